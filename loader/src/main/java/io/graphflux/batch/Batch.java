@@ -1,0 +1,191 @@
+package io.graphflux.batch;
+
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.Scope;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One mini-batch: frames by node type and relation, all viewing one block of memory. Fields have
+ * PyG's names and meanings. Methods that name no type are for a homogeneous graph.
+ *
+ * <p>Whoever receives a batch closes it, which gives its block back to the loader. After that, the
+ * batch and its columns throw {@link IllegalStateException}; {@link #copy} keeps the data.
+ */
+public final class Batch implements AutoCloseable {
+  private final Sample sample;
+  private final long epoch;
+  private final long number;
+  private final Frame seeds;
+  private final Map<String, Frame> nodes = new LinkedHashMap<>();
+  private final Map<Relation, Frame> edges = new LinkedHashMap<>();
+
+  /** Assembles a batch, which takes over the sample's lifetime. */
+  @Internal
+  public Batch(Sample sample) {
+    this.sample = sample;
+    epoch = sample.epoch();
+    number = sample.number();
+    seeds =
+        Frame.of(
+            sample.column(Scope.SEEDS, "", Names.INPUT_ID).length(),
+            sample.columns(Scope.SEEDS, ""));
+    for (String type : sample.owners(Scope.NODE_TYPE)) {
+      nodes.put(
+          type,
+          Frame.of(
+              sample.column(Scope.NODES, type, Names.NODE_ID).length(),
+              sample.columns(Scope.NODES, type)));
+    }
+    for (String relation : sample.owners(Scope.RELATION)) {
+      edges.put(
+          Relation.parse(relation),
+          Frame.of(
+              sample.column(Scope.RELATION, relation, Names.EDGE_INDEX).length() / 2,
+              sample.columns(Scope.EDGES, relation)));
+    }
+  }
+
+  public long epoch() {
+    return epoch;
+  }
+
+  /** The batch's place in its epoch, from 0. */
+  public long number() {
+    return number;
+  }
+
+  /** Every node type of the graph, also those of which the batch has no node. */
+  public List<String> nodeTypes() {
+    return List.copyOf(nodes.keySet());
+  }
+
+  /** Every relation of the graph, also those of which the batch has no edge. */
+  public List<Relation> relations() {
+    return List.copyOf(edges.keySet());
+  }
+
+  /** A row for each seed: {@code input_id} is its position in the plan's seed list. */
+  public Frame seeds() {
+    sample.lifetime().checkOpen();
+    return seeds;
+  }
+
+  public Frame nodes() {
+    return nodes(onlyType());
+  }
+
+  /** A row for each node, seeds first and then hop by hop: {@code n_id}, and the plan's columns. */
+  public Frame nodes(String type) {
+    sample.lifetime().checkOpen();
+    return Messages.named(nodes, type, "node type");
+  }
+
+  public Frame edges() {
+    return edges(onlyRelation());
+  }
+
+  /** A row for each edge: {@code e_id} and the edge columns, as far as the plan has them. */
+  public Frame edges(Relation relation) {
+    sample.lifetime().checkOpen();
+    return Messages.named(edges, relation, "relation");
+  }
+
+  public Column edgeIndex() {
+    return edgeIndex(onlyRelation());
+  }
+
+  /**
+   * Two rows of int32 positions in {@link #nodes}: edge e runs from {@code getLong(0, e)} to {@code
+   * getLong(1, e)}. Edges come grouped by destination, in ascending order.
+   */
+  public Column edgeIndex(Relation relation) {
+    ColumnType type = ColumnType.of(ElementType.INT32, (int) edges(relation).length());
+    Region bytes =
+        sample.column(Scope.RELATION, relation.toString(), Names.EDGE_INDEX).rows().chunk(0);
+    return new Column(type, Rows.of(bytes, 2, type.rowBytes()), sample.lifetime(), null);
+  }
+
+  public int batchSize() {
+    return batchSize(onlyType());
+  }
+
+  /** How many of a type's nodes are seeds. */
+  public int batchSize(String type) {
+    return aboutType(type, Names.BATCH_SIZE)[0];
+  }
+
+  public int[] numSampledNodes() {
+    return numSampledNodes(onlyType());
+  }
+
+  /** The number of seeds, and then of the nodes that each hop reached first. */
+  public int[] numSampledNodes(String type) {
+    return aboutType(type, Names.NUM_SAMPLED_NODES);
+  }
+
+  public int[] numSampledEdges() {
+    return numSampledEdges(onlyRelation());
+  }
+
+  /** The number of edges that each hop drew. */
+  public int[] numSampledEdges(Relation relation) {
+    Messages.named(edges, relation, "relation");
+    return sample.column(Scope.RELATION, relation.toString(), Names.NUM_SAMPLED_EDGES).toIntArray();
+  }
+
+  /** The size of the batch's data. */
+  public long byteSize() {
+    return sample.message().size();
+  }
+
+  /** A hash of the batch's names, types and values. Epoch and number are not in it. */
+  public String digest() {
+    return sample.digest();
+  }
+
+  /** A copy outside the loader's budget, which the garbage collector frees. */
+  public Batch copy() {
+    return new Batch(sample.copy());
+  }
+
+  /** Frees the batch and every tensor made from it. It may be called twice, and from any thread. */
+  @Override
+  public void close() {
+    sample.lifetime().close();
+  }
+
+  @Internal
+  public Sample sample() {
+    return sample;
+  }
+
+  @Override
+  public String toString() {
+    return "Batch " + epoch + ":" + number + " " + nodes + " " + edges;
+  }
+
+  private int[] aboutType(String type, String name) {
+    Messages.named(nodes, type, "node type");
+    return sample.column(Scope.NODE_TYPE, type, name).toIntArray();
+  }
+
+  private String onlyType() {
+    return Messages.only(nodes.keySet(), "node type");
+  }
+
+  private Relation onlyRelation() {
+    return Messages.only(edges.keySet(), "relation");
+  }
+}

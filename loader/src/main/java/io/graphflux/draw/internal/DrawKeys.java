@@ -1,0 +1,29 @@
+package io.graphflux.draw.internal;
+
+import io.graphflux.graph.Relation;
+import io.graphflux.internal.Mix;
+
+/**
+ * The keys that draws follow from. A node's draw depends on its key alone, never on a running
+ * generator, so it is the same on any thread, worker or shard.
+ */
+public final class DrawKeys {
+  /** Rises whenever the same keys would draw other edges. */
+  public static final int SAMPLER_VERSION = 1;
+
+  private static final long DOMAIN = Mix.with(0, "draws");
+
+  private DrawKeys() {}
+
+  public static long ofBatch(long seed, long epoch, long number) {
+    return Mix.at(Mix.at(Mix.at(DOMAIN, seed), epoch), number);
+  }
+
+  public static long ofHop(long batchKey, int hop, Relation relation) {
+    return Mix.with(Mix.at(batchKey, hop), relation.toString());
+  }
+
+  public static long ofNode(long hopKey, int nodeId) {
+    return Mix.at(hopKey, nodeId);
+  }
+}

@@ -1,0 +1,20 @@
+package io.graphflux.draw.internal;
+
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.LongList;
+
+/**
+ * Drawn edges, grouped by frontier node. A snapshot appends to the lists.
+ *
+ * @param counts the number of edges of each frontier node
+ * @param neighbors the node id at the far end of each edge
+ * @param edgeIds the id of each edge, if the hop asked for them
+ */
+public record Draws(IntList counts, IntList neighbors, LongList edgeIds) {
+  /** Both rows of an edge index of this length just fit a column's row, and then a sample. */
+  public static final int MOST_EDGES = (1 << 28) - 1;
+
+  public Draws() {
+    this(new IntList(), new IntList(), new LongList());
+  }
+}

@@ -1,0 +1,89 @@
+package io.graphflux.frame;
+
+import io.graphflux.memory.internal.Values;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What each row of a column is: a scalar, a tensor of a fixed shape, or a text. Immutable. */
+public final class ColumnType {
+  private final ElementType element;
+  private final List<Integer> shape;
+  private final List<String> classes;
+  private final int width;
+
+  private ColumnType(ElementType element, List<Integer> shape, List<String> classes) {
+    this.element = element;
+    this.shape = List.copyOf(shape);
+    this.classes = List.copyOf(classes);
+    if (element == ElementType.TEXT && !shape.isEmpty()) {
+      throw new IllegalArgumentException("A text column has no shape.");
+    }
+    long elements = 1;
+    for (int size : shape) {
+      elements *= size;
+      if (size < 0 || elements * element.bytes() > Values.CHUNK_BYTES) {
+        throw new IllegalArgumentException(
+            "A row's shape has no negative size and takes at most 1 GiB, unlike " + shape + ".");
+      }
+    }
+    width = (int) elements;
+  }
+
+  /** Rows of this shape; with no shape, scalars. */
+  public static ColumnType of(ElementType element, int... shape) {
+    return new ColumnType(element, Arrays.stream(shape).boxed().toList(), List.of());
+  }
+
+  /** The same type with a name for each of the values 0 to k - 1. */
+  public ColumnType withClasses(List<String> names) {
+    if (!names.isEmpty() && !element.isInteger()) {
+      throw new IllegalArgumentException("Only integers have class names, not " + this + ".");
+    }
+    return new ColumnType(element, shape, names);
+  }
+
+  public ElementType element() {
+    return element;
+  }
+
+  /** The shape of one row; empty for a scalar. */
+  public List<Integer> shape() {
+    return shape;
+  }
+
+  /** The names of the values 0 to k - 1; empty if they have none. */
+  public List<String> classes() {
+    return classes;
+  }
+
+  /** The number of elements in a row. */
+  public int width() {
+    return width;
+  }
+
+  /** The size of a row; 0 for text. */
+  public int rowBytes() {
+    return width * element.bytes();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ColumnType that
+        && element == that.element
+        && shape.equals(that.shape)
+        && classes.equals(that.classes);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(element, shape, classes);
+  }
+
+  /** For example {@code int64} or {@code float32[3, 4]}. */
+  @Override
+  public String toString() {
+    return shape.isEmpty() ? element.toString() : element.toString() + shape;
+  }
+}

@@ -1,0 +1,38 @@
+package io.graphflux.frame.internal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import java.util.Arrays;
+import java.util.List;
+
+/** A column's type as JSON: {@code {"dtype": "float32", "shape": [128]}}, and any class names. */
+public final class ColumnTypeJson {
+  private ColumnTypeJson() {}
+
+  public static ObjectNode write(ColumnType type) {
+    ObjectNode json = Json.newObject().put("dtype", type.element().toString());
+    json.set("shape", Json.tree(type.shape()));
+    if (!type.classes().isEmpty()) {
+      json.set("classes", Json.tree(type.classes()));
+    }
+    return json;
+  }
+
+  public static ColumnType read(Json json) {
+    String dtype = json.get("dtype").text();
+    ElementType element =
+        Arrays.stream(ElementType.values())
+            .filter(type -> type.toString().equals(dtype))
+            .findFirst()
+            .orElseThrow(
+                () -> new IllegalArgumentException("unknown dtype " + Messages.quote(dtype)));
+    int[] shape =
+        json.get("shape").list(Json::int32).stream().mapToInt(Integer::intValue).toArray();
+    return ColumnType.of(element, shape)
+        .withClasses(
+            json.get("classes").optional(names -> names.list(Json::text)).orElse(List.of()));
+  }
+}

@@ -1,0 +1,31 @@
+package io.graphflux.frame.internal;
+
+import io.graphflux.frame.ElementType;
+import io.graphflux.memory.internal.Region;
+import org.apache.arrow.memory.util.Float16;
+
+/** Reads one element of any numeric type. */
+public final class Elements {
+  private Elements() {}
+
+  public static long readLong(ElementType type, Region bytes, long offset) {
+    return switch (type) {
+      case UINT8, BOOL -> Byte.toUnsignedLong(bytes.getByte(offset));
+      case INT8 -> bytes.getByte(offset);
+      case INT16 -> bytes.getShort(offset);
+      case INT32 -> bytes.getInt(offset);
+      case INT64 -> bytes.getLong(offset);
+      default -> throw new IllegalArgumentException("The column is " + type + ", not integers.");
+    };
+  }
+
+  public static double readDouble(ElementType type, Region bytes, long offset) {
+    return switch (type) {
+      case FLOAT16 -> Float16.toFloat(bytes.getShort(offset));
+      case BFLOAT16 -> Float.intBitsToFloat(bytes.getShort(offset) << Short.SIZE);
+      case FLOAT32 -> Float.intBitsToFloat(bytes.getInt(offset));
+      case FLOAT64 -> Double.longBitsToDouble(bytes.getLong(offset));
+      default -> (double) readLong(type, bytes, offset);
+    };
+  }
+}

@@ -1,0 +1,132 @@
+package io.graphflux.graph;
+
+import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.GraphSummary;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Preloader;
+import io.graphflux.memory.internal.Space;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/**
+ * An immutable graph, built in memory or mapped from a store. A homogeneous graph is the case of
+ * one node type and one relation, and the methods that name neither are for it.
+ *
+ * <p>Closing a graph fails its loaders, and frees its memory once the batches being made have
+ * ended. Batches already handed out stay valid.
+ */
+public final class Graph implements AutoCloseable {
+  /** The only node type of a homogeneous graph. */
+  public static final String DEFAULT_TYPE = "node";
+
+  private final Map<String, NodeSet> nodes;
+  private final Map<Relation, EdgeSet> edges;
+  private final Lifetime lifetime;
+  private final Preloader preloader;
+  private final GraphInfo info;
+
+  @Internal
+  public Graph(
+      Map<String, NodeSet> nodes,
+      Map<Relation, EdgeSet> edges,
+      Lifetime lifetime,
+      Preloader preloader) {
+    this.nodes = Collections.unmodifiableMap(new LinkedHashMap<>(nodes));
+    this.edges = Collections.unmodifiableMap(new LinkedHashMap<>(edges));
+    this.lifetime = lifetime;
+    this.preloader = preloader;
+    info = GraphSummary.of(nodes, edges);
+  }
+
+  /** Starts a graph in memory, which needs no store to be sampled. */
+  public static GraphBuilder builder() {
+    return new GraphBuilder(new Lifetime("graph", () -> {}), Space.COLLECTED);
+  }
+
+  /** Starts from this graph. The result shares its memory, so closing either closes both. */
+  public GraphBuilder toBuilder() {
+    lifetime.checkOpen();
+    return new GraphBuilder(this);
+  }
+
+  public GraphInfo info() {
+    return info;
+  }
+
+  public Frame nodes() {
+    return nodes(Messages.only(nodes.keySet(), "node type"));
+  }
+
+  /** The columns of a node type, in which row i is node i. */
+  public Frame nodes(String type) {
+    return nodeSet(type).columns();
+  }
+
+  public Frame edges() {
+    return edges(Messages.only(edges.keySet(), "relation"));
+  }
+
+  /** The columns of a relation, in which row i is edge i. */
+  public Frame edges(Relation relation) {
+    return edgeSet(relation).columns();
+  }
+
+  public Column split(String name) {
+    return split(Messages.only(nodes.keySet(), "node type"), name);
+  }
+
+  /** The node ids in a split. */
+  public Column split(String type, String name) {
+    return Messages.named(nodeSet(type).splits(), name, "split");
+  }
+
+  /** The id of the node with this key. Where a type has no column {@code key}, ids are the keys. */
+  public OptionalInt nodeId(String type, String key) {
+    int id = lifetime.pinned(() -> nodeSet(type).find(key));
+    return id < 0 ? OptionalInt.empty() : OptionalInt.of(id);
+  }
+
+  @Override
+  public void close() {
+    lifetime.close();
+  }
+
+  @Internal
+  public NodeSet nodeSet(String type) {
+    lifetime.checkOpen();
+    return Messages.named(nodes, type, "node type");
+  }
+
+  @Internal
+  public EdgeSet edgeSet(Relation relation) {
+    lifetime.checkOpen();
+    return Messages.named(edges, relation, "relation");
+  }
+
+  @Internal
+  public Map<String, NodeSet> nodeSets() {
+    return nodes;
+  }
+
+  @Internal
+  public Map<Relation, EdgeSet> edgeSets() {
+    return edges;
+  }
+
+  @Internal
+  public Lifetime lifetime() {
+    return lifetime;
+  }
+
+  @Internal
+  public Preloader preloader() {
+    return preloader;
+  }
+}

@@ -1,0 +1,151 @@
+package io.graphflux.graph;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.frame.Column;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Internal;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Preloader;
+import io.graphflux.memory.internal.Space;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Collects a graph's parts in any order. Methods that name no type are for a homogeneous graph.
+ *
+ * <p>A type's node count is the declared one, else the length of its columns, else its largest id
+ * plus one. Edge ids follow the order given. A node column called {@code key}, of text or integers,
+ * holds the user's own ids, which must be distinct.
+ */
+public final class GraphBuilder {
+  private final Lifetime lifetime;
+  private final Space space;
+  private final Preloader preloader;
+  private final Map<String, NodeDraft> nodes = new LinkedHashMap<>();
+  private final Map<Relation, EdgeDraft> edges = new LinkedHashMap<>();
+
+  /** Builds a graph that has this lifetime, and whose adjacency is allocated in this space. */
+  @Internal
+  public GraphBuilder(Lifetime lifetime, Space space) {
+    this.lifetime = lifetime;
+    this.space = space;
+    preloader = Preloader.NEVER;
+  }
+
+  GraphBuilder(Graph graph) {
+    lifetime = graph.lifetime();
+    space = Space.COLLECTED;
+    preloader = graph.preloader();
+    graph.nodeSets().forEach((type, set) -> nodes.put(type, new NodeDraft(type, set)));
+    graph.edgeSets().forEach((relation, set) -> edges.put(relation, new EdgeDraft(relation, set)));
+  }
+
+  public GraphBuilder nodes(int count) {
+    return nodes(Graph.DEFAULT_TYPE, count);
+  }
+
+  /** Declares how many nodes a type has. */
+  public GraphBuilder nodes(String type, int count) {
+    nodeDraft(type).declare(count);
+    return this;
+  }
+
+  public GraphBuilder nodeColumn(String name, Column column) {
+    return nodeColumn(Graph.DEFAULT_TYPE, name, column);
+  }
+
+  /** Adds or replaces a column with a row for each node. */
+  public GraphBuilder nodeColumn(String type, String name, Column column) {
+    Names.checkColumn(name);
+    nodeDraft(type).put(name, own(column));
+    return this;
+  }
+
+  public GraphBuilder split(String name, int... nodeIds) {
+    return split(Graph.DEFAULT_TYPE, name, nodeIds);
+  }
+
+  /** Adds or replaces a named list of nodes, which a plan can take as its seeds. */
+  public GraphBuilder split(String type, String name, int... nodeIds) {
+    Names.checkSplit(name);
+    nodeDraft(type).putSplit(name, Column.of(nodeIds));
+    return this;
+  }
+
+  public GraphBuilder edges(int[] sources, int[] destinations) {
+    return edges(Relation.DEFAULT, sources, destinations);
+  }
+
+  public GraphBuilder edges(Relation relation, int[] sources, int[] destinations) {
+    return edges(relation, Column.of(sources), Column.of(destinations));
+  }
+
+  /** Sets a relation's edges from two int32 or int64 columns of node ids. */
+  public GraphBuilder edges(Relation relation, Column sources, Column destinations) {
+    edgeDraft(relation).connect(own(sources), own(destinations));
+    return this;
+  }
+
+  public GraphBuilder edgeColumn(String name, Column column) {
+    return edgeColumn(Relation.DEFAULT, name, column);
+  }
+
+  /** Adds or replaces a column with a row for each edge. */
+  public GraphBuilder edgeColumn(Relation relation, String name, Column column) {
+    Names.checkColumn(name);
+    edgeDraft(relation).put(name, own(column));
+    return this;
+  }
+
+  /**
+   * Checks the parts and sorts the edges.
+   *
+   * @throws IllegalArgumentException if an id is out of range, or a column has the wrong length
+   */
+  public Graph build() {
+    if (nodes.isEmpty()) {
+      throw new IllegalArgumentException("A graph needs at least one node type.");
+    }
+    return lifetime.pinned(
+        () -> {
+          Map<String, NodeSet> nodeSets = new LinkedHashMap<>();
+          nodes.forEach(
+              (type, draft) -> nodeSets.put(type, draft.build(() -> largestId(type), space)));
+          Map<Relation, EdgeSet> edgeSets = new LinkedHashMap<>();
+          edges.forEach(
+              (relation, draft) ->
+                  edgeSets.put(
+                      relation,
+                      draft.build(
+                          requireNonNull(nodeSets.get(relation.source())).count(),
+                          requireNonNull(nodeSets.get(relation.destination())).count(),
+                          space)));
+          return new Graph(nodeSets, edgeSets, lifetime, preloader);
+        });
+  }
+
+  private long largestId(String type) {
+    return edges.values().stream().mapToLong(draft -> draft.largestId(type)).max().orElse(-1);
+  }
+
+  private NodeDraft nodeDraft(String type) {
+    Names.checkNodeType(type);
+    return nodes.computeIfAbsent(type, NodeDraft::new);
+  }
+
+  private EdgeDraft edgeDraft(Relation relation) {
+    nodeDraft(relation.source());
+    nodeDraft(relation.destination());
+    return edges.computeIfAbsent(relation, EdgeDraft::new);
+  }
+
+  /** A sampler pins only the graph, so a column that someone else could free is copied. */
+  private Column own(Column column) {
+    return column.lifetime() == lifetime || column.lifetime() == Lifetime.COLLECTED
+        ? column
+        : column.copy();
+  }
+}

@@ -1,0 +1,50 @@
+package io.graphflux.graph;
+
+import io.graphflux.graph.internal.GraphInfoJson;
+import io.graphflux.internal.Internal;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A graph's version, types, counts and columns, without its data. Immutable. */
+public final class GraphInfo {
+  private final String version;
+  private final Map<String, TypeInfo> nodeTypes;
+  private final Map<Relation, TypeInfo> relations;
+
+  @Internal
+  public GraphInfo(
+      String version, Map<String, TypeInfo> nodeTypes, Map<Relation, TypeInfo> relations) {
+    this.version = version;
+    this.nodeTypes = Collections.unmodifiableMap(new LinkedHashMap<>(nodeTypes));
+    this.relations = Collections.unmodifiableMap(new LinkedHashMap<>(relations));
+  }
+
+  /** A commit number and a hash of the contents. Graphs of one version give the same batches. */
+  public String version() {
+    return version;
+  }
+
+  public Map<String, TypeInfo> nodeTypes() {
+    return nodeTypes;
+  }
+
+  public Map<Relation, TypeInfo> relations() {
+    return relations;
+  }
+
+  /** The number of nodes of all types. */
+  public long nodeCount() {
+    return nodeTypes.values().stream().mapToLong(TypeInfo::count).sum();
+  }
+
+  /** The number of edges of all relations. */
+  public long edgeCount() {
+    return relations.values().stream().mapToLong(TypeInfo::count).sum();
+  }
+
+  /** What {@code graphflux info --json} prints. */
+  public String toJson() {
+    return GraphInfoJson.write(this).toString();
+  }
+}

@@ -1,0 +1,35 @@
+package io.graphflux.graph;
+
+import io.graphflux.frame.ColumnType;
+import io.graphflux.internal.Internal;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** What a graph holds of one node type or relation. Immutable. */
+public final class TypeInfo {
+  private final long count;
+  private final Map<String, ColumnType> columns;
+  private final Map<String, Long> splits;
+
+  @Internal
+  public TypeInfo(long count, Map<String, ColumnType> columns, Map<String, Long> splits) {
+    this.count = count;
+    this.columns = Collections.unmodifiableMap(new LinkedHashMap<>(columns));
+    this.splits = Collections.unmodifiableMap(new LinkedHashMap<>(splits));
+  }
+
+  /** The number of nodes or edges. */
+  public long count() {
+    return count;
+  }
+
+  public Map<String, ColumnType> columns() {
+    return columns;
+  }
+
+  /** The size of each split, by name. */
+  public Map<String, Long> splits() {
+    return splits;
+  }
+}

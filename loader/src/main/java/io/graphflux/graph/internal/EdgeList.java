@@ -1,0 +1,45 @@
+package io.graphflux.graph.internal;
+
+import io.graphflux.graph.Relation;
+import io.graphflux.memory.internal.RowHash;
+import io.graphflux.memory.internal.Rows;
+
+/** Both ends of every edge, in edge-id order, as int32 or int64. */
+public record EdgeList(Rows sources, Rows destinations) {
+  public long count() {
+    return sources.count();
+  }
+
+  /** One edge's term in its relation's hash. */
+  public static long hash(long edgeId, long source, long destination) {
+    return RowHash.ofWord(edgeId, source << Integer.SIZE | destination);
+  }
+
+  /** Checks that every end is a node, and gives the relation's hash. */
+  public long checkAndHash(Relation relation, int sourceCount, int destinationCount) {
+    long sum = 0;
+    for (long edge = 0; edge < count(); edge++) {
+      long source = sources.integer(edge);
+      long destination = destinations.integer(edge);
+      if (source < 0 || source >= sourceCount) {
+        throw outOfRange(
+            relation, edge, "starts", NodeSet.outOfRange(source, relation.source(), sourceCount));
+      }
+      if (destination < 0 || destination >= destinationCount) {
+        throw outOfRange(
+            relation,
+            edge,
+            "ends",
+            NodeSet.outOfRange(destination, relation.destination(), destinationCount));
+      }
+      sum += hash(edge, source, destination);
+    }
+    return sum;
+  }
+
+  private static IllegalArgumentException outOfRange(
+      Relation relation, long edge, String end, String range) {
+    return new IllegalArgumentException(
+        "Edge " + edge + " of " + relation + " " + end + " at " + range);
+  }
+}

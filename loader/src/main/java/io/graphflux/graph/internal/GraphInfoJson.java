@@ -1,0 +1,53 @@
+package io.graphflux.graph.internal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.frame.internal.ColumnTypeJson;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.internal.Json;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A graph's description as {@code info --json} prints it and workers serve it. */
+public final class GraphInfoJson {
+  private GraphInfoJson() {}
+
+  public static ObjectNode write(GraphInfo info) {
+    ObjectNode json =
+        Json.newObject()
+            .put("version", info.version())
+            .put("nodes", info.nodeCount())
+            .put("edges", info.edgeCount())
+            .put("graphs", 1);
+    ObjectNode nodeTypes = json.putObject("node_types");
+    info.nodeTypes().forEach((name, type) -> nodeTypes.set(name, write(type)));
+    ObjectNode edgeTypes = json.putObject("edge_types");
+    info.relations().forEach((relation, type) -> edgeTypes.set(relation.toString(), write(type)));
+    return json;
+  }
+
+  private static ObjectNode write(TypeInfo type) {
+    ObjectNode json = Json.newObject().put("count", type.count());
+    ObjectNode columns = json.putObject("columns");
+    type.columns().forEach((name, column) -> columns.set(name, ColumnTypeJson.write(column)));
+    json.set("splits", Json.tree(type.splits()));
+    return json;
+  }
+
+  public static GraphInfo read(Json json) {
+    Map<Relation, TypeInfo> relations = new LinkedHashMap<>();
+    json.get("edge_types")
+        .map(GraphInfoJson::readType)
+        .forEach((name, type) -> relations.put(Relation.parse(name), type));
+    return new GraphInfo(
+        json.get("version").text(), json.get("node_types").map(GraphInfoJson::readType), relations);
+  }
+
+  private static TypeInfo readType(Json json) {
+    return new TypeInfo(
+        json.get("count").int64(),
+        json.get("columns").map(ColumnTypeJson::read),
+        json.get("splits").map(Json::int64));
+  }
+}

@@ -1,0 +1,65 @@
+package io.graphflux.graph.internal;
+
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.internal.Sha256;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Describes a graph's parts, and derives its version from their content hashes. */
+public final class GraphSummary {
+  /** A graph that has had no commit since it was built. */
+  private static final String FIRST_COMMIT = "0-";
+
+  private final Sha256 hash = new Sha256();
+
+  private GraphSummary() {}
+
+  public static GraphInfo of(Map<String, NodeSet> nodes, Map<Relation, EdgeSet> edges) {
+    GraphSummary summary = new GraphSummary();
+    Map<String, TypeInfo> nodeTypes = new LinkedHashMap<>();
+    nodes.forEach(
+        (type, set) -> {
+          summary.hash.add("nodes").add(type);
+          nodeTypes.put(type, summary.describe(set.columns(), set.splits()));
+        });
+    Map<Relation, TypeInfo> relations = new LinkedHashMap<>();
+    edges.forEach(
+        (relation, set) -> {
+          summary.hash.add("edges").add(relation.toString()).add(set.adjacency().hash());
+          relations.put(relation, summary.describe(set.columns(), Map.of()));
+        });
+    return new GraphInfo(FIRST_COMMIT + summary.hash.finish(), nodeTypes, relations);
+  }
+
+  private TypeInfo describe(Frame frame, Map<String, Column> splits) {
+    hash.add(frame.length());
+    addAll("column", frame.columns());
+    addAll("split", splits);
+    Map<String, ColumnType> types = new LinkedHashMap<>();
+    frame.columns().forEach((name, column) -> types.put(name, column.type()));
+    Map<String, Long> sizes = new LinkedHashMap<>();
+    splits.forEach((name, ids) -> sizes.put(name, ids.length()));
+    return new TypeInfo(frame.length(), types, sizes);
+  }
+
+  /** By name, since the order of columns changes no batch. The order of types does. */
+  private void addAll(String kind, Map<String, Column> columns) {
+    new TreeMap<>(columns)
+        .forEach(
+            (name, column) -> {
+              hash.add(kind)
+                  .add(name)
+                  .add(column.type().toString())
+                  .add(column.length())
+                  .add(column.contentHash());
+              hash.add(column.type().classes().size());
+              column.type().classes().forEach(hash::add);
+            });
+  }
+}

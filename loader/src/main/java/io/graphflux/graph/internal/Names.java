@@ -1,0 +1,91 @@
+package io.graphflux.graph.internal;
+
+import io.graphflux.internal.Messages;
+import java.util.Set;
+
+/** The names that GraphFlux gives meaning to, and the rules for users' own. */
+public final class Names {
+  public static final String KEY = "key";
+  public static final String FEATURES = "x";
+  public static final String LABEL = "y";
+
+  public static final String TRAIN = "train";
+  public static final String VAL = "val";
+  public static final String TEST = "test";
+  public static final String ALL = "all";
+
+  public static final String NODE_ID = "n_id";
+  public static final String EDGE_ID = "e_id";
+  public static final String EDGE_INDEX = "edge_index";
+  public static final String INPUT_ID = "input_id";
+  public static final String BATCH_SIZE = "batch_size";
+  public static final String NUM_SAMPLED_NODES = "num_sampled_nodes";
+  public static final String NUM_SAMPLED_EDGES = "num_sampled_edges";
+
+  /** PyG's names for the fields of a batch, which a column would hide. */
+  private static final Set<String> BATCH_FIELDS =
+      Set.of(
+          NODE_ID,
+          EDGE_ID,
+          EDGE_INDEX,
+          INPUT_ID,
+          BATCH_SIZE,
+          NUM_SAMPLED_NODES,
+          NUM_SAMPLED_EDGES,
+          "seed_time",
+          "batch",
+          "ptr",
+          "edge_label_index",
+          "edge_label",
+          "src_index",
+          "dst_pos_index",
+          "dst_neg_index");
+
+  private static final int LONGEST = 1024;
+
+  private Names() {}
+
+  public static boolean isBatchField(String name) {
+    return BATCH_FIELDS.contains(name);
+  }
+
+  public static void check(String kind, String name) {
+    if (name.isEmpty()
+        || name.length() > LONGEST
+        || name.chars().anyMatch(Character::isISOControl)) {
+      throw new IllegalArgumentException(
+          "A "
+              + kind
+              + "'s name has 1 to "
+              + LONGEST
+              + " printable characters, unlike "
+              + Messages.quote(name)
+              + ".");
+    }
+  }
+
+  public static void checkNodeType(String name) {
+    check("node type", name);
+    if (name.contains(":")) {
+      throw new IllegalArgumentException(
+          "A node type's name has no colon, unlike " + Messages.quote(name) + ".");
+    }
+  }
+
+  public static void checkColumn(String name) {
+    check("column", name);
+    if (isBatchField(name)) {
+      throw new IllegalArgumentException(
+          "A batch has a field "
+              + Messages.quote(name)
+              + " of its own. Give the column another name.");
+    }
+  }
+
+  public static void checkSplit(String name) {
+    check("split", name);
+    if (name.equals(ALL)) {
+      throw new IllegalArgumentException("\"all\" means every node. Give the split another name.");
+    }
+  }
+}

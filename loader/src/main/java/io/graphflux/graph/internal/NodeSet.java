@@ -1,0 +1,44 @@
+package io.graphflux.graph.internal;
+
+import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
+import io.graphflux.internal.Messages;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes of one type: their columns, their splits, and the way from a key to an id. */
+public record NodeSet(Frame columns, Map<String, Column> splits, @Nullable KeyIndex keys) {
+  /** The longest array that a JVM is sure to give. */
+  public static final int MOST_NODES = Integer.MAX_VALUE - 8;
+
+  private static final Pattern ID = Pattern.compile("0|[1-9][0-9]{0,9}");
+
+  public NodeSet {
+    splits = Collections.unmodifiableMap(new LinkedHashMap<>(splits));
+  }
+
+  public int count() {
+    return (int) columns.length();
+  }
+
+  /** The id of a key, or -1. */
+  public int find(String key) {
+    if (keys != null) {
+      return keys.find(key);
+    }
+    return ID.matcher(key).matches() && Long.parseLong(key) < count() ? Integer.parseInt(key) : -1;
+  }
+
+  /** The end of a sentence about an id that no node has. */
+  public static String outOfRange(long id, String type, long count) {
+    return "node id "
+        + id
+        + ", but "
+        + (count == 0
+            ? "type " + Messages.quote(type) + " has no nodes."
+            : "the ids of type " + Messages.quote(type) + " run from 0 to " + (count - 1) + ".");
+  }
+}

@@ -1,0 +1,54 @@
+package io.graphflux.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * SplitMix64's arithmetic. Seed orders, draws and stored hashes rest on it, so it never changes.
+ */
+public final class Mix {
+  private static final long GAMMA = 0x9e3779b97f4a7c15L;
+
+  private Mix() {}
+
+  /** A bijection in which every input bit moves every output bit. */
+  public static long scramble(long value) {
+    long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
+    z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
+    return z ^ (z >>> 31);
+  }
+
+  /** The state of the counter stream {@code key} at an index. */
+  public static long seek(long key, long index) {
+    return key + (index + 1) * GAMMA;
+  }
+
+  /** The output of the counter stream {@code key} at an index. It also serves as a further key. */
+  public static long at(long key, long index) {
+    return scramble(seek(key, index));
+  }
+
+  /** Folds a name into a key. */
+  public static long with(long key, String name) {
+    byte[] bytes = name.getBytes(UTF_8);
+    long folded = at(key, bytes.length);
+    for (byte b : bytes) {
+      folded = at(folded, Byte.toUnsignedInt(b));
+    }
+    return folded;
+  }
+
+  /** The stream's number at an index, exactly uniform in [0, bound), for a bound below 2^62. */
+  public static long below(long key, long index, long bound) {
+    long random = at(key, index);
+    while (isBiased(random >>> 1, bound)) {
+      random = at(random, 0);
+    }
+    return Math.multiplyHigh(random >>> 1, bound << 1);
+  }
+
+  /** Lemire's test on 63 bits. The division is reached once in 2^63 / bound calls. */
+  private static boolean isBiased(long random, long bound) {
+    long low = (random * bound) & Long.MAX_VALUE;
+    return low < bound && low < Long.remainderUnsigned(Long.MIN_VALUE, bound);
+  }
+}

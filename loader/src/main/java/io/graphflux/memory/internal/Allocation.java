@@ -1,0 +1,41 @@
+package io.graphflux.memory.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Startup;
+import org.apache.arrow.memory.util.MemoryUtil;
+
+/** Memory from the system's allocator, on huge pages where it is large, that must be freed once. */
+final class Allocation {
+  private static final int CACHE_LINE = 64;
+
+  private final long start;
+  private final Region region;
+
+  Allocation(long size) {
+    Startup.checkJvm();
+    boolean huge = HugePages.suit(size);
+    long alignment = huge ? HugePages.SIZE : CACHE_LINE;
+    try {
+      start = MemoryUtil.allocateMemory(size + alignment);
+    } catch (OutOfMemoryError e) {
+      throw new GraphFluxException(
+          "The system has no room for another "
+              + Messages.bytes(size)
+              + ". Free some memory, or lower --memory.",
+          e);
+    }
+    region = new Region((start + alignment - 1) & -alignment, size, null);
+    if (huge) {
+      HugePages.request(region);
+    }
+  }
+
+  Region region() {
+    return region;
+  }
+
+  void free() {
+    MemoryUtil.freeMemory(start);
+  }
+}

@@ -1,0 +1,62 @@
+package io.graphflux.memory.internal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+
+/** The mapped files and preloaded copies that one graph holds. They are freed together. */
+public final class Arena implements AutoCloseable {
+  private final Lifetime lifetime = new Lifetime("graph", this::freeAll);
+  private final List<Runnable> frees = new ArrayList<>();
+
+  public Lifetime lifetime() {
+    return lifetime;
+  }
+
+  /** Maps part of a file. The mapping outlives the channel. */
+  public Region map(FileChannel file, FileChannel.MapMode mode, long position, long size)
+      throws IOException {
+    MappedByteBuffer mapping = file.map(mode, position, size);
+    keep(() -> unmap(mapping));
+    return Region.of(mapping);
+  }
+
+  /** Copies mapped bytes to memory of this arena's own. The mapping stays readable. */
+  Region preload(Region mapped) {
+    Allocation allocation = new Allocation(mapped.size());
+    keep(allocation::free);
+    allocation.region().put(0, mapped, 0, mapped.size());
+    HugePages.dropMapped(mapped);
+    return allocation.region();
+  }
+
+  @Override
+  public void close() {
+    lifetime.close();
+  }
+
+  private synchronized void keep(Runnable free) {
+    frees.add(free);
+  }
+
+  private synchronized void freeAll() {
+    frees.forEach(Runnable::run);
+    frees.clear();
+  }
+
+  /** Java 17 has no public way to unmap, and waiting for a collection would hold deleted files. */
+  private static void unmap(MappedByteBuffer mapping) {
+    try {
+      Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+      java.lang.reflect.Field instance = unsafe.getDeclaredField("theUnsafe");
+      instance.setAccessible(true);
+      unsafe.getMethod("invokeCleaner", ByteBuffer.class).invoke(instance.get(null), mapping);
+    } catch (ReflectiveOperationException e) {
+      LoggerFactory.getLogger(Arena.class).debug("The garbage collector will unmap the file", e);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package io.graphflux.memory.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Blocks under one byte budget, which counts their capacity, idle or not. Reusing a block spares
+ * the page faults of fresh memory.
+ */
+public final class BlockPool implements AutoCloseable {
+  /** A new block is this fraction larger than asked, since the next batch is a little different. */
+  private static final int SLACK_DIVISOR = 16;
+
+  private static final long SMALL_BLOCK = 64 << 10;
+
+  private final long budget;
+  private final Runnable onReturn;
+  private final Deque<Allocation> idle = new ArrayDeque<>();
+  private long held;
+  private long inUse;
+  private long peak;
+  private int blocksInUse;
+  private boolean closed;
+
+  /** Makes a pool; {@code onReturn} runs, under no lock of the pool's, after each block returns. */
+  public BlockPool(long budget, Runnable onReturn) {
+    this.budget = budget;
+    this.onReturn = onReturn;
+  }
+
+  /**
+   * A block of this size, with undefined contents, or null if it does not fit beside those in use.
+   * Idle blocks are evicted to make room.
+   *
+   * @throws GraphFluxException if it could never fit
+   */
+  public synchronized @Nullable Block tryReserve(long size) {
+    if (size > budget) {
+      throw new GraphFluxException(
+          "A batch needs "
+              + Messages.bytes(size)
+              + " ("
+              + size
+              + " bytes), but the memory budget is "
+              + Messages.bytes(budget)
+              + ". Raise --memory, or lower --batch-size or --fanout.");
+    }
+    if (closed || size > available()) {
+      return null;
+    }
+    Allocation allocation = takeIdle(size).orElseGet(() -> allocate(size));
+    inUse += capacity(allocation);
+    blocksInUse++;
+    return new Block(
+        allocation.region().slice(0, size), new Lifetime("batch", () -> giveBack(allocation)));
+  }
+
+  public long budget() {
+    return budget;
+  }
+
+  /** The bytes that new blocks could still take. */
+  public synchronized long available() {
+    return budget - inUse;
+  }
+
+  /** The capacity of all blocks, idle ones included. */
+  public synchronized long held() {
+    return held;
+  }
+
+  public synchronized long peak() {
+    return peak;
+  }
+
+  public synchronized int blocksInUse() {
+    return blocksInUse;
+  }
+
+  /** Frees idle blocks now, and the others as they return. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    while (!idle.isEmpty()) {
+      free(idle.removeLast());
+    }
+  }
+
+  /** The most recently used block that fits without much waste: it may still be in a cache. */
+  private Optional<Allocation> takeIdle(long size) {
+    long largest = Math.max(2 * size, SMALL_BLOCK);
+    Optional<Allocation> found =
+        idle.stream()
+            .filter(block -> capacity(block) >= size && capacity(block) <= largest)
+            .findFirst();
+    found.ifPresent(idle::remove);
+    return found;
+  }
+
+  private Allocation allocate(long size) {
+    long capacity = Math.min(size + size / SLACK_DIVISOR, Math.min(available(), Region.LARGEST));
+    // One block that did not suit always goes, so that the pool never has more than were in use.
+    if (!idle.isEmpty()) {
+      free(idle.removeLast());
+    }
+    while (held + capacity > budget) {
+      free(idle.removeLast());
+    }
+    Allocation allocation = new Allocation(capacity);
+    held += capacity;
+    peak = Math.max(peak, held);
+    return allocation;
+  }
+
+  private void giveBack(Allocation allocation) {
+    synchronized (this) {
+      inUse -= capacity(allocation);
+      blocksInUse--;
+      if (closed) {
+        free(allocation);
+      } else {
+        idle.addFirst(allocation);
+      }
+    }
+    onReturn.run();
+  }
+
+  private void free(Allocation allocation) {
+    held -= capacity(allocation);
+    allocation.free();
+  }
+
+  private static long capacity(Allocation allocation) {
+    return allocation.region().size();
+  }
+}

@@ -1,0 +1,67 @@
+package io.graphflux.memory.internal;
+
+import java.util.Arrays;
+
+/**
+ * A growing run of ints whose array hot loops fill directly, and which is reused between batches.
+ */
+public final class IntList implements RowIds {
+  private int[] values;
+  private int size;
+
+  public IntList() {
+    values = new int[0];
+  }
+
+  /** Views an array without copying it. */
+  public IntList(int... values) {
+    this.values = values;
+    size = values.length;
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public long get(int index) {
+    return values[index];
+  }
+
+  /** The backing array, until the list next grows. */
+  public int[] array() {
+    return values;
+  }
+
+  /** The backing array, with room for {@code more} values after the last. */
+  public int[] reserve(int more) {
+    if (more > values.length - size) {
+      values = Arrays.copyOf(values, grownCapacity(size, more));
+    }
+    return values;
+  }
+
+  public void add(int value) {
+    reserve(1)[size++] = value;
+  }
+
+  /** Sets the size, within the room that was reserved. */
+  public void resize(int newSize) {
+    size = newSize;
+  }
+
+  public int[] toArray() {
+    return Arrays.copyOf(values, size);
+  }
+
+  @Override
+  public void copyTo(Region target, long offset) {
+    target.slice(offset, (long) size * Integer.BYTES).buffer().asIntBuffer().put(values, 0, size);
+  }
+
+  static int grownCapacity(int size, int more) {
+    int needed = Math.addExact(size, more);
+    return (int) Math.max(needed, Math.min(needed + needed / 2L + 16, Integer.MAX_VALUE - 8));
+  }
+}

@@ -1,0 +1,104 @@
+package io.graphflux.memory.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The time during which some memory may be touched. Its owner closes it; whoever touches the memory
+ * pins it first. The memory is freed when it is closed and the last pin is gone.
+ */
+public final class Lifetime implements AutoCloseable {
+  /** For memory that the garbage collector frees. */
+  public static final Lifetime COLLECTED = new Lifetime("", () -> {});
+
+  private static final int CLOSED = 1;
+  private static final int PIN = 2;
+
+  private final String owner;
+  private final Runnable free;
+  private final AtomicInteger state = new AtomicInteger();
+  private final List<Runnable> dependents = new ArrayList<>();
+
+  /** Starts a lifetime; {@code owner} is the word for it in errors. */
+  public Lifetime(String owner, Runnable free) {
+    this.owner = owner;
+    this.free = free;
+  }
+
+  /** Keeps the memory until {@link #unpin}, unless it is closed already. */
+  public boolean tryPin() {
+    if (this == COLLECTED) {
+      return true;
+    }
+    for (int seen = state.get(); (seen & CLOSED) == 0; seen = state.get()) {
+      if (state.compareAndSet(seen, seen + PIN)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public void pin() {
+    if (!tryPin()) {
+      throw closed();
+    }
+  }
+
+  public void unpin() {
+    if (this != COLLECTED && state.addAndGet(-PIN) == CLOSED) {
+      free.run();
+    }
+  }
+
+  /** Computes something while the memory is pinned. */
+  public <T extends @Nullable Object> T pinned(Supplier<T> work) {
+    pin();
+    try {
+      return work.get();
+    } finally {
+      unpin();
+    }
+  }
+
+  public boolean isOpen() {
+    return (state.get() & CLOSED) == 0;
+  }
+
+  public void checkOpen() {
+    if (!isOpen()) {
+      throw closed();
+    }
+  }
+
+  /** Has {@code dependent} run on {@link #close}, while the memory is still there. */
+  public synchronized void beforeFree(Runnable dependent) {
+    checkOpen();
+    dependents.add(dependent);
+  }
+
+  @Override
+  public void close() {
+    if (this == COLLECTED || !tryPin()) {
+      return;
+    }
+    List<Runnable> toRun;
+    synchronized (this) {
+      state.updateAndGet(seen -> seen | CLOSED);
+      toRun = List.copyOf(dependents);
+      dependents.clear();
+    }
+    try {
+      toRun.forEach(Runnable::run);
+    } finally {
+      unpin();
+    }
+  }
+
+  private IllegalStateException closed() {
+    return new IllegalStateException(
+        "The " + owner + " is closed. Use copy() to keep data for longer.");
+  }
+}

@@ -1,0 +1,118 @@
+package io.graphflux.memory.internal;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Threads;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Moves the mapped rows that a plan reads onto huge pages. No value changes when they move. */
+public final class Preloader {
+  /** Leaves rows where they are. */
+  public static final Preloader NEVER = new Preloader(null, false);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Preloader.class);
+  private static final Pattern AVAILABLE = Pattern.compile("MemAvailable:\\s+(\\d+) kB");
+
+  private final @Nullable Arena arena;
+  private final boolean always;
+  private final Set<Rows> taken = new HashSet<>();
+
+  private Preloader(@Nullable Arena arena, boolean always) {
+    this.arena = arena;
+    this.always = always;
+  }
+
+  /** Copies whatever is read, before the first batch. */
+  public static Preloader always(Arena arena) {
+    return new Preloader(arena, true);
+  }
+
+  /** Copies in the background, as long as all copies stay under a quarter of the free memory. */
+  public static Preloader whenItFits(Arena arena) {
+    return new Preloader(arena, false);
+  }
+
+  /** Tells of rows that are about to be read at random. */
+  public synchronized void expect(Collection<Rows> reads) {
+    if (arena == null) {
+      return;
+    }
+    List<Rows> wanted =
+        reads.stream()
+            .distinct()
+            .filter(rows -> rows.isMapped() && !taken.contains(rows))
+            .filter(rows -> always || HugePages.suit(rows.byteSize()))
+            .toList();
+    if (wanted.isEmpty()) {
+      return;
+    }
+    long needed = byteSize(wanted);
+    long free = freeMemory();
+    if (always) {
+      if (needed > free) {
+        throw new GraphFluxException(
+            "Preloading needs "
+                + Messages.bytes(needed)
+                + ", but "
+                + Messages.bytes(free)
+                + " of memory is free. Pass --preload no.");
+      }
+      copy(wanted, arena);
+      taken.addAll(wanted);
+    } else if (needed + byteSize(taken) < free / 4) {
+      taken.addAll(wanted);
+      Arena target = arena;
+      Threads.named("preload").newThread(() -> copyIfPossible(wanted, target)).start();
+    }
+  }
+
+  private static void copyIfPossible(List<Rows> wanted, Arena arena) {
+    try {
+      copy(wanted, arena);
+    } catch (GraphFluxException | InternalError e) {
+      LOG.debug("The rows stay mapped", e);
+    }
+  }
+
+  private static void copy(List<Rows> wanted, Arena arena) {
+    for (Rows rows : wanted) {
+      if (!arena.lifetime().tryPin()) {
+        return;
+      }
+      try {
+        rows.moveTo(arena);
+      } finally {
+        arena.lifetime().unpin();
+      }
+    }
+  }
+
+  private static long byteSize(Collection<Rows> all) {
+    return all.stream().mapToLong(Rows::byteSize).sum();
+  }
+
+  /** Java's own figure counts the page cache as used, but its total knows a container's limit. */
+  private static long freeMemory() {
+    long limit =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    try {
+      Matcher available = AVAILABLE.matcher(Files.readString(Path.of("/proc/meminfo")));
+      return available.find() ? Math.min(limit, Long.parseLong(available.group(1)) << 10) : limit;
+    } catch (IOException e) {
+      return limit;
+    }
+  }
+}

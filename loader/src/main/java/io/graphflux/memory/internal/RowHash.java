@@ -1,0 +1,39 @@
+package io.graphflux.memory.internal;
+
+import io.graphflux.internal.Mix;
+import java.lang.ref.Reference;
+import org.apache.arrow.memory.util.MemoryUtil;
+
+/** The hash of a row at its place. Stores hold sums of it, so it never changes. */
+public final class RowHash {
+  private RowHash() {}
+
+  /** The hash of a row of one 64-bit word. */
+  public static long ofWord(long row, long word) {
+    return term(Mix.at(Long.BYTES, row), 0, word);
+  }
+
+  /** The hash of a row of any length, read as little-endian words, the last padded with zeros. */
+  public static long of(long row, Region region, long offset, long length) {
+    long address = region.at(offset, length);
+    long key = Mix.at(length, row);
+    long words = length / Long.BYTES;
+    long sum = 0;
+    for (long i = 0; i < words; i++) {
+      sum += term(key, i, MemoryUtil.getLong(address + i * Long.BYTES));
+    }
+    if (length % Long.BYTES != 0 || length == 0) {
+      long tail = 0;
+      for (long i = length - 1; i >= words * Long.BYTES; i--) {
+        tail = tail << 8 | Byte.toUnsignedLong(MemoryUtil.getByte(address + i));
+      }
+      sum += term(key, words, tail);
+    }
+    Reference.reachabilityFence(region);
+    return sum;
+  }
+
+  private static long term(long key, long index, long word) {
+    return Mix.scramble(Mix.seek(key, index) ^ word);
+  }
+}

@@ -1,0 +1,237 @@
+package io.graphflux.memory.internal;
+
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.util.MemoryUtil;
+
+/** Any number of rows of one width. Every row number is checked before its memory is touched. */
+public final class Rows implements Values {
+  private static final int ONE_CHUNK = 62;
+
+  private final long count;
+  private final int width;
+  private final int shift;
+  private final long mask;
+  private volatile Chunks chunks;
+
+  /** Replaced as a whole when rows are preloaded, while readers may go on with the old one. */
+  private static final class Chunks {
+    final List<Region> regions;
+    final long[] addresses;
+    final boolean mapped;
+
+    Chunks(List<Region> regions, boolean mapped) {
+      this.regions = List.copyOf(regions);
+      this.addresses = regions.stream().mapToLong(region -> region.address).toArray();
+      this.mapped = mapped;
+    }
+  }
+
+  private Rows(long count, int width, int shift, Chunks chunks) {
+    this.count = count;
+    this.width = width;
+    this.shift = shift;
+    this.mask = (1L << shift) - 1;
+    this.chunks = chunks;
+    boolean fits =
+        chunks.regions.size() == Values.chunksFor(count, shift)
+            && IntStream.range(0, chunkCount())
+                .allMatch(i -> chunk(i).size() == Math.multiplyExact(rowsInChunk(i), width));
+    if (!fits) {
+      throw new IllegalArgumentException(
+          "its buffers do not hold " + count + " rows of " + width + " bytes");
+    }
+  }
+
+  /** Views one region. */
+  public static Rows of(Region region, long count, int width) {
+    return new Rows(count, width, ONE_CHUNK, new Chunks(List.of(region), false));
+  }
+
+  /** Views mapped chunks of 2^shift rows. */
+  public static Rows mapped(List<Region> chunks, long count, int width, int shift) {
+    return new Rows(count, width, shift, new Chunks(chunks, true));
+  }
+
+  /** Maps rows that lie one after the other in a file. */
+  public static Rows map(Arena arena, FileChannel file, long position, long count, int width)
+      throws IOException {
+    int shift = shiftFor(width);
+    List<Region> chunks = new ArrayList<>();
+    for (int i = 0; i < Values.chunksFor(count, shift); i++) {
+      long start = position + ((long) i << shift) * width;
+      chunks.add(
+          arena.map(
+              file, FileChannel.MapMode.READ_ONLY, start, Values.rowsIn(i, count, shift) * width));
+    }
+    return mapped(chunks, count, width, shift);
+  }
+
+  /** Allocates zeroed rows. */
+  public static Rows allocate(Space space, long count, int width) {
+    int shift = shiftFor(width);
+    List<Region> chunks =
+        IntStream.range(0, Values.chunksFor(count, shift))
+            .mapToObj(i -> space.allocate(Values.rowsIn(i, count, shift) * width))
+            .toList();
+    return new Rows(count, width, shift, new Chunks(chunks, false));
+  }
+
+  private static int shiftFor(int width) {
+    return 63 - Long.numberOfLeadingZeros(Math.max(1, CHUNK_BYTES / Math.max(1, width)));
+  }
+
+  @Override
+  public long count() {
+    return count;
+  }
+
+  public int width() {
+    return width;
+  }
+
+  public long byteSize() {
+    return count * width;
+  }
+
+  @Override
+  public int chunkCount() {
+    return chunks.regions.size();
+  }
+
+  @Override
+  public long rowsInChunk(int chunk) {
+    return Values.rowsIn(chunk, count, shift);
+  }
+
+  public Region chunk(int chunk) {
+    return chunks.regions.get(chunk);
+  }
+
+  @Override
+  public List<Region> buffers(int chunk) {
+    return List.of(chunk(chunk));
+  }
+
+  /** The chunk that holds a row. */
+  public Region chunkOf(long row) {
+    return chunk((int) (Objects.checkIndex(row, count) >>> shift));
+  }
+
+  /** Where a row starts in its chunk. */
+  public long offsetOf(long row) {
+    return (row & mask) * width;
+  }
+
+  @Override
+  public Region row(long row) {
+    return chunkOf(row).slice(offsetOf(row), width);
+  }
+
+  /** A row that is one int32 or int64. */
+  public long integer(long row) {
+    long value = integerAt(address(chunks.addresses, row), isWide());
+    Reference.reachabilityFence(this);
+    return value;
+  }
+
+  /** Writes a row that is one int32 or int64. */
+  public void putInteger(long row, long value) {
+    if (isWide()) {
+      MemoryUtil.putLong(address(chunks.addresses, row), value);
+    } else {
+      MemoryUtil.putInt(address(chunks.addresses, row), (int) value);
+    }
+    Reference.reachabilityFence(this);
+  }
+
+  /**
+   * Reads the integers of the first {@code n} given rows. The loop is bare, so that misses overlap.
+   */
+  public void readIntegers(long[] rows, int n, long[] target, int at) {
+    long[] addresses = chunks.addresses;
+    boolean wide = isWide();
+    for (int i = 0; i < n; i++) {
+      target[at + i] = integerAt(address(addresses, rows[i]), wide);
+    }
+    Reference.reachabilityFence(this);
+  }
+
+  /** As above, for rows that are int32. */
+  public void readIntegers(long[] rows, int n, int[] target, int at) {
+    if (isWide()) {
+      throw new IllegalStateException("These rows are int64");
+    }
+    long[] addresses = chunks.addresses;
+    for (int i = 0; i < n; i++) {
+      target[at + i] = MemoryUtil.getInt(address(addresses, rows[i]));
+    }
+    Reference.reachabilityFence(this);
+  }
+
+  /** Copies the given rows to {@code target}, one after the other. */
+  public void gather(RowIds ids, Region target) {
+    long to = target.at(0, (long) ids.size() * width);
+    long[] addresses = chunks.addresses;
+    long[] run = new long[RowCopy.runLength(width)];
+    for (int done = 0; done < ids.size(); done += run.length) {
+      int n = Math.min(run.length, ids.size() - done);
+      for (int i = 0; i < n; i++) {
+        run[i] = address(addresses, ids.get(done + i));
+      }
+      RowCopy.copy(run, n, width, to + (long) done * width);
+    }
+    Reference.reachabilityFence(target);
+    Reference.reachabilityFence(this);
+  }
+
+  @Override
+  public long hash() {
+    long sum = 0;
+    for (int c = 0; c < chunkCount(); c++) {
+      Region chunk = chunk(c);
+      long first = (long) c << shift;
+      for (long i = 0, rows = rowsInChunk(c); i < rows; i++) {
+        sum += RowHash.of(first + i, chunk, i * width, width);
+      }
+    }
+    return sum;
+  }
+
+  @Override
+  public Rows copy(Space space) {
+    return new Rows(
+        count,
+        width,
+        shift,
+        new Chunks(chunks.regions.stream().map(chunk -> chunk.copy(space)).toList(), false));
+  }
+
+  boolean isMapped() {
+    return chunks.mapped;
+  }
+
+  void moveTo(Arena arena) {
+    chunks = new Chunks(chunks.regions.stream().map(arena::preload).toList(), false);
+  }
+
+  private boolean isWide() {
+    if (width != Integer.BYTES && width != Long.BYTES) {
+      throw new IllegalStateException("These rows are not single integers");
+    }
+    return width == Long.BYTES;
+  }
+
+  private long address(long[] addresses, long row) {
+    return addresses[(int) (Objects.checkIndex(row, count) >>> shift)] + (row & mask) * width;
+  }
+
+  private static long integerAt(long address, boolean wide) {
+    return wide ? MemoryUtil.getLong(address) : MemoryUtil.getInt(address);
+  }
+}

@@ -1,0 +1,168 @@
+package io.graphflux.memory.internal;
+
+import io.graphflux.GraphFluxException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+
+/** Any number of UTF-8 texts. Each chunk has Arrow's two buffers: int32 offsets, and bytes. */
+public final class Texts implements Values {
+  private static final int LARGEST_SHIFT = 26;
+
+  private final long count;
+  private final int shift;
+  private final List<Region> offsets;
+  private final List<Region> bytes;
+
+  /** Views chunks of 2^shift rows. An offset is checked when it is followed. */
+  public Texts(List<Region> offsets, List<Region> bytes, long count, int shift) {
+    this.count = count;
+    this.shift = shift;
+    this.offsets = List.copyOf(offsets);
+    this.bytes = List.copyOf(bytes);
+    boolean fits =
+        offsets.size() == Values.chunksFor(count, shift)
+            && bytes.size() == offsets.size()
+            && IntStream.range(0, offsets.size())
+                .allMatch(i -> offsets.get(i).size() == offsetBytes(rowsInChunk(i)));
+    if (!fits) {
+      throw new IllegalArgumentException("its buffers do not hold " + count + " texts");
+    }
+  }
+
+  /** Views one pair of buffers. */
+  public static Texts of(Region offsets, Region bytes, int count) {
+    return new Texts(List.of(offsets), List.of(bytes), count, Integer.SIZE);
+  }
+
+  /** Copies texts, asking for each more than once. */
+  public static Texts build(Space space, long count, LongFunction<byte[]> texts) {
+    for (int shift = LARGEST_SHIFT; ; shift -= 2) {
+      long[] sizes = new long[Values.chunksFor(count, shift)];
+      for (long row = 0; row < count; row++) {
+        sizes[(int) (row >>> shift)] += texts.apply(row).length;
+      }
+      if (shift == 0 || Arrays.stream(sizes).allMatch(size -> size <= CHUNK_BYTES)) {
+        return fill(space, count, texts, shift, sizes);
+      }
+    }
+  }
+
+  private static Texts fill(
+      Space space, long count, LongFunction<byte[]> texts, int shift, long[] sizes) {
+    List<Region> allOffsets = new ArrayList<>();
+    List<Region> allBytes = new ArrayList<>();
+    for (int chunk = 0; chunk < sizes.length; chunk++) {
+      long rows = Values.rowsIn(chunk, count, shift);
+      Region offsets = space.allocate(offsetBytes(rows));
+      Region bytes = space.allocate(sizes[chunk]);
+      int end = 0;
+      for (long i = 0; i < rows; i++) {
+        byte[] text = texts.apply(((long) chunk << shift) + i);
+        bytes.put(end, text);
+        end += text.length;
+        offsets.putInt((i + 1) * Integer.BYTES, end);
+      }
+      allOffsets.add(offsets);
+      allBytes.add(bytes);
+    }
+    return new Texts(allOffsets, allBytes, count, shift);
+  }
+
+  /** The size of the offsets buffer for so many rows. */
+  public static long offsetBytes(long rows) {
+    return (rows + 1) * Integer.BYTES;
+  }
+
+  @Override
+  public long count() {
+    return count;
+  }
+
+  @Override
+  public int chunkCount() {
+    return offsets.size();
+  }
+
+  @Override
+  public long rowsInChunk(int chunk) {
+    return Values.rowsIn(chunk, count, shift);
+  }
+
+  @Override
+  public List<Region> buffers(int chunk) {
+    return List.of(offsets.get(chunk), bytes.get(chunk));
+  }
+
+  @Override
+  public Region row(long row) {
+    return bytesOf(row).slice(offset(row, 0), length(row));
+  }
+
+  /** The bytes that {@link #gather} will write for these rows. */
+  public long byteSize(RowIds ids) {
+    long size = 0;
+    for (int i = 0; i < ids.size(); i++) {
+      size += length(ids.get(i));
+    }
+    return size;
+  }
+
+  /** Copies the given rows into a pair of Arrow buffers. */
+  public void gather(RowIds ids, Region targetOffsets, Region targetBytes) {
+    int end = 0;
+    targetOffsets.putInt(0, 0);
+    for (int i = 0; i < ids.size(); i++) {
+      long row = ids.get(i);
+      int length = length(row);
+      targetBytes.put(end, bytesOf(row), offset(row, 0), length);
+      end += length;
+      targetOffsets.putInt((i + 1L) * Integer.BYTES, end);
+    }
+  }
+
+  @Override
+  public long hash() {
+    long sum = 0;
+    for (long row = 0; row < count; row++) {
+      sum += RowHash.of(row, bytesOf(row), offset(row, 0), length(row));
+    }
+    return sum;
+  }
+
+  @Override
+  public Texts copy(Space space) {
+    return new Texts(
+        offsets.stream().map(chunk -> chunk.copy(space)).toList(),
+        bytes.stream().map(chunk -> chunk.copy(space)).toList(),
+        count,
+        shift);
+  }
+
+  private Region bytesOf(long row) {
+    return bytes.get(chunkOf(row));
+  }
+
+  private int chunkOf(long row) {
+    return (int) (Objects.checkIndex(row, count) >>> shift);
+  }
+
+  private int offset(long row, int after) {
+    return offsets.get(chunkOf(row)).getInt(((row & ((1L << shift) - 1)) + after) * Integer.BYTES);
+  }
+
+  private int length(long row) {
+    int start = offset(row, 0);
+    int end = offset(row, 1);
+    if (start < 0 || end < start || end > bytesOf(row).size()) {
+      throw new GraphFluxException(
+          "A text column is damaged: row "
+              + row
+              + " lies outside its buffer. Import the graph again.");
+    }
+    return end - start;
+  }
+}

@@ -1,0 +1,64 @@
+package io.graphflux.sample.internal;
+
+import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.internal.ArrowFields;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+
+/**
+ * One array of a sample.
+ *
+ * @param owner the node type or relation, or empty
+ */
+public record SampleField(Scope scope, String owner, String name, ColumnType type) {
+  public static final String EPOCH = "epoch";
+  public static final String NUMBER = "number";
+
+  private static final String SCOPE_KEY = "graphflux.scope";
+  private static final String OWNER_KEY = "graphflux.owner";
+  private static final String NAME_KEY = "graphflux.name";
+
+  /** The graph's column that this field is gathered from, unless the sampler itself fills it. */
+  Optional<ColumnRef> source() {
+    if (Names.isBatchField(name)) {
+      return Optional.empty();
+    }
+    return switch (scope) {
+      case NODES -> Optional.of(new ColumnRef.OfNodes(owner, name));
+      case EDGES -> Optional.of(new ColumnRef.OfEdges(Relation.parse(owner), name));
+      default -> Optional.empty();
+    };
+  }
+
+  /** A list of rows. Its Arrow name is for people; the metadata identifies it. */
+  Field toArrow() {
+    Map<String, String> metadata =
+        new TreeMap<>(Map.of(SCOPE_KEY, scope.toString(), OWNER_KEY, owner, NAME_KEY, name));
+    String path = scope + "/" + (owner.isEmpty() ? "" : owner + "/") + name;
+    return new Field(
+        path,
+        new FieldType(false, ArrowType.List.INSTANCE, null, metadata),
+        List.of(ArrowFields.toField("item", type)));
+  }
+
+  static SampleField fromArrow(Field field) {
+    Map<String, String> metadata = field.getMetadata();
+    Scope scope =
+        Scope.valueOf(Messages.named(metadata, SCOPE_KEY, "metadata").toUpperCase(Locale.ROOT));
+    return new SampleField(
+        scope,
+        Messages.named(metadata, OWNER_KEY, "metadata"),
+        Messages.named(metadata, NAME_KEY, "metadata"),
+        ArrowFields.toType(field.getChildren().get(0)));
+  }
+}

@@ -1,0 +1,24 @@
+package io.graphflux.sample.internal;
+
+import java.util.Locale;
+
+/** What a field of a sample is about. Its {@code toString} is its name in the schema. */
+public enum Scope {
+  /** A row for each node of a type. */
+  NODES,
+  /** A row for each edge of a relation. */
+  EDGES,
+  /** A row for each seed. */
+  SEEDS,
+  /** A node type as a whole. */
+  NODE_TYPE,
+  /** A relation as a whole. */
+  RELATION,
+  /** Where the batch stands in its stream. A digest leaves these out. */
+  POSITION;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,5 @@
+/** Plans: what the batches are. */
+@NullMarked
+package io.graphflux.sample;
+
+import org.jspecify.annotations.NullMarked;

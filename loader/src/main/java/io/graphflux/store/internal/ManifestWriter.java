@@ -1,0 +1,100 @@
+package io.graphflux.store.internal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.Frame;
+import io.graphflux.frame.internal.ColumnTypeJson;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Json;
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Values;
+import java.util.HexFormat;
+
+/** Describes a graph as a store's manifest, asking for a file for each of its parts. */
+final class ManifestWriter {
+  /** Gives the name of the file that holds some values, writing it if need be. */
+  interface DataFiles {
+    String fileFor(String owner, String name, ColumnType type, Values values);
+  }
+
+  private final DataFiles files;
+
+  ManifestWriter(DataFiles files) {
+    this.files = files;
+  }
+
+  ObjectNode write(Graph graph) {
+    ObjectNode json =
+        Json.newObject()
+            .put("format", StoreFormat.NAME)
+            .put("format_version", StoreFormat.VERSION)
+            .put("version", graph.info().version());
+    ObjectNode nodeTypes = json.putObject("node_types");
+    graph.nodeSets().forEach((type, nodes) -> nodeTypes.set(type, nodeSet("nodes." + type, nodes)));
+    ObjectNode edgeTypes = json.putObject("edge_types");
+    graph
+        .edgeSets()
+        .forEach(
+            (relation, edges) ->
+                edgeTypes.set(relation.toString(), edgeSet("edges." + relation, edges)));
+    return json;
+  }
+
+  private ObjectNode nodeSet(String owner, NodeSet nodes) {
+    ObjectNode json = frame(owner, nodes.columns());
+    ObjectNode splits = json.putObject("splits");
+    nodes
+        .splits()
+        .forEach(
+            (name, ids) ->
+                splits.set(
+                    name,
+                    column(
+                        Json.newObject().put("count", ids.length()), owner + ".split", name, ids)));
+    if (nodes.keys() != null) {
+      integers(json, owner, "key_index", nodes.keys().slots());
+    }
+    return json;
+  }
+
+  private ObjectNode edgeSet(String owner, EdgeSet edges) {
+    ObjectNode json =
+        frame(owner, edges.columns())
+            .put("hash", HexFormat.of().toHexDigits(edges.adjacency().hash()));
+    Compressed compressed = edges.adjacency().csc();
+    ObjectNode csc = json.putObject("csc");
+    integers(csc, owner + ".csc", "offsets", compressed.offsets());
+    integers(csc, owner + ".csc", "neighbors", compressed.neighbors());
+    if (compressed.edgeIds() != null) {
+      integers(csc, owner + ".csc", "edge_ids", compressed.edgeIds());
+    }
+    return json;
+  }
+
+  private ObjectNode frame(String owner, Frame frame) {
+    ObjectNode json = Json.newObject().put("count", frame.length());
+    ObjectNode columns = json.putObject("columns");
+    frame
+        .columns()
+        .forEach(
+            (name, column) ->
+                columns.set(
+                    name, column(ColumnTypeJson.write(column.type()), owner, name, column)));
+    return json;
+  }
+
+  private ObjectNode column(ObjectNode json, String owner, String name, Column column) {
+    return json.put("hash", HexFormat.of().toHexDigits(column.contentHash()))
+        .put("file", files.fileFor(owner, name, column.type(), column.values()));
+  }
+
+  private void integers(ObjectNode json, String owner, String name, Rows rows) {
+    ElementType element = rows.width() == Long.BYTES ? ElementType.INT64 : ElementType.INT32;
+    json.put(name, files.fileFor(owner, name, ColumnType.of(element), rows));
+  }
+}

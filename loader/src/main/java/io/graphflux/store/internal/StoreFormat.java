@@ -1,0 +1,39 @@
+package io.graphflux.store.internal;
+
+import java.util.HexFormat;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+
+/** The names and version of a store's files. {@code docs/formats.md} describes their contents. */
+public final class StoreFormat {
+  public static final String MANIFEST = "graph.json";
+
+  static final String NAME = "graphflux-store";
+  static final int VERSION = 1;
+  static final long LARGEST_MANIFEST = 256 << 20;
+  static final String NEXT_MANIFEST = "graph.json.next";
+  static final String LOCK = ".lock";
+
+  private static final Pattern DATA_FILE = Pattern.compile("[\\w.-]+\\.[0-9a-f]{16}\\.arrow");
+  private static final int LONGEST_LABEL = 100;
+
+  private StoreFormat() {}
+
+  /** A file name that no write has used, so that no data file ever changes in place. */
+  static String newDataFile(String label) {
+    String safe = label.replaceAll("[^\\w.-]", "_");
+    return safe.substring(0, Math.min(safe.length(), LONGEST_LABEL))
+        + "."
+        + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong())
+        + ".arrow";
+  }
+
+  static boolean isDataFile(String name) {
+    return DATA_FILE.matcher(name).matches();
+  }
+
+  /** Whether a write may have left this file behind, and so may delete it. */
+  static boolean isDisposable(String name) {
+    return isDataFile(name) || name.equals(NEXT_MANIFEST);
+  }
+}

@@ -1,0 +1,236 @@
+package io.graphflux.store.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.Frame;
+import io.graphflux.frame.internal.ColumnTypeJson;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Adjacency;
+import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.KeyIndex;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Startup;
+import io.graphflux.memory.internal.Arena;
+import io.graphflux.memory.internal.Preloader;
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Values;
+import io.graphflux.store.Preload;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a store's manifest into a graph of mapped files, checking versions, sizes and headers. */
+public final class StoreReader {
+  private static final ColumnType INT32 = ColumnType.of(ElementType.INT32);
+  private static final ColumnType INT64 = ColumnType.of(ElementType.INT64);
+
+  /** More rows than any disk holds, and few enough that their sizes do not overflow. */
+  private static final long MOST_ROWS = 1L << 48;
+
+  private final Path store;
+  private final Arena arena = new Arena();
+  private final Map<Values, String> files = new HashMap<>();
+
+  /** An open graph, and the file that each of its parts came from. */
+  public record Opened(Graph graph, Map<Values, String> files) {}
+
+  private StoreReader(Path store) {
+    this.store = store;
+  }
+
+  public static Opened read(Path store, Preload preload) {
+    Startup.checkJvm();
+    byte[] manifest = readManifest(store);
+    while (true) {
+      try {
+        return new StoreReader(store).open(manifest, preload);
+      } catch (GraphFluxException e) {
+        // A writer may have committed, and deleted the old files, since the manifest was read.
+        byte[] latest = readManifest(store);
+        if (Arrays.equals(latest, manifest)) {
+          throw e;
+        }
+        manifest = latest;
+      }
+    }
+  }
+
+  static void checkExists(Path store) {
+    if (!Files.exists(store.resolve(StoreFormat.MANIFEST))) {
+      String cause =
+          !Files.exists(store)
+              ? "it does not exist"
+              : Files.isDirectory(store) ? "it has no " + StoreFormat.MANIFEST : "it is a file";
+      throw new GraphFluxException(
+          "There is no store at " + store + ": " + cause + ". Make one with graphflux import.");
+    }
+  }
+
+  private static byte[] readManifest(Path store) {
+    checkExists(store);
+    Path file = store.resolve(StoreFormat.MANIFEST);
+    try {
+      if (Files.size(file) > StoreFormat.LARGEST_MANIFEST) {
+        throw damaged(
+            file, "it is larger than " + Messages.bytes(StoreFormat.LARGEST_MANIFEST), null);
+      }
+      return Files.readAllBytes(file);
+    } catch (IOException e) {
+      throw Messages.cannot("read", file, e);
+    }
+  }
+
+  private Opened open(byte[] manifest, Preload preload) {
+    try {
+      return new Opened(graph(Json.parse(manifest), preload), files);
+    } catch (IllegalArgumentException e) {
+      arena.close();
+      throw damaged(store.resolve(StoreFormat.MANIFEST), Messages.reason(e), e);
+    } catch (RuntimeException e) {
+      arena.close();
+      throw e;
+    }
+  }
+
+  private Graph graph(Json manifest, Preload preload) {
+    checkFormat(manifest);
+    Map<String, NodeSet> nodes = manifest.get("node_types").map(this::nodeSet);
+    Map<Relation, EdgeSet> edges = new LinkedHashMap<>();
+    manifest
+        .get("edge_types")
+        .map(json -> json)
+        .forEach(
+            (name, json) -> {
+              Relation relation = Relation.parse(name);
+              Messages.named(nodes, relation.source(), "node type");
+              edges.put(
+                  relation,
+                  edgeSet(
+                      json, Messages.named(nodes, relation.destination(), "node type").count()));
+            });
+    Graph graph = new Graph(nodes, edges, arena.lifetime(), preloader(preload));
+    if (!graph.info().version().equals(manifest.get("version").text())) {
+      throw new IllegalArgumentException("its parts do not add up to its version");
+    }
+    return graph;
+  }
+
+  private void checkFormat(Json manifest) {
+    if (!manifest.get("format").text().equals(StoreFormat.NAME)) {
+      throw new IllegalArgumentException("it is not a GraphFlux manifest");
+    }
+    long version = manifest.get("format_version").int64();
+    if (version > StoreFormat.VERSION) {
+      throw new GraphFluxException(
+          "The store "
+              + store
+              + " has format version "
+              + version
+              + ", and this release reads up to "
+              + StoreFormat.VERSION
+              + ". Upgrade GraphFlux.");
+    }
+    if (version < 1) {
+      throw new IllegalArgumentException("there is no format version " + version);
+    }
+  }
+
+  private Preloader preloader(Preload preload) {
+    return switch (preload) {
+      case AUTO -> Preloader.whenItFits(arena);
+      case YES -> Preloader.always(arena);
+      case NO -> Preloader.NEVER;
+    };
+  }
+
+  private NodeSet nodeSet(Json json) {
+    Frame frame = frame(json, json.get("count").count(NodeSet.MOST_NODES));
+    Map<String, Column> splits =
+        json.get("splits").map(split -> column(split, INT32, split.get("count").count(MOST_ROWS)));
+    Column keys = frame.columns().get(Names.KEY);
+    return new NodeSet(
+        frame,
+        splits,
+        keys == null
+            ? null
+            : new KeyIndex(
+                keys, rows(json.get("key_index"), INT32, KeyIndex.slotsFor(frame.length()))));
+  }
+
+  private EdgeSet edgeSet(Json json, int destinationCount) {
+    long count = json.get("count").count(MOST_ROWS);
+    Json csc = json.get("csc");
+    Rows edgeIds =
+        csc.get("edge_ids")
+            .optional(file -> rows(file, count <= Integer.MAX_VALUE ? INT32 : INT64, count))
+            .orElse(null);
+    Compressed compressed =
+        new Compressed(
+            rows(csc.get("offsets"), INT64, destinationCount + 1L),
+            rows(csc.get("neighbors"), INT32, count),
+            edgeIds);
+    return new EdgeSet(frame(json, count), new Adjacency(hash(json), compressed));
+  }
+
+  private Frame frame(Json json, long count) {
+    return Frame.of(
+        count,
+        json.get("columns").map(column -> column(column, ColumnTypeJson.read(column), count)));
+  }
+
+  private Column column(Json json, ColumnType type, long count) {
+    return new Column(type, values(json.get("file"), type, count), arena.lifetime(), hash(json));
+  }
+
+  private static long hash(Json json) {
+    return HexFormat.fromHexDigitsToLong(json.get("hash").text());
+  }
+
+  private Rows rows(Json fileName, ColumnType type, long count) {
+    return (Rows) values(fileName, type, count);
+  }
+
+  private Values values(Json fileName, ColumnType type, long count) {
+    String name = fileName.text();
+    if (!StoreFormat.isDataFile(name)) {
+      throw new IllegalArgumentException(Messages.quote(name) + " is not the name of a data file");
+    }
+    Path path = store.resolve(name);
+    try (FileChannel file = FileChannel.open(path)) {
+      Values values = ColumnFile.map(arena, file, type, count);
+      files.put(values, name);
+      return values;
+    } catch (NoSuchFileException e) {
+      throw damaged(path, "it is missing", e);
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw damaged(path, Messages.reason(e), e);
+    } catch (IOException e) {
+      throw Messages.cannot("read", path, e);
+    }
+  }
+
+  private static GraphFluxException damaged(Path file, String cause, @Nullable Exception failure) {
+    return new GraphFluxException(
+        "The store is damaged: "
+            + file
+            + ": "
+            + cause.replaceAll("\\.$", "")
+            + ". Restore it, or import the graph again.",
+        failure);
+  }
+}

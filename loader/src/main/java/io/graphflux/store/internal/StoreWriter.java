@@ -1,0 +1,255 @@
+package io.graphflux.store.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Startup;
+import io.graphflux.memory.internal.Values;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One write to a store, under its lock. New data goes to new files, and renaming a synced manifest
+ * is the only commit point. Without a commit, closing (or the JVM's shutdown) removes what was
+ * written. After a kill, the next write removes it.
+ */
+public final class StoreWriter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(StoreWriter.class);
+
+  private final Path store;
+  private final Deque<Path> made = new ArrayDeque<>();
+  private final Thread shutdownHook = new Thread(this::finish, "graphflux-store-rollback");
+  private @Nullable FileChannel lock;
+  private boolean finished;
+
+  private StoreWriter(Path store) {
+    this.store = store;
+  }
+
+  /**
+   * Starts a new store. One that is there already is an error, or with {@code overwrite} replaced.
+   */
+  public static StoreWriter create(Path store, boolean overwrite) {
+    return start(store, writer -> writer.checkTarget(overwrite));
+  }
+
+  /** Starts a change to an existing store. */
+  public static StoreWriter update(Path store) {
+    return start(store, writer -> StoreReader.checkExists(store));
+  }
+
+  private interface Check {
+    void run(StoreWriter writer) throws IOException;
+  }
+
+  private static StoreWriter start(Path store, Check check) {
+    Startup.checkJvm();
+    StoreWriter writer = new StoreWriter(store);
+    Runtime.getRuntime().addShutdownHook(writer.shutdownHook);
+    try {
+      // Checked before the lock too, so that a folder which is not ours gets no lock file.
+      check.run(writer);
+      writer.lock();
+      check.run(writer);
+      return writer;
+    } catch (IOException e) {
+      writer.close();
+      throw Messages.cannot("write", store, e);
+    } catch (RuntimeException e) {
+      writer.close();
+      throw e;
+    }
+  }
+
+  private void checkTarget(boolean overwrite) throws IOException {
+    if (Files.exists(store.resolve(StoreFormat.MANIFEST))) {
+      if (!overwrite) {
+        throw new GraphFluxException(
+            "There is already a store at "
+                + store
+                + ". Choose another folder, or pass --overwrite.");
+      }
+    } else if (Files.exists(store)
+        && !fileNames().stream()
+            .allMatch(name -> StoreFormat.isDisposable(name) || name.equals(StoreFormat.LOCK))) {
+      throw new GraphFluxException(
+          store + " holds other files. Give the store a new or empty folder.");
+    }
+  }
+
+  private synchronized void lock() throws IOException {
+    makeFolder(store.toAbsolutePath().normalize());
+    Path path = store.resolve(StoreFormat.LOCK);
+    boolean isNew = !Files.exists(path);
+    lock = FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    if (!tryLock(lock)) {
+      made.clear();
+      throw new GraphFluxException(
+          "Another write to the store " + store + " is under way. Try again when it has ended.");
+    }
+    if (isNew) {
+      made.push(path);
+    }
+  }
+
+  private static boolean tryLock(FileChannel file) throws IOException {
+    try {
+      return file.tryLock() != null;
+    } catch (OverlappingFileLockException e) {
+      return false;
+    }
+  }
+
+  private void makeFolder(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      makeFolder(requireNonNull(folder.getParent()));
+      made.push(Files.createDirectory(folder));
+    }
+  }
+
+  /** Writes all of a graph and makes it the store's. */
+  public void commit(Graph graph) {
+    commit(graph, Map.of());
+  }
+
+  /** As above, but keeps the store's files for the parts that came from them. */
+  public void commit(Graph graph, Map<Values, String> existing) {
+    Set<String> used = new HashSet<>();
+    ManifestWriter manifest =
+        new ManifestWriter(
+            (owner, name, type, values) -> {
+              String file =
+                  existing.containsKey(values)
+                      ? existing.get(values)
+                      : writeData(owner, name, type, values);
+              used.add(file);
+              return file;
+            });
+    try {
+      byte[] json =
+          (graph.lifetime().pinned(() -> manifest.write(graph)).toPrettyString() + "\n")
+              .getBytes(UTF_8);
+      if (json.length > StoreFormat.LARGEST_MANIFEST) {
+        throw new GraphFluxException(
+            "The graph's names and classes take more than "
+                + Messages.bytes(StoreFormat.LARGEST_MANIFEST)
+                + ". Store them as a text column.");
+      }
+      try (FileChannel file = createFile(StoreFormat.NEXT_MANIFEST)) {
+        ColumnFile.write(file, ByteBuffer.wrap(json));
+        file.force(true);
+      }
+      publish();
+      fileNames().stream()
+          .filter(name -> StoreFormat.isDisposable(name) && !used.contains(name))
+          .forEach(name -> delete(store.resolve(name)));
+    } catch (IOException | UncheckedIOException e) {
+      throw Messages.cannot("write", store, e);
+    }
+  }
+
+  private String writeData(String owner, String name, ColumnType type, Values values) {
+    String fileName = StoreFormat.newDataFile(owner + "." + name);
+    try (FileChannel file = createFile(fileName)) {
+      ColumnFile.write(file, name, type, values);
+      file.force(true);
+      return fileName;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private synchronized FileChannel createFile(String name) throws IOException {
+    checkUnfinished();
+    made.push(store.resolve(name));
+    return FileChannel.open(
+        store.resolve(name),
+        StandardOpenOption.CREATE,
+        StandardOpenOption.TRUNCATE_EXISTING,
+        StandardOpenOption.WRITE);
+  }
+
+  private synchronized void publish() throws IOException {
+    checkUnfinished();
+    syncFolder();
+    Files.move(
+        store.resolve(StoreFormat.NEXT_MANIFEST),
+        store.resolve(StoreFormat.MANIFEST),
+        StandardCopyOption.ATOMIC_MOVE);
+    made.clear();
+    syncFolder();
+  }
+
+  private void checkUnfinished() throws IOException {
+    if (finished) {
+      throw new IOException("the write was stopped");
+    }
+  }
+
+  private void syncFolder() {
+    try (FileChannel folder = FileChannel.open(store)) {
+      folder.force(true);
+    } catch (IOException e) {
+      LOG.debug("This system cannot sync a folder", e);
+    }
+  }
+
+  private List<String> fileNames() throws IOException {
+    try (Stream<Path> files = Files.list(store)) {
+      return files.map(file -> file.getFileName().toString()).toList();
+    }
+  }
+
+  @Override
+  public void close() {
+    finish();
+    try {
+      Runtime.getRuntime().removeShutdownHook(shutdownHook);
+    } catch (IllegalStateException e) {
+      LOG.debug("The JVM is shutting down", e);
+    }
+  }
+
+  private synchronized void finish() {
+    finished = true;
+    while (!made.isEmpty()) {
+      delete(made.pop());
+    }
+    try {
+      if (lock != null) {
+        lock.close();
+      }
+    } catch (IOException e) {
+      LOG.debug("The lock ends with the process", e);
+    }
+  }
+
+  private static void delete(Path path) {
+    try {
+      Files.deleteIfExists(path);
+    } catch (IOException e) {
+      LOG.debug("A later write will delete {}", path, e);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package io.graphflux.stream;
+
+import io.graphflux.draw.internal.GraphSnapshot;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Internal;
+import io.graphflux.sample.Plan;
+import io.graphflux.stream.internal.LocalSource;
+import io.graphflux.stream.internal.OpenSource;
+
+/**
+ * Where samples are made: on threads of this process, or by workers. A source holds nothing open,
+ * and can serve any number of loaders. Only GraphFlux implements it.
+ */
+public interface SampleSource {
+  /** Samples a graph on each loader's own threads. Loaders do not close the graph. */
+  static SampleSource of(Graph graph) {
+    return new LocalSource(new GraphSnapshot(graph));
+  }
+
+  /** Describes the graph. It may ask over the network. */
+  GraphInfo info();
+
+  /** Checks the plan and pins the graph's version. The loader closes the result. */
+  @Internal
+  OpenSource open(Plan plan, Flow flow);
+}

@@ -1,0 +1,31 @@
+package io.graphflux.stream.internal;
+
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleSchema;
+import reactor.core.publisher.Mono;
+
+/** A source that was opened for one plan, on one version of its graph. */
+public interface OpenSource extends AutoCloseable {
+  GraphInfo graph();
+
+  SampleSchema schema();
+
+  long batchCount();
+
+  /** How many samples it can make at once. */
+  int parallelism();
+
+  /** Throws if the graph has gone, so that a loader fails without first draining its queue. */
+  void checkGraph();
+
+  /**
+   * Makes one sample in a block from the reservation, which stays the caller's. The result is empty
+   * if the reservation gave none.
+   */
+  Mono<Sample> sample(long epoch, long number, Reservation reservation);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,96 @@
+package io.graphflux.stream.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Threads;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.Sampler;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/** Threads that each make one whole sample at a time, in the order of the requests. */
+public final class SamplerThreads implements AutoCloseable {
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+
+  private final int count;
+  private final ExecutorService executor;
+
+  /** One for each instance, since a sampler's scratch space fits one graph. */
+  @SuppressWarnings("ThreadLocalUsage")
+  private final ThreadLocal<Sampler> samplers;
+
+  public SamplerThreads(GraphInfo graph, int count) {
+    this.count = count;
+    executor = Executors.newFixedThreadPool(count, Threads.named("sampler"));
+    samplers = ThreadLocal.withInitial(() -> new Sampler(graph));
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** As {@link OpenSource#sample}. A request that is cancelled before its turn costs nothing. */
+  public Mono<Sample> sample(CheckedPlan plan, long epoch, long number, Reservation reservation) {
+    return Mono.create(
+        sink -> {
+          Disposable wanted = Disposables.single();
+          sink.onCancel(wanted);
+          executor.execute(
+              () -> {
+                if (!wanted.isDisposed()) {
+                  make(sink, () -> samplers.get().sample(plan, epoch, number, reservation));
+                }
+              });
+        });
+  }
+
+  /**
+   * Errors of the JVM are wrapped, because Reactor would rethrow them and leave the stream waiting.
+   */
+  private static void make(MonoSink<Sample> sink, Supplier<@Nullable Sample> work) {
+    Sample sample;
+    try {
+      sample = work.get();
+    } catch (RuntimeException e) {
+      sink.error(e);
+      return;
+    } catch (Error e) {
+      sink.error(new GraphFluxException(explain(e), e));
+      return;
+    }
+    sink.success(sample);
+  }
+
+  private static String explain(Error error) {
+    if (error instanceof OutOfMemoryError) {
+      return "The sampler ran out of Java heap. Lower --threads, --fanout or --batch-size, or raise"
+          + " -Xmx.";
+    }
+    if (error instanceof InternalError) {
+      return "A file of the store could not be read. Was it cut short or removed while it was"
+          + " open?";
+    }
+    return "The sampler failed: " + error;
+  }
+
+  /** Waits for the samples being made, so that their blocks are back when it returns. */
+  @Override
+  public void close() {
+    executor.shutdown();
+    try {
+      executor.awaitTermination(LONGEST_CLOSE.toSeconds(), TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.graphflux.stream.internal;
+
+import io.graphflux.memory.internal.Block;
+import io.graphflux.sample.internal.Sample;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+
+/**
+ * One batch's place in a window, from first request to delivery. The budget's monitor guards it.
+ */
+final class Slot {
+  enum State {
+    IDLE,
+    MAKING,
+    READY,
+    FAILED
+  }
+
+  final long epoch;
+  final long number;
+
+  State state = State.IDLE;
+
+  /** The sample's size, once a request has got that far. It is the same on every try. */
+  long size = -1;
+
+  @Nullable Block block;
+  @Nullable Sample sample;
+  @Nullable Throwable failure;
+
+  /** Cancels the request in flight, or any that starts later. */
+  final Disposable.Swap request = Disposables.swap();
+
+  Slot(long epoch, long number) {
+    this.epoch = epoch;
+    this.number = number;
+  }
+
+  /** Whether it was dropped for want of memory, and still has none. */
+  boolean lacksMemory() {
+    return size >= 0 && block == null && state != State.FAILED;
+  }
+
+  /** Gives back its block, if it has one. The sample can be made again. */
+  void release(State next) {
+    state = next;
+    sample = null;
+    if (block != null) {
+      block.close();
+      block = null;
+    }
+  }
+}
