@@ -24,7 +24,7 @@ public final class Plan {
 
   /** Seeds are the split {@code train} if there is one, and otherwise all nodes. */
   public static Plan nodes() {
-    return new Plan(PlanSpec.read(Json.of(Json.newObject())));
+    return read(Json.of(Json.newObject()));
   }
 
   /** Seeds are the nodes of a split, or with {@code "all"} every node. */
@@ -45,7 +45,7 @@ public final class Plan {
   /** Reads what {@link #toJson} wrote. An unknown key is an error. */
   public static Plan fromJson(String json) {
     try {
-      return new Plan(PlanSpec.read(Json.parse(json.getBytes(UTF_8))));
+      return read(Json.parse(json.getBytes(UTF_8)));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("The plan cannot be read: " + e.getMessage(), e);
     }
@@ -108,6 +108,11 @@ public final class Plan {
   }
 
   @Internal
+  public static Plan read(Json json) {
+    return new Plan(PlanSpec.read(json));
+  }
+
+  @Internal
   public PlanSpec spec() {
     return spec;
   }
@@ -115,7 +120,7 @@ public final class Plan {
   /** This plan with one key of its JSON set. */
   @Internal
   public Plan with(String key, Object value) {
-    return new Plan(PlanSpec.read(Json.of(spec.toJson().set(key, Json.tree(value)))));
+    return read(Json.of(spec.toJson().set(key, Json.tree(value))));
   }
 
   @Override

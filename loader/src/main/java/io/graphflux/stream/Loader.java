@@ -6,8 +6,10 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.Budget;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.Window;
@@ -133,6 +135,11 @@ public final class Loader implements AutoCloseable {
   public void close() {
     budget.close();
     source.close();
+  }
+
+  @Internal
+  public SampleSchema schema() {
+    return source.schema();
   }
 
   /** The blocks that are in the making, queued or handed out. */

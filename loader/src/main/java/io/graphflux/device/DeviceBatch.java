@@ -1,0 +1,115 @@
+package io.graphflux.device;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDManager;
+import ai.djl.ndarray.types.Shape;
+import io.graphflux.batch.Batch;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.frame.Column;
+import io.graphflux.graph.Relation;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Lifetime;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/**
+ * A batch as DJL tensors on a device, each made when it is first asked for. On the CPU they view
+ * the batch's block without a copy. Methods that name no type are for a homogeneous graph.
+ *
+ * <p>The tensors, and all that is computed from them, belong to {@link #manager}, which closes with
+ * the batch and before its block is reused. Using one after that throws {@link
+ * IllegalStateException}. To keep a tensor, {@code duplicate()} it and attach the duplicate to
+ * another manager; finish a backward pass before the batch closes. An instance is for one thread,
+ * and its batch must not be closed by another while that one computes.
+ */
+public final class DeviceBatch implements AutoCloseable {
+  private final Batch batch;
+  private final NDManager manager;
+  private final Map<Object, NDArray> made = new HashMap<>();
+
+  private DeviceBatch(Batch batch, NDManager manager) {
+    this.batch = batch;
+    this.manager = manager;
+  }
+
+  /** Makes a batch's tensors in a new child of {@code parent}, on that manager's device. */
+  public static DeviceBatch of(Batch batch, NDManager parent) {
+    Lifetime lifetime = batch.sample().lifetime();
+    NDManager manager = parent.newSubManager();
+    try {
+      lifetime.beforeFree(manager::close);
+    } catch (IllegalStateException e) {
+      manager.close();
+      throw e;
+    }
+    return new DeviceBatch(batch, manager);
+  }
+
+  /** The batch itself, for its counts and its text columns. */
+  public Batch batch() {
+    return batch;
+  }
+
+  public NDManager manager() {
+    return manager;
+  }
+
+  public NDArray nodes(String column) {
+    return tensor(batch.nodes().column(column));
+  }
+
+  /** A node column, or {@code n_id}, with a row for each node. int16 arrives as int32. */
+  public NDArray nodes(String type, String column) {
+    return tensor(batch.nodes(type).column(column));
+  }
+
+  public NDArray edges(String column) {
+    return tensor(batch.edges().column(column));
+  }
+
+  /** An edge column, or {@code e_id}, with a row for each edge. */
+  public NDArray edges(Relation relation, String column) {
+    return tensor(batch.edges(relation).column(column));
+  }
+
+  /** A column with a row for each seed, such as {@code input_id}. */
+  public NDArray seeds(String column) {
+    return tensor(batch.seeds().column(column));
+  }
+
+  public NDArray edgeIndex() {
+    return edgeIndex(Messages.only(batch.relations(), "relation"));
+  }
+
+  /** int32 of shape (2, edges): row 0 sends to row 1. */
+  public NDArray edgeIndex(Relation relation) {
+    return tensor(relation, batch.edgeIndex(relation));
+  }
+
+  /** Closes the tensors, and the batch. */
+  @Override
+  public void close() {
+    batch.close();
+  }
+
+  private NDArray tensor(Column column) {
+    return tensor(column, column);
+  }
+
+  private NDArray tensor(Object key, Column column) {
+    return column
+        .lifetime()
+        .pinned(
+            () ->
+                made.computeIfAbsent(key, absent -> Torch.view(manager, column, shapeOf(column))));
+  }
+
+  private static Shape shapeOf(Column column) {
+    return new Shape(
+        LongStream.concat(
+                LongStream.of(column.length()),
+                column.type().shape().stream().mapToLong(Integer::longValue))
+            .toArray());
+  }
+}
