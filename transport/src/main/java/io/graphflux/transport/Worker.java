@@ -1,0 +1,90 @@
+package io.graphflux.transport;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.GraphSnapshot;
+import io.graphflux.graph.Graph;
+import io.graphflux.stream.Flow;
+import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.Routes;
+import io.graphflux.transport.internal.SampleService;
+import io.netty.channel.ChannelOption;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import reactor.netty.ChannelBindException;
+import reactor.netty.DisposableServer;
+import reactor.netty.http.server.HttpServer;
+
+/**
+ * Serves the batches of any plan on one graph. A worker keeps nothing that a client depends on, so
+ * any worker with the same graph can take its place.
+ */
+public final class Worker implements AutoCloseable {
+  private final SampleService service;
+  private final DisposableServer server;
+  private final String address;
+
+  private Worker(SampleService service, DisposableServer server, String host) {
+    this.service = service;
+    this.server = server;
+    address = new Address(host, server.port()).toString();
+  }
+
+  public static Worker start(Graph graph, int port) {
+    return start(graph, port, Flow.defaults());
+  }
+
+  /**
+   * Listens on loopback, with the threads and memory budget of {@code flow}. Port 0 picks a free
+   * port. The worker does not close the graph.
+   *
+   * @throws GraphFluxException if the port cannot be bound
+   */
+  public static Worker start(Graph graph, int port, Flow flow) {
+    return startInsecure(
+        graph, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), flow);
+  }
+
+  /** As {@link #start}, on any address. Whoever can reach that address can read the whole graph. */
+  public static Worker startInsecure(Graph graph, InetSocketAddress address, Flow flow) {
+    String wanted = new Address(address.getHostString(), address.getPort()).toString();
+    if (address.isUnresolved()) {
+      throw new GraphFluxException(
+          "Cannot listen on " + wanted + ": the host is unknown. Choose another --host.");
+    }
+    SampleService service = new SampleService(new GraphSnapshot(graph), flow);
+    try {
+      DisposableServer server =
+          HttpServer.create()
+              .bindAddress(() -> address)
+              .childOption(ChannelOption.TCP_NODELAY, true)
+              .handle(new Routes(service))
+              .bindNow();
+      return new Worker(service, server, address.getAddress().getHostAddress());
+    } catch (ChannelBindException e) {
+      service.close();
+      throw new GraphFluxException(
+          "Cannot listen on "
+              + wanted
+              + ": the port is in use, or the address is not open to this user. Choose another"
+              + " --port, or 0 for a free one.",
+          e);
+    }
+  }
+
+  /** Where it listens, as {@code HOST:PORT}. */
+  public String address() {
+    return address;
+  }
+
+  /** Stops listening, and ends the connections that are open. */
+  @Override
+  public void close() {
+    server.disposeNow();
+    service.close();
+  }
+
+  /** The blocks that are being filled or sent. */
+  int blocksInUse() {
+    return service.blocksInUse();
+  }
+}

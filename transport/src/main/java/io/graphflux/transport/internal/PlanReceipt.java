@@ -1,0 +1,42 @@
+package io.graphflux.transport.internal;
+
+import io.graphflux.internal.Json;
+import io.graphflux.sample.internal.SampleSchema;
+import java.util.Base64;
+import java.util.regex.Pattern;
+
+/**
+ * A worker's answer to a plan.
+ *
+ * @param threads how many samples the worker makes at once
+ */
+record PlanReceipt(
+    String id, long batches, SampleSchema schema, String graph, int sampler, int threads) {
+  private static final Pattern ID = Pattern.compile("[0-9a-f]{1,64}");
+  private static final int MOST_THREADS = 65_536;
+
+  static PlanReceipt read(Json json) {
+    String id = json.get("id").text();
+    if (!ID.matcher(id).matches()) {
+      throw new IllegalArgumentException("the plan's id is not a hash");
+    }
+    return new PlanReceipt(
+        id,
+        json.get("batches").count(Long.MAX_VALUE),
+        SampleSchema.parse(Base64.getDecoder().decode(json.get("schema").text())),
+        json.get("graph").text(),
+        json.get("sampler").int32(),
+        (int) Math.max(1, json.get("threads").count(MOST_THREADS)));
+  }
+
+  String toJson() {
+    return Json.newObject()
+        .put("id", id)
+        .put("batches", batches)
+        .put("graph", graph)
+        .put("sampler", sampler)
+        .put("threads", threads)
+        .put("schema", Base64.getEncoder().encodeToString(schema.message()))
+        .toString();
+  }
+}

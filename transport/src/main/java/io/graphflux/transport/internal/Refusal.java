@@ -1,0 +1,43 @@
+package io.graphflux.transport.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.netty.handler.codec.http.HttpResponseStatus;
+
+/** A worker's error answer: a status, and {@code {"cause": "..."}} as its body. */
+final class Refusal extends GraphFluxException {
+  private static final long serialVersionUID = 1L;
+  private static final String CAUSE = "cause";
+
+  private final int status;
+
+  Refusal(HttpResponseStatus status, String cause) {
+    super(cause);
+    this.status = status.code();
+  }
+
+  static Refusal read(HttpResponseStatus status, byte[] body) {
+    try {
+      return new Refusal(status, Messages.printable(Json.parse(body).get(CAUSE).text()));
+    } catch (IllegalArgumentException e) {
+      return new Refusal(
+          HttpResponseStatus.BAD_GATEWAY,
+          "it answered with status "
+              + status.code()
+              + ", and not as a GraphFlux worker does. Check the address.");
+    }
+  }
+
+  static boolean has(HttpResponseStatus status, Throwable failure) {
+    return failure instanceof Refusal refusal && refusal.status == status.code();
+  }
+
+  HttpResponseStatus status() {
+    return HttpResponseStatus.valueOf(status);
+  }
+
+  String toJson() {
+    return Json.newObject().put(CAUSE, getMessage()).toString();
+  }
+}

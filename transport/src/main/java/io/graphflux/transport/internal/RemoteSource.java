@@ -1,0 +1,103 @@
+package io.graphflux.transport.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleSchema;
+import io.graphflux.stream.internal.OpenSource;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.time.Duration;
+import java.util.List;
+import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
+import reactor.util.retry.RetrySpec;
+
+/** A plan that workers have accepted, pinned to their versions of the graph and the sampler. */
+public final class RemoteSource implements OpenSource {
+  /** How soon to ask again a worker whose memory was full. */
+  private static final Duration PAUSE = Duration.ofMillis(50);
+
+  /** A worker that is full for this many timeouts counts as failed. */
+  private static final int TIMEOUTS_WHILE_FULL = 3;
+
+  /** A worker with many clients may forget a plan again before the request that follows it. */
+  private static final int MOST_RESENDS = 3;
+
+  private final WorkerGroup workers;
+  private final byte[] plan;
+  private final GraphInfo graph;
+  private final PlanReceipt receipt;
+  private final int parallelism;
+
+  public RemoteSource(WorkerGroup workers, Plan plan) {
+    this.workers = workers;
+    this.plan = plan.toJson().getBytes(UTF_8);
+    if (this.plan.length > Bodies.LARGEST) {
+      throw new IllegalArgumentException(
+          "A plan for workers takes at most "
+              + Messages.bytes(Bodies.LARGEST)
+              + ". Store long lists of seeds as a split.");
+    }
+    graph = workers.commonGraph();
+    List<PlanReceipt> receipts =
+        workers.askAll(worker -> worker.plan(this.plan, graph.version(), null));
+    receipt = receipts.get(0);
+    parallelism = receipts.stream().mapToInt(PlanReceipt::threads).sum();
+  }
+
+  @Override
+  public GraphInfo graph() {
+    return graph;
+  }
+
+  @Override
+  public SampleSchema schema() {
+    return receipt.schema();
+  }
+
+  @Override
+  public long batchCount() {
+    return receipt.batches();
+  }
+
+  @Override
+  public int parallelism() {
+    return parallelism;
+  }
+
+  /** Each request names the version, so a worker that loses it says so itself. */
+  @Override
+  public void checkGraph() {}
+
+  @Override
+  public Mono<Sample> sample(long epoch, long number, Reservation reservation) {
+    return workers.askOne(
+        worker ->
+            worker
+                .sample(receipt, epoch, number, reservation)
+                .retryWhen(
+                    retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
+                        .doBeforeRetryAsync(
+                            signal -> worker.plan(plan, receipt.graph(), receipt.sampler()).then()))
+                .retryWhen(
+                    retry(
+                            HttpResponseStatus.SERVICE_UNAVAILABLE,
+                            workers.timeout().multipliedBy(TIMEOUTS_WHILE_FULL).dividedBy(PAUSE))
+                        .doBeforeRetryAsync(signal -> Mono.delay(PAUSE).then())));
+  }
+
+  private static RetrySpec retry(HttpResponseStatus status, long times) {
+    return Retry.max(times)
+        .filter(failure -> Refusal.has(status, failure))
+        .onRetryExhaustedThrow((spec, signal) -> signal.failure());
+  }
+
+  @Override
+  public void close() {
+    workers.close();
+  }
+}

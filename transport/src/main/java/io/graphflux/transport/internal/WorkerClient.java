@@ -1,0 +1,185 @@
+package io.graphflux.transport.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.GraphInfoJson;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Block;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.internal.Sample;
+import io.graphflux.stream.internal.OpenSource;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ConnectTimeoutException;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.QueryStringEncoder;
+import io.netty.handler.timeout.ReadTimeoutException;
+import io.netty.resolver.DefaultAddressResolverGroup;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.client.HttpClient;
+import reactor.netty.http.client.HttpClientResponse;
+import reactor.netty.http.client.PrematureCloseException;
+import reactor.netty.resources.ConnectionProvider;
+
+/** The requests that one worker answers. */
+final class WorkerClient {
+  /** Large enough to spare system calls, small enough to be copied to the block from the cache. */
+  private static final int LARGEST_READ = 256 << 10;
+
+  private final Address address;
+  private final Duration timeout;
+  private final HttpClient http;
+
+  @SuppressWarnings(
+      "deprecation") // The decoder still cuts bodies at maxChunkSize, 8 KiB by default.
+  WorkerClient(Address address, Duration timeout, ConnectionProvider connections) {
+    this.address = address;
+    this.timeout = timeout;
+    http =
+        HttpClient.create(connections)
+            .host(address.host())
+            .port(address.port())
+            .resolver(DefaultAddressResolverGroup.INSTANCE)
+            .option(
+                ChannelOption.CONNECT_TIMEOUT_MILLIS,
+                (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE))
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(64, 64 << 10, LARGEST_READ))
+            .httpResponseDecoder(decoder -> decoder.maxChunkSize(LARGEST_READ))
+            .responseTimeout(timeout);
+  }
+
+  Address address() {
+    return address;
+  }
+
+  Mono<GraphInfo> graph() {
+    return http.get()
+        .uri(Routes.GRAPH)
+        .response(WorkerClient::readJson)
+        .single()
+        .map(GraphInfoJson::read);
+  }
+
+  /** Sends a plan for this version of the graph and, unless that is null, of the sampler. */
+  Mono<PlanReceipt> plan(byte[] plan, String graph, @Nullable Integer sampler) {
+    return http.headers(headers -> headers.set(HttpHeaderNames.CONTENT_TYPE, "application/json"))
+        .post()
+        .uri(versioned(Routes.PLANS, graph, sampler))
+        .send((request, out) -> out.sendByteArray(Mono.just(plan)))
+        .response(WorkerClient::readJson)
+        .single()
+        .map(PlanReceipt::read);
+  }
+
+  /** As {@link OpenSource#sample}. The block is reserved at {@code Content-Length}. */
+  Mono<Sample> sample(PlanReceipt plan, long epoch, long number, Reservation reservation) {
+    String path = Routes.PLANS + "/" + plan.id() + "/epochs/" + epoch + "/batches/" + number;
+    return http.get()
+        .uri(versioned(path, plan.graph(), plan.sampler()))
+        .responseConnection(
+            (response, connection) -> {
+              Flux<ByteBuf> body = connection.inbound().receive();
+              if (!response.status().equals(HttpResponseStatus.OK)) {
+                return readJson(response, body).then(Mono.<Sample>empty());
+              }
+              // Failing here closes the connection, rather than read a body that has nowhere to go.
+              Block block = reservation.reserve(sampleLength(response));
+              if (block == null) {
+                throw new NoRoom();
+              }
+              SampleReceiver receiver = new SampleReceiver(block);
+              return body.doOnNext(receiver::accept)
+                  .then(Mono.fromCallable(() -> receiver.finish(plan.schema(), epoch, number)));
+            })
+        .singleOrEmpty()
+        .onErrorComplete(NoRoom.class);
+  }
+
+  /** A failure of this worker's, as one line that names it. The loader's own pass unchanged. */
+  RuntimeException explain(Throwable failure) {
+    if (failure instanceof GraphFluxException own && !(failure instanceof Refusal)) {
+      return own;
+    }
+    return new GraphFluxException("Worker " + address + ": " + describe(failure), failure);
+  }
+
+  private String describe(Throwable failure) {
+    if (failure instanceof Refusal) {
+      return Messages.reason(failure);
+    }
+    if (failure instanceof ReadTimeoutException || failure instanceof ConnectTimeoutException) {
+      return "it was silent for "
+          + timeout.toMillis() / 1000.0
+          + " s. Check that it runs, or raise --timeout.";
+    }
+    if (failure instanceof UnknownHostException) {
+      return "the host is unknown. Check the address.";
+    }
+    if (failure instanceof ConnectException) {
+      return "it cannot be reached. Check the address, and that graphflux serve runs there.";
+    }
+    if (failure instanceof PrematureCloseException || failure instanceof IOException) {
+      return "the connection was lost. Check that it still runs.";
+    }
+    return "its answer is not valid: "
+        + Messages.printable(Messages.reason(failure)).replaceAll("\\.$", "")
+        + ". Check the address.";
+  }
+
+  private static long sampleLength(HttpClientResponse response) {
+    long length = contentLength(response);
+    if (length < 0 || length > Region.LARGEST) {
+      throw new IllegalArgumentException("a sample needs a Content-Length of at most 2 GiB");
+    }
+    return length;
+  }
+
+  private static long contentLength(HttpClientResponse response) {
+    return Long.parseLong(response.responseHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "-1"));
+  }
+
+  private static Mono<Json> readJson(HttpClientResponse response, Flux<ByteBuf> body) {
+    return Bodies.read(
+            body,
+            contentLength(response),
+            () ->
+                new IllegalArgumentException("it is larger than " + Messages.bytes(Bodies.LARGEST)))
+        .map(
+            bytes -> {
+              if (!response.status().equals(HttpResponseStatus.OK)) {
+                throw Refusal.read(response.status(), bytes);
+              }
+              return Json.parse(bytes);
+            });
+  }
+
+  private static String versioned(String path, String graph, @Nullable Integer sampler) {
+    QueryStringEncoder uri = new QueryStringEncoder(path);
+    uri.addParam(Routes.GRAPH_VERSION, graph);
+    if (sampler != null) {
+      uri.addParam(Routes.SAMPLER_VERSION, sampler.toString());
+    }
+    return uri.toString();
+  }
+
+  /** The reservation gave no block. */
+  private static final class NoRoom extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    NoRoom() {
+      super(null, null, false, false);
+    }
+  }
+}
