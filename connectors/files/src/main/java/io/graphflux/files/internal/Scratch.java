@@ -1,0 +1,87 @@
+package io.graphflux.files.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Arena;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Space;
+import io.graphflux.memory.internal.Values;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Room for an import's intermediate data, in nameless files on the store's own disk, which are gone
+ * however the process ends. Small pieces stay in memory.
+ */
+public final class Scratch implements Space, AutoCloseable {
+  private static final int SMALL = 64 << 10;
+
+  private final Path folder;
+  private final Arena arena = new Arena();
+  private final List<FileChannel> files = new ArrayList<>();
+
+  public Scratch(Path folder) {
+    this.folder = folder;
+  }
+
+  public Arena arena() {
+    return arena;
+  }
+
+  public Lifetime lifetime() {
+    return arena.lifetime();
+  }
+
+  /** Views values that live here. */
+  public Column column(ColumnType type, Values values) {
+    return new Column(type, values, lifetime(), null);
+  }
+
+  @Override
+  public Region allocate(long size) {
+    if (size <= SMALL) {
+      return Space.COLLECTED.allocate(size);
+    }
+    try {
+      return arena.map(newFile(), FileChannel.MapMode.READ_WRITE, 0, size);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  FileChannel newFile() throws IOException {
+    FileChannel file =
+        FileChannel.open(
+            folder.resolve("scratch-" + UUID.randomUUID()),
+            StandardOpenOption.CREATE_NEW,
+            StandardOpenOption.READ,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.DELETE_ON_CLOSE);
+    files.add(file);
+    return file;
+  }
+
+  GraphFluxException failure(IOException cause) {
+    return Messages.cannot("write", folder, cause);
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+    try {
+      for (FileChannel file : files) {
+        file.close();
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+}

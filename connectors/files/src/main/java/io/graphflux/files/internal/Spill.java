@@ -1,0 +1,95 @@
+package io.graphflux.files.internal;
+
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Space;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
+
+/** Values that arrive one by one, in a number that is not known beforehand. */
+public final class Spill {
+  private static final int FIRST_BUFFER = 1 << 10;
+  private static final int LARGEST_BUFFER = 256 << 10;
+
+  private final Scratch scratch;
+  private ByteBuffer buffer = ByteBuffer.allocate(FIRST_BUFFER).order(ByteOrder.LITTLE_ENDIAN);
+  private @Nullable FileChannel file;
+  private long written;
+
+  public Spill(Scratch scratch) {
+    this.scratch = scratch;
+  }
+
+  public void addInt(int value) {
+    room(Integer.BYTES).putInt(value);
+  }
+
+  public void addLong(long value) {
+    room(Long.BYTES).putLong(value);
+  }
+
+  public void addFloat(float value) {
+    room(Float.BYTES).putFloat(value);
+  }
+
+  public void addBytes(byte[] bytes) {
+    for (byte b : bytes) {
+      room(1).put(b);
+    }
+  }
+
+  public long byteSize() {
+    return written + buffer.position();
+  }
+
+  /** Ends the writing, and gives all that was written as rows of this width. */
+  public Rows finish(int width) {
+    long count = byteSize() / width;
+    if (file == null) {
+      Rows rows = Rows.allocate(Space.COLLECTED, count, width);
+      rows.chunk(0).buffer().put(buffer.flip());
+      return rows;
+    }
+    try {
+      return Rows.map(scratch.arena(), flush(), 0, count, width);
+    } catch (IOException e) {
+      throw scratch.failure(e);
+    }
+  }
+
+  private ByteBuffer room(int bytes) {
+    if (buffer.remaining() < bytes) {
+      makeRoom();
+    }
+    return buffer;
+  }
+
+  private void makeRoom() {
+    if (buffer.capacity() < LARGEST_BUFFER) {
+      buffer =
+          ByteBuffer.allocate(2 * buffer.capacity())
+              .order(ByteOrder.LITTLE_ENDIAN)
+              .put(buffer.flip());
+      return;
+    }
+    try {
+      flush();
+    } catch (IOException e) {
+      throw scratch.failure(e);
+    }
+  }
+
+  private FileChannel flush() throws IOException {
+    if (file == null) {
+      file = scratch.newFile();
+    }
+    buffer.flip();
+    while (buffer.hasRemaining()) {
+      written += file.write(buffer);
+    }
+    buffer.clear();
+    return file;
+  }
+}

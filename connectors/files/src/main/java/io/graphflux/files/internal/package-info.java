@@ -1,0 +1,5 @@
+/** What all formats share: scratch files, and the edits made to edges on their way in. */
+@NullMarked
+package io.graphflux.files.internal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,77 @@
+package io.graphflux.files.internal.table;
+
+import io.graphflux.internal.Messages;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the columns that a flag lists: names, positions from 1, and ranges of either, as {@code
+ * 2..9}.
+ */
+final class ColumnChoice {
+  private static final Pattern POSITION = Pattern.compile("[0-9]{1,9}");
+
+  private ColumnChoice() {}
+
+  /** The names that the choices mention, which can only be in a header. */
+  static List<String> namesIn(Stream<@Nullable String> choices) {
+    return choices
+        .filter(Objects::nonNull)
+        .flatMap(Pattern.compile(",|\\.\\.")::splitAsStream)
+        .map(String::strip)
+        .filter(part -> !part.isEmpty() && !POSITION.matcher(part).matches())
+        .toList();
+  }
+
+  static int[] list(TextTable table, String flag, String choice) {
+    return Arrays.stream(choice.split(",", -1))
+        .flatMapToInt(
+            part -> {
+              int dots = table.names().contains(part) ? -1 : part.indexOf("..");
+              if (dots < 0) {
+                return IntStream.of(one(table, flag, part));
+              }
+              int first = one(table, flag, part.substring(0, dots));
+              int last = one(table, flag, part.substring(dots + 2));
+              if (last < first) {
+                throw new IllegalArgumentException(
+                    flag + ": the range " + Messages.quote(part) + " runs backwards.");
+              }
+              return IntStream.rangeClosed(first, last);
+            })
+        .toArray();
+  }
+
+  static int one(TextTable table, String flag, String choice) {
+    String name = choice.strip();
+    List<String> names = table.names();
+    int column =
+        POSITION.matcher(name).matches()
+            ? Integer.parseInt(name) - 1
+            : names.contains(name)
+                ? names.indexOf(name)
+                : IntStream.range(0, names.size())
+                    .filter(i -> names.get(i).equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElse(-1);
+    if (column < 0 || column >= names.size()) {
+      throw new IllegalArgumentException(
+          flag
+              + ": "
+              + table.path()
+              + " has no column "
+              + Messages.quote(name)
+              + ". Give a position from 1 to "
+              + names.size()
+              + ", or one of: "
+              + Messages.list(names)
+              + ".");
+    }
+    return column;
+  }
+}

@@ -1,0 +1,124 @@
+package io.graphflux.files.internal.table;
+
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The cells of the row that the parser read last. It is reused, so that a cell costs no object. */
+final class Row extends AbstractBaseCsvCallbackHandler<Row> {
+  static final int MOST_CELLS = 1 << 20;
+  static final int LONGEST = 16 << 20;
+
+  private final boolean blankSeparated;
+  private char[] chars = new char[256];
+  private int[] ends = new int[16];
+  private int size;
+  private boolean startsQuoted;
+
+  Row(boolean blankSeparated) {
+    this.blankSeparated = blankSeparated;
+  }
+
+  @Override
+  protected void handleBegin(long line) {
+    size = 0;
+  }
+
+  @Override
+  protected void handleField(int index, char[] buffer, int offset, int length, boolean quoted) {
+    if (quoted || !blankSeparated) {
+      add(buffer, offset, offset + length, quoted);
+      return;
+    }
+    for (int start = offset, i = offset; i <= offset + length; i++) {
+      if (i == offset + length || buffer[i] == '\t') {
+        if (i > start) {
+          add(buffer, start, i, false);
+        }
+        start = i + 1;
+      }
+    }
+  }
+
+  @Override
+  protected Row buildRecord() {
+    return this;
+  }
+
+  /** Blanks around a cell are layout, unless quotes keep them. */
+  private void add(char[] buffer, int from, int to, boolean quoted) {
+    int first = from;
+    int end = to;
+    while (!quoted && first < end && isBlank(buffer[first])) {
+      first++;
+    }
+    while (!quoted && first < end && isBlank(buffer[end - 1])) {
+      end--;
+    }
+    int at = ends[size];
+    if (size + 1 >= ends.length || at + end - first > chars.length) {
+      grow(at + end - first);
+    }
+    System.arraycopy(buffer, first, chars, at, end - first);
+    startsQuoted = size == 0 ? quoted : startsQuoted;
+    ends[++size] = at + end - first;
+  }
+
+  private void grow(int length) {
+    if (size >= MOST_CELLS || length > LONGEST) {
+      throw new IllegalStateException("The row is past a limit");
+    }
+    ends = Arrays.copyOf(ends, Math.min(MOST_CELLS + 1, Math.max(ends.length, 2 * size + 2)));
+    chars = Arrays.copyOf(chars, Math.min(LONGEST, Math.max(chars.length, 2 * length)));
+  }
+
+  private static boolean isBlank(char c) {
+    return c == ' ' || c == '\t' || c == '\u00a0';
+  }
+
+  long line() {
+    return getStartingLineNumber();
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** The number of cells up to the last that holds anything. */
+  int filledSize() {
+    int filled = size;
+    while (filled > 0 && isEmpty(filled - 1)) {
+      filled--;
+    }
+    return filled;
+  }
+
+  char[] chars() {
+    return chars;
+  }
+
+  int start(int cell) {
+    return ends[cell];
+  }
+
+  int end(int cell) {
+    return ends[cell + 1];
+  }
+
+  boolean isEmpty(int cell) {
+    return start(cell) == end(cell);
+  }
+
+  String text(int cell) {
+    return new String(chars, start(cell), end(cell) - start(cell));
+  }
+
+  List<String> texts() {
+    return IntStream.range(0, size).mapToObj(this::text).toList();
+  }
+
+  boolean startsWithCommentMark() {
+    return size > 0 && !startsQuoted && !isEmpty(0) && (chars[0] == '#' || chars[0] == '%');
+  }
+}

@@ -1,0 +1,5 @@
+/** Turns users' files into stores. */
+@NullMarked
+package io.graphflux.files;
+
+import org.jspecify.annotations.NullMarked;
