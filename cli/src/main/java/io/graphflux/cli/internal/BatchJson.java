@@ -1,0 +1,129 @@
+package io.graphflux.cli.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import io.graphflux.batch.Batch;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A batch as one line of JSON. Tensors are nested lists, and NaN is null. */
+final class BatchJson {
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder().disable(StreamWriteFeature.AUTO_CLOSE_TARGET).build();
+
+  private final JsonGenerator json;
+
+  private BatchJson(JsonGenerator json) {
+    this.json = json;
+  }
+
+  static void writeLine(Batch batch, OutputStream out) throws IOException {
+    try (JsonGenerator json = FACTORY.createGenerator(out)) {
+      new BatchJson(json).write(batch);
+      json.writeRaw('\n');
+    }
+  }
+
+  private void write(Batch batch) throws IOException {
+    json.writeStartObject();
+    json.writeNumberField("epoch", batch.epoch());
+    json.writeNumberField("number", batch.number());
+    // Filler evens out the steps of several ranks, and this stream is the only one.
+    json.writeBooleanField("filler", false);
+    json.writeObjectFieldStart("nodes");
+    for (String type : batch.nodeTypes()) {
+      nodes(batch, type);
+    }
+    json.writeEndObject();
+    json.writeObjectFieldStart("edges");
+    for (Relation relation : batch.relations()) {
+      edges(batch, relation);
+    }
+    json.writeEndObject();
+    json.writeObjectFieldStart("seeds");
+    columns(batch.seeds().columns());
+    json.writeEndObject();
+    json.writeEndObject();
+  }
+
+  private void nodes(Batch batch, String type) throws IOException {
+    Map<String, Column> columns = new LinkedHashMap<>(batch.nodes(type).columns());
+    Column ids = requireNonNull(columns.remove(Names.NODE_ID));
+    json.writeObjectFieldStart(type);
+    column(Names.NODE_ID, ids);
+    column(Names.KEY, Objects.requireNonNullElse(columns.remove(Names.KEY), ids));
+    json.writeNumberField(Names.BATCH_SIZE, batch.batchSize(type));
+    counts(Names.NUM_SAMPLED_NODES, batch.numSampledNodes(type));
+    columns(columns);
+    json.writeEndObject();
+  }
+
+  private void edges(Batch batch, Relation relation) throws IOException {
+    json.writeObjectFieldStart(relation.toString());
+    column(Names.EDGE_INDEX, batch.edgeIndex(relation));
+    columns(batch.edges(relation).columns());
+    counts(Names.NUM_SAMPLED_EDGES, batch.numSampledEdges(relation));
+    json.writeEndObject();
+  }
+
+  private void counts(String name, int[] counts) throws IOException {
+    json.writeFieldName(name);
+    json.writeArray(counts, 0, counts.length);
+  }
+
+  private void columns(Map<String, Column> columns) throws IOException {
+    for (Map.Entry<String, Column> column : columns.entrySet()) {
+      column(column.getKey(), column.getValue());
+    }
+  }
+
+  private void column(String name, Column column) throws IOException {
+    json.writeArrayFieldStart(name);
+    for (long row = 0; row < column.length(); row++) {
+      tensor(column, row, 0, 0);
+    }
+    json.writeEndArray();
+  }
+
+  /** Writes the part of a row whose index along the axes before {@code axis} is {@code index}. */
+  private void tensor(Column column, long row, int axis, int index) throws IOException {
+    List<Integer> shape = column.type().shape();
+    if (axis == shape.size()) {
+      element(column, row, index);
+      return;
+    }
+    json.writeStartArray();
+    for (int i = 0; i < shape.get(axis); i++) {
+      tensor(column, row, axis + 1, index * shape.get(axis) + i);
+    }
+    json.writeEndArray();
+  }
+
+  private void element(Column column, long row, int index) throws IOException {
+    ElementType type = column.type().element();
+    if (type == ElementType.TEXT) {
+      json.writeString(column.getText(row));
+    } else if (type == ElementType.BOOL) {
+      json.writeBoolean(column.getLong(row, index) != 0);
+    } else if (type.isInteger()) {
+      json.writeNumber(column.getLong(row, index));
+    } else if (Double.isNaN(column.getDouble(row, index))) {
+      json.writeNull();
+    } else if (type == ElementType.FLOAT64) {
+      json.writeNumber(column.getDouble(row, index));
+    } else {
+      json.writeNumber((float) column.getDouble(row, index));
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.graphflux.cli.internal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.internal.Messages;
+import io.graphflux.store.Store;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "info", description = "Describe a store.")
+final class InfoCommand implements Runnable {
+  private final Console console;
+
+  @Parameters(paramLabel = "STORE", description = "The store.")
+  @Nullable Path store;
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  InfoCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    try (Graph graph = Store.open(requireNonNull(store))) {
+      if (json) {
+        console.result(graph.info().toJson());
+      } else {
+        print(console, graph.info());
+      }
+    }
+  }
+
+  static void print(Console console, GraphInfo graph) {
+    console.result(
+        Messages.count(graph.nodeCount())
+            + " nodes, "
+            + Messages.count(graph.edgeCount())
+            + " edges, version "
+            + graph.version());
+    graph.nodeTypes().forEach((name, type) -> print(console, name, "nodes", type));
+    graph
+        .relations()
+        .forEach((relation, type) -> print(console, relation.toString(), "edges", type));
+  }
+
+  private static void print(Console console, String name, String unit, TypeInfo type) {
+    console.result(name + ": " + Messages.count(type.count()) + " " + unit);
+    type.columns()
+        .forEach(
+            (column, held) ->
+                console.result(
+                    "  "
+                        + column
+                        + ": "
+                        + held
+                        + (held.classes().isEmpty()
+                            ? ""
+                            : ", "
+                                + held.classes().size()
+                                + " classes ("
+                                + Messages.list(held.classes())
+                                + ")")));
+    if (!type.splits().isEmpty()) {
+      console.result("  splits: " + splits(type));
+    }
+  }
+
+  static String splits(TypeInfo type) {
+    return type.splits().entrySet().stream()
+        .map(split -> split.getKey() + " " + Messages.count(split.getValue()))
+        .collect(joining(", "));
+  }
+}

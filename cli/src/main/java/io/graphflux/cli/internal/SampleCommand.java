@@ -1,0 +1,110 @@
+package io.graphflux.cli.internal;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.memory.internal.IpcFraming;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.Loader;
+import java.nio.channels.Channels;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "sample", description = "Stream batches to standard output.")
+final class SampleCommand implements Runnable {
+  enum Format {
+    JSONL,
+    DIGEST,
+    ARROW
+  }
+
+  private final Console console;
+
+  @Mixin SourceOptions from = new SourceOptions();
+  @Mixin PlanOptions planOptions = new PlanOptions();
+
+  @Option(
+      names = "--format",
+      paramLabel = "jsonl|digest|arrow",
+      description = "A line of JSON, a line with a hash, or an Arrow stream (jsonl).")
+  Format format = Format.JSONL;
+
+  @Option(names = "--epochs", paramLabel = "N", description = "Epochs to stream, from epoch 0 (1).")
+  long epochs = 1;
+
+  @Option(names = "--limit", paramLabel = "N", description = "Stop after so many batches.")
+  long limit = Long.MAX_VALUE;
+
+  SampleCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    if (epochs < 1 || limit < 0) {
+      throw new IllegalArgumentException(
+          limit < 0
+              ? "--limit cannot be negative."
+              : "--epochs must be at least 1, not " + epochs + ".");
+    }
+    Plan plan = planOptions.plan();
+    Flow flow = from.flow();
+    from.use(
+        source -> {
+          try (Loader loader =
+              Loader.of(
+                  source, format == Format.JSONL ? withKeys(plan, source.info()) : plan, flow)) {
+            stream(loader);
+          }
+        });
+  }
+
+  private void stream(Loader loader) {
+    if (loader.batchCount() == 0) {
+      console.notice("The plan has no batches: it has no seeds, or too few for --drop-last.");
+    }
+    if (format == Format.ARROW) {
+      console.write(out -> out.write(loader.schema().message()));
+    }
+    loader
+        .epochs(0, epochs)
+        .take(limit)
+        .doOnNext(
+            batch -> {
+              try (batch) {
+                print(batch);
+              }
+            })
+        .blockLast();
+    if (format == Format.ARROW) {
+      console.write(out -> out.write(IpcFraming.endOfStream()));
+    }
+  }
+
+  private void print(Batch batch) {
+    switch (format) {
+      case JSONL -> console.write(out -> BatchJson.writeLine(batch, out));
+      case DIGEST -> console.result(batch.epoch() + ":" + batch.number() + " " + batch.digest());
+      case ARROW ->
+          console.write(out -> Channels.newChannel(out).write(batch.sample().message().buffer()));
+    }
+  }
+
+  private static Plan withKeys(Plan plan, GraphInfo graph) {
+    if (graph.nodeTypes().values().stream()
+        .noneMatch(type -> type.columns().containsKey(Names.KEY))) {
+      return plan;
+    }
+    List<String> columns =
+        Objects.requireNonNullElseGet(
+            plan.spec().columns(), () -> CheckedPlan.defaultColumns(graph));
+    return plan.columns(
+        Stream.concat(columns.stream(), Stream.of(Names.KEY)).toArray(String[]::new));
+  }
+}
