@@ -1,0 +1,117 @@
+package io.graphflux.files;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.nio.file.Files;
+import io.graphflux.GraphFluxException;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.Random;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class NpyImportTest {
+  @TempDir Path folder;
+
+  /** Writes elements in the order given, as NumPy's format describes. */
+  private Path save(String name, String descr, boolean fortran, String shape, long... bits) throws IOException {
+    byte[] header = ("{'descr': '" + descr + "', 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': (" + shape + "), }\n").getBytes(UTF_8);
+    int size = descr.charAt(2) - '0';
+    ByteBuffer file = ByteBuffer.allocate(10 + header.length + size * bits.length).order(ByteOrder.LITTLE_ENDIAN);
+    file.put((byte) 0x93).put("NUMPY\1\0".getBytes(UTF_8)).putShort((short) header.length).put(header);
+    for (long value : bits) {
+      IntStream.range(0, size).forEach(b -> file.put((byte) (value >> 8 * (descr.startsWith(">") ? size - 1 - b : b))));
+    }
+    return Files.write(Files.createDirectories(folder.resolve("arrays")).resolve(name + ".npy"), file.array());
+  }
+
+  private Path saveEdges() throws IOException { return save("edge_index", "<i8", false, "2, 3", 2, 0, 1, 1, 2, 0); }
+
+  private Imported run() { return Imported.by(GraphImport.of(folder.resolve("arrays")), folder); }
+
+  @Test
+  void arraysBecomeColumnsAndSplits() throws IOException {
+    saveEdges();
+    save("x", "<f4", false, "4, 1, 2", LongStream.range(0, 8).map(value -> Float.floatToIntBits(value)).toArray());
+    save("y", "<i8", false, "4,", 3, 1, 3, -1);
+    save("edge_weight", "|u1", false, "3,", 200, 1, 2);
+    save("train_idx", "<i8", false, "2,", 3, 0);
+    save("test_idx", "|b1", false, "4,", 0, 1, 0, 0);
+    Imported graph = run();
+    assertThat(graph.edges()).containsExactly("2>1", "0>2", "1>0");
+    assertThat(graph.nodeColumns().get("x").type()).hasToString("float32[1, 2]");
+    assertThat(graph.nodeColumns().get("x").toFloatArray()).containsExactly(0, 1, 2, 3, 4, 5, 6, 7);
+    assertThat(graph.nodeColumns().get("y").toLongArray()).containsExactly(3, 1, 3, -1);
+    assertThat(graph.edgeColumns().get("edge_weight").toLongArray()).containsExactly(200, 1, 2);
+    assertThat(graph.info().nodeTypes().get("node").splits()).isEqualTo(Map.of("train", 2L, "test", 1L));
+  }
+
+  @Test
+  void theNodeCountIsTheDeclaredOneOrElseTheLargestIdPlusOne() throws IOException {
+    saveEdges();
+    assertThat(run().keys()).hasSize(3);
+    Files.writeString(folder.resolve("arrays/meta.json"), "{\"num_nodes\": 5}");
+    assertThat(run().keys()).hasSize(5);
+  }
+
+  @Test
+  void byteOrderMemoryOrderAndTranspositionChangeNothing() throws IOException {
+    List<String> edges = List.of("2>1", "0>2", "1>0");
+    save("x", ">u2", true, "3, 2", 1, 3, 5, 2, 4, 60_000);
+    save("edge_index", ">i4", false, "2, 3", 2, 0, 1, 1, 2, 0);
+    assertThat(run().edges()).isEqualTo(edges);
+    assertThat(run().nodeColumns().get("x").toLongArray()).containsExactly(1, 2, 3, 4, 5, 60_000);
+    save("edge_index", "<i8", true, "2, 3", 2, 1, 0, 2, 1, 0);
+    assertThat(run().edges()).isEqualTo(edges);
+    save("edge_index", "<u4", false, "3, 2", 2, 1, 0, 2, 1, 0);
+    assertThat(run().edges()).isEqualTo(edges);
+    save("edge_index", "<i8", true, "3, 2", 2, 0, 1, 1, 2, 0);
+    assertThat(run().edges()).isEqualTo(edges);
+  }
+
+  @ParameterizedTest
+  @CsvSource(delimiter = ';', textBlock = """
+      x          ; <i8 ; 2,                 ; 2 ; Edge 0 of node:edge:node starts at node id 2, but the ids of type "node" run from 0 to 1
+      x          ; <i8 ; 3, 99999999999     ; 3 ; needs 2399999999976 bytes, but it has 24
+      x          ; <U1 ; 3,                 ; 3 ; neither numbers nor booleans
+      edge_attr  ; <f4 ; 2,                 ; 2 ; a row for each of the graph's 3 edges
+      edge_index ; <f4 ; 2, 1               ; 2 ; an edge index is int32 or int64
+      val_idx    ; <i8 ; 4,                 ; 4 ; Split "val" has node id 3
+      """)
+  void anArrayThatDoesNotFitIsNamed(String name, String descr, String shape, int elements, String message) throws IOException {
+    saveEdges();
+    save(name, descr, false, shape, LongStream.range(0, elements).toArray());
+    assertThatThrownBy(this::run).isInstanceOf(GraphFluxException.class).hasMessageContainingAll("arrays", message);
+  }
+
+  @Test
+  void aDamagedFileGivesAGraphOrOneLine() throws IOException {
+    Path file = saveEdges();
+    save("y", "<i8", false, "3,", 0, 1, 0);
+    byte[] whole = Files.readAllBytes(file);
+    Random random = new Random(5);
+    int refused = 0;
+    for (int round = 0; round < 200; round++) {
+      byte[] damaged = round % 4 == 0 ? Arrays.copyOf(whole, 1 + random.nextInt(whole.length)) : whole.clone();
+      damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
+      Files.write(file, damaged);
+      try {
+        assertThat(run().edges()).hasSize(3);
+      } catch (GraphFluxException e) {
+        assertThat(e).hasMessageContaining("arrays").hasMessageNotContaining("\n");
+        refused++;
+      }
+    }
+    assertThat(refused).isGreaterThan(150);
+  }
+}
