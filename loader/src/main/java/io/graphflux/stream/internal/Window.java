@@ -53,6 +53,10 @@ public final class Window implements AutoCloseable {
    * Waits for the next batch, which the caller then owns. A failure is thrown in its batch's turn.
    */
   public Batch next() throws InterruptedException {
+    // A trainer that is slower than its loader never waits, and would never see an interrupt.
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
     while (true) {
       Batch batch;
       List<Slot> toStart;
@@ -85,6 +89,7 @@ public final class Window implements AutoCloseable {
   /** Waits until the next batch is ready, or some request can start. */
   private void awaitWork() throws InterruptedException {
     long stalledNanos = 0;
+    long mostNanos = TimeUnit.NANOSECONDS.convert(budget.stallTimeout());
     trainerWaits = true;
     try {
       while (true) {
@@ -94,9 +99,9 @@ public final class Window implements AutoCloseable {
         }
         boolean stalled = isStarving() && !budget.isBusy();
         long start = System.nanoTime();
-        TimeUnit.NANOSECONDS.timedWait(budget, budget.stallTimeout().toNanos() - stalledNanos);
+        TimeUnit.NANOSECONDS.timedWait(budget, mostNanos - stalledNanos);
         stalledNanos = stalled ? stalledNanos + System.nanoTime() - start : 0;
-        if (stalledNanos >= budget.stallTimeout().toNanos() && firstToStart() == null) {
+        if (stalledNanos >= mostNanos && firstToStart() == null) {
           throw stalled();
         }
       }
