@@ -6,6 +6,7 @@ import java.nio.ByteOrder;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.MessageHeader;
 import org.apache.arrow.flatbuf.MetadataVersion;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
@@ -36,6 +37,21 @@ public final class IpcFraming {
   public static byte[] schemaMessage(Schema schema, int position) {
     FlatBufferBuilder builder = new FlatBufferBuilder();
     return frame(builder, MessageHeader.Schema, schema.getSchema(builder), 0, position);
+  }
+
+  /**
+   * Reads what {@link #schemaMessage} gave.
+   *
+   * @throws IllegalArgumentException if it is malformed
+   */
+  public static Schema parseSchema(byte[] message) {
+    try {
+      Message envelope = Message.getRootAsMessage(unframe(ByteBuffer.wrap(message)));
+      return MessageSerializer.deserializeSchema(envelope);
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
+      // Arrow Java verifies no flatbuffer: it follows offsets in circles, and allocates any length.
+      throw new IllegalArgumentException("its schema is not valid Arrow", e);
+    }
   }
 
   static byte[] frame(

@@ -6,15 +6,10 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.IpcFraming;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.nio.channels.Channels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.arrow.vector.ipc.ReadChannel;
-import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
@@ -83,17 +78,15 @@ public final class SampleSchema {
    * @throws IllegalArgumentException if it is not such a schema
    */
   public static SampleSchema parse(byte[] message) {
+    Schema arrow = IpcFraming.parseSchema(message);
+    if (!VERSION.equals(arrow.getCustomMetadata().get(VERSION_KEY))) {
+      throw new IllegalArgumentException("its samples have another format version");
+    }
     try {
-      Schema arrow =
-          MessageSerializer.deserializeSchema(
-              new ReadChannel(Channels.newChannel(new ByteArrayInputStream(message))));
-      if (!VERSION.equals(arrow.getCustomMetadata().get(VERSION_KEY))) {
-        throw new IllegalArgumentException("its samples have another format version");
-      }
       return new SampleSchema(
           arrow.getFields().stream().map(SampleField::fromArrow).toList(), message.clone());
-    } catch (IOException | IndexOutOfBoundsException e) {
-      throw new IllegalArgumentException("its schema is not valid Arrow", e);
+    } catch (IndexOutOfBoundsException e) {
+      throw new IllegalArgumentException("a list in its schema has no items", e);
     }
   }
 
