@@ -31,6 +31,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -174,7 +175,8 @@ public final class StoreReader {
 
   private EdgeSet edgeSet(Json json, int destinationCount) {
     long count = json.get("count").count(MOST_ROWS);
-    Json csc = json.get("csc");
+    // A misspelled edge_ids would otherwise read as "every edge's id is its position".
+    Json csc = json.get("csc").allowOnly(List.of("offsets", "neighbors", "edge_ids"));
     Rows edgeIds =
         csc.get("edge_ids")
             .optional(file -> rows(file, count <= Integer.MAX_VALUE ? INT32 : INT64, count))

@@ -24,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,6 +37,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class StoreWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StoreWriter.class);
+
+  /**
+   * The writer of each store in this process, by real path. A second one must not even open the
+   * lock file: on POSIX, closing it again would drop the first one's lock.
+   */
+  private static final Map<Path, StoreWriter> WRITERS = new ConcurrentHashMap<>();
 
   private final Path store;
   private final Deque<Path> made = new ArrayDeque<>();
@@ -102,8 +109,7 @@ public final class StoreWriter implements AutoCloseable {
     makeFolder(store.toAbsolutePath().normalize());
     Path path = store.resolve(StoreFormat.LOCK);
     boolean isNew = !Files.exists(path);
-    lock = FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-    if (!tryLock(lock)) {
+    if (WRITERS.putIfAbsent(store.toRealPath(), this) != null || !tryLock(path)) {
       made.clear();
       throw new GraphFluxException(
           "Another write to the store " + store + " is under way. Try again when it has ended.");
@@ -113,9 +119,10 @@ public final class StoreWriter implements AutoCloseable {
     }
   }
 
-  private static boolean tryLock(FileChannel file) throws IOException {
+  private boolean tryLock(Path file) throws IOException {
+    lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     try {
-      return file.tryLock() != null;
+      return lock.tryLock() != null;
     } catch (OverlappingFileLockException e) {
       return false;
     }
@@ -243,6 +250,7 @@ public final class StoreWriter implements AutoCloseable {
     } catch (IOException e) {
       LOG.debug("The lock ends with the process", e);
     }
+    WRITERS.values().remove(this);
   }
 
   private static void delete(Path path) {
