@@ -15,7 +15,8 @@ import java.util.stream.LongStream;
 
 /**
  * A batch as DJL tensors on a device, each made when it is first asked for. On the CPU they view
- * the batch's block without a copy. Methods that name no type are for a homogeneous graph.
+ * the batch's block without a copy, except that DJL lacks bfloat16 and int16, which are copied to
+ * float32 and int32. Methods that name no type are for a homogeneous graph.
  *
  * <p>The tensors, and all that is computed from them, belong to {@link #manager}, which closes with
  * the batch and before its block is reused. Using one after that throws {@link
@@ -59,7 +60,7 @@ public final class DeviceBatch implements AutoCloseable {
     return tensor(batch.nodes().column(column));
   }
 
-  /** A node column, or {@code n_id}, with a row for each node. int16 arrives as int32. */
+  /** A node column, or {@code n_id}, with a row for each node. */
   public NDArray nodes(String type, String column) {
     return tensor(batch.nodes(type).column(column));
   }

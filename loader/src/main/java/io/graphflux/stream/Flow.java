@@ -7,7 +7,7 @@ import java.time.Duration;
  */
 public final class Flow {
   private static final int MOST_THREADS = 1024;
-  private static final int LARGEST_WINDOW = 65_536;
+  private static final int LARGEST_WINDOW = 1024;
 
   private final int threads;
   private final int window;

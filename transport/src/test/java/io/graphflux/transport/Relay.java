@@ -1,18 +1,18 @@
 package io.graphflux.transport;
 
+import io.graphflux.internal.Threads;
 import io.graphflux.transport.internal.Address;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.List;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
-import io.graphflux.internal.Threads;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 
 /** A TCP relay to a worker, which can slow, cut, spoil or withhold what the worker sends. */
@@ -29,34 +29,48 @@ final class Relay implements AutoCloseable {
 
   Relay(String worker) throws IOException {
     Address target = Address.parse(worker);
-    threads.submit(() -> {
-      while (true) {
-        Socket client = listener.accept();
-        Socket server = new Socket(target.host(), target.port());
-        sockets.addAll(List.of(client, server));
-        threads.submit(() -> client.getInputStream().transferTo(server.getOutputStream()));
-        threads.submit(() -> answer(server, client));
-      }
-    });
+    threads.submit(
+        () -> {
+          while (true) {
+            Socket client = listener.accept();
+            Socket server = new Socket(target.host(), target.port());
+            sockets.addAll(List.of(client, server));
+            threads.submit(() -> client.getInputStream().transferTo(server.getOutputStream()));
+            threads.submit(() -> answer(server, client));
+          }
+        });
   }
 
   private Void answer(Socket server, Socket client) throws IOException, InterruptedException {
-    try (server; client) {
+    try (server;
+        client) {
       byte[] buffer = new byte[1 << 16];
-      for (int read = server.getInputStream().read(buffer); read > 0 && relayed.addAndGet(read) <= cutAfter; read = server.getInputStream().read(buffer)) {
+      for (int read = server.getInputStream().read(buffer);
+          read > 0 && relayed.addAndGet(read) <= cutAfter;
+          read = server.getInputStream().read(buffer)) {
         Thread.sleep(delay.toMillis());
-        if (!silent) { client.getOutputStream().write(edit.apply(new String(buffer, 0, read, StandardCharsets.ISO_8859_1)).getBytes(StandardCharsets.ISO_8859_1)); }
+        if (!silent) {
+          client
+              .getOutputStream()
+              .write(
+                  edit.apply(new String(buffer, 0, read, StandardCharsets.ISO_8859_1))
+                      .getBytes(StandardCharsets.ISO_8859_1));
+        }
       }
     }
     return null;
   }
 
-  String address() { return "127.0.0.1:" + listener.getLocalPort(); }
+  String address() {
+    return "127.0.0.1:" + listener.getLocalPort();
+  }
 
   @Override
   public void close() throws IOException {
     listener.close();
-    for (Socket socket : sockets) { socket.close(); }
+    for (Socket socket : sockets) {
+      socket.close();
+    }
     threads.shutdownNow();
   }
 }

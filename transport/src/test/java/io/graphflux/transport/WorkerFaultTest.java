@@ -1,24 +1,25 @@
 package io.graphflux.transport;
 
-import io.graphflux.transport.internal.Address;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.params.provider.Arguments;
-import io.graphflux.batch.Batch;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.graphflux.graph.Graph;
-import io.graphflux.GraphFluxException;
-import java.io.IOException;
-import io.graphflux.stream.Loader;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.graphflux.sample.Plan;
-import io.graphflux.graph.internal.RandomGraphs;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Batch;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.sample.Plan;
+import io.graphflux.stream.Loader;
+import io.graphflux.transport.internal.Address;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WorkerFaultTest {
   private static final Plan PLAN = Plan.nodes("all").fanout(5, 5).batchSize(100);
@@ -27,27 +28,42 @@ class WorkerFaultTest {
   private final Worker worker = Worker.start(graph, 0);
 
   @AfterEach
-  void stopWorker() { worker.close(); }
+  void stopWorker() {
+    worker.close();
+  }
 
   static Stream<Arguments> faults() {
     return Stream.of(
         fault("the connection was lost", relay -> relay.cutAfter = relay.relayed.get() + 700_000),
         fault("it was silent for 1.5 s", relay -> relay.silent = true),
-        fault("not a whole Arrow stream", relay -> relay.edit = bytes -> bytes.replace("graphflux.dtype", "graphflux.dtyp3")),
-        fault("at most 2 GiB", relay -> relay.edit = bytes -> bytes.replace("content-length: ", "content-length: 99999")),
+        fault(
+            "not a whole Arrow stream",
+            relay -> relay.edit = bytes -> bytes.replace("graphflux.dtype", "graphflux.dtyp3")),
+        fault(
+            "at most 2 GiB",
+            relay ->
+                relay.edit = bytes -> bytes.replace("content-length: ", "content-length: 99999")),
         // The length of the buffer of input_id: 100 seeds of 8 bytes.
-        fault("do not hold 100 rows", relay -> relay.edit = bytes -> bytes.replace(" \3\0\0\0\0\0\0", "\30\3\0\0\0\0\0\0")));
+        fault(
+            "do not hold 100 rows",
+            relay -> relay.edit = bytes -> bytes.replace(" \3\0\0\0\0\0\0", "\30\3\0\0\0\0\0\0")));
   }
 
-  private static Arguments fault(String message, Consumer<Relay> start) { return Arguments.of(message, start); }
+  private static Arguments fault(String message, Consumer<Relay> start) {
+    return Arguments.of(message, start);
+  }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("faults")
-  void aFaultEndsTheStreamWithTheWorkersNameAndLeaksNothing(String message, Consumer<Relay> start) throws IOException {
+  void aFaultEndsTheStreamWithTheWorkersNameAndLeaksNothing(String message, Consumer<Relay> start)
+      throws IOException {
     try (Relay relay = new Relay(worker.address())) {
       Loader loader = Loader.of(Workers.at(relay.address()).timeout(Duration.ofMillis(1500)), PLAN);
       start.accept(relay);
-      assertThatThrownBy(() -> loader.forEach(0, Batch::digest)).isInstanceOf(GraphFluxException.class).hasMessageStartingWith("Worker " + relay.address()).hasMessageContaining(message);
+      assertThatThrownBy(() -> loader.forEach(0, Batch::digest))
+          .isInstanceOf(GraphFluxException.class)
+          .hasMessageStartingWith("Worker " + relay.address())
+          .hasMessageContaining(message);
       loader.close();
       await().until(() -> loader.heldBytes() == 0);
     }
@@ -57,7 +73,8 @@ class WorkerFaultTest {
   @Test
   void aWorkerThatStopsEndsTheStream() {
     try (Loader loader = Loader.of(Workers.at(worker.address()), PLAN)) {
-      assertThatThrownBy(() -> loader.forEach(0, batch -> worker.close())).hasMessageStartingWith("Worker " + worker.address());
+      assertThatThrownBy(() -> loader.forEach(0, batch -> worker.close()))
+          .hasMessageStartingWith("Worker " + worker.address());
     }
   }
 
@@ -65,29 +82,38 @@ class WorkerFaultTest {
   void aWorkerThatCannotBeReachedIsNamed() {
     Worker stopped = Worker.start(graph, 0);
     stopped.close();
-    assertThatThrownBy(() -> Loader.of(Workers.at(worker.address(), stopped.address()), PLAN)).hasMessageStartingWith("Worker " + stopped.address() + ": it cannot be reached");
+    assertThatThrownBy(() -> Loader.of(Workers.at(worker.address(), stopped.address()), PLAN))
+        .hasMessageStartingWith("Worker " + stopped.address() + ": it cannot be reached");
   }
 
   @Test
   void workersWithDifferentGraphsAreBothNamed() {
     try (Worker other = Worker.start(RandomGraphs.typed(1), 0)) {
-      assertThatThrownBy(() -> Loader.of(Workers.at(worker.address(), other.address()), PLAN)).hasMessageContainingAll(worker.address(), other.address(), graph.info().version());
+      assertThatThrownBy(() -> Loader.of(Workers.at(worker.address(), other.address()), PLAN))
+          .hasMessageContainingAll(worker.address(), other.address(), graph.info().version());
     }
   }
 
   @Test
   void aPlanThatDoesNotFitIsTheSameErrorAsItIsLocally() {
-    assertThatThrownBy(() -> Loader.of(Workers.at(worker.address()), PLAN.columns("z"))).isInstanceOf(IllegalArgumentException.class).hasMessage("There is no column \"z\". There are: e_id, x, y.");
+    assertThatThrownBy(() -> Loader.of(Workers.at(worker.address()), PLAN.columns("z")))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessage("There is no column \"z\". There are: e_id, x, y.");
   }
 
   @Test
   void aPortInUseIsNamed() {
-    assertThatThrownBy(() -> Worker.start(graph, Address.parse(worker.address()).port())).isInstanceOf(GraphFluxException.class).hasMessageContaining("the port is in use");
+    assertThatThrownBy(() -> Worker.start(graph, Address.parse(worker.address()).port()))
+        .isInstanceOf(GraphFluxException.class)
+        .hasMessageContaining("the port is in use");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "host", "host:", ":7070", "host:0", "host:70000", "http://host:1", "a b:1"})
+  @ValueSource(
+      strings = {"", "host", "host:", ":7070", "host:0", "host:70000", "http://host:1", "a b:1"})
   void aMalformedAddressIsRefused(String address) {
-    assertThatThrownBy(() -> Workers.at(address)).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("HOST:PORT");
+    assertThatThrownBy(() -> Workers.at(address))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("HOST:PORT");
   }
 }

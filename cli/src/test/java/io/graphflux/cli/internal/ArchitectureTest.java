@@ -1,43 +1,83 @@
 package io.graphflux.cli.internal;
 
-import java.util.stream.Collectors;
-import io.graphflux.internal.Internal;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Predicate;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.graphflux.internal.Internal;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
   /** A package may use only those before it. */
-  private static final List<String> ORDER = List.of("internal", "memory", "frame", "index", "graph", "draw", "store", "split", "live", "shard",
-      "sample", "batch", "stream", "feed", "device", "nn", "train", "tune", "transport", "files", "experiments", "cli");
+  private static final List<String> ORDER =
+      List.of(
+          "internal",
+          "memory",
+          "frame",
+          "index",
+          "graph",
+          "draw",
+          "store",
+          "split",
+          "live",
+          "shard",
+          "sample",
+          "batch",
+          "stream",
+          "feed",
+          "device",
+          "nn",
+          "train",
+          "tune",
+          "transport",
+          "files",
+          "experiments",
+          "cli");
 
-  private static final JavaClasses CLASSES = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("io.graphflux");
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.graphflux");
 
-  private static String[] packages(List<String> layers) { return layers.stream().map(layer -> "io.graphflux." + layer + "..").toArray(String[]::new); }
+  private static String[] packages(List<String> layers) {
+    return layers.stream().map(layer -> "io.graphflux." + layer + "..").toArray(String[]::new);
+  }
 
   private static void onlyIn(List<String> layers, String... libraries) {
-    noClasses().that().resideOutsideOfPackages(packages(layers)).should().dependOnClassesThat().resideInAnyPackage(libraries).check(CLASSES);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(packages(layers))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(libraries)
+        .check(CLASSES);
   }
 
   @Test
   void aPackageUsesOnlyThoseBeforeIt() {
-    for (int i = 0; i < ORDER.size(); i++) { onlyIn(ORDER.subList(i, ORDER.size()), packages(List.of(ORDER.get(i)))); }
-    noClasses().that().resideOutsideOfPackage("io.graphflux").should().resideOutsideOfPackages(packages(ORDER)).check(CLASSES);
+    for (int i = 0; i < ORDER.size(); i++) {
+      onlyIn(ORDER.subList(i, ORDER.size()), packages(List.of(ORDER.get(i))));
+    }
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.graphflux")
+        .should()
+        .resideOutsideOfPackages(packages(ORDER))
+        .check(CLASSES);
   }
 
   @Test
   void eachLibraryStaysInItsLayers() {
-    onlyIn(ORDER.subList(ORDER.indexOf("stream"), ORDER.size()), "reactor..", "org.reactivestreams..");
+    onlyIn(
+        ORDER.subList(ORDER.indexOf("stream"), ORDER.size()), "reactor..", "org.reactivestreams..");
     onlyIn(List.of("device", "nn", "train"), "ai.djl..");
     onlyIn(List.of("device.internal"), "ai.djl.pytorch..");
     onlyIn(List.of("transport"), "io.netty..", "reactor.netty..");
@@ -46,16 +86,32 @@ class ArchitectureTest {
 
   @Test
   void onlyMemorySeesRawAddresses() {
-    noClasses().that().resideOutsideOfPackage("io.graphflux.memory..").should().dependOnClassesThat().haveNameMatching(".*\\.(MemoryUtil|Unsafe|Pointer)").check(CLASSES);
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.graphflux.memory..")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(".*\\.(MemoryUtil|Unsafe|Pointer)")
+        .check(CLASSES);
   }
 
   @Test
   void aPublicMemberThatShowsAnInternalTypeIsMarkedInternal() {
-    Predicate<JavaClass> internal = type -> type.getPackageName().matches("io\\.graphflux.*\\.internal.*");
-    Map<Boolean, List<String>> byMark = CLASSES.stream().filter(type -> !internal.test(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
-        .flatMap(type -> type.getMembers().stream())
-        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC) && member.getAllInvolvedRawTypes().stream().anyMatch(internal))
-        .collect(Collectors.partitioningBy(member -> member.isAnnotatedWith(Internal.class), Collectors.mapping(member -> member.getFullName(), Collectors.toList())));
+    Predicate<JavaClass> internal =
+        type -> type.getPackageName().matches("io\\.graphflux.*\\.internal.*");
+    Map<Boolean, List<String>> byMark =
+        CLASSES.stream()
+            .filter(
+                type -> !internal.test(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
+            .flatMap(type -> type.getMembers().stream())
+            .filter(
+                member ->
+                    member.getModifiers().contains(JavaModifier.PUBLIC)
+                        && member.getAllInvolvedRawTypes().stream().anyMatch(internal))
+            .collect(
+                Collectors.partitioningBy(
+                    member -> member.isAnnotatedWith(Internal.class),
+                    Collectors.mapping(member -> member.getFullName(), Collectors.toList())));
     assertThat(byMark.get(true)).isNotEmpty();
     assertThat(byMark.get(false)).isEmpty();
   }

@@ -1,16 +1,17 @@
 package io.graphflux.cli.internal;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.graphflux.internal.Json;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.graphflux.internal.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
 
 /** One run of the command, and what it printed. */
 record Call(int status, byte[] bytes, String err) {
@@ -20,16 +21,23 @@ record Call(int status, byte[] bytes, String err) {
   static Call of(Object... arguments) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    int status = Main.run(new Console(out, new PrintStream(err, true, UTF_8), false), words(arguments));
+    int status =
+        Main.run(new Console(out, new PrintStream(err, true, UTF_8), false), words(arguments));
     return new Call(status, out.toByteArray(), err.toString(UTF_8));
   }
 
   /** Runs in this JVM, and gives the standard output of a run that must succeed. */
-  static String output(Object... arguments) { return of(arguments).out(); }
+  static String output(Object... arguments) {
+    return of(arguments).out();
+  }
 
-  static Json json(Object... arguments) { return Json.parse(output(arguments).getBytes(UTF_8)); }
+  static Json json(Object... arguments) {
+    return Json.parse(output(arguments).getBytes(UTF_8));
+  }
 
-  static ProcessBuilder process(Object... arguments) { return new ProcessBuilder(WorkerProcess.command(words(arguments))); }
+  static ProcessBuilder process(Object... arguments) {
+    return new ProcessBuilder(WorkerProcess.command(words(arguments)));
+  }
 
   /** Runs a process to its end. */
   static Call run(ProcessBuilder builder) throws IOException, InterruptedException {
@@ -56,6 +64,13 @@ record Call(int status, byte[] bytes, String err) {
   }
 
   private static String[] words(Object... arguments) {
-    return Arrays.stream(arguments).flatMap(argument -> argument instanceof String text ? Arrays.stream(text.split(" +")) : Stream.of(argument.toString())).filter(word -> !word.isEmpty()).toArray(String[]::new);
+    return Arrays.stream(arguments)
+        .flatMap(
+            argument ->
+                argument instanceof String text
+                    ? Arrays.stream(text.split(" +"))
+                    : Stream.of(argument.toString()))
+        .filter(word -> !word.isEmpty())
+        .toArray(String[]::new);
   }
 }

@@ -1,19 +1,20 @@
 package io.graphflux.cli.internal;
 
-import org.junit.jupiter.api.BeforeAll;
-import java.time.Duration;
-import java.net.InetAddress;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.graphflux.graph.internal.RandomGraphs;
-import java.net.ServerSocket;
-import io.graphflux.store.Store;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.store.Store;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only real processes show: workers, signals, JVM flags and pipes. */
 class ProcessTest {
@@ -31,9 +32,12 @@ class ProcessTest {
     String plan = "--format digest --fanout 5,3 --batch-size 256 --epochs 2 --seed 9";
     String expected = Call.output("sample", store, plan, "--threads 1");
     assertThat(expected.lines().distinct()).hasSize(40);
-    assertThat(Call.run(Call.process("sample", store, plan, "--threads 4 --preload yes")).out()).isEqualTo(expected);
-    try (WorkerProcess a = new WorkerProcess(store); WorkerProcess b = new WorkerProcess(store, "--preload", "no")) {
-      assertThat(Call.output("sample --workers", a.awaitAddress() + "," + b.awaitAddress(), plan)).isEqualTo(expected);
+    assertThat(Call.run(Call.process("sample", store, plan, "--threads 4 --preload yes")).out())
+        .isEqualTo(expected);
+    try (WorkerProcess a = new WorkerProcess(store);
+        WorkerProcess b = new WorkerProcess(store, "--preload", "no")) {
+      assertThat(Call.output("sample --workers", a.awaitAddress() + "," + b.awaitAddress(), plan))
+          .isEqualTo(expected);
     }
   }
 
@@ -42,9 +46,13 @@ class ProcessTest {
     int port;
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = taken.getLocalPort();
-      assertOneLine(Call.run(Call.process("serve", store, "--port", port)), "127.0.0.1:" + port + ": the port is in use");
+      assertOneLine(
+          Call.run(Call.process("serve", store, "--port", port)),
+          "127.0.0.1:" + port + ": the port is in use");
     }
-    assertOneLine(Call.run(Call.process("sample --workers 127.0.0.1:" + port)), "Worker 127.0.0.1:" + port + ": it cannot be reached");
+    assertOneLine(
+        Call.run(Call.process("sample --workers 127.0.0.1:" + port)),
+        "Worker 127.0.0.1:" + port + ": it cannot be reached");
   }
 
   @Test
@@ -68,22 +76,40 @@ class ProcessTest {
     Call demo = Call.run(demo(temporary));
     assertThat(demo.out()).containsPattern("test accuracy +0\\.9").contains("batches/s");
     assertThat(demo.err()).contains("100% epoch 4/4");
-    assertThat(ProcessHandle.allProcesses().filter(process -> process.info().commandLine().orElse("").contains(temporary.toString()))).isEmpty();
+    assertThat(
+            ProcessHandle.allProcesses()
+                .filter(
+                    process ->
+                        process.info().commandLine().orElse("").contains(temporary.toString())))
+        .isEmpty();
     assertThat(temporary).isEmptyDirectory();
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void theDemosWorkersEndWithItHoweverItIsStopped(boolean killed, @TempDir Path temporary) throws Exception {
+  void theDemosWorkersEndWithItHoweverItIsStopped(boolean killed, @TempDir Path temporary)
+      throws Exception {
     Process demo = demo(temporary).start();
-    assertThat(demo.errorReader().lines().anyMatch(line -> line.startsWith("Two worker processes"))).isTrue();
-    List<ProcessHandle> workers = demo.children().filter(child -> child.info().command().orElse("").contains("java")).toList();
+    assertThat(demo.errorReader().lines().anyMatch(line -> line.startsWith("Two worker processes")))
+        .isTrue();
+    List<ProcessHandle> workers =
+        demo.children()
+            .filter(child -> child.info().command().orElse("").contains("java"))
+            .toList();
     assertThat(workers).hasSize(2);
-    if (killed) { demo.destroyForcibly(); } else { demo.destroy(); }
+    if (killed) {
+      demo.destroyForcibly();
+    } else {
+      demo.destroy();
+    }
     demo.waitFor();
     // An orphan that has ended may stay listed until it is reaped, but has no command then.
-    await().atMost(Duration.ofSeconds(30)).until(() -> workers.stream().allMatch(worker -> worker.info().command().isEmpty()));
-    if (!killed) { assertThat(temporary).isDirectoryNotContaining("glob:**/graphflux-demo*"); }
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .until(() -> workers.stream().allMatch(worker -> worker.info().command().isEmpty()));
+    if (!killed) {
+      assertThat(temporary).isDirectoryNotContaining("glob:**/graphflux-demo*");
+    }
   }
 
   private static ProcessBuilder demo(Path temporary) {

@@ -1,48 +1,73 @@
 package io.graphflux.files;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import io.graphflux.GraphFluxException;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.graphflux.GraphFluxException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class NpyImportTest {
   @TempDir Path folder;
 
   /** Writes elements in the order given, as NumPy's format describes. */
-  private Path save(String name, String descr, boolean fortran, String shape, long... bits) throws IOException {
-    byte[] header = ("{'descr': '" + descr + "', 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': (" + shape + "), }\n").getBytes(UTF_8);
+  private Path save(String name, String descr, boolean fortran, String shape, long... bits)
+      throws IOException {
+    byte[] header =
+        ("{'descr': '"
+                + descr
+                + "', 'fortran_order': "
+                + (fortran ? "True" : "False")
+                + ", 'shape': ("
+                + shape
+                + "), }\n")
+            .getBytes(UTF_8);
     int size = descr.charAt(2) - '0';
-    ByteBuffer file = ByteBuffer.allocate(10 + header.length + size * bits.length).order(ByteOrder.LITTLE_ENDIAN);
-    file.put((byte) 0x93).put("NUMPY\1\0".getBytes(UTF_8)).putShort((short) header.length).put(header);
+    ByteBuffer file =
+        ByteBuffer.allocate(10 + header.length + size * bits.length).order(ByteOrder.LITTLE_ENDIAN);
+    file.put((byte) 0x93)
+        .put("NUMPY\1\0".getBytes(UTF_8))
+        .putShort((short) header.length)
+        .put(header);
     for (long value : bits) {
-      IntStream.range(0, size).forEach(b -> file.put((byte) (value >> 8 * (descr.startsWith(">") ? size - 1 - b : b))));
+      IntStream.range(0, size)
+          .forEach(b -> file.put((byte) (value >> 8 * (descr.startsWith(">") ? size - 1 - b : b))));
     }
-    return Files.write(Files.createDirectories(folder.resolve("arrays")).resolve(name + ".npy"), file.array());
+    return Files.write(
+        Files.createDirectories(folder.resolve("arrays")).resolve(name + ".npy"), file.array());
   }
 
-  private Path saveEdges() throws IOException { return save("edge_index", "<i8", false, "2, 3", 2, 0, 1, 1, 2, 0); }
+  private Path saveEdges() throws IOException {
+    return save("edge_index", "<i8", false, "2, 3", 2, 0, 1, 1, 2, 0);
+  }
 
-  private Imported run() { return Imported.by(GraphImport.of(folder.resolve("arrays")), folder); }
+  private Imported run() {
+    return Imported.by(GraphImport.of(folder.resolve("arrays")), folder);
+  }
 
   @Test
   void arraysBecomeColumnsAndSplits() throws IOException {
     saveEdges();
-    save("x", "<f4", false, "4, 1, 2", LongStream.range(0, 8).map(value -> Float.floatToIntBits(value)).toArray());
+    save(
+        "x",
+        "<f4",
+        false,
+        "4, 1, 2",
+        LongStream.range(0, 8).map(value -> Float.floatToIntBits(value)).toArray());
     save("y", "<i8", false, "4,", 3, 1, 3, -1);
     save("edge_weight", "|u1", false, "3,", 200, 1, 2);
     save("train_idx", "<i8", false, "2,", 3, 0);
@@ -53,7 +78,8 @@ class NpyImportTest {
     assertThat(graph.nodeColumns().get("x").toFloatArray()).containsExactly(0, 1, 2, 3, 4, 5, 6, 7);
     assertThat(graph.nodeColumns().get("y").toLongArray()).containsExactly(3, 1, 3, -1);
     assertThat(graph.edgeColumns().get("edge_weight").toLongArray()).containsExactly(200, 1, 2);
-    assertThat(graph.info().nodeTypes().get("node").splits()).isEqualTo(Map.of("train", 2L, "test", 1L));
+    assertThat(graph.info().nodeTypes().get("node").splits())
+        .isEqualTo(Map.of("train", 2L, "test", 1L));
   }
 
   @Test
@@ -80,18 +106,24 @@ class NpyImportTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = ';', textBlock = """
-      x          ; <i8 ; 2,                 ; 2 ; Edge 0 of node:edge:node starts at node id 2, but the ids of type "node" run from 0 to 1
-      x          ; <i8 ; 3, 99999999999     ; 3 ; needs 2399999999976 bytes, but it has 24
-      x          ; <U1 ; 3,                 ; 3 ; neither numbers nor booleans
-      edge_attr  ; <f4 ; 2,                 ; 2 ; a row for each of the graph's 3 edges
-      edge_index ; <f4 ; 2, 1               ; 2 ; an edge index is int32 or int64
-      val_idx    ; <i8 ; 4,                 ; 4 ; Split "val" has node id 3
-      """)
-  void anArrayThatDoesNotFitIsNamed(String name, String descr, String shape, int elements, String message) throws IOException {
+  @CsvSource(
+      delimiter = ';',
+      textBlock =
+          """
+          x          ; <i8 ; 2,                 ; 2 ; Edge 0 of node:edge:node starts at node id 2, but the ids of type "node" run from 0 to 1
+          x          ; <i8 ; 3, 99999999999     ; 3 ; needs 2399999999976 bytes, but it has 24
+          x          ; <U1 ; 3,                 ; 3 ; neither numbers nor booleans
+          edge_attr  ; <f4 ; 2,                 ; 2 ; a row for each of the graph's 3 edges
+          edge_index ; <f4 ; 2, 1               ; 2 ; an edge index is int32 or int64
+          val_idx    ; <i8 ; 4,                 ; 4 ; Split "val" has node id 3
+          """)
+  void anArrayThatDoesNotFitIsNamed(
+      String name, String descr, String shape, int elements, String message) throws IOException {
     saveEdges();
     save(name, descr, false, shape, LongStream.range(0, elements).toArray());
-    assertThatThrownBy(this::run).isInstanceOf(GraphFluxException.class).hasMessageContainingAll("arrays", message);
+    assertThatThrownBy(this::run)
+        .isInstanceOf(GraphFluxException.class)
+        .hasMessageContainingAll("arrays", message);
   }
 
   @Test
@@ -102,7 +134,8 @@ class NpyImportTest {
     Random random = new Random(5);
     int refused = 0;
     for (int round = 0; round < 200; round++) {
-      byte[] damaged = round % 4 == 0 ? Arrays.copyOf(whole, 1 + random.nextInt(whole.length)) : whole.clone();
+      byte[] damaged =
+          round % 4 == 0 ? Arrays.copyOf(whole, 1 + random.nextInt(whole.length)) : whole.clone();
       damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
       Files.write(file, damaged);
       try {

@@ -1,23 +1,24 @@
 package io.graphflux.files;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.nio.charset.Charset;
-import java.nio.file.Files;
-import java.util.zip.GZIPOutputStream;
-import java.io.IOException;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.function.UnaryOperator;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One table in the many forms in which people save it. */
 class SavedFormsTest {
@@ -26,53 +27,109 @@ class SavedFormsTest {
   @TempDir Path folder;
 
   private Imported run(byte[] content, UnaryOperator<GraphImport> options) throws IOException {
-    return Imported.by(options.apply(GraphImport.edges(Files.write(folder.resolve("edges.txt"), content))), folder);
+    return Imported.by(
+        options.apply(GraphImport.edges(Files.write(folder.resolve("edges.txt"), content))),
+        folder);
   }
 
-  private Imported run(String content) throws IOException { return run(content.getBytes(UTF_8), files -> files); }
+  private Imported run(String content) throws IOException {
+    return run(content.getBytes(UTF_8), files -> files);
+  }
 
   static Stream<String> forms() {
-    return Stream.of(CLEAN.replace(',', '\t'), CLEAN.replace(',', '|'), CLEAN.replace(',', ' '), CLEAN.replace(",", " \t "), CLEAN.replace(",", ", "),
-        CLEAN.replace(',', ';').replace('.', ','), CLEAN.replace("\n", "\r\n"), CLEAN.replace('\n', '\r'), CLEAN.strip(), "\ufeff" + CLEAN,
-        CLEAN.replace("\n", "\n\n,,\n"), CLEAN.replace("\n", ",\n"), CLEAN.replaceAll("[^,\n]+", "\"$0\""), CLEAN.replaceAll("[^,\n]+", " \"$0\" "),
-        "# Made by a script, today\n% rows: 3\n" + CLEAN.replace("cy,ann", "# the last\ncy,ann"), "sep=;\n" + CLEAN.replace(',', ';'), "sep=,\n" + CLEAN,
-        "My friends\n\n" + CLEAN, "My friends,,\n" + CLEAN, CLEAN.replace("source,target", " FROM , To "), CLEAN.replace("source,target", "who,whom"));
+    return Stream.of(
+        CLEAN.replace(',', '\t'),
+        CLEAN.replace(',', '|'),
+        CLEAN.replace(',', ' '),
+        CLEAN.replace(",", " \t "),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace(',', ';').replace('.', ','),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace('\n', '\r'),
+        CLEAN.strip(),
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\n\n,,\n"),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replaceAll("[^,\n]+", "\"$0\""),
+        CLEAN.replaceAll("[^,\n]+", " \"$0\" "),
+        "# Made by a script, today\n% rows: 3\n" + CLEAN.replace("cy,ann", "# the last\ncy,ann"),
+        "sep=;\n" + CLEAN.replace(',', ';'),
+        "sep=,\n" + CLEAN,
+        "My friends\n\n" + CLEAN,
+        "My friends,,\n" + CLEAN,
+        CLEAN.replace("source,target", " FROM , To "),
+        CLEAN.replace("source,target", "who,whom"));
   }
 
   @ParameterizedTest
   @MethodSource("forms")
-  void everyFormGivesTheSameGraph(String form) throws IOException { assertThat(run(form).info().version()).isEqualTo(run(CLEAN).info().version()); }
+  void everyFormGivesTheSameGraph(String form) throws IOException {
+    assertThat(run(form).info().version()).isEqualTo(run(CLEAN).info().version());
+  }
 
   @Test
   void gzipAndUtf16AreRecognisedAndOtherEncodingsAreNamed() throws IOException {
     String version = run(CLEAN).info().version();
     ByteArrayOutputStream zipped = new ByteArrayOutputStream();
-    try (GZIPOutputStream out = new GZIPOutputStream(zipped)) { out.write(CLEAN.getBytes(UTF_8)); }
+    try (GZIPOutputStream out = new GZIPOutputStream(zipped)) {
+      out.write(CLEAN.getBytes(UTF_8));
+    }
     assertThat(run(zipped.toByteArray(), files -> files).info().version()).isEqualTo(version);
-    assertThatThrownBy(() -> run(Arrays.copyOf(zipped.toByteArray(), 30), files -> files)).hasMessageContaining("Cannot read");
-    assertThat(run(("\ufeff" + CLEAN).getBytes(StandardCharsets.UTF_16LE), files -> files).info().version()).isEqualTo(version);
+    assertThatThrownBy(() -> run(Arrays.copyOf(zipped.toByteArray(), 30), files -> files))
+        .hasMessageContaining("Cannot read");
+    assertThat(
+            run(("\ufeff" + CLEAN).getBytes(StandardCharsets.UTF_16LE), files -> files)
+                .info()
+                .version())
+        .isEqualTo(version);
     Charset windows = Charset.forName("windows-1252");
-    assertThatThrownBy(() -> run(CLEAN.getBytes(windows), files -> files)).hasMessageContaining("--encoding");
-    assertThat(run(CLEAN.getBytes(windows), files -> files.encoding(windows)).info().version()).isEqualTo(version);
+    assertThatThrownBy(() -> run(CLEAN.getBytes(windows), files -> files))
+        .hasMessageContaining("--encoding");
+    assertThat(run(CLEAN.getBytes(windows), files -> files.encoding(windows)).info().version())
+        .isEqualTo(version);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"src,dst", "Source,Target", "from,to", "id_1,id_2", "FromNodeId,ToNodeId", "userId,movieId", "user_id,item_id", "node1,node2"})
+  @ValueSource(
+      strings = {
+        "src,dst",
+        "Source,Target",
+        "from,to",
+        "id_1,id_2",
+        "FromNodeId,ToNodeId",
+        "userId,movieId",
+        "user_id,item_id",
+        "node1,node2"
+      })
   void usualNamesAreAHeaderEvenAboveTextIds(String header) throws IOException {
     assertThat(run(header + "\nann,bob\n").edges()).containsExactly("ann>bob");
-    assertThat(run((header + "\nann,bob\n").getBytes(UTF_8), files -> files.header(false)).edges()).hasSize(2);
+    assertThat(run((header + "\nann,bob\n").getBytes(UTF_8), files -> files.header(false)).edges())
+        .hasSize(2);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"ann,bob\nbob,cy", "david,ingrid\nbob,cy", "p1,17\n5,6", "1,2,NA\n3,4,5", "New York,Los Angeles\nSan Jose,New York", "node3,node4\nnode4,node5"})
-  void aFirstRowOfDataIsKept(String table) throws IOException { assertThat(run(table).edges()).hasSize(2); }
+  @ValueSource(
+      strings = {
+        "ann,bob\nbob,cy",
+        "david,ingrid\nbob,cy",
+        "p1,17\n5,6",
+        "1,2,NA\n3,4,5",
+        "New York,Los Angeles\nSan Jose,New York",
+        "node3,node4\nnode4,node5"
+      })
+  void aFirstRowOfDataIsKept(String table) throws IOException {
+    assertThat(run(table).edges()).hasSize(2);
+  }
 
   @Test
   void flagsDecideWhatIsAmbiguous() throws IOException {
     byte[] tags = "#java,#jvm\nc,d\n".getBytes(UTF_8);
-    assertThat(run(tags, files -> files.comments(false)).edges()).containsExactly("#java>#jvm", "c>d");
+    assertThat(run(tags, files -> files.comments(false)).edges())
+        .containsExactly("#java>#jvm", "c>d");
     assertThat(run(tags, files -> files.comments(true)).edges()).containsExactly("c>d");
-    assertThat(run("a;1,b;2\n".getBytes(UTF_8), files -> files.separator(',')).edges()).containsExactly("a;1>b;2");
-    assertThat(run("who,whom\na,b\n".getBytes(UTF_8), files -> files.header(true)).edges()).containsExactly("a>b");
+    assertThat(run("a;1,b;2\n".getBytes(UTF_8), files -> files.separator(',')).edges())
+        .containsExactly("a;1>b;2");
+    assertThat(run("who,whom\na,b\n".getBytes(UTF_8), files -> files.header(true)).edges())
+        .containsExactly("a>b");
   }
 }

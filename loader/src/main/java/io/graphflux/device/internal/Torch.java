@@ -15,7 +15,6 @@ import ai.djl.ndarray.types.Shape;
 import ai.djl.training.ParameterStore;
 import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
-import io.graphflux.frame.ElementType;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
 import java.io.ByteArrayInputStream;
@@ -73,19 +72,25 @@ public final class Torch implements AutoCloseable {
 
   /** A column as a tensor, which on the CPU shares the column's memory. */
   public static NDArray view(NDManager manager, Column column, Shape shape) {
-    ElementType element = column.type().element();
-    if (element == ElementType.INT16) {
-      // DJL's native library has no 16-bit integer.
-      return manager.create(column.toIntArray(), shape);
-    }
-    DataType type =
-        switch (element) {
-          case TEXT ->
-              throw new IllegalArgumentException(
-                  "A text column cannot be a tensor. Read it from the batch.");
-          case BOOL -> DataType.BOOLEAN;
-          default -> DataType.valueOf(element.name());
-        };
+    return switch (column.type().element()) {
+      case FLOAT16 -> share(manager, column, shape, DataType.FLOAT16);
+      case FLOAT32 -> share(manager, column, shape, DataType.FLOAT32);
+      case FLOAT64 -> share(manager, column, shape, DataType.FLOAT64);
+      case UINT8 -> share(manager, column, shape, DataType.UINT8);
+      case INT8 -> share(manager, column, shape, DataType.INT8);
+      case INT32 -> share(manager, column, shape, DataType.INT32);
+      case INT64 -> share(manager, column, shape, DataType.INT64);
+      case BOOL -> share(manager, column, shape, DataType.BOOLEAN);
+      // DJL names these two types, but its native library aborts the process on either.
+      case BFLOAT16 -> manager.create(column.toFloatArray(), shape);
+      case INT16 -> manager.create(column.toIntArray(), shape);
+      case TEXT ->
+          throw new IllegalArgumentException(
+              "A text column cannot be a tensor. Read it from the batch.");
+    };
+  }
+
+  private static NDArray share(NDManager manager, Column column, Shape shape, DataType type) {
     return shape.size() == 0
         ? manager.zeros(shape, type)
         : manager.create(column.rows().chunk(0).buffer(), shape, type);
