@@ -156,22 +156,36 @@ public final class Rows implements Values {
   public void readIntegers(long[] rows, int n, long[] target, int at) {
     long[] addresses = chunks.addresses;
     boolean wide = isWide();
-    for (int i = 0; i < n; i++) {
-      target[at + i] = integerAt(address(addresses, rows[i]), wide);
+    if (addresses.length == 1 && wide) {
+      checkAll(rows, n);
+      long start = addresses[0];
+      for (int i = 0; i < n; i++) { target[at + i] = MemoryUtil.getLong(start + rows[i] * Long.BYTES); }
+    } else {
+      for (int i = 0; i < n; i++) { target[at + i] = integerAt(address(addresses, rows[i]), wide); }
     }
     Reference.reachabilityFence(this);
   }
 
   /** As above, for rows that are int32. */
   public void readIntegers(long[] rows, int n, int[] target, int at) {
-    if (isWide()) {
-      throw new IllegalStateException("These rows are int64");
-    }
+    if (isWide()) { throw new IllegalStateException("These rows are int64"); }
     long[] addresses = chunks.addresses;
-    for (int i = 0; i < n; i++) {
-      target[at + i] = MemoryUtil.getInt(address(addresses, rows[i]));
+    if (addresses.length == 1) {
+      checkAll(rows, n);
+      long start = addresses[0];
+      for (int i = 0; i < n; i++) { target[at + i] = MemoryUtil.getInt(start + rows[i] * Integer.BYTES); }
+    } else {
+      for (int i = 0; i < n; i++) { target[at + i] = MemoryUtil.getInt(address(addresses, rows[i])); }
     }
     Reference.reachabilityFence(this);
+  }
+
+  /** A pass of its own: the fewer instructions lie between two misses, the more misses overlap. */
+  private void checkAll(long[] rows, int n) {
+    long last = count - 1;
+    long signs = 0;
+    for (int i = 0; i < n; i++) { signs |= rows[i] | (last - rows[i]); }
+    if (signs < 0) { throw new IndexOutOfBoundsException("A row is not one of " + count); }
   }
 
   /** Copies the given rows to {@code target}, one after the other. */
