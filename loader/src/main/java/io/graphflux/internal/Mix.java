@@ -40,14 +40,18 @@ public final class Mix {
   /** The stream's number at an index, exactly uniform in [0, bound), for a bound below 2^62. */
   public static long below(long key, long index, long bound) {
     long random = at(key, index);
-    if (isBiased(random >>> 1, bound)) { random = redraw(random, bound); }
+    if (isBiased(random >>> 1, bound)) {
+      random = redraw(random, bound);
+    }
     return Math.multiplyHigh(random >>> 1, bound << 1);
   }
 
   /** Kept apart, since a loop in the usual path would slow the loops that call it. */
   private static long redraw(long rejected, long bound) {
     long random = rejected;
-    do { random = at(random, 0); } while (isBiased(random >>> 1, bound));
+    do {
+      random = at(random, 0);
+    } while (isBiased(random >>> 1, bound));
     return random;
   }
 

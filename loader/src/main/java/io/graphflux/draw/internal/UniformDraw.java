@@ -56,7 +56,7 @@ final class UniformDraw {
   private int countEdges(
       Compressed csc, Hop hop, int[] frontier, int first, int nodes, Draws into) {
     long entryCount = csc.neighbors().count();
-    long room = Draws.MOST_EDGES - into.neighbors().size();
+    int room = Draws.MOST_EDGES - into.neighbors().size();
     int[] counts = into.counts().reserve(nodes);
     int at = into.counts().size();
     long edges = 0;

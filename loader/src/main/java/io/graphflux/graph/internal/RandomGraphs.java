@@ -101,7 +101,8 @@ public final class RandomGraphs {
   private static Map<String, Column> columns(Random random, int rows) {
     Map<String, Column> columns = new LinkedHashMap<>();
     for (int c = random.nextInt(4); c > 0; c--) {
-      ElementType element = ElementType.values()[random.nextInt(ElementType.values().length)];
+      ElementType element =
+          List.of(ElementType.values()).get(random.nextInt(ElementType.values().length));
       columns.put(
           "c" + c,
           element == ElementType.TEXT ? texts(random, rows) : numbers(random, element, rows));

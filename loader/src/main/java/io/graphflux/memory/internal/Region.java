@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A run of bytes outside the heap, of at most 2 GiB, in little-endian order. Every access is
  * checked against its bounds; the caller answers for its {@link Lifetime}.
  */
+@SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 public final class Region {
   public static final long LARGEST = Integer.MAX_VALUE;
 

@@ -5,6 +5,7 @@ import java.lang.ref.Reference;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** The hash of a row at its place. Stores hold sums of it, so it never changes. */
+@SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 public final class RowHash {
   private RowHash() {}
 

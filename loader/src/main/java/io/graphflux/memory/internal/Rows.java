@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** Any number of rows of one width. Every row number is checked before its memory is touched. */
+@SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 public final class Rows implements Values {
   private static final int ONE_CHUNK = 62;
 
@@ -159,23 +160,33 @@ public final class Rows implements Values {
     if (addresses.length == 1 && wide) {
       checkAll(rows, n);
       long start = addresses[0];
-      for (int i = 0; i < n; i++) { target[at + i] = MemoryUtil.getLong(start + rows[i] * Long.BYTES); }
+      for (int i = 0; i < n; i++) {
+        target[at + i] = MemoryUtil.getLong(start + rows[i] * Long.BYTES);
+      }
     } else {
-      for (int i = 0; i < n; i++) { target[at + i] = integerAt(address(addresses, rows[i]), wide); }
+      for (int i = 0; i < n; i++) {
+        target[at + i] = integerAt(address(addresses, rows[i]), wide);
+      }
     }
     Reference.reachabilityFence(this);
   }
 
   /** As above, for rows that are int32. */
   public void readIntegers(long[] rows, int n, int[] target, int at) {
-    if (isWide()) { throw new IllegalStateException("These rows are int64"); }
+    if (isWide()) {
+      throw new IllegalStateException("These rows are int64");
+    }
     long[] addresses = chunks.addresses;
     if (addresses.length == 1) {
       checkAll(rows, n);
       long start = addresses[0];
-      for (int i = 0; i < n; i++) { target[at + i] = MemoryUtil.getInt(start + rows[i] * Integer.BYTES); }
+      for (int i = 0; i < n; i++) {
+        target[at + i] = MemoryUtil.getInt(start + rows[i] * Integer.BYTES);
+      }
     } else {
-      for (int i = 0; i < n; i++) { target[at + i] = MemoryUtil.getInt(address(addresses, rows[i])); }
+      for (int i = 0; i < n; i++) {
+        target[at + i] = MemoryUtil.getInt(address(addresses, rows[i]));
+      }
     }
     Reference.reachabilityFence(this);
   }
@@ -184,8 +195,12 @@ public final class Rows implements Values {
   private void checkAll(long[] rows, int n) {
     long last = count - 1;
     long signs = 0;
-    for (int i = 0; i < n; i++) { signs |= rows[i] | (last - rows[i]); }
-    if (signs < 0) { throw new IndexOutOfBoundsException("A row is not one of " + count); }
+    for (int i = 0; i < n; i++) {
+      signs |= rows[i] | (last - rows[i]);
+    }
+    if (signs < 0) {
+      throw new IndexOutOfBoundsException("A row is not one of " + count);
+    }
   }
 
   /** Copies the given rows to {@code target}, one after the other. */

@@ -45,7 +45,7 @@ public final class NodeTraining {
    * A whole run. Times cover the training batches, and not evaluation.
    *
    * @param best the first epoch with the best validation accuracy, or without one the last
-   * @param testAccuracy at that epoch; NaN if the graph has no labelled {@code test}
+   * @param testAccuracy at that epoch; NaN if the graph has no labelled test split
    */
   public record Result(
       Epoch best,

@@ -10,6 +10,7 @@ import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.Sample;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpMethod;
@@ -168,7 +169,9 @@ public final class Routes
                           // Netty reads the block until the write's future ends, which may be after
                           // a cancellation.
                           if (sample.lifetime().tryPin()) {
-                            channel.write(Unpooled.wrappedBuffer(schema), channel.voidPromise());
+                            channel
+                                .write(Unpooled.wrappedBuffer(schema))
+                                .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
                             channel
                                 .write(Unpooled.wrappedBuffer(sample.message().buffer()))
                                 .addListener(written -> sample.lifetime().unpin());
