@@ -1,31 +1,49 @@
 package io.graphflux.cli.internal;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.ByteArrayOutputStream;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.net.ServerSocket;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
-
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Runs every snippet of the README and the docs, in one folder, as a reader who follows along would. */
+/**
+ * Runs every snippet of the README and the docs, in one folder, as a reader who follows along
+ * would.
+ */
 class DocsTest {
-  private static final Pattern BLOCK = Pattern.compile("```(java|sh|json)\n(.*?)```", Pattern.DOTALL);
-  private static final List<String> IMPORTS = List.of("java.nio.file", "java.util", "ai.djl.ndarray", "ai.djl.ndarray.types", "io.graphflux.batch", "io.graphflux.device",
-      "io.graphflux.files", "io.graphflux.frame", "io.graphflux.graph", "io.graphflux.sample", "io.graphflux.split", "io.graphflux.store", "io.graphflux.stream", "io.graphflux.transport");
+  private static final Pattern BLOCK =
+      Pattern.compile("```(java|sh|json)\n(.*?)```", Pattern.DOTALL);
+  private static final List<String> IMPORTS =
+      List.of(
+          "java.nio.file",
+          "java.util",
+          "ai.djl.ndarray",
+          "ai.djl.ndarray.types",
+          "io.graphflux.batch",
+          "io.graphflux.device",
+          "io.graphflux.files",
+          "io.graphflux.frame",
+          "io.graphflux.graph",
+          "io.graphflux.sample",
+          "io.graphflux.split",
+          "io.graphflux.store",
+          "io.graphflux.stream",
+          "io.graphflux.transport");
 
   @TempDir Path folder;
 
@@ -33,16 +51,33 @@ class DocsTest {
   List<DynamicTest> everySnippetRuns() throws IOException {
     for (String dataset : List.of("cora", "citeseer")) {
       try (Stream<Path> files = Files.list(Call.shared("data/" + dataset))) {
-        for (Path file : files.filter(each -> each.getFileName().toString().startsWith(dataset)).toList()) { Files.createSymbolicLink(folder.resolve(file.getFileName()), file); }
+        for (Path file :
+            files.filter(each -> each.getFileName().toString().startsWith(dataset)).toList()) {
+          Files.createSymbolicLink(folder.resolve(file.getFileName()), file);
+        }
       }
     }
-    Path launcher = Files.writeString(folder.resolve("graphflux"), WorkerProcess.command().stream().collect(joining("' '", "#!/bin/sh\nexec '", "' \"$@\"\n")));
+    Path launcher =
+        Files.writeString(
+            folder.resolve("graphflux"),
+            WorkerProcess.command().stream()
+                .collect(joining("' '", "#!/bin/sh\nexec '", "' \"$@\"\n")));
     assertThat(launcher.toFile().setExecutable(true)).isTrue();
     List<DynamicTest> tests = new ArrayList<>();
     try (Stream<Path> docs = Files.list(Call.CHECKOUT.resolve("docs"))) {
-      for (Path page : Stream.concat(Stream.of(Call.CHECKOUT.resolve("README.md")), docs.sorted()).toList()) {
-        BLOCK.matcher(Files.readString(page)).results().forEach(block ->
-            tests.add(DynamicTest.dynamicTest(page.getFileName() + ": " + block.group(2).lines().findFirst().orElseThrow(), () -> run(block.group(1), block.group(2)))));
+      for (Path page :
+          Stream.concat(Stream.of(Call.CHECKOUT.resolve("README.md")), docs.sorted()).toList()) {
+        BLOCK
+            .matcher(Files.readString(page))
+            .results()
+            .forEach(
+                block ->
+                    tests.add(
+                        DynamicTest.dynamicTest(
+                            page.getFileName()
+                                + ": "
+                                + block.group(2).lines().findFirst().orElseThrow(),
+                            () -> run(block.group(1), block.group(2)))));
       }
     }
     assertThat(tests).isNotEmpty();
@@ -53,11 +88,20 @@ class DocsTest {
     switch (language) {
       case "java" -> runJava(code);
       case "sh" -> runShell(code);
-      default -> assertThat(Call.output("sample", folder.resolve("cora"), "--format digest --plan", Files.writeString(folder.resolve("plan.json"), code))).isNotEmpty();
+      default ->
+          assertThat(
+                  Call.output(
+                      "sample",
+                      folder.resolve("cora"),
+                      "--format digest --plan",
+                      Files.writeString(folder.resolve("plan.json"), code)))
+              .isNotEmpty();
     }
   }
 
-  /** Fixed ports become free ones, and a fixed wait for workers becomes a wait until they listen. */
+  /**
+   * Fixed ports become free ones, and a fixed wait for workers becomes a wait until they listen.
+   */
   private void runShell(String code) throws Exception {
     String script = code;
     StringBuilder wait = new StringBuilder();
@@ -65,22 +109,37 @@ class DocsTest {
       if (script.contains(port)) {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
           script = script.replaceAll("\\b" + port + "\\b", Integer.toString(free.getLocalPort()));
-          wait.append("for i in {1..300}; do : 2>/dev/null </dev/tcp/127.0.0.1/").append(free.getLocalPort()).append(" && break; sleep 0.2; done;");
+          wait.append("for i in {1..300}; do : 2>/dev/null </dev/tcp/127.0.0.1/")
+              .append(free.getLocalPort())
+              .append(" && break; sleep 0.2; done;");
         }
       }
     }
     script = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n" + script.replace("sleep 5", wait);
-    assertThat(Call.run(new ProcessBuilder("bash", "-e", "-c", script).directory(folder.toFile())).out()).isNotEmpty();
+    assertThat(
+            Call.run(new ProcessBuilder("bash", "-e", "-c", script).directory(folder.toFile()))
+                .out())
+        .isNotEmpty();
   }
 
   private void runJava(String code) throws Exception {
     Path classes = Files.createTempDirectory(folder, "snippet");
     String body = code.replace("Path.of(", "folder.resolve(");
-    Path source = Files.writeString(classes.resolve("Snippet.java"), IMPORTS.stream().collect(joining(".*; import ", "import ", ".*;"))
-        + "public class Snippet { public static void run(Path folder) throws Exception {\n" + body + "}}");
+    Path source =
+        Files.writeString(
+            classes.resolve("Snippet.java"),
+            IMPORTS.stream().collect(joining(".*; import ", "import ", ".*;"))
+                + "public class Snippet { public static void run(Path folder) throws Exception {\n"
+                + body
+                + "}}");
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-proc:none", source.toString())).as(() -> errors.toString(UTF_8)).isZero();
-    try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()}, getClass().getClassLoader())) {
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(null, null, errors, "-proc:none", source.toString()))
+        .as(() -> errors.toString(UTF_8))
+        .isZero();
+    try (URLClassLoader loader =
+        new URLClassLoader(new URL[] {classes.toUri().toURL()}, getClass().getClassLoader())) {
       loader.loadClass("Snippet").getMethod("run", Path.class).invoke(null, folder);
     }
   }

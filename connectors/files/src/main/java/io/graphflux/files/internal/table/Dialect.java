@@ -40,8 +40,14 @@ record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
       return cutAt.apply(
           options.separator != null ? options.separator : declaration.group(1).charAt(0));
     }
-    Dialect best = SEPARATORS.chars().filter(separator -> start.indexOf(separator) >= 0).mapToObj(separator -> cutAt.apply((char) separator))
-        .filter(candidate -> candidate.agreement() > 0).reduce((first, second) -> second.agreement() > first.agreement() ? second : first).orElse(null);
+    Dialect best =
+        SEPARATORS
+            .chars()
+            .filter(separator -> start.indexOf(separator) >= 0)
+            .mapToObj(separator -> cutAt.apply((char) separator))
+            .filter(candidate -> candidate.agreement() > 0)
+            .reduce((first, second) -> second.agreement() > first.agreement() ? second : first)
+            .orElse(null);
     if (best != null
         && 2 * best.agreement() >= best.sample.size()
         && !best.startsWithBlankSeparatedNumbers()) {
