@@ -3,7 +3,10 @@ package io.graphflux.frame;
 import io.graphflux.memory.internal.Values;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What each row of a column is: a scalar, a tensor of a fixed shape, or a text. Immutable. */
@@ -11,9 +14,12 @@ public final class ColumnType {
   private final ElementType element;
   private final List<Integer> shape;
   private final List<String> classes;
+  private final @Nullable TimeUnit timeUnit;
   private final int width;
 
-  private ColumnType(ElementType element, List<Integer> shape, List<String> classes) {
+  private ColumnType(
+      ElementType element, List<Integer> shape, List<String> classes, @Nullable TimeUnit timeUnit) {
+    this.timeUnit = timeUnit;
     this.element = element;
     this.shape = List.copyOf(shape);
     this.classes = List.copyOf(classes);
@@ -33,7 +39,7 @@ public final class ColumnType {
 
   /** Rows of this shape; with no shape, scalars. */
   public static ColumnType of(ElementType element, int... shape) {
-    return new ColumnType(element, Arrays.stream(shape).boxed().toList(), List.of());
+    return new ColumnType(element, Arrays.stream(shape).boxed().toList(), List.of(), null);
   }
 
   /** The same type with a name for each of the values 0 to k - 1. */
@@ -41,7 +47,22 @@ public final class ColumnType {
     if (!names.isEmpty() && !element.isInteger()) {
       throw new IllegalArgumentException("Only integers have class names, not " + this + ".");
     }
-    return new ColumnType(element, shape, names);
+    return new ColumnType(element, shape, names, timeUnit);
+  }
+
+  /**
+   * int64 times since 1970 in UTC, in seconds or a finer unit. A graph's times all have one unit.
+   */
+  public static ColumnType time(TimeUnit unit) {
+    if (unit.compareTo(TimeUnit.SECONDS) > 0) {
+      throw new IllegalArgumentException("Times are in seconds or a finer unit, not " + unit + ".");
+    }
+    return new ColumnType(ElementType.INT64, List.of(), List.of(), unit);
+  }
+
+  /** The unit, if the values are times. */
+  public Optional<TimeUnit> timeUnit() {
+    return Optional.ofNullable(timeUnit);
   }
 
   public ElementType element() {
@@ -73,17 +94,20 @@ public final class ColumnType {
     return other instanceof ColumnType that
         && element == that.element
         && shape.equals(that.shape)
-        && classes.equals(that.classes);
+        && classes.equals(that.classes)
+        && timeUnit == that.timeUnit;
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(element, shape, classes);
+    return Objects.hash(element, shape, classes, timeUnit);
   }
 
-  /** For example {@code int64} or {@code float32[3, 4]}. */
+  /** For example {@code int64}, {@code float32[3, 4]} or {@code int64 (seconds)}. */
   @Override
   public String toString() {
-    return shape.isEmpty() ? element.toString() : element.toString() + shape;
+    return element
+        + (shape.isEmpty() ? "" : shape.toString())
+        + (timeUnit == null ? "" : " (" + timeUnit.name().toLowerCase(Locale.ROOT) + ")");
   }
 }

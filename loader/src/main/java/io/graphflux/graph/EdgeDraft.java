@@ -4,7 +4,6 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.Adjacency;
-import io.graphflux.graph.internal.CountingSort;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.memory.internal.Rows;
@@ -71,12 +70,11 @@ final class EdgeDraft {
           "Relation " + relation + " has columns, but its edges were not given.");
     }
     Frame frame = Frame.of(ends.count(), columns);
-    long hash = ends.checkAndHash(relation, sourceCount, destinationCount);
+    Adjacency.Bounds bounds =
+        new Adjacency.Bounds(relation, sourceCount, destinationCount, ends.count());
+    EdgeList edges = ends;
     return new EdgeSet(
-        frame,
-        new Adjacency(
-            hash,
-            CountingSort.compress(ends.destinations(), ends.sources(), destinationCount, space)));
+        frame, new Adjacency(bounds, () -> edges, edges.checkAndHash(bounds), space));
   }
 
   private static boolean holdsIds(Column column) {

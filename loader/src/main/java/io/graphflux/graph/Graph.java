@@ -1,19 +1,26 @@
 package io.graphflux.graph;
 
 import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
+import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.GraphSummary;
+import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Preloader;
+import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable graph, built in memory or mapped from a store. A homogeneous graph is the case of
@@ -30,19 +37,42 @@ public final class Graph implements AutoCloseable {
   private final Map<Relation, EdgeSet> edges;
   private final Lifetime lifetime;
   private final Preloader preloader;
-  private final GraphInfo info;
+  private final @Nullable Members members;
+  private final boolean ownsLifetime;
+  private volatile @Nullable GraphInfo info;
 
   @Internal
   public Graph(
       Map<String, NodeSet> nodes,
       Map<Relation, EdgeSet> edges,
+      @Nullable Members members,
       Lifetime lifetime,
       Preloader preloader) {
+    this(nodes, edges, members, lifetime, preloader, true);
+  }
+
+  private Graph(
+      Map<String, NodeSet> nodes,
+      Map<Relation, EdgeSet> edges,
+      @Nullable Members members,
+      Lifetime lifetime,
+      Preloader preloader,
+      boolean ownsLifetime) {
     this.nodes = Collections.unmodifiableMap(new LinkedHashMap<>(nodes));
     this.edges = Collections.unmodifiableMap(new LinkedHashMap<>(edges));
+    this.members = members;
     this.lifetime = lifetime;
     this.preloader = preloader;
-    info = GraphSummary.of(nodes, edges);
+    this.ownsLifetime = ownsLifetime;
+    // A view is not hashed until someone asks.
+    info = ownsLifetime ? summarise() : null;
+  }
+
+  /** Parts of another graph, which stays open when the view is closed. */
+  @Internal
+  public static Graph viewOf(
+      Graph whole, Map<String, NodeSet> nodes, Map<Relation, EdgeSet> edges) {
+    return new Graph(nodes, edges, null, whole.lifetime, Preloader.NEVER, false);
   }
 
   /** Starts a graph in memory, which needs no store to be sampled. */
@@ -57,7 +87,12 @@ public final class Graph implements AutoCloseable {
   }
 
   public GraphInfo info() {
-    return info;
+    GraphInfo known = info;
+    if (known == null) {
+      known = summarise();
+      info = known;
+    }
+    return known;
   }
 
   public Frame nodes() {
@@ -82,6 +117,26 @@ public final class Graph implements AutoCloseable {
     return split(Messages.only(nodes.keySet(), "node type"), name);
   }
 
+  /** The source of each edge, as int32 node ids in edge-id order. */
+  public Column sources(Relation relation) {
+    return ends(relation, EdgeList::sources);
+  }
+
+  /** The destination of each edge, likewise. */
+  public Column destinations(Relation relation) {
+    return ends(relation, EdgeList::destinations);
+  }
+
+  private Column ends(Relation relation, Function<EdgeList, Rows> end) {
+    return lifetime.pinned(
+        () ->
+            new Column(
+                ColumnType.of(ElementType.INT32),
+                end.apply(edgeSet(relation).adjacency().coo()),
+                lifetime,
+                null));
+  }
+
   /** The node ids in a split. */
   public Column split(String type, String name) {
     return Messages.named(nodeSet(type).splits(), name, "split");
@@ -95,7 +150,15 @@ public final class Graph implements AutoCloseable {
 
   @Override
   public void close() {
-    lifetime.close();
+    if (ownsLifetime) {
+      lifetime.close();
+    }
+  }
+
+  /** Where the graphs lie, if this is the union of a list. */
+  @Internal
+  public @Nullable Members members() {
+    return members;
   }
 
   @Internal
@@ -128,5 +191,9 @@ public final class Graph implements AutoCloseable {
   @Internal
   public Preloader preloader() {
     return preloader;
+  }
+
+  private GraphInfo summarise() {
+    return lifetime.pinned(() -> GraphSummary.of(nodes, edges, members));
   }
 }

@@ -4,14 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.frame.Column;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Preloader;
 import io.graphflux.memory.internal.Space;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects a graph's parts in any order. Methods that name no type are for a homogeneous graph.
@@ -26,6 +33,7 @@ public final class GraphBuilder {
   private final Preloader preloader;
   private final Map<String, NodeDraft> nodes = new LinkedHashMap<>();
   private final Map<Relation, EdgeDraft> edges = new LinkedHashMap<>();
+  private @Nullable Members members;
 
   /** Builds a graph that has this lifetime, and whose adjacency is allocated in this space. */
   @Internal
@@ -39,6 +47,7 @@ public final class GraphBuilder {
     lifetime = graph.lifetime();
     space = Space.COLLECTED;
     preloader = graph.preloader();
+    members = graph.members();
     graph.nodeSets().forEach((type, set) -> nodes.put(type, new NodeDraft(type, set)));
     graph.edgeSets().forEach((relation, set) -> edges.put(relation, new EdgeDraft(relation, set)));
   }
@@ -101,11 +110,25 @@ public final class GraphBuilder {
   }
 
   /**
-   * Checks the parts and sorts the edges.
+   * Checks the parts.
    *
    * @throws IllegalArgumentException if an id is out of range, or a column has the wrong length
    */
   public Graph build() {
+    return build(members, members == null || members.count() == 1);
+  }
+
+  /** Checks the parts of a list, or with null of one graph, before the list's edges are grouped. */
+  @Internal
+  public Graph buildUnion(@Nullable Members list) {
+    Graph union = build(null, list == null || list.count() == 1);
+    if (list != null) {
+      list.check(union.nodeSets(), Map.of());
+    }
+    return union;
+  }
+
+  private Graph build(@Nullable Members list, boolean indexKeys) {
     if (nodes.isEmpty()) {
       throw new IllegalArgumentException("A graph needs at least one node type.");
     }
@@ -113,7 +136,8 @@ public final class GraphBuilder {
         () -> {
           Map<String, NodeSet> nodeSets = new LinkedHashMap<>();
           nodes.forEach(
-              (type, draft) -> nodeSets.put(type, draft.build(() -> largestId(type), space)));
+              (type, draft) ->
+                  nodeSets.put(type, draft.build(() -> largestId(type), indexKeys, space)));
           Map<Relation, EdgeSet> edgeSets = new LinkedHashMap<>();
           edges.forEach(
               (relation, draft) ->
@@ -123,8 +147,39 @@ public final class GraphBuilder {
                           requireNonNull(nodeSets.get(relation.source())).count(),
                           requireNonNull(nodeSets.get(relation.destination())).count(),
                           space)));
-          return new Graph(nodeSets, edgeSets, lifetime, preloader);
+          if (list != null) {
+            list.check(nodeSets, edgeSets);
+          }
+          Graph graph = new Graph(nodeSets, edgeSets, list, lifetime, preloader);
+          checkTimeUnits(graph.info());
+          return graph;
         });
+  }
+
+  /** Makes the graph a list. Its columns are in this builder's lifetime, or need none. */
+  @Internal
+  public GraphBuilder members(Members graphs) {
+    members = graphs;
+    return this;
+  }
+
+  @Internal
+  public Lifetime lifetime() {
+    return lifetime;
+  }
+
+  private static void checkTimeUnits(GraphInfo graph) {
+    List<TimeUnit> units =
+        Stream.of(graph.nodeTypes().values(), graph.relations().values(), List.of(graph.graphs()))
+            .flatMap(Collection::stream)
+            .flatMap(type -> type.columns().values().stream())
+            .flatMap(column -> column.timeUnit().stream())
+            .distinct()
+            .toList();
+    if (units.size() > 1) {
+      throw new IllegalArgumentException(
+          "A graph's times have one unit, not " + Messages.list(units) + ".");
+    }
   }
 
   private long largestId(String type) {

@@ -1,5 +1,6 @@
 package io.graphflux.graph;
 
+import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.internal.GraphInfoJson;
 import io.graphflux.internal.Internal;
 import java.util.Collections;
@@ -11,10 +12,18 @@ public final class GraphInfo {
   private final String version;
   private final Map<String, TypeInfo> nodeTypes;
   private final Map<Relation, TypeInfo> relations;
+  private final TypeInfo graphs;
+  private final Map<String, ColumnType> labels;
 
   @Internal
   public GraphInfo(
-      String version, Map<String, TypeInfo> nodeTypes, Map<Relation, TypeInfo> relations) {
+      String version,
+      Map<String, TypeInfo> nodeTypes,
+      Map<Relation, TypeInfo> relations,
+      TypeInfo graphs,
+      Map<String, ColumnType> labels) {
+    this.graphs = graphs;
+    this.labels = Collections.unmodifiableMap(new LinkedHashMap<>(labels));
     this.version = version;
     this.nodeTypes = Collections.unmodifiableMap(new LinkedHashMap<>(nodeTypes));
     this.relations = Collections.unmodifiableMap(new LinkedHashMap<>(relations));
@@ -31,6 +40,16 @@ public final class GraphInfo {
 
   public Map<Relation, TypeInfo> relations() {
     return relations;
+  }
+
+  /** The graphs of a list, with their columns and splits. A single graph has a count of 1. */
+  public TypeInfo graphs() {
+    return graphs;
+  }
+
+  /** The row type of each of a list's label tensors. */
+  public Map<String, ColumnType> labels() {
+    return labels;
   }
 
   /** The number of nodes of all types. */

@@ -50,7 +50,8 @@ final class NodeDraft {
     splits.put(name, nodeIds);
   }
 
-  NodeSet build(LongSupplier largestId, Space space) {
+  /** The keys of a list repeat from graph to graph, so only a single graph has them indexed. */
+  NodeSet build(LongSupplier largestId, boolean indexKeys, Space space) {
     long count =
         declared >= 0
             ? declared
@@ -68,7 +69,7 @@ final class NodeDraft {
     }
     Frame frame = Frame.of(count, columns);
     splits.forEach((name, ids) -> checkSplit(name, ids.rows(), count));
-    return new NodeSet(frame, splits, keyIndex(space));
+    return new NodeSet(frame, splits, indexKeys ? keyIndex(space) : null);
   }
 
   private @Nullable KeyIndex keyIndex(Space space) {

@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** What a graph holds of one node type or relation. Immutable. */
+/** What a graph holds of one node type or relation, or of its member graphs. Immutable. */
 public final class TypeInfo {
   private final long count;
   private final Map<String, ColumnType> columns;
@@ -19,7 +19,7 @@ public final class TypeInfo {
     this.splits = Collections.unmodifiableMap(new LinkedHashMap<>(splits));
   }
 
-  /** The number of nodes or edges. */
+  /** The number of nodes, edges or graphs. */
   public long count() {
     return count;
   }

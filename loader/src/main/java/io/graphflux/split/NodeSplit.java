@@ -70,6 +70,11 @@ public final class NodeSplit {
 
   /** The graph with the three splits added or replaced, as by {@link Graph#toBuilder}. */
   public Graph applyTo(Graph graph) {
+    if (graph.info().graphs().count() > 1) {
+      throw new IllegalArgumentException(
+          "This is a list of graphs, and split divides the nodes of a single one. Use"
+              + " GraphList.withSplit.");
+    }
     Collection<String> candidates =
         nodeType == null ? graph.info().nodeTypes().keySet() : List.of(nodeType);
     List<String> types =

@@ -1,16 +1,21 @@
 package io.graphflux.store;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.GraphList;
+import io.graphflux.store.internal.StoreCheck;
 import io.graphflux.store.internal.StoreReader;
 import io.graphflux.store.internal.StoreWriter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * A graph on disk. Opening one maps its files, so it takes the same time at any size, and the graph
- * may be larger than memory. Every write is all or nothing, and leaves open graphs as they were.
+ * A graph, or a list of graphs, on disk. Opening one maps its files, so it takes the same time at
+ * any size, and it may be larger than memory. Every write is all or nothing, and leaves open graphs
+ * as they were.
  *
  * <p>Each method throws {@link GraphFluxException} if the store is missing, damaged or not
  * writable.
@@ -18,7 +23,9 @@ import java.util.function.UnaryOperator;
 public final class Store {
   private Store() {}
 
-  /** Opens a store with {@link Preload#AUTO}. The caller closes the graph. */
+  /**
+   * Opens a store with {@link Preload#AUTO}. The caller closes the graph. A list gives its union.
+   */
   public static Graph open(Path store) {
     return open(store, Preload.AUTO);
   }
@@ -27,11 +34,27 @@ public final class Store {
     return StoreReader.read(store, preload).graph();
   }
 
-  /** Writes a new store, in a folder that is empty or does not exist yet. */
-  public static void save(Graph graph, Path store) {
+  /**
+   * Opens a store as a list, which the caller closes; a single graph is a list of one. Nothing is
+   * read until it is asked for, so this also serves to take a few graphs, or the labels alone.
+   */
+  public static GraphList openList(Path store) {
+    return new GraphList(open(store));
+  }
+
+  /**
+   * Writes a new store, in a folder that is empty or does not exist yet.
+   *
+   * @param formats the formats of the edges to keep; by default CSC, and for a list of graphs COO
+   */
+  public static void save(Graph graph, Path store, AdjacencyFormat... formats) {
     try (StoreWriter writer = StoreWriter.create(store, false)) {
-      writer.commit(graph);
+      writer.commit(graph, List.of(formats));
     }
+  }
+
+  public static void save(GraphList graphs, Path store, AdjacencyFormat... formats) {
+    save(graphs.union(), store, formats);
   }
 
   /**
@@ -43,9 +66,19 @@ public final class Store {
       StoreReader.Opened opened = StoreReader.read(store, Preload.NO);
       try (Graph before = opened.graph();
           Graph after = change.apply(before)) {
-        writer.commit(after, opened.files());
+        writer.commit(
+            after,
+            before.edgeSets().values().stream()
+                .flatMap(edges -> edges.adjacency().stored().stream())
+                .toList(),
+            opened.files());
         return after.info();
       }
     }
+  }
+
+  /** Reads the whole store, and checks its checksums and every offset and id. */
+  public static GraphInfo verify(Path store) {
+    return StoreCheck.verify(store);
   }
 }

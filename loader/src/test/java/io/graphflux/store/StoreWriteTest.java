@@ -108,7 +108,7 @@ class StoreWriteTest {
     Path oldLabels = StoreFiles.named(store, "nodes.node.y.");
     Path notes = Files.createFile(store.resolve("notes.arrow"));
     try (StoreWriter writer = StoreWriter.create(store, true)) {
-      writer.commit(Fixtures.star(2));
+      writer.commit(Fixtures.star(2), List.of());
     }
 
     assertThat(StoreFiles.in(store)).doesNotContain(leftover, oldLabels).contains(notes);

@@ -1,7 +1,11 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.GraphImport;
+import io.graphflux.files.MissingFeatures;
 import io.graphflux.files.MissingNodes;
+import io.graphflux.frame.internal.TimeUnits;
+import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
 import java.nio.charset.Charset;
@@ -12,16 +16,20 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "import",
-    description = "Make a store from tables, or from a folder of .npy arrays.",
+    description = "Make a store from a file or folder in a known format, or from tables.",
     customSynopsis = {
       "graphflux import [OPTIONS] SOURCE STORE",
       "       graphflux import [OPTIONS] --edges FILE [--nodes FILE] STORE"
-    })
+    },
+    footer =
+        "%nA column is a name or a position from 1, and 2..9 is a range. Start a value with NAME=,"
+            + " as in --features movie=2..9, to aim it at one node type or relation.")
 final class ImportCommand implements Runnable {
   private final Console console;
 
@@ -29,29 +37,16 @@ final class ImportCommand implements Runnable {
       arity = "1..2",
       paramLabel = "[SOURCE] STORE",
       hideParamSyntax = true,
-      description = "A .npy folder or an edge table, and the new store.")
+      description = "What to read, and the new store.")
   List<Path> paths = new ArrayList<>();
 
-  @Option(
-      names = "--edges",
-      paramLabel = "FILE",
-      description = "A table that starts with source and destination.")
-  @Nullable Path edges;
-
-  @Option(names = "--nodes", paramLabel = "FILE", description = "A table that starts with the key.")
-  @Nullable Path nodes;
-
-  @Option(
-      names = "--features",
-      paramLabel = "COLUMNS",
-      description = "Node columns that make the vector x, such as age,2..9.")
-  @Nullable String features;
-
-  @Option(names = "--label", paramLabel = "COLUMN", description = "The node column that becomes y.")
-  @Nullable String label;
+  @Mixin TableOptions tables = new TableOptions();
 
   @Option(names = "--undirected", description = "Add the reverse edges that are missing.")
   boolean undirected;
+
+  @Option(names = "--directed", description = "Add none, even where the format would.")
+  boolean directed;
 
   @Option(names = "--drop-self-loops", description = "Leave out edges from a node to itself.")
   boolean dropSelfLoops;
@@ -59,13 +54,46 @@ final class ImportCommand implements Runnable {
   @Option(
       names = "--missing-nodes",
       paramLabel = "error|add|drop",
-      description = "For an edge to a node that --nodes lacks (error).")
-  @Nullable MissingNodes missingNodes;
+      description = "For an edge to a node that its table lacks (error).")
+  MissingNodes missingNodes = MissingNodes.ERROR;
+
+  @Option(
+      names = "--duplicate-nodes",
+      paramLabel = "error|first",
+      description = "For a node that is listed twice (error).")
+  DuplicateNodes duplicateNodes = DuplicateNodes.ERROR;
+
+  @Option(
+      names = "--missing-features",
+      paramLabel = "error|zero|nan",
+      description = "For an empty cell in a vector (error).")
+  MissingFeatures missingFeatures = MissingFeatures.ERROR;
+
+  @Option(names = "--fit-vectors", description = "Cut or pad lists to the length of the first.")
+  boolean fitVectors;
+
+  @Option(
+      names = "--time-unit",
+      paramLabel = "s|ms|us|ns",
+      description = "Of the store's times (s).")
+  @Nullable String timeUnit;
+
+  @Option(
+      names = "--epoch-unit",
+      paramLabel = "s|ms|us|ns",
+      description = "Of times written as numbers (the store's).")
+  @Nullable String epochUnit;
+
+  @Option(
+      names = "--date-format",
+      paramLabel = "PATTERN",
+      description = "Of dates that are not year first, such as dd/MM/yyyy.")
+  @Nullable String dateFormat;
 
   @Option(
       names = "--header",
       paramLabel = "yes|no",
-      description = "Whether the tables start with names (detected).")
+      description = "Whether text tables start with names (detected).")
   @Nullable YesNo header;
 
   @Option(
@@ -83,8 +111,15 @@ final class ImportCommand implements Runnable {
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Of tables with no byte-order mark (UTF-8).")
+      description = "Of text with no byte-order mark (UTF-8, else windows-1252).")
   @Nullable String encoding;
+
+  @Option(
+      names = "--formats",
+      split = ",",
+      paramLabel = "coo|csr|csc",
+      description = "The formats of edges to keep (csc; for a list, coo).")
+  List<AdjacencyFormat> formats = new ArrayList<>();
 
   @Option(names = "--overwrite", description = "Replace a store that is already there.")
   boolean overwrite;
@@ -95,25 +130,45 @@ final class ImportCommand implements Runnable {
 
   @Override
   public void run() {
-    if (paths.size() != (edges == null ? 2 : 1)) {
+    if (paths.size() != (tables.namesTables() ? 1 : 2)) {
       throw new IllegalArgumentException("Give SOURCE STORE, or --edges FILE and STORE.");
     }
-    GraphImport files = edges == null ? GraphImport.of(paths.get(0)) : GraphImport.edges(edges);
-    Optional.ofNullable(nodes).ifPresent(files::nodes);
-    Optional.ofNullable(features).ifPresent(files::features);
-    Optional.ofNullable(label).ifPresent(files::label);
-    Optional.ofNullable(missingNodes).ifPresent(files::missingNodes);
+    if (!tables.namesTables() && tables.describesColumns()) {
+      throw new IllegalArgumentException(
+          "Flags for columns describe tables. Name those with --edges and --nodes, in place of"
+              + " SOURCE.");
+    }
+    if (undirected && directed) {
+      throw new IllegalArgumentException("Give either --undirected or --directed.");
+    }
+    GraphImport files =
+        tables.namesTables() ? GraphImport.of(tables.tables()) : GraphImport.of(paths.get(0));
+    if (undirected || directed) {
+      files.undirected(undirected);
+    }
+    Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
+    Optional.ofNullable(epochUnit).map(TimeUnits::parse).ifPresent(files::epochUnit);
+    Optional.ofNullable(dateFormat).ifPresent(files::dateFormat);
     Optional.ofNullable(header).map(YesNo.YES::equals).ifPresent(files::header);
     Optional.ofNullable(comments).map(YesNo.YES::equals).ifPresent(files::comments);
     Optional.ofNullable(separator).map(ImportCommand::separatorOf).ifPresent(files::separator);
     Optional.ofNullable(encoding).map(ImportCommand::charsetOf).ifPresent(files::encoding);
-    GraphInfo graph =
-        files
-            .undirected(undirected)
-            .dropSelfLoops(dropSelfLoops)
-            .overwrite(overwrite)
-            .notices(console::notice)
-            .into(paths.get(paths.size() - 1));
+    files
+        .missingNodes(missingNodes)
+        .duplicateNodes(duplicateNodes)
+        .missingFeatures(missingFeatures)
+        .fitVectors(fitVectors)
+        .dropSelfLoops(dropSelfLoops)
+        .formats(formats.toArray(AdjacencyFormat[]::new))
+        .overwrite(overwrite);
+    GraphInfo graph;
+    try (ProgressBar progress = new ProgressBar(console)) {
+      graph =
+          files
+              .notices(progress::notice)
+              .progress(progress::show)
+              .into(paths.get(paths.size() - 1));
+    }
     InfoCommand.print(console, graph);
   }
 

@@ -24,12 +24,21 @@ final class InfoCommand implements Runnable {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
+  @Option(
+      names = "--verify",
+      description = "First read all of it, and check its checksums, offsets and ids.")
+  boolean verify;
+
   InfoCommand(Console console) {
     this.console = console;
   }
 
   @Override
   public void run() {
+    if (verify) {
+      Store.verify(requireNonNull(store));
+      console.notice("Every checksum, offset and id is right.");
+    }
     try (Graph graph = Store.open(requireNonNull(store))) {
       if (json) {
         console.result(graph.info().toJson());
@@ -40,8 +49,10 @@ final class InfoCommand implements Runnable {
   }
 
   static void print(Console console, GraphInfo graph) {
+    TypeInfo graphs = graph.graphs();
     console.result(
-        Messages.count(graph.nodeCount())
+        (graphs.count() == 1 ? "" : Messages.count(graphs.count()) + " graphs, ")
+            + Messages.count(graph.nodeCount())
             + " nodes, "
             + Messages.count(graph.edgeCount())
             + " edges, version "
@@ -50,6 +61,10 @@ final class InfoCommand implements Runnable {
     graph
         .relations()
         .forEach((relation, type) -> print(console, relation.toString(), "edges", type));
+    if (!graphs.columns().isEmpty() || !graphs.splits().isEmpty()) {
+      print(console, "list", "graphs", graphs);
+    }
+    graph.labels().forEach((name, type) -> console.result("label " + name + ": rows of " + type));
   }
 
   private static void print(Console console, String name, String unit, TypeInfo type) {

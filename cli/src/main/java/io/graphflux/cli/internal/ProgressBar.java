@@ -1,50 +1,41 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.train.internal.NodeTraining;
+import io.graphflux.internal.Messages;
+import java.time.Duration;
 import java.util.Locale;
 
-/** Shows a training run: a bar that a terminal redraws, and a line for each epoch that stays. */
-final class ProgressBar implements NodeTraining.Listener, AutoCloseable {
+/**
+ * A bar that a terminal redraws. In a log it is a line now and then, once work has taken a while.
+ */
+final class ProgressBar implements AutoCloseable {
   private static final int WIDTH = 24;
-  private static final long REDRAW_NANOS = 100_000_000;
+  private static final Duration REDRAW = Duration.ofMillis(100);
+  private static final Duration LOG_LINE = Duration.ofSeconds(5);
   private static final String CLEAR_LINE = "\r\033[K";
 
   private final Console console;
-  private final int epochs;
-  private double share;
-  private long drawnAt = System.nanoTime() - REDRAW_NANOS;
+  private long shownAt = System.nanoTime();
 
-  ProgressBar(Console console, int epochs) {
+  ProgressBar(Console console) {
     this.console = console;
-    this.epochs = epochs;
   }
 
-  @Override
-  public void stepped(long steps, long totalSteps) {
-    share = (double) steps / totalSteps;
-    if (console.terminal() && System.nanoTime() - drawnAt >= REDRAW_NANOS) {
-      drawnAt = System.nanoTime();
-      console.err().print(CLEAR_LINE + bar() + " batch " + steps + "/" + totalSteps);
+  /** Shows how much of a step is done. A step of unknown length, NaN, is not reported twice. */
+  void show(String step, double share) {
+    boolean isDue =
+        System.nanoTime() - shownAt >= (console.terminal() ? REDRAW : LOG_LINE).toNanos();
+    if (isDue || (console.terminal() && Double.isNaN(share))) {
+      shownAt = System.nanoTime();
+      String line =
+          Messages.printable(Double.isNaN(share) ? step + "..." : bar(share) + " " + step);
+      console.err().print(console.terminal() ? CLEAR_LINE + line : line + System.lineSeparator());
     }
   }
 
-  @Override
-  public void finished(NodeTraining.Epoch epoch) {
+  /** A line that stays. */
+  void notice(String line) {
     close();
-    String accuracy =
-        Double.isNaN(epoch.valAccuracy())
-            ? ""
-            : String.format(Locale.ROOT, "  val accuracy %.3f", epoch.valAccuracy());
-    console.notice(
-        String.format(
-            Locale.ROOT,
-            "%s epoch %d/%d  loss %.3f%s  %.2f s",
-            bar(),
-            epoch.index() + 1,
-            epochs,
-            epoch.loss(),
-            accuracy,
-            epoch.seconds()));
+    console.notice(line);
   }
 
   /** Clears the bar, so that the next line stands alone. */
@@ -55,13 +46,13 @@ final class ProgressBar implements NodeTraining.Listener, AutoCloseable {
     }
   }
 
-  private String bar() {
-    int filled = (int) (share * WIDTH);
+  static String bar(double share) {
+    int filled = (int) (Math.min(share, 1) * WIDTH);
     return String.format(
         Locale.ROOT,
         "[%s%s] %3d%%",
         "#".repeat(filled),
         "-".repeat(WIDTH - filled),
-        (int) (share * 100));
+        (int) (Math.min(share, 1) * 100));
   }
 }

@@ -67,8 +67,8 @@ final class TrainCommand implements Runnable {
   static void train(
       Console console, NodeTraining training, Hyperparameters settings, boolean json) {
     NodeTraining.Result result;
-    try (ProgressBar progress = new ProgressBar(console, settings.epochs())) {
-      result = training.run(settings, progress);
+    try (ProgressBar progress = new ProgressBar(console)) {
+      result = training.run(settings, new TrainingProgress(progress, settings.epochs()));
     }
     if (Double.isNaN(result.testAccuracy())) {
       console.notice(

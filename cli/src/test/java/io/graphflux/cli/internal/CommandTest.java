@@ -189,7 +189,7 @@ class CommandTest {
           import FOLDER/edges.csv STORE           | 1 | already a store
           import FOLDER/edges.csv FOLDER          | 1 | holds other files
           import FOLDER/none.csv FOLDER/new       | 1 | none.csv: no such file
-          import FOLDER FOLDER/new                | 1 | edge_index.npy
+          import FOLDER FOLDER/new                | 1 | none of the known formats
           import FOLDER/edges.csv FOLDER/new --label 3 | 2 | --nodes
           serve STORE --port 70000                | 2 | --port
           serve STORE --host 0.0.0.0              | 2 | --insecure

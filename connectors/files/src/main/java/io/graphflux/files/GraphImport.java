@@ -1,110 +1,166 @@
 package io.graphflux.files;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.files.internal.EdgeTable;
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Scratch;
-import io.graphflux.files.internal.npy.NpyFolder;
 import io.graphflux.files.internal.table.TableImporter;
-import io.graphflux.files.internal.table.TableOptions;
+import io.graphflux.files.internal.table.TableSpec;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.graph.Relation;
+import io.graphflux.internal.Messages;
+import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreWriter;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
+import java.util.function.ObjDoubleConsumer;
 
-/**
- * Reads files into a store. Set its options, and then call {@link #into}. A column is named by its
- * header, or by its position from 1.
- */
+/** Reads files into a store. Set its options, and then call {@link #into}. */
 public final class GraphImport {
-  private final @Nullable Path source;
-  private final TableOptions tables = new TableOptions();
-  private boolean undirected;
-  private boolean dropSelfLoops;
+  private final Consumer<ImportJob> reader;
+  private final String input;
+  private final ImportOptions options = new ImportOptions();
+  private List<AdjacencyFormat> formats = List.of();
   private boolean overwrite;
-  private Consumer<String> notices = LoggerFactory.getLogger(GraphImport.class)::info;
 
-  private GraphImport(@Nullable Path source) {
-    this.source = source;
+  private GraphImport(String input, Consumer<ImportJob> reader) {
+    this.input = input;
+    this.reader = reader;
   }
 
-  /** A folder of {@code .npy} arrays, or a file that is an edge table. */
+  /**
+   * A file or folder in any known format, recognised by itself. Any other file is an edge table.
+   */
   public static GraphImport of(Path source) {
-    return Files.isDirectory(source) ? new GraphImport(source) : edges(source);
+    return new GraphImport(source.toString(), job -> Formats.read(source, job));
   }
 
-  /** A text table, gzipped or not, whose first two columns are source and destination. */
-  public static GraphImport edges(Path table) {
-    GraphImport edges = new GraphImport(null);
-    edges.tables.edges = table;
-    return edges;
+  public static GraphImport of(Table... tables) {
+    return of(List.of(tables));
   }
 
-  /** A text table whose first column is the key. Its rows give the nodes their ids. */
-  public GraphImport nodes(Path table) {
-    tables.nodes = table;
-    return this;
+  /**
+   * Node and edge tables. Node ids follow the node tables, and then first appearance in the edges.
+   */
+  public static GraphImport of(List<Table> tables) {
+    if (tables.isEmpty()) {
+      throw new IllegalArgumentException("Give at least one table.");
+    }
+    List<TableSpec> specs = tables.stream().map(Table::spec).toList();
+    return new GraphImport(
+        Messages.list(specs.stream().map(spec -> spec.file).toList()),
+        job -> TableImporter.read(specs, job));
   }
 
-  /** Whether the tables start with column names. By default each is judged by its first rows. */
+  /** Whether text tables start with column names. By default each is judged by its first rows. */
   public GraphImport header(boolean header) {
-    tables.header = header;
+    options.header = header;
     return this;
   }
 
-  /** The tables' separator; a space stands for any run of blanks. By default it is detected. */
+  /** Text tables' separator; a space stands for any run of blanks. By default it is detected. */
   public GraphImport separator(char separator) {
     if ("\"\r\n".indexOf(separator) >= 0) {
       throw new IllegalArgumentException("A quote or a line break cannot be the --separator.");
     }
-    tables.separator = separator;
+    options.separator = separator;
     return this;
   }
 
-  /** The encoding of tables that have no byte-order mark; UTF-8 by default. */
+  /**
+   * The encoding of text with no byte-order mark. By default UTF-8, or failing that Windows-1252.
+   */
   public GraphImport encoding(Charset encoding) {
-    tables.encoding = encoding;
+    options.encoding = encoding;
     return this;
   }
 
   /** Whether lines that start with {@code #} or {@code %} are comments, where that is not plain. */
   public GraphImport comments(boolean comments) {
-    tables.comments = comments;
-    return this;
-  }
-
-  /** The node columns that make the float32 vector {@code x}, such as {@code "age,2..9"}. */
-  public GraphImport features(String columns) {
-    tables.features = columns;
-    return this;
-  }
-
-  /** The node column that becomes {@code y}: classes 0 to k - 1, or else numbers with fractions. */
-  public GraphImport label(String column) {
-    tables.label = column;
+    options.comments = comments;
     return this;
   }
 
   /** {@link MissingNodes#ERROR} by default. */
   public GraphImport missingNodes(MissingNodes choice) {
-    tables.missingNodes = choice;
+    options.missingNodes = choice;
     return this;
   }
 
-  /** Whether to add the reverse of each edge that has none, after all the given edges. */
+  /** {@link DuplicateNodes#ERROR} by default. */
+  public GraphImport duplicateNodes(DuplicateNodes choice) {
+    options.duplicateNodes = choice;
+    return this;
+  }
+
+  /** {@link MissingFeatures#ERROR} by default. */
+  public GraphImport missingFeatures(MissingFeatures choice) {
+    options.missingFeatures = choice;
+    return this;
+  }
+
+  /**
+   * Whether a list of another length than the first row's is cut or padded with zeros, and not an
+   * error.
+   */
+  public GraphImport fitVectors(boolean fit) {
+    options.fitVectors = fit;
+    return this;
+  }
+
+  /** The unit of the store's times; seconds by default. */
+  public GraphImport timeUnit(TimeUnit unit) {
+    options.timeUnit = ColumnType.time(unit).timeUnit().orElseThrow();
+    return this;
+  }
+
+  /** The unit of times that are written as numbers; the store's by default. */
+  public GraphImport epochUnit(TimeUnit unit) {
+    options.epochUnit = unit;
+    return this;
+  }
+
+  /** How dates are written, as a {@link DateTimeFormatter} pattern, where it is not year first. */
+  public GraphImport dateFormat(String pattern) {
+    try {
+      options.dateFormat = DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "--date-format "
+              + Messages.quote(pattern)
+              + " is not a pattern such as dd/MM/yyyy: "
+              + Messages.reason(e)
+              + ".",
+          e);
+    }
+    return this;
+  }
+
+  /**
+   * Whether to add, after the given edges, the reverse of each edge that has none (at its time, if
+   * edges have one). Between two types the reverses make a relation {@code rev_NAME}. By default
+   * none are added, unless the format says so.
+   */
   public GraphImport undirected(boolean addReverse) {
-    undirected = addReverse;
+    options.undirected = addReverse;
     return this;
   }
 
   public GraphImport dropSelfLoops(boolean drop) {
-    dropSelfLoops = drop;
+    options.dropSelfLoops = drop;
+    return this;
+  }
+
+  /** The formats of the edges to keep, as for {@link Store#save}. */
+  public GraphImport formats(AdjacencyFormat... kept) {
+    formats = List.of(kept);
     return this;
   }
 
@@ -116,7 +172,15 @@ public final class GraphImport {
 
   /** Receives a line for all that was assumed, skipped or filled in. By default they are logged. */
   public GraphImport notices(Consumer<String> listener) {
-    notices = listener;
+    options.notices = listener;
+    return this;
+  }
+
+  /**
+   * Hears often of the step under way, and of how much of it is done: 0 to 1, or NaN if unknown.
+   */
+  public GraphImport progress(ObjDoubleConsumer<String> listener) {
+    options.progress = listener;
     return this;
   }
 
@@ -126,24 +190,13 @@ public final class GraphImport {
    * @throws GraphFluxException with the file, line and column of bad input
    */
   public GraphInfo into(Path store) {
-    if (source != null && tables.isSet()) {
-      throw new IllegalArgumentException(
-          source
-              + " is a folder of arrays, which takes no option for tables. Leave those out, or name"
-              + " the tables with --edges and --nodes.");
-    }
     try (StoreWriter writer = StoreWriter.create(store, overwrite);
         Scratch scratch = new Scratch(store)) {
-      GraphBuilder builder = new GraphBuilder(scratch.lifetime(), scratch);
-      EdgeTable edges =
-          source == null
-              ? new TableImporter(tables, scratch, notices).read(builder)
-              : new NpyFolder(source, scratch, notices).read(builder);
-      edges = dropSelfLoops ? edges.withoutSelfLoops(scratch, notices) : edges;
-      edges = undirected ? edges.withMissingReverses(scratch, notices) : edges;
-      edges.addTo(builder, Relation.DEFAULT);
-      Graph graph = build(builder);
-      writer.commit(graph);
+      ImportJob job = new ImportJob(options, scratch);
+      reader.accept(job);
+      Graph graph = job.finish(input);
+      job.progress("sorting and writing", Double.NaN);
+      writer.commit(graph, formats);
       return graph.info();
     } catch (InternalError e) {
       throw new GraphFluxException(
@@ -151,15 +204,6 @@ public final class GraphImport {
               + store
               + " has room, and that the input is not being changed.",
           e);
-    }
-  }
-
-  private Graph build(GraphBuilder builder) {
-    try {
-      return builder.build();
-    } catch (IllegalArgumentException e) {
-      throw new GraphFluxException(
-          (source == null ? tables.edges : source) + ": " + e.getMessage(), e);
     }
   }
 }

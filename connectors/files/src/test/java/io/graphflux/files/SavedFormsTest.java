@@ -28,8 +28,7 @@ class SavedFormsTest {
 
   private Imported run(byte[] content, UnaryOperator<GraphImport> options) throws IOException {
     return Imported.by(
-        options.apply(GraphImport.edges(Files.write(folder.resolve("edges.txt"), content))),
-        folder);
+        options.apply(GraphImport.of(Files.write(folder.resolve("edges.txt"), content))), folder);
   }
 
   private Imported run(String content) throws IOException {
@@ -68,7 +67,7 @@ class SavedFormsTest {
   }
 
   @Test
-  void gzipAndUtf16AreRecognisedAndOtherEncodingsAreNamed() throws IOException {
+  void gzipAndUsualEncodingsAreRecognised() throws IOException {
     String version = run(CLEAN).info().version();
     ByteArrayOutputStream zipped = new ByteArrayOutputStream();
     try (GZIPOutputStream out = new GZIPOutputStream(zipped)) {
@@ -83,7 +82,10 @@ class SavedFormsTest {
                 .version())
         .isEqualTo(version);
     Charset windows = Charset.forName("windows-1252");
-    assertThatThrownBy(() -> run(CLEAN.getBytes(windows), files -> files))
+    assertThat(run(CLEAN.getBytes(windows), files -> files).info().version()).isEqualTo(version);
+    assertThat(run(CLEAN.getBytes(StandardCharsets.UTF_16BE), files -> files).info().version())
+        .isEqualTo(version);
+    assertThatThrownBy(() -> run(CLEAN.getBytes(windows), files -> files.encoding(UTF_8)))
         .hasMessageContaining("--encoding");
     assertThat(run(CLEAN.getBytes(windows), files -> files.encoding(windows)).info().version())
         .isEqualTo(version);

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -27,11 +28,14 @@ class TableImportTest {
   }
 
   private GraphImport edges(String lines) throws IOException {
-    return GraphImport.edges(file("edges.csv", lines));
+    return GraphImport.of(file("edges.csv", lines));
   }
 
-  private GraphImport tables(String nodes, String edges) throws IOException {
-    return edges(edges).nodes(file("nodes.csv", nodes));
+  private GraphImport tables(String nodes, String edges, UnaryOperator<Table> meaning)
+      throws IOException {
+    return GraphImport.of(
+        meaning.apply(Table.nodes(file("nodes.csv", nodes))),
+        Table.edges(file("edges.csv", edges)));
   }
 
   private Imported run(GraphImport files) {
@@ -49,9 +53,10 @@ class TableImportTest {
   void idsFollowTheNodeTableWhoseColumnsMakeFeaturesAndClasses() throws IOException {
     Imported graph =
         run(
-            tables("id,a,b,kind,c/cy,1,2,rose,3/ann,4,-5e-1,,6/bob,7,8,iris,9", "ann,bob")
-                .features("c,2..B")
-                .label("Kind"));
+            tables(
+                "id,a,b,kind,c/cy,1,2,rose,3/ann,4,-5e-1,,6/bob,7,8,iris,9",
+                "ann,bob",
+                table -> table.features("c,2..B").label("Kind")));
     assertThat(graph.keys()).containsExactly("cy", "ann", "bob");
     assertThat(graph.nodeColumns()).containsOnlyKeys("key", "x", "y");
     assertThat(graph.nodeColumns().get("x").toFloatArray())
@@ -63,10 +68,16 @@ class TableImportTest {
   @Test
   void numericClassesSortAsNumbersAndFractionsStayAsTheyAre() throws IOException {
     Column classes =
-        run(tables("a,10/b,-1/c,2.0/d,2/e,NA", "a,b").label("2")).nodeColumns().get("y");
+        run(tables("a,10/b,-1/c,2.0/d,2/e,NA", "a,b", table -> table.label("2")))
+            .nodeColumns()
+            .get("y");
     assertThat(classes.type().classes()).containsExactly("-1", "2", "10");
     assertThat(classes.toLongArray()).containsExactly(2, 0, 1, 1, -1);
-    assertThat(run(tables("a,0.5/b,/c,3", "a,b").label("2")).nodeColumns().get("y").toFloatArray())
+    assertThat(
+            run(tables("a,0.5/b,/c,3", "a,b", table -> table.label("2")))
+                .nodeColumns()
+                .get("y")
+                .toFloatArray())
         .containsExactly(0.5f, Float.NaN, 3);
   }
 
@@ -107,17 +118,16 @@ class TableImportTest {
   void anUnknownNodeIsAddedOrItsEdgeDroppedByChoice() throws IOException {
     Imported added =
         run(
-            tables("a,5,p/b,6,q", "a,z/a,b")
-                .features("2")
-                .label("3")
+            tables("a,5,p/b,6,q", "a,z/a,b", table -> table.features("2").label("3"))
                 .missingNodes(MissingNodes.ADD));
     assertThat(added.edges()).containsExactly("a>z", "a>b");
     assertThat(added.nodeColumns().get("x").toFloatArray()).containsExactly(5, 6, 0);
     assertThat(added.nodeColumns().get("y").toLongArray()).containsExactly(0, 1, -1);
-    Imported dropped = run(tables("a/b", "a,z,1/a,b,2").missingNodes(MissingNodes.DROP));
+    Imported dropped =
+        run(tables("a/b", "a,z,1/a,b,2", table -> table).missingNodes(MissingNodes.DROP));
     assertThat(dropped.edges()).containsExactly("a>b");
     assertThat(dropped.edgeColumns().get("column_3").toLongArray()).containsExactly(2);
-    assertThat(dropped.notices()).anyMatch(notice -> notice.startsWith("Dropped 1 edges"));
+    assertThat(dropped.notices()).anyMatch(notice -> notice.contains("dropped 1 edges"));
   }
 
   @Test
@@ -144,7 +154,7 @@ class TableImportTest {
       quoteCharacter = '`',
       textBlock =
           """
-          a,1/b,2       | a,b/b,p9  | edges.csv, line 2: node "p9" is not in
+          a,1/b,2       | a,b/b,p9  | edges.csv, line 2, column 2: node "p9" is not in
           a,1/b,2       | who,whom  | If the line is a header, pass --header yes
           a,1/b,2/a,3   | a,b       | nodes.csv, line 3, column 1: node "a" is listed twice
           id,f/a,1/b,   | a,b       | nodes.csv, line 3, column 2 (f): the feature is empty
@@ -161,7 +171,7 @@ class TableImportTest {
           """)
   void badInputNamesItsPlaceAndLeavesNoStore(String nodes, String edges, String message)
       throws IOException {
-    GraphImport files = tables(nodes, edges).features("2");
+    GraphImport files = tables(nodes, edges, table -> table.features("2"));
     assertThatThrownBy(() -> files.into(folder.resolve("new/store")))
         .hasMessageContaining(message)
         .hasMessageNotContaining("\n");

@@ -44,6 +44,12 @@ public final class ArrowFields {
         List.of(Field.nullable("item", element)));
   }
 
+  /** A type less what only a graph's description holds: class names, and the unit of times. */
+  public static ColumnType plain(ColumnType type) {
+    return ColumnType.of(
+        type.element(), type.shape().stream().mapToInt(Integer::intValue).toArray());
+  }
+
   /** The type of a field of ours, or of one that has a plain counterpart. */
   public static ColumnType toType(Field field) {
     List<Integer> shape = new ArrayList<>();

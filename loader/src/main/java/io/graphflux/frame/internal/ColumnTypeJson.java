@@ -7,8 +7,13 @@ import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
-/** A column's type as JSON: {@code {"dtype": "float32", "shape": [128]}}, and any class names. */
+/**
+ * A column's type as JSON: {@code {"dtype": "float32", "shape": [128]}}, and any class names or
+ * time unit.
+ */
 public final class ColumnTypeJson {
   private ColumnTypeJson() {}
 
@@ -18,10 +23,15 @@ public final class ColumnTypeJson {
     if (!type.classes().isEmpty()) {
       json.set("classes", Json.tree(type.classes()));
     }
+    type.timeUnit().ifPresent(unit -> json.put("time_unit", TimeUnits.name(unit)));
     return json;
   }
 
   public static ColumnType read(Json json) {
+    Optional<TimeUnit> unit = json.get("time_unit").optional(Json::text).map(TimeUnits::parse);
+    if (unit.isPresent()) {
+      return ColumnType.time(unit.get());
+    }
     String dtype = json.get("dtype").text();
     ElementType element =
         Arrays.stream(ElementType.values())

@@ -3,6 +3,7 @@ package io.graphflux.graph.internal;
 import io.graphflux.graph.Relation;
 import io.graphflux.memory.internal.RowHash;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Space;
 
 /** Both ends of every edge, in edge-id order, as int32 or int64. */
 public record EdgeList(Rows sources, Rows destinations) {
@@ -16,7 +17,10 @@ public record EdgeList(Rows sources, Rows destinations) {
   }
 
   /** Checks that every end is a node, and gives the relation's hash. */
-  public long checkAndHash(Relation relation, int sourceCount, int destinationCount) {
+  public long checkAndHash(Adjacency.Bounds bounds) {
+    Relation relation = bounds.relation();
+    int sourceCount = bounds.sourceCount();
+    int destinationCount = bounds.destinationCount();
     long sum = 0;
     for (long edge = 0; edge < count(); edge++) {
       long source = sources.integer(edge);
@@ -35,6 +39,22 @@ public record EdgeList(Rows sources, Rows destinations) {
       sum += hash(edge, source, destination);
     }
     return sum;
+  }
+
+  /** The same edges as int32. */
+  EdgeList narrow(Space space) {
+    return new EdgeList(narrow(sources, space), narrow(destinations, space));
+  }
+
+  private static Rows narrow(Rows ids, Space space) {
+    if (ids.width() == Integer.BYTES) {
+      return ids;
+    }
+    Rows narrow = Rows.allocate(space, ids.count(), Integer.BYTES);
+    for (long i = 0; i < ids.count(); i++) {
+      narrow.putInteger(i, ids.integer(i));
+    }
+    return narrow;
   }
 
   private static IllegalArgumentException outOfRange(

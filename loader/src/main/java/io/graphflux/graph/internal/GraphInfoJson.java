@@ -19,11 +19,20 @@ public final class GraphInfoJson {
             .put("version", info.version())
             .put("nodes", info.nodeCount())
             .put("edges", info.edgeCount())
-            .put("graphs", 1);
+            .put("graphs", info.graphs().count());
     ObjectNode nodeTypes = json.putObject("node_types");
     info.nodeTypes().forEach((name, type) -> nodeTypes.set(name, write(type)));
     ObjectNode edgeTypes = json.putObject("edge_types");
     info.relations().forEach((relation, type) -> edgeTypes.set(relation.toString(), write(type)));
+    if (info.graphs().count() != 1
+        || !info.graphs().columns().isEmpty()
+        || !info.labels().isEmpty()) {
+      ObjectNode labels =
+          json.<ObjectNode>set("graph_list", write(info.graphs()))
+              .withObjectProperty("graph_list")
+              .putObject("labels");
+      info.labels().forEach((name, type) -> labels.set(name, ColumnTypeJson.write(type)));
+    }
     return json;
   }
 
@@ -40,8 +49,13 @@ public final class GraphInfoJson {
     json.get("edge_types")
         .map(GraphInfoJson::readType)
         .forEach((name, type) -> relations.put(Relation.parse(name), type));
+    Json list = json.get("graph_list");
     return new GraphInfo(
-        json.get("version").text(), json.get("node_types").map(GraphInfoJson::readType), relations);
+        json.get("version").text(),
+        json.get("node_types").map(GraphInfoJson::readType),
+        relations,
+        list.optional(GraphInfoJson::readType).orElse(new TypeInfo(1, Map.of(), Map.of())),
+        list.optional(present -> present.get("labels").map(ColumnTypeJson::read)).orElse(Map.of()));
   }
 
   private static TypeInfo readType(Json json) {

@@ -10,6 +10,7 @@ import io.graphflux.internal.Sha256;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Describes a graph's parts, and derives its version from their content hashes. */
 public final class GraphSummary {
@@ -20,7 +21,8 @@ public final class GraphSummary {
 
   private GraphSummary() {}
 
-  public static GraphInfo of(Map<String, NodeSet> nodes, Map<Relation, EdgeSet> edges) {
+  public static GraphInfo of(
+      Map<String, NodeSet> nodes, Map<Relation, EdgeSet> edges, @Nullable Members members) {
     GraphSummary summary = new GraphSummary();
     Map<String, TypeInfo> nodeTypes = new LinkedHashMap<>();
     nodes.forEach(
@@ -34,7 +36,15 @@ public final class GraphSummary {
           summary.hash.add("edges").add(relation.toString()).add(set.adjacency().hash());
           relations.put(relation, summary.describe(set.columns(), Map.of()));
         });
-    return new GraphInfo(FIRST_COMMIT + summary.hash.finish(), nodeTypes, relations);
+    TypeInfo graphs = new TypeInfo(1, Map.of(), Map.of());
+    Map<String, ColumnType> labels = new LinkedHashMap<>();
+    if (members != null) {
+      graphs = summary.describe(members.columns(), members.splits());
+      members.groups().forEach((group, columns) -> summary.addAll("graphs " + group, columns));
+      members.labels().forEach((name, tensor) -> labels.put(name, tensor.type()));
+    }
+    return new GraphInfo(
+        FIRST_COMMIT + summary.hash.finish(), nodeTypes, relations, graphs, labels);
   }
 
   private TypeInfo describe(Frame frame, Map<String, Column> splits) {

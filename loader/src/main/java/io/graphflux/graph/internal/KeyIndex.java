@@ -11,6 +11,8 @@ import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.memory.internal.Texts;
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * A hash table from key to node id that can be mapped from a file. Each int32 slot is 0, or a
@@ -54,6 +56,13 @@ public record KeyIndex(Column keys, Rows slots) {
   /** The id of a key, or -1. An integer key is found by its decimal digits. */
   public int find(String key) {
     return idAt(slotOf(key.getBytes(UTF_8)));
+  }
+
+  /** Whether every key is found, and no slot holds anything else. */
+  public boolean isWhole() {
+    return LongStream.range(0, slots.count()).filter(slot -> idAt(slot) >= 0).count()
+            == keys.length()
+        && IntStream.range(0, (int) keys.length()).allMatch(id -> idAt(slotOf(keyOf(id))) == id);
   }
 
   /** The slot that holds a key, or the empty one where it would go. */

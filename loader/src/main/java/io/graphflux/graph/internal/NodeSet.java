@@ -29,6 +29,10 @@ public record NodeSet(Frame columns, Map<String, Column> splits, @Nullable KeyIn
     if (keys != null) {
       return keys.find(key);
     }
+    if (columns.columns().containsKey(Names.KEY)) {
+      throw new IllegalArgumentException(
+          "In a list of graphs a key does not name one node. Give node ids.");
+    }
     return ID.matcher(key).matches() && Long.parseLong(key) < count() ? Integer.parseInt(key) : -1;
   }
 

@@ -2,6 +2,7 @@ package io.graphflux.sample.internal;
 
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
@@ -67,7 +68,7 @@ public final class SampleSchema {
         .forEach(
             (name, type) -> {
               if (wanted.contains(name)) {
-                fields.add(new SampleField(scope, owner, name, type.withClasses(List.of())));
+                fields.add(new SampleField(scope, owner, name, ArrowFields.plain(type)));
               }
             });
   }

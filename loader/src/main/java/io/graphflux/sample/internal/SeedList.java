@@ -16,6 +16,11 @@ import java.util.function.Function;
 /** A plan's seeds on one graph: their type, their number, and the node at each position. */
 record SeedList(Seeds seeds, String type, long count, Function<long[], int[]> nodesAt) {
   static SeedList of(PlanSpec plan, Snapshot snapshot) {
+    if (plan.nodeType() == null && snapshot.info().graphs().count() > 1) {
+      throw new IllegalArgumentException(
+          "This is a list of graphs, and batches of whole graphs are not supported. To sample its"
+              + " nodes, pass --node-type.");
+    }
     Map<String, TypeInfo> types = snapshot.info().nodeTypes();
     if (plan.nodeType() != null) {
       types = Map.of(plan.nodeType(), Messages.named(types, plan.nodeType(), "node type"));

@@ -6,13 +6,17 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.ColumnTypeJson;
+import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Json;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Values;
+import java.util.Collection;
 import java.util.HexFormat;
 
 /** Describes a graph as a store's manifest, asking for a file for each of its parts. */
@@ -22,9 +26,11 @@ final class ManifestWriter {
     String fileFor(String owner, String name, ColumnType type, Values values);
   }
 
+  private final Collection<AdjacencyFormat> formats;
   private final DataFiles files;
 
-  ManifestWriter(DataFiles files) {
+  ManifestWriter(Collection<AdjacencyFormat> formats, DataFiles files) {
+    this.formats = formats;
     this.files = files;
   }
 
@@ -42,6 +48,25 @@ final class ManifestWriter {
         .forEach(
             (relation, edges) ->
                 edgeTypes.set(relation.toString(), edgeSet("edges." + relation, edges)));
+    Members members = graph.members();
+    if (members != null) {
+      ObjectNode list = json.putObject("graph_list").put("count", members.count());
+      members
+          .groups()
+          .forEach(
+              (group, columns) -> {
+                ObjectNode parts = list.putObject(group);
+                columns.forEach(
+                    (name, column) ->
+                        parts.set(
+                            name,
+                            column(
+                                ColumnTypeJson.write(column.type()).put("count", column.length()),
+                                "graphs." + group,
+                                name,
+                                column)));
+              });
+    }
     return json;
   }
 
@@ -66,14 +91,27 @@ final class ManifestWriter {
     ObjectNode json =
         frame(owner, edges.columns())
             .put("hash", HexFormat.of().toHexDigits(edges.adjacency().hash()));
-    Compressed compressed = edges.adjacency().csc();
-    ObjectNode csc = json.putObject("csc");
-    integers(csc, owner + ".csc", "offsets", compressed.offsets());
-    integers(csc, owner + ".csc", "neighbors", compressed.neighbors());
-    if (compressed.edgeIds() != null) {
-      integers(csc, owner + ".csc", "edge_ids", compressed.edgeIds());
+    if (formats.contains(AdjacencyFormat.COO)) {
+      EdgeList ends = edges.adjacency().coo();
+      ObjectNode coo = json.putObject("coo");
+      integers(coo, owner + ".coo", "sources", ends.sources());
+      integers(coo, owner + ".coo", "destinations", ends.destinations());
+    }
+    if (formats.contains(AdjacencyFormat.CSR)) {
+      compressed(json.putObject("csr"), owner + ".csr", edges.adjacency().csr());
+    }
+    if (formats.contains(AdjacencyFormat.CSC)) {
+      compressed(json.putObject("csc"), owner + ".csc", edges.adjacency().csc());
     }
     return json;
+  }
+
+  private void compressed(ObjectNode json, String owner, Compressed edges) {
+    integers(json, owner, "offsets", edges.offsets());
+    integers(json, owner, "neighbors", edges.neighbors());
+    if (edges.edgeIds() != null) {
+      integers(json, owner, "edge_ids", edges.edgeIds());
+    }
   }
 
   private ObjectNode frame(String owner, Frame frame) {

@@ -10,8 +10,10 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.KeyIndex;
+import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Json;
@@ -33,6 +35,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a store's manifest into a graph of mapped files, checking versions, sizes and headers. */
@@ -110,7 +113,11 @@ public final class StoreReader {
 
   private Graph graph(Json manifest, Preload preload) {
     checkFormat(manifest);
-    Map<String, NodeSet> nodes = manifest.get("node_types").map(this::nodeSet);
+    Members members = manifest.get("graph_list").optional(this::members).orElse(null);
+    Map<String, NodeSet> nodes =
+        manifest
+            .get("node_types")
+            .map(json -> nodeSet(json, members == null || members.count() == 1));
     Map<Relation, EdgeSet> edges = new LinkedHashMap<>();
     manifest
         .get("edge_types")
@@ -118,13 +125,17 @@ public final class StoreReader {
         .forEach(
             (name, json) -> {
               Relation relation = Relation.parse(name);
-              Messages.named(nodes, relation.source(), "node type");
               edges.put(
                   relation,
                   edgeSet(
-                      json, Messages.named(nodes, relation.destination(), "node type").count()));
+                      json,
+                      new Adjacency.Bounds(
+                          relation,
+                          Messages.named(nodes, relation.source(), "node type").count(),
+                          Messages.named(nodes, relation.destination(), "node type").count(),
+                          json.get("count").count(MOST_ROWS))));
             });
-    Graph graph = new Graph(nodes, edges, arena.lifetime(), preloader(preload));
+    Graph graph = new Graph(nodes, edges, members, arena.lifetime(), preloader(preload));
     if (!graph.info().version().equals(manifest.get("version").text())) {
       throw new IllegalArgumentException("its parts do not add up to its version");
     }
@@ -159,7 +170,7 @@ public final class StoreReader {
     };
   }
 
-  private NodeSet nodeSet(Json json) {
+  private NodeSet nodeSet(Json json, boolean keysAreIndexed) {
     Frame frame = frame(json, json.get("count").count(NodeSet.MOST_NODES));
     Map<String, Column> splits =
         json.get("splits").map(split -> column(split, INT32, split.get("count").count(MOST_ROWS)));
@@ -167,26 +178,62 @@ public final class StoreReader {
     return new NodeSet(
         frame,
         splits,
-        keys == null
+        keys == null || !keysAreIndexed
             ? null
             : new KeyIndex(
                 keys, rows(json.get("key_index"), INT32, KeyIndex.slotsFor(frame.length()))));
   }
 
-  private EdgeSet edgeSet(Json json, int destinationCount) {
-    long count = json.get("count").count(MOST_ROWS);
-    // A misspelled edge_ids would otherwise read as "every edge's id is its position".
-    Json csc = json.get("csc").allowOnly(List.of("offsets", "neighbors", "edge_ids"));
+  private EdgeSet edgeSet(Json json, Adjacency.Bounds bounds) {
+    long count = bounds.edgeCount();
+    EdgeList coo =
+        json.get("coo")
+            .optional(
+                ends ->
+                    new EdgeList(
+                        rows(ends.get("sources"), INT32, count),
+                        rows(ends.get("destinations"), INT32, count)))
+            .orElse(null);
+    Compressed csr =
+        json.get("csr")
+            .optional(parts -> compressed(parts, bounds.sourceCount(), count))
+            .orElse(null);
+    Compressed csc =
+        json.get("csc")
+            .optional(parts -> compressed(parts, bounds.destinationCount(), count))
+            .orElse(null);
+    return new EdgeSet(frame(json, count), new Adjacency(bounds, hash(json), coo, csr, csc));
+  }
+
+  /** A damaged key must not pass for absent edge ids, which would mean other ids. */
+  private Compressed compressed(Json json, int owners, long count) {
+    json.allowOnly(List.of("offsets", "neighbors", "edge_ids"));
     Rows edgeIds =
-        csc.get("edge_ids")
+        json.get("edge_ids")
             .optional(file -> rows(file, count <= Integer.MAX_VALUE ? INT32 : INT64, count))
             .orElse(null);
-    Compressed compressed =
-        new Compressed(
-            rows(csc.get("offsets"), INT64, destinationCount + 1L),
-            rows(csc.get("neighbors"), INT32, count),
-            edgeIds);
-    return new EdgeSet(frame(json, count), new Adjacency(hash(json), compressed));
+    return new Compressed(
+        rows(json.get("offsets"), INT64, owners + 1L),
+        rows(json.get("neighbors"), INT32, count),
+        edgeIds);
+  }
+
+  private Members members(Json json) {
+    Function<String, Map<String, Column>> group =
+        name ->
+            json.get(name)
+                .map(
+                    column ->
+                        column(
+                            column,
+                            ColumnTypeJson.read(column),
+                            column.get("count").count(MOST_ROWS)));
+    return new Members(
+        Frame.of(json.get("count").count(NodeSet.MOST_NODES), group.apply("columns")),
+        group.apply("labels"),
+        group.apply("splits"),
+        group.apply("ptr"),
+        group.apply("present"));
   }
 
   private Frame frame(Json json, long count) {
@@ -226,7 +273,7 @@ public final class StoreReader {
     }
   }
 
-  private static GraphFluxException damaged(Path file, String cause, @Nullable Exception failure) {
+  static GraphFluxException damaged(Path file, String cause, @Nullable Throwable failure) {
     return new GraphFluxException(
         "The store is damaged: "
             + file

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -135,16 +137,24 @@ public final class StoreWriter implements AutoCloseable {
     }
   }
 
-  /** Writes all of a graph and makes it the store's. */
-  public void commit(Graph graph) {
-    commit(graph, Map.of());
+  /**
+   * Writes all of a graph, its edges in these formats or else the default, and makes it the
+   * store's.
+   */
+  public void commit(Graph graph, Collection<AdjacencyFormat> formats) {
+    commit(graph, formats, Map.of());
   }
 
   /** As above, but keeps the store's files for the parts that came from them. */
-  public void commit(Graph graph, Map<Values, String> existing) {
+  public void commit(
+      Graph graph, Collection<AdjacencyFormat> formats, Map<Values, String> existing) {
     Set<String> used = new HashSet<>();
     ManifestWriter manifest =
         new ManifestWriter(
+            formats.isEmpty()
+                ? List.of(
+                    graph.info().graphs().count() == 1 ? AdjacencyFormat.CSC : AdjacencyFormat.COO)
+                : formats,
             (owner, name, type, values) -> {
               String file =
                   existing.containsKey(values)

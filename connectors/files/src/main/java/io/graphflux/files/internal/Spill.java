@@ -34,9 +34,18 @@ public final class Spill {
     room(Float.BYTES).putFloat(value);
   }
 
+  /** Adds the low bytes of a value. */
+  public void add(long bits, int bytes) {
+    ByteBuffer target = room(bytes);
+    for (int i = 0; i < bytes; i++) {
+      target.put((byte) (bits >>> i * Byte.SIZE));
+    }
+  }
+
   public void addBytes(byte[] bytes) {
-    for (byte b : bytes) {
-      room(1).put(b);
+    for (int done = 0, n; done < bytes.length; done += n) {
+      n = Math.min(room(1).remaining(), bytes.length - done);
+      buffer.put(bytes, done, n);
     }
   }
 

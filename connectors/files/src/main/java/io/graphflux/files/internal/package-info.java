@@ -1,4 +1,7 @@
-/** What all formats share: scratch files, and the edits made to edges on their way in. */
+/**
+ * What all formats share: the job that they fill, scratch files, and the edits made to edges on
+ * their way in.
+ */
 @NullMarked
 package io.graphflux.files.internal;
 

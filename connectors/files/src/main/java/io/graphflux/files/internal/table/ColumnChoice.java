@@ -10,10 +10,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the columns that a flag lists: names, positions from 1, and ranges of either, as {@code
+ * Finds the columns that an option lists: names, positions from 1, and ranges of either, as {@code
  * 2..9}.
  */
-final class ColumnChoice {
+public final class ColumnChoice {
   private static final Pattern POSITION = Pattern.compile("[0-9]{1,9}");
 
   private ColumnChoice() {}
@@ -28,7 +28,10 @@ final class ColumnChoice {
         .toList();
   }
 
-  static int[] list(TextTable table, String flag, String choice) {
+  static int[] list(TableSource table, String flag, String choice) {
+    if (table.names().contains(choice)) {
+      return new int[] {one(table, flag, choice)};
+    }
     return Arrays.stream(choice.split(",", -1))
         .flatMapToInt(
             part -> {
@@ -47,7 +50,7 @@ final class ColumnChoice {
         .toArray();
   }
 
-  static int one(TextTable table, String flag, String choice) {
+  public static int one(TableSource table, String flag, String choice) {
     String name = choice.strip();
     List<String> names = table.names();
     int column =

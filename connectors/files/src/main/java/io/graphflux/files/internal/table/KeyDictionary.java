@@ -7,81 +7,93 @@ import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
 
 /** Numbers distinct texts in the order of their first appearance, with no object for each. */
-final class KeyDictionary {
+public final class KeyDictionary {
   private static final int MOST_KEYS = 1 << 29;
   private static final int MOST_CHARS = Integer.MAX_VALUE - 8;
 
-  private final IntList ends = new IntList(0);
-  private char[] chars = new char[1 << 10];
+  /** An entry is its number and its length, two chars each, and then its text: one cache miss. */
+  private static final int HEAD = 4;
 
-  /** Each slot is 0, or a key's hash in the high half and its number plus one in the low half. */
+  private final IntList entries = new IntList();
+  private char[] chars = new char[1 << 10];
+  private int used = 1;
+
+  /**
+   * Each slot is 0, or a key's hash in the high half and where its entry starts in the low half.
+   */
   private long[] slots = new long[1 << 10];
 
-  int size() {
-    return ends.size() - 1;
+  public int size() {
+    return entries.size();
   }
 
-  /** The number of a cell's text, or -1. */
-  int find(Row row, int cell) {
-    return (int) slots[slotOf(row, cell, hash(row, cell))] - 1;
+  /** The number of a text, or -1. */
+  public int find(Cell key) {
+    long slot = slots[slotOf(key, hash(key))];
+    return slot == 0 ? -1 : intAt((int) slot);
   }
 
-  /** The number of a cell's text, which is the next free one if the text is new. */
-  int add(Row row, int cell) {
-    int hash = hash(row, cell);
-    int slot = slotOf(row, cell, hash);
+  /** The number of a text, which is the next free one if the text is new. */
+  public int add(Cell key) {
+    int hash = hash(key);
+    int slot = slotOf(key, hash);
     if (slots[slot] != 0) {
-      return (int) slots[slot] - 1;
+      return intAt((int) slots[slot]);
     }
-    append(row, cell);
-    slots[slot] = (long) hash << Integer.SIZE | size();
+    slots[slot] = (long) hash << Integer.SIZE | append(key);
     if (2L * size() > slots.length) {
       grow();
     }
     return size() - 1;
   }
 
-  String text(int number) {
-    int start = ends.array()[number];
-    return new String(chars, start, ends.array()[number + 1] - start);
+  public String text(int number) {
+    int entry = entries.array()[number];
+    return new String(chars, entry + HEAD, intAt(entry + 2));
   }
 
-  private int slotOf(Row row, int cell, int hash) {
+  private int slotOf(Cell key, int hash) {
     int mask = slots.length - 1;
     int slot = hash & mask;
     while (slots[slot] != 0
-        && ((int) (slots[slot] >>> Integer.SIZE) != hash
-            || !holds((int) slots[slot] - 1, row, cell))) {
+        && ((int) (slots[slot] >>> Integer.SIZE) != hash || !holds((int) slots[slot], key))) {
       slot = (slot + 1) & mask;
     }
     return slot;
   }
 
-  private boolean holds(int number, Row row, int cell) {
+  private boolean holds(int entry, Cell key) {
     return Arrays.equals(
-        chars,
-        ends.array()[number],
-        ends.array()[number + 1],
-        row.chars(),
-        row.start(cell),
-        row.end(cell));
+        chars, entry + HEAD, entry + HEAD + intAt(entry + 2), key.chars(), key.start(), key.end());
   }
 
-  private void append(Row row, int cell) {
-    int at = ends.array()[size()];
-    int length = row.end(cell) - row.start(cell);
-    if (size() == MOST_KEYS || length > MOST_CHARS - at) {
+  private int append(Cell key) {
+    int entry = used;
+    if (size() == MOST_KEYS || HEAD + key.length() > MOST_CHARS - entry) {
       throw new GraphFluxException(
-          "A text table has at most "
+          "A node type has at most "
               + Messages.count(MOST_KEYS)
-              + " distinct ids, of 2^31 characters in all. Number the nodes, and import .npy"
-              + " arrays.");
+              + " distinct ids in tables, of 2^31 characters in all. Number the nodes, and import"
+              + " .npy arrays.");
     }
-    if (at + length > chars.length) {
-      chars = Arrays.copyOf(chars, (int) Math.min(2L * (at + length), MOST_CHARS));
+    used += HEAD + key.length();
+    if (used > chars.length) {
+      chars = Arrays.copyOf(chars, (int) Math.min(2L * used, MOST_CHARS));
     }
-    System.arraycopy(row.chars(), row.start(cell), chars, at, length);
-    ends.add(at + length);
+    putInt(entry, size());
+    putInt(entry + 2, key.length());
+    System.arraycopy(key.chars(), key.start(), chars, entry + HEAD, key.length());
+    entries.add(entry);
+    return entry;
+  }
+
+  private int intAt(int at) {
+    return chars[at] << Character.SIZE | chars[at + 1];
+  }
+
+  private void putInt(int at, int value) {
+    chars[at] = (char) (value >>> Character.SIZE);
+    chars[at + 1] = (char) value;
   }
 
   private void grow() {
@@ -99,10 +111,11 @@ final class KeyDictionary {
     }
   }
 
-  private static int hash(Row row, int cell) {
+  private static int hash(Cell key) {
+    char[] text = key.chars();
     long hash = 0;
-    for (int i = row.start(cell); i < row.end(cell); i++) {
-      hash = (hash + row.chars()[i]) * 0x100000001b3L;
+    for (int i = key.start(); i < key.end(); i++) {
+      hash = (hash + text[i]) * 0x100000001b3L;
     }
     return (int) Mix.scramble(hash);
   }

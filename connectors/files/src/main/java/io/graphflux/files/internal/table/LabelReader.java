@@ -1,13 +1,12 @@
 package io.graphflux.files.internal.table;
 
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.Spill;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
-import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Rows;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,37 +15,37 @@ import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 
-/**
- * Turns labels into classes 0 to k - 1 in sorted order, with -1 for an empty cell. Numbers of which
- * some have a fraction are a regression target, and stay as they are.
- */
+/** Turns values into classes 0 to k - 1 in sorted order, with -1 for an empty cell. */
 final class LabelReader implements ColumnReader {
   private static final int UNLABELLED = -1;
 
-  private final int column;
-  private final boolean decimalCommas;
   private final Scratch scratch;
+  private final boolean fractionsStay;
   private final KeyDictionary spellings = new KeyDictionary();
-  private final IntList labels = new IntList();
+  private final Spill labels;
+  private boolean decimalCommas;
 
-  LabelReader(TextTable table, int column, Scratch scratch) {
-    this.column = column;
+  /** With {@code fractionsStay}, numbers of which some have a fraction are a regression target. */
+  LabelReader(Scratch scratch, boolean fractionsStay) {
     this.scratch = scratch;
-    decimalCommas = table.hasDecimalCommas();
+    this.fractionsStay = fractionsStay;
+    labels = new Spill(scratch);
   }
 
   @Override
-  public void read(Row row) {
-    labels.add(row.isEmpty(column) ? UNLABELLED : spellings.add(row, column));
+  public void read(TableSource table, int[] columns) {
+    Cell cell = table.cell(columns[0]);
+    decimalCommas |= table.hasDecimalCommas();
+    labels.addInt(cell.isEmpty() ? UNLABELLED : spellings.add(cell));
   }
 
   @Override
   public void addMissing() {
-    labels.add(UNLABELLED);
+    labels.addInt(UNLABELLED);
   }
 
   @Override
-  public Optional<Column> finish() {
+  public Optional<Column> finish(String place) {
     List<String> texts = IntStream.range(0, spellings.size()).mapToObj(spellings::text).toList();
     double[] numbers =
         texts.stream().mapToDouble(text -> Numbers.parse(text, decimalCommas)).toArray();
@@ -57,20 +56,29 @@ final class LabelReader implements ColumnReader {
     if (!numeric) {
       return Optional.of(classes(texts, Comparator.naturalOrder()));
     }
-    if (Arrays.stream(numbers)
-        .anyMatch(number -> Double.isFinite(number) && number != Math.rint(number))) {
-      return Optional.of(targets(numbers));
+    if (fractionsStay
+        && Arrays.stream(numbers)
+            .anyMatch(number -> Double.isFinite(number) && number != Math.rint(number))) {
+      return Optional.of(
+          column(
+              ColumnType.of(ElementType.FLOAT64),
+              spelling ->
+                  Double.doubleToLongBits(
+                      spelling == UNLABELLED ? Double.NaN : numbers[(int) spelling])));
     }
     // 1 and 1.0 are one class, and a cell such as NA is none.
-    List<String> names =
-        texts.stream().map(text -> Numbers.isMissing(text) ? "" : wholeNumber(text)).toList();
-    return Optional.of(classes(names, Comparator.comparing(BigInteger::new)));
+    return Optional.of(
+        classes(
+            texts.stream().map(LabelReader::plainNumber).toList(),
+            Comparator.comparing(BigDecimal::new)));
   }
 
-  private static String wholeNumber(String text) {
-    return Numbers.isPlainInteger(text)
-        ? text
-        : BigDecimal.valueOf(Numbers.parse(text, true)).toBigInteger().toString();
+  private static String plainNumber(String text) {
+    return Numbers.isMissing(text)
+        ? ""
+        : Numbers.isPlainInteger(text)
+            ? text
+            : BigDecimal.valueOf(Numbers.parse(text, true)).stripTrailingZeros().toPlainString();
   }
 
   private Column classes(List<String> nameOfSpelling, Comparator<String> order) {
@@ -87,17 +95,11 @@ final class LabelReader implements ColumnReader {
         spelling -> spelling == UNLABELLED ? UNLABELLED : classOf[(int) spelling]);
   }
 
-  private Column targets(double[] numbers) {
-    return column(
-        ColumnType.of(ElementType.FLOAT64),
-        spelling ->
-            Double.doubleToLongBits(spelling == UNLABELLED ? Double.NaN : numbers[(int) spelling]));
-  }
-
   private Column column(ColumnType type, LongUnaryOperator bitsOfSpelling) {
-    Rows rows = Rows.allocate(scratch, labels.size(), Long.BYTES);
-    for (int node = 0; node < labels.size(); node++) {
-      rows.putInteger(node, bitsOfSpelling.applyAsLong(labels.get(node)));
+    Rows given = labels.finish(Integer.BYTES);
+    Rows rows = Rows.allocate(scratch, given.count(), Long.BYTES);
+    for (long row = 0; row < given.count(); row++) {
+      rows.putInteger(row, bitsOfSpelling.applyAsLong(given.integer(row)));
     }
     return scratch.column(type, rows);
   }

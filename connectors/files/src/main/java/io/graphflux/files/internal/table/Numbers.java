@@ -1,13 +1,15 @@
 package io.graphflux.files.internal.table;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.function.DoubleConsumer;
 import java.util.regex.Pattern;
 
-/** Numbers as tables spell them. */
-final class Numbers {
-  private static final Pattern DECIMAL =
-      Pattern.compile("[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?");
+/** Numbers, and lists of them, as tables spell them. */
+public final class Numbers {
   private static final Pattern PLAIN_INTEGER = Pattern.compile("0|-?[1-9][0-9]{0,18}");
   private static final Set<String> MISSING =
       Set.of("", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL");
@@ -15,31 +17,97 @@ final class Numbers {
 
   private Numbers() {}
 
-  static boolean isNumber(String cell) {
-    return cell.length() <= LONGEST && DECIMAL.matcher(cell).matches();
+  public static boolean isNumber(String cell) {
+    return !Double.isNaN(parse(cell, true));
   }
 
   /** Whether a cell among numbers says that there is none. */
-  static boolean isMissing(String cell) {
+  public static boolean isMissing(String cell) {
     return MISSING.contains(cell);
   }
 
   /** The cell's value, or NaN if it is no number. */
-  static double parse(String cell, boolean decimalCommas) {
-    return isNumber(cell) && (decimalCommas || cell.indexOf(',') < 0)
-        ? Double.parseDouble(cell.replace(',', '.'))
-        : Double.NaN;
+  public static double parse(String cell, boolean decimalCommas) {
+    return parse(cell.toCharArray(), 0, cell.length(), decimalCommas);
+  }
+
+  public static double parse(Cell cell, boolean decimalCommas) {
+    return parse(cell.chars(), cell.start(), cell.end(), decimalCommas);
+  }
+
+  private static double parse(char[] chars, int from, int to, boolean decimalCommas) {
+    int first = skipSign(chars, from, to);
+    int point = skipDigits(chars, first, to);
+    boolean hasComma = point < to && decimalCommas && chars[point] == ',';
+    int end =
+        hasComma || (point < to && chars[point] == '.') ? skipDigits(chars, point + 1, to) : point;
+    boolean hasDigit = point > first || end > point + 1;
+    if (!hasDigit || to - from > LONGEST || (end < to && !isExponent(chars, end, to))) {
+      return Double.NaN;
+    }
+    return hasComma
+        ? Double.parseDouble(new String(chars, from, to - from).replace(',', '.'))
+        : NumberInput.parseDouble(chars, from, to - from, true);
+  }
+
+  private static boolean isExponent(char[] chars, int from, int to) {
+    int digits = skipSign(chars, from + 1, to);
+    return (chars[from] == 'e' || chars[from] == 'E')
+        && digits < to
+        && skipDigits(chars, digits, to) == to;
+  }
+
+  private static int skipSign(char[] chars, int from, int to) {
+    return from < to && (chars[from] == '-' || chars[from] == '+') ? from + 1 : from;
+  }
+
+  private static int skipDigits(char[] chars, int from, int to) {
+    int end = from;
+    while (end < to && chars[end] >= '0' && chars[end] <= '9') {
+      end++;
+    }
+    return end;
   }
 
   /**
-   * As above, and without making a string of a single digit, which most cells of a word vector are.
+   * Gives one number, or those of a list, with NaN for each that is missing. False if it is
+   * neither.
    */
-  static double parse(Row row, int cell, boolean decimalCommas) {
-    if (row.end(cell) - row.start(cell) == 1) {
-      char digit = row.chars()[row.start(cell)];
-      return digit >= '0' && digit <= '9' ? digit - '0' : Double.NaN;
+  static boolean parseList(Cell cell, boolean decimalCommas, DoubleConsumer to) {
+    double single = parse(cell, decimalCommas);
+    if (!Double.isNaN(single)) {
+      to.accept(single);
+      return true;
     }
-    return parse(row.text(cell), decimalCommas);
+    for (String item : items(cell.toString())) {
+      double value = parse(item, true);
+      if (Double.isNaN(value) && !isMissing(item)) {
+        return false;
+      }
+      to.accept(value);
+    }
+    return true;
+  }
+
+  /**
+   * A list's items. Brackets are layout; the separator is a semicolon, a bar, a comma or else
+   * blanks.
+   */
+  static List<String> items(String list) {
+    String bare =
+        list.replace('[', ' ')
+            .replace(']', ' ')
+            .replace('(', ' ')
+            .replace(')', ' ')
+            .replace('{', ' ')
+            .replace('}', ' ')
+            .strip();
+    if (bare.isEmpty()) {
+      return List.of();
+    }
+    String separator =
+        bare.contains(";") ? ";" : bare.contains("|") ? "\\|" : bare.contains(",") ? "," : "\\s+";
+    return Arrays.stream(bare.split(separator, -1)).map(String::strip).toList();
   }
 
   /** Whether the cell is how an int64 is printed, so that storing it as one loses nothing. */

@@ -1,137 +1,155 @@
 package io.graphflux.files.internal.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.Rows;
-import io.graphflux.memory.internal.Texts;
-import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
- * Keeps a column that no flag names, in the narrowest of bool, int64, float64 and text that loses
- * nothing of any cell. So {@code 007} makes it text, and a gap among integers makes it float64.
+ * Keeps a column of no declared type in the first of bool, int64, float64, time, vector and text
+ * that fits every cell. So {@code 007} makes it text, and a gap among integers makes it float64.
  */
 final class PlainReader implements ColumnReader {
-  private static final Pattern LEADING_ZERO = Pattern.compile("[-+]?0[0-9].*");
-  private static final Pattern BEYOND_DOUBLE = Pattern.compile("[-+]?[0-9]{16,}");
+  private static final Pattern NOT_A_QUANTITY = Pattern.compile("[-+]?(0[0-9].*|[0-9]{16,})");
 
-  private final TextTable table;
-  private final int column;
-  private final Scratch scratch;
-  private final Consumer<String> notices;
-  private final Spill bytes;
-  private final Spill ends;
+  /** One number with a decimal comma, or with thousands separators, which is not a list. */
+  private static final Pattern ONE_NUMBER =
+      Pattern.compile("[-+]?([0-9.]+,[0-9]+|[0-9]{1,3}(,[0-9]{3})+(\\.[0-9]+)?)");
+
+  private final ImportJob job;
+  private final Times times;
+  private final TextSpill texts;
   private long missing;
   private boolean allBool = true;
   private boolean allInt64 = true;
   private boolean allFloat64 = true;
+  private boolean allDates = true;
 
-  PlainReader(TextTable table, int column, Scratch scratch, Consumer<String> notices) {
-    this.table = table;
-    this.column = column;
-    this.scratch = scratch;
-    this.notices = notices;
-    bytes = new Spill(scratch);
-    ends = new Spill(scratch);
-    ends.addLong(0);
+  /**
+   * The length of every cell's list; 0 before the first, and -1 once a cell has none of that
+   * length.
+   */
+  private int listWidth;
+
+  PlainReader(ImportJob job) {
+    this.job = job;
+    times = new Times(job.options());
+    texts = new TextSpill(job.scratch());
   }
 
   @Override
-  public void read(Row row) {
-    add(row.text(column));
+  public void read(TableSource table, int[] columns) {
+    add(table.cell(columns[0]).toString(), table.hasDecimalCommas());
   }
 
   @Override
   public void addMissing() {
-    add("");
+    add("", false);
   }
 
-  private void add(String cell) {
-    bytes.addBytes(cell.getBytes(UTF_8));
-    ends.addLong(bytes.byteSize());
+  private void add(String cell, boolean decimalCommas) {
+    texts.add(cell);
     allBool = allBool && (cell.equalsIgnoreCase("true") || cell.equalsIgnoreCase("false"));
     allInt64 = allInt64 && Numbers.isPlainInteger(cell);
     if (Numbers.isMissing(cell)) {
       missing++;
-    } else if (allFloat64) {
-      allFloat64 =
-          allInt64
-              ? cell.length() < 16
-              : Double.isFinite(Numbers.parse(cell, table.hasDecimalCommas()))
-                  && !LEADING_ZERO.matcher(cell).matches()
-                  && !BEYOND_DOUBLE.matcher(cell).matches();
+      return;
     }
+    allFloat64 =
+        allFloat64
+            && (allInt64
+                ? cell.length() < 16
+                : Double.isFinite(Numbers.parse(cell, decimalCommas))
+                    && !NOT_A_QUANTITY.matcher(cell).matches());
+    allDates = allDates && times.isPlainDate(cell);
+    if (listWidth >= 0) {
+      int width = widthOfList(cell);
+      listWidth = listWidth == 0 || listWidth == width ? width : -1;
+    }
+  }
+
+  private static int widthOfList(String cell) {
+    List<String> items = Numbers.items(cell);
+    boolean isList =
+        cell.startsWith("[") || (cell.contains(",") && !ONE_NUMBER.matcher(cell).matches());
+    return isList
+            && !items.isEmpty()
+            && items.stream().allMatch(item -> Float.isFinite((float) Numbers.parse(item, false)))
+        ? items.size()
+        : -1;
   }
 
   @Override
-  public Optional<Column> finish() {
-    Rows allBytes = bytes.finish(1);
-    Rows allEnds = ends.finish(Long.BYTES);
-    long count = allEnds.count() - 1;
-    String place = table.path() + ", column " + Messages.quote(table.names().get(column));
-    if (allBytes.count() == 0) {
-      notices.accept(place + ": skipped, since it is empty.");
+  public Optional<Column> finish(String place) {
+    TextSpill.Cells cells = texts.finish();
+    if (cells.bytes().count() == 0) {
       return Optional.empty();
     }
-    LongFunction<byte[]> cells =
-        row -> slice(allBytes, allEnds.integer(row), allEnds.integer(row + 1));
     if (allBool) {
-      return Optional.of(
-          convert(
-              ElementType.BOOL,
-              count,
-              cells,
-              (cell, to) -> to.put((byte) (Boolean.parseBoolean(cell) ? 1 : 0))));
+      return convert(
+          ColumnType.of(ElementType.BOOL),
+          cells,
+          place,
+          (cell, to) -> to.add(Boolean.parseBoolean(cell) ? 1 : 0, 1));
     }
     if (allInt64) {
-      return Optional.of(
-          convert(ElementType.INT64, count, cells, (cell, to) -> to.putLong(Long.parseLong(cell))));
+      return convert(
+          ColumnType.of(ElementType.INT64),
+          cells,
+          place,
+          (cell, to) -> to.addLong(Long.parseLong(cell)));
     }
-    if (!allFloat64 || missing == count) {
-      return Optional.of(
-          scratch.column(ColumnType.of(ElementType.TEXT), Texts.build(scratch, count, cells)));
+    if (missing == cells.count()) {
+      return Optional.of(cells.toColumn());
     }
-    if (missing > 0) {
-      notices.accept(place + ": " + Messages.count(missing) + " missing values are NaN.");
+    if (allFloat64) {
+      return convert(
+          ColumnType.of(ElementType.FLOAT64),
+          cells,
+          place,
+          (cell, to) -> to.addLong(Double.doubleToLongBits(Numbers.parse(cell, true))));
     }
-    return Optional.of(
-        convert(
-            ElementType.FLOAT64,
-            count,
-            cells,
-            (cell, to) -> to.putDouble(Numbers.parse(cell, true))));
+    if (allDates) {
+      return convert(times.type(), cells, place, (cell, to) -> to.addLong(times.parse(cell)));
+    }
+    if (listWidth > 0) {
+      return convert(
+          ColumnType.of(ElementType.FLOAT32, listWidth),
+          cells,
+          place,
+          (cell, to) ->
+              Numbers.items(cell).forEach(item -> to.addFloat((float) Numbers.parse(item, false))));
+    }
+    return Optional.of(cells.toColumn());
   }
 
-  private Column convert(
-      ElementType element,
-      long count,
-      LongFunction<byte[]> cells,
-      BiConsumer<String, ByteBuffer> write) {
-    Rows rows = Rows.allocate(scratch, count, element.bytes());
-    long row = 0;
-    for (int chunk = 0; chunk < rows.chunkCount(); chunk++) {
-      for (ByteBuffer target = rows.chunk(chunk).buffer(); target.hasRemaining(); row++) {
-        write.accept(new String(cells.apply(row), UTF_8), target);
+  private Optional<Column> convert(
+      ColumnType type, TextSpill.Cells cells, String place, BiConsumer<String, Spill> write) {
+    if (missing > 0) {
+      job.notice(
+          place
+              + ": "
+              + Messages.count(missing)
+              + " missing values are "
+              + (type.element().isFloatingPoint() ? "NaN." : "-1."));
+    }
+    Spill values = new Spill(job.scratch());
+    for (long row = 0; row < cells.count(); row++) {
+      String cell = cells.text(row);
+      if (Numbers.isMissing(cell)) {
+        IntStream.range(0, type.width())
+            .forEach(i -> values.add(TypedText.missing(type.element()), type.element().bytes()));
+      } else {
+        write.accept(cell, values);
       }
     }
-    return scratch.column(ColumnType.of(element), rows);
-  }
-
-  private static byte[] slice(Rows bytes, long from, long to) {
-    byte[] slice = new byte[(int) (to - from)];
-    for (int i = 0; i < slice.length; i++) {
-      slice[i] = bytes.chunkOf(from + i).getByte(bytes.offsetOf(from + i));
-    }
-    return slice;
+    return Optional.of(job.scratch().column(type, values.finish(type.rowBytes())));
   }
 }

@@ -1,4 +1,4 @@
-/** Node and edge tables in text files, as people save them. */
+/** The one table importer: what the columns of any table mean, and how they become a graph's. */
 @NullMarked
 package io.graphflux.files.internal.table;
 

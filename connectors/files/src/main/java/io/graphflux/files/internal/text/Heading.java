@@ -1,6 +1,7 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.text;
 
-import io.graphflux.files.internal.table.Dialect.Line;
+import io.graphflux.files.internal.table.Numbers;
+import io.graphflux.files.internal.text.Dialect.Line;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -19,7 +20,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
   /** Usual names of key columns, once case and all but letters are taken out. */
   private static final Pattern KEY_NAME =
       Pattern.compile(
-          "(src|source|from|dst|dest|destination|target|to|head|tail|start|end|sender|receiver|citing|cited|key|name|index|idx|id|)(node|vertex)?(id|key)?");
+          "(src|source|from|dst|dest|destination|target|to|head|tail|start|end|sender|receiver|citing|cited|key|name|relation|rel|predicate|subject|object|index|idx|id|)(node|vertex)?(id|key)?");
 
   /** These also occur as ids, with a number, so they count only as they stand. */
   private static final Pattern PLAIN_KEY_NAME =
@@ -34,7 +35,8 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
     List<Line> lines = dialect.sample();
     int width = dialect.width();
     int titles = 0;
-    while (titles < Math.min(MOST_TITLES, lines.size() - 1)
+    while (keyColumns > 0
+        && titles < Math.min(MOST_TITLES, lines.size() - 1)
         && mayBeTitle(lines.get(titles), width, dialect)) {
       titles++;
     }
@@ -71,10 +73,12 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
     if (keys.stream().anyMatch(Numbers::isNumber)) {
       return false;
     }
-    return keys.stream().allMatch(Heading::isKeyName)
+    return (keyColumns > 0 && keys.stream().allMatch(Heading::isKeyName))
         || NUMBERED_ENDS.matcher(String.join(",", keys)).matches()
         || first.stream().anyMatch(cell -> named.stream().anyMatch(cell::equalsIgnoreCase))
-        || IntStream.range(0, keys.size()).allMatch(column -> isTextAboveNumbers(table, column))
+        || (keyColumns > 0
+            && IntStream.range(0, keys.size())
+                .allMatch(column -> isTextAboveNumbers(table, column)))
         || IntStream.range(keys.size(), first.size())
             .anyMatch(column -> isTextAboveNumbers(table, column));
   }

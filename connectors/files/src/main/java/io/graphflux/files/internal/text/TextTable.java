@@ -1,8 +1,8 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.table.Cell;
+import io.graphflux.files.internal.table.TableSource;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,10 +12,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A table in a text file: its column names, and its rows of data, each checked for its width. */
-final class TextTable implements AutoCloseable {
+public final class TextTable implements TableSource {
   private static final Pattern SEP_LINE = Pattern.compile("(?i)sep=.?");
 
-  private final Path path;
+  private final TextFile file;
   private final int keyColumns;
   private final @Nullable Boolean comments;
   private final Consumer<String> notices;
@@ -23,22 +23,30 @@ final class TextTable implements AutoCloseable {
   private final Heading heading;
   private final List<String> names;
   private final RowReader rows;
+  private final Row row;
+  private final Cell cell = new Cell();
   private long commentLines;
 
-  /** Opens a table whose first {@code keyColumns} columns hold keys. */
-  TextTable(
-      Path path,
-      TableOptions options,
+  /**
+   * What is known of a text table beforehand. A null is detected.
+   *
+   * @param keyColumns how many of the first columns are likely to hold ids
+   * @param named names that must be in a header, if there is one
+   */
+  public record Hints(
+      @Nullable Boolean header,
+      @Nullable Character separator,
+      @Nullable Boolean comments,
       int keyColumns,
-      List<String> named,
-      Consumer<String> notices) {
-    this.path = path;
-    this.keyColumns = keyColumns;
-    this.notices = notices;
-    comments = options.comments;
-    TextFile file = new TextFile(path, options.encoding == null ? UTF_8 : options.encoding);
-    dialect = Dialect.detect(file, options, keyColumns);
-    heading = Heading.detect(dialect, keyColumns, options.header, named);
+      List<String> named) {}
+
+  public TextTable(Path path, Hints hints, ImportJob job) {
+    keyColumns = hints.keyColumns();
+    comments = hints.comments();
+    notices = job::notice;
+    file = new TextFile(path, job.options().encoding, notices);
+    dialect = Dialect.detect(file, hints);
+    heading = Heading.detect(dialect, keyColumns, hints.header(), hints.named());
     names =
         IntStream.range(0, Math.max(heading.width(), keyColumns)).mapToObj(this::nameOf).toList();
     heading
@@ -52,17 +60,20 @@ final class TextTable implements AutoCloseable {
                         + ": skipped the title "
                         + Messages.quote(String.join(" ", title.cells()).strip())
                         + "."));
-    notices.accept(
-        path
-            + ": "
-            + Messages.count(names.size())
-            + " columns between "
-            + dialect.describe()
-            + ", "
-            + (heading.header() == null
-                ? "with no header."
-                : "headed " + Messages.list(names) + "."));
+    if (hints.header() == null || hints.separator() == null) {
+      notices.accept(
+          path
+              + ": "
+              + Messages.count(names.size())
+              + " columns between "
+              + dialect.describe()
+              + ", "
+              + (heading.header() == null
+                  ? "with no header."
+                  : "headed " + Messages.list(names) + "."));
+    }
     rows = new RowReader(file, dialect.separator(), dialect.paddedQuotes());
+    row = rows.row();
   }
 
   private String nameOf(int column) {
@@ -74,37 +85,50 @@ final class TextTable implements AutoCloseable {
     return name.isEmpty() ? "column_" + (column + 1) : name;
   }
 
-  Path path() {
-    return path;
+  @Override
+  public Path path() {
+    return file.path();
   }
 
-  List<String> names() {
+  @Override
+  public List<String> names() {
     return names;
   }
 
-  boolean hasDecimalCommas() {
+  @Override
+  public boolean hasDecimalCommas() {
     return dialect.hasDecimalCommas();
   }
 
-  /** The next row of data, valid until the next call, or null after the last. */
-  @Nullable Row next() {
-    for (Row row = rows.next(); row != null; row = rows.next()) {
-      if (row.startsWithCommentMark() && isComment(row)) {
+  @Override
+  public double shareRead() {
+    return file.shareRead();
+  }
+
+  @Override
+  public Cell cell(int column) {
+    return cell.view(row.chars(), row.start(column), row.end(column));
+  }
+
+  @Override
+  public boolean next() {
+    while (rows.next() != null) {
+      if (row.startsWithCommentMark() && isComment()) {
         commentLines++;
       } else if (row.line() > heading.lastLine()
           && !(row.line() == 1 && SEP_LINE.matcher(row.text(0)).matches())) {
-        check(row);
-        return row;
+        checkWidth();
+        return true;
       }
     }
     if (commentLines > 0) {
-      notices.accept(path + ": skipped " + Messages.count(commentLines) + " comment lines.");
+      notices.accept(path() + ": skipped " + Messages.count(commentLines) + " comment lines.");
     }
-    return null;
+    return false;
   }
 
   /** {@code # note} is plainly a comment. {@code #java,#jvm} could be an edge between two tags. */
-  private boolean isComment(Row row) {
+  private boolean isComment() {
     if (comments != null) {
       return comments;
     }
@@ -115,17 +139,15 @@ final class TextTable implements AutoCloseable {
       return true;
     }
     throw error(
-        row,
         "it starts with "
             + Messages.quote(first)
             + ", and could be a comment or a row. Pass --comments yes or no");
   }
 
-  private void check(Row row) {
+  private void checkWidth() {
     if (row.size() != names.size()
         && (row.size() < names.size() || row.filledSize() > names.size())) {
       throw error(
-          row,
           "it has "
               + row.size()
               + " cells between "
@@ -134,26 +156,15 @@ final class TextTable implements AutoCloseable {
               + names.size()
               + ". Mend the line, or pass --separator");
     }
-    for (int column = 0; column < keyColumns; column++) {
-      if (row.isEmpty(column)) {
-        throw error(row, column, "the id is empty. Fill it in, or remove the line");
-      }
-    }
   }
 
-  GraphFluxException error(Row row, String cause) {
-    return new GraphFluxException(path + ", line " + row.line() + ": " + cause + ".");
+  @Override
+  public String place() {
+    return path() + ", line " + row.line();
   }
 
-  GraphFluxException error(Row row, int column, String cause) {
-    String name =
-        heading.header() == null ? "" : " (" + Messages.printable(names.get(column)) + ")";
-    return new GraphFluxException(
-        path + ", line " + row.line() + ", column " + (column + 1) + name + ": " + cause + ".");
-  }
-
-  /** Advice for an error in the first row, which may be a header that was taken for data. */
-  String headerAdvice(Row row) {
+  @Override
+  public String headerAdvice() {
     boolean isFirst =
         heading.header() == null
             && !dialect.sample().isEmpty()

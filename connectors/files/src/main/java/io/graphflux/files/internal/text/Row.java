@@ -1,4 +1,4 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.text;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import java.util.Arrays;

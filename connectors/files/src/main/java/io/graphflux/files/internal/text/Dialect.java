@@ -1,4 +1,4 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.text;
 
 import io.graphflux.internal.Messages;
 import java.io.IOException;
@@ -29,16 +29,16 @@ record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
 
   record Line(long number, List<String> cells) {}
 
-  static Dialect detect(TextFile file, TableOptions options, int keyColumns) {
+  static Dialect detect(TextFile file, TextTable.Hints hints) {
     String start = readStart(file);
     Matcher declaration = DECLARED.matcher(start);
     boolean declared = declaration.lookingAt() && !declaration.group(1).equals("\"");
     Function<Character, Dialect> cutAt =
         separator ->
-            sample(file, separator, start, declared, Boolean.FALSE.equals(options.comments));
-    if (options.separator != null || declared) {
+            sample(file, separator, start, declared, Boolean.FALSE.equals(hints.comments()));
+    if (hints.separator() != null || declared) {
       return cutAt.apply(
-          options.separator != null ? options.separator : declaration.group(1).charAt(0));
+          hints.separator() != null ? hints.separator() : declaration.group(1).charAt(0));
     }
     Dialect best =
         SEPARATORS
@@ -55,7 +55,7 @@ record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
     }
     // A list of names, one a line, is not cut at its blanks.
     boolean mayBeOneColumn =
-        keyColumns == 1
+        hints.keyColumns() < 2
             && file.path().toString().toLowerCase(Locale.ROOT).matches(".*\\.[ct]sv(\\.gz)?");
     Dialect blanks = cutAt.apply(RowReader.BLANKS);
     return blanks.agreement() > 0 && !mayBeOneColumn

@@ -1,4 +1,4 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.text;
 
 import static java.util.Objects.requireNonNull;
 
@@ -40,6 +40,11 @@ final class RowReader implements AutoCloseable {
     } catch (IOException e) {
       throw file.failure(e);
     }
+  }
+
+  /** The one row that {@link #next} fills. */
+  Row row() {
+    return row;
   }
 
   /** The next row, valid until the next call, or null after the last. */

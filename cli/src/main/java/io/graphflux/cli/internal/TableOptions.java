@@ -1,0 +1,196 @@
+package io.graphflux.cli.internal;
+
+import io.graphflux.files.Table;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.internal.Messages;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/**
+ * The flags that name tables and say what their columns mean. A value that starts with {@code
+ * NAME=} is for the tables of that node type or relation.
+ */
+final class TableOptions {
+  @Option(names = "--nodes", paramLabel = "[TYPE=]FILE", description = "A node table.")
+  List<String> nodes = new ArrayList<>();
+
+  @Option(names = "--edges", paramLabel = "[SRC:NAME:DST=]FILE", description = "An edge table.")
+  List<String> edges = new ArrayList<>();
+
+  @Option(
+      names = "--key",
+      paramLabel = "COLUMN",
+      description = "The nodes' keys (the first column).")
+  List<String> key = new ArrayList<>();
+
+  @Option(
+      names = "--source",
+      paramLabel = "COLUMN",
+      description = "The edges' sources (the first column).")
+  List<String> source = new ArrayList<>();
+
+  @Option(
+      names = "--destination",
+      paramLabel = "COLUMN",
+      description = "The edges' destinations (the next column).")
+  List<String> destination = new ArrayList<>();
+
+  @Option(
+      names = "--relation-column",
+      paramLabel = "COLUMN",
+      description = "Names each edge's relation.")
+  List<String> relationColumn = new ArrayList<>();
+
+  @Option(
+      names = "--features",
+      paramLabel = "COLUMNS",
+      description = "Make the vector x, as in age,2..9; on edges, edge_attr.")
+  List<String> features = new ArrayList<>();
+
+  @Option(names = "--label", paramLabel = "COLUMN", description = "Becomes y, as classes.")
+  List<String> label = new ArrayList<>();
+
+  @Option(names = "--target", paramLabel = "COLUMN", description = "Becomes y, as it is.")
+  List<String> target = new ArrayList<>();
+
+  @Option(names = "--categories", paramLabel = "COLUMNS", description = "Become 0 to k-1.")
+  List<String> categories = new ArrayList<>();
+
+  @Option(
+      names = "--time",
+      paramLabel = "COLUMNS",
+      description = "Dates or epoch numbers; of edges, unless a type is named.")
+  List<String> time = new ArrayList<>();
+
+  @Option(names = "--split-column", paramLabel = "COLUMN", description = "Names each node's split.")
+  List<String> splitColumn = new ArrayList<>();
+
+  @Option(
+      names = "--foreign-key",
+      paramLabel = "COLUMN:NAME:DST",
+      description = "Makes a relation NAME to the type DST.")
+  List<String> foreignKeys = new ArrayList<>();
+
+  @Option(names = "--skip", paramLabel = "COLUMNS", description = "Are left out.")
+  List<String> skip = new ArrayList<>();
+
+  private final List<Named> tables = new ArrayList<>();
+
+  private record Named(Table table, boolean isNodes, List<String> names) {}
+
+  boolean namesTables() {
+    return !nodes.isEmpty() || !edges.isEmpty();
+  }
+
+  boolean describesColumns() {
+    return Stream.of(
+            key,
+            source,
+            destination,
+            relationColumn,
+            features,
+            label,
+            target,
+            categories,
+            time,
+            splitColumn,
+            foreignKeys,
+            skip)
+        .anyMatch(values -> !values.isEmpty());
+  }
+
+  List<Table> tables() {
+    nodes.forEach(
+        value ->
+            file(
+                value,
+                Graph.DEFAULT_TYPE,
+                (type, file) ->
+                    tables.add(new Named(Table.nodes(type, file), true, List.of(type)))));
+    edges.forEach(
+        value ->
+            file(
+                value,
+                Relation.DEFAULT.toString(),
+                (name, file) -> {
+                  Relation relation = Relation.parse(name);
+                  tables.add(
+                      new Named(
+                          Table.edges(relation, file), false, List.of(name, relation.name())));
+                }));
+    apply("--key", key, true, Table::key);
+    apply("--source", source, false, Table::source);
+    apply("--destination", destination, false, Table::destination);
+    apply("--relation-column", relationColumn, false, Table::relationColumn);
+    apply("--features", features, true, Table::features);
+    apply("--label", label, true, Table::label);
+    apply("--target", target, true, Table::target);
+    apply("--categories", categories, !nodes.isEmpty(), Table::categories);
+    apply("--time", time, edges.isEmpty(), Table::time);
+    apply("--split-column", splitColumn, true, Table::splitColumn);
+    apply("--foreign-key", foreignKeys, true, TableOptions::foreignKey);
+    apply("--skip", skip, !nodes.isEmpty(), Table::skip);
+    return tables.stream().map(Named::table).toList();
+  }
+
+  /** A path may hold an equals sign itself, as the folders of a partitioned table do. */
+  private static void file(String value, String defaultName, BiConsumer<String, Path> add) {
+    int equals = value.indexOf('=');
+    if (equals < 0 || Files.exists(Path.of(value))) {
+      add.accept(defaultName, Path.of(value));
+    } else {
+      add.accept(value.substring(0, equals), Path.of(value.substring(equals + 1)));
+    }
+  }
+
+  private void apply(
+      String flag, List<String> values, boolean forNodes, BiConsumer<Table, String> setter) {
+    for (String value : values) {
+      int equals = value.indexOf('=');
+      List<Named> chosen =
+          tables.stream()
+              .filter(
+                  table ->
+                      equals < 0
+                          ? table.isNodes() == forNodes
+                          : table.names().contains(value.substring(0, equals)))
+              .toList();
+      if (chosen.isEmpty()) {
+        String remedy =
+            equals < 0
+                ? "Give one with " + (forNodes ? "--nodes" : "--edges") + ", or start"
+                : "Start";
+        throw new IllegalArgumentException(
+            flag
+                + " "
+                + Messages.quote(value)
+                + " fits no table. "
+                + remedy
+                + " the value with NAME= for one of: "
+                + Messages.list(
+                    tables.stream().map(table -> table.names().get(0)).distinct().toList())
+                + ".");
+      }
+      chosen.forEach(table -> setter.accept(table.table(), value.substring(equals + 1)));
+    }
+  }
+
+  private static void foreignKey(Table table, String value) {
+    int first = value.indexOf(':');
+    int last = value.lastIndexOf(':');
+    if (first == last) {
+      throw new IllegalArgumentException(
+          "--foreign-key is COLUMN:NAME:DST, as in city:lives_in:city, unlike "
+              + Messages.quote(value)
+              + ".");
+    }
+    table.foreignKey(
+        value.substring(0, first), value.substring(first + 1, last), value.substring(last + 1));
+  }
+}

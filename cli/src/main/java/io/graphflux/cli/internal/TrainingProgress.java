@@ -1,0 +1,30 @@
+package io.graphflux.cli.internal;
+
+import io.graphflux.train.internal.NodeTraining;
+import java.util.Locale;
+
+/** Shows a training run on a bar, with a line for each epoch that stays. */
+record TrainingProgress(ProgressBar bar, int epochs) implements NodeTraining.Listener {
+  @Override
+  public void stepped(long steps, long totalSteps) {
+    bar.show("batch " + steps + "/" + totalSteps, (double) steps / totalSteps);
+  }
+
+  @Override
+  public void finished(NodeTraining.Epoch epoch) {
+    String accuracy =
+        Double.isNaN(epoch.valAccuracy())
+            ? ""
+            : String.format(Locale.ROOT, "  val accuracy %.3f", epoch.valAccuracy());
+    bar.notice(
+        String.format(
+            Locale.ROOT,
+            "%s epoch %d/%d  loss %.3f%s  %.2f s",
+            ProgressBar.bar((epoch.index() + 1.0) / epochs),
+            epoch.index() + 1,
+            epochs,
+            epoch.loss(),
+            accuracy,
+            epoch.seconds()));
+  }
+}

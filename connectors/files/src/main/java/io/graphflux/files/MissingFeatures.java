@@ -1,0 +1,9 @@
+package io.graphflux.files;
+
+/** What to do with an empty cell among a vector's numbers. */
+public enum MissingFeatures {
+  /** Stop, and name the line and column. */
+  ERROR,
+  ZERO,
+  NAN
+}

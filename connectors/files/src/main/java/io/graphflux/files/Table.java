@@ -1,0 +1,134 @@
+package io.graphflux.files;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.files.internal.table.TableSpec;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import java.nio.file.Path;
+
+/**
+ * A node or edge table, and what its columns mean. It is a text file, gzipped or not, a Parquet
+ * file or folder, or an Arrow IPC file. A column is named by its header or by its position from 1;
+ * where several may be given, commas part them, and {@code 2..9} is a range.
+ *
+ * <p>Columns that no method names keep their names. Each method changes this table and returns it.
+ */
+public final class Table {
+  private final TableSpec spec;
+
+  private Table(TableSpec spec) {
+    this.spec = spec;
+  }
+
+  public static Table nodes(Path file) {
+    return nodes(Graph.DEFAULT_TYPE, file);
+  }
+
+  /** Nodes of a type. A further table of that type adds nodes, or columns for the same nodes. */
+  public static Table nodes(String type, Path file) {
+    return new Table(TableSpec.ofNodes(type, file));
+  }
+
+  public static Table edges(Path file) {
+    return edges(Relation.DEFAULT, file);
+  }
+
+  /** Edges of a relation. A further table of that relation adds edges. */
+  public static Table edges(Relation relation, Path file) {
+    return new Table(TableSpec.ofEdges(relation, file));
+  }
+
+  /** The column of a node table's keys; the first by default. */
+  public Table key(String column) {
+    spec.forNodes("key").key = column;
+    return this;
+  }
+
+  /** The column of an edge table's sources; the first by default. */
+  public Table source(String column) {
+    spec.forEdges("source").source = column;
+    return this;
+  }
+
+  /** The column of an edge table's destinations; the second by default. */
+  public Table destination(String column) {
+    spec.forEdges("destination").destination = column;
+    return this;
+  }
+
+  /** The column that names each edge's relation, in place of the name in this table's own. */
+  public Table relationColumn(String column) {
+    spec.forEdges("relation column").relationColumn = column;
+    return this;
+  }
+
+  /**
+   * Numbers, or lists of them, that make one float32 vector: {@code x}, or for edges {@code
+   * edge_attr}.
+   */
+  public Table features(String columns) {
+    return vector(spec.relation == null ? Names.FEATURES : "edge_attr", columns);
+  }
+
+  /** As {@link #features}, under any name. */
+  public Table vector(String name, String columns) {
+    spec.vectors.put(name, columns);
+    return this;
+  }
+
+  /**
+   * The column that becomes {@code y}: classes 0 to k - 1, unless it has numbers with fractions.
+   */
+  public Table label(String column) {
+    spec.label = column;
+    return this;
+  }
+
+  /** The column that becomes {@code y} as it is, for regression. */
+  public Table target(String column) {
+    spec.target = column;
+    return this;
+  }
+
+  /** Columns that become 0 to k - 1 in sorted order, with their names kept. */
+  public Table categories(String columns) {
+    spec.categories.add(columns);
+    return this;
+  }
+
+  /** Columns of dates or epoch numbers, which become times. */
+  public Table time(String columns) {
+    spec.times.add(columns);
+    return this;
+  }
+
+  /** The column that names each node's split. An empty cell is none. */
+  public Table splitColumn(String column) {
+    spec.forNodes("split column").splitColumn = column;
+    return this;
+  }
+
+  /**
+   * A column of other nodes' keys, each of which makes an edge from its row's node. An empty one
+   * makes none.
+   */
+  public Table foreignKey(String column, String relationName, String destinationType) {
+    spec.foreignKeys.put(
+        column,
+        new Relation(
+            requireNonNull(spec.forNodes("foreign key").nodeType), relationName, destinationType));
+    return this;
+  }
+
+  /** Columns to leave out. */
+  public Table skip(String columns) {
+    spec.skipped.add(columns);
+    return this;
+  }
+
+  TableSpec spec() {
+    return spec;
+  }
+}

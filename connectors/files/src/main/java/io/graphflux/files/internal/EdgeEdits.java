@@ -1,0 +1,134 @@
+package io.graphflux.files.internal;
+
+import io.graphflux.frame.Column;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.KeyIndex;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Mix;
+import io.graphflux.memory.internal.Rows;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Drops self-loops and adds reverse edges, in scratch files whatever the number of edges. */
+record EdgeEdits(Scratch scratch, Consumer<String> notices) {
+  private static final String REVERSE = "rev_";
+
+  /** The relations that are changed or new. */
+  Map<Relation, EdgeTable> apply(
+      Graph graph, boolean dropSelfLoops, Predicate<Relation> addReverses) {
+    Map<Relation, EdgeTable> edited = new LinkedHashMap<>();
+    for (Relation relation : graph.edgeSets().keySet()) {
+      if (relation.source().equals(relation.destination())) {
+        if (dropSelfLoops) {
+          edited.put(relation, withoutSelfLoops(relation, EdgeTable.of(graph, relation)));
+        }
+        if (addReverses.test(relation)) {
+          edited.compute(
+              relation,
+              (same, edges) ->
+                  withMissingReverses(
+                      relation, edges == null ? EdgeTable.of(graph, relation) : edges));
+        }
+      } else if (addReverses.test(relation) && !graph.edgeSets().containsKey(reverseOf(relation))) {
+        EdgeTable edges = EdgeTable.of(graph, relation);
+        edited.put(
+            reverseOf(relation),
+            new EdgeTable(edges.destinations(), edges.sources(), edges.columns()));
+        notices.accept("Added the relation " + reverseOf(relation) + ".");
+      }
+    }
+    return edited;
+  }
+
+  /** The prefix is taken off rather than doubled. */
+  static Relation reverseOf(Relation relation) {
+    String name = relation.name();
+    return new Relation(
+        relation.destination(),
+        name.startsWith(REVERSE) && name.length() > REVERSE.length()
+            ? name.substring(REVERSE.length())
+            : REVERSE + name,
+        relation.source());
+  }
+
+  private EdgeTable withoutSelfLoops(Relation relation, EdgeTable edges) {
+    Rows kept =
+        edges.select(
+            scratch,
+            edge ->
+                edges.sources().rows().integer(edge) != edges.destinations().rows().integer(edge));
+    notices.accept(
+        "Dropped "
+            + Messages.count(edges.count() - kept.count())
+            + " self-loops of "
+            + relation
+            + ".");
+    return edges.take(scratch, kept.count(), kept::integer);
+  }
+
+  private EdgeTable withMissingReverses(Relation relation, EdgeTable edges) {
+    EventSet events = new EventSet(edges, scratch);
+    Rows lonely = edges.select(scratch, edge -> !events.hasReverseOf(edge));
+    notices.accept(
+        "Added " + Messages.count(lonely.count()) + " reverse edges to " + relation + ".");
+    return edges.withReverses(scratch, lonely);
+  }
+
+  /**
+   * A hash set of (source, destination, first time column). A slot is 0, or an edge's id plus one.
+   */
+  private static final class EventSet {
+    private final Rows sources;
+    private final Rows destinations;
+    private final @Nullable Rows times;
+    private final Rows slots;
+
+    EventSet(EdgeTable edges, Scratch scratch) {
+      sources = edges.sources().rows();
+      destinations = edges.destinations().rows();
+      times =
+          edges.columns().values().stream()
+              .filter(column -> column.type().timeUnit().isPresent())
+              .findFirst()
+              .map(Column::rows)
+              .orElse(null);
+      slots =
+          Rows.allocate(
+              scratch,
+              KeyIndex.slotsFor(edges.count()),
+              edges.count() < Integer.MAX_VALUE ? Integer.BYTES : Long.BYTES);
+      for (long edge = 0; edge < edges.count(); edge++) {
+        slots.putInteger(
+            slotOf(sources.integer(edge), destinations.integer(edge), time(edge)), edge + 1);
+      }
+    }
+
+    boolean hasReverseOf(long edge) {
+      return slots.integer(slotOf(destinations.integer(edge), sources.integer(edge), time(edge)))
+          != 0;
+    }
+
+    private long slotOf(long source, long destination, long time) {
+      long mask = slots.count() - 1;
+      for (long slot = Mix.at(source << Integer.SIZE | destination, time) & mask;
+          ;
+          slot = (slot + 1) & mask) {
+        long edge = slots.integer(slot) - 1;
+        if (edge < 0
+            || (sources.integer(edge) == source
+                && destinations.integer(edge) == destination
+                && time(edge) == time)) {
+          return slot;
+        }
+      }
+    }
+
+    private long time(long edge) {
+      return times == null ? 0 : times.integer(edge);
+    }
+  }
+}

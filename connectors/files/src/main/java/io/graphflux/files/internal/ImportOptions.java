@@ -1,0 +1,34 @@
+package io.graphflux.files.internal;
+
+import io.graphflux.files.DuplicateNodes;
+import io.graphflux.files.GraphImport;
+import io.graphflux.files.MissingFeatures;
+import io.graphflux.files.MissingNodes;
+import java.nio.charset.Charset;
+import java.time.format.DateTimeFormatter;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.ObjDoubleConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the user said about a whole import. {@link GraphImport} explains each; a null is not said.
+ */
+public final class ImportOptions {
+  public @Nullable Boolean header;
+  public @Nullable Character separator;
+  public @Nullable Charset encoding;
+  public @Nullable Boolean comments;
+  public MissingNodes missingNodes = MissingNodes.ERROR;
+  public DuplicateNodes duplicateNodes = DuplicateNodes.ERROR;
+  public MissingFeatures missingFeatures = MissingFeatures.ERROR;
+  public boolean fitVectors;
+  public @Nullable TimeUnit timeUnit;
+  public @Nullable TimeUnit epochUnit;
+  public @Nullable DateTimeFormatter dateFormat;
+  public @Nullable Boolean undirected;
+  public boolean dropSelfLoops;
+  public Consumer<String> notices = LoggerFactory.getLogger(GraphImport.class)::info;
+  public ObjDoubleConsumer<String> progress = (step, share) -> {};
+}

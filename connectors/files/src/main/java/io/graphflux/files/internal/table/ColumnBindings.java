@@ -1,0 +1,144 @@
+package io.graphflux.files.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ColumnNames;
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+
+/** Works out, from a table's description, which of its columns make which of the graph's. */
+final class ColumnBindings {
+  private static final int MOST_COLUMNS = 256;
+
+  private final TableSpec spec;
+  private final TableSource table;
+  private final ImportJob job;
+  private final BitSet used = new BitSet();
+  private final List<Binding> bindings = new ArrayList<>();
+  private final ColumnNames names;
+
+  /**
+   * A column of the graph, the table's columns that it is read from, and a reader that would do.
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Read for every row, and never compared.
+  record Binding(String name, int[] columns, ColumnReader reader) {}
+
+  ColumnBindings(TableSpec spec, TableSource table, ImportJob job) {
+    this.spec = spec;
+    this.table = table;
+    this.job = job;
+    names =
+        new ColumnNames(
+            spec.nodeType == null ? List.of() : List.of(Names.KEY), table.path(), job::notice);
+  }
+
+  /** Takes a column for the importer's own use, such as keys. */
+  int take(String flag, String choice) {
+    int column = ColumnChoice.one(table, flag, choice);
+    used.set(column);
+    return column;
+  }
+
+  /** Takes the first column that is still free. */
+  int takeNext(String flag) {
+    return take(flag, Integer.toString(used.nextClearBit(0) + 1));
+  }
+
+  /** Binds every column that was not taken. */
+  List<Binding> bindTheRest() {
+    if (spec.label != null && spec.target != null) {
+      throw new IllegalArgumentException(
+          "--label and --target both make y. Give one of them for " + table.path() + ".");
+    }
+    spec.vectors.forEach(
+        (name, choice) ->
+            bind(name, ColumnChoice.list(table, "--features", choice), new VectorReader(job)));
+    if (spec.label != null) {
+      bind(
+          Names.LABEL,
+          new int[] {take("--label", spec.label)},
+          new LabelReader(job.scratch(), true));
+    }
+    if (spec.target != null) {
+      bind(
+          Names.LABEL,
+          new int[] {take("--target", spec.target)},
+          new TypedReader(job, ColumnType.of(ElementType.FLOAT64)));
+    }
+    each(
+        "--categories",
+        spec.categories,
+        column -> bind(column, new LabelReader(job.scratch(), false)));
+    each("--time", spec.times, column -> bind(column, new TimeReader(job)));
+    each("--skip", spec.skipped, used::set);
+    Map<Integer, ColumnType> declared = byColumn("types", spec.types);
+    int[] rest =
+        IntStream.range(0, table.names().size()).filter(column -> !used.get(column)).toArray();
+    if (rest.length > MOST_COLUMNS) {
+      throw new GraphFluxException(
+          table.path()
+              + " has "
+              + Messages.count(rest.length)
+              + " separate columns, and the limit is "
+              + MOST_COLUMNS
+              + ". Join numbers into one vector, as in --features "
+              + (rest[0] + 1)
+              + ".."
+              + rest[rest.length - 1]
+              + ".");
+    }
+    for (int column : rest) {
+      bind(
+          column,
+          declared.containsKey(column)
+              ? new TypedReader(job, requireNonNull(declared.get(column)))
+              : readerByFile(column));
+    }
+    return bindings;
+  }
+
+  private ColumnReader readerByFile(int column) {
+    return table
+        .typeOf(column)
+        .<ColumnReader>map(
+            type -> type.timeUnit().isPresent() ? new TimeReader(job) : new TypedReader(job, type))
+        .orElseGet(() -> new PlainReader(job));
+  }
+
+  private void each(String flag, List<String> choices, IntConsumer action) {
+    choices.stream()
+        .flatMapToInt(choice -> Arrays.stream(ColumnChoice.list(table, flag, choice)))
+        .distinct()
+        .forEach(action);
+  }
+
+  private <T> Map<Integer, T> byColumn(String what, Map<String, T> byChoice) {
+    Map<Integer, T> values = new HashMap<>();
+    byChoice.forEach((choice, value) -> values.put(ColumnChoice.one(table, what, choice), value));
+    return values;
+  }
+
+  private void bind(int column, ColumnReader reader) {
+    bind(
+        byColumn("names", spec.renamed).getOrDefault(column, table.names().get(column)),
+        new int[] {column},
+        reader);
+  }
+
+  private void bind(String name, int[] columns, ColumnReader reader) {
+    Arrays.stream(columns).forEach(used::set);
+    bindings.add(new Binding(names.claim(name), columns, reader));
+  }
+}

@@ -1,0 +1,217 @@
+package io.graphflux.files.internal.table;
+
+import io.graphflux.files.internal.EdgeTable;
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.Spill;
+import io.graphflux.files.internal.table.ColumnBindings.Binding;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.internal.CountingSort;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Rows;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+/**
+ * The edges of the tables that were given for one relation. A column may deal them out to others.
+ */
+final class EdgeCollector {
+  private static final int MOST_RELATIONS = 1 << 14;
+  private static final Set<String> RELATION_HEADERS = Set.of("relation", "predicate", "rel");
+  private static final ColumnType ID = ColumnType.of(ElementType.INT32);
+
+  private final Relation relation;
+  private final NodeCollector sourceNodes;
+  private final NodeCollector destinationNodes;
+  private final ImportJob job;
+  private final Spill sources;
+  private final Spill destinations;
+  private final ColumnSet columns = new ColumnSet();
+  private final KeyDictionary relationNames = new KeyDictionary();
+
+  /** Each edge's relation, as far as a second one has been seen. */
+  private final Spill relationOfEdge;
+
+  private long count;
+
+  EdgeCollector(
+      Relation relation, NodeCollector sourceNodes, NodeCollector destinationNodes, ImportJob job) {
+    this.relation = relation;
+    this.sourceNodes = sourceNodes;
+    this.destinationNodes = destinationNodes;
+    this.job = job;
+    sources = new Spill(job.scratch());
+    destinations = new Spill(job.scratch());
+    relationOfEdge = new Spill(job.scratch());
+  }
+
+  void read(TableSpec spec, TableSource table) {
+    ColumnBindings free = new ColumnBindings(spec, table, job);
+    boolean triples =
+        spec.source == null
+            && spec.destination == null
+            && table.names().size() > 2
+            && RELATION_HEADERS.contains(table.names().get(1).toLowerCase(Locale.ROOT));
+    String relationColumn = spec.relationColumn == null && triples ? "2" : spec.relationColumn;
+    int named = relationColumn == null ? -1 : free.take("--relation-column", relationColumn);
+    int destination = spec.destination == null ? -1 : free.take("--destination", spec.destination);
+    int source =
+        spec.source == null ? free.takeNext("--source") : free.take("--source", spec.source);
+    read(
+        table,
+        source,
+        destination < 0 ? free.takeNext("--destination") : destination,
+        named,
+        free.bindTheRest(),
+        false);
+  }
+
+  /** Reads a node table again, for the edges that one of its columns makes. */
+  void readForeignKey(TableSpec spec, TableSource table, String column) {
+    read(
+        table,
+        ColumnChoice.one(table, "--key", Objects.requireNonNullElse(spec.key, "1")),
+        ColumnChoice.one(table, "--foreign-key", column),
+        -1,
+        List.of(),
+        true);
+  }
+
+  private void read(
+      TableSource table,
+      int source,
+      int destination,
+      int named,
+      List<Binding> given,
+      boolean foreignKey) {
+    Set<String> known = Set.copyOf(columns.readers().keySet());
+    List<Binding> bindings = columns.join(table.path(), given);
+    bindings.stream()
+        .filter(binding -> !known.contains(binding.name()))
+        .forEach(
+            binding -> LongStream.range(0, count).forEach(edge -> binding.reader().addMissing()));
+    List<ColumnReader> lacking =
+        columns.readers().values().stream()
+            .filter(reader -> bindings.stream().noneMatch(binding -> binding.reader() == reader))
+            .toList();
+    int ownName = named < 0 ? relationNames.add(new Cell().view(relation.name())) : -1;
+    BitSet rowsSeen = new BitSet();
+    long dropped = 0;
+    for (TableScan rows = new TableScan(table, job); rows.next(); ) {
+      int from = sourceNodes.nodeOf(table, source);
+      if (foreignKey && (isRepeat(rowsSeen, from) || table.cell(destination).isEmpty())) {
+        continue;
+      }
+      int to = destinationNodes.nodeOf(table, destination);
+      if (from < 0 || to < 0) {
+        dropped++;
+        continue;
+      }
+      add(from, to, named < 0 ? ownName : relationAt(table, named));
+      for (Binding binding : bindings) {
+        binding.reader().read(table, binding.columns());
+      }
+      for (ColumnReader reader : lacking) {
+        reader.addMissing();
+      }
+    }
+    if (dropped > 0) {
+      job.notice(
+          table.path()
+              + ": dropped "
+              + Messages.count(dropped)
+              + " edges with a node that is in no node table.");
+    }
+    if (sourceNodes.takesNewKeys()) {
+      sourceNodes.keysComeFrom(table, source, null);
+    }
+    if (destinationNodes.takesNewKeys()) {
+      destinationNodes.keysComeFrom(table, destination, null);
+    }
+  }
+
+  /** A node's later rows were dropped as duplicates, and so are their foreign keys. */
+  private static boolean isRepeat(BitSet seen, int node) {
+    boolean repeat = seen.get(node);
+    seen.set(node);
+    return repeat;
+  }
+
+  private void add(int source, int destination, int relationNumber) {
+    sources.addInt(source);
+    destinations.addInt(destination);
+    if (relationNames.size() > 1) {
+      padRelations();
+      relationOfEdge.addInt(relationNumber);
+    }
+    count++;
+  }
+
+  /** Edges from before the second relation was seen are of the first. */
+  private void padRelations() {
+    while (relationOfEdge.byteSize() < count * Integer.BYTES) {
+      relationOfEdge.addInt(0);
+    }
+  }
+
+  private int relationAt(TableSource table, int column) {
+    int known = relationNames.size();
+    int number = relationNames.add(table.cell(column));
+    try {
+      if (number == known) {
+        Names.check("relation", relationNames.text(number));
+      }
+    } catch (IllegalArgumentException e) {
+      throw table.error(column, Messages.reason(e).replaceAll("\\.$", ""));
+    }
+    if (number >= MOST_RELATIONS) {
+      throw table.error(
+          column,
+          "it names more than "
+              + Messages.count(MOST_RELATIONS)
+              + " relations. Check --relation-column");
+    }
+    return number;
+  }
+
+  /** The edges by relation, each in the order of its rows. */
+  Map<Relation, EdgeTable> finish() {
+    Scratch scratch = job.scratch();
+    EdgeTable all =
+        new EdgeTable(
+            scratch.column(ID, sources.finish(Integer.BYTES)),
+            scratch.column(ID, destinations.finish(Integer.BYTES)),
+            columns.finish(job));
+    if (relationNames.size() <= 1) {
+      return Map.of(relationNames.size() == 0 ? relation : relationNumbered(0), all);
+    }
+    padRelations();
+    Rows numbers = relationOfEdge.finish(Integer.BYTES);
+    Compressed grouped = CountingSort.compress(numbers, numbers, relationNames.size(), scratch);
+    Map<Relation, EdgeTable> edges = new LinkedHashMap<>();
+    for (int number = 0; number < relationNames.size(); number++) {
+      long first = grouped.offsets().integer(number);
+      edges.put(
+          relationNumbered(number),
+          all.take(
+              scratch,
+              grouped.offsets().integer(number + 1L) - first,
+              edge -> grouped.edgeId(first + edge)));
+    }
+    return edges;
+  }
+
+  private Relation relationNumbered(int number) {
+    return new Relation(relation.source(), relationNames.text(number), relation.destination());
+  }
+}

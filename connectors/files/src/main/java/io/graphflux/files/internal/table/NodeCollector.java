@@ -1,0 +1,262 @@
+package io.graphflux.files.internal.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.files.DuplicateNodes;
+import io.graphflux.files.MissingNodes;
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.table.ColumnBindings.Binding;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Columns;
+import io.graphflux.graph.GraphBuilder;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.Texts;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes of one type, from its tables and from the edges that name it. */
+final class NodeCollector {
+  private static final Set<String> OTHER_WORDS_FOR_VAL = Set.of("valid", "validation");
+
+  private final String type;
+  private final ImportJob job;
+  private final KeyDictionary keys = new KeyDictionary();
+  private final List<Path> files = new ArrayList<>();
+  private final ColumnSet columns = new ColumnSet();
+  private final Map<String, IntList> splits = new LinkedHashMap<>();
+
+  /** For each column, the nodes of its rows, table by table. */
+  private final Map<String, List<IntList>> rowNodes = new HashMap<>();
+
+  private TableSpec.@Nullable Keys keyKind;
+  private int listed;
+
+  NodeCollector(String type, ImportJob job) {
+    this.type = type;
+    this.job = job;
+  }
+
+  KeyDictionary keys() {
+    return keys;
+  }
+
+  void read(TableSpec spec, TableSource table) {
+    ColumnBindings free = new ColumnBindings(spec, table, job);
+    int key = free.take("--key", Objects.requireNonNullElse(spec.key, "1"));
+    int split = spec.splitColumn == null ? -1 : free.take("--split-column", spec.splitColumn);
+    spec.foreignKeys.keySet().forEach(column -> free.take("--foreign-key", column));
+    List<Binding> bindings = columns.join(table.path(), free.bindTheRest());
+    BitSet filled = new BitSet();
+    bindings.forEach(binding -> nodesOf(binding.name()).forEach(filled::set));
+    IntList nodes = new IntList();
+    bindings.forEach(
+        binding -> rowNodes.computeIfAbsent(binding.name(), name -> new ArrayList<>()).add(nodes));
+    long duplicates = 0;
+    for (TableScan rows = new TableScan(table, job); rows.next(); ) {
+      int node = keys.add(keyAt(table, key));
+      if (filled.get(node)) {
+        if (job.options().duplicateNodes == DuplicateNodes.ERROR) {
+          throw table.error(
+              key,
+              "node "
+                  + Messages.quote(table.cell(key))
+                  + " is listed twice. Keep one row for it, or pass --duplicate-nodes first");
+        }
+        duplicates++;
+        continue;
+      }
+      filled.set(node);
+      nodes.add(node);
+      bindings.forEach(binding -> binding.reader().read(table, binding.columns()));
+      if (split >= 0) {
+        addToSplit(table, split, node);
+      }
+    }
+    if (duplicates > 0) {
+      job.notice(
+          table.path()
+              + ": dropped "
+              + Messages.count(duplicates)
+              + " rows of nodes that were listed before.");
+    }
+    keysComeFrom(table, key, spec.keys);
+    files.add(table.path());
+    listed = keys.size();
+  }
+
+  /** Keys are integers only if every column that gives new ones is. */
+  void keysComeFrom(TableSource table, int column, TableSpec.@Nullable Keys declared) {
+    boolean integers =
+        table
+            .typeOf(column)
+            .filter(
+                held ->
+                    held.element().isInteger()
+                        && held.element() != ElementType.BOOL
+                        && held.timeUnit().isEmpty())
+            .isPresent();
+    TableSpec.Keys kind =
+        declared != null ? declared : integers ? TableSpec.Keys.INT64 : TableSpec.Keys.TEXT;
+    keyKind = keyKind == null || keyKind == kind ? kind : TableSpec.Keys.TEXT;
+  }
+
+  /** Whether an edge's unknown key becomes a node. */
+  boolean takesNewKeys() {
+    return files.isEmpty() || job.options().missingNodes == MissingNodes.ADD;
+  }
+
+  /** The node that a cell of an edge names, or -1 if the edge is to be dropped. */
+  int nodeOf(TableSource table, int column) {
+    Cell key = keyAt(table, column);
+    int node = takesNewKeys() ? keys.add(key) : keys.find(key);
+    if (node < 0 && job.options().missingNodes == MissingNodes.ERROR) {
+      throw table.error(
+          column,
+          "node "
+              + Messages.quote(key)
+              + " is not in "
+              + Messages.list(files)
+              + ". Add it there, or pass --missing-nodes add or drop"
+              + table.headerAdvice());
+    }
+    return node;
+  }
+
+  private static Cell keyAt(TableSource table, int column) {
+    Cell key = table.cell(column);
+    if (key.isEmpty()) {
+      throw table.error(column, "the id is empty. Fill it in, or remove the row");
+    }
+    return key;
+  }
+
+  private void addToSplit(TableSource table, int column, int node) {
+    String name = table.cell(column).toString().toLowerCase(Locale.ROOT);
+    try {
+      if (!name.isEmpty()) {
+        Names.checkSplit(name);
+        splits
+            .computeIfAbsent(
+                OTHER_WORDS_FOR_VAL.contains(name) ? Names.VAL : name, absent -> new IntList())
+            .add(node);
+      }
+    } catch (IllegalArgumentException e) {
+      throw table.error(column, Messages.reason(e).replaceAll("\\.$", ""));
+    }
+    if (splits.size() > TableImporter.MOST_SPLITS) {
+      throw table.error(
+          column,
+          "it names more than " + TableImporter.MOST_SPLITS + " splits. Check --split-column");
+    }
+  }
+
+  private IntStream nodesOf(String column) {
+    return rowNodes.getOrDefault(column, List.of()).stream()
+        .flatMapToInt(nodes -> Arrays.stream(nodes.array(), 0, nodes.size()));
+  }
+
+  void addTo(GraphBuilder builder) {
+    if (!files.isEmpty() && keys.size() > listed) {
+      job.notice(
+          "Added "
+              + Messages.count(keys.size() - listed)
+              + " nodes that are not in "
+              + Messages.list(files)
+              + ", with features of 0 and no other values.");
+    }
+    builder.nodes(type, keys.size());
+    keyColumn().ifPresent(column -> builder.nodeColumn(type, Names.KEY, column));
+    Map<String, int[]> rowsByNode = new HashMap<>();
+    columns
+        .readers()
+        .forEach(
+            (name, reader) ->
+                rowOfEachNode(name, reader).ifPresent(rows -> rowsByNode.put(name, rows)));
+    Scratch scratch = job.scratch();
+    columns
+        .finish(job)
+        .forEach(
+            (name, column) -> {
+              int[] rows = rowsByNode.get(name);
+              builder.nodeColumn(
+                  type,
+                  name,
+                  rows == null
+                      ? column
+                      : Columns.take(
+                          scratch,
+                          scratch.lifetime(),
+                          column,
+                          rows.length,
+                          node -> rows[(int) node]));
+            });
+    splits.forEach((name, nodes) -> builder.split(type, name, nodes.toArray()));
+  }
+
+  /** Gives a column a row for each node that it lacks. Empty if its rows are then in node order. */
+  private Optional<int[]> rowOfEachNode(String column, ColumnReader reader) {
+    int[] rows = new int[keys.size()];
+    Arrays.fill(rows, -1);
+    int[] given = nodesOf(column).toArray();
+    IntStream.range(0, given.length).forEach(row -> rows[given[row]] = row);
+    if (given.length < listed) {
+      job.notice(
+          Messages.count(listed - given.length)
+              + " nodes of type "
+              + Messages.quote(type)
+              + " are in no table that has "
+              + Messages.quote(column)
+              + ", and get no value of it.");
+    }
+    for (int node = 0, next = given.length; node < rows.length; node++) {
+      if (rows[node] < 0) {
+        rows[node] = next++;
+        reader.addMissing();
+      }
+    }
+    return IntStream.range(0, rows.length).allMatch(node -> rows[node] == node)
+        ? Optional.empty()
+        : Optional.of(rows);
+  }
+
+  /** A declared kind that the keys do not bear out gives way to text, which loses nothing. */
+  private Optional<Column> keyColumn() {
+    if (keyKind == TableSpec.Keys.NUMBERED
+        && IntStream.range(0, keys.size())
+            .allMatch(id -> keys.text(id).equals(Integer.toString(id)))) {
+      return Optional.empty();
+    }
+    if (keyKind == TableSpec.Keys.INT64
+        && IntStream.range(0, keys.size()).mapToObj(keys::text).allMatch(Numbers::isPlainInteger)) {
+      return Optional.of(
+          Column.of(
+              IntStream.range(0, keys.size())
+                  .mapToObj(keys::text)
+                  .mapToLong(Long::parseLong)
+                  .toArray()));
+    }
+    return Optional.of(
+        job.scratch()
+            .column(
+                ColumnType.of(ElementType.TEXT),
+                Texts.build(
+                    job.scratch(), keys.size(), id -> keys.text((int) id).getBytes(UTF_8))));
+  }
+}

@@ -1,0 +1,84 @@
+package io.graphflux.files.internal.table;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.Spill;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.internal.Messages;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleConsumer;
+
+/** A cursor over a table's rows, in any file format. Columns count from 0. */
+public interface TableSource extends AutoCloseable {
+  Path path();
+
+  List<String> names();
+
+  /** Moves to the next row of data, and says whether there is one. */
+  boolean next();
+
+  /** The current row's value as text, valid until the next call. A null is empty. */
+  Cell cell(int column);
+
+  /** The file and the current row, for an error. */
+  String place();
+
+  /** How much of the table has been read: 0 to 1, or NaN. */
+  double shareRead();
+
+  /** The type that the file itself gives a column. Text files give none. */
+  default Optional<ColumnType> typeOf(int column) {
+    return Optional.empty();
+  }
+
+  default boolean hasDecimalCommas() {
+    return false;
+  }
+
+  /** The end of an error about a first row that may be a header, or nothing. */
+  default String headerAdvice() {
+    return "";
+  }
+
+  /**
+   * Gives the cell's number, or each number of its list, with NaN for a missing one; none if it is
+   * empty.
+   */
+  default void numbers(int column, DoubleConsumer to) {
+    if (!Numbers.parseList(cell(column), hasDecimalCommas(), to)) {
+      throw error(
+          column,
+          Messages.quote(cell(column))
+              + " is not a number or a list of them. Mend it, or leave the column out of the vector"
+              + headerAdvice());
+    }
+  }
+
+  /**
+   * Appends the cell as one row of a numeric type. If it is empty, appends nothing and returns
+   * false.
+   */
+  default boolean copy(int column, ColumnType type, Spill to) {
+    return TypedText.append(this, column, type, to);
+  }
+
+  default GraphFluxException error(String cause) {
+    return new GraphFluxException(place() + ": " + cause + ".");
+  }
+
+  default GraphFluxException error(int column, String cause) {
+    String name = names().get(column);
+    return new GraphFluxException(
+        place()
+            + ", column "
+            + (column + 1)
+            + (name.equals("column_" + (column + 1)) ? "" : " (" + Messages.printable(name) + ")")
+            + ": "
+            + cause
+            + ".");
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,134 @@
+package io.graphflux.files.internal.table;
+
+import io.graphflux.files.Table;
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.columnar.ColumnarTables;
+import io.graphflux.files.internal.text.TextTable;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table and the meaning of its columns. {@link Table} explains most fields; a null is a default.
+ */
+public final class TableSpec {
+  /** How a node type's keys are kept. */
+  public enum Keys {
+    TEXT,
+    INT64,
+    /** Not at all: the table lists the nodes 0, 1, 2 and so on. */
+    NUMBERED
+  }
+
+  public final Path file;
+  public final @Nullable String nodeType;
+  public final @Nullable Relation relation;
+
+  public @Nullable String key;
+  public @Nullable String source;
+  public @Nullable String destination;
+  public @Nullable String relationColumn;
+  public @Nullable String label;
+  public @Nullable String target;
+  public @Nullable String splitColumn;
+  public final Map<String, String> vectors = new LinkedHashMap<>();
+  public final List<String> categories = new ArrayList<>();
+  public final List<String> times = new ArrayList<>();
+  public final List<String> skipped = new ArrayList<>();
+  public final Map<String, Relation> foreignKeys = new LinkedHashMap<>();
+
+  /** By default integers if the file's own type for the column is, and otherwise text. */
+  public @Nullable Keys keys;
+
+  /** Exact types, by column. They come before the file's own, and before inference. */
+  public final Map<String, ColumnType> types = new LinkedHashMap<>();
+
+  /** Other names for columns in the graph, by column. */
+  public final Map<String, String> renamed = new LinkedHashMap<>();
+
+  /** Whether text cells were written by {@code export}, with a leading apostrophe to take off. */
+  public boolean escaped;
+
+  /** For a text table; each comes before the import's own option. */
+  public @Nullable Boolean header;
+
+  public @Nullable Character separator;
+  public @Nullable Boolean comments;
+
+  private TableSpec(Path file, @Nullable String nodeType, @Nullable Relation relation) {
+    this.file = file;
+    this.nodeType = nodeType;
+    this.relation = relation;
+  }
+
+  public static TableSpec ofNodes(String type, Path file) {
+    Names.checkNodeType(type);
+    return new TableSpec(file, type, null);
+  }
+
+  public static TableSpec ofEdges(Relation relation, Path file) {
+    return new TableSpec(file, null, relation);
+  }
+
+  /** A table whose rows are taken in order, with no keys, for {@link TableImporter#readColumns}. */
+  public static TableSpec ofRows(Path file) {
+    return new TableSpec(file, null, null);
+  }
+
+  public TableSpec forNodes(String what) {
+    return check(nodeType != null, what, "node");
+  }
+
+  public TableSpec forEdges(String what) {
+    return check(relation != null, what, "edge");
+  }
+
+  private TableSpec check(boolean holds, String what, String kind) {
+    if (!holds) {
+      throw new IllegalArgumentException(
+          "Only a " + kind + " table has a " + what + ", and " + file + " is not one.");
+    }
+    return this;
+  }
+
+  /** Opens the table in whatever format it has. */
+  public TableSource open(ImportJob job) {
+    ImportOptions options = job.options();
+    TableSource table =
+        ColumnarTables.recognises(file)
+            ? ColumnarTables.open(file, job)
+            : new TextTable(
+                file,
+                new TextTable.Hints(
+                    header == null ? options.header : header,
+                    separator == null ? options.separator : separator,
+                    comments == null ? options.comments : comments,
+                    relation != null ? 2 : nodeType != null ? 1 : 0,
+                    namesUsed()),
+                job);
+    return escaped ? new UnescapedTable(table) : table;
+  }
+
+  private List<String> namesUsed() {
+    return ColumnChoice.namesIn(
+        Stream.of(
+                Arrays.asList(key, source, destination, relationColumn, label, target, splitColumn),
+                vectors.values(),
+                categories,
+                times,
+                skipped,
+                foreignKeys.keySet(),
+                types.keySet())
+            .flatMap(Collection::stream));
+  }
+}

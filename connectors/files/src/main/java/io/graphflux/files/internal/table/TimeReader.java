@@ -1,0 +1,50 @@
+package io.graphflux.files.internal.table;
+
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.Spill;
+import io.graphflux.frame.Column;
+import io.graphflux.internal.Messages;
+import java.util.Optional;
+
+/** Reads dates and epoch numbers as times, with -1 for an empty cell. */
+final class TimeReader implements ColumnReader {
+  private final ImportJob job;
+  private final Times times;
+  private final Spill values;
+  private long missing;
+
+  TimeReader(ImportJob job) {
+    this.job = job;
+    times = new Times(job.options());
+    values = new Spill(job.scratch());
+  }
+
+  @Override
+  public void read(TableSource table, int[] columns) {
+    String cell = table.cell(columns[0]).toString();
+    try {
+      if (Numbers.isMissing(cell)) {
+        addMissing();
+      } else {
+        values.addLong(times.parse(cell));
+      }
+    } catch (IllegalArgumentException e) {
+      throw table.error(
+          columns[0], Messages.quote(cell) + " " + e.getMessage() + table.headerAdvice());
+    }
+  }
+
+  @Override
+  public void addMissing() {
+    missing++;
+    values.addLong(-1);
+  }
+
+  @Override
+  public Optional<Column> finish(String place) {
+    if (missing > 0) {
+      job.notice(place + ": " + Messages.count(missing) + " missing times are -1.");
+    }
+    return Optional.of(job.scratch().column(times.type(), values.finish(Long.BYTES)));
+  }
+}

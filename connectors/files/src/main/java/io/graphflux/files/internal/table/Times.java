@@ -1,0 +1,133 @@
+package io.graphflux.files.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.frame.ColumnType;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+/** Turns dates and epoch numbers into the store's unit. A date with no zone is in UTC. */
+final class Times {
+  private static final Pattern YEAR_FIRST =
+      Pattern.compile("[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}([T ].*)?");
+  private static final DateTimeFormatter DATE =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuu-M-d")
+          .optionalStart()
+          .appendPattern("[ ]['T']")
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .appendPattern("[ ][XXX][X]['UTC']")
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
+
+  /** As seconds this is beyond the year 5000, and as milliseconds it is 1973. */
+  private static final double TOO_LATE_FOR_SECONDS = 1e11;
+
+  private static final BigDecimal NANOS_PER_SECOND = BigDecimal.valueOf(1_000_000_000);
+
+  private final ImportOptions options;
+  private final TimeUnit unit;
+
+  Times(ImportOptions options) {
+    this.options = options;
+    unit =
+        Objects.requireNonNullElse(
+            options.timeUnit, Objects.requireNonNullElse(options.epochUnit, TimeUnit.SECONDS));
+  }
+
+  ColumnType type() {
+    return ColumnType.time(unit);
+  }
+
+  /** Whether a cell is, with no flag to say so, a date that the unit can hold. */
+  boolean isPlainDate(String cell) {
+    try {
+      return YEAR_FIRST.matcher(cell).matches() && parse(cell) != -1;
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+  }
+
+  /**
+   * The time, or an {@link IllegalArgumentException} whose message ends a sentence about the cell.
+   */
+  long parse(String cell) {
+    double number =
+        options.dateFormat == null || !matchesFormat(cell) ? Numbers.parse(cell, true) : Double.NaN;
+    if (Math.abs(number) >= TOO_LATE_FOR_SECONDS
+        && options.timeUnit == null
+        && options.epochUnit == null) {
+      throw new IllegalArgumentException(
+          "is too large for seconds since 1970. Pass --epoch-unit ms, us, ns or s");
+    }
+    TimeUnit epochUnit = Objects.requireNonNullElse(options.epochUnit, unit);
+    if (epochUnit == unit && Math.abs(number) < 1e15 && number == Math.rint(number)) {
+      return (long) number;
+    }
+    try {
+      BigDecimal nanos =
+          Double.isNaN(number)
+              ? nanosOf(instant(cell))
+              : exact(cell, number).multiply(BigDecimal.valueOf(epochUnit.toNanos(1)));
+      return nanos.divide(BigDecimal.valueOf(unit.toNanos(1))).longValueExact();
+    } catch (ArithmeticException e) {
+      throw new IllegalArgumentException(
+          "is not a whole number of "
+              + unit.name().toLowerCase(Locale.ROOT)
+              + " that int64 holds. Choose another --time-unit, and for numbers name their"
+              + " --epoch-unit",
+          e);
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(
+          "is not a number or a date "
+              + (options.dateFormat == null ? "that starts with its year" : "in the given format")
+              + ". Say how it is written, as in --date-format dd/MM/yyyy",
+          e);
+    }
+  }
+
+  private static BigDecimal exact(String cell, double number) {
+    if (Math.abs(number) > 1e30 || Math.abs(number) < 1e-30) {
+      return BigDecimal.valueOf(number == 0 ? 0 : Double.MIN_NORMAL);
+    }
+    return new BigDecimal(cell.replace(',', '.'));
+  }
+
+  private boolean matchesFormat(String cell) {
+    java.text.ParsePosition position = new java.text.ParsePosition(0);
+    return requireNonNull(options.dateFormat).parseUnresolved(cell, position) != null
+        && position.getIndex() == cell.length();
+  }
+
+  private Instant instant(String cell) {
+    TemporalAccessor parsed =
+        options.dateFormat != null && matchesFormat(cell)
+            ? options.dateFormat.parse(cell)
+            : DATE.parse(cell.replace('/', '-'));
+    LocalTime time =
+        Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
+    ZoneId zone = Objects.requireNonNullElse(parsed.query(TemporalQueries.zone()), ZoneOffset.UTC);
+    return LocalDate.from(parsed).atTime(time).atZone(zone).toInstant();
+  }
+
+  private static BigDecimal nanosOf(Instant instant) {
+    return BigDecimal.valueOf(instant.getEpochSecond())
+        .multiply(NANOS_PER_SECOND)
+        .add(BigDecimal.valueOf(instant.getNano()));
+  }
+}

@@ -1,0 +1,102 @@
+package io.graphflux.files.internal.table;
+
+import io.graphflux.files.internal.Spill;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.internal.Messages;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.arrow.memory.util.Float16;
+
+/** Reads a cell's text as a row of a type that was declared for it. */
+final class TypedText {
+  private static final Map<String, Double> NOT_FINITE =
+      Map.of(
+          "inf",
+          Double.POSITIVE_INFINITY,
+          "infinity",
+          Double.POSITIVE_INFINITY,
+          "-inf",
+          Double.NEGATIVE_INFINITY,
+          "-infinity",
+          Double.NEGATIVE_INFINITY);
+
+  private TypedText() {}
+
+  static boolean append(TableSource table, int column, ColumnType type, Spill to) {
+    String cell = table.cell(column).toString();
+    if (cell.isEmpty()) {
+      return false;
+    }
+    List<String> items = type.shape().isEmpty() ? List.of(cell) : Numbers.items(cell);
+    if (items.size() != type.width()) {
+      throw table.error(
+          column, "it has " + items.size() + " values, and " + type + " needs " + type.width());
+    }
+    try {
+      items.forEach(
+          item ->
+              to.add(bits(item, type.element(), table.hasDecimalCommas()), type.element().bytes()));
+    } catch (NumberFormatException | ArithmeticException e) {
+      throw table.error(
+          column, Messages.quote(cell) + " is not " + type + ". Mend it, or declare another type");
+    }
+    return true;
+  }
+
+  /** An element's bits for a missing value: NaN, -1, or 0 where the type has no sign. */
+  static long missing(ElementType element) {
+    return element.isFloatingPoint()
+        ? floatBits(Double.NaN, element)
+        : element == ElementType.BOOL || element == ElementType.UINT8 ? 0 : -1;
+  }
+
+  private static long bits(String item, ElementType element, boolean decimalCommas) {
+    if (element.isFloatingPoint()) {
+      double value =
+          NOT_FINITE.getOrDefault(
+              item.toLowerCase(Locale.ROOT), Numbers.parse(item, decimalCommas));
+      if (Double.isNaN(value) && !Numbers.isMissing(item)) {
+        throw new NumberFormatException();
+      }
+      // Rounding twice, through a double, could miss the float by a bit.
+      return floatBits(
+          element == ElementType.FLOAT32 && Double.isFinite(value)
+              ? Float.parseFloat(item.replace(',', '.'))
+              : value,
+          element);
+    }
+    boolean isWord =
+        element == ElementType.BOOL
+            && (item.equalsIgnoreCase("true") || item.equalsIgnoreCase("false"));
+    if (!isWord && !Numbers.isNumber(item)) {
+      throw new NumberFormatException();
+    }
+    long value =
+        isWord ? (Boolean.parseBoolean(item) ? 1 : 0) : new BigDecimal(item).longValueExact();
+    int unused = Long.SIZE - element.bytes() * Byte.SIZE;
+    boolean fits =
+        switch (element) {
+          case BOOL -> value >>> 1 == 0;
+          case UINT8 -> value >>> Byte.SIZE == 0;
+          default -> value << unused >> unused == value;
+        };
+    if (!fits) {
+      throw new ArithmeticException();
+    }
+    return value;
+  }
+
+  private static long floatBits(double value, ElementType element) {
+    int single = Float.floatToIntBits((float) value);
+    return switch (element) {
+      case FLOAT16 -> Float16.toFloat16((float) value);
+      // To the nearest, and of two to the even one.
+      case BFLOAT16 -> (single + 0x7fff + (single >>> Short.SIZE & 1)) >>> Short.SIZE;
+      case FLOAT32 -> single;
+      default -> Double.doubleToLongBits(value);
+    };
+  }
+}

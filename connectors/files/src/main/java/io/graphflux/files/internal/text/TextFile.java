@@ -1,0 +1,121 @@
+package io.graphflux.files.internal.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.Writer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A file as characters: unzipped if it is gzipped, and decoded strictly. */
+final class TextFile {
+  private static final int BUFFER = 64 << 10;
+  private static final Charset WINDOWS = Charset.forName("windows-1252");
+
+  private final Path path;
+  private Charset encoding;
+  private @Nullable BoundedInputStream counted;
+  private long size;
+
+  /** With no {@code encoding}, one pass over the file shows whether it is UTF-8. */
+  TextFile(Path path, @Nullable Charset encoding, Consumer<String> notices) {
+    this.path = path;
+    this.encoding = encoding == null ? UTF_8 : encoding;
+    if (encoding == null) {
+      detect(notices);
+    }
+  }
+
+  private void detect(Consumer<String> notices) {
+    try (InputStream bytes = openBytes()) {
+      byte[] start = bytes.readNBytes(2);
+      if (start.length == 2 && (start[0] == 0) != (start[1] == 0)) {
+        encoding = start[0] == 0 ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
+        return;
+      }
+      try (Reader text = open()) {
+        text.transferTo(Writer.nullWriter());
+      }
+    } catch (CharacterCodingException e) {
+      encoding = WINDOWS;
+      notices.accept(
+          path + " is not UTF-8, and is read as windows-1252. If it is neither, pass --encoding.");
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  Path path() {
+    return path;
+  }
+
+  /** How much of the file the latest reader has taken. */
+  double shareRead() {
+    return counted == null ? 0 : (double) counted.getCount() / Math.max(1, size);
+  }
+
+  Reader open() throws IOException {
+    InputStream bytes = openBytes();
+    try {
+      BOMInputStream text =
+          BOMInputStream.builder()
+              .setInputStream(bytes)
+              .setByteOrderMarks(
+                  ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+              .get();
+      return new InputStreamReader(
+          text,
+          (text.hasBOM() ? Charset.forName(text.getBOMCharsetName()) : encoding).newDecoder());
+    } catch (IOException e) {
+      bytes.close();
+      throw e;
+    }
+  }
+
+  private InputStream openBytes() throws IOException {
+    if (Files.exists(path) && !Files.isRegularFile(path)) {
+      throw new IOException("it is a folder or a pipe, and a text table must be a file");
+    }
+    size = Files.size(path);
+    counted = BoundedInputStream.builder().setInputStream(Files.newInputStream(path)).get();
+    InputStream in = new BufferedInputStream(counted, BUFFER);
+    try {
+      in.mark(2);
+      boolean gzipped = (in.read() | in.read() << Byte.SIZE) == GZIPInputStream.GZIP_MAGIC;
+      in.reset();
+      return gzipped ? new GZIPInputStream(in, BUFFER) : in;
+    } catch (IOException e) {
+      in.close();
+      throw e;
+    }
+  }
+
+  GraphFluxException failure(IOException cause) {
+    return cause instanceof CharacterCodingException
+        ? wrongEncoding()
+        : Messages.cannot("read", path, cause);
+  }
+
+  GraphFluxException wrongEncoding() {
+    return new GraphFluxException(
+        path
+            + " is in no known format, and is not "
+            + encoding
+            + " text. If it is a text table, name its encoding with --encoding.");
+  }
+}

@@ -1,0 +1,162 @@
+package io.graphflux.graph;
+
+import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.internal.MemberView;
+import io.graphflux.graph.internal.Members;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Union;
+import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Space;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Many graphs, with a frame that has a row for each, named label tensors of any length, and splits.
+ * Immutable: each {@code with} method gives a new list, and closing either closes both.
+ *
+ * <p>The graphs may have different types, but a type has the same columns in all that have it.
+ */
+public final class GraphList implements AutoCloseable {
+  private final Graph union;
+  private final Members members;
+
+  /** Views a graph as the list that it is, or else as a list of itself alone. */
+  @Internal
+  public GraphList(Graph graph) {
+    union = graph;
+    members = Objects.requireNonNullElseGet(graph.members(), () -> alone(graph));
+  }
+
+  /** Copies graphs into a list. */
+  public static GraphList of(List<Graph> graphs) {
+    if (graphs.isEmpty()) {
+      throw new IllegalArgumentException("A list has at least one graph.");
+    }
+    List<Lifetime> pinned = new ArrayList<>();
+    try {
+      for (Graph graph : graphs) {
+        graph.lifetime().pin();
+        pinned.add(graph.lifetime());
+      }
+      GraphBuilder builder = Graph.builder();
+      return new GraphList(builder.members(Union.join(graphs, builder, Space.COLLECTED)).build());
+    } finally {
+      pinned.forEach(Lifetime::unpin);
+    }
+  }
+
+  private static Members alone(Graph graph) {
+    Map<String, Column> ptr = new LinkedHashMap<>();
+    graph
+        .nodeSets()
+        .forEach((type, nodes) -> ptr.put(type, Column.of(new long[] {0, nodes.count()})));
+    graph
+        .edgeSets()
+        .forEach(
+            (relation, edges) ->
+                ptr.put(relation.toString(), Column.of(new long[] {0, edges.columns().length()})));
+    return new Members(Frame.of(1, Map.of()), Map.of(), Map.of(), ptr, Map.of());
+  }
+
+  public int size() {
+    return members.count();
+  }
+
+  /**
+   * One graph, whose columns view the list's. It is valid until the list closes, and needs no
+   * closing.
+   */
+  public Graph get(int index) {
+    if (index < 0 || index >= size()) {
+      throw new IllegalArgumentException(
+          "There is no graph " + index + ": the list has 0 to " + (size() - 1) + ".");
+    }
+    return union.lifetime().pinned(() -> MemberView.of(union, members, index));
+  }
+
+  /** The chosen graphs, as {@link #get} gives them. No other graph's columns are read. */
+  public List<Graph> select(int... indices) {
+    return Arrays.stream(indices).mapToObj(this::get).toList();
+  }
+
+  /** A row for each graph, such as its class {@code y}. */
+  public Frame columns() {
+    return members.columns();
+  }
+
+  public Map<String, Column> labels() {
+    return members.labels();
+  }
+
+  /** The positions in the list of a split's graphs. */
+  public Column split(String name) {
+    return Messages.named(members.splits(), name, "split");
+  }
+
+  /** All graphs as one, in which ids run on from graph to graph. Closing it closes the list. */
+  public Graph union() {
+    return union;
+  }
+
+  /** Adds or replaces a column with a row for each graph. */
+  public GraphList withColumn(String name, Column column) {
+    Names.checkColumn(name);
+    return with(
+        new Members(
+            Frame.of(size(), plus(columns().columns(), name, column)),
+            labels(),
+            members.splits(),
+            members.ptr(),
+            members.present()));
+  }
+
+  /** Adds or replaces a label tensor. */
+  public GraphList withLabel(String name, Column tensor) {
+    Names.check("label", name);
+    return with(
+        new Members(
+            columns(),
+            plus(labels(), name, tensor),
+            members.splits(),
+            members.ptr(),
+            members.present()));
+  }
+
+  /** Adds or replaces a split, by positions in the list. */
+  public GraphList withSplit(String name, int... graphs) {
+    return with(
+        new Members(
+            columns(),
+            labels(),
+            plus(members.splits(), name, Column.of(graphs)),
+            members.ptr(),
+            members.present()));
+  }
+
+  @Override
+  public void close() {
+    union.close();
+  }
+
+  @Internal
+  public Members members() {
+    return members;
+  }
+
+  private GraphList with(Members changed) {
+    return new GraphList(union.toBuilder().members(changed).build());
+  }
+
+  private static Map<String, Column> plus(Map<String, Column> columns, String name, Column column) {
+    Map<String, Column> more = new LinkedHashMap<>(columns);
+    more.put(name, column.lifetime() == Lifetime.COLLECTED ? column : column.copy());
+    return more;
+  }
+}

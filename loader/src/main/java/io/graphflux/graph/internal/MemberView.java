@@ -1,0 +1,129 @@
+package io.graphflux.graph.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
+import io.graphflux.frame.internal.Columns;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Space;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** One graph of a list: views of the list's columns, with ids that count from 0. */
+public final class MemberView {
+  private MemberView() {}
+
+  /** The caller pins the list's lifetime. */
+  public static Graph of(Graph union, Members members, int index) {
+    Map<String, NodeSet> nodes = new LinkedHashMap<>();
+    union
+        .nodeSets()
+        .forEach(
+            (type, set) -> {
+              if (members.has(type, index)) {
+                Frame frame = slice(set.columns(), members, type, index);
+                Column keys = frame.columns().get(Names.KEY);
+                nodes.put(
+                    type,
+                    new NodeSet(
+                        frame,
+                        splitsWithin(set, members.start(type, index), frame.length()),
+                        keys == null ? null : KeyIndex.build(keys, Space.COLLECTED)));
+              }
+            });
+    Map<Relation, EdgeSet> edges = new LinkedHashMap<>();
+    union
+        .edgeSets()
+        .forEach(
+            (relation, set) -> {
+              if (members.has(relation, index)) {
+                Frame frame = slice(set.columns(), members, relation, index);
+                Adjacency.Bounds bounds =
+                    new Adjacency.Bounds(
+                        relation,
+                        Messages.named(nodes, relation.source(), "node type").count(),
+                        Messages.named(nodes, relation.destination(), "node type").count(),
+                        frame.length());
+                edges.put(
+                    relation,
+                    new EdgeSet(
+                        frame,
+                        new Adjacency(
+                            bounds,
+                            () -> localEdges(set.adjacency().coo(), members, bounds, index),
+                            null,
+                            Space.COLLECTED)));
+              }
+            });
+    return Graph.viewOf(union, nodes, edges);
+  }
+
+  private static Frame slice(Frame frame, Members members, Object type, int index) {
+    long from = members.start(type, index);
+    long to = members.start(type, index + 1);
+    if (from < 0 || to < from || to > frame.length()) {
+      throw damaged(index);
+    }
+    Map<String, Column> columns = new LinkedHashMap<>(frame.columns());
+    columns.replaceAll((name, column) -> Columns.slice(column, from, to));
+    return Frame.of(to - from, columns);
+  }
+
+  private static Map<String, Column> splitsWithin(NodeSet nodes, long first, long count) {
+    Map<String, Column> splits = new LinkedHashMap<>(nodes.splits());
+    splits.replaceAll(
+        (name, ids) ->
+            Column.of(
+                Arrays.stream(ids.toIntArray())
+                    .map(id -> id - (int) first)
+                    .filter(id -> id >= 0 && id < count)
+                    .toArray()));
+    return splits;
+  }
+
+  private static EdgeList localEdges(
+      EdgeList all, Members members, Adjacency.Bounds bounds, int index) {
+    Relation relation = bounds.relation();
+    long first = members.start(relation, index);
+    return new EdgeList(
+        localIds(
+            all.sources(),
+            first,
+            bounds.edgeCount(),
+            members.start(relation.source(), index),
+            bounds.sourceCount(),
+            index),
+        localIds(
+            all.destinations(),
+            first,
+            bounds.edgeCount(),
+            members.start(relation.destination(), index),
+            bounds.destinationCount(),
+            index));
+  }
+
+  private static Rows localIds(
+      Rows ids, long firstEdge, long edges, long firstNode, int nodes, int index) {
+    Rows local = Rows.allocate(Space.COLLECTED, edges, Integer.BYTES);
+    for (long edge = 0; edge < edges; edge++) {
+      long id = ids.integer(firstEdge + edge) - firstNode;
+      if (id < 0 || id >= nodes) {
+        throw damaged(index);
+      }
+      local.putInteger(edge, id);
+    }
+    return local;
+  }
+
+  private static GraphFluxException damaged(int index) {
+    return new GraphFluxException(
+        "Graph "
+            + index
+            + " of the list is damaged: it reaches outside its own nodes and edges. Import the list"
+            + " again.");
+  }
+}

@@ -1,0 +1,92 @@
+package io.graphflux.store.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.frame.Column;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.KeyIndex;
+import io.graphflux.graph.internal.Members;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.memory.internal.Values;
+import io.graphflux.store.Preload;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.stream.LongStream;
+
+/** Reads all of a store, and checks every checksum, offset and id. */
+public final class StoreCheck {
+  private final Path store;
+  private final Map<Values, String> files;
+
+  private StoreCheck(Path store, Map<Values, String> files) {
+    this.store = store;
+    this.files = files;
+  }
+
+  public static GraphInfo verify(Path store) {
+    StoreReader.Opened opened = StoreReader.read(store, Preload.NO);
+    try (Graph graph = opened.graph()) {
+      StoreCheck check = new StoreCheck(store, opened.files());
+      graph.nodeSets().values().forEach(check::nodes);
+      graph.edgeSets().values().forEach(check::edges);
+      Members members = graph.members();
+      if (members != null) {
+        members.groups().values().forEach(check::columns);
+      }
+      return graph.info();
+    } catch (InternalError e) {
+      throw StoreReader.damaged(store, "a file could not be read", e);
+    }
+  }
+
+  private void nodes(NodeSet nodes) {
+    columns(nodes.columns().columns());
+    columns(nodes.splits());
+    for (Column ids : nodes.splits().values()) {
+      expect(
+          ids.values(),
+          "it has a node id out of range",
+          () ->
+              LongStream.range(0, ids.length())
+                  .map(ids.rows()::integer)
+                  .allMatch(id -> id >= 0 && id < nodes.count()));
+    }
+    KeyIndex keys = nodes.keys();
+    if (keys != null) {
+      expect(keys.slots(), "it does not lead to the keys", keys::isWhole);
+    }
+  }
+
+  private void edges(EdgeSet edges) {
+    columns(edges.columns().columns());
+    edges.adjacency().stored().forEach(edges.adjacency()::verify);
+  }
+
+  private void columns(Map<String, Column> columns) {
+    columns
+        .values()
+        .forEach(
+            column ->
+                expect(
+                    column.values(),
+                    "its checksum is wrong",
+                    () -> column.values().hash() == column.contentHash()));
+  }
+
+  private void expect(Values values, String otherwise, BooleanSupplier check) {
+    Path file = store.resolve(requireNonNull(files.get(values)));
+    boolean holds;
+    try {
+      holds = check.getAsBoolean();
+    } catch (GraphFluxException e) {
+      throw StoreReader.damaged(file, "it has an offset or id out of range", e);
+    }
+    if (!holds) {
+      throw StoreReader.damaged(file, otherwise, null);
+    }
+  }
+}
