@@ -96,7 +96,7 @@ public final class Messages {
   }
 
   /** The failure to read or write a file; {@code action} is a verb. */
-  public static GraphFluxException cannot(String action, Path path, Exception cause) {
+  public static GraphFluxException cannot(String action, Path path, Throwable cause) {
     return new GraphFluxException(
         "Cannot " + action + " " + path + ": " + reason(cause) + ".", cause);
   }

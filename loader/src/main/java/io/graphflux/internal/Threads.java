@@ -2,6 +2,7 @@ package io.graphflux.internal;
 
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.LoggerFactory;
 
 /** Named daemon threads, so that a forgotten {@code close()} never keeps a JVM alive. */
 public final class Threads {
@@ -15,5 +16,14 @@ public final class Threads {
       thread.setDaemon(true);
       return thread;
     };
+  }
+
+  /** Takes back a shutdown hook, unless it is running already. */
+  public static void removeShutdownHook(Thread hook) {
+    try {
+      Runtime.getRuntime().removeShutdownHook(hook);
+    } catch (IllegalStateException e) {
+      LoggerFactory.getLogger(Threads.class).debug("The JVM is shutting down", e);
+    }
   }
 }

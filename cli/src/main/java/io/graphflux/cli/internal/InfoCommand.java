@@ -50,13 +50,7 @@ final class InfoCommand implements Runnable {
 
   static void print(Console console, GraphInfo graph) {
     TypeInfo graphs = graph.graphs();
-    console.result(
-        (graphs.count() == 1 ? "" : Messages.count(graphs.count()) + " graphs, ")
-            + Messages.count(graph.nodeCount())
-            + " nodes, "
-            + Messages.count(graph.edgeCount())
-            + " edges, version "
-            + graph.version());
+    console.result(totals(graph) + ", version " + graph.version());
     graph.nodeTypes().forEach((name, type) -> print(console, name, "nodes", type));
     graph
         .relations()
@@ -87,6 +81,11 @@ final class InfoCommand implements Runnable {
     if (!type.splits().isEmpty()) {
       console.result("  splits: " + splits(type));
     }
+  }
+
+  static String totals(GraphInfo graph) {
+    long graphs = graph.graphs().count();
+    return (graphs == 1 ? "" : Messages.count(graphs) + " graphs, ") + Messages.count(graph.nodeCount()) + " nodes, " + Messages.count(graph.edgeCount()) + " edges";
   }
 
   static String splits(TypeInfo type) {

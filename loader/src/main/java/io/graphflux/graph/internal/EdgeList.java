@@ -7,6 +7,8 @@ import io.graphflux.memory.internal.Space;
 
 /** Both ends of every edge, in edge-id order, as int32 or int64. */
 public record EdgeList(Rows sources, Rows destinations) {
+  private static final int BLOCK = 4096;
+
   public long count() {
     return sources.count();
   }
@@ -22,21 +24,28 @@ public record EdgeList(Rows sources, Rows destinations) {
     int sourceCount = bounds.sourceCount();
     int destinationCount = bounds.destinationCount();
     long sum = 0;
-    for (long edge = 0; edge < count(); edge++) {
-      long source = sources.integer(edge);
-      long destination = destinations.integer(edge);
-      if (source < 0 || source >= sourceCount) {
-        throw outOfRange(
-            relation, edge, "starts", NodeSet.outOfRange(source, relation.source(), sourceCount));
+    long[] starts = new long[(int) Math.min(BLOCK, count())];
+    long[] ends = new long[starts.length];
+    for (long first = 0; first < count(); first += BLOCK) {
+      int n = sources.readRange(first, starts);
+      destinations.readRange(first, ends);
+      for (int i = 0; i < n; i++) {
+        if (starts[i] < 0 || starts[i] >= sourceCount) {
+          throw outOfRange(
+              relation,
+              first + i,
+              "starts",
+              NodeSet.outOfRange(starts[i], relation.source(), sourceCount));
+        }
+        if (ends[i] < 0 || ends[i] >= destinationCount) {
+          throw outOfRange(
+              relation,
+              first + i,
+              "ends",
+              NodeSet.outOfRange(ends[i], relation.destination(), destinationCount));
+        }
+        sum += hash(first + i, starts[i], ends[i]);
       }
-      if (destination < 0 || destination >= destinationCount) {
-        throw outOfRange(
-            relation,
-            edge,
-            "ends",
-            NodeSet.outOfRange(destination, relation.destination(), destinationCount));
-      }
-      sum += hash(edge, source, destination);
     }
     return sum;
   }

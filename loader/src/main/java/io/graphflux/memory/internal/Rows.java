@@ -143,11 +143,7 @@ public final class Rows implements Values {
 
   /** Writes a row that is one int32 or int64. */
   public void putInteger(long row, long value) {
-    if (isWide()) {
-      MemoryUtil.putLong(address(chunks.addresses, row), value);
-    } else {
-      MemoryUtil.putInt(address(chunks.addresses, row), (int) value);
-    }
+    putIntegerAt(address(chunks.addresses, row), isWide(), value);
     Reference.reachabilityFence(this);
   }
 
@@ -189,6 +185,56 @@ public final class Rows implements Values {
       }
     }
     Reference.reachabilityFence(this);
+  }
+
+  /**
+   * Fills {@code target} with the integers from row {@code first} on, and gives how many there
+   * were.
+   */
+  public int readRange(long first, long[] target) {
+    int n = (int) Math.min(target.length, count - first);
+    readRange(first, target, n);
+    return n;
+  }
+
+  public void readRange(long first, long[] target, int n) {
+    boolean wide = isWide();
+    for (int done = 0, run; done < n; done += run) {
+      run = runAt(first + done, n - done);
+      long start = address(chunks.addresses, first + done);
+      for (int i = 0; i < run; i++) {
+        target[done + i] = integerAt(start + (long) i * width, wide);
+      }
+    }
+    Reference.reachabilityFence(this);
+  }
+
+  public void writeRange(long first, long[] values, int n) {
+    boolean wide = isWide();
+    for (int done = 0, run; done < n; done += run) {
+      run = runAt(first + done, n - done);
+      long start = address(chunks.addresses, first + done);
+      for (int i = 0; i < run; i++) {
+        putIntegerAt(start + (long) i * width, wide, values[done + i]);
+      }
+    }
+    Reference.reachabilityFence(this);
+  }
+
+  /** Writes each of the first {@code n} values to its row. */
+  public void writeIntegers(long[] rows, int n, long[] values) {
+    long[] addresses = chunks.addresses;
+    boolean wide = isWide();
+    for (int i = 0; i < n; i++) {
+      putIntegerAt(address(addresses, rows[i]), wide, values[i]);
+    }
+    Reference.reachabilityFence(this);
+  }
+
+  /** How many of the {@code n} rows from {@code first} on lie in one chunk. */
+  private int runAt(long first, int n) {
+    Objects.checkFromIndexSize(first, n, count);
+    return (int) Math.min(n, mask - (first & mask) + 1);
   }
 
   /** A pass of its own: the fewer instructions lie between two misses, the more misses overlap. */
@@ -258,6 +304,14 @@ public final class Rows implements Values {
 
   private long address(long[] addresses, long row) {
     return addresses[(int) (Objects.checkIndex(row, count) >>> shift)] + (row & mask) * width;
+  }
+
+  private static void putIntegerAt(long address, boolean wide, long value) {
+    if (wide) {
+      MemoryUtil.putLong(address, value);
+    } else {
+      MemoryUtil.putInt(address, (int) value);
+    }
   }
 
   private static long integerAt(long address, boolean wide) {

@@ -9,6 +9,7 @@ import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
+import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.Values;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,13 +21,18 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,6 +55,8 @@ public final class StoreWriter implements AutoCloseable {
   private final Path store;
   private final Deque<Path> made = new ArrayDeque<>();
   private final Thread shutdownHook = new Thread(this::finish, "graphflux-store-rollback");
+  private final ExecutorService syncThread =
+      Executors.newSingleThreadExecutor(Threads.named("sync"));
   private @Nullable FileChannel lock;
   private boolean finished;
 
@@ -149,6 +157,7 @@ public final class StoreWriter implements AutoCloseable {
   public void commit(
       Graph graph, Collection<AdjacencyFormat> formats, Map<Values, String> existing) {
     Set<String> used = new HashSet<>();
+    List<CompletableFuture<Void>> syncs = new ArrayList<>();
     ManifestWriter manifest =
         new ManifestWriter(
             formats.isEmpty()
@@ -159,7 +168,7 @@ public final class StoreWriter implements AutoCloseable {
               String file =
                   existing.containsKey(values)
                       ? existing.get(values)
-                      : writeData(owner, name, type, values);
+                      : writeData(owner, name, type, values, syncs);
               used.add(file);
               return file;
             });
@@ -177,21 +186,38 @@ public final class StoreWriter implements AutoCloseable {
         ColumnFile.write(file, ByteBuffer.wrap(json));
         file.force(true);
       }
+      syncs.forEach(CompletableFuture::join);
       publish();
       fileNames().stream()
           .filter(name -> StoreFormat.isDisposable(name) && !used.contains(name))
           .forEach(name -> delete(store.resolve(name)));
     } catch (IOException | UncheckedIOException e) {
       throw Messages.cannot("write", store, e);
+    } catch (CompletionException e) {
+      throw Messages.cannot("write", store, requireNonNull(e.getCause()));
     }
   }
 
-  private String writeData(String owner, String name, ColumnType type, Values values) {
+  /** Leaves the sync to another thread, so that the disk works while the next part is made. */
+  private String writeData(
+      String owner,
+      String name,
+      ColumnType type,
+      Values values,
+      List<CompletableFuture<Void>> syncs) {
     String fileName = StoreFormat.newDataFile(owner + "." + name);
     try (FileChannel file = createFile(fileName)) {
       ColumnFile.write(file, name, type, values);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    syncs.add(CompletableFuture.runAsync(() -> sync(store.resolve(fileName)), syncThread));
+    return fileName;
+  }
+
+  private static void sync(Path path) {
+    try (FileChannel file = FileChannel.open(path, StandardOpenOption.WRITE)) {
       file.force(true);
-      return fileName;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -241,11 +267,8 @@ public final class StoreWriter implements AutoCloseable {
   @Override
   public void close() {
     finish();
-    try {
-      Runtime.getRuntime().removeShutdownHook(shutdownHook);
-    } catch (IllegalStateException e) {
-      LOG.debug("The JVM is shutting down", e);
-    }
+    syncThread.shutdownNow();
+    Threads.removeShutdownHook(shutdownHook);
   }
 
   private synchronized void finish() {

@@ -105,26 +105,30 @@ final class EdgeCollector {
             .filter(reader -> bindings.stream().noneMatch(binding -> binding.reader() == reader))
             .toList();
     int ownName = named < 0 ? relationNames.add(new Cell().view(relation.name())) : -1;
+    PendingEdges pending =
+        new PendingEdges(
+            List.of(sourceNodes.keys(), destinationNodes.keys()), List.of(sources, destinations));
+    // Where no key can be refused, no row has to wait for its lookups.
+    boolean mayWait = !foreignKey && sourceNodes.takesNewKeys() && destinationNodes.takesNewKeys();
     BitSet rowsSeen = new BitSet();
     long dropped = 0;
     for (TableScan rows = new TableScan(table, job); rows.next(); ) {
-      int from = sourceNodes.nodeOf(table, source);
-      if (foreignKey && (isRepeat(rowsSeen, from) || table.cell(destination).isEmpty())) {
+      if (mayWait) {
+        pending.add(NodeCollector.keyAt(table, source));
+        pending.add(NodeCollector.keyAt(table, destination));
+      } else if (foreignKey
+          && (isRepeat(rowsSeen, sourceNodes.nodeOf(table, source))
+              || table.cell(destination).isEmpty())) {
         continue;
-      }
-      int to = destinationNodes.nodeOf(table, destination);
-      if (from < 0 || to < 0) {
+      } else if (!addEnds(
+          sourceNodes.nodeOf(table, source), destinationNodes.nodeOf(table, destination))) {
         dropped++;
         continue;
       }
-      add(from, to, named < 0 ? ownName : relationAt(table, named));
-      for (Binding binding : bindings) {
-        binding.reader().read(table, binding.columns());
-      }
-      for (ColumnReader reader : lacking) {
-        reader.addMissing();
-      }
+      endEdge(named < 0 ? ownName : relationAt(table, named));
+      readColumns(table, bindings, lacking);
     }
+    pending.flush();
     if (dropped > 0) {
       job.notice(
           table.path()
@@ -147,9 +151,26 @@ final class EdgeCollector {
     return repeat;
   }
 
-  private void add(int source, int destination, int relationNumber) {
-    sources.addInt(source);
-    destinations.addInt(destination);
+  private static void readColumns(
+      TableSource table, List<Binding> bindings, List<ColumnReader> lacking) {
+    for (int i = 0; i < bindings.size(); i++) {
+      bindings.get(i).reader().read(table, bindings.get(i).columns());
+    }
+    for (int i = 0; i < lacking.size(); i++) {
+      lacking.get(i).addMissing();
+    }
+  }
+
+  private boolean addEnds(int source, int destination) {
+    boolean known = source >= 0 && destination >= 0;
+    if (known) {
+      sources.addInt(source);
+      destinations.addInt(destination);
+    }
+    return known;
+  }
+
+  private void endEdge(int relationNumber) {
     if (relationNames.size() > 1) {
       padRelations();
       relationOfEdge.addInt(relationNumber);

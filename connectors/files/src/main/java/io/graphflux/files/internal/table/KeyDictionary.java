@@ -35,7 +35,10 @@ public final class KeyDictionary {
 
   /** The number of a text, which is the next free one if the text is new. */
   public int add(Cell key) {
-    int hash = hash(key);
+    return add(key, hash(key));
+  }
+
+  int add(Cell key, int hash) {
     int slot = slotOf(key, hash);
     if (slots[slot] != 0) {
       return intAt((int) slots[slot]);
@@ -50,6 +53,18 @@ public final class KeyDictionary {
   public String text(int number) {
     int entry = entries.array()[number];
     return new String(chars, entry + HEAD, intAt(entry + 2));
+  }
+
+  /**
+   * Reads the slot where a lookup starts, and gives its entry. With {@link #touch}, it warms the
+   * cache.
+   */
+  int firstEntryFor(int hash) {
+    return (int) slots[hash & (slots.length - 1)];
+  }
+
+  int touch(int entry) {
+    return chars[entry];
   }
 
   private int slotOf(Cell key, int hash) {
@@ -111,7 +126,7 @@ public final class KeyDictionary {
     }
   }
 
-  private static int hash(Cell key) {
+  static int hash(Cell key) {
     char[] text = key.chars();
     long hash = 0;
     for (int i = key.start(); i < key.end(); i++) {

@@ -139,7 +139,7 @@ final class NodeCollector {
     return node;
   }
 
-  private static Cell keyAt(TableSource table, int column) {
+  static Cell keyAt(TableSource table, int column) {
     Cell key = table.cell(column);
     if (key.isEmpty()) {
       throw table.error(column, "the id is empty. Fill it in, or remove the row");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.frame.ColumnType;
 import java.math.BigDecimal;
+import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -102,14 +103,15 @@ final class Times {
   }
 
   private static BigDecimal exact(String cell, double number) {
-    if (Math.abs(number) > 1e30 || Math.abs(number) < 1e-30) {
-      return BigDecimal.valueOf(number == 0 ? 0 : Double.MIN_NORMAL);
+    // An extreme exponent would cost time and memory, only to be refused.
+    if (Math.abs(number) > 1e30 || (number != 0 && Math.abs(number) < 1e-30)) {
+      throw new ArithmeticException();
     }
-    return new BigDecimal(cell.replace(',', '.'));
+    return number == 0 ? BigDecimal.ZERO : new BigDecimal(cell.replace(',', '.'));
   }
 
   private boolean matchesFormat(String cell) {
-    java.text.ParsePosition position = new java.text.ParsePosition(0);
+    ParsePosition position = new ParsePosition(0);
     return requireNonNull(options.dateFormat).parseUnresolved(cell, position) != null
         && position.getIndex() == cell.length();
   }
