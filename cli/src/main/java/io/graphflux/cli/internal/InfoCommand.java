@@ -85,7 +85,11 @@ final class InfoCommand implements Runnable {
 
   static String totals(GraphInfo graph) {
     long graphs = graph.graphs().count();
-    return (graphs == 1 ? "" : Messages.count(graphs) + " graphs, ") + Messages.count(graph.nodeCount()) + " nodes, " + Messages.count(graph.edgeCount()) + " edges";
+    return (graphs == 1 ? "" : Messages.count(graphs) + " graphs, ")
+        + Messages.count(graph.nodeCount())
+        + " nodes, "
+        + Messages.count(graph.edgeCount())
+        + " edges";
   }
 
   static String splits(TypeInfo type) {

@@ -46,6 +46,7 @@ class SavedFormsTest {
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace('\n', '\r'),
         CLEAN.strip(),
+        CLEAN.replaceAll("(?m)^(\\w+|zoë),", ",$1,,"),
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",\n"),
@@ -121,6 +122,24 @@ class SavedFormsTest {
       })
   void aFirstRowOfDataIsKept(String table) throws IOException {
     assertThat(run(table).edges()).hasSize(2);
+  }
+
+  @Test
+  void aMarginIsNoHeader() throws IOException {
+    assertThat(run(",ann,bob\n,bob,cy\n").edges()).containsExactly("ann>bob", "bob>cy");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"dst,src\na,b", "day,note,source,target\nmon,hi,a,b", ",source,target\n0,a,b"})
+  void aHeaderThatContradictsThePositionsAsksForFlags(String table) {
+    assertThatThrownBy(() -> run(table)).hasMessageContainingAll("--source", "--destination");
+  }
+
+  @Test
+  void aCellThatKeepsNumbersFromBeingNumbersIsNamed() throws IOException {
+    assertThat(run(CLEAN.replace("1.25", "(1.25)")).notices())
+        .anyMatch(notice -> notice.matches(".*kept as text, since .\\(1.25\\). .*line 4.*"));
   }
 
   @Test

@@ -38,7 +38,7 @@ public final class Spill {
   public void add(long bits, int bytes) {
     ByteBuffer target = room(bytes);
     for (int i = 0; i < bytes; i++) {
-      target.put((byte) (bits >>> i * Byte.SIZE));
+      target.put((byte) (bits >>> (i * Byte.SIZE)));
     }
   }
 

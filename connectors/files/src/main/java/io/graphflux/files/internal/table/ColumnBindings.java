@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out, from a table's description, which of its columns make which of the graph's. */
 final class ColumnBindings {
@@ -51,9 +52,13 @@ final class ColumnBindings {
     return column;
   }
 
-  /** Takes the first column that is still free. */
-  int takeNext(String flag) {
-    return take(flag, Integer.toString(used.nextClearBit(0) + 1));
+  /** Takes the chosen column, or with no choice the first that is free and is no spacer. */
+  int takeOrNext(String flag, @Nullable String choice) {
+    int next = used.nextClearBit(0);
+    while (next < table.names().size() - 1 && table.isSpacer(next)) {
+      next = used.nextClearBit(next + 1);
+    }
+    return take(flag, choice == null ? Integer.toString(next + 1) : choice);
   }
 
   /** Binds every column that was not taken. */

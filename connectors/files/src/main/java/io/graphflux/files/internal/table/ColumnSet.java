@@ -31,8 +31,8 @@ final class ColumnSet {
                   readers.computeIfAbsent(binding.name(), name -> binding.reader());
               Path first = files.computeIfAbsent(binding.name(), name -> file);
               boolean alike =
-                  reader instanceof TypedReader typed
-                          && binding.reader() instanceof TypedReader other
+                  (reader instanceof TypedReader typed
+                          && binding.reader() instanceof TypedReader other)
                       ? typed.type().equals(other.type())
                       : reader.getClass() == binding.reader().getClass();
               if (!alike) {

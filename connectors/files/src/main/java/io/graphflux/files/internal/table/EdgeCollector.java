@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.EdgeTable;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Scratch;
@@ -18,7 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
 
@@ -64,23 +65,41 @@ final class EdgeCollector {
             && RELATION_HEADERS.contains(table.names().get(1).toLowerCase(Locale.ROOT));
     String relationColumn = spec.relationColumn == null && triples ? "2" : spec.relationColumn;
     int named = relationColumn == null ? -1 : free.take("--relation-column", relationColumn);
-    int destination = spec.destination == null ? -1 : free.take("--destination", spec.destination);
-    int source =
-        spec.source == null ? free.takeNext("--source") : free.take("--source", spec.source);
-    read(
-        table,
-        source,
-        destination < 0 ? free.takeNext("--destination") : destination,
-        named,
-        free.bindTheRest(),
-        false);
+    if (spec.destination != null) {
+      free.take("--destination", spec.destination);
+    }
+    int source = free.takeOrNext("--source", spec.source);
+    int destination = free.takeOrNext("--destination", spec.destination);
+    if (spec.source == null && spec.destination == null) {
+      checkEndsByName(table, source, destination);
+    }
+    read(table, source, destination, named, free.bindTheRest(), false);
+  }
+
+  /** Position decides, but not in silence against what the header says. */
+  private static void checkEndsByName(TableSource table, int source, int destination) {
+    List<String> names = table.names();
+    Optional<String> sourceName = names.stream().filter(EndNames::isSource).findFirst();
+    Optional<String> destinationName = names.stream().filter(EndNames::isDestination).findFirst();
+    if (sourceName.isPresent()
+        && destinationName.isPresent()
+        && !(EndNames.isSource(names.get(source))
+            && EndNames.isDestination(names.get(destination)))) {
+      throw new GraphFluxException(
+          table.path()
+              + " does not start with its source and destination. Name them, as in --source "
+              + Messages.quote(sourceName.get())
+              + " --destination "
+              + Messages.quote(destinationName.get())
+              + ".");
+    }
   }
 
   /** Reads a node table again, for the edges that one of its columns makes. */
   void readForeignKey(TableSpec spec, TableSource table, String column) {
     read(
         table,
-        ColumnChoice.one(table, "--key", Objects.requireNonNullElse(spec.key, "1")),
+        new ColumnBindings(spec, table, job).takeOrNext("--key", spec.key),
         ColumnChoice.one(table, "--foreign-key", column),
         -1,
         List.of(),

@@ -25,7 +25,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -59,7 +58,7 @@ final class NodeCollector {
 
   void read(TableSpec spec, TableSource table) {
     ColumnBindings free = new ColumnBindings(spec, table, job);
-    int key = free.take("--key", Objects.requireNonNullElse(spec.key, "1"));
+    int key = free.takeOrNext("--key", spec.key);
     int split = spec.splitColumn == null ? -1 : free.take("--split-column", spec.splitColumn);
     spec.foreignKeys.keySet().forEach(column -> free.take("--foreign-key", column));
     List<Binding> bindings = columns.join(table.path(), free.bindTheRest());

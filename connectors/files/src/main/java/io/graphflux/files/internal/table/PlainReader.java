@@ -27,6 +27,8 @@ final class PlainReader implements ColumnReader {
   private final Times times;
   private final TextSpill texts;
   private long missing;
+  private long numbers;
+  private String firstText = "";
   private boolean allBool = true;
   private boolean allInt64 = true;
   private boolean allFloat64 = true;
@@ -46,7 +48,13 @@ final class PlainReader implements ColumnReader {
 
   @Override
   public void read(TableSource table, int[] columns) {
-    add(table.cell(columns[0]).toString(), table.hasDecimalCommas());
+    String cell = table.cell(columns[0]).toString();
+    boolean wereNumbers = allFloat64;
+    add(cell, table.hasDecimalCommas());
+    numbers += allFloat64 || Numbers.isNumber(cell) ? 1 : 0;
+    if (wereNumbers && !allFloat64) {
+      firstText = Messages.quote(cell) + " (" + table.place() + ")";
+    }
   }
 
   @Override
@@ -126,6 +134,10 @@ final class PlainReader implements ColumnReader {
           place,
           (cell, to) ->
               Numbers.items(cell).forEach(item -> to.addFloat((float) Numbers.parse(item, false))));
+    }
+    if (2 * numbers >= cells.count()) {
+      job.notice(
+          place + ": kept as text, since " + firstText + " would not come back from a number.");
     }
     return Optional.of(cells.toColumn());
   }

@@ -32,6 +32,11 @@ public interface TableSource extends AutoCloseable {
     return Optional.empty();
   }
 
+  /** Whether a column seems to be mere layout, with no name and no values. */
+  default boolean isSpacer(int column) {
+    return false;
+  }
+
   default boolean hasDecimalCommas() {
     return false;
   }

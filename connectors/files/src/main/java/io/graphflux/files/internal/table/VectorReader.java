@@ -10,15 +10,12 @@ import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.function.DoubleConsumer;
 
 /** Joins numbers, and lists of them, into one float32 vector a row. A list's first length holds. */
 final class VectorReader implements ColumnReader {
   private final ImportJob job;
   private final Spill values;
   private final IntList cellBits = new IntList();
-  private final DoubleConsumer collect =
-      value -> cellBits.add(Float.floatToRawIntBits((float) value));
 
   /** For each column, how many numbers it gives; empty before the first row. */
   private int[] widths = {};
@@ -86,7 +83,7 @@ final class VectorReader implements ColumnReader {
 
   private int readCell(TableSource table, int column) {
     cellBits.resize(0);
-    table.numbers(column, collect);
+    table.numbers(column, value -> cellBits.add(Float.floatToRawIntBits((float) value)));
     return cellBits.size();
   }
 

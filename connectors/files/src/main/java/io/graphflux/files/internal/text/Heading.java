@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.text;
 
+import io.graphflux.files.internal.table.EndNames;
 import io.graphflux.files.internal.table.Numbers;
 import io.graphflux.files.internal.text.Dialect.Line;
 import java.util.List;
@@ -73,7 +74,12 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
     if (keys.stream().anyMatch(Numbers::isNumber)) {
       return false;
     }
-    return (keyColumns > 0 && keys.stream().allMatch(Heading::isKeyName))
+    if (keyColumns == 2
+        && first.stream().anyMatch(EndNames::isSource)
+        && first.stream().anyMatch(EndNames::isDestination)) {
+      return true;
+    }
+    return startsWithKeyNames(table, keyColumns)
         || NUMBERED_ENDS.matcher(String.join(",", keys)).matches()
         || first.stream().anyMatch(cell -> named.stream().anyMatch(cell::equalsIgnoreCase))
         || (keyColumns > 0
@@ -81,6 +87,23 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
                 .allMatch(column -> isTextAboveNumbers(table, column)))
         || IntStream.range(keys.size(), first.size())
             .anyMatch(column -> isTextAboveNumbers(table, column));
+  }
+
+  /** Empty cells above empty cells are a margin, and say nothing. */
+  private static boolean startsWithKeyNames(List<Line> table, int keyColumns) {
+    List<String> first = table.get(0).cells();
+    return keyColumns > 0
+        && IntStream.range(0, first.size())
+            .filter(
+                column ->
+                    table.stream()
+                        .anyMatch(
+                            line ->
+                                column < line.cells().size()
+                                    && !line.cells().get(column).isEmpty()))
+            .limit(keyColumns)
+            .mapToObj(first::get)
+            .allMatch(Heading::isKeyName);
   }
 
   /** An empty name is how pandas heads its index. */

@@ -101,6 +101,14 @@ public final class TextTable implements TableSource {
   }
 
   @Override
+  public boolean isSpacer(int column) {
+    return dialect.sample().size() > 1
+        && dialect.sample().stream()
+            .skip(heading.titles().size())
+            .allMatch(line -> column < line.cells().size() && line.cells().get(column).isEmpty());
+  }
+
+  @Override
   public double shareRead() {
     return file.shareRead();
   }
