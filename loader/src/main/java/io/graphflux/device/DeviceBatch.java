@@ -18,11 +18,15 @@ import java.util.stream.LongStream;
  * the batch's block without a copy, except that DJL lacks bfloat16 and int16, which are copied to
  * float32 and int32. Methods that name no type are for a homogeneous graph.
  *
- * <p>The tensors, and all that is computed from them, belong to {@link #manager}, which closes with
- * the batch and before its block is reused. Using one after that throws {@link
- * IllegalStateException}. To keep a tensor, {@code duplicate()} it and attach the duplicate to
- * another manager; finish a backward pass before the batch closes. An instance is for one thread,
- * and its batch must not be closed by another while that one computes.
+ * <p>The tensors belong to {@link #manager}, as does the result of any method called on one. They
+ * close with the batch, before its block is reused, and then throw {@link IllegalStateException}.
+ * So finish a backward pass before the batch closes. To keep a tensor, attach its {@code
+ * duplicate()} to another manager. <b>A slice or reshape that is moved to another manager is the
+ * caller's risk:</b> it still views the block, and later gives another batch's data or crashes the
+ * JVM.
+ *
+ * <p>An instance is for one thread, and its batch must not be closed by another while that one
+ * computes.
  */
 public final class DeviceBatch implements AutoCloseable {
   private final Batch batch;
@@ -37,14 +41,20 @@ public final class DeviceBatch implements AutoCloseable {
   /** Makes a batch's tensors in a new child of {@code parent}, on that manager's device. */
   public static DeviceBatch of(Batch batch, NDManager parent) {
     Lifetime lifetime = batch.sample().lifetime();
-    NDManager manager = parent.newSubManager();
+    DeviceBatch tensors = new DeviceBatch(batch, parent.newSubManager());
     try {
-      lifetime.beforeFree(manager::close);
+      lifetime.beforeFree(tensors::closeTensors);
     } catch (IllegalStateException e) {
-      manager.close();
+      tensors.closeTensors();
       throw e;
     }
-    return new DeviceBatch(batch, manager);
+    return tensors;
+  }
+
+  /** Each by itself too, since it may have been attached to another manager. */
+  private void closeTensors() {
+    made.values().forEach(NDArray::close);
+    manager.close();
   }
 
   /** The batch itself, for its counts and its text columns. */

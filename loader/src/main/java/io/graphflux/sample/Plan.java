@@ -2,6 +2,7 @@ package io.graphflux.sample;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Json;
 import io.graphflux.sample.internal.PlanSpec;
@@ -32,12 +33,14 @@ public final class Plan {
     return nodes().with(PlanSpec.SEEDS, split);
   }
 
-  /** Seeds are these nodes, in this order. They may repeat. */
+  /**
+   * Seeds are these nodes, which may repeat. They keep their order only with {@link #noShuffle}.
+   */
   public static Plan nodeIds(int... ids) {
     return nodes().with(PlanSpec.IDS, ids);
   }
 
-  /** Seeds are the nodes with these keys, in this order. They may repeat. */
+  /** As {@link #nodeIds}, for the nodes with these keys. */
   public static Plan nodeKeys(List<String> keys) {
     return nodes().with(PlanSpec.KEYS, keys);
   }
@@ -117,10 +120,14 @@ public final class Plan {
     return spec;
   }
 
-  /** This plan with one key of its JSON set. */
+  /** This plan with one key of its JSON set. Seeds of any kind replace those that it has. */
   @Internal
   public Plan with(String key, Object value) {
-    return read(Json.of(spec.toJson().set(key, Json.tree(value))));
+    ObjectNode json = spec.toJson();
+    if (PlanSpec.KINDS_OF_SEEDS.contains(key)) {
+      json.remove(PlanSpec.KINDS_OF_SEEDS);
+    }
+    return read(Json.of(json.set(key, Json.tree(value))));
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.Budget;
+import io.graphflux.stream.internal.EventLoops;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.Window;
 import io.graphflux.stream.internal.WindowFlux;
@@ -108,6 +109,7 @@ public final class Loader implements AutoCloseable {
 
   /** As above, from epoch {@code first} up to {@code end}, with no pause between the epochs. */
   public void forEach(long first, long end, Consumer<? super Batch> step) {
+    EventLoops.refuse("forEach");
     try (Window batches = open(first, end)) {
       while (batches.hasNext()) {
         try (Batch batch = batches.next()) {

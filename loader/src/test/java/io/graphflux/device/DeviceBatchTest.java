@@ -118,6 +118,7 @@ class DeviceBatchTest {
           NDArray x = tensors.nodes("x");
           NDArray view = x.get("1:");
           NDArray kept = x.duplicate();
+          x.attach(manager);
           kept.attach(manager);
           batch.close();
           assertThatThrownBy(x::toFloatArray).isInstanceOf(IllegalStateException.class);

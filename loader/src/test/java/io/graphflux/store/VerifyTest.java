@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Batch;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
@@ -12,11 +13,14 @@ import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.memory.internal.IpcHeader;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.Plan;
+import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -28,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VerifyTest {
   @TempDir Path folder;
@@ -78,6 +83,35 @@ class VerifyTest {
     try (Graph graph = Store.open(store)) {
       assertThatThrownBy(() -> Loader.of(graph, Plan.nodes()))
           .hasMessageContaining("The " + kept + " of node:edge:node is damaged");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4000})
+  void aFileThatIsCutShortWhileOpenFailsTheVeryBatchThatReadsIt(int warmUpBatches)
+      throws IOException {
+    Path store = folder.resolve("store");
+    Store.save(RandomGraphs.communities(4000, 4, 64, 2, 1), store);
+    try (Graph graph = Store.open(store, Preload.NO);
+        Loader loader =
+            Loader.of(
+                graph,
+                Plan.nodes("all").fanout(2).batchSize(4),
+                Flow.defaults().threads(1).window(1))) {
+      assertThat(loader.epochs(0, 4).take(warmUpBatches).doOnNext(Batch::close).count().block())
+          .isEqualTo(warmUpBatches);
+      Path features =
+          dataFiles(store).stream()
+              .filter(file -> file.toString().contains("node.x."))
+              .findFirst()
+              .orElseThrow();
+      try (FileChannel file = FileChannel.open(features, StandardOpenOption.WRITE)) {
+        file.truncate(0);
+      }
+      for (int epoch = 0; epoch < 5; epoch++) {
+        assertThatThrownBy(loader.map(epoch, Batch::number)::blockFirst)
+            .hasMessageContaining("cut short");
+      }
     }
   }
 

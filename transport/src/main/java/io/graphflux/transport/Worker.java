@@ -8,6 +8,9 @@ import io.graphflux.transport.internal.Address;
 import io.graphflux.transport.internal.Routes;
 import io.graphflux.transport.internal.SampleService;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.util.concurrent.GlobalEventExecutor;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import reactor.netty.ChannelBindException;
@@ -21,9 +24,12 @@ import reactor.netty.http.server.HttpServer;
 public final class Worker implements AutoCloseable {
   private final SampleService service;
   private final DisposableServer server;
+  private final ChannelGroup connections;
   private final String address;
 
-  private Worker(SampleService service, DisposableServer server, String host) {
+  private Worker(
+      SampleService service, DisposableServer server, ChannelGroup connections, String host) {
+    this.connections = connections;
     this.service = service;
     this.server = server;
     address = new Address(host, server.port()).toString();
@@ -52,14 +58,18 @@ public final class Worker implements AutoCloseable {
           "Cannot listen on " + wanted + ": the host is unknown. Choose another --host.");
     }
     SampleService service = new SampleService(new GraphSnapshot(graph), flow);
+    // This group also closes a connection that is added after the group has closed.
+    ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
     try {
       DisposableServer server =
           HttpServer.create()
               .bindAddress(() -> address)
               .childOption(ChannelOption.TCP_NODELAY, true)
+              .doOnChannelInit((observer, channel, peer) -> connections.add(channel))
+              .childOption(ChannelOption.SO_KEEPALIVE, true)
               .handle(new Routes(service))
               .bindNow();
-      return new Worker(service, server, address.getAddress().getHostAddress());
+      return new Worker(service, server, connections, address.getAddress().getHostAddress());
     } catch (ChannelBindException e) {
       service.close();
       throw new GraphFluxException(
@@ -80,6 +90,7 @@ public final class Worker implements AutoCloseable {
   @Override
   public void close() {
     server.disposeNow();
+    connections.close().awaitUninterruptibly();
     service.close();
   }
 

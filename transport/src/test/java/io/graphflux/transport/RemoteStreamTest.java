@@ -89,7 +89,7 @@ class RemoteStreamTest {
 
   @Test
   void budgetsOfBarelyOneBatchOnBothSidesChangeNoBatch() {
-    Flow tight = Flow.defaults().memory(600_000).window(6);
+    Flow tight = Flow.defaults().memory(600_000).window(256);
     try (Worker worker = Worker.start(graph, 0, tight)) {
       assertThat(digests(Workers.at(worker.address()), PLAN, tight)).isEqualTo(localDigests(PLAN));
       await().until(() -> worker.blocksInUse() == 0);

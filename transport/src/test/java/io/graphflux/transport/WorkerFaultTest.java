@@ -1,5 +1,7 @@
 package io.graphflux.transport;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +13,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.stream.Loader;
 import io.graphflux.transport.internal.Address;
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -20,6 +23,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 class WorkerFaultTest {
   private static final Plan PLAN = Plan.nodes("all").fanout(5, 5).batchSize(100);
@@ -99,6 +104,27 @@ class WorkerFaultTest {
     assertThatThrownBy(() -> Loader.of(Workers.at(worker.address()), PLAN.columns("z")))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessage("There is no column \"z\". There are: e_id, x, y.");
+  }
+
+  @Test
+  void waitingOnAnEventLoopIsRefusedRatherThanLeftToHang() {
+    assertThatThrownBy(
+            () ->
+                Mono.fromCallable(() -> Loader.of(Workers.at(worker.address()), PLAN))
+                    .subscribeOn(Schedulers.parallel())
+                    .block())
+        .hasMessageContaining("boundedElastic");
+  }
+
+  @Test
+  void closingAWorkerEndsItsIdleConnections() throws IOException {
+    try (Socket socket = new Socket("127.0.0.1", Address.parse(worker.address()).port())) {
+      socket.setSoTimeout(30_000);
+      socket.getOutputStream().write("GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n".getBytes(UTF_8));
+      assertThat(socket.getInputStream().read()).isEqualTo('H');
+      worker.close();
+      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8)).contains("ok");
+    }
   }
 
   @Test

@@ -46,7 +46,7 @@ public final class Main {
             .addSubcommand(new ServeCommand(console))
             .addSubcommand(new TrainCommand(console))
             .addSubcommand(new BenchCommand(console))
-            .setCaseInsensitiveEnumValuesAllowed(true)
+            .addSubcommand(new CommandLine.HelpCommand()).setCaseInsensitiveEnumValuesAllowed(true)
             // A key may start with @.
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(new OutputStreamWriter(console.out(), UTF_8), true))

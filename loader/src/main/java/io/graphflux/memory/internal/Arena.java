@@ -30,6 +30,7 @@ public final class Arena implements AutoCloseable {
     Allocation allocation = new Allocation(mapped.size());
     keep(allocation::free);
     allocation.region().put(0, mapped, 0, mapped.size());
+    MappedReads.check();
     HugePages.dropMapped(mapped);
     return allocation.region();
   }

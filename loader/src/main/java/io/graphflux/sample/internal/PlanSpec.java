@@ -32,6 +32,8 @@ public record PlanSpec(
   public static final String SHUFFLE = "shuffle";
   public static final String DROP_LAST = "drop_last";
 
+  public static final List<String> KINDS_OF_SEEDS = List.of(SEEDS, IDS, KEYS);
+
   private static final String VERSION = "version";
   private static final int FORMAT_VERSION = 1;
   private static final List<Integer> DEFAULT_FANOUT = List.of(10, 10);

@@ -68,6 +68,7 @@ final class SampleWriter {
       for (int i = 0; i < contents.size(); i++) {
         contents.get(i).write().accept(layout.buffers(block.region(), i));
       }
+
       return new Sample(schema, layout, block.region(), block.lifetime());
     } finally {
       block.lifetime().unpin();

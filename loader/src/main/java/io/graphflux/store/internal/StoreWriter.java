@@ -10,6 +10,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
 import io.graphflux.internal.Threads;
+import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.Values;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -186,6 +187,7 @@ public final class StoreWriter implements AutoCloseable {
         ColumnFile.write(file, ByteBuffer.wrap(json));
         file.force(true);
       }
+      MappedReads.check();
       syncs.forEach(CompletableFuture::join);
       publish();
       fileNames().stream()

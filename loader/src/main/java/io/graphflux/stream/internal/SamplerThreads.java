@@ -3,6 +3,7 @@ package io.graphflux.stream.internal;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Threads;
+import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.Sample;
@@ -60,7 +61,11 @@ public final class SamplerThreads implements AutoCloseable {
   private static void make(MonoSink<Sample> sink, Supplier<@Nullable Sample> work) {
     Sample sample;
     try {
-      sample = work.get();
+      try {
+        sample = work.get();
+      } finally {
+        MappedReads.check();
+      }
     } catch (RuntimeException e) {
       sink.error(e);
       return;

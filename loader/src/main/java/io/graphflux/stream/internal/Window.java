@@ -166,13 +166,21 @@ public final class Window implements AutoCloseable {
   private @Nullable Slot firstToStart() {
     Slot slot = slots.stream().filter(each -> each.state == State.IDLE).findFirst().orElse(null);
     if (slot == null || !isNext(slot)) {
-      return slot != null && budget.hasRoomToStart() ? slot : null;
+      return slot != null && hasTurn() && budget.hasRoomToStart() ? slot : null;
     }
     if (slot.lacksMemory() && slot.size <= budget.pool().budget()) {
       slot.block = budget.reserveNext(this, slot.size);
       return slot.block == null ? null : slot;
     }
     return slot;
+  }
+
+  /**
+   * More requests would only queue at the source, where they time out or crowd out the next batch.
+   */
+  private boolean hasTurn() {
+    return slots.stream().filter(slot -> slot.state == State.MAKING).count()
+        < 2L * source.parallelism();
   }
 
   private void request(Slot slot) {

@@ -73,6 +73,9 @@ public final class NodeTraining {
           "The model has a layer for each hop, so --fanout needs a hop, and --eval-fanout as many"
               + " as --fanout.");
     }
+    if (evalFanout != null && evalFanout.stream().anyMatch(edges -> edges < -1)) {
+      throw new IllegalArgumentException("Each hop of --eval-fanout is 0 or more, or -1 for all.");
+    }
     this.plan = spec.columns() == null ? plan.columns(Names.FEATURES, Names.LABEL) : plan;
     evaluation =
         Plan.nodes()

@@ -76,18 +76,26 @@ public final class RemoteSource implements OpenSource {
   @Override
   public Mono<Sample> sample(long epoch, long number, Reservation reservation) {
     return workers.askOne(
-        worker ->
-            worker
-                .sample(receipt, epoch, number, reservation)
-                .retryWhen(
-                    retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
-                        .doBeforeRetryAsync(
-                            signal -> worker.plan(plan, receipt.graph(), receipt.sampler()).then()))
-                .retryWhen(
-                    retry(
-                            HttpResponseStatus.SERVICE_UNAVAILABLE,
-                            workers.timeout().multipliedBy(TIMEOUTS_WHILE_FULL).dividedBy(PAUSE))
-                        .doBeforeRetryAsync(signal -> Mono.delay(PAUSE).then())));
+        worker -> {
+          long start = System.nanoTime();
+          Duration patience = workers.timeout().multipliedBy(TIMEOUTS_WHILE_FULL);
+          return worker
+              .sample(receipt, epoch, number, reservation)
+              .retryWhen(
+                  retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
+                      .doBeforeRetryAsync(
+                          signal -> worker.plan(plan, receipt.graph(), receipt.sampler()).then()))
+              .retryWhen(
+                  retry(HttpResponseStatus.SERVICE_UNAVAILABLE, Long.MAX_VALUE)
+                      .modifyErrorFilter(
+                          isFull ->
+                              isFull.and(
+                                  failure ->
+                                      Duration.ofNanos(System.nanoTime() - start)
+                                              .compareTo(patience)
+                                          < 0))
+                      .doBeforeRetryAsync(signal -> Mono.delay(PAUSE).then()));
+        });
   }
 
   private static RetrySpec retry(HttpResponseStatus status, long times) {

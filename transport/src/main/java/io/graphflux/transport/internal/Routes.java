@@ -53,9 +53,7 @@ public final class Routes
   }
 
   private Mono<Void> route(HttpServerRequest request, HttpServerResponse response) {
-    if (service.isClosed()) {
-      return hangUp(response);
-    }
+
     QueryStringDecoder uri = new QueryStringDecoder(request.uri());
     Matcher batch = BATCH.matcher(uri.path());
     if (batch.matches()) {

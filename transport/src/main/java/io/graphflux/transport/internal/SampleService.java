@@ -32,8 +32,6 @@ public final class SampleService implements AutoCloseable {
   /** In order of last use. */
   private final Map<String, CheckedPlan> plans = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
 
-  private volatile boolean closed;
-
   public SampleService(Snapshot snapshot, Flow flow) {
     Startup.checkJvm();
     this.snapshot = snapshot;
@@ -43,10 +41,6 @@ public final class SampleService implements AutoCloseable {
 
   GraphInfo graph() {
     return snapshot.info();
-  }
-
-  boolean isClosed() {
-    return closed;
   }
 
   /** Checks a plan, which may block while its columns are preloaded. */
@@ -111,7 +105,7 @@ public final class SampleService implements AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
+
     pool.close();
     threads.close();
   }

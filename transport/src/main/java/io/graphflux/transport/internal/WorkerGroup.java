@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.stream.internal.EventLoops;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import java.util.List;
@@ -61,6 +62,7 @@ public final class WorkerGroup implements AutoCloseable {
    * Asks every worker at once, and waits. A request that they find malformed is the caller's fault.
    */
   <T> List<T> askAll(Function<WorkerClient, Mono<T>> request) {
+    EventLoops.refuse("Making a loader on workers");
     List<CompletableFuture<T>> answers =
         workers.stream()
             .map(
