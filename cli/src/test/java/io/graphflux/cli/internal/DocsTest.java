@@ -57,7 +57,8 @@ class DocsTest {
         }
       }
     }
-    Path launcher =
+    for (String dataset : List.of("MUTAG", "ca-grqc", "collegemsg", "ml-latest-small", "musae-facebook")) { Files.createSymbolicLink(folder.resolve(dataset), Call.shared("data/" + dataset)); }
+ Path launcher =
         Files.writeString(
             folder.resolve("graphflux"),
             WorkerProcess.command().stream()
