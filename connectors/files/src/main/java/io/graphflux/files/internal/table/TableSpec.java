@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,9 @@ public final class TableSpec {
   public @Nullable Character separator;
   public @Nullable Boolean comments;
 
+  /** Gives the rows in place of the file, for a format that has its own view of them. */
+  public @Nullable Supplier<TableSource> opener;
+
   private TableSpec(Path file, @Nullable String nodeType, @Nullable Relation relation) {
     this.file = file;
     this.nodeType = nodeType;
@@ -103,6 +107,9 @@ public final class TableSpec {
 
   /** Opens the table in whatever format it has. */
   public TableSource open(ImportJob job) {
+    if (opener != null) {
+      return opener.get();
+    }
     ImportOptions options = job.options();
     TableSource table =
         ColumnarTables.recognises(file)
