@@ -1,0 +1,138 @@
+package io.graphflux.files.internal.dglcsv;
+
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.dglcsv.MetaYaml.Part;
+import io.graphflux.files.internal.table.Cell;
+import io.graphflux.files.internal.table.TableScan;
+import io.graphflux.files.internal.table.TableSource;
+import io.graphflux.files.internal.table.TableSpec;
+import io.graphflux.frame.Column;
+import io.graphflux.graph.internal.Names;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** One type's nodes in the order that DGL numbers them: by graph, and then by id. */
+final class NodeOrder {
+  private static final Pattern INTEGER = Pattern.compile("0|-?[1-9][0-9]{0,17}");
+
+  private final Path file;
+  private final Map<String, Set<String>> idsByGraph = new HashMap<>();
+  private final List<String> ids = new ArrayList<>();
+  private List<String> graphs = List.of();
+  private long[] starts = {};
+
+  NodeOrder(Part part, Predicate<String> isGraph, ImportJob job) {
+    file = part.file();
+    try (DglTable table = new DglTable(part, job, false, isGraph)) {
+      for (TableScan rows = new TableScan(table, job); rows.next(); ) {
+        idsByGraph.computeIfAbsent(table.graph(), graph -> new HashSet<>()).add(table.nodeId());
+      }
+    }
+  }
+
+  /** By value if all are integers, and otherwise as text. */
+  static List<String> sorted(Collection<String> ids) {
+    return areIntegers(ids)
+        ? ids.stream().mapToLong(Long::parseLong).sorted().mapToObj(Long::toString).toList()
+        : ids.stream().sorted().toList();
+  }
+
+  static Column column(List<String> ids) {
+    return areIntegers(ids)
+        ? Column.of(ids.stream().mapToLong(Long::parseLong).toArray())
+        : Column.of(ids);
+  }
+
+  private static boolean areIntegers(Collection<String> ids) {
+    return ids.stream().allMatch(INTEGER.asMatchPredicate());
+  }
+
+  Set<String> graphsNamed() {
+    return idsByGraph.keySet();
+  }
+
+  void arrange(List<String> order) {
+    graphs = order;
+    starts = new long[order.size() + 1];
+    for (int graph = 0; graph < order.size(); graph++) {
+      ids.addAll(sorted(idsByGraph.getOrDefault(order.get(graph), Set.of())));
+      starts[graph + 1] = ids.size();
+    }
+    idsByGraph.clear();
+  }
+
+  List<String> ids() {
+    return ids;
+  }
+
+  Column ptr() {
+    return Column.of(starts);
+  }
+
+  /** A table of the keys alone. Read before the file, it fixes the nodes' ids. */
+  TableSpec keysTable(String type, boolean isList) {
+    TableSpec spec = TableSpec.ofNodes(type, file);
+    spec.opener = () -> new Keys(isList);
+    boolean numbered =
+        IntStream.range(0, ids.size()).allMatch(id -> ids.get(id).equals(Integer.toString(id)));
+    spec.keys = numbered ? TableSpec.Keys.NUMBERED : TableSpec.Keys.INT64;
+    return spec;
+  }
+
+  private final class Keys implements TableSource {
+    private final boolean isList;
+    private final Cell cell = new Cell();
+    private int row = -1;
+    private int graph;
+
+    Keys(boolean isList) {
+      this.isList = isList;
+    }
+
+    @Override
+    public Path path() {
+      return file;
+    }
+
+    @Override
+    public List<String> names() {
+      return List.of(Names.KEY);
+    }
+
+    @Override
+    public boolean next() {
+      row++;
+      while (row < ids.size() && row >= starts[graph + 1]) {
+        graph++;
+      }
+      return row < ids.size();
+    }
+
+    @Override
+    public Cell cell(int column) {
+      return cell.view(isList ? DglTable.keyInList(graphs.get(graph), ids.get(row)) : ids.get(row));
+    }
+
+    @Override
+    public String place() {
+      return file.toString();
+    }
+
+    @Override
+    public double shareRead() {
+      return Double.NaN;
+    }
+
+    @Override
+    public void close() {}
+  }
+}
