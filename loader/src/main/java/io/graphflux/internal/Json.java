@@ -76,6 +76,14 @@ public final class Json {
     return !node.isMissingNode() && !node.isNull();
   }
 
+  public boolean isText() {
+    return node.isTextual();
+  }
+
+  public boolean isList() {
+    return node.isArray();
+  }
+
   /** Reads a value that may be left out. */
   public <T> Optional<T> optional(Function<Json, T> reader) {
     return isPresent() ? Optional.of(reader.apply(this)) : Optional.empty();

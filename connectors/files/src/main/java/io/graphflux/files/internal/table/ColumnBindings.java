@@ -40,9 +40,10 @@ final class ColumnBindings {
     this.spec = spec;
     this.table = table;
     this.job = job;
-    names =
-        new ColumnNames(
-            spec.nodeType == null ? List.of() : List.of(Names.KEY), table.path(), job::notice);
+    boolean keyIsFree =
+        spec.nodeType == null
+            || (spec.keys == TableSpec.Keys.NUMBERED && spec.renamed.containsValue(Names.KEY));
+    names = new ColumnNames(keyIsFree ? List.of() : List.of(Names.KEY), table.path(), job::notice);
   }
 
   /** Takes a column for the importer's own use, such as keys. */

@@ -11,7 +11,7 @@ import java.util.Map;
 import org.apache.arrow.memory.util.Float16;
 
 /** Reads a cell's text as a row of a type that was declared for it. */
-final class TypedText {
+public final class TypedText {
   private static final Map<String, Double> NOT_FINITE =
       Map.of(
           "inf",
@@ -47,7 +47,7 @@ final class TypedText {
   }
 
   /** An element's bits for a missing value: NaN, -1, or 0 where the type has no sign. */
-  static long missing(ElementType element) {
+  public static long missing(ElementType element) {
     return element.isFloatingPoint()
         ? floatBits(Double.NaN, element)
         : element == ElementType.BOOL || element == ElementType.UINT8 ? 0 : -1;
@@ -74,8 +74,13 @@ final class TypedText {
     if (!isWord && !Numbers.isNumber(item)) {
       throw new NumberFormatException();
     }
-    long value =
-        isWord ? (Boolean.parseBoolean(item) ? 1 : 0) : new BigDecimal(item).longValueExact();
+    return integerBits(
+        isWord ? (Boolean.parseBoolean(item) ? 1 : 0) : new BigDecimal(item).longValueExact(),
+        element);
+  }
+
+  /** The value itself, or an {@link ArithmeticException} if the type does not hold it. */
+  public static long integerBits(long value, ElementType element) {
     int unused = Long.SIZE - element.bytes() * Byte.SIZE;
     boolean fits =
         switch (element) {
@@ -89,7 +94,8 @@ final class TypedText {
     return value;
   }
 
-  private static long floatBits(double value, ElementType element) {
+  /** The bits of the nearest value of a floating-point type. */
+  public static long floatBits(double value, ElementType element) {
     int single = Float.floatToIntBits((float) value);
     return switch (element) {
       case FLOAT16 -> Float16.toFloat16((float) value);
