@@ -61,7 +61,19 @@ public final class ArrowFields {
     Map<String, String> metadata = field.getMetadata();
     if (TENSOR.equals(metadata.get(EXTENSION_NAME))) {
       Json tensor = Json.parse(metadata.getOrDefault(EXTENSION_METADATA, "").getBytes(UTF_8));
-      shape = tensor.allowOnly(List.of("shape", "dim_names")).get("shape").list(Json::int32);
+      shape =
+          tensor
+              .allowOnly(List.of("shape", "dim_names", "permutation"))
+              .get("shape")
+              .list(Json::int32);
+      List<Integer> order =
+          tensor.get("permutation").optional(axes -> axes.list(Json::int32)).orElse(List.of());
+      if (!order.equals(order.stream().sorted().toList())) {
+        throw new IllegalArgumentException(
+            "Column "
+                + Messages.quote(field.getName())
+                + " has permuted axes. Make its tensors row-major.");
+      }
     }
     return ColumnType.of(
         elementType(field.getName(), leaf.getType(), metadata.get(DTYPE)),
