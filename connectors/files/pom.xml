@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>graphflux-files</artifactId>
-  <description>Imports graphs from files.</description>
+  <description>Imports graphs from files, and exports them.</description>
 
   <dependencies>
     <dependency>
@@ -33,6 +33,21 @@
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
       <version>3.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>1.5.6.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-c-data</artifactId>
+      <version>${arrow.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-compression</artifactId>
+      <version>${arrow.version}</version>
     </dependency>
   </dependencies>
 </project>

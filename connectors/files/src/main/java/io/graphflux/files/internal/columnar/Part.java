@@ -1,0 +1,181 @@
+package io.graphflux.files.internal.columnar;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.arrow.compression.CommonsCompressionFactory;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.util.AutoCloseables;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowFileReader;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.duckdb.DuckDBResultSet;
+import org.slf4j.LoggerFactory;
+
+/** One Parquet or Arrow IPC file, as a sequence of Arrow batches. */
+final class Part implements AutoCloseable {
+  private static final int PARQUET_BATCH_ROWS = 2048;
+
+  private final Path file;
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+  private final ArrowReader reader;
+  private final VectorSchemaRoot batch;
+
+  /** The rows that a Parquet file declares, or -1. */
+  private long declaredRows = -1;
+
+  private long rowsLoaded;
+  private Map<Integer, ParquetQuirk> quirks = Map.of();
+
+  Part(Path file) {
+    this.file = file;
+    try {
+      BufferAllocator allocator = new RootAllocator();
+      resources.push(() -> closeIfEmpty(allocator));
+      reader = own(open(allocator));
+      batch = reader.getVectorSchemaRoot();
+    } catch (IOException | SQLException | RuntimeException | OutOfMemoryError e) {
+      close();
+      throw damaged(e);
+    }
+  }
+
+  private ArrowReader open(BufferAllocator allocator) throws IOException, SQLException {
+    return switch (Magic.of(file).orElseThrow(() -> new IOException("its start has changed"))) {
+      case PARQUET -> openParquet(allocator);
+      case FEATHER_V1 ->
+          throw new GraphFluxException(
+              file + " is Feather version 1, which is not Arrow IPC. Save it again as version 2.");
+      case ARROW_FILE ->
+          new ArrowFileReader(
+              own(FileChannel.open(file)), allocator, CommonsCompressionFactory.INSTANCE);
+      case ARROW_STREAM ->
+          new ArrowStreamReader(
+              own(FileChannel.open(file)), allocator, CommonsCompressionFactory.INSTANCE);
+    };
+  }
+
+  private ArrowReader openParquet(BufferAllocator allocator) throws SQLException {
+    Connection database = own(DuckDb.connect());
+    Statement statement = own(database.createStatement());
+    try (ResultSet count = statement.executeQuery("SELECT count(*) FROM " + DuckDb.parquet(file))) {
+      count.next();
+      declaredRows = count.getLong(1);
+    }
+    quirks = ParquetQuirk.find(statement, file);
+    ResultSet rows = own(statement.executeQuery("SELECT * FROM " + DuckDb.parquet(file)));
+    return (ArrowReader)
+        rows.unwrap(DuckDBResultSet.class).arrowExportStream(allocator, PARQUET_BATCH_ROWS);
+  }
+
+  /**
+   * Arrow's readers lose buffers of a damaged batch, and closing would only log that as an error.
+   */
+  private static void closeIfEmpty(BufferAllocator allocator) {
+    if (allocator.getAllocatedMemory() == 0) {
+      allocator.close();
+    }
+  }
+
+  private <T extends AutoCloseable> T own(T resource) {
+    resources.push(resource);
+    return resource;
+  }
+
+  Path file() {
+    return file;
+  }
+
+  List<Field> fields() {
+    return batch.getSchema().getFields();
+  }
+
+  /** The columns of the batch that was loaded last. Before the first they give only types. */
+  List<Cells> columns() {
+    try {
+      return IntStream.range(0, fields().size()).mapToObj(this::column).toList();
+    } catch (RuntimeException e) {
+      throw damaged(e);
+    }
+  }
+
+  private Cells column(int column) {
+    FieldVector vector = batch.getVector(column);
+    if (quirks.get(column) == ParquetQuirk.WIDE_DECIMAL) {
+      return new Cells.Unsupported("Decimal of more than 38 digits");
+    }
+    return quirks.get(column) == ParquetQuirk.ONLY_NULLS
+        ? VectorCells.nulls(vector)
+        : VectorCells.of(vector, reader);
+  }
+
+  boolean cutsNanoseconds(int column) {
+    return quirks.get(column) == ParquetQuirk.ZONED_NANOSECONDS;
+  }
+
+  /** Loads the next batch, and gives its number of rows, or -1 after the last. */
+  int load() {
+    try {
+      if (!reader.loadNextBatch()) {
+        if (declaredRows >= 0 && rowsLoaded != declaredRows) {
+          throw new IOException("it has " + rowsLoaded + " of its " + declaredRows + " rows");
+        }
+        return -1;
+      }
+      int rows = batch.getRowCount();
+      if (rows < 0 || batch.getFieldVectors().stream().anyMatch(v -> v.getValueCount() != rows)) {
+        throw new IOException("its columns differ in length");
+      }
+      rowsLoaded += rows;
+      return rows;
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      throw damaged(e);
+    }
+  }
+
+  double shareRead() {
+    return declaredRows >= 0
+        ? (double) rowsLoaded / Math.max(1, declaredRows)
+        : Math.min(1, (double) reader.bytesRead() / Math.max(1, file.toFile().length()));
+  }
+
+  /** A damaged length can ask for any amount of memory, so running out of it counts too. */
+  GraphFluxException damaged(Throwable cause) {
+    if (cause instanceof GraphFluxException explained) {
+      return explained;
+    }
+    return new GraphFluxException(
+        "Cannot read "
+            + file
+            + ": "
+            + Messages.printable(Messages.reason(cause)).replaceAll("\\.$", "")
+            + ". It seems damaged or cut short: write or copy it again.",
+        cause);
+  }
+
+  @Override
+  public void close() {
+    try {
+      AutoCloseables.close(resources);
+    } catch (Exception e) {
+      // The file was only read, so nothing is lost.
+      LoggerFactory.getLogger(Part.class).debug("Closing {} failed", file, e);
+    }
+    resources.clear();
+  }
+}
