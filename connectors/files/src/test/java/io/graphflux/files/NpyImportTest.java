@@ -1,20 +1,14 @@
 package io.graphflux.files;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.GraphFluxException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,31 +18,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class NpyImportTest {
   @TempDir Path folder;
 
-  /** Writes elements in the order given, as NumPy's format describes. */
   private Path save(String name, String descr, boolean fortran, String shape, long... bits)
       throws IOException {
-    byte[] header =
-        ("{'descr': '"
-                + descr
-                + "', 'fortran_order': "
-                + (fortran ? "True" : "False")
-                + ", 'shape': ("
-                + shape
-                + "), }\n")
-            .getBytes(UTF_8);
-    int size = descr.charAt(2) - '0';
-    ByteBuffer file =
-        ByteBuffer.allocate(10 + header.length + size * bits.length).order(ByteOrder.LITTLE_ENDIAN);
-    file.put((byte) 0x93)
-        .put("NUMPY\1\0".getBytes(UTF_8))
-        .putShort((short) header.length)
-        .put(header);
-    for (long value : bits) {
-      IntStream.range(0, size)
-          .forEach(b -> file.put((byte) (value >> 8 * (descr.startsWith(">") ? size - 1 - b : b))));
-    }
     return Files.write(
-        Files.createDirectories(folder.resolve("arrays")).resolve(name + ".npy"), file.array());
+        Files.createDirectories(folder.resolve("arrays")).resolve(name + ".npy"),
+        ArrayFiles.npy(descr, fortran, shape, bits));
   }
 
   private Path saveEdges() throws IOException {
@@ -112,7 +86,7 @@ class NpyImportTest {
           """
           x          ; <i8 ; 2,                 ; 2 ; Edge 0 of node:edge:node starts at node id 2, but the ids of type "node" run from 0 to 1
           x          ; <i8 ; 3, 99999999999     ; 3 ; needs 2399999999976 bytes, but it has 24
-          x          ; <U1 ; 3,                 ; 3 ; neither numbers nor booleans
+          x          ; <c8 ; 3,                 ; 3 ; neither numbers, booleans nor text
           edge_attr  ; <f4 ; 2,                 ; 2 ; a row for each of the graph's 3 edges
           edge_index ; <f4 ; 2, 1               ; 2 ; an edge index is int32 or int64
           val_idx    ; <i8 ; 4,                 ; 4 ; Split "val" has node id 3
@@ -130,21 +104,7 @@ class NpyImportTest {
   void aDamagedFileGivesAGraphOrOneLine() throws IOException {
     Path file = saveEdges();
     save("y", "<i8", false, "3,", 0, 1, 0);
-    byte[] whole = Files.readAllBytes(file);
-    Random random = new Random(5);
-    int refused = 0;
-    for (int round = 0; round < 200; round++) {
-      byte[] damaged =
-          round % 4 == 0 ? Arrays.copyOf(whole, 1 + random.nextInt(whole.length)) : whole.clone();
-      damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
-      Files.write(file, damaged);
-      try {
-        assertThat(run().edges()).hasSize(3);
-      } catch (GraphFluxException e) {
-        assertThat(e).hasMessageContaining("arrays").hasMessageNotContaining("\n");
-        refused++;
-      }
-    }
-    assertThat(refused).isGreaterThan(150);
+    assertThat(new ArrayFiles(folder).shareRefused(folder.resolve("arrays"), file, 0, 200))
+        .isGreaterThan(0.75);
   }
 }

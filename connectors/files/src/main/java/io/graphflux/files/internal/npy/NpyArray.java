@@ -1,7 +1,6 @@
 package io.graphflux.files.internal.npy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Scratch;
@@ -11,155 +10,144 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Texts;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.Map;
+import java.util.List;
 import java.util.function.LongUnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /**
- * One {@code .npy} file, mapped. A little-endian array in C order is used where it lies; any other
- * is copied into that form.
- *
- * <pre>
- * | 0x93 NUMPY | major, minor | header length: 2 bytes in version 1, else 4 | a Python dict | elements |
- * </pre>
+ * One NumPy array. A little-endian array of numbers in C order is used where it lies; any other is
+ * copied into that form.
  */
-final class NpyArray {
-  private static final byte[] MAGIC = {(byte) 0x93, 'N', 'U', 'M', 'P', 'Y'};
-  private static final int LONGEST_HEADER = 64 << 10;
-  private static final Pattern DESCR = Pattern.compile("'descr':\\s*'([<>|=])(\\w+)'");
-  private static final Pattern FORTRAN = Pattern.compile("'fortran_order':\\s*(True|False)");
-  private static final Pattern SHAPE = Pattern.compile("'shape':\\s*\\(([0-9L, ]*)\\)");
+public final class NpyArray {
+  /** Gives some of a {@code .npy} file's bytes as rows. */
+  interface Bytes {
+    Rows rows(long position, long count, int width);
+  }
 
-  /** Unsigned types that have no counterpart are widened. */
-  private static final Map<String, ElementType> TYPES =
-      Map.ofEntries(
-          Map.entry("f2", ElementType.FLOAT16),
-          Map.entry("f4", ElementType.FLOAT32),
-          Map.entry("f8", ElementType.FLOAT64),
-          Map.entry("i1", ElementType.INT8),
-          Map.entry("i2", ElementType.INT16),
-          Map.entry("i4", ElementType.INT32),
-          Map.entry("i8", ElementType.INT64),
-          Map.entry("u1", ElementType.UINT8),
-          Map.entry("u2", ElementType.INT32),
-          Map.entry("u4", ElementType.INT64),
-          Map.entry("u8", ElementType.INT64),
-          Map.entry("b1", ElementType.BOOL));
-
-  private final Path file;
+  private final String place;
+  private final Bytes bytes;
   private final Scratch scratch;
-  private final String code;
+  private final NpyHeader header;
   private final ElementType element;
-  private final boolean bigEndian;
-  private final boolean fortranOrder;
-  private final long[] shape;
-  private final long dataStart;
+  private final List<Long> shape;
+  private final long elements;
 
-  NpyArray(Path file, Scratch scratch) {
-    this.file = file;
+  /** {@code place} names it in errors, and {@code start} has at least its header. */
+  NpyArray(String place, byte[] start, long size, Bytes bytes, Scratch scratch) {
+    this.place = place;
+    this.bytes = bytes;
     this.scratch = scratch;
+    long needed;
+    try {
+      header = NpyHeader.parse(start);
+      elements = header.shape().stream().reduce(1L, Math::multiplyExact);
+      needed = Math.multiplyExact(elements, header.elementBytes());
+    } catch (IllegalArgumentException e) {
+      throw error(place, Messages.reason(e));
+    } catch (ArithmeticException e) {
+      throw error(place, "its shape is larger than any file. Save or copy it again");
+    }
+    element = header.element();
+    shape = header.shape();
+    long found = size - header.length();
+    if (found != needed) {
+      throw error(
+          place,
+          "its shape "
+              + shape
+              + " needs "
+              + needed
+              + " bytes, but it has "
+              + found
+              + ". Save or copy it again");
+    }
+    if (needed == 0 && !shape.isEmpty() && shape.get(0) > NodeSet.MOST_NODES) {
+      throw error(place, "its shape " + shape + " has too many empty rows. Save or copy it again");
+    }
+  }
+
+  /** Maps a {@code .npy} file. */
+  public static NpyArray open(Path file, Scratch scratch) {
+    Bytes mapped =
+        (position, count, width) -> {
+          try (FileChannel channel = FileChannel.open(file)) {
+            return Rows.map(scratch.arena(), channel, position, count, width);
+          } catch (IOException e) {
+            throw Messages.cannot("read", file, e);
+          }
+        };
     try (InputStream in = Files.newInputStream(file)) {
-      ByteBuffer start =
-          ByteBuffer.wrap(in.readNBytes(LONGEST_HEADER)).order(ByteOrder.LITTLE_ENDIAN);
-      String header = readHeader(start);
-      dataStart = start.position();
-      Matcher descr = DESCR.matcher(header);
-      if (!descr.find() || !TYPES.containsKey(descr.group(2))) {
-        throw bad("it holds neither numbers nor booleans. Save it with a plain numeric dtype");
-      }
-      code = descr.group(2);
-      element = requireNonNull(TYPES.get(code));
-      bigEndian = descr.group(1).equals(">");
-      fortranOrder = find(FORTRAN, header).equals("True");
-      shape =
-          Pattern.compile("[L, ]+")
-              .splitAsStream(find(SHAPE, header))
-              .filter(size -> !size.isEmpty())
-              .mapToLong(Long::parseLong)
-              .toArray();
-      long needed = Arrays.stream(shape).reduce(storedBytes(), Math::multiplyExact);
-      if (Files.size(file) - dataStart != needed) {
-        throw bad(
-            "its shape "
-                + Arrays.toString(shape)
-                + " needs "
-                + needed
-                + " bytes, but it has "
-                + (Files.size(file) - dataStart)
-                + ". Save or copy it again");
-      }
+      return new NpyArray(
+          file.toString(), in.readNBytes(NpyHeader.LONGEST), Files.size(file), mapped, scratch);
     } catch (IOException e) {
       throw Messages.cannot("read", file, e);
-    } catch (BufferUnderflowException | ArithmeticException | NumberFormatException e) {
-      throw notNpy();
     }
-  }
-
-  private String readHeader(ByteBuffer start) {
-    byte[] magic = new byte[MAGIC.length];
-    start.get(magic);
-    int major = start.get();
-    start.get();
-    int length = major == 1 ? Short.toUnsignedInt(start.getShort()) : start.getInt();
-    if (!Arrays.equals(magic, MAGIC)
-        || major < 1
-        || major > 3
-        || length < 0
-        || length > start.remaining()) {
-      throw notNpy();
-    }
-    byte[] header = new byte[length];
-    start.get(header);
-    return new String(header, UTF_8);
-  }
-
-  private String find(Pattern pattern, String header) {
-    Matcher match = pattern.matcher(header);
-    if (!match.find()) {
-      throw notNpy();
-    }
-    return match.group(1);
   }
 
   /** The length of the first axis, or -1 for a single number. */
-  long length() {
-    return shape.length == 0 ? -1 : shape[0];
+  public long length() {
+    return shape.isEmpty() ? -1 : shape.get(0);
   }
 
-  /** A row for each entry of the first axis. */
-  Column column() {
+  public int rank() {
+    return shape.size();
+  }
+
+  /** A row for each entry of the first axis; a single value is one row. */
+  public Column column() {
     ColumnType type = rowType();
-    if (isNative() && (!fortranOrder || shape.length == 1)) {
-      return scratch.column(type, map(0, length(), type.rowBytes()));
+    long count = shape.isEmpty() ? 1 : length();
+    if (element == ElementType.TEXT) {
+      Rows stored = map(0, count, header.elementBytes());
+      return scratch.column(
+          type, Texts.build(scratch, count, row -> text(stored.row(row).toByteArray())));
     }
-    return copy(type, length(), index -> fortranOrder ? fortranIndex(index) : index);
+    if (isNative() && (!header.fortranOrder() || rank() <= 1)) {
+      return scratch.column(type, map(0, count, type.rowBytes()));
+    }
+    return copy(type, count, index -> header.fortranOrder() ? fortranIndex(index) : index);
+  }
+
+  /** The column, which must have a row for each of the graph's nodes, edges or the like. */
+  public Column column(long rows, String kind) {
+    if (length() < 0 || length() != rows) {
+      throw bad(
+          "it does not have a row for each of the graph's "
+              + (rows < 0 ? "" : rows + " ")
+              + kind
+              + ". Mend it, or take it out");
+    }
+    return column();
+  }
+
+  /** A list of int32 or int64. */
+  Column integers() {
+    if (rank() != 1 || !holdsIds()) {
+      throw bad("it must be a list of int32 or int64, not " + element + " of shape " + shape);
+    }
+    return column();
   }
 
   /** One end of every edge, from integers of shape (2, edges) or (edges, 2). */
-  Column edgeEnds(int end) {
-    if (shape.length != 2
-        || (shape[0] != 2 && shape[1] != 2)
-        || (element != ElementType.INT32 && element != ElementType.INT64)) {
+  public Column edgeEnds(int end) {
+    if (rank() != 2 || !shape.contains(2L) || !holdsIds()) {
       throw bad(
           "an edge index is int32 or int64 of shape (2, edges), not "
               + element
               + " of shape "
-              + Arrays.toString(shape));
+              + shape);
     }
-    boolean byRows = shape[0] == 2;
-    long edges = shape[byRows ? 1 : 0];
-    boolean contiguous = byRows != fortranOrder;
+    boolean byRows = length() == 2;
+    long edges = elements / 2;
+    boolean contiguous = byRows != header.fortranOrder();
     ColumnType type = ColumnType.of(element);
     if (contiguous && isNative()) {
       return scratch.column(type, map(end * edges * element.bytes(), edges, element.bytes()));
@@ -167,62 +155,84 @@ final class NpyArray {
     return copy(type, edges, edge -> contiguous ? end * edges + edge : 2 * edge + end);
   }
 
-  /** Node ids, from a list of them or from a mask. */
-  int[] nodeIds() {
-    if (shape.length != 1 || !element.isInteger() || length() > NodeSet.MOST_NODES) {
-      throw bad(
-          "a split is a list of node ids, not " + element + " of shape " + Arrays.toString(shape));
-    }
-    Column values = column();
-    if (element == ElementType.BOOL) {
-      return IntStream.range(0, (int) length()).filter(node -> values.getLong(node) != 0).toArray();
+  /** A split's members, from a list of their ids or from a mask. */
+  public int[] ids() {
+    if (rank() != 1 || !element.isInteger() || length() > NodeSet.MOST_NODES) {
+      throw bad("a split is a list of ids, not " + element + " of shape " + shape);
     }
     try {
-      return values.toIntArray();
+      return element == ElementType.BOOL ? Splits.ofMask(column()) : column().toIntArray();
     } catch (ArithmeticException e) {
-      throw bad("it has a node id beyond 2^31");
+      throw bad("it has an id beyond 2^31");
     }
+  }
+
+  private boolean holdsIds() {
+    return element == ElementType.INT32 || element == ElementType.INT64;
   }
 
   private ColumnType rowType() {
+    if (element == ElementType.TEXT && rank() > 1) {
+      throw bad("text has one value for each row, unlike its shape " + shape);
+    }
     try {
-      return ColumnType.of(
-          element, Arrays.stream(shape).skip(1).mapToInt(Math::toIntExact).toArray());
+      return ColumnType.of(element, shape.stream().skip(1).mapToInt(Math::toIntExact).toArray());
     } catch (ArithmeticException | IllegalArgumentException e) {
-      throw bad("one row of its shape " + Arrays.toString(shape) + " takes more than 1 GiB");
+      throw bad("one row of its shape " + shape + " takes more than 1 GiB");
     }
   }
 
-  private int storedBytes() {
-    return code.charAt(1) - '0';
+  /** NumPy pads text with zeros, and keeps U as UTF-32. */
+  private byte[] text(byte[] stored) {
+    Charset charset =
+        header.kind() == 'S'
+            ? UTF_8
+            : Charset.forName(header.bigEndian() ? "UTF-32BE" : "UTF-32LE");
+    String text;
+    try {
+      // The decoder would take a leading U+FEFF for a byte-order mark, so a space goes first.
+      byte[] space = " ".getBytes(charset);
+      ByteBuffer all =
+          ByteBuffer.allocate(space.length + stored.length).put(space).put(stored).flip();
+      text = charset.newDecoder().decode(all).toString();
+    } catch (CharacterCodingException e) {
+      throw bad("its text is not valid " + charset + ". Save it again with dtype str");
+    }
+    int end = text.length();
+    while (text.charAt(end - 1) == 0) {
+      end--;
+    }
+    return text.substring(1, end).getBytes(UTF_8);
   }
 
   private boolean isNative() {
-    return !bigEndian && (code.equals("u1") || code.charAt(0) != 'u');
+    return !header.bigEndian() && (header.kind() != 'u' || header.size() == 1);
   }
 
   private long fortranIndex(long cIndex) {
     long rest = cIndex;
     long index = 0;
-    for (int axis = shape.length - 1; axis >= 0; axis--) {
-      index = index * shape[axis] + rest % shape[axis];
-      rest /= shape[axis];
+    for (int axis = rank() - 1; axis >= 0; axis--) {
+      index = index * shape.get(axis) + rest % shape.get(axis);
+      rest /= shape.get(axis);
     }
     return index;
   }
 
   private Column copy(ColumnType type, long count, LongUnaryOperator storedIndex) {
-    int size = storedBytes();
-    Rows stored = map(0, Arrays.stream(shape).reduce(1, Math::multiplyExact), size);
+    int size = header.size();
+    Rows stored = map(0, elements, size);
     Rows rows = Rows.allocate(scratch, count, type.rowBytes());
     byte[] value = new byte[element.bytes()];
     for (long index = 0; index < count * type.width(); index++) {
       long from = storedIndex.applyAsLong(index);
       for (int b = 0; b < size; b++) {
         value[b] =
-            stored.chunkOf(from).getByte(stored.offsetOf(from) + (bigEndian ? size - 1 - b : b));
+            stored
+                .chunkOf(from)
+                .getByte(stored.offsetOf(from) + (header.bigEndian() ? size - 1 - b : b));
       }
-      if (code.equals("u8") && value[Long.BYTES - 1] < 0) {
+      if (header.kind() == 'u' && size == Long.BYTES && value[Long.BYTES - 1] < 0) {
         throw bad("it has a value of 2^63 or more, which int64 cannot hold");
       }
       long row = index / type.width();
@@ -232,18 +242,16 @@ final class NpyArray {
   }
 
   private Rows map(long offset, long count, int width) {
-    try (FileChannel channel = FileChannel.open(file)) {
-      return Rows.map(scratch.arena(), channel, dataStart + offset, count, width);
-    } catch (IOException e) {
-      throw Messages.cannot("read", file, e);
-    }
+    return bytes.rows(header.length() + offset, count, width);
   }
 
-  private GraphFluxException notNpy() {
-    return bad("it is not a .npy file, or its header is damaged. Write it with numpy.save");
+  /** An error that names this array. */
+  public GraphFluxException bad(String cause) {
+    return error(place, cause);
   }
 
-  GraphFluxException bad(String cause) {
-    return new GraphFluxException(file + ": " + cause + ".");
+  static GraphFluxException error(String place, String cause) {
+    return new GraphFluxException(
+        Messages.printable(place) + ": " + cause.replaceAll("\\.$", "") + ".");
   }
 }
