@@ -71,8 +71,10 @@ final class PlanOptions {
   @Nullable Path file;
 
   Plan plan() {
-    if (seeds != null && keys != null) { throw new IllegalArgumentException("Give only one of --seeds and --keys."); }
- Plan plan = file == null ? Plan.nodes() : read(file);
+    if (seeds != null && keys != null) {
+      throw new IllegalArgumentException("Give only one of --seeds and --keys.");
+    }
+    Plan plan = file == null ? Plan.nodes() : read(file);
     plan = with(plan, PlanSpec.SEEDS, seeds);
     plan = with(plan, PlanSpec.KEYS, keys);
     plan = with(plan, PlanSpec.NODE_TYPE, nodeType);

@@ -57,8 +57,11 @@ class DocsTest {
         }
       }
     }
-    for (String dataset : List.of("MUTAG", "ca-grqc", "collegemsg", "ml-latest-small", "musae-facebook")) { Files.createSymbolicLink(folder.resolve(dataset), Call.shared("data/" + dataset)); }
- Path launcher =
+    for (String dataset :
+        List.of("MUTAG", "ca-grqc", "collegemsg", "ml-latest-small", "musae-facebook")) {
+      Files.createSymbolicLink(folder.resolve(dataset), Call.shared("data/" + dataset));
+    }
+    Path launcher =
         Files.writeString(
             folder.resolve("graphflux"),
             WorkerProcess.command().stream()

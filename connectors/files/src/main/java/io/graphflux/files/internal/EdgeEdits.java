@@ -34,10 +34,7 @@ record EdgeEdits(Scratch scratch, Consumer<String> notices) {
                       relation, edges == null ? EdgeTable.of(graph, relation) : edges));
         }
       } else if (addReverses.test(relation) && !graph.edgeSets().containsKey(reverseOf(relation))) {
-        EdgeTable edges = EdgeTable.of(graph, relation);
-        edited.put(
-            reverseOf(relation),
-            new EdgeTable(edges.destinations(), edges.sources(), edges.columns()));
+        edited.put(reverseOf(relation), EdgeTable.of(graph, relation).reversed());
         notices.accept("Added the relation " + reverseOf(relation) + ".");
       }
     }

@@ -31,6 +31,10 @@ public record EdgeTable(Column sources, Column destinations, Map<String, Column>
     columns.forEach((name, column) -> builder.edgeColumn(relation, name, column));
   }
 
+  EdgeTable reversed() {
+    return new EdgeTable(/* sources= */ destinations, /* destinations= */ sources, columns);
+  }
+
   /** A table whose edge i is edge {@code edgeAt(i)} of this one. */
   public EdgeTable take(Scratch scratch, long count, LongUnaryOperator edgeAt) {
     UnaryOperator<Column> take =

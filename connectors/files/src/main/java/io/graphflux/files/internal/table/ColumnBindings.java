@@ -92,7 +92,7 @@ final class ColumnBindings {
     Map<Integer, ColumnType> declared = byColumn("types", spec.types);
     int[] rest =
         IntStream.range(0, table.names().size()).filter(column -> !used.get(column)).toArray();
-    if (rest.length > MOST_COLUMNS) {
+    if (rest.length - declared.size() > MOST_COLUMNS) {
       throw new GraphFluxException(
           table.path()
               + " has "

@@ -1,0 +1,110 @@
+package io.graphflux.files;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.dgl.DglWriter;
+import io.graphflux.files.internal.export.TableWriter;
+import io.graphflux.files.internal.npy.NpyWriter;
+import io.graphflux.graph.AdjacencyFormat;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphList;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Threads;
+import io.graphflux.memory.internal.Lifetime;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.commons.io.FileUtils;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes a graph, or a list of graphs, for other tools. Set its options, and then call {@link #to}.
+ */
+public final class GraphExport {
+  private final GraphList graphs;
+  private final ExportFormat format;
+  private List<AdjacencyFormat> adjacency = List.of();
+  private boolean int32Ids;
+  private Consumer<String> notices = LoggerFactory.getLogger(GraphExport.class)::warn;
+
+  private GraphExport(GraphList graphs, ExportFormat format) {
+    this.graphs = graphs;
+    this.format = format;
+  }
+
+  public static GraphExport of(Graph graph, ExportFormat format) {
+    return of(new GraphList(graph), format);
+  }
+
+  public static GraphExport of(GraphList graphs, ExportFormat format) {
+    return new GraphExport(graphs, format);
+  }
+
+  /** For DGL: the formats of the edges to write; COO by default. */
+  public GraphExport formats(AdjacencyFormat... written) {
+    adjacency = List.of(written);
+    return this;
+  }
+
+  /** For DGL: whether ids are int32, in place of int64. */
+  public GraphExport int32Ids(boolean narrow) {
+    int32Ids = narrow;
+    return this;
+  }
+
+  /** Receives a line for all that the format cannot hold. By default they are logged. */
+  public GraphExport notices(Consumer<String> listener) {
+    notices = listener;
+    return this;
+  }
+
+  /**
+   * Writes a new file or folder, all or nothing. An empty folder may stand in its place.
+   *
+   * @throws GraphFluxException if something else does, or it cannot be written
+   */
+  public void to(Path target) {
+    if (format != ExportFormat.DGL && (int32Ids || !adjacency.isEmpty())) {
+      throw new IllegalArgumentException("--formats and --int32-ids are for DGL alone.");
+    }
+    Path absolute = target.toAbsolutePath().normalize();
+    Path partial =
+        absolute.resolveSibling("." + absolute.getFileName() + ".partial-" + UUID.randomUUID());
+    Thread cleanUp = new Thread(() -> FileUtils.deleteQuietly(partial.toFile()));
+    Runtime.getRuntime().addShutdownHook(cleanUp);
+    try {
+      if (Files.exists(absolute)
+          && !(Files.isDirectory(absolute) && FileUtils.isEmptyDirectory(absolute.toFile()))) {
+        throw new GraphFluxException(
+            target + " is already there. Remove it, or choose another name.");
+      }
+      Files.createDirectories(format == ExportFormat.DGL ? partial.getParent() : partial);
+      write(partial);
+      Files.deleteIfExists(absolute);
+      Files.move(partial, absolute);
+    } catch (IOException | UncheckedIOException e) {
+      throw Messages.cannot("write", target, e);
+    } finally {
+      FileUtils.deleteQuietly(partial.toFile());
+      Threads.removeShutdownHook(cleanUp);
+    }
+  }
+
+  private void write(Path partial) {
+    Lifetime lifetime = graphs.union().lifetime();
+    lifetime.pin();
+    try {
+      switch (format) {
+        case DGL -> DglWriter.write(graphs, partial, adjacency, int32Ids, notices);
+        case PARQUET -> TableWriter.writeParquet(graphs, partial, notices);
+        case CSV -> TableWriter.writeCsv(graphs, partial, notices);
+        case NPY -> NpyWriter.write(graphs, partial, notices);
+      }
+    } finally {
+      lifetime.unpin();
+    }
+  }
+}
