@@ -6,8 +6,17 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Format;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.columnar.ColumnarTables;
+import io.graphflux.files.internal.dgl.DglFile;
+import io.graphflux.files.internal.dglcsv.DglCsvFormat;
+import io.graphflux.files.internal.graphbolt.GraphBoltDataset;
+import io.graphflux.files.internal.mtx.MatrixMarketFormat;
+import io.graphflux.files.internal.neo.Neo4jFormat;
+import io.graphflux.files.internal.npy.NpyFolder;
+import io.graphflux.files.internal.npy.NpzFile;
+import io.graphflux.files.internal.ogb.OgbFormat;
 import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.files.internal.table.TableSpec;
+import io.graphflux.files.internal.tu.TuFormat;
 import io.graphflux.files.internal.yaml.TablesFile;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
@@ -15,14 +24,21 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Recognises a source's format. */
 final class Formats {
   private static final List<Format> ALL =
-      Stream.of(TextFormats.ALL, ArrayFormats.ALL, List.of(new TablesFile()))
-          .<Format>flatMap(List::stream)
-          .toList();
+      List.of(
+          new TuFormat(),
+          new OgbFormat(),
+          new DglCsvFormat(),
+          new Neo4jFormat(),
+          new MatrixMarketFormat(),
+          new DglFile(),
+          new GraphBoltDataset(),
+          new NpyFolder(),
+          new NpzFile(),
+          new TablesFile());
 
   private Formats() {}
 

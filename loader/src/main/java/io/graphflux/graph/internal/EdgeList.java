@@ -1,6 +1,7 @@
 package io.graphflux.graph.internal;
 
 import io.graphflux.graph.Relation;
+import io.graphflux.memory.internal.Halves;
 import io.graphflux.memory.internal.RowHash;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
@@ -20,15 +21,19 @@ public record EdgeList(Rows sources, Rows destinations) {
 
   /** Checks that every end is a node, and gives the relation's hash. */
   public long checkAndHash(Adjacency.Bounds bounds) {
+    return Halves.sum(count(), count(), (half, from, to) -> checkAndHash(bounds, from, to));
+  }
+
+  private long checkAndHash(Adjacency.Bounds bounds, long from, long to) {
     Relation relation = bounds.relation();
     int sourceCount = bounds.sourceCount();
     int destinationCount = bounds.destinationCount();
     long sum = 0;
     long[] starts = new long[(int) Math.min(BLOCK, count())];
     long[] ends = new long[starts.length];
-    for (long first = 0; first < count(); first += BLOCK) {
-      int n = sources.readRange(first, starts);
-      destinations.readRange(first, ends);
+    for (long first = from; first < to; first += BLOCK) {
+      int n = sources.readRange(first, to, starts);
+      destinations.readRange(first, to, ends);
       for (int i = 0; i < n; i++) {
         if (starts[i] < 0 || starts[i] >= sourceCount) {
           throw outOfRange(

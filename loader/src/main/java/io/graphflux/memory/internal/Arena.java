@@ -25,14 +25,32 @@ public final class Arena implements AutoCloseable {
     return Region.of(mapping);
   }
 
+  /** Zeroed memory of this arena's own, on huge pages where it is large. */
+  public Region allocate(long size) {
+    Region region = allocateRaw(size);
+    Halves.sum(
+        size,
+        size / Long.BYTES,
+        (half, from, to) -> {
+          region.zero(from, to - from);
+          return 0;
+        });
+    return region;
+  }
+
+  private Region allocateRaw(long size) {
+    Allocation allocation = new Allocation(size);
+    keep(allocation::free);
+    return allocation.region();
+  }
+
   /** Copies mapped bytes to memory of this arena's own. The mapping stays readable. */
   Region preload(Region mapped) {
-    Allocation allocation = new Allocation(mapped.size());
-    keep(allocation::free);
-    allocation.region().put(0, mapped, 0, mapped.size());
+    Region copy = allocateRaw(mapped.size());
+    copy.put(0, mapped, 0, mapped.size());
     MappedReads.check();
     HugePages.dropMapped(mapped);
-    return allocation.region();
+    return copy;
   }
 
   @Override

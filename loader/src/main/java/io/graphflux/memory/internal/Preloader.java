@@ -1,19 +1,12 @@
 package io.graphflux.memory.internal;
 
-import com.sun.management.OperatingSystemMXBean;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
-import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +17,6 @@ public final class Preloader {
   public static final Preloader NEVER = new Preloader(null, false);
 
   private static final Logger LOG = LoggerFactory.getLogger(Preloader.class);
-  private static final Pattern AVAILABLE = Pattern.compile("MemAvailable:\\s+(\\d+) kB");
 
   private final @Nullable Arena arena;
   private final boolean always;
@@ -60,7 +52,7 @@ public final class Preloader {
       return;
     }
     long needed = byteSize(wanted);
-    long free = freeMemory();
+    long free = FreeMemory.bytes();
     if (always) {
       if (needed > free) {
         throw new GraphFluxException(
@@ -102,17 +94,5 @@ public final class Preloader {
 
   private static long byteSize(Collection<Rows> all) {
     return all.stream().mapToLong(Rows::byteSize).sum();
-  }
-
-  /** Java's own figure counts the page cache as used, but its total knows a container's limit. */
-  private static long freeMemory() {
-    long limit =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
-    try {
-      Matcher available = AVAILABLE.matcher(Files.readString(Path.of("/proc/meminfo")));
-      return available.find() ? Math.min(limit, Long.parseLong(available.group(1)) << 10) : limit;
-    } catch (IOException e) {
-      return limit;
-    }
   }
 }

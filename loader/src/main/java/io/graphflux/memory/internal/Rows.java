@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** Any number of rows of one width. Every row number is checked before its memory is touched. */
@@ -188,16 +189,11 @@ public final class Rows implements Values {
   }
 
   /**
-   * Fills {@code target} with the integers from row {@code first} on, and gives how many there
-   * were.
+   * Reads the integers from row {@code first} up to {@code end}, as many as fit, and gives how
+   * many.
    */
-  public int readRange(long first, long[] target) {
-    int n = (int) Math.min(target.length, count - first);
-    readRange(first, target, n);
-    return n;
-  }
-
-  public void readRange(long first, long[] target, int n) {
+  public int readRange(long first, long end, long[] target) {
+    int n = (int) Math.min(target.length, end - first);
     boolean wide = isWide();
     for (int done = 0, run; done < n; done += run) {
       run = runAt(first + done, n - done);
@@ -207,6 +203,7 @@ public final class Rows implements Values {
       }
     }
     Reference.reachabilityFence(this);
+    return n;
   }
 
   public void writeRange(long first, long[] values, int n) {
@@ -271,9 +268,14 @@ public final class Rows implements Values {
     for (int c = 0; c < chunkCount(); c++) {
       Region chunk = chunk(c);
       long first = (long) c << shift;
-      for (long i = 0, rows = rowsInChunk(c); i < rows; i++) {
-        sum += RowHash.of(first + i, chunk, i * width, width);
-      }
+      sum +=
+          Halves.sum(
+              rowsInChunk(c),
+              chunk.size() / Long.BYTES,
+              (half, from, to) ->
+                  LongStream.range(from, to)
+                      .map(i -> RowHash.of(first + i, chunk, i * width, width))
+                      .sum());
     }
     return sum;
   }

@@ -1,8 +1,11 @@
 package io.graphflux.graph.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.frame.Column;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import java.util.Arrays;
@@ -50,6 +53,27 @@ class CountingSortTest {
   }
 
   @Test
+  void aLargeSortOnTwoThreadsKeepsEveryEdgeAndNamesTheFirstBadOne() {
+    int[] sources = new Random(1).ints(1_200_000, 0, 5000).toArray();
+    int[] destinations = new Random(2).ints(sources.length, 0, 5000).toArray();
+    Adjacency edges =
+        Graph.builder().edges(sources, destinations).build().edgeSet(Relation.DEFAULT).adjacency();
+    assertThat(edges.csc().walk(5000, true, (edge, source, destination) -> {}))
+        .isEqualTo(
+            IntStream.range(0, sources.length)
+                .mapToLong(edge -> EdgeList.hash(edge, sources[edge], destinations[edge]))
+                .sum())
+        .isEqualTo(edges.hash());
+    sources[1_100_000] = -1;
+    assertThatThrownBy(() -> Graph.builder().edges(sources, destinations).build())
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageStartingWith("Edge 1100000 ");
+    sources[500_000] = -1;
+    assertThatThrownBy(() -> Graph.builder().edges(sources, destinations).build())
+        .hasMessageStartingWith("Edge 500000 ");
+  }
+
+  @Test
   void rangesAreReadAndWrittenAcrossChunks() {
     Rows rows =
         Rows.mapped(
@@ -60,7 +84,7 @@ class CountingSortTest {
     rows.writeRange(1, new long[] {1, 2, 3, 4, 5, 6, 7, 8}, 8);
     rows.writeIntegers(new long[] {9, 0}, 2, new long[] {90, -1});
     long[] read = new long[20];
-    assertThat(rows.readRange(0, read)).isEqualTo(10);
+    assertThat(rows.readRange(0, 10, read)).isEqualTo(10);
     assertThat(read).startsWith(-1, 1, 2, 3, 4, 5, 6, 7, 8, 90, 0);
   }
 }

@@ -5,6 +5,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Arena;
+import io.graphflux.memory.internal.FreeMemory;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
@@ -19,14 +20,18 @@ import java.util.UUID;
 
 /**
  * Room for an import's intermediate data, in nameless files on the store's own disk, which are gone
- * however the process ends. Small pieces stay in memory.
+ * however the process ends. Small pieces stay in memory, and so does a fixed allowance of large
+ * ones, which spares a sort of up to 130 million edges the page faults of a file.
  */
 public final class Scratch implements Space, AutoCloseable {
   private static final int SMALL = 64 << 10;
 
+  private static final long LARGEST_ALLOWANCE = 3L << 29;
+
   private final Path folder;
   private final Arena arena = new Arena();
   private final List<FileChannel> files = new ArrayList<>();
+  private long allowance = Math.min(LARGEST_ALLOWANCE, FreeMemory.bytes() / 8);
 
   public Scratch(Path folder) {
     this.folder = folder;
@@ -49,6 +54,10 @@ public final class Scratch implements Space, AutoCloseable {
   public Region allocate(long size) {
     if (size <= SMALL) {
       return Space.COLLECTED.allocate(size);
+    }
+    if (size <= allowance) {
+      allowance -= size;
+      return arena.allocate(size);
     }
     try {
       return arena.map(newFile(), FileChannel.MapMode.READ_WRITE, 0, size);
