@@ -72,8 +72,8 @@ public final class NodeSplit {
   public Graph applyTo(Graph graph) {
     if (graph.info().graphs().count() > 1) {
       throw new IllegalArgumentException(
-          "This is a list of graphs, and split divides the nodes of a single one. Use"
-              + " GraphList.withSplit.");
+          "This is a list of graphs, which cannot be split at random. Import it with its splits, or"
+              + " in Java give them with GraphList.withSplit.");
     }
     Collection<String> candidates =
         nodeType == null ? graph.info().nodeTypes().keySet() : List.of(nodeType);

@@ -31,6 +31,11 @@ import picocli.CommandLine.Parameters;
         "%nA column is a name or a position from 1, and 2..9 is a range. Start a value with NAME=,"
             + " as in --features movie=2..9, to aim it at one node type or relation.")
 final class ImportCommand implements Runnable {
+  enum DecimalMark {
+    POINT,
+    COMMA
+  }
+
   private final Console console;
 
   @Parameters(
@@ -109,6 +114,18 @@ final class ImportCommand implements Runnable {
   @Nullable YesNo comments;
 
   @Option(
+      names = "--quotes",
+      paramLabel = "yes|no",
+      description = "Whether a cell that starts with a quote is quoted (yes).")
+  @Nullable YesNo quotes;
+
+  @Option(
+      names = "--decimal",
+      paramLabel = "point|comma",
+      description = "The decimal mark (detected).")
+  @Nullable DecimalMark decimal;
+
+  @Option(
       names = "--encoding",
       paramLabel = "NAME",
       description = "Of text with no byte-order mark (UTF-8, else windows-1252).")
@@ -151,6 +168,8 @@ final class ImportCommand implements Runnable {
     Optional.ofNullable(dateFormat).ifPresent(files::dateFormat);
     Optional.ofNullable(header).map(YesNo.YES::equals).ifPresent(files::header);
     Optional.ofNullable(comments).map(YesNo.YES::equals).ifPresent(files::comments);
+    Optional.ofNullable(quotes).map(YesNo.YES::equals).ifPresent(files::quotes);
+    Optional.ofNullable(decimal).map(DecimalMark.COMMA::equals).ifPresent(files::decimalCommas);
     Optional.ofNullable(separator).map(ImportCommand::separatorOf).ifPresent(files::separator);
     Optional.ofNullable(encoding).map(ImportCommand::charsetOf).ifPresent(files::encoding);
     files

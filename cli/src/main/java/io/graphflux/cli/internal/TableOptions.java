@@ -56,8 +56,8 @@ final class TableOptions {
   @Option(names = "--label", paramLabel = "COLUMN", description = "Becomes y, as classes.")
   List<String> label = new ArrayList<>();
 
-  @Option(names = "--target", paramLabel = "COLUMN", description = "Becomes y, as it is.")
-  List<String> target = new ArrayList<>();
+  @Option(names = "--regression", paramLabel = "COLUMN", description = "Becomes y, as it is.")
+  List<String> regression = new ArrayList<>();
 
   @Option(names = "--categories", paramLabel = "COLUMNS", description = "Become 0 to k-1.")
   List<String> categories = new ArrayList<>();
@@ -96,7 +96,7 @@ final class TableOptions {
             relationColumn,
             features,
             label,
-            target,
+            regression,
             categories,
             time,
             splitColumn,
@@ -130,7 +130,7 @@ final class TableOptions {
     apply("--relation-column", relationColumn, false, Table::relationColumn);
     apply("--features", features, true, Table::features);
     apply("--label", label, true, Table::label);
-    apply("--target", target, true, Table::target);
+    apply("--regression", regression, true, Table::regression);
     apply("--categories", categories, !nodes.isEmpty(), Table::categories);
     apply("--time", time, edges.isEmpty(), Table::time);
     apply("--split-column", splitColumn, true, Table::splitColumn);

@@ -20,6 +20,7 @@ import io.graphflux.files.internal.tu.TuFormat;
 import io.graphflux.files.internal.yaml.TablesFile;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
+import io.graphflux.store.internal.StoreFormat;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -45,6 +46,10 @@ final class Formats {
   static void read(Path source, ImportJob job) {
     if (!Files.exists(source)) {
       throw Messages.cannot("read", source, new NoSuchFileException(source.toString()));
+    }
+    if (Files.exists(source.resolve(StoreFormat.MANIFEST))) {
+      throw new GraphFluxException(
+          source + " is a store already. Use it as it is, or copy the folder.");
     }
     Format format = ALL.stream().filter(each -> each.recognises(source)).findFirst().orElse(null);
     if (format != null) {

@@ -16,6 +16,9 @@ import io.graphflux.store.internal.StoreWriter;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -88,6 +91,18 @@ public final class GraphImport {
     return this;
   }
 
+  /** Whether a cell that starts with a quote is quoted, as it is by default. */
+  public GraphImport quotes(boolean quotes) {
+    options.quotes = quotes;
+    return this;
+  }
+
+  /** Whether {@code 1,5} is one and a half. By default it is, where that is plain. */
+  public GraphImport decimalCommas(boolean commas) {
+    options.decimalCommas = commas;
+    return this;
+  }
+
   /** {@link MissingNodes#ERROR} by default. */
   public GraphImport missingNodes(MissingNodes choice) {
     options.missingNodes = choice;
@@ -130,7 +145,12 @@ public final class GraphImport {
   /** How dates are written, as a {@link DateTimeFormatter} pattern, where it is not year first. */
   public GraphImport dateFormat(String pattern) {
     try {
-      options.dateFormat = DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH);
+      options.dateFormat =
+          new DateTimeFormatterBuilder()
+              .appendPattern(pattern)
+              .parseDefaulting(ChronoField.ERA, 1)
+              .toFormatter(Locale.ENGLISH)
+              .withResolverStyle(ResolverStyle.STRICT);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "--date-format "

@@ -72,9 +72,9 @@ public final class Table {
     return vector(spec.relation == null ? Names.FEATURES : "edge_attr", columns);
   }
 
-  /** As {@link #features}, under any name. */
+  /** As {@link #features}, under any name. A further call for that name adds to the vector. */
   public Table vector(String name, String columns) {
-    spec.vectors.put(name, columns);
+    spec.vectors.merge(name, columns, (earlier, later) -> earlier + "," + later);
     return this;
   }
 
@@ -87,8 +87,8 @@ public final class Table {
   }
 
   /** The column that becomes {@code y} as it is, for regression. */
-  public Table target(String column) {
-    spec.target = column;
+  public Table regression(String column) {
+    spec.regression = column;
     return this;
   }
 

@@ -39,6 +39,7 @@ class DglCsvImportTest {
                 node = 2
                 node.feat = 1.0,2.0 3.0,4.0
                 node.train_mask = 1 0
+                node@train = 0
                 node:edge:node = 1>0
                 edge.feat = 0.5,2.0
                 """));

@@ -135,7 +135,7 @@ class NpyLayoutsTest {
             longs(0, 0));
     try (GraphList list = files.load(files.archiveOf(arrays, true))) {
       assertThat(edges(list.union(), Relation.DEFAULT)).containsExactly(first, second);
-      assertThat(list.union().edges().column("edge_weight").toIntArray()).containsExactly(3, 4);
+      assertThat(list.union().edges().column("weight").toIntArray()).containsExactly(3, 4);
     }
   }
 

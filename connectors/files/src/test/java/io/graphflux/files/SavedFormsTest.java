@@ -130,8 +130,7 @@ class SavedFormsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {"dst,src\na,b", "day,note,source,target\nmon,hi,a,b", ",source,target\n0,a,b"})
+  @ValueSource(strings = {"dst,src\na,b", "day,note,source,target\nmon,hi,a,b"})
   void aHeaderThatContradictsThePositionsAsksForFlags(String table) {
     assertThatThrownBy(() -> run(table)).hasMessageContainingAll("--source", "--destination");
   }

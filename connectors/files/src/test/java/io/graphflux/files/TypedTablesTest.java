@@ -154,7 +154,7 @@ class TypedTablesTest {
                             "b,4,5 6,9,8,\"2.5, 3\",\"3,400\""))
                     .features("n,list")
                     .categories("size")
-                    .target("price")));
+                    .regression("price")));
     assertThat(graph.nodes().column("x").toFloatArray()).containsExactly(1, 2, 3, 4, 5, 6);
     assertThat(graph.nodes().column("size").type().classes()).containsExactly("9", "10");
     assertThat(graph.nodes().column("y").toFloatArray()).containsExactly(7, 8);

@@ -65,6 +65,8 @@ public final class ImportJob {
     try {
       progress("checking", Double.NaN);
       Graph given = builder.buildUnion(list);
+      boolean masked =
+          (list == null || list.count() == 1) && Splits.addFromMasks(given, builder, this::notice);
       Map<Relation, EdgeTable> edges =
           new EdgeEdits(scratch, this::notice)
               .apply(
@@ -77,7 +79,7 @@ public final class ImportJob {
         return new GraphGrouping(list, scratch).apply(given, edges, builder);
       }
       edges.forEach((relation, table) -> table.addTo(builder, relation));
-      return edges.isEmpty() ? given : builder.build();
+      return edges.isEmpty() && !masked ? given : builder.build();
     } catch (IllegalArgumentException e) {
       throw new GraphFluxException(input + ": " + e.getMessage(), e);
     }

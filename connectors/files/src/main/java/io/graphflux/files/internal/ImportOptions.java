@@ -20,6 +20,8 @@ public final class ImportOptions {
   public @Nullable Character separator;
   public @Nullable Charset encoding;
   public @Nullable Boolean comments;
+  public @Nullable Boolean quotes;
+  public @Nullable Boolean decimalCommas;
   public MissingNodes missingNodes = MissingNodes.ERROR;
   public DuplicateNodes duplicateNodes = DuplicateNodes.ERROR;
   public MissingFeatures missingFeatures = MissingFeatures.ERROR;

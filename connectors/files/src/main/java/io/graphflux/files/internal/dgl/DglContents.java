@@ -1,6 +1,6 @@
 package io.graphflux.files.internal.dgl;
 
-import io.graphflux.files.internal.npy.Splits;
+import io.graphflux.files.internal.Splits;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;

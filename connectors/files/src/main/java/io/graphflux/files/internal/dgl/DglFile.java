@@ -68,7 +68,7 @@ public final class DglFile implements Format {
     Space space = new Slabs(job.scratch());
     DglGraphReader reader = new DglGraphReader(in, file, job, space);
     if (count == 1 && labels.isEmpty()) {
-      reader.readInto(job.builder(), true);
+      reader.readInto(job.builder());
     } else {
       List<Graph> graphs =
           in.repeat(
@@ -77,9 +77,7 @@ public final class DglFile implements Format {
                 job.progress(
                     "reading " + file.getFileName(),
                     in.position() / (double) (in.position() + in.remaining()));
-                return reader
-                    .readInto(new GraphBuilder(job.scratch().lifetime(), space), count == 1)
-                    .build();
+                return reader.readInto(new GraphBuilder(job.scratch().lifetime(), space)).build();
               });
       Members list = Union.join(graphs, job.builder(), job.scratch());
       job.list(new Members(list.columns(), labels, list.splits(), list.ptr(), list.present()));

@@ -3,7 +3,6 @@ package io.graphflux.files.internal.dgl;
 import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Offsets;
-import io.graphflux.files.internal.npy.Splits;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -12,8 +11,6 @@ import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
-import io.graphflux.graph.internal.Names;
-import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import java.nio.file.Path;
@@ -51,8 +48,7 @@ final class DglGraphReader {
     this.space = space;
   }
 
-  /** With {@code masksAsSplits}, the usual masks give splits as well as columns. */
-  GraphBuilder readInto(GraphBuilder builder, boolean masksAsSplits) {
+  GraphBuilder readInto(GraphBuilder builder) {
     in.expect(DglLayout.GRAPH, "a graph");
     Matrix schema = schema();
     List<Matrix> edges = in.list(this::relation);
@@ -82,9 +78,6 @@ final class DglGraphReader {
       nodeColumns
           .get(t)
           .forEach((name, column) -> builder.nodeColumn(type, claim(type, name), column));
-      if (masksAsSplits) {
-        nodeColumns.get(t).forEach((name, column) -> addSplit(builder, type, name, column));
-      }
     }
     Set<Relation> seen = new HashSet<>();
     for (int r = 0; r < names.size(); r++) {
@@ -104,25 +97,6 @@ final class DglGraphReader {
           .forEach((name, column) -> builder.edgeColumn(relation, claim(relation, name), column));
     }
     return builder;
-  }
-
-  private void addSplit(GraphBuilder builder, String type, String name, Column mask) {
-    for (String split : List.of(Names.TRAIN, Names.VAL, "valid", Names.TEST)) {
-      if (name.equals(split + DglLayout.MASK_SUFFIX)
-          && mask.type().element().isInteger()
-          && mask.type().width() == 1) {
-        builder.split(type, Splits.name(split), Splits.ofMask(mask));
-        job.notice(
-            file
-                + ": "
-                + name
-                + " of "
-                + Messages.quote(type)
-                + " also gives the split "
-                + Splits.name(split)
-                + ".");
-      }
-    }
   }
 
   private String claim(Object type, String name) {

@@ -1,8 +1,8 @@
 package io.graphflux.files.internal.graphbolt;
 
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.Splits;
 import io.graphflux.files.internal.npy.NpyArray;
-import io.graphflux.files.internal.npy.Splits;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;

@@ -53,6 +53,8 @@ record Banner(boolean dense, Values values, Symmetry symmetry) {
                     Values.REAL,
                     "integer",
                     Values.INTEGER,
+                    "unsigned-integer",
+                    Values.INTEGER,
                     "pattern",
                     Values.PATTERN)),
             choose(

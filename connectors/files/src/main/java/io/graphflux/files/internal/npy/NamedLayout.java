@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.Splits;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;

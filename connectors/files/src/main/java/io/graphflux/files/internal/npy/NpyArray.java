@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.Splits;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -19,6 +20,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 
@@ -161,7 +163,13 @@ public final class NpyArray {
       throw bad("a split is a list of ids, not " + element + " of shape " + shape);
     }
     try {
-      return element == ElementType.BOOL ? Splits.ofMask(column()) : column().toIntArray();
+      // Three or more bytes that are all 0 or 1 cannot be distinct ids.
+      boolean isMask =
+          element == ElementType.BOOL
+              || (element == ElementType.UINT8
+                  && length() > 2
+                  && Arrays.stream(column().toIntArray()).allMatch(value -> value <= 1));
+      return isMask ? Splits.ofMask(column()) : column().toIntArray();
     } catch (ArithmeticException e) {
       throw bad("it has an id beyond 2^31");
     }

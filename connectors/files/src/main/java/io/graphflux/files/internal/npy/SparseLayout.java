@@ -77,7 +77,7 @@ final class SparseLayout {
         .nodes(relation.source(), matrix.rowCount)
         .nodes(relation.destination(), matrix.columnCount)
         .edges(relation, matrix.rows, matrix.columns)
-        .edgeColumn(relation, "edge_weight", matrix.values);
+        .edgeColumn(relation, "weight", matrix.values);
   }
 
   private Matrix matrix(String prefix, String format) {

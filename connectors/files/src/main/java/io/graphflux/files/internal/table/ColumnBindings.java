@@ -15,8 +15,10 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out, from a table's description, which of its columns make which of the graph's. */
@@ -64,29 +66,21 @@ final class ColumnBindings {
 
   /** Binds every column that was not taken. */
   List<Binding> bindTheRest() {
-    if (spec.label != null && spec.target != null) {
+    if (spec.label != null && spec.regression != null) {
       throw new IllegalArgumentException(
-          "--label and --target both make y. Give one of them for " + table.path() + ".");
+          "--label and --regression both make y. Give one of them for " + table.path() + ".");
     }
-    spec.vectors.forEach(
-        (name, choice) ->
-            bind(name, ColumnChoice.list(table, "--features", choice), new VectorReader(job)));
+    bindVectors();
     if (spec.label != null) {
-      bind(
-          Names.LABEL,
-          new int[] {take("--label", spec.label)},
-          new LabelReader(job.scratch(), true));
+      bind(Names.LABEL, new int[] {take("--label", spec.label)}, new LabelReader(job, true));
     }
-    if (spec.target != null) {
+    if (spec.regression != null) {
       bind(
           Names.LABEL,
-          new int[] {take("--target", spec.target)},
+          new int[] {take("--regression", spec.regression)},
           new TypedReader(job, ColumnType.of(ElementType.FLOAT64)));
     }
-    each(
-        "--categories",
-        spec.categories,
-        column -> bind(column, new LabelReader(job.scratch(), false)));
+    each("--categories", spec.categories, column -> bind(column, new LabelReader(job, false)));
     each("--time", spec.times, column -> bind(column, new TimeReader(job)));
     each("--skip", spec.skipped, used::set);
     Map<Integer, ColumnType> declared = byColumn("types", spec.types);
@@ -113,6 +107,40 @@ final class ColumnBindings {
               : readerByFile(column));
     }
     return bindings;
+  }
+
+  /** A range that ran over the label would teach a model its answers. */
+  private void bindVectors() {
+    BitSet skipped = new BitSet();
+    each("--skip", spec.skipped, skipped::set);
+    BitSet taken = (BitSet) used.clone();
+    Stream.of(spec.label, spec.regression)
+        .filter(Objects::nonNull)
+        .forEach(
+            choice ->
+                taken.set(
+                    ColumnChoice.one(
+                        table, spec.label == null ? "--regression" : "--label", choice)));
+    spec.vectors.forEach(
+        (name, choice) -> {
+          int[] columns =
+              Arrays.stream(ColumnChoice.list(table, "--features", choice))
+                  .filter(column -> !skipped.get(column))
+                  .toArray();
+          Arrays.stream(columns)
+              .filter(taken::get)
+              .findFirst()
+              .ifPresent(
+                  column -> {
+                    throw new IllegalArgumentException(
+                        table.path()
+                            + ": column "
+                            + Messages.quote(table.names().get(column))
+                            + " is in a vector, and is also an id, a split or the label. Leave it"
+                            + " out of --features, where positions count from 1.");
+                  });
+          bind(name, columns, new VectorReader(job));
+        });
   }
 
   private ColumnReader readerByFile(int column) {

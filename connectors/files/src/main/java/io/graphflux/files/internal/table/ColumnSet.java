@@ -10,9 +10,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
- * The columns of one node type or relation. Tables that have a column of one name share its reader.
+ * The columns of one node type or relation. Tables that have a column of one name, in any case,
+ * share its reader.
  */
 final class ColumnSet {
   private final Map<String, ColumnReader> readers = new LinkedHashMap<>();
@@ -24,7 +26,23 @@ final class ColumnSet {
 
   /** A table's bindings, with the readers that earlier tables started. */
   List<Binding> join(Path file, List<Binding> bindings) {
+    Set<String> earlier = Set.copyOf(readers.keySet());
     return bindings.stream()
+        .map(
+            given ->
+                earlier.contains(given.name())
+                    ? given
+                    : new Binding(
+                        earlier.stream()
+                            .filter(given.name()::equalsIgnoreCase)
+                            .filter(
+                                name ->
+                                    bindings.stream().noneMatch(other -> other.name().equals(name)))
+                            .sorted()
+                            .findFirst()
+                            .orElse(given.name()),
+                        given.columns(),
+                        given.reader()))
         .map(
             binding -> {
               ColumnReader reader =

@@ -29,6 +29,7 @@ import java.util.stream.LongStream;
 final class EdgeCollector {
   private static final int MOST_RELATIONS = 1 << 14;
   private static final Set<String> RELATION_HEADERS = Set.of("relation", "predicate", "rel");
+  private static final Set<String> ROW_NUMBER_HEADERS = Set.of("column_1", "Unnamed: 0");
   private static final ColumnType ID = ColumnType.of(ElementType.INT32);
 
   private final Relation relation;
@@ -58,33 +59,72 @@ final class EdgeCollector {
 
   void read(TableSpec spec, TableSource table) {
     ColumnBindings free = new ColumnBindings(spec, table, job);
+    int first = takeRowNumbers(spec, table, free);
     boolean triples =
         spec.source == null
             && spec.destination == null
-            && table.names().size() > 2
-            && RELATION_HEADERS.contains(table.names().get(1).toLowerCase(Locale.ROOT));
-    String relationColumn = spec.relationColumn == null && triples ? "2" : spec.relationColumn;
+            && table.names().size() > first + 2
+            && RELATION_HEADERS.contains(table.names().get(first + 1).toLowerCase(Locale.ROOT));
+    String relationColumn =
+        spec.relationColumn == null && triples ? Integer.toString(first + 2) : spec.relationColumn;
     int named = relationColumn == null ? -1 : free.take("--relation-column", relationColumn);
     if (spec.destination != null) {
       free.take("--destination", spec.destination);
     }
     int source = free.takeOrNext("--source", spec.source);
     int destination = free.takeOrNext("--destination", spec.destination);
-    if (spec.source == null && spec.destination == null) {
-      checkEndsByName(table, source, destination);
+    checkEndsByName(
+        table, spec.source == null ? source : -1, spec.destination == null ? destination : -1);
+    if (!table.names().get(source).equals("column_1")
+        && !(EndNames.isSource(table.names().get(source))
+            && EndNames.isDestination(table.names().get(destination)))) {
+      job.notice(
+          table.path()
+              + ": edges lead from "
+              + Messages.quote(table.names().get(source))
+              + " to "
+              + Messages.quote(table.names().get(destination))
+              + ".");
     }
     read(table, source, destination, named, free.bindTheRest(), false);
   }
 
-  /** Position decides, but not in silence against what the header says. */
+  /**
+   * Takes the nameless first column in which pandas and R number the rows, and gives 1 if there is
+   * one.
+   */
+  private int takeRowNumbers(TableSpec spec, TableSource table, ColumnBindings free) {
+    List<String> names = table.names();
+    if (spec.source != null
+        || names.size() < 3
+        || table.isSpacer(0)
+        || !ROW_NUMBER_HEADERS.contains(names.get(0))
+        || names.get(1).equals("column_2")) {
+      return 0;
+    }
+    free.take("--skip", "1");
+    job.notice(
+        table.path()
+            + ": skipped the first column, which has no name. If it holds the sources, pass"
+            + " --source 1.");
+    return 1;
+  }
+
+  /**
+   * Position decides for an end that is not -1, but not in silence against what the header says.
+   */
   private static void checkEndsByName(TableSource table, int source, int destination) {
     List<String> names = table.names();
     Optional<String> sourceName = names.stream().filter(EndNames::isSource).findFirst();
     Optional<String> destinationName = names.stream().filter(EndNames::isDestination).findFirst();
     if (sourceName.isPresent()
         && destinationName.isPresent()
-        && !(EndNames.isSource(names.get(source))
-            && EndNames.isDestination(names.get(destination)))) {
+        && ((source >= 0
+                && !EndNames.isSource(names.get(source))
+                && (destination >= 0 || !EndNames.isDestination(names.get(source))))
+            || (destination >= 0
+                && !EndNames.isDestination(names.get(destination))
+                && (source >= 0 || !EndNames.isSource(names.get(destination)))))) {
       throw new GraphFluxException(
           table.path()
               + " does not start with its source and destination. Name them, as in --source "

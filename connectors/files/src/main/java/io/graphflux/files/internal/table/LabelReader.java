@@ -1,10 +1,12 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -19,16 +21,21 @@ import java.util.stream.IntStream;
 final class LabelReader implements ColumnReader {
   private static final int UNLABELLED = -1;
 
+  private final ImportJob job;
   private final Scratch scratch;
-  private final boolean fractionsStay;
+  private final boolean isLabel;
   private final KeyDictionary spellings = new KeyDictionary();
   private final Spill labels;
   private boolean decimalCommas;
 
-  /** With {@code fractionsStay}, numbers of which some have a fraction are a regression target. */
-  LabelReader(Scratch scratch, boolean fractionsStay) {
-    this.scratch = scratch;
-    this.fractionsStay = fractionsStay;
+  /**
+   * In a label, unlike a category, NA is no class, and numbers with fractions are a regression
+   * target.
+   */
+  LabelReader(ImportJob job, boolean isLabel) {
+    this.job = job;
+    scratch = job.scratch();
+    this.isLabel = isLabel;
     labels = new Spill(scratch);
   }
 
@@ -53,10 +60,19 @@ final class LabelReader implements ColumnReader {
         Arrays.stream(numbers).anyMatch(Double::isFinite)
             && IntStream.range(0, numbers.length)
                 .allMatch(i -> Double.isFinite(numbers[i]) || Numbers.isMissing(texts.get(i)));
-    if (!numeric) {
-      return Optional.of(classes(texts, Comparator.naturalOrder()));
+    List<String> absent = texts.stream().filter(Numbers::isMissing).toList();
+    if (!absent.isEmpty() && (numeric || isLabel)) {
+      job.notice(place + ": " + Messages.list(absent) + " counts as an empty cell.");
     }
-    if (fractionsStay
+    if (!numeric || holdsCodes(texts)) {
+      return Optional.of(
+          classes(
+              texts.stream()
+                  .map(text -> (numeric || isLabel) && Numbers.isMissing(text) ? "" : text)
+                  .toList(),
+              Comparator.naturalOrder()));
+    }
+    if (isLabel
         && Arrays.stream(numbers)
             .anyMatch(number -> Double.isFinite(number) && number != Math.rint(number))) {
       return Optional.of(
@@ -71,6 +87,14 @@ final class LabelReader implements ColumnReader {
         classes(
             texts.stream().map(LabelReader::plainNumber).toList(),
             Comparator.comparing(BigDecimal::new)));
+  }
+
+  /** Whether reading these as numbers would lose a leading zero, or merge two categories. */
+  private boolean holdsCodes(List<String> texts) {
+    List<String> given = texts.stream().filter(text -> !Numbers.isMissing(text)).toList();
+    return given.stream().anyMatch(text -> text.matches("0[0-9]+"))
+        || (!isLabel
+            && given.stream().map(LabelReader::plainNumber).distinct().count() < given.size());
   }
 
   private static String plainNumber(String text) {

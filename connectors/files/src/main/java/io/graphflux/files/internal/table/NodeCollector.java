@@ -6,6 +6,7 @@ import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.MissingNodes;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.Splits;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -26,13 +27,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes of one type, from its tables and from the edges that name it. */
 final class NodeCollector {
-  private static final Set<String> OTHER_WORDS_FOR_VAL = Set.of("valid", "validation");
 
   private final String type;
   private final ImportJob job;
@@ -59,6 +58,13 @@ final class NodeCollector {
   void read(TableSpec spec, TableSource table) {
     ColumnBindings free = new ColumnBindings(spec, table, job);
     int key = free.takeOrNext("--key", spec.key);
+    if (spec.key == null && table.typeOf(key).isPresent()) {
+      job.notice(
+          table.path()
+              + ": the keys are "
+              + Messages.quote(table.names().get(key))
+              + ". For another column, pass --key.");
+    }
     int split = spec.splitColumn == null ? -1 : free.take("--split-column", spec.splitColumn);
     spec.foreignKeys.keySet().forEach(column -> free.take("--foreign-key", column));
     List<Binding> bindings = columns.join(table.path(), free.bindTheRest());
@@ -151,10 +157,7 @@ final class NodeCollector {
     try {
       if (!name.isEmpty()) {
         Names.checkSplit(name);
-        splits
-            .computeIfAbsent(
-                OTHER_WORDS_FOR_VAL.contains(name) ? Names.VAL : name, absent -> new IntList())
-            .add(node);
+        splits.computeIfAbsent(Splits.name(name), absent -> new IntList()).add(node);
       }
     } catch (IllegalArgumentException e) {
       throw table.error(column, Messages.reason(e).replaceAll("\\.$", ""));

@@ -40,6 +40,8 @@ final class PlainReader implements ColumnReader {
    */
   private int listWidth;
 
+  private boolean listsOfIntegers = true;
+
   PlainReader(ImportJob job) {
     this.job = job;
     times = new Times(job.options());
@@ -80,6 +82,8 @@ final class PlainReader implements ColumnReader {
     if (listWidth >= 0) {
       int width = widthOfList(cell);
       listWidth = listWidth == 0 || listWidth == width ? width : -1;
+      listsOfIntegers =
+          listsOfIntegers && Numbers.items(cell).stream().allMatch(Numbers::isPlainInteger);
     }
   }
 
@@ -126,6 +130,13 @@ final class PlainReader implements ColumnReader {
     }
     if (allDates) {
       return convert(times.type(), cells, place, (cell, to) -> to.addLong(times.parse(cell)));
+    }
+    if (listWidth > 0 && listsOfIntegers) {
+      return convert(
+          ColumnType.of(ElementType.INT64, listWidth),
+          cells,
+          place,
+          (cell, to) -> Numbers.items(cell).forEach(item -> to.addLong(Long.parseLong(item))));
     }
     if (listWidth > 0) {
       return convert(

@@ -40,7 +40,7 @@ public final class TableSpec {
   public @Nullable String destination;
   public @Nullable String relationColumn;
   public @Nullable String label;
-  public @Nullable String target;
+  public @Nullable String regression;
   public @Nullable String splitColumn;
   public final Map<String, String> vectors = new LinkedHashMap<>();
   public final List<String> categories = new ArrayList<>();
@@ -129,7 +129,8 @@ public final class TableSpec {
   private List<String> namesUsed() {
     return ColumnChoice.namesIn(
         Stream.of(
-                Arrays.asList(key, source, destination, relationColumn, label, target, splitColumn),
+                Arrays.asList(
+                    key, source, destination, relationColumn, label, regression, splitColumn),
                 vectors.values(),
                 categories,
                 times,

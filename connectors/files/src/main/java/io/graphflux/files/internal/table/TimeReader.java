@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.frame.Column;
@@ -12,6 +13,7 @@ final class TimeReader implements ColumnReader {
   private final Times times;
   private final Spill values;
   private long missing;
+  private boolean allCompactDates = true;
 
   TimeReader(ImportJob job) {
     this.job = job;
@@ -27,6 +29,7 @@ final class TimeReader implements ColumnReader {
         addMissing();
       } else {
         values.addLong(times.parse(cell));
+        allCompactDates = allCompactDates && times.mayBeCompactDate(cell);
       }
     } catch (IllegalArgumentException e) {
       throw table.error(
@@ -42,6 +45,12 @@ final class TimeReader implements ColumnReader {
 
   @Override
   public Optional<Column> finish(String place) {
+    if (allCompactDates && values.byteSize() > missing * Long.BYTES) {
+      throw new GraphFluxException(
+          place
+              + ": its numbers could be dates or seconds. Pass --date-format yyyyMMdd, or"
+              + " --epoch-unit s.");
+    }
     if (missing > 0) {
       job.notice(place + ": " + Messages.count(missing) + " missing times are -1.");
     }

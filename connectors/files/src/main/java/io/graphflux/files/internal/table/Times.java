@@ -15,6 +15,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
@@ -26,6 +27,8 @@ import java.util.regex.Pattern;
 final class Times {
   private static final Pattern YEAR_FIRST =
       Pattern.compile("[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}([T ].*)?");
+  private static final Pattern COMPACT_DATE =
+      Pattern.compile("(19|20)[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])");
   private static final DateTimeFormatter DATE =
       new DateTimeFormatterBuilder()
           .appendPattern("uuuu-M-d")
@@ -102,6 +105,13 @@ final class Times {
     }
   }
 
+  /** Whether no flag says that a cell such as 20190501 is a number of seconds. */
+  boolean mayBeCompactDate(String cell) {
+    return options.dateFormat == null
+        && options.epochUnit == null
+        && COMPACT_DATE.matcher(cell).matches();
+  }
+
   private static BigDecimal exact(String cell, double number) {
     // An extreme exponent would cost time and memory, only to be refused.
     if (Math.abs(number) > 1e30 || (number != 0 && Math.abs(number) < 1e-30)) {
@@ -121,6 +131,10 @@ final class Times {
         options.dateFormat != null && matchesFormat(cell)
             ? options.dateFormat.parse(cell)
             : DATE.parse(cell.replace('/', '-'));
+    if (parsed.query(TemporalQueries.localTime()) == null
+        && parsed.isSupported(ChronoField.HOUR_OF_AMPM)) {
+      throw new DateTimeException("An hour of hh needs AM or PM");
+    }
     LocalTime time =
         Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
     ZoneId zone = Objects.requireNonNullElse(parsed.query(TemporalQueries.zone()), ZoneOffset.UTC);

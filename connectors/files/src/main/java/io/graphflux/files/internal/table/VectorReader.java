@@ -23,6 +23,7 @@ final class VectorReader implements ColumnReader {
   private long missingRowsAtStart;
   private long filled;
   private long fitted;
+  private long missingRows;
 
   VectorReader(ImportJob job) {
     this.job = job;
@@ -106,7 +107,11 @@ final class VectorReader implements ColumnReader {
 
   @Override
   public void addMissing() {
-    missingRowsAtStart += widths.length == 0 ? 1 : 0;
+    if (widths.length == 0) {
+      missingRowsAtStart++;
+    } else {
+      missingRows++;
+    }
     for (int i = Arrays.stream(widths).sum(); i > 0; i--) {
       values.addFloat(0);
     }
@@ -116,6 +121,9 @@ final class VectorReader implements ColumnReader {
   public Optional<Column> finish(String place) {
     if (filled > 0) {
       job.notice(place + ": filled in " + Messages.count(filled) + " empty features.");
+    }
+    if (missingRows > 0) {
+      job.notice(place + ": " + Messages.count(missingRows) + " rows that no table gives are 0.");
     }
     if (fitted > 0) {
       job.notice(place + ": cut or padded " + Messages.count(fitted) + " lists.");

@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.text;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import java.io.IOException;
 import java.io.Reader;
@@ -25,7 +26,7 @@ record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
   private static final Pattern DECLARED =
       Pattern.compile("\"?sep=(.)\"?[,;\t]*\\R", Pattern.CASE_INSENSITIVE);
   private static final Pattern BLANK_SEPARATED_NUMBERS =
-      Pattern.compile("[-0-9.]+[ \t]+[-0-9.]+([ \t].*)?");
+      Pattern.compile("[-0-9.]+[ \t]+[-0-9.]+([ \t].*)?|\\S+ \\S+ \\{.*");
 
   record Line(long number, List<String> cells) {}
 
@@ -51,6 +52,7 @@ record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
     if (best != null
         && 2 * best.agreement() >= best.sample.size()
         && !best.startsWithBlankSeparatedNumbers()) {
+      best.checkFirstCells(file);
       return best;
     }
     // A list of names, one a line, is not cut at its blanks.
@@ -124,9 +126,30 @@ record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
     return rows.values().stream().max(Long::compare).orElse(0L);
   }
 
-  /** As when {@code 1 2 0,5} is cut at its decimal comma. */
+  /** As when {@code 1 2 0,5} is cut at its decimal comma, or inside NetworkX's attributes. */
   private boolean startsWithBlankSeparatedNumbers() {
     return BLANK_SEPARATED_NUMBERS.matcher(sample.get(sample.size() - 1).cells().get(0)).matches();
+  }
+
+  /** Another separator in every row's first cell would cut the table just as evenly. */
+  private void checkFirstCells(TextFile file) {
+    SEPARATORS
+        .chars()
+        .filter(
+            other ->
+                other != separator
+                    && sample.stream().allMatch(line -> line.cells().get(0).indexOf(other) >= 0))
+        .findFirst()
+        .ifPresent(
+            other -> {
+              throw new GraphFluxException(
+                  file.path()
+                      + " could be cut at "
+                      + Messages.quote(separator)
+                      + " or at "
+                      + Messages.quote((char) other)
+                      + ". Choose with --separator.");
+            });
   }
 
   boolean hasDecimalCommas() {

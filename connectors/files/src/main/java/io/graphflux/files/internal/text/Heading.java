@@ -41,6 +41,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
         && mayBeTitle(lines.get(titles), width, dialect)) {
       titles++;
     }
+    titles = Math.max(titles, lineOfEndNames(lines, keyColumns, hasHeader));
     List<Line> table = lines.subList(titles, lines.size());
     boolean headed =
         !table.isEmpty() && (hasHeader != null ? hasHeader : isHeader(table, keyColumns, named));
@@ -59,6 +60,22 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
         headed ? table.get(0).cells().size() : width);
   }
 
+  /** Text above a line of the usual names of an edge's ends is a title, however it is cut. */
+  private static int lineOfEndNames(List<Line> lines, int keyColumns, @Nullable Boolean hasHeader) {
+    return keyColumns < 2 || hasHeader != null
+        ? 0
+        : IntStream.range(0, Math.min(MOST_TITLES + 1, lines.size()))
+            .takeWhile(line -> lines.get(line).cells().stream().noneMatch(Numbers::isNumber))
+            .filter(line -> namesEnds(lines.get(line).cells()))
+            .findFirst()
+            .orElse(0);
+  }
+
+  private static boolean namesEnds(List<String> cells) {
+    return cells.stream().anyMatch(EndNames::isSource)
+        && cells.stream().anyMatch(EndNames::isDestination);
+  }
+
   private static boolean mayBeTitle(Line line, int width, Dialect dialect) {
     List<String> cells = line.cells();
     if (width < 2 || Numbers.isNumber(cells.get(0)) || isKeyName(cells.get(0))) {
@@ -74,9 +91,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
     if (keys.stream().anyMatch(Numbers::isNumber)) {
       return false;
     }
-    if (keyColumns == 2
-        && first.stream().anyMatch(EndNames::isSource)
-        && first.stream().anyMatch(EndNames::isDestination)) {
+    if (keyColumns == 2 && namesEnds(first)) {
       return true;
     }
     return startsWithKeyNames(table, keyColumns)
@@ -85,8 +100,9 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
         || (keyColumns > 0
             && IntStream.range(0, keys.size())
                 .allMatch(column -> isTextAboveNumbers(table, column)))
-        || IntStream.range(keys.size(), first.size())
-            .anyMatch(column -> isTextAboveNumbers(table, column));
+        || (first.stream().noneMatch(Numbers::isNumber)
+            && IntStream.range(keys.size(), first.size())
+                .anyMatch(column -> isTextAboveNumbers(table, column)));
   }
 
   /** Empty cells above empty cells are a margin, and say nothing. */

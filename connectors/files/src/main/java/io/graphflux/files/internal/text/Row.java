@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.text;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import java.nio.CharBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,6 +16,7 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
   private int[] ends = new int[16];
   private int size;
   private boolean startsQuoted;
+  private boolean hasQuoted;
 
   Row(boolean blankSeparated) {
     this.blankSeparated = blankSeparated;
@@ -23,6 +25,7 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
   @Override
   protected void handleBegin(long line) {
     size = 0;
+    hasQuoted = false;
   }
 
   @Override
@@ -62,6 +65,7 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
     }
     System.arraycopy(buffer, first, chars, at, end - first);
     startsQuoted = size == 0 ? quoted : startsQuoted;
+    hasQuoted |= quoted;
     ends[++size] = at + end - first;
   }
 
@@ -75,6 +79,10 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
 
   private static boolean isBlank(char c) {
     return c == ' ' || c == '\t' || c == '\u00a0';
+  }
+
+  boolean hasQuotedCell() {
+    return hasQuoted;
   }
 
   long line() {
@@ -108,6 +116,11 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
 
   boolean isEmpty(int cell) {
     return start(cell) == end(cell);
+  }
+
+  boolean holds(int cell, String text) {
+    return end(cell) - start(cell) == text.length()
+        && text.contentEquals(CharBuffer.wrap(chars, start(cell), text.length()));
   }
 
   String text(int cell) {

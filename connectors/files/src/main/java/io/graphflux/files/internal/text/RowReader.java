@@ -19,6 +19,9 @@ final class RowReader implements AutoCloseable {
   /** The parser takes an unclosed quote to run to the end, which then swallows this last line. */
   private static final String END = "\uffff";
 
+  /** Like the last line, a character that Unicode keeps out of text. */
+  private static final char NO_QUOTE = '\ufffe';
+
   private final TextFile file;
   private final Row row;
   private final CsvReader<Row> parser;
@@ -32,6 +35,7 @@ final class RowReader implements AutoCloseable {
       parser =
           CsvReader.builder()
               .fieldSeparator(separator)
+              .quoteCharacter(file.hasQuotes() ? '"' : NO_QUOTE)
               .allowExtraFields(true)
               .allowMissingFields(true)
               .trimWhitespacesAroundQuotes(paddedQuotes)
@@ -55,8 +59,7 @@ final class RowReader implements AutoCloseable {
       }
       if (row.size() > 0 && row.end(row.size() - 1) > 0) {
         if (row.chars()[row.end(row.size() - 1) - 1] == END.charAt(0)) {
-          throw malformed(
-              "a quote is never closed. Close it, or double it inside a quoted cell", null);
+          throw malformed("a quote is never closed. Close it, or pass --quotes no", null);
         }
         lastLine = row.line();
         return row;
@@ -75,8 +78,8 @@ final class RowReader implements AutoCloseable {
           Messages.reason(e.getCause() == null ? e : e.getCause()).contains("after closing quote");
       throw malformed(
           afterQuote
-              ? "text follows a closing quote. Quote the whole cell, and double the quotes inside"
-                  + " it"
+              ? "text follows a closing quote. Quote the whole cell and double its quotes, or pass"
+                  + " --quotes no"
               : "a row has more than "
                   + Messages.count(Row.LONGEST)
                   + " characters or "

@@ -29,6 +29,7 @@ final class TextFile {
 
   private final Path path;
   private Charset encoding;
+  private boolean quotes = true;
   private @Nullable BoundedInputStream counted;
   private long size;
 
@@ -58,6 +59,15 @@ final class TextFile {
     } catch (IOException e) {
       throw failure(e);
     }
+  }
+
+  /** Has quotes read as any other character. */
+  void ignoreQuotes() {
+    quotes = false;
+  }
+
+  boolean hasQuotes() {
+    return quotes;
   }
 
   Path path() {
@@ -116,6 +126,7 @@ final class TextFile {
         path
             + " is in no known format, and is not "
             + encoding
-            + " text. If it is a text table, name its encoding with --encoding.");
+            + " text. Unpack an archive, give the folder of a single array, or name a text table's"
+            + " --encoding.");
   }
 }

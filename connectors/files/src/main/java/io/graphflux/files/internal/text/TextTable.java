@@ -1,12 +1,18 @@
 package io.graphflux.files.internal.text;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.table.Cell;
+import io.graphflux.files.internal.table.Numbers;
 import io.graphflux.files.internal.table.TableSource;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +23,14 @@ public final class TextTable implements TableSource {
 
   private final TextFile file;
   private final int keyColumns;
+  private final boolean guessesHeader;
   private final @Nullable Boolean comments;
+  private final @Nullable Boolean quotes;
+  private final boolean decimalCommas;
+
+  /** For each column, a cell whose comma is not clear; none where a flag or a format decides. */
+  private final Map<Integer, String> unclearCommas = new TreeMap<>();
+
   private final Consumer<String> notices;
   private final Dialect dialect;
   private final Heading heading;
@@ -26,6 +39,7 @@ public final class TextTable implements TableSource {
   private final Row row;
   private final Cell cell = new Cell();
   private long commentLines;
+  private long repeatedHeaders;
 
   /**
    * What is known of a text table beforehand. A null is detected.
@@ -42,9 +56,14 @@ public final class TextTable implements TableSource {
 
   public TextTable(Path path, Hints hints, ImportJob job) {
     keyColumns = hints.keyColumns();
+    guessesHeader = hints.header() == null;
     comments = hints.comments();
     notices = job::notice;
     file = new TextFile(path, job.options().encoding, notices);
+    quotes = job.options().quotes;
+    if (Boolean.FALSE.equals(quotes)) {
+      file.ignoreQuotes();
+    }
     dialect = Dialect.detect(file, hints);
     heading = Heading.detect(dialect, keyColumns, hints.header(), hints.named());
     names =
@@ -69,11 +88,58 @@ public final class TextTable implements TableSource {
               + dialect.describe()
               + ", "
               + (heading.header() == null
-                  ? "with no header."
+                  ? "with no header" + firstRow() + "."
                   : "headed " + Messages.list(names) + "."));
+    }
+    decimalCommas =
+        Objects.requireNonNullElse(job.options().decimalCommas, dialect.hasDecimalCommas());
+    if (job.options().decimalCommas == null && hints.separator() == null) {
+      findUnclearCommas();
     }
     rows = new RowReader(file, dialect.separator(), dialect.paddedQuotes());
     row = rows.row();
+  }
+
+  /** Between commas, such a cell stays text unless it is asked for as numbers. */
+  private void findUnclearCommas() {
+    DecimalMarks marks = new DecimalMarks(dialect, heading.lastLine());
+    IntStream.range(keyColumns, names.size())
+        .forEach(
+            column -> marks.unclearCell(column).ifPresent(text -> unclearCommas.put(column, text)));
+    if (decimalCommas) {
+      unclearCommas.keySet().forEach(this::refuseUnclearComma);
+    }
+  }
+
+  private void refuseUnclearComma(int column) {
+    if (unclearCommas.containsKey(column)) {
+      throw new GraphFluxException(
+          path()
+              + ", column "
+              + (column + 1)
+              + ": the comma in "
+              + Messages.quote(unclearCommas.get(column))
+              + " may or may not be a decimal mark. Pass --decimal comma or point.");
+    }
+  }
+
+  @Override
+  public void numbers(int column, DoubleConsumer to) {
+    if (!unclearCommas.isEmpty()) {
+      refuseUnclearComma(column);
+    }
+    TableSource.super.numbers(column, to);
+  }
+
+  /** A header of unusual names above text ids cannot be told from data, so the user is shown it. */
+  private String firstRow() {
+    return dialect.sample().stream()
+        .skip(heading.titles().size())
+        .findFirst()
+        .map(Dialect.Line::cells)
+        .filter(cells -> cells.stream().noneMatch(Numbers::isNumber))
+        .map(cells -> " (if " + Messages.list(cells) + " is one, pass --header yes)")
+        .orElse("");
   }
 
   private String nameOf(int column) {
@@ -97,7 +163,7 @@ public final class TextTable implements TableSource {
 
   @Override
   public boolean hasDecimalCommas() {
-    return dialect.hasDecimalCommas();
+    return decimalCommas;
   }
 
   @Override
@@ -126,8 +192,16 @@ public final class TextTable implements TableSource {
       } else if (row.line() > heading.lastLine()
           && !(row.line() == 1 && SEP_LINE.matcher(row.text(0)).matches())) {
         checkWidth();
-        return true;
+        checkQuotes();
+        if (!repeatsHeader()) {
+          return true;
+        }
+        repeatedHeaders++;
       }
+    }
+    if (repeatedHeaders > 0) {
+      notices.accept(
+          path() + ": skipped " + Messages.count(repeatedHeaders) + " repeats of the header.");
     }
     if (commentLines > 0) {
       notices.accept(path() + ": skipped " + Messages.count(commentLines) + " comment lines.");
@@ -150,6 +224,30 @@ public final class TextTable implements TableSource {
         "it starts with "
             + Messages.quote(first)
             + ", and could be a comment or a row. Pass --comments yes or no");
+  }
+
+  /** As where parts were joined end to end. A format that knows its tables has no such rows. */
+  private boolean repeatsHeader() {
+    Dialect.Line header = heading.header();
+    return guessesHeader
+        && header != null
+        && row.holds(0, header.cells().get(0))
+        && row.texts().equals(header.cells());
+  }
+
+  /**
+   * Most tab-separated files know no quoting, so a stray quote would swallow the rows up to the
+   * next.
+   */
+  private void checkQuotes() {
+    if (quotes == null
+        && row.hasQuotedCell()
+        && dialect.separator() == '\t'
+        && row.texts().stream().anyMatch(text -> text.contains("\t") && text.lines().count() > 1)) {
+      throw error(
+          "a quote opens here and closes some rows later. Pass --quotes no, or yes if that is one"
+              + " cell");
+    }
   }
 
   private void checkWidth() {

@@ -29,7 +29,7 @@ final class TableEntries {
           "features",
           "vectors",
           "label",
-          "target",
+          "regression",
           "categories",
           "time",
           "skip",
@@ -150,7 +150,7 @@ final class TableEntries {
         .ifPresent(columns -> spec.vectors.put(features, columns));
     spec.vectors.putAll(members(entry.get("vectors"), TableEntries::vector));
     spec.label = column(entry.get("label"));
-    spec.target = column(entry.get("target"));
+    spec.regression = column(entry.get("regression"));
     spec.categories.addAll(columns(entry.get("categories")));
     spec.times.addAll(columns(entry.get("time")));
     spec.skipped.addAll(columns(entry.get("skip")));

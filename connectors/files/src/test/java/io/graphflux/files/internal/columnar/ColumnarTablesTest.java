@@ -93,7 +93,7 @@ class ColumnarTablesTest {
       assertThat(graph.nodes().column("n").toIntArray()).containsExactly(-1, 5);
       assertThat(graph.nodes().column("v").toIntArray()).containsExactly(-1, -1, 1, -1);
     }
-    assertThat(notices).hasSize(3).anyMatch(line -> line.contains("1 nulls inside lists"));
+    assertThat(notices).hasSize(4).anyMatch(line -> line.contains("1 nulls inside lists"));
   }
 
   @Test

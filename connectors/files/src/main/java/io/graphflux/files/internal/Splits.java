@@ -1,0 +1,55 @@
+package io.graphflux.files.internal;
+
+import io.graphflux.frame.Column;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphBuilder;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Messages;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Splits as other tools name and mark them. */
+public final class Splits {
+  private Splits() {}
+
+  /**
+   * Gives each node type that has no splits those of its masks, and says whether there were any.
+   */
+  static boolean addFromMasks(Graph graph, GraphBuilder builder, Consumer<String> notices) {
+    boolean added = false;
+    for (Map.Entry<String, NodeSet> type : graph.nodeSets().entrySet()) {
+      for (String split : List.of(Names.TRAIN, "valid", Names.VAL, Names.TEST)) {
+        Column mask = type.getValue().columns().columns().get(split + "_mask");
+        if (type.getValue().splits().isEmpty()
+            && mask != null
+            && mask.type().element().isInteger()
+            && mask.type().width() == 1) {
+          builder.split(type.getKey(), name(split), ofMask(mask));
+          notices.accept(
+              "The column "
+                  + split
+                  + "_mask of "
+                  + Messages.quote(type.getKey())
+                  + " also gives the split "
+                  + name(split)
+                  + ".");
+          added = true;
+        }
+      }
+    }
+    return added;
+  }
+
+  /** Others' {@code valid} and {@code validation} are our {@code val}. */
+  public static String name(String given) {
+    return given.equals("valid") || given.equals("validation") ? Names.VAL : given;
+  }
+
+  /** The rows that are not 0. */
+  public static int[] ofMask(Column mask) {
+    return IntStream.range(0, (int) mask.length()).filter(row -> mask.getLong(row) != 0).toArray();
+  }
+}
