@@ -64,6 +64,7 @@ class UnclearTablesTest {
           src~dst~note/a~b~`Weird Al` Yankovic               | --quotes
           src~dst~w/a~b~1,234/b~c~999                        | --decimal
           src;dst;w/a;b;1,5/b;c;2.5                          | --decimal
+          src;dst;w;n/a;b;1,5;7/b;c;2;5.000                  | --decimal
           1,2,0.1;0.2/2,3,0.3;0.4                            | --separator
           """)
   void anUnclearTableNamesItsFlag(String table, String flag) throws IOException {

@@ -58,7 +58,7 @@ final class NodeCollector {
   void read(TableSpec spec, TableSource table) {
     ColumnBindings free = new ColumnBindings(spec, table, job);
     int key = free.takeOrNext("--key", spec.key);
-    if (spec.key == null && table.typeOf(key).isPresent()) {
+    if (spec.key == null && spec.keys == null && table.typeOf(key).isPresent()) {
       job.notice(
           table.path()
               + ": the keys are "

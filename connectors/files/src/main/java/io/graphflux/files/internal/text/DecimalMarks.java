@@ -8,7 +8,17 @@ import java.util.regex.Pattern;
 /** Looks in a table's first rows for numbers whose comma could mean two things. */
 record DecimalMarks(Dialect dialect, long lastHeadingLine) {
   private static final Pattern WITH_COMMA = Pattern.compile("[-+]?[0-9]+,[0-9]+");
+  private static final Pattern POINT_THOUSANDS = Pattern.compile("[-+]?[1-9][0-9]{0,2}\\.[0-9]{3}");
   private static final Pattern THOUSANDS = Pattern.compile("[-+]?[1-9][0-9]{0,2},[0-9]{3}");
+
+  /** A cell such as {@code 5.000} in a table that has decimal commas, where it is hardly five. */
+  Optional<String> groupedByPoints(int keyColumns) {
+    List<String> cells =
+        dialect.sample().stream().flatMap(line -> line.cells().stream().skip(keyColumns)).toList();
+    return cells.stream().anyMatch(WITH_COMMA.asMatchPredicate())
+        ? cells.stream().filter(POINT_THOUSANDS.asMatchPredicate()).findFirst()
+        : Optional.empty();
+  }
 
   /** A cell of the column that is not clear, or nothing. A semicolon file's commas are decimal. */
   Optional<String> unclearCell(int column) {

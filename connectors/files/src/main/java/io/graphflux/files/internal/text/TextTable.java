@@ -108,6 +108,17 @@ public final class TextTable implements TableSource {
             column -> marks.unclearCell(column).ifPresent(text -> unclearCommas.put(column, text)));
     if (decimalCommas) {
       unclearCommas.keySet().forEach(this::refuseUnclearComma);
+      marks
+          .groupedByPoints(keyColumns)
+          .ifPresent(
+              text -> {
+                throw new GraphFluxException(
+                    path()
+                        + " has decimal commas, so the point in "
+                        + Messages.quote(text)
+                        + " may separate thousands. Remove such points, or pass --decimal comma if"
+                        + " it is a fraction.");
+              });
     }
   }
 
