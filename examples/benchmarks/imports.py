@@ -70,11 +70,13 @@ def compare(
 ) -> str:
     store = args.folder / "stores" / "imported"
     ours = {"whole": lambda: run_import(inputs[0], store), "tenth": lambda: run_import(inputs[1], store)}
-    runs = in_turn(args.rounds, ours | peers)
+    bare = {"edges alone": lambda: run_import(inputs[2], store)} if len(inputs) > 2 else {}
+    runs = in_turn(args.rounds, bare | ours | peers)
+    times = spread(runs["whole"], "seconds") + "".join(f"; {n} {spread(runs[n], 'seconds')}" for n in bare)
     others = "; ".join(f"{peer} {spread(runs[peer], 'seconds')}" for peer in peers)
     growth = median(runs["whole"], "seconds") / median(runs["tenth"], "seconds")
     memory = " / ".join(f"{max(run['mib'] for run in runs[size]):,.0f}" for size in ours)
-    return row(name, spread(runs["whole"], "seconds"), others, f"{growth:.1f}×", memory)
+    return row(name, times, others, f"{growth:.1f}×", memory)
 
 
 def main() -> None:
@@ -88,6 +90,11 @@ def main() -> None:
     tables = [inputs / f"edges-{share}.csv" for share in (1, 10)]
     if not tables[0].exists():
         subprocess.run([python, "-c", MAKE_INPUTS, args.folder / "graphs/products-like", inputs], check=True)
+    arrays.append(inputs / "edges-alone")
+    if not arrays[2].exists():
+        arrays[2].mkdir()
+        (arrays[2] / "edge_index.npy").hardlink_to(arrays[0] / "edge_index.npy")
+        shutil.copy(arrays[0] / "meta.json", arrays[2])
     subprocess.run([GRAPHFLUX, "--version"], check=True, stdout=subprocess.DEVNULL)
 
     def pyg() -> Run:
