@@ -95,6 +95,11 @@ public final class Messages {
         : message.strip().lines().findFirst().orElseThrow();
   }
 
+  /** The {@link #reason} without its full stop, to stand inside a sentence. */
+  public static String clause(Throwable failure) {
+    return reason(failure).replaceAll("\\.$", "");
+  }
+
   /** The failure to read or write a file; {@code action} is a verb. */
   public static GraphFluxException cannot(String action, Path path, Throwable cause) {
     return new GraphFluxException(

@@ -64,7 +64,7 @@ public final class Main {
 
   private static int wrongCall(Console console, ParameterException failure) {
     CommandLine command = failure.getCommandLine();
-    String cause = Messages.reason(failure).replaceAll("\\.$", "");
+    String cause = Messages.clause(failure);
     List<String> near =
         failure instanceof UnmatchedArgumentException unmatched
             ? unmatched.getSuggestions()

@@ -160,7 +160,7 @@ public final class Adjacency {
               + " of "
               + bounds.relation()
               + " is damaged: "
-              + Messages.reason(e).replaceAll("\\.$", "")
+              + Messages.clause(e)
               + ". Restore the store, or import the graph again.",
           e);
     }

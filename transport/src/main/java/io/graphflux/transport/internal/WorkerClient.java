@@ -134,7 +134,7 @@ final class WorkerClient {
       return "the connection was lost. Check that it still runs.";
     }
     return "its answer is not valid: "
-        + Messages.printable(Messages.reason(failure)).replaceAll("\\.$", "")
+        + Messages.printable(Messages.clause(failure))
         + ". Check the address.";
   }
 

@@ -163,7 +163,7 @@ final class Part implements AutoCloseable {
         "Cannot read "
             + file
             + ": "
-            + Messages.printable(Messages.reason(cause)).replaceAll("\\.$", "")
+            + Messages.printable(Messages.clause(cause))
             + ". It seems damaged or cut short: write or copy it again.",
         cause);
   }

@@ -53,7 +53,7 @@ public final class DglFile implements Format {
       throw new GraphFluxException(
           source
               + ": "
-              + Messages.reason(e).replaceAll("\\.$", "")
+              + Messages.clause(e)
               + ". Copy it again, or save it anew with dgl.save_graphs.",
           e);
     }

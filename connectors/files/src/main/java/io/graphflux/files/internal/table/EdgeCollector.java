@@ -252,7 +252,7 @@ final class EdgeCollector {
         Names.check("relation", relationNames.text(number));
       }
     } catch (IllegalArgumentException e) {
-      throw table.error(column, Messages.reason(e).replaceAll("\\.$", ""));
+      throw table.error(column, Messages.clause(e));
     }
     if (number >= MOST_RELATIONS) {
       throw table.error(

@@ -160,7 +160,7 @@ final class NodeCollector {
         splits.computeIfAbsent(Splits.name(name), absent -> new IntList()).add(node);
       }
     } catch (IllegalArgumentException e) {
-      throw table.error(column, Messages.reason(e).replaceAll("\\.$", ""));
+      throw table.error(column, Messages.clause(e));
     }
     if (splits.size() > TableImporter.MOST_SPLITS) {
       throw table.error(

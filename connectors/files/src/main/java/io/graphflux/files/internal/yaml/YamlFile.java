@@ -41,8 +41,7 @@ public final class YamlFile {
               .orElse("");
       throw new GraphFluxException(file + place + ": not valid YAML: " + e.getProblem() + ".", e);
     } catch (YamlEngineException | IllegalArgumentException e) {
-      throw new GraphFluxException(
-          file + ": " + Messages.reason(e).replaceAll("\\.$", "") + ".", e);
+      throw new GraphFluxException(file + ": " + Messages.clause(e) + ".", e);
     } catch (StackOverflowError e) {
       throw new GraphFluxException(file + ": it is nested too deeply.", e);
     }
