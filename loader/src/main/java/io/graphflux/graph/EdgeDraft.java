@@ -6,6 +6,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import java.util.LinkedHashMap;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class EdgeDraft {
   private final Relation relation;
   private final Map<String, Column> columns = new LinkedHashMap<>();
+  private final Map<String, Column> splits = new LinkedHashMap<>();
   private @Nullable Adjacency built;
   private @Nullable EdgeList ends;
 
@@ -27,6 +29,7 @@ final class EdgeDraft {
   EdgeDraft(Relation relation, EdgeSet base) {
     this(relation);
     columns.putAll(base.columns().columns());
+    splits.putAll(base.splits());
     built = base.adjacency();
   }
 
@@ -44,11 +47,18 @@ final class EdgeDraft {
               + ".");
     }
     ends = new EdgeList(sources.rows(), destinations.rows());
+    if (built != null) {
+      splits.clear();
+    }
     built = null;
   }
 
   void put(String name, Column column) {
     columns.put(name, column);
+  }
+
+  void putSplit(String name, Column edgeIds) {
+    splits.put(name, edgeIds);
   }
 
   /** The largest id of this node type among the edges, or -1. */
@@ -63,7 +73,8 @@ final class EdgeDraft {
 
   EdgeSet build(int sourceCount, int destinationCount, Space space) {
     if (built != null) {
-      return new EdgeSet(Frame.of(built.edgeCount(), columns), built);
+      return new EdgeSet(
+          Frame.of(built.edgeCount(), columns), built, checkedSplits(built.edgeCount()));
     }
     if (ends == null) {
       throw new IllegalArgumentException(
@@ -74,7 +85,31 @@ final class EdgeDraft {
         new Adjacency.Bounds(relation, sourceCount, destinationCount, ends.count());
     EdgeList edges = ends;
     return new EdgeSet(
-        frame, new Adjacency(bounds, () -> edges, edges.checkAndHash(bounds), space));
+        frame,
+        new Adjacency(bounds, () -> edges, edges.checkAndHash(bounds), space),
+        checkedSplits(ends.count()));
+  }
+
+  private Map<String, Column> checkedSplits(long count) {
+    splits.forEach(
+        (name, ids) -> {
+          for (long i = 0; i < ids.length(); i++) {
+            long id = ids.rows().integer(i);
+            if (id < 0 || id >= count) {
+              throw new IllegalArgumentException(
+                  "Split "
+                      + Messages.quote(name)
+                      + " has edge id "
+                      + id
+                      + ", but "
+                      + relation
+                      + " has "
+                      + count
+                      + " edges.");
+            }
+          }
+        });
+    return splits;
   }
 
   private static boolean holdsIds(Column column) {

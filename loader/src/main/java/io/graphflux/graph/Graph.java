@@ -9,6 +9,7 @@ import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.GraphSummary;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
@@ -137,9 +138,14 @@ public final class Graph implements AutoCloseable {
                 null));
   }
 
-  /** The node ids in a split. */
+  /** The int64 edge ids in a split. */
+  public Column split(Relation relation, String name) {
+    return SplitNames.named(edgeSet(relation).splits(), name);
+  }
+
+  /** The node ids in a split, which is named in any letter case. */
   public Column split(String type, String name) {
-    return Messages.named(nodeSet(type).splits(), name, "split");
+    return SplitNames.named(nodeSet(type).splits(), name);
   }
 
   /** The id of the node with this key. Where a type has no column {@code key}, ids are the keys. */

@@ -84,6 +84,13 @@ public final class GraphBuilder {
     return this;
   }
 
+  /** Adds or replaces a named list of edges, which a plan can take as its seeds, or be shown. */
+  public GraphBuilder split(Relation relation, String name, long... edgeIds) {
+    Names.checkSplit(name);
+    edgeDraft(relation).putSplit(name, Column.of(edgeIds));
+    return this;
+  }
+
   public GraphBuilder edges(int[] sources, int[] destinations) {
     return edges(Relation.DEFAULT, sources, destinations);
   }

@@ -5,9 +5,9 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.MemberView;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.graph.internal.Union;
 import io.graphflux.internal.Internal;
-import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Space;
 import java.util.ArrayList;
@@ -97,7 +97,7 @@ public final class GraphList implements AutoCloseable {
 
   /** The positions in the list of a split's graphs. */
   public Column split(String name) {
-    return Messages.named(members.splits(), name, "split");
+    return SplitNames.named(members.splits(), name);
   }
 
   /** All graphs as one, in which ids run on from graph to graph. Closing it closes the list. */

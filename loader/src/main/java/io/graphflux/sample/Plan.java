@@ -2,11 +2,19 @@ package io.graphflux.sample;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.Relation;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Json;
+import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.PlanSpec;
+import io.graphflux.sample.internal.SeedTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,35 +22,55 @@ import org.jspecify.annotations.Nullable;
  * function of the graph's version, the plan, the epoch and the batch's number.
  *
  * <p>A plan is immutable, and each method gives a new one. A value that could fit no graph throws
- * {@link IllegalArgumentException} at once; the rest is checked when a loader is made.
+ * {@link IllegalArgumentException} at once; the rest is checked when a loader is made. Splits are
+ * named in any letter case.
  */
 public final class Plan {
   private final PlanSpec spec;
+  private final @Nullable SeedTable table;
 
-  private Plan(PlanSpec spec) {
+  private Plan(PlanSpec spec, @Nullable SeedTable table) {
     this.spec = spec;
+    this.table = spec.has(PlanKey.SEED_TABLE) ? table : null;
   }
 
   /** Seeds are the split {@code train} if there is one, and otherwise all nodes. */
   public static Plan nodes() {
-    return read(Json.of(Json.newObject()));
+    return new Plan(PlanSpec.DEFAULTS, null);
   }
 
   /** Seeds are the nodes of a split, or with {@code "all"} every node. */
   public static Plan nodes(String split) {
-    return nodes().with(PlanSpec.SEEDS, split);
+    return nodes().with(PlanKey.SEEDS, split);
   }
 
   /**
    * Seeds are these nodes, which may repeat. They keep their order only with {@link #noShuffle}.
    */
   public static Plan nodeIds(int... ids) {
-    return nodes().with(PlanSpec.IDS, ids);
+    return nodes().with(PlanKey.IDS, ids);
   }
 
   /** As {@link #nodeIds}, for the nodes with these keys. */
   public static Plan nodeKeys(List<String> keys) {
-    return nodes().with(PlanSpec.KEYS, keys);
+    return nodes().with(PlanKey.KEYS, keys);
+  }
+
+  /** Seeds are a relation's edges: its split {@code train} if it has one, and otherwise all. */
+  public static Plan links(Relation relation) {
+    return nodes().with(PlanKey.LINKS, relation.toString());
+  }
+
+  /** Seeds are the edges of a split, or with {@code "all"} every edge. */
+  public static Plan links(Relation relation, String split) {
+    return links(relation).with(PlanKey.SEEDS, split);
+  }
+
+  /**
+   * Batches are whole graphs of a list: a split or {@code "all"}, in order until {@link #shuffle}.
+   */
+  public static Plan graphs(String split) {
+    return nodes(split).with(PlanKey.GRAPHS, true).noShuffle();
   }
 
   /** Reads what {@link #toJson} wrote. An unknown key is an error. */
@@ -54,27 +82,146 @@ public final class Plan {
     }
   }
 
+  /**
+   * Seeds are the rows of a frame, which is copied. It has a column {@code key}, or for links
+   * {@code src} and {@code dst}, of keys that may repeat. A temporal plan reads each row's {@code
+   * time}. Links may bring {@code edge_label}, or negatives in columns that start with {@code
+   * dst_neg}. Any other column arrives with a row for each seed. A plan's JSON holds only the
+   * table's hash.
+   */
+  public Plan seedTable(Frame rows) {
+    return with(SeedTable.of(rows));
+  }
+
   /** The seeds' node type. It is needed only where more than one could be meant. */
   public Plan nodeType(String type) {
-    return with(PlanSpec.NODE_TYPE, type);
+    return with(PlanKey.NODE_TYPE, type);
+  }
+
+  /** How many negative destinations to draw for each link; none by default. */
+  public Plan negatives(int perLink) {
+    return with(PlanKey.NEGATIVES, perLink);
+  }
+
+  /** Binary by default. */
+  public Plan negativeMode(NegativeMode mode) {
+    return with(PlanKey.NEGATIVE_MODE, mode);
+  }
+
+  /** Whether a node is a negative in proportion to its visible in-edges, and not uniformly. */
+  public Plan negativesByDegree(boolean byDegree) {
+    return with(PlanKey.NEGATIVES_BY_DEGREE, byDegree);
+  }
+
+  /** Whether a negative may be the source, the positive, or a node that the source links to. */
+  public Plan uncheckedNegatives(boolean unchecked) {
+    return with(PlanKey.UNCHECKED_NEGATIVES, unchecked);
+  }
+
+  /** Whether a negative may be a node that does not yet exist at its seed's time. */
+  public Plan futureNegatives(boolean future) {
+    return with(PlanKey.FUTURE_NEGATIVES, future);
+  }
+
+  /** Whether the links that a batch is to predict may also be among its edges. */
+  public Plan keepSupervision(boolean keep) {
+    return with(PlanKey.KEEP_SUPERVISION, keep);
+  }
+
+  /** The relation that holds the links the other way round, where its name does not tell. */
+  public Plan reverse(Relation relation) {
+    return with(PlanKey.REVERSE, relation.toString());
   }
 
   /**
-   * How many in-edges of each relation to draw for a node in each hop, the hop next to the seeds
+   * How many edges of each relation to draw for a node in each hop, the hop next to the seeds
    * first; -1 takes all. The default is 10, 10.
    */
   public Plan fanout(int... perHop) {
-    return with(PlanSpec.FANOUT, perHop);
+    return with(PlanKey.FANOUT, perHop);
+  }
+
+  /** The fanout of one relation, named as in the graph. All fanouts have the same length. */
+  public Plan fanout(Relation relation, int... perHop) {
+    Map<String, Object> fanouts = new HashMap<>(spec.get(PlanKey.FANOUTS));
+    fanouts.put(relation.toString(), perHop);
+    return with(PlanKey.FANOUTS, fanouts);
+  }
+
+  /** In-edges by default. */
+  public Plan direction(Direction direction) {
+    return with(PlanKey.DIRECTION, direction);
   }
 
   /** Whether an edge may be drawn more than once. By default it may not. */
   public Plan replace(boolean replace) {
-    return with(PlanSpec.REPLACE, replace);
+    return with(PlanKey.REPLACE, replace);
   }
 
-  /** Seeds in a batch; 1,024 by default. */
+  /** Draws edges in proportion to an edge column, in each relation that has it. */
+  public Plan weight(String column) {
+    return with(PlanKey.WEIGHT, column);
+  }
+
+  /** Whether the nodes of a hop share their draws (LABOR-0), and so reach fewer nodes. */
+  public Plan labor(boolean labor) {
+    return with(PlanKey.LABOR, labor);
+  }
+
+  /** Whether each seed gets a subgraph of its own, which the node field {@code batch} names. */
+  public Plan disjoint(boolean disjoint) {
+    return with(PlanKey.DISJOINT, disjoint);
+  }
+
+  /** Directional by default. */
+  public Plan subgraph(Subgraph subgraph) {
+    return with(PlanKey.SUBGRAPH, subgraph);
+  }
+
+  /**
+   * Lets a seed see only the nodes and edges whose time, in this column, is earlier than its own.
+   * The batch is then disjoint.
+   */
+  public Plan time(String column) {
+    return with(PlanKey.TIME, column);
+  }
+
+  /** Whether what happens at the very time of a seed, or of {@link #asOf}, is visible. */
+  public Plan inclusive(boolean inclusive) {
+    return with(PlanKey.INCLUSIVE, inclusive);
+  }
+
+  /** Hides the edges that are more than this much older than their seed, in the column's unit. */
+  public Plan timeWindow(long length) {
+    return with(PlanKey.TIME_WINDOW, length);
+  }
+
+  public Plan timeWindow(Duration length) {
+    return with(PlanKey.TIME_WINDOW, length.toString());
+  }
+
+  /** Whether a temporal plan takes a node's latest edges, in place of a draw. */
+  public Plan mostRecent(boolean mostRecent) {
+    return with(PlanKey.MOST_RECENT, mostRecent);
+  }
+
+  /** Hides from all seeds what is not earlier than this, in the unit of the graph's times. */
+  public Plan asOf(long time) {
+    return with(PlanKey.AS_OF, time);
+  }
+
+  public Plan asOf(Instant time) {
+    return with(PlanKey.AS_OF, time.toString());
+  }
+
+  /** The splits whose edges may be followed, or {@code "all"}, in relations that have splits. */
+  public Plan visible(String... splits) {
+    return with(PlanKey.VISIBLE, splits);
+  }
+
+  /** Seeds in a batch; by default 1,024 nodes or links, or 128 graphs. */
   public Plan batchSize(int seeds) {
-    return with(PlanSpec.BATCH_SIZE, seeds);
+    return with(PlanKey.BATCH_SIZE, seeds);
   }
 
   /**
@@ -82,27 +229,27 @@ public final class Plan {
    * names, none. By default, {@code e_id} and every column that is not text.
    */
   public Plan columns(String... names) {
-    return with(PlanSpec.COLUMNS, names);
+    return with(PlanKey.COLUMNS, names);
   }
 
   /** The seed of all randomness: the order of seeds, and the draws. It is 0 by default. */
   public Plan seed(long seed) {
-    return with(PlanSpec.SEED, seed);
+    return with(PlanKey.SEED, seed);
   }
 
   /** Shuffles the seeds anew in each epoch, as is the default, and sets the {@link #seed}. */
   public Plan shuffle(long seed) {
-    return seed(seed).with(PlanSpec.SHUFFLE, true);
+    return seed(seed).with(PlanKey.SHUFFLE, true);
   }
 
   /** Keeps the seeds in their given order. */
   public Plan noShuffle() {
-    return with(PlanSpec.SHUFFLE, false);
+    return with(PlanKey.SHUFFLE, false);
   }
 
   /** Whether to leave out a last batch that is short. By default it is kept. */
   public Plan dropLast(boolean dropLast) {
-    return with(PlanSpec.DROP_LAST, dropLast);
+    return with(PlanKey.DROP_LAST, dropLast);
   }
 
   /** The plan with its format version, keys sorted and defaults left out. */
@@ -112,7 +259,7 @@ public final class Plan {
 
   @Internal
   public static Plan read(Json json) {
-    return new Plan(PlanSpec.read(json));
+    return new Plan(PlanSpec.read(json), null);
   }
 
   @Internal
@@ -120,14 +267,21 @@ public final class Plan {
     return spec;
   }
 
+  /** The seed table, unless the plan has none or knows only its hash. */
+  @Internal
+  public Optional<SeedTable> table() {
+    return Optional.ofNullable(table);
+  }
+
+  @Internal
+  public Plan with(SeedTable seeds) {
+    return new Plan(spec.with(PlanKey.SEED_TABLE, seeds.hash()), seeds);
+  }
+
   /** This plan with one key of its JSON set. Seeds of any kind replace those that it has. */
   @Internal
-  public Plan with(String key, Object value) {
-    ObjectNode json = spec.toJson();
-    if (PlanSpec.KINDS_OF_SEEDS.contains(key)) {
-      json.remove(PlanSpec.KINDS_OF_SEEDS);
-    }
-    return read(Json.of(json.set(key, Json.tree(value))));
+  public Plan with(PlanKey<?> key, Object value) {
+    return new Plan(spec.with(key, value), table);
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.internal.Mix;
+import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.PlanSpec;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -87,20 +88,20 @@ final class OracleSampler {
   }
 
   List<Result> epoch(PlanSpec plan, String seedType, List<Integer> seeds, long epoch) {
-    SeedOrder order = new SeedOrder(seeds.size(), plan.seed(), epoch);
+    SeedOrder order = new SeedOrder(seeds.size(), plan.get(PlanKey.SEED), epoch);
     List<Long> positions =
         LongStream.range(0, seeds.size())
-            .mapToObj(place -> plan.shuffle() ? order.seedPosition(place) : place)
+            .mapToObj(place -> plan.get(PlanKey.SHUFFLE) ? order.seedPosition(place) : place)
             .toList();
     List<Result> results = new ArrayList<>();
     for (int first = 0; first < seeds.size(); first += plan.batchSize()) {
       List<Long> inputIds =
           positions.subList(first, Math.min(seeds.size(), first + plan.batchSize()));
-      if (inputIds.size() == plan.batchSize() || !plan.dropLast()) {
+      if (inputIds.size() == plan.batchSize() || !plan.get(PlanKey.DROP_LAST)) {
         Result result = empty(inputIds);
         inputIds.forEach(
             position -> result.nodes().get(seedType).add(seeds.get(position.intValue())));
-        expand(result, plan, DrawKeys.ofBatch(plan.seed(), epoch, results.size()));
+        expand(result, plan, DrawKeys.ofBatch(plan.get(PlanKey.SEED), epoch, results.size()));
         results.add(result);
       }
     }
@@ -120,7 +121,7 @@ final class OracleSampler {
 
   private void expand(Result result, PlanSpec plan, long batchKey) {
     endHop(result);
-    for (int hop = 0; hop < plan.fanout().size(); hop++) {
+    for (int hop = 0; hop < plan.get(PlanKey.FANOUT).size(); hop++) {
       for (Relation relation : info.relations().keySet()) {
         Nodes sources = result.nodes().get(relation.source());
         Nodes destinations = result.nodes().get(relation.destination());
@@ -131,7 +132,8 @@ final class OracleSampler {
           int node = destinations.ids().get(local);
           long key = DrawKeys.ofNode(DrawKeys.ofHop(batchKey, hop, relation), node);
           List<Edge> all = inEdges.get(relation).getOrDefault(node, List.of());
-          for (Edge edge : draw(all, plan.fanout().get(hop), plan.replace(), key)) {
+          for (Edge edge :
+              draw(all, plan.get(PlanKey.FANOUT).get(hop), plan.get(PlanKey.REPLACE), key)) {
             edges.drawn().add(new Edge(edge.id(), sources.indexOf(edge.source()), local));
           }
         }

@@ -3,7 +3,7 @@ package io.graphflux.cli.internal;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanSpec;
+import io.graphflux.sample.internal.PlanKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -75,19 +75,19 @@ final class PlanOptions {
       throw new IllegalArgumentException("Give only one of --seeds and --keys.");
     }
     Plan plan = file == null ? Plan.nodes() : read(file);
-    plan = with(plan, PlanSpec.SEEDS, seeds);
-    plan = with(plan, PlanSpec.KEYS, keys);
-    plan = with(plan, PlanSpec.NODE_TYPE, nodeType);
-    plan = with(plan, PlanSpec.FANOUT, fanout);
-    plan = with(plan, PlanSpec.BATCH_SIZE, batchSize);
-    plan = with(plan, PlanSpec.COLUMNS, List.of("none").equals(columns) ? List.of() : columns);
-    plan = with(plan, PlanSpec.SEED, seed);
+    plan = with(plan, PlanKey.SEEDS, seeds);
+    plan = with(plan, PlanKey.KEYS, keys);
+    plan = with(plan, PlanKey.NODE_TYPE, nodeType);
+    plan = with(plan, PlanKey.FANOUT, fanout);
+    plan = with(plan, PlanKey.BATCH_SIZE, batchSize);
+    plan = with(plan, PlanKey.COLUMNS, List.of("none").equals(columns) ? List.of() : columns);
+    plan = with(plan, PlanKey.SEED, seed);
     plan = replace ? plan.replace(true) : plan;
     plan = dropLast ? plan.dropLast(true) : plan;
     return noShuffle ? plan.noShuffle() : plan;
   }
 
-  private static Plan with(Plan plan, String key, @Nullable Object value) {
+  private static Plan with(Plan plan, PlanKey<?> key, @Nullable Object value) {
     return value == null ? plan : plan.with(key, value);
   }
 

@@ -6,11 +6,11 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import java.nio.channels.Channels;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -102,8 +102,7 @@ final class SampleCommand implements Runnable {
       return plan;
     }
     List<String> columns =
-        Objects.requireNonNullElseGet(
-            plan.spec().columns(), () -> CheckedPlan.defaultColumns(graph));
+        plan.spec().find(PlanKey.COLUMNS).orElseGet(() -> CheckedPlan.defaultColumns(graph));
     return plan.columns(
         Stream.concat(columns.stream(), Stream.of(Names.KEY)).toArray(String[]::new));
   }

@@ -34,7 +34,7 @@ public final class GraphSummary {
     edges.forEach(
         (relation, set) -> {
           summary.hash.add("edges").add(relation.toString()).add(set.adjacency().hash());
-          relations.put(relation, summary.describe(set.columns(), Map.of()));
+          relations.put(relation, summary.describe(set.columns(), set.splits()));
         });
     TypeInfo graphs = new TypeInfo(1, Map.of(), Map.of());
     Map<String, ColumnType> labels = new LinkedHashMap<>();

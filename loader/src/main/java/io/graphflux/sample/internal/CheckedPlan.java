@@ -36,8 +36,13 @@ public final class CheckedPlan {
     this.snapshot = snapshot;
     GraphInfo graph = snapshot.info();
     seeds = SeedList.of(plan, snapshot);
-    columns = resolveColumns(plan.columns(), graph);
-    spec = plan.resolved(seeds.seeds(), seeds.type(), columns);
+    columns = resolveColumns(plan.find(PlanKey.COLUMNS).orElse(null), graph);
+    spec =
+        (seeds.seeds() instanceof Seeds.Named named
+                ? plan.with(PlanKey.SEEDS, named.split())
+                : plan)
+            .with(PlanKey.NODE_TYPE, seeds.type())
+            .with(PlanKey.COLUMNS, columns);
     id = new Sha256().add(ByteBuffer.wrap(spec.toJson().toString().getBytes(UTF_8))).finish();
     schema = SampleSchema.of(graph, columns);
     needsEdgeIds = schema.fields().stream().anyMatch(field -> field.scope() == Scope.EDGES);
@@ -100,7 +105,8 @@ public final class CheckedPlan {
   }
 
   public long batchCount() {
-    return (seeds.count() + (spec.dropLast() ? 0 : spec.batchSize() - 1)) / spec.batchSize();
+    return (seeds.count() + (spec.get(PlanKey.DROP_LAST) ? 0 : spec.batchSize() - 1))
+        / spec.batchSize();
   }
 
   Snapshot snapshot() {
@@ -123,8 +129,8 @@ public final class CheckedPlan {
   long[] seedPositions(long epoch, long number) {
     long first = Objects.checkIndex(number, batchCount()) * spec.batchSize();
     LongStream places = LongStream.range(first, Math.min(first + spec.batchSize(), seeds.count()));
-    return (spec.shuffle()
-            ? places.map(new SeedOrder(seeds.count(), spec.seed(), epoch)::seedPosition)
+    return (spec.get(PlanKey.SHUFFLE)
+            ? places.map(new SeedOrder(seeds.count(), spec.get(PlanKey.SEED), epoch)::seedPosition)
             : places)
         .toArray();
   }

@@ -43,12 +43,12 @@ final class SampledEdges {
 
   /** Draws in-edges for the destination type's frontier. */
   void expand(CheckedPlan plan, long batchKey, int hopIndex) {
-    int fanout = plan.spec().fanout().get(hopIndex);
+    int fanout = plan.spec().get(PlanKey.FANOUT).get(hopIndex);
     Hop hop =
         new Hop(
             relation,
             fanout,
-            plan.spec().replace(),
+            plan.spec().get(PlanKey.REPLACE),
             DrawKeys.ofHop(batchKey, hopIndex, relation),
             plan.needsEdgeIds());
     int first = sources().size();

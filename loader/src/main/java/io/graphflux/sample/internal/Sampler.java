@@ -47,8 +47,8 @@ public final class Sampler {
     try {
       long[] seedPositions = plan.seedPositions(epoch, number);
       start(plan.seeds().type(), plan.seeds().nodesAt().apply(seedPositions));
-      long batchKey = DrawKeys.ofBatch(plan.spec().seed(), epoch, number);
-      for (int hop = 0; hop < plan.spec().fanout().size(); hop++) {
+      long batchKey = DrawKeys.ofBatch(plan.spec().get(PlanKey.SEED), epoch, number);
+      for (int hop = 0; hop < plan.spec().get(PlanKey.FANOUT).size(); hop++) {
         expand(plan, batchKey, hop);
       }
       return SampleWriter.write(

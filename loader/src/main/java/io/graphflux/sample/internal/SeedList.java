@@ -16,19 +16,24 @@ import java.util.function.Function;
 /** A plan's seeds on one graph: their type, their number, and the node at each position. */
 record SeedList(Seeds seeds, String type, long count, Function<long[], int[]> nodesAt) {
   static SeedList of(PlanSpec plan, Snapshot snapshot) {
-    if (plan.nodeType() == null && snapshot.info().graphs().count() > 1) {
+    String nodeType = plan.find(PlanKey.NODE_TYPE).orElse(null);
+    if (nodeType == null && snapshot.info().graphs().count() > 1) {
       throw new IllegalArgumentException(
           "This is a list of graphs, and batches of whole graphs are not supported. To sample its"
               + " nodes, pass --node-type.");
     }
     Map<String, TypeInfo> types = snapshot.info().nodeTypes();
-    if (plan.nodeType() != null) {
-      types = Map.of(plan.nodeType(), Messages.named(types, plan.nodeType(), "node type"));
+    if (nodeType != null) {
+      types = Map.of(nodeType, Messages.named(types, nodeType, "node type"));
     }
     Seeds seeds =
-        plan.seeds() != null
-            ? plan.seeds()
-            : new Seeds.Named(typesWith(types, Names.TRAIN).isEmpty() ? Names.ALL : Names.TRAIN);
+        plan.has(PlanKey.IDS)
+            ? new Seeds.Ids(plan.get(PlanKey.IDS))
+            : plan.has(PlanKey.KEYS)
+                ? new Seeds.Keys(plan.get(PlanKey.KEYS))
+                : new Seeds.Named(
+                    plan.find(PlanKey.SEEDS)
+                        .orElse(typesWith(types, Names.TRAIN).isEmpty() ? Names.ALL : Names.TRAIN));
     if (seeds instanceof Seeds.Named named && !named.split().equals(Names.ALL)) {
       return ofSplit(named, types, snapshot);
     }

@@ -9,6 +9,7 @@ import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.PlanSpec;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
@@ -62,13 +63,13 @@ public final class NodeTraining {
     this.flow = flow;
     nodes = checkGraph(source.info());
     PlanSpec spec = plan.spec();
-    if (spec.columns() != null
-        && !spec.columns().containsAll(List.of(Names.FEATURES, Names.LABEL))) {
+    if (spec.has(PlanKey.COLUMNS)
+        && !spec.get(PlanKey.COLUMNS).containsAll(List.of(Names.FEATURES, Names.LABEL))) {
       throw new IllegalArgumentException(
           "Training needs the columns x and y. Add them to --columns, or leave it out.");
     }
-    if (spec.fanout().isEmpty()
-        || (evalFanout != null && evalFanout.size() != spec.fanout().size())) {
+    if (spec.get(PlanKey.FANOUT).isEmpty()
+        || (evalFanout != null && evalFanout.size() != spec.get(PlanKey.FANOUT).size())) {
       throw new IllegalArgumentException(
           "The model has a layer for each hop, so --fanout needs a hop, and --eval-fanout as many"
               + " as --fanout.");
@@ -76,14 +77,14 @@ public final class NodeTraining {
     if (evalFanout != null && evalFanout.stream().anyMatch(edges -> edges < -1)) {
       throw new IllegalArgumentException("Each hop of --eval-fanout is 0 or more, or -1 for all.");
     }
-    this.plan = spec.columns() == null ? plan.columns(Names.FEATURES, Names.LABEL) : plan;
+    this.plan = spec.has(PlanKey.COLUMNS) ? plan : plan.columns(Names.FEATURES, Names.LABEL);
     evaluation =
         Plan.nodes()
-            .with(PlanSpec.FANOUT, evalFanout == null ? spec.fanout() : evalFanout)
-            .replace(spec.replace())
+            .with(PlanKey.FANOUT, evalFanout == null ? spec.get(PlanKey.FANOUT) : evalFanout)
+            .replace(spec.get(PlanKey.REPLACE))
             .batchSize(spec.batchSize())
             .columns(Names.FEATURES, Names.LABEL)
-            .seed(spec.seed())
+            .seed(spec.get(PlanKey.SEED))
             .noShuffle();
   }
 
@@ -116,9 +117,9 @@ public final class NodeTraining {
             new NodeClassifier(
                 features,
                 countClasses(),
-                plan.spec().fanout().size(),
+                plan.spec().get(PlanKey.FANOUT).size(),
                 settings,
-                plan.spec().seed())) {
+                plan.spec().get(PlanKey.SEED))) {
       Steps steps = new Steps(model, listener, train.batchCount() * settings.epochs());
       Epoch best = null;
       double testAccuracy = Double.NaN;
@@ -150,8 +151,8 @@ public final class NodeTraining {
   /** A split's nodes, or none if the graph lacks it. */
   private Plan evaluationOf(String split) {
     return nodes.splits().containsKey(split)
-        ? evaluation.with(PlanSpec.SEEDS, split)
-        : evaluation.with(PlanSpec.IDS, List.of());
+        ? evaluation.with(PlanKey.SEEDS, split)
+        : evaluation.with(PlanKey.IDS, List.of());
   }
 
   /** Labels with no class names are read through the source, which may be workers. */

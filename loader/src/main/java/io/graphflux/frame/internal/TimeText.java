@@ -1,0 +1,112 @@
+package io.graphflux.frame.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.internal.Messages;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Moments and lengths of time as users write them. A bare number is in the unit of the column that
+ * it is compared with. Anything else needs a column that has a unit, and is rounded down to it.
+ */
+public final class TimeText {
+  private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,19}");
+  private static final Pattern LENGTH = Pattern.compile("([0-9]{1,18})(ns|us|ms|s|m|h|d|w)");
+  private static final Pattern ZONED = Pattern.compile(".*T.*(Z|[+-][0-9:]+)");
+  private static final Map<String, ChronoUnit> UNITS =
+      Map.of(
+          "ns",
+          ChronoUnit.NANOS,
+          "us",
+          ChronoUnit.MICROS,
+          "ms",
+          ChronoUnit.MILLIS,
+          "s",
+          ChronoUnit.SECONDS,
+          "m",
+          ChronoUnit.MINUTES,
+          "h",
+          ChronoUnit.HOURS,
+          "d",
+          ChronoUnit.DAYS,
+          "w",
+          ChronoUnit.WEEKS);
+
+  private TimeText() {}
+
+  /** A number, a date, or a date with a time of day, which with no zone is in UTC. */
+  public static long moment(String text, Optional<TimeUnit> unit) {
+    return parse(
+        text,
+        unit,
+        TimeText::sinceEpoch,
+        "a number, or a date such as 2020-01-31 or 2020-01-31T12:00:00Z");
+  }
+
+  /** A number, a number with a unit such as {@code 90s} or {@code 7d}, or ISO's {@code PT90S}. */
+  public static long length(String text, Optional<TimeUnit> unit) {
+    return parse(
+        text, unit, TimeText::duration, "a number, or a length such as 90s, 15m, 12h or 7d");
+  }
+
+  private static long parse(
+      String text, Optional<TimeUnit> unit, Function<String, Duration> reader, String forms) {
+    try {
+      if (NUMBER.matcher(text).matches()) {
+        return new BigInteger(text).longValueExact();
+      }
+      Duration value = reader.apply(text);
+      TimeUnit target =
+          unit.orElseThrow(
+              () ->
+                  new IllegalArgumentException(
+                      "The graph's times are plain numbers, so give a number in place of "
+                          + Messages.quote(text)
+                          + "."));
+      return Math.addExact(
+          Math.multiplyExact(value.getSeconds(), target.convert(1, TimeUnit.SECONDS)),
+          target.convert(value.getNano(), TimeUnit.NANOSECONDS));
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(Messages.quote(text) + " is not " + forms + ".", e);
+    } catch (ArithmeticException e) {
+      throw new IllegalArgumentException(
+          Messages.quote(text) + " does not fit int64 in the graph's unit of time.", e);
+    }
+  }
+
+  private static Duration sinceEpoch(String text) {
+    String iso = text.replace(' ', 'T');
+    Instant instant;
+    if (ZONED.matcher(iso).matches()) {
+      instant = OffsetDateTime.parse(iso).toInstant();
+    } else if (iso.contains("T")) {
+      instant = LocalDateTime.parse(iso).toInstant(ZoneOffset.UTC);
+    } else {
+      instant = LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);
+    }
+    return Duration.between(Instant.EPOCH, instant);
+  }
+
+  private static Duration duration(String text) {
+    Matcher parts = LENGTH.matcher(text);
+    return parts.matches()
+        ? requireNonNull(UNITS.get(parts.group(2)))
+            .getDuration()
+            .multipliedBy(Long.parseLong(parts.group(1)))
+        : Duration.parse(text);
+  }
+}
