@@ -8,10 +8,10 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.Scope;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,7 @@ import java.util.Map;
  * batch and its columns throw {@link IllegalStateException}; {@link #copy} keeps the data.
  */
 public final class Batch implements AutoCloseable {
-  private final Sample sample;
+  private final SampleBlock sample;
   private final long epoch;
   private final long number;
   private final Frame seeds;
@@ -33,7 +33,7 @@ public final class Batch implements AutoCloseable {
 
   /** Assembles a batch, which takes over the sample's lifetime. */
   @Internal
-  public Batch(Sample sample) {
+  public Batch(SampleBlock sample) {
     this.sample = sample;
     epoch = sample.epoch();
     number = sample.number();
@@ -76,7 +76,10 @@ public final class Batch implements AutoCloseable {
     return List.copyOf(edges.keySet());
   }
 
-  /** A row for each seed: {@code input_id} is its position in the plan's seed list. */
+  /**
+   * A row for each seed, be it a node, a link or a graph: its own columns, and {@code input_id},
+   * its position in the plan's seed list.
+   */
   public Frame seeds() {
     sample.lifetime().checkOpen();
     return seeds;
@@ -108,20 +111,65 @@ public final class Batch implements AutoCloseable {
 
   /**
    * Two rows of int32 positions in {@link #nodes}: edge e runs from {@code getLong(0, e)} to {@code
-   * getLong(1, e)}. Edges come grouped by destination, in ascending order.
+   * getLong(1, e)}. A plan's edges come grouped by destination, in ascending order.
    */
   public Column edgeIndex(Relation relation) {
-    ColumnType type = ColumnType.of(ElementType.INT32, (int) edges(relation).length());
-    Region bytes =
-        sample.column(Scope.RELATION, relation.toString(), Names.EDGE_INDEX).rows().chunk(0);
-    return new Column(type, Rows.of(bytes, 2, type.rowBytes()), sample.lifetime(), null);
+    Messages.named(edges, relation, "relation");
+    return twoRows(sample.column(Scope.RELATION, relation.toString(), Names.EDGE_INDEX));
+  }
+
+  /**
+   * In a link batch with binary negatives or none: the pairs to score, in the form of {@link
+   * #edgeIndex}.
+   */
+  public Column edgeLabelIndex() {
+    return twoRows(linkField(Scope.RELATION, Names.EDGE_LABEL_INDEX));
+  }
+
+  /**
+   * For each pair of {@link #edgeLabelIndex}: 1, 0 for a negative, or -1 where no negative could be
+   * found. A seed table's own labels arrive as they are.
+   */
+  public Column edgeLabel() {
+    return linkField(Scope.RELATION, Names.EDGE_LABEL);
+  }
+
+  /** In a batch of triplets: each link's source, as a position among the source type's nodes. */
+  public Column srcIndex() {
+    return linkField(Scope.NODE_TYPE, Names.SRC_INDEX);
+  }
+
+  /** Each link's destination, as a position among the destination type's nodes. */
+  public Column dstPosIndex() {
+    return linkField(Scope.NODE_TYPE, Names.DST_POS_INDEX);
+  }
+
+  /** Each link's negatives, likewise: a row a link, which is a scalar where each has one. */
+  public Column dstNegIndex() {
+    return linkField(Scope.NODE_TYPE, Names.DST_NEG_INDEX);
+  }
+
+  public Column ptr() {
+    return ptr(onlyType());
+  }
+
+  /** In a batch of whole graphs: where each graph's nodes of a type start, and then their count. */
+  public Column ptr(String type) {
+    nodes(type);
+    return sample.column(Scope.NODE_TYPE, type, Names.PTR);
+  }
+
+  /** The arrays that a sampler of your own passed through, by name. */
+  public Map<String, Column> extras() {
+    sample.lifetime().checkOpen();
+    return Collections.unmodifiableMap(sample.columns(Scope.EXTRAS, ""));
   }
 
   public int batchSize() {
     return batchSize(onlyType());
   }
 
-  /** How many of a type's nodes are seeds. */
+  /** How many of a type's nodes are seeds; in a batch of whole graphs, the number of graphs. */
   public int batchSize(String type) {
     return aboutType(type, Names.BATCH_SIZE)[0];
   }
@@ -167,13 +215,35 @@ public final class Batch implements AutoCloseable {
   }
 
   @Internal
-  public Sample sample() {
+  public SampleBlock sample() {
     return sample;
   }
 
   @Override
   public String toString() {
     return "Batch " + epoch + ":" + number + " " + nodes + " " + edges;
+  }
+
+  private Column linkField(Scope scope, String name) {
+    sample.lifetime().checkOpen();
+    return sample.owners(scope).stream()
+        .filter(owner -> sample.columns(scope, owner).containsKey(name))
+        .map(owner -> sample.column(scope, owner, name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "The batch has no "
+                        + name
+                        + ", which takes a link plan whose negative mode is "
+                        + (scope == Scope.RELATION ? "binary." : "triplet.")));
+  }
+
+  private Column twoRows(Column flat) {
+    sample.lifetime().checkOpen();
+    ColumnType type = ColumnType.of(ElementType.INT32, (int) (flat.length() / 2));
+    return new Column(
+        type, Rows.of(flat.rows().chunk(0), 2, type.rowBytes()), sample.lifetime(), null);
   }
 
   private int[] aboutType(String type, String name) {

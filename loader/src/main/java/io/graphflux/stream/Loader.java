@@ -6,6 +6,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
@@ -15,6 +16,7 @@ import io.graphflux.stream.internal.EventLoops;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.Window;
 import io.graphflux.stream.internal.WindowFlux;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
@@ -42,6 +44,14 @@ public final class Loader implements AutoCloseable {
     return of(SampleSource.of(graph), plan, flow);
   }
 
+  public static Loader of(GraphList graphs, Plan plan) {
+    return of(graphs.union(), plan);
+  }
+
+  public static Loader of(GraphList graphs, Plan plan, Flow flow) {
+    return of(graphs.union(), plan, flow);
+  }
+
   public static Loader of(SampleSource source, Plan plan) {
     return of(source, plan, Flow.defaults());
   }
@@ -65,6 +75,11 @@ public final class Loader implements AutoCloseable {
   /** The number of batches in each epoch. */
   public long batchCount() {
     return source.batchCount();
+  }
+
+  /** What the plan check found that you should know, such as the types that have no time. */
+  public List<String> notices() {
+    return source.notices();
   }
 
   /** The batches of one epoch, on the terms of {@link #epochs}. */

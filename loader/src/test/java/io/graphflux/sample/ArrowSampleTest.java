@@ -16,7 +16,7 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleField;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.sample.internal.Sampler;
@@ -44,7 +44,7 @@ class ArrowSampleTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 3})
   void arrowsReaderReadsARunOfSamples(int fanout) throws IOException {
-    List<Sample> samples =
+    List<SampleBlock> samples =
         Fixtures.batches(graph, plan.fanout(fanout, 2)).stream().map(Batch::sample).toList();
     SampleSchema schema = samples.get(0).schema();
     ByteArrayOutputStream stream = new ByteArrayOutputStream();
@@ -55,7 +55,7 @@ class ArrowSampleTest {
     try (BufferAllocator allocator = new RootAllocator();
         ArrowReader reader =
             new ArrowStreamReader(new ByteArrayInputStream(stream.toByteArray()), allocator)) {
-      for (Sample sample : samples) {
+      for (SampleBlock sample : samples) {
         assertThat(reader.loadNextBatch()).isTrue();
         VectorSchemaRoot root = reader.getVectorSchemaRoot();
         assertThat(root.getRowCount()).isEqualTo(1);
@@ -85,7 +85,7 @@ class ArrowSampleTest {
       loader.forEach(
           0,
           batch -> {
-            Sample sample = batch.sample();
+            SampleBlock sample = batch.sample();
             misalignments.add((int) (sample.message().size() % 64));
             misalignments.add(sample.schema().message().length % 64);
             for (SampleField field : sample.schema().fields()) {
@@ -102,15 +102,15 @@ class ArrowSampleTest {
 
   @Test
   void aSampleIsReadBackFromItsBytesAndRefusedIfCutShort() {
-    Sample sample = Fixtures.batches(graph, plan).get(1).sample();
+    SampleBlock sample = Fixtures.batches(graph, plan).get(1).sample();
     SampleSchema schema = SampleSchema.parse(sample.schema().message());
     Region message = sample.message();
 
     assertThat(schema.fields()).isEqualTo(sample.schema().fields());
-    assertThat(Sample.read(schema, message, Lifetime.COLLECTED).digest())
+    assertThat(SampleBlock.read(schema, message, Lifetime.COLLECTED).digest())
         .isEqualTo(sample.digest());
     for (long size : new long[] {0, 7, 64, message.size() - 64, message.size() - 1}) {
-      assertThatThrownBy(() -> Sample.read(schema, message.slice(0, size), Lifetime.COLLECTED))
+      assertThatThrownBy(() -> SampleBlock.read(schema, message.slice(0, size), Lifetime.COLLECTED))
           .isInstanceOf(IllegalArgumentException.class);
     }
   }

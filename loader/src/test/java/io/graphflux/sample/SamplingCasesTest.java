@@ -15,7 +15,7 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.Sampler;
 import io.graphflux.stream.Loader;
 import java.lang.management.ManagementFactory;
@@ -116,7 +116,7 @@ class SamplingCasesTest {
     sampler.sample(plan, 0, 0, reservation);
 
     long before = threads.getCurrentThreadAllocatedBytes();
-    Sample sample = sampler.sample(plan, 0, 0, reservation);
+    SampleBlock sample = sampler.sample(plan, 0, 0, reservation);
     long allocated = threads.getCurrentThreadAllocatedBytes() - before;
 
     long nodes = new Batch(sample).nodes().length();

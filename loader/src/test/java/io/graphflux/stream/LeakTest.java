@@ -9,7 +9,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.graph.Graph;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -101,8 +101,8 @@ class LeakTest {
   }
 
   /** The answer for a batch that comes so far after the last one delivered. */
-  private static Mono<Sample> later(
-      Ending ending, Stage stage, long distance, Mono<Sample> answer) {
+  private static Mono<SampleBlock> later(
+      Ending ending, Stage stage, long distance, Mono<SampleBlock> answer) {
     if (distance == 1 && ending == Ending.SOURCE_THROWS) {
       throw new Failure();
     }

@@ -4,7 +4,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.OpenSource;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -14,7 +14,7 @@ import reactor.core.publisher.Mono;
 final class MeddlingSource implements SampleSource {
   /** Changes the answer to a request. */
   interface Meddler {
-    Mono<Sample> apply(long number, Mono<Sample> answer);
+    Mono<SampleBlock> apply(long number, Mono<SampleBlock> answer);
   }
 
   final AtomicInteger requests = new AtomicInteger();
@@ -36,7 +36,7 @@ final class MeddlingSource implements SampleSource {
     OpenSource open = inner.open(plan, flow);
     return new OpenSource() {
       @Override
-      public Mono<Sample> sample(long epoch, long number, Reservation reservation) {
+      public Mono<SampleBlock> sample(long epoch, long number, Reservation reservation) {
         requests.incrementAndGet();
         return meddler.apply(number, open.sample(epoch, number, reservation));
       }

@@ -21,6 +21,19 @@ public final class Names {
   public static final String BATCH_SIZE = "batch_size";
   public static final String NUM_SAMPLED_NODES = "num_sampled_nodes";
   public static final String NUM_SAMPLED_EDGES = "num_sampled_edges";
+  public static final String SEED_TIME = "seed_time";
+  public static final String BATCH = "batch";
+  public static final String PTR = "ptr";
+  public static final String EDGE_LABEL_INDEX = "edge_label_index";
+  public static final String EDGE_LABEL = "edge_label";
+  public static final String SRC_INDEX = "src_index";
+  public static final String DST_POS_INDEX = "dst_pos_index";
+  public static final String DST_NEG_INDEX = "dst_neg_index";
+
+  /** Fields of seeds. A graph may have columns of these names, but not gather them beside these. */
+  public static final String GRAPH_ID = "g_id";
+
+  public static final String NEGATIVE_VALID = "negative_valid";
 
   /** PyG's names for the fields of a batch, which a column would hide. */
   private static final Set<String> BATCH_FIELDS =
@@ -32,14 +45,14 @@ public final class Names {
           BATCH_SIZE,
           NUM_SAMPLED_NODES,
           NUM_SAMPLED_EDGES,
-          "seed_time",
-          "batch",
-          "ptr",
-          "edge_label_index",
-          "edge_label",
-          "src_index",
-          "dst_pos_index",
-          "dst_neg_index");
+          SEED_TIME,
+          BATCH,
+          PTR,
+          EDGE_LABEL_INDEX,
+          EDGE_LABEL,
+          SRC_INDEX,
+          DST_POS_INDEX,
+          DST_NEG_INDEX);
 
   private static final int LONGEST = 1024;
 

@@ -104,6 +104,10 @@ public final class CheckedPlan {
     return schema;
   }
 
+  public List<String> notices() {
+    return List.of();
+  }
+
   public long batchCount() {
     return (seeds.count() + (spec.get(PlanKey.DROP_LAST) ? 0 : spec.batchSize() - 1))
         / spec.batchSize();

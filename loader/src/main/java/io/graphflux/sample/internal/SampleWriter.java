@@ -43,7 +43,7 @@ final class SampleWriter {
   private SampleWriter() {}
 
   /** The sample, or null if it got no block. */
-  static @Nullable Sample write(
+  static @Nullable SampleBlock write(
       SampleSchema schema, Function<SampleField, Content> contentOf, Reservation reservation) {
     List<Content> contents = schema.fields().stream().map(contentOf).toList();
     SampleLayout layout =
@@ -69,7 +69,7 @@ final class SampleWriter {
         contents.get(i).write().accept(layout.buffers(block.region(), i));
       }
 
-      return new Sample(schema, layout, block.region(), block.lifetime());
+      return new SampleBlock(schema, layout, block.region(), block.lifetime());
     } finally {
       block.lifetime().unpin();
     }

@@ -40,7 +40,7 @@ public final class Sampler {
   }
 
   /** One batch's sample, or null if the reservation gave it no block. */
-  public @Nullable Sample sample(
+  public @Nullable SampleBlock sample(
       CheckedPlan plan, long epoch, long number, Reservation reservation) {
     Lifetime graph = plan.snapshot().lifetime();
     graph.pin();
@@ -59,7 +59,7 @@ public final class Sampler {
                     Content.of(
                         Long.BYTES,
                         new LongList(field.name().equals(SampleField.EPOCH) ? epoch : number));
-                case SEEDS -> Content.of(Long.BYTES, new LongList(seedPositions));
+                case SEEDS, EXTRAS -> Content.of(Long.BYTES, new LongList(seedPositions));
                 case NODE_TYPE, NODES ->
                     nodeContent(plan.snapshot(), field, nodesOf(field.owner()));
                 case RELATION, EDGES ->

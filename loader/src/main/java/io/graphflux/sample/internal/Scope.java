@@ -14,6 +14,8 @@ public enum Scope {
   NODE_TYPE,
   /** A relation as a whole. */
   RELATION,
+  /** An array that a user's sampler passes through. */
+  EXTRAS,
   /** Where the batch stands in its stream. A digest leaves these out. */
   POSITION;
 

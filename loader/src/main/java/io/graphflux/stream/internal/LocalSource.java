@@ -5,7 +5,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
@@ -54,7 +54,7 @@ public record LocalSource(Snapshot snapshot) implements SampleSource {
     }
 
     @Override
-    public Mono<Sample> sample(long epoch, long number, Reservation reservation) {
+    public Mono<SampleBlock> sample(long epoch, long number, Reservation reservation) {
       return threads.sample(plan, epoch, number, reservation);
     }
 

@@ -2,8 +2,9 @@ package io.graphflux.stream.internal;
 
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.memory.internal.Reservation;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
+import java.util.List;
 import reactor.core.publisher.Mono;
 
 /** A source that was opened for one plan, on one version of its graph. */
@@ -13,6 +14,11 @@ public interface OpenSource extends AutoCloseable {
   SampleSchema schema();
 
   long batchCount();
+
+  /** What the plan check found that a user should know, a sentence each. */
+  default List<String> notices() {
+    return List.of();
+  }
 
   /** How many samples it can make at once. */
   int parallelism();
@@ -24,7 +30,7 @@ public interface OpenSource extends AutoCloseable {
    * Makes one sample in a block from the reservation, which stays the caller's. The result is empty
    * if the reservation gave none.
    */
-  Mono<Sample> sample(long epoch, long number, Reservation reservation);
+  Mono<SampleBlock> sample(long epoch, long number, Reservation reservation);
 
   @Override
   void close();

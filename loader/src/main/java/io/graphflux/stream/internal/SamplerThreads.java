@@ -6,7 +6,7 @@ import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.Sampler;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
@@ -41,7 +41,8 @@ public final class SamplerThreads implements AutoCloseable {
   }
 
   /** As {@link OpenSource#sample}. A request that is cancelled before its turn costs nothing. */
-  public Mono<Sample> sample(CheckedPlan plan, long epoch, long number, Reservation reservation) {
+  public Mono<SampleBlock> sample(
+      CheckedPlan plan, long epoch, long number, Reservation reservation) {
     return Mono.create(
         sink -> {
           Disposable wanted = Disposables.single();
@@ -58,8 +59,8 @@ public final class SamplerThreads implements AutoCloseable {
   /**
    * Errors of the JVM are wrapped, because Reactor would rethrow them and leave the stream waiting.
    */
-  private static void make(MonoSink<Sample> sink, Supplier<@Nullable Sample> work) {
-    Sample sample;
+  private static void make(MonoSink<SampleBlock> sink, Supplier<@Nullable SampleBlock> work) {
+    SampleBlock sample;
     try {
       try {
         sample = work.get();

@@ -1,7 +1,7 @@
 package io.graphflux.stream.internal;
 
 import io.graphflux.memory.internal.Block;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -26,7 +26,7 @@ final class Slot {
   long size = -1;
 
   @Nullable Block block;
-  @Nullable Sample sample;
+  @Nullable SampleBlock sample;
   @Nullable Throwable failure;
 
   /** Cancels the request in flight, or any that starts later. */

@@ -6,7 +6,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.Slot.State;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -207,7 +207,7 @@ public final class Window implements AutoCloseable {
     }
   }
 
-  private void finish(Slot slot, @Nullable Sample sample, @Nullable Throwable failure) {
+  private void finish(Slot slot, @Nullable SampleBlock sample, @Nullable Throwable failure) {
     synchronized (budget) {
       if (closed) {
         return;

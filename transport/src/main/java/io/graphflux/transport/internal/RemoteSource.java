@@ -6,7 +6,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.OpenSource;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -74,7 +74,7 @@ public final class RemoteSource implements OpenSource {
   public void checkGraph() {}
 
   @Override
-  public Mono<Sample> sample(long epoch, long number, Reservation reservation) {
+  public Mono<SampleBlock> sample(long epoch, long number, Reservation reservation) {
     return workers.askOne(
         worker -> {
           long start = System.nanoTime();

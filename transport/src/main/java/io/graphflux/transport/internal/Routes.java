@@ -7,7 +7,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -148,7 +148,7 @@ public final class Routes
     }
   }
 
-  private static Mono<Void> sendSample(HttpServerResponse response, Sample sample) {
+  private static Mono<Void> sendSample(HttpServerResponse response, SampleBlock sample) {
     byte[] schema = sample.schema().message();
     byte[] end = IpcFraming.endOfStream();
     response

@@ -4,7 +4,7 @@ import io.graphflux.batch.Batch;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.memory.internal.Region;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -37,7 +37,7 @@ final class SampleReceiver {
    *
    * @throws IllegalArgumentException if the body is not that whole batch
    */
-  @Nullable Sample finish(SampleSchema schema, long epoch, long number) {
+  @Nullable SampleBlock finish(SampleSchema schema, long epoch, long number) {
     if (!block.lifetime().tryPin()) {
       return null;
     }
@@ -52,7 +52,8 @@ final class SampleReceiver {
           || !holds(stream, start.length + size, end)) {
         throw new IllegalArgumentException("it is not a whole Arrow stream with the plan's schema");
       }
-      Sample sample = Sample.read(schema, stream.slice(start.length, size), block.lifetime());
+      SampleBlock sample =
+          SampleBlock.read(schema, stream.slice(start.length, size), block.lifetime());
       Batch batch = new Batch(sample);
       if (batch.epoch() != epoch || batch.number() != number) {
         throw new IllegalArgumentException("it is another batch than was asked for");

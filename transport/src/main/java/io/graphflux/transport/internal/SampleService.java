@@ -9,7 +9,7 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.SamplerThreads;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -74,7 +74,8 @@ public final class SampleService implements AutoCloseable {
   }
 
   /** Makes a sample and has it sent. Its block closes when the sending ends, however it ends. */
-  Mono<Void> sample(CheckedPlan plan, long epoch, long number, Function<Sample, Mono<Void>> send) {
+  Mono<Void> sample(
+      CheckedPlan plan, long epoch, long number, Function<SampleBlock, Mono<Void>> send) {
     return Mono.using(
         Disposables::composite,
         owned ->

@@ -8,7 +8,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
-import io.graphflux.sample.internal.Sample;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.OpenSource;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -84,7 +84,7 @@ final class WorkerClient {
   }
 
   /** As {@link OpenSource#sample}. The block is reserved at {@code Content-Length}. */
-  Mono<Sample> sample(PlanReceipt plan, long epoch, long number, Reservation reservation) {
+  Mono<SampleBlock> sample(PlanReceipt plan, long epoch, long number, Reservation reservation) {
     String path = Routes.PLANS + "/" + plan.id() + "/epochs/" + epoch + "/batches/" + number;
     return http.get()
         .uri(versioned(path, plan.graph(), plan.sampler()))
@@ -92,7 +92,7 @@ final class WorkerClient {
             (response, connection) -> {
               Flux<ByteBuf> body = connection.inbound().receive();
               if (!response.status().equals(HttpResponseStatus.OK)) {
-                return readJson(response, body).then(Mono.<Sample>empty());
+                return readJson(response, body).then(Mono.<SampleBlock>empty());
               }
               // Failing here closes the connection, rather than read a body that has nowhere to go.
               Block block = reservation.reserve(sampleLength(response));

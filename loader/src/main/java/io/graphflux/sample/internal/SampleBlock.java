@@ -13,7 +13,7 @@ import java.util.Map;
 /**
  * A sampler's output and its gathered columns, as views of one block. It does not own the block.
  */
-public final class Sample {
+public final class SampleBlock {
   private final SampleSchema schema;
   private final Region message;
   private final Lifetime lifetime;
@@ -21,7 +21,7 @@ public final class Sample {
 
   private record Place(Scope scope, String owner) {}
 
-  Sample(SampleSchema schema, SampleLayout layout, Region message, Lifetime lifetime) {
+  SampleBlock(SampleSchema schema, SampleLayout layout, Region message, Lifetime lifetime) {
     this.schema = schema;
     this.message = message;
     this.lifetime = lifetime;
@@ -38,8 +38,8 @@ public final class Sample {
    *
    * @throws IllegalArgumentException if its lengths do not agree with each other and the schema
    */
-  public static Sample read(SampleSchema schema, Region message, Lifetime lifetime) {
-    return new Sample(schema, SampleLayout.read(schema, message), message, lifetime);
+  public static SampleBlock read(SampleSchema schema, Region message, Lifetime lifetime) {
+    return new SampleBlock(schema, SampleLayout.read(schema, message), message, lifetime);
   }
 
   public SampleSchema schema() {
@@ -102,7 +102,7 @@ public final class Sample {
   }
 
   /** A copy in memory that the garbage collector frees. */
-  public Sample copy() {
+  public SampleBlock copy() {
     return read(
         schema,
         lifetime.pinned(() -> message.copy(Space.COLLECTED)),
