@@ -3,6 +3,7 @@ package io.graphflux.graph;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.internal.GraphInfoJson;
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,6 +15,7 @@ public final class GraphInfo {
   private final Map<Relation, TypeInfo> relations;
   private final TypeInfo graphs;
   private final Map<String, ColumnType> labels;
+  private final Map<String, Long> labelRows;
 
   @Internal
   public GraphInfo(
@@ -21,7 +23,9 @@ public final class GraphInfo {
       Map<String, TypeInfo> nodeTypes,
       Map<Relation, TypeInfo> relations,
       TypeInfo graphs,
-      Map<String, ColumnType> labels) {
+      Map<String, ColumnType> labels,
+      Map<String, Long> labelRows) {
+    this.labelRows = Map.copyOf(labelRows);
     this.graphs = graphs;
     this.labels = Collections.unmodifiableMap(new LinkedHashMap<>(labels));
     this.version = version;
@@ -50,6 +54,11 @@ public final class GraphInfo {
   /** The row type of each of a list's label tensors. */
   public Map<String, ColumnType> labels() {
     return labels;
+  }
+
+  @Internal
+  public long labelRows(String label) {
+    return Messages.named(labelRows, label, "label");
   }
 
   /** The number of nodes of all types. */

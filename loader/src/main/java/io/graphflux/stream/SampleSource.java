@@ -4,6 +4,7 @@ import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
+import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.internal.LocalSource;
 import io.graphflux.stream.internal.OpenSource;
@@ -15,7 +16,15 @@ import io.graphflux.stream.internal.OpenSource;
 public interface SampleSource {
   /** Samples a graph on each loader's own threads. Loaders do not close the graph. */
   static SampleSource of(Graph graph) {
-    return new LocalSource(new GraphSnapshot(graph));
+    return LocalSource.of(new GraphSnapshot(graph));
+  }
+
+  /**
+   * Gathers a graph's columns for a sampler of your own, which has so many batches in an epoch. A
+   * loader's plan then names only the columns.
+   */
+  static SampleSource of(Graph graph, long batchCount, CustomSampler sampler) {
+    return LocalSource.of(new GraphSnapshot(graph), batchCount, sampler);
   }
 
   /** Describes the graph. It may ask over the network. */

@@ -5,20 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.Fixtures;
 import io.graphflux.batch.Batch;
-import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.Candidates;
 import io.graphflux.draw.internal.Draws;
+import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.draw.internal.Hop;
+import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.GraphInfo;
-import io.graphflux.memory.internal.Lifetime;
-import io.graphflux.memory.internal.Region;
-import io.graphflux.memory.internal.RowIds;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.stream.internal.LocalSource;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -53,7 +52,7 @@ class ReproducibilityTest {
 
   @Test
   void aSnapshotThatSplitsEachFrontierGivesThePinnedBatches() {
-    try (Loader loader = Loader.of(new LocalSource(new Halving(new GraphSnapshot(graph))), PLAN)) {
+    try (Loader loader = Loader.of(LocalSource.of(halving(new GraphSnapshot(graph))), PLAN)) {
       assertThat(Fixtures.digests(loader)).isEqualTo(DIGESTS);
     }
   }
@@ -99,47 +98,43 @@ class ReproducibilityTest {
   }
 
   /** Draws for each half of a frontier apart, as two shards would. */
-  private record Halving(Snapshot whole) implements Snapshot {
+  private static Snapshot halving(Snapshot whole) {
+    return (Snapshot)
+        Proxy.newProxyInstance(
+            Snapshot.class.getClassLoader(),
+            new Class<?>[] {Snapshot.class},
+            (proxy, method, arguments) -> {
+              Object result = method.invoke(whole, arguments);
+              return result instanceof Neighborhoods edges ? new Halving(edges) : result;
+            });
+  }
+
+  private record Halving(Neighborhoods whole) implements Neighborhoods {
     @Override
-    public void draw(Hop hop, int[] frontier, int from, int to, Draws into) {
-      int middle = (from + to) / 2;
-      whole.draw(hop, frontier, from, middle, into);
-      whole.draw(hop, Arrays.copyOfRange(frontier, middle, to), 0, to - middle, into);
+    public void draw(Hop hop, Frontier all, Draws into) {
+      int middle = (all.from() + all.to()) / 2;
+      whole.draw(hop, part(all, all.from(), middle), into);
+      whole.draw(hop, part(all, middle, all.to()), into);
+    }
+
+    private static Frontier part(Frontier all, int from, int to) {
+      return new Frontier(
+          Arrays.copyOfRange(all.nodeIds(), from, to),
+          all.seedRows() == null ? null : Arrays.copyOfRange(all.seedRows(), from, to),
+          0,
+          to - from,
+          all.spans(),
+          all.excluded());
     }
 
     @Override
-    public GraphInfo info() {
-      return whole.info();
+    public boolean[] test(int[] owners, int[] neighbors, long[] latest) {
+      return whole.test(owners, neighbors, latest);
     }
 
     @Override
-    public Lifetime lifetime() {
-      return whole.lifetime();
-    }
-
-    @Override
-    public void expect(boolean edgeIds, List<ColumnRef> columns) {
-      whole.expect(edgeIds, columns);
-    }
-
-    @Override
-    public int[] findSeeds(String type, String split, long[] seedPositions) {
-      return whole.findSeeds(type, split, seedPositions);
-    }
-
-    @Override
-    public int[] lookUp(String type, List<String> keys) {
-      return whole.lookUp(type, keys);
-    }
-
-    @Override
-    public long textBytes(ColumnRef column, RowIds rows) {
-      return whole.textBytes(column, rows);
-    }
-
-    @Override
-    public void gather(ColumnRef column, RowIds rows, List<Region> buffers) {
-      whole.gather(column, rows, buffers);
+    public Candidates owners(boolean byDegree, String time) {
+      return whole.owners(byDegree, time);
     }
   }
 }

@@ -102,7 +102,7 @@ final class SampleCommand implements Runnable {
       return plan;
     }
     List<String> columns =
-        plan.spec().find(PlanKey.COLUMNS).orElseGet(() -> CheckedPlan.defaultColumns(graph));
+        plan.spec().find(PlanKey.COLUMNS).orElseGet(() -> CheckedPlan.defaultColumns(graph, plan.spec()));
     return plan.columns(
         Stream.concat(columns.stream(), Stream.of(Names.KEY)).toArray(String[]::new));
   }

@@ -26,4 +26,20 @@ public final class DrawKeys {
   public static long ofNode(long hopKey, int nodeId) {
     return Mix.at(hopKey, nodeId);
   }
+
+  /** The key of one seed's own copy of a node, in a disjoint batch. */
+  public static long ofCopy(long nodeKey, int seedRow) {
+    return Mix.at(nodeKey, seedRow);
+  }
+
+  /**
+   * The key that all relations share whose neighbours are of one type. No relation has this name.
+   */
+  public static long ofSharedHop(long batchKey, int hop, String neighborType) {
+    return Mix.with(Mix.at(batchKey, hop), neighborType);
+  }
+
+  public static long ofNegative(long batchKey, int seedRow, int negative) {
+    return Mix.at(Mix.at(Mix.at(batchKey, -2), seedRow), negative);
+  }
 }

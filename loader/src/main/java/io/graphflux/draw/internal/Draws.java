@@ -1,5 +1,8 @@
 package io.graphflux.draw.internal;
 
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.Relation;
+import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 
@@ -12,9 +15,21 @@ import io.graphflux.memory.internal.LongList;
  */
 public record Draws(IntList counts, IntList neighbors, LongList edgeIds) {
   /** Both rows of an edge index of this length just fit a column's row, and then a sample. */
-  public static final int MOST_EDGES = (1 << 28) - 1;
+  private static final int MOST_EDGES = (1 << 28) - 1;
 
   public Draws() {
     this(new IntList(), new IntList(), new LongList());
+  }
+
+  /** Refuses a batch with too many edges of one relation. */
+  public static void checkCount(long edges, Relation relation) {
+    if (edges > MOST_EDGES) {
+      throw new GraphFluxException(
+          "A batch would have more than "
+              + Messages.count(MOST_EDGES)
+              + " edges of "
+              + relation
+              + ". Lower --fanout or --batch-size.");
+    }
   }
 }

@@ -1,27 +1,33 @@
 package io.graphflux.draw.internal;
 
-import io.graphflux.GraphFluxException;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
-import io.graphflux.graph.internal.EdgeSet;
-import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.EdgeList;
+import io.graphflux.graph.internal.Members;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import io.graphflux.memory.internal.Rows;
-import io.graphflux.memory.internal.Texts;
-import io.graphflux.memory.internal.Values;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The snapshot of a graph in memory or in a store. */
 public final class GraphSnapshot implements Snapshot {
-  private static final ThreadLocal<UniformDraw> SCRATCH = ThreadLocal.withInitial(UniformDraw::new);
-
   private final Graph graph;
+
+  /** Plans that see a relation alike share its copy, for as long as one of them holds it. */
+  private final Map<EdgeView, WeakReference<VisibleEdges>> views = new HashMap<>();
 
   public GraphSnapshot(Graph graph) {
     this.graph = graph;
@@ -38,18 +44,40 @@ public final class GraphSnapshot implements Snapshot {
   }
 
   @Override
-  public void expect(boolean edgeIds, List<ColumnRef> columns) {
+  public Neighborhoods open(EdgeView view) {
+    String weight = view.weight();
+    return new LocalNeighborhoods(
+        graph,
+        visible(view.unweighted()),
+        weight == null
+            ? null
+            : WeightedRanks.check(
+                view.relation(), column(new ColumnRef(new Part.Edges(view.relation()), weight))));
+  }
+
+  private synchronized VisibleEdges visible(EdgeView view) {
+    views.values().removeIf(known -> known.get() == null);
+    VisibleEdges edges = views.containsKey(view) ? views.get(view).get() : null;
+    if (edges == null) {
+      edges = EdgeFilter.apply(graph, view);
+      views.put(view, new WeakReference<>(edges));
+    }
+    return edges;
+  }
+
+  @Override
+  public void expect(List<EdgeView> opened, boolean edgeIds, List<ColumnRef> columns) {
     List<Rows> reads = new ArrayList<>();
-    for (EdgeSet edges : graph.edgeSets().values()) {
-      Compressed csc = edges.adjacency().csc();
-      reads.add(csc.offsets());
-      reads.add(csc.neighbors());
-      if (edgeIds && csc.edgeIds() != null) {
-        reads.add(csc.edgeIds());
+    for (EdgeView view : opened) {
+      Compressed edges = visible(view.unweighted()).groups();
+      reads.add(edges.offsets());
+      reads.add(edges.neighbors());
+      if ((edgeIds || view.weight() != null) && edges.edgeIds() != null) {
+        reads.add(edges.edgeIds());
       }
     }
     for (ColumnRef column : columns) {
-      if (values(column) instanceof Rows rows) {
+      if (column(column).values() instanceof Rows rows) {
         reads.add(rows);
       }
     }
@@ -57,20 +85,21 @@ public final class GraphSnapshot implements Snapshot {
   }
 
   @Override
-  public int[] findSeeds(String type, String split, long[] seedPositions) {
-    NodeSet nodes = nodes(type);
-    int[] ids = new int[seedPositions.length];
-    Messages.named(nodes.splits(), split, "split")
-        .rows()
-        .readIntegers(seedPositions, ids.length, ids, 0);
-    for (int id : ids) {
-      if (id < 0 || id >= nodes.count()) {
-        throw new GraphFluxException(
-            "Split "
-                + Messages.quote(split)
-                + " is damaged: it has "
-                + NodeSet.outOfRange(id, type, nodes.count())
-                + " Split the graph again.");
+  public long[] findSeeds(Part part, String split, long[] seedPositions) {
+    Map<String, Column> splits;
+    if (part instanceof Part.Nodes nodes) {
+      splits = graph.nodeSet(nodes.type()).splits();
+    } else if (part instanceof Part.Edges edges) {
+      splits = graph.edgeSet(edges.relation()).splits();
+    } else {
+      splits = members().splits();
+    }
+    long[] ids = new long[seedPositions.length];
+    Messages.named(splits, split, "split").rows().readIntegers(seedPositions, ids.length, ids, 0);
+    long count = part.info(info()).count();
+    for (long id : ids) {
+      if (id < 0 || id >= count) {
+        throw EdgeFilter.damagedSplit(split, part, id, count);
       }
     }
     return ids;
@@ -78,43 +107,74 @@ public final class GraphSnapshot implements Snapshot {
 
   @Override
   public int[] lookUp(String type, List<String> keys) {
-    return keys.stream().mapToInt(nodes(type)::find).toArray();
+    return keys.stream().mapToInt(graph.nodeSet(type)::find).toArray();
   }
 
   @Override
-  public void draw(Hop hop, int[] frontier, int from, int to, Draws into) {
-    Compressed csc = edges(hop.relation()).adjacency().csc();
-    SCRATCH.get().draw(csc, nodes(hop.relation().source()).count(), hop, frontier, from, to, into);
+  public Ends ends(Relation relation, long[] edgeIds) {
+    EdgeList edges = graph.edgeSet(relation).adjacency().coo();
+    return new Ends(
+        nodesAt(edges.sources(), edgeIds, relation, relation.source()),
+        nodesAt(edges.destinations(), edgeIds, relation, relation.destination()));
+  }
+
+  private int[] nodesAt(Rows ends, long[] edgeIds, Relation relation, String type) {
+    int[] ids = new int[edgeIds.length];
+    ends.readIntegers(edgeIds, ids.length, ids, 0);
+    int count = graph.nodeSet(type).count();
+    if (Arrays.stream(ids).anyMatch(id -> id < 0 || id >= count)) {
+      throw VisibleEdges.damaged(relation, "an end is not one of its " + count + " nodes");
+    }
+    return ids;
+  }
+
+  @Override
+  public int[] nodeRanges(String type, long[] graphs) {
+    Rows ptr = Messages.named(members().ptr(), type, "ptr of").rows();
+    int count = graph.nodeSet(type).count();
+    int[] ranges = new int[2 * graphs.length];
+    for (int i = 0; i < graphs.length; i++) {
+      long start = ptr.integer(graphs[i]);
+      long end = ptr.integer(graphs[i] + 1);
+      if (start < 0 || end < start || end > count) {
+        throw Members.damaged(graphs[i]);
+      }
+      ranges[2 * i] = (int) start;
+      ranges[2 * i + 1] = (int) end;
+    }
+    return ranges;
+  }
+
+  @Override
+  public long[] integers(ColumnRef column, RowIds rows) {
+    return IntStream.range(0, rows.size())
+        .mapToLong(rows::get)
+        .map(Elements.integers(column(column)))
+        .toArray();
   }
 
   @Override
   public long textBytes(ColumnRef column, RowIds rows) {
-    return values(column) instanceof Texts texts ? texts.byteSize(rows) : 0;
+    return column(column).values().textBytes(rows);
   }
 
   @Override
   public void gather(ColumnRef column, RowIds rows, List<Region> buffers) {
-    Values values = values(column);
-    if (values instanceof Texts texts) {
-      texts.gather(rows, buffers.get(0), buffers.get(1));
-    } else {
-      ((Rows) values).gather(rows, buffers.get(0));
+    column(column).values().gather(rows, buffers);
+  }
+
+  private Column column(ColumnRef column) {
+    if (column.part() instanceof Part.Nodes nodes) {
+      return graph.nodes(nodes.type()).column(column.name());
     }
-  }
-
-  private Values values(ColumnRef column) {
-    if (column instanceof ColumnRef.OfNodes ofNodes) {
-      return nodes(ofNodes.type()).columns().column(ofNodes.name()).values();
+    if (column.part() instanceof Part.Edges edges) {
+      return graph.edges(edges.relation()).column(column.name());
     }
-    ColumnRef.OfEdges ofEdges = (ColumnRef.OfEdges) column;
-    return edges(ofEdges.relation()).columns().column(ofEdges.name()).values();
+    Column own = members().columns().columns().get(column.name());
+    return own != null ? own : Messages.named(members().labels(), column.name(), "label");
   }
 
-  private NodeSet nodes(String type) {
-    return graph.nodeSet(type);
-  }
-
-  private EdgeSet edges(Relation relation) {
-    return graph.edgeSet(relation);
+  private Members members() {
+    return new GraphList(graph).members();
   }
 }

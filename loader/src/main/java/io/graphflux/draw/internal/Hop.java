@@ -1,20 +1,40 @@
 package io.graphflux.draw.internal;
 
-import io.graphflux.graph.Relation;
-
 /**
  * What to draw for each node of a frontier, in one relation.
  *
- * @param fanout how many in-edges, or -1 for all
- * @param key from {@link DrawKeys#ofHop}
+ * @param fanout how many edges, or -1 for all
+ * @param key from {@link DrawKeys#ofHop}, or for LABOR from {@link DrawKeys#ofSharedHop}
  * @param edgeIds whether the caller needs the edges' ids
  */
-public record Hop(Relation relation, int fanout, boolean replace, long key, boolean edgeIds) {
+public record Hop(int fanout, Method method, long key, boolean edgeIds) {
+  /** How edges are picked. The first two go by weight where the view has one. */
+  public enum Method {
+    WITHOUT_REPLACEMENT,
+    WITH_REPLACEMENT,
+    LABOR,
+    MOST_RECENT
+  }
+
+  /** Every eligible edge. */
+  public static Hop all(boolean edgeIds) {
+    return new Hop(-1, Method.WITHOUT_REPLACEMENT, 0, edgeIds);
+  }
+
+  boolean replace() {
+    return method == Method.WITH_REPLACEMENT;
+  }
+
   /** How many edges a node of this degree gets. */
   long edgesFor(long degree) {
     if (fanout < 0) {
       return degree;
     }
-    return replace ? fanout * Math.min(degree, 1) : Math.min(degree, fanout);
+    return replace() ? fanout * Math.min(degree, 1) : Math.min(degree, fanout);
+  }
+
+  /** The largest degree at which a node gets all its edges, with no draw. */
+  long largestWhole() {
+    return fanout < 0 ? Long.MAX_VALUE : replace() ? 0 : fanout;
   }
 }

@@ -17,6 +17,14 @@ final class Ranks {
 
   private final LongList table = new LongList();
 
+  void draw(Hop hop, long key, long start, long degree, long[] picked, int at) {
+    if (hop.replace()) {
+      withReplacement(key, start, degree, hop.fanout(), picked, at);
+    } else {
+      withoutReplacement(key, start, degree, hop.fanout(), picked, at);
+    }
+  }
+
   static void withReplacement(
       long key, long start, long degree, int fanout, long[] picked, int at) {
     for (int step = 0; step < fanout; step++) {

@@ -1,6 +1,7 @@
 package io.graphflux.draw.internal;
 
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
@@ -15,17 +16,35 @@ public interface Snapshot {
 
   Lifetime lifetime();
 
-  /** Tells what a plan is going to read, which may be worth moving to faster memory. */
-  void expect(boolean edgeIds, List<ColumnRef> columns);
+  /**
+   * Prepares a relation for draws, which may take a pass over its edges.
+   *
+   * @throws IllegalArgumentException at a weight that cannot be drawn by
+   */
+  Neighborhoods open(EdgeView view);
 
-  /** The node ids at these positions of a split. */
-  int[] findSeeds(String type, String split, long[] seedPositions);
+  /** Tells what a plan is going to read, which may be worth moving to faster memory. */
+  void expect(List<EdgeView> views, boolean edgeIds, List<ColumnRef> columns);
+
+  /** The ids at these positions of a split. */
+  long[] findSeeds(Part part, String split, long[] seedPositions);
 
   /** The node id of each key, or -1 where there is none. */
   int[] lookUp(String type, List<String> keys);
 
-  /** Draws in-edges for the nodes from {@code frontier[from]} up to {@code frontier[to]}. */
-  void draw(Hop hop, int[] frontier, int from, int to, Draws into);
+  /** The node ids at the two ends of some edges. */
+  record Ends(int[] sources, int[] destinations) {}
+
+  Ends ends(Relation relation, long[] edgeIds);
+
+  /**
+   * For the i-th of these graphs of a list, where its nodes of a type start, at 2i, and end, at 2i
+   * + 1.
+   */
+  int[] nodeRanges(String type, long[] graphs);
+
+  /** Some rows of a column of single integers. */
+  long[] integers(ColumnRef column, RowIds rows);
 
   /** The bytes of text in these rows; 0 for a column of numbers. */
   long textBytes(ColumnRef column, RowIds rows);

@@ -1,12 +1,30 @@
 package io.graphflux.frame.internal;
 
+import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Rows;
+import java.util.function.LongUnaryOperator;
 import org.apache.arrow.memory.util.Float16;
 
 /** Reads one element of any numeric type. */
 public final class Elements {
   private Elements() {}
+
+  /** A column of single integers, by row, for a caller who has pinned its lifetime. */
+  public static LongUnaryOperator integers(Column column) {
+    Rows rows = column.rows();
+    ElementType type = column.type().element();
+    return type == ElementType.INT64 || type == ElementType.INT32
+        ? rows::integer
+        : row -> readLong(type, rows.chunkOf(row), rows.offsetOf(row));
+  }
+
+  /** A row that is one number, likewise. */
+  public static double number(Column column, long row) {
+    return readDouble(
+        column.type().element(), column.rows().chunkOf(row), column.rows().offsetOf(row));
+  }
 
   public static long readLong(ElementType type, Region bytes, long offset) {
     return switch (type) {

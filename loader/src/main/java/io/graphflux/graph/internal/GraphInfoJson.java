@@ -31,7 +31,10 @@ public final class GraphInfoJson {
           json.<ObjectNode>set("graph_list", write(info.graphs()))
               .withObjectProperty("graph_list")
               .putObject("labels");
-      info.labels().forEach((name, type) -> labels.set(name, ColumnTypeJson.write(type)));
+      info.labels()
+          .forEach(
+              (name, type) ->
+                  labels.set(name, ColumnTypeJson.write(type).put("count", info.labelRows(name))));
     }
     return json;
   }
@@ -55,7 +58,13 @@ public final class GraphInfoJson {
         json.get("node_types").map(GraphInfoJson::readType),
         relations,
         list.optional(GraphInfoJson::readType).orElse(new TypeInfo(1, Map.of(), Map.of())),
-        list.optional(present -> present.get("labels").map(ColumnTypeJson::read)).orElse(Map.of()));
+        list.optional(present -> present.get("labels").map(ColumnTypeJson::read)).orElse(Map.of()),
+        list.optional(
+                present ->
+                    present
+                        .get("labels")
+                        .map(label -> label.get("count").optional(Json::int64).orElse(0L)))
+            .orElse(Map.of()));
   }
 
   private static TypeInfo readType(Json json) {

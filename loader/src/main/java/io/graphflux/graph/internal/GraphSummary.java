@@ -7,6 +7,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.internal.Sha256;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -38,13 +39,15 @@ public final class GraphSummary {
         });
     TypeInfo graphs = new TypeInfo(1, Map.of(), Map.of());
     Map<String, ColumnType> labels = new LinkedHashMap<>();
+    Map<String, Long> labelRows = new HashMap<>();
     if (members != null) {
       graphs = summary.describe(members.columns(), members.splits());
       members.groups().forEach((group, columns) -> summary.addAll("graphs " + group, columns));
       members.labels().forEach((name, tensor) -> labels.put(name, tensor.type()));
+      members.labels().forEach((name, tensor) -> labelRows.put(name, tensor.length()));
     }
     return new GraphInfo(
-        FIRST_COMMIT + summary.hash.finish(), nodeTypes, relations, graphs, labels);
+        FIRST_COMMIT + summary.hash.finish(), nodeTypes, relations, graphs, labels, labelRows);
   }
 
   private TypeInfo describe(Frame frame, Map<String, Column> splits) {

@@ -1,6 +1,5 @@
 package io.graphflux.graph.internal;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.Columns;
@@ -66,7 +65,7 @@ public final class MemberView {
     long from = members.start(type, index);
     long to = members.start(type, index + 1);
     if (from < 0 || to < from || to > frame.length()) {
-      throw damaged(index);
+      throw Members.damaged(index);
     }
     Map<String, Column> columns = new LinkedHashMap<>(frame.columns());
     columns.replaceAll((name, column) -> Columns.slice(column, from, to));
@@ -112,18 +111,10 @@ public final class MemberView {
     for (long edge = 0; edge < edges; edge++) {
       long id = ids.integer(firstEdge + edge) - firstNode;
       if (id < 0 || id >= nodes) {
-        throw damaged(index);
+        throw Members.damaged(index);
       }
       local.putInteger(edge, id);
     }
     return local;
-  }
-
-  private static GraphFluxException damaged(int index) {
-    return new GraphFluxException(
-        "Graph "
-            + index
-            + " of the list is damaged: it reaches outside its own nodes and edges. Import the list"
-            + " again.");
   }
 }

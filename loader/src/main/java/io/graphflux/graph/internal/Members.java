@@ -1,5 +1,6 @@
 package io.graphflux.graph.internal;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Relation;
@@ -88,6 +89,14 @@ public record Members(
                     + ".");
           }
         });
+  }
+
+  public static GraphFluxException damaged(long graph) {
+    return new GraphFluxException(
+        "Graph "
+            + graph
+            + " of the list is damaged: it reaches outside its own nodes and edges. Import the list"
+            + " again.");
   }
 
   private void checkPtr(Object type, long total) {

@@ -83,7 +83,7 @@ public final class Relations {
     return matches.size() == 1 ? Optional.of(matches.get(0)) : Optional.empty();
   }
 
-  private static boolean runsOpposite(Relation one, Relation other) {
+  public static boolean runsOpposite(Relation one, Relation other) {
     return one.source().equals(other.destination()) && one.destination().equals(other.source());
   }
 

@@ -19,6 +19,11 @@ public final class SplitNames {
     return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
   }
 
+  /** Whether a name stands for all rows, and not for a split. */
+  public static boolean meansAll(Collection<String> stored, String name) {
+    return name.equalsIgnoreCase(Names.ALL) && !stored.contains(name);
+  }
+
   /** The split, or an error that lists those there are. */
   public static <T> T named(Map<String, T> splits, String name) {
     return Messages.named(splits, find(splits.keySet(), name).orElse(name), "split");

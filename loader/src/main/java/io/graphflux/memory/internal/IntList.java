@@ -42,6 +42,13 @@ public final class IntList implements RowIds {
     return values;
   }
 
+  /** Replaces the contents by a copy of an array. */
+  public void set(int[] all) {
+    size = 0;
+    System.arraycopy(all, 0, reserve(all.length), 0, all.length);
+    size = all.length;
+  }
+
   public void add(int value) {
     reserve(1)[size++] = value;
   }

@@ -27,6 +27,11 @@ public final class LongList implements RowIds {
     return values[index];
   }
 
+  /** The backing array, until the list next grows. */
+  public long[] array() {
+    return values;
+  }
+
   /** The backing array, with room for {@code more} values after the last. */
   public long[] reserve(int more) {
     if (more > values.length - size) {

@@ -246,8 +246,14 @@ public final class Rows implements Values {
     }
   }
 
-  /** Copies the given rows to {@code target}, one after the other. */
-  public void gather(RowIds ids, Region target) {
+  @Override
+  public long textBytes(RowIds ids) {
+    return 0;
+  }
+
+  @Override
+  public void gather(RowIds ids, List<Region> buffers) {
+    Region target = buffers.get(0);
     long to = target.at(0, (long) ids.size() * width);
     long[] addresses = chunks.addresses;
     long[] run = new long[RowCopy.runLength(width)];

@@ -102,8 +102,8 @@ public final class Texts implements Values {
     return bytesOf(row).slice(offset(row, 0), length(row));
   }
 
-  /** The bytes that {@link #gather} will write for these rows. */
-  public long byteSize(RowIds ids) {
+  @Override
+  public long textBytes(RowIds ids) {
     long size = 0;
     for (int i = 0; i < ids.size(); i++) {
       size += length(ids.get(i));
@@ -111,8 +111,10 @@ public final class Texts implements Values {
     return size;
   }
 
-  /** Copies the given rows into a pair of Arrow buffers. */
-  public void gather(RowIds ids, Region targetOffsets, Region targetBytes) {
+  @Override
+  public void gather(RowIds ids, List<Region> buffers) {
+    Region targetOffsets = buffers.get(0);
+    Region targetBytes = buffers.get(1);
     int end = 0;
     targetOffsets.putInt(0, 0);
     for (int i = 0; i < ids.size(); i++) {

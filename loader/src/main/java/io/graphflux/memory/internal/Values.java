@@ -27,6 +27,12 @@ public sealed interface Values permits Rows, Texts {
 
   Values copy(Space space);
 
+  /** The bytes of text that {@link #gather} will write for these rows; 0 for numbers. */
+  long textBytes(RowIds ids);
+
+  /** Copies rows to the start of Arrow buffers: values, or for text offsets and then values. */
+  void gather(RowIds ids, List<Region> buffers);
+
   /** How many chunks of 2^shift rows hold {@code count} rows. No rows take one empty chunk. */
   static int chunksFor(long count, int shift) {
     return count == 0 ? 1 : Math.toIntExact(((count - 1) >>> shift) + 1);

@@ -2,50 +2,75 @@ package io.graphflux.sample.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.draw.internal.Snapshot;
-import io.graphflux.frame.ColumnType;
-import io.graphflux.frame.ElementType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.Subgraph;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A plan that fits a snapshot, with its defaults resolved. Immutable, and shared by all threads.
  */
 public final class CheckedPlan {
   private final Snapshot snapshot;
-  private final SeedList seeds;
+  private final Seeds seeds;
+  private final List<Lane> lanes;
+  private final List<Mirror> mirrors;
   private final PlanSpec spec;
-  private final List<String> columns;
   private final String id;
-  private final SampleSchema schema;
-  private final boolean needsEdgeIds;
+  private final Assembly assembly;
+  private final List<String> notices;
 
-  private CheckedPlan(PlanSpec plan, Snapshot snapshot) {
+  private CheckedPlan(Plan plan, Snapshot snapshot) {
     this.snapshot = snapshot;
     GraphInfo graph = snapshot.info();
-    seeds = SeedList.of(plan, snapshot);
-    columns = resolveColumns(plan.find(PlanKey.COLUMNS).orElse(null), graph);
+    PlanSpec given = plan.spec();
+    PlanRules.check(given);
+    List<String> columns = columns(given, graph);
+    Clock clock = new Clock(given, snapshot);
+    TableRows table = TableRows.of(plan, snapshot, clock);
+    Sight sight;
+    if (given.has(PlanKey.LINKS)) {
+      LinkList links = new LinkList(given, snapshot, clock, table);
+      sight = new Sight(links.resolved(), graph, clock);
+      seeds = new LinkSeeds(links, snapshot, clock, sight, table);
+    } else {
+      seeds =
+          given.has(PlanKey.GRAPHS)
+              ? new GraphSeeds(given, snapshot)
+              : new NodeSeeds(given, snapshot, clock, table);
+      sight = new Sight(given, graph, clock);
+    }
+    Map<String, List<Integer>> fanouts = new HashMap<>();
+    Lane.fanouts(given, graph)
+        .forEach((relation, fanout) -> fanouts.put(relation.toString(), fanout));
     spec =
-        (seeds.seeds() instanceof Seeds.Named named
-                ? plan.with(PlanKey.SEEDS, named.split())
-                : plan)
-            .with(PlanKey.NODE_TYPE, seeds.type())
+        sight
+            .resolve(seeds.resolved())
+            .with(PlanKey.FANOUTS, fanouts)
             .with(PlanKey.COLUMNS, columns);
     id = new Sha256().add(ByteBuffer.wrap(spec.toJson().toString().getBytes(UTF_8))).finish();
-    schema = SampleSchema.of(graph, columns);
-    needsEdgeIds = schema.fields().stream().anyMatch(field -> field.scope() == Scope.EDGES);
+    lanes = Lane.open(spec, snapshot, sight);
+    mirrors =
+        spec.get(PlanKey.SUBGRAPH) == Subgraph.BIDIRECTIONAL
+            ? Mirror.of(lanes, spec, graph)
+            : List.of();
+    assembly = fields(columns).finish(snapshot);
+    notices = Stream.concat(clock.notice().stream(), seeds.notices().stream()).toList();
+    snapshot.expect(
+        lanes.stream().map(Lane::view).toList(), assembly.needsEdgeIds(), assembly.reads());
   }
 
   /**
@@ -54,45 +79,47 @@ public final class CheckedPlan {
    * @throws IllegalArgumentException if it names something that the graph lacks
    */
   public static CheckedPlan of(Plan plan, Snapshot snapshot) {
-    return snapshot
-        .lifetime()
-        .pinned(
-            () -> {
-              CheckedPlan checked = new CheckedPlan(plan.spec(), snapshot);
-              snapshot.expect(
-                  checked.needsEdgeIds,
-                  checked.schema.fields().stream()
-                      .flatMap(field -> field.source().stream())
-                      .toList());
-              return checked;
-            });
-  }
-
-  /** Every column name in the graph that is gathered unless a plan says otherwise. */
-  public static List<String> defaultColumns(GraphInfo graph) {
-    return Stream.concat(
-            Stream.of(Names.EDGE_ID),
-            allColumns(graph)
-                .filter(column -> column.getValue().element() != ElementType.TEXT)
-                .map(Map.Entry::getKey))
-        .distinct()
-        .toList();
-  }
-
-  private static List<String> resolveColumns(@Nullable List<String> asked, GraphInfo graph) {
-    if (asked == null) {
-      return defaultColumns(graph);
+    try {
+      return snapshot.lifetime().pinned(() -> new CheckedPlan(plan, snapshot));
+    } catch (OutOfMemoryError e) {
+      throw new GraphFluxException(
+          "Java ran out of memory for the plan's own copy of the edges. Raise -Xmx, or import with"
+              + " --formats coo,csr,csc.",
+          e);
     }
-    Map<String, ColumnType> known =
-        new TreeMap<>(Map.of(Names.EDGE_ID, ColumnType.of(ElementType.INT64)));
-    allColumns(graph).forEach(column -> known.put(column.getKey(), column.getValue()));
-    asked.forEach(name -> Messages.named(known, name, "column"));
-    return asked;
   }
 
-  private static Stream<Map.Entry<String, ColumnType>> allColumns(GraphInfo graph) {
-    return Stream.concat(graph.nodeTypes().values().stream(), graph.relations().values().stream())
-        .flatMap(type -> type.columns().entrySet().stream());
+  /** The columns that a plan gathers unless it names its own. */
+  public static List<String> defaultColumns(GraphInfo graph, PlanSpec plan) {
+    return columns(plan.without(List.of(PlanKey.COLUMNS)), graph);
+  }
+
+  private static List<String> columns(PlanSpec plan, GraphInfo graph) {
+    List<Part> parts = new ArrayList<>(Part.all(graph));
+    if (plan.has(PlanKey.GRAPHS)) {
+      parts.add(new Part.Graphs());
+    }
+    return Fields.columns(plan, graph, parts);
+  }
+
+  private Fields fields(List<String> columns) {
+    Fields fields = new Fields(snapshot.info());
+    fields.addNodeTypes(columns);
+    lanes.forEach(lane -> fields.addRelation(lane.arrivesAs(), lane.view().relation(), columns));
+    for (Mirror mirror : mirrors) {
+      if (mirror.own() == null) {
+        fields.addRelation(mirror.relation(), mirror.origins().get(0).view().relation(), columns);
+      }
+    }
+    if (spec.isDisjoint()) {
+      snapshot
+          .info()
+          .nodeTypes()
+          .keySet()
+          .forEach(type -> fields.add(Scope.NODES, type, Names.BATCH, Fields.INT32));
+    }
+    seeds.addFields(fields, columns);
+    return fields;
   }
 
   /** The hash of the resolved plan's JSON. */
@@ -101,11 +128,12 @@ public final class CheckedPlan {
   }
 
   public SampleSchema schema() {
-    return schema;
+    return assembly.schema();
   }
 
+  /** What the check found that a user should know, a sentence or two each. */
   public List<String> notices() {
-    return List.of();
+    return notices;
   }
 
   public long batchCount() {
@@ -121,12 +149,20 @@ public final class CheckedPlan {
     return spec;
   }
 
-  SeedList seeds() {
+  Seeds seeds() {
     return seeds;
   }
 
-  boolean needsEdgeIds() {
-    return needsEdgeIds;
+  List<Lane> lanes() {
+    return lanes;
+  }
+
+  List<Mirror> mirrors() {
+    return mirrors;
+  }
+
+  Assembly assembly() {
+    return assembly;
   }
 
   /** The positions in the seed list of one batch's seeds. */

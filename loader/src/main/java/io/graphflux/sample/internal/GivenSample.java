@@ -69,12 +69,15 @@ public record GivenSample(
     return edges.getOrDefault(relation, Edges.NONE);
   }
 
-  /** The most hops that any count tells of. */
+  /** The most hops that any count tells of, and at least one if there is more than seeds. */
   int hops() {
+    boolean onlySeeds =
+        nodes.values().stream().allMatch(given -> given.seeds() == given.ids().size())
+            && edges.values().stream().allMatch(given -> given.sources().size() == 0);
     return IntStream.concat(
             nodes.values().stream().mapToInt(given -> given.counts().size() - 1),
             edges.values().stream().mapToInt(given -> given.perHop().size()))
-        .reduce(0, Math::max);
+        .reduce(onlySeeds ? 0 : 1, Math::max);
   }
 
   private void checkEdges(Relation relation) {

@@ -96,6 +96,11 @@ public final class PlanSpec {
     return get(PlanKey.FANOUTS).values().stream().findFirst().orElse(get(PlanKey.FANOUT)).size();
   }
 
+  /** Whether each seed has nodes of its own. */
+  public boolean isDisjoint() {
+    return has(PlanKey.DISJOINT) || has(PlanKey.TIME) || has(PlanKey.GRAPHS);
+  }
+
   private int defaultBatchSize() {
     return get(PlanKey.GRAPHS) ? GRAPHS_IN_A_BATCH : SEEDS_IN_A_BATCH;
   }

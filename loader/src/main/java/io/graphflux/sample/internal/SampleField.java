@@ -1,15 +1,11 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.ArrowFields;
-import io.graphflux.graph.Relation;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -27,18 +23,6 @@ public record SampleField(Scope scope, String owner, String name, ColumnType typ
   private static final String SCOPE_KEY = "graphflux.scope";
   private static final String OWNER_KEY = "graphflux.owner";
   private static final String NAME_KEY = "graphflux.name";
-
-  /** The graph's column that this field is gathered from, unless the sampler itself fills it. */
-  Optional<ColumnRef> source() {
-    if (Names.isBatchField(name)) {
-      return Optional.empty();
-    }
-    return switch (scope) {
-      case NODES -> Optional.of(new ColumnRef.OfNodes(owner, name));
-      case EDGES -> Optional.of(new ColumnRef.OfEdges(Relation.parse(owner), name));
-      default -> Optional.empty();
-    };
-  }
 
   /** A list of rows. Its Arrow name is for people; the metadata identifies it. */
   Field toArrow() {

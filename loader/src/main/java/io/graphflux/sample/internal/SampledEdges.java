@@ -1,76 +1,106 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Draws;
+import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
-import io.graphflux.graph.Relation;
 import io.graphflux.memory.internal.IntList;
-import io.graphflux.memory.internal.LongList;
+import org.jspecify.annotations.Nullable;
 
 /** The edges of one relation that a batch has drawn, as local indices, grouped by destination. */
 final class SampledEdges {
   /** A run of this length is written for every node, which spares most of them a loop. */
   private static final int RUN = 8;
 
-  final IntList destinations = new IntList();
-  final IntList perHop = new IntList();
+  /** All edges of so many nodes are read at once, of which a subgraph may keep few. */
+  private static final int NODES_AT_ONCE = 1024;
 
-  private final Relation relation;
   private final SampledNodes sourceNodes;
   private final SampledNodes destinationNodes;
   private final Draws draws = new Draws();
+  private final IntList destinations = new IntList();
+  private final IntList perHop = new IntList();
 
-  SampledEdges(Relation relation, SampledNodes sourceNodes, SampledNodes destinationNodes) {
-    this.relation = relation;
+  SampledEdges(SampledNodes sourceNodes, SampledNodes destinationNodes) {
     this.sourceNodes = sourceNodes;
     this.destinationNodes = destinationNodes;
   }
 
-  IntList sources() {
-    return draws.neighbors();
-  }
-
-  LongList edgeIds() {
-    return draws.edgeIds();
+  /** Valid until the next start. */
+  Draft.Edges edges() {
+    return new Draft.Edges(draws.neighbors(), destinations, draws.edgeIds(), perHop);
   }
 
   void start() {
-    sources().resize(0);
-    edgeIds().resize(0);
-    destinations.resize(0);
+    truncate(0);
     perHop.resize(0);
   }
 
-  /** Draws in-edges for the destination type's frontier. */
-  void expand(CheckedPlan plan, long batchKey, int hopIndex) {
-    int fanout = plan.spec().get(PlanKey.FANOUT).get(hopIndex);
-    Hop hop =
-        new Hop(
-            relation,
-            fanout,
-            plan.spec().get(PlanKey.REPLACE),
-            DrawKeys.ofHop(batchKey, hopIndex, relation),
-            plan.needsEdgeIds());
-    int first = sources().size();
-    draws.counts().resize(0);
-    plan.snapshot()
-        .draw(
-            hop,
-            destinationNodes.nodeIds.array(),
-            destinationNodes.frontierStart(),
-            destinationNodes.frontierEnd(),
-            draws);
-    int drawn = sources().size() - first;
-    sourceNodes.relabel(sources().array(), first, first + drawn);
-    repeatDestinations(drawn);
-    perHop.add(drawn);
+  /** Draws for the nodes that the hop before reached. */
+  void expand(Lane lane, Hop hop, Frontier.@Nullable Spans spans, Exclusions excluded) {
+    int first = destinations.size();
+    int index = perHop.size();
+    draw(
+        lane,
+        hop,
+        destinationNodes.frontier(
+            destinationNodes.startOf(index), destinationNodes.startOf(index + 1), spans, excluded));
+    sourceNodes.relabel(draws.neighbors(), first, destinationNodes, destinations);
+    perHop.add(destinations.size() - first);
   }
 
-  private void repeatDestinations(int drawn) {
+  /**
+   * Takes every eligible edge between the nodes that were reached, and gives how many led
+   * elsewhere.
+   */
+  long induce(Lane lane, boolean edgeIds, Frontier.@Nullable Spans spans, Exclusions excluded) {
+    start();
+    long dropped = 0;
+    for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
+      to = from + Math.min(NODES_AT_ONCE, nodes - from);
+      int first = destinations.size();
+      draw(lane, Hop.all(edgeIds), destinationNodes.frontier(from, to, spans, excluded));
+      int kept = keepThoseReached(first, edgeIds);
+      dropped += destinations.size() - kept;
+      truncate(kept);
+    }
+    perHop.set(destinationNodes.countByHop(destinations).toArray());
+    return dropped;
+  }
+
+  private int keepThoseReached(int first, boolean edgeIds) {
+    int[] sources = draws.neighbors().array();
+    int[] owners = destinations.array();
+    long[] ids = draws.edgeIds().array();
+    int kept = first;
+    for (int edge = first; edge < destinations.size(); edge++) {
+      int source = sourceNodes.find(destinationNodes.seedRow(owners[edge]), sources[edge]);
+      sources[kept] = source;
+      owners[kept] = owners[edge];
+      if (edgeIds) {
+        ids[kept] = ids[edge];
+      }
+      kept += ~source >>> 31;
+    }
+    return kept;
+  }
+
+  private void truncate(int count) {
+    draws.neighbors().resize(count);
+    draws.edgeIds().resize(Math.min(count, draws.edgeIds().size()));
+    destinations.resize(count);
+  }
+
+  private void draw(Lane lane, Hop hop, Frontier frontier) {
+    draws.counts().resize(0);
+    if (hop.fanout() == 0 || frontier.from() == frontier.to()) {
+      return;
+    }
+    lane.edges().draw(hop, frontier, draws);
     int[] counts = draws.counts().array();
-    int[] target = destinations.reserve(drawn + RUN);
     int at = destinations.size();
-    for (int i = 0, nodes = draws.counts().size(), localIndex = destinationNodes.frontierStart();
+    int[] target = destinations.reserve(draws.neighbors().size() - at + RUN);
+    for (int i = 0, nodes = draws.counts().size(), localIndex = frontier.from();
         i < nodes;
         i++, localIndex++) {
       for (int j = 0; j < RUN; j++) {

@@ -1,109 +1,120 @@
 package io.graphflux.sample.internal;
 
+import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Frontier;
 import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.PairTable;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The nodes of one type that a batch has reached, and the way from a node id to its local index.
- *
- * <p>That way is a dense table, 4 bytes for each node of the graph, which holds {@code base + local
- * index}. Raising the base makes every entry stale at once, so nothing is cleared between batches.
- */
+/** The nodes of one type that a batch has reached, and the way from a node to its local index. */
 final class SampledNodes {
-  private static final int READ_AHEAD = 512;
-
   final IntList nodeIds = new IntList();
   final IntList perHop = new IntList();
 
-  private final int[] table;
-  private int base;
-  private int frontierStart;
-  private int frontierEnd;
+  /** In a disjoint batch, the row of the seed that each node belongs to. */
+  final IntList seedRows = new IntList();
 
-  /** Written only so that the compiler keeps the reads ahead. */
-  @SuppressWarnings("UnusedVariable")
-  private int touched;
+  private final int nodeCount;
+
+  /** From (seed row, node id), in a disjoint batch. */
+  private final PairTable copies = new PairTable();
+
+  /** Made when a batch first needs it, since it takes memory by the size of the graph. */
+  private @Nullable DenseIndex dense;
+
+  private boolean disjoint;
 
   SampledNodes(int nodeCount) {
-    this(nodeCount, 1);
-  }
-
-  SampledNodes(int nodeCount, int firstBase) {
-    table = new int[nodeCount];
-    base = firstBase;
+    this.nodeCount = nodeCount;
   }
 
   /**
    * Starts a batch. Every copy of a repeated seed keeps its place, and edges come from the first.
    */
-  void start(int[] seeds) {
-    long nextBase = (long) base + nodeIds.size();
-    if (nextBase + table.length + seeds.length > Integer.MAX_VALUE) {
-      Arrays.fill(table, 0);
-      nextBase = 1;
-    }
-    base = (int) nextBase;
-    nodeIds.resize(0);
+  void start(Seeds.Nodes seeds, boolean isDisjoint) {
+    disjoint = isDisjoint;
+    nodeIds.set(seeds.ids());
+    seedRows.set(seeds.seedRows());
     perHop.resize(0);
-    frontierEnd = 0;
-    for (int seed : seeds) {
-      int localIndex = nodeIds.size();
-      nodeIds.add(seed);
-      if (table[seed] < base) {
-        table[seed] = base + localIndex;
+    perHop.add(nodeIds.size());
+    if (disjoint) {
+      copies.clear();
+      for (int local = 0; local < nodeIds.size(); local++) {
+        copies.putIfAbsent(PairTable.pair(seeds.seedRows()[local], seeds.ids()[local]), local);
+      }
+    } else {
+      dense().start(seeds.ids());
+    }
+  }
+
+  private DenseIndex dense() {
+    if (dense == null) {
+      dense = new DenseIndex(nodeCount, 1);
+    }
+    return dense;
+  }
+
+  /** Counts the nodes reached since the last call. */
+  void endHop() {
+    perHop.add(nodeIds.size() - startOf(perHop.size()));
+  }
+
+  /** The local index of the first node that a hop expands. */
+  int startOf(int hop) {
+    return Arrays.stream(perHop.array(), 0, hop).sum();
+  }
+
+  Frontier frontier(int from, int to, Frontier.@Nullable Spans spans, Exclusions excluded) {
+    return new Frontier(
+        nodeIds.array(), disjoint ? seedRows.array() : null, from, to, spans, excluded);
+  }
+
+  /**
+   * Replaces the node ids from {@code first} on by local indices, giving the next free one to each
+   * node that is new. Each was drawn by the owner at the same place.
+   */
+  void relabel(IntList neighbors, int first, SampledNodes ownerNodes, IntList owners) {
+    int[] ids = neighbors.array();
+    if (!disjoint) {
+      dense().relabel(ids, first, neighbors.size(), nodeIds);
+      return;
+    }
+    for (int i = first; i < neighbors.size(); i++) {
+      int seedRow = ownerNodes.seedRow(owners.array()[i]);
+      int local = copies.putIfAbsent(PairTable.pair(seedRow, ids[i]), nodeIds.size());
+      if (local == nodeIds.size()) {
+        nodeIds.add(ids[i]);
+        seedRows.add(seedRow);
+      }
+      ids[i] = local;
+    }
+  }
+
+  int seedRow(int localIndex) {
+    return disjoint ? seedRows.array()[localIndex] : 0;
+  }
+
+  /** A node's local index, or a negative number if that seed has not reached it. */
+  int find(int seedRow, int nodeId) {
+    return disjoint ? copies.get(PairTable.pair(seedRow, nodeId)) : dense().find(nodeId);
+  }
+
+  int firstCopy(int localIndex) {
+    return find(seedRow(localIndex), nodeIds.array()[localIndex]);
+  }
+
+  /**
+   * Counts edges by the hop that expanded their destination, or else in the last. They are grouped.
+   */
+  IntList countByHop(IntList destinations) {
+    int[] counts = new int[perHop.size() - 1];
+    for (int hop = 0, edge = 0; hop < counts.length; hop++) {
+      int end = hop + 1 < counts.length ? startOf(hop + 1) : nodeIds.size();
+      for (; edge < destinations.size() && destinations.array()[edge] < end; edge++) {
+        counts[hop]++;
       }
     }
-    endHop();
-  }
-
-  /** Makes the nodes reached since the last call the frontier. */
-  void endHop() {
-    frontierStart = frontierEnd;
-    frontierEnd = nodeIds.size();
-    perHop.add(frontierEnd - frontierStart);
-  }
-
-  int frontierStart() {
-    return frontierStart;
-  }
-
-  int frontierEnd() {
-    return frontierEnd;
-  }
-
-  /** Replaces node ids by local indices, giving the next free one to each node that is new. */
-  void relabel(int[] ids, int from, int to) {
-    for (int start = from; start < to; start += READ_AHEAD) {
-      int end = Math.min(to, start + READ_AHEAD);
-      readAhead(ids, start, end);
-      assign(ids, start, end);
-    }
-  }
-
-  /** A bare loop, so that its cache misses overlap. Those of the next loop depend on each other. */
-  private void readAhead(int[] ids, int from, int to) {
-    int sum = 0;
-    for (int i = from; i < to; i++) {
-      sum += table[ids[i]];
-    }
-    touched = sum;
-  }
-
-  /** Free of branches, because whether a node is new cannot be predicted. */
-  private void assign(int[] ids, int from, int to) {
-    int[] reached = nodeIds.reserve(to - from);
-    int count = nodeIds.size();
-    int currentBase = base;
-    for (int i = from; i < to; i++) {
-      int nodeId = ids[i];
-      int known = table[nodeId] - currentBase;
-      int isNew = known >> 31;
-      int localIndex = (count & isNew) | (known & ~isNew);
-      table[nodeId] = currentBase + localIndex;
-      reached[count] = nodeId;
-      count -= isNew;
-      ids[i] = localIndex;
-    }
-    nodeIds.resize(count);
+    return new IntList(counts);
   }
 }

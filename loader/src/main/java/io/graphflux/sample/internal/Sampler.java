@@ -2,17 +2,20 @@ package io.graphflux.sample.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Frontier;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Reservation;
-import io.graphflux.sample.internal.SampleWriter.Content;
+import io.graphflux.sample.Subgraph;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,23 +23,18 @@ import org.jspecify.annotations.Nullable;
  * Makes the samples of any plan on one graph. An instance is one thread's scratch space, and no
  * sample depends on what it made before.
  *
- * <p>As in PyG, a node is expanded once, in the hop after it was first reached.
+ * <p>As in PyG, a node is expanded once, in the hop after it was first reached. A batch of whole
+ * graphs is the disjoint subgraph that their nodes induce, with no hop.
  */
 public final class Sampler {
-  private static final int[] NO_SEEDS = {};
-
   private final Map<String, SampledNodes> nodes = new LinkedHashMap<>();
-  private final Map<String, SampledEdges> edges = new LinkedHashMap<>();
+  private final Map<Relation, SampledEdges> edges = new HashMap<>();
+  private final BothWays bothWays = new BothWays();
 
   public Sampler(GraphInfo graph) {
     graph
         .nodeTypes()
         .forEach((type, info) -> nodes.put(type, new SampledNodes((int) info.count())));
-    for (Relation relation : graph.relations().keySet()) {
-      edges.put(
-          relation.toString(),
-          new SampledEdges(relation, nodesOf(relation.source()), nodesOf(relation.destination())));
-    }
   }
 
   /** One batch's sample, or null if the reservation gave it no block. */
@@ -45,61 +43,137 @@ public final class Sampler {
     Lifetime graph = plan.snapshot().lifetime();
     graph.pin();
     try {
-      long[] seedPositions = plan.seedPositions(epoch, number);
-      start(plan.seeds().type(), plan.seeds().nodesAt().apply(seedPositions));
-      long batchKey = DrawKeys.ofBatch(plan.spec().get(PlanKey.SEED), epoch, number);
-      for (int hop = 0; hop < plan.spec().get(PlanKey.FANOUT).size(); hop++) {
-        expand(plan, batchKey, hop);
-      }
-      return SampleWriter.write(
-          plan.schema(),
-          field ->
-              switch (field.scope()) {
-                case POSITION ->
-                    Content.of(
-                        Long.BYTES,
-                        new LongList(field.name().equals(SampleField.EPOCH) ? epoch : number));
-                case SEEDS, EXTRAS -> Content.of(Long.BYTES, new LongList(seedPositions));
-                case NODE_TYPE, NODES ->
-                    nodeContent(plan.snapshot(), field, nodesOf(field.owner()));
-                case RELATION, EDGES ->
-                    edgeContent(plan.snapshot(), field, requireNonNull(edges.get(field.owner())));
-              },
-          reservation);
+      return plan.assembly().write(draft(plan, epoch, number), reservation);
     } finally {
       graph.unpin();
     }
   }
 
-  private void start(String seedType, int[] seeds) {
-    nodes.forEach((type, reached) -> reached.start(type.equals(seedType) ? seeds : NO_SEEDS));
-    edges.values().forEach(SampledEdges::start);
+  private Draft draft(CheckedPlan plan, long epoch, long number) {
+    PlanSpec spec = plan.spec();
+    long[] positions = plan.seedPositions(epoch, number);
+    long batchKey = DrawKeys.ofBatch(spec.get(PlanKey.SEED), epoch, number);
+    Draft draft = new Draft(epoch, number, new LongList(positions));
+    Seeds.Start start = plan.seeds().start(positions, batchKey, draft);
+    nodes.forEach(
+        (type, reached) ->
+            reached.start(start.nodes().getOrDefault(type, Seeds.Nodes.NONE), spec.isDisjoint()));
+    List<Exclusions> excluded =
+        plan.lanes().stream().map(Lane::view).map(start.excluded()).toList();
+    Walk walk = new Walk(plan, start.spans(), excluded, draft);
+    boolean wholeGraphs = spec.has(PlanKey.GRAPHS);
+    if (wholeGraphs) {
+      walk.collate();
+    } else {
+      walk.expand(batchKey);
+      walk.putEdges();
+    }
+    nodes.forEach(
+        (type, reached) -> {
+          draft.putNodes(
+              type,
+              reached.nodeIds,
+              reached.perHop,
+              wholeGraphs ? positions.length : reached.startOf(1));
+          draft.put(Scope.NODES, type, Names.BATCH, Content.of(reached.seedRows));
+        });
+    return draft;
   }
 
-  private void expand(CheckedPlan plan, long batchKey, int hop) {
-    edges.values().forEach(relation -> relation.expand(plan, batchKey, hop));
-    nodes.values().forEach(SampledNodes::endHop);
+  private SampledEdges edgesOf(Lane lane) {
+    return edges.computeIfAbsent(lane.arrivesAs(), this::newEdges);
   }
 
-  private static Content nodeContent(Snapshot snapshot, SampleField field, SampledNodes reached) {
-    return switch (field.name()) {
-      case Names.BATCH_SIZE -> Content.of(Integer.BYTES, new IntList(reached.perHop.array()[0]));
-      case Names.NUM_SAMPLED_NODES -> Content.of(Integer.BYTES, reached.perHop);
-      case Names.NODE_ID -> Content.of(Integer.BYTES, reached.nodeIds);
-      default -> Content.gathered(snapshot, field.source().orElseThrow(), reached.nodeIds);
-    };
-  }
-
-  private static Content edgeContent(Snapshot snapshot, SampleField field, SampledEdges drawn) {
-    return switch (field.name()) {
-      case Names.NUM_SAMPLED_EDGES -> Content.of(Integer.BYTES, drawn.perHop);
-      case Names.EDGE_INDEX -> Content.of(Integer.BYTES, drawn.sources(), drawn.destinations);
-      case Names.EDGE_ID -> Content.of(Long.BYTES, drawn.edgeIds());
-      default -> Content.gathered(snapshot, field.source().orElseThrow(), drawn.edgeIds());
-    };
+  private SampledEdges newEdges(Relation relation) {
+    return new SampledEdges(nodesOf(relation.source()), nodesOf(relation.destination()));
   }
 
   private SampledNodes nodesOf(String type) {
     return requireNonNull(nodes.get(type));
+  }
+
+  /** The way of one batch from its seeds to its edges. */
+  private final class Walk {
+    private final CheckedPlan plan;
+    private final List<Lane> lanes;
+    private final Frontier.@Nullable Spans spans;
+
+    /** By lane. */
+    private final List<Exclusions> excluded;
+
+    private final Draft draft;
+    private final boolean edgeIds;
+
+    Walk(CheckedPlan plan, Frontier.@Nullable Spans spans, List<Exclusions> excluded, Draft draft) {
+      this.plan = plan;
+      this.spans = spans;
+      this.excluded = excluded;
+      this.draft = draft;
+      lanes = plan.lanes();
+      edgeIds = plan.assembly().needsEdgeIds();
+    }
+
+    void expand(long batchKey) {
+      lanes.forEach(lane -> edgesOf(lane).start());
+      for (int hop = 0; hop < plan.spec().hops(); hop++) {
+        // Only seeds own excluded edges, and only in a disjoint batch is a seed's node met again.
+        boolean meetsSeeds = hop == 0 || plan.spec().isDisjoint();
+        for (int i = 0; i < lanes.size(); i++) {
+          Lane lane = lanes.get(i);
+          edgesOf(lane)
+              .expand(
+                  lane,
+                  lane.hop(batchKey, hop, edgeIds),
+                  spans,
+                  meetsSeeds ? excluded.get(i) : Exclusions.NONE);
+        }
+        nodes.values().forEach(SampledNodes::endHop);
+      }
+    }
+
+    void collate() {
+      for (Lane lane : lanes) {
+        if (induce(lane, edgesOf(lane)) > 0) {
+          throw new GraphFluxException(
+              "The list is damaged: an edge of "
+                  + lane.arrivesAs()
+                  + " joins two of its graphs. Import the list again.");
+        }
+        draft.putEdges(lane.arrivesAs(), edgesOf(lane).edges());
+      }
+    }
+
+    void putEdges() {
+      for (Lane lane : lanes) {
+        if (plan.spec().get(PlanKey.SUBGRAPH) == Subgraph.INDUCED) {
+          induce(lane, edgesOf(lane));
+        }
+        draft.putEdges(lane.arrivesAs(), edgesOf(lane).edges());
+      }
+      plan.mirrors().forEach(mirror -> draft.putEdges(mirror.relation(), mirrored(mirror)));
+    }
+
+    private Draft.Edges mirrored(Mirror mirror) {
+      Relation relation = mirror.relation();
+      bothWays.start();
+      mirror
+          .origins()
+          .forEach(
+              origin -> bothWays.addTurned(edgesOf(origin).edges(), mirror.hasColumnsOf(origin)));
+      Lane own = mirror.own();
+      if (own != null) {
+        bothWays.add(edgesOf(own).edges());
+        if (edgeIds) {
+          SampledEdges all = newEdges(relation);
+          induce(own, all);
+          bothWays.identify(all.edges(), nodesOf(relation.source()));
+        }
+      }
+      return bothWays.finish(relation, nodesOf(relation.destination()));
+    }
+
+    private long induce(Lane lane, SampledEdges into) {
+      return into.induce(lane, edgeIds, spans, excluded.get(lanes.indexOf(lane)));
+    }
   }
 }

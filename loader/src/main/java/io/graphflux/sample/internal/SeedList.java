@@ -1,100 +1,60 @@
 package io.graphflux.sample.internal;
 
-import static java.util.Objects.requireNonNull;
-
+import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 
-/** A plan's seeds on one graph: their type, their number, and the node at each position. */
-record SeedList(Seeds seeds, String type, long count, Function<long[], int[]> nodesAt) {
-  static SeedList of(PlanSpec plan, Snapshot snapshot) {
-    String nodeType = plan.find(PlanKey.NODE_TYPE).orElse(null);
-    if (nodeType == null && snapshot.info().graphs().count() > 1) {
-      throw new IllegalArgumentException(
-          "This is a list of graphs, and batches of whole graphs are not supported. To sample its"
-              + " nodes, pass --node-type.");
+/**
+ * Ids of nodes, edges or graphs, by their position in a list.
+ *
+ * @param split as the graph spells it, or "all"
+ */
+record SeedList(String split, long count, UnaryOperator<long[]> idsAt) {
+  /** The split that a plan names; by default {@code train} if there is one, and else all. */
+  static SeedList of(PlanSpec plan, Part part, Snapshot snapshot) {
+    TypeInfo rows = part.info(snapshot.info());
+    Set<String> stored = rows.splits().keySet();
+    String name =
+        plan.find(PlanKey.SEEDS).orElse(stored.contains(Names.TRAIN) ? Names.TRAIN : Names.ALL);
+    if (SplitNames.meansAll(stored, name)) {
+      return new SeedList(Names.ALL, rows.count(), positions -> positions);
     }
-    Map<String, TypeInfo> types = snapshot.info().nodeTypes();
-    if (nodeType != null) {
-      types = Map.of(nodeType, Messages.named(types, nodeType, "node type"));
-    }
-    Seeds seeds =
-        plan.has(PlanKey.IDS)
-            ? new Seeds.Ids(plan.get(PlanKey.IDS))
-            : plan.has(PlanKey.KEYS)
-                ? new Seeds.Keys(plan.get(PlanKey.KEYS))
-                : new Seeds.Named(
-                    plan.find(PlanKey.SEEDS)
-                        .orElse(typesWith(types, Names.TRAIN).isEmpty() ? Names.ALL : Names.TRAIN));
-    if (seeds instanceof Seeds.Named named && !named.split().equals(Names.ALL)) {
-      return ofSplit(named, types, snapshot);
-    }
-    String type = onlyType(types.keySet());
-    long nodeCount = requireNonNull(types.get(type)).count();
-    if (seeds instanceof Seeds.Ids listed) {
-      return ofNodes(seeds, type, checkIds(listed.ids(), type, nodeCount));
-    }
-    if (seeds instanceof Seeds.Keys listed) {
-      return ofNodes(seeds, type, lookUp(listed.keys(), type, snapshot));
-    }
+    String split = SplitNames.find(stored, name).orElseThrow(() -> noSuchSplit(name, stored));
     return new SeedList(
-        seeds,
-        type,
-        nodeCount,
-        positions -> Arrays.stream(positions).mapToInt(Math::toIntExact).toArray());
+        split,
+        SplitNames.named(rows.splits(), split),
+        positions -> snapshot.findSeeds(part, split, positions));
   }
 
-  private static SeedList ofSplit(
-      Seeds.Named seeds, Map<String, TypeInfo> types, Snapshot snapshot) {
-    String split = seeds.split();
-    List<String> owners = typesWith(types, split);
-    if (owners.isEmpty()) {
-      List<String> known =
-          types.values().stream()
-              .flatMap(type -> type.splits().keySet().stream())
-              .distinct()
-              .toList();
-      throw new IllegalArgumentException(
-          "There is no split "
-              + Messages.quote(split)
-              + ". There are: "
-              + Messages.list(known)
-              + ". Pass --seeds all, or run graphflux split.");
-    }
-    String type = onlyType(owners);
-    long count = Messages.named(requireNonNull(types.get(type)).splits(), split, "split");
-    return new SeedList(
-        seeds, type, count, positions -> snapshot.findSeeds(type, split, positions));
+  static IllegalArgumentException noSuchSplit(String name, Collection<String> stored) {
+    return new IllegalArgumentException(
+        "There is no split "
+            + Messages.quote(name)
+            + ". There are: "
+            + Messages.list(stored)
+            + ". Pass --seeds all, or run graphflux split.");
   }
 
-  private static SeedList ofNodes(Seeds seeds, String type, int[] ids) {
-    return new SeedList(
-        seeds,
-        type,
-        ids.length,
-        positions -> Arrays.stream(positions).mapToInt(position -> ids[(int) position]).toArray());
+  static int[] take(int[] ids, long[] positions) {
+    int[] taken = new int[positions.length];
+    Arrays.setAll(taken, i -> ids[(int) positions[i]]);
+    return taken;
   }
 
-  private static int[] checkIds(List<Integer> ids, String type, long nodeCount) {
-    for (int id : ids) {
-      if (id < 0 || id >= nodeCount) {
-        throw new IllegalArgumentException("A seed has " + NodeSet.outOfRange(id, type, nodeCount));
-      }
-    }
-    return ids.stream().mapToInt(Integer::intValue).toArray();
-  }
-
-  private static int[] lookUp(List<String> keys, String type, Snapshot snapshot) {
+  /** The ids of some keys; {@code place} tells where the user wrote the i-th. */
+  static int[] lookUp(
+      List<String> keys, String type, Snapshot snapshot, IntFunction<String> place) {
     int[] ids = snapshot.lookUp(type, keys);
-    TypeInfo nodes = requireNonNull(snapshot.info().nodeTypes().get(type));
+    TypeInfo nodes = new Part.Nodes(type).info(snapshot.info());
     for (int i = 0; i < ids.length; i++) {
       if (ids[i] < 0) {
         String range =
@@ -102,7 +62,8 @@ record SeedList(Seeds seeds, String type, long count, Function<long[], int[]> no
                 ? ""
                 : " Its keys are its ids, which run from 0 to " + (nodes.count() - 1) + ".";
         throw new IllegalArgumentException(
-            "Seed "
+            place.apply(i)
+                + " "
                 + Messages.quote(keys.get(i))
                 + " is not a key of node type "
                 + Messages.quote(type)
@@ -111,16 +72,5 @@ record SeedList(Seeds seeds, String type, long count, Function<long[], int[]> no
       }
     }
     return ids;
-  }
-
-  private static List<String> typesWith(Map<String, TypeInfo> types, String split) {
-    return types.entrySet().stream()
-        .filter(type -> type.getValue().splits().containsKey(split))
-        .map(Map.Entry::getKey)
-        .toList();
-  }
-
-  private static String onlyType(Collection<String> types) {
-    return Messages.only(types, "seeds' node type with --node-type");
   }
 }

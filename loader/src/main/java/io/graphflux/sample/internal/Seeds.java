@@ -1,15 +1,49 @@
 package io.graphflux.sample.internal;
 
+import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Frontier;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A plan's seed list. */
-public sealed interface Seeds {
-  /** The nodes of a split, or all of them. */
-  record Named(String split) implements Seeds {}
+/** A plan's seeds on one graph: nodes, links or whole graphs. Shared by all threads. */
+sealed interface Seeds permits NodeSeeds, LinkSeeds, GraphSeeds {
+  long count();
 
-  /** Nodes by id. */
-  record Ids(List<Integer> ids) implements Seeds {}
+  /** The plan with nothing left about its seeds that depends on the graph. */
+  PlanSpec resolved();
 
-  /** Nodes by key. */
-  record Keys(List<String> keys) implements Seeds {}
+  /** Adds the fields that {@link #start} fills. */
+  void addFields(Fields fields, List<String> columns);
+
+  /** Finds the seeds at some positions of the list, and puts their own fields in the draft. */
+  Start start(long[] positions, long batchKey, Draft draft);
+
+  default List<String> notices() {
+    return List.of();
+  }
+
+  /**
+   * Where a batch starts.
+   *
+   * @param nodes by type; one that is absent has no seeds
+   * @param spans null unless the plan is temporal
+   */
+  record Start(
+      Map<String, Nodes> nodes,
+      Frontier.@Nullable Spans spans,
+      Function<EdgeView, Exclusions> excluded) {
+    Start(Map<String, Nodes> nodes, Frontier.@Nullable Spans spans) {
+      this(nodes, spans, view -> Exclusions.NONE);
+    }
+  }
+
+  /**
+   * The first nodes of a type, and the row of the seed that each belongs to in a disjoint batch.
+   */
+  record Nodes(int[] ids, int[] seedRows) {
+    static final Nodes NONE = new Nodes(new int[0], new int[0]);
+  }
 }

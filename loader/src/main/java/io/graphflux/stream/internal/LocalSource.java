@@ -3,16 +3,70 @@ package io.graphflux.stream.internal;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.CustomPlan;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
+import io.graphflux.sample.internal.Sampler;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** Samples a snapshot on threads of this process. */
-public record LocalSource(Snapshot snapshot) implements SampleSource {
+/** Makes samples of a snapshot on threads of this process. */
+public final class LocalSource implements SampleSource {
+  private final Snapshot snapshot;
+  private final Function<Plan, Recipe> check;
+
+  /** Makes one sample, with a thread's scratch space. */
+  private interface Maker {
+    @Nullable SampleBlock make(Sampler scratch, long epoch, long number, Reservation reservation);
+  }
+
+  private record Recipe(SampleSchema schema, long batchCount, List<String> notices, Maker maker) {}
+
+  private LocalSource(Snapshot snapshot, Function<Plan, Recipe> check) {
+    this.snapshot = snapshot;
+    this.check = check;
+  }
+
+  public static LocalSource of(Snapshot snapshot) {
+    return new LocalSource(
+        snapshot,
+        plan -> {
+          CheckedPlan checked = CheckedPlan.of(plan, snapshot);
+          return new Recipe(
+              checked.schema(),
+              checked.batchCount(),
+              checked.notices(),
+              (scratch, epoch, number, reservation) ->
+                  scratch.sample(checked, epoch, number, reservation));
+        });
+  }
+
+  public static LocalSource of(Snapshot snapshot, long batchCount, CustomSampler sampler) {
+    if (batchCount < 0) {
+      throw new IllegalArgumentException("The number of batches cannot be " + batchCount + ".");
+    }
+    return new LocalSource(
+        snapshot,
+        plan -> {
+          CustomPlan custom =
+              snapshot
+                  .lifetime()
+                  .pinned(() -> new CustomPlan(plan.spec(), snapshot, sampler, batchCount));
+          return new Recipe(
+              custom.schema(),
+              batchCount,
+              List.of(),
+              (scratch, epoch, number, reservation) -> custom.sample(epoch, number, reservation));
+        });
+  }
+
   @Override
   public GraphInfo info() {
     return snapshot.info();
@@ -21,12 +75,10 @@ public record LocalSource(Snapshot snapshot) implements SampleSource {
   @Override
   public OpenSource open(Plan plan, Flow flow) {
     return new Open(
-        snapshot,
-        CheckedPlan.of(plan, snapshot),
-        new SamplerThreads(snapshot.info(), flow.threads()));
+        snapshot, check.apply(plan), new SamplerThreads(snapshot.info(), flow.threads()));
   }
 
-  private record Open(Snapshot snapshot, CheckedPlan plan, SamplerThreads threads)
+  private record Open(Snapshot snapshot, Recipe recipe, SamplerThreads threads)
       implements OpenSource {
     @Override
     public GraphInfo graph() {
@@ -35,12 +87,17 @@ public record LocalSource(Snapshot snapshot) implements SampleSource {
 
     @Override
     public SampleSchema schema() {
-      return plan.schema();
+      return recipe.schema();
     }
 
     @Override
     public long batchCount() {
-      return plan.batchCount();
+      return recipe.batchCount();
+    }
+
+    @Override
+    public List<String> notices() {
+      return recipe.notices();
     }
 
     @Override
@@ -55,7 +112,7 @@ public record LocalSource(Snapshot snapshot) implements SampleSource {
 
     @Override
     public Mono<SampleBlock> sample(long epoch, long number, Reservation reservation) {
-      return threads.sample(plan, epoch, number, reservation);
+      return threads.run(scratch -> recipe.maker().make(scratch, epoch, number, reservation));
     }
 
     @Override

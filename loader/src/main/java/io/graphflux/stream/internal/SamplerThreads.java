@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -43,6 +44,10 @@ public final class SamplerThreads implements AutoCloseable {
   /** As {@link OpenSource#sample}. A request that is cancelled before its turn costs nothing. */
   public Mono<SampleBlock> sample(
       CheckedPlan plan, long epoch, long number, Reservation reservation) {
+    return run(sampler -> sampler.sample(plan, epoch, number, reservation));
+  }
+
+  Mono<SampleBlock> run(Function<Sampler, @Nullable SampleBlock> work) {
     return Mono.create(
         sink -> {
           Disposable wanted = Disposables.single();
@@ -50,7 +55,7 @@ public final class SamplerThreads implements AutoCloseable {
           executor.execute(
               () -> {
                 if (!wanted.isDisposed()) {
-                  make(sink, () -> samplers.get().sample(plan, epoch, number, reservation));
+                  make(sink, () -> work.apply(samplers.get()));
                 }
               });
         });

@@ -132,11 +132,17 @@ class UniformityTest {
   /** Draws for the centre of a star, with the keys of so many batches. */
   private static void draw(
       int degree, int fanout, boolean replace, int batches, Consumer<int[]> ranks) {
-    Snapshot star = new GraphSnapshot(Fixtures.star(degree));
+    Neighborhoods star =
+        new GraphSnapshot(Fixtures.star(degree))
+            .open(new EdgeView(Relation.DEFAULT, false, null, null, Long.MAX_VALUE, false, null));
+    Hop.Method method = replace ? Hop.Method.WITH_REPLACEMENT : Hop.Method.WITHOUT_REPLACEMENT;
     for (int number = 0; number < batches; number++) {
       long key = DrawKeys.ofHop(DrawKeys.ofBatch(0, 0, number), 0, Relation.DEFAULT);
       Draws draws = new Draws();
-      star.draw(new Hop(Relation.DEFAULT, fanout, replace, key, false), new int[] {0}, 0, 1, draws);
+      star.draw(
+          new Hop(fanout, method, key, false),
+          new Frontier(new int[] {0}, null, 0, 1, null, Exclusions.NONE),
+          draws);
       int[] drawn = draws.neighbors().toArray();
       Arrays.setAll(drawn, i -> drawn[i] - 1);
       ranks.accept(drawn);

@@ -1,0 +1,148 @@
+package io.graphflux.draw.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
+import io.graphflux.frame.internal.Elements;
+import io.graphflux.graph.AdjacencyFormat;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Adjacency;
+import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Space;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a view's edges. Where it hides none and ranks by id, they are the graph's own. Otherwise
+ * they are copied once, so that a draw among the visible edges costs what any other does.
+ */
+final class EdgeFilter {
+  private final EdgeView view;
+  private final Compressed all;
+  private final LongPredicate inVisibleSplit;
+  private final LongUnaryOperator edgeTime;
+  private final LongUnaryOperator neighborTime;
+
+  /** The visible entries of one owner, and their times. */
+  private final LongList entries = new LongList();
+
+  private final LongList times = new LongList();
+
+  private EdgeFilter(Graph graph, EdgeView view, Compressed all) {
+    this.view = view;
+    this.all = all;
+    EdgeSet edges = graph.edgeSet(view.relation());
+    List<String> splits = view.splits();
+    inVisibleSplit = splits == null ? edge -> true : membership(edges, splits, view.relation());
+    edgeTime = timesOf(edges.columns(), view.time());
+    neighborTime = timesOf(graph.nodes(view.neighborType()), view.time());
+  }
+
+  static VisibleEdges apply(Graph graph, EdgeView view) {
+    Adjacency adjacency = graph.edgeSet(view.relation()).adjacency();
+    Compressed all = view.outward() ? adjacency.csr() : adjacency.csc();
+    int neighborCount = graph.nodeSet(view.neighborType()).count();
+    if (view.splits() == null && view.time() == null) {
+      return new VisibleEdges(view, all, null, neighborCount, adjacency.edgeCount());
+    }
+    AdjacencyFormat format = view.outward() ? AdjacencyFormat.CSR : AdjacencyFormat.CSC;
+    if (adjacency.stored().contains(format)) {
+      adjacency.verify(format);
+    }
+    return new EdgeFilter(graph, view, all).copy(neighborCount);
+  }
+
+  /** The times in a frame's column; without one, the earliest there is. */
+  static LongUnaryOperator timesOf(Frame frame, @Nullable String column) {
+    Column known = column == null ? null : frame.columns().get(column);
+    return known == null ? row -> Long.MIN_VALUE : Elements.integers(known);
+  }
+
+  static GraphFluxException damagedSplit(String split, Part part, long id, long count) {
+    return new GraphFluxException(
+        "Split "
+            + Messages.quote(split)
+            + " is damaged: it has "
+            + (part instanceof Part.Nodes nodes
+                ? NodeSet.outOfRange(id, nodes.type(), count)
+                : "id " + id + ", but there are " + count + " of " + part + ".")
+            + " Split the graph again.");
+  }
+
+  private static LongPredicate membership(EdgeSet edges, List<String> splits, Relation relation) {
+    long count = edges.adjacency().edgeCount();
+    long[] bits = new long[Math.toIntExact(count / Long.SIZE + 1)];
+    for (String split : splits) {
+      Rows ids = Messages.named(edges.splits(), split, "split").rows();
+      for (long row = 0; row < ids.count(); row++) {
+        long id = ids.integer(row);
+        if (id < 0 || id >= count) {
+          throw damagedSplit(split, new Part.Edges(relation), id, count);
+        }
+        bits[(int) (id / Long.SIZE)] |= 1L << id;
+      }
+    }
+    return edge -> (bits[(int) (edge / Long.SIZE)] >>> edge & 1) != 0;
+  }
+
+  private VisibleEdges copy(int neighborCount) {
+    long owners = all.offsets().count() - 1;
+    Rows offsets = Rows.allocate(Space.COLLECTED, owners + 1, Long.BYTES);
+    long count = 0;
+    for (long owner = 0; owner < owners; owner++) {
+      count += select(owner);
+      offsets.putInteger(owner + 1, count);
+    }
+    Rows neighbors = Rows.allocate(Space.COLLECTED, count, Integer.BYTES);
+    Rows edgeIds =
+        Rows.allocate(
+            Space.COLLECTED,
+            count,
+            all.neighbors().count() <= Integer.MAX_VALUE ? Integer.BYTES : Long.BYTES);
+    Rows entryTimes = view.byTime() ? Rows.allocate(Space.COLLECTED, count, Long.BYTES) : null;
+    for (long owner = 0, to = 0; owner < owners; owner++) {
+      int visible = select(owner);
+      int[] order = entryTimes == null ? null : Search.order(times.array(), visible);
+      for (int rank = 0; rank < visible; rank++, to++) {
+        int from = order == null ? rank : order[rank];
+        neighbors.putInteger(to, all.neighbors().integer(entries.get(from)));
+        edgeIds.putInteger(to, all.edgeId(entries.get(from)));
+        if (entryTimes != null) {
+          entryTimes.putInteger(to, times.get(from));
+        }
+      }
+    }
+    return new VisibleEdges(
+        view,
+        new Compressed(offsets, neighbors, edgeIds),
+        entryTimes,
+        neighborCount,
+        all.neighbors().count());
+  }
+
+  private int select(long owner) {
+    entries.resize(0);
+    times.resize(0);
+    for (long entry = all.offsets().integer(owner), end = all.offsets().integer(owner + 1);
+        entry < end;
+        entry++) {
+      long edge = all.edgeId(entry);
+      long time =
+          Math.max(
+              edgeTime.applyAsLong(edge), neighborTime.applyAsLong(all.neighbors().integer(entry)));
+      if (time <= view.latest() && inVisibleSplit.test(edge)) {
+        entries.add(entry);
+        times.add(time);
+      }
+    }
+    return entries.size();
+  }
+}

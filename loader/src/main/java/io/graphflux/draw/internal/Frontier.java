@@ -1,0 +1,30 @@
+package io.graphflux.draw.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes to draw for, from {@code nodeIds[from]} up to {@code nodeIds[to]}, and what they may
+ * see.
+ *
+ * @param seedRows in a disjoint batch, the row of the seed that each node belongs to
+ * @param spans in a temporal batch, the times that each seed may see
+ */
+public record Frontier(
+    int[] nodeIds,
+    int @Nullable [] seedRows,
+    int from,
+    int to,
+    @Nullable Spans spans,
+    Exclusions excluded) {
+  /** By seed row, the first and last time that is visible. */
+  public record Spans(long[] earliest, long[] latest) {}
+
+  int seedRow(int index) {
+    return seedRows == null ? 0 : seedRows[index];
+  }
+
+  long key(Hop hop, int index) {
+    long key = DrawKeys.ofNode(hop.key(), nodeIds[index]);
+    return seedRows == null ? key : DrawKeys.ofCopy(key, seedRows[index]);
+  }
+}

@@ -1,0 +1,191 @@
+package io.graphflux.sample.internal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.Frontier;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.TimeText;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.RowIds;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A plan's times on one graph: the column that holds them, and how far each seed may see. */
+final class Clock {
+  private static final String USUAL_NAME = "time";
+
+  private final PlanSpec plan;
+  private final Snapshot snapshot;
+  private final @Nullable String column;
+  private final Optional<TimeUnit> unit;
+  private final OptionalLong asOf;
+  private final OptionalLong window;
+
+  Clock(PlanSpec plan, Snapshot snapshot) {
+    this.plan = plan;
+    this.snapshot = snapshot;
+    column =
+        plan.find(PlanKey.TIME)
+            .orElseGet(() -> plan.has(PlanKey.AS_OF) ? defaultColumn(snapshot.info()) : null);
+    unit =
+        column == null
+            ? Optional.empty()
+            : (plan.has(PlanKey.TIME) ? PlanKey.TIME : PlanKey.AS_OF).check(this::checkColumn);
+    asOf = read(PlanKey.AS_OF, TimeText::moment);
+    window = read(PlanKey.TIME_WINDOW, TimeText::length);
+    if (window.orElse(0) < 0) {
+      throw PlanKey.TIME_WINDOW.refuse("It cannot be negative.");
+    }
+  }
+
+  /** Whether a column can hold times. */
+  static boolean holdsTimes(ColumnType type) {
+    return type.element().isInteger() && type.element() != ElementType.BOOL && type.width() == 1;
+  }
+
+  private OptionalLong read(
+      PlanKey<String> key, BiFunction<String, Optional<TimeUnit>, Long> parser) {
+    return plan.has(key)
+        ? OptionalLong.of(key.check(() -> parser.apply(plan.get(key), unit)))
+        : OptionalLong.empty();
+  }
+
+  private static String defaultColumn(GraphInfo graph) {
+    List<Map.Entry<String, ColumnType>> all =
+        Part.all(graph).stream()
+            .flatMap(part -> part.info(graph).columns().entrySet().stream())
+            .toList();
+    List<String> dates =
+        all.stream()
+            .filter(each -> each.getValue().timeUnit().isPresent())
+            .map(Map.Entry::getKey)
+            .distinct()
+            .toList();
+    if (dates.size() == 1) {
+      return dates.get(0);
+    }
+    if (all.stream().noneMatch(each -> each.getKey().equals(USUAL_NAME))) {
+      throw PlanKey.AS_OF.refuse(
+          "It needs one column of dates, or one called time. Those of dates are: "
+              + Messages.list(dates)
+              + ". Name the column with --time.");
+    }
+    return USUAL_NAME;
+  }
+
+  private Optional<TimeUnit> checkColumn() {
+    GraphInfo graph = snapshot.info();
+    Map<String, ColumnType> known = new TreeMap<>();
+    Optional<TimeUnit> found = Optional.empty();
+    for (Part part : Part.all(graph)) {
+      known.putAll(part.info(graph).columns());
+      ColumnType type = part.info(graph).columns().get(column);
+      if (type != null && !holdsTimes(type)) {
+        throw new IllegalArgumentException(
+            "Column "
+                + Messages.quote(requireNonNull(column))
+                + " of "
+                + part
+                + " is "
+                + type
+                + ", and a time is one integer. Import it with --time.");
+      }
+      found = type == null || found.isPresent() ? found : type.timeUnit();
+    }
+    Messages.named(known, requireNonNull(column), "column");
+    return found;
+  }
+
+  /** Whether each seed has a time of its own. */
+  boolean isTemporal() {
+    return plan.has(PlanKey.TIME);
+  }
+
+  Optional<TimeUnit> unit() {
+    return unit;
+  }
+
+  /** The column of times, if the plan reads any and one of these parts has it. */
+  @Nullable String columnOf(Part... parts) {
+    return column != null
+            && Arrays.stream(parts)
+                .anyMatch(part -> part.info(snapshot.info()).columns().containsKey(column))
+        ? column
+        : null;
+  }
+
+  /** The last time that any seed may see. */
+  long latest() {
+    return asOf.isPresent() ? upTo(asOf.getAsLong()) : Long.MAX_VALUE;
+  }
+
+  /** Refuses a temporal plan whose seeds can get no time from these parts. */
+  void checkSeedsHaveTimes(Part... parts) {
+    if (isTemporal() && columnOf(parts) == null && asOf.isEmpty()) {
+      throw PlanKey.TIME.refuse(
+          "The seeds have no time, since "
+              + Messages.quote(parts[0])
+              + " has no column "
+              + Messages.quote(plan.get(PlanKey.TIME))
+              + ". Give them times in a --seed-table, or one for all with --as-of.");
+    }
+  }
+
+  /** The times of some nodes or edges, if they have any. */
+  Optional<long[]> timesOf(Part part, RowIds ids) {
+    return Optional.ofNullable(columnOf(part))
+        .map(name -> snapshot.integers(new ColumnRef(part, name), ids));
+  }
+
+  /** The times of seeds that have none of their own. */
+  long[] timesAsOf(int seeds) {
+    long[] times = new long[seeds];
+    Arrays.fill(times, asOf.orElseThrow());
+    return times;
+  }
+
+  Frontier.Spans spans(long[] seedTimes) {
+    long[] earliest = new long[seedTimes.length];
+    long[] latest = new long[seedTimes.length];
+    Arrays.setAll(
+        earliest,
+        row -> window.isPresent() ? minus(seedTimes[row], window.getAsLong()) : Long.MIN_VALUE);
+    Arrays.setAll(latest, row -> Math.min(upTo(seedTimes[row]), latest()));
+    return new Frontier.Spans(earliest, latest);
+  }
+
+  /** Tells of the types that times do not hide. */
+  Optional<String> notice() {
+    List<Part> timeless =
+        Part.all(snapshot.info()).stream().filter(part -> columnOf(part) == null).toList();
+    return column == null || timeless.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "These have no column "
+                + Messages.quote(column)
+                + ", and so are always visible (an edge, once its nodes are): "
+                + timeless.stream().map(Part::toString).collect(joining(", "))
+                + ".");
+  }
+
+  private long upTo(long time) {
+    return plan.get(PlanKey.INCLUSIVE) ? time : minus(time, 1);
+  }
+
+  private static long minus(long time, long length) {
+    return time < Long.MIN_VALUE + length ? Long.MIN_VALUE : time - length;
+  }
+}

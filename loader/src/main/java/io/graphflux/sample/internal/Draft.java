@@ -1,0 +1,72 @@
+package io.graphflux.sample.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.RowIds;
+import java.util.HashMap;
+import java.util.Map;
+
+/** One sample before its gather: the fields that a sampler fills, and the ids of rows to gather. */
+final class Draft {
+  private final Map<Place, Content> contents = new HashMap<>();
+  private final Map<Place, Gather> gathers = new HashMap<>();
+
+  private record Place(Scope scope, String owner, String name) {}
+
+  /** The graph's rows that the columns of one frame come from. */
+  record Gather(RowIds ids, boolean mayHaveGaps) {}
+
+  /**
+   * One relation's edges.
+   *
+   * @param rows the edge whose columns each edge has, which for a mirrored one is not its own
+   */
+  record Edges(IntList sources, IntList destinations, LongList ids, Gather rows, IntList perHop) {
+    Edges(IntList sources, IntList destinations, LongList ids, IntList perHop) {
+      this(sources, destinations, ids, new Gather(ids, false), perHop);
+    }
+  }
+
+  Draft(long epoch, long number, LongList inputIds) {
+    put(Scope.POSITION, "", SampleField.EPOCH, Content.of(new LongList(epoch)));
+    put(Scope.POSITION, "", SampleField.NUMBER, Content.of(new LongList(number)));
+    put(Scope.SEEDS, "", Names.INPUT_ID, Content.of(inputIds));
+  }
+
+  void put(Scope scope, String owner, String name, Content content) {
+    contents.put(new Place(scope, owner, name), content);
+  }
+
+  /** The seeds' own rows in the graph, where they are edges or graphs. */
+  void putSeeds(String idName, long[] ids) {
+    put(Scope.SEEDS, "", idName, Content.of(ids));
+    gathers.put(new Place(Scope.SEEDS, "", ""), new Gather(new LongList(ids), false));
+  }
+
+  void putNodes(String type, IntList ids, IntList perHop, int batchSize) {
+    put(Scope.NODE_TYPE, type, Names.BATCH_SIZE, Content.of(batchSize));
+    put(Scope.NODE_TYPE, type, Names.NUM_SAMPLED_NODES, Content.of(perHop));
+    put(Scope.NODES, type, Names.NODE_ID, Content.of(ids));
+    gathers.put(new Place(Scope.NODES, type, ""), new Gather(ids, false));
+  }
+
+  void putEdges(Relation relation, Edges edges) {
+    String owner = relation.toString();
+    put(Scope.RELATION, owner, Names.NUM_SAMPLED_EDGES, Content.of(edges.perHop()));
+    put(Scope.RELATION, owner, Names.EDGE_INDEX, Content.of(edges.sources(), edges.destinations()));
+    put(Scope.EDGES, owner, Names.EDGE_ID, Content.of(edges.ids()));
+    gathers.put(new Place(Scope.EDGES, owner, ""), edges.rows());
+  }
+
+  Content content(SampleField field) {
+    return requireNonNull(contents.get(new Place(field.scope(), field.owner(), field.name())));
+  }
+
+  Gather gather(SampleField field) {
+    return requireNonNull(gathers.get(new Place(field.scope(), field.owner(), "")));
+  }
+}

@@ -1,0 +1,74 @@
+package io.graphflux.sample.internal;
+
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.RowIds;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Gathers by ids of which some are -1. Such a row is NaN, -1, 0 if unsigned, or empty text. */
+final class MissingRows {
+  private static final short FLOAT16_NAN = 0x7e00;
+  private static final short BFLOAT16_NAN = 0x7fc0;
+
+  private MissingRows() {}
+
+  /** Has the rows that exist gathered to the front, and then spreads them out, the last first. */
+  static Content around(RowIds ids, ColumnType type, Function<RowIds, Content> gather) {
+    LongList present =
+        new LongList(
+            IntStream.range(0, ids.size()).mapToLong(ids::get).filter(id -> id >= 0).toArray());
+    Content packed = gather.apply(present);
+    return new Content(
+        ids.size(),
+        packed.textBytes(),
+        buffers -> {
+          packed.write().accept(buffers);
+          if (type.element() == ElementType.TEXT) {
+            spreadOffsets(ids, present.size(), buffers.get(0));
+          } else {
+            spreadRows(ids, present.size(), missingRow(type), buffers.get(0));
+          }
+        });
+  }
+
+  private static void spreadOffsets(RowIds ids, int present, Region offsets) {
+    long from = present;
+    for (int row = ids.size() - 1; row >= 0; row--) {
+      offsets.putInt((row + 1L) * Integer.BYTES, offsets.getInt(from * Integer.BYTES));
+      from -= ids.get(row) < 0 ? 0 : 1;
+    }
+  }
+
+  private static void spreadRows(RowIds ids, int present, byte[] missing, Region values) {
+    long width = missing.length;
+    long from = present;
+    for (int row = ids.size() - 1; row >= from; row--) {
+      if (ids.get(row) < 0) {
+        values.put(row * width, missing);
+      } else {
+        from--;
+        values.put(row * width, values, from * width, width);
+      }
+    }
+  }
+
+  private static byte[] missingRow(ColumnType type) {
+    ByteBuffer row = ByteBuffer.allocate(type.rowBytes()).order(ByteOrder.LITTLE_ENDIAN);
+    while (row.hasRemaining()) {
+      switch (type.element()) {
+        case FLOAT16 -> row.putShort(FLOAT16_NAN);
+        case BFLOAT16 -> row.putShort(BFLOAT16_NAN);
+        case FLOAT32 -> row.putFloat(Float.NaN);
+        case FLOAT64 -> row.putDouble(Double.NaN);
+        case UINT8, BOOL -> row.put((byte) 0);
+        default -> row.put((byte) -1);
+      }
+    }
+    return row.array();
+  }
+}

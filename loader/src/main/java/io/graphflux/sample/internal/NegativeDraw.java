@@ -1,0 +1,165 @@
+package io.graphflux.sample.internal;
+
+import io.graphflux.draw.internal.Candidates;
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.draw.internal.Neighborhoods;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.graph.Relation;
+import io.graphflux.internal.Mix;
+import io.graphflux.memory.internal.IntList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * Draws negatives, each from a key of its own. One that is refused is drawn again, a few times;
+ * then the nodes that are left are listed, so that the draw is exact and always ends.
+ */
+final class NegativeDraw implements Negatives {
+  private static final int MOST_TRIES = 32;
+  private static final int TESTS_AT_ONCE = 4096;
+
+  private final int perLink;
+  private final boolean checked;
+  private final boolean oneType;
+  private final Neighborhoods edges;
+  private final Candidates candidates;
+
+  NegativeDraw(PlanSpec plan, Relation relation, Snapshot snapshot, Clock clock, Sight sight) {
+    perLink = plan.get(PlanKey.NEGATIVES);
+    checked = !plan.get(PlanKey.UNCHECKED_NEGATIVES);
+    oneType = relation.source().equals(relation.destination());
+    edges = snapshot.open(sight.inward(relation));
+    String since =
+        plan.get(PlanKey.FUTURE_NEGATIVES)
+            ? null
+            : clock.columnOf(new Part.Nodes(relation.destination()));
+    candidates =
+        PlanKey.NEGATIVES_BY_DEGREE.check(
+            () -> edges.owners(plan.get(PlanKey.NEGATIVES_BY_DEGREE), since));
+  }
+
+  @Override
+  public int perLink() {
+    return perLink;
+  }
+
+  @Override
+  public Drawn draw(long[] positions, LinkList.Links links, long[] latest, long batchKey) {
+    return new Round(links, latest, batchKey).run();
+  }
+
+  /** One batch's draws. A <i>slot</i> is the place of one negative. */
+  private final class Round {
+    private final LinkList.Links links;
+    private final long[] latest;
+    private final long batchKey;
+    private final long[] counts;
+    private final int[] nodeIds;
+    private final byte[] valid;
+
+    Round(LinkList.Links links, long[] latest, long batchKey) {
+      this.links = links;
+      this.latest = latest;
+      this.batchKey = batchKey;
+      counts = Arrays.stream(latest).map(candidates::countUpTo).toArray();
+      nodeIds = new int[links.count() * perLink];
+      valid = new byte[nodeIds.length];
+    }
+
+    Drawn run() {
+      int[] open =
+          IntStream.range(0, nodeIds.length).filter(slot -> counts[slot / perLink] > 0).toArray();
+      for (int attempt = 0; attempt < MOST_TRIES && open.length > 0; attempt++) {
+        open = tryOnce(open, attempt);
+      }
+      Arrays.stream(open)
+          .boxed()
+          .collect(
+              Collectors.groupingBy(
+                  slot -> List.of((long) links.sources()[slot / perLink], latest[slot / perLink])))
+          .values()
+          .forEach(this::drawFromThoseLeft);
+      Arrays.setAll(
+          nodeIds, slot -> valid[slot] == 0 ? links.destinations()[slot / perLink] : nodeIds[slot]);
+      return new Drawn(nodeIds, valid);
+    }
+
+    /** Gives the slots that are still open. */
+    private int[] tryOnce(int[] slots, int attempt) {
+      int[] drawn = new int[slots.length];
+      int[] sources = new int[slots.length];
+      long[] upTo = new long[slots.length];
+      for (int i = 0; i < slots.length; i++) {
+        int row = slots[i] / perLink;
+        drawn[i] = candidates.nodeAt(Mix.below(key(slots[i]), attempt, counts[row]));
+        sources[i] = links.sources()[row];
+        upTo[i] = latest[row];
+      }
+      boolean[] linked = checked ? edges.test(drawn, sources, upTo) : new boolean[slots.length];
+      IntList open = new IntList();
+      for (int i = 0; i < slots.length; i++) {
+        if (linked[i] || isAnEnd(slots[i], drawn[i])) {
+          open.add(slots[i]);
+        } else {
+          take(slots[i], drawn[i]);
+        }
+      }
+      return open.toArray();
+    }
+
+    /** For slots whose links have one source and one time. */
+    private void drawFromThoseLeft(List<Integer> slots) {
+      int[] unlinked = unlinkedCandidates(slots.get(0) / perLink);
+      for (int slot : slots) {
+        int[] left = Arrays.stream(unlinked).filter(node -> !isAnEnd(slot, node)).toArray();
+        if (left.length > 0) {
+          take(slot, left[(int) Mix.below(key(slot), MOST_TRIES, left.length)]);
+        }
+      }
+    }
+
+    private int[] unlinkedCandidates(int row) {
+      BitSet tested = new BitSet();
+      BitSet linked = new BitSet();
+      IntStream.Builder unlinked = IntStream.builder();
+      for (long first = 0; first < counts[row]; first += TESTS_AT_ONCE) {
+        int[] nodes =
+            LongStream.range(first, Math.min(first + TESTS_AT_ONCE, counts[row]))
+                .mapToInt(candidates::nodeAt)
+                .toArray();
+        int[] fresh = Arrays.stream(nodes).filter(node -> !tested.get(node)).distinct().toArray();
+        int[] sources = new int[fresh.length];
+        long[] upTo = new long[fresh.length];
+        Arrays.fill(sources, links.sources()[row]);
+        Arrays.fill(upTo, latest[row]);
+        boolean[] found = edges.test(fresh, sources, upTo);
+        for (int i = 0; i < fresh.length; i++) {
+          tested.set(fresh[i]);
+          linked.set(fresh[i], found[i]);
+        }
+        Arrays.stream(nodes).filter(node -> !linked.get(node)).forEach(unlinked);
+      }
+      return unlinked.build().toArray();
+    }
+
+    private boolean isAnEnd(int slot, int node) {
+      int row = slot / perLink;
+      return checked
+          && (node == links.destinations()[row] || (oneType && node == links.sources()[row]));
+    }
+
+    private void take(int slot, int node) {
+      nodeIds[slot] = node;
+      valid[slot] = 1;
+    }
+
+    private long key(int slot) {
+      return DrawKeys.ofNegative(batchKey, slot / perLink, slot % perLink);
+    }
+  }
+}
