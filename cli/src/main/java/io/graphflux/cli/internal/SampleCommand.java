@@ -102,7 +102,9 @@ final class SampleCommand implements Runnable {
       return plan;
     }
     List<String> columns =
-        plan.spec().find(PlanKey.COLUMNS).orElseGet(() -> CheckedPlan.defaultColumns(graph, plan.spec()));
+        plan.spec()
+            .find(PlanKey.COLUMNS)
+            .orElseGet(() -> CheckedPlan.defaultColumns(graph, plan.spec()));
     return plan.columns(
         Stream.concat(columns.stream(), Stream.of(Names.KEY)).toArray(String[]::new));
   }

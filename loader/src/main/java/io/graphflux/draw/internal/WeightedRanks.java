@@ -76,7 +76,7 @@ final class WeightedRanks {
     }
     for (int step = 0; step < count; step++) {
       int leaf = descend((Mix.at(key, step) >>> 11) * UNIT * tree[1]);
-      ranks[at + step] = leaf - leaves;
+      ranks[at + step] = (long) leaf - leaves;
       if (!hop.replace()) {
         tree[leaf] = 0;
         for (int node = leaf / 2; node > 0; node /= 2) {

@@ -59,7 +59,7 @@ final class GraphSeeds implements Seeds {
         }
       }
       draft.put(Scope.NODE_TYPE, type, Names.PTR, Content.of(ptr));
-      nodes.put(type, new Nodes(ids, rows));
+      nodes.put(type, new Nodes(ids, rows, ptr));
     }
     return new Start(nodes, null);
   }

@@ -23,6 +23,7 @@ final class SampledNodes {
   /** Made when a batch first needs it, since it takes memory by the size of the graph. */
   private @Nullable DenseIndex dense;
 
+  private @Nullable RangeIndex ranges;
   private boolean disjoint;
 
   SampledNodes(int nodeCount) {
@@ -38,13 +39,14 @@ final class SampledNodes {
     seedRows.set(seeds.seedRows());
     perHop.resize(0);
     perHop.add(nodeIds.size());
-    if (disjoint) {
+    ranges = seeds.ptr() == null ? null : new RangeIndex(seeds.ids(), seeds.ptr());
+    if (!disjoint) {
+      dense().start(seeds.ids());
+    } else if (ranges == null) {
       copies.clear();
       for (int local = 0; local < nodeIds.size(); local++) {
         copies.putIfAbsent(PairTable.pair(seeds.seedRows()[local], seeds.ids()[local]), local);
       }
-    } else {
-      dense().start(seeds.ids());
     }
   }
 
@@ -97,6 +99,9 @@ final class SampledNodes {
 
   /** A node's local index, or a negative number if that seed has not reached it. */
   int find(int seedRow, int nodeId) {
+    if (ranges != null) {
+      return ranges.find(seedRow, nodeId);
+    }
     return disjoint ? copies.get(PairTable.pair(seedRow, nodeId)) : dense().find(nodeId);
   }
 
