@@ -41,9 +41,16 @@ sealed interface Seeds permits NodeSeeds, LinkSeeds, GraphSeeds {
   }
 
   /**
-   * The first nodes of a type, and the row of the seed that each belongs to in a disjoint batch.
+   * The first nodes of a type.
+   *
+   * @param seedRows in a disjoint batch, the row of the seed that each belongs to
+   * @param ptr where each graph starts, if they are the nodes of whole graphs
    */
-  record Nodes(int[] ids, int[] seedRows) {
+  record Nodes(int[] ids, int[] seedRows, int @Nullable [] ptr) {
     static final Nodes NONE = new Nodes(new int[0], new int[0]);
+
+    Nodes(int[] ids, int[] seedRows) {
+      this(ids, seedRows, null);
+    }
   }
 }
