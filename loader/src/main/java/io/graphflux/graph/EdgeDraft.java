@@ -61,6 +61,11 @@ final class EdgeDraft {
     splits.put(name, edgeIds);
   }
 
+  void replaceSplits(Map<String, Column> all) {
+    splits.clear();
+    splits.putAll(all);
+  }
+
   /** The largest id of this node type among the edges, or -1. */
   long largestId(String type) {
     if (ends == null) {

@@ -91,6 +91,22 @@ public final class GraphBuilder {
     return this;
   }
 
+  /** Replaces all of a node type's splits, by int32 columns in this builder's lifetime or none. */
+  @Internal
+  public GraphBuilder splits(String type, Map<String, Column> all) {
+    all.keySet().forEach(Names::checkSplit);
+    nodeDraft(type).replaceSplits(all);
+    return this;
+  }
+
+  /** Replaces all of a relation's splits likewise, by int64 columns. */
+  @Internal
+  public GraphBuilder splits(Relation relation, Map<String, Column> all) {
+    all.keySet().forEach(Names::checkSplit);
+    edgeDraft(relation).replaceSplits(all);
+    return this;
+  }
+
   public GraphBuilder edges(int[] sources, int[] destinations) {
     return edges(Relation.DEFAULT, sources, destinations);
   }

@@ -2,12 +2,14 @@ package io.graphflux.graph;
 
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
+import io.graphflux.frame.internal.Columns;
 import io.graphflux.graph.internal.MemberView;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.graph.internal.Union;
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Space;
 import java.util.ArrayList;
@@ -26,12 +28,14 @@ import java.util.Objects;
 public final class GraphList implements AutoCloseable {
   private final Graph union;
   private final Members members;
+  private final MemberView views;
 
   /** Views a graph as the list that it is, or else as a list of itself alone. */
   @Internal
   public GraphList(Graph graph) {
     union = graph;
     members = Objects.requireNonNullElseGet(graph.members(), () -> alone(graph));
+    views = new MemberView(union, members);
   }
 
   /** Copies graphs into a list. */
@@ -78,7 +82,7 @@ public final class GraphList implements AutoCloseable {
       throw new IllegalArgumentException(
           "There is no graph " + index + ": the list has 0 to " + (size() - 1) + ".");
     }
-    return union.lifetime().pinned(() -> MemberView.of(union, members, index));
+    return union.lifetime().pinned(() -> views.get(index));
   }
 
   /** The chosen graphs, as {@link #get} gives them. No other graph's columns are read. */
@@ -98,6 +102,46 @@ public final class GraphList implements AutoCloseable {
   /** The positions in the list of a split's graphs. */
   public Column split(String name) {
     return SplitNames.named(members.splits(), name);
+  }
+
+  /**
+   * A copy of a split's graphs, in the split's order, which outlives this list. The split is named
+   * in any letter case. The copy has those graphs' rows of the columns, and of each label that has
+   * a row for each graph; other labels stay whole.
+   */
+  public GraphList subList(String split) {
+    int[] chosen = split(split).toIntArray();
+    if (chosen.length == 0) {
+      throw new IllegalArgumentException(
+          "Split " + Messages.quote(split) + " is empty, and a list has at least one graph.");
+    }
+    GraphList copy = of(select(chosen));
+    return copy.with(
+        new Members(
+            Frame.of(chosen.length, rowsOf(chosen, columns().columns())),
+            rowsOf(chosen, labels()),
+            Map.of(),
+            copy.members.ptr(),
+            copy.members.present()));
+  }
+
+  private Map<String, Column> rowsOf(int[] graphs, Map<String, Column> columns) {
+    Map<String, Column> taken = new LinkedHashMap<>(columns);
+    taken.replaceAll(
+        (name, column) ->
+            column.length() == size()
+                ? union
+                    .lifetime()
+                    .pinned(
+                        () ->
+                            Columns.take(
+                                Space.COLLECTED,
+                                Lifetime.COLLECTED,
+                                column,
+                                graphs.length,
+                                row -> graphs[(int) row]))
+                : column.copy());
+    return taken;
   }
 
   /** All graphs as one, in which ids run on from graph to graph. Closing it closes the list. */

@@ -50,6 +50,11 @@ final class NodeDraft {
     splits.put(name, nodeIds);
   }
 
+  void replaceSplits(Map<String, Column> all) {
+    splits.clear();
+    splits.putAll(all);
+  }
+
   /** The keys of a list repeat from graph to graph, so only a single graph has them indexed. */
   NodeSet build(LongSupplier largestId, boolean indexKeys, Space space) {
     long count =

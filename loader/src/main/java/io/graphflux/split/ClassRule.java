@@ -2,11 +2,7 @@ package io.graphflux.split;
 
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
-import io.graphflux.frame.Frame;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -18,8 +14,6 @@ record ClassRule(
     implements SplitRule {
   static final int VAL_PER_CLASS = 30;
 
-  private static final List<String> LABEL_COLUMNS = List.of(Names.LABEL, "label");
-
   ClassRule {
     if (train < 0
         || valPerClass < 0
@@ -30,22 +24,32 @@ record ClassRule(
   }
 
   @Override
-  public boolean appliesTo(Frame nodes) {
-    return LABEL_COLUMNS.stream().anyMatch(nodes.columns()::containsKey);
+  public boolean appliesTo(Items items) {
+    return items.hasLabels();
   }
 
   @Override
-  public Parts divide(Frame nodes, int[] shuffled) {
-    Column labels = labels(nodes);
+  public String need() {
+    return "A split by class needs a node column y or label. Import with --label, or split by"
+        + " ratio.";
+  }
+
+  @Override
+  public Parts divide(Items items) {
+    Column labels = items.labels();
+    Parts parts = new Parts(Parts.USUAL, items.count());
     Map<Long, Long> seen = new TreeMap<>();
-    IntStream.Builder trainNodes = IntStream.builder();
-    IntStream.Builder valNodes = IntStream.builder();
+
     IntStream.Builder others = IntStream.builder();
-    for (int node : shuffled) {
+    for (int node : items.order()) {
       long label = labels.getLong(node);
       if (label >= 0) {
         long rank = seen.merge(label, 1L, Long::sum);
-        (rank <= train ? trainNodes : rank - train <= valPerClass ? valNodes : others).add(node);
+        if (rank - train <= valPerClass) {
+          parts.put(node, rank <= train ? Parts.TRAIN : Parts.VAL);
+        } else {
+          others.add(node);
+        }
       }
     }
     seen.forEach((label, size) -> checkSize(labels.type(), label, size));
@@ -60,10 +64,10 @@ record ClassRule(
               + rest.length
               + " are left. Lower --val-count or --test-count.");
     }
-    return new Parts(
-        trainNodes.build(),
-        IntStream.concat(valNodes.build(), Arrays.stream(rest, 0, valEnd)),
-        Arrays.stream(rest, valEnd, (int) testEnd));
+    for (int i = 0; i < testEnd; i++) {
+      parts.put(rest[i], i < valEnd ? Parts.VAL : Parts.TEST);
+    }
+    return parts;
   }
 
   private void checkSize(ColumnType type, long label, long size) {
@@ -82,24 +86,5 @@ record ClassRule(
               + needed
               + ". Lower --per-class or --val-per-class.");
     }
-  }
-
-  private static Column labels(Frame nodes) {
-    List<String> names = LABEL_COLUMNS.stream().filter(nodes.columns()::containsKey).toList();
-    if (names.size() > 1) {
-      throw new IllegalArgumentException(
-          "The nodes have both y and label, so their class is not clear. Keep one of the two.");
-    }
-    Column labels = nodes.column(names.get(0));
-    if (!labels.type().element().isInteger() || labels.type().width() != 1) {
-      throw new IllegalArgumentException(
-          "Column "
-              + names.get(0)
-              + " is "
-              + labels.type()
-              + ", and a split by class needs one integer a node. Import it with --label, or split"
-              + " by ratio.");
-    }
-    return labels;
   }
 }

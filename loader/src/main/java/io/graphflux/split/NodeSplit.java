@@ -1,10 +1,12 @@
 package io.graphflux.split;
 
 import io.graphflux.draw.internal.SeedOrder;
-import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
-import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Members;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import java.util.Collection;
 import java.util.List;
@@ -13,15 +15,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A seeded rule that gives a graph the disjoint splits {@code train}, {@code val} and {@code test}.
- * Immutable. To keep the result: {@code Store.update(path, split::applyTo)}.
+ * A rule that gives a graph's nodes disjoint splits, usually {@code train}, {@code val} and {@code
+ * test}. Immutable. To keep the result: {@code Store.update(path, split::applyTo)}.
  */
 public final class NodeSplit {
   private final SplitRule rule;
   private final long seed;
   private final @Nullable String nodeType;
 
-  private NodeSplit(SplitRule rule, long seed, @Nullable String nodeType) {
+  private final boolean strict;
+
+  private NodeSplit(SplitRule rule, long seed, @Nullable String nodeType, boolean strict) {
+    this.strict = strict;
     this.rule = rule;
     this.seed = seed;
     this.nodeType = nodeType;
@@ -29,9 +34,10 @@ public final class NodeSplit {
 
   /**
    * Cuts the n shuffled nodes of each type at ⌊n·train⌋ and ⌊n·(train + val)⌋. The rest are test.
+   * In a list, each graph is cut by itself.
    */
   public static NodeSplit byRatio(double train, double val) {
-    return new NodeSplit(new RatioRule(train, val), 0, null);
+    return new NodeSplit(new RatioRule(train, val), 0, null, false);
   }
 
   /**
@@ -40,7 +46,12 @@ public final class NodeSplit {
    * split, and a type with neither column is left as it is.
    */
   public static NodeSplit perClass(int train) {
-    return new NodeSplit(new ClassRule(train, ClassRule.VAL_PER_CLASS, null, null), 0, null);
+    return new NodeSplit(new ClassRule(train, ClassRule.VAL_PER_CLASS, null, null), 0, null, false);
+  }
+
+  /** Splits each node type that has what the rule reads. */
+  public static NodeSplit of(SplitBy rule) {
+    return new NodeSplit(rule.rule(), 0, null, true);
   }
 
   /** After {@link #perClass}: validates on so many nodes of each class. */
@@ -60,50 +71,68 @@ public final class NodeSplit {
 
   /** The seed of the shuffle; 0 by default. */
   public NodeSplit seed(long newSeed) {
-    return new NodeSplit(rule, newSeed, nodeType);
+    return new NodeSplit(rule, newSeed, nodeType, strict);
   }
 
   /** Splits only this node type. */
   public NodeSplit nodeType(String type) {
-    return new NodeSplit(rule, seed, type);
+    return new NodeSplit(rule, seed, type, strict);
   }
 
-  /** The graph with the three splits added or replaced, as by {@link Graph#toBuilder}. */
+  /** Refuses an overlap with any other split, also by ratio or class on a single graph. */
+  @Internal
+  public NodeSplit strict() {
+    return new NodeSplit(rule, seed, nodeType, true);
+  }
+
+  /**
+   * The graph with the splits added or replaced, as by {@link Graph#toBuilder}. On a single graph,
+   * {@link #byRatio} and {@link #perClass} pay no heed to splits of other names.
+   *
+   * @throws IllegalArgumentException if, in any other case, a new split overlaps one that stays
+   */
   public Graph applyTo(Graph graph) {
-    if (graph.info().graphs().count() > 1) {
-      throw new IllegalArgumentException(
-          "This is a list of graphs, which cannot be split at random. Import it with its splits, or"
-              + " in Java give them with GraphList.withSplit.");
+    Collection<String> types = nodeType == null ? graph.nodeSets().keySet() : List.of(nodeType);
+    if (rule instanceof IdRule) {
+      Messages.only(types, "node type with --node-type");
     }
-    Collection<String> candidates =
-        nodeType == null ? graph.info().nodeTypes().keySet() : List.of(nodeType);
-    List<String> types =
-        candidates.stream().filter(type -> rule.appliesTo(graph.nodes(type))).toList();
-    if (types.isEmpty()) {
-      throw new IllegalArgumentException(
-          "A split by class needs a node column y or label. Import with --label, or split by"
-              + " ratio.");
+    List<Items> fitting =
+        types.stream().map(type -> nodes(graph, type)).filter(rule::appliesTo).toList();
+    if (fitting.isEmpty()) {
+      throw new IllegalArgumentException(rule.need());
     }
     GraphBuilder builder = graph.toBuilder();
-    for (String type : types) {
-      Frame nodes = graph.nodes(type);
-      SeedOrder order = new SeedOrder(nodes.length(), Mix.with(seed, "split " + type), 0);
-      int[] shuffled =
-          IntStream.range(0, (int) nodes.length())
-              .map(place -> (int) order.seedPosition(place))
-              .toArray();
-      SplitRule.Parts parts = rule.divide(nodes, shuffled);
-      builder.split(type, Names.TRAIN, parts.train().sorted().toArray());
-      builder.split(type, Names.VAL, parts.val().sorted().toArray());
-      builder.split(type, Names.TEST, parts.test().sorted().toArray());
+    for (Items nodes : fitting) {
+      Parts parts = rule.divide(nodes);
+      builder.splits(
+          nodes.owner(),
+          strict || graph.info().graphs().count() > 1
+              ? parts.disjointlyOver(nodes)
+              : parts.over(nodes));
     }
     return builder.build();
   }
 
+  private Items nodes(Graph graph, String type) {
+    NodeSet nodes = graph.nodeSet(type);
+    SeedOrder order = new SeedOrder(nodes.count(), Mix.with(seed, "split " + type), 0);
+    Items items =
+        new Items(Items.Kind.NODE, type, nodes.columns(), nodes.splits())
+            .inOrder(
+                () ->
+                    IntStream.range(0, nodes.count())
+                        .map(place -> (int) order.seedPosition(place))
+                        .toArray());
+    Members members = graph.members();
+    return members == null
+        ? items
+        : items.inGroups(Messages.named(members.ptr(), type, "ptr of").toIntArray());
+  }
+
   private NodeSplit with(UnaryOperator<ClassRule> change) {
     if (rule instanceof ClassRule byClass) {
-      return new NodeSplit(change.apply(byClass), seed, nodeType);
+      return new NodeSplit(change.apply(byClass), seed, nodeType, strict);
     }
-    throw new IllegalArgumentException("Counts go with a split by class, not with one by ratio.");
+    throw new IllegalArgumentException("Counts go with a split by class, not with any other.");
   }
 }

@@ -1,13 +1,42 @@
 package io.graphflux.split;
 
-import io.graphflux.frame.Frame;
-import java.util.stream.IntStream;
+import io.graphflux.internal.Messages;
 
-/** A way to cut one type's shuffled nodes in three. */
-sealed interface SplitRule permits RatioRule, ClassRule {
-  record Parts(IntStream train, IntStream val, IntStream test) {}
+/** A way to deal one type's nodes, a relation's edges or a list's graphs into splits. */
+sealed interface SplitRule
+    permits RatioRule,
+        ClassRule,
+        FoldRule,
+        ColumnRule,
+        MaskRule,
+        IdRule,
+        RestRule,
+        RemovalRule,
+        CutoffRule,
+        TimeRatioRule {
+  /** Whether these have what the rule reads. */
+  default boolean appliesTo(Items items) {
+    return true;
+  }
 
-  boolean appliesTo(Frame nodes);
+  /** The error for a graph of which no node type has that. */
+  default String need() {
+    return "The graph has no nodes to split.";
+  }
 
-  Parts divide(Frame nodes, int[] shuffled);
+  /**
+   * The rule with all that it learns from these fixed, so that it cuts others in the same places.
+   */
+  default SplitRule fittedTo(Items items) {
+    return this;
+  }
+
+  Parts divide(Items items);
+
+  /** The {@link #need} of a rule that reads a column. */
+  static String needOf(String column) {
+    return "There is no node column "
+        + Messages.quote(column)
+        + ". graphflux info lists the columns; for edges, pass --links.";
+  }
 }

@@ -1,4 +1,4 @@
-/** Divides a graph's nodes into {@code train}, {@code val} and {@code test}. */
+/** Divides nodes, edges and graphs into disjoint splits. */
 @NullMarked
 package io.graphflux.split;
 

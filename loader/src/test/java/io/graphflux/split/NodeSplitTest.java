@@ -4,14 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.Fixtures;
+import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Mix;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +46,24 @@ class NodeSplitTest {
     assertThat(graph.split("train").length()).isEqualTo(trainCount);
     assertThat(graph.split("val").length()).isEqualTo(valCount);
     assertThat(inAnySplit(graph).sorted().toArray()).isEqualTo(IntStream.range(0, nodes).toArray());
+  }
+
+  @Test
+  void nodesAreTakenInThePinnedSeedOrder() {
+    SeedOrder order = new SeedOrder(200, Mix.with(7, "split node"), 0);
+    Supplier<LongStream> shuffled = () -> LongStream.range(0, 200).map(order::seedPosition);
+    assertThat(NodeSplit.byRatio(0.1, 0.2).seed(7).applyTo(labelled).split("val").toLongArray())
+        .isEqualTo(shuffled.get().skip(20).limit(40).sorted().toArray());
+    assertThat(
+            NodeSplit.perClass(0)
+                .valCount(5)
+                .testCount(9)
+                .seed(7)
+                .applyTo(labelled)
+                .split("test")
+                .toLongArray())
+        .isEqualTo(
+            shuffled.get().filter(node -> node % 4 != 0).skip(5).limit(9).sorted().toArray());
   }
 
   @Test

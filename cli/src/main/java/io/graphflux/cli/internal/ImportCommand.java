@@ -191,7 +191,7 @@ final class ImportCommand implements Runnable {
     InfoCommand.print(console, graph);
   }
 
-  private static char separatorOf(String text) {
+  static char separatorOf(String text) {
     String character = Map.of("tab", "\t", "\\t", "\t", "space", " ").getOrDefault(text, text);
     if (character.length() != 1) {
       throw new IllegalArgumentException(
@@ -200,7 +200,7 @@ final class ImportCommand implements Runnable {
     return character.charAt(0);
   }
 
-  private static Charset charsetOf(String name) {
+  static Charset charsetOf(String name) {
     try {
       return Charset.forName(name);
     } catch (IllegalArgumentException e) {

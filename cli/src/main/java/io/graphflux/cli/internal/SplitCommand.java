@@ -2,26 +2,48 @@ package io.graphflux.cli.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.files.KeyFile;
+import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.GraphList;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.Relations;
+import io.graphflux.internal.Messages;
+import io.graphflux.split.EdgeSplit;
+import io.graphflux.split.GraphSplit;
 import io.graphflux.split.NodeSplit;
+import io.graphflux.split.SplitBy;
 import io.graphflux.store.Store;
 import java.nio.file.Path;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "split",
-    description = "Give a store the splits train, val and test, in place of any that it has.")
+    description =
+        "Give a store's nodes, edges or graphs disjoint splits: by default train, val and test.")
 final class SplitCommand implements Runnable {
   private static final double TRAIN_RATIO = 0.2;
   private static final double VAL_RATIO = 0.4;
+  private static final double EDGE_TRAIN_RATIO = 0.8;
+  private static final double EDGE_VAL_RATIO = 0.1;
   private static final int TRAIN_PER_CLASS = 20;
 
   private final Console console;
+
+  @Spec @Nullable CommandSpec spec;
 
   @Parameters(paramLabel = "STORE", description = "The store.")
   @Nullable Path store;
@@ -29,13 +51,13 @@ final class SplitCommand implements Runnable {
   @Option(
       names = "--train",
       paramLabel = "RATIO",
-      description = "By ratio: the share to train on (0.2).")
+      description = "By ratio: the share to train on (0.2; of edges 0.8).")
   @Nullable Double train;
 
   @Option(
       names = "--val",
       paramLabel = "RATIO",
-      description = "By ratio: the share to validate on (0.4).")
+      description = "By ratio: the share to validate on (0.4; of edges 0.1).")
   @Nullable Double val;
 
   @Option(
@@ -62,8 +84,81 @@ final class SplitCommand implements Runnable {
       description = "By class: nodes in all to test on (the rest).")
   @Nullable Integer testCount;
 
-  @Option(names = "--node-type", paramLabel = "TYPE", description = "Split only this type.")
+  @Option(
+      names = "--folds",
+      paramLabel = "K",
+      description = "Graphs by k-fold: how many folds (10).")
+  @Nullable Integer folds;
+
+  @Option(
+      names = "--fold",
+      paramLabel = "I",
+      description = "Graphs by k-fold: the fold that is val (0).")
+  int fold;
+
+  @Option(names = "--stratified", description = "Graphs by k-fold: spread each class evenly.")
+  boolean stratified;
+
+  @Option(names = "--no-shuffle", description = "Take graphs in the list's order.")
+  boolean noShuffle;
+
+  @Option(
+      names = "--time",
+      paramLabel = "COLUMN",
+      description = "From early to late, cut by ratio or at --cutoffs.")
+  @Nullable String time;
+
+  @Option(
+      names = "--cutoffs",
+      split = ",",
+      paramLabel = "TIME",
+      description = "The first moments of val and test, as numbers or dates.")
+  List<String> cutoffs = new ArrayList<>();
+
+  @Option(
+      names = "--column",
+      paramLabel = "COLUMN",
+      description = "Make the splits that its text or classes name.")
+  @Nullable String column;
+
+  @Option(
+      names = "--mask",
+      paramLabel = "COLUMN",
+      description = "Make the split --name of the rows in which it is true.")
+  @Nullable String mask;
+
+  @Mixin KeyFileOptions keys = new KeyFileOptions();
+
+  @Option(names = "--rest", description = "Make the split --name of all that is in no other.")
+  boolean rest;
+
+  @Option(
+      names = "--name",
+      split = ",",
+      paramLabel = "NAME",
+      description = "The new split; with --cutoffs, one more than there are of those.")
+  List<String> names = new ArrayList<>();
+
+  @Option(names = "--remove", split = ",", paramLabel = "NAME", description = "Take splits away.")
+  List<String> removed = new ArrayList<>();
+
+  @Option(
+      names = "--node-type",
+      paramLabel = "TYPE",
+      description = "Split only this type's nodes, and not a list's graphs.")
   @Nullable String nodeType;
+
+  @Option(
+      names = "--links",
+      paramLabel = "RELATION",
+      description = "Split this relation's edges, and its reverse's.")
+  @Nullable String links;
+
+  @Option(
+      names = "--reverse",
+      paramLabel = "RELATION",
+      description = "The reverse of --links (found by its name or ends).")
+  @Nullable String reverse;
 
   @Option(names = "--seed", paramLabel = "N", description = "The seed of the shuffle (0).")
   long seed;
@@ -74,28 +169,158 @@ final class SplitCommand implements Runnable {
 
   @Override
   public void run() {
-    NodeSplit split = rule().seed(seed);
-    GraphInfo graph =
-        Store.update(
-            requireNonNull(store), (nodeType == null ? split : split.nodeType(nodeType))::applyTo);
-    graph
-        .nodeTypes()
-        .forEach(
-            (name, type) -> {
-              if (!type.splits().isEmpty()) {
-                console.result(name + ": " + InfoCommand.splits(type));
-              }
-            });
+    SplitWay way =
+        SplitWay.of(
+            requireNonNull(spec).commandLine().getParseResult().matchedOptions().stream()
+                .map(OptionSpec::longestName)
+                .toList());
+    if (links != null && nodeType != null) {
+      throw new IllegalArgumentException("Give either --links or --node-type, not both.");
+    }
+    if (links == null && reverse != null) {
+      throw new IllegalArgumentException("--reverse goes with --links.");
+    }
+    GraphInfo graph = Store.update(requireNonNull(store), before -> split(way, before));
+    if (links != null) {
+      reportEdges(graph);
+    } else if (splitsGraphs(way, graph)) {
+      report("graphs", graph.graphs());
+    } else if (graph.nodeTypes().values().stream().allMatch(type -> type.splits().isEmpty())) {
+      graph.nodeTypes().forEach(this::report);
+    } else {
+      graph.nodeTypes().entrySet().stream()
+          .filter(type -> !type.getValue().splits().isEmpty())
+          .forEach(type -> report(type.getKey(), type.getValue()));
+    }
   }
 
-  private NodeSplit rule() {
-    if (Stream.of(perClass, valPerClass, valCount, testCount).allMatch(Objects::isNull)) {
-      return NodeSplit.byRatio(train == null ? TRAIN_RATIO : train, val == null ? VAL_RATIO : val);
+  private Graph split(SplitWay way, Graph graph) {
+    boolean ofGraphs = links == null && splitsGraphs(way, graph.info());
+    if (noShuffle && !ofGraphs) {
+      throw new IllegalArgumentException("--no-shuffle is for the graphs of a list.");
     }
-    if (train != null || val != null) {
-      throw new IllegalArgumentException(
-          "Split either by ratio (--train, --val) or by class (--per-class and counts), not both.");
+    return links != null
+        ? splitEdges(way, graph, links)
+        : ofGraphs ? splitGraphs(way, graph) : splitNodes(way, graph);
+  }
+
+  private boolean splitsGraphs(SplitWay way, GraphInfo graph) {
+    return way == SplitWay.FOLDS
+        || (graph.graphs().count() > 1 && nodeType == null && way != SplitWay.CLASS);
+  }
+
+  private Graph splitNodes(SplitWay way, Graph graph) {
+    NodeSplit split =
+        switch (way) {
+          case RATIO -> NodeSplit.byRatio(trainRatio(), valRatio());
+          case CLASS -> byClass();
+          default ->
+              NodeSplit.of(
+                  rule(
+                      way,
+                      file ->
+                          file.nodes(
+                              graph,
+                              nodeType == null
+                                  ? Messages.only(
+                                      graph.nodeSets().keySet(), "node type with --node-type")
+                                  : nodeType)));
+        };
+    return (nodeType == null ? split : split.nodeType(nodeType)).seed(seed).strict().applyTo(graph);
+  }
+
+  private Graph splitEdges(SplitWay way, Graph graph, String text) {
+    Relation relation = Relations.named(graph.info(), text);
+    EdgeSplit split =
+        way == SplitWay.RATIO
+            ? EdgeSplit.byRatio(trainRatio(), valRatio())
+            : EdgeSplit.of(rule(way, file -> file.edges(graph, relation)));
+    return reverseOf(graph.info(), relation)
+        .map(split::reverse)
+        .orElse(split)
+        .relation(relation)
+        .seed(seed)
+        .applyTo(graph);
+  }
+
+  private Optional<Relation> reverseOf(GraphInfo graph, Relation relation) {
+    return reverse == null
+        ? Relations.reverse(graph, relation)
+        : Optional.of(Relations.reverse(graph, relation, reverse));
+  }
+
+  private Graph splitGraphs(SplitWay way, Graph graph) {
+    GraphSplit split =
+        switch (way) {
+          case RATIO -> GraphSplit.byRatio(trainRatio(), valRatio());
+          case FOLDS -> (folds == null ? GraphSplit.kFold() : GraphSplit.kFold(folds)).fold(fold);
+          default -> GraphSplit.of(rule(way, file -> file.graphs(new GraphList(graph))));
+        };
+    split = stratified ? split.stratified() : split;
+    return (noShuffle ? split.noShuffle() : split).seed(seed).applyTo(graph);
+  }
+
+  private SplitBy rule(SplitWay way, Function<KeyFile, long[]> lookUp) {
+    return switch (way) {
+      case REMOVE -> SplitBy.removing(removed.toArray(String[]::new));
+      case REST -> SplitBy.rest(name());
+      case KEYS -> SplitBy.ids(name(), lookUp.apply(keys.open(console)));
+      case MASK -> SplitBy.mask(name(), requireNonNull(mask));
+      case COLUMN -> SplitBy.column(requireNonNull(column));
+      case CUTOFFS -> SplitBy.cutoffs(timeColumn(), cutoffs, names.toArray(String[]::new));
+      case TIME -> SplitBy.time(timeColumn(), trainRatio(), valRatio());
+      case FOLDS, CLASS, RATIO -> throw new IllegalStateException(way + " has a rule of its own");
+    };
+  }
+
+  private String name() {
+    if (names.size() != 1) {
+      throw new IllegalArgumentException("This makes one split. Give it one --name.");
     }
+    return names.get(0);
+  }
+
+  private String timeColumn() {
+    if (time == null) {
+      throw new IllegalArgumentException("--cutoffs needs the column of times. Pass --time.");
+    }
+    return time;
+  }
+
+  private double trainRatio() {
+    return train != null ? train : links == null ? TRAIN_RATIO : EDGE_TRAIN_RATIO;
+  }
+
+  private double valRatio() {
+    return val != null ? val : links == null ? VAL_RATIO : EDGE_VAL_RATIO;
+  }
+
+  private void report(Object owner, TypeInfo type) {
+    console.result(
+        owner + ": " + (type.splits().isEmpty() ? "no splits" : InfoCommand.splits(type)));
+  }
+
+  private void reportEdges(GraphInfo graph) {
+    Relation relation = Relations.named(graph, requireNonNull(links));
+    for (Relation each :
+        Stream.concat(Stream.of(relation), reverseOf(graph, relation).stream())
+            .distinct()
+            .toList()) {
+      TypeInfo type = requireNonNull(graph.relations().get(each));
+      report(each, type);
+      long left = type.count() - type.splits().values().stream().mapToLong(Long::longValue).sum();
+      if (left > 0 && !type.splits().isEmpty()) {
+        console.notice(
+            "A plan sees only the edges of its splits, and "
+                + each
+                + " has "
+                + Messages.count(left)
+                + " in none. Give them one with --rest --name train.");
+      }
+    }
+  }
+
+  private NodeSplit byClass() {
     if (valPerClass != null && valCount != null) {
       throw new IllegalArgumentException("Give either --val-per-class or --val-count, not both.");
     }

@@ -70,10 +70,7 @@ public final class GraphImport {
 
   /** Text tables' separator; a space stands for any run of blanks. By default it is detected. */
   public GraphImport separator(char separator) {
-    if ("\"\r\n".indexOf(separator) >= 0) {
-      throw new IllegalArgumentException("A quote or a line break cannot be the --separator.");
-    }
-    options.separator = separator;
+    options.separator = ImportOptions.checkSeparator(separator);
     return this;
   }
 

@@ -8,16 +8,26 @@ import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
 
-/** One graph of a list: views of the list's columns, with ids that count from 0. */
+/** Gives the graphs of a list, each as views of the list's columns, with ids that count from 0. */
 public final class MemberView {
-  private MemberView() {}
+  private final Graph union;
+  private final Members members;
+
+  /** Whether each split's ids rise, so that a graph finds its own without reading all. */
+  private final Map<Column, Boolean> rising = new ConcurrentHashMap<>();
+
+  public MemberView(Graph union, Members members) {
+    this.union = union;
+    this.members = members;
+  }
 
   /** The caller pins the list's lifetime. */
-  public static Graph of(Graph union, Members members, int index) {
+  public Graph get(int index) {
     Map<String, NodeSet> nodes = new LinkedHashMap<>();
     union
         .nodeSets()
@@ -30,7 +40,7 @@ public final class MemberView {
                     type,
                     new NodeSet(
                         frame,
-                        splitsWithin(set, members.start(type, index), frame.length()),
+                        splitsWithin(set.splits(), members.start(type, index), frame.length()),
                         keys == null ? null : KeyIndex.build(keys, Space.COLLECTED)));
               }
             });
@@ -55,7 +65,9 @@ public final class MemberView {
                             bounds,
                             () -> localEdges(set.adjacency().coo(), members, bounds, index),
                             null,
-                            Space.COLLECTED)));
+                            Space.COLLECTED),
+                        splitsWithin(
+                            set.splits(), members.start(relation, index), frame.length())));
               }
             });
     return Graph.viewOf(union, nodes, edges);
@@ -72,16 +84,39 @@ public final class MemberView {
     return Frame.of(to - from, columns);
   }
 
-  private static Map<String, Column> splitsWithin(NodeSet nodes, long first, long count) {
-    Map<String, Column> splits = new LinkedHashMap<>(nodes.splits());
+  private Map<String, Column> splitsWithin(Map<String, Column> all, long first, long count) {
+    Map<String, Column> splits = new LinkedHashMap<>(all);
     splits.replaceAll(
-        (name, ids) ->
-            Column.of(
-                Arrays.stream(ids.toIntArray())
-                    .map(id -> id - (int) first)
-                    .filter(id -> id >= 0 && id < count)
-                    .toArray()));
+        (name, column) -> {
+          Rows ids = column.rows();
+          LongStream places =
+              rising.computeIfAbsent(column, absent -> rises(ids))
+                  ? LongStream.range(countBelow(ids, first), countBelow(ids, first + count))
+                  : LongStream.range(0, ids.count());
+          LongStream local =
+              places.map(place -> ids.integer(place) - first).filter(id -> id >= 0 && id < count);
+          return ids.width() == Long.BYTES
+              ? Column.of(local.toArray())
+              : Column.of(local.mapToInt(Math::toIntExact).toArray());
+        });
     return splits;
+  }
+
+  private static boolean rises(Rows ids) {
+    return LongStream.range(1, ids.count()).allMatch(i -> ids.integer(i - 1) <= ids.integer(i));
+  }
+
+  private static long countBelow(Rows risingIds, long bound) {
+    long low = 0;
+    for (long high = risingIds.count(); low < high; ) {
+      long middle = (low + high) >>> 1;
+      if (risingIds.integer(middle) < bound) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   private static EdgeList localEdges(

@@ -24,6 +24,11 @@ public final class SplitNames {
     return name.equalsIgnoreCase(Names.ALL) && !stored.contains(name);
   }
 
+  /** Others' {@code valid} and {@code validation} are our {@code val}. */
+  public static String ours(String given) {
+    return given.equals("valid") || given.equals("validation") ? Names.VAL : given;
+  }
+
   /** The split, or an error that lists those there are. */
   public static <T> T named(Map<String, T> splits, String name) {
     return Messages.named(splits, find(splits.keySet(), name).orElse(name), "split");

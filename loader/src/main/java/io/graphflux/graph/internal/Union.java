@@ -11,7 +11,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 
 /** Joins graphs into one, graph after graph, which is how a list is held. */
 public final class Union {
@@ -74,20 +74,33 @@ public final class Union {
               + " in all.");
     }
     builder.nodes(type, (int) starts[graphs.size()]);
-    Map<String, IntList> splits = new LinkedHashMap<>();
-    for (int g = 0; g < sets.size(); g++) {
-      int first = (int) starts[g];
-      sets.get(g)
-          .ifPresent(
-              set ->
-                  set.splits()
-                      .forEach(
-                          (name, ids) -> {
-                            IntList all = splits.computeIfAbsent(name, absent -> new IntList());
-                            Arrays.stream(ids.toIntArray()).forEach(id -> all.add(first + id));
-                          }));
+    builder.splits(
+        type,
+        joinSplits(
+            sets.stream().map(set -> set.map(NodeSet::splits)).toList(),
+            starts,
+            ids -> Column.of(ids.mapToInt(Math::toIntExact).toArray())));
+  }
+
+  private static Map<String, Column> joinSplits(
+      List<Optional<Map<String, Column>>> byGraph,
+      long[] starts,
+      Function<LongStream, Column> toColumn) {
+    Map<String, LongStream.Builder> joined = new LinkedHashMap<>();
+    for (int g = 0; g < byGraph.size(); g++) {
+      long first = starts[g];
+      byGraph
+          .get(g)
+          .orElse(Map.of())
+          .forEach(
+              (name, ids) ->
+                  Arrays.stream(ids.toLongArray())
+                      .map(id -> first + id)
+                      .forEach(joined.computeIfAbsent(name, absent -> LongStream.builder())));
     }
-    splits.forEach((name, ids) -> builder.split(type, name, ids.toArray()));
+    Map<String, Column> splits = new LinkedHashMap<>();
+    joined.forEach((name, ids) -> splits.put(name, toColumn.apply(ids.build())));
+    return splits;
   }
 
   private void addEdges(Relation relation) {
@@ -102,6 +115,12 @@ public final class Union {
         relation,
         ends(sets, starts, relation.source(), EdgeList::sources),
         ends(sets, starts, relation.destination(), EdgeList::destinations));
+    builder.splits(
+        relation,
+        joinSplits(
+            sets.stream().map(set -> set.map(EdgeSet::splits)).toList(),
+            starts,
+            ids -> Column.of(ids.toArray())));
   }
 
   private Column ends(

@@ -18,6 +18,7 @@ import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Values;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.Map;
 
 /** Describes a graph as a store's manifest, asking for a file for each of its parts. */
 final class ManifestWriter {
@@ -35,10 +36,12 @@ final class ManifestWriter {
   }
 
   ObjectNode write(Graph graph) {
+    boolean hasEdgeSplits =
+        graph.edgeSets().values().stream().anyMatch(edges -> !edges.splits().isEmpty());
     ObjectNode json =
         Json.newObject()
             .put("format", StoreFormat.NAME)
-            .put("format_version", StoreFormat.VERSION)
+            .put("format_version", hasEdgeSplits ? StoreFormat.VERSION : StoreFormat.FIRST_VERSION)
             .put("version", graph.info().version());
     ObjectNode nodeTypes = json.putObject("node_types");
     graph.nodeSets().forEach((type, nodes) -> nodeTypes.set(type, nodeSet("nodes." + type, nodes)));
@@ -72,15 +75,7 @@ final class ManifestWriter {
 
   private ObjectNode nodeSet(String owner, NodeSet nodes) {
     ObjectNode json = frame(owner, nodes.columns());
-    ObjectNode splits = json.putObject("splits");
-    nodes
-        .splits()
-        .forEach(
-            (name, ids) ->
-                splits.set(
-                    name,
-                    column(
-                        Json.newObject().put("count", ids.length()), owner + ".split", name, ids)));
+    splits(json.putObject("splits"), owner, nodes.splits());
     if (nodes.keys() != null) {
       integers(json, owner, "key_index", nodes.keys().slots());
     }
@@ -91,6 +86,9 @@ final class ManifestWriter {
     ObjectNode json =
         frame(owner, edges.columns())
             .put("hash", HexFormat.of().toHexDigits(edges.adjacency().hash()));
+    if (!edges.splits().isEmpty()) {
+      splits(json.putObject("splits"), owner, edges.splits());
+    }
     if (formats.contains(AdjacencyFormat.COO)) {
       EdgeList ends = edges.adjacency().coo();
       ObjectNode coo = json.putObject("coo");
@@ -104,6 +102,14 @@ final class ManifestWriter {
       compressed(json.putObject("csc"), owner + ".csc", edges.adjacency().csc());
     }
     return json;
+  }
+
+  private void splits(ObjectNode json, String owner, Map<String, Column> splits) {
+    splits.forEach(
+        (name, ids) ->
+            json.set(
+                name,
+                column(Json.newObject().put("count", ids.length()), owner + ".split", name, ids)));
   }
 
   private void compressed(ObjectNode json, String owner, Compressed edges) {

@@ -45,16 +45,7 @@ public final class StoreCheck {
 
   private void nodes(NodeSet nodes) {
     columns(nodes.columns().columns());
-    columns(nodes.splits());
-    for (Column ids : nodes.splits().values()) {
-      expect(
-          ids.values(),
-          "it has a node id out of range",
-          () ->
-              LongStream.range(0, ids.length())
-                  .map(ids.rows()::integer)
-                  .allMatch(id -> id >= 0 && id < nodes.count()));
-    }
+    splits(nodes.splits(), nodes.count(), "a node id");
     KeyIndex keys = nodes.keys();
     if (keys != null) {
       expect(keys.slots(), "it does not lead to the keys", keys::isWhole);
@@ -63,7 +54,21 @@ public final class StoreCheck {
 
   private void edges(EdgeSet edges) {
     columns(edges.columns().columns());
+    splits(edges.splits(), edges.columns().length(), "an edge id");
     edges.adjacency().stored().forEach(edges.adjacency()::verify);
+  }
+
+  private void splits(Map<String, Column> splits, long count, String anId) {
+    columns(splits);
+    for (Column ids : splits.values()) {
+      expect(
+          ids.values(),
+          "it has " + anId + " out of range",
+          () ->
+              LongStream.range(0, ids.length())
+                  .map(ids.rows()::integer)
+                  .allMatch(id -> id >= 0 && id < count));
+    }
   }
 
   private void columns(Map<String, Column> columns) {

@@ -9,7 +9,11 @@ public final class StoreFormat {
   public static final String MANIFEST = "graph.json";
 
   static final String NAME = "graphflux-store";
-  static final int VERSION = 1;
+  static final int FIRST_VERSION = 1;
+
+  /** Only a store with edge splits has it, so that any other still opens in older releases. */
+  static final int VERSION = 2;
+
   static final long LARGEST_MANIFEST = 256 << 20;
   static final String NEXT_MANIFEST = "graph.json.next";
   static final String LOCK = ".lock";

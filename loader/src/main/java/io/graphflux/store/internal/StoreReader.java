@@ -157,7 +157,7 @@ public final class StoreReader {
               + StoreFormat.VERSION
               + ". Upgrade GraphFlux.");
     }
-    if (version < 1) {
+    if (version < StoreFormat.FIRST_VERSION) {
       throw new IllegalArgumentException("there is no format version " + version);
     }
   }
@@ -172,8 +172,7 @@ public final class StoreReader {
 
   private NodeSet nodeSet(Json json, boolean keysAreIndexed) {
     Frame frame = frame(json, json.get("count").count(NodeSet.MOST_NODES));
-    Map<String, Column> splits =
-        json.get("splits").map(split -> column(split, INT32, split.get("count").count(MOST_ROWS)));
+    Map<String, Column> splits = splits(json.get("splits"), INT32);
     Column keys = frame.columns().get(Names.KEY);
     return new NodeSet(
         frame,
@@ -202,7 +201,14 @@ public final class StoreReader {
         json.get("csc")
             .optional(parts -> compressed(parts, bounds.destinationCount(), count))
             .orElse(null);
-    return new EdgeSet(frame(json, count), new Adjacency(bounds, hash(json), coo, csr, csc));
+    return new EdgeSet(
+        frame(json, count),
+        new Adjacency(bounds, hash(json), coo, csr, csc),
+        json.get("splits").optional(splits -> splits(splits, INT64)).orElse(Map.of()));
+  }
+
+  private Map<String, Column> splits(Json json, ColumnType ids) {
+    return json.map(split -> column(split, ids, split.get("count").count(MOST_ROWS)));
   }
 
   /** A damaged key must not pass for absent edge ids, which would mean other ids. */

@@ -33,4 +33,11 @@ public final class ImportOptions {
   public boolean dropSelfLoops;
   public Consumer<String> notices = LoggerFactory.getLogger(GraphImport.class)::info;
   public ObjDoubleConsumer<String> progress = (step, share) -> {};
+
+  public static char checkSeparator(char separator) {
+    if ("\"\r\n".indexOf(separator) >= 0) {
+      throw new IllegalArgumentException("A quote or a line break cannot be the --separator.");
+    }
+    return separator;
+  }
 }

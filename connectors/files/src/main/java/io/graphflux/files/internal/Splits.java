@@ -5,6 +5,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
 import java.util.List;
 import java.util.Map;
@@ -27,25 +28,20 @@ public final class Splits {
             && mask != null
             && mask.type().element().isInteger()
             && mask.type().width() == 1) {
-          builder.split(type.getKey(), name(split), ofMask(mask));
+          builder.split(type.getKey(), SplitNames.ours(split), ofMask(mask));
           notices.accept(
               "The column "
                   + split
                   + "_mask of "
                   + Messages.quote(type.getKey())
                   + " also gives the split "
-                  + name(split)
+                  + SplitNames.ours(split)
                   + ".");
           added = true;
         }
       }
     }
     return added;
-  }
-
-  /** Others' {@code valid} and {@code validation} are our {@code val}. */
-  public static String name(String given) {
-    return given.equals("valid") || given.equals("validation") ? Names.VAL : given;
   }
 
   /** The rows that are not 0. */

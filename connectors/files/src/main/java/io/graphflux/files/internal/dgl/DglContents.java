@@ -11,6 +11,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
+import io.graphflux.split.Masks;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -39,10 +40,12 @@ final class DglContents {
         });
     Map<Relation, EdgeSet> edges = new LinkedHashMap<>(graphs.union().edgeSets());
     edges.replaceAll(
-        (relation, set) ->
-            new EdgeSet(
-                Frame.of(set.columns().length(), tensors(relation, set.columns().columns())),
-                set.adjacency()));
+        (relation, set) -> {
+          long count = set.columns().length();
+          Map<String, Column> columns = tensors(relation, set.columns().columns());
+          set.splits().forEach((name, ids) -> addMask(columns, relation, name, ids, count));
+          return new EdgeSet(Frame.of(count, columns), set.adjacency());
+        });
     return Graph.viewOf(graphs.union(), nodes, edges);
   }
 
@@ -73,22 +76,19 @@ final class DglContents {
   }
 
   private void addMask(
-      Map<String, Column> columns, String type, String split, Column ids, int count) {
-    boolean[] flags = new boolean[count];
-    int[] members = ids.toIntArray();
-    Arrays.stream(members).forEach(id -> flags[id] = true);
+      Map<String, Column> columns, Object type, String split, Column ids, long count) {
     String name = split + DglLayout.MASK_SUFFIX;
     Column existing = columns.get(name);
     boolean isThere =
         existing != null
             && existing.type().element().isInteger()
             && existing.type().width() == 1
-            && Arrays.equals(Splits.ofMask(existing), members);
+            && Arrays.equals(Splits.ofMask(existing), ids.toIntArray());
     if (!isThere) {
       add(
           columns,
           name,
-          Column.of(flags),
+          Masks.of(ids, count),
           "Split " + Messages.quote(split) + " of " + type,
           "mask");
     }

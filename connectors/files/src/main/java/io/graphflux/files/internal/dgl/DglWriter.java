@@ -62,6 +62,7 @@ public final class DglWriter {
       Consumer<String> notices) {
     DglContents contents = new DglContents(graphs, notices);
     Graph union = contents.union();
+    MemberView views = new MemberView(union, graphs.members());
     Map<String, Column> labels = contents.labels();
     if (int32Ids
         && union.edgeSets().values().stream()
@@ -81,10 +82,7 @@ public final class DglWriter {
         file,
         out ->
             new DglWriter(out, formats, int32Ids)
-                .file(
-                    labels,
-                    graphs.size(),
-                    g -> graphs.size() == 1 ? union : MemberView.of(union, graphs.members(), g)));
+                .file(labels, graphs.size(), g -> graphs.size() == 1 ? union : views.get(g)));
   }
 
   private void file(Map<String, Column> labels, int count, IntFunction<Graph> graphs) {

@@ -103,6 +103,21 @@ public final class TableWriter {
                 end("source", relation.source(), graph.sources(relation)),
                 end("destination", relation.destination(), graph.destinations(relation))),
             graph.edges(relation)));
+    putEach(
+        entry,
+        "splits",
+        graph.edgeSet(relation).splits(),
+        (name, ids) ->
+            numbers(
+                String.join(
+                    "-",
+                    "edge-split",
+                    relation.source(),
+                    relation.name(),
+                    relation.destination(),
+                    name),
+                Names.EDGE_ID,
+                ids));
     return entry;
   }
 

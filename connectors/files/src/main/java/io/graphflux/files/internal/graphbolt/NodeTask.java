@@ -1,12 +1,12 @@
 package io.graphflux.files.internal.graphbolt;
 
 import io.graphflux.files.internal.Scratch;
-import io.graphflux.files.internal.Splits;
 import io.graphflux.files.internal.npy.NpyArray;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
@@ -33,7 +33,7 @@ final class NodeTask {
   Map<String, Column> read(Json task) {
     for (String set : List.of(Names.TRAIN, "validation", Names.TEST)) {
       GraphBoltDataset.entries(task.get(set + "_set"))
-          .forEach(part -> readSet(prefix + Splits.name(set), part));
+          .forEach(part -> readSet(prefix + SplitNames.ours(set), part));
     }
     return labels;
   }

@@ -22,7 +22,7 @@ import java.util.Map;
  * <pre>
  * {"graphflux_npy": 1,
  *  "nodes":     {TYPE: {"count", "columns", "splits": {NAME: ARRAY}, "ptr": ARRAY, "present": ARRAY}},
- *  "relations": {SOURCE:NAME:DESTINATION: {"edge_index": ARRAY, "columns", "ptr", "present"}},
+ *  "relations": {SOURCE:NAME:DESTINATION: {"edge_index": ARRAY, "columns", "splits", "ptr", "present"}},
  *  "graphs":    {"count", "columns", "labels", "splits"}}
  * columns, labels: {NAME: {"array": ARRAY, "dtype", "shape", "classes", "time_unit"}}
  * </pre>
@@ -91,7 +91,15 @@ final class DescribedLayout {
     json.get("columns")
         .map(this::column)
         .forEach((name, column) -> job.builder().edgeColumn(relation, name, column));
+    json.get("splits")
+        .optional(splits -> splits.map(this::edgeIds))
+        .ifPresent(splits -> job.builder().splits(relation, splits));
     readPresence(relation.toString(), json, graphs);
+  }
+
+  private Column edgeIds(Json name) {
+    NpyArray array = array(name);
+    return as(ColumnType.of(ElementType.INT64), array, array.column());
   }
 
   private Column ends(Json relation, int end, String type, long graphs) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.Splits;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
@@ -12,6 +11,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import java.util.Comparator;
@@ -236,7 +236,7 @@ final class NamedLayout {
   /** Where {@code val} is there too, {@code valid} keeps its name. */
   private String splitName(String array) {
     String name = array.substring(0, array.length() - SPLIT_SUFFIX.length());
-    return arrays.has(Splits.name(name) + SPLIT_SUFFIX) ? name : Splits.name(name);
+    return arrays.has(SplitNames.ours(name) + SPLIT_SUFFIX) ? name : SplitNames.ours(name);
   }
 
   private String claim(Object owner, String name) {

@@ -114,6 +114,9 @@ public final class NpyWriter {
             homogeneous && !name.startsWith(NamedLayout.EDGE_PREFIX)
                 ? NamedLayout.EDGE_PREFIX + name
                 : name + suffix);
+    if (!set.splits().isEmpty()) {
+      splits(json, set.splits(), NamedLayout.suffix(relation));
+    }
   }
 
   private void localEnds(BinaryOutput out, Rows ends, Relation relation, String type) {

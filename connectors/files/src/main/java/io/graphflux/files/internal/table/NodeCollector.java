@@ -6,7 +6,6 @@ import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.MissingNodes;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Scratch;
-import io.graphflux.files.internal.Splits;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -14,6 +13,7 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Columns;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Texts;
@@ -157,7 +157,7 @@ final class NodeCollector {
     try {
       if (!name.isEmpty()) {
         Names.checkSplit(name);
-        splits.computeIfAbsent(Splits.name(name), absent -> new IntList()).add(node);
+        splits.computeIfAbsent(SplitNames.ours(name), absent -> new IntList()).add(node);
       }
     } catch (IllegalArgumentException e) {
       throw table.error(column, Messages.clause(e));

@@ -115,7 +115,8 @@ final class TableEntries {
                         : new Relation(Graph.DEFAULT_TYPE, name, Graph.DEFAULT_TYPE))
             .orElse(Relation.DEFAULT);
     TableSpec spec = TableSpec.ofEdges(relation, path(entry.get("file")));
-    fill(spec, entry, "edge_attr", "relation", "source", "destination", "relation_column");
+    fill(
+        spec, entry, "edge_attr", "relation", "source", "destination", "relation_column", "splits");
     spec.source = column(entry.get("source"));
     spec.destination = column(entry.get("destination"));
     spec.relationColumn = column(entry.get("relation_column"));

@@ -2,19 +2,24 @@ package io.graphflux.files.internal.yaml;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.files.MissingNodes;
 import io.graphflux.files.internal.Format;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.table.KeyDictionary;
 import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.files.internal.table.TableSpec;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.TimeUnits;
+import io.graphflux.graph.Relation;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -97,7 +102,31 @@ public final class TablesFile implements Format {
                     .split(type, name, ids.nodes(splitFile, type, requireNonNull(keys.get(type))));
               });
     }
+    readEdgeSplits(document, entries, ids, job);
     return keys;
+  }
+
+  private static void readEdgeSplits(
+      Json document, TableEntries entries, IdFiles ids, ImportJob job) {
+    Map<Relation, Map<String, Column>> splits = new LinkedHashMap<>();
+    for (Json entry : TableEntries.oneOrMore(document.get("edges"))) {
+      if (entry.get("splits").isPresent()) {
+        TableSpec table = entries.edges(entry);
+        if (table.relationColumn != null || job.options().missingNodes == MissingNodes.DROP) {
+          throw new IllegalArgumentException(
+              "splits of edges count a relation's rows, so they go with neither relation_column nor"
+                  + " --missing-nodes drop");
+        }
+        Relation relation = requireNonNull(table.relation);
+        if (splits.put(
+                relation, entry.get("splits").map(file -> ids.numbers(file, ElementType.INT64)))
+            != null) {
+          throw new IllegalArgumentException(
+              "two tables of " + relation + " have splits. List them all under one");
+        }
+      }
+    }
+    splits.forEach(job.builder()::splits);
   }
 
   /** The user's own options come first. */

@@ -1,0 +1,136 @@
+package io.graphflux.split;
+
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphBuilder;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.internal.Mix;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One split of a relation and its reverse under way. The caller pins the graph's lifetime. */
+final class EdgeDivision {
+  private final Graph graph;
+  private final Relation relation;
+  private final @Nullable Relation reverse;
+  private final boolean ownReverse;
+  private final Items edges;
+
+  EdgeDivision(Graph graph, Relation relation, Optional<Relation> reverse) {
+    this.graph = graph;
+    this.relation = relation;
+    this.reverse = reverse.filter(other -> !other.equals(relation)).orElse(null);
+    ownReverse = reverse.isPresent() && this.reverse == null;
+    edges = edgesOf(relation);
+  }
+
+  /** Cuts the shuffled pairs of nodes, and each edge goes where its pair does. */
+  Graph atRandom(RatioRule ratios, long seed) {
+    Pairs pairs = new Pairs(graph, relation, reverse);
+    Parts ofPairs =
+        ratios.divide(
+            new Items(Items.Kind.EDGE, edges.owner(), Frame.of(pairs.count(), Map.of()), Map.of())
+                .shuffled(Mix.with(seed, "split edges")));
+    return finish(
+        fill(Parts.USUAL, edges, edge -> ofPairs.of(pairs.of(edge))),
+        back -> fill(Parts.USUAL, back, edge -> ofPairs.of(pairs.of(edges.count() + edge))));
+  }
+
+  /**
+   * Applies a rule to the relation. Its reverse takes the same rule if it can, and else follows.
+   */
+  Graph by(SplitRule given) {
+    SplitRule rule = given.fittedTo(edges);
+    Parts parts = rule.divide(edges);
+    if (rule instanceof RestRule || rule instanceof RemovalRule) {
+      return finish(
+          parts,
+          back ->
+              rule instanceof RestRule || rule.appliesTo(back)
+                  ? rule.divide(back)
+                  : new Parts(List.of(), back.count()));
+    }
+    boolean coversAll = rule instanceof CutoffRule;
+    if (ownReverse && !coversAll) {
+      addOwnReverses(parts);
+    }
+    return finish(
+        parts,
+        back ->
+            !(rule instanceof IdRule) && rule.appliesTo(back)
+                ? rule.divide(back)
+                : following(parts, back, coversAll));
+  }
+
+  /** Where only one way of a pair was given a split, the other way joins it. */
+  private void addOwnReverses(Parts parts) {
+    Pairs pairs = new Pairs(graph, relation, null);
+    short[][] latest = latest(parts, pairs);
+    for (int edge = 0; edge < edges.count(); edge++) {
+      if (latest[pairs.way(edge)][pairs.of(edge)] == Parts.NONE) {
+        parts.put(edge, latest[1 - pairs.way(edge)][pairs.of(edge)]);
+      }
+    }
+  }
+
+  private Parts following(Parts parts, Items back, boolean coversAll) {
+    Pairs pairs = new Pairs(graph, relation, reverse);
+    short[][] latest = latest(parts, pairs);
+    return fill(
+        parts.names(),
+        back,
+        edge -> {
+          int way = pairs.way(edges.count() + edge);
+          int pair = pairs.of(edges.count() + edge);
+          // With no time and no edge of its pair to follow, an edge was always there.
+          return coversAll && latest[way][pair] == Parts.NONE
+              ? Math.max(0, latest[1 - way][pair])
+              : latest[way][pair];
+        });
+  }
+
+  /** By way and pair, the last split that has an edge of the relation. */
+  private short[][] latest(Parts parts, Pairs pairs) {
+    short[][] latest = new short[2][pairs.count()];
+    for (short[] way : latest) {
+      Arrays.fill(way, (short) Parts.NONE);
+    }
+    for (int edge = 0; edge < edges.count(); edge++) {
+      short[] way = latest[pairs.way(edge)];
+      way[pairs.of(edge)] = (short) Math.max(way[pairs.of(edge)], parts.of(edge));
+    }
+    return latest;
+  }
+
+  private Graph finish(Parts parts, Function<Items, Parts> divideReverse) {
+    GraphBuilder builder = graph.toBuilder();
+    if (reverse == null) {
+      return builder.splits(relation, parts.disjointlyOver(edges)).build();
+    }
+    Items back = edgesOf(reverse);
+    Parts backParts = divideReverse.apply(back);
+    return builder
+        .splits(relation, parts.alsoNaming(backParts.names()).disjointlyOver(edges))
+        .splits(reverse, backParts.alsoNaming(parts.names()).disjointlyOver(back))
+        .build();
+  }
+
+  private Items edgesOf(Relation owner) {
+    EdgeSet set = graph.edgeSet(owner);
+    return new Items(Items.Kind.EDGE, owner.toString(), set.columns(), set.splits());
+  }
+
+  private static Parts fill(List<String> names, Items items, IntUnaryOperator partOf) {
+    Parts parts = new Parts(names, items.count());
+    for (int item = 0; item < items.count(); item++) {
+      parts.put(item, partOf.applyAsInt(item));
+    }
+    return parts;
+  }
+}

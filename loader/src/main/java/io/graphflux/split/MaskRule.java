@@ -1,0 +1,27 @@
+package io.graphflux.split;
+
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+
+/** Makes one split of the items that a column marks. */
+record MaskRule(String name, String column) implements SplitRule {
+  MaskRule {
+    Names.checkSplit(name);
+  }
+
+  @Override
+  public boolean appliesTo(Items items) {
+    return items.has(column);
+  }
+
+  @Override
+  public String need() {
+    return SplitRule.needOf(column);
+  }
+
+  @Override
+  public Parts divide(Items items) {
+    return new IdRule(name, Masks.ids(items.column(column), "Column " + Messages.quote(column)))
+        .divide(items);
+  }
+}
