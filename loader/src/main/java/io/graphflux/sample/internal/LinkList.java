@@ -7,6 +7,7 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -37,6 +38,16 @@ final class LinkList {
   record Links(int[] sources, int[] destinations, long @Nullable [] times) {
     int count() {
       return sources.length;
+    }
+
+    /** All these links, so many times over. */
+    Links repeated(int copies) {
+      int[] rows = IntStream.range(0, copies * count()).map(row -> row % count()).toArray();
+      long[] own = times;
+      return new Links(
+          Arrays.stream(rows).map(row -> sources[row]).toArray(),
+          Arrays.stream(rows).map(row -> destinations[row]).toArray(),
+          own == null ? null : Arrays.stream(rows).mapToLong(row -> own[row]).toArray());
     }
   }
 

@@ -70,17 +70,22 @@ final class LinkSeeds implements Seeds {
     boolean oneType = relation.source().equals(relation.destination());
     Ends sources = new Ends();
     Ends destinations = oneType ? sources : new Ends();
-    int[] source = sources.add(links.sources(), 1);
-    int[] positive = destinations.add(links.destinations(), 1);
-    int[] negative = destinations.add(drawn.nodeIds(), negatives.perLink());
+    int[] source = sources.add(links.sources(), 0, 1);
+    int[] positive = destinations.add(links.destinations(), 1, 1);
+    int[] negative = destinations.add(drawn.nodeIds(), 2, negatives.perLink());
     Map<String, Nodes> nodes = new HashMap<>(Map.of(relation.source(), sources.finish()));
     nodes.computeIfAbsent(relation.destination(), type -> destinations.finish());
     output.put(positions, source, positive, negative, drawn.valid(), draft);
-    return new Start(nodes, spans, view -> supervision.hiddenIn(view, links));
+    LinkList.Links byEnd = spans == null ? links : links.repeated(2 + negatives.perLink());
+    return new Start(
+        nodes,
+        byEnd.times() == null ? null : clock.spans(byEnd.times()),
+        view -> supervision.hiddenIn(view, byEnd));
   }
 
   /**
-   * The seed nodes of one type. As in PyG, they are sorted and merged unless the batch is disjoint.
+   * The seed nodes of one type. As in PyG, they are sorted and merged unless the batch is disjoint,
+   * where each is a seed with a subgraph of its own: the k-th end of link i of n has row k * n + i.
    */
   private final class Ends {
     private final IntList ids = new IntList();
@@ -88,15 +93,15 @@ final class LinkSeeds implements Seeds {
     private final List<int[]> localIndices = new ArrayList<>();
 
     /**
-     * Adds nodes, so many to a link, and gives an array that {@link #finish} fills with their local
-     * indices.
+     * Adds the ends from {@code firstEnd} on, so many to a link, and gives an array that {@link
+     * #finish} fills with their local indices.
      */
-    int[] add(int[] nodeIds, int perLink) {
+    int[] add(int[] nodeIds, int firstEnd, int perLink) {
       int[] local = new int[nodeIds.length];
       for (int i = 0; i < nodeIds.length; i++) {
         local[i] = ids.size();
         ids.add(nodeIds[i]);
-        seedRows.add(i / perLink);
+        seedRows.add((firstEnd + i % perLink) * (nodeIds.length / perLink) + i / perLink);
       }
       localIndices.add(local);
       return local;

@@ -93,6 +93,14 @@ final class SampledNodes {
     }
   }
 
+  /** Once a link batch is complete, replaces the row of each end by that of its link. */
+  void joinEnds(int links) {
+    int[] rows = seedRows.array();
+    for (int local = 0; local < seedRows.size(); local++) {
+      rows[local] %= links;
+    }
+  }
+
   int seedRow(int localIndex) {
     return disjoint ? seedRows.array()[localIndex] : 0;
   }

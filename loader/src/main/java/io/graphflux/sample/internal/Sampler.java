@@ -75,6 +75,9 @@ public final class Sampler {
               reached.nodeIds,
               reached.perHop,
               wholeGraphs ? positions.length : reached.startOf(1));
+          if (spec.has(PlanKey.LINKS)) {
+            reached.joinEnds(positions.length);
+          }
           draft.put(Scope.NODES, type, Names.BATCH, Content.of(reached.seedRows));
         });
     return draft;
