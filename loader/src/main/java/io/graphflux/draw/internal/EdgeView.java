@@ -31,7 +31,7 @@ public record EdgeView(
     return outward ? relation.destination() : relation.source();
   }
 
-  EdgeView unweighted() {
+  public EdgeView unweighted() {
     return new EdgeView(relation, outward, splits, time, latest, byTime, null);
   }
 }

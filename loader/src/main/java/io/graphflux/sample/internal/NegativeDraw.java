@@ -2,6 +2,7 @@ package io.graphflux.sample.internal;
 
 import io.graphflux.draw.internal.Candidates;
 import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
@@ -26,21 +27,28 @@ final class NegativeDraw implements Negatives {
   private final int perLink;
   private final boolean checked;
   private final boolean oneType;
+  private final boolean outward;
+
+  /** Seen from the side that the batch is drawn from, on which an edge's time depends. */
   private final Neighborhoods edges;
+
   private final Candidates candidates;
 
   NegativeDraw(PlanSpec plan, Relation relation, Snapshot snapshot, Clock clock, Sight sight) {
     perLink = plan.get(PlanKey.NEGATIVES);
     checked = !plan.get(PlanKey.UNCHECKED_NEGATIVES);
     oneType = relation.source().equals(relation.destination());
-    edges = snapshot.open(sight.inward(relation));
+    EdgeView seen = sight.toDraw(relation).unweighted();
+    outward = seen.outward();
+    edges = snapshot.open(seen);
+    Neighborhoods inward = snapshot.open(sight.inward(relation));
     String since =
         plan.get(PlanKey.FUTURE_NEGATIVES)
             ? null
             : clock.columnOf(new Part.Nodes(relation.destination()));
     candidates =
         PlanKey.NEGATIVES_BY_DEGREE.check(
-            () -> edges.owners(plan.get(PlanKey.NEGATIVES_BY_DEGREE), since));
+            () -> inward.owners(plan.get(PlanKey.NEGATIVES_BY_DEGREE), since));
   }
 
   @Override
@@ -51,6 +59,12 @@ final class NegativeDraw implements Negatives {
   @Override
   public Drawn draw(long[] positions, LinkList.Links links, long[] latest, long batchKey) {
     return new Round(links, latest, batchKey).run();
+  }
+
+  private boolean[] areLinked(int[] sources, int[] destinations, long[] upTo) {
+    return outward
+        ? edges.test(sources, destinations, upTo)
+        : edges.test(destinations, sources, upTo);
   }
 
   /** One batch's draws. A <i>slot</i> is the place of one negative. */
@@ -100,7 +114,7 @@ final class NegativeDraw implements Negatives {
         sources[i] = links.sources()[row];
         upTo[i] = latest[row];
       }
-      boolean[] linked = checked ? edges.test(drawn, sources, upTo) : new boolean[slots.length];
+      boolean[] linked = checked ? areLinked(sources, drawn, upTo) : new boolean[slots.length];
       IntList open = new IntList();
       for (int i = 0; i < slots.length; i++) {
         if (linked[i] || isAnEnd(slots[i], drawn[i])) {
@@ -137,7 +151,7 @@ final class NegativeDraw implements Negatives {
         long[] upTo = new long[fresh.length];
         Arrays.fill(sources, links.sources()[row]);
         Arrays.fill(upTo, latest[row]);
-        boolean[] found = edges.test(fresh, sources, upTo);
+        boolean[] found = areLinked(sources, fresh, upTo);
         for (int i = 0; i < fresh.length; i++) {
           tested.set(fresh[i]);
           linked.set(fresh[i], found[i]);
