@@ -65,7 +65,7 @@ public final class CheckedPlan {
     lanes = Lane.open(spec, snapshot, sight);
     mirrors =
         spec.get(PlanKey.SUBGRAPH) == Subgraph.BIDIRECTIONAL
-            ? Mirror.of(lanes, spec, graph)
+            ? Mirror.of(lanes, spec, snapshot)
             : List.of();
     assembly = fields(columns).finish(snapshot);
     notices = Stream.concat(clock.notice().stream(), seeds.notices().stream()).toList();

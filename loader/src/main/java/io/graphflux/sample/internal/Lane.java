@@ -79,6 +79,11 @@ record Lane(
     return plan.get(PlanKey.REPLACE) ? Hop.Method.WITH_REPLACEMENT : Hop.Method.WITHOUT_REPLACEMENT;
   }
 
+  /** The same lane, with the edges of weight 0 too. */
+  Lane unweighted(Snapshot snapshot) {
+    return new Lane(view.unweighted(), arrivesAs, snapshot.open(view.unweighted()), fanout, method);
+  }
+
   Hop hop(long batchKey, int index, boolean edgeIds) {
     long key =
         method == Hop.Method.LABOR

@@ -58,8 +58,9 @@ public final class Sampler {
     nodes.forEach(
         (type, reached) ->
             reached.start(start.nodes().getOrDefault(type, Seeds.Nodes.NONE), spec.isDisjoint()));
-    List<Exclusions> excluded =
-        plan.lanes().stream().map(Lane::view).map(start.excluded()).toList();
+    Map<Relation, Exclusions> excluded = new HashMap<>();
+    plan.lanes()
+        .forEach(lane -> excluded.put(lane.arrivesAs(), start.excluded().apply(lane.view())));
     Walk walk = new Walk(plan, start.spans(), excluded, draft);
     boolean wholeGraphs = spec.has(PlanKey.GRAPHS);
     if (wholeGraphs) {
@@ -101,13 +102,16 @@ public final class Sampler {
     private final List<Lane> lanes;
     private final Frontier.@Nullable Spans spans;
 
-    /** By lane. */
-    private final List<Exclusions> excluded;
+    private final Map<Relation, Exclusions> excluded;
 
     private final Draft draft;
     private final boolean edgeIds;
 
-    Walk(CheckedPlan plan, Frontier.@Nullable Spans spans, List<Exclusions> excluded, Draft draft) {
+    Walk(
+        CheckedPlan plan,
+        Frontier.@Nullable Spans spans,
+        Map<Relation, Exclusions> excluded,
+        Draft draft) {
       this.plan = plan;
       this.spans = spans;
       this.excluded = excluded;
@@ -121,14 +125,13 @@ public final class Sampler {
       for (int hop = 0; hop < plan.spec().hops(); hop++) {
         // Only seeds own excluded edges, and only in a disjoint batch is a seed's node met again.
         boolean meetsSeeds = hop == 0 || plan.spec().isDisjoint();
-        for (int i = 0; i < lanes.size(); i++) {
-          Lane lane = lanes.get(i);
+        for (Lane lane : lanes) {
           edgesOf(lane)
               .expand(
                   lane,
                   lane.hop(batchKey, hop, edgeIds),
                   spans,
-                  meetsSeeds ? excluded.get(i) : Exclusions.NONE);
+                  meetsSeeds ? excludedIn(lane) : Exclusions.NONE);
         }
         nodes.values().forEach(SampledNodes::endHop);
       }
@@ -175,8 +178,12 @@ public final class Sampler {
       return bothWays.finish(relation, nodesOf(relation.destination()));
     }
 
+    private Exclusions excludedIn(Lane lane) {
+      return requireNonNull(excluded.get(lane.arrivesAs()));
+    }
+
     private long induce(Lane lane, SampledEdges into) {
-      return into.induce(lane, edgeIds, spans, excluded.get(lanes.indexOf(lane)));
+      return into.induce(lane, edgeIds, spans, excludedIn(lane));
     }
   }
 }
