@@ -71,9 +71,7 @@ final class WeightedRanks {
       }
       return;
     }
-    for (int node = leaves - 1; node > 0; node--) {
-      sum(node);
-    }
+    sumAll();
     for (int step = 0; step < count; step++) {
       int leaf = descend((Mix.at(key, step) >>> 11) * UNIT * tree[1]);
       ranks[at + step] = (long) leaf - leaves;
@@ -86,9 +84,21 @@ final class WeightedRanks {
     }
   }
 
-  /** Capped, so that weights near the largest double still give a draw. */
+  /** Weights whose sum overflows are scaled down, though none to 0. */
+  private void sumAll() {
+    for (int node = leaves - 1; node > 0; node--) {
+      sum(node);
+    }
+    if (tree[1] == Double.POSITIVE_INFINITY) {
+      for (int leaf = leaves; leaf < 2 * leaves; leaf++) {
+        tree[leaf] = tree[leaf] > 0 ? Math.max(tree[leaf] * 0x1p-32, Double.MIN_VALUE) : 0;
+      }
+      sumAll();
+    }
+  }
+
   private void sum(int node) {
-    tree[node] = Math.min(tree[2 * node] + tree[2 * node + 1], Double.MAX_VALUE);
+    tree[node] = tree[2 * node] + tree[2 * node + 1];
   }
 
   /** Never enters a side with no weight, however the sums were rounded. */
