@@ -1,20 +1,15 @@
 package io.graphflux.sample;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
-import io.graphflux.graph.internal.Adjacency;
-import io.graphflux.graph.internal.Compressed;
-import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.internal.Mix;
+import io.graphflux.sample.PlainGraph.Edge;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.PlanSpec;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -27,8 +22,6 @@ import java.util.stream.LongStream;
 
 /** A slow and obvious sampler over plain edge lists, which the tuned one must equal. */
 final class OracleSampler {
-  record Edge(long id, int source, int destination) {}
-
   /** One node type's part of a batch. */
   record Nodes(List<Integer> ids, List<Integer> perHop, Map<Integer, Integer> localIndex) {
     int add(int id) {
@@ -56,35 +49,12 @@ final class OracleSampler {
 
   OracleSampler(Graph graph) {
     info = graph.info();
-    graph
-        .edgeSets()
-        .forEach(
-            (relation, edges) ->
-                inEdges.put(
-                    relation,
-                    edgeList(edges.adjacency()).stream()
-                        .collect(Collectors.groupingBy(Edge::destination))));
-  }
-
-  /**
-   * The edges in id order. The hash, taken before they were sorted, proves them to be the input.
-   */
-  private static List<Edge> edgeList(Adjacency adjacency) {
-    Compressed csc = adjacency.csc();
-    List<Edge> edges = new ArrayList<>();
-    for (int node = 0; node < csc.offsets().count() - 1; node++) {
-      for (long at = csc.offsets().integer(node); at < csc.offsets().integer(node + 1L); at++) {
-        long id = csc.edgeIds() == null ? at : csc.edgeIds().integer(at);
-        edges.add(new Edge(id, (int) csc.neighbors().integer(at), node));
-      }
+    PlainGraph plain = new PlainGraph(graph);
+    for (Relation relation : plain.relations()) {
+      inEdges.put(
+          relation,
+          plain.edges(relation).stream().collect(Collectors.groupingBy(Edge::destination)));
     }
-    assertThat(
-            edges.stream()
-                .mapToLong(edge -> EdgeList.hash(edge.id(), edge.source(), edge.destination()))
-                .sum())
-        .isEqualTo(adjacency.hash());
-    edges.sort(Comparator.comparingLong(Edge::id));
-    return edges;
   }
 
   List<Result> epoch(PlanSpec plan, String seedType, List<Integer> seeds, long epoch) {

@@ -10,7 +10,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.internal.Mix;
-import io.graphflux.sample.OracleSampler.Edge;
+import io.graphflux.sample.PlainGraph.Edge;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import java.util.Arrays;
