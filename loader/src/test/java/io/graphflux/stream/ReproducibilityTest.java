@@ -13,17 +13,30 @@ import io.graphflux.draw.internal.Hop;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphList;
+import io.graphflux.graph.Relation;
+import io.graphflux.internal.Sha256;
+import io.graphflux.sample.Direction;
+import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.Subgraph;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.stream.internal.LocalSource;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The literals hold on every JVM. A release that changes one breaks saved positions and stores. */
@@ -69,6 +82,77 @@ class ReproducibilityTest {
                 "0913ab951f490ea2eb021e0a407eb6ae",
                 "0-f90882f27329f11eadf1e41bacb0f9d8",
                 "0-51ae1300d63b411073d39c947f317972"));
+  }
+
+  static Stream<Arguments> kinds() {
+    Plan nodes = PLAN.fanout(4, 3);
+    Plan links = Plan.links(Relation.DEFAULT).fanout(3, 2).batchSize(1000).negatives(2);
+    Frame rows =
+        Frame.of(
+            3,
+            Map.of(
+                "key", Column.of(new int[] {0, 0, 9}), "time", Column.of(new long[] {50, 90, 70})));
+    return Stream.of(
+        Arguments.of(
+            nodes.fanout(Relation.DEFAULT, 2, 5).direction(Direction.OUT),
+            "3547b50773d3d8d4b291d3634aadea15 a4d45dc3fa2f7ae75cb0a7f5b1df2fd8"),
+        Arguments.of(
+            nodes.weight("w"), "1e4fe6bbf5f77c8cf80ed0682d6a6319 f9ef04ce95576cf7d2b83ae663c31850"),
+        Arguments.of(
+            nodes.weight("w").replace(true),
+            "bf907990134fa4a418b86fe445310c4f 902a0868eb111098c26cae8c1e46b978"),
+        Arguments.of(
+            nodes.labor(true), "1e159aefcf926c21c2bcf0ef75dbdbac 901760b2840ebaa707b01231ad4b0c4f"),
+        Arguments.of(
+            nodes.disjoint(true),
+            "baadee4045f725d3a6f3132ae7bfc283 2ddaba6e0ad9e07f09b35f247ec862ea"),
+        Arguments.of(
+            nodes.subgraph(Subgraph.INDUCED),
+            "4adeaa64af018d51a5943f1cb4bb6e16 7856239a7bdce3d0057a4fa566a9f725"),
+        Arguments.of(
+            nodes.subgraph(Subgraph.BIDIRECTIONAL),
+            "88203810e658bd31d28f1eaecfe2ebdd 2a2ab6161b8f316c19fcad4549a0ba7b"),
+        Arguments.of(
+            nodes.asOf(50), "d940c3887eaa015fadd169dbd086b658 93d6f2af1ab9163185eee69832867a01"),
+        Arguments.of(
+            nodes.seedTable(rows).time("time").timeWindow(40),
+            "a37c4d6c0a556b4896caa6470785dbe8 941d420bd84db744f5750f4d799c1bc8"),
+        Arguments.of(
+            nodes.seedTable(rows).time("time").inclusive(true).mostRecent(true),
+            "c1ff20ffe8e77e26bdea88d699f31541 890c290666d856e15d070af961eda769"),
+        Arguments.of(links, "5396b1c8d87a1ce20522cf07562ba716 3f3b6d20d0ab469a4473465efd58a1c6"),
+        Arguments.of(
+            links.negativesByDegree(true).negativeMode(NegativeMode.TRIPLET),
+            "8d2b6458bfc5042f1184d74ec428cac0 2ac2cdf724d3ea2417233b3b164750a5"),
+        Arguments.of(
+            links.time("time"),
+            "2d7abb755847ad3411dd9204bf2711f8 735d6aa0f21d4e2b754d2e09730f34f2"),
+        Arguments.of(
+            Plan.graphs("all").batchSize(2).shuffle(42),
+            "184722b05268ea240f13306eb199e92e 241c3d2da9b9a3eee9cb82afe0e940c1"));
+  }
+
+  /** Pins the plan's id, and a hash of the digests of two epochs. */
+  @ParameterizedTest
+  @MethodSource("kinds")
+  void eachKindOfPlanGivesThePinnedBatches(Plan plan, String pinned) {
+    Graph source =
+        plan.spec().has(PlanKey.GRAPHS)
+            ? GraphList.of(
+                    IntStream.range(0, 5)
+                        .mapToObj(nth -> Fixtures.skewed(4 + nth, 9, 2, nth))
+                        .toList())
+                .union()
+            : graph.toBuilder()
+                .edgeColumn(
+                    "time",
+                    Column.of(LongStream.range(0, 3000).map(edge -> edge * 37 % 100).toArray()))
+                .build();
+    Sha256 digests = new Sha256();
+    Fixtures.digests(source, plan).forEach(digests::add);
+
+    assertThat(CheckedPlan.of(plan, new GraphSnapshot(source)).id() + " " + digests.finish())
+        .isEqualTo(pinned);
   }
 
   @Test
