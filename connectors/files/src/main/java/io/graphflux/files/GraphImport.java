@@ -4,13 +4,16 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.table.SeedImporter;
 import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.Frame;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
+import io.graphflux.sample.Plan;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreWriter;
 import java.nio.charset.Charset;
@@ -24,16 +27,22 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.ObjDoubleConsumer;
+import org.jspecify.annotations.Nullable;
 
-/** Reads files into a store. Set its options, and then call {@link #into}. */
+/**
+ * Reads files into a store, or a table as seeds. Set its options, and then call {@link #into} or
+ * {@link #seedsFor}.
+ */
 public final class GraphImport {
   private final Consumer<ImportJob> reader;
   private final String input;
+  private final @Nullable Path source;
   private final ImportOptions options = new ImportOptions();
   private List<AdjacencyFormat> formats = List.of();
   private boolean overwrite;
 
-  private GraphImport(String input, Consumer<ImportJob> reader) {
+  private GraphImport(String input, @Nullable Path source, Consumer<ImportJob> reader) {
+    this.source = source;
     this.input = input;
     this.reader = reader;
   }
@@ -42,7 +51,7 @@ public final class GraphImport {
    * A file or folder in any known format, recognised by itself. Any other file is an edge table.
    */
   public static GraphImport of(Path source) {
-    return new GraphImport(source.toString(), job -> Formats.read(source, job));
+    return new GraphImport(source.toString(), source, job -> Formats.read(source, job));
   }
 
   public static GraphImport of(Table... tables) {
@@ -59,6 +68,7 @@ public final class GraphImport {
     List<TableSpec> specs = tables.stream().map(Table::spec).toList();
     return new GraphImport(
         Messages.list(specs.stream().map(spec -> spec.file).toList()),
+        null,
         job -> TableImporter.read(specs, job));
   }
 
@@ -199,6 +209,23 @@ public final class GraphImport {
   public GraphImport progress(ObjDoubleConsumer<String> listener) {
     options.progress = listener;
     return this;
+  }
+
+  /**
+   * Reads the one table that {@link #of(Path)} named as the frame for {@link Plan#seedTable}. The
+   * plan says whether its rows are nodes or links, and which column holds their times. Only the
+   * options for text and {@link #dateFormat} apply.
+   *
+   * @throws GraphFluxException with the file, line and column of bad input
+   */
+  public Frame seedsFor(Plan plan) {
+    if (source == null) {
+      throw new IllegalArgumentException(
+          "Seeds come from one file. Name it with GraphImport.of(Path).");
+    }
+    try (Scratch scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
+      return SeedImporter.read(source, plan.spec(), new ImportJob(options, scratch));
+    }
   }
 
   /**

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out, from a table's description, which of its columns make which of the graph's. */
 final class ColumnBindings {
-  private static final int MOST_COLUMNS = 256;
+  static final int MOST_COLUMNS = 256;
 
   private final TableSpec spec;
   private final TableSource table;

@@ -94,12 +94,7 @@ final class EdgeCollector {
    * one.
    */
   private int takeRowNumbers(TableSpec spec, TableSource table, ColumnBindings free) {
-    List<String> names = table.names();
-    if (spec.source != null
-        || names.size() < 3
-        || table.isSpacer(0)
-        || !ROW_NUMBER_HEADERS.contains(names.get(0))
-        || names.get(1).equals("column_2")) {
+    if (spec.source != null || !startsWithRowNumbers(table, 2)) {
       return 0;
     }
     free.take("--skip", "1");
@@ -108,6 +103,14 @@ final class EdgeCollector {
             + ": skipped the first column, which has no name. If it holds the sources, pass"
             + " --source 1.");
     return 1;
+  }
+
+  static boolean startsWithRowNumbers(TableSource table, int keyColumns) {
+    List<String> names = table.names();
+    return names.size() > keyColumns
+        && !table.isSpacer(0)
+        && ROW_NUMBER_HEADERS.contains(names.get(0))
+        && !names.get(1).equals("column_2");
   }
 
   /**

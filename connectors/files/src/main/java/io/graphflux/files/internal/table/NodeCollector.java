@@ -108,18 +108,16 @@ final class NodeCollector {
 
   /** Keys are integers only if every column that gives new ones is. */
   void keysComeFrom(TableSource table, int column, TableSpec.@Nullable Keys declared) {
-    boolean integers =
-        table
-            .typeOf(column)
-            .filter(
-                held ->
-                    held.element().isInteger()
-                        && held.element() != ElementType.BOOL
-                        && held.timeUnit().isEmpty())
-            .isPresent();
+    boolean integers = table.typeOf(column).filter(NodeCollector::holdsIntegerKeys).isPresent();
     TableSpec.Keys kind =
         declared != null ? declared : integers ? TableSpec.Keys.INT64 : TableSpec.Keys.TEXT;
     keyKind = keyKind == null || keyKind == kind ? kind : TableSpec.Keys.TEXT;
+  }
+
+  static boolean holdsIntegerKeys(ColumnType type) {
+    return type.element().isInteger()
+        && type.element() != ElementType.BOOL
+        && type.timeUnit().isEmpty();
   }
 
   /** Whether an edge's unknown key becomes a node. */

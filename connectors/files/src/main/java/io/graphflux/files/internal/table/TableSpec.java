@@ -107,6 +107,11 @@ public final class TableSpec {
 
   /** Opens the table in whatever format it has. */
   public TableSource open(ImportJob job) {
+    return open(job, relation != null ? 2 : nodeType != null ? 1 : 0, namesUsed());
+  }
+
+  /** As above, with the hints that help to find a text table's header. */
+  TableSource open(ImportJob job, int keyColumns, List<String> named) {
     if (opener != null) {
       return opener.get();
     }
@@ -120,8 +125,8 @@ public final class TableSpec {
                     header == null ? options.header : header,
                     separator == null ? options.separator : separator,
                     comments == null ? options.comments : comments,
-                    relation != null ? 2 : nodeType != null ? 1 : 0,
-                    namesUsed()),
+                    keyColumns,
+                    named),
                 job);
     return escaped ? new UnescapedTable(table) : table;
   }

@@ -97,12 +97,20 @@ final class Times {
               + " --epoch-unit",
           e);
     } catch (DateTimeException e) {
-      throw new IllegalArgumentException(
-          "is not a number or a date "
-              + (options.dateFormat == null ? "that starts with its year" : "in the given format")
-              + ". Say how it is written, as in --date-format dd/MM/yyyy",
-          e);
+      throw new IllegalArgumentException(notADate(), e);
     }
+  }
+
+  /** The end of a sentence about a cell that {@link #instant} refused. */
+  String notADate() {
+    return "is not a number or a date "
+        + (options.dateFormat == null ? "that starts with its year" : "in the given format")
+        + ". Say how it is written, as in --date-format dd/MM/yyyy";
+  }
+
+  /** Whether a cell is a number, and not a date in the given format. */
+  boolean isNumber(String cell) {
+    return (options.dateFormat == null || !matchesFormat(cell)) && Numbers.isNumber(cell);
   }
 
   /** Whether no flag says that a cell such as 20190501 is a number of seconds. */
@@ -126,7 +134,7 @@ final class Times {
         && position.getIndex() == cell.length();
   }
 
-  private Instant instant(String cell) {
+  Instant instant(String cell) {
     TemporalAccessor parsed =
         options.dateFormat != null && matchesFormat(cell)
             ? options.dateFormat.parse(cell)
