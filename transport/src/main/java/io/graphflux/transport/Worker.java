@@ -22,6 +22,8 @@ import reactor.netty.http.server.HttpServer;
  * any worker with the same graph can take its place.
  */
 public final class Worker implements AutoCloseable {
+  private static final long MOST_TABLE_BYTES = 1 << 30;
+
   private final SampleService service;
   private final DisposableServer server;
   private final ChannelGroup connections;
@@ -52,12 +54,19 @@ public final class Worker implements AutoCloseable {
 
   /** As {@link #start}, on any address. Whoever can reach that address can read the whole graph. */
   public static Worker startInsecure(Graph graph, InetSocketAddress address, Flow flow) {
+    // Tables count against the limit on direct memory, which by default is that of the heap.
+    return listen(
+        graph, address, flow, Math.min(MOST_TABLE_BYTES, Runtime.getRuntime().maxMemory() / 4));
+  }
+
+  /** {@code tableBytes} bounds the seed tables that the worker remembers. */
+  static Worker listen(Graph graph, InetSocketAddress address, Flow flow, long tableBytes) {
     String wanted = new Address(address.getHostString(), address.getPort()).toString();
     if (address.isUnresolved()) {
       throw new GraphFluxException(
           "Cannot listen on " + wanted + ": the host is unknown. Choose another --host.");
     }
-    SampleService service = new SampleService(new GraphSnapshot(graph), flow);
+    SampleService service = new SampleService(new GraphSnapshot(graph), flow, tableBytes);
     // This group also closes a connection that is added after the group has closed.
     ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
     try {

@@ -18,6 +18,8 @@ import java.util.function.UnaryOperator;
 /** A TCP relay to a worker, which can slow, cut, spoil or withhold what the worker sends. */
 final class Relay implements AutoCloseable {
   final AtomicLong relayed = new AtomicLong();
+  final AtomicLong uploaded = new AtomicLong();
+  volatile long deafAfter = Long.MAX_VALUE;
   volatile Duration delay = Duration.ZERO;
   volatile long cutAfter = Long.MAX_VALUE;
   volatile boolean silent;
@@ -35,10 +37,20 @@ final class Relay implements AutoCloseable {
             Socket client = listener.accept();
             Socket server = new Socket(target.host(), target.port());
             sockets.addAll(List.of(client, server));
-            threads.submit(() -> client.getInputStream().transferTo(server.getOutputStream()));
+            threads.submit(() -> ask(client, server));
             threads.submit(() -> answer(server, client));
           }
         });
+  }
+
+  private Void ask(Socket client, Socket server) throws IOException {
+    byte[] buffer = new byte[1 << 16];
+    for (int read = client.getInputStream().read(buffer);
+        read > 0 && uploaded.addAndGet(read) <= deafAfter;
+        read = client.getInputStream().read(buffer)) {
+      server.getOutputStream().write(buffer, 0, read);
+    }
+    return null;
   }
 
   private Void answer(Socket server, Socket client) throws IOException, InterruptedException {

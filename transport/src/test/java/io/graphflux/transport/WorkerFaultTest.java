@@ -103,7 +103,7 @@ class WorkerFaultTest {
   void aPlanThatDoesNotFitIsTheSameErrorAsItIsLocally() {
     assertThatThrownBy(() -> Loader.of(Workers.at(worker.address()), PLAN.columns("z")))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessage("There is no column \"z\". There are: e_id, x, y.");
+        .hasMessage("--columns: There is no column \"z\". There are: e_id, x, y.");
   }
 
   @Test

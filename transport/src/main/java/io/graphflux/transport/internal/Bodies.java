@@ -1,5 +1,6 @@
 package io.graphflux.transport.internal;
 
+import io.graphflux.GraphFluxException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import java.io.ByteArrayOutputStream;
@@ -7,26 +8,41 @@ import java.util.function.Supplier;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Reads the small bodies of the protocol: plans, manifests and errors. */
+/** Reads the bodies that are not samples: plans, seed tables, manifests and errors. */
 final class Bodies {
+  /** The limit of all that are JSON. */
   static final int LARGEST = 64 << 20;
 
   private Bodies() {}
 
   /** The whole body, or the given failure as soon as it is known to be past the limit. */
   static Mono<byte[]> read(
-      Flux<ByteBuf> body, long declaredLength, Supplier<RuntimeException> tooLarge) {
-    if (declaredLength > LARGEST) {
+      Flux<ByteBuf> body, long declaredLength, int limit, Supplier<RuntimeException> tooLarge) {
+    if (declaredLength > limit) {
       return Mono.error(tooLarge);
     }
     return body.collect(
             ByteArrayOutputStream::new,
             (all, piece) -> {
-              if (piece.readableBytes() > LARGEST - all.size()) {
+              if (piece.readableBytes() > limit - all.size()) {
                 throw tooLarge.get();
               }
-              all.writeBytes(ByteBufUtil.getBytes(piece));
+              withMemory(
+                  () -> {
+                    all.writeBytes(ByteBufUtil.getBytes(piece));
+                    return all;
+                  });
             })
-        .map(ByteArrayOutputStream::toByteArray);
+        .map(all -> withMemory(all::toByteArray));
+  }
+
+  /** Reactor passes no {@link OutOfMemoryError} on, and the request would get no answer. */
+  static <T> T withMemory(Supplier<T> allocate) {
+    try {
+      return allocate.get();
+    } catch (OutOfMemoryError e) {
+      throw new GraphFluxException(
+          "Java ran out of memory. Give it more, as in GRAPHFLUX_JAVA_OPTS=-Xmx16g.", e);
+    }
   }
 }

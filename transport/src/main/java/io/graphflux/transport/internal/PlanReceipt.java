@@ -3,6 +3,7 @@ package io.graphflux.transport.internal;
 import io.graphflux.internal.Json;
 import io.graphflux.sample.internal.SampleSchema;
 import java.util.Base64;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -11,7 +12,13 @@ import java.util.regex.Pattern;
  * @param threads how many samples the worker makes at once
  */
 record PlanReceipt(
-    String id, long batches, SampleSchema schema, String graph, int sampler, int threads) {
+    String id,
+    long batches,
+    SampleSchema schema,
+    String graph,
+    int sampler,
+    int threads,
+    List<String> notices) {
   private static final Pattern ID = Pattern.compile("[0-9a-f]{1,64}");
   private static final int MOST_THREADS = 65_536;
 
@@ -26,7 +33,8 @@ record PlanReceipt(
         SampleSchema.parse(Base64.getDecoder().decode(json.get("schema").text())),
         json.get("graph").text(),
         json.get("sampler").int32(),
-        (int) Math.max(1, json.get("threads").count(MOST_THREADS)));
+        (int) Math.max(1, json.get("threads").count(MOST_THREADS)),
+        json.get("notices").optional(lines -> lines.list(Json::text)).orElse(List.of()));
   }
 
   String toJson() {
@@ -37,6 +45,7 @@ record PlanReceipt(
         .put("sampler", sampler)
         .put("threads", threads)
         .put("schema", Base64.getEncoder().encodeToString(schema.message()))
+        .set("notices", Json.tree(notices))
         .toString();
   }
 }

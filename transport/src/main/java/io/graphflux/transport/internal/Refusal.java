@@ -4,6 +4,8 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import reactor.util.retry.Retry;
+import reactor.util.retry.RetrySpec;
 
 /** A worker's error answer: a status, and {@code {"cause": "..."}} as its body. */
 final class Refusal extends GraphFluxException {
@@ -31,6 +33,13 @@ final class Refusal extends GraphFluxException {
 
   static boolean has(HttpResponseStatus status, Throwable failure) {
     return failure instanceof Refusal refusal && refusal.status == status.code();
+  }
+
+  /** Asks again after a refusal with this status, and in the end fails with the last. */
+  static RetrySpec retry(HttpResponseStatus status, long times) {
+    return Retry.max(times)
+        .filter(failure -> has(status, failure))
+        .onRetryExhaustedThrow((spec, signal) -> signal.failure());
   }
 
   HttpResponseStatus status() {

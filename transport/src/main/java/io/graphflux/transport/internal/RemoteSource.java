@@ -1,9 +1,6 @@
 package io.graphflux.transport.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.SampleBlock;
@@ -13,8 +10,6 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import java.util.List;
 import reactor.core.publisher.Mono;
-import reactor.util.retry.Retry;
-import reactor.util.retry.RetrySpec;
 
 /** A plan that workers have accepted, pinned to their versions of the graph and the sampler. */
 public final class RemoteSource implements OpenSource {
@@ -28,23 +23,17 @@ public final class RemoteSource implements OpenSource {
   private static final int MOST_RESENDS = 3;
 
   private final WorkerGroup workers;
-  private final byte[] plan;
+  private final PlanSender sender;
   private final GraphInfo graph;
   private final PlanReceipt receipt;
   private final int parallelism;
 
   public RemoteSource(WorkerGroup workers, Plan plan) {
     this.workers = workers;
-    this.plan = plan.toJson().getBytes(UTF_8);
-    if (this.plan.length > Bodies.LARGEST) {
-      throw new IllegalArgumentException(
-          "A plan for workers takes at most "
-              + Messages.bytes(Bodies.LARGEST)
-              + ". Store long lists of seeds as a split.");
-    }
+    sender = new PlanSender(plan);
     graph = workers.commonGraph();
     List<PlanReceipt> receipts =
-        workers.askAll(worker -> worker.plan(this.plan, graph.version(), null));
+        workers.askAll(worker -> sender.send(worker, graph.version(), null));
     receipt = receipts.get(0);
     parallelism = receipts.stream().mapToInt(PlanReceipt::threads).sum();
   }
@@ -65,6 +54,11 @@ public final class RemoteSource implements OpenSource {
   }
 
   @Override
+  public List<String> notices() {
+    return receipt.notices();
+  }
+
+  @Override
   public int parallelism() {
     return parallelism;
   }
@@ -82,11 +76,10 @@ public final class RemoteSource implements OpenSource {
           return worker
               .sample(receipt, epoch, number, reservation)
               .retryWhen(
-                  retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
-                      .doBeforeRetryAsync(
-                          signal -> worker.plan(plan, receipt.graph(), receipt.sampler()).then()))
+                  Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
+                      .doBeforeRetryAsync(signal -> sender.sendAgain(worker, receipt)))
               .retryWhen(
-                  retry(HttpResponseStatus.SERVICE_UNAVAILABLE, Long.MAX_VALUE)
+                  Refusal.retry(HttpResponseStatus.SERVICE_UNAVAILABLE, Long.MAX_VALUE)
                       .modifyErrorFilter(
                           isFull ->
                               isFull.and(
@@ -96,12 +89,6 @@ public final class RemoteSource implements OpenSource {
                                           < 0))
                       .doBeforeRetryAsync(signal -> Mono.delay(PAUSE).then()));
         });
-  }
-
-  private static RetrySpec retry(HttpResponseStatus status, long times) {
-    return Retry.max(times)
-        .filter(failure -> Refusal.has(status, failure))
-        .onRetryExhaustedThrow((spec, signal) -> signal.failure());
   }
 
   @Override

@@ -3,11 +3,13 @@ package io.graphflux.transport.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.SeedTable;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -19,6 +21,7 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.reactivestreams.Publisher;
@@ -32,12 +35,14 @@ public final class Routes
     implements BiFunction<HttpServerRequest, HttpServerResponse, Publisher<Void>> {
   static final String GRAPH = "/v1/graph";
   static final String PLANS = "/v1/plans";
+  static final String TABLES = "/v1/tables";
   static final String GRAPH_VERSION = "graph";
   static final String SAMPLER_VERSION = "sampler";
 
-  private static final String ARROW_STREAM = "application/vnd.apache.arrow.stream";
+  static final String ARROW_STREAM = "application/vnd.apache.arrow.stream";
   private static final Pattern BATCH =
       Pattern.compile(PLANS + "/([^/]+)/epochs/([^/]+)/batches/([^/]+)");
+  private static final Pattern TABLE = Pattern.compile(TABLES + "/([^/]+)");
   private static final Pattern NUMBER = Pattern.compile("[0-9]{1,18}");
 
   private final SampleService service;
@@ -65,6 +70,11 @@ public final class Routes
           number("batch number", batch.group(3)),
           response);
     }
+    Matcher table = TABLE.matcher(uri.path());
+    if (table.matches()) {
+      allow(HttpMethod.PUT, request, response);
+      return table(table.group(1), request).flatMap(json -> sendJson(response, json));
+    }
     return switch (uri.path()) {
       case PLANS -> {
         allow(HttpMethod.POST, request, response);
@@ -86,23 +96,42 @@ public final class Routes
   }
 
   private Mono<PlanReceipt> plan(QueryStringDecoder uri, HttpServerRequest request) {
-    String length = request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0");
-    return Bodies.read(
-            request.receive(),
-            number("Content-Length", length),
+    return body(
+            request,
+            Bodies.LARGEST,
             () ->
                 new Refusal(
                     HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
                     "A plan takes at most "
                         + Messages.bytes(Bodies.LARGEST)
                         + ". Store long lists of seeds as a split."))
-        .publishOn(Schedulers.boundedElastic())
         .map(
             body -> {
               Plan plan = Plan.fromJson(new String(body, UTF_8));
               checkVersions(uri);
-              return service.accept(plan);
+              return Bodies.withMemory(() -> service.accept(plan));
             });
+  }
+
+  private Mono<String> table(String hash, HttpServerRequest request) {
+    return body(request, SeedTableIpc.LARGEST, UploadedTable::tooLarge)
+        .map(
+            body -> {
+              SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
+              service.accept(table);
+              return Json.newObject()
+                  .put("hash", table.hash())
+                  .put("rows", table.frame().length())
+                  .toString();
+            });
+  }
+
+  /** A request's body, on a thread that may block. */
+  private static Mono<byte[]> body(
+      HttpServerRequest request, int limit, Supplier<RuntimeException> tooLarge) {
+    String length = request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0");
+    return Bodies.read(request.receive(), number("Content-Length", length), limit, tooLarge)
+        .publishOn(Schedulers.boundedElastic());
   }
 
   private Mono<Void> batch(

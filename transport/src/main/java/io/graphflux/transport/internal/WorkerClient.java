@@ -11,18 +11,21 @@ import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.OpenSource;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringEncoder;
-import io.netty.handler.timeout.ReadTimeoutException;
+import io.netty.handler.timeout.TimeoutException;
+import io.netty.handler.timeout.WriteTimeoutHandler;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -35,6 +38,8 @@ import reactor.netty.resources.ConnectionProvider;
 final class WorkerClient {
   /** Large enough to spare system calls, small enough to be copied to the block from the cache. */
   private static final int LARGEST_READ = 256 << 10;
+
+  private static final int PIECE = 16 << 10;
 
   private final Address address;
   private final Duration timeout;
@@ -83,6 +88,30 @@ final class WorkerClient {
         .map(PlanReceipt::read);
   }
 
+  /** Sends a seed table in pieces, so that a worker that stops reading counts as silent. */
+  Mono<Void> table(String hash, byte[] stream) {
+    Flux<ByteBuf> pieces =
+        Flux.range(0, (stream.length + PIECE - 1) / PIECE)
+            .map(
+                i ->
+                    Unpooled.wrappedBuffer(
+                        stream, i * PIECE, Math.min(PIECE, stream.length - i * PIECE)));
+    return http.headers(
+            headers ->
+                headers
+                    .set(HttpHeaderNames.CONTENT_TYPE, Routes.ARROW_STREAM)
+                    .setInt(HttpHeaderNames.CONTENT_LENGTH, stream.length))
+        .doOnRequest(
+            (request, connection) ->
+                connection.addHandlerFirst(
+                    new WriteTimeoutHandler(timeout.toMillis(), TimeUnit.MILLISECONDS)))
+        .put()
+        .uri(Routes.TABLES + "/" + hash)
+        .send(pieces)
+        .response(WorkerClient::readJson)
+        .then();
+  }
+
   /** As {@link OpenSource#sample}. The block is reserved at {@code Content-Length}. */
   Mono<SampleBlock> sample(PlanReceipt plan, long epoch, long number, Reservation reservation) {
     String path = Routes.PLANS + "/" + plan.id() + "/epochs/" + epoch + "/batches/" + number;
@@ -119,7 +148,7 @@ final class WorkerClient {
     if (failure instanceof Refusal) {
       return Messages.reason(failure);
     }
-    if (failure instanceof ReadTimeoutException || failure instanceof ConnectTimeoutException) {
+    if (failure instanceof TimeoutException || failure instanceof ConnectTimeoutException) {
       return "it was silent for "
           + timeout.toMillis() / 1000.0
           + " s. Check that it runs, or raise --timeout.";
@@ -154,6 +183,7 @@ final class WorkerClient {
     return Bodies.read(
             body,
             contentLength(response),
+            Bodies.LARGEST,
             () ->
                 new IllegalArgumentException("it is larger than " + Messages.bytes(Bodies.LARGEST)))
         .map(
