@@ -10,6 +10,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.sample.internal.Scope;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
@@ -64,7 +65,9 @@ final class BatchJson {
     column(Names.NODE_ID, ids);
     column(Names.KEY, Objects.requireNonNullElse(columns.remove(Names.KEY), ids));
     json.writeNumberField(Names.BATCH_SIZE, batch.batchSize(type));
-    counts(Names.NUM_SAMPLED_NODES, batch.numSampledNodes(type));
+    Map<String, Column> fields = new LinkedHashMap<>(batch.sample().columns(Scope.NODE_TYPE, type));
+    fields.remove(Names.BATCH_SIZE);
+    columns(fields);
     columns(columns);
     json.writeEndObject();
   }
@@ -73,13 +76,12 @@ final class BatchJson {
     json.writeObjectFieldStart(relation.toString());
     column(Names.EDGE_INDEX, batch.edgeIndex(relation));
     columns(batch.edges(relation).columns());
-    counts(Names.NUM_SAMPLED_EDGES, batch.numSampledEdges(relation));
+    Map<String, Column> fields =
+        new LinkedHashMap<>(batch.sample().columns(Scope.RELATION, relation.toString()));
+    fields.remove(Names.EDGE_INDEX);
+    fields.computeIfPresent(Names.EDGE_LABEL_INDEX, (name, flat) -> batch.edgeLabelIndex());
+    columns(fields);
     json.writeEndObject();
-  }
-
-  private void counts(String name, int[] counts) throws IOException {
-    json.writeFieldName(name);
-    json.writeArray(counts, 0, counts.length);
   }
 
   private void columns(Map<String, Column> columns) throws IOException {

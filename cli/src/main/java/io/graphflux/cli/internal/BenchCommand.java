@@ -40,12 +40,13 @@ final class BenchCommand implements Runnable {
     if (!(seconds > 0 && warmUp >= 0 && Double.isFinite(seconds + warmUp))) {
       throw new IllegalArgumentException("--seconds must be above 0, and --warm-up at least 0.");
     }
-    Plan plan = planOptions.plan();
+    Plan plan = planOptions.plan(console);
     Flow flow = from.flow();
     Meter meter = new Meter();
     from.use(
         source -> {
-          try (Loader loader = Loader.of(source, plan, flow)) {
+          try (Loader loader = Loader.of(source, PlanOptions.forGraph(plan, source.info()), flow)) {
+            loader.notices().forEach(console::notice);
             if (loader.batchCount() == 0) {
               throw new IllegalArgumentException(
                   "The plan has no batches. Choose other --seeds, or leave out --drop-last.");

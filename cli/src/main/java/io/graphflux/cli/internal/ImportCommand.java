@@ -7,12 +7,9 @@ import io.graphflux.files.MissingNodes;
 import io.graphflux.frame.internal.TimeUnits;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.internal.Messages;
-import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,11 +28,6 @@ import picocli.CommandLine.Parameters;
         "%nA column is a name or a position from 1, and 2..9 is a range. Start a value with NAME=,"
             + " as in --features movie=2..9, to aim it at one node type or relation.")
 final class ImportCommand implements Runnable {
-  enum DecimalMark {
-    POINT,
-    COMMA
-  }
-
   private final Console console;
 
   @Parameters(
@@ -89,47 +81,7 @@ final class ImportCommand implements Runnable {
       description = "Of times written as numbers (the store's).")
   @Nullable String epochUnit;
 
-  @Option(
-      names = "--date-format",
-      paramLabel = "PATTERN",
-      description = "Of dates that are not year first, such as dd/MM/yyyy.")
-  @Nullable String dateFormat;
-
-  @Option(
-      names = "--header",
-      paramLabel = "yes|no",
-      description = "Whether text tables start with names (detected).")
-  @Nullable YesNo header;
-
-  @Option(
-      names = "--separator",
-      paramLabel = "CHAR",
-      description = "One character, tab, or space for any blanks (detected).")
-  @Nullable String separator;
-
-  @Option(
-      names = "--comments",
-      paramLabel = "yes|no",
-      description = "Whether # and %% start comments (detected).")
-  @Nullable YesNo comments;
-
-  @Option(
-      names = "--quotes",
-      paramLabel = "yes|no",
-      description = "Whether a cell that starts with a quote is quoted (yes).")
-  @Nullable YesNo quotes;
-
-  @Option(
-      names = "--decimal",
-      paramLabel = "point|comma",
-      description = "The decimal mark (detected).")
-  @Nullable DecimalMark decimal;
-
-  @Option(
-      names = "--encoding",
-      paramLabel = "NAME",
-      description = "Of text with no byte-order mark (UTF-8, else windows-1252).")
-  @Nullable String encoding;
+  @Mixin TextOptions text = new TextOptions();
 
   @Option(
       names = "--formats",
@@ -165,14 +117,7 @@ final class ImportCommand implements Runnable {
     }
     Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
     Optional.ofNullable(epochUnit).map(TimeUnits::parse).ifPresent(files::epochUnit);
-    Optional.ofNullable(dateFormat).ifPresent(files::dateFormat);
-    Optional.ofNullable(header).map(YesNo.YES::equals).ifPresent(files::header);
-    Optional.ofNullable(comments).map(YesNo.YES::equals).ifPresent(files::comments);
-    Optional.ofNullable(quotes).map(YesNo.YES::equals).ifPresent(files::quotes);
-    Optional.ofNullable(decimal).map(DecimalMark.COMMA::equals).ifPresent(files::decimalCommas);
-    Optional.ofNullable(separator).map(ImportCommand::separatorOf).ifPresent(files::separator);
-    Optional.ofNullable(encoding).map(ImportCommand::charsetOf).ifPresent(files::encoding);
-    files
+    text.applyTo(files)
         .missingNodes(missingNodes)
         .duplicateNodes(duplicateNodes)
         .missingFeatures(missingFeatures)
@@ -189,26 +134,5 @@ final class ImportCommand implements Runnable {
               .into(paths.get(paths.size() - 1));
     }
     InfoCommand.print(console, graph);
-  }
-
-  static char separatorOf(String text) {
-    String character = Map.of("tab", "\t", "\\t", "\t", "space", " ").getOrDefault(text, text);
-    if (character.length() != 1) {
-      throw new IllegalArgumentException(
-          "--separator is one character, tab or space, not " + Messages.quote(text) + ".");
-    }
-    return character.charAt(0);
-  }
-
-  static Charset charsetOf(String name) {
-    try {
-      return Charset.forName(name);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "--encoding "
-              + Messages.quote(name)
-              + " is unknown. Usual ones are windows-1252 and UTF-16LE.",
-          e);
-    }
   }
 }

@@ -51,8 +51,8 @@ final class KeyFileOptions {
     Optional.ofNullable(header).map(YesNo.YES::equals).ifPresent(keys::header);
     Optional.ofNullable(comments).map(YesNo.YES::equals).ifPresent(keys::comments);
     Optional.ofNullable(quotes).map(YesNo.YES::equals).ifPresent(keys::quotes);
-    Optional.ofNullable(separator).map(ImportCommand::separatorOf).ifPresent(keys::separator);
-    Optional.ofNullable(encoding).map(ImportCommand::charsetOf).ifPresent(keys::encoding);
+    Optional.ofNullable(separator).map(TextOptions::separatorOf).ifPresent(keys::separator);
+    Optional.ofNullable(encoding).map(TextOptions::charsetOf).ifPresent(keys::encoding);
     return keys;
   }
 }

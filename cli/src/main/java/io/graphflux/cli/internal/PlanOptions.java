@@ -1,5 +1,7 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.files.GraphImport;
+import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
@@ -9,86 +11,132 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Option;
 
 /** The flags that say what the batches are. Each sets the key of the same name in a plan's JSON. */
 final class PlanOptions {
   private static final int LARGEST_FILE = 64 << 20;
 
-  @Option(
-      names = "--seeds",
-      paramLabel = "SPLIT|all",
-      description = "The seeds (train if there is one, else all).")
-  @Nullable String seeds;
+  @ArgGroup(validate = false, order = 1, heading = "%nSeeds:%n")
+  SeedOptions seeds = new SeedOptions();
 
-  @Option(
-      names = "--keys",
-      split = ",",
-      paramLabel = "KEY",
-      description = "The seeds, by their keys.")
-  @Nullable List<String> keys;
+  @ArgGroup(validate = false, order = 2, heading = "%nLinks:%n")
+  LinkOptions links = new LinkOptions();
 
-  @Option(
-      names = "--node-type",
-      paramLabel = "TYPE",
-      description = "The seeds' type, where there are several.")
-  @Nullable String nodeType;
+  @ArgGroup(validate = false, order = 3, heading = "%nNeighbourhoods:%n")
+  NeighborhoodOptions neighborhood = new NeighborhoodOptions();
 
-  @Option(
-      names = "--fanout",
-      split = ",",
-      paramLabel = "N",
-      description = "Edges a node, nearest hop first; -1 takes all (10,10).")
-  @Nullable List<Integer> fanout;
+  @ArgGroup(validate = false, order = 4, heading = "%nBatches:%n")
+  BatchOptions batches = new BatchOptions();
 
-  @Option(names = "--replace", description = "Draw with replacement.")
-  boolean replace;
+  @ArgGroup(validate = false, order = 5, heading = "%nThe text of --seed-table:%n")
+  TextOptions text = new TextOptions();
 
-  @Option(names = "--batch-size", paramLabel = "N", description = "Seeds in a batch (1024).")
-  @Nullable Integer batchSize;
+  static final class SeedOptions {
+    @Option(
+        names = "--seeds",
+        paramLabel = "SPLIT|all",
+        description = "The seeds (train if there is one, else all).")
+    @Nullable String split;
 
-  @Option(
-      names = "--columns",
-      split = ",",
-      paramLabel = "NAME",
-      description = "Columns to gather, or none (e_id and all but text).")
-  @Nullable List<String> columns;
+    @Option(
+        names = "--keys",
+        split = ",",
+        paramLabel = "KEY",
+        description = "The seeds, by their keys.")
+    @Nullable List<String> keys;
 
-  @Option(names = "--seed", paramLabel = "N", description = "The seed of all randomness (0).")
-  @Nullable Long seed;
+    @Option(
+        names = "--seed-table",
+        paramLabel = "FILE",
+        description = "The seeds, as rows with their own times and labels.")
+    @Nullable Path table;
 
-  @Option(names = "--no-shuffle", description = "Keep the seeds in their order.")
-  boolean noShuffle;
-
-  @Option(names = "--drop-last", description = "Leave out a last batch that is short.")
-  boolean dropLast;
-
-  @Option(
-      names = "--plan",
-      paramLabel = "FILE",
-      description = "A plan as JSON, which the flags above amend.")
-  @Nullable Path file;
-
-  Plan plan() {
-    if (seeds != null && keys != null) {
-      throw new IllegalArgumentException("Give only one of --seeds and --keys.");
-    }
-    Plan plan = file == null ? Plan.nodes() : read(file);
-    plan = with(plan, PlanKey.SEEDS, seeds);
-    plan = with(plan, PlanKey.KEYS, keys);
-    plan = with(plan, PlanKey.NODE_TYPE, nodeType);
-    plan = with(plan, PlanKey.FANOUT, fanout);
-    plan = with(plan, PlanKey.BATCH_SIZE, batchSize);
-    plan = with(plan, PlanKey.COLUMNS, List.of("none").equals(columns) ? List.of() : columns);
-    plan = with(plan, PlanKey.SEED, seed);
-    plan = replace ? plan.replace(true) : plan;
-    plan = dropLast ? plan.dropLast(true) : plan;
-    return noShuffle ? plan.noShuffle() : plan;
+    @Option(
+        names = "--node-type",
+        paramLabel = "TYPE",
+        description =
+            "The seeds' type, where there are several; in a list, sample nodes and not whole"
+                + " graphs.")
+    @Nullable String nodeType;
   }
 
-  private static Plan with(Plan plan, PlanKey<?> key, @Nullable Object value) {
-    return value == null ? plan : plan.with(key, value);
+  static final class BatchOptions {
+    @Option(
+        names = "--batch-size",
+        paramLabel = "N",
+        description = "Seeds in a batch (1024; 128 graphs).")
+    @Nullable Integer batchSize;
+
+    @Option(
+        names = "--columns",
+        split = ",",
+        paramLabel = "NAME",
+        description = "Columns to gather, or none (e_id and all but text).")
+    @Nullable List<String> columns;
+
+    @Option(names = "--seed", paramLabel = "N", description = "The seed of all randomness (0).")
+    @Nullable Long seed;
+
+    @Option(names = "--no-shuffle", description = "Keep the seeds in their order.")
+    boolean noShuffle;
+
+    @Option(names = "--drop-last", description = "Leave out a last batch that is short.")
+    boolean dropLast;
+
+    @Option(
+        names = "--plan",
+        paramLabel = "FILE",
+        description = "A plan as JSON, which the other flags amend.")
+    @Nullable Path file;
+
+    void amend(PlanDraft plan) {
+      plan.set(PlanKey.BATCH_SIZE, batchSize)
+          .set(PlanKey.COLUMNS, List.of("none").equals(columns) ? List.of() : columns)
+          .set(PlanKey.SEED, seed)
+          .set(PlanKey.SHUFFLE, noShuffle ? Boolean.FALSE : null)
+          .turnOn(PlanKey.DROP_LAST, dropLast);
+    }
+  }
+
+  /** The plan as far as it is known with no graph; {@link #forGraph} completes it. */
+  Plan plan(Console console) {
+    if (Stream.of(seeds.split, seeds.keys, seeds.table).filter(Objects::nonNull).count() > 1) {
+      throw new IllegalArgumentException("Give only one of --seeds, --keys and --seed-table.");
+    }
+    PlanDraft draft = new PlanDraft(batches.file == null ? Plan.nodes() : read(batches.file));
+    draft
+        .set(PlanKey.SEEDS, seeds.split)
+        .set(PlanKey.KEYS, seeds.keys)
+        .set(PlanKey.NODE_TYPE, seeds.nodeType);
+    links.amend(draft);
+    neighborhood.amend(draft);
+    batches.amend(draft);
+    Plan plan = draft.plan();
+    if (seeds.table == null) {
+      if (text.isGiven()) {
+        throw new IllegalArgumentException(
+            "Flags for text, such as --header, describe a file. Name it with --seed-table.");
+      }
+      return plan;
+    }
+    try (ProgressBar progress = new ProgressBar(console)) {
+      return plan.seedTable(
+          text.applyTo(GraphImport.of(seeds.table))
+              .notices(progress::notice)
+              .progress(progress::show)
+              .seedsFor(plan));
+    }
+  }
+
+  /** On a list of graphs, a plan that asks for neither nodes nor links batches whole graphs. */
+  static Plan forGraph(Plan plan, GraphInfo graph) {
+    boolean asksForParts = plan.spec().has(PlanKey.NODE_TYPE) || plan.spec().has(PlanKey.LINKS);
+    return graph.graphs().count() > 1 && !asksForParts ? plan.with(PlanKey.GRAPHS, true) : plan;
   }
 
   private static Plan read(Path file) {

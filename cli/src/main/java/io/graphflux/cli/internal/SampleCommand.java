@@ -53,13 +53,15 @@ final class SampleCommand implements Runnable {
               ? "--limit cannot be negative."
               : "--epochs must be at least 1, not " + epochs + ".");
     }
-    Plan plan = planOptions.plan();
+    Plan given = planOptions.plan(console);
     Flow flow = from.flow();
     from.use(
         source -> {
+          GraphInfo graph = source.info();
+          Plan plan = PlanOptions.forGraph(given, graph);
           try (Loader loader =
-              Loader.of(
-                  source, format == Format.JSONL ? withKeys(plan, source.info()) : plan, flow)) {
+              Loader.of(source, format == Format.JSONL ? withKeys(plan, graph) : plan, flow)) {
+            loader.notices().forEach(console::notice);
             stream(loader);
           }
         });

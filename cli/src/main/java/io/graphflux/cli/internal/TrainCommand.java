@@ -58,10 +58,16 @@ final class TrainCommand implements Runnable {
   public void run() {
     Hyperparameters settings =
         new Hyperparameters(hidden, learningRate, dropout, weightDecay, epochs);
-    Plan plan = planOptions.plan();
+    Plan plan = planOptions.plan(console);
     Flow flow = from.flow();
     from.use(
-        source -> train(console, new NodeTraining(source, plan, evalFanout, flow), settings, json));
+        source ->
+            train(
+                console,
+                new NodeTraining(
+                    source, PlanOptions.forGraph(plan, source.info()), evalFanout, flow),
+                settings,
+                json));
   }
 
   static void train(

@@ -6,6 +6,11 @@ import java.util.Locale;
 /** Shows a training run on a bar, with a line for each epoch that stays. */
 record TrainingProgress(ProgressBar bar, int epochs) implements NodeTraining.Listener {
   @Override
+  public void noticed(String line) {
+    bar.notice(line);
+  }
+
+  @Override
   public void stepped(long steps, long totalSteps) {
     bar.show("batch " + steps + "/" + totalSteps, (double) steps / totalSteps);
   }

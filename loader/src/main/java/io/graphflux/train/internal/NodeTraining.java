@@ -18,7 +18,9 @@ import io.graphflux.train.internal.NodeClassifier.Tally;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Trains a node classifier on a plan's batches, and tests it at its best validation epoch. */
@@ -29,11 +31,18 @@ public final class NodeTraining {
   private final SampleSource source;
   private final Plan plan;
   private final Plan evaluation;
+
+  /** No edges, and only the labels, whatever the store's edge splits. */
+  private final Plan labels;
+
   private final Flow flow;
   private final TypeInfo nodes;
 
   /** Hears of a run's progress, on the training thread. */
   public interface Listener {
+    /** What the checks of the plans found, before the first step. */
+    default void noticed(String line) {}
+
     void stepped(long steps, long totalSteps);
 
     void finished(Epoch epoch);
@@ -61,15 +70,16 @@ public final class NodeTraining {
       SampleSource source, Plan plan, @Nullable List<Integer> evalFanout, Flow flow) {
     this.source = source;
     this.flow = flow;
-    nodes = checkGraph(source.info());
     PlanSpec spec = plan.spec();
+    checkKind(spec);
+    GraphInfo graph = source.info();
+    nodes = checkGraph(graph);
     if (spec.has(PlanKey.COLUMNS)
         && !spec.get(PlanKey.COLUMNS).containsAll(List.of(Names.FEATURES, Names.LABEL))) {
       throw new IllegalArgumentException(
           "Training needs the columns x and y. Add them to --columns, or leave it out.");
     }
-    if (spec.get(PlanKey.FANOUT).isEmpty()
-        || (evalFanout != null && evalFanout.size() != spec.get(PlanKey.FANOUT).size())) {
+    if (spec.hops() == 0 || (evalFanout != null && evalFanout.size() != spec.hops())) {
       throw new IllegalArgumentException(
           "The model has a layer for each hop, so --fanout needs a hop, and --eval-fanout as many"
               + " as --fanout.");
@@ -78,14 +88,39 @@ public final class NodeTraining {
       throw new IllegalArgumentException("Each hop of --eval-fanout is 0 or more, or -1 for all.");
     }
     this.plan = spec.has(PlanKey.COLUMNS) ? plan : plan.columns(Names.FEATURES, Names.LABEL);
-    evaluation =
-        Plan.nodes()
-            .with(PlanKey.FANOUT, evalFanout == null ? spec.get(PlanKey.FANOUT) : evalFanout)
-            .replace(spec.get(PlanKey.REPLACE))
-            .batchSize(spec.batchSize())
-            .columns(Names.FEATURES, Names.LABEL)
-            .seed(spec.get(PlanKey.SEED))
+    Plan sampling =
+        evalFanout == null
+            ? plan
+            : plan.with(PlanKey.FANOUT, evalFanout).with(PlanKey.FANOUTS, Map.of());
+    evaluation = sampling.columns(Names.FEATURES, Names.LABEL).noShuffle().dropLast(false);
+    Plan bare =
+        Plan.nodes(Names.ALL)
+            .nodeType(graph.nodeTypes().keySet().iterator().next())
+            .fanout()
+            .columns(Names.LABEL)
+            .batchSize(LABELS_PER_BATCH)
             .noShuffle();
+    labels =
+        graph.relations().values().stream().allMatch(edges -> edges.splits().isEmpty())
+            ? bare
+            : bare.visible(Names.ALL);
+  }
+
+  private static void checkKind(PlanSpec spec) {
+    if (spec.has(PlanKey.LINKS)) {
+      throw new IllegalArgumentException(
+          "The reference model classifies nodes, and cannot train on links. Leave out --links.");
+    }
+    if (spec.has(PlanKey.GRAPHS)) {
+      throw new IllegalArgumentException(
+          "The reference model classifies nodes, and cannot train on whole graphs. For the nodes of"
+              + " a list, pass --node-type.");
+    }
+    if (spec.has(PlanKey.SUBGRAPH)) {
+      throw new IllegalArgumentException(
+          "The reference model trims a batch layer by layer, which only a directional one allows."
+              + " Leave out --subgraph.");
+    }
   }
 
   private static TypeInfo checkGraph(GraphInfo graph) {
@@ -117,9 +152,18 @@ public final class NodeTraining {
             new NodeClassifier(
                 features,
                 countClasses(),
-                plan.spec().get(PlanKey.FANOUT).size(),
+                plan.spec().hops(),
                 settings,
                 plan.spec().get(PlanKey.SEED))) {
+      Stream.of(train, val, test)
+          .flatMap(loader -> loader.notices().stream())
+          .distinct()
+          .forEach(listener::noticed);
+      if (plan.table()
+          .filter(table -> table.frame().columns().containsKey(Names.LABEL))
+          .isPresent()) {
+        listener.noticed("The model learns the nodes' y, and not that of the seed table.");
+      }
       Steps steps = new Steps(model, listener, train.batchCount() * settings.epochs());
       Epoch best = null;
       double testAccuracy = Double.NaN;
@@ -152,24 +196,16 @@ public final class NodeTraining {
   private Plan evaluationOf(String split) {
     return nodes.splits().containsKey(split)
         ? evaluation.with(PlanKey.SEEDS, split)
-        : evaluation.with(PlanKey.IDS, List.of());
+        : labels.with(PlanKey.IDS, List.of());
   }
 
   /** Labels with no class names are read through the source, which may be workers. */
   private int countClasses() {
     long classes = Messages.named(nodes.columns(), Names.LABEL, "column").classes().size();
     if (classes == 0) {
-      try (Loader labels =
-          Loader.of(
-              source,
-              Plan.nodes(Names.ALL)
-                  .fanout()
-                  .columns(Names.LABEL)
-                  .batchSize(LABELS_PER_BATCH)
-                  .noShuffle(),
-              flow)) {
+      try (Loader loader = Loader.of(source, labels, flow)) {
         AtomicLong largest = new AtomicLong();
-        labels.forEach(
+        loader.forEach(
             0,
             batch ->
                 largest.accumulateAndGet(
