@@ -113,8 +113,17 @@ final class NeighborhoodOptions {
       }
     }
     plan.set(PlanKey.FANOUT, given.remove(""));
-    plan.plan().spec().get(PlanKey.FANOUTS).forEach(given::putIfAbsent);
-    plan.set(PlanKey.FANOUTS, given);
+    Map<String, List<Integer>> all = new HashMap<>(plan.plan().spec().get(PlanKey.FANOUTS));
+    for (String relation : given.keySet()) {
+      all.keySet().removeIf(saved -> isNameIn(saved, relation) || isNameIn(relation, saved));
+    }
+    all.putAll(given);
+    plan.set(PlanKey.FANOUTS, all);
+  }
+
+  /** Whether the one is the NAME of the other's SOURCE:NAME:DESTINATION. */
+  private static boolean isNameIn(String name, String relation) {
+    return relation.contains(":" + name + ":");
   }
 
   private static IllegalArgumentException malformed(String value) {

@@ -104,12 +104,14 @@ class PlanFlagsTest {
     assertThat(parse(flags)).isEqualTo(Plan.fromJson("{" + json + "}"));
   }
 
-  @Test
-  void aRelationsFanoutAmendsThoseOfAPlanFile() throws IOException {
-    Path file =
-        Files.writeString(folder.resolve("plan.json"), "{\"fanouts\": {\"r\": [1], \"s\": [2]}}");
-    assertThat(parse("--fanout s=3 --plan " + file))
-        .isEqualTo(Plan.fromJson("{\"fanouts\": {\"r\": [1], \"s\": [3]}}"));
+  @ParameterizedTest
+  @CsvSource({"r, s, s", "r, a:s:b, s", "s:r:s, a:s:b, s", "r, s, a:s:b", "b:s:a, a:s:b, a:s:b"})
+  void aRelationsFanoutAmendsThoseOfAPlanFileUnderEitherName(
+      String kept, String saved, String given) throws IOException {
+    String json = "{\"fanouts\": {\"%s\": [1], \"%s\": [%d]}}";
+    Path file = Files.writeString(folder.resolve("plan.json"), json.formatted(kept, saved, 2));
+    assertThat(parse("--fanout " + given + "=3 --plan " + file))
+        .isEqualTo(Plan.fromJson(json.formatted(kept, given, 3)));
   }
 
   @ParameterizedTest
