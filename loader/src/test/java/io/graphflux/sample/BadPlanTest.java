@@ -122,10 +122,10 @@ class BadPlanTest {
             "--negatives dst_neg"),
         bad(
             rows(LINKS, Map.of("src", ZERO, "dst", ZERO, "edge_label", ZERO)).negatives(1),
-            "--seed-table edge_label"),
+            "--seed-table edge_label --negatives"),
         bad(
             rows(LINKS, Map.of("src", ZERO, "dst", ZERO, "edge_label", ZERO, "dst_neg", ZERO)),
-            "--seed-table edge_label"),
+            "--seed-table edge_label dst_neg"),
         bad(Plan.fromJson(rows(USERS, Map.of("key", ZERO)).toJson()), "--seed-table"));
   }
 

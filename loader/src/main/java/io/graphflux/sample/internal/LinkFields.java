@@ -34,8 +34,10 @@ final class LinkFields {
     }
     if (givenLabels != null && negatives.perLink() > 0) {
       throw PlanKey.SEED_TABLE.refuse(
-          "With negatives, edge_label is made for you. Give the table's column another name, and"
-              + " find it among the seeds.");
+          "With "
+              + (negatives.areDrawn() ? "--negatives" : "negatives in " + SeedTable.NEGATIVES)
+              + ", edge_label is made for you. Give the table's edge_label another name, and find"
+              + " it among the seeds.");
     }
   }
 
