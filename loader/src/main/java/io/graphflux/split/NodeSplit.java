@@ -5,7 +5,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
-import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import java.util.Collection;
@@ -23,10 +22,7 @@ public final class NodeSplit {
   private final long seed;
   private final @Nullable String nodeType;
 
-  private final boolean strict;
-
-  private NodeSplit(SplitRule rule, long seed, @Nullable String nodeType, boolean strict) {
-    this.strict = strict;
+  private NodeSplit(SplitRule rule, long seed, @Nullable String nodeType) {
     this.rule = rule;
     this.seed = seed;
     this.nodeType = nodeType;
@@ -37,7 +33,7 @@ public final class NodeSplit {
    * In a list, each graph is cut by itself.
    */
   public static NodeSplit byRatio(double train, double val) {
-    return new NodeSplit(new RatioRule(train, val), 0, null, false);
+    return new NodeSplit(new RatioRule(train, val), 0, null);
   }
 
   /**
@@ -46,12 +42,12 @@ public final class NodeSplit {
    * split, and a type with neither column is left as it is.
    */
   public static NodeSplit perClass(int train) {
-    return new NodeSplit(new ClassRule(train, ClassRule.VAL_PER_CLASS, null, null), 0, null, false);
+    return new NodeSplit(new ClassRule(train, ClassRule.VAL_PER_CLASS, null, null), 0, null);
   }
 
   /** Splits each node type that has what the rule reads. */
   public static NodeSplit of(SplitBy rule) {
-    return new NodeSplit(rule.rule(), 0, null, true);
+    return new NodeSplit(rule.rule(), 0, null);
   }
 
   /** After {@link #perClass}: validates on so many nodes of each class. */
@@ -71,18 +67,12 @@ public final class NodeSplit {
 
   /** The seed of the shuffle; 0 by default. */
   public NodeSplit seed(long newSeed) {
-    return new NodeSplit(rule, newSeed, nodeType, strict);
+    return new NodeSplit(rule, newSeed, nodeType);
   }
 
   /** Splits only this node type. */
   public NodeSplit nodeType(String type) {
-    return new NodeSplit(rule, seed, type, strict);
-  }
-
-  /** Refuses an overlap with any other split, also by ratio or class on a single graph. */
-  @Internal
-  public NodeSplit strict() {
-    return new NodeSplit(rule, seed, nodeType, true);
+    return new NodeSplit(rule, seed, type);
   }
 
   /**
@@ -101,14 +91,13 @@ public final class NodeSplit {
     if (fitting.isEmpty()) {
       throw new IllegalArgumentException(rule.need());
     }
+    boolean mayOverlap =
+        (rule instanceof RatioRule || rule instanceof ClassRule)
+            && graph.info().graphs().count() <= 1;
     GraphBuilder builder = graph.toBuilder();
     for (Items nodes : fitting) {
       Parts parts = rule.divide(nodes);
-      builder.splits(
-          nodes.owner(),
-          strict || graph.info().graphs().count() > 1
-              ? parts.disjointlyOver(nodes)
-              : parts.over(nodes));
+      builder.splits(nodes.owner(), mayOverlap ? parts.over(nodes) : parts.disjointlyOver(nodes));
     }
     return builder.build();
   }
@@ -131,7 +120,7 @@ public final class NodeSplit {
 
   private NodeSplit with(UnaryOperator<ClassRule> change) {
     if (rule instanceof ClassRule byClass) {
-      return new NodeSplit(change.apply(byClass), seed, nodeType, strict);
+      return new NodeSplit(change.apply(byClass), seed, nodeType);
     }
     throw new IllegalArgumentException("Counts go with a split by class, not with any other.");
   }

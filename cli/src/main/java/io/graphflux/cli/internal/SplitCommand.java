@@ -3,11 +3,13 @@ package io.graphflux.cli.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.files.KeyFile;
+import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import io.graphflux.split.EdgeSplit;
@@ -17,8 +19,13 @@ import io.graphflux.split.SplitBy;
 import io.graphflux.store.Store;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -226,7 +233,32 @@ final class SplitCommand implements Runnable {
                                       graph.nodeSets().keySet(), "node type with --node-type")
                                   : nodeType)));
         };
-    return (nodeType == null ? split : split.nodeType(nodeType)).seed(seed).strict().applyTo(graph);
+    Graph after = (nodeType == null ? split : split.nodeType(nodeType)).seed(seed).applyTo(graph);
+    if (way == SplitWay.RATIO || way == SplitWay.CLASS) {
+      after.info().nodeTypes().keySet().stream()
+          .filter(type -> nodeType == null || nodeType.equals(type))
+          .forEach(type -> noticeOverlaps(type, after.nodeSet(type).splits()));
+    }
+    return after;
+  }
+
+  /** By ratio or class, splits of other names stay, even where they share nodes with the new. */
+  private void noticeOverlaps(String type, Map<String, Column> splits) {
+    Map<String, Column> others = new TreeMap<>(splits);
+    BitSet taken = new BitSet();
+    Stream.of(Names.TRAIN, Names.VAL, Names.TEST)
+        .map(others::remove)
+        .filter(Objects::nonNull)
+        .forEach(ids -> Arrays.stream(ids.toIntArray()).forEach(taken::set));
+    others.values().removeIf(ids -> Arrays.stream(ids.toIntArray()).noneMatch(taken::get));
+    if (!others.isEmpty()) {
+      console.notice(
+          "These splits of "
+              + type
+              + " stay, and share nodes with train, val or test: "
+              + Messages.list(others.keySet())
+              + ". Use one set or the other, or take them away with --remove.");
+    }
   }
 
   private Graph splitEdges(SplitWay way, Graph graph, String text) {

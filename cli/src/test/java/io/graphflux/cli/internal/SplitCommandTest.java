@@ -166,10 +166,16 @@ class SplitCommandTest {
   }
 
   @Test
-  void aSplitByRatioMayNotOverlapAnother() throws IOException {
+  void aSplitByRatioKeepsOneOfAnotherNameAndTellsOfTheOverlap() throws IOException {
+    assertThat(Call.of("split", store).err()).isEmpty();
+    Call.output("split", store, "--remove train,val,test");
     Call.output("split", store, "--node-type user --name held --keys-file", keys("Ann"));
-    assertThat(Call.of("split", store).err())
-        .contains("overlap split \"held\": both have node \"Ann\" of user");
+    Call call = Call.of("split", store);
+    assertThat(call.status()).isZero();
+    assertThat(call.err())
+        .hasLineCount(1)
+        .contains("splits of user stay, and share nodes with train, val or test: held.");
+    assertThat(Call.output("info", store)).contains("held 1", "train ");
   }
 
   @ParameterizedTest
