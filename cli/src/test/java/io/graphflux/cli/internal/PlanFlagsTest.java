@@ -149,6 +149,23 @@ class PlanFlagsTest {
   }
 
   @Test
+  void aSeedTablesTimesThatHideNothingGetANotice() throws IOException {
+    Path timed = Files.writeString(folder.resolve("timed.csv"), "key,time\nann,2\n");
+    Path plain = Files.writeString(folder.resolve("plain.csv"), "key,age\nann,2\n");
+    String seeds = "--node-type user --seed-table";
+    assertThat(Call.of("sample", shop, seeds, timed).err())
+        .contains("column \"time\" hides nothing", "pass --time time.");
+    for (Call call :
+        List.of(
+            Call.of("sample", shop, seeds, timed, "--time time"),
+            Call.of("sample", shop, seeds, timed, "--as-of 2"),
+            Call.of("sample", shop, seeds, plain))) {
+      assertThat(call.status()).isZero();
+      assertThat(call.err()).doesNotContain("hides nothing");
+    }
+  }
+
+  @Test
   void aSeedTableGivesEachRowItsTimeAndLabelHereAndOnAWorker() throws IOException {
     Path seeds = table("user,time,churned\nann,2,true\nann,4,false\n");
     String flags = "--node-type user --time time --fanout -1 --no-shuffle --seed-table";

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -68,7 +69,9 @@ public final class CheckedPlan {
             ? Mirror.of(lanes, spec, snapshot)
             : List.of();
     assembly = fields(columns).finish(snapshot);
-    notices = Stream.concat(clock.notice().stream(), seeds.notices().stream()).toList();
+    Optional<String> ofTimes =
+        clock.notice().or(() -> Optional.ofNullable(table).flatMap(rows -> rows.notice(given)));
+    notices = Stream.concat(ofTimes.stream(), seeds.notices().stream()).toList();
     snapshot.expect(
         lanes.stream().map(Lane::view).toList(), assembly.needsEdgeIds(), assembly.reads());
   }

@@ -21,6 +21,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A plan's times on one graph: the column that holds them, and how far each seed may see. */
@@ -63,21 +64,26 @@ final class Clock {
         : OptionalLong.empty();
   }
 
+  /** The graph's columns of dates, and the one that has the usual name. */
+  static List<String> likelyColumns(GraphInfo graph) {
+    return columns(graph, (name, type) -> type.timeUnit().isPresent() || name.equals(USUAL_NAME));
+  }
+
+  private static List<String> columns(GraphInfo graph, BiPredicate<String, ColumnType> fits) {
+    return Part.all(graph).stream()
+        .flatMap(part -> part.info(graph).columns().entrySet().stream())
+        .filter(each -> fits.test(each.getKey(), each.getValue()))
+        .map(Map.Entry::getKey)
+        .distinct()
+        .toList();
+  }
+
   private static String defaultColumn(GraphInfo graph) {
-    List<Map.Entry<String, ColumnType>> all =
-        Part.all(graph).stream()
-            .flatMap(part -> part.info(graph).columns().entrySet().stream())
-            .toList();
-    List<String> dates =
-        all.stream()
-            .filter(each -> each.getValue().timeUnit().isPresent())
-            .map(Map.Entry::getKey)
-            .distinct()
-            .toList();
+    List<String> dates = columns(graph, (name, type) -> type.timeUnit().isPresent());
     if (dates.size() == 1) {
       return dates.get(0);
     }
-    if (all.stream().noneMatch(each -> each.getKey().equals(USUAL_NAME))) {
+    if (!likelyColumns(graph).contains(USUAL_NAME)) {
       throw PlanKey.AS_OF.refuse(
           "It needs one column of dates, or one called time. Those of dates are: "
               + Messages.list(dates)

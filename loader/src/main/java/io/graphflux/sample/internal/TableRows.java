@@ -1,5 +1,7 @@
 package io.graphflux.sample.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
@@ -132,6 +134,26 @@ final class TableRows {
         .map(
             time -> ticksInOne > 1 ? Math.floorDiv(time, ticksInOne) : to.convert(time, unit.get()))
         .toArray();
+  }
+
+  /** Tells of times that look like the seeds', in a plan that hides nothing by time. */
+  Optional<String> notice(PlanSpec plan) {
+    if (plan.has(PlanKey.TIME) || plan.has(PlanKey.AS_OF)) {
+      return Optional.empty();
+    }
+    List<String> ofGraph = Clock.likelyColumns(snapshot.info());
+    return rest.keySet().stream()
+        .filter(
+            name -> !ofGraph.isEmpty() && Clock.holdsTimes(requireNonNull(rest.get(name)).type()))
+        .filter(name -> name.equals(SeedTable.TIME) || ofGraph.contains(name))
+        .findFirst()
+        .map(
+            name ->
+                "The seed table's column "
+                    + Messages.quote(name)
+                    + " hides nothing, so seeds see their future. For only their past, pass --time "
+                    + Messages.printable(ofGraph.contains(name) ? name : ofGraph.get(0))
+                    + ".");
   }
 
   boolean hasTimes() {
