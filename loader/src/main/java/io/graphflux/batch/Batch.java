@@ -6,9 +6,13 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.index.Index;
+import io.graphflux.index.internal.ColumnKernels;
+import io.graphflux.index.internal.IndexState;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.sample.internal.EdgeOrder;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.Scope;
 import java.util.Collections;
@@ -116,6 +120,35 @@ public final class Batch implements AutoCloseable {
   public Column edgeIndex(Relation relation) {
     Messages.named(edges, relation, "relation");
     return twoRows(sample.column(Scope.RELATION, relation.toString(), Names.EDGE_INDEX));
+  }
+
+  /**
+   * The first row of {@link #edgeIndex}, as an index whose dimSize is the number of source nodes.
+   */
+  public Index sources(Relation relation) {
+    return row(relation, 0).withDimSize(nodes(relation.source()).length());
+  }
+
+  /**
+   * The second row likewise. It is marked sorted, unless a sampler of your own gave another order.
+   */
+  public Index destinations(Relation relation) {
+    Index row = row(relation, 1).withDimSize(nodes(relation.destination()).length());
+    return sample.schema().edgeOrder() != EdgeOrder.GIVEN
+            || ColumnKernels.INSTANCE.ascends(row.values())
+        ? row.markSorted()
+        : row;
+  }
+
+  /**
+   * The node field {@code batch}, as an index of seeds. For whole graphs it is sorted, and its
+   * indptr is {@link #ptr}.
+   */
+  public Index batchIndex(String type) {
+    Column ptr = sample.columns(Scope.NODE_TYPE, type).get(Names.PTR);
+    return new Index(
+        new IndexState<>(
+            nodes(type).column(Names.BATCH), seeds.length(), ptr != null, ptr, List.of()));
   }
 
   /**
@@ -237,6 +270,12 @@ public final class Batch implements AutoCloseable {
                         + name
                         + ", which takes a link plan whose negative mode is "
                         + (scope == Scope.RELATION ? "binary." : "triplet.")));
+  }
+
+  private Index row(Relation relation, int row) {
+    long count = edges(relation).length();
+    return Index.of(sample.column(Scope.RELATION, relation.toString(), Names.EDGE_INDEX))
+        .narrow(row * count, count);
   }
 
   private Column twoRows(Column flat) {

@@ -1,5 +1,6 @@
 package io.graphflux.frame;
 
+import io.graphflux.internal.Internal;
 import io.graphflux.memory.internal.Values;
 import java.util.Arrays;
 import java.util.List;
@@ -15,10 +16,24 @@ public final class ColumnType {
   private final List<Integer> shape;
   private final List<String> classes;
   private final @Nullable TimeUnit timeUnit;
+  private final long dimSize;
+  private final boolean sorted;
   private final int width;
 
   private ColumnType(
       ElementType element, List<Integer> shape, List<String> classes, @Nullable TimeUnit timeUnit) {
+    this(element, shape, classes, timeUnit, -1, false);
+  }
+
+  private ColumnType(
+      ElementType element,
+      List<Integer> shape,
+      List<String> classes,
+      @Nullable TimeUnit timeUnit,
+      long dimSize,
+      boolean sorted) {
+    this.dimSize = dimSize;
+    this.sorted = sorted;
     this.timeUnit = timeUnit;
     this.element = element;
     this.shape = List.copyOf(shape);
@@ -47,7 +62,31 @@ public final class ColumnType {
     if (!names.isEmpty() && !element.isInteger()) {
       throw new IllegalArgumentException("Only integers have class names, not " + this + ".");
     }
-    return new ColumnType(element, shape, names, timeUnit);
+    return new ColumnType(element, shape, names, timeUnit, dimSize, sorted);
+  }
+
+  /**
+   * The same type with what an index knows: a size above every value or -1, and whether they
+   * ascend.
+   */
+  @Internal
+  public ColumnType asIndex(long size, boolean ascending) {
+    return new ColumnType(element, shape, classes, timeUnit, Math.max(-1, size), ascending);
+  }
+
+  @Internal
+  public long dimSize() {
+    return dimSize;
+  }
+
+  @Internal
+  public boolean isSorted() {
+    return sorted;
+  }
+
+  @Internal
+  public boolean isIndex() {
+    return dimSize >= 0 || sorted;
   }
 
   /**
@@ -95,12 +134,14 @@ public final class ColumnType {
         && element == that.element
         && shape.equals(that.shape)
         && classes.equals(that.classes)
-        && timeUnit == that.timeUnit;
+        && timeUnit == that.timeUnit
+        && dimSize == that.dimSize
+        && sorted == that.sorted;
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(element, shape, classes, timeUnit);
+    return Objects.hash(element, shape, classes, timeUnit, dimSize, sorted);
   }
 
   /** For example {@code int64}, {@code float32[3, 4]} or {@code int64 (seconds)}. */
@@ -108,6 +149,8 @@ public final class ColumnType {
   public String toString() {
     return element
         + (shape.isEmpty() ? "" : shape.toString())
-        + (timeUnit == null ? "" : " (" + timeUnit.name().toLowerCase(Locale.ROOT) + ")");
+        + (timeUnit == null ? "" : " (" + timeUnit.name().toLowerCase(Locale.ROOT) + ")")
+        + (dimSize < 0 ? "" : " (below " + dimSize + ")")
+        + (sorted ? " (sorted)" : "");
   }
 }

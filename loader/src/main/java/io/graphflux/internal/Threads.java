@@ -1,12 +1,25 @@
 package io.graphflux.internal;
 
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.LoggerFactory;
 
 /** Named daemon threads, so that a forgotten {@code close()} never keeps a JVM alive. */
 public final class Threads {
   private Threads() {}
+
+  /** Lets the tasks that have begun end, and waits a while for them. */
+  public static void shutDown(ExecutorService executor, Duration patience) {
+    executor.shutdown();
+    try {
+      executor.awaitTermination(patience.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
 
   /** Makes threads called {@code graphflux-NAME-1}, {@code graphflux-NAME-2} and so on. */
   public static ThreadFactory named(String name) {

@@ -284,6 +284,11 @@ public final class Plan {
     return new Plan(spec.with(key, value), table);
   }
 
+  @Internal
+  public Plan without(List<PlanKey<?>> keys) {
+    return new Plan(spec.without(keys), table);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Plan that && spec.equals(that.spec);

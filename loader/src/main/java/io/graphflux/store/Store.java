@@ -5,6 +5,8 @@ import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.GraphList;
+import io.graphflux.index.Index;
+import io.graphflux.store.internal.IndexStore;
 import io.graphflux.store.internal.StoreCheck;
 import io.graphflux.store.internal.StoreReader;
 import io.graphflux.store.internal.StoreWriter;
@@ -55,6 +57,18 @@ public final class Store {
 
   public static void save(GraphList graphs, Path store, AdjacencyFormat... formats) {
     save(graphs.union(), store, formats);
+  }
+
+  /** Writes an index, with all that it knows, as a store of its own. It is validated first. */
+  public static void save(Index index, Path store) {
+    try (Graph graph = IndexStore.toGraph(index)) {
+      save(graph, store);
+    }
+  }
+
+  /** Maps a saved index, so that processes share its pages. The garbage collector unmaps it. */
+  public static Index openIndex(Path store) {
+    return IndexStore.toIndex(open(store, Preload.NO), store);
   }
 
   /**

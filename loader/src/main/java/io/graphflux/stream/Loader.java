@@ -12,10 +12,9 @@ import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.Budget;
-import io.graphflux.stream.internal.EventLoops;
 import io.graphflux.stream.internal.OpenSource;
-import io.graphflux.stream.internal.Window;
-import io.graphflux.stream.internal.WindowFlux;
+import io.graphflux.stream.internal.Pull;
+import io.graphflux.stream.internal.PullFlux;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -124,17 +123,7 @@ public final class Loader implements AutoCloseable {
 
   /** As above, from epoch {@code first} up to {@code end}, with no pause between the epochs. */
   public void forEach(long first, long end, Consumer<? super Batch> step) {
-    EventLoops.refuse("forEach");
-    try (Window batches = open(first, end)) {
-      while (batches.hasNext()) {
-        try (Batch batch = batches.next()) {
-          step.accept(batch);
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new GraphFluxException("The thread was interrupted while it waited for a batch.", e);
-    }
+    Pull.forEach(() -> open(first, end), step);
   }
 
   /** The memory of this loader's blocks now: in the making, queued, handed out and idle. */
@@ -166,10 +155,11 @@ public final class Loader implements AutoCloseable {
 
   private <R> Flux<R> stream(long first, long end, Function<Batch, R> handOver) {
     checkEpochs(first, end);
-    return WindowFlux.of(() -> open(first, end), handOver);
+    return PullFlux.of(() -> open(first, end), handOver);
   }
 
-  private Window open(long first, long end) {
+  @Internal
+  public Pull<Batch> open(long first, long end) {
     checkEpochs(first, end);
     return budget.open(source, first, end, window);
   }

@@ -1,54 +1,57 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.sample.Plan;
+import picocli.CommandLine.Command;
 import io.graphflux.stream.Flow;
 import io.graphflux.train.internal.Hyperparameters;
-import io.graphflux.train.internal.NodeTraining;
+import io.graphflux.nn.LayerKind;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import picocli.CommandLine.Option;
+import java.nio.file.Path;
+import io.graphflux.sample.Plan;
+import io.graphflux.train.internal.Task;
+import io.graphflux.train.internal.Training;
 
-@Command(
-    name = "train",
-    description = "Train GraphSAGE to predict y from x, with a layer for each hop.")
+@Command(name = "train", description = "Train a reference model on nodes, links or whole graphs, as the plan has it.")
 final class TrainCommand implements Runnable {
   private final Console console;
 
   @Mixin SourceOptions from = new SourceOptions();
-  @Mixin PlanOptions planOptions = new PlanOptions();
+  @Mixin DeviceOptions deviceOptions = new DeviceOptions();
 
-  @Option(names = "--epochs", paramLabel = "N", description = "Epochs to train (20).")
-  int epochs = 20;
+  @Option(names = "--conv", paramLabel = "sage|gcn|gin", description = "The kind of layer (sage; for graphs gin).")
+  @Nullable LayerKind kind;
 
-  @Option(
-      names = "--hidden",
-      paramLabel = "N",
-      description = "The width of the hidden layers (64).")
-  int hidden = 64;
+  @Option(names = "--layers", paramLabel = "N", description = "Layers (one for each hop; for graphs 3).")
+  @Nullable Integer layers;
+
+  @Option(names = "--epochs", paramLabel = "N", description = "Epochs to train (nodes 20, links 10, graphs 30).")
+  @Nullable Integer epochs;
+
+  @Option(names = "--hidden", paramLabel = "N", description = "The width of the hidden layers (64; for graphs 32).")
+  @Nullable Integer hidden;
 
   @Option(names = "--lr", paramLabel = "RATE", description = "Adam's learning rate (0.01).")
-  float learningRate = 0.01f;
+  @Nullable Float learningRate;
 
-  @Option(names = "--dropout", paramLabel = "SHARE", description = "Dropout between layers (0.5).")
-  float dropout = 0.5f;
+  @Option(names = "--dropout", paramLabel = "SHARE", description = "Dropout between layers (0.5 for nodes, else 0).")
+  @Nullable Float dropout;
 
-  @Option(
-      names = "--weight-decay",
-      paramLabel = "RATE",
-      description = "L2, added to the gradient (0.0005).")
-  float weightDecay = 5e-4f;
+  @Option(names = "--weight-decay", paramLabel = "RATE", description = "L2, added to the gradient (0.0005 for nodes, else 0).")
+  @Nullable Float weightDecay;
 
-  @Option(
-      names = "--eval-fanout",
-      split = ",",
-      paramLabel = "N",
-      description = "The fanout on val and test (that of training).")
+  @Option(names = "--eval-fanout", split = ",", paramLabel = "N", description = "The fanout on val and test (that of training).")
   @Nullable List<Integer> evalFanout;
+
+  @Option(names = "--save", paramLabel = "FILE", description = "Keep the model of the best epoch, for predict.")
+  @Nullable Path save;
 
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
+
+  @Mixin PlanOptions planOptions = new PlanOptions();
 
   TrainCommand(Console console) {
     this.console = console;
@@ -56,39 +59,50 @@ final class TrainCommand implements Runnable {
 
   @Override
   public void run() {
-    Hyperparameters settings =
-        new Hyperparameters(hidden, learningRate, dropout, weightDecay, epochs);
-    Plan plan = planOptions.plan(console);
+    Plan given = planOptions.plan(console);
+    // A wrong setting is told before any source is opened.
+    settingsFor(given);
     Flow flow = from.flow();
     from.use(
-        source ->
-            train(
-                console,
-                new NodeTraining(
-                    source, PlanOptions.forGraph(plan, source.info()), evalFanout, flow),
-                settings,
-                json));
+        source -> {
+          Plan plan = PlanOptions.forGraph(given, source.info());
+          train(console, new Training(deviceOptions.feeding(source, flow), plan, evalFanout), settingsFor(plan), save, json);
+        });
   }
 
-  static void train(
-      Console console, NodeTraining training, Hyperparameters settings, boolean json) {
-    NodeTraining.Result result;
+  private Hyperparameters settingsFor(Plan plan) {
+    Hyperparameters usual = Hyperparameters.defaultsFor(plan);
+    return new Hyperparameters(
+        Objects.requireNonNullElse(kind, usual.kind()),
+        Objects.requireNonNullElse(layers, usual.layers()),
+        Objects.requireNonNullElse(hidden, usual.hidden()),
+        Objects.requireNonNullElse(learningRate, usual.learningRate()),
+        Objects.requireNonNullElse(dropout, usual.dropout()),
+        Objects.requireNonNullElse(weightDecay, usual.weightDecay()),
+        Objects.requireNonNullElse(epochs, usual.epochs()));
+  }
+
+  static void train(Console console, Training training, Hyperparameters settings, @Nullable Path save, boolean json) {
+    String metric = training.task().metric();
+    Training.Result result;
     try (ProgressBar progress = new ProgressBar(console)) {
-      result = training.run(settings, new TrainingProgress(progress, settings.epochs()));
+      result = training.run(settings, save, new TrainingProgress(progress, settings.epochs(), metric));
     }
-    if (Double.isNaN(result.testAccuracy())) {
+    if (Double.isNaN(result.testScore())) {
       console.notice(
-          "There is no test accuracy, since the graph has no labelled split test. Run graphflux"
-              + " split.");
+          "There is no test " + metric + ", since the graph has no labelled split test. Run graphflux split"
+              + (training.task() == Task.LINK ? " --links." : "."));
     }
     new Report()
-        .share("test_accuracy", "test accuracy", result.testAccuracy())
-        .share("val_accuracy", "val accuracy", result.best().valAccuracy())
+        .share("test_" + metric, "test " + metric, result.testScore())
+        .share("val_" + metric, "val " + metric, result.best().valScore())
         .count("best_epoch", "best epoch", result.best().index() + 1)
-        .seconds("epoch_seconds", "an epoch", result.epochSeconds())
-        .rate("batches_per_s", "batches/s", result.batchesPerSecond())
-        .count("edges_per_s", "edges/s", result.edgesPerSecond())
-        .share("loader_wait_share", "share spent waiting", result.loaderWaitShare())
+        .share("last_val_" + metric, "last val " + metric, result.last().valScore())
+        .seconds("epoch_seconds", "an epoch", result.pace().epochSeconds())
+        .rate("batches_per_s", "batches/s", result.pace().batchesPerSecond())
+        .count("edges_per_s", "edges/s", result.pace().edgesPerSecond())
+        .bytes("bytes_per_batch", "bytes a batch", result.pace().bytesPerBatch())
+        .share("loader_wait_share", "share spent waiting", result.pace().loaderWaitShare())
         .print(console, json);
   }
 }

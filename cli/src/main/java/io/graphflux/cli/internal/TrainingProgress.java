@@ -1,10 +1,11 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.train.internal.NodeTraining;
+import io.graphflux.train.internal.Training;
+
 import java.util.Locale;
 
 /** Shows a training run on a bar, with a line for each epoch that stays. */
-record TrainingProgress(ProgressBar bar, int epochs) implements NodeTraining.Listener {
+record TrainingProgress(ProgressBar bar, int epochs, String metric) implements Training.Listener {
   @Override
   public void noticed(String line) {
     bar.notice(line);
@@ -16,11 +17,11 @@ record TrainingProgress(ProgressBar bar, int epochs) implements NodeTraining.Lis
   }
 
   @Override
-  public void finished(NodeTraining.Epoch epoch) {
+  public void finished(Training.Epoch epoch) {
     String accuracy =
-        Double.isNaN(epoch.valAccuracy())
+        Double.isNaN(epoch.valScore())
             ? ""
-            : String.format(Locale.ROOT, "  val accuracy %.3f", epoch.valAccuracy());
+            : String.format(Locale.ROOT, "  val %s %.3f", metric, epoch.valScore());
     bar.notice(
         String.format(
             Locale.ROOT,

@@ -39,6 +39,8 @@ class DocsTest {
           "io.graphflux.files",
           "io.graphflux.frame",
           "io.graphflux.graph",
+          "io.graphflux.index",
+          "io.graphflux.nn",
           "io.graphflux.sample",
           "io.graphflux.split",
           "io.graphflux.store",

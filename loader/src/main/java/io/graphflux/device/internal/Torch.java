@@ -10,11 +10,8 @@ import ai.djl.engine.EngineException;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
-import ai.djl.ndarray.types.DataType;
-import ai.djl.ndarray.types.Shape;
 import ai.djl.training.ParameterStore;
 import io.graphflux.GraphFluxException;
-import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
 import java.io.ByteArrayInputStream;
@@ -22,15 +19,25 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.function.Function;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * DJL's PyTorch engine, and the operations that DJL lacks. Those are methods of a TorchScript
- * class, which the engine compiles from a text resource, with no Python.
+ * class, which the engine compiles from a text resource, with no Python. It holds no tensor, so one
+ * serves every thread and device, for the life of the process.
  */
-public final class Torch implements AutoCloseable {
+public final class Torch {
+  /** PyTorch's numbers for types. */
+  public static final int INT32 = 3;
+
+  public static final int INT64 = 4;
+  public static final int FLOAT32 = 6;
+
   private static final String ENGINE = "PyTorch";
+  private static volatile @Nullable Torch loaded;
 
   static {
     Startup.turnOffUsageReport();
@@ -38,19 +45,30 @@ public final class Torch implements AutoCloseable {
 
   private final Engine engine;
   private final Model operations;
+  private final NDManager host;
+  private final ParameterStore noParameters;
 
   private Torch(Engine engine, Model operations) {
     this.engine = engine;
     this.operations = operations;
+    host = operations.getNDManager();
+    noParameters = new ParameterStore(host, false);
   }
 
-  /** Loads the engine and the operations for the CPU. */
-  public static Torch load() {
+  private static Torch get() {
+    Torch known = loaded;
+    return known == null ? load() : known;
+  }
+
+  private static synchronized Torch load() {
     try {
-      Engine engine = Engine.getEngine(ENGINE);
-      Model operations = engine.newModel("operations", Device.cpu());
-      operations.load(new ByteArrayInputStream(scriptArchive()));
-      return new Torch(engine, operations);
+      if (loaded == null) {
+        Engine engine = Engine.getEngine(ENGINE);
+        Model operations = engine.newModel("operations", Device.cpu());
+        operations.load(new ByteArrayInputStream(scriptArchive()));
+        loaded = new Torch(engine, operations);
+      }
+      return requireNonNull(loaded);
     } catch (EngineException
         | IllegalArgumentException
         | LinkageError
@@ -70,61 +88,62 @@ public final class Torch implements AutoCloseable {
     }
   }
 
-  /** A column as a tensor, which on the CPU shares the column's memory. */
-  public static NDArray view(NDManager manager, Column column, Shape shape) {
-    return switch (column.type().element()) {
-      case FLOAT16 -> share(manager, column, shape, DataType.FLOAT16);
-      case FLOAT32 -> share(manager, column, shape, DataType.FLOAT32);
-      case FLOAT64 -> share(manager, column, shape, DataType.FLOAT64);
-      case UINT8 -> share(manager, column, shape, DataType.UINT8);
-      case INT8 -> share(manager, column, shape, DataType.INT8);
-      case INT32 -> share(manager, column, shape, DataType.INT32);
-      case INT64 -> share(manager, column, shape, DataType.INT64);
-      case BOOL -> share(manager, column, shape, DataType.BOOLEAN);
-      // DJL names these two types, but its native library aborts the process on either.
-      case BFLOAT16 -> manager.create(column.toFloatArray(), shape);
-      case INT16 -> manager.create(column.toIntArray(), shape);
-      case TEXT ->
-          throw new IllegalArgumentException(
-              "A text column cannot be a tensor. Read it from the batch.");
-    };
+  public static Engine engine() {
+    return get().engine;
   }
 
-  private static NDArray share(NDManager manager, Column column, Shape shape, DataType type) {
-    return shape.size() == 0
-        ? manager.zeros(shape, type)
-        : manager.create(column.rows().chunk(0).buffer(), shape, type);
+  /** Starts a call of a method, whose result will belong to the manager of the first tensor. */
+  public static Call of(String method, NDArray... tensors) {
+    return new Call(method, tensors);
   }
 
-  public Engine engine() {
-    return engine;
+  /** A method and its tensors, which still lacks its numbers. */
+  public record Call(String method, NDArray[] tensors) {
+    public NDArray run(long... numbers) {
+      return runAll(numbers).singletonOrThrow();
+    }
+
+    public NDList runAll(long... numbers) {
+      return get().call(this, host -> host.create(numbers.length == 0 ? new long[1] : numbers));
+    }
+
+    public NDArray runWithFractions(double... numbers) {
+      return get().call(this, host -> host.create(numbers)).singletonOrThrow();
+    }
   }
 
-  public NDManager newManager() {
-    return operations.getNDManager().newSubManager();
+  /** A view of the first rows of {@code x}, which belongs to the manager of {@code beside}. */
+  public static NDArray head(NDArray beside, NDArray x, long rows) {
+    if (x.getShape().dimension() == 0 || x.size(0) < rows) {
+      throw new IllegalArgumentException(
+          "A tensor of shape "
+              + x.getShape()
+              + " lacks a row for each of "
+              + rows
+              + " nodes or edges.");
+    }
+    return of("slice", beside, x).run(0, rows, 1);
   }
 
-  /**
-   * For each row of {@code targets}, the mean of the rows of {@code x} that send to it, or zeros.
-   * The destinations must ascend. Only the number of targets matters. Gradients flow to {@code x}.
-   */
-  public NDArray meanByDestination(
-      NDArray x, NDArray sources, NDArray destinations, NDArray targets) {
-    return call("mean_by_destination", x, sources, destinations, targets);
+  /** Some rows of {@code x}, which belong to the manager of {@code rows}. */
+  public static NDArray select(NDArray x, NDArray rows) {
+    return of("select", rows, x, rows).run();
   }
 
-  @Override
-  public void close() {
-    operations.close();
+  /** A column as float32, with each row flattened. */
+  public static NDArray matrix(NDArray column) {
+    return of("as_matrix", column).run();
   }
 
-  private NDArray call(String method, NDArray... arguments) {
-    try (NDArray selector = arguments[0].getManager().create(0)) {
-      selector.setName("module_method:" + method);
-      NDList inputs = new NDList(arguments);
+  private NDList call(Call call, Function<NDManager, NDArray> numbers) {
+    try (NDArray last = numbers.apply(host);
+        NDArray selector = host.create(0)) {
+      selector.setName("module_method:" + call.method());
+      NDList inputs = new NDList(call.tensors());
+      inputs.add(last);
       inputs.add(selector);
       // Outside training mode DJL turns gradients off for the call.
-      return operations.getBlock().forward(new ParameterStore(), inputs, true).singletonOrThrow();
+      return operations.getBlock().forward(noParameters, inputs, true);
     }
   }
 

@@ -14,6 +14,7 @@ import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Search;
 import io.graphflux.memory.internal.Space;
 import java.util.List;
 import java.util.function.LongPredicate;

@@ -2,6 +2,7 @@ package io.graphflux.draw.internal;
 
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.PairTable;
+import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

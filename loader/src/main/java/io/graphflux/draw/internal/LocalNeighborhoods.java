@@ -6,6 +6,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;

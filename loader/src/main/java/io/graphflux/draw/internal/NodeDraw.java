@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.frame.Column;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

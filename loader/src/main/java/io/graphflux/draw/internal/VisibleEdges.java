@@ -5,6 +5,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Search;
 import org.jspecify.annotations.Nullable;
 
 /**

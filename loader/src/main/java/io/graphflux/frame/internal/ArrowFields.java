@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ArrowFields {
   private static final String DTYPE = "graphflux.dtype";
+  private static final String DIM_SIZE = "graphflux.dim_size";
+  private static final String SORTED = "graphflux.sorted";
   private static final String EXTENSION_NAME = "ARROW:extension:name";
   private static final String EXTENSION_METADATA = "ARROW:extension:metadata";
   private static final String TENSOR = "arrow.fixed_shape_tensor";
@@ -32,6 +34,12 @@ public final class ArrowFields {
 
   public static Field toField(String name, ColumnType type) {
     Map<String, String> metadata = new TreeMap<>(Map.of(DTYPE, type.element().toString()));
+    if (type.dimSize() >= 0) {
+      metadata.put(DIM_SIZE, Long.toString(type.dimSize()));
+    }
+    if (type.isSorted()) {
+      metadata.put(SORTED, "true");
+    }
     ArrowType element = arrowType(type.element());
     if (type.shape().isEmpty()) {
       return new Field(name, new FieldType(false, element, null, metadata), List.of());
@@ -47,7 +55,8 @@ public final class ArrowFields {
   /** A type less what only a graph's description holds: class names, and the unit of times. */
   public static ColumnType plain(ColumnType type) {
     return ColumnType.of(
-        type.element(), type.shape().stream().mapToInt(Integer::intValue).toArray());
+            type.element(), type.shape().stream().mapToInt(Integer::intValue).toArray())
+        .asIndex(type.dimSize(), type.isSorted());
   }
 
   /** The type of a field of ours, or of one that has a plain counterpart. */
@@ -76,8 +85,10 @@ public final class ArrowFields {
       }
     }
     return ColumnType.of(
-        elementType(field.getName(), leaf.getType(), metadata.get(DTYPE)),
-        shape.stream().mapToInt(Integer::intValue).toArray());
+            elementType(field.getName(), leaf.getType(), metadata.get(DTYPE)),
+            shape.stream().mapToInt(Integer::intValue).toArray())
+        .asIndex(
+            Long.parseLong(metadata.getOrDefault(DIM_SIZE, "-1")), metadata.containsKey(SORTED));
   }
 
   /** Adds the arrays and buffers of a column to a record batch's header. */

@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A column's type as JSON: {@code {"dtype": "float32", "shape": [128]}}, and any class names or
- * time unit.
+ * A column's type as JSON: {@code {"dtype": "float32", "shape": [128]}}, and any class names, time
+ * unit, or what an index knows.
  */
 public final class ColumnTypeJson {
   private ColumnTypeJson() {}
@@ -24,6 +24,12 @@ public final class ColumnTypeJson {
       json.set("classes", Json.tree(type.classes()));
     }
     type.timeUnit().ifPresent(unit -> json.put("time_unit", TimeUnits.name(unit)));
+    if (type.dimSize() >= 0) {
+      json.put("dim_size", type.dimSize());
+    }
+    if (type.isSorted()) {
+      json.put("sorted", true);
+    }
     return json;
   }
 
@@ -42,6 +48,9 @@ public final class ColumnTypeJson {
     int[] shape =
         json.get("shape").list(Json::int32).stream().mapToInt(Integer::intValue).toArray();
     return ColumnType.of(element, shape)
+        .asIndex(
+            json.get("dim_size").optional(Json::int64).orElse(-1L),
+            json.get("sorted").optional(Json::bool).orElse(false))
         .withClasses(
             json.get("classes").optional(names -> names.list(Json::text)).orElse(List.of()));
   }

@@ -43,10 +43,11 @@ public final class Columns {
   public static Column concatAndTake(
       Space space,
       Lifetime lifetime,
-      ColumnType type,
+      ColumnType partsType,
       List<Column> parts,
       long count,
       LongUnaryOperator rowAt) {
+    ColumnType type = partsType.asIndex(partsType.dimSize(), false);
     Cursor source = new Cursor(parts);
     if (type.element() == ElementType.TEXT) {
       return new Column(

@@ -155,7 +155,9 @@ public final class Union {
         .sorted(Comparator.comparing(frame -> frame.length() == 0))
         .forEach(
             frame ->
-                frame.columns().forEach((name, column) -> types.putIfAbsent(name, column.type())));
+                frame
+                    .columns()
+                    .forEach((name, column) -> types.merge(name, column.type(), Union::covering)));
     types.forEach(
         (name, columnType) ->
             addColumn.accept(
@@ -169,6 +171,15 @@ public final class Union {
     return starts;
   }
 
+  /** The first type, with a dimSize above the values of both. */
+  private static ColumnType covering(ColumnType first, ColumnType other) {
+    return first.asIndex(
+        Math.min(first.dimSize(), other.dimSize()) < 0
+            ? -1
+            : Math.max(first.dimSize(), other.dimSize()),
+        false);
+  }
+
   private static List<Column> parts(
       Object type, String name, ColumnType columnType, List<Optional<Frame>> frames) {
     List<Column> parts = new ArrayList<>();
@@ -176,7 +187,7 @@ public final class Union {
       Frame frame = frames.get(g).orElse(null);
       if (frame != null && frame.length() > 0) {
         Column part = frame.columns().get(name);
-        if (part == null || !part.type().equals(columnType)) {
+        if (part == null || !part.type().asIndex(-1, false).equals(columnType.asIndex(-1, false))) {
           throw new IllegalArgumentException(
               "Graph "
                   + g

@@ -68,7 +68,8 @@ public final class CheckedPlan {
         spec.get(PlanKey.SUBGRAPH) == Subgraph.BIDIRECTIONAL
             ? Mirror.of(lanes, spec, snapshot)
             : List.of();
-    assembly = fields(columns).finish(snapshot);
+    boolean byHop = !spec.has(PlanKey.SUBGRAPH) && !spec.has(PlanKey.GRAPHS);
+    assembly = fields(columns).finish(snapshot, byHop ? EdgeOrder.HOP : EdgeOrder.DESTINATION);
     Optional<String> ofTimes =
         clock.notice().or(() -> Optional.ofNullable(table).flatMap(rows -> rows.notice(given)));
     notices = Stream.concat(ofTimes.stream(), seeds.notices().stream()).toList();
@@ -95,6 +96,11 @@ public final class CheckedPlan {
   /** The columns that a plan gathers unless it names its own. */
   public static List<String> defaultColumns(GraphInfo graph, PlanSpec plan) {
     return columns(plan.without(List.of(PlanKey.COLUMNS)), graph);
+  }
+
+  /** The type of a node plan's seeds. */
+  public static String seedType(PlanSpec plan, GraphInfo graph) {
+    return NodeSeeds.typeOf(plan, graph);
   }
 
   private static List<String> columns(PlanSpec plan, GraphInfo graph) {

@@ -49,7 +49,7 @@ public final class CustomPlan {
         .forEach(
             relation -> fields.addRelation(relation, relation, edgeColumns ? columns : List.of()));
     extras.forEach((name, type) -> fields.add(Scope.EXTRAS, "", name, type));
-    assembly = fields.finish(snapshot);
+    assembly = fields.finish(snapshot, EdgeOrder.GIVEN);
     snapshot.expect(List.of(), false, assembly.reads());
   }
 
@@ -161,7 +161,10 @@ public final class CustomPlan {
 
   private static Map<String, ColumnType> typesOf(GivenSample sample) {
     Map<String, ColumnType> types = new TreeMap<>();
-    sample.extras().forEach((name, column) -> types.put(name, ArrowFields.plain(column.type())));
+    sample
+        .extras()
+        .forEach(
+            (name, column) -> types.put(name, ArrowFields.plain(column.type()).asIndex(-1, false)));
     return types;
   }
 }

@@ -66,7 +66,8 @@ final class Fields {
               + (owner.isEmpty() ? scope : owner)
               + ". Rename one, or leave it out of --columns.");
     }
-    SampleField field = new SampleField(scope, owner, name, ArrowFields.plain(type));
+    SampleField field =
+        new SampleField(scope, owner, name, ArrowFields.plain(type).asIndex(type.dimSize(), false));
     fields.add(field);
     return field;
   }
@@ -102,7 +103,7 @@ final class Fields {
     gather(Scope.EDGES, owner, new Part.Edges(stored), columns);
   }
 
-  Assembly finish(Snapshot snapshot) {
-    return new Assembly(snapshot, SampleSchema.of(fields), sources);
+  Assembly finish(Snapshot snapshot, EdgeOrder order) {
+    return new Assembly(snapshot, SampleSchema.of(fields, order), sources);
   }
 }

@@ -52,7 +52,7 @@ final class NodeSeeds implements Seeds {
   }
 
   /** The type that the plan names, or else the only one that its seeds could be of. */
-  private static String typeOf(PlanSpec plan, GraphInfo graph) {
+  static String typeOf(PlanSpec plan, GraphInfo graph) {
     if (plan.has(PlanKey.NODE_TYPE)) {
       PlanKey.NODE_TYPE.check(
           () -> Messages.named(graph.nodeTypes(), plan.get(PlanKey.NODE_TYPE), "node type"));

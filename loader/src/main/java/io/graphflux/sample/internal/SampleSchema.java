@@ -1,8 +1,10 @@
 package io.graphflux.sample.internal;
 
 import io.graphflux.memory.internal.IpcFraming;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
@@ -11,20 +13,26 @@ import org.apache.arrow.vector.types.pojo.Schema;
 public final class SampleSchema {
   private static final String VERSION_KEY = "graphflux.sample_version";
   private static final String VERSION = "1";
+  private static final String ORDER_KEY = "graphflux.edge_order";
 
   private final List<SampleField> fields;
   private final byte[] message;
 
-  private SampleSchema(List<SampleField> fields, byte[] message) {
+  private final EdgeOrder edgeOrder;
+
+  private SampleSchema(List<SampleField> fields, EdgeOrder edgeOrder, byte[] message) {
+    this.edgeOrder = edgeOrder;
     this.fields = List.copyOf(fields);
     this.message = message;
   }
 
-  static SampleSchema of(List<SampleField> fields) {
-    Schema arrow =
-        new Schema(
-            fields.stream().map(SampleField::toArrow).toList(), Map.of(VERSION_KEY, VERSION));
-    return new SampleSchema(fields, IpcFraming.schemaMessage(arrow, 0));
+  static SampleSchema of(List<SampleField> fields, EdgeOrder order) {
+    Map<String, String> metadata = new TreeMap<>(Map.of(VERSION_KEY, VERSION));
+    if (order != EdgeOrder.HOP) {
+      metadata.put(ORDER_KEY, order.toString());
+    }
+    Schema arrow = new Schema(fields.stream().map(SampleField::toArrow).toList(), metadata);
+    return new SampleSchema(fields, order, IpcFraming.schemaMessage(arrow, 0));
   }
 
   /**
@@ -37,9 +45,15 @@ public final class SampleSchema {
     if (!VERSION.equals(arrow.getCustomMetadata().get(VERSION_KEY))) {
       throw new IllegalArgumentException("its samples have another format version");
     }
+    String order = arrow.getCustomMetadata().getOrDefault(ORDER_KEY, EdgeOrder.HOP.toString());
     try {
       return new SampleSchema(
-          arrow.getFields().stream().map(SampleField::fromArrow).toList(), message.clone());
+          arrow.getFields().stream().map(SampleField::fromArrow).toList(),
+          Arrays.stream(EdgeOrder.values())
+              .filter(known -> known.toString().equals(order))
+              .findFirst()
+              .orElse(EdgeOrder.GIVEN),
+          message.clone());
     } catch (IndexOutOfBoundsException e) {
       throw new IllegalArgumentException("a list in its schema has no items", e);
     }
@@ -47,6 +61,10 @@ public final class SampleSchema {
 
   public List<SampleField> fields() {
     return fields;
+  }
+
+  public EdgeOrder edgeOrder() {
+    return edgeOrder;
   }
 
   /** The Arrow IPC message that starts a stream of these samples. */

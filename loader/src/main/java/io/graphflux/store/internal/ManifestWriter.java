@@ -1,6 +1,7 @@
 package io.graphflux.store.internal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -8,6 +9,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.ColumnTypeJson;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
@@ -19,6 +21,7 @@ import io.graphflux.memory.internal.Values;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Describes a graph as a store's manifest, asking for a file for each of its parts. */
 final class ManifestWriter {
@@ -36,12 +39,17 @@ final class ManifestWriter {
   }
 
   ObjectNode write(Graph graph) {
-    boolean hasEdgeSplits =
-        graph.edgeSets().values().stream().anyMatch(edges -> !edges.splits().isEmpty());
+    GraphInfo info = graph.info();
+    boolean isNewer =
+        graph.edgeSets().values().stream().anyMatch(edges -> !edges.splits().isEmpty())
+            || Stream.concat(Part.all(info).stream(), Stream.of(new Part.Graphs()))
+                .flatMap(part -> part.info(info).columns().values().stream())
+                .anyMatch(ColumnType::isIndex)
+            || info.labels().values().stream().anyMatch(ColumnType::isIndex);
     ObjectNode json =
         Json.newObject()
             .put("format", StoreFormat.NAME)
-            .put("format_version", hasEdgeSplits ? StoreFormat.VERSION : StoreFormat.FIRST_VERSION)
+            .put("format_version", isNewer ? StoreFormat.VERSION : StoreFormat.FIRST_VERSION)
             .put("version", graph.info().version());
     ObjectNode nodeTypes = json.putObject("node_types");
     graph.nodeSets().forEach((type, nodes) -> nodeTypes.set(type, nodeSet("nodes." + type, nodes)));

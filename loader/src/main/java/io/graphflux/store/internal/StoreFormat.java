@@ -11,7 +11,10 @@ public final class StoreFormat {
   static final String NAME = "graphflux-store";
   static final int FIRST_VERSION = 1;
 
-  /** Only a store with edge splits has it, so that any other still opens in older releases. */
+  /**
+   * Only a store with edge splits or index columns has it, so that any other still opens in older
+   * releases.
+   */
   static final int VERSION = 2;
 
   static final long LARGEST_MANIFEST = 256 << 20;

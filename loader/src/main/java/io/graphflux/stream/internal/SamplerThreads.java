@@ -11,7 +11,6 @@ import io.graphflux.sample.internal.Sampler;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -97,11 +96,6 @@ public final class SamplerThreads implements AutoCloseable {
   /** Waits for the samples being made, so that their blocks are back when it returns. */
   @Override
   public void close() {
-    executor.shutdown();
-    try {
-      executor.awaitTermination(LONGEST_CLOSE.toSeconds(), TimeUnit.SECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    Threads.shutDown(executor, LONGEST_CLOSE);
   }
 }

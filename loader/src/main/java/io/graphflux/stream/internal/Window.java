@@ -22,7 +22,7 @@ import reactor.core.publisher.Mono;
  * The batches of one stream that are asked for and not yet delivered, in order. Requests start only
  * in {@link #next}, on the trainer's thread; the source's threads merely report back.
  */
-public final class Window implements AutoCloseable {
+public final class Window implements Pull<Batch> {
   private final Budget budget;
   private final OpenSource source;
   private final long endEpoch;
@@ -42,16 +42,14 @@ public final class Window implements AutoCloseable {
     addSlots();
   }
 
-  /** Whether the stream has a batch left. It never waits. */
+  @Override
   public boolean hasNext() {
     synchronized (budget) {
       return !slots.isEmpty();
     }
   }
 
-  /**
-   * Waits for the next batch, which the caller then owns. A failure is thrown in its batch's turn.
-   */
+  @Override
   public Batch next() throws InterruptedException {
     // A trainer that is slower than its loader never waits, and would never see an interrupt.
     if (Thread.interrupted()) {
@@ -70,6 +68,11 @@ public final class Window implements AutoCloseable {
         return batch;
       }
     }
+  }
+
+  @Override
+  public void release(Batch batch) {
+    batch.close();
   }
 
   /** Cancels all requests and frees all batches that were not delivered. */

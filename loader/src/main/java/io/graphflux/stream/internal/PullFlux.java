@@ -1,7 +1,6 @@
 package io.graphflux.stream.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.batch.Batch;
 import io.graphflux.internal.Threads;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -16,51 +15,49 @@ import reactor.core.publisher.SynchronousSink;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * A window as a {@code Flux}. One thread for each subscription takes a batch for each unit of
- * demand, so no batch ever waits in an operator's queue, where a cancellation could lose it.
+ * A stream of batches as a {@code Flux}. One thread for each subscription takes a batch for each
+ * unit of demand, so no batch ever waits in an operator's queue, where a cancellation could lose
+ * it.
  */
-public final class WindowFlux {
+public final class PullFlux {
   private static final ThreadFactory TRAINER_THREADS = Threads.named("trainer");
 
-  private WindowFlux() {}
+  private PullFlux() {}
 
   /** Signals what {@code handOver} makes of each batch. That function takes the batch over. */
-  public static <R> Flux<R> of(Supplier<Window> open, Function<Batch, R> handOver) {
+  public static <T, R> Flux<R> of(Supplier<? extends Pull<T>> open, Function<T, R> handOver) {
     return Flux.defer(
         () -> {
-          Window window = open.get();
-          if (!window.hasNext()) {
-            window.close();
+          Pull<T> items = open.get();
+          if (!items.hasNext()) {
+            items.close();
             return Flux.empty();
           }
           ExecutorService thread = Executors.newSingleThreadExecutor(TRAINER_THREADS);
           AtomicBoolean cancelled = new AtomicBoolean();
-          return Flux.<R>generate(sink -> emit(window, handOver, sink, cancelled))
-              .doOnTerminate(window::close)
+          return Flux.<R>generate(sink -> emit(items, handOver, sink, cancelled))
+              .doOnTerminate(items::close)
               .subscribeOn(Schedulers.fromExecutor(task -> runUnlessEnded(thread, task)))
               .doOnCancel(
                   () -> {
                     cancelled.set(true);
-                    window.close();
+                    items.close();
                   })
               .doFinally(signal -> thread.shutdown());
         });
   }
 
-  private static <R> void emit(
-      Window window,
-      Function<Batch, R> handOver,
-      SynchronousSink<R> sink,
-      AtomicBoolean cancelled) {
+  private static <T, R> void emit(
+      Pull<T> items, Function<T, R> handOver, SynchronousSink<R> sink, AtomicBoolean cancelled) {
     try {
-      Batch batch = window.next();
+      T batch = items.next();
       if (cancelled.get()) {
-        batch.close();
+        items.release(batch);
         sink.complete();
         return;
       }
       sink.next(handOver.apply(batch));
-      if (!window.hasNext()) {
+      if (!items.hasNext()) {
         sink.complete();
       }
     } catch (InterruptedException | RuntimeException | VirtualMachineError | LinkageError e) {
@@ -78,7 +75,7 @@ public final class WindowFlux {
     try {
       thread.execute(task);
     } catch (RejectedExecutionException e) {
-      LoggerFactory.getLogger(WindowFlux.class).trace("Demand after the end", e);
+      LoggerFactory.getLogger(PullFlux.class).trace("Demand after the end", e);
     }
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 import io.graphflux.split.NodeSplit;
 import io.graphflux.stream.Flow;
@@ -17,27 +18,32 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class NodeTrainingTest {
-  private static final Hyperparameters SETTINGS = new Hyperparameters(32, 0.02f, 0.2f, 5e-4f, 5);
+class TrainingTest {
+  private static final Hyperparameters SETTINGS =
+      new Hyperparameters(LayerKind.SAGE, 2, 32, 0.02f, 0.2f, 5e-4f, 5);
   private static final Plan PLAN = Plan.nodes("train").fanout(8, 8).batchSize(128);
 
   private final Graph graph =
       NodeSplit.byRatio(0.4, 0.2).applyTo(RandomGraphs.communities(2000, 12, 16, 4, 3));
-  private final List<NodeTraining.Epoch> epochs = new ArrayList<>();
+  private final List<Training.Epoch> epochs = new ArrayList<>();
 
-  private NodeTraining.Result train(Graph on, Plan plan, int threads) {
+  private Training.Result train(Graph on, Plan plan, int threads) {
     epochs.clear();
-    return new NodeTraining(SampleSource.of(on), plan, null, Flow.defaults().threads(threads))
+    return new Training(
+            new Feeding(SampleSource.of(on), Flow.defaults().threads(threads), "cpu", false),
+            plan,
+            null)
         .run(
             SETTINGS,
-            new NodeTraining.Listener() {
+            null,
+            new Training.Listener() {
               @Override
               public void stepped(long steps, long totalSteps) {
                 assertThat(steps).isBetween(1L, totalSteps);
               }
 
               @Override
-              public void finished(NodeTraining.Epoch epoch) {
+              public void finished(Training.Epoch epoch) {
                 epochs.add(epoch);
               }
             });
@@ -51,23 +57,19 @@ class NodeTrainingTest {
 
   @Test
   void theModelLearnsFromNeighboursWhatFeaturesAloneDoNotTell() {
-    double withEdges = train(graph, PLAN, 2).testAccuracy();
-    double withoutEdges = train(graph, PLAN.fanout(0, 0), 2).testAccuracy();
+    double withEdges = train(graph, PLAN, 2).testScore();
+    double withoutEdges = train(graph, PLAN.fanout(0, 0), 2).testScore();
     assertThat(withEdges).isGreaterThan(0.93).isGreaterThan(withoutEdges + 0.1);
   }
 
   @Test
   void theBestEpochIsTheFirstWithTheHighestValidationAccuracy() {
-    NodeTraining.Result result = train(graph, PLAN, 2);
-    double highest =
-        epochs.stream().mapToDouble(NodeTraining.Epoch::valAccuracy).max().orElseThrow();
+    Training.Result result = train(graph, PLAN, 2);
+    double highest = epochs.stream().mapToDouble(Training.Epoch::valScore).max().orElseThrow();
     assertThat(result.best())
         .isEqualTo(
-            epochs.stream()
-                .filter(epoch -> epoch.valAccuracy() == highest)
-                .findFirst()
-                .orElseThrow());
-    assertThat(result.loaderWaitShare()).isBetween(0.0, 1.0);
+            epochs.stream().filter(epoch -> epoch.valScore() == highest).findFirst().orElseThrow());
+    assertThat(result.pace().loaderWaitShare()).isBetween(0.0, 1.0);
   }
 
   @Test
@@ -77,7 +79,7 @@ class NodeTrainingTest {
 
   @Test
   void unlabelledSeedsCountInNoLossOrScore() {
-    assertThat(train(relabelled(node -> node % 3 == 0 ? -1 : node % 4), PLAN, 2).testAccuracy())
+    assertThat(train(relabelled(node -> node % 3 == 0 ? -1 : node % 4), PLAN, 2).testScore())
         .isGreaterThan(0.9);
     assertThatThrownBy(() -> train(relabelled(node -> -1), PLAN, 2))
         .hasMessageContaining("no labelled seed");

@@ -1,0 +1,234 @@
+package io.graphflux.device;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDList;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.index.AbstractIndex;
+import io.graphflux.index.internal.IndexState;
+import io.graphflux.internal.Internal;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One relation's edges on a device, as two indices that know how many nodes lie at either end. It
+ * sorts only edges that are not known to be grouped, and then once, and it reads nothing back. Ends
+ * that a caller gives are believed to be in range; {@link DeviceIndex#validate} checks them.
+ */
+public final class DeviceEdges {
+  private final DeviceIndex sources;
+  private final DeviceIndex destinations;
+  private final boolean oneType;
+
+  /** The edges that these are the first of, if a batch was trimmed. */
+  private final @Nullable DeviceEdges whole;
+
+  private @Nullable NDArray stacked;
+  private @Nullable Compressed csc;
+  private @Nullable NDList loopedNorm;
+
+  /**
+   * Edges grouped by one end. Node v has the entries from {@code indptr[v]} up to {@code indptr[v +
+   * 1]}.
+   *
+   * @param indices the other end of each entry
+   * @param permutation the edge that each entry is; empty if the edges were grouped already
+   */
+  public record Compressed(NDArray indptr, DeviceIndex indices, Optional<NDArray> permutation) {}
+
+  DeviceEdges(
+      DeviceIndex sources, DeviceIndex destinations, boolean oneType, @Nullable DeviceEdges whole) {
+    this.sources = sources;
+    this.destinations = destinations;
+    this.oneType = oneType;
+    this.whole = whole;
+  }
+
+  /**
+   * Edges among so many nodes of one type, from a tensor of shape (2, edges) whose row 0 sends to
+   * row 1.
+   */
+  public static DeviceEdges of(NDArray edgeIndex, long nodes) {
+    return of(edgeIndex, nodes, nodes, true, false);
+  }
+
+  /** Edges between two types of nodes. */
+  public static DeviceEdges of(NDArray edgeIndex, long sourceCount, long destinationCount) {
+    return of(edgeIndex, sourceCount, destinationCount, false, false);
+  }
+
+  static DeviceEdges of(
+      NDArray edgeIndex,
+      long sourceCount,
+      long destinationCount,
+      boolean oneType,
+      boolean grouped) {
+    if (edgeIndex.getShape().dimension() != 2 || edgeIndex.size(0) != 2) {
+      throw new IllegalArgumentException(
+          "An edge index has the shape (2, edges), not " + edgeIndex.getShape() + ".");
+    }
+    NDList rows = Torch.of("unstack", edgeIndex).runAll();
+    DeviceIndex destinations = DeviceIndex.of(rows.get(1)).withDimSize(destinationCount);
+    DeviceEdges edges =
+        new DeviceEdges(
+            DeviceIndex.of(rows.get(0)).withDimSize(sourceCount),
+            grouped ? destinations.markSorted() : destinations,
+            oneType,
+            null);
+    edges.stacked = edgeIndex;
+    return edges;
+  }
+
+  /**
+   * Edges from their CSC form, in the order of its entries. The sources must know their dimSize.
+   *
+   * @param oneType whether both ends are the same nodes
+   */
+  public static DeviceEdges fromCsc(NDArray indptr, DeviceIndex sources, boolean oneType) {
+    if (sources.dimSize().isEmpty() || indptr.isEmpty()) {
+      throw new IllegalArgumentException(
+          "Compressed edges need an indptr of nodes + 1 offsets, and indices with a dimSize.");
+    }
+    NDArray offsets =
+        DeviceIndex.of(indptr).withDimSize(sources.length() + 1).to(sources.type()).values();
+    NDArray owners = Torch.of("expand_indptr", offsets).run(sources.length());
+    return new DeviceEdges(
+        sources,
+        new DeviceIndex(new IndexState<>(owners, indptr.size() - 1, true, offsets, List.of())),
+        oneType,
+        null);
+  }
+
+  /** Likewise from their CSR form. */
+  public static DeviceEdges fromCsr(NDArray indptr, DeviceIndex destinations, boolean oneType) {
+    return fromCsc(indptr, destinations, oneType).flip();
+  }
+
+  public DeviceIndex sources() {
+    return sources;
+  }
+
+  public DeviceIndex destinations() {
+    return destinations;
+  }
+
+  public long edgeCount() {
+    return sources.length();
+  }
+
+  public long sourceCount() {
+    return sources.dimSize().orElseThrow();
+  }
+
+  public long destinationCount() {
+    return destinations.dimSize().orElseThrow();
+  }
+
+  /** Both ends, stacked to the shape (2, edges). */
+  public NDArray edgeIndex() {
+    if (stacked == null) {
+      stacked = Torch.of("stack", sources.values(), destinations.values()).run();
+    }
+    return stacked;
+  }
+
+  /** The same edges the other way round. */
+  public DeviceEdges flip() {
+    return new DeviceEdges(destinations, sources, oneType, null);
+  }
+
+  /** Grouped by destination, each group in the edges' order. */
+  public Compressed csc() {
+    if (csc == null && destinations.isSorted()) {
+      csc = new Compressed(destinations.indptr(), sources, Optional.empty());
+    } else if (csc == null) {
+      AbstractIndex.Sorted<DeviceIndex> order = destinations.sort();
+      csc =
+          new Compressed(
+              order.index().indptr(),
+              sources.indexSelect(order.permutation()),
+              Optional.of(order.permutation().values()));
+    }
+    return csc;
+  }
+
+  /** Grouped by source. */
+  public Compressed csr() {
+    return flip().csc();
+  }
+
+  /** For each destination node, how many of these edges end there. */
+  public NDArray inDegrees() {
+    return degrees(destinations, destinationCount());
+  }
+
+  /** For each source node, how many start there. */
+  public NDArray outDegrees() {
+    return degrees(sources, sourceCount());
+  }
+
+  private static NDArray degrees(DeviceIndex ends, long nodes) {
+    return ends.isSorted()
+        ? Torch.of("differences", ends.indptr()).run()
+        : Torch.of("degrees", ends.values()).run(nodes);
+  }
+
+  /**
+   * For each edge, in float32, one over the root of the product of its ends' degrees, or 0 if that
+   * is 0. Within one type both are in-degrees, and between two the source's is its out-degree. They
+   * are those before any trim, so that trimming changes no weight.
+   */
+  public NDArray symmetricNorm() {
+    DeviceEdges all = untrimmed();
+    NDArray inDegrees = all.inDegrees();
+    return Torch.of(
+            "symmetric_norm",
+            sources.values(),
+            destinations.values(),
+            oneType ? inDegrees : all.outDegrees(),
+            inDegrees)
+        .run();
+  }
+
+  /** Whether both ends are the same nodes. */
+  public boolean isOneType() {
+    return oneType;
+  }
+
+  /**
+   * Within one type, the symmetric norm as if each node had exactly one loop: a weight for each
+   * edge, which is 0 for its own loops, and then a column with that of each destination's loop.
+   */
+  @Internal
+  public NDList loopedNorm() {
+    DeviceEdges all = untrimmed();
+    if (all.loopedNorm == null) {
+      all.loopedNorm =
+          Torch.of("looped_norm", all.sources.values(), all.destinations.values())
+              .runAll(all.sourceCount());
+    }
+    NDArray beside = sources.values();
+    return new NDList(
+        Torch.head(beside, all.loopedNorm.get(0), edgeCount()),
+        Torch.head(beside, all.loopedNorm.get(1), destinationCount()));
+  }
+
+  /** The first edges, which lie among the first nodes. */
+  DeviceEdges trim(long edges, long sourceCount, long destinationCount) {
+    return new DeviceEdges(
+        sources.narrow(0, edges).withDimSize(sourceCount),
+        destinations.narrow(0, edges).withDimSize(destinationCount),
+        oneType,
+        untrimmed());
+  }
+
+  /** With each of the two indices changed alike. */
+  DeviceEdges map(UnaryOperator<DeviceIndex> change) {
+    return new DeviceEdges(change.apply(sources), change.apply(destinations), oneType, whole);
+  }
+
+  private DeviceEdges untrimmed() {
+    return whole == null ? this : whole;
+  }
+}

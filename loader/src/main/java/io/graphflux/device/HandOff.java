@@ -1,0 +1,100 @@
+package io.graphflux.device;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Batch;
+import io.graphflux.internal.Threads;
+import io.graphflux.stream.internal.Pull;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream of batches whose next one a second thread moves to the device, while the trainer works
+ * on this one.
+ */
+final class HandOff implements Pull<DeviceBatch> {
+  private static final ThreadFactory THREADS = Threads.named("hand-off");
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+
+  private final Pull<Batch> batches;
+  private final Function<Batch, DeviceBatch> move;
+  private final ExecutorService thread = Executors.newSingleThreadExecutor(THREADS);
+  private @Nullable CompletableFuture<DeviceBatch> ahead;
+  private boolean closed;
+
+  HandOff(Pull<Batch> batches, Function<Batch, DeviceBatch> move) {
+    this.batches = batches;
+    this.move = move;
+    moveNext();
+  }
+
+  private synchronized void moveNext() {
+    ahead = batches.hasNext() ? CompletableFuture.supplyAsync(this::takeAndMove, thread) : null;
+  }
+
+  private DeviceBatch takeAndMove() {
+    Batch batch = batches.take();
+    try {
+      return move.apply(batch);
+    } catch (RuntimeException | Error e) {
+      batch.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public synchronized boolean hasNext() {
+    return ahead != null;
+  }
+
+  @Override
+  public DeviceBatch next() throws InterruptedException {
+    DeviceBatch batch;
+    try {
+      batch = pending().get();
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      throw cause instanceof RuntimeException known
+          ? known
+          : new GraphFluxException("A batch could not be moved: " + cause, cause);
+    }
+    synchronized (this) {
+      pending().join();
+      moveNext();
+    }
+    return batch;
+  }
+
+  private synchronized CompletableFuture<DeviceBatch> pending() {
+    if (closed || ahead == null) {
+      throw new IllegalStateException("The stream has ended.");
+    }
+    return ahead;
+  }
+
+  @Override
+  public void release(DeviceBatch batch) {
+    batch.close();
+  }
+
+  /** Waits for the batch that is being moved, so that the caller may then close its manager. */
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A batch that failed has nothing to close.
+  public void close() {
+    synchronized (this) {
+      if (ahead != null && !closed) {
+        ahead.thenAccept(DeviceBatch::close);
+      }
+      closed = true;
+    }
+    batches.close();
+    Threads.shutDown(thread, LONGEST_CLOSE);
+  }
+}

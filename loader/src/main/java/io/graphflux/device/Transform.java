@@ -1,0 +1,234 @@
+package io.graphflux.device;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.types.DataType;
+import io.graphflux.device.internal.TensorKernels;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * A step from one view of a batch to another, computed on the batch's device with no read back from
+ * it. As a stage of a {@code Flux} it passes the batch on, and closes it if the step fails.
+ */
+public final class Transform implements Function<DeviceBatch, DeviceBatch> {
+  private final UnaryOperator<DeviceBatch> step;
+
+  private Transform(UnaryOperator<DeviceBatch> step) {
+    this.step = step;
+  }
+
+  /** A step of your own. */
+  public static Transform of(UnaryOperator<DeviceBatch> step) {
+    return new Transform(step);
+  }
+
+  /** This step, and then another. */
+  public Transform then(Transform next) {
+    return new Transform(batch -> next.step.apply(step.apply(batch)));
+  }
+
+  @Override
+  public DeviceBatch apply(DeviceBatch batch) {
+    try {
+      return batch.read(() -> requireNonNull(step.apply(batch), "The transform returned null"));
+    } catch (RuntimeException | Error e) {
+      batch.close();
+      throw e;
+    }
+  }
+
+  /** Makes int64 of the ids and indices, which cross to the device as int32. */
+  public static Transform widenIds() {
+    UnaryOperator<NDArray> widen =
+        ids ->
+            ids.getDataType() == DataType.INT32 ? TensorKernels.INSTANCE.convert(ids, true) : ids;
+    BiFunction<String, NDArray, NDArray> ifIds =
+        (name, column) ->
+            Names.isBatchField(name) && !name.equals(Names.EDGE_LABEL)
+                ? widen.apply(column)
+                : column;
+    return ofGraph(
+        graph ->
+            graph
+                .mapNodes(
+                    (type, nodes) ->
+                        new TensorGraph.Nodes(
+                            nodes.count(),
+                            nodes.targets(),
+                            nodes.perHop(),
+                            nodes.columns().map(ifIds),
+                            nodes.ptr() == null ? null : nodes.ptr().map(widen)))
+                .mapEdges(
+                    (relation, edges) ->
+                        new TensorGraph.Edges(
+                            edges
+                                .ends()
+                                .map(ends -> ends.map(index -> index.to(ElementType.INT64))),
+                            edges.perHop(),
+                            edges.columns()))
+                .withSeeds(graph.seeds(), graph.links().with(graph.links().fields().map(ifIds))));
+  }
+
+  /** Makes float32 of every float16 column. One of bfloat16 is widened as it reaches the device. */
+  public static Transform widenFeatures() {
+    BiFunction<String, NDArray, NDArray> widen =
+        (name, column) ->
+            column.getDataType() == DataType.FLOAT16
+                ? Torch.of("convert", column).run(Torch.FLOAT32)
+                : column;
+    return ofGraph(
+        graph ->
+            graph
+                .mapNodes((type, nodes) -> nodes.with(nodes.columns().map(widen)))
+                .mapEdges((relation, edges) -> edges.with(edges.columns().map(widen)))
+                .withSeeds(graph.seeds().map(widen), graph.links()));
+  }
+
+  /** Turns every edge round, and names its relation as a plan that follows out-edges would. */
+  public static Transform flip() {
+    return ofGraph(Rewiring::flip);
+  }
+
+  /** Groups each relation's edges and their columns by destination, and computes its CSC. */
+  public static Transform sortByDestination() {
+    return ofGraph(graph -> graph.mapEdges((relation, edges) -> Rewiring.sortByDestination(edges)));
+  }
+
+  /** Groups them by source, and computes the CSR. */
+  public static Transform sortBySource() {
+    return ofGraph(
+        graph -> {
+          TensorGraph sorted =
+              graph.mapEdges(
+                  (relation, edges) ->
+                      Rewiring.flip(Rewiring.sortByDestination(Rewiring.flip(edges))));
+          return sorted.withEdges(sorted.edges(), false);
+        });
+  }
+
+  /** Replaces the node ids in a column of the seeds by their {@link DeviceBatch#localIndices}. */
+  public static Transform toLocal(String seedColumn, String type) {
+    return of(
+        batch -> {
+          NDArray local = batch.localIndices(type, batch.seeds(seedColumn));
+          TensorGraph graph = batch.graph();
+          return batch.with(
+              graph.withSeeds(graph.seeds().with(seedColumn, Lazy.of(() -> local)), graph.links()));
+        });
+  }
+
+  /**
+   * As PyG's {@code trim_to_layer}: without the nodes and edges of the outermost {@code layer}
+   * hops.
+   */
+  public static Transform trimToLayer(int layer) {
+    return ofGraph(graph -> Layers.trim(graph, layer));
+  }
+
+  /**
+   * Adds the node columns {@code in_degree} and {@code out_degree}, which count the batch's edges
+   * of all relations.
+   */
+  public static Transform degrees() {
+    return ofGraph(
+        graph ->
+            graph.mapNodes(
+                (type, nodes) ->
+                    nodes.with(
+                        nodes
+                            .columns()
+                            .with(
+                                "in_degree",
+                                degrees(
+                                    graph, type, Relation::destination, DeviceEdges::destinations))
+                            .with(
+                                "out_degree",
+                                degrees(graph, type, Relation::source, DeviceEdges::sources)))));
+  }
+
+  private static Lazy<NDArray> degrees(
+      TensorGraph graph,
+      String type,
+      Function<Relation, String> typeAtEnd,
+      Function<DeviceEdges, DeviceIndex> end) {
+    return Lazy.of(
+        () -> {
+          NDArray ids = graph.nodes(type).columns().get(Names.NODE_ID);
+          List<NDArray> ends = new ArrayList<>(List.of(Torch.head(ids, ids, 0)));
+          graph
+              .edges()
+              .forEach(
+                  (relation, edges) -> {
+                    if (typeAtEnd.apply(relation).equals(type)) {
+                      ends.add(end.apply(edges.ends().get()).values());
+                    }
+                  });
+          return Torch.of("degrees", TensorKernels.INSTANCE.cat(ends))
+              .run(graph.nodes(type).count());
+        });
+  }
+
+  /** Adds each relation's {@link DeviceEdges#symmetricNorm} as the edge column {@code norm}. */
+  public static Transform symmetricNorm() {
+    return ofGraph(
+        graph ->
+            graph.mapEdges(
+                (relation, edges) ->
+                    edges.with(
+                        edges
+                            .columns()
+                            .with("norm", edges.ends().map(DeviceEdges::symmetricNorm)))));
+  }
+
+  /**
+   * Adds a loop at every node, in each relation within one type, whether or not it has one. Its
+   * {@code e_id} is -1, and its other columns are 1. Grouped edges stay grouped, with the loop
+   * last.
+   */
+  public static Transform selfLoops() {
+    return ofGraph(
+        graph ->
+            graph.mapEdges(
+                (relation, edges) ->
+                    relation.source().equals(relation.destination())
+                        ? Rewiring.addLoops(
+                            graph.layered() ? Rewiring.sortByDestination(edges) : edges,
+                            graph.nodes(relation.source()))
+                        : edges));
+  }
+
+  /**
+   * Joins all node types into {@code node} and all relations into {@code node:edge:node}, in their
+   * order, with {@link DeviceBatch#offset}s added to all indices. Columns stay where all types have
+   * them alike, and {@code node_type} and {@code edge_type} number the types from 0.
+   */
+  public static Transform toHomogeneous() {
+    return ofGraph(Homogeneous::of);
+  }
+
+  /**
+   * Adds a node column from a table on the batch's device, which has a row for each node of the
+   * graph.
+   */
+  public static Transform gather(String type, String name, NDArray table) {
+    return gather(type, name, ids -> Torch.select(table, ids));
+  }
+
+  /** Adds a node column from any table of your own: a function from {@code n_id} to their rows. */
+  public static Transform gather(String type, String name, UnaryOperator<NDArray> rowsOf) {
+    return of(batch -> batch.withNodes(type, name, rowsOf.apply(batch.nodes(type, Names.NODE_ID))));
+  }
+
+  private static Transform ofGraph(UnaryOperator<TensorGraph> change) {
+    return of(batch -> batch.with(change.apply(batch.graph())));
+  }
+}

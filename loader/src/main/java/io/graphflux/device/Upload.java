@@ -1,0 +1,164 @@
+package io.graphflux.device;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDManager;
+import io.graphflux.batch.Batch;
+import io.graphflux.device.internal.Transfer;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.sample.internal.EdgeOrder;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.SampleField;
+import io.graphflux.sample.internal.Scope;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The tensors that view one batch's block, and their manager. All close before the block is reused.
+ */
+final class Upload {
+  private final Batch batch;
+  private final NDManager manager;
+  private final List<NDArray> views = new ArrayList<>();
+
+  Upload(Batch batch, NDManager parent) {
+    this.batch = batch;
+    manager = parent.newSubManager();
+    try {
+      batch.sample().lifetime().beforeFree(this::close);
+    } catch (IllegalStateException e) {
+      close();
+      throw e;
+    }
+  }
+
+  Batch batch() {
+    return batch;
+  }
+
+  NDManager manager() {
+    return manager;
+  }
+
+  /** Each by itself too, since it may have been attached to another manager. */
+  private void close() {
+    views.forEach(NDArray::close);
+    manager.close();
+  }
+
+  TensorGraph describe() {
+    SampleBlock sample = batch.sample();
+    Map<String, TensorGraph.Nodes> nodes = new LinkedHashMap<>();
+    for (String type : batch.nodeTypes()) {
+      int count = (int) batch.nodes(type).length();
+      Column ptr = sample.columns(Scope.NODE_TYPE, type).get(Names.PTR);
+      nodes.put(
+          type,
+          new TensorGraph.Nodes(
+              count,
+              count,
+              batch.numSampledNodes(type),
+              frame(batch.nodes(type).columns()),
+              ptr == null ? null : tensor(ptr)));
+    }
+    Map<Relation, TensorGraph.Edges> edges = new LinkedHashMap<>();
+    batch.relations().forEach(relation -> edges.put(relation, edges(relation)));
+    EdgeOrder order = sample.schema().edgeOrder();
+    boolean layered =
+        order == EdgeOrder.HOP
+            || (order == EdgeOrder.GIVEN
+                && batch.relations().stream().allMatch(this::liesInLayers));
+    return new TensorGraph(
+        nodes,
+        edges,
+        frame(batch.seeds().columns()),
+        links(sample),
+        frame(batch.extras()),
+        layered,
+        Map.of());
+  }
+
+  private TensorGraph.Edges edges(Relation relation) {
+    Lazy<DeviceEdges> ends =
+        tensor(batch.edgeIndex(relation))
+            .map(
+                edgeIndex ->
+                    DeviceEdges.of(
+                        edgeIndex,
+                        batch.nodes(relation.source()).length(),
+                        batch.nodes(relation.destination()).length(),
+                        relation.source().equals(relation.destination()),
+                        batch.destinations(relation).isSorted()));
+    return new TensorGraph.Edges(
+        ends, batch.numSampledEdges(relation), frame(batch.edges(relation).columns()));
+  }
+
+  private TensorGraph.Links links(SampleBlock sample) {
+    Map<String, Column> fields = new LinkedHashMap<>();
+    String sourceType = "";
+    String destinationType = "";
+    for (SampleField field : sample.schema().fields()) {
+      if (field.scope() == Scope.RELATION && field.name().equals(Names.EDGE_LABEL_INDEX)) {
+        sourceType = Relation.parse(field.owner()).source();
+        destinationType = Relation.parse(field.owner()).destination();
+        fields.put(Names.EDGE_LABEL_INDEX, batch.edgeLabelIndex());
+        fields.put(Names.EDGE_LABEL, batch.edgeLabel());
+      } else if (field.scope() == Scope.NODE_TYPE && field.name().equals(Names.SRC_INDEX)) {
+        sourceType = field.owner();
+        fields.put(Names.SRC_INDEX, batch.srcIndex());
+      } else if (field.scope() == Scope.NODE_TYPE && field.name().equals(Names.DST_POS_INDEX)) {
+        destinationType = field.owner();
+        fields.put(Names.DST_POS_INDEX, batch.dstPosIndex());
+        fields.put(Names.DST_NEG_INDEX, batch.dstNegIndex());
+      }
+    }
+    return new TensorGraph.Links(frame(fields), sourceType, destinationType);
+  }
+
+  /** Whether a user's own edges are as their counts by hop would have them. */
+  private boolean liesInLayers(Relation relation) {
+    Column ends = batch.edgeIndex(relation);
+    int[] sources = batch.numSampledNodes(relation.source());
+    int[] destinations = batch.numSampledNodes(relation.destination());
+    Arrays.parallelPrefix(sources, Integer::sum);
+    Arrays.parallelPrefix(destinations, Integer::sum);
+    int[] perHop = batch.numSampledEdges(relation);
+    for (int hop = 0, edge = 0; hop < perHop.length; hop++) {
+      for (int end = edge + perHop[hop]; edge < end; edge++) {
+        long destination = ends.getLong(1, edge);
+        if (ends.getLong(0, edge) >= sources[hop + 1]
+            || destination >= destinations[hop]
+            || (hop > 0 && destination < destinations[hop - 1])) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Text stays in the batch. */
+  private TensorFrame frame(Map<String, Column> columns) {
+    Map<String, Lazy<NDArray>> tensors = new LinkedHashMap<>();
+    columns.forEach(
+        (name, column) -> {
+          if (column.type().element() != ElementType.TEXT) {
+            tensors.put(name, tensor(column));
+          }
+        });
+    return new TensorFrame(tensors);
+  }
+
+  private Lazy<NDArray> tensor(Column column) {
+    return Lazy.of(
+        () -> {
+          NDArray view = column.lifetime().pinned(() -> Transfer.of(column, manager));
+          views.add(view);
+          return view;
+        });
+  }
+}

@@ -1,0 +1,76 @@
+package io.graphflux.nn;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.types.Shape;
+import io.graphflux.device.DeviceEdges;
+import io.graphflux.device.DeviceIndex;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.index.AbstractIndex;
+
+/**
+ * How the rows that reach a node become one. A node that none reaches gets zeros. Gradients flow to
+ * the rows, and results belong to the manager of the edges or the index.
+ */
+public enum Aggregation {
+  SUM,
+  MEAN,
+  MAX;
+
+  /** For each destination, of the rows of {@code x} at its sources. */
+  public NDArray apply(NDArray x, DeviceEdges edges) {
+    DeviceEdges.Compressed csc = edges.csc();
+    return Torch.of(
+            "aggregate", csc.indices().values(), csc.indptr(), checked(x, edges.sourceCount()))
+        .run(ordinal());
+  }
+
+  /**
+   * For each value of an index up to its dimSize, of the rows of {@code x} that have it: with
+   * {@code batchIndex}, for each graph.
+   */
+  public NDArray pool(NDArray x, DeviceIndex index) {
+    AbstractIndex.Sorted<DeviceIndex> order = index.sort();
+    DeviceIndex groups = order.index();
+    return Torch.of(
+            "aggregate",
+            order.permutation().to(groups.type()).values(),
+            groups.indptr(),
+            checked(x, index.length()))
+        .run(ordinal());
+  }
+
+  /** For each destination, the sum of the rows at its sources, each times its edge's weight. */
+  public static NDArray weightedSum(NDArray x, DeviceEdges edges, NDArray weights) {
+    if (!weights.getShape().equals(new Shape(edges.edgeCount()))) {
+      throw new IllegalArgumentException(
+          "There are "
+              + edges.edgeCount()
+              + " edges, but their weights have the shape "
+              + weights.getShape()
+              + ".");
+    }
+    DeviceEdges.Compressed csc = edges.csc();
+    NDArray byEntry = csc.permutation().map(order -> Torch.select(weights, order)).orElse(weights);
+    return Torch.of(
+            "weighted_sum",
+            csc.indices().values(),
+            csc.indptr(),
+            checked(x, edges.sourceCount()),
+            byEntry)
+        .run();
+  }
+
+  private static NDArray checked(NDArray x, long rows) {
+    if (x.getShape().dimension() == 0 || x.size(0) < rows || !x.getDataType().isFloating()) {
+      throw new IllegalArgumentException(
+          "Aggregation needs floats with a row for each of "
+              + rows
+              + " nodes, unlike "
+              + x.getDataType()
+              + " of shape "
+              + x.getShape()
+              + ".");
+    }
+    return x;
+  }
+}

@@ -1,0 +1,55 @@
+package io.graphflux.nn;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDList;
+import ai.djl.ndarray.types.Shape;
+import io.graphflux.device.DeviceEdges;
+import io.graphflux.device.internal.Torch;
+
+/**
+ * A layer that gives each destination of some edges a new state. As a DJL block it takes {@code x}
+ * and an edge index among its rows. Results belong to the manager of the edges.
+ */
+public abstract class GraphLayer extends WeightedBlock {
+  private final int outputs;
+
+  GraphLayer(int outputs) {
+    this.outputs = outputs;
+  }
+
+  /** For edges within one type, whose destinations are its first nodes. */
+  public NDArray forward(NDArray x, DeviceEdges edges) {
+    return forward(x, x, edges);
+  }
+
+  /** For edges between two types. Rows past the edges' counts of nodes are ignored. */
+  public NDArray forward(NDArray sources, NDArray destinations, DeviceEdges edges) {
+    return forward(Weights.OWN, sources, destinations, edges);
+  }
+
+  NDArray forward(Weights weights, NDArray sources, NDArray destinations, DeviceEdges edges) {
+    return update(
+        weights,
+        sources,
+        Torch.head(edges.sources().values(), destinations, edges.destinationCount()),
+        edges);
+  }
+
+  /** There is a row of {@code targets} for each destination. */
+  abstract NDArray update(Weights weights, NDArray sources, NDArray targets, DeviceEdges edges);
+
+  @Override
+  NDList compute(Weights weights, NDList inputs, boolean training) {
+    if (inputs.size() != 2) {
+      throw new IllegalArgumentException(
+          "A graph layer takes two tensors, x and an edge index, not " + inputs.size() + ".");
+    }
+    NDArray x = inputs.get(0);
+    return new NDList(forward(weights, x, x, DeviceEdges.of(inputs.get(1), x.size(0))));
+  }
+
+  @Override
+  public Shape[] getOutputShapes(Shape[] shapes) {
+    return new Shape[] {new Shape(shapes[0].get(0), outputs)};
+  }
+}

@@ -1,0 +1,48 @@
+package io.graphflux.stream.internal;
+
+import io.graphflux.GraphFluxException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** A stream that one thread takes from, item by item. Any thread may close it. */
+public interface Pull<T> extends AutoCloseable {
+  /** Whether the stream has an item left. It never waits. */
+  boolean hasNext();
+
+  /**
+   * Waits for the next item, which the caller then owns. A failure is thrown in its item's turn.
+   */
+  T next() throws InterruptedException;
+
+  /** Frees an item that was taken. */
+  void release(T item);
+
+  /** Frees all that was not taken. */
+  @Override
+  void close();
+
+  /** As {@link #next}, for a caller who cannot pass an interrupt on. */
+  default T take() {
+    try {
+      return next();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new GraphFluxException("The thread was interrupted while it waited for a batch.", e);
+    }
+  }
+
+  /** Runs a step on each item of a new stream, on the calling thread, and frees each after it. */
+  static <T> void forEach(Supplier<? extends Pull<T>> open, Consumer<? super T> step) {
+    EventLoops.refuse("forEach");
+    try (Pull<T> items = open.get()) {
+      while (items.hasNext()) {
+        T item = items.take();
+        try {
+          step.accept(item);
+        } finally {
+          items.release(item);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package io.graphflux.train.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Batch;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleSource;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** What a task's batches should give. A negative label is none, and counts in no loss or score. */
+final class Labels {
+  private static final int SEEDS_AT_ONCE = 1 << 12;
+
+  private Labels() {}
+
+  /** For each row of the model's logits: a class, or for a pair whether it is a link. */
+  static long[] of(Batch batch, ModelSpec spec) {
+    if (spec.task() == Task.LINK) {
+      Column given = batch.edgeLabel();
+      return LongStream.range(0, given.length())
+          .mapToDouble(given::getDouble)
+          .mapToLong(label -> label > 0 ? 1 : label == 0 ? 0 : -1)
+          .toArray();
+    }
+    long[] labels = classesOf(batch, spec.plan());
+    if (Arrays.stream(labels).anyMatch(label -> label >= spec.classes())) {
+      throw new GraphFluxException(
+          "A label is beyond the " + spec.classes() + " classes that the model has.");
+    }
+    return labels;
+  }
+
+  /** A seed's own {@code y}, from its table or its list, comes before its node's. */
+  private static long[] classesOf(Batch batch, Plan plan) {
+    Frame rows =
+        batch.seeds().columns().containsKey(Names.LABEL)
+            ? batch.seeds()
+            : batch.nodes(plan.spec().get(PlanKey.NODE_TYPE));
+    return LongStream.range(0, batch.seeds().length())
+        .map(rows.column(Names.LABEL)::getLong)
+        .toArray();
+  }
+
+  /** The type of the graph's own labels for a node or graph plan, if it has any. */
+  static Optional<ColumnType> stored(Plan plan, GraphInfo graph) {
+    Part part =
+        Task.of(plan) == Task.GRAPH
+            ? new Part.Graphs()
+            : new Part.Nodes(plan.spec().get(PlanKey.NODE_TYPE));
+    return Optional.ofNullable(part.info(graph).columns().get(Names.LABEL));
+  }
+
+  /** Labels with no class names are read through the source, which may be workers. */
+  static int countClasses(Plan plan, SampleSource source, GraphInfo graph, Flow flow) {
+    Optional<ColumnType> stored = stored(plan, graph);
+    Optional<Column> ofTable = plan.table().map(table -> table.frame().columns().get(Names.LABEL));
+    List<ColumnType> types =
+        Stream.concat(stored.stream(), ofTable.map(Column::type).stream()).toList();
+    if (types.isEmpty()
+        || types.stream().anyMatch(type -> !type.element().isInteger() || type.width() != 1)) {
+      throw new IllegalArgumentException(
+          "Training needs a "
+              + Task.of(plan)
+              + " column y with one class number a "
+              + Task.of(plan)
+              + ". Import the graph with --label.");
+    }
+    long largest =
+        Math.max(
+            ofTable.map(column -> Arrays.stream(column.toLongArray()).max().orElse(0)).orElse(0L),
+            stored
+                .map(
+                    type ->
+                        type.classes().isEmpty()
+                            ? largestStored(plan, source, flow)
+                            : type.classes().size() - 1L)
+                .orElse(0L));
+    if (largest >= ModelSpec.MOST_CLASSES) {
+      throw new IllegalArgumentException(
+          "Column y has more than "
+              + Messages.count(ModelSpec.MOST_CLASSES)
+              + " classes. Number the classes from 0.");
+    }
+    return (int) largest + 1;
+  }
+
+  private static long largestStored(Plan plan, SampleSource source, Flow flow) {
+    Plan all =
+        Task.of(plan) == Task.GRAPH
+            ? Plan.graphs(Names.ALL)
+            : Plan.nodes(Names.ALL)
+                .nodeType(plan.spec().get(PlanKey.NODE_TYPE))
+                .fanout()
+                .visible(Names.ALL)
+                .batchSize(SEEDS_AT_ONCE)
+                .noShuffle();
+    AtomicLong largest = new AtomicLong();
+    try (Loader labels = Loader.of(source, all.columns(Names.LABEL), flow)) {
+      labels.forEach(
+          0,
+          batch ->
+              largest.accumulateAndGet(
+                  Arrays.stream(classesOf(batch, all)).max().orElse(0), Math::max));
+    }
+    return largest.get();
+  }
+}

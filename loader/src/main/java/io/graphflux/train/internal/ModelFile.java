@@ -1,0 +1,213 @@
+package io.graphflux.train.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDManager;
+import io.graphflux.GraphFluxException;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.Plan;
+import java.io.BufferedOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.UUID;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
+
+/**
+ * A trained reference model as a zip file: {@code model.json}, and all weights as little-endian
+ * float32.
+ */
+public final class ModelFile {
+  private static final String SPEC = "model.json";
+  private static final String WEIGHTS = "weights.f32";
+  private static final String FORMAT = "graphflux-model";
+  private static final int VERSION = 1;
+  private static final int LARGEST_SPEC = 16 << 20;
+  private static final int FLOATS_AT_ONCE = 1 << 16;
+
+  private final Path file;
+  private final ModelSpec spec;
+
+  private ModelFile(Path file, ModelSpec spec) {
+    this.file = file;
+    this.spec = spec;
+  }
+
+  /**
+   * Fails now, and not after the training, if the file could not be written or is something else.
+   */
+  static void checkWritable(Path file) {
+    if (Files.exists(file)) {
+      try {
+        open(file);
+      } catch (GraphFluxException e) {
+        throw new GraphFluxException(
+            file + " is there already, and is not a model. Choose another file.", e);
+      }
+    }
+    try {
+      Files.delete(temporary(file));
+    } catch (IOException e) {
+      throw Messages.cannot("write", file, e);
+    }
+  }
+
+  /** Replaces the file as a whole, or not at all. */
+  static void write(Path file, ModelSpec spec, List<float[]> weights) {
+    try {
+      Path next = temporary(file);
+      try {
+        try (ZipOutputStream zip =
+            new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(next)))) {
+          zip.putNextEntry(new ZipEntry(SPEC));
+          zip.write(
+              Json.newObject()
+                  .put("format", FORMAT)
+                  .put("version", VERSION)
+                  .setAll(spec.toJson())
+                  .toPrettyString()
+                  .getBytes(UTF_8));
+          zip.setLevel(0);
+          zip.putNextEntry(new ZipEntry(WEIGHTS));
+          for (float[] tensor : weights) {
+            write(tensor, zip);
+          }
+        }
+        try (FileChannel written = FileChannel.open(next, StandardOpenOption.WRITE)) {
+          written.force(true);
+        }
+        Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(next);
+      }
+    } catch (IOException e) {
+      throw Messages.cannot("write", file, e);
+    }
+  }
+
+  private static void write(float[] tensor, OutputStream out) throws IOException {
+    for (long done = 0; done < tensor.length; done += FLOATS_AT_ONCE) {
+      int count = (int) Math.min(FLOATS_AT_ONCE, tensor.length - done);
+      ByteBuffer bytes = ByteBuffer.allocate(count * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+      bytes.asFloatBuffer().put(tensor, (int) done, count);
+      out.write(bytes.array());
+    }
+  }
+
+  private static Path temporary(Path file) throws IOException {
+    return Files.createFile(
+        file.resolveSibling(file.getFileName() + "." + UUID.randomUUID() + ".next"));
+  }
+
+  /** Reads what the model is, and not yet its weights. */
+  public static ModelFile open(Path file) {
+    return read(
+        file,
+        SPEC,
+        (in, entry) -> {
+          Json json = Json.parse(in.readNBytes(LARGEST_SPEC));
+          if (!json.get("format").text().equals(FORMAT)) {
+            throw new IllegalArgumentException("it is of another format");
+          }
+          if (json.get("version").int64() != VERSION) {
+            throw new GraphFluxException(
+                "The model "
+                    + file
+                    + " has version "
+                    + json.get("version").int64()
+                    + ", and this release reads "
+                    + VERSION
+                    + ". Upgrade GraphFlux.");
+          }
+          return new ModelFile(file, ModelSpec.read(json));
+        });
+  }
+
+  /** How the model's batches were sampled, which is the default for its predictions. */
+  public Plan plan() {
+    return spec.plan();
+  }
+
+  ModelSpec spec() {
+    return spec;
+  }
+
+  ReferenceModel load(NDManager manager) {
+    return read(
+        file,
+        WEIGHTS,
+        (raw, entry) -> {
+          if (ReferenceModel.leastWeights(spec) > entry.getSize() / (double) Float.BYTES) {
+            throw new IllegalArgumentException("it has too few weights");
+          }
+          ReferenceModel model = new ReferenceModel(spec, 0, manager);
+          CheckedInputStream in = new CheckedInputStream(raw, new CRC32());
+          for (NDArray weight : model.weights()) {
+            float[] values = readFloats(in, (int) weight.size());
+            try (NDArray read = manager.create(values, weight.getShape())) {
+              Torch.of("put_rows", read, weight).run(0).close();
+            }
+          }
+          if (in.read() >= 0 || in.getChecksum().getValue() != entry.getCrc()) {
+            throw new IllegalArgumentException("its weights are damaged");
+          }
+          return model;
+        });
+  }
+
+  private static float[] readFloats(InputStream in, int count) throws IOException {
+    float[] values = new float[count];
+    for (long done = 0; done < count; done += FLOATS_AT_ONCE) {
+      int wanted = (int) Math.min(FLOATS_AT_ONCE, count - done);
+      byte[] bytes = in.readNBytes(wanted * Float.BYTES);
+      if (bytes.length < wanted * Float.BYTES) {
+        throw new IllegalArgumentException("it has too few weights");
+      }
+      ByteBuffer.wrap(bytes)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .asFloatBuffer()
+          .get(values, (int) done, wanted);
+    }
+    return values;
+  }
+
+  private interface EntryReader<T> {
+    T read(InputStream in, ZipEntry entry) throws IOException;
+  }
+
+  private static <T> T read(Path file, String name, EntryReader<T> reader) {
+    try (ZipFile zip = new ZipFile(file.toFile())) {
+      ZipEntry entry = zip.getEntry(name);
+      if (entry == null) {
+        throw new IllegalArgumentException("it has no " + name);
+      }
+      return reader.read(zip.getInputStream(entry), entry);
+    } catch (ZipException | EOFException | IllegalArgumentException e) {
+      throw new GraphFluxException(
+          file
+              + " is not a whole GraphFlux model: "
+              + Messages.clause(e)
+              + ". Make one with graphflux train --save.",
+          e);
+    } catch (IOException e) {
+      throw Messages.cannot("read", file, e);
+    }
+  }
+}

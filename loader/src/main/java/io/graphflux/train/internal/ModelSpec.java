@@ -1,0 +1,114 @@
+package io.graphflux.train.internal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Json;
+import io.graphflux.nn.LayerKind;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.SampleField;
+import io.graphflux.sample.internal.SampleSchema;
+import io.graphflux.sample.internal.Scope;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * All about a reference model but its weights.
+ *
+ * @param plan how its batches are sampled, with no seeds or columns
+ * @param classes how many it tells apart; 0 for links
+ * @param inputs by node type
+ * @param relations as its batches name them
+ */
+record ModelSpec(
+    Plan plan,
+    LayerKind kind,
+    int layers,
+    int hidden,
+    int classes,
+    Map<String, Input> inputs,
+    List<Relation> relations) {
+  static final int MOST_CLASSES = 1 << 16;
+
+  /**
+   * What a node type's first state is: its {@code x}, of so many numbers; else a learnt vector for
+   * each of so many nodes; else, with neither, the number 1.
+   */
+  record Input(int features, long embedded) {}
+
+  /**
+   * The inputs that a task takes from a graph. Whole graphs are new to the model, so it learns no
+   * vector for their nodes.
+   */
+  static Map<String, Input> inputsOf(GraphInfo graph, Task task) {
+    Map<String, Input> inputs = new TreeMap<>();
+    graph
+        .nodeTypes()
+        .forEach(
+            (type, nodes) -> {
+              ColumnType x = nodes.columns().get(Names.FEATURES);
+              boolean hasFeatures = x != null && x.rowBytes() > 0;
+              inputs.put(
+                  type,
+                  new Input(
+                      x != null && hasFeatures ? x.width() : 0,
+                      hasFeatures || task == Task.GRAPH ? 0 : nodes.count()));
+            });
+    return inputs;
+  }
+
+  static List<Relation> relationsOf(SampleSchema schema) {
+    return schema.fields().stream()
+        .filter(field -> field.scope() == Scope.RELATION)
+        .map(SampleField::owner)
+        .distinct()
+        .sorted()
+        .map(Relation::parse)
+        .toList();
+  }
+
+  Task task() {
+    return Task.of(plan);
+  }
+
+  /** The type of a node task's seeds. */
+  String target() {
+    return plan.spec()
+        .find(PlanKey.NODE_TYPE)
+        .orElseThrow(() -> new IllegalArgumentException("its plan names no node type"));
+  }
+
+  ObjectNode toJson() {
+    ObjectNode json =
+        Json.newObject()
+            .put("conv", kind.name().toLowerCase(Locale.ROOT))
+            .put("layers", layers)
+            .put("hidden", hidden)
+            .put("classes", classes);
+    json.set("plan", plan.spec().toJson());
+    json.set("inputs", Json.tree(inputs));
+    return json.set("relations", Json.tree(relations.stream().map(Relation::toString).toList()));
+  }
+
+  static ModelSpec read(Json json) {
+    return new ModelSpec(
+        Plan.read(json.get("plan")),
+        LayerKind.valueOf(json.get("conv").text().toUpperCase(Locale.ROOT)),
+        (int) json.get("layers").count(Hyperparameters.MOST_LAYERS),
+        (int) json.get("hidden").count(Hyperparameters.WIDEST),
+        (int) json.get("classes").count(MOST_CLASSES),
+        new TreeMap<>(
+            json.get("inputs")
+                .map(
+                    input ->
+                        new Input(
+                            (int) input.get("features").count(Integer.MAX_VALUE),
+                            input.get("embedded").count(Integer.MAX_VALUE)))),
+        json.get("relations").list(relation -> Relation.parse(relation.text())));
+  }
+}

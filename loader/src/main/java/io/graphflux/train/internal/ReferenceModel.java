@@ -1,0 +1,167 @@
+package io.graphflux.train.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDManager;
+import ai.djl.ndarray.types.Shape;
+import ai.djl.nn.Activation;
+import ai.djl.nn.Block;
+import ai.djl.nn.Parameter;
+import io.graphflux.device.DeviceBatch;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.nn.Aggregation;
+import io.graphflux.nn.Dense;
+import io.graphflux.nn.Gnn;
+import io.graphflux.nn.NodeEmbedding;
+import io.graphflux.sample.Direction;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.Scope;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Gnn} and what its task needs around it. A node's classes are its last layer's outputs, a
+ * link's score is the dot product of its ends', and a graph's classes are a map of their sum.
+ */
+final class ReferenceModel {
+  private final ModelSpec spec;
+  private final Map<String, NodeEmbedding> embeddings = new TreeMap<>();
+  private final Gnn gnn;
+  private final @Nullable Dense head;
+
+  ReferenceModel(ModelSpec spec, float dropout, NDManager manager) {
+    this.spec = spec;
+    Map<String, Integer> widths = new TreeMap<>();
+    spec.inputs()
+        .forEach(
+            (type, input) -> {
+              widths.put(
+                  type, input.embedded() > 0 ? spec.hidden() : Math.max(1, input.features()));
+              if (input.embedded() > 0) {
+                embeddings.put(type, new NodeEmbedding(manager, input.embedded(), spec.hidden()));
+              }
+            });
+    int[] outputs = new int[spec.layers()];
+    Arrays.setAll(
+        outputs,
+        layer ->
+            layer == outputs.length - 1 && spec.task() == Task.NODE
+                ? spec.classes()
+                : spec.hidden());
+    gnn = Gnn.of(manager, spec.kind(), dropout, widths, spec.relations(), outputs);
+    head = spec.task() == Task.GRAPH ? new Dense(manager, spec.hidden(), spec.classes()) : null;
+  }
+
+  /**
+   * A number of weights that such a model has at least, to check a file against before any is made.
+   */
+  static double leastWeights(ModelSpec spec) {
+    double hidden = spec.hidden();
+    double firstOutputs = spec.layers() == 1 && spec.task() == Task.NODE ? spec.classes() : hidden;
+    double narrowestInput =
+        spec.inputs().values().stream().mapToInt(ModelSpec.Input::features).min().orElse(0);
+    return spec.inputs().values().stream().mapToDouble(input -> input.embedded() * hidden).sum()
+        + narrowestInput * firstOutputs
+        + Math.max(0, spec.layers() - 2) * hidden * hidden
+        + (spec.layers() > 1 ? hidden * spec.classes() : 0);
+  }
+
+  ModelSpec spec() {
+    return spec;
+  }
+
+  Block[] blocks() {
+    return Stream.of(embeddings.values().stream(), Stream.of(gnn), Stream.ofNullable(head))
+        .<Block>flatMap(blocks -> blocks)
+        .toArray(Block[]::new);
+  }
+
+  /** In an order that the spec fixes. */
+  List<NDArray> weights() {
+    return Arrays.stream(blocks())
+        .flatMap(block -> block.getParameters().values().stream())
+        .map(Parameter::getArray)
+        .toList();
+  }
+
+  /** Logits: a row of classes for each seed, or one number for each pair of a link batch. */
+  NDArray logits(DeviceBatch batch, boolean training) {
+    Map<String, NDArray> states = gnn.forward(inputs(batch), batch, training);
+    return switch (spec.task()) {
+      case NODE -> ofSeeds(states, batch);
+      case LINK -> ofEnds(states, batch, 0).mul(ofEnds(states, batch, 1)).sum(new int[] {1});
+      case GRAPH -> requireNonNull(head).forward(pooled(states, batch));
+    };
+  }
+
+  /**
+   * For each seed: a node's state before the last layer, a link's two ends, or a graph's pooled
+   * states.
+   */
+  NDArray embed(DeviceBatch batch) {
+    if (spec.task() == Task.NODE) {
+      return ofSeeds(gnn.hidden(inputs(batch), batch), batch);
+    }
+    Map<String, NDArray> states = gnn.forward(inputs(batch), batch, false);
+    if (spec.task() == Task.GRAPH) {
+      return pooled(states, batch);
+    }
+    int source = spec.plan().spec().get(PlanKey.DIRECTION) == Direction.OUT ? 1 : 0;
+    return ofEnds(states, batch, source).concat(ofEnds(states, batch, 1 - source), 1);
+  }
+
+  private Map<String, NDArray> inputs(DeviceBatch batch) {
+    Map<String, NDArray> inputs = new HashMap<>();
+    spec.inputs()
+        .forEach(
+            (type, input) -> {
+              NodeEmbedding embedding = embeddings.get(type);
+              if (embedding != null) {
+                inputs.put(type, embedding.forward(batch.nodes(type, Names.NODE_ID)));
+              } else if (input.features() > 0) {
+                inputs.put(type, Torch.matrix(batch.nodes(type, Names.FEATURES)));
+              } else {
+                inputs.put(type, batch.manager().ones(new Shape(batch.numNodes(type), 1)));
+              }
+            });
+    return inputs;
+  }
+
+  private NDArray ofSeeds(Map<String, NDArray> states, DeviceBatch batch) {
+    NDArray all = requireNonNull(states.get(spec.target()));
+    return Torch.head(all, all, batch.batch().seeds().length());
+  }
+
+  private static NDArray ofEnds(Map<String, NDArray> states, DeviceBatch batch, int row) {
+    SampleBlock sample = batch.batch().sample();
+    Relation relation =
+        batch.relations().stream()
+            .filter(
+                each ->
+                    sample.columns(Scope.RELATION, each.toString()).containsKey(Names.EDGE_LABEL))
+            .findFirst()
+            .orElseThrow();
+    return Torch.select(
+        requireNonNull(states.get(row == 0 ? relation.source() : relation.destination())),
+        Torch.of("unstack", batch.links(Names.EDGE_LABEL_INDEX)).runAll().get(row));
+  }
+
+  private static NDArray pooled(Map<String, NDArray> states, DeviceBatch batch) {
+    return states.entrySet().stream()
+        .map(
+            type ->
+                Aggregation.SUM.pool(
+                    Activation.relu(type.getValue()), batch.batchIndex(type.getKey())))
+        .reduce(NDArray::add)
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,176 @@
+package io.graphflux.train.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDManager;
+import io.graphflux.device.DeviceLoader;
+import io.graphflux.device.Devices;
+import io.graphflux.device.Transform;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.stream.Loader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Trains a reference model on a plan's batches, and tests it at its best validation epoch. */
+public final class Training {
+  private final Feeding feeding;
+  private final GraphInfo graph;
+  private final Task task;
+  private final Map<String, ModelSpec.Input> inputs;
+  private final TrainingPlans plans;
+
+  /** Hears of a run's progress, on the training thread. */
+  public interface Listener {
+    /** What the checks of the plans found, before the first step. */
+    default void noticed(String line) {}
+
+    void stepped(long steps, long totalSteps);
+
+    void finished(Epoch epoch);
+  }
+
+  /** One epoch; its score is NaN if the graph has no labelled {@code val}. */
+  public record Epoch(int index, double loss, double valScore, double seconds) {}
+
+  /** How fast the training batches went, evaluation left out. */
+  public record Pace(
+      double epochSeconds,
+      double loaderWaitShare,
+      double batchesPerSecond,
+      double edgesPerSecond,
+      double bytesPerBatch) {}
+
+  /**
+   * A whole run.
+   *
+   * @param best the first epoch with the best validation score, or without one the last
+   * @param testScore at that epoch; NaN if the graph has no labelled test split
+   */
+  public record Result(Epoch best, Epoch last, double testScore, Pace pace) {}
+
+  /** Prepares a run whose evaluation uses {@code evalFanout}, or if that is null the plan's own. */
+  public Training(Feeding feeding, Plan plan, @Nullable List<Integer> evalFanout) {
+    this.feeding = feeding;
+    graph = feeding.source().info();
+    task = Task.of(plan);
+    inputs = ModelSpec.inputsOf(graph, task);
+    if (task == Task.NODE && inputs.values().stream().allMatch(input -> input.features() == 0)) {
+      throw new IllegalArgumentException(
+          "Training on nodes needs a node column x of numbers. Import the graph with --features.");
+    }
+    plans = new TrainingPlans(plan, evalFanout, graph, feeding, inputs);
+  }
+
+  public Task task() {
+    return task;
+  }
+
+  /** Trains, and saves the model of the best epoch if a file is named. */
+  public Result run(Hyperparameters settings, @Nullable Path file, Listener listener) {
+    if (file != null) {
+      ModelFile.checkWritable(file);
+    }
+    Plan plan = plans.training();
+    int classes =
+        task == Task.LINK ? 0 : Labels.countClasses(plan, feeding.source(), graph, feeding.flow());
+    try (NDManager manager = Devices.newManager(feeding.device());
+        Loader train = open(plan);
+        Loader val = plans.evaluation(Names.VAL).map(this::open).orElse(null);
+        Loader test = plans.evaluation(Names.TEST).map(this::open).orElse(null)) {
+      Stream.of(train, val, test)
+          .filter(Objects::nonNull)
+          .flatMap(loader -> loader.notices().stream())
+          .distinct()
+          .forEach(listener::noticed);
+      ModelSpec spec =
+          new ModelSpec(
+              plans.toKeep(),
+              settings.kind(),
+              settings.layers(),
+              settings.hidden(),
+              classes,
+              inputs,
+              ModelSpec.relationsOf(train.schema()));
+      Torch.engine().setRandomSeed(Long.hashCode(plan.spec().get(PlanKey.SEED)));
+      Run run =
+          new Run(new ReferenceModel(spec, settings.dropout(), manager), manager, file != null);
+      Result result = run.epochs(settings, train, val, test, listener);
+      if (file != null) {
+        ModelFile.write(file, spec, run.bestWeights);
+      }
+      return result;
+    }
+  }
+
+  private Loader open(Plan plan) {
+    return Loader.of(feeding.source(), plan, feeding.flow());
+  }
+
+  private final class Run {
+    private final ReferenceModel model;
+    private final NDManager manager;
+    private final boolean keepsWeights;
+    private final Transform[] transforms;
+    private List<float[]> bestWeights = List.of();
+
+    Run(ReferenceModel model, NDManager manager, boolean keepsWeights) {
+      this.model = model;
+      this.manager = manager;
+      this.keepsWeights = keepsWeights;
+      transforms = feeding.transforms(inputs, manager);
+    }
+
+    Result epochs(
+        Hyperparameters settings,
+        Loader train,
+        @Nullable Loader val,
+        @Nullable Loader test,
+        Listener listener) {
+      long total = train.batchCount() * settings.epochs();
+      Learner learner = new Learner(model, settings, steps -> listener.stepped(steps, total));
+      Epoch best = null;
+      Epoch last = null;
+      double testScore = Double.NaN;
+      for (int index = 0; index < settings.epochs(); index++) {
+        double before = learner.seconds();
+        double loss = learner.epoch(DeviceLoader.of(train, manager, transforms), index);
+        last = new Epoch(index, loss, score(val), learner.seconds() - before);
+        if (Double.isNaN(last.valScore())
+            ? index == settings.epochs() - 1
+            : best == null || last.valScore() > best.valScore()) {
+          best = last;
+          testScore = score(test);
+          bestWeights =
+              keepsWeights
+                  ? model.weights().stream().map(NDArray::toFloatArray).toList()
+                  : List.of();
+        }
+        listener.finished(last);
+      }
+      return new Result(
+          requireNonNull(best), requireNonNull(last), testScore, learner.pace(settings.epochs()));
+    }
+
+    /** Always on epoch 0, so that every evaluation sees the same neighbourhoods and negatives. */
+    private double score(@Nullable Loader loader) {
+      Score score = new Score(task);
+      if (loader != null) {
+        DeviceLoader.of(loader, manager, transforms)
+            .forEach(
+                0,
+                batch ->
+                    score.add(model.logits(batch, false), Labels.of(batch.batch(), model.spec())));
+      }
+      return score.finish();
+    }
+  }
+}

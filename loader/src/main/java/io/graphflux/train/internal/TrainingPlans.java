@@ -1,0 +1,112 @@
+package io.graphflux.train.internal;
+
+import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Relations;
+import io.graphflux.graph.internal.SplitNames;
+import io.graphflux.sample.NegativeMode;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.PlanSpec;
+import io.graphflux.sample.internal.SeedTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The plans of one run: the user's, completed for its task, and those of val and test. */
+final class TrainingPlans {
+  private static final List<PlanKey<?>> OF_NEGATIVES =
+      List.of(
+          PlanKey.NEGATIVES,
+          PlanKey.NEGATIVE_MODE,
+          PlanKey.NEGATIVES_BY_DEGREE,
+          PlanKey.UNCHECKED_NEGATIVES,
+          PlanKey.FUTURE_NEGATIVES);
+
+  private final GraphInfo graph;
+  private final Plan training;
+  private final Plan evaluation;
+
+  TrainingPlans(
+      Plan plan,
+      @Nullable List<Integer> evalFanout,
+      GraphInfo graph,
+      Feeding feeding,
+      Map<String, ModelSpec.Input> inputs) {
+    this.graph = graph;
+    Task task = Task.of(plan);
+    Plan completed =
+        switch (task) {
+          case NODE -> plan.nodeType(CheckedPlan.seedType(plan.spec(), graph));
+          case LINK ->
+              plan.negativeMode(NegativeMode.BINARY)
+                  .negatives(
+                      bringsNegatives(plan) ? 0 : Math.max(1, plan.spec().get(PlanKey.NEGATIVES)));
+          case GRAPH -> plan;
+        };
+    boolean labelled = task != Task.LINK && Labels.stored(completed, graph).isPresent();
+    training = feeding.withColumns(completed, inputs, labelled ? List.of(Names.LABEL) : List.of());
+    Plan sampling = evalFanout == null ? training : withFanout(training, evalFanout);
+    evaluation =
+        (task == Task.LINK
+                ? sampling
+                    .keepSupervision(false)
+                    .negatives(Math.max(1, plan.spec().get(PlanKey.NEGATIVES)))
+                : sampling)
+            .noShuffle()
+            .dropLast(false);
+  }
+
+  private static boolean bringsNegatives(Plan plan) {
+    return !plan.spec().has(PlanKey.NEGATIVES)
+        && plan.table().stream()
+            .flatMap(table -> table.frame().columns().keySet().stream())
+            .anyMatch(
+                name -> name.equals(Names.EDGE_LABEL) || name.startsWith(SeedTable.NEGATIVES));
+  }
+
+  private static Plan withFanout(Plan plan, List<Integer> fanout) {
+    if (Task.of(plan) == Task.GRAPH) {
+      throw new IllegalArgumentException("Whole graphs are not sampled. Leave out --eval-fanout.");
+    }
+    if (fanout.size() != plan.spec().hops() || fanout.stream().anyMatch(edges -> edges < -1)) {
+      throw new IllegalArgumentException(
+          "The model has a layer for each hop, so --eval-fanout needs as many as --fanout, each 0"
+              + " or more, or -1 for all.");
+    }
+    return plan.with(PlanKey.FANOUT, fanout).with(PlanKey.FANOUTS, Map.of());
+  }
+
+  Plan training() {
+    return training;
+  }
+
+  /** The plan of a split, if the graph has that split and labels for it. */
+  Optional<Plan> evaluation(String split) {
+    PlanSpec spec = training.spec();
+    Part part =
+        switch (Task.of(training)) {
+          case NODE -> new Part.Nodes(spec.get(PlanKey.NODE_TYPE));
+          case LINK -> new Part.Edges(Relations.named(graph, spec.get(PlanKey.LINKS)));
+          case GRAPH -> new Part.Graphs();
+        };
+    return SplitNames.find(part.info(graph).splits().keySet(), split)
+        .filter(
+            name -> Task.of(training) == Task.LINK || Labels.stored(training, graph).isPresent())
+        .map(name -> evaluation.with(PlanKey.SEEDS, name));
+  }
+
+  /** What a saved model keeps: how it was evaluated, less the seeds, negatives and columns. */
+  Plan toKeep() {
+    return withoutNegatives(evaluation)
+        .without(
+            List.of(PlanKey.SEEDS, PlanKey.IDS, PlanKey.KEYS, PlanKey.SEED_TABLE, PlanKey.COLUMNS));
+  }
+
+  static Plan withoutNegatives(Plan plan) {
+    return plan.without(OF_NEGATIVES);
+  }
+}
