@@ -1,6 +1,6 @@
 package io.graphflux.sample;
 
-/** How a link batch presents its negatives. Either way a negative keeps its positive's source. */
+/** How a link batch presents its negatives. */
 public enum NegativeMode {
   /** As further pairs in {@code edge_label_index}, whose {@code edge_label} is 0. */
   BINARY,

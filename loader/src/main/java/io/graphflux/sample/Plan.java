@@ -113,6 +113,11 @@ public final class Plan {
     return with(PlanKey.NEGATIVES_BY_DEGREE, byDegree);
   }
 
+  /** Whether a binary negative draws its source too, as in PyG. By default it keeps its link's. */
+  public Plan negativePairs(boolean pairs) {
+    return with(PlanKey.NEGATIVE_PAIRS, pairs);
+  }
+
   /** Whether a negative may be the source, the positive, or a node that the source links to. */
   public Plan uncheckedNegatives(boolean unchecked) {
     return with(PlanKey.UNCHECKED_NEGATIVES, unchecked);

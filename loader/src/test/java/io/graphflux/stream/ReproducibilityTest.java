@@ -217,8 +217,8 @@ class ReproducibilityTest {
     }
 
     @Override
-    public Candidates owners(boolean byDegree, String time) {
-      return whole.owners(byDegree, time);
+    public Candidates ownersByDegree(String time) {
+      return whole.ownersByDegree(time);
     }
   }
 }

@@ -1,19 +1,18 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.train.internal.Feeding;
-import io.graphflux.nn.LayerKind;
-import io.graphflux.train.internal.Training;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.internal.Messages;
+import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 import io.graphflux.split.NodeSplit;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
+import io.graphflux.train.internal.Feeding;
 import io.graphflux.train.internal.Hyperparameters;
+import io.graphflux.train.internal.Training;
 import io.graphflux.transport.Workers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +30,8 @@ final class DemoCommand implements Callable<Integer> {
   private static final int DEGREE = 16;
   private static final int FEATURES = 64;
   private static final int CLASSES = 10;
-  private static final Hyperparameters SETTINGS = new Hyperparameters(LayerKind.SAGE, 2, 64, 0.01f, 0.5f, 5e-4f, 4);
+  private static final Hyperparameters SETTINGS =
+      new Hyperparameters(LayerKind.SAGE, 2, 64, 0.01f, 0.5f, 5e-4f, 4);
 
   private final Console console;
   private final List<WorkerProcess> workers = new ArrayList<>();
@@ -55,7 +55,12 @@ final class DemoCommand implements Callable<Integer> {
               + ". Training GraphSAGE on their stream.");
       TrainCommand.train(
           console,
-          new Training(new Feeding(Workers.at(addresses), Flow.defaults(), "auto", false), Plan.nodes(Names.TRAIN).batchSize(512), null), SETTINGS, null,
+          new Training(
+              new Feeding(Workers.at(addresses), Flow.defaults(), "auto", false),
+              Plan.nodes(Names.TRAIN).batchSize(512),
+              null),
+          SETTINGS,
+          null,
           false);
       return 0;
     } catch (GraphFluxException e) {

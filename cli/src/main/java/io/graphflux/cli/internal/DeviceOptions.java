@@ -1,16 +1,21 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.train.internal.Feeding;
 import io.graphflux.stream.Flow;
-import picocli.CommandLine.Option;
 import io.graphflux.stream.SampleSource;
+import io.graphflux.train.internal.Feeding;
+import picocli.CommandLine.Option;
 
 /** Where a model runs, and where its features are gathered. */
 final class DeviceOptions {
-  @Option(names = "--device", paramLabel = "auto|cpu|gpu:N", description = "Where the model runs (auto: a GPU if DJL sees one).")
+  @Option(
+      names = "--device",
+      paramLabel = "auto|cpu|gpu:N",
+      description = "Where the model runs (auto: a GPU if DJL sees one).")
   String device = "auto";
 
-  @Option(names = "--features-on-device", description = "Read x once and gather it there, so that batches hold only ids.")
+  @Option(
+      names = "--features-on-device",
+      description = "Read x once and gather it there, so that batches hold only ids.")
   boolean featuresOnDevice;
 
   Feeding feeding(SampleSource source, Flow flow) {

@@ -30,6 +30,9 @@ final class LinkOptions {
       description = "Draw negatives in proportion to their in-edges.")
   boolean negativesByDegree;
 
+  @Option(names = "--negative-pairs", description = "Draw each negative's source too, as PyG does.")
+  boolean negativePairs;
+
   @Option(
       names = "--unchecked-negatives",
       description = "Take any negative that is drawn, even a true link.")
@@ -54,6 +57,7 @@ final class LinkOptions {
         .set(PlanKey.NEGATIVES, negatives)
         .set(PlanKey.NEGATIVE_MODE, negativeMode)
         .turnOn(PlanKey.NEGATIVES_BY_DEGREE, negativesByDegree)
+        .turnOn(PlanKey.NEGATIVE_PAIRS, negativePairs)
         .turnOn(PlanKey.UNCHECKED_NEGATIVES, uncheckedNegatives)
         .turnOn(PlanKey.FUTURE_NEGATIVES, futureNegatives)
         .turnOn(PlanKey.KEEP_SUPERVISION, keepSupervision)

@@ -1,51 +1,78 @@
 package io.graphflux.cli.internal;
 
-import picocli.CommandLine.Command;
+import io.graphflux.nn.LayerKind;
+import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.train.internal.Hyperparameters;
-import io.graphflux.nn.LayerKind;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
 import io.graphflux.train.internal.Task;
 import io.graphflux.train.internal.Training;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "train", description = "Train a reference model on nodes, links or whole graphs, as the plan has it.")
+@Command(
+    name = "train",
+    description = "Train a reference model on nodes, links or whole graphs, as the plan has it.")
 final class TrainCommand implements Runnable {
   private final Console console;
 
   @Mixin SourceOptions from = new SourceOptions();
   @Mixin DeviceOptions deviceOptions = new DeviceOptions();
 
-  @Option(names = "--conv", paramLabel = "sage|gcn|gin", description = "The kind of layer (sage; for graphs gin).")
+  @Option(
+      names = "--conv",
+      paramLabel = "sage|gcn|gin",
+      description = "The kind of layer (sage; for graphs gin).")
   @Nullable LayerKind kind;
 
-  @Option(names = "--layers", paramLabel = "N", description = "Layers (one for each hop; for graphs 3).")
+  @Option(
+      names = "--layers",
+      paramLabel = "N",
+      description = "Layers (one for each hop; for graphs 3).")
   @Nullable Integer layers;
 
-  @Option(names = "--epochs", paramLabel = "N", description = "Epochs to train (nodes 20, links 10, graphs 30).")
+  @Option(
+      names = "--epochs",
+      paramLabel = "N",
+      description = "Epochs to train (nodes 20, links 10, graphs 30).")
   @Nullable Integer epochs;
 
-  @Option(names = "--hidden", paramLabel = "N", description = "The width of the hidden layers (64; for graphs 32).")
+  @Option(
+      names = "--hidden",
+      paramLabel = "N",
+      description = "The width of the hidden layers (64; for graphs 32).")
   @Nullable Integer hidden;
 
   @Option(names = "--lr", paramLabel = "RATE", description = "Adam's learning rate (0.01).")
   @Nullable Float learningRate;
 
-  @Option(names = "--dropout", paramLabel = "SHARE", description = "Dropout between layers (0.5 for nodes, else 0).")
+  @Option(
+      names = "--dropout",
+      paramLabel = "SHARE",
+      description = "Dropout between layers (0.5 for nodes, else 0).")
   @Nullable Float dropout;
 
-  @Option(names = "--weight-decay", paramLabel = "RATE", description = "L2, added to the gradient (0.0005 for nodes, else 0).")
+  @Option(
+      names = "--weight-decay",
+      paramLabel = "RATE",
+      description = "L2, added to the gradient (0.0005 for nodes, else 0).")
   @Nullable Float weightDecay;
 
-  @Option(names = "--eval-fanout", split = ",", paramLabel = "N", description = "The fanout on val and test (that of training).")
+  @Option(
+      names = "--eval-fanout",
+      split = ",",
+      paramLabel = "N",
+      description = "The fanout on val and test (that of training).")
   @Nullable List<Integer> evalFanout;
 
-  @Option(names = "--save", paramLabel = "FILE", description = "Keep the model of the best epoch, for predict.")
+  @Option(
+      names = "--save",
+      paramLabel = "FILE",
+      description = "Keep the model of the best epoch, for predict.")
   @Nullable Path save;
 
   @Option(names = "--json", description = "Print one JSON object.")
@@ -66,7 +93,12 @@ final class TrainCommand implements Runnable {
     from.use(
         source -> {
           Plan plan = PlanOptions.forGraph(given, source.info());
-          train(console, new Training(deviceOptions.feeding(source, flow), plan, evalFanout), settingsFor(plan), save, json);
+          train(
+              console,
+              new Training(deviceOptions.feeding(source, flow), plan, evalFanout),
+              settingsFor(plan),
+              save,
+              json);
         });
   }
 
@@ -82,15 +114,23 @@ final class TrainCommand implements Runnable {
         Objects.requireNonNullElse(epochs, usual.epochs()));
   }
 
-  static void train(Console console, Training training, Hyperparameters settings, @Nullable Path save, boolean json) {
+  static void train(
+      Console console,
+      Training training,
+      Hyperparameters settings,
+      @Nullable Path save,
+      boolean json) {
     String metric = training.task().metric();
     Training.Result result;
     try (ProgressBar progress = new ProgressBar(console)) {
-      result = training.run(settings, save, new TrainingProgress(progress, settings.epochs(), metric));
+      result =
+          training.run(settings, save, new TrainingProgress(progress, settings.epochs(), metric));
     }
     if (Double.isNaN(result.testScore())) {
       console.notice(
-          "There is no test " + metric + ", since the graph has no labelled split test. Run graphflux split"
+          "There is no test "
+              + metric
+              + ", since the graph has no labelled split test. Run graphflux split"
               + (training.task() == Task.LINK ? " --links." : "."));
     }
     new Report()

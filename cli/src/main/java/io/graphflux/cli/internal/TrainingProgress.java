@@ -1,7 +1,6 @@
 package io.graphflux.cli.internal;
 
 import io.graphflux.train.internal.Training;
-
 import java.util.Locale;
 
 /** Shows a training run on a bar, with a line for each epoch that stays. */

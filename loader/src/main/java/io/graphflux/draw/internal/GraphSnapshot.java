@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The snapshot of a graph in memory or in a store. */
 public final class GraphSnapshot implements Snapshot {
@@ -108,6 +109,11 @@ public final class GraphSnapshot implements Snapshot {
   @Override
   public int[] lookUp(String type, List<String> keys) {
     return keys.stream().mapToInt(graph.nodeSet(type)::find).toArray();
+  }
+
+  @Override
+  public Candidates nodes(String type, @Nullable String time) {
+    return LocalCandidates.of(graph.nodes(type), time, graph.nodes(type).length(), id -> id, null);
   }
 
   @Override

@@ -1,15 +1,9 @@
 package io.graphflux.draw.internal;
 
 import io.graphflux.frame.Column;
-import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.internal.NodeSet;
-import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Search;
-import java.util.Arrays;
-import java.util.function.LongUnaryOperator;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,61 +39,17 @@ record LocalNeighborhoods(Graph graph, VisibleEdges edges, @Nullable Column weig
   }
 
   @Override
-  public Candidates owners(boolean byDegree, @Nullable String time) {
-    Frame nodes = graph.nodes(edges.view().ownerType());
-    long count = byDegree ? edges.groups().neighbors().count() : nodes.length();
-    LongUnaryOperator ownerAt = byDegree ? this::ownerOf : rank -> rank;
-    Rows edgeTimes = byDegree ? edges.times() : null;
-    if (time == null && edgeTimes == null) {
-      return new Timeless(count, ownerAt);
-    }
-    if (count > NodeSet.MOST_NODES) {
-      throw new IllegalArgumentException(
-          "With times, a relation may have at most "
-              + Messages.count(NodeSet.MOST_NODES)
-              + " edges.");
-    }
-    LongUnaryOperator nodeTime = EdgeFilter.timesOf(nodes, time);
-    int[] owners = LongStream.range(0, count).map(ownerAt).mapToInt(Math::toIntExact).toArray();
-    long[] times = new long[owners.length];
-    Arrays.setAll(
-        times,
-        i ->
-            Math.max(
-                nodeTime.applyAsLong(owners[i]),
-                edgeTimes == null ? Long.MIN_VALUE : edgeTimes.integer(i)));
-    int[] order = Search.order(times, times.length);
-    return new Timed(
-        Arrays.stream(order).map(i -> owners[i]).toArray(),
-        Arrays.stream(order).mapToLong(i -> times[i]).toArray());
+  public Candidates ownersByDegree(@Nullable String time) {
+    return LocalCandidates.of(
+        graph.nodes(edges.view().ownerType()),
+        time,
+        edges.groups().neighbors().count(),
+        this::ownerOf,
+        edges.times());
   }
 
   private long ownerOf(long entry) {
     Rows offsets = edges.groups().offsets();
     return Search.first(0, offsets.count() - 2, owner -> offsets.integer(owner + 1) > entry);
-  }
-
-  private record Timeless(long count, LongUnaryOperator ownerAt) implements Candidates {
-    @Override
-    public long countUpTo(long latest) {
-      return count;
-    }
-
-    @Override
-    public int nodeAt(long rank) {
-      return (int) ownerAt.applyAsLong(rank);
-    }
-  }
-
-  private record Timed(int[] nodeIds, long[] times) implements Candidates {
-    @Override
-    public long countUpTo(long latest) {
-      return Search.first(0, times.length, rank -> times[(int) rank] > latest);
-    }
-
-    @Override
-    public int nodeAt(long rank) {
-      return nodeIds[(int) rank];
-    }
   }
 }

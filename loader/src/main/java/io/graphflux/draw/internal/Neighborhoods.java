@@ -13,10 +13,6 @@ public interface Neighborhoods {
    */
   boolean[] test(int[] owners, int[] neighbors, long[] latest);
 
-  /**
-   * The owners, to draw negatives from: each once, or once for each of its edges.
-   *
-   * @param time the column that says from when an owner exists, or null if all always do
-   */
-  Candidates owners(boolean byDegree, @Nullable String time);
+  /** As {@link Snapshot#nodes}, but the owners, each once for each of its edges. */
+  Candidates ownersByDegree(@Nullable String time);
 }

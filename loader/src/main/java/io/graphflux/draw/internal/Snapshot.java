@@ -6,6 +6,7 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One immutable version of a graph, and all that a sampler sees of it. Calls are in bulk, may
@@ -31,6 +32,12 @@ public interface Snapshot {
 
   /** The node id of each key, or -1 where there is none. */
   int[] lookUp(String type, List<String> keys);
+
+  /**
+   * A type's nodes, to draw negatives from. {@code time} is the column that says from when each
+   * exists, or null if all always do.
+   */
+  Candidates nodes(String type, @Nullable String time);
 
   /** The node ids at the two ends of some edges. */
   record Ends(int[] sources, int[] destinations) {}

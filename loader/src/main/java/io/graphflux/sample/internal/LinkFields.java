@@ -12,6 +12,7 @@ import io.graphflux.memory.internal.RowIds;
 import io.graphflux.sample.Direction;
 import io.graphflux.sample.NegativeMode;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that tell a trainer which pairs of a link batch to score. */
@@ -60,9 +61,10 @@ final class LinkFields {
     }
   }
 
-  /** Takes local indices, and for each negative 1 if it is valid. */
-  void put(
-      long[] positions, int[] sources, int[] positives, int[] negative, byte[] valid, Draft draft) {
+  /** Takes local indices, also for the negatives. */
+  void put(long[] positions, int[] sources, int[] positives, Negatives.Drawn drawn, Draft draft) {
+    int[] negative = drawn.nodeIds();
+    byte[] valid = drawn.valid();
     int width = negatives.perLink();
     if (negatives.areDrawn()) {
       draft.put(Scope.SEEDS, "", Names.NEGATIVE_VALID, Content.of(valid).inRowsOf(width));
@@ -78,8 +80,10 @@ final class LinkFields {
           Content.of(negative).inRowsOf(width));
       return;
     }
-    int[] repeated = new int[negative.length];
-    Arrays.setAll(repeated, i -> sources[i / width]);
+    int[] repeated =
+        drawn.sources() != null
+            ? drawn.sources()
+            : IntStream.range(0, negative.length).map(i -> sources[i / width]).toArray();
     draft.put(
         Scope.RELATION,
         owner(),

@@ -73,10 +73,21 @@ final class LinkSeeds implements Seeds {
     int[] source = sources.add(links.sources(), 0, 1);
     int[] positive = destinations.add(links.destinations(), 1, 1);
     int[] negative = destinations.add(drawn.nodeIds(), 2, negatives.perLink());
+    int perLink = negatives.perLink();
+    int[] negativeSource =
+        drawn.sources() == null ? null : sources.add(drawn.sources(), 2 + perLink, perLink);
     Map<String, Nodes> nodes = new HashMap<>(Map.of(relation.source(), sources.finish()));
     nodes.computeIfAbsent(relation.destination(), type -> destinations.finish());
-    output.put(positions, source, positive, negative, drawn.valid(), draft);
-    LinkList.Links byEnd = spans == null ? links : links.repeated(2 + negatives.perLink());
+    output.put(
+        positions,
+        source,
+        positive,
+        new Negatives.Drawn(negativeSource, negative, drawn.valid()),
+        draft);
+    LinkList.Links byEnd =
+        spans == null
+            ? links
+            : links.repeated(2 + (negativeSource == null ? perLink : 2 * perLink));
     return new Start(
         nodes,
         byEnd.times() == null ? null : clock.spans(byEnd.times()),

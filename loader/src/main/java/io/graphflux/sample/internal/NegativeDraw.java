@@ -12,9 +12,11 @@ import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Draws negatives, each from a key of its own. One that is refused is drawn again, a few times;
@@ -34,6 +36,9 @@ final class NegativeDraw implements Negatives {
 
   private final Candidates candidates;
 
+  /** Null where a negative keeps its link's source. */
+  private final @Nullable Candidates sourceCandidates;
+
   NegativeDraw(PlanSpec plan, Relation relation, Snapshot snapshot, Clock clock, Sight sight) {
     perLink = plan.get(PlanKey.NEGATIVES);
     checked = !plan.get(PlanKey.UNCHECKED_NEGATIVES);
@@ -41,14 +46,20 @@ final class NegativeDraw implements Negatives {
     EdgeView seen = sight.toDraw(relation).unweighted();
     outward = seen.outward();
     edges = snapshot.open(seen);
-    Neighborhoods inward = snapshot.open(sight.inward(relation));
-    String since =
-        plan.get(PlanKey.FUTURE_NEGATIVES)
-            ? null
-            : clock.columnOf(new Part.Nodes(relation.destination()));
+    Function<String, @Nullable String> since =
+        type -> plan.get(PlanKey.FUTURE_NEGATIVES) ? null : clock.columnOf(new Part.Nodes(type));
     candidates =
-        PlanKey.NEGATIVES_BY_DEGREE.check(
-            () -> inward.owners(plan.get(PlanKey.NEGATIVES_BY_DEGREE), since));
+        plan.get(PlanKey.NEGATIVES_BY_DEGREE)
+            ? PlanKey.NEGATIVES_BY_DEGREE.check(
+                () ->
+                    snapshot
+                        .open(sight.inward(relation))
+                        .ownersByDegree(since.apply(relation.destination())))
+            : snapshot.nodes(relation.destination(), since.apply(relation.destination()));
+    sourceCandidates =
+        plan.get(PlanKey.NEGATIVE_PAIRS)
+            ? snapshot.nodes(relation.source(), since.apply(relation.source()))
+            : null;
   }
 
   @Override
@@ -73,6 +84,7 @@ final class NegativeDraw implements Negatives {
     private final long[] latest;
     private final long batchKey;
     private final long[] counts;
+    private final int[] sourceIds;
     private final int[] nodeIds;
     private final byte[] valid;
 
@@ -83,6 +95,15 @@ final class NegativeDraw implements Negatives {
       counts = Arrays.stream(latest).map(candidates::countUpTo).toArray();
       nodeIds = new int[links.count() * perLink];
       valid = new byte[nodeIds.length];
+      sourceIds = IntStream.range(0, nodeIds.length).map(this::drawSource).toArray();
+    }
+
+    private int drawSource(int slot) {
+      long count =
+          sourceCandidates == null ? 0 : sourceCandidates.countUpTo(latest[slot / perLink]);
+      return sourceCandidates == null || count == 0
+          ? links.sources()[slot / perLink]
+          : sourceCandidates.nodeAt(Mix.below(key(slot), MOST_TRIES + 1, count));
     }
 
     Drawn run() {
@@ -95,12 +116,14 @@ final class NegativeDraw implements Negatives {
           .boxed()
           .collect(
               Collectors.groupingBy(
-                  slot -> List.of((long) links.sources()[slot / perLink], latest[slot / perLink])))
+                  slot -> List.of((long) sourceIds[slot], latest[slot / perLink])))
           .values()
           .forEach(this::drawFromThoseLeft);
       Arrays.setAll(
           nodeIds, slot -> valid[slot] == 0 ? links.destinations()[slot / perLink] : nodeIds[slot]);
-      return new Drawn(nodeIds, valid);
+      Arrays.setAll(
+          sourceIds, slot -> valid[slot] == 0 ? links.sources()[slot / perLink] : sourceIds[slot]);
+      return new Drawn(sourceCandidates == null ? null : sourceIds, nodeIds, valid);
     }
 
     /** Gives the slots that are still open. */
@@ -111,7 +134,7 @@ final class NegativeDraw implements Negatives {
       for (int i = 0; i < slots.length; i++) {
         int row = slots[i] / perLink;
         drawn[i] = candidates.nodeAt(Mix.below(key(slots[i]), attempt, counts[row]));
-        sources[i] = links.sources()[row];
+        sources[i] = sourceIds[slots[i]];
         upTo[i] = latest[row];
       }
       boolean[] linked = checked ? areLinked(sources, drawn, upTo) : new boolean[slots.length];
@@ -126,9 +149,9 @@ final class NegativeDraw implements Negatives {
       return open.toArray();
     }
 
-    /** For slots whose links have one source and one time. */
+    /** For slots that have one source and one time. */
     private void drawFromThoseLeft(List<Integer> slots) {
-      int[] unlinked = unlinkedCandidates(slots.get(0) / perLink);
+      int[] unlinked = unlinkedCandidates(slots.get(0));
       for (int slot : slots) {
         int[] left = Arrays.stream(unlinked).filter(node -> !isAnEnd(slot, node)).toArray();
         if (left.length > 0) {
@@ -137,7 +160,8 @@ final class NegativeDraw implements Negatives {
       }
     }
 
-    private int[] unlinkedCandidates(int row) {
+    private int[] unlinkedCandidates(int slot) {
+      int row = slot / perLink;
       BitSet tested = new BitSet();
       BitSet linked = new BitSet();
       IntStream.Builder unlinked = IntStream.builder();
@@ -149,7 +173,7 @@ final class NegativeDraw implements Negatives {
         int[] fresh = Arrays.stream(nodes).filter(node -> !tested.get(node)).distinct().toArray();
         int[] sources = new int[fresh.length];
         long[] upTo = new long[fresh.length];
-        Arrays.fill(sources, links.sources()[row]);
+        Arrays.fill(sources, sourceIds[slot]);
         Arrays.fill(upTo, latest[row]);
         boolean[] found = areLinked(sources, fresh, upTo);
         for (int i = 0; i < fresh.length; i++) {
@@ -163,8 +187,9 @@ final class NegativeDraw implements Negatives {
 
     private boolean isAnEnd(int slot, int node) {
       int row = slot / perLink;
-      return checked
-          && (node == links.destinations()[row] || (oneType && node == links.sources()[row]));
+      boolean isTheLink =
+          sourceIds[slot] == links.sources()[row] && node == links.destinations()[row];
+      return checked && (isTheLink || (oneType && node == sourceIds[slot]));
     }
 
     private void take(int slot, int node) {

@@ -13,9 +13,10 @@ sealed interface Negatives permits Negatives.Supplied, NegativeDraw {
   /**
    * The negatives of each link in turn.
    *
-   * @param valid 1, or 0 where no node was left and the link's own destination stands in
+   * @param sources null where each keeps its link's
+   * @param valid 1, or 0 where no node was left and the link itself stands in
    */
-  record Drawn(int[] nodeIds, byte[] valid) {}
+  record Drawn(int @Nullable [] sources, int[] nodeIds, byte[] valid) {}
 
   int perLink();
 
@@ -48,7 +49,8 @@ sealed interface Negatives permits Negatives.Supplied, NegativeDraw {
         plan.has(PlanKey.NEGATIVES)
             ? new NegativeDraw(plan, links.relation(), snapshot, clock, sight)
             : new Supplied(columns);
-    if (Math.min(plan.batchSize(), links.count()) * (2L + negatives.perLink())
+    if (Math.min(plan.batchSize(), links.count())
+            * (2L + negatives.perLink() * (plan.has(PlanKey.NEGATIVE_PAIRS) ? 2L : 1L))
         > PlanKey.LARGEST_BATCH) {
       throw PlanKey.NEGATIVES.refuse(
           "A batch has at most "
@@ -80,7 +82,7 @@ sealed interface Negatives permits Negatives.Supplied, NegativeDraw {
       }
       byte[] valid = new byte[ids.length];
       Arrays.fill(valid, (byte) 1);
-      return new Drawn(ids, valid);
+      return new Drawn(null, ids, valid);
     }
   }
 }

@@ -48,6 +48,7 @@ public final class PlanKey<T> {
   public static final PlanKey<NegativeMode> NEGATIVE_MODE =
       choice("negative_mode", NegativeMode.BINARY);
   public static final PlanKey<Boolean> NEGATIVES_BY_DEGREE = flag("negatives_by_degree");
+  public static final PlanKey<Boolean> NEGATIVE_PAIRS = flag("negative_pairs");
   public static final PlanKey<Boolean> UNCHECKED_NEGATIVES = flag("unchecked_negatives");
   public static final PlanKey<Boolean> FUTURE_NEGATIVES = flag("future_negatives");
   public static final PlanKey<Boolean> KEEP_SUPERVISION = flag("keep_supervision");

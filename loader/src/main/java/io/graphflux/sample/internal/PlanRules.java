@@ -33,6 +33,9 @@ final class PlanRules {
           "Batches of whole graphs do not take it. To sample a list's nodes, pass --node-type.");
     }
     needs(plan, OF_LINKS, PlanKey.LINKS);
+    needs(plan, List.of(PlanKey.NEGATIVE_PAIRS), PlanKey.NEGATIVES);
+    excludes(
+        plan, PlanKey.NEGATIVE_PAIRS, List.of(PlanKey.NEGATIVE_MODE, PlanKey.NEGATIVES_BY_DEGREE));
     needs(plan, List.of(PlanKey.TIME_WINDOW, PlanKey.MOST_RECENT), PlanKey.TIME);
     if (!plan.has(PlanKey.AS_OF)) {
       needs(plan, List.of(PlanKey.INCLUSIVE), PlanKey.TIME);

@@ -22,6 +22,7 @@ final class TrainingPlans {
       List.of(
           PlanKey.NEGATIVES,
           PlanKey.NEGATIVE_MODE,
+          PlanKey.NEGATIVE_PAIRS,
           PlanKey.NEGATIVES_BY_DEGREE,
           PlanKey.UNCHECKED_NEGATIVES,
           PlanKey.FUTURE_NEGATIVES);
