@@ -24,6 +24,7 @@
     <module>transport</module>
     <module>connectors/files</module>
     <module>cli</module>
+    <module>examples</module>
   </modules>
 
   <properties>

@@ -1,0 +1,5 @@
+/** Programs to copy. Each takes a store, which {@code docs/examples.md} says how to make. */
+@NullMarked
+package io.graphflux.examples;
+
+import org.jspecify.annotations.NullMarked;
