@@ -68,6 +68,10 @@ public final class Recommender {
       Map<Integer, Set<Integer>> later = model.ratings("test");
       float[] popularity = new float[model.movieCount];
       seen.values().forEach(rated -> rated.forEach(movie -> popularity[movie]++));
+      for (float[] own : scores) {
+        IntStream.range(0, own.length)
+            .forEach(movie -> own[movie] += (float) Math.log(popularity[movie]));
+      }
       report("model", user -> scores[user], seen, later);
       report("popularity", user -> popularity, seen, later);
     }
@@ -80,18 +84,21 @@ public final class Recommender {
         movies.forward(batch.nodes("movie", "n_id")), ones, batch.adjacency(RATED_BY));
   }
 
+  /** A seed sees its user's latest ratings before its own time, and so at first none. */
+  private static Plan recent(Plan seeds) {
+    return seeds.time("timestamp").mostRecent(true).fanout(0).fanout(RATED_BY, 20).columns();
+  }
+
   private void train() {
+    // With negatives by degree, it learns what a user likes more than others do.
     Plan plan =
-        Plan.links(RATES, "train")
+        recent(Plan.links(RATES, "train"))
             .negatives(8)
-            .negativeMode(NegativeMode.TRIPLET)
-            .fanout(0)
-            .fanout(RATED_BY, 50)
-            .batchSize(2048)
-            .columns();
+            .negativesByDegree(true)
+            .negativeMode(NegativeMode.TRIPLET);
     Adam adam = new Adam(0.01, 1e-5, movies, taste);
     try (Loader loader = Loader.of(graph, plan)) {
-      for (int epoch = 0; epoch < 5; epoch++) {
+      for (int epoch = 0; epoch < 3; epoch++) {
         DeviceLoader.of(loader, manager, Transform.widenIds())
             .forEach(
                 epoch,
@@ -99,13 +106,15 @@ public final class Recommender {
                     adam.step(
                         () -> {
                           NDArray items = movies.forward(batch.nodes("movie", "n_id"));
-                          NDArray scores = users(batch).matMul(items.transpose()).flatten();
-                          NDArray row = batch.links("src_index").mul(items.size(0)).expandDims(1);
-                          NDArray positive =
-                              scores.take(row.add(batch.links("dst_pos_index").expandDims(1)));
-                          return Activation.softPlus(
-                                  scores.take(row.add(batch.links("dst_neg_index"))).sub(positive))
-                              .mean();
+                          NDArray user = users(batch).get(batch.links("src_index")).expandDims(1);
+                          NDArray positive = items.get(batch.links("dst_pos_index")).expandDims(1);
+                          NDArray margins =
+                              items
+                                  .get(batch.links("dst_neg_index"))
+                                  .sub(positive)
+                                  .mul(user)
+                                  .sum(new int[] {2});
+                          return Activation.softPlus(margins).mean();
                         }));
       }
     }
@@ -117,7 +126,11 @@ public final class Recommender {
     try (Loader loader =
         Loader.of(
             graph,
-            Plan.nodes("all").nodeType("user").fanout(-1).visible("train").columns().noShuffle())) {
+            recent(Plan.nodes("all"))
+                .nodeType("user")
+                .visible("train")
+                .asOf(Long.MAX_VALUE)
+                .noShuffle())) {
       DeviceLoader.of(loader, manager)
           .forEach(
               0,
