@@ -7,7 +7,10 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.DeviceLoader;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.nn.Adam;
+import io.graphflux.sample.internal.PlanKey;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
 
@@ -66,6 +69,14 @@ final class Learner {
       long[] labels = Labels.of(batch, model.spec());
       long count = Arrays.stream(labels).filter(label -> label >= 0).count();
       if (count > 0) {
+        // So that a step's dropout, like its batch, depends on no step before it.
+        Torch.engine()
+            .setRandomSeed(
+                Long.hashCode(
+                    DrawKeys.ofBatch(
+                        model.spec().plan().spec().get(PlanKey.SEED),
+                        batch.epoch(),
+                        batch.number())));
         float loss =
             adam.step(
                 () ->
