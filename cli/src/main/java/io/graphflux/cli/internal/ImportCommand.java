@@ -1,5 +1,7 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.files.internal.FeatureRounding;
+
 import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.GraphImport;
 import io.graphflux.files.MissingFeatures;
@@ -69,6 +71,9 @@ final class ImportCommand implements Runnable {
   @Option(names = "--fit-vectors", description = "Cut or pad lists to the length of the first.")
   boolean fitVectors;
 
+@Option(names = "--feature-type", paramLabel = "float16|bfloat16|float32", description = "Store floating-point x and edge_attr as this (as they are read).")
+@Nullable String featureType;
+
   @Option(
       names = "--time-unit",
       paramLabel = "s|ms|us|ns",
@@ -115,7 +120,8 @@ final class ImportCommand implements Runnable {
     if (undirected || directed) {
       files.undirected(undirected);
     }
-    Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
+    Optional.ofNullable(featureType).map(FeatureRounding::named).ifPresent(files::featureType);
+Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
     Optional.ofNullable(epochUnit).map(TimeUnits::parse).ifPresent(files::epochUnit);
     text.applyTo(files)
         .missingNodes(missingNodes)

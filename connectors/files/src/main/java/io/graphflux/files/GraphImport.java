@@ -1,6 +1,7 @@
 package io.graphflux.files;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.FeatureRounding;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Scratch;
@@ -8,6 +9,7 @@ import io.graphflux.files.internal.table.SeedImporter;
 import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
@@ -134,6 +136,16 @@ public final class GraphImport {
    */
   public GraphImport fitVectors(boolean fit) {
     options.fitVectors = fit;
+    return this;
+  }
+
+  /**
+   * Stores the floating-point columns {@code x} and {@code edge_attr} as float16, bfloat16 or
+   * float32, each value rounded to the nearest, and of two to the even one. A finite value that
+   * would become infinite is an error. By default they keep their type.
+   */
+  public GraphImport featureType(ElementType type) {
+    options.featureType = FeatureRounding.named(type.toString());
     return this;
   }
 

@@ -65,6 +65,10 @@ public final class ImportJob {
     try {
       progress("checking", Double.NaN);
       Graph given = builder.buildUnion(list);
+      if (options.featureType != null
+          && new FeatureRounding(options.featureType, this).apply(given)) {
+        given = builder.buildUnion(list);
+      }
       boolean masked =
           (list == null || list.count() == 1) && Splits.addFromMasks(given, builder, this::notice);
       Map<Relation, EdgeTable> edges =

@@ -4,6 +4,7 @@ import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.GraphImport;
 import io.graphflux.files.MissingFeatures;
 import io.graphflux.files.MissingNodes;
+import io.graphflux.frame.ElementType;
 import java.nio.charset.Charset;
 import java.time.format.DateTimeFormatter;
 import java.util.concurrent.TimeUnit;
@@ -26,6 +27,7 @@ public final class ImportOptions {
   public DuplicateNodes duplicateNodes = DuplicateNodes.ERROR;
   public MissingFeatures missingFeatures = MissingFeatures.ERROR;
   public boolean fitVectors;
+  public @Nullable ElementType featureType;
   public @Nullable TimeUnit timeUnit;
   public @Nullable TimeUnit epochUnit;
   public @Nullable DateTimeFormatter dateFormat;
