@@ -1,6 +1,7 @@
 package io.graphflux.files;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.Staging;
 import io.graphflux.files.internal.dgl.DglWriter;
 import io.graphflux.files.internal.export.TableWriter;
 import io.graphflux.files.internal.npy.NpyWriter;
@@ -8,14 +9,12 @@ import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Messages;
-import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.Lifetime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
 import org.slf4j.LoggerFactory;
@@ -71,11 +70,8 @@ public final class GraphExport {
       throw new IllegalArgumentException("--formats and --int32-ids are for DGL alone.");
     }
     Path absolute = target.toAbsolutePath().normalize();
-    Path partial =
-        absolute.resolveSibling("." + absolute.getFileName() + ".partial-" + UUID.randomUUID());
-    Thread cleanUp = new Thread(() -> FileUtils.deleteQuietly(partial.toFile()));
-    Runtime.getRuntime().addShutdownHook(cleanUp);
-    try {
+    try (Staging staging = new Staging(target)) {
+      Path partial = staging.path();
       if (Files.exists(absolute)
           && !(Files.isDirectory(absolute) && FileUtils.isEmptyDirectory(absolute.toFile()))) {
         throw new GraphFluxException(
@@ -87,9 +83,6 @@ public final class GraphExport {
       Files.move(partial, absolute);
     } catch (IOException | UncheckedIOException e) {
       throw Messages.cannot("write", target, e);
-    } finally {
-      FileUtils.deleteQuietly(partial.toFile());
-      Threads.removeShutdownHook(cleanUp);
     }
   }
 

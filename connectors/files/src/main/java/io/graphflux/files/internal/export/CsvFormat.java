@@ -15,8 +15,12 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** UTF-8 with commas and a header. Text is always quoted, and a tensor is one flat list. */
-record CsvFormat(Consumer<String> notices) implements TableFormat {
+/**
+ * UTF-8 with commas and a header. Text is always quoted, and a tensor is one flat list.
+ *
+ * @param described whether a description goes with the file, by which import undoes the escapes
+ */
+record CsvFormat(Consumer<String> notices, boolean described) implements TableFormat {
   /** What starts a formula, and the apostrophe that stops one. */
   private static final String ESCAPED_STARTS = "=+-@\t\r'";
 
@@ -56,8 +60,8 @@ record CsvFormat(Consumer<String> notices) implements TableFormat {
     report(
         file,
         escaped,
-        "cells got a leading apostrophe, so that spreadsheets keep them as text. Import takes it"
-            + " off again");
+        "cells got a leading apostrophe, so that spreadsheets keep them as text. "
+            + (described ? "Import takes it off again" : "Parquet holds them as they are"));
     report(
         file,
         unreadable,

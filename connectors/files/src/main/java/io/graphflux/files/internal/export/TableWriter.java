@@ -41,7 +41,8 @@ public final class TableWriter {
   }
 
   public static void writeCsv(GraphList graphs, Path folder, Consumer<String> notices) {
-    new TableWriter(graphs.union(), new TableFolder(folder, new CsvFormat(notices))).write(notices);
+    new TableWriter(graphs.union(), new TableFolder(folder, new CsvFormat(notices, true)))
+        .write(notices);
   }
 
   public static void writeParquet(GraphList graphs, Path folder, Consumer<String> notices) {

@@ -11,13 +11,13 @@ import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Texts;
 
 /** Texts that arrive one by one, kept in scratch files. */
-final class TextSpill {
+public final class TextSpill {
   private final Scratch scratch;
   private final Spill bytes;
   private final Spill ends;
 
   /** All that was added. */
-  record Cells(Scratch scratch, Rows bytes, Rows ends) {
+  public record Cells(Scratch scratch, Rows bytes, Rows ends) {
     long count() {
       return ends.count() - 1;
     }
@@ -26,7 +26,7 @@ final class TextSpill {
       return new String(utf8(row), UTF_8);
     }
 
-    Column toColumn() {
+    public Column toColumn() {
       return scratch.column(
           ColumnType.of(ElementType.TEXT), Texts.build(scratch, count(), this::utf8));
     }
@@ -41,19 +41,19 @@ final class TextSpill {
     }
   }
 
-  TextSpill(Scratch scratch) {
+  public TextSpill(Scratch scratch) {
     this.scratch = scratch;
     bytes = new Spill(scratch);
     ends = new Spill(scratch);
     ends.addLong(0);
   }
 
-  void add(String text) {
+  public void add(String text) {
     bytes.addBytes(text.getBytes(UTF_8));
     ends.addLong(bytes.byteSize());
   }
 
-  Cells finish() {
+  public Cells finish() {
     return new Cells(scratch, bytes.finish(1), ends.finish(Long.BYTES));
   }
 }
