@@ -54,12 +54,13 @@ public final class ModelFile {
    * Fails now, and not after the training, if the file could not be written or is something else.
    */
   static void checkWritable(Path file) {
-    if (Files.exists(file)) {
+    if (Files.exists(file) && !(Files.isRegularFile(file) && file.toFile().length() == 0)) {
       try {
-        open(file);
+        readSpec(file);
       } catch (GraphFluxException e) {
         throw new GraphFluxException(
-            file + " is there already, and is not a model. Choose another file.", e);
+            file + " is there already, and is not a model of this release. Choose another file.",
+            e);
       }
     }
     try {
@@ -116,17 +117,31 @@ public final class ModelFile {
         file.resolveSibling(file.getFileName() + "." + UUID.randomUUID() + ".next"));
   }
 
-  /** Reads what the model is, and not yet its weights. */
+  /** Reads what the model is, and checks its weights without keeping them. */
   public static ModelFile open(Path file) {
+    ModelSpec spec = readSpec(file);
+    long bytes = read(file, WEIGHTS, in -> in.transferTo(OutputStream.nullOutputStream()));
+    if (ReferenceModel.leastWeights(spec) > bytes / (double) Float.BYTES) {
+      throw notWhole(file, new IllegalArgumentException("it has too few weights"));
+    }
+    return new ModelFile(file, spec);
+  }
+
+  private static ModelSpec readSpec(Path file) {
     return read(
         file,
         SPEC,
-        (in, entry) -> {
-          Json json = Json.parse(in.readNBytes(LARGEST_SPEC));
+        in -> {
+          byte[] text = in.readNBytes(LARGEST_SPEC + 1);
+          if (text.length > LARGEST_SPEC) {
+            throw new IllegalArgumentException(
+                SPEC + " is larger than " + Messages.bytes(LARGEST_SPEC));
+          }
+          Json json = Json.parse(text);
           if (!json.get("format").text().equals(FORMAT)) {
             throw new IllegalArgumentException("it is of another format");
           }
-          if (json.get("version").int64() != VERSION) {
+          if (json.get("version").int64() > VERSION) {
             throw new GraphFluxException(
                 "The model "
                     + file
@@ -136,7 +151,10 @@ public final class ModelFile {
                     + VERSION
                     + ". Upgrade GraphFlux.");
           }
-          return new ModelFile(file, ModelSpec.read(json));
+          if (json.get("version").int64() < 1) {
+            throw new IllegalArgumentException("its version is below 1");
+          }
+          return ModelSpec.read(json);
         });
   }
 
@@ -153,20 +171,17 @@ public final class ModelFile {
     return read(
         file,
         WEIGHTS,
-        (raw, entry) -> {
-          if (ReferenceModel.leastWeights(spec) > entry.getSize() / (double) Float.BYTES) {
-            throw new IllegalArgumentException("it has too few weights");
-          }
+        in -> {
           ReferenceModel model = new ReferenceModel(spec, 0, manager);
-          CheckedInputStream in = new CheckedInputStream(raw, new CRC32());
+
           for (NDArray weight : model.weights()) {
             float[] values = readFloats(in, (int) weight.size());
             try (NDArray read = manager.create(values, weight.getShape())) {
               Torch.of("put_rows", read, weight).run(0).close();
             }
           }
-          if (in.read() >= 0 || in.getChecksum().getValue() != entry.getCrc()) {
-            throw new IllegalArgumentException("its weights are damaged");
+          if (in.read() >= 0) {
+            throw new IllegalArgumentException("it has too many weights");
           }
           return model;
         });
@@ -189,25 +204,35 @@ public final class ModelFile {
   }
 
   private interface EntryReader<T> {
-    T read(InputStream in, ZipEntry entry) throws IOException;
+    T read(InputStream in) throws IOException;
   }
 
+  /** The reader takes the whole entry, whose checksum is then compared. */
   private static <T> T read(Path file, String name, EntryReader<T> reader) {
     try (ZipFile zip = new ZipFile(file.toFile())) {
       ZipEntry entry = zip.getEntry(name);
       if (entry == null) {
         throw new IllegalArgumentException("it has no " + name);
       }
-      return reader.read(zip.getInputStream(entry), entry);
+      CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32());
+      T result = reader.read(in);
+      if (in.getChecksum().getValue() != entry.getCrc()) {
+        throw new IllegalArgumentException("its " + name + " is damaged");
+      }
+      return result;
     } catch (ZipException | EOFException | IllegalArgumentException e) {
-      throw new GraphFluxException(
-          file
-              + " is not a whole GraphFlux model: "
-              + Messages.clause(e)
-              + ". Make one with graphflux train --save.",
-          e);
+      throw notWhole(file, e);
     } catch (IOException e) {
       throw Messages.cannot("read", file, e);
     }
+  }
+
+  private static GraphFluxException notWhole(Path file, Exception cause) {
+    return new GraphFluxException(
+        file
+            + " is not a whole GraphFlux model: "
+            + Messages.clause(cause)
+            + ". Make one with graphflux train --save.",
+        cause);
   }
 }

@@ -6,16 +6,19 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
 import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.SampleField;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.sample.internal.Scope;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * All about a reference model but its weights.
@@ -78,9 +81,22 @@ record ModelSpec(
 
   /** The type of a node task's seeds. */
   String target() {
-    return plan.spec()
-        .find(PlanKey.NODE_TYPE)
-        .orElseThrow(() -> new IllegalArgumentException("its plan names no node type"));
+    return plan.spec().get(PlanKey.NODE_TYPE);
+  }
+
+  /** The width of each node type's first state. */
+  Map<String, Integer> inputWidths() {
+    Map<String, Integer> widths = new TreeMap<>();
+    inputs.forEach(
+        (type, input) ->
+            widths.put(type, input.embedded() > 0 ? hidden : Math.max(1, input.features())));
+    return widths;
+  }
+
+  int[] layerWidths() {
+    return IntStream.range(0, layers)
+        .map(layer -> layer == layers - 1 && task() == Task.NODE ? classes : hidden)
+        .toArray();
   }
 
   ObjectNode toJson() {
@@ -96,19 +112,40 @@ record ModelSpec(
   }
 
   static ModelSpec read(Json json) {
-    return new ModelSpec(
-        Plan.read(json.get("plan")),
-        LayerKind.valueOf(json.get("conv").text().toUpperCase(Locale.ROOT)),
-        (int) json.get("layers").count(Hyperparameters.MOST_LAYERS),
-        (int) json.get("hidden").count(Hyperparameters.WIDEST),
-        (int) json.get("classes").count(MOST_CLASSES),
-        new TreeMap<>(
-            json.get("inputs")
-                .map(
-                    input ->
-                        new Input(
-                            (int) input.get("features").count(Integer.MAX_VALUE),
-                            input.get("embedded").count(Integer.MAX_VALUE)))),
-        json.get("relations").list(relation -> Relation.parse(relation.text())));
+    Map<String, LayerKind> kinds = new TreeMap<>();
+    Arrays.stream(LayerKind.values())
+        .forEach(kind -> kinds.put(kind.name().toLowerCase(Locale.ROOT), kind));
+    ModelSpec spec =
+        new ModelSpec(
+            Plan.read(json.get("plan")),
+            Messages.named(kinds, json.get("conv").text(), "conv"),
+            (int) json.get("layers").count(Hyperparameters.MOST_LAYERS),
+            (int) json.get("hidden").count(Hyperparameters.WIDEST),
+            (int) json.get("classes").count(MOST_CLASSES),
+            new TreeMap<>(
+                json.get("inputs")
+                    .map(
+                        input ->
+                            new Input(
+                                (int) input.get("features").count(Integer.MAX_VALUE),
+                                input.get("embedded").count(Integer.MAX_VALUE)))),
+            json.get("relations").list(relation -> Relation.parse(relation.text())));
+    spec.check();
+    return spec;
+  }
+
+  private void check() {
+    if (layers == 0 || hidden == 0 || (classes == 0) != (task() == Task.LINK)) {
+      throw new IllegalArgumentException("its layers, hidden width or classes fit no model");
+    }
+    if (task() == Task.NODE
+        && plan.spec().find(PlanKey.NODE_TYPE).filter(inputs::containsKey).isEmpty()) {
+      throw new IllegalArgumentException("its plan names none of its node types");
+    }
+    for (Relation relation : relations) {
+      if (!inputs.keySet().containsAll(List.of(relation.source(), relation.destination()))) {
+        throw new IllegalArgumentException("it lacks an input for " + Messages.quote(relation));
+      }
+    }
   }
 }

@@ -12,6 +12,7 @@ import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
 import io.graphflux.nn.Aggregation;
 import io.graphflux.nn.Dense;
 import io.graphflux.nn.Gnn;
@@ -24,7 +25,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,39 +43,50 @@ final class ReferenceModel {
 
   ReferenceModel(ModelSpec spec, float dropout, NDManager manager) {
     this.spec = spec;
-    Map<String, Integer> widths = new TreeMap<>();
     spec.inputs()
         .forEach(
             (type, input) -> {
-              widths.put(
-                  type, input.embedded() > 0 ? spec.hidden() : Math.max(1, input.features()));
               if (input.embedded() > 0) {
                 embeddings.put(type, new NodeEmbedding(manager, input.embedded(), spec.hidden()));
               }
             });
-    int[] outputs = new int[spec.layers()];
-    Arrays.setAll(
-        outputs,
-        layer ->
-            layer == outputs.length - 1 && spec.task() == Task.NODE
-                ? spec.classes()
-                : spec.hidden());
-    gnn = Gnn.of(manager, spec.kind(), dropout, widths, spec.relations(), outputs);
+    gnn =
+        Gnn.of(
+            manager,
+            spec.kind(),
+            dropout,
+            spec.inputWidths(),
+            spec.relations(),
+            spec.layerWidths());
     head = spec.task() == Task.GRAPH ? new Dense(manager, spec.hidden(), spec.classes()) : null;
   }
 
-  /**
-   * A number of weights that such a model has at least, to check a file against before any is made.
-   */
+  /** The numbers in such a model's matrices, which is known before any is made. */
   static double leastWeights(ModelSpec spec) {
-    double hidden = spec.hidden();
-    double firstOutputs = spec.layers() == 1 && spec.task() == Task.NODE ? spec.classes() : hidden;
-    double narrowestInput =
-        spec.inputs().values().stream().mapToInt(ModelSpec.Input::features).min().orElse(0);
-    return spec.inputs().values().stream().mapToDouble(input -> input.embedded() * hidden).sum()
-        + narrowestInput * firstOutputs
-        + Math.max(0, spec.layers() - 2) * hidden * hidden
-        + (spec.layers() > 1 ? hidden * spec.classes() : 0);
+    double weights =
+        spec.inputs().values().stream()
+            .mapToDouble(input -> (double) input.embedded() * spec.hidden())
+            .sum();
+    Set<String> reached =
+        spec.relations().stream().map(Relation::destination).collect(Collectors.toSet());
+    Map<String, Integer> widths = spec.inputWidths();
+    for (int width : spec.layerWidths()) {
+      for (Relation relation : spec.relations()) {
+        double source = Messages.named(widths, relation.source(), "input of");
+        double own = Messages.named(widths, relation.destination(), "input of");
+        weights +=
+            switch (spec.kind()) {
+              case SAGE -> (source + own) * width;
+              case GCN -> source * width;
+              case GIN -> (source + width) * width + (source == own ? 0 : source * own);
+            };
+      }
+      for (Map.Entry<String, Integer> type : widths.entrySet()) {
+        weights += reached.contains(type.getKey()) ? 0 : (double) type.getValue() * width;
+        type.setValue(width);
+      }
+    }
+    return weights + (spec.task() == Task.GRAPH ? (double) spec.hidden() * spec.classes() : 0);
   }
 
   ModelSpec spec() {

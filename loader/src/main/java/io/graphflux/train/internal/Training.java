@@ -100,6 +100,11 @@ public final class Training {
               classes,
               inputs,
               ModelSpec.relationsOf(train.schema()));
+      if (ReferenceModel.leastWeights(spec) > Integer.MAX_VALUE) {
+        throw new IllegalArgumentException(
+            "The model would have more than 2^31 weights. Lower --hidden or --layers, or give each"
+                + " node type an x.");
+      }
       Torch.engine().setRandomSeed(Long.hashCode(plan.spec().get(PlanKey.SEED)));
       Run run =
           new Run(new ReferenceModel(spec, settings.dropout(), manager), manager, file != null);
