@@ -41,7 +41,10 @@ final class TrainingPlans {
     Task task = Task.of(plan);
     Plan completed =
         switch (task) {
-          case NODE -> plan.nodeType(CheckedPlan.seedType(plan.spec(), graph));
+          case NODE -> {
+            Plan typed = plan.nodeType(CheckedPlan.seedType(plan.spec(), graph));
+            yield TableLabels.numbered(typed, Labels.stored(typed, graph));
+          }
           case LINK ->
               plan.negativeMode(NegativeMode.BINARY)
                   .negatives(
