@@ -126,7 +126,7 @@ final class TrainCommand implements Runnable {
       result =
           training.run(settings, save, new TrainingProgress(progress, settings.epochs(), metric));
     }
-    if (Double.isNaN(result.testScore())) {
+    if (Double.isNaN(result.testScore()) && training.canEvaluate()) {
       console.notice(
           "There is no test "
               + metric

@@ -2,7 +2,6 @@ package io.graphflux.train.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.Frame;
@@ -57,11 +56,8 @@ final class Labels {
 
   /** The type of the graph's own labels for a node or graph plan, if it has any. */
   static Optional<ColumnType> stored(Plan plan, GraphInfo graph) {
-    Part part =
-        Task.of(plan) == Task.GRAPH
-            ? new Part.Graphs()
-            : new Part.Nodes(plan.spec().get(PlanKey.NODE_TYPE));
-    return Optional.ofNullable(part.info(graph).columns().get(Names.LABEL));
+    return Optional.ofNullable(
+        TrainingPlans.seedsOf(plan, graph).info(graph).columns().get(Names.LABEL));
   }
 
   /** Labels with no class names are read through the source, which may be workers. */

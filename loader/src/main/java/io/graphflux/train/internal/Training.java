@@ -74,6 +74,11 @@ public final class Training {
     return task;
   }
 
+  /** Whether the graph's splits, if it has any, have what the plan needs of its seeds. */
+  public boolean canEvaluate() {
+    return !plans.splitsLackTimes();
+  }
+
   /** Trains, and saves the model of the best epoch if a file is named. */
   public Result run(Hyperparameters settings, @Nullable Path file, Listener listener) {
     if (file != null) {
@@ -91,6 +96,11 @@ public final class Training {
           .flatMap(loader -> loader.notices().stream())
           .distinct()
           .forEach(listener::noticed);
+      if (plans.splitsLackTimes()) {
+        listener.noticed(
+            "Only the seed table has times for its seeds, so val and test are left out. Give them a"
+                + " time with --as-of.");
+      }
       ModelSpec spec =
           new ModelSpec(
               plans.toKeep(),

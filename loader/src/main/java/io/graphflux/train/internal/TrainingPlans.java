@@ -14,6 +14,7 @@ import io.graphflux.sample.internal.SeedTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The plans of one run: the user's, completed for its task, and those of val and test. */
@@ -88,19 +89,41 @@ final class TrainingPlans {
     return training;
   }
 
-  /** The plan of a split, if the graph has that split and labels for it. */
+  /** The plan of a split, if the graph has that split, and labels and any times for it. */
   Optional<Plan> evaluation(String split) {
-    PlanSpec spec = training.spec();
-    Part part =
-        switch (Task.of(training)) {
-          case NODE -> new Part.Nodes(spec.get(PlanKey.NODE_TYPE));
-          case LINK -> new Part.Edges(Relations.named(graph, spec.get(PlanKey.LINKS)));
-          case GRAPH -> new Part.Graphs();
-        };
-    return SplitNames.find(part.info(graph).splits().keySet(), split)
+    return SplitNames.find(seedsOf(training, graph).info(graph).splits().keySet(), split)
         .filter(
             name -> Task.of(training) == Task.LINK || Labels.stored(training, graph).isPresent())
+        .filter(name -> !splitsLackTimes())
         .map(name -> evaluation.with(PlanKey.SEEDS, name));
+  }
+
+  /** Whether the plan is temporal, and only a seed table can give its seeds times. */
+  boolean splitsLackTimes() {
+    PlanSpec spec = training.spec();
+    Part seeds = seedsOf(training, graph);
+    return spec.has(PlanKey.TIME)
+        && !spec.has(PlanKey.AS_OF)
+        && Stream.concat(Stream.of(seeds), nodesOf(seeds).stream())
+            .noneMatch(part -> part.info(graph).columns().containsKey(spec.get(PlanKey.TIME)));
+  }
+
+  /** What a plan's seeds are, once a node plan names its type. */
+  static Part seedsOf(Plan plan, GraphInfo graph) {
+    return switch (Task.of(plan)) {
+      case NODE -> new Part.Nodes(plan.spec().get(PlanKey.NODE_TYPE));
+      case LINK -> new Part.Edges(Relations.named(graph, plan.spec().get(PlanKey.LINKS)));
+      case GRAPH -> new Part.Graphs();
+    };
+  }
+
+  /** The ends of links, or else the seeds themselves. */
+  static List<Part> nodesOf(Part seeds) {
+    return seeds instanceof Part.Edges edges
+        ? List.of(
+            new Part.Nodes(edges.relation().source()),
+            new Part.Nodes(edges.relation().destination()))
+        : List.of(seeds);
   }
 
   /** What a saved model keeps: how it was evaluated, less the seeds, negatives and columns. */
