@@ -1,11 +1,10 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.files.internal.FeatureRounding;
-
 import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.GraphImport;
 import io.graphflux.files.MissingFeatures;
 import io.graphflux.files.MissingNodes;
+import io.graphflux.files.internal.FeatureRounding;
 import io.graphflux.frame.internal.TimeUnits;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphInfo;
@@ -71,8 +70,11 @@ final class ImportCommand implements Runnable {
   @Option(names = "--fit-vectors", description = "Cut or pad lists to the length of the first.")
   boolean fitVectors;
 
-@Option(names = "--feature-type", paramLabel = "float16|bfloat16|float32", description = "Store floating-point x and edge_attr as this (as they are read).")
-@Nullable String featureType;
+  @Option(
+      names = "--feature-type",
+      paramLabel = "float16|bfloat16|float32",
+      description = "Store floating-point x and edge_attr as this (as they are read).")
+  @Nullable String featureType;
 
   @Option(
       names = "--time-unit",
@@ -121,7 +123,7 @@ final class ImportCommand implements Runnable {
       files.undirected(undirected);
     }
     Optional.ofNullable(featureType).map(FeatureRounding::named).ifPresent(files::featureType);
-Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
+    Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
     Optional.ofNullable(epochUnit).map(TimeUnits::parse).ifPresent(files::epochUnit);
     text.applyTo(files)
         .missingNodes(missingNodes)

@@ -46,6 +46,7 @@ public final class Main {
             .addSubcommand(new SampleCommand(console))
             .addSubcommand(new ServeCommand(console))
             .addSubcommand(new TrainCommand(console))
+            .addSubcommand(new PredictCommand(console))
             .addSubcommand(new BenchCommand(console))
             .addSubcommand(new CommandLine.HelpCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)

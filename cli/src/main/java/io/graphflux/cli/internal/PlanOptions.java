@@ -1,5 +1,6 @@
 package io.graphflux.cli.internal;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.files.GraphImport;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Json;
@@ -105,10 +106,15 @@ final class PlanOptions {
 
   /** The plan as far as it is known with no graph; {@link #forGraph} completes it. */
   Plan plan(Console console) {
+    return plan(console, Plan.nodes());
+  }
+
+  /** Another plan, amended by any file's keys and then by the flags. */
+  Plan plan(Console console, Plan base) {
     if (Stream.of(seeds.split, seeds.keys, seeds.table).filter(Objects::nonNull).count() > 1) {
       throw new IllegalArgumentException("Give only one of --seeds, --keys and --seed-table.");
     }
-    PlanDraft draft = new PlanDraft(batches.file == null ? Plan.nodes() : read(batches.file));
+    PlanDraft draft = new PlanDraft(batches.file == null ? base : read(batches.file, base));
     draft
         .set(PlanKey.SEEDS, seeds.split)
         .set(PlanKey.KEYS, seeds.keys)
@@ -139,13 +145,17 @@ final class PlanOptions {
     return graph.graphs().count() > 1 && !asksForParts ? plan.with(PlanKey.GRAPHS, true) : plan;
   }
 
-  private static Plan read(Path file) {
+  private static Plan read(Path file, Plan base) {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] json = in.readNBytes(LARGEST_FILE + 1);
       if (json.length > LARGEST_FILE) {
         throw new IllegalArgumentException("a plan takes at most " + Messages.bytes(LARGEST_FILE));
       }
-      return Plan.read(Json.parse(json));
+      Json given = Json.parse(json);
+      ObjectNode own = Plan.read(given).spec().toJson();
+      // A key at its default is not in own, and still replaces the base's.
+      ObjectNode amended = base.spec().toJson().remove(given.map(value -> value).keySet());
+      return Plan.read(Json.of(amended.setAll(own)));
     } catch (IOException e) {
       throw Messages.cannot("read", file, e);
     } catch (IllegalArgumentException e) {

@@ -70,7 +70,7 @@ final class TrainCommand implements Runnable {
   @Nullable List<Integer> evalFanout;
 
   @Option(
-      names = "--save",
+      names = {"--save", "--model"},
       paramLabel = "FILE",
       description = "Keep the model of the best epoch, for predict.")
   @Nullable Path save;

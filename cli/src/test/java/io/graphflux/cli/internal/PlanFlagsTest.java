@@ -268,8 +268,8 @@ class PlanFlagsTest {
           sample | --links buys --visible dev               | --visible
           sample | --keys ann --seed-table seeds.csv        | --seed-table
           sample | --header yes                             | --seed-table
-          train  | --links buys                             | cannot train on links
-          train  | --subgraph induced                       | --subgraph
+          train  | --links sells                            | --links
+          train  | --links buys --conv gat                  | --conv induced                       | --subgraph
           """)
   void aBadValueIsOneLineThatNamesItsFlag(String command, String flags, String cause) {
     Call call = Call.of(command, shop, flags);
@@ -278,8 +278,9 @@ class PlanFlagsTest {
   }
 
   @Test
-  void trainRefusesWholeGraphs() {
-    assertThat(Call.of("train", list).err())
+  void trainTakesWholeGraphsAndRefusesToSampleThem() {
+    assertThat(Call.output("train --epochs 1", list)).contains("best epoch");
+    assertThat(Call.of("train --fanout 2", list).err())
         .hasLineCount(1)
         .contains("whole graphs", "--node-type");
   }

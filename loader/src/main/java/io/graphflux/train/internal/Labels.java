@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -92,6 +93,22 @@ final class Labels {
               + " classes. Number the classes from 0.");
     }
     return (int) largest + 1;
+  }
+
+  /** A name for each class, if the graph's labels or else the seed table's have any. */
+  static List<String> classNames(Plan plan, GraphInfo graph, int classes) {
+    List<String> names =
+        stored(plan, graph)
+            .or(
+                () ->
+                    plan.table()
+                        .map(table -> table.frame().columns().get(Names.LABEL))
+                        .map(Column::type))
+            .map(ColumnType::classes)
+            .orElse(List.of());
+    return IntStream.range(0, names.isEmpty() ? 0 : classes)
+        .mapToObj(number -> number < names.size() ? names.get(number) : Integer.toString(number))
+        .toList();
   }
 
   private static long largestStored(Plan plan, SampleSource source, Flow flow) {

@@ -25,8 +25,10 @@ import java.util.stream.IntStream;
  *
  * @param plan how its batches are sampled, with no seeds or columns
  * @param classes how many it tells apart; 0 for links
+ * @param classNames one for each class, or none
  * @param inputs by node type
  * @param relations as its batches name them
+ * @param graphVersion that it learnt on
  */
 record ModelSpec(
     Plan plan,
@@ -34,15 +36,22 @@ record ModelSpec(
     int layers,
     int hidden,
     int classes,
+    List<String> classNames,
     Map<String, Input> inputs,
-    List<Relation> relations) {
+    List<Relation> relations,
+    String graphVersion) {
   static final int MOST_CLASSES = 1 << 16;
 
   /**
    * What a node type's first state is: its {@code x}, of so many numbers; else a learnt vector for
    * each of so many nodes; else, with neither, the number 1.
    */
-  record Input(int features, long embedded) {}
+  record Input(int features, long embedded) {
+    @Override
+    public String toString() {
+      return features > 0 ? "x of " + features : embedded > 0 ? embedded + " nodes, no x" : "no x";
+    }
+  }
 
   /**
    * The inputs that a task takes from a graph. Whole graphs are new to the model, so it learns no
@@ -105,7 +114,9 @@ record ModelSpec(
             .put("conv", kind.name().toLowerCase(Locale.ROOT))
             .put("layers", layers)
             .put("hidden", hidden)
-            .put("classes", classes);
+            .put("classes", classes)
+            .put("graph_version", graphVersion);
+    json.set("class_names", Json.tree(classNames));
     json.set("plan", plan.spec().toJson());
     json.set("inputs", Json.tree(inputs));
     return json.set("relations", Json.tree(relations.stream().map(Relation::toString).toList()));
@@ -122,6 +133,7 @@ record ModelSpec(
             (int) json.get("layers").count(Hyperparameters.MOST_LAYERS),
             (int) json.get("hidden").count(Hyperparameters.WIDEST),
             (int) json.get("classes").count(MOST_CLASSES),
+            json.get("class_names").list(Json::text),
             new TreeMap<>(
                 json.get("inputs")
                     .map(
@@ -129,7 +141,8 @@ record ModelSpec(
                             new Input(
                                 (int) input.get("features").count(Integer.MAX_VALUE),
                                 input.get("embedded").count(Integer.MAX_VALUE)))),
-            json.get("relations").list(relation -> Relation.parse(relation.text())));
+            json.get("relations").list(relation -> Relation.parse(relation.text())),
+            json.get("graph_version").text());
     spec.check();
     return spec;
   }
@@ -137,6 +150,9 @@ record ModelSpec(
   private void check() {
     if (layers == 0 || hidden == 0 || (classes == 0) != (task() == Task.LINK)) {
       throw new IllegalArgumentException("its layers, hidden width or classes fit no model");
+    }
+    if (!classNames.isEmpty() && classNames.size() != classes) {
+      throw new IllegalArgumentException("it has not one name for each class");
     }
     if (task() == Task.NODE
         && plan.spec().find(PlanKey.NODE_TYPE).filter(inputs::containsKey).isEmpty()) {

@@ -3,6 +3,7 @@ package io.graphflux.train.internal;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
 import ai.djl.nn.Activation;
+import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.DeviceLoader;
@@ -10,49 +11,44 @@ import io.graphflux.device.Devices;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.PlanSpec;
 import io.graphflux.stream.Loader;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A saved reference model's answers for the seeds of a plan, in their order. */
 public final class Prediction {
   private final Feeding feeding;
   private final ModelFile file;
+  private final ModelSpec spec;
+  private final GraphInfo graph;
+  private final Part seeds;
   private final Plan plan;
 
-  /** Hears of a run, on the calling thread. */
+  /** Receives each batch's answers, on the calling thread. */
   public interface Listener {
-    /** Before the first batch. */
-    void started(Loader loader);
-
-    /**
-     * A row for each of the batch's seeds. The batch has its nodes' keys, where the graph has any.
-     */
-    void predicted(Batch batch, Column rows);
+    /** With a row for each seed. The batch has its seeds' keys, where the graph has any. */
+    void predicted(Batch batch, Frame values, long batchCount);
   }
 
   /** For a plan that started from {@link ModelFile#plan}. */
-  public Prediction(Feeding feeding, ModelFile file, Plan plan) {
+  public Prediction(Feeding feeding, ModelFile file, Plan given) {
     this.feeding = feeding;
     this.file = file;
-    ModelSpec spec = file.spec();
-    GraphInfo graph = feeding.source().info();
-    for (PlanKey<?> key : List.of(PlanKey.GRAPHS, PlanKey.NODE_TYPE, PlanKey.DIRECTION)) {
-      if (!plan.spec().find(key).equals(spec.plan().spec().find(key))
-          || Task.of(plan) != spec.task()) {
-        throw new IllegalArgumentException(
-            "The model learnt from the plan "
-                + spec.plan()
-                + ", and --links, --node-type and --direction cannot change its kind.");
-      }
-    }
+    spec = file.spec();
+    graph = feeding.source().info();
     Map<String, ModelSpec.Input> inputs = ModelSpec.inputsOf(graph, spec.task());
     if (!inputs.equals(spec.inputs())) {
       throw new IllegalArgumentException(
@@ -62,67 +58,153 @@ public final class Prediction {
               + describe(inputs)
               + ". Train on this graph.");
     }
-    Stream<Part> parts =
-        Stream.concat(
-            Part.all(graph).stream(),
-            Stream.of(new Part.Graphs()).filter(part -> spec.task() == Task.GRAPH));
-    boolean hasKeys = parts.anyMatch(part -> part.info(graph).columns().containsKey(Names.KEY));
-    this.plan =
-        feeding
-            .withColumns(
-                TrainingPlans.withoutNegatives(plan),
-                inputs,
-                hasKeys ? List.of(Names.KEY) : List.of())
+    seeds = TrainingPlans.seedsOf(spec.plan(), graph);
+    if (Task.of(given) != spec.task()
+        || !TrainingPlans.seedsOf(given, graph).equals(seeds)
+        || namesNodesOfAList(given)) {
+      throw new IllegalArgumentException(
+          "The model learnt on "
+              + kindOfSeeds("s")
+              + ". Leave out --links and --node-type, or train another.");
+    }
+    if (given.spec().get(PlanKey.DIRECTION) != spec.plan().spec().get(PlanKey.DIRECTION)) {
+      throw new IllegalArgumentException(
+          "The model learnt along edges of the other direction. Leave out --direction, or train"
+              + " another.");
+    }
+    plan =
+        withKeys(feeding.withColumns(TrainingPlans.withoutNegatives(given), inputs, List.of()))
             .noShuffle()
             .dropLast(false);
+  }
+
+  private boolean namesNodesOfAList(Plan given) {
+    return spec.task() == Task.GRAPH && given.spec().has(PlanKey.NODE_TYPE);
+  }
+
+  private Plan withKeys(Plan given) {
+    boolean hasKeys =
+        TrainingPlans.nodesOf(seeds).stream()
+            .anyMatch(part -> part.info(graph).columns().containsKey(Names.KEY));
+    return hasKeys
+        ? given.columns(
+            Stream.concat(given.spec().get(PlanKey.COLUMNS).stream(), Stream.of(Names.KEY))
+                .toArray(String[]::new))
+        : given;
   }
 
   private static String describe(Map<String, ModelSpec.Input> inputs) {
     return Messages.list(
         inputs.entrySet().stream()
-            .map(
-                type ->
-                    type.getKey()
-                        + (type.getValue().embedded() > 0
-                            ? " (" + type.getValue().embedded() + " nodes, no x)"
-                            : " (x of " + type.getValue().features() + ")"))
+            .map(type -> type.getKey() + " (" + type.getValue() + ")")
             .toList());
   }
 
+  public Plan plan() {
+    return plan;
+  }
+
+  public GraphInfo graph() {
+    return graph;
+  }
+
+  /** For example "140 nodes (--seeds train)". */
+  public String describeSeeds(long count) {
+    PlanSpec given = plan.spec();
+    String usual = seeds.info(graph).splits().containsKey(Names.TRAIN) ? Names.TRAIN : Names.ALL;
+    String list =
+        Stream.of(PlanKey.SEED_TABLE, PlanKey.KEYS)
+            .filter(given::has)
+            .map(PlanKey::toString)
+            .findFirst()
+            .orElse(
+                given.has(PlanKey.IDS)
+                    ? "the plan's ids"
+                    : "--seeds " + given.find(PlanKey.SEEDS).orElse(usual));
+    return Messages.count(count) + " " + kindOfSeeds(count == 1 ? "" : "s") + " (" + list + ")";
+  }
+
+  private String kindOfSeeds(String ending) {
+    boolean plain =
+        spec.task() == Task.GRAPH
+            || seeds.equals(new Part.Nodes(Graph.DEFAULT_TYPE))
+            || seeds.equals(new Part.Edges(Relation.DEFAULT));
+    return spec.task() + ending + (plain ? "" : " of type " + seeds);
+  }
+
   /** Gives each seed's probabilities, of each class or of being a link; or else its embedding. */
-  public void run(boolean embeddings, Listener listener) {
-    ModelSpec spec = file.spec();
-    try (NDManager manager = Devices.newManager(feeding.device());
-        Loader loader = Loader.of(feeding.source(), plan, feeding.flow())) {
-      List<Relation> relations = ModelSpec.relationsOf(loader.schema());
-      if (!relations.equals(spec.relations())) {
-        throw new IllegalArgumentException(
-            "The model has layers for "
-                + Messages.list(spec.relations())
-                + ", but the batches have "
-                + Messages.list(relations)
-                + ". Train on this graph.");
+  public void run(boolean embeddings, Consumer<String> notices, Listener listener) {
+    try (Loader loader = Loader.of(feeding.source(), plan, feeding.flow())) {
+      check(loader, notices);
+      try (NDManager manager = Devices.newManager(feeding.device())) {
+        ReferenceModel model = file.load(manager);
+        DeviceLoader.of(loader, manager, feeding.transforms(spec.inputs(), manager))
+            .forEach(
+                0,
+                batch ->
+                    listener.predicted(
+                        batch.batch(), answers(model, batch, embeddings), loader.batchCount()));
       }
-      ReferenceModel model = file.load(manager);
-      listener.started(loader);
-      DeviceLoader.of(loader, manager, feeding.transforms(spec.inputs(), manager))
-          .forEach(
-              0,
-              batch ->
-                  listener.predicted(
-                      batch.batch(),
-                      rows(embeddings ? model.embed(batch) : probabilities(model, batch), batch)));
     }
   }
 
-  private static NDArray probabilities(ReferenceModel model, DeviceBatch batch) {
-    NDArray logits = model.logits(batch, false);
-    return model.spec().task() == Task.LINK ? Activation.sigmoid(logits) : logits.softmax(1);
+  private void check(Loader loader, Consumer<String> notices) {
+    List<Relation> relations = ModelSpec.relationsOf(loader.schema());
+    if (!relations.equals(spec.relations())) {
+      throw new IllegalArgumentException(
+          "The model has layers for "
+              + Messages.list(spec.relations())
+              + ", but the batches have "
+              + Messages.list(relations)
+              + ". Train on this graph, with this --subgraph.");
+    }
+    if (loader.batchCount() == 0) {
+      throw new IllegalArgumentException("The plan has no seeds. Choose other --seeds.");
+    }
+    loader.notices().forEach(notices);
+    if (!graph.version().equals(spec.graphVersion())
+        && spec.inputs().values().stream().anyMatch(input -> input.embedded() > 0)) {
+      notices.accept(
+          "The model learnt a vector for each node id on another version of the graph. Its answers"
+              + " hold only if the nodes have the same ids here.");
+    }
+  }
+
+  private Frame answers(ReferenceModel model, DeviceBatch batch, boolean embeddings) {
+    Map<String, Column> columns = new LinkedHashMap<>();
+    if (embeddings) {
+      columns.put("embedding", rows(model.embed(batch), batch));
+    } else if (spec.task() == Task.LINK) {
+      columns.put("score", rows(Activation.sigmoid(model.logits(batch, false)), batch));
+    } else {
+      NDArray logits = model.logits(batch, false);
+      Column scores = rows(logits.softmax(1), batch);
+      columns.put("class", classes(logits.argMax(1).toLongArray()));
+      columns.put("scores", scores);
+    }
+    return Frame.of(batch.batch().seeds().length(), columns);
+  }
+
+  private Column classes(long[] numbers) {
+    List<String> names = spec.classNames();
+    return names.isEmpty()
+        ? Column.of(numbers)
+        : Column.of(Arrays.stream(numbers).mapToObj(number -> names.get((int) number)).toList());
   }
 
   /** A table's own negatives come after its links, and are left out. */
   private static Column rows(NDArray values, DeviceBatch batch) {
     float[] all = Torch.head(values, values, batch.batch().seeds().length()).toFloatArray();
+    for (float value : all) {
+      if (!Float.isFinite(value)) {
+        throw new GraphFluxException(
+            "The model gives "
+                + value
+                + " in batch "
+                + batch.batch().number()
+                + ". Check x for missing or huge values.");
+      }
+    }
     return values.getShape().dimension() == 1
         ? Column.of(all)
         : Column.of(all, (int) values.size(1));

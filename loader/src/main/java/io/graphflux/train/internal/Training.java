@@ -108,8 +108,10 @@ public final class Training {
               settings.layers(),
               settings.hidden(),
               classes,
+              Labels.classNames(plan, graph, classes),
               inputs,
-              ModelSpec.relationsOf(train.schema()));
+              ModelSpec.relationsOf(train.schema()),
+              graph.version());
       if (ReferenceModel.leastWeights(spec) > Integer.MAX_VALUE) {
         throw new IllegalArgumentException(
             "The model would have more than 2^31 weights. Lower --hidden or --layers, or give each"

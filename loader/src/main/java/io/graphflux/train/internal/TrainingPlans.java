@@ -2,6 +2,7 @@ package io.graphflux.train.internal;
 
 import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.graph.internal.SplitNames;
@@ -47,7 +48,8 @@ final class TrainingPlans {
             yield TableLabels.numbered(typed, Labels.stored(typed, graph));
           }
           case LINK ->
-              plan.negativeMode(NegativeMode.BINARY)
+              plan.with(PlanKey.LINKS, seedsOf(plan, graph).toString())
+                  .negativeMode(NegativeMode.BINARY)
                   .negatives(
                       bringsNegatives(plan) ? 0 : Math.max(1, plan.spec().get(PlanKey.NEGATIVES)));
           case GRAPH -> plan;
@@ -112,9 +114,17 @@ final class TrainingPlans {
   static Part seedsOf(Plan plan, GraphInfo graph) {
     return switch (Task.of(plan)) {
       case NODE -> new Part.Nodes(plan.spec().get(PlanKey.NODE_TYPE));
-      case LINK -> new Part.Edges(Relations.named(graph, plan.spec().get(PlanKey.LINKS)));
+      case LINK -> new Part.Edges(relation(plan, graph));
       case GRAPH -> new Part.Graphs();
     };
+  }
+
+  private static Relation relation(Plan plan, GraphInfo graph) {
+    try {
+      return Relations.named(graph, plan.spec().get(PlanKey.LINKS));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(PlanKey.LINKS + ": " + e.getMessage(), e);
+    }
   }
 
   /** The ends of links, or else the seeds themselves. */
