@@ -269,7 +269,7 @@ class PlanFlagsTest {
           sample | --keys ann --seed-table seeds.csv        | --seed-table
           sample | --header yes                             | --seed-table
           train  | --links sells                            | --links
-          train  | --links buys --conv gat                  | --conv induced                       | --subgraph
+          train  | --links buys --conv gat                  | --conv
           """)
   void aBadValueIsOneLineThatNamesItsFlag(String command, String flags, String cause) {
     Call call = Call.of(command, shop, flags);

@@ -1,0 +1,6 @@
+undirected: true
+nodes:
+  - {file: users.csv, type: user, label: taste}
+  - {file: fruit.csv, type: fruit, features: [sugar, acid]}
+edges:
+  - {file: eats.csv, relation: "user:eats:fruit"}
