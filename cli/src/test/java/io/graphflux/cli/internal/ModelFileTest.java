@@ -66,15 +66,15 @@ class ModelFileTest {
   @ValueSource(strings = {"sage", "gcn", "gin"})
   void aModelOfVersionOneKeepsItsScores(String name) throws IOException {
     predict(KEPT.resolve(name + ".model")).out();
-    List<NamedCsvRecord> expected = TrainAndPredictTest.rows(KEPT.resolve(name + ".csv"));
-    List<NamedCsvRecord> found = TrainAndPredictTest.rows(folder.resolve("out.csv"));
+    List<NamedCsvRecord> expected = ServedGraphs.rows(KEPT.resolve(name + ".csv"));
+    List<NamedCsvRecord> found = ServedGraphs.rows(folder.resolve("out.csv"));
     assertThat(found).hasSameSizeAs(expected).isNotEmpty();
     for (int row = 0; row < found.size(); row++) {
       assertThat(found.get(row).getFields())
           .hasSize(3)
           .startsWith(expected.get(row).getField(0), expected.get(row).getField(1));
-      assertThat(TrainAndPredictTest.vector(found.get(row).getField(2)))
-          .containsExactly(TrainAndPredictTest.vector(expected.get(row).getField(2)), within(1e-5));
+      assertThat(ServedGraphs.vector(found.get(row).getField(2)))
+          .containsExactly(ServedGraphs.vector(expected.get(row).getField(2)), within(1e-5));
     }
   }
 

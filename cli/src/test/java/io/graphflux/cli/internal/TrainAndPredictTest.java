@@ -1,159 +1,27 @@
 package io.graphflux.cli.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
-import io.graphflux.files.ExportFormat;
-import io.graphflux.files.GraphExport;
-import io.graphflux.files.GraphImport;
-import io.graphflux.frame.Column;
-import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.Relation;
-import io.graphflux.sample.Plan;
-import io.graphflux.split.EdgeSplit;
 import io.graphflux.store.Store;
 import io.graphflux.transport.Worker;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
-import java.util.regex.Pattern;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TrainAndPredictTest {
-  private static final String QUICK = "--epochs 6 --hidden 16 --batch-size 64 --lr 0.03 --json";
-  private static final Map<String, Graph> GRAPHS = new HashMap<>();
-  private static final Map<String, Worker> WORKERS = new HashMap<>();
-
-  @TempDir static Path stores;
-  @TempDir Path folder;
-  private Path model;
-  private Path out;
-
-  @BeforeAll
-  static void saveAndServe() throws IOException {
-    Store.save(Learnable.papers(), stores.resolve("papers"));
-    Store.save(EdgeSplit.byRatio(0.7, 0.1).applyTo(Learnable.papers()), stores.resolve("cites"));
-    Store.save(Learnable.movies(), stores.resolve("users"));
-    Store.save(
-        EdgeSplit.byRatio(0.7, 0.1).relation(Learnable.RATES).applyTo(Learnable.movies()),
-        stores.resolve("ratings"));
-    Store.save(
-        Learnable.shapes(true)
-            .withColumn("y", Learnable.classes(40, List.of("path", "full")))
-            .withColumn("key", Learnable.keys("g", 40)),
-        stores.resolve("typed"));
-    Path dgl = stores.resolve("shapes.bin");
-    GraphExport.of(
-            Learnable.shapes(false)
-                .withLabel("y", Column.of(LongStream.range(0, 40).map(id -> id % 2).toArray(), 1)),
-            ExportFormat.DGL)
-        .to(dgl);
-    Call.output("import", dgl, stores.resolve("dgl"));
-    Call.output("split --train 0.5 --val 0.25", stores.resolve("typed"));
-    Call.output("split --train 0.5 --val 0.25", stores.resolve("dgl"));
-    for (String name : List.of("papers", "cites", "users", "ratings", "typed", "dgl")) {
-      GRAPHS.put(name, Store.open(stores.resolve(name)));
-      WORKERS.put(name, Worker.start(GRAPHS.get(name), 0));
-    }
-  }
-
-  @AfterAll
-  static void stop() {
-    WORKERS.values().forEach(Worker::close);
-    GRAPHS.values().forEach(Graph::close);
-  }
-
-  @BeforeEach
-  void nameFiles() {
-    model = folder.resolve("saved.model");
-    out = folder.resolve("out.csv");
-  }
-
-  private static String served(String store) {
-    return "--workers " + WORKERS.get(store).address();
-  }
-
-  private JsonNode train(Object from, Object... flags) throws IOException {
-    return new ObjectMapper().readTree(training(from, flags).out());
-  }
-
-  private Call training(Object from, Object... flags) {
-    return Call.of(
-        Stream.concat(Stream.of("train", from, QUICK, "--model", model), Stream.of(flags))
-            .toArray());
-  }
-
-  private Call predicting(Object from, Object... flags) {
-    return Call.of(
-        Stream.concat(Stream.of("predict", from, "--model", model, "--out", out), Stream.of(flags))
-            .toArray());
-  }
-
-  private List<NamedCsvRecord> predict(Object from, Object... flags) throws IOException {
-    assertThat(predicting(from, flags).out()).isEmpty();
-    return rows(out);
-  }
-
-  static List<NamedCsvRecord> rows(Path file) throws IOException {
-    try (CsvReader<NamedCsvRecord> csv = CsvReader.builder().ofNamedCsvRecord(file)) {
-      return csv.stream().toList();
-    }
-  }
-
-  static double[] vector(String cell) {
-    return Pattern.compile(", ")
-        .splitAsStream(cell.replaceAll("[\\[\\]]", ""))
-        .mapToDouble(Double::parseDouble)
-        .toArray();
-  }
-
-  private static int idOf(String key) {
-    return Integer.parseInt(key.replaceAll("\\D", ""));
-  }
-
-  private Path table(String header, int rows, IntFunction<String> row) throws IOException {
-    return Files.writeString(
-        folder.resolve("seeds.csv"),
-        IntStream.range(0, rows).mapToObj(row).collect(joining("\n", header + "\n", "\n")));
-  }
-
-  private static List<String> losses(Call run) {
-    assertThat(run.out()).isNotEmpty();
-    List<String> losses =
-        Pattern.compile("loss \\S+")
-            .matcher(run.err())
-            .results()
-            .map(found -> found.group())
-            .toList();
-    assertThat(losses).hasSize(6);
-    return losses;
-  }
-
+class TrainAndPredictTest extends ServedGraphs {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -351,127 +219,5 @@ class TrainAndPredictTest {
               new ObjectMapper().readTree(inBatches.out()).get("bytes_per_batch").asDouble()
                   / (type.equals("float32") ? 3 : 2));
     }
-  }
-
-  @Test
-  void predictSaysWhichSeedsItWroteAndFlagsAmendTheModelsPlan() throws IOException {
-    Path papers = stores.resolve("papers");
-    train(papers, "--fanout 1,1 --drop-last");
-    assertThat(predicting(papers).err())
-        .isEqualToIgnoringNewLines("Wrote the scores of 150 nodes (--seeds train) to " + out + ".");
-    String sampled = Files.readString(out);
-    predict(
-        papers,
-        "--plan",
-        Files.writeString(folder.resolve("plan.json"), "{\"seeds\": \"train\"}"),
-        "--columns x --drop-last");
-    assertThat(out).hasContent(sampled);
-    predict(papers, "--fanout 10,10");
-    String wider = Files.readString(out);
-    predict(
-        papers, "--plan", Files.writeString(folder.resolve("plan.json"), "{\"fanout\": [10, 10]}"));
-    assertThat(Files.readString(out)).isEqualTo(wider).isNotEqualTo(sampled);
-    List<NamedCsvRecord> rows = predict(papers, "--keys p9,p2,p9 --embeddings");
-    assertThat(rows).extracting(row -> row.getField("key")).containsExactly("p9", "p2", "p9");
-    assertThat(vector(rows.get(0).getField("embedding"))).hasSize(16);
-  }
-
-  @Test
-  void aGraphsEmbeddingGoesToParquet() throws IOException {
-    train(stores.resolve("typed"));
-    out = folder.resolve("out.parquet");
-    assertThat(predicting(served("typed"), "--seeds all --embeddings").err())
-        .contains("embeddings of 40 graphs (--seeds all)");
-    Frame rows = GraphImport.of(out).seedsFor(Plan.nodes());
-    assertThat(rows.column("key").getText(39)).isEqualTo("g39");
-    assertThat(rows.column("embedding").type()).hasToString("float32[16]");
-  }
-
-  @Test
-  void aCallThatDoesNotFitTheModelIsOneLineAndKeepsTheOldFile() throws IOException {
-    Files.writeString(out, "old");
-    Files.createFile(model);
-    train(stores.resolve("users"));
-    Store.save(
-        Learnable.movies().toBuilder()
-            .edges(Relation.parse("user:hates:movie"), new int[1], new int[1])
-            .build(),
-        stores.resolve("more"));
-    Store.save(
-        Learnable.movies().toBuilder()
-            .split("user", "none")
-            .nodeColumn(
-                "movie",
-                "x",
-                Column.of(DoubleStream.generate(() -> Double.NaN).limit(180).toArray(), 3))
-            .build(),
-        stores.resolve("gaps"));
-    for (String line :
-        """
-        papers|                  |2|movie (x of 3), user (90 nodes, no x), but this graph has node (x of 32)
-        more  |                  |2|the batches have movie:rev_rates:user, user:hates:movie
-        users |--node-type movie |2|learnt on nodes of type user
-        users |--links rates     |2|Leave out --links
-        users |--direction out   |2|Leave out --direction
-        users |--columns y       |2|needs the columns x
-        users |--keys nobody     |2|"nobody" is not a key
-        users |--device tpu      |2|--device
-        users |--device gpu:99   |1|There is no gpu:99
-        gaps  |--seeds none      |2|no seeds
-        gaps  |                  |1|Check x for missing
-        """
-            .lines()
-            .toList()) {
-      List<String> cells = Pattern.compile(" *\\|").splitAsStream(line).toList();
-      Call call = predicting(stores.resolve(cells.get(0)), cells.get(1));
-      assertThat(call.err().lines().filter(each -> !each.contains("another version")))
-          .as(line)
-          .singleElement()
-          .asString()
-          .contains(cells.get(3));
-      assertThat(call.status()).as(line).isEqualTo(Integer.parseInt(cells.get(2)));
-    }
-    assertThat(out).hasContent("old");
-    assertThat(folder.toFile().list()).containsExactlyInAnyOrder("out.csv", "saved.model");
-    assertThat(predicting(stores.resolve("ratings"), "--visible all").err())
-        .contains("another version", "Wrote");
-  }
-
-  @Test
-  void trainRefusesWhatItCouldNotFinishBeforeItStarts() throws IOException {
-    Path papers = stores.resolve("papers");
-    assertThat(Call.of("train --hidden 16384 --layers 64", papers).err())
-        .hasLineCount(1)
-        .contains("2^31 weights");
-    assertThat(training(papers, "--device gpu:99").err()).hasLineCount(1).contains("no gpu:99");
-    Files.writeString(model, "my notes");
-    assertThat(training(papers).err()).hasLineCount(1).contains("is not a model");
-    assertThat(model).hasContent("my notes");
-  }
-
-  @Test
-  void aKilledPredictionLeavesTheOldFileAndNothingElse() throws Exception {
-    train(stores.resolve("papers"), "--time born");
-    Path seeds = table("key", 200_000, row -> "p" + row % 300);
-    Files.writeString(out, "old");
-    Process run =
-        Call.process(
-                "predict",
-                stores.resolve("papers"),
-                "--model",
-                model,
-                "--out",
-                out,
-                "--batch-size 1 --seed-table",
-                seeds)
-            .start();
-    try (BufferedReader err = run.errorReader(UTF_8)) {
-      assertThat(err.lines().anyMatch(line -> line.contains("batch"))).isTrue();
-    } finally {
-      run.destroyForcibly().waitFor();
-    }
-    assertThat(out).hasContent("old");
-    assertThat(folder.toFile().list())
-        .containsExactlyInAnyOrder("out.csv", "saved.model", "seeds.csv");
   }
 }
