@@ -24,8 +24,8 @@ import reactor.core.publisher.Flux;
 
 /**
  * A loader's batches on a device. A second thread moves and transforms the next batch while the
- * trainer works on this one, so two batches count against the loader's budget. That thread records
- * no gradients: gather a table that is being learnt inside the step.
+ * trainer works on this one, so two batches count against the loader's budget. Gather a table that
+ * is being learnt inside the step: that thread would read it while the optimiser writes it.
  */
 public final class DeviceLoader implements AutoCloseable {
   private static final long BYTES_AT_ONCE = 16 << 20;

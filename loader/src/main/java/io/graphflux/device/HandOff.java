@@ -27,6 +27,7 @@ final class HandOff implements Pull<DeviceBatch> {
   private final Function<Batch, DeviceBatch> move;
   private final ExecutorService thread = Executors.newSingleThreadExecutor(THREADS);
   private @Nullable CompletableFuture<DeviceBatch> ahead;
+  private volatile boolean aheadIsTaken;
   private boolean closed;
 
   HandOff(Pull<Batch> batches, Function<Batch, DeviceBatch> move) {
@@ -36,11 +37,13 @@ final class HandOff implements Pull<DeviceBatch> {
   }
 
   private synchronized void moveNext() {
+    aheadIsTaken = false;
     ahead = batches.hasNext() ? CompletableFuture.supplyAsync(this::takeAndMove, thread) : null;
   }
 
   private DeviceBatch takeAndMove() {
     Batch batch = batches.take();
+    aheadIsTaken = true;
     try {
       return move.apply(batch);
     } catch (RuntimeException | Error e) {
@@ -56,6 +59,17 @@ final class HandOff implements Pull<DeviceBatch> {
 
   @Override
   public DeviceBatch next() throws InterruptedException {
+    // A trainer that is slower than the hand-off never waits, and would never see an interrupt.
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    synchronized (this) {
+      // The trainer's last batch may have held the memory past the stall timeout. Any other failure
+      // of the stream comes again.
+      if (pending().isCompletedExceptionally() && !aheadIsTaken) {
+        moveNext();
+      }
+    }
     DeviceBatch batch;
     try {
       batch = pending().get();
@@ -84,7 +98,10 @@ final class HandOff implements Pull<DeviceBatch> {
     batch.close();
   }
 
-  /** Waits for the batch that is being moved, so that the caller may then close its manager. */
+  /**
+   * Waits for the batch that is being moved, even after an interrupt, so that the caller may then
+   * close its manager.
+   */
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // A batch that failed has nothing to close.
   public void close() {
@@ -95,6 +112,10 @@ final class HandOff implements Pull<DeviceBatch> {
       closed = true;
     }
     batches.close();
+    boolean interrupted = Thread.interrupted();
     Threads.shutDown(thread, LONGEST_CLOSE);
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 }
