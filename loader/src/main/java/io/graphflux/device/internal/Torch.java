@@ -137,9 +137,20 @@ public final class Torch {
 
   private NDList call(Call call, Function<NDManager, NDArray> numbers) {
     try (NDArray last = numbers.apply(host);
-        NDArray selector = host.create(0)) {
+        NDArray selector = host.create(0);
+        NDList views = new NDList()) {
       selector.setName("module_method:" + call.method());
-      NDList inputs = new NDList(call.tensors());
+      NDList inputs = new NDList();
+      for (NDArray tensor : call.tensors()) {
+        String name = tensor.getName();
+        if (name == null || name.isEmpty()) {
+          inputs.add(tensor);
+        } else {
+          // DJL reads a name such as "encoder.weight" as an entry of a dictionary. A view has none.
+          views.add(tensor.reshape(tensor.getShape()));
+          inputs.add(views.get(views.size() - 1));
+        }
+      }
       inputs.add(last);
       inputs.add(selector);
       // Outside training mode DJL turns gradients off for the call.
