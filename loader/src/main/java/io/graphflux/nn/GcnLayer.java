@@ -5,6 +5,7 @@ import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
 import io.graphflux.device.DeviceEdges;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 
 /**
  * PyG's {@code GCNConv}: a map of the symmetrically normalised sum over the neighbours. Within one
@@ -12,10 +13,12 @@ import java.util.OptionalDouble;
  * trim.
  */
 public final class GcnLayer extends GraphLayer {
+  private final int inputs;
   private final Dense map;
 
   public GcnLayer(NDManager manager, int inputs, int outputs) {
-    super(outputs);
+    super(inputs, outputs);
+    this.inputs = inputs;
     map =
         addChildBlock(
             "map",
@@ -25,6 +28,11 @@ public final class GcnLayer extends GraphLayer {
                 outputs,
                 Math.sqrt(6.0 / (inputs + outputs)),
                 OptionalDouble.of(0)));
+  }
+
+  @Override
+  OptionalInt destinationInputs(DeviceEdges edges) {
+    return edges.isOneType() ? OptionalInt.of(inputs) : OptionalInt.empty();
   }
 
   @Override

@@ -4,6 +4,7 @@ import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
 import ai.djl.nn.Activation;
 import io.graphflux.device.DeviceEdges;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * neighbours' sum.
  */
 public final class GinLayer extends GraphLayer {
+  private final int destinationInputs;
   private final @Nullable Dense fit;
   private final Dense first;
   private final Dense second;
@@ -21,13 +23,19 @@ public final class GinLayer extends GraphLayer {
 
   /** Where the two widths differ, a further map gives the node its neighbours' width. */
   public GinLayer(NDManager manager, int sourceInputs, int destinationInputs, int outputs) {
-    super(outputs);
+    super(sourceInputs, outputs);
+    this.destinationInputs = destinationInputs;
     fit =
         sourceInputs == destinationInputs
             ? null
             : addChildBlock("fit", new Dense(manager, destinationInputs, sourceInputs));
     first = addChildBlock("first", new Dense(manager, sourceInputs, outputs));
     second = addChildBlock("second", new Dense(manager, outputs, outputs));
+  }
+
+  @Override
+  OptionalInt destinationInputs(DeviceEdges edges) {
+    return OptionalInt.of(destinationInputs);
   }
 
   @Override

@@ -4,9 +4,11 @@ import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
 import io.graphflux.device.DeviceEdges;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 
 /** PyG's {@code SAGEConv}: a map of the neighbours' aggregate plus a map of the node. */
 public final class SageLayer extends GraphLayer {
+  private final int destinationInputs;
   private final Aggregation aggregation;
   private final Dense neighbors;
   private final Dense root;
@@ -22,7 +24,8 @@ public final class SageLayer extends GraphLayer {
       int destinationInputs,
       int outputs,
       Aggregation aggregation) {
-    super(outputs);
+    super(sourceInputs, outputs);
+    this.destinationInputs = destinationInputs;
     this.aggregation = aggregation;
     neighbors = addChildBlock("neighbors", new Dense(manager, sourceInputs, outputs));
     root =
@@ -34,6 +37,11 @@ public final class SageLayer extends GraphLayer {
                 outputs,
                 1 / Math.sqrt(destinationInputs),
                 OptionalDouble.empty()));
+  }
+
+  @Override
+  OptionalInt destinationInputs(DeviceEdges edges) {
+    return OptionalInt.of(destinationInputs);
   }
 
   @Override
