@@ -32,16 +32,25 @@ public final class NodeEmbedding extends WeightedBlock {
   }
 
   /**
-   * The vectors of some node ids, such as a batch's {@code n_id}. They belong to the manager of the
-   * ids.
+   * The vectors of node ids in any shape, such as a batch's {@code n_id}. They belong to the
+   * manager of the ids.
    */
   public NDArray forward(NDArray nodeIds) {
-    return Torch.select(table.getArray(), nodeIds);
+    return forward(Weights.OWN, nodeIds);
+  }
+
+  private NDArray forward(Weights weights, NDArray nodeIds) {
+    DataType type = nodeIds.getDataType();
+    if (type != DataType.INT32 && type != DataType.INT64) {
+      throw new IllegalArgumentException("Node ids are int32 or int64, not " + type + ".");
+    }
+    return Torch.select(weights.of(table), nodeIds.reshape(nodeIds.size()))
+        .reshape(nodeIds.getShape().add(width));
   }
 
   @Override
   NDList compute(Weights weights, NDList inputs, boolean training) {
-    return new NDList(Torch.select(weights.of(table), inputs.singletonOrThrow()));
+    return new NDList(forward(weights, inputs.singletonOrThrow()));
   }
 
   @Override
