@@ -1,5 +1,6 @@
 package io.graphflux.nn;
 
+import ai.djl.MalformedModelException;
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
@@ -9,6 +10,8 @@ import ai.djl.nn.AbstractBlock;
 import ai.djl.nn.Parameter;
 import ai.djl.training.ParameterStore;
 import ai.djl.util.PairList;
+import java.io.DataInputStream;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +58,17 @@ public abstract class WeightedBlock extends AbstractBlock {
         parameter -> store.getValue(parameter, inputs.head().getDevice(), training),
         inputs,
         training);
+  }
+
+  /** DJL loads new tensors, which ask for no gradients. */
+  @Override
+  public void loadParameters(NDManager manager, DataInputStream input)
+      throws IOException, MalformedModelException {
+    super.loadParameters(manager, input);
+    parameters
+        .values()
+        .forEach(
+            parameter -> parameter.getArray().setRequiresGradient(parameter.requiresGradient()));
   }
 
   /** Its children have their weights already. */
