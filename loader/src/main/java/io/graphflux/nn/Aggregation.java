@@ -12,16 +12,23 @@ import io.graphflux.index.AbstractIndex;
  * the rows, and results belong to the manager of the edges or the index.
  */
 public enum Aggregation {
-  SUM,
-  MEAN,
-  MAX;
+  SUM(0),
+  MEAN(1),
+  MAX(2);
+
+  /** PyTorch's number for it in {@code embedding_bag}. */
+  private final int mode;
+
+  Aggregation(int mode) {
+    this.mode = mode;
+  }
 
   /** For each destination, of the rows of {@code x} at its sources. */
   public NDArray apply(NDArray x, DeviceEdges edges) {
     DeviceEdges.Compressed csc = edges.csc();
     return Torch.of(
             "aggregate", csc.indices().values(), csc.indptr(), checked(x, edges.sourceCount()))
-        .run(ordinal());
+        .run(mode);
   }
 
   /**
@@ -36,7 +43,7 @@ public enum Aggregation {
             order.permutation().to(groups.type()).values(),
             groups.indptr(),
             checked(x, index.length()))
-        .run(ordinal());
+        .run(mode);
   }
 
   /** For each destination, the sum of the rows at its sources, each times its edge's weight. */
