@@ -12,4 +12,9 @@ public final class TestDevice {
   public static NDManager newManager() {
     return Devices.newManager(NAME);
   }
+
+  /** How many arrays and child managers a manager holds itself. DJL tells that only in its text. */
+  public static int resources(NDManager manager) {
+    return Integer.parseInt(manager.toString().replaceFirst(".*Resource size: ", ""));
+  }
 }

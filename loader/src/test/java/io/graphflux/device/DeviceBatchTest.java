@@ -2,11 +2,13 @@ package io.graphflux.device;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
+import io.graphflux.TestDevice;
 import io.graphflux.batch.Batch;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -18,14 +20,16 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("device")
 class DeviceBatchTest {
   private static final Plan WHOLE = Plan.nodes("all").fanout(-1).noShuffle();
 
-  private final NDManager manager = NDManager.newBaseManager();
+  private final NDManager manager = TestDevice.newManager();
 
   @AfterEach
   void closeManager() {
@@ -98,6 +102,7 @@ class DeviceBatchTest {
 
   @Test
   void aTensorOnTheCpuSharesTheBatchsMemory() {
+    assumeTrue(!manager.getDevice().isGpu(), "A GPU gets a copy");
     withBatch(
         path(),
         WHOLE,
