@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Runs the tests that are tagged "device", and then the transform benchmark, on one device.
+# Usage: run.sh cpu|gpu:N [MAVEN FLAGS]. A GPU needs DJL's CUDA build: see docs/device.md.
+set -euo pipefail
+
+device=${1:?usage: run.sh cpu|gpu:N [MAVEN FLAGS]}
+shift
+cd "$(dirname "$0")/../.."
+
+mvn -B --no-transfer-progress "$@" test -Dgraphflux.device="$device" -Dgroups=device
+mvn -B -q "$@" test -Dgraphflux.device="$device" -pl loader -Dtest=TransformBenchmark
