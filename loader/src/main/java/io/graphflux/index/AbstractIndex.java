@@ -101,12 +101,7 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
    */
   public I validate() {
     if (length() > 0) {
-      Kernels.Extent extent = kernels.extent(values());
-      if (extent.min() < 0) {
-        throw new IllegalArgumentException(
-            "The index has the negative value " + extent.min() + ".");
-      }
-      checkBelow(extent.max(), isBounded() ? state.dimSize() - 1 : Long.MAX_VALUE);
+      checkValues(isBounded() ? state.dimSize() - 1 : Long.MAX_VALUE);
     }
     if (isSorted() && !kernels.ascends(values())) {
       throw new IllegalArgumentException("The index is marked sorted, but is not. Sort it.");
@@ -117,9 +112,7 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
   /** With a dimSize, if need be the largest value plus one, and if it is sorted with its indptr. */
   public I fillCache() {
     long size =
-        isBounded()
-            ? state.dimSize()
-            : length() == 0 ? 0 : Math.max(0, Math.addExact(kernels.extent(values()).max(), 1));
+        isBounded() ? state.dimSize() : length() == 0 ? 0 : checkValues(Long.MAX_VALUE - 1) + 1;
     if (isSorted() && !hasIndptr()) {
       return with(new IndexState<>(values(), size, true, computeIndptr(size), state.parts()));
     }
@@ -142,7 +135,7 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
   public I dimResize(long size) {
     I resized = withDimSize(size);
     if ((!isBounded() || size < state.dimSize()) && length() > 0) {
-      checkBelow(kernels.extent(values()).max(), size - 1);
+      checkValues(size - 1);
     }
     V cached = state.indptr();
     if (cached == null) {
@@ -398,14 +391,20 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
     return position < 0 ? position + length() : position;
   }
 
-  private static void checkBelow(long value, long largest) {
-    if (value > largest) {
+  /** Gives the largest value, once all are seen to lie from 0 to {@code most}. */
+  private long checkValues(long most) {
+    Kernels.Extent extent = kernels.extent(values());
+    if (extent.min() < 0) {
+      throw new IllegalArgumentException("The index has the negative value " + extent.min() + ".");
+    }
+    if (extent.max() > most) {
       throw new IllegalArgumentException(
           "The index has the value "
-              + value
+              + extent.max()
               + ", which is too large for a dimSize of "
-              + (largest + 1)
+              + (most + 1)
               + ".");
     }
+    return extent.max();
   }
 }
