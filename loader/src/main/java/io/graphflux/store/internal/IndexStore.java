@@ -4,9 +4,11 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
+import io.graphflux.graph.TypeInfo;
 import io.graphflux.index.Index;
 import io.graphflux.index.internal.IndexState;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
 
@@ -38,8 +40,11 @@ public final class IndexStore {
 
   /** Views the graph, which must stay open. */
   public static Index toIndex(Graph graph, Path store) {
-    if (!Set.of(VALUES, INDPTR, PARTS).containsAll(graph.info().nodeTypes().keySet())
-        || !graph.info().nodeTypes().containsKey(PARTS)) {
+    Map<String, TypeInfo> types = graph.info().nodeTypes();
+    if (!Set.of(VALUES, INDPTR, PARTS).containsAll(types.keySet())
+        || !types.keySet().containsAll(Set.of(VALUES, PARTS))
+        || types.entrySet().stream()
+            .anyMatch(type -> !type.getValue().columns().containsKey(type.getKey()))) {
       graph.close();
       throw new GraphFluxException(
           "The store " + store + " holds a graph, not an index. Open it with Store.open.");
@@ -51,9 +56,7 @@ public final class IndexStore {
             values.values(),
             values.dimSize(),
             values.sorted(),
-            graph.info().nodeTypes().containsKey(INDPTR)
-                ? graph.nodes(INDPTR).column(INDPTR)
-                : null,
+            types.containsKey(INDPTR) ? graph.nodes(INDPTR).column(INDPTR) : null,
             LongStream.range(0, parts.length())
                 .mapToObj(
                     row ->
