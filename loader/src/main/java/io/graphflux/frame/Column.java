@@ -90,7 +90,7 @@ public final class Column {
           bytes.remaining() + " bytes are not a whole number of " + type.element() + " values.");
     }
     return filled(
-        type,
+        type.asIndex(-1, false),
         bytes.remaining() / size,
         (to, at) -> to.put(0, bytes, bytes.position() + at * size, to.capacity()));
   }

@@ -23,7 +23,8 @@ public final class ArrowVectors {
   private ArrowVectors() {}
 
   public static Column toColumn(FieldVector vector) {
-    ColumnType type = ArrowFields.toType(vector.getField());
+    // Arrow keeps a field's metadata however its values change, so an index's claims may be stale.
+    ColumnType type = ArrowFields.toType(vector.getField()).asIndex(-1, false);
     FieldVector leaf = leafWithoutNulls(vector, vector.getName());
     int count = vector.getValueCount();
     if (leaf instanceof VariableWidthFieldVector texts) {
