@@ -112,7 +112,7 @@ public final class CheckedPlan {
   }
 
   private Fields fields(List<String> columns) {
-    Fields fields = new Fields(snapshot.info());
+    Fields fields = new Fields(snapshot.info(), !mirrors.isEmpty());
     fields.addNodeTypes(columns);
     lanes.forEach(lane -> fields.addRelation(lane.arrivesAs(), lane.view().relation(), columns));
     for (Mirror mirror : mirrors) {

@@ -41,7 +41,7 @@ public final class CustomPlan {
     GivenSample first = batchCount == 0 ? Sample.builder().build().parts() : ask(0, 0);
     boolean edgeColumns = plan.has(PlanKey.COLUMNS) || !first.edgeIds().isEmpty();
     extras = typesOf(first);
-    Fields fields = new Fields(graph);
+    Fields fields = new Fields(graph, true);
     fields.addNodeTypes(columns);
     graph
         .relations()

@@ -25,12 +25,18 @@ final class Fields {
   static final ColumnType INT64 = ColumnType.of(ElementType.INT64);
 
   private final GraphInfo graph;
+  private final boolean madeUpEdges;
   private final List<SampleField> fields = new ArrayList<>();
   private final Map<SampleField, ColumnRef> sources = new LinkedHashMap<>();
   private final Set<List<Object>> places = new HashSet<>();
 
-  Fields(GraphInfo graph) {
+  /**
+   * @param madeUpEdges whether a sample may have edges that the graph lacks, whose integers are -1
+   *     and so are no index
+   */
+  Fields(GraphInfo graph, boolean madeUpEdges) {
     this.graph = graph;
+    this.madeUpEdges = madeUpEdges;
     add(Scope.POSITION, "", SampleField.EPOCH, INT64);
     add(Scope.POSITION, "", SampleField.NUMBER, INT64);
     add(Scope.SEEDS, "", Names.INPUT_ID, INT64);
@@ -81,7 +87,9 @@ final class Fields {
         .forEach(
             (name, type) -> {
               if (wanted.contains(name)) {
-                sources.put(add(scope, owner, name, type), new ColumnRef(part, name));
+                ColumnType gathered =
+                    madeUpEdges && scope == Scope.EDGES ? type.asIndex(-1, false) : type;
+                sources.put(add(scope, owner, name, gathered), new ColumnRef(part, name));
               }
             });
   }
