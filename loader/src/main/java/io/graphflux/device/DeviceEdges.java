@@ -21,10 +21,10 @@ public final class DeviceEdges {
   private final DeviceIndex destinations;
   private final boolean oneType;
 
-  /** The edges that these are the first of, if a batch was trimmed. */
-  private final @Nullable DeviceEdges whole;
+  private final @Nullable Trimmed trimmed;
 
   private @Nullable NDArray stacked;
+  private @Nullable DeviceEdges flipped;
   private @Nullable Compressed csc;
   private @Nullable NDList loopedNorm;
 
@@ -37,12 +37,19 @@ public final class DeviceEdges {
    */
   public record Compressed(NDArray indptr, DeviceIndex indices, Optional<NDArray> permutation) {}
 
+  /**
+   * Where the edges of a trimmed batch came from.
+   *
+   * @param rows their positions in the whole, unless they are its first
+   */
+  record Trimmed(DeviceEdges whole, @Nullable NDArray rows) {}
+
   DeviceEdges(
-      DeviceIndex sources, DeviceIndex destinations, boolean oneType, @Nullable DeviceEdges whole) {
+      DeviceIndex sources, DeviceIndex destinations, boolean oneType, @Nullable Trimmed trimmed) {
     this.sources = sources;
     this.destinations = destinations;
     this.oneType = oneType;
-    this.whole = whole;
+    this.trimmed = trimmed;
   }
 
   /**
@@ -135,7 +142,16 @@ public final class DeviceEdges {
 
   /** The same edges the other way round. */
   public DeviceEdges flip() {
-    return new DeviceEdges(destinations, sources, oneType, null);
+    if (flipped == null) {
+      flipped =
+          new DeviceEdges(
+              destinations,
+              sources,
+              oneType,
+              trimmed == null ? null : new Trimmed(trimmed.whole().flip(), trimmed.rows()));
+      flipped.flipped = this;
+    }
+    return flipped;
   }
 
   /** Grouped by destination, each group in the edges' order. */
@@ -169,7 +185,7 @@ public final class DeviceEdges {
   }
 
   private static NDArray degrees(DeviceIndex ends, long nodes) {
-    return ends.isSorted()
+    return ends.isSorted() && ends.dimSize().orElseThrow() == nodes
         ? Torch.of("differences", ends.indptr()).run()
         : Torch.of("degrees", ends.values()).run(nodes);
   }
@@ -181,7 +197,7 @@ public final class DeviceEdges {
    */
   public NDArray symmetricNorm() {
     DeviceEdges all = untrimmed();
-    NDArray inDegrees = all.inDegrees();
+    NDArray inDegrees = oneType ? degrees(all.destinations, all.nodeCount()) : all.inDegrees();
     return Torch.of(
             "symmetric_norm",
             sources.values(),
@@ -206,29 +222,56 @@ public final class DeviceEdges {
     if (all.loopedNorm == null) {
       all.loopedNorm =
           Torch.of("looped_norm", all.sources.values(), all.destinations.values())
-              .runAll(all.sourceCount());
+              .runAll(all.nodeCount());
     }
     NDArray beside = sources.values();
+    NDArray rows = rows();
     return new NDList(
-        Torch.head(beside, all.loopedNorm.get(0), edgeCount()),
+        rows == null
+            ? Torch.head(beside, all.loopedNorm.get(0), edgeCount())
+            : Torch.select(all.loopedNorm.get(0), rows),
         Torch.head(beside, all.loopedNorm.get(1), destinationCount()));
   }
 
   /** The first edges, which lie among the first nodes. */
   DeviceEdges trim(long edges, long sourceCount, long destinationCount) {
+    NDArray rows = rows();
     return new DeviceEdges(
         sources.narrow(0, edges).withDimSize(sourceCount),
         destinations.narrow(0, edges).withDimSize(destinationCount),
         oneType,
-        untrimmed());
+        new Trimmed(untrimmed(), rows == null ? null : Torch.head(rows, rows, edges)));
+  }
+
+  /** The same edges in the order of their {@link #csc}, which has this permutation. */
+  DeviceEdges grouped(NDArray permutation) {
+    DeviceEdges entries = fromCsc(csc().indptr(), csc().indices(), oneType);
+    NDArray rows = rows();
+    return trimmed == null
+        ? entries
+        : new DeviceEdges(
+            entries.sources,
+            entries.destinations,
+            oneType,
+            new Trimmed(
+                trimmed.whole(), rows == null ? permutation : Torch.select(rows, permutation)));
   }
 
   /** With each of the two indices changed alike. */
   DeviceEdges map(UnaryOperator<DeviceIndex> change) {
-    return new DeviceEdges(change.apply(sources), change.apply(destinations), oneType, whole);
+    return new DeviceEdges(change.apply(sources), change.apply(destinations), oneType, trimmed);
   }
 
   private DeviceEdges untrimmed() {
-    return whole == null ? this : whole;
+    return trimmed == null ? this : trimmed.whole();
+  }
+
+  private @Nullable NDArray rows() {
+    return trimmed == null ? null : trimmed.rows();
+  }
+
+  /** Within one type. In a block, one end lies among fewer nodes than the other. */
+  private long nodeCount() {
+    return Math.max(sourceCount(), destinationCount());
   }
 }

@@ -45,7 +45,7 @@ final class Rewiring {
       return edges;
     }
     return new TensorGraph.Edges(
-        Lazy.of(() -> DeviceEdges.fromCsc(csc.indptr(), csc.indices(), ends.isOneType())),
+        Lazy.of(() -> ends.grouped(csc.permutation().get())),
         edges.perHop(),
         edges.columns().select(csc.permutation().get()));
   }
