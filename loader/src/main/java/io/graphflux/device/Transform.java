@@ -6,9 +6,12 @@ import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.types.DataType;
 import io.graphflux.device.internal.TensorKernels;
 import io.graphflux.device.internal.Torch;
+import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.index.internal.ColumnKernels;
+import io.graphflux.internal.Messages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -23,7 +26,7 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
   private final UnaryOperator<DeviceBatch> step;
 
   private Transform(UnaryOperator<DeviceBatch> step) {
-    this.step = step;
+    this.step = batch -> requireNonNull(step.apply(batch), "The transform returned null");
   }
 
   /** A step of your own. */
@@ -39,7 +42,7 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
   @Override
   public DeviceBatch apply(DeviceBatch batch) {
     try {
-      return batch.read(() -> requireNonNull(step.apply(batch), "The transform returned null"));
+      return batch.read(() -> step.apply(batch));
     } catch (RuntimeException | Error e) {
       batch.close();
       throw e;
@@ -220,7 +223,30 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
    * graph.
    */
   public static Transform gather(String type, String name, NDArray table) {
-    return gather(type, name, ids -> Torch.select(table, ids));
+    return of(batch -> checkTable(batch, type, name, table))
+        .then(gather(type, name, ids -> Torch.select(table, ids)));
+  }
+
+  /** From the ids on the host, since a GPU does not recover from a row that is not there. */
+  private static DeviceBatch checkTable(
+      DeviceBatch batch, String type, String name, NDArray table) {
+    long rows = table.getShape().dimension() == 0 ? 0 : table.size(0);
+    for (String loaded :
+        batch.graph().offsets().isEmpty() ? List.of(type) : batch.batch().nodeTypes()) {
+      Column ids = batch.batch().nodes(loaded).column(Names.NODE_ID);
+      long largest = ids.length() == 0 ? -1 : ColumnKernels.INSTANCE.extent(ids).max();
+      if (largest >= rows) {
+        throw new IllegalArgumentException(
+            "The table for "
+                + Messages.quote(name)
+                + " has the shape "
+                + table.getShape()
+                + ", and so no row for node "
+                + largest
+                + ". Give it a row for each node of the graph.");
+      }
+    }
+    return batch;
   }
 
   /** Adds a node column from any table of your own: a function from {@code n_id} to their rows. */
