@@ -101,7 +101,7 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
    */
   public I validate() {
     if (length() > 0) {
-      checkValues(isBounded() ? state.dimSize() - 1 : Long.MAX_VALUE);
+      kernels.extent(values()).checkedMax(isBounded() ? state.dimSize() - 1 : Long.MAX_VALUE);
     }
     if (isSorted() && !kernels.ascends(values())) {
       throw new IllegalArgumentException("The index is marked sorted, but is not. Sort it.");
@@ -112,7 +112,9 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
   /** With a dimSize, if need be the largest value plus one, and if it is sorted with its indptr. */
   public I fillCache() {
     long size =
-        isBounded() ? state.dimSize() : length() == 0 ? 0 : checkValues(Long.MAX_VALUE - 1) + 1;
+        isBounded()
+            ? state.dimSize()
+            : length() == 0 ? 0 : kernels.extent(values()).checkedMax(Long.MAX_VALUE - 1) + 1;
     if (isSorted() && !hasIndptr()) {
       return with(new IndexState<>(values(), size, true, computeIndptr(size), state.parts()));
     }
@@ -135,7 +137,7 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
   public I dimResize(long size) {
     I resized = withDimSize(size);
     if ((!isBounded() || size < state.dimSize()) && length() > 0) {
-      checkValues(size - 1);
+      kernels.extent(values()).checkedMax(size - 1);
     }
     V cached = state.indptr();
     if (cached == null) {
@@ -389,22 +391,5 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
           "An index of " + length() + " values has no position " + position + ".");
     }
     return position < 0 ? position + length() : position;
-  }
-
-  /** Gives the largest value, once all are seen to lie from 0 to {@code most}. */
-  private long checkValues(long most) {
-    Kernels.Extent extent = kernels.extent(values());
-    if (extent.min() < 0) {
-      throw new IllegalArgumentException("The index has the negative value " + extent.min() + ".");
-    }
-    if (extent.max() > most) {
-      throw new IllegalArgumentException(
-          "The index has the value "
-              + extent.max()
-              + ", which is too large for a dimSize of "
-              + (most + 1)
-              + ".");
-    }
-    return extent.max();
   }
 }

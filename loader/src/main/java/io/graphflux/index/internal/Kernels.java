@@ -9,7 +9,23 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Kernels<V> {
   /** The smallest and largest value of a vector that is not empty. */
-  record Extent(long min, long max) {}
+  record Extent(long min, long max) {
+    /** The largest value, once all are seen to lie from 0 to {@code most}. */
+    public long checkedMax(long most) {
+      if (min < 0) {
+        throw new IllegalArgumentException("The index has the negative value " + min + ".");
+      }
+      if (max > most) {
+        throw new IllegalArgumentException(
+            "The index has the value "
+                + max
+                + ", which is too large for a dimSize of "
+                + (most + 1)
+                + ".");
+      }
+      return max;
+    }
+  }
 
   /** Sorted values, and where each came from. */
   record Order<V>(V values, V permutation) {}
