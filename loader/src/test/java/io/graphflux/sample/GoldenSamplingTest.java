@@ -5,10 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import ai.djl.ndarray.NDManager;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.graphflux.Fixtures;
+import io.graphflux.TestDevice;
 import io.graphflux.batch.Batch;
+import io.graphflux.device.DeviceBatch;
+import io.graphflux.device.DeviceIndex;
+import io.graphflux.device.Transform;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
@@ -33,6 +38,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -73,6 +79,56 @@ class GoldenSamplingTest {
     for (int i = 0; i < batches.size(); i++) {
       compare(batches.get(i), recorded.get("batches").get(i), recorded.get("pyg_false").toString());
     }
+  }
+
+  @Tag("device")
+  @ParameterizedTest
+  @ValueSource(ints = {52, 53, 54, 55, 56, 57})
+  void trimmingAgreesWithPyg(int id) {
+    JsonNode layers = golden.get("cases").get(id).at("/batches/0/trim_to_layer");
+    assertThat(layers).hasSize(3);
+    try (NDManager manager = TestDevice.newManager()) {
+      DeviceBatch whole = DeviceBatch.of(Fixtures.batches(graphOf(id), plan(id)).get(0), manager);
+      for (JsonNode pyg : layers) {
+        DeviceBatch ours = Transform.trimToLayer(pyg.get("layer").asInt()).apply(whole);
+        Function<String, long[]> nodeIds =
+            type -> DeviceIndex.of(ours.nodes(type, "n_id")).toArray();
+        Function<String, long[]> dueIds = type -> longs(pyg.get("n_id"), type);
+        ours.nodeTypes()
+            .forEach(
+                type ->
+                    assertThat(nodeIds.apply(type)).containsExactlyInAnyOrder(dueIds.apply(type)));
+        for (Relation relation : ours.relations()) {
+          long[] ends = DeviceIndex.of(ours.edgeIndex(relation).flatten()).toArray();
+          long[] ids = DeviceIndex.of(ours.edges(relation, "e_id")).toArray();
+          assertThat(byNodeId(relation, nodeIds, ends, ids))
+              .isEqualTo(
+                  byNodeId(
+                      relation,
+                      dueIds,
+                      longs(pyg.get("edge_index"), relation),
+                      longs(pyg.get("e_id"), relation)));
+        }
+      }
+    }
+  }
+
+  private static List<String> byNodeId(
+      Relation relation, Function<String, long[]> nodeIds, long[] ends, long[] ids) {
+    long[] sources = nodeIds.apply(relation.source());
+    long[] destinations = nodeIds.apply(relation.destination());
+    return sorted(
+        IntStream.range(0, ends.length / 2)
+            .mapToObj(
+                e ->
+                    List.of(
+                        ids[e], sources[(int) ends[e]], destinations[(int) ends[ids.length + e]])));
+  }
+
+  /** A field of a trimmed batch, which in a typed one has an entry for each type or relation. */
+  private static long[] longs(JsonNode field, Object owner) {
+    JsonNode json = field.isObject() ? field.get(owner.toString().replace(":", "__")) : field;
+    return Arrays.stream(ints(json)).asLongStream().toArray();
   }
 
   @Test
