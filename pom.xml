@@ -168,6 +168,10 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED ${jdk.flags}</argLine>
+            <!-- The tests' tensors are tiny, and PyTorch's threads spin where cores are shared. -->
+            <environmentVariables>
+              <OMP_NUM_THREADS>1</OMP_NUM_THREADS>
+            </environmentVariables>
             <systemPropertyVariables>
               <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>
               <ai.djl.offline>true</ai.djl.offline>
