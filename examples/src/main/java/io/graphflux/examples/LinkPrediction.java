@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** Learns to tell held-out links from other pairs, by the dot product of GraphSAGE's states. */
+/** Learns to tell held-out links from other pairs, by the dot product of a GCN's states. */
 public final class LinkPrediction {
   private LinkPrediction() {}
 
