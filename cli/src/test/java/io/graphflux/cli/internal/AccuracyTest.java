@@ -1,28 +1,31 @@
 package io.graphflux.cli.internal;
 
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.Locale;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import java.io.UncheckedIOException;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The command on each of PyG's reference tasks, with that task's settings and seeds 0 to 9. */
-@EnabledIfSystemProperty(named = "graphflux.accuracy", matches = "true", disabledReason = "It takes minutes; pass -Dgraphflux.accuracy=true")
+@EnabledIfSystemProperty(
+    named = "graphflux.accuracy",
+    matches = "true",
+    disabledReason = "It takes minutes; pass -Dgraphflux.accuracy=true")
 @Timeout(1800)
 class AccuracyTest {
   private static final int FOLDS = 10;
@@ -30,41 +33,82 @@ class AccuracyTest {
   @TempDir Path store;
 
   @ParameterizedTest
-  @CsvSource({"cora, 1434, true", "citeseer, 3704, true", "cora, 1434, false", "citeseer, 3704, false"})
+  @CsvSource({
+    "cora, 1434, true",
+    "citeseer, 3704, true",
+    "cora, 1434, false",
+    "citeseer, 3704, false"
+  })
   void nodes(String name, int lastFeature, boolean edges) {
     importCitations(name, lastFeature);
     String fanout = edges ? "--eval-fanout -1,-1" : "--fanout 0,0";
-    compare(name + (edges ? "_sage" : "_no_edges"), !edges, seed -> {
-      Call.output("split", store, "--per-class 20 --val-count 500 --test-count 1000 --seed", seed);
-      return train("test_accuracy", "--batch-size 64 " + fanout, seed);
-    });
+    compare(
+        name + (edges ? "_sage" : "_no_edges"),
+        !edges,
+        seed -> {
+          Call.output(
+              "split", store, "--per-class 20 --val-count 500 --test-count 1000 --seed", seed);
+          return train("test_accuracy", "--batch-size 64 " + fanout, seed);
+        });
   }
 
   @Test
   void links() {
     importCitations("cora", 1434);
-    compare("cora_link_sage", false, seed -> {
-      Call.output("split", store, "--links edge --train 0.85 --val 0.05 --seed", seed);
-      return train("test_auc", "--links edge --batch-size 512 --negative-pairs --keep-supervision --eval-fanout -1,-1", seed);
-    });
+    compare(
+        "cora_link_sage",
+        false,
+        seed -> {
+          Call.output("split", store, "--links edge --train 0.85 --val 0.05 --seed", seed);
+          return train(
+              "test_auc",
+              "--links edge --batch-size 512 --negative-pairs --keep-supervision --eval-fanout"
+                  + " -1,-1",
+              seed);
+        });
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"gin", "sage"})
   void graphs(String conv) {
     Call.output("import", Call.shared("data/MUTAG"), store);
-    compare("mutag_" + conv, false, seed ->
-        IntStream.range(0, FOLDS).mapToDouble(fold -> {
-          Call.output("split", store, "--stratified --folds", FOLDS, "--fold", fold, "--seed", seed);
-          return train("last_val_accuracy", "--batch-size 32 --conv " + conv, seed * FOLDS + fold);
-        }).average().orElseThrow());
+    compare(
+        "mutag_" + conv,
+        false,
+        seed ->
+            IntStream.range(0, FOLDS)
+                .mapToDouble(
+                    fold -> {
+                      Call.output(
+                          "split",
+                          store,
+                          "--stratified --folds",
+                          FOLDS,
+                          "--fold",
+                          fold,
+                          "--seed",
+                          seed);
+                      return train(
+                          "last_val_accuracy",
+                          "--batch-size 32 --conv " + conv,
+                          seed * FOLDS + fold);
+                    })
+                .average()
+                .orElseThrow());
   }
 
   private void importCitations(String name, int lastFeature) {
     Path data = Call.shared("data/" + name);
     Call.output(
-        "import --edges", data.resolve(name + ".cites"), "--nodes", data.resolve(name + (name.equals("cora") ? ".content" : ".content.gz")),
-        "--features 2.." + lastFeature, "--label", lastFeature + 1, "--missing-nodes drop --drop-self-loops --undirected", store);
+        "import --edges",
+        data.resolve(name + ".cites"),
+        "--nodes",
+        data.resolve(name + (name.equals("cora") ? ".content" : ".content.gz")),
+        "--features 2.." + lastFeature,
+        "--label",
+        lastFeature + 1,
+        "--missing-nodes drop --drop-self-loops --undirected",
+        store);
   }
 
   private double train(String key, String flags, int seed) {
@@ -80,9 +124,19 @@ class AccuracyTest {
     }
     double[] scores = IntStream.range(0, 10).mapToDouble(scoreOfSeed).toArray();
     double mean = Arrays.stream(scores).average().orElseThrow();
-    double sd = Math.sqrt(Arrays.stream(scores).map(score -> (score - mean) * (score - mean)).sum() / (scores.length - 1));
+    double sd =
+        Math.sqrt(
+            Arrays.stream(scores).map(score -> (score - mean) * (score - mean)).sum()
+                / (scores.length - 1));
     double wanted = pyg.required("mean").doubleValue();
-    System.out.printf(Locale.ROOT, "| `%s` | %.3f ± %.3f | %.3f ± %.3f |%n", task, mean, sd, wanted, pyg.get("sd").doubleValue());
+    System.out.printf(
+        Locale.ROOT,
+        "| `%s` | %.3f ± %.3f | %.3f ± %.3f |%n",
+        task,
+        mean,
+        sd,
+        wanted,
+        pyg.get("sd").doubleValue());
 
     assertThat(mean).isBetween(wanted - (isControl ? 0.03 : 0.02), isControl ? wanted + 0.03 : 1);
   }

@@ -96,6 +96,15 @@ public final class Training {
           .flatMap(loader -> loader.notices().stream())
           .distinct()
           .forEach(listener::noticed);
+      if (task == Task.NODE
+          && Labels.stored(plan, graph).isPresent()
+          && plan.table()
+              .filter(table -> table.frame().columns().containsKey(Names.LABEL))
+              .isPresent()) {
+        listener.noticed(
+            "It learns the seed table's y, and is judged by the nodes' own. If the two differ in"
+                + " meaning, rename the table's.");
+      }
       if (plans.splitsLackTimes()) {
         listener.noticed(
             "Only the seed table has times for its seeds, so val and test are left out. Give them a"
