@@ -35,12 +35,20 @@ public final class Batch implements AutoCloseable {
   private final Map<String, Frame> nodes = new LinkedHashMap<>();
   private final Map<Relation, Frame> edges = new LinkedHashMap<>();
 
-  /** Assembles a batch, which takes over the sample's lifetime. */
+  private final Position position;
+  private final boolean filler;
+
+  /**
+   * Assembles a batch, which takes over the sample's lifetime. Filler has another number than its
+   * sample.
+   */
   @Internal
-  public Batch(SampleBlock sample) {
+  public Batch(SampleBlock sample, long number, Position position) {
     this.sample = sample;
+    this.number = number;
+    this.position = position;
     epoch = sample.epoch();
-    number = sample.number();
+    filler = number != sample.number();
     seeds =
         Frame.of(
             sample.column(Scope.SEEDS, "", Names.INPUT_ID).length(),
@@ -68,6 +76,19 @@ public final class Batch implements AutoCloseable {
   /** The batch's place in its epoch, from 0. */
   public long number() {
     return number;
+  }
+
+  /** Where to resume once this batch's step is done. It is the same on all ranks. */
+  public Position position() {
+    return position;
+  }
+
+  /**
+   * Whether this batch only evens out the ranks' steps. Its number is then past the epoch's last,
+   * and it repeats an earlier batch: give it zero weight.
+   */
+  public boolean isFiller() {
+    return filler;
   }
 
   /** Every node type of the graph, also those of which the batch has no node. */
@@ -238,7 +259,7 @@ public final class Batch implements AutoCloseable {
 
   /** A copy outside the loader's budget, which the garbage collector frees. */
   public Batch copy() {
-    return new Batch(sample.copy());
+    return new Batch(sample.copy(), number, position);
   }
 
   /** Frees the batch and every tensor made from it. It may be called twice, and from any thread. */

@@ -1,6 +1,12 @@
 package io.graphflux.stream;
 
+import io.graphflux.internal.Internal;
+import io.graphflux.stream.internal.Course;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a loader's batches flow. No setting changes a batch. Immutable: each method gives a new one.
@@ -8,40 +14,55 @@ import java.time.Duration;
 public final class Flow {
   private static final int MOST_THREADS = 1024;
   private static final int LARGEST_WINDOW = 1024;
+  private static final int MOST_RANKS = 1 << 20;
 
-  private final int threads;
-  private final int window;
-  private final long memory;
-  private final Duration stallTimeout;
+  private final Settings settings;
 
-  private Flow(int threads, int window, long memory, Duration stallTimeout) {
-    this.threads = threads;
-    this.window = window;
-    this.memory = memory;
-    this.stallTimeout = stallTimeout;
+  /** Changed only before its flow is made. */
+  private static final class Settings {
+    int threads = Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS);
+    int window;
+    long memory = 2L << 30;
+    Duration stallTimeout = Duration.ofSeconds(30);
+    Course.Share share = new Course.Share(0, 1, true);
+    boolean ordered = true;
+    @Nullable MeterRegistry registry;
+  }
+
+  private Flow(Settings settings) {
+    this.settings = settings;
   }
 
   public static Flow defaults() {
-    return new Flow(
-        Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS),
-        0,
-        2L << 30,
-        Duration.ofSeconds(30));
+    return new Flow(new Settings());
+  }
+
+  private Flow with(Consumer<Settings> change) {
+    Settings copy = new Settings();
+    copy.threads = settings.threads;
+    copy.window = settings.window;
+    copy.memory = settings.memory;
+    copy.stallTimeout = settings.stallTimeout;
+    copy.share = settings.share;
+    copy.ordered = settings.ordered;
+    copy.registry = settings.registry;
+    change.accept(copy);
+    if (!copy.ordered && copy.share.worldSize() > 1) {
+      throw new IllegalArgumentException(
+          "Batches out of order (--unordered) are for one rank. Leave out --world-size.");
+    }
+    return new Flow(copy);
   }
 
   /** Threads that sample in this process; one for each core by default. */
   public Flow threads(int count) {
-    return new Flow(
-        inRange("number of threads (--threads)", count, MOST_THREADS),
-        window,
-        memory,
-        stallTimeout);
+    return with(
+        flow -> flow.threads = inRange("number of threads (--threads)", count, 1, MOST_THREADS));
   }
 
   /** How many batches may be made ahead of the trainer; by default two for each sampling thread. */
   public Flow window(int batches) {
-    return new Flow(
-        threads, inRange("window (--window)", batches, LARGEST_WINDOW), memory, stallTimeout);
+    return with(flow -> flow.window = inRange("window (--window)", batches, 1, LARGEST_WINDOW));
   }
 
   /** The budget for all batches, from those in the making to those handed out; 2 GiB by default. */
@@ -50,7 +71,7 @@ public final class Flow {
       throw new IllegalArgumentException(
           "The memory budget (--memory) must be positive, not " + bytes + ".");
     }
-    return new Flow(threads, window, bytes, stallTimeout);
+    return with(flow -> flow.memory = bytes);
   }
 
   /** How long unclosed batches may keep the next one out of the budget; 30 seconds by default. */
@@ -59,29 +80,77 @@ public final class Flow {
       throw new IllegalArgumentException(
           "The stall timeout must be positive, not " + timeout + ".");
     }
-    return new Flow(threads, window, memory, timeout);
+    return with(flow -> flow.stallTimeout = timeout);
+  }
+
+  /** Takes one rank's share of each epoch, counted from 0. All ranks take equally many steps. */
+  public Flow rank(int rank, int worldSize) {
+    inRange("number of ranks (--world-size)", worldSize, 1, MOST_RANKS);
+    inRange("rank (--rank) among " + worldSize + " (--world-size)", rank, 0, worldSize - 1);
+    return with(flow -> flow.share = new Course.Share(rank, worldSize, flow.share.filler()));
+  }
+
+  /**
+   * Whether a rank with no batch left for an epoch's last step gets filler, as it does by default.
+   * Turn it off to evaluate.
+   */
+  public Flow filler(boolean filler) {
+    return with(
+        flow -> flow.share = new Course.Share(flow.share.rank(), flow.share.worldSize(), filler));
+  }
+
+  /**
+   * Whether batches come in order, as they do by default, or within each epoch as soon as they are
+   * ready. That is for one rank, and its resume may repeat batches, but skips none.
+   */
+  public Flow ordered(boolean ordered) {
+    return with(flow -> flow.ordered = ordered);
+  }
+
+  /** Where a loader or a worker keeps its metrics, for as long as it is open. */
+  public Flow metrics(MeterRegistry registry) {
+    return with(flow -> flow.registry = registry);
   }
 
   public int threads() {
-    return threads;
+    return settings.threads;
   }
 
   public long memory() {
-    return memory;
+    return settings.memory;
   }
 
   public Duration stallTimeout() {
-    return stallTimeout;
+    return settings.stallTimeout;
+  }
+
+  @Internal
+  public Optional<MeterRegistry> registry() {
+    return Optional.ofNullable(settings.registry);
+  }
+
+  /** This flow for all batches, in order, whatever its rank. */
+  @Internal
+  public Flow whole() {
+    return rank(0, 1).ordered(true);
+  }
+
+  Course.Share share() {
+    return settings.share;
+  }
+
+  boolean isOrdered() {
+    return settings.ordered;
   }
 
   int windowFor(int parallelism) {
-    return window > 0 ? window : Math.min(2 * parallelism, LARGEST_WINDOW);
+    return settings.window > 0 ? settings.window : Math.min(2 * parallelism, LARGEST_WINDOW);
   }
 
-  private static int inRange(String what, int value, int most) {
-    if (value < 1 || value > most) {
+  private static int inRange(String what, int value, int least, int most) {
+    if (value < least || value > most) {
       throw new IllegalArgumentException(
-          "The " + what + " must be from 1 to " + most + ", not " + value + ".");
+          "The " + what + " must be from " + least + " to " + most + ", not " + value + ".");
     }
     return value;
   }

@@ -4,20 +4,29 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.Budget;
+import io.graphflux.stream.internal.Course;
+import io.graphflux.stream.internal.Meters;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.PullFlux;
+import io.graphflux.stream.internal.Timings;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 
 /**
@@ -25,14 +34,22 @@ import reactor.core.publisher.Flux;
  * most its memory budget. Epochs count from 0, and any of them can be streamed any number of times.
  */
 public final class Loader implements AutoCloseable {
+  private static final AtomicLong LOADERS = new AtomicLong();
+
   private final OpenSource source;
   private final Budget budget;
-  private final int window;
+  private final Flow flow;
 
   private Loader(OpenSource source, Flow flow) {
     this.source = source;
-    budget = new Budget(flow.memory(), flow.stallTimeout());
-    window = flow.windowFor(source.parallelism());
+    this.flow = flow;
+    Tags tags = Tags.of("loader", Long.toString(LOADERS.getAndIncrement()));
+    budget =
+        new Budget(
+            flow.memory(),
+            flow.stallTimeout(),
+            new Meters(
+                flow.registry().orElseGet(CompositeMeterRegistry::new), "graphflux.loader", tags));
   }
 
   public static Loader of(Graph graph, Plan plan) {
@@ -71,7 +88,7 @@ public final class Loader implements AutoCloseable {
     return source.graph();
   }
 
-  /** The number of batches in each epoch. */
+  /** The number of batches in each epoch, for all ranks together. */
   public long batchCount() {
     return source.batchCount();
   }
@@ -96,7 +113,32 @@ public final class Loader implements AutoCloseable {
    * to close. Operators that queue, such as {@code publishOn}, hold batches against the budget.
    */
   public Flux<Batch> epochs(long first, long end) {
-    return stream(first, end, batch -> batch);
+    return stream(startOf(first, end), end, batch -> batch);
+  }
+
+  /**
+   * As {@link #epochs}, from a position on. No earlier batch is made.
+   *
+   * @throws IllegalArgumentException if the position is of another plan, or the graph has changed
+   *     where the plan reads it
+   */
+  public Flux<Batch> resume(Position position, long endEpoch) {
+    return stream(checked(position), endEpoch, batch -> batch);
+  }
+
+  /** The position of one of this loader's batches. */
+  public Position position(long epoch, long number) {
+    if (epoch < 0 || number < 0 || number > batchCount()) {
+      throw new IllegalArgumentException(
+          "There is no batch "
+              + epoch
+              + ":"
+              + number
+              + ": an epoch has "
+              + batchCount()
+              + ", counted from 0.");
+    }
+    return new Position(epoch, number, source.identity());
   }
 
   /**
@@ -105,7 +147,7 @@ public final class Loader implements AutoCloseable {
    */
   public <R> Flux<R> map(long epoch, Function<? super Batch, ? extends R> step) {
     return stream(
-        epoch,
+        startOf(epoch, epoch + 1),
         epoch + 1,
         batch -> {
           try (batch) {
@@ -123,7 +165,12 @@ public final class Loader implements AutoCloseable {
 
   /** As above, from epoch {@code first} up to {@code end}, with no pause between the epochs. */
   public void forEach(long first, long end, Consumer<? super Batch> step) {
-    Pull.forEach(() -> open(first, end), step);
+    forEach(startOf(first, end), end, step);
+  }
+
+  /** As above, from a position on, on the terms of {@link #resume}. */
+  public void forEach(Position position, long endEpoch, Consumer<? super Batch> step) {
+    Pull.forEach(() -> open(position, endEpoch), step);
   }
 
   /** The memory of this loader's blocks now: in the making, queued, handed out and idle. */
@@ -153,21 +200,57 @@ public final class Loader implements AutoCloseable {
     return budget.pool().blocksInUse();
   }
 
-  private <R> Flux<R> stream(long first, long end, Function<Batch, R> handOver) {
-    checkEpochs(first, end);
-    return PullFlux.of(() -> open(first, end), handOver);
+  @Internal
+  public Timings times() {
+    return budget.times();
   }
 
   @Internal
   public Pull<Batch> open(long first, long end) {
-    checkEpochs(first, end);
-    return budget.open(source, first, end, window);
+    return open(startOf(first, end), end);
   }
 
-  private static void checkEpochs(long first, long end) {
+  @Internal
+  public Pull<Batch> open(Position position, long endEpoch) {
+    Course course = new Course(checked(position), endEpoch, batchCount(), flow.share());
+    return budget.open(
+        source, course, () -> flow.windowFor(source.parallelism()), flow.isOrdered());
+  }
+
+  private <R> Flux<R> stream(Position start, long endEpoch, Function<Batch, R> handOver) {
+    return PullFlux.of(() -> open(start, endEpoch), handOver);
+  }
+
+  private Position startOf(long first, long end) {
     if (first < 0 || end < first) {
       throw new IllegalArgumentException(
           "Epochs count up from 0, so there are none from " + first + " to " + end + ".");
     }
+    return position(first, 0);
+  }
+
+  /** The same place, as a position of this loader's. */
+  private Position checked(Position position) {
+    Identity saved = position.identity();
+    Identity own = source.identity();
+    if (!saved.plan().equals(own.plan())) {
+      throw new IllegalArgumentException(
+          "The position is of another plan. Resume with the same flags; and if the graph has gained"
+              + " a column since, name the old ones with --columns.");
+    }
+    if (!saved.reads().equals(own.reads())) {
+      throw new IllegalArgumentException(
+          "The position is of another graph: the edges, columns or splits that its plan reads have"
+              + " changed. Start from the beginning.");
+    }
+    if (saved.sampler() != own.sampler()) {
+      LoggerFactory.getLogger(Loader.class)
+          .warn(
+              "The position is of sampler version {}, and this is {}. The seeds go on in order, but"
+                  + " with other draws.",
+              saved.sampler(),
+              own.sampler());
+    }
+    return position(position.epoch(), position.number());
   }
 }

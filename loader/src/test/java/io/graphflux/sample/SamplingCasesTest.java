@@ -119,7 +119,7 @@ class SamplingCasesTest {
     SampleBlock sample = sampler.sample(plan, 0, 0, reservation);
     long allocated = threads.getCurrentThreadAllocatedBytes() - before;
 
-    long nodes = new Batch(sample).nodes().length();
+    long nodes = new Batch(sample, 0, null).nodes().length();
     assertThat(nodes).isGreaterThan(30_000);
     assertThat(allocated).isPositive().isLessThan(4 * nodes);
   }

@@ -2,11 +2,12 @@ package io.graphflux.stream;
 
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.Order;
 import java.util.concurrent.atomic.AtomicInteger;
 import reactor.core.publisher.Mono;
 
@@ -36,7 +37,7 @@ final class MeddlingSource implements SampleSource {
     OpenSource open = inner.open(plan, flow);
     return new OpenSource() {
       @Override
-      public Mono<SampleBlock> sample(long epoch, long number, Reservation reservation) {
+      public Mono<SampleBlock> sample(long epoch, long number, Order reservation) {
         requests.incrementAndGet();
         return meddler.apply(number, open.sample(epoch, number, reservation));
       }
@@ -49,6 +50,11 @@ final class MeddlingSource implements SampleSource {
       @Override
       public SampleSchema schema() {
         return open.schema();
+      }
+
+      @Override
+      public Identity identity() {
+        return open.identity();
       }
 
       @Override

@@ -1,5 +1,7 @@
 package io.graphflux.transport;
 
+import java.time.Duration;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.graph.Graph;
@@ -11,6 +13,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.GlobalEventExecutor;
+import io.netty.handler.ssl.SslContext;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import reactor.netty.ChannelBindException;
@@ -48,19 +51,26 @@ public final class Worker implements AutoCloseable {
    * @throws GraphFluxException if the port cannot be bound
    */
   public static Worker start(Graph graph, int port, Flow flow) {
-    return startInsecure(
-        graph, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), flow);
-  }
+    return start(graph, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), flow, Access.defaults()); }
+
+/**
+ * As above, on any address.
+ *
+ * @throws IllegalArgumentException if it lies beyond loopback, and there is no token
+ */
+public static Worker start(Graph graph, InetSocketAddress address, Flow flow, Access access) {
+ access.check(address);
+ // Tables count against the limit on direct memory, which by default is that of the heap.
+ return listen(graph, address, flow, access, Math.min(MOST_TABLE_BYTES, Runtime.getRuntime().maxMemory() / 4));
+}
 
   /** As {@link #start}, on any address. Whoever can reach that address can read the whole graph. */
   public static Worker startInsecure(Graph graph, InetSocketAddress address, Flow flow) {
-    // Tables count against the limit on direct memory, which by default is that of the heap.
-    return listen(
-        graph, address, flow, Math.min(MOST_TABLE_BYTES, Runtime.getRuntime().maxMemory() / 4));
-  }
+return start(graph, address, flow, Access.defaults().insecure());
+}
 
   /** {@code tableBytes} bounds the seed tables that the worker remembers. */
-  static Worker listen(Graph graph, InetSocketAddress address, Flow flow, long tableBytes) {
+  static Worker listen(Graph graph, InetSocketAddress address, Flow flow, Access access, long tableBytes) {
     String wanted = new Address(address.getHostString(), address.getPort()).toString();
     if (address.isUnresolved()) {
       throw new GraphFluxException(
@@ -70,13 +80,13 @@ public final class Worker implements AutoCloseable {
     // This group also closes a connection that is added after the group has closed.
     ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
     try {
-      DisposableServer server =
-          HttpServer.create()
+      SslContext tls = access.tls();
+DisposableServer server = (tls == null ? HttpServer.create() : HttpServer.create().secure(spec -> spec.sslContext(tls))).idleTimeout(Routes.LONGEST_IDLE).requestTimeout(Routes.LONGEST_IDLE)
               .bindAddress(() -> address)
               .childOption(ChannelOption.TCP_NODELAY, true)
               .doOnChannelInit((observer, channel, peer) -> connections.add(channel))
               .childOption(ChannelOption.SO_KEEPALIVE, true)
-              .handle(new Routes(service))
+              .handle(new Routes(service, access.token()))
               .bindNow();
       return new Worker(service, server, connections, address.getAddress().getHostAddress());
     } catch (ChannelBindException e) {
@@ -95,7 +105,13 @@ public final class Worker implements AutoCloseable {
     return address;
   }
 
-  /** Stops listening, and ends the connections that are open. */
+  /** Refuses new requests, so that clients turn to other workers; finishes those that it has, for at most so long; and closes. */
+public void drain(Duration patience) {
+ try { service.drain(patience); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }
+ close();
+}
+
+/** Stops listening, and ends the connections that are open. */
   @Override
   public void close() {
     server.disposeNow();

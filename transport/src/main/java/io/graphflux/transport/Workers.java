@@ -1,32 +1,48 @@
 package io.graphflux.transport;
 
+import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.ClientSettings;
+import java.util.Collection;
+import io.graphflux.transport.internal.Connections;
+import java.time.Duration;
+import io.graphflux.transport.internal.Endpoint;
+import io.graphflux.stream.Flow;
+import reactor.core.publisher.Flux;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
-import io.graphflux.sample.Plan;
-import io.graphflux.stream.Flow;
-import io.graphflux.stream.SampleSource;
-import io.graphflux.stream.internal.OpenSource;
-import io.graphflux.transport.internal.Address;
-import io.graphflux.transport.internal.RemoteSource;
-import io.graphflux.transport.internal.WorkerGroup;
-import java.time.Duration;
 import java.util.List;
+import org.slf4j.LoggerFactory;
+import io.graphflux.internal.Messages;
+import io.graphflux.stream.internal.OpenSource;
+import java.nio.file.Path;
+import io.graphflux.sample.Plan;
+import io.graphflux.transport.internal.RemoteSource;
+import io.graphflux.stream.SampleSource;
+import io.graphflux.transport.internal.Tls;
+import io.graphflux.transport.internal.Token;
+
+import io.netty.handler.ssl.SslContext;
 
 /**
- * Workers as a loader's source. Each request goes to the one with the fewest in flight. All must be
- * reachable and hold the same graph; one that fails ends the stream with its error. Immutable.
+ * Workers as a loader's source. Faster ones get more requests. One that dies, stalls, restarts or
+ * sends rubbish costs only time: its batches come from the others, and it is tried again. One with
+ * another graph or sampler version than most have is set aside. Immutable.
  */
 public final class Workers implements SampleSource {
-  private final List<Address> addresses;
-  private final Duration timeout;
+  private static final Duration LONGEST = Duration.ofDays(365);
+  private static final ClientSettings DEFAULTS = new ClientSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), null, null);
 
-  private Workers(List<Address> addresses, Duration timeout) {
-    this.addresses = addresses;
-    this.timeout = timeout;
+  private final Flux<List<Endpoint>> workers;
+  private final ClientSettings settings;
+
+  private Workers(Flux<List<Endpoint>> workers, ClientSettings settings) {
+    this.workers = workers;
+    this.settings = settings;
   }
 
   /**
-   * Workers at addresses of the form {@code HOST:PORT}. Nothing connects until a loader is made.
+   * Workers at addresses of the form {@code HOST:PORT}. A name stands for a worker at each of its IP
+   * addresses, as they change. Nothing connects until a loader is made.
    */
   public static Workers at(String... addresses) {
     return at(List.of(addresses));
@@ -36,33 +52,79 @@ public final class Workers implements SampleSource {
     if (addresses.isEmpty()) {
       throw new IllegalArgumentException("Give at least one worker, as HOST:PORT.");
     }
-    return new Workers(
-        addresses.stream().map(Address::parse).distinct().toList(), Duration.ofSeconds(10));
+    return new Workers(Endpoint.behind(Flux.just(parse(addresses))), DEFAULTS);
+  }
+
+  /**
+   * Workers that join and leave: each element is the whole list from then on. The flux is subscribed
+   * to once, by the first loader. If it ends or fails, its last list stays.
+   */
+  public static Workers at(Flux<? extends Collection<String>> addresses) {
+    Flux<List<Address>> lists =
+        addresses.map(Workers::parse)
+            .doOnError(failure -> LoggerFactory.getLogger(Workers.class).warn("The list of workers failed, and stays as it was: {}", Messages.reason(failure)))
+            .onErrorComplete();
+    return new Workers(Endpoint.behind(lists.cache(1)), DEFAULTS);
+  }
+
+  private static List<Address> parse(Collection<String> addresses) {
+    return addresses.stream().map(Address::parse).distinct().toList();
   }
 
   /** How long a worker may be silent before it counts as failed; 10 seconds by default. */
   public Workers timeout(Duration silence) {
-    if (silence.toMillis() < 1) {
+    if (atMostAYear(silence).toMillis() < 1) {
       throw new IllegalArgumentException("The workers' timeout (--timeout) must be positive.");
     }
-    return new Workers(addresses, silence);
+    return new Workers(workers, new ClientSettings(atMostAYear(silence), settings.patience(), settings.token(), settings.tls()));
+  }
+
+  /** How long a batch may go without a worker that serves it, before the stream fails with each one's last error; 30 seconds by default. */
+  public Workers patience(Duration outage) {
+    if (outage.isNegative()) {
+      throw new IllegalArgumentException("The patience with workers (--patience) cannot be negative.");
+    }
+    return new Workers(workers, new ClientSettings(settings.timeout(), atMostAYear(outage), settings.token(), settings.tls()));
+  }
+
+  /** The bearer token that the workers ask for. */
+  public Workers token(String secret) {
+    return new Workers(workers, new ClientSettings(settings.timeout(), settings.patience(), new Token(secret), settings.tls()));
+  }
+
+  /** Speaks TLS, and trusts the JVM's certificates. */
+  public Workers tls() {
+    return with(Tls.ofClient(null));
+  }
+
+  /** Speaks TLS, and trusts only the certificates in a PEM file. */
+  public Workers tls(Path trusted) {
+    return with(Tls.ofClient(trusted));
+  }
+
+  private Workers with(SslContext tls) {
+    return new Workers(workers, new ClientSettings(settings.timeout(), settings.patience(), settings.token(), tls));
+  }
+
+  private static Duration atMostAYear(Duration time) {
+    return time.compareTo(LONGEST) > 0 ? LONGEST : time;
   }
 
   @Override
   public GraphInfo info() {
-    try (WorkerGroup group = new WorkerGroup(addresses, timeout)) {
-      return group.commonGraph();
+    try (Connections connections = new Connections(settings)) {
+      return connections.graph(workers);
     }
   }
 
   @Internal
   @Override
   public OpenSource open(Plan plan, Flow flow) {
-    WorkerGroup group = new WorkerGroup(addresses, timeout);
+    Connections connections = new Connections(settings);
     try {
-      return new RemoteSource(group, plan);
+      return new RemoteSource(connections, workers, plan);
     } catch (RuntimeException e) {
-      group.close();
+      connections.close();
       throw e;
     }
   }

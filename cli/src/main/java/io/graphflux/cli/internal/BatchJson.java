@@ -40,8 +40,7 @@ final class BatchJson {
     json.writeStartObject();
     json.writeNumberField("epoch", batch.epoch());
     json.writeNumberField("number", batch.number());
-    // Filler evens out the steps of several ranks, and this stream is the only one.
-    json.writeBooleanField("filler", false);
+    json.writeBooleanField("filler", batch.isFiller());
     json.writeObjectFieldStart("nodes");
     for (String type : batch.nodeTypes()) {
       nodes(batch, type);

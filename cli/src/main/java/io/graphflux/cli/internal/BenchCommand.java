@@ -1,5 +1,9 @@
 package io.graphflux.cli.internal;
 
+import java.util.function.Function;
+import io.graphflux.batch.Position;
+import io.graphflux.stream.internal.Timings;
+
 import io.graphflux.batch.Batch;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
@@ -42,7 +46,8 @@ final class BenchCommand implements Runnable {
     }
     Plan plan = planOptions.plan(console);
     Flow flow = from.flow();
-    Meter meter = new Meter();
+    Function<Loader, Position> start = from.start();
+Meter meter = new Meter();
     from.use(
         source -> {
           try (Loader loader = Loader.of(source, PlanOptions.forGraph(plan, source.info()), flow)) {
@@ -52,13 +57,12 @@ final class BenchCommand implements Runnable {
                   "The plan has no batches. Choose other --seeds, or leave out --drop-last.");
             }
             loader
-                .epochs(0, Long.MAX_VALUE)
-                .map(meter::count)
+                .resume(start.apply(loader), Long.MAX_VALUE).map(batch -> meter.count(batch, loader.times()))
                 .takeUntil(elapsed -> elapsed >= seconds)
                 .blockLast();
             meter
                 .report()
-                .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes())
+                .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes()).text("bottleneck", "bottleneck", loader.times().bottleneck())
                 .print(console, json);
           }
         });
@@ -77,10 +81,10 @@ final class BenchCommand implements Runnable {
     private long bytes;
 
     /** Counts and closes a batch, and gives the time measured so far. */
-    double count(Batch batch) {
+    double count(Batch batch, Timings times) {
       try (batch) {
         double now = (System.nanoTime() - start) / 1e9;
-        if (Double.isNaN(warmAt)) {
+        if (Double.isNaN(warmAt)) { times.reset();
           firstAt = warmUpBatches++ == 0 ? now : firstAt;
           warmAt = warmUpBatches >= WARM_UP_BATCHES && now - firstAt >= warmUp ? now : warmAt;
         } else {

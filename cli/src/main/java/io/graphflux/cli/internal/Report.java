@@ -36,7 +36,9 @@ final class Report {
     return line(label, Messages.bytes(Math.round(value)));
   }
 
-  void print(Console console, boolean asJson) {
+  Report text(String key, String label, String value) { json.put(key, value); return line(label, value); }
+
+void print(Console console, boolean asJson) {
     console.result(asJson ? json.toString() : String.join("\n", lines));
   }
 

@@ -1,5 +1,8 @@
 package io.graphflux.cli.internal;
 
+import java.util.function.Function;
+import io.graphflux.batch.Position;
+
 import io.graphflux.batch.Batch;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
@@ -35,7 +38,7 @@ final class SampleCommand implements Runnable {
       description = "A line of JSON, a line with a hash, or an Arrow stream (jsonl).")
   Format format = Format.JSONL;
 
-  @Option(names = "--epochs", paramLabel = "N", description = "Epochs to stream, from epoch 0 (1).")
+  @Option(names = "--epochs", paramLabel = "N", description = "Epochs to stream, counted from epoch 0 (1).")
   long epochs = 1;
 
   @Option(names = "--limit", paramLabel = "N", description = "Stop after so many batches.")
@@ -55,6 +58,7 @@ final class SampleCommand implements Runnable {
     }
     Plan given = planOptions.plan(console);
     Flow flow = from.flow();
+Function<Loader, Position> start = from.start();
     from.use(
         source -> {
           GraphInfo graph = source.info();
@@ -62,20 +66,20 @@ final class SampleCommand implements Runnable {
           try (Loader loader =
               Loader.of(source, format == Format.JSONL ? withKeys(plan, graph) : plan, flow)) {
             loader.notices().forEach(console::notice);
-            stream(loader);
+            stream(loader, start.apply(loader));
           }
         });
   }
 
-  private void stream(Loader loader) {
+  private void stream(Loader loader, Position start) {
     if (loader.batchCount() == 0) {
       console.notice("The plan has no batches: it has no seeds, or too few for --drop-last.");
     }
-    if (format == Format.ARROW) {
-      console.write(out -> out.write(loader.schema().message()));
+    if (start.epoch() >= epochs) { throw new IllegalArgumentException("--epochs counts from epoch 0, so with --from " + start + " it must be at least " + (start.epoch() + 1) + "."); }
+if (format == Format.ARROW) { console.write(out -> out.write(loader.schema().message()));
     }
     loader
-        .epochs(0, epochs)
+        .resume(start, epochs)
         .take(limit)
         .doOnNext(
             batch -> {
@@ -92,7 +96,7 @@ final class SampleCommand implements Runnable {
   private void print(Batch batch) {
     switch (format) {
       case JSONL -> console.write(out -> BatchJson.writeLine(batch, out));
-      case DIGEST -> console.result(batch.epoch() + ":" + batch.number() + " " + batch.digest());
+      case DIGEST -> console.result(batch.epoch() + ":" + batch.number() + " " + batch.digest() + (batch.isFiller() ? " filler" : ""));
       case ARROW ->
           console.write(out -> Channels.newChannel(out).write(batch.sample().message().buffer()));
     }

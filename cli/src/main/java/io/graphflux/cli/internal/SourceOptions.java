@@ -1,62 +1,71 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.graph.Graph;
-import io.graphflux.store.Store;
-import io.graphflux.stream.Flow;
-import io.graphflux.stream.SampleSource;
-import io.graphflux.transport.Workers;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import io.graphflux.stream.Flow;
+import java.util.function.Function;
+import io.graphflux.graph.Graph;
+import io.graphflux.stream.Loader;
+import java.util.regex.Matcher;
+import io.graphflux.internal.Messages;
 import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import io.graphflux.batch.Position;
+import io.graphflux.stream.SampleSource;
+import io.graphflux.store.Store;
+import static java.util.Objects.requireNonNull;
 
 /** FROM, a store or workers, and how batches flow from it. */
 final class SourceOptions {
-  @Parameters(
-      arity = "0..1",
-      paramLabel = "STORE",
-      description = "The store to sample, unless --workers is given.")
+  private static final Pattern PLACE = Pattern.compile("([0-9]{1,18}):([0-9]{1,18})");
+
+  @Parameters(arity = "0..1", paramLabel = "STORE", description = "The store to sample, unless --workers is given.")
   @Nullable Path store;
 
-  @Option(
-      names = "--workers",
-      split = ",",
-      paramLabel = "HOST:PORT",
-      description = "Workers to stream from.")
-  @Nullable List<String> workers;
+  @Mixin WorkerOptions workerOptions = new WorkerOptions();
 
-  @Option(
-      names = "--timeout",
-      paramLabel = "SECONDS",
-      description = "How long a worker may be silent (10).")
-  @Nullable Double timeout;
-
-  @Option(
-      names = "--window",
-      paramLabel = "N",
-      description = "Batches made ahead (two for each sampling thread).")
+  @Option(names = "--window", paramLabel = "N", description = "Batches made ahead (two for each sampling thread).")
   @Nullable Integer window;
 
   @Mixin FlowOptions flowOptions = new FlowOptions();
 
+  @Option(names = "--rank", paramLabel = "R", description = "Take this rank's share of each epoch (0).")
+  int rank;
+
+  @Option(names = "--world-size", paramLabel = "W", description = "The number of ranks (1).")
+  int worldSize = 1;
+
+  @Option(names = "--no-filler", description = "Leave out the filler that evens out the ranks' steps.")
+  boolean noFiller;
+
+  @Option(names = "--unordered", description = "Within an epoch, take batches as they are ready.")
+  boolean unordered;
+
+  @Option(names = "--from", paramLabel = "EPOCH:NUMBER", description = "The first batch (0:0).")
+  @Nullable String from;
+
   Flow flow() {
-    return window == null ? flowOptions.flow() : flowOptions.flow().window(window);
+    Flow flow = flowOptions.flow().rank(rank, worldSize).filler(!noFiller).ordered(!unordered);
+    return window == null ? flow : flow.window(window);
+  }
+
+  /** Where a loader's stream starts. The flag's form is checked at once. */
+  Function<Loader, Position> start() {
+    Matcher place = PLACE.matcher(from == null ? "0:0" : from);
+    if (!place.matches()) {
+      throw new IllegalArgumentException("--from is EPOCH:NUMBER, as in 2:38, unlike " + Messages.quote(requireNonNull(from)) + ".");
+    }
+    return loader -> loader.position(Long.parseLong(place.group(1)), Long.parseLong(place.group(2)));
   }
 
   /** Opens the source for the length of some work. */
   void use(Consumer<SampleSource> work) {
-    if (workers != null && store == null) {
-      work.accept(
-          timeout == null
-              ? Workers.at(workers)
-              : Workers.at(workers)
-                  .timeout(
-                      Duration.ofMillis((long) (Math.min(timeout, Integer.MAX_VALUE) * 1000))));
-    } else if (store != null && workers == null) {
+    if (workerOptions.addresses != null && store == null) {
+      work.accept(workerOptions.workers());
+    } else if (store != null && workerOptions.addresses == null) {
       try (Graph graph = Store.open(store, flowOptions.preload)) {
         work.accept(SampleSource.of(graph));
       }

@@ -1,8 +1,8 @@
 package io.graphflux.draw.internal;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 
@@ -24,7 +24,7 @@ public record Draws(IntList counts, IntList neighbors, LongList edgeIds) {
   /** Refuses a batch with too many edges of one relation. */
   public static void checkCount(long edges, Relation relation) {
     if (edges > MOST_EDGES) {
-      throw new GraphFluxException(
+      throw new PlanLimitException(
           "A batch would have more than "
               + Messages.count(MOST_EDGES)
               + " edges of "

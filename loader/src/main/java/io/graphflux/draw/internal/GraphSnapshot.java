@@ -10,6 +10,7 @@ import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -86,17 +88,39 @@ public final class GraphSnapshot implements Snapshot {
   }
 
   @Override
-  public long[] findSeeds(Part part, String split, long[] seedPositions) {
-    Map<String, Column> splits;
-    if (part instanceof Part.Nodes nodes) {
-      splits = graph.nodeSet(nodes.type()).splits();
-    } else if (part instanceof Part.Edges edges) {
-      splits = graph.edgeSet(edges.relation()).splits();
-    } else {
-      splits = members().splits();
+  public long structureHash(Part part) {
+    if (part instanceof Part.Edges edges) {
+      return graph.edgeSet(edges.relation()).adjacency().hash();
     }
+    return part instanceof Part.Graphs
+        ? new TreeMap<>(members().ptr())
+            .values().stream().mapToLong(Column::contentHash).reduce(0, Mix::at)
+        : part.info(info()).count();
+  }
+
+  @Override
+  public long columnHash(ColumnRef column) {
+    return column(column).contentHash();
+  }
+
+  @Override
+  public long splitHash(Part part, String split) {
+    return split(part, split).contentHash();
+  }
+
+  private Column split(Part part, String name) {
+    if (part instanceof Part.Nodes nodes) {
+      return graph.split(nodes.type(), name);
+    }
+    return part instanceof Part.Edges edges
+        ? graph.split(edges.relation(), name)
+        : Messages.named(members().splits(), name, "split");
+  }
+
+  @Override
+  public long[] findSeeds(Part part, String split, long[] seedPositions) {
     long[] ids = new long[seedPositions.length];
-    Messages.named(splits, split, "split").rows().readIntegers(seedPositions, ids.length, ids, 0);
+    split(part, split).rows().readIntegers(seedPositions, ids.length, ids, 0);
     long count = part.info(info()).count();
     for (long id : ids) {
       if (id < 0 || id >= count) {

@@ -27,6 +27,16 @@ public interface Snapshot {
   /** Tells what a plan is going to read, which may be worth moving to faster memory. */
   void expect(List<EdgeView> views, boolean edgeIds, List<ColumnRef> columns);
 
+  /**
+   * A hash of what a part is apart from its columns: a type's count, a relation's edges, or a
+   * list's ranges.
+   */
+  long structureHash(Part part);
+
+  long columnHash(ColumnRef column);
+
+  long splitHash(Part part, String split);
+
   /** The ids at these positions of a split. */
   long[] findSeeds(Part part, String split, long[] seedPositions);
 

@@ -4,6 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Search;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +70,7 @@ record VisibleEdges(
   /** The size of a group that a draw must read whole. */
   int degreeToScan(long start, long end) {
     if (end - start > LARGEST_SCAN) {
-      throw new GraphFluxException(
+      throw new PlanLimitException(
           "A node has "
               + Messages.count(end - start)
               + " edges of "

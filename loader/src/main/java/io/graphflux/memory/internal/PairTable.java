@@ -1,7 +1,7 @@
 package io.graphflux.memory.internal;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
 import java.util.Arrays;
 
 /** A hash table from pairs of ints to ints, none negative, which is reused between batches. */
@@ -65,7 +65,7 @@ public final class PairTable {
   private void grow() {
     long[] old = slots;
     if (old.length > MOST_SLOTS) {
-      throw new GraphFluxException(
+      throw new PlanLimitException(
           "A batch would have more than "
               + Messages.count(size - 1L)
               + " nodes or edges of a type. Lower --fanout or --batch-size.");

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Any number of UTF-8 texts. Each chunk has Arrow's two buffers: int32 offsets, and bytes. */
 public final class Texts implements Values {
@@ -142,6 +143,16 @@ public final class Texts implements Values {
         bytes.stream().map(chunk -> chunk.copy(space)).toList(),
         count,
         shift);
+  }
+
+  /** Whether every offset lies in its buffer, and none before the last. */
+  public boolean isWhole() {
+    return LongStream.range(0, count)
+        .allMatch(
+            row ->
+                offset(row, 0) >= 0
+                    && offset(row, 0) <= offset(row, 1)
+                    && offset(row, 1) <= bytesOf(row).size());
   }
 
   private Region bytesOf(long row) {

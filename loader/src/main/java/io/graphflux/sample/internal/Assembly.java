@@ -1,10 +1,10 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
@@ -71,7 +71,7 @@ final class Assembly {
     SampleLayout layout = SampleLayout.of(schema, rows, textBytes);
     long size = layout.size();
     if (size > Region.LARGEST) {
-      throw new GraphFluxException(
+      throw new PlanLimitException(
           "A batch would take "
               + Messages.bytes(size)
               + ", and the limit is 2 GiB. Lower --batch-size or --fanout, or name fewer"

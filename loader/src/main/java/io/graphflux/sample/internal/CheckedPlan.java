@@ -1,17 +1,14 @@
 package io.graphflux.sample.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.internal.Sha256;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Subgraph;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +27,7 @@ public final class CheckedPlan {
   private final List<Lane> lanes;
   private final List<Mirror> mirrors;
   private final PlanSpec spec;
-  private final String id;
+  private final Identity identity;
   private final Assembly assembly;
   private final List<String> notices;
 
@@ -62,7 +59,7 @@ public final class CheckedPlan {
             .resolve(seeds.resolved())
             .with(PlanKey.FANOUTS, fanouts)
             .with(PlanKey.COLUMNS, columns);
-    id = new Sha256().add(ByteBuffer.wrap(spec.toJson().toString().getBytes(UTF_8))).finish();
+
     lanes = Lane.open(spec, snapshot, sight);
     mirrors =
         spec.get(PlanKey.SUBGRAPH) == Subgraph.BIDIRECTIONAL
@@ -73,8 +70,9 @@ public final class CheckedPlan {
     Optional<String> ofTimes =
         clock.notice().or(() -> Optional.ofNullable(table).flatMap(rows -> rows.notice(given)));
     notices = Stream.concat(ofTimes.stream(), seeds.notices().stream()).toList();
-    snapshot.expect(
-        lanes.stream().map(Lane::view).toList(), assembly.needsEdgeIds(), assembly.reads());
+    List<EdgeView> views = lanes.stream().map(Lane::view).toList();
+    identity = Identity.of(spec, snapshot, assembly.reads(), views, clock);
+    snapshot.expect(views, assembly.needsEdgeIds(), assembly.reads());
   }
 
   /**
@@ -133,7 +131,11 @@ public final class CheckedPlan {
 
   /** The hash of the resolved plan's JSON. */
   public String id() {
-    return id;
+    return identity.plan();
+  }
+
+  public Identity identity() {
+    return identity;
   }
 
   public SampleSchema schema() {

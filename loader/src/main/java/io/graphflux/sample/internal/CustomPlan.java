@@ -9,11 +9,13 @@ import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Sha256;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Sample;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ public final class CustomPlan {
   private final CustomSampler sampler;
   private final Map<String, ColumnType> extras;
   private final Assembly assembly;
+  private final Identity identity;
 
   /** Takes the extras, and whether there are edge ids, from the first sample. */
   public CustomPlan(PlanSpec plan, Snapshot snapshot, CustomSampler sampler, long batchCount) {
@@ -51,6 +54,14 @@ public final class CustomPlan {
     extras.forEach((name, type) -> fields.add(Scope.EXTRAS, "", name, type));
     assembly = fields.finish(snapshot, EdgeOrder.GIVEN);
     snapshot.expect(List.of(), false, assembly.reads());
+    String id =
+        new Sha256().add(batchCount).add(ByteBuffer.wrap(assembly.schema().message())).finish();
+    identity = Identity.of(id, snapshot, assembly.reads(), List.of(), false);
+  }
+
+  /** It knows the fields and the number of batches, and nothing of the sampler's own rules. */
+  public Identity identity() {
+    return identity;
   }
 
   public SampleSchema schema() {

@@ -1,10 +1,10 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +69,7 @@ final class GraphSeeds implements Seeds {
     for (int row = 0; row + 1 < ptr.length; row++) {
       long end = (long) ptr[row] + ranges[2 * row + 1] - ranges[2 * row];
       if (end > PlanKey.LARGEST_BATCH) {
-        throw new GraphFluxException(
+        throw new PlanLimitException(
             "A batch would have more than "
                 + Messages.count(PlanKey.LARGEST_BATCH)
                 + " nodes of a type. Lower --batch-size.");

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PlanKey<T> {
   private static final Map<String, PlanKey<?>> BY_NAME = new LinkedHashMap<>();
-  private static final int MOST_HOPS = 64;
+  static final int MOST_HOPS = 64;
   private static final int MOST_NEGATIVES = 1 << 20;
   private static final Pattern HASH = Pattern.compile("[0-9a-f]{32}");
 

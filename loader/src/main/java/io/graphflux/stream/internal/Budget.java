@@ -5,6 +5,7 @@ import io.graphflux.memory.internal.BlockPool;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,23 +19,37 @@ public final class Budget implements AutoCloseable {
   private final BlockPool pool;
   private final Duration stallTimeout;
   private final List<Window> windows = new ArrayList<>();
+  private final Timings times;
   private long largest;
   private boolean closed;
 
-  public Budget(long bytes, Duration stallTimeout) {
+  public Budget(long bytes, Duration stallTimeout, Meters meters) {
     pool = new BlockPool(bytes, this::signal);
     this.stallTimeout = stallTimeout;
+    times = new Timings(meters);
+    meters.gauge("memory.bytes", pool::held);
+    meters.gauge("queue.depth", () -> count(Slot.State.READY));
+    meters.gauge("in.flight", () -> count(Slot.State.MAKING));
+  }
+
+  private synchronized long count(Slot.State state) {
+    return windows.stream().mapToLong(window -> window.count(state)).sum();
   }
 
   public BlockPool pool() {
     return pool;
   }
 
-  /** Starts a stream over the epochs from {@code first} up to {@code end}. */
-  public synchronized Window open(OpenSource source, long first, long end, int size) {
+  public Timings times() {
+    return times;
+  }
+
+  /** Starts a stream, whose window may change with the source's workers. */
+  public synchronized Window open(
+      OpenSource source, Course course, IntSupplier size, boolean ordered) {
     checkOpen();
     source.checkGraph();
-    Window window = new Window(this, source, first, end, size);
+    Window window = new Window(this, source, course, size, ordered);
     windows.add(window);
     return window;
   }
@@ -48,6 +63,7 @@ public final class Budget implements AutoCloseable {
     }
     pool.close();
     running.forEach(Window::close);
+    times.meters().close();
   }
 
   synchronized void signal() {
@@ -96,7 +112,7 @@ public final class Budget implements AutoCloseable {
 
   /** Whether a block may yet come back without the trainer's doing. */
   boolean isBusy() {
-    return windows.stream().anyMatch(Window::isMaking);
+    return windows.stream().anyMatch(window -> window.count(Slot.State.MAKING) > 0);
   }
 
   private boolean isStarving() {

@@ -7,6 +7,7 @@ import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.CustomPlan;
+import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.sample.internal.Sampler;
@@ -27,7 +28,8 @@ public final class LocalSource implements SampleSource {
     @Nullable SampleBlock make(Sampler scratch, long epoch, long number, Reservation reservation);
   }
 
-  private record Recipe(SampleSchema schema, long batchCount, List<String> notices, Maker maker) {}
+  private record Recipe(
+      SampleSchema schema, Identity identity, long batchCount, List<String> notices, Maker maker) {}
 
   private LocalSource(Snapshot snapshot, Function<Plan, Recipe> check) {
     this.snapshot = snapshot;
@@ -41,6 +43,7 @@ public final class LocalSource implements SampleSource {
           CheckedPlan checked = CheckedPlan.of(plan, snapshot);
           return new Recipe(
               checked.schema(),
+              checked.identity(),
               checked.batchCount(),
               checked.notices(),
               (scratch, epoch, number, reservation) ->
@@ -61,6 +64,7 @@ public final class LocalSource implements SampleSource {
                   .pinned(() -> new CustomPlan(plan.spec(), snapshot, sampler, batchCount));
           return new Recipe(
               custom.schema(),
+              custom.identity(),
               batchCount,
               List.of(),
               (scratch, epoch, number, reservation) -> custom.sample(epoch, number, reservation));
@@ -91,6 +95,11 @@ public final class LocalSource implements SampleSource {
     }
 
     @Override
+    public Identity identity() {
+      return recipe.identity();
+    }
+
+    @Override
     public long batchCount() {
       return recipe.batchCount();
     }
@@ -111,8 +120,10 @@ public final class LocalSource implements SampleSource {
     }
 
     @Override
-    public Mono<SampleBlock> sample(long epoch, long number, Reservation reservation) {
-      return threads.run(scratch -> recipe.maker().make(scratch, epoch, number, reservation));
+    public Mono<SampleBlock> sample(long epoch, long number, Order order) {
+      return threads.run(
+          order,
+          (scratch, reservation) -> recipe.maker().make(scratch, epoch, number, reservation));
     }
 
     @Override

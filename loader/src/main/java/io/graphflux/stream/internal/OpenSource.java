@@ -1,7 +1,7 @@
 package io.graphflux.stream.internal;
 
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import java.util.List;
@@ -12,6 +12,8 @@ public interface OpenSource extends AutoCloseable {
   GraphInfo graph();
 
   SampleSchema schema();
+
+  Identity identity();
 
   long batchCount();
 
@@ -27,10 +29,10 @@ public interface OpenSource extends AutoCloseable {
   void checkGraph();
 
   /**
-   * Makes one sample in a block from the reservation, which stays the caller's. The result is empty
-   * if the reservation gave none.
+   * Makes one sample in a block from the order, which stays the caller's. The result is empty if
+   * the order gave none.
    */
-  Mono<SampleBlock> sample(long epoch, long number, Reservation reservation);
+  Mono<SampleBlock> sample(long epoch, long number, Order order);
 
   @Override
   void close();

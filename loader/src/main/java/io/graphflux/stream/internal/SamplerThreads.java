@@ -11,7 +11,7 @@ import io.graphflux.sample.internal.Sampler;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -41,23 +41,41 @@ public final class SamplerThreads implements AutoCloseable {
   }
 
   /** As {@link OpenSource#sample}. A request that is cancelled before its turn costs nothing. */
-  public Mono<SampleBlock> sample(
-      CheckedPlan plan, long epoch, long number, Reservation reservation) {
-    return run(sampler -> sampler.sample(plan, epoch, number, reservation));
+  public Mono<SampleBlock> sample(CheckedPlan plan, long epoch, long number, Order order) {
+    return run(order, (sampler, reservation) -> sampler.sample(plan, epoch, number, reservation));
   }
 
-  Mono<SampleBlock> run(Function<Sampler, @Nullable SampleBlock> work) {
+  Mono<SampleBlock> run(Order order, BiFunction<Sampler, Reservation, @Nullable SampleBlock> work) {
     return Mono.create(
         sink -> {
+          long asked = System.nanoTime();
           Disposable wanted = Disposables.single();
           sink.onCancel(wanted);
           executor.execute(
               () -> {
                 if (!wanted.isDisposed()) {
-                  make(sink, () -> work.apply(samplers.get()));
+                  make(sink, () -> timed(order, asked, work));
                 }
               });
         });
+  }
+
+  /** A block is reserved just between sampling and gathering, which tells the two apart. */
+  private @Nullable SampleBlock timed(
+      Order order, long asked, BiFunction<Sampler, Reservation, @Nullable SampleBlock> work) {
+    long[] mark = {System.nanoTime()};
+    order.spent(Stage.QUEUE, mark[0] - asked);
+    SampleBlock sample =
+        work.apply(
+            samplers.get(),
+            size -> {
+              long now = System.nanoTime();
+              order.spent(Stage.SAMPLE, now - mark[0]);
+              mark[0] = now;
+              return order.reserve(size);
+            });
+    order.spent(Stage.GATHER, System.nanoTime() - mark[0]);
+    return sample;
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.graphflux.stream.internal;
 
+import io.graphflux.batch.Position;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.sample.internal.SampleBlock;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +18,12 @@ final class Slot {
     FAILED
   }
 
-  final long epoch;
   final long number;
+
+  /** Where the stream stands before and after the step of all ranks that this batch is part of. */
+  final Position before;
+
+  final Position after;
 
   State state = State.IDLE;
 
@@ -32,9 +37,10 @@ final class Slot {
   /** Cancels the request in flight, or any that starts later. */
   final Disposable.Swap request = Disposables.swap();
 
-  Slot(long epoch, long number) {
-    this.epoch = epoch;
+  Slot(long number, Position before, Position after) {
     this.number = number;
+    this.before = before;
+    this.after = after;
   }
 
   /** Whether it was dropped for want of memory, and still has none. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.sample.internal.SampleBlock;
@@ -13,7 +14,9 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
@@ -25,20 +28,21 @@ import reactor.core.publisher.Mono;
 public final class Window implements Pull<Batch> {
   private final Budget budget;
   private final OpenSource source;
-  private final long endEpoch;
-  private final int size;
+  private final Course course;
+  private final IntSupplier size;
+  private final boolean ordered;
   private final Deque<Slot> slots = new ArrayDeque<>();
-  private long nextEpoch;
-  private long nextNumber;
+  private OptionalLong lastDelivery = OptionalLong.empty();
   private boolean trainerWaits;
+  private boolean heldBackByMemory;
   private boolean closed;
 
-  Window(Budget budget, OpenSource source, long firstEpoch, long endEpoch, int size) {
+  Window(Budget budget, OpenSource source, Course course, IntSupplier size, boolean ordered) {
     this.budget = budget;
     this.source = source;
-    this.endEpoch = endEpoch;
+    this.course = course;
     this.size = size;
-    nextEpoch = source.batchCount() == 0 ? endEpoch : firstEpoch;
+    this.ordered = ordered;
     addSlots();
   }
 
@@ -55,12 +59,14 @@ public final class Window implements Pull<Batch> {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
+    long start = System.nanoTime();
     while (true) {
       Batch batch;
       List<Slot> toStart;
       synchronized (budget) {
         awaitWork();
-        batch = slots.getFirst().state == State.READY ? deliver() : null;
+        Slot ready = ready();
+        batch = ready == null ? null : deliver(ready, start);
         toStart = admit();
       }
       toStart.forEach(this::request);
@@ -97,9 +103,10 @@ public final class Window implements Pull<Batch> {
     try {
       while (true) {
         checkHealthy();
-        if (slots.getFirst().state == State.READY || firstToStart() != null) {
+        if (ready() != null || firstToStart() != null) {
           return;
         }
+        heldBackByMemory |= count(State.IDLE) > 0 && count(State.MAKING) < source.parallelism();
         boolean stalled = isStarving() && !budget.isBusy();
         long start = System.nanoTime();
         TimeUnit.NANOSECONDS.timedWait(budget, mostNanos - stalledNanos);
@@ -136,20 +143,40 @@ public final class Window implements Pull<Batch> {
             + ". Close each batch, copy() those you keep, or raise the budget.");
   }
 
-  private Batch deliver() {
-    Batch batch = new Batch(requireNonNull(slots.getFirst().sample));
-    slots.removeFirst();
+  /** The first batch if it is ready; out of order, any of its epoch that is. */
+  private @Nullable Slot ready() {
+    Slot first = slots.getFirst();
+    if (ordered || first.state == State.READY) {
+      return first.state == State.READY ? first : null;
+    }
+    return slots.stream()
+        .filter(slot -> slot.state == State.READY && slot.before.epoch() == first.before.epoch())
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Batch deliver(Slot slot, long asked) {
+    Slot waiting = slots.stream().filter(other -> !other.equals(slot)).findFirst().orElse(null);
+    Position position = ordered ? slot.after : waiting == null ? course.rest() : waiting.before;
+    Batch batch = new Batch(requireNonNull(slot.sample), slot.number, position);
+    slots.remove(slot);
     addSlots();
+    long now = System.nanoTime();
+    budget.times().delivered(asked - lastDelivery.orElse(asked), now - asked, heldBackByMemory);
+    budget.times().meters().count("batches", 1);
+    budget.times().meters().count("bytes", batch.byteSize());
+    lastDelivery = OptionalLong.of(now);
+    heldBackByMemory = false;
     return batch;
   }
 
   private void addSlots() {
-    while (slots.size() < size && nextEpoch < endEpoch) {
-      slots.addLast(new Slot(nextEpoch, nextNumber));
-      if (++nextNumber == source.batchCount()) {
-        nextNumber = 0;
-        nextEpoch++;
+    while (slots.size() < size.getAsInt()) {
+      Slot slot = course.take();
+      if (slot == null) {
+        return;
       }
+      slots.addLast(slot);
     }
   }
 
@@ -182,14 +209,18 @@ public final class Window implements Pull<Batch> {
    * More requests would only queue at the source, where they time out or crowd out the next batch.
    */
   private boolean hasTurn() {
-    return slots.stream().filter(slot -> slot.state == State.MAKING).count()
-        < 2L * source.parallelism();
+    return count(State.MAKING) < 2L * source.parallelism();
   }
 
   private void request(Slot slot) {
     // Errors end here, even late ones, which Reactor would otherwise log as dropped.
     slot.request.replace(
-        Mono.defer(() -> source.sample(slot.epoch, slot.number, bytes -> reserve(slot, bytes)))
+        Mono.defer(
+                () ->
+                    source.sample(
+                        slot.before.epoch(),
+                        slot.number % source.batchCount(),
+                        new SlotOrder(slot)))
             .doOnSuccess(sample -> finish(slot, sample, null))
             .doOnError(failure -> finish(slot, null, failure))
             .onErrorComplete()
@@ -220,6 +251,9 @@ public final class Window implements Pull<Batch> {
         slot.sample = sample;
       } else {
         slot.failure = failure;
+        if (failure == null) {
+          budget.times().meters().count("retries", "memory");
+        }
         slot.release(failure == null ? State.IDLE : State.FAILED);
       }
       budget.signal();
@@ -235,8 +269,8 @@ public final class Window implements Pull<Batch> {
     return trainerWaits && slots.getFirst().lacksMemory();
   }
 
-  boolean isMaking() {
-    return slots.stream().anyMatch(slot -> slot.state == State.MAKING);
+  long count(State state) {
+    return slots.stream().filter(slot -> slot.state == state).count();
   }
 
   long requestsWithoutBlock() {
@@ -249,9 +283,40 @@ public final class Window implements Pull<Batch> {
       Slot slot = latest.next();
       if (slot.state == State.READY && !(trainerWaits && isNext(slot))) {
         slot.release(State.IDLE);
+        budget.times().meters().count("retries", "memory");
         return true;
       }
     }
     return false;
+  }
+
+  private final class SlotOrder implements Order {
+    private final Slot slot;
+
+    SlotOrder(Slot slot) {
+      this.slot = slot;
+    }
+
+    @Override
+    public @Nullable Block reserve(long bytes) {
+      return Window.this.reserve(slot, bytes);
+    }
+
+    @Override
+    public boolean isAwaited() {
+      synchronized (budget) {
+        return trainerWaits && isNext(slot);
+      }
+    }
+
+    @Override
+    public void spent(Stage stage, long nanos) {
+      budget.times().spent(stage, nanos);
+    }
+
+    @Override
+    public void retried(String cause) {
+      budget.times().meters().count("retries", cause);
+    }
   }
 }

@@ -1,52 +1,106 @@
 package io.graphflux.transport.internal;
 
+import java.time.Duration;
 import io.graphflux.GraphFluxException;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
-import io.netty.handler.codec.http.HttpResponseStatus;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.internal.PlanLimitException;
+
 import reactor.util.retry.Retry;
 import reactor.util.retry.RetrySpec;
 
-/** A worker's error answer: a status, and {@code {"cause": "..."}} as its body. */
+/** A worker's error answer: a status, and JSON with its cause. */
 final class Refusal extends GraphFluxException {
   private static final long serialVersionUID = 1L;
   private static final String CAUSE = "cause";
+  private static final String RECURS = "recurs";
+  private static final String RETRY_AFTER = "retry_after_ms";
+  private static final long SOONEST_RETRY_MILLIS = 10;
+  private static final long USUAL_RETRY_MILLIS = 50;
 
   private final int status;
+  private final boolean recurs;
+  private final long retryMillis;
 
   Refusal(HttpResponseStatus status, String cause) {
+    this(status, cause, false, USUAL_RETRY_MILLIS);
+  }
+
+  private Refusal(HttpResponseStatus status, String cause, boolean recurs, long retryMillis) {
     super(cause);
     this.status = status.code();
+    this.recurs = recurs;
+    this.retryMillis = Math.max(SOONEST_RETRY_MILLIS, retryMillis);
+  }
+
+  static Refusal conflict(String cause) {
+    return new Refusal(HttpResponseStatus.CONFLICT, cause);
+  }
+
+  /** Not now, but perhaps after a while. */
+  static Refusal busy(String cause, Duration hint) {
+    return new Refusal(HttpResponseStatus.SERVICE_UNAVAILABLE, cause, false, hint.toMillis());
+  }
+
+  /** The answer to any failure. */
+  static Refusal of(Throwable failure) {
+    if (failure instanceof Refusal known) {
+      return known;
+    }
+    return new Refusal(
+        failure instanceof IllegalArgumentException ? HttpResponseStatus.BAD_REQUEST : HttpResponseStatus.INTERNAL_SERVER_ERROR,
+        Messages.reason(failure),
+        failure instanceof PlanLimitException,
+        USUAL_RETRY_MILLIS);
   }
 
   static Refusal read(HttpResponseStatus status, byte[] body) {
     try {
-      return new Refusal(status, Messages.printable(Json.parse(body).get(CAUSE).text()));
+      Json json = Json.parse(body);
+      return new Refusal(
+          status,
+          Messages.printable(json.get(CAUSE).text()),
+          json.get(RECURS).optional(Json::bool).orElse(false),
+          json.get(RETRY_AFTER).optional(hint -> hint.count(Integer.MAX_VALUE)).orElse(USUAL_RETRY_MILLIS));
     } catch (IllegalArgumentException e) {
       return new Refusal(
-          HttpResponseStatus.BAD_GATEWAY,
-          "it answered with status "
-              + status.code()
-              + ", and not as a GraphFlux worker does. Check the address.");
+          HttpResponseStatus.BAD_GATEWAY, "it answered with status " + status.code() + ", and not as a GraphFlux worker does. Check the address.");
     }
   }
 
-  static boolean has(HttpResponseStatus status, Throwable failure) {
+  static boolean has(HttpResponseStatus status, @Nullable Throwable failure) {
     return failure instanceof Refusal refusal && refusal.status == status.code();
   }
 
-  /** Asks again after a refusal with this status, and in the end fails with the last. */
+  /** Tries again after refusals of one status, and then fails with the last. */
   static RetrySpec retry(HttpResponseStatus status, long times) {
-    return Retry.max(times)
-        .filter(failure -> has(status, failure))
-        .onRetryExhaustedThrow((spec, signal) -> signal.failure());
+    return Retry.max(times).filter(failure -> has(status, failure)).onRetryExhaustedThrow((spec, signal) -> signal.failure());
   }
 
   HttpResponseStatus status() {
     return HttpResponseStatus.valueOf(status);
   }
 
+  /** Whether every worker would answer the same. */
+  boolean recurs() {
+    return recurs || has(HttpResponseStatus.BAD_REQUEST, this);
+  }
+
+  Duration retryAfter() {
+    return Duration.ofMillis(retryMillis);
+  }
+
   String toJson() {
-    return Json.newObject().put(CAUSE, getMessage()).toString();
+    ObjectNode json = Json.newObject().put(CAUSE, getMessage());
+    if (recurs) {
+      json.put(RECURS, true);
+    }
+    if (has(HttpResponseStatus.SERVICE_UNAVAILABLE, this)) {
+      json.put(RETRY_AFTER, retryMillis);
+    }
+    return json.toString();
   }
 }

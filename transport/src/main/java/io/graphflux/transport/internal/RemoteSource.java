@@ -1,41 +1,46 @@
 package io.graphflux.transport.internal;
 
+import reactor.core.publisher.Flux;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.internal.Identity;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import reactor.core.publisher.Mono;
+import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.Order;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
-import io.graphflux.stream.internal.OpenSource;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import java.time.Duration;
-import java.util.List;
-import reactor.core.publisher.Mono;
+import java.util.stream.Stream;
 
-/** A plan that workers have accepted, pinned to their versions of the graph and the sampler. */
+/** A plan that workers have accepted, pinned to the versions of the graph and the sampler that most of them have. */
 public final class RemoteSource implements OpenSource {
-  /** How soon to ask again a worker whose memory was full. */
-  private static final Duration PAUSE = Duration.ofMillis(50);
-
-  /** A worker that is full for this many timeouts counts as failed. */
-  private static final int TIMEOUTS_WHILE_FULL = 3;
-
-  /** A worker with many clients may forget a plan again before the request that follows it. */
-  private static final int MOST_RESENDS = 3;
-
-  private final WorkerGroup workers;
-  private final PlanSender sender;
+  private final Connections connections;
   private final GraphInfo graph;
   private final PlanReceipt receipt;
-  private final int parallelism;
+  private final List<String> notices;
+  private final Fleet fleet;
 
-  public RemoteSource(WorkerGroup workers, Plan plan) {
-    this.workers = workers;
-    sender = new PlanSender(plan);
-    graph = workers.commonGraph();
-    List<PlanReceipt> receipts =
-        workers.askAll(worker -> sender.send(worker, graph.version(), null));
-    receipt = receipts.get(0);
-    parallelism = receipts.stream().mapToInt(PlanReceipt::threads).sum();
+  public RemoteSource(Connections connections, Flux<List<Endpoint>> workers, Plan plan) {
+    this.connections = connections;
+    PlanSender sender = new PlanSender(plan);
+    List<WorkerClient> first = connections.first(workers);
+    Connections.Poll<GraphInfo> graphs = connections.askForGraphs(first);
+    graph = graphs.chosen();
+    Connections.Poll<PlanReceipt> receipts =
+        connections.poll(
+            graphs.agreeing().keySet(),
+            worker -> sender.send(worker, graph.version(), null),
+            answer -> "sampler version " + answer.sampler(),
+            "Run the same release on every worker.");
+    receipt = receipts.chosen();
+    Map<WorkerClient, RuntimeException> faults = new LinkedHashMap<>(graphs.faults());
+    faults.putAll(receipts.faults());
+    notices = Stream.concat(receipt.notices().stream(), faults.values().stream().map(Member::leftOut)).toList();
+    Roster roster = new Roster(connections, sender, receipt);
+    first.forEach(worker -> roster.add(worker, receipts.agreeing().get(worker), faults.get(worker)));
+    fleet = new Fleet(roster, graph, connections.settings(), workers);
   }
 
   @Override
@@ -49,18 +54,23 @@ public final class RemoteSource implements OpenSource {
   }
 
   @Override
+  public Identity identity() {
+    return new Identity(receipt.id(), receipt.reads(), receipt.sampler());
+  }
+
+  @Override
   public long batchCount() {
     return receipt.batches();
   }
 
   @Override
   public List<String> notices() {
-    return receipt.notices();
+    return notices;
   }
 
   @Override
   public int parallelism() {
-    return parallelism;
+    return fleet.threads();
   }
 
   /** Each request names the version, so a worker that loses it says so itself. */
@@ -68,31 +78,13 @@ public final class RemoteSource implements OpenSource {
   public void checkGraph() {}
 
   @Override
-  public Mono<SampleBlock> sample(long epoch, long number, Reservation reservation) {
-    return workers.askOne(
-        worker -> {
-          long start = System.nanoTime();
-          Duration patience = workers.timeout().multipliedBy(TIMEOUTS_WHILE_FULL);
-          return worker
-              .sample(receipt, epoch, number, reservation)
-              .retryWhen(
-                  Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
-                      .doBeforeRetryAsync(signal -> sender.sendAgain(worker, receipt)))
-              .retryWhen(
-                  Refusal.retry(HttpResponseStatus.SERVICE_UNAVAILABLE, Long.MAX_VALUE)
-                      .modifyErrorFilter(
-                          isFull ->
-                              isFull.and(
-                                  failure ->
-                                      Duration.ofNanos(System.nanoTime() - start)
-                                              .compareTo(patience)
-                                          < 0))
-                      .doBeforeRetryAsync(signal -> Mono.delay(PAUSE).then()));
-        });
+  public Mono<SampleBlock> sample(long epoch, long number, Order order) {
+    return fleet.fetch(epoch, number, order);
   }
 
   @Override
   public void close() {
-    workers.close();
+    fleet.close();
+    connections.close();
   }
 }

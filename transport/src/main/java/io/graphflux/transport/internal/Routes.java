@@ -1,5 +1,12 @@
 package io.graphflux.transport.internal;
 
+import java.time.Duration;
+import java.util.function.Function;
+import java.net.InetSocketAddress;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Semaphore;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.draw.internal.DrawKeys;
@@ -33,7 +40,11 @@ import reactor.netty.http.server.HttpServerResponse;
 /** A worker's HTTP face. */
 public final class Routes
     implements BiFunction<HttpServerRequest, HttpServerResponse, Publisher<Void>> {
-  static final String GRAPH = "/v1/graph";
+  /** How long a connection may lie unused, or a request take to arrive. */
+public static final Duration LONGEST_IDLE = Duration.ofMinutes(5);
+
+static final String CLIENT = "GraphFlux-Client";
+static final String GRAPH = "/v1/graph";
   static final String PLANS = "/v1/plans";
   static final String TABLES = "/v1/tables";
   static final String GRAPH_VERSION = "graph";
@@ -45,11 +56,16 @@ public final class Routes
   private static final Pattern TABLE = Pattern.compile(TABLES + "/([^/]+)");
   private static final Pattern NUMBER = Pattern.compile("[0-9]{1,18}");
 
-  private final SampleService service;
+  private static final int LONGEST_CLIENT = 64;
 
-  public Routes(SampleService service) {
-    this.service = service;
-  }
+/** The bytes of all plans and tables that are being read or checked at once. */
+private static final int MOST_UPLOADING = 512 << 20;
+
+private final SampleService service;
+private final @Nullable Token token;
+private final Semaphore uploading = new Semaphore(MOST_UPLOADING);
+
+public Routes(SampleService service, @Nullable Token token) { this.service = service; this.token = token; }
 
   @Override
   public Publisher<Void> apply(HttpServerRequest request, HttpServerResponse response) {
@@ -60,11 +76,15 @@ public final class Routes
   private Mono<Void> route(HttpServerRequest request, HttpServerResponse response) {
 
     QueryStringDecoder uri = new QueryStringDecoder(request.uri());
-    Matcher batch = BATCH.matcher(uri.path());
+    service.checkNotDraining();
+if (token != null && !uri.path().equals("/healthz") && !token.isIn(request.requestHeaders().get(HttpHeaderNames.AUTHORIZATION))) {
+ response.header(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer").keepAlive(false);
+ throw new Refusal(HttpResponseStatus.UNAUTHORIZED, "It needs its token. Give that with --token-file or GRAPHFLUX_TOKEN.");
+}
+Matcher batch = BATCH.matcher(uri.path());
     if (batch.matches()) {
       allow(HttpMethod.GET, request, response);
-      return batch(
-          uri,
+      return batch(uri, clientOf(request),
           batch.group(1),
           number("epoch", batch.group(2)),
           number("batch number", batch.group(3)),
@@ -84,7 +104,9 @@ public final class Routes
         allow(HttpMethod.GET, request, response);
         yield sendJson(response, service.graph().toJson());
       }
-      case "/healthz" -> {
+      case "/metrics" -> { allow(HttpMethod.GET, request, response);
+yield response.header(HttpHeaderNames.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8").sendByteArray(Mono.just(service.metrics().getBytes(UTF_8))).then(); }
+case "/healthz" -> {
         allow(HttpMethod.GET, request, response);
         yield sendJson(response, "{\"status\":\"ok\"}");
       }
@@ -104,9 +126,7 @@ public final class Routes
                     HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
                     "A plan takes at most "
                         + Messages.bytes(Bodies.LARGEST)
-                        + ". Store long lists of seeds as a split."))
-        .map(
-            body -> {
+                        + ". Store long lists of seeds as a split."), body -> {
               Plan plan = Plan.fromJson(new String(body, UTF_8));
               checkVersions(uri);
               return Bodies.withMemory(() -> service.accept(plan));
@@ -114,9 +134,7 @@ public final class Routes
   }
 
   private Mono<String> table(String hash, HttpServerRequest request) {
-    return body(request, SeedTableIpc.LARGEST, UploadedTable::tooLarge)
-        .map(
-            body -> {
+    return body(request, SeedTableIpc.LARGEST, UploadedTable::tooLarge, body -> {
               SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
               service.accept(table);
               return Json.newObject()
@@ -126,16 +144,24 @@ public final class Routes
             });
   }
 
-  /** A request's body, on a thread that may block. */
-  private static Mono<byte[]> body(
-      HttpServerRequest request, int limit, Supplier<RuntimeException> tooLarge) {
-    String length = request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0");
-    return Bodies.read(request.receive(), number("Content-Length", length), limit, tooLarge)
-        .publishOn(Schedulers.boundedElastic());
-  }
+/** What a function makes of a request's body, on a thread that may block. */
+private <T> Mono<T> body(HttpServerRequest request, int limit, Supplier<RuntimeException> tooLarge, Function<byte[], T> use) {
+ boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
+ long length = number("Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
+ if (length > limit) { throw tooLarge.get(); }
+ int bytes = chunked ? limit : (int) length;
+ if (!uploading.tryAcquire(bytes)) { throw Refusal.busy("The worker is reading other plans and tables. Ask again.", Duration.ofSeconds(1)); }
+ return Bodies.read(request.receive(), length, limit, tooLarge).publishOn(Schedulers.boundedElastic()).map(use).doFinally(signal -> uploading.release(bytes));
+}
 
-  private Mono<Void> batch(
-      QueryStringDecoder uri, String planId, long epoch, long number, HttpServerResponse response) {
+/** Whose turn a request takes: the name that it gives, or else its host. */
+private static String clientOf(HttpServerRequest request) {
+ String name = request.requestHeaders().get(CLIENT, "");
+ InetSocketAddress peer = request.remoteAddress();
+ return name.isEmpty() && peer != null ? peer.getHostString() : name.substring(0, Math.min(name.length(), LONGEST_CLIENT));
+}
+
+private Mono<Void> batch(QueryStringDecoder uri, String client, String planId, long epoch, long number, HttpServerResponse response) {
     parameter(uri, SAMPLER_VERSION).ifPresent(version -> number("sampler version", version));
     CheckedPlan plan = service.plan(planId);
     checkVersions(uri);
@@ -147,7 +173,7 @@ public final class Routes
               + plan.batchCount()
               + " in an epoch, counted from 0.");
     }
-    return service.sample(plan, epoch, number, sample -> sendSample(response, sample));
+    return service.sample(client, plan, epoch, number, response);
   }
 
   /** A request that names no version takes this worker's. */
@@ -177,49 +203,13 @@ public final class Routes
     }
   }
 
-  private static Mono<Void> sendSample(HttpServerResponse response, SampleBlock sample) {
-    byte[] schema = sample.schema().message();
-    byte[] end = IpcFraming.endOfStream();
-    response
-        .header(HttpHeaderNames.CONTENT_TYPE, ARROW_STREAM)
-        .header(
-            HttpHeaderNames.CONTENT_LENGTH,
-            Long.toString(schema.length + sample.message().size() + end.length));
-    return response
-        .sendHeaders()
-        .then(
-            Mono.<Void>create(
-                sink ->
-                    response.withConnection(
-                        connection -> {
-                          Channel channel = connection.channel();
-                          // Netty reads the block until the write's future ends, which may be after
-                          // a cancellation.
-                          if (sample.lifetime().tryPin()) {
-                            channel
-                                .write(Unpooled.wrappedBuffer(schema))
-                                .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
-                            channel
-                                .write(Unpooled.wrappedBuffer(sample.message().buffer()))
-                                .addListener(written -> sample.lifetime().unpin());
-                            channel
-                                .writeAndFlush(Unpooled.wrappedBuffer(end))
-                                .addListener(written -> sink.success());
-                          }
-                        })))
-        .then();
-  }
-
   private static Mono<Void> refuse(HttpServerResponse response, Throwable failure) {
     if (response.hasSentHeaders()) {
       return hangUp(response);
     }
-    HttpResponseStatus status =
-        failure instanceof IllegalArgumentException
-            ? HttpResponseStatus.BAD_REQUEST
-            : HttpResponseStatus.INTERNAL_SERVER_ERROR;
-    Refusal refusal =
-        failure instanceof Refusal known ? known : new Refusal(status, Messages.reason(failure));
+Refusal refusal = Refusal.of(failure);
+if (Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) { response.header(HttpHeaderNames.RETRY_AFTER, Long.toString(refusal.retryAfter().plusMillis(999).toSeconds())); }
+if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, refusal)) { LoggerFactory.getLogger(Routes.class).warn("A request failed: {}", refusal.getMessage()); }
     return sendJson(response.status(refusal.status()), refusal.toJson());
   }
 

@@ -1,68 +1,91 @@
 package io.graphflux.transport.internal;
 
-import io.graphflux.batch.Batch;
+import java.util.Arrays;
 import io.graphflux.memory.internal.Block;
+import java.nio.ByteBuffer;
+import io.graphflux.graph.GraphInfo;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.SampleCheck;
 import io.graphflux.sample.internal.SampleSchema;
+
 import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /** Fills one block with a response's body, an Arrow stream of one sample, and checks what came. */
 final class SampleReceiver {
   private final Block block;
   private final ByteBuffer target;
+  private final long start = System.nanoTime();
+  private long lastPiece = start;
+  private boolean stopped;
+  private boolean whole;
 
   SampleReceiver(Block block) {
     this.block = block;
     target = block.region().buffer();
   }
 
-  /** Copies the next piece, unless the block's owner has closed it. */
-  void accept(ByteBuf piece) {
-    if (block.lifetime().tryPin()) {
-      try {
-        piece.readBytes(target.limit(target.position() + piece.readableBytes()));
-      } finally {
-        block.lifetime().unpin();
-      }
+  /** Copies the next piece. */
+  synchronized void accept(ByteBuf piece) {
+    pin();
+    try {
+      piece.readBytes(target.limit(target.position() + piece.readableBytes()));
+      lastPiece = System.nanoTime();
+    } finally {
+      block.lifetime().unpin();
     }
   }
 
+  /** From now on it writes nothing, and what it received counts for nothing. */
+  synchronized void stop() {
+    stopped = true;
+  }
+
+  /** Stops, and gives true, unless it is likely to be done within so many nanoseconds. */
+  synchronized boolean giveWay(long nanos) {
+    long now = System.nanoTime();
+    double left = (double) (now - start) * (target.capacity() - target.position()) / Math.max(1, target.position());
+    stopped |= !whole && (left > nanos || now - lastPiece > nanos);
+    return stopped;
+  }
+
+  long elapsedNanos() {
+    return System.nanoTime() - start;
+  }
+
   /**
-   * The sample, or null if its block was closed.
+   * The sample.
    *
-   * @throws IllegalArgumentException if the body is not that whole batch
+   * @throws IllegalArgumentException if the body is not that whole batch of that graph
    */
-  @Nullable SampleBlock finish(SampleSchema schema, long epoch, long number) {
-    if (!block.lifetime().tryPin()) {
-      return null;
-    }
+  synchronized SampleBlock finish(SampleSchema schema, GraphInfo graph, long epoch, long number) {
+    pin();
     try {
       Region stream = block.region();
-      byte[] start = schema.message();
+      byte[] first = schema.message();
       byte[] end = IpcFraming.endOfStream();
-      long size = stream.size() - start.length - end.length;
-      if (target.position() != stream.size()
-          || size < 0
-          || !holds(stream, 0, start)
-          || !holds(stream, start.length + size, end)) {
+      long size = stream.size() - first.length - end.length;
+      if (target.position() != stream.size() || size < 0 || !holds(stream, 0, first) || !holds(stream, first.length + size, end)) {
         throw new IllegalArgumentException("it is not a whole Arrow stream with the plan's schema");
       }
-      SampleBlock sample =
-          SampleBlock.read(schema, stream.slice(start.length, size), block.lifetime());
-      Batch batch = new Batch(sample);
-      if (batch.epoch() != epoch || batch.number() != number) {
+      SampleBlock sample = SampleBlock.read(schema, stream.slice(first.length, size), block.lifetime());
+      if (sample.epoch() != epoch || sample.number() != number) {
         throw new IllegalArgumentException("it is another batch than was asked for");
       }
+      SampleCheck.of(sample, graph);
+      whole = true;
       return sample;
-    } catch (IndexOutOfBoundsException e) {
+    } catch (IndexOutOfBoundsException | ArithmeticException e) {
       throw new IllegalArgumentException("a field is shorter than it must be", e);
     } finally {
       block.lifetime().unpin();
+    }
+  }
+
+  private void pin() {
+    if (stopped || !block.lifetime().tryPin()) {
+      throw new Fetch.NoBlock(stopped);
     }
   }
 

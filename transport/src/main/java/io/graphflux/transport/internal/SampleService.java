@@ -1,37 +1,38 @@
 package io.graphflux.transport.internal;
 
-import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.draw.internal.Snapshot;
-import io.graphflux.graph.GraphInfo;
-import io.graphflux.internal.Startup;
-import io.graphflux.memory.internal.Block;
-import io.graphflux.memory.internal.BlockPool;
-import io.graphflux.sample.Plan;
+import java.util.concurrent.atomic.AtomicInteger;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.PlanKey;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SeedTable;
+import io.graphflux.draw.internal.DrawKeys;
+import java.time.Duration;
 import io.graphflux.stream.Flow;
-import io.graphflux.stream.internal.SamplerThreads;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import java.util.Optional;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.stream.internal.Meters;
 import reactor.core.publisher.Mono;
+import java.util.Optional;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.stream.internal.SamplerThreads;
+import io.graphflux.sample.internal.SeedTable;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.stream.internal.Stage;
+import io.graphflux.internal.Startup;
+import io.micrometer.core.instrument.Tags;
 
-/**
- * What a worker does, apart from HTTP: it remembers a few plans and seed tables, and makes their
- * samples.
- */
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import reactor.netty.http.server.HttpServerResponse;
+
+/** What a worker does, apart from routing: it remembers a few plans and seed tables, and makes their samples. */
 public final class SampleService implements AutoCloseable {
+  private static final AtomicInteger SERVICES = new AtomicInteger();
 
   private final Snapshot snapshot;
   private final SamplerThreads threads;
-  private final BlockPool pool;
-
   private final PlanCache cache;
+  private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final Meters meters;
+  private final Turns turns;
 
   /** {@code tableBytes} bounds the seed tables that are remembered. */
   public SampleService(Snapshot snapshot, Flow flow, long tableBytes) {
@@ -39,7 +40,10 @@ public final class SampleService implements AutoCloseable {
     cache = new PlanCache(tableBytes);
     this.snapshot = snapshot;
     threads = new SamplerThreads(snapshot.info(), flow.threads());
-    pool = new BlockPool(flow.memory(), () -> {});
+    CompositeMeterRegistry registries = new CompositeMeterRegistry().add(prometheus);
+    flow.registry().ifPresent(registries::add);
+    meters = new Meters(registries, "graphflux.worker", Tags.of("worker", Integer.toString(SERVICES.getAndIncrement())));
+    turns = new Turns(flow.threads(), flow.memory(), meters);
   }
 
   GraphInfo graph() {
@@ -51,14 +55,10 @@ public final class SampleService implements AutoCloseable {
     Optional<SeedTable> table = plan.spec().find(PlanKey.SEED_TABLE).map(cache::table);
     CheckedPlan checked = CheckedPlan.of(table.map(plan::with).orElse(plan), snapshot);
     cache.add(checked, table);
+    meters.count("plans", 1);
     return new PlanReceipt(
-        checked.id(),
-        checked.batchCount(),
-        checked.schema(),
-        graph().version(),
-        DrawKeys.SAMPLER_VERSION,
-        threads.count(),
-        checked.notices());
+        checked.id(), checked.batchCount(), checked.schema(), graph().version(), checked.identity().reads(), DrawKeys.SAMPLER_VERSION,
+        threads.count(), checked.notices());
   }
 
   void accept(SeedTable table) {
@@ -69,41 +69,55 @@ public final class SampleService implements AutoCloseable {
     return cache.plan(id);
   }
 
-  /** Makes a sample and has it sent. Its block closes when the sending ends, however it ends. */
-  Mono<Void> sample(
-      CheckedPlan plan, long epoch, long number, Function<SampleBlock, Mono<Void>> send) {
-    return Mono.using(
-        Disposables::composite,
-        owned ->
+  /** Makes a sample in a client's turn, and sends it. Its block closes when the sending ends, however it ends. */
+  Mono<Void> sample(String client, CheckedPlan plan, long epoch, long number, HttpServerResponse response) {
+    return turns.take(
+        client,
+        plan,
+        turn ->
             threads
-                .sample(plan, epoch, number, size -> reserve(size, owned))
-                .switchIfEmpty(
-                    Mono.error(
-                        () ->
-                            new Refusal(
-                                HttpResponseStatus.SERVICE_UNAVAILABLE,
-                                "The worker's memory budget is full. Ask again, or raise its"
-                                    + " --memory.")))
-                .flatMap(send),
-        Disposable::dispose);
+                .sample(plan, epoch, number, turn)
+                .switchIfEmpty(Mono.error(this::full))
+                .flatMap(
+                    sample -> {
+                      long start = System.nanoTime();
+                      return SampleSender.send(response, sample, turn, turn.made())
+                          .doOnSuccess(
+                              sent -> {
+                                meters.time(Stage.TRANSFER, System.nanoTime() - start);
+                                meters.count("batches", 1);
+                                meters.count("bytes", sample.message().size());
+                              });
+                    }));
   }
 
-  private @Nullable Block reserve(long size, Disposable.Composite owned) {
-    Block block = pool.tryReserve(size);
-    if (block != null && !owned.add(block::close)) {
-      block.close();
-    }
-    return block;
+  private Refusal full() {
+    meters.count("refusals", "memory");
+    return Refusal.busy("The worker's memory budget is full. Ask again, or raise its --memory.", Duration.ZERO);
+  }
+
+  void checkNotDraining() {
+    turns.checkNotDraining();
+  }
+
+  /** Prometheus text. */
+  String metrics() {
+    return prometheus.scrape();
+  }
+
+  public void drain(Duration patience) throws InterruptedException {
+    turns.drain(patience);
   }
 
   public int blocksInUse() {
-    return pool.blocksInUse();
+    return turns.blocksInUse();
   }
 
   @Override
   public void close() {
-
-    pool.close();
+    turns.close();
     threads.close();
+    meters.close();
+    prometheus.close();
   }
 }

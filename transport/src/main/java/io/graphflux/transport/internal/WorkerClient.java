@@ -1,5 +1,13 @@
 package io.graphflux.transport.internal;
 
+import java.util.Locale;
+import java.util.function.LongFunction;
+import java.util.Optional;
+import io.graphflux.stream.internal.Order;
+import java.util.regex.Pattern;
+import io.graphflux.stream.internal.Stage;
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.GraphInfoJson;
@@ -21,6 +29,9 @@ import io.netty.handler.codec.http.QueryStringEncoder;
 import io.netty.handler.timeout.TimeoutException;
 import io.netty.handler.timeout.WriteTimeoutHandler;
 import io.netty.resolver.DefaultAddressResolverGroup;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslContext;
+import javax.net.ssl.SSLException;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
@@ -41,19 +52,16 @@ final class WorkerClient {
 
   private static final int PIECE = 16 << 10;
 
-  private final Address address;
+  private static final Pattern TIMING = Pattern.compile("(queue|sample|gather);dur=([0-9]{1,9}(?:\\.[0-9]{1,9})?)");
+
+private final Endpoint endpoint;
   private final Duration timeout;
   private final HttpClient http;
 
   @SuppressWarnings(
       "deprecation") // The decoder still cuts bodies at maxChunkSize, 8 KiB by default.
-  WorkerClient(Address address, Duration timeout, ConnectionProvider connections) {
-    this.address = address;
-    this.timeout = timeout;
-    http =
-        HttpClient.create(connections)
-            .host(address.host())
-            .port(address.port())
+  WorkerClient(Endpoint endpoint, ClientSettings settings, String clientId, ConnectionProvider connections) { this.endpoint = endpoint; timeout = settings.timeout(); HttpClient plain = HttpClient.create(connections).remoteAddress(endpoint::socket)
+.headers(headers -> { headers.set(Routes.CLIENT, clientId); Optional.ofNullable(settings.token()).ifPresent(token -> headers.set(HttpHeaderNames.AUTHORIZATION, token.header())); })
             .resolver(DefaultAddressResolverGroup.INSTANCE)
             .option(
                 ChannelOption.CONNECT_TIMEOUT_MILLIS,
@@ -63,11 +71,10 @@ final class WorkerClient {
                 new AdaptiveRecvByteBufAllocator(64, 64 << 10, LARGEST_READ))
             .httpResponseDecoder(decoder -> decoder.maxChunkSize(LARGEST_READ))
             .responseTimeout(timeout);
-  }
+SslContext tls = settings.tls();
+http = tls == null ? plain : plain.secure(spec -> spec.sslContext(tls).handshakeTimeout(timeout)); }
 
-  Address address() {
-    return address;
-  }
+Endpoint endpoint() { return endpoint; }
 
   Mono<GraphInfo> graph() {
     return http.get()
@@ -112,36 +119,33 @@ final class WorkerClient {
         .then();
   }
 
-  /** As {@link OpenSource#sample}. The block is reserved at {@code Content-Length}. */
-  Mono<SampleBlock> sample(PlanReceipt plan, long epoch, long number, Reservation reservation) {
-    String path = Routes.PLANS + "/" + plan.id() + "/epochs/" + epoch + "/batches/" + number;
-    return http.get()
-        .uri(versioned(path, plan.graph(), plan.sampler()))
-        .responseConnection(
-            (response, connection) -> {
-              Flux<ByteBuf> body = connection.inbound().receive();
-              if (!response.status().equals(HttpResponseStatus.OK)) {
-                return readJson(response, body).then(Mono.<SampleBlock>empty());
-              }
-              // Failing here closes the connection, rather than read a body that has nowhere to go.
-              Block block = reservation.reserve(sampleLength(response));
-              if (block == null) {
-                throw new NoRoom();
-              }
-              SampleReceiver receiver = new SampleReceiver(block);
-              return body.doOnNext(receiver::accept)
-                  .then(Mono.fromCallable(() -> receiver.finish(plan.schema(), epoch, number)));
-            })
-        .singleOrEmpty()
-        .onErrorComplete(NoRoom.class);
-  }
+/** A batch, whose block is claimed at {@code Content-Length}. */
+Mono<SampleBlock> sample(PlanReceipt plan, GraphInfo graph, Fetch fetch, LongFunction<SampleReceiver> claim) {
+ String path = Routes.PLANS + "/" + plan.id() + "/epochs/" + fetch.epoch + "/batches/" + fetch.number;
+ return http.get().uri(versioned(path, plan.graph(), plan.sampler()))
+  .responseConnection((response, connection) -> {
+    Flux<ByteBuf> body = connection.inbound().receive();
+    if (!response.status().equals(HttpResponseStatus.OK)) { return readJson(response, body).then(Mono.<SampleBlock>empty()); }
+    // Failing here closes the connection, rather than read a body that has nowhere to go.
+    SampleReceiver receiver = claim.apply(sampleLength(response));
+    String timing = response.responseHeaders().get(SampleSender.TIMING, "");
+    return body.doOnNext(receiver::accept)
+      .then(Mono.fromCallable(() -> receiver.finish(plan.schema(), graph, fetch.epoch, fetch.number)))
+      .doOnNext(sample -> report(timing, receiver.elapsedNanos(), fetch.order));
+  }).single();
+}
+
+private static void report(String timing, long transferNanos, Order order) {
+ TIMING.matcher(timing).results().forEach(time -> order.spent(Stage.valueOf(time.group(1).toUpperCase(Locale.ROOT)), (long) (Double.parseDouble(time.group(2)) * 1e6)));
+ order.spent(Stage.TRANSFER, transferNanos);
+}
 
   /** A failure of this worker's, as one line that names it. The loader's own pass unchanged. */
   RuntimeException explain(Throwable failure) {
     if (failure instanceof GraphFluxException own && !(failure instanceof Refusal)) {
       return own;
     }
-    return new GraphFluxException("Worker " + address + ": " + describe(failure), failure);
+    return new GraphFluxException("Worker " + endpoint + ": " + describe(failure), failure);
   }
 
   private String describe(Throwable failure) {
@@ -153,14 +157,19 @@ final class WorkerClient {
           + timeout.toMillis() / 1000.0
           + " s. Check that it runs, or raise --timeout.";
     }
-    if (failure instanceof UnknownHostException) {
+    if (failure instanceof java.util.concurrent.TimeoutException) { return "it took far too long over a batch. Check the network, or raise --timeout."; }
+if (failure instanceof SSLException || failure.getCause() instanceof SSLException) {
+ boolean isPlain = failure instanceof NotSslRecordException || failure.getCause() instanceof NotSslRecordException;
+ return isPlain ? "it does not speak TLS. Leave out --tls and --tls-ca, or serve with --tls-cert." : "TLS failed: " + Messages.printable(Messages.clause(failure instanceof SSLException ? failure : requireNonNull(failure.getCause()))) + ". Check its certificate, its name and --tls-ca.";
+}
+if (failure instanceof UnknownHostException) {
       return "the host is unknown. Check the address.";
     }
     if (failure instanceof ConnectException) {
       return "it cannot be reached. Check the address, and that graphflux serve runs there.";
     }
     if (failure instanceof PrematureCloseException || failure instanceof IOException) {
-      return "the connection was lost. Check that it still runs.";
+      return "the connection was lost. Check that it still runs, and whether it needs --tls.";
     }
     return "its answer is not valid: "
         + Messages.printable(Messages.clause(failure))
@@ -204,12 +213,4 @@ final class WorkerClient {
     return uri.toString();
   }
 
-  /** The reservation gave no block. */
-  private static final class NoRoom extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    NoRoom() {
-      super(null, null, false, false);
-    }
-  }
 }

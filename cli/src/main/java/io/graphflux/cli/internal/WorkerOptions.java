@@ -1,0 +1,45 @@
+package io.graphflux.cli.internal;
+
+import java.time.Duration;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import java.nio.file.Path;
+import io.graphflux.transport.Workers;
+import static java.util.Objects.requireNonNull;
+
+/** The flags that name workers, and say how to reach them. */
+final class WorkerOptions {
+  @Option(names = "--workers", split = ",", paramLabel = "HOST:PORT", description = "Workers to stream from.")
+  @Nullable List<String> addresses;
+
+  @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long a worker may be silent (10).")
+  @Nullable Double timeout;
+
+  @Option(names = "--patience", paramLabel = "SECONDS", description = "How long all workers may be gone (30).")
+  @Nullable Double patience;
+
+  @Option(names = "--tls", description = "Speak TLS, and trust the JVM's certificates.")
+  boolean tls;
+
+  @Option(names = "--tls-ca", paramLabel = "FILE", description = "Speak TLS, and trust the certificates in this PEM file.")
+  @Nullable Path trusted;
+
+  @Mixin TokenOptions tokenOptions = new TokenOptions();
+
+  Workers workers() {
+    Workers workers = Workers.at(requireNonNull(addresses));
+    workers = timeout == null ? workers : workers.timeout(seconds(timeout));
+    workers = patience == null ? workers : workers.patience(seconds(patience));
+    workers = tokenOptions.token().map(workers::token).orElse(workers);
+    if (trusted != null) {
+      return workers.tls(trusted);
+    }
+    return tls ? workers.tls() : workers;
+  }
+
+  static Duration seconds(double seconds) {
+    return Duration.ofMillis((long) (Math.min(seconds, Integer.MAX_VALUE) * 1000));
+  }
+}

@@ -1,0 +1,101 @@
+package io.graphflux.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.internal.Internal;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.internal.Identity;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a stream goes on: an epoch, and the first batch number that no rank has taken. It names its
+ * plan and the parts of the graph that the plan reads, and fits any number of workers or ranks.
+ * Immutable.
+ */
+public final class Position {
+  private static final int VERSION = 1;
+
+  private final long epoch;
+  private final long number;
+  private final Identity identity;
+
+  @Internal
+  public Position(long epoch, long number, Identity identity) {
+    this.epoch = epoch;
+    this.number = number;
+    this.identity = identity;
+  }
+
+  /** Reads what {@link #toJson} wrote. */
+  public static Position fromJson(String json) {
+    try {
+      return read(Json.parse(json.getBytes(UTF_8)));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "The position cannot be read: " + Messages.clause(e) + ".", e);
+    }
+  }
+
+  @Internal
+  public static Position read(Json json) {
+    int version = json.get("version").int32();
+    if (version != VERSION) {
+      throw new IllegalArgumentException(
+          "it has version "
+              + version
+              + ", and this release reads version "
+              + VERSION
+              + ". Upgrade GraphFlux");
+    }
+    return new Position(
+        json.get("epoch").count(Long.MAX_VALUE),
+        json.get("number").count(Long.MAX_VALUE),
+        new Identity(
+            json.get("plan").text(), json.get("reads").text(), json.get("sampler").int32()));
+  }
+
+  public long epoch() {
+    return epoch;
+  }
+
+  public long number() {
+    return number;
+  }
+
+  public String toJson() {
+    return Json.newObject()
+        .put("version", VERSION)
+        .put("epoch", epoch)
+        .put("number", number)
+        .put("plan", identity.plan())
+        .put("reads", identity.reads())
+        .put("sampler", identity.sampler())
+        .toString();
+  }
+
+  @Internal
+  public Identity identity() {
+    return identity;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Position that
+        && epoch == that.epoch
+        && number == that.number
+        && identity.equals(that.identity);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(epoch, number, identity);
+  }
+
+  /** {@code EPOCH:NUMBER}, as {@code --from} takes it. */
+  @Override
+  public String toString() {
+    return epoch + ":" + number;
+  }
+}

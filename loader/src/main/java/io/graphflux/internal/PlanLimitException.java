@@ -1,0 +1,12 @@
+package io.graphflux.internal;
+
+import io.graphflux.GraphFluxException;
+
+/** A batch is past a limit that every worker has, so asking another would not help. */
+public final class PlanLimitException extends GraphFluxException {
+  private static final long serialVersionUID = 1L;
+
+  public PlanLimitException(String message) {
+    super(message);
+  }
+}

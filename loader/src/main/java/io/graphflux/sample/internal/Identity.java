@@ -1,0 +1,114 @@
+package io.graphflux.sample.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Sha256;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What fixes a stream's batches.
+ *
+ * @param plan the plan's id
+ * @param reads a hash of only those parts of the graph that the plan reads
+ */
+public record Identity(String plan, String reads, int sampler) {
+  static Identity of(
+      String plan,
+      Snapshot snapshot,
+      Collection<ColumnRef> columns,
+      Collection<ColumnRef> splits,
+      boolean graphs) {
+    Sha256 hash = new Sha256();
+    Stream.concat(
+            Part.all(snapshot.info()).stream(), Stream.of(new Part.Graphs()).filter(list -> graphs))
+        .forEach(part -> hash.add(nameOf(part)).add(snapshot.structureHash(part)));
+    for (ColumnRef column : sorted(columns)) {
+      ColumnType type =
+          Messages.named(column.part().info(snapshot.info()).columns(), column.name(), "column");
+      hash.add("column")
+          .add(nameOf(column.part()))
+          .add(column.name())
+          .add(type.toString())
+          .add(snapshot.columnHash(column));
+    }
+    for (ColumnRef split : sorted(splits)) {
+      hash.add("split")
+          .add(nameOf(split.part()))
+          .add(split.name())
+          .add(snapshot.splitHash(split.part(), split.name()));
+    }
+    return new Identity(plan, hash.finish(), DrawKeys.SAMPLER_VERSION);
+  }
+
+  /** For a resolved plan, which gathers these columns through these views. */
+  static Identity of(
+      PlanSpec plan,
+      Snapshot snapshot,
+      List<ColumnRef> gathered,
+      List<EdgeView> views,
+      Clock clock) {
+    GraphInfo graph = snapshot.info();
+    List<ColumnRef> columns = new ArrayList<>(gathered);
+    List<ColumnRef> splits = new ArrayList<>();
+    boolean looksUpKeys = plan.has(PlanKey.KEYS) || plan.has(PlanKey.SEED_TABLE);
+    for (Part part : Part.all(graph)) {
+      Stream.ofNullable(clock.columnOf(part))
+          .forEach(time -> columns.add(new ColumnRef(part, time)));
+      if (looksUpKeys
+          && part instanceof Part.Nodes
+          && part.info(graph).columns().containsKey(Names.KEY)) {
+        columns.add(new ColumnRef(part, Names.KEY));
+      }
+    }
+    for (EdgeView view : views) {
+      Part edges = new Part.Edges(view.relation());
+      Stream.ofNullable(view.weight()).forEach(weight -> columns.add(new ColumnRef(edges, weight)));
+      Stream.ofNullable(view.splits())
+          .flatMap(List::stream)
+          .forEach(split -> splits.add(new ColumnRef(edges, split)));
+    }
+    plan.find(PlanKey.SEEDS)
+        .filter(split -> !split.equals(Names.ALL))
+        .ifPresent(split -> splits.add(new ColumnRef(seedsOf(plan), split)));
+    String id =
+        new Sha256().add(ByteBuffer.wrap(plan.toJson().toString().getBytes(UTF_8))).finish();
+    return of(id, snapshot, columns, splits, plan.has(PlanKey.GRAPHS));
+  }
+
+  private static Part seedsOf(PlanSpec plan) {
+    if (plan.has(PlanKey.GRAPHS)) {
+      return new Part.Graphs();
+    }
+    return plan.has(PlanKey.LINKS)
+        ? new Part.Edges(Relation.parse(plan.get(PlanKey.LINKS)))
+        : new Part.Nodes(plan.get(PlanKey.NODE_TYPE));
+  }
+
+  private static String nameOf(Part part) {
+    return part instanceof Part.Graphs ? "" : part.toString();
+  }
+
+  private static List<ColumnRef> sorted(Collection<ColumnRef> refs) {
+    return refs.stream()
+        .distinct()
+        .sorted(
+            Comparator.comparing((ColumnRef ref) -> nameOf(ref.part()))
+                .thenComparing(ColumnRef::name))
+        .toList();
+  }
+}

@@ -1,0 +1,184 @@
+package io.graphflux.sample.internal;
+
+import io.graphflux.draw.internal.Part;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.index.internal.ColumnKernels;
+import io.graphflux.index.internal.Kernels;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Texts;
+import java.nio.IntBuffer;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Checks a sample that was made elsewhere, before native code follows its indices: every length,
+ * every index against what it points into, and the order that its schema claims.
+ */
+public final class SampleCheck {
+  private static final int RUN = 4096;
+
+  private final SampleBlock sample;
+  private final long seeds;
+  private final int[] run = new int[RUN];
+
+  private SampleCheck(SampleBlock sample) {
+    this.sample = sample;
+    seeds = sample.column(Scope.SEEDS, "", Names.INPUT_ID).length();
+  }
+
+  /**
+   * The caller pins the sample's lifetime.
+   *
+   * @throws IllegalArgumentException at the first fault
+   */
+  public static void of(SampleBlock sample, GraphInfo graph) {
+    SampleCheck check = new SampleCheck(sample);
+    check.frame(Scope.SEEDS, "", check.seeds);
+    sample
+        .owners(Scope.NODE_TYPE)
+        .forEach(type -> check.nodes(type, new Part.Nodes(type).info(graph).count()));
+    sample.owners(Scope.RELATION).forEach(relation -> check.edges(Relation.parse(relation)));
+  }
+
+  private void nodes(String type, long inGraph) {
+    long count = nodeCount(type);
+    frame(Scope.NODES, type, count);
+    within(sample.column(Scope.NODES, type, Names.NODE_ID), 0, count, 0, inGraph, Names.NODE_ID);
+    long[] ends = ends(Scope.NODE_TYPE, type, Names.NUM_SAMPLED_NODES);
+    expect(ends.length > 0 && ends[ends.length - 1] == count, Names.NUM_SAMPLED_NODES);
+    Map<String, Column> fields = sample.columns(Scope.NODE_TYPE, type);
+    Column batch = sample.columns(Scope.NODES, type).get(Names.BATCH);
+    Column ptr = fields.get(Names.PTR);
+    Column batchSize = sample.column(Scope.NODE_TYPE, type, Names.BATCH_SIZE);
+    expect(
+        batchSize.length() == 1 && batchSize.getLong(0) == (ptr == null ? ends[0] : seeds),
+        Names.BATCH_SIZE);
+    if (batch != null) {
+      expect(within(batch, 0, count, 0, seeds, Names.BATCH) || ptr == null, Names.BATCH);
+    }
+    if (ptr != null) {
+      expect(
+          ptr.length() == seeds + 1
+              && within(ptr, 0, seeds + 1, 0, count + 1, Names.PTR)
+              && ptr.getLong(0) == 0
+              && ptr.getLong(seeds) == count,
+          Names.PTR);
+    }
+    for (String name : List.of(Names.SRC_INDEX, Names.DST_POS_INDEX, Names.DST_NEG_INDEX)) {
+      Column index = fields.get(name);
+      if (index != null) {
+        expect(index.length() == seeds, name);
+        within(index, 0, seeds * index.type().width(), 0, count, name);
+      }
+    }
+  }
+
+  private void edges(Relation relation) {
+    String owner = relation.toString();
+    Column index = sample.column(Scope.RELATION, owner, Names.EDGE_INDEX);
+    long count = index.length() / 2;
+    frame(Scope.EDGES, owner, count);
+    boolean grouped = pairs(index, relation, Names.EDGE_INDEX);
+    EdgeOrder order = sample.schema().edgeOrder();
+    expect(grouped || order == EdgeOrder.GIVEN, Names.EDGE_INDEX);
+    long[] ends = ends(Scope.RELATION, owner, Names.NUM_SAMPLED_EDGES);
+    long[] sources = ends(Scope.NODE_TYPE, relation.source(), Names.NUM_SAMPLED_NODES);
+    long[] destinations = ends(Scope.NODE_TYPE, relation.destination(), Names.NUM_SAMPLED_NODES);
+    expect(
+        sources.length == ends.length + 1 && destinations.length == sources.length,
+        Names.NUM_SAMPLED_EDGES);
+    expect(ends.length == 0 || ends[ends.length - 1] == count, Names.NUM_SAMPLED_EDGES);
+    for (int hop = 0; order == EdgeOrder.HOP && hop < ends.length; hop++) {
+      // The destinations ascend, so the last stands for all; and the last hop's sources were
+      // checked above.
+      expect(
+          ends[hop] == 0 || index.getLong(count + ends[hop] - 1) < destinations[hop],
+          Names.EDGE_INDEX);
+      if (hop < ends.length - 1) {
+        within(
+            index, hop == 0 ? 0 : ends[hop - 1], ends[hop], 0, sources[hop + 1], Names.EDGE_INDEX);
+      }
+    }
+    Column labelled = sample.columns(Scope.RELATION, owner).get(Names.EDGE_LABEL_INDEX);
+    if (labelled != null) {
+      pairs(labelled, relation, Names.EDGE_LABEL_INDEX);
+      expect(
+          2 * sample.column(Scope.RELATION, owner, Names.EDGE_LABEL).length() == labelled.length(),
+          Names.EDGE_LABEL);
+    }
+  }
+
+  /** Checks sources and then destinations, and gives whether the destinations ascend. */
+  private boolean pairs(Column index, Relation relation, String name) {
+    long count = index.length() / 2;
+    expect(index.length() % 2 == 0, name);
+    within(index, 0, count, 0, nodeCount(relation.source()), name);
+    return within(index, count, 2 * count, 0, nodeCount(relation.destination()), name);
+  }
+
+  private void frame(Scope scope, String owner, long rows) {
+    sample
+        .columns(scope, owner)
+        .forEach(
+            (name, column) -> {
+              expect(column.length() == rows, name);
+              if (column.values() instanceof Texts texts) {
+                expect(texts.isWhole(), name);
+              } else if (column.type().dimSize() >= 0 && rows > 0) {
+                Kernels.Extent extent = ColumnKernels.INSTANCE.extent(column);
+                expect(extent.min() >= -1 && extent.max() < column.type().dimSize(), name);
+              }
+            });
+  }
+
+  /** Checks a range of int32 elements against bounds, and gives whether they ascend. */
+  private boolean within(Column column, long from, long to, int least, long bound, String name) {
+    expect(column.type().element() == ElementType.INT32, name);
+    IntBuffer values = column.buffer().asIntBuffer();
+    int most = (int) Math.min(bound - 1, Integer.MAX_VALUE);
+    int outside = 0;
+    int falls = 0;
+    int previous = 0;
+    for (long first = from; first < to; first += RUN) {
+      int count = (int) Math.min(RUN, to - first);
+      values.get((int) first, run, 0, count);
+      falls |= run[0] - previous;
+      for (int i = 0; i < count; i++) {
+        outside |= run[i] | (most - run[i]);
+      }
+      for (int i = 1; i < count; i++) {
+        falls |= run[i] - run[i - 1];
+      }
+      previous = run[count - 1];
+    }
+    expect(outside >= 0, name);
+    return falls >= 0;
+  }
+
+  /** The running totals of counts by hop. */
+  private long[] ends(Scope scope, String owner, String name) {
+    Column counts = sample.column(scope, owner, name);
+    expect(counts.length() <= PlanKey.MOST_HOPS + 1, name);
+    long[] ends = counts.toLongArray();
+    for (int hop = 0; hop < ends.length; hop++) {
+      expect(ends[hop] >= 0, name);
+      ends[hop] += hop == 0 ? 0 : ends[hop - 1];
+    }
+    return ends;
+  }
+
+  private long nodeCount(String type) {
+    return sample.column(Scope.NODES, type, Names.NODE_ID).length();
+  }
+
+  private static void expect(boolean holds, String field) {
+    if (!holds) {
+      throw new IllegalArgumentException(
+          "its field " + Messages.quote(field) + " has a wrong length, order or index");
+    }
+  }
+}

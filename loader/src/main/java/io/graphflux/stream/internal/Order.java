@@ -1,0 +1,16 @@
+package io.graphflux.stream.internal;
+
+import io.graphflux.memory.internal.Reservation;
+
+/** Whoever asked for a sample, as its maker sees them. Any thread may call it. */
+public interface Order extends Reservation {
+  /** Whether the trainer is waiting for this very batch. */
+  default boolean isAwaited() {
+    return false;
+  }
+
+  default void spent(Stage stage, long nanos) {}
+
+  /** Tells that the batch had to be asked for again, in one word why. */
+  default void retried(String cause) {}
+}

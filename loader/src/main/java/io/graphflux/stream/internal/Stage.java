@@ -1,0 +1,21 @@
+package io.graphflux.stream.internal;
+
+import java.util.Locale;
+
+/**
+ * Where a batch spends its time on the way to the trainer. Its {@code toString} is its name in
+ * metrics.
+ */
+public enum Stage {
+  /** Waiting for a sampling thread. */
+  QUEUE,
+  SAMPLE,
+  GATHER,
+  /** Crossing the wire. */
+  TRANSFER;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

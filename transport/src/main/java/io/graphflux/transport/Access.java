@@ -1,0 +1,66 @@
+package io.graphflux.transport;
+
+import io.graphflux.GraphFluxException;
+import java.net.InetSocketAddress;
+import io.graphflux.internal.Internal;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.graphflux.transport.internal.Tls;
+import io.graphflux.transport.internal.Token;
+
+import io.netty.handler.ssl.SslContext;
+
+/** Who may use a worker, and whether its connections are encrypted. Immutable: each method gives a new one. */
+public final class Access {
+  private final @Nullable Token token;
+  private final @Nullable SslContext tls;
+  private final boolean insecure;
+
+  private Access(@Nullable Token token, @Nullable SslContext tls, boolean insecure) {
+    this.token = token;
+    this.tls = tls;
+    this.insecure = insecure;
+  }
+
+  /** No token and no TLS, which is allowed only on loopback. */
+  public static Access defaults() {
+    return new Access(null, null, false);
+  }
+
+  /** Every request but {@code /healthz} must bear this token, of 16 to 1,024 visible ASCII characters. */
+  public Access token(String secret) {
+    return new Access(new Token(secret), tls, insecure);
+  }
+
+  /**
+   * Speaks only TLS, with a PEM file of certificates and one of their unencrypted PKCS #8 key.
+   *
+   * @throws GraphFluxException if they cannot be read
+   */
+  public Access tls(Path certificates, Path key) {
+    return new Access(token, Tls.ofWorker(certificates, key), insecure);
+  }
+
+  /** Allows an address beyond loopback with no token. Whoever can reach it can read the whole graph. */
+  public Access insecure() {
+    return new Access(token, tls, true);
+  }
+
+  /** Refuses an address that would be open to all by accident. */
+  @Internal
+  public void check(InetSocketAddress address) {
+    if (token == null && !insecure && !address.isUnresolved() && !address.getAddress().isLoopbackAddress()) {
+      throw new IllegalArgumentException(
+          "On --host " + address.getHostString() + ", anyone who can reach the port can read the graph. Set a token with --token-file or"
+              + " GRAPHFLUX_TOKEN, or pass --insecure if the network is trusted.");
+    }
+  }
+
+  @Nullable Token token() {
+    return token;
+  }
+
+  @Nullable SslContext tls() {
+    return tls;
+  }
+}

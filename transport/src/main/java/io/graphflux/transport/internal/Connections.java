@@ -1,0 +1,127 @@
+package io.graphflux.transport.internal;
+
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import java.time.Duration;
+import io.graphflux.stream.internal.EventLoops;
+import reactor.core.publisher.Flux;
+import java.util.function.Function;
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.GraphInfo;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.graphflux.internal.Messages;
+import reactor.core.publisher.Mono;
+import java.util.Optional;
+import java.util.UUID;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import reactor.netty.resources.ConnectionProvider;
+
+/** One loader's connections to its workers, and the questions that it puts to all of them at first. */
+public final class Connections implements AutoCloseable {
+  /** The loader's window is the real limit. */
+  private static final int MOST_CONNECTIONS = 1 << 16;
+
+  /** Once a worker has answered, how long to wait for the others. Those that are later join later. */
+  private static final Duration GRACE = Duration.ofSeconds(1);
+
+  private final ConnectionProvider pool =
+      ConnectionProvider.builder("graphflux").maxConnections(MOST_CONNECTIONS).maxIdleTime(Routes.LONGEST_IDLE.dividedBy(2)).lifo().build();
+  private final String clientId = UUID.randomUUID().toString();
+  private final ClientSettings settings;
+
+  /**
+   * What some workers said.
+   *
+   * @param chosen the answer that most gave, or of equally many the first listed
+   * @param faults why each of those that failed or disagreed is left out
+   */
+  record Poll<T>(T chosen, Map<WorkerClient, T> agreeing, Map<WorkerClient, RuntimeException> faults) {}
+
+  public Connections(ClientSettings settings) {
+    this.settings = settings;
+  }
+
+  ClientSettings settings() {
+    return settings;
+  }
+
+  WorkerClient to(Endpoint endpoint) {
+    return new WorkerClient(endpoint, settings, clientId, pool);
+  }
+
+  /** The graph that most workers hold. */
+  public GraphInfo graph(Flux<List<Endpoint>> workers) {
+    return askForGraphs(first(workers)).chosen();
+  }
+
+  /** Waits for a list that is not empty. */
+  List<WorkerClient> first(Flux<List<Endpoint>> workers) {
+    EventLoops.refuse("Making a loader on workers");
+    Mono<List<Endpoint>> none = Mono.error(() -> new GraphFluxException("No worker's address came. Give one, or raise --patience."));
+    Duration wait = settings.patience().compareTo(settings.timeout()) > 0 ? settings.patience() : settings.timeout();
+    List<Endpoint> listed = requireNonNull(workers.filter(list -> !list.isEmpty()).next().switchIfEmpty(none).timeout(wait, none).block());
+    return listed.stream().map(this::to).toList();
+  }
+
+  Poll<GraphInfo> askForGraphs(List<WorkerClient> workers) {
+    return poll(workers, WorkerClient::graph, graph -> "graph version " + graph.version(), "Serve the same store on every worker.");
+  }
+
+  /**
+   * Asks all at once, and waits.
+   *
+   * @throws IllegalArgumentException if one finds the request malformed, which is the caller's fault
+   * @throws GraphFluxException with each one's error, if none answers
+   */
+  <T> Poll<T> poll(Collection<WorkerClient> workers, Function<WorkerClient, Mono<T>> request, Function<T, String> version, String remedy) {
+    Map<WorkerClient, T> answers = new ConcurrentHashMap<>();
+    Map<WorkerClient, RuntimeException> failures = new ConcurrentHashMap<>();
+    Flux.fromIterable(workers)
+        .flatMap(
+            worker ->
+                request.apply(worker)
+                    .doOnNext(answer -> answers.put(worker, answer))
+                    .onErrorResume(
+                        failure -> {
+                          if (Refusal.has(HttpResponseStatus.BAD_REQUEST, failure)) {
+                            return Mono.error(new IllegalArgumentException(failure.getMessage(), failure));
+                          }
+                          failures.put(worker, worker.explain(failure));
+                          return Mono.empty();
+                        }),
+            workers.size())
+        .publish(answered -> answered.takeUntilOther(answered.next().delayElement(GRACE)))
+        .blockLast();
+    Map<WorkerClient, T> inOrder = new LinkedHashMap<>();
+    Map<WorkerClient, RuntimeException> faults = new LinkedHashMap<>();
+    for (WorkerClient worker : workers) {
+      Optional.ofNullable(answers.get(worker)).ifPresent(answer -> inOrder.put(worker, answer));
+      Optional.ofNullable(failures.get(worker)).ifPresent(failure -> faults.put(worker, failure));
+    }
+    Map<String, Long> votes = inOrder.values().stream().collect(Collectors.groupingBy(version, Collectors.counting()));
+    T chosen =
+        inOrder.values().stream()
+            .max(Comparator.comparing(answer -> requireNonNull(votes.get(version.apply(answer)))))
+            .orElseThrow(() -> new GraphFluxException(faults.values().stream().map(Messages::reason).collect(joining(" ")), faults.values().iterator().next()));
+    inOrder.forEach(
+        (worker, answer) -> {
+          if (!version.apply(answer).equals(version.apply(chosen))) {
+            faults.put(worker, worker.explain(Refusal.conflict("It has " + version.apply(answer) + ", not " + version.apply(chosen) + ". " + remedy)));
+          }
+        });
+    inOrder.keySet().removeAll(faults.keySet());
+    return new Poll<>(chosen, inOrder, faults);
+  }
+
+  @Override
+  public void close() {
+    pool.dispose();
+  }
+}

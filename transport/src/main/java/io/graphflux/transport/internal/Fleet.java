@@ -1,0 +1,237 @@
+package io.graphflux.transport.internal;
+
+import reactor.core.Disposable;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import reactor.core.publisher.Flux;
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.GraphInfo;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.LinkedHashSet;
+import java.util.List;
+import reactor.core.publisher.Mono;
+import io.graphflux.stream.internal.OpenSource;
+import java.util.Optional;
+import java.util.OptionalLong;
+import io.graphflux.stream.internal.Order;
+import java.util.concurrent.RejectedExecutionException;
+import io.graphflux.sample.internal.SampleBlock;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.Set;
+import java.util.concurrent.ThreadFactory;
+import io.graphflux.internal.Threads;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Gets each batch from some worker, whatever the others do. A batch is a pure function, so asking
+ * again is all the recovery there is. One thread holds all state, and network threads only post to it.
+ */
+final class Fleet implements AutoCloseable {
+  
+  private static final ThreadFactory THREADS = Threads.named("fleet");
+  private static final Duration TICK = Duration.ofMillis(20);
+
+  /** An awaited batch is asked of a further worker after so many times that one's usual latency. */
+  private static final int LATENCIES_TO_STRAGGLE = 3;
+
+  private static final long SOONEST_HEDGE = Duration.ofMillis(50).toNanos();
+  private static final long HEDGE_UNMEASURED = Duration.ofSeconds(1).toNanos();
+
+  /** A worker that is never silent, and yet not done after so many timeouts, has failed too. */
+  private static final int TIMEOUTS_TO_DEADLINE = 30;
+
+  /** A worker with many clients may forget a plan again before the request that follows it. */
+  private static final int MOST_RESENDS = 3;
+
+  private final Roster roster;
+  private final GraphInfo graph;
+  private final ClientSettings settings;
+  private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(THREADS);
+  private final Set<Fetch> fetches = new LinkedHashSet<>();
+  private final Disposable listing;
+  private volatile int threads;
+  private boolean closed;
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The ticks end with the thread, and run catches all.
+  Fleet(Roster roster, GraphInfo graph, ClientSettings settings, Flux<List<Endpoint>> workers) {
+    this.roster = roster;
+    this.graph = graph;
+    this.settings = settings;
+    countThreads();
+    thread.scheduleWithFixedDelay(() -> run(this::hedge), TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
+    listing =
+        workers.subscribe(listed -> post(() -> roster.replace(listed).forEach(this::withdraw)));
+  }
+
+  /** How many samples the workers that are ready make at once, and at least 1. */
+  int threads() {
+    return threads;
+  }
+
+  /** As {@link OpenSource#sample}. */
+  Mono<SampleBlock> fetch(long epoch, long number, Order order) {
+    return Mono.create(
+        sink -> {
+          Fetch fetch = new Fetch(epoch, number, order, sink);
+          if (!post(() -> fetches.add(fetch))) {
+            sink.error(new IllegalStateException("The loader is closed."));
+          }
+          sink.onCancel(() -> post(() -> finish(fetch)));
+        });
+  }
+
+  @Override
+  public void close() {
+    listing.dispose();
+    post(
+        () -> {
+          closed = true;
+          roster.replace(List.of());
+        });
+    Threads.shutDown(thread, settings.timeout());
+  }
+
+  private boolean post(Runnable event) {
+    try {
+      thread.execute(() -> run(event));
+      return true;
+    } catch (RejectedExecutionException e) {
+      return false;
+    }
+  }
+
+  /** Handles an event, and then starts whatever can start. */
+  private void run(Runnable event) {
+    try {
+      event.run();
+      if (closed) {
+        throw new IllegalStateException("The loader is closed.");
+      }
+      long now = System.nanoTime();
+      roster.readmit(now, this::post);
+      countThreads();
+      fetches.stream().filter(fetch -> fetch.attempts.isEmpty()).toList().forEach(fetch -> place(fetch, now));
+    } catch (RuntimeException | Error e) {
+      RuntimeException failure = e instanceof RuntimeException known ? known : new GraphFluxException("The loader failed: " + e, e);
+      List.copyOf(fetches).forEach(fetch -> fail(fetch, failure));
+    }
+  }
+
+  private void countThreads() {
+    threads = Math.max(1, roster.members().stream().mapToInt(Member::threads).sum());
+  }
+
+  /** A worker that has not failed on this batch comes first, and is worth asking however late it is. */
+  private void place(Fetch fetch, long now) {
+    Optional<Member> fresh = roster.fastest(now, member -> !fetch.failedOn.contains(member));
+    if (fresh.isEmpty()) {
+      fetch.stuckSince = OptionalLong.of(fetch.stuckSince.orElse(now));
+      if (now - fetch.stuckSince.getAsLong() >= settings.patience().toNanos()) {
+        fail(
+            fetch,
+            new GraphFluxException(
+                roster.errors() + " No worker served batch " + fetch + " within " + settings.patience().toMillis() / 1000.0 + " s (--patience)."));
+        return;
+      }
+    }
+    fresh.or(() -> roster.fastest(now, member -> !fetch.refusedBy.contains(member))).ifPresent(member -> ask(fetch, member, now));
+  }
+
+  /** Asks a further worker for a batch that the trainer has long been waiting for. */
+  private void hedge() {
+    long now = System.nanoTime();
+    for (Fetch fetch : fetches) {
+      if (!fetch.attempts.isEmpty() && now - fetch.lastAsked > SOONEST_HEDGE && fetch.order.isAwaited()) {
+        roster.fastest(now, member -> !fetch.isAskedOf(member) && !fetch.refusedBy.contains(member))
+            .filter(member -> now - fetch.lastAsked > (member.latency() == 0 ? HEDGE_UNMEASURED : LATENCIES_TO_STRAGGLE * member.latency()))
+            .ifPresent(
+                member -> {
+                  fetch.order.retried("straggler");
+                  ask(fetch, member, now);
+                });
+      }
+    }
+  }
+
+  private void ask(Fetch fetch, Member member, long now) {
+    Fetch.Attempt attempt = new Fetch.Attempt(member, now);
+    fetch.attempts.add(attempt);
+    fetch.lastAsked = now;
+    attempt.request.update(
+        member.client
+            .sample(roster.pinned(), graph, fetch, length -> fetch.claim(attempt, length))
+            .retryWhen(Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS).doBeforeRetryAsync(signal -> roster.sendPlanAgain(member)))
+            .timeout(settings.timeout().multipliedBy(TIMEOUTS_TO_DEADLINE))
+            .subscribe(sample -> post(() -> received(fetch, attempt, sample)), failure -> post(() -> failed(fetch, attempt, failure))));
+  }
+
+  private void received(Fetch fetch, Fetch.Attempt attempt, SampleBlock sample) {
+    if (fetch.attempts.contains(attempt)) {
+      long now = System.nanoTime();
+      attempt.member.served();
+      // One that was asked earlier and is still not done takes at least this long.
+      fetch.attempts.stream().filter(each -> each.start - attempt.start <= 0).forEach(each -> each.member.took(now - each.start, each.load));
+      finish(fetch);
+      fetch.sink.success(sample);
+    }
+  }
+
+  private void failed(Fetch fetch, Fetch.Attempt attempt, Throwable failure) {
+    if (!fetch.end(attempt)) {
+      return;
+    }
+    Member member = attempt.member;
+    long now = System.nanoTime();
+    if (failure instanceof Fetch.NoBlock none) {
+      if (none.isTaken) {
+        member.took(now - attempt.start, attempt.load);
+      } else {
+        finish(fetch);
+        fetch.sink.success();
+      }
+      return;
+    }
+    RuntimeException cause = member.client.explain(failure);
+    fetch.failedOn.add(member);
+    if (failure instanceof Refusal refusal && refusal.recurs()) {
+      fail(fetch, cause);
+    } else if (failure instanceof Refusal refusal && Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) {
+      fetch.order.retried("overloaded");
+      member.pause(now, refusal.retryAfter(), cause);
+    } else if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, failure) || cause.equals(failure)) {
+      refused(fetch, member, cause, now);
+    } else {
+      fetch.order.retried("failure");
+      member.failed(now, cause, true);
+      withdraw(member);
+    }
+  }
+
+  /** The worker cannot make the batch, or announced one that is past the budget. Either may be its own fault. */
+  private void refused(Fetch fetch, Member member, RuntimeException cause, long now) {
+    fetch.refusedBy.add(member);
+    member.pause(now, TICK, cause);
+    if (roster.members().stream().allMatch(each -> each.isForeign() || fetch.refusedBy.contains(each))) {
+      fail(fetch, cause);
+    } else {
+      fetch.order.retried("failure");
+    }
+  }
+
+  /** Takes back all that was asked of a worker. */
+  private void withdraw(Member member) {
+    for (Fetch fetch : fetches) {
+      fetch.attempts.stream().filter(attempt -> attempt.member.equals(member)).toList().forEach(fetch::end);
+    }
+  }
+
+  private void fail(Fetch fetch, RuntimeException failure) {
+    finish(fetch);
+    fetch.sink.error(failure);
+  }
+
+  private void finish(Fetch fetch) {
+    fetches.remove(fetch);
+    fetch.endAll();
+  }
+}

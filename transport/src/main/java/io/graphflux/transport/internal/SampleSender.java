@@ -1,0 +1,80 @@
+package io.graphflux.transport.internal;
+
+import java.math.BigDecimal;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.graphflux.memory.internal.IpcFraming;
+import java.util.Map;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.stream.internal.Stage;
+import java.util.TreeMap;
+import static java.util.stream.Collectors.joining;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import reactor.netty.http.server.HttpServerResponse;
+
+/**
+ * Sends a sample straight from its block, a piece at a time, so that a client that stops reading is
+ * seen to, and TLS holds no second copy.
+ */
+final class SampleSender {
+  static final String TIMING = "Server-Timing";
+
+  private static final int PIECE = 1 << 20;
+
+  private final SampleBlock sample;
+  private final Turns.Turn turn;
+  private final Channel channel;
+  private final MonoSink<Void> sink;
+
+  private SampleSender(SampleBlock sample, Turns.Turn turn, Channel channel, MonoSink<Void> sink) {
+    this.sample = sample;
+    this.turn = turn;
+    this.channel = channel;
+    this.sink = sink;
+  }
+
+  static Mono<Void> send(HttpServerResponse response, SampleBlock sample, Turns.Turn turn, Map<Stage, Long> times) {
+    byte[] schema = sample.schema().message();
+    response
+        .header(HttpHeaderNames.CONTENT_TYPE, Routes.ARROW_STREAM)
+        .header(HttpHeaderNames.CONTENT_LENGTH, Long.toString(schema.length + sample.message().size() + IpcFraming.endOfStream().length))
+        .header(TIMING, new TreeMap<>(times).entrySet().stream().map(time -> time.getKey() + ";dur=" + BigDecimal.valueOf(time.getValue() / 1000, 3)).collect(joining(", ")));
+    response.withConnection(connection -> turn.progressed(connection.channel()::close));
+    return response
+        .sendHeaders()
+        .then(
+            Mono.<Void>create(
+                sink ->
+                    response.withConnection(
+                        connection -> {
+                          connection.channel().write(Unpooled.wrappedBuffer(schema)).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+                          new SampleSender(sample, turn, connection.channel(), sink).sendFrom(0);
+                        })))
+        .then();
+  }
+
+  private void sendFrom(long offset) {
+    turn.progressed(channel::close);
+    long length = Math.min(PIECE, sample.message().size() - offset);
+    if (length == 0) {
+      channel.writeAndFlush(Unpooled.wrappedBuffer(IpcFraming.endOfStream())).addListener(written -> sink.success());
+    } else if (sample.lifetime().tryPin()) {
+      // Netty reads the block until the write's future ends, which may be after a cancellation.
+      channel
+          .writeAndFlush(Unpooled.wrappedBuffer(sample.message().slice(offset, length).buffer()))
+          .addListener(
+              written -> {
+                sample.lifetime().unpin();
+                if (written.isSuccess()) {
+                  sendFrom(offset + length);
+                } else {
+                  sink.error(written.cause());
+                }
+              });
+    }
+  }
+}
