@@ -1,16 +1,18 @@
 package io.graphflux.transport;
 
 import io.graphflux.GraphFluxException;
-import java.net.InetSocketAddress;
 import io.graphflux.internal.Internal;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.graphflux.transport.internal.Tls;
 import io.graphflux.transport.internal.Token;
-
 import io.netty.handler.ssl.SslContext;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
-/** Who may use a worker, and whether its connections are encrypted. Immutable: each method gives a new one. */
+/**
+ * Who may use a worker, and whether its connections are encrypted. Immutable: each method gives a
+ * new one.
+ */
 public final class Access {
   private final @Nullable Token token;
   private final @Nullable SslContext tls;
@@ -27,7 +29,10 @@ public final class Access {
     return new Access(null, null, false);
   }
 
-  /** Every request but {@code /healthz} must bear this token, of 16 to 1,024 visible ASCII characters. */
+  /**
+   * Every request but {@code /healthz} must bear this token, of 16 to 1,024 visible ASCII
+   * characters.
+   */
   public Access token(String secret) {
     return new Access(new Token(secret), tls, insecure);
   }
@@ -41,7 +46,9 @@ public final class Access {
     return new Access(token, Tls.ofWorker(certificates, key), insecure);
   }
 
-  /** Allows an address beyond loopback with no token. Whoever can reach it can read the whole graph. */
+  /**
+   * Allows an address beyond loopback with no token. Whoever can reach it can read the whole graph.
+   */
   public Access insecure() {
     return new Access(token, tls, true);
   }
@@ -49,10 +56,15 @@ public final class Access {
   /** Refuses an address that would be open to all by accident. */
   @Internal
   public void check(InetSocketAddress address) {
-    if (token == null && !insecure && !address.isUnresolved() && !address.getAddress().isLoopbackAddress()) {
+    if (token == null
+        && !insecure
+        && !address.isUnresolved()
+        && !address.getAddress().isLoopbackAddress()) {
       throw new IllegalArgumentException(
-          "On --host " + address.getHostString() + ", anyone who can reach the port can read the graph. Set a token with --token-file or"
-              + " GRAPHFLUX_TOKEN, or pass --insecure if the network is trusted.");
+          "On --host "
+              + address.getHostString()
+              + ", anyone who can reach the port can read the graph. Set a token with --token-file"
+              + " or GRAPHFLUX_TOKEN, or pass --insecure if the network is trusted.");
     }
   }
 

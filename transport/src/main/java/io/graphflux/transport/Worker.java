@@ -1,7 +1,5 @@
 package io.graphflux.transport;
 
-import java.time.Duration;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.graph.Graph;
@@ -12,10 +10,11 @@ import io.graphflux.transport.internal.SampleService;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
-import io.netty.util.concurrent.GlobalEventExecutor;
 import io.netty.handler.ssl.SslContext;
+import io.netty.util.concurrent.GlobalEventExecutor;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import reactor.netty.ChannelBindException;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
@@ -51,26 +50,37 @@ public final class Worker implements AutoCloseable {
    * @throws GraphFluxException if the port cannot be bound
    */
   public static Worker start(Graph graph, int port, Flow flow) {
-    return start(graph, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), flow, Access.defaults()); }
+    return start(
+        graph,
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+        flow,
+        Access.defaults());
+  }
 
-/**
- * As above, on any address.
- *
- * @throws IllegalArgumentException if it lies beyond loopback, and there is no token
- */
-public static Worker start(Graph graph, InetSocketAddress address, Flow flow, Access access) {
- access.check(address);
- // Tables count against the limit on direct memory, which by default is that of the heap.
- return listen(graph, address, flow, access, Math.min(MOST_TABLE_BYTES, Runtime.getRuntime().maxMemory() / 4));
-}
+  /**
+   * As above, on any address.
+   *
+   * @throws IllegalArgumentException if it lies beyond loopback, and there is no token
+   */
+  public static Worker start(Graph graph, InetSocketAddress address, Flow flow, Access access) {
+    access.check(address);
+    // Tables count against the limit on direct memory, which by default is that of the heap.
+    return listen(
+        graph,
+        address,
+        flow,
+        access,
+        Math.min(MOST_TABLE_BYTES, Runtime.getRuntime().maxMemory() / 4));
+  }
 
   /** As {@link #start}, on any address. Whoever can reach that address can read the whole graph. */
   public static Worker startInsecure(Graph graph, InetSocketAddress address, Flow flow) {
-return start(graph, address, flow, Access.defaults().insecure());
-}
+    return start(graph, address, flow, Access.defaults().insecure());
+  }
 
   /** {@code tableBytes} bounds the seed tables that the worker remembers. */
-  static Worker listen(Graph graph, InetSocketAddress address, Flow flow, Access access, long tableBytes) {
+  static Worker listen(
+      Graph graph, InetSocketAddress address, Flow flow, Access access, long tableBytes) {
     String wanted = new Address(address.getHostString(), address.getPort()).toString();
     if (address.isUnresolved()) {
       throw new GraphFluxException(
@@ -81,7 +91,12 @@ return start(graph, address, flow, Access.defaults().insecure());
     ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
     try {
       SslContext tls = access.tls();
-DisposableServer server = (tls == null ? HttpServer.create() : HttpServer.create().secure(spec -> spec.sslContext(tls))).idleTimeout(Routes.LONGEST_IDLE).requestTimeout(Routes.LONGEST_IDLE)
+      DisposableServer server =
+          (tls == null
+                  ? HttpServer.create()
+                  : HttpServer.create().secure(spec -> spec.sslContext(tls)))
+              .idleTimeout(Routes.LONGEST_IDLE)
+              .requestTimeout(Routes.LONGEST_IDLE)
               .bindAddress(() -> address)
               .childOption(ChannelOption.TCP_NODELAY, true)
               .doOnChannelInit((observer, channel, peer) -> connections.add(channel))
@@ -105,13 +120,20 @@ DisposableServer server = (tls == null ? HttpServer.create() : HttpServer.create
     return address;
   }
 
-  /** Refuses new requests, so that clients turn to other workers; finishes those that it has, for at most so long; and closes. */
-public void drain(Duration patience) {
- try { service.drain(patience); } catch (InterruptedException e) { Thread.currentThread().interrupt(); }
- close();
-}
+  /**
+   * Refuses new requests, so that clients turn to other workers; finishes those that it has, for at
+   * most so long; and closes.
+   */
+  public void drain(Duration patience) {
+    try {
+      service.drain(patience);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    close();
+  }
 
-/** Stops listening, and ends the connections that are open. */
+  /** Stops listening, and ends the connections that are open. */
   @Override
   public void close() {
     server.disposeNow();

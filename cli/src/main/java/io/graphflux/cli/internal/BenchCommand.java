@@ -1,13 +1,12 @@
 package io.graphflux.cli.internal;
 
-import java.util.function.Function;
-import io.graphflux.batch.Position;
-import io.graphflux.stream.internal.Timings;
-
 import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.internal.Timings;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,7 +46,7 @@ final class BenchCommand implements Runnable {
     Plan plan = planOptions.plan(console);
     Flow flow = from.flow();
     Function<Loader, Position> start = from.start();
-Meter meter = new Meter();
+    Meter meter = new Meter();
     from.use(
         source -> {
           try (Loader loader = Loader.of(source, PlanOptions.forGraph(plan, source.info()), flow)) {
@@ -57,12 +56,14 @@ Meter meter = new Meter();
                   "The plan has no batches. Choose other --seeds, or leave out --drop-last.");
             }
             loader
-                .resume(start.apply(loader), Long.MAX_VALUE).map(batch -> meter.count(batch, loader.times()))
+                .resume(start.apply(loader), Long.MAX_VALUE)
+                .map(batch -> meter.count(batch, loader.times()))
                 .takeUntil(elapsed -> elapsed >= seconds)
                 .blockLast();
             meter
                 .report()
-                .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes()).text("bottleneck", "bottleneck", loader.times().bottleneck())
+                .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes())
+                .text("bottleneck", "bottleneck", loader.times().bottleneck())
                 .print(console, json);
           }
         });
@@ -84,7 +85,8 @@ Meter meter = new Meter();
     double count(Batch batch, Timings times) {
       try (batch) {
         double now = (System.nanoTime() - start) / 1e9;
-        if (Double.isNaN(warmAt)) { times.reset();
+        if (Double.isNaN(warmAt)) {
+          times.reset();
           firstAt = warmUpBatches++ == 0 ? now : firstAt;
           warmAt = warmUpBatches >= WARM_UP_BATCHES && now - firstAt >= warmUp ? now : warmAt;
         } else {

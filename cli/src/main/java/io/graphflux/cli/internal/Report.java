@@ -36,9 +36,12 @@ final class Report {
     return line(label, Messages.bytes(Math.round(value)));
   }
 
-  Report text(String key, String label, String value) { json.put(key, value); return line(label, value); }
+  Report text(String key, String label, String value) {
+    json.put(key, value);
+    return line(label, value);
+  }
 
-void print(Console console, boolean asJson) {
+  void print(Console console, boolean asJson) {
     console.result(asJson ? json.toString() : String.join("\n", lines));
   }
 

@@ -1,9 +1,7 @@
 package io.graphflux.cli.internal;
 
-import java.util.function.Function;
-import io.graphflux.batch.Position;
-
 import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.IpcFraming;
@@ -14,6 +12,7 @@ import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import java.nio.channels.Channels;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,7 +37,10 @@ final class SampleCommand implements Runnable {
       description = "A line of JSON, a line with a hash, or an Arrow stream (jsonl).")
   Format format = Format.JSONL;
 
-  @Option(names = "--epochs", paramLabel = "N", description = "Epochs to stream, counted from epoch 0 (1).")
+  @Option(
+      names = "--epochs",
+      paramLabel = "N",
+      description = "Epochs to stream, counted from epoch 0 (1).")
   long epochs = 1;
 
   @Option(names = "--limit", paramLabel = "N", description = "Stop after so many batches.")
@@ -58,7 +60,7 @@ final class SampleCommand implements Runnable {
     }
     Plan given = planOptions.plan(console);
     Flow flow = from.flow();
-Function<Loader, Position> start = from.start();
+    Function<Loader, Position> start = from.start();
     from.use(
         source -> {
           GraphInfo graph = source.info();
@@ -75,8 +77,16 @@ Function<Loader, Position> start = from.start();
     if (loader.batchCount() == 0) {
       console.notice("The plan has no batches: it has no seeds, or too few for --drop-last.");
     }
-    if (start.epoch() >= epochs) { throw new IllegalArgumentException("--epochs counts from epoch 0, so with --from " + start + " it must be at least " + (start.epoch() + 1) + "."); }
-if (format == Format.ARROW) { console.write(out -> out.write(loader.schema().message()));
+    if (start.epoch() >= epochs) {
+      throw new IllegalArgumentException(
+          "--epochs counts from epoch 0, so with --from "
+              + start
+              + " it must be at least "
+              + (start.epoch() + 1)
+              + ".");
+    }
+    if (format == Format.ARROW) {
+      console.write(out -> out.write(loader.schema().message()));
     }
     loader
         .resume(start, epochs)
@@ -96,7 +106,14 @@ if (format == Format.ARROW) { console.write(out -> out.write(loader.schema().mes
   private void print(Batch batch) {
     switch (format) {
       case JSONL -> console.write(out -> BatchJson.writeLine(batch, out));
-      case DIGEST -> console.result(batch.epoch() + ":" + batch.number() + " " + batch.digest() + (batch.isFiller() ? " filler" : ""));
+      case DIGEST ->
+          console.result(
+              batch.epoch()
+                  + ":"
+                  + batch.number()
+                  + " "
+                  + batch.digest()
+                  + (batch.isFiller() ? " filler" : ""));
       case ARROW ->
           console.write(out -> Channels.newChannel(out).write(batch.sample().message().buffer()));
     }

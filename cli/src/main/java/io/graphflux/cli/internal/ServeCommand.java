@@ -1,18 +1,17 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.transport.Access;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.graph.Graph;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
+import io.graphflux.transport.Access;
 import io.graphflux.transport.Worker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,17 +42,28 @@ final class ServeCommand implements Callable<Integer> {
       description = "The address to listen on (127.0.0.1).")
   String host = "127.0.0.1";
 
+  @Option(names = "--insecure", description = "Allow a --host beyond loopback with no token.")
+  boolean insecure;
+
+  @Mixin TokenOptions tokenOptions = new TokenOptions();
+
   @Option(
-      names = "--insecure",
-      description = "Allow a --host beyond loopback with no token.") boolean insecure;
+      names = "--tls-cert",
+      paramLabel = "FILE",
+      description = "Speak TLS, with these PEM certificates.")
+  @Nullable Path certificates;
 
-@Mixin TokenOptions tokenOptions = new TokenOptions();
+  @Option(
+      names = "--tls-key",
+      paramLabel = "FILE",
+      description = "Their key: PEM, PKCS #8, unencrypted.")
+  @Nullable Path key;
 
-@Option(names = "--tls-cert", paramLabel = "FILE", description = "Speak TLS, with these PEM certificates.") @Nullable Path certificates;
-
-@Option(names = "--tls-key", paramLabel = "FILE", description = "Their key: PEM, PKCS #8, unencrypted.") @Nullable Path key;
-
-@Option(names = "--drain", paramLabel = "SECONDS", description = "On SIGTERM, finish requests for so long (10).") double drain = 10;
+  @Option(
+      names = "--drain",
+      paramLabel = "SECONDS",
+      description = "On SIGTERM, finish requests for so long (10).")
+  double drain = 10;
 
   @Option(
       names = "--exit-with-stdin",
@@ -73,11 +83,13 @@ final class ServeCommand implements Callable<Integer> {
           "--port must be from 0 to " + LARGEST_PORT + ", not " + port + ".");
     }
     InetSocketAddress address = new InetSocketAddress(host, port);
-Access access = access(address);
+    Access access = access(address);
     Flow flow = flowOptions.flow();
     try (Graph graph = Store.open(requireNonNull(store), flowOptions.preload);
         Worker worker = Worker.start(graph, address, flow, access)) {
-Runtime.getRuntime().addShutdownHook(new Thread(() -> worker.drain(WorkerOptions.seconds(drain)), "graphflux-drain"));
+      Runtime.getRuntime()
+          .addShutdownHook(
+              new Thread(() -> worker.drain(WorkerOptions.seconds(drain)), "graphflux-drain"));
       console.result(READY + worker.address());
       if (exitWithStdin) {
         System.in.transferTo(OutputStream.nullOutputStream());
@@ -85,18 +97,23 @@ Runtime.getRuntime().addShutdownHook(new Thread(() -> worker.drain(WorkerOptions
         Thread.currentThread().join();
       }
     }
-    return 0; }
+    return 0;
+  }
 
-private Access access(InetSocketAddress address) {
- if ((certificates == null) != (key == null)) { throw new IllegalArgumentException("TLS needs both --tls-cert and --tls-key."); }
- Optional<String> token = tokenOptions.token();
- Access access = token.map(Access.defaults()::token).orElse(Access.defaults());
- access = insecure ? access.insecure() : access;
- access.check(address);
- if (certificates != null && key != null) { return access.tls(certificates, key); }
- if (token.isPresent() && !address.isUnresolved() && !address.getAddress().isLoopbackAddress()) {
-   console.notice("Without --tls-cert, the token and the graph cross the network in the clear.");
- }
- return access;
-}
+  private Access access(InetSocketAddress address) {
+    if ((certificates == null) != (key == null)) {
+      throw new IllegalArgumentException("TLS needs both --tls-cert and --tls-key.");
+    }
+    Optional<String> token = tokenOptions.token();
+    Access access = token.map(Access.defaults()::token).orElse(Access.defaults());
+    access = insecure ? access.insecure() : access;
+    access.check(address);
+    if (certificates != null && key != null) {
+      return access.tls(certificates, key);
+    }
+    if (token.isPresent() && !address.isUnresolved() && !address.getAddress().isLoopbackAddress()) {
+      console.notice("Without --tls-cert, the token and the graph cross the network in the clear.");
+    }
+    return access;
+  }
 }

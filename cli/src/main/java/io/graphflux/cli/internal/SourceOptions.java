@@ -1,44 +1,56 @@
 package io.graphflux.cli.internal;
 
-import java.util.function.Consumer;
-import io.graphflux.stream.Flow;
-import java.util.function.Function;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.batch.Position;
 import io.graphflux.graph.Graph;
-import io.graphflux.stream.Loader;
-import java.util.regex.Matcher;
 import io.graphflux.internal.Messages;
-import picocli.CommandLine.Mixin;
+import io.graphflux.store.Store;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleSource;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.graphflux.batch.Position;
-import io.graphflux.stream.SampleSource;
-import io.graphflux.store.Store;
-import static java.util.Objects.requireNonNull;
 
 /** FROM, a store or workers, and how batches flow from it. */
 final class SourceOptions {
   private static final Pattern PLACE = Pattern.compile("([0-9]{1,18}):([0-9]{1,18})");
 
-  @Parameters(arity = "0..1", paramLabel = "STORE", description = "The store to sample, unless --workers is given.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "STORE",
+      description = "The store to sample, unless --workers is given.")
   @Nullable Path store;
 
   @Mixin WorkerOptions workerOptions = new WorkerOptions();
 
-  @Option(names = "--window", paramLabel = "N", description = "Batches made ahead (two for each sampling thread).")
+  @Option(
+      names = "--window",
+      paramLabel = "N",
+      description = "Batches made ahead (two for each sampling thread).")
   @Nullable Integer window;
 
   @Mixin FlowOptions flowOptions = new FlowOptions();
 
-  @Option(names = "--rank", paramLabel = "R", description = "Take this rank's share of each epoch (0).")
+  @Option(
+      names = "--rank",
+      paramLabel = "R",
+      description = "Take this rank's share of each epoch (0).")
   int rank;
 
   @Option(names = "--world-size", paramLabel = "W", description = "The number of ranks (1).")
   int worldSize = 1;
 
-  @Option(names = "--no-filler", description = "Leave out the filler that evens out the ranks' steps.")
+  @Option(
+      names = "--no-filler",
+      description = "Leave out the filler that evens out the ranks' steps.")
   boolean noFiller;
 
   @Option(names = "--unordered", description = "Within an epoch, take batches as they are ready.")
@@ -56,9 +68,13 @@ final class SourceOptions {
   Function<Loader, Position> start() {
     Matcher place = PLACE.matcher(from == null ? "0:0" : from);
     if (!place.matches()) {
-      throw new IllegalArgumentException("--from is EPOCH:NUMBER, as in 2:38, unlike " + Messages.quote(requireNonNull(from)) + ".");
+      throw new IllegalArgumentException(
+          "--from is EPOCH:NUMBER, as in 2:38, unlike "
+              + Messages.quote(requireNonNull(from))
+              + ".");
     }
-    return loader -> loader.position(Long.parseLong(place.group(1)), Long.parseLong(place.group(2)));
+    return loader ->
+        loader.position(Long.parseLong(place.group(1)), Long.parseLong(place.group(2)));
   }
 
   /** Opens the source for the length of some work. */

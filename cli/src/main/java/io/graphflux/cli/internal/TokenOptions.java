@@ -1,29 +1,39 @@
 package io.graphflux.cli.internal;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import io.graphflux.internal.Messages;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Where the bearer token comes from. No flag takes the token itself, since others can read a command line. */
+import io.graphflux.internal.Messages;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/**
+ * Where the bearer token comes from. No flag takes the token itself, since others can read a
+ * command line.
+ */
 final class TokenOptions {
   private static final String VARIABLE = "GRAPHFLUX_TOKEN";
   private static final int LARGEST_FILE = 4096;
 
-  @Option(names = "--token-file", paramLabel = "FILE", description = "Holds the workers' bearer token (or set " + VARIABLE + ").")
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "Holds the workers' bearer token (or set " + VARIABLE + ").")
   @Nullable Path file;
 
   Optional<String> token() {
     if (file == null) {
-      return Optional.ofNullable(System.getenv(VARIABLE)).map(String::strip).filter(token -> !token.isEmpty());
+      return Optional.ofNullable(System.getenv(VARIABLE))
+          .map(String::strip)
+          .filter(token -> !token.isEmpty());
     }
     try (InputStream in = Files.newInputStream(file)) {
-      return Optional.of(new String(in.readNBytes(LARGEST_FILE), UTF_8).replace("\ufeff", "").strip());
+      return Optional.of(
+          new String(in.readNBytes(LARGEST_FILE), UTF_8).replace("\ufeff", "").strip());
     } catch (IOException e) {
       throw Messages.cannot("read", file, e);
     }

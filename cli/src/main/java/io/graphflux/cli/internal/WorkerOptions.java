@@ -1,29 +1,43 @@
 package io.graphflux.cli.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.transport.Workers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import picocli.CommandLine.Mixin;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import io.graphflux.transport.Workers;
-import static java.util.Objects.requireNonNull;
 
 /** The flags that name workers, and say how to reach them. */
 final class WorkerOptions {
-  @Option(names = "--workers", split = ",", paramLabel = "HOST:PORT", description = "Workers to stream from.")
+  @Option(
+      names = "--workers",
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "Workers to stream from.")
   @Nullable List<String> addresses;
 
-  @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long a worker may be silent (10).")
+  @Option(
+      names = "--timeout",
+      paramLabel = "SECONDS",
+      description = "How long a worker may be silent (10).")
   @Nullable Double timeout;
 
-  @Option(names = "--patience", paramLabel = "SECONDS", description = "How long all workers may be gone (30).")
+  @Option(
+      names = "--patience",
+      paramLabel = "SECONDS",
+      description = "How long all workers may be gone (30).")
   @Nullable Double patience;
 
   @Option(names = "--tls", description = "Speak TLS, and trust the JVM's certificates.")
   boolean tls;
 
-  @Option(names = "--tls-ca", paramLabel = "FILE", description = "Speak TLS, and trust the certificates in this PEM file.")
+  @Option(
+      names = "--tls-ca",
+      paramLabel = "FILE",
+      description = "Speak TLS, and trust the certificates in this PEM file.")
   @Nullable Path trusted;
 
   @Mixin TokenOptions tokenOptions = new TokenOptions();

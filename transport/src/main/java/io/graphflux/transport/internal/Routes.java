@@ -1,37 +1,31 @@
 package io.graphflux.transport.internal;
 
-import java.time.Duration;
-import java.util.function.Function;
-import java.net.InetSocketAddress;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.Semaphore;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SeedTable;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.http.server.HttpServerRequest;
@@ -41,10 +35,10 @@ import reactor.netty.http.server.HttpServerResponse;
 public final class Routes
     implements BiFunction<HttpServerRequest, HttpServerResponse, Publisher<Void>> {
   /** How long a connection may lie unused, or a request take to arrive. */
-public static final Duration LONGEST_IDLE = Duration.ofMinutes(5);
+  public static final Duration LONGEST_IDLE = Duration.ofMinutes(5);
 
-static final String CLIENT = "GraphFlux-Client";
-static final String GRAPH = "/v1/graph";
+  static final String CLIENT = "GraphFlux-Client";
+  static final String GRAPH = "/v1/graph";
   static final String PLANS = "/v1/plans";
   static final String TABLES = "/v1/tables";
   static final String GRAPH_VERSION = "graph";
@@ -58,14 +52,17 @@ static final String GRAPH = "/v1/graph";
 
   private static final int LONGEST_CLIENT = 64;
 
-/** The bytes of all plans and tables that are being read or checked at once. */
-private static final int MOST_UPLOADING = 512 << 20;
+  /** The bytes of all plans and tables that are being read or checked at once. */
+  private static final int MOST_UPLOADING = 512 << 20;
 
-private final SampleService service;
-private final @Nullable Token token;
-private final Semaphore uploading = new Semaphore(MOST_UPLOADING);
+  private final SampleService service;
+  private final @Nullable Token token;
+  private final Semaphore uploading = new Semaphore(MOST_UPLOADING);
 
-public Routes(SampleService service, @Nullable Token token) { this.service = service; this.token = token; }
+  public Routes(SampleService service, @Nullable Token token) {
+    this.service = service;
+    this.token = token;
+  }
 
   @Override
   public Publisher<Void> apply(HttpServerRequest request, HttpServerResponse response) {
@@ -77,14 +74,20 @@ public Routes(SampleService service, @Nullable Token token) { this.service = ser
 
     QueryStringDecoder uri = new QueryStringDecoder(request.uri());
     service.checkNotDraining();
-if (token != null && !uri.path().equals("/healthz") && !token.isIn(request.requestHeaders().get(HttpHeaderNames.AUTHORIZATION))) {
- response.header(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer").keepAlive(false);
- throw new Refusal(HttpResponseStatus.UNAUTHORIZED, "It needs its token. Give that with --token-file or GRAPHFLUX_TOKEN.");
-}
-Matcher batch = BATCH.matcher(uri.path());
+    if (token != null
+        && !uri.path().equals("/healthz")
+        && !token.isIn(request.requestHeaders().get(HttpHeaderNames.AUTHORIZATION))) {
+      response.header(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer").keepAlive(false);
+      throw new Refusal(
+          HttpResponseStatus.UNAUTHORIZED,
+          "It needs its token. Give that with --token-file or GRAPHFLUX_TOKEN.");
+    }
+    Matcher batch = BATCH.matcher(uri.path());
     if (batch.matches()) {
       allow(HttpMethod.GET, request, response);
-      return batch(uri, clientOf(request),
+      return batch(
+          uri,
+          clientOf(request),
           batch.group(1),
           number("epoch", batch.group(2)),
           number("batch number", batch.group(3)),
@@ -104,9 +107,14 @@ Matcher batch = BATCH.matcher(uri.path());
         allow(HttpMethod.GET, request, response);
         yield sendJson(response, service.graph().toJson());
       }
-      case "/metrics" -> { allow(HttpMethod.GET, request, response);
-yield response.header(HttpHeaderNames.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8").sendByteArray(Mono.just(service.metrics().getBytes(UTF_8))).then(); }
-case "/healthz" -> {
+      case "/metrics" -> {
+        allow(HttpMethod.GET, request, response);
+        yield response
+            .header(HttpHeaderNames.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")
+            .sendByteArray(Mono.just(service.metrics().getBytes(UTF_8)))
+            .then();
+      }
+      case "/healthz" -> {
         allow(HttpMethod.GET, request, response);
         yield sendJson(response, "{\"status\":\"ok\"}");
       }
@@ -119,49 +127,75 @@ case "/healthz" -> {
 
   private Mono<PlanReceipt> plan(QueryStringDecoder uri, HttpServerRequest request) {
     return body(
-            request,
-            Bodies.LARGEST,
-            () ->
-                new Refusal(
-                    HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                    "A plan takes at most "
-                        + Messages.bytes(Bodies.LARGEST)
-                        + ". Store long lists of seeds as a split."), body -> {
-              Plan plan = Plan.fromJson(new String(body, UTF_8));
-              checkVersions(uri);
-              return Bodies.withMemory(() -> service.accept(plan));
-            });
+        request,
+        Bodies.LARGEST,
+        () ->
+            new Refusal(
+                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
+                "A plan takes at most "
+                    + Messages.bytes(Bodies.LARGEST)
+                    + ". Store long lists of seeds as a split."),
+        body -> {
+          Plan plan = Plan.fromJson(new String(body, UTF_8));
+          checkVersions(uri);
+          return Bodies.withMemory(() -> service.accept(plan));
+        });
   }
 
   private Mono<String> table(String hash, HttpServerRequest request) {
-    return body(request, SeedTableIpc.LARGEST, UploadedTable::tooLarge, body -> {
-              SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
-              service.accept(table);
-              return Json.newObject()
-                  .put("hash", table.hash())
-                  .put("rows", table.frame().length())
-                  .toString();
-            });
+    return body(
+        request,
+        SeedTableIpc.LARGEST,
+        UploadedTable::tooLarge,
+        body -> {
+          SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
+          service.accept(table);
+          return Json.newObject()
+              .put("hash", table.hash())
+              .put("rows", table.frame().length())
+              .toString();
+        });
   }
 
-/** What a function makes of a request's body, on a thread that may block. */
-private <T> Mono<T> body(HttpServerRequest request, int limit, Supplier<RuntimeException> tooLarge, Function<byte[], T> use) {
- boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
- long length = number("Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
- if (length > limit) { throw tooLarge.get(); }
- int bytes = chunked ? limit : (int) length;
- if (!uploading.tryAcquire(bytes)) { throw Refusal.busy("The worker is reading other plans and tables. Ask again.", Duration.ofSeconds(1)); }
- return Bodies.read(request.receive(), length, limit, tooLarge).publishOn(Schedulers.boundedElastic()).map(use).doFinally(signal -> uploading.release(bytes));
-}
+  /** What a function makes of a request's body, on a thread that may block. */
+  private <T> Mono<T> body(
+      HttpServerRequest request,
+      int limit,
+      Supplier<RuntimeException> tooLarge,
+      Function<byte[], T> use) {
+    boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
+    long length =
+        number("Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
+    if (length > limit) {
+      throw tooLarge.get();
+    }
+    int bytes = chunked ? limit : (int) length;
+    if (!uploading.tryAcquire(bytes)) {
+      throw Refusal.busy(
+          "The worker is reading other plans and tables. Ask again.", Duration.ofSeconds(1));
+    }
+    return Bodies.read(request.receive(), length, limit, tooLarge)
+        .publishOn(Schedulers.boundedElastic())
+        .map(use)
+        .doFinally(signal -> uploading.release(bytes));
+  }
 
-/** Whose turn a request takes: the name that it gives, or else its host. */
-private static String clientOf(HttpServerRequest request) {
- String name = request.requestHeaders().get(CLIENT, "");
- InetSocketAddress peer = request.remoteAddress();
- return name.isEmpty() && peer != null ? peer.getHostString() : name.substring(0, Math.min(name.length(), LONGEST_CLIENT));
-}
+  /** Whose turn a request takes: the name that it gives, or else its host. */
+  private static String clientOf(HttpServerRequest request) {
+    String name = request.requestHeaders().get(CLIENT, "");
+    InetSocketAddress peer = request.remoteAddress();
+    return name.isEmpty() && peer != null
+        ? peer.getHostString()
+        : name.substring(0, Math.min(name.length(), LONGEST_CLIENT));
+  }
 
-private Mono<Void> batch(QueryStringDecoder uri, String client, String planId, long epoch, long number, HttpServerResponse response) {
+  private Mono<Void> batch(
+      QueryStringDecoder uri,
+      String client,
+      String planId,
+      long epoch,
+      long number,
+      HttpServerResponse response) {
     parameter(uri, SAMPLER_VERSION).ifPresent(version -> number("sampler version", version));
     CheckedPlan plan = service.plan(planId);
     checkVersions(uri);
@@ -207,9 +241,15 @@ private Mono<Void> batch(QueryStringDecoder uri, String client, String planId, l
     if (response.hasSentHeaders()) {
       return hangUp(response);
     }
-Refusal refusal = Refusal.of(failure);
-if (Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) { response.header(HttpHeaderNames.RETRY_AFTER, Long.toString(refusal.retryAfter().plusMillis(999).toSeconds())); }
-if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, refusal)) { LoggerFactory.getLogger(Routes.class).warn("A request failed: {}", refusal.getMessage()); }
+    Refusal refusal = Refusal.of(failure);
+    if (Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) {
+      response.header(
+          HttpHeaderNames.RETRY_AFTER,
+          Long.toString(refusal.retryAfter().plusMillis(999).toSeconds()));
+    }
+    if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, refusal)) {
+      LoggerFactory.getLogger(Routes.class).warn("A request failed: {}", refusal.getMessage());
+    }
     return sendJson(response.status(refusal.status()), refusal.toJson());
   }
 

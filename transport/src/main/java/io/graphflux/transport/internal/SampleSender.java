@@ -1,19 +1,19 @@
 package io.graphflux.transport.internal;
 
-import java.math.BigDecimal;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.graphflux.memory.internal.IpcFraming;
-import java.util.Map;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.MonoSink;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.stream.internal.Stage;
-import java.util.TreeMap;
 import static java.util.stream.Collectors.joining;
 
+import io.graphflux.memory.internal.IpcFraming;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.stream.internal.Stage;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.TreeMap;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
 import reactor.netty.http.server.HttpServerResponse;
 
 /**
@@ -37,12 +37,23 @@ final class SampleSender {
     this.sink = sink;
   }
 
-  static Mono<Void> send(HttpServerResponse response, SampleBlock sample, Turns.Turn turn, Map<Stage, Long> times) {
+  static Mono<Void> send(
+      HttpServerResponse response, SampleBlock sample, Turns.Turn turn, Map<Stage, Long> times) {
     byte[] schema = sample.schema().message();
     response
         .header(HttpHeaderNames.CONTENT_TYPE, Routes.ARROW_STREAM)
-        .header(HttpHeaderNames.CONTENT_LENGTH, Long.toString(schema.length + sample.message().size() + IpcFraming.endOfStream().length))
-        .header(TIMING, new TreeMap<>(times).entrySet().stream().map(time -> time.getKey() + ";dur=" + BigDecimal.valueOf(time.getValue() / 1000, 3)).collect(joining(", ")));
+        .header(
+            HttpHeaderNames.CONTENT_LENGTH,
+            Long.toString(
+                schema.length + sample.message().size() + IpcFraming.endOfStream().length))
+        .header(
+            TIMING,
+            new TreeMap<>(times)
+                .entrySet().stream()
+                    .map(
+                        time ->
+                            time.getKey() + ";dur=" + BigDecimal.valueOf(time.getValue() / 1000, 3))
+                    .collect(joining(", ")));
     response.withConnection(connection -> turn.progressed(connection.channel()::close));
     return response
         .sendHeaders()
@@ -51,7 +62,10 @@ final class SampleSender {
                 sink ->
                     response.withConnection(
                         connection -> {
-                          connection.channel().write(Unpooled.wrappedBuffer(schema)).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+                          connection
+                              .channel()
+                              .write(Unpooled.wrappedBuffer(schema))
+                              .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
                           new SampleSender(sample, turn, connection.channel(), sink).sendFrom(0);
                         })))
         .then();
@@ -61,7 +75,9 @@ final class SampleSender {
     turn.progressed(channel::close);
     long length = Math.min(PIECE, sample.message().size() - offset);
     if (length == 0) {
-      channel.writeAndFlush(Unpooled.wrappedBuffer(IpcFraming.endOfStream())).addListener(written -> sink.success());
+      channel
+          .writeAndFlush(Unpooled.wrappedBuffer(IpcFraming.endOfStream()))
+          .addListener(written -> sink.success());
     } else if (sample.lifetime().tryPin()) {
       // Netty reads the block until the write's future ends, which may be after a cancellation.
       channel

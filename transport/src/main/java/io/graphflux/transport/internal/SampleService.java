@@ -1,36 +1,39 @@
 package io.graphflux.transport.internal;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.draw.internal.DrawKeys;
-import java.time.Duration;
-import io.graphflux.stream.Flow;
-import io.graphflux.graph.GraphInfo;
-import io.graphflux.stream.internal.Meters;
-import reactor.core.publisher.Mono;
-import java.util.Optional;
-import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
-import io.graphflux.stream.internal.SamplerThreads;
-import io.graphflux.sample.internal.SeedTable;
 import io.graphflux.draw.internal.Snapshot;
-import io.graphflux.stream.internal.Stage;
+import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Startup;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.SeedTable;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.internal.Meters;
+import io.graphflux.stream.internal.SamplerThreads;
+import io.graphflux.stream.internal.Stage;
 import io.micrometer.core.instrument.Tags;
-
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerResponse;
 
-/** What a worker does, apart from routing: it remembers a few plans and seed tables, and makes their samples. */
+/**
+ * What a worker does, apart from routing: it remembers a few plans and seed tables, and makes their
+ * samples.
+ */
 public final class SampleService implements AutoCloseable {
   private static final AtomicInteger SERVICES = new AtomicInteger();
 
   private final Snapshot snapshot;
   private final SamplerThreads threads;
   private final PlanCache cache;
-  private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final PrometheusMeterRegistry prometheus =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Meters meters;
   private final Turns turns;
 
@@ -42,7 +45,11 @@ public final class SampleService implements AutoCloseable {
     threads = new SamplerThreads(snapshot.info(), flow.threads());
     CompositeMeterRegistry registries = new CompositeMeterRegistry().add(prometheus);
     flow.registry().ifPresent(registries::add);
-    meters = new Meters(registries, "graphflux.worker", Tags.of("worker", Integer.toString(SERVICES.getAndIncrement())));
+    meters =
+        new Meters(
+            registries,
+            "graphflux.worker",
+            Tags.of("worker", Integer.toString(SERVICES.getAndIncrement())));
     turns = new Turns(flow.threads(), flow.memory(), meters);
   }
 
@@ -57,8 +64,14 @@ public final class SampleService implements AutoCloseable {
     cache.add(checked, table);
     meters.count("plans", 1);
     return new PlanReceipt(
-        checked.id(), checked.batchCount(), checked.schema(), graph().version(), checked.identity().reads(), DrawKeys.SAMPLER_VERSION,
-        threads.count(), checked.notices());
+        checked.id(),
+        checked.batchCount(),
+        checked.schema(),
+        graph().version(),
+        checked.identity().reads(),
+        DrawKeys.SAMPLER_VERSION,
+        threads.count(),
+        checked.notices());
   }
 
   void accept(SeedTable table) {
@@ -69,8 +82,12 @@ public final class SampleService implements AutoCloseable {
     return cache.plan(id);
   }
 
-  /** Makes a sample in a client's turn, and sends it. Its block closes when the sending ends, however it ends. */
-  Mono<Void> sample(String client, CheckedPlan plan, long epoch, long number, HttpServerResponse response) {
+  /**
+   * Makes a sample in a client's turn, and sends it. Its block closes when the sending ends,
+   * however it ends.
+   */
+  Mono<Void> sample(
+      String client, CheckedPlan plan, long epoch, long number, HttpServerResponse response) {
     return turns.take(
         client,
         plan,
@@ -93,7 +110,8 @@ public final class SampleService implements AutoCloseable {
 
   private Refusal full() {
     meters.count("refusals", "memory");
-    return Refusal.busy("The worker's memory budget is full. Ask again, or raise its --memory.", Duration.ZERO);
+    return Refusal.busy(
+        "The worker's memory budget is full. Ask again, or raise its --memory.", Duration.ZERO);
   }
 
   void checkNotDraining() {

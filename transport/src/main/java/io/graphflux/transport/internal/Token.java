@@ -1,9 +1,10 @@
 package io.graphflux.transport.internal;
 
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A bearer token. No message or log shows it. */
 public final class Token {
@@ -15,7 +16,8 @@ public final class Token {
   public Token(String secret) {
     if (!FORM.matcher(secret).matches()) {
       throw new IllegalArgumentException(
-          "A token has 16 to 1,024 visible ASCII characters, and no space. Make one with: openssl rand -hex 32");
+          "A token has 16 to 1,024 visible ASCII characters, and no space. Make one with: openssl"
+              + " rand -hex 32");
     }
     this.secret = secret;
   }
@@ -28,7 +30,8 @@ public final class Token {
   boolean isIn(@Nullable String header) {
     return header != null
         && header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())
-        && MessageDigest.isEqual(header.substring(SCHEME.length()).getBytes(UTF_8), secret.getBytes(UTF_8));
+        && MessageDigest.isEqual(
+            header.substring(SCHEME.length()).getBytes(UTF_8), secret.getBytes(UTF_8));
   }
 
   @Override

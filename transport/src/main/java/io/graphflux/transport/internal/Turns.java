@@ -1,30 +1,30 @@
 package io.graphflux.transport.internal;
 
-import java.util.ArrayDeque;
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Deque;
-import reactor.core.Disposable;
+import io.graphflux.stream.internal.Meters;
+import io.graphflux.stream.internal.Order;
+import io.graphflux.stream.internal.Stage;
 import java.time.Duration;
-import java.util.function.Function;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Map;
-import io.graphflux.stream.internal.Meters;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
-import io.graphflux.stream.internal.Order;
-import reactor.core.scheduler.Schedulers;
 import java.util.Set;
-import io.graphflux.stream.internal.Stage;
-import java.util.concurrent.TimeUnit;
 import java.util.WeakHashMap;
-import static java.util.Objects.requireNonNull;
-
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Shares a worker's threads and memory between its clients. They take turns, a sample starts only
@@ -125,7 +125,10 @@ final class Turns implements AutoCloseable {
     this.threads = threads;
     this.meters = meters;
     pool = new BlockPool(budget, this::startNext);
-    ticks = Schedulers.parallel().schedulePeriodically(this::tick, TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
+    ticks =
+        Schedulers.parallel()
+            .schedulePeriodically(
+                this::tick, TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
     meters.gauge("queue.depth", () -> read(() -> waiting));
     meters.gauge("clients", () -> read(clients::size));
     meters.gauge("memory.bytes", pool::held);
@@ -135,7 +138,10 @@ final class Turns implements AutoCloseable {
     return value.getAsLong();
   }
 
-  /** Does some work in a client's turn. A request that is cancelled gives up its place, or its block. */
+  /**
+   * Does some work in a client's turn. A request that is cancelled gives up its place, or its
+   * block.
+   */
   Mono<Void> take(String client, Object plan, Function<Turn, Mono<Void>> work) {
     return Mono.using(
         () -> enter(client, plan),
@@ -149,7 +155,8 @@ final class Turns implements AutoCloseable {
   private synchronized Turn enter(String name, Object plan) {
     checkNotDraining();
     int own = clients.containsKey(name) ? clients.get(name).queue.size() : 0;
-    double ahead = clients.values().stream().mapToInt(client -> Math.min(client.queue.size(), own + 1)).sum();
+    double ahead =
+        clients.values().stream().mapToInt(client -> Math.min(client.queue.size(), own + 1)).sum();
     long wait = (long) (ahead * makingNanos / threads);
     if (waiting >= MOST_WAITING || (own > 0 && wait > LONGEST_EXPECTED_WAIT)) {
       throw overloaded(Duration.ofNanos(wait / (own + 1)));
@@ -162,7 +169,8 @@ final class Turns implements AutoCloseable {
 
   private Refusal overloaded(Duration hint) {
     meters.count("refusals", "overloaded");
-    return Refusal.busy("The worker is overloaded. Ask again, or give it more --threads or --memory.", hint);
+    return Refusal.busy(
+        "The worker is overloaded. Ask again, or give it more --threads or --memory.", hint);
   }
 
   synchronized void checkNotDraining() {
@@ -202,15 +210,22 @@ final class Turns implements AutoCloseable {
     }
   }
 
-  /** A client whose sample does not fit yet keeps its turn, so that small samples cannot starve large ones. */
+  /**
+   * A client whose sample does not fit yet keeps its turn, so that small samples cannot starve
+   * large ones.
+   */
   private synchronized @Nullable Turn next() {
-    Client client = hasThread() ? clients.values().stream().filter(this::mayStart).findFirst().orElse(null) : null;
+    Client client =
+        hasThread()
+            ? clients.values().stream().filter(this::mayStart).findFirst().orElse(null)
+            : null;
     if (client == null) {
       return null;
     }
     Turn turn = client.queue.getFirst();
     turn.bytes = largest.getOrDefault(turn.plan, 0L);
-    long promised = started.stream().filter(each -> each.block == null).mapToLong(each -> each.bytes).sum();
+    long promised =
+        started.stream().filter(each -> each.block == null).mapToLong(each -> each.bytes).sum();
     if (promised + turn.bytes > pool.available()) {
       return null;
     }
@@ -233,7 +248,8 @@ final class Turns implements AutoCloseable {
   private boolean mayStart(Client client) {
     return !client.queue.isEmpty()
         && (client.started.isEmpty()
-            || client.started.stream().mapToLong(turn -> turn.bytes).sum() + largest.getOrDefault(client.queue.getFirst().plan, 0L)
+            || client.started.stream().mapToLong(turn -> turn.bytes).sum()
+                    + largest.getOrDefault(client.queue.getFirst().plan, 0L)
                 <= pool.budget() / clients.size());
   }
 
@@ -242,9 +258,20 @@ final class Turns implements AutoCloseable {
     List<Turn> overdue;
     List<Turn> stalled;
     synchronized (this) {
-      overdue = clients.values().stream().flatMap(client -> client.queue.stream()).filter(turn -> now - turn.arrival > LONGEST_WAIT).toList();
+      overdue =
+          clients.values().stream()
+              .flatMap(client -> client.queue.stream())
+              .filter(turn -> now - turn.arrival > LONGEST_WAIT)
+              .toList();
       boolean needed = hasThread() && waiting > 0 && clients.size() > 1;
-      stalled = started.stream().filter(turn -> turn.hangUp != null && now - turn.lastProgress > (needed ? STALL_WHILE_NEEDED : LONGEST_STALL)).toList();
+      stalled =
+          started.stream()
+              .filter(
+                  turn ->
+                      turn.hangUp != null
+                          && now - turn.lastProgress
+                              > (needed ? STALL_WHILE_NEEDED : LONGEST_STALL))
+              .toList();
       overdue.forEach(this::forget);
     }
     overdue.forEach(turn -> turn.go.tryEmitError(overloaded(SOON)));
