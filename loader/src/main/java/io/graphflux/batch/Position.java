@@ -53,7 +53,9 @@ public final class Position {
         json.get("epoch").count(Long.MAX_VALUE),
         json.get("number").count(Long.MAX_VALUE),
         new Identity(
-            json.get("plan").text(), json.get("reads").text(), json.get("sampler").int32()));
+            json.get("plan").text(),
+            json.get("reads").text(),
+            (int) json.get("sampler").count(Integer.MAX_VALUE)));
   }
 
   public long epoch() {
