@@ -65,15 +65,15 @@ public record Identity(String plan, String reads, int sampler) {
     GraphInfo graph = snapshot.info();
     List<ColumnRef> columns = new ArrayList<>(gathered);
     List<ColumnRef> splits = new ArrayList<>();
-    boolean looksUpKeys = plan.has(PlanKey.KEYS) || plan.has(PlanKey.SEED_TABLE);
     for (Part part : Part.all(graph)) {
       Stream.ofNullable(clock.columnOf(part))
           .forEach(time -> columns.add(new ColumnRef(part, time)));
-      if (looksUpKeys
-          && part instanceof Part.Nodes
-          && part.info(graph).columns().containsKey(Names.KEY)) {
-        columns.add(new ColumnRef(part, Names.KEY));
-      }
+    }
+    Part seeds = seedsOf(plan);
+    if (plan.has(PlanKey.KEYS) || plan.has(PlanKey.SEED_TABLE)) {
+      endsOf(seeds)
+          .filter(nodes -> nodes.info(graph).columns().containsKey(Names.KEY))
+          .forEach(nodes -> columns.add(new ColumnRef(nodes, Names.KEY)));
     }
     for (EdgeView view : views) {
       Part edges = new Part.Edges(view.relation());
@@ -83,8 +83,8 @@ public record Identity(String plan, String reads, int sampler) {
           .forEach(split -> splits.add(new ColumnRef(edges, split)));
     }
     plan.find(PlanKey.SEEDS)
-        .filter(split -> !split.equals(Names.ALL))
-        .ifPresent(split -> splits.add(new ColumnRef(seedsOf(plan), split)));
+        .filter(seeds.info(graph).splits()::containsKey)
+        .ifPresent(split -> splits.add(new ColumnRef(seeds, split)));
     String id =
         new Sha256().add(ByteBuffer.wrap(plan.toJson().toString().getBytes(UTF_8))).finish();
     return of(id, snapshot, columns, splits, plan.has(PlanKey.GRAPHS));
@@ -97,6 +97,15 @@ public record Identity(String plan, String reads, int sampler) {
     return plan.has(PlanKey.LINKS)
         ? new Part.Edges(Relation.parse(plan.get(PlanKey.LINKS)))
         : new Part.Nodes(plan.get(PlanKey.NODE_TYPE));
+  }
+
+  /** The node types whose keys name such seeds. */
+  private static Stream<Part> endsOf(Part seeds) {
+    return seeds instanceof Part.Edges edges
+        ? Stream.of(
+            new Part.Nodes(edges.relation().source()),
+            new Part.Nodes(edges.relation().destination()))
+        : Stream.of(seeds);
   }
 
   private static String nameOf(Part part) {
