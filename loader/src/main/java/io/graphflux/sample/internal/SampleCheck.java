@@ -23,11 +23,14 @@ public final class SampleCheck {
 
   private final SampleBlock sample;
   private final long seeds;
+  private final int hops;
   private final int[] run = new int[RUN];
 
   private SampleCheck(SampleBlock sample) {
     this.sample = sample;
     seeds = sample.column(Scope.SEEDS, "", Names.INPUT_ID).length();
+    String anyType = sample.owners(Scope.NODE_TYPE).get(0);
+    hops = ends(Scope.NODE_TYPE, anyType, Names.NUM_SAMPLED_NODES).length - 1;
   }
 
   /**
@@ -47,9 +50,9 @@ public final class SampleCheck {
   private void nodes(String type, long inGraph) {
     long count = nodeCount(type);
     frame(Scope.NODES, type, count);
-    within(sample.column(Scope.NODES, type, Names.NODE_ID), 0, count, 0, inGraph, Names.NODE_ID);
+    within(sample.column(Scope.NODES, type, Names.NODE_ID), 0, count, inGraph, Names.NODE_ID);
     long[] ends = ends(Scope.NODE_TYPE, type, Names.NUM_SAMPLED_NODES);
-    expect(ends.length > 0 && ends[ends.length - 1] == count, Names.NUM_SAMPLED_NODES);
+    expect(ends.length == hops + 1 && hops >= 0 && ends[hops] == count, Names.NUM_SAMPLED_NODES);
     Map<String, Column> fields = sample.columns(Scope.NODE_TYPE, type);
     Column batch = sample.columns(Scope.NODES, type).get(Names.BATCH);
     Column ptr = fields.get(Names.PTR);
@@ -58,22 +61,34 @@ public final class SampleCheck {
         batchSize.length() == 1 && batchSize.getLong(0) == (ptr == null ? ends[0] : seeds),
         Names.BATCH_SIZE);
     if (batch != null) {
-      expect(within(batch, 0, count, 0, seeds, Names.BATCH) || ptr == null, Names.BATCH);
+      expect(within(batch, 0, count, seeds, Names.BATCH) || ptr == null, Names.BATCH);
     }
     if (ptr != null) {
       expect(
           ptr.length() == seeds + 1
-              && within(ptr, 0, seeds + 1, 0, count + 1, Names.PTR)
+              && within(ptr, 0, seeds + 1, count + 1, Names.PTR)
               && ptr.getLong(0) == 0
               && ptr.getLong(seeds) == count,
           Names.PTR);
+      graphs(ptr, sample.column(Scope.NODES, type, Names.BATCH));
     }
     for (String name : List.of(Names.SRC_INDEX, Names.DST_POS_INDEX, Names.DST_NEG_INDEX)) {
       Column index = fields.get(name);
       if (index != null) {
         expect(index.length() == seeds, name);
-        within(index, 0, seeds * index.type().width(), 0, count, name);
+        within(index, 0, seeds * index.type().width(), count, name);
       }
+    }
+  }
+
+  /** Both ascend, so they agree if they do at each graph's first and last node. */
+  private void graphs(Column ptr, Column batch) {
+    for (long graph = 0; graph < seeds; graph++) {
+      long first = ptr.getLong(graph);
+      long end = ptr.getLong(graph + 1);
+      expect(
+          first == end || (batch.getLong(first) == graph && batch.getLong(end - 1) == graph),
+          Names.BATCH);
     }
   }
 
@@ -88,19 +103,18 @@ public final class SampleCheck {
     long[] ends = ends(Scope.RELATION, owner, Names.NUM_SAMPLED_EDGES);
     long[] sources = ends(Scope.NODE_TYPE, relation.source(), Names.NUM_SAMPLED_NODES);
     long[] destinations = ends(Scope.NODE_TYPE, relation.destination(), Names.NUM_SAMPLED_NODES);
+    expect(ends.length == hops, Names.NUM_SAMPLED_EDGES);
     expect(
-        sources.length == ends.length + 1 && destinations.length == sources.length,
+        hops == 0 ? count == 0 || order != EdgeOrder.HOP : ends[hops - 1] == count,
         Names.NUM_SAMPLED_EDGES);
-    expect(ends.length == 0 || ends[ends.length - 1] == count, Names.NUM_SAMPLED_EDGES);
-    for (int hop = 0; order == EdgeOrder.HOP && hop < ends.length; hop++) {
+    for (int hop = 0; order == EdgeOrder.HOP && hop < hops; hop++) {
       // The destinations ascend, so the last stands for all; and the last hop's sources were
       // checked above.
       expect(
           ends[hop] == 0 || index.getLong(count + ends[hop] - 1) < destinations[hop],
           Names.EDGE_INDEX);
-      if (hop < ends.length - 1) {
-        within(
-            index, hop == 0 ? 0 : ends[hop - 1], ends[hop], 0, sources[hop + 1], Names.EDGE_INDEX);
+      if (hop < hops - 1) {
+        within(index, hop == 0 ? 0 : ends[hop - 1], ends[hop], sources[hop + 1], Names.EDGE_INDEX);
       }
     }
     Column labelled = sample.columns(Scope.RELATION, owner).get(Names.EDGE_LABEL_INDEX);
@@ -116,8 +130,8 @@ public final class SampleCheck {
   private boolean pairs(Column index, Relation relation, String name) {
     long count = index.length() / 2;
     expect(index.length() % 2 == 0, name);
-    within(index, 0, count, 0, nodeCount(relation.source()), name);
-    return within(index, count, 2 * count, 0, nodeCount(relation.destination()), name);
+    within(index, 0, count, nodeCount(relation.source()), name);
+    return within(index, count, 2 * count, nodeCount(relation.destination()), name);
   }
 
   private void frame(Scope scope, String owner, long rows) {
@@ -135,8 +149,8 @@ public final class SampleCheck {
             });
   }
 
-  /** Checks a range of int32 elements against bounds, and gives whether they ascend. */
-  private boolean within(Column column, long from, long to, int least, long bound, String name) {
+  /** Checks a range of int32 elements against 0 and a bound, and gives whether they ascend. */
+  private boolean within(Column column, long from, long to, long bound, String name) {
     expect(column.type().element() == ElementType.INT32, name);
     IntBuffer values = column.buffer().asIntBuffer();
     int most = (int) Math.min(bound - 1, Integer.MAX_VALUE);
