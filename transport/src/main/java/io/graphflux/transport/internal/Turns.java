@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
@@ -42,7 +43,7 @@ final class Turns implements AutoCloseable {
   /** Any is refused after this, so that its client does not take the worker for dead. */
   private static final long LONGEST_WAIT = Duration.ofSeconds(5).toNanos();
 
-  /** How long a client may read nothing: while others wait for memory, and at all. */
+  /** How long a client may take over a piece: while others wait for memory, and at all. */
   private static final long STALL_WHILE_NEEDED = Duration.ofSeconds(1).toNanos();
 
   private static final long LONGEST_STALL = Duration.ofSeconds(30).toNanos();
@@ -258,11 +259,6 @@ final class Turns implements AutoCloseable {
     List<Turn> overdue;
     List<Turn> stalled;
     synchronized (this) {
-      overdue =
-          clients.values().stream()
-              .flatMap(client -> client.queue.stream())
-              .filter(turn -> now - turn.arrival > LONGEST_WAIT)
-              .toList();
       boolean needed = hasThread() && waiting > 0 && clients.size() > 1;
       stalled =
           started.stream()
@@ -272,7 +268,15 @@ final class Turns implements AutoCloseable {
                           && now - turn.lastProgress
                               > (needed ? STALL_WHILE_NEEDED : LONGEST_STALL))
               .toList();
+      // A stalled client's other requests would each hold the memory for as long again.
+      Set<String> deaf = stalled.stream().map(turn -> turn.client).collect(Collectors.toSet());
+      overdue =
+          clients.values().stream()
+              .flatMap(client -> client.queue.stream())
+              .filter(turn -> now - turn.arrival > LONGEST_WAIT || deaf.contains(turn.client))
+              .toList();
       overdue.forEach(this::forget);
+      stalled.forEach(turn -> turn.lastProgress = now);
     }
     overdue.forEach(turn -> turn.go.tryEmitError(overloaded(SOON)));
     for (Turn turn : stalled) {
