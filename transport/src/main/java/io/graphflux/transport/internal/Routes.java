@@ -71,16 +71,17 @@ public final class Routes
   }
 
   private Mono<Void> route(HttpServerRequest request, HttpServerResponse response) {
-
     QueryStringDecoder uri = new QueryStringDecoder(request.uri());
     service.checkNotDraining();
-    if (token != null
-        && !uri.path().equals("/healthz")
-        && !token.isIn(request.requestHeaders().get(HttpHeaderNames.AUTHORIZATION))) {
+    String authorization = request.requestHeaders().get(HttpHeaderNames.AUTHORIZATION);
+    if (token != null && !uri.path().equals("/healthz") && !token.isIn(authorization)) {
       response.header(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer").keepAlive(false);
       throw new Refusal(
           HttpResponseStatus.UNAUTHORIZED,
-          "It needs its token. Give that with --token-file or GRAPHFLUX_TOKEN.");
+          (authorization == null
+                  ? "It needs its token. Give that"
+                  : "The token is wrong. Give the worker's own")
+              + " with --token-file or GRAPHFLUX_TOKEN.");
     }
     Matcher batch = BATCH.matcher(uri.path());
     if (batch.matches()) {
