@@ -55,11 +55,16 @@ final class BenchCommand implements Runnable {
               throw new IllegalArgumentException(
                   "The plan has no batches. Choose other --seeds, or leave out --drop-last.");
             }
-            loader
-                .resume(start.apply(loader), Long.MAX_VALUE)
-                .map(batch -> meter.count(batch, loader.times()))
-                .takeUntil(elapsed -> elapsed >= seconds)
-                .blockLast();
+            Double measured =
+                loader
+                    .resume(start.apply(loader), Long.MAX_VALUE)
+                    .map(batch -> meter.count(batch, loader.times()))
+                    .takeUntil(elapsed -> elapsed >= seconds)
+                    .blockLast();
+            if (measured == null) {
+              throw new IllegalArgumentException(
+                  "This --rank has no batches. Lower --world-size, or leave out --no-filler.");
+            }
             meter
                 .report()
                 .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes())
