@@ -82,17 +82,22 @@ final class ServeCommand implements Callable<Integer> {
       throw new IllegalArgumentException(
           "--port must be from 0 to " + LARGEST_PORT + ", not " + port + ".");
     }
+    if (!(drain >= 0)) {
+      throw new IllegalArgumentException("--drain must be at least 0 seconds, not " + drain + ".");
+    }
     InetSocketAddress address = new InetSocketAddress(host, port);
     Access access = access(address);
     Flow flow = flowOptions.flow();
     try (Graph graph = Store.open(requireNonNull(store), flowOptions.preload);
         Worker worker = Worker.start(graph, address, flow, access)) {
-      Runtime.getRuntime()
-          .addShutdownHook(
-              new Thread(() -> worker.drain(WorkerOptions.seconds(drain)), "graphflux-drain"));
+      Runnable stop = () -> worker.drain(WorkerOptions.seconds(drain));
+      Runtime.getRuntime().addShutdownHook(new Thread(stop, "graphflux-drain"));
       console.result(READY + worker.address());
       if (exitWithStdin) {
         System.in.transferTo(OutputStream.nullOutputStream());
+        // A parent that sends SIGTERM often closes the pipe too, which must not cut the drain
+        // short.
+        stop.run();
       } else {
         Thread.currentThread().join();
       }
