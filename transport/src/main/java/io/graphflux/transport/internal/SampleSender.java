@@ -54,7 +54,7 @@ final class SampleSender {
                         time ->
                             time.getKey() + ";dur=" + BigDecimal.valueOf(time.getValue() / 1000, 3))
                     .collect(joining(", ")));
-    response.withConnection(connection -> turn.progressed(connection.channel()::close));
+    response.withConnection(connection -> turn.progressed(hangUp(connection.channel())));
     return response
         .sendHeaders()
         .then(
@@ -71,8 +71,12 @@ final class SampleSender {
         .then();
   }
 
+  private static Runnable hangUp(Channel channel) {
+    return () -> channel.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+  }
+
   private void sendFrom(long offset) {
-    turn.progressed(channel::close);
+    turn.progressed(hangUp(channel));
     long length = Math.min(PIECE, sample.message().size() - offset);
     if (length == 0) {
       channel
