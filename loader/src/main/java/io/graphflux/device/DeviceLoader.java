@@ -5,10 +5,12 @@ import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
 import ai.djl.training.dataset.Dataset;
 import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.device.internal.Transfer;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Loader;
@@ -93,6 +95,13 @@ public final class DeviceLoader implements AutoCloseable {
   }
 
   /**
+   * As above, from a position on and up to {@code endEpoch}, on the terms of {@link Loader#resume}.
+   */
+  public void forEach(Position position, long endEpoch, Consumer<? super DeviceBatch> step) {
+    Pull.forEach(() -> open(position, endEpoch), step);
+  }
+
+  /**
    * An epoch on the terms of {@link Loader#epochs}: the subscriber closes each batch that it
    * receives.
    */
@@ -123,6 +132,11 @@ public final class DeviceLoader implements AutoCloseable {
 
   private Pull<DeviceBatch> open(long epoch) {
     return new HandOff(loader.open(epoch, epoch + 1), this::move);
+  }
+
+  @Internal
+  public Pull<DeviceBatch> open(Position position, long endEpoch) {
+    return new HandOff(loader.open(position, endEpoch), this::move);
   }
 
   private DeviceBatch move(Batch batch) {

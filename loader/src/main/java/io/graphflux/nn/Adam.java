@@ -6,9 +6,11 @@ import ai.djl.nn.Block;
 import ai.djl.nn.Parameter;
 import ai.djl.training.GradientCollector;
 import io.graphflux.device.internal.Torch;
+import io.graphflux.internal.Internal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * PyTorch's Adam, for a loop of your own over any DJL blocks. Its state lives with their
@@ -45,6 +47,24 @@ public final class Adam {
                         parameter.getArray().zerosLike(),
                         parameter.getArray().zerosLike()))
             .toList();
+  }
+
+  /**
+   * The tensors of its state: for each parameter the mean of its gradients, and of their squares.
+   */
+  @Internal
+  public List<NDArray> moments() {
+    return states.stream().flatMap(state -> Stream.of(state.mean(), state.square())).toList();
+  }
+
+  @Internal
+  public long steps() {
+    return steps;
+  }
+
+  @Internal
+  public void resumeAt(long stepsTaken) {
+    steps = stepsTaken;
   }
 
   /**

@@ -230,7 +230,8 @@ public final class Loader implements AutoCloseable {
   }
 
   /** The same place, as a position of this loader's. */
-  private Position checked(Position position) {
+  @Internal
+  public Position checked(Position position) {
     Identity saved = position.identity();
     Identity own = source.identity();
     if (!saved.plan().equals(own.plan())) {

@@ -1,5 +1,7 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.train.internal.Saving;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.Names;
@@ -59,8 +61,7 @@ final class DemoCommand implements Callable<Integer> {
               new Feeding(Workers.at(addresses), Flow.defaults(), "auto", false),
               Plan.nodes(Names.TRAIN).batchSize(512),
               null),
-          SETTINGS,
-          null,
+          SETTINGS, Saving.NOTHING,
           false);
       return 0;
     } catch (GraphFluxException e) {

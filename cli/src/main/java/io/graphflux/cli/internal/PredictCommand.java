@@ -53,7 +53,8 @@ final class PredictCommand implements Runnable {
   public void run() {
     ModelFile file = ModelFile.open(requireNonNull(model));
     Plan plan = planOptions.plan(console, file.plan());
-    Flow flow = from.flow();
+    from.refuseStart("predict writes every seed.");
+Flow flow = from.flow();
     from.use(
         source ->
             write(

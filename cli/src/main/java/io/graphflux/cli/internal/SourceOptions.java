@@ -77,7 +77,9 @@ final class SourceOptions {
         loader.position(Long.parseLong(place.group(1)), Long.parseLong(place.group(2)));
   }
 
-  /** Opens the source for the length of some work. */
+  void refuseStart(String reason) { if (from != null) { throw new IllegalArgumentException("Leave out --from: " + reason); } }
+
+/** Opens the source for the length of some work. */
   void use(Consumer<SampleSource> work) {
     if (workerOptions.addresses != null && store == null) {
       work.accept(workerOptions.workers());

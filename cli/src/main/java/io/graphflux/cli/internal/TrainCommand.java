@@ -1,5 +1,7 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.train.internal.Saving;
+
 import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
@@ -75,6 +77,10 @@ final class TrainCommand implements Runnable {
       description = "Keep the model of the best epoch, for predict.")
   @Nullable Path save;
 
+@Option(names = "--checkpoint", paramLabel = "FILE", description = "Keep the run's whole state, and resume from it if it is there.") @Nullable Path checkpoint;
+
+@Option(names = "--checkpoint-every", paramLabel = "STEPS", description = "Within an epoch, write it so often (once a minute).") int checkpointEvery;
+
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
@@ -89,15 +95,16 @@ final class TrainCommand implements Runnable {
     Plan given = planOptions.plan(console);
     // A wrong setting is told before any source is opened.
     settingsFor(given);
-    Flow flow = from.flow();
+    Saving saving = new Saving(save, checkpoint, checkpointEvery);
+from.refuseStart("train resumes from its --checkpoint.");
+Flow flow = from.flow();
     from.use(
         source -> {
           Plan plan = PlanOptions.forGraph(given, source.info());
           train(
               console,
               new Training(deviceOptions.feeding(source, flow), plan, evalFanout),
-              settingsFor(plan),
-              save,
+              settingsFor(plan), saving,
               json);
         });
   }
@@ -118,13 +125,12 @@ final class TrainCommand implements Runnable {
       Console console,
       Training training,
       Hyperparameters settings,
-      @Nullable Path save,
-      boolean json) {
+      Saving saving, boolean json) {
     String metric = training.task().metric();
     Training.Result result;
     try (ProgressBar progress = new ProgressBar(console)) {
       result =
-          training.run(settings, save, new TrainingProgress(progress, settings.epochs(), metric));
+          training.run(settings, saving, new TrainingProgress(progress, settings.epochs(), metric));
     }
     if (Double.isNaN(result.testScore()) && training.canEvaluate()) {
       console.notice(
@@ -142,7 +148,7 @@ final class TrainCommand implements Runnable {
         .rate("batches_per_s", "batches/s", result.pace().batchesPerSecond())
         .count("edges_per_s", "edges/s", result.pace().edgesPerSecond())
         .bytes("bytes_per_batch", "bytes a batch", result.pace().bytesPerBatch())
-        .share("loader_wait_share", "share spent waiting", result.pace().loaderWaitShare())
+        .share("loader_wait_share", "share spent waiting", result.pace().loaderWaitShare()).text("bottleneck", "bottleneck", result.pace().bottleneck())
         .print(console, json);
   }
 }

@@ -50,7 +50,12 @@ public final class Timings {
 
   /** {@code trainer}, {@code memory}, or the stage of making a batch that took longest. */
   public String bottleneck() {
-    if (waiting.sum() <= FED * (waiting.sum() + stepping.sum())) {
+    return bottleneck((double) waiting.sum() / (waiting.sum() + stepping.sum()));
+  }
+
+  /** The same, for a trainer that knows the share of its time that it waited. */
+  public String bottleneck(double waitShare) {
+    if (!(waitShare > FED)) {
       return "trainer";
     }
     if (2 * starving.sum() > waiting.sum()) {

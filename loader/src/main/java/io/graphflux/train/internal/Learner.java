@@ -5,14 +5,15 @@ import ai.djl.ndarray.types.DataType;
 import ai.djl.nn.Activation;
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
 import io.graphflux.device.DeviceBatch;
-import io.graphflux.device.DeviceLoader;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.nn.Adam;
 import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.stream.internal.Pull;
+import io.graphflux.stream.internal.Timings;
 import java.util.Arrays;
-import java.util.function.LongConsumer;
 
 /**
  * Takes a model's training steps, with cross-entropy, and times them and the waits between them.
@@ -20,55 +21,43 @@ import java.util.function.LongConsumer;
 final class Learner {
   private final ReferenceModel model;
   private final Adam adam;
-  private final LongConsumer stepped;
-  private double lossSum;
-  private long labelled;
   private long steps;
+  private long batchNumbers;
   private long edges;
   private long bytes;
-  private long stepNanos;
+  private long waitNanos;
   private long totalNanos;
 
-  Learner(ReferenceModel model, Hyperparameters settings, LongConsumer stepped) {
+  Learner(ReferenceModel model, Adam adam) {
     this.model = model;
-    this.stepped = stepped;
-    adam = new Adam(settings.learningRate(), settings.weightDecay(), model.blocks());
-  }
-
-  /** The mean loss of an epoch. */
-  double epoch(DeviceLoader batches, int index) {
-    long start = System.nanoTime();
-    lossSum = 0;
-    labelled = 0;
-    batches.forEach(index, this::step);
-    totalNanos += System.nanoTime() - start;
-    if (labelled == 0) {
-      throw new IllegalArgumentException(
-          "The plan has no labelled seed to train on. Choose other --seeds, or leave out"
-              + " --drop-last.");
-    }
-    return lossSum / labelled;
+    this.adam = adam;
   }
 
   double seconds() {
     return totalNanos / 1e9;
   }
 
-  Training.Pace pace(int epochs) {
+  /** Of the steps of this process, in epochs of so many batches. */
+  Training.Pace pace(long batchCount, Timings loader) {
+    double waiting = (double) waitNanos / totalNanos;
     return new Training.Pace(
-        seconds() / epochs,
-        1 - (double) stepNanos / totalNanos,
+        seconds() * batchCount / batchNumbers,
+        waiting,
         steps / seconds(),
         edges / seconds(),
-        (double) bytes / steps);
+        (double) bytes / steps,
+        loader.bottleneck(waiting));
   }
 
-  private void step(DeviceBatch tensors) {
+  /** Waits for the next batch, and learns from it unless it is filler. */
+  void step(Pull<DeviceBatch> batches, Progress progress, long batchCount) {
     long start = System.nanoTime();
+    DeviceBatch tensors = batches.take();
+    waitNanos += System.nanoTime() - start;
     try (Batch batch = tensors.batch()) {
       long[] labels = Labels.of(batch, model.spec());
       long count = Arrays.stream(labels).filter(label -> label >= 0).count();
-      if (count > 0) {
+      if (count > 0 && !batch.isFiller()) {
         // So that a step's dropout, like its batch, depends on no step before it.
         Torch.engine()
             .setRandomSeed(
@@ -93,15 +82,21 @@ final class Learner {
                   + loss
                   + ". Check x for missing or huge values, or lower --lr.");
         }
-        lossSum += (double) loss * count;
-        labelled += count;
+        progress.lossSum += (double) loss * count;
+        progress.labelled += count;
       }
       edges +=
           batch.relations().stream().mapToLong(relation -> batch.edges(relation).length()).sum();
       bytes += batch.byteSize();
+      Position after = batch.position();
+      batchNumbers +=
+          (after.epoch() - progress.position.epoch()) * batchCount
+              + after.number()
+              - progress.position.number();
+      progress.position = after;
     }
-    stepped.accept(++steps);
-    stepNanos += System.nanoTime() - start;
+    steps++;
+    totalNanos += System.nanoTime() - start;
   }
 
   private NDArray losses(NDArray logits, NDArray labels) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.internal.Json;
@@ -22,6 +23,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -36,7 +39,7 @@ import java.util.zip.ZipOutputStream;
  */
 public final class ModelFile {
   private static final String SPEC = "model.json";
-  private static final String WEIGHTS = "weights.f32";
+  static final String WEIGHTS = "weights.f32";
   private static final String FORMAT = "graphflux-model";
   private static final int VERSION = 1;
   private static final int LARGEST_SPEC = 16 << 20;
@@ -70,8 +73,16 @@ public final class ModelFile {
     }
   }
 
-  /** Replaces the file as a whole, or not at all. */
-  static void write(Path file, ModelSpec spec, List<float[]> weights) {
+  /**
+   * Replaces the file as a whole, or not at all. It may hold further entries, of JSON and of
+   * numbers.
+   */
+  static void write(
+      Path file,
+      ModelSpec spec,
+      List<float[]> weights,
+      Map<String, ObjectNode> texts,
+      Map<String, List<float[]>> numbers) {
     try {
       Path next = temporary(file);
       try {
@@ -85,10 +96,18 @@ public final class ModelFile {
                   .setAll(spec.toJson())
                   .toPrettyString()
                   .getBytes(UTF_8));
+          for (Map.Entry<String, ObjectNode> text : texts.entrySet()) {
+            zip.putNextEntry(new ZipEntry(text.getKey()));
+            zip.write(text.getValue().toPrettyString().getBytes(UTF_8));
+          }
           zip.setLevel(0);
-          zip.putNextEntry(new ZipEntry(WEIGHTS));
-          for (float[] tensor : weights) {
-            write(tensor, zip);
+          Map<String, List<float[]>> all = new TreeMap<>(numbers);
+          all.put(WEIGHTS, weights);
+          for (Map.Entry<String, List<float[]>> entry : all.entrySet()) {
+            zip.putNextEntry(new ZipEntry(entry.getKey()));
+            for (float[] tensor : entry.getValue()) {
+              write(tensor, zip);
+            }
           }
         }
         try (FileChannel written = FileChannel.open(next, StandardOpenOption.WRITE)) {
@@ -168,22 +187,27 @@ public final class ModelFile {
   }
 
   ReferenceModel load(NDManager manager) {
-    return read(
-        file,
-        WEIGHTS,
-        in -> {
-          ReferenceModel model = new ReferenceModel(spec, 0, manager);
+    ReferenceModel model = new ReferenceModel(spec, 0, manager);
+    fill(file, WEIGHTS, model.weights());
+    return model;
+  }
 
-          for (NDArray weight : model.weights()) {
+  /** Overwrites tensors with the numbers of an entry, which has just so many. */
+  static void fill(Path file, String entry, List<NDArray> tensors) {
+    read(
+        file,
+        entry,
+        in -> {
+          for (NDArray weight : tensors) {
             float[] values = readFloats(in, (int) weight.size());
-            try (NDArray read = manager.create(values, weight.getShape())) {
+            try (NDArray read = weight.getManager().create(values, weight.getShape())) {
               Torch.of("put_rows", read, weight).run(0).close();
             }
           }
           if (in.read() >= 0) {
             throw new IllegalArgumentException("it has too many weights");
           }
-          return model;
+          return tensors;
         });
   }
 
@@ -203,12 +227,12 @@ public final class ModelFile {
     return values;
   }
 
-  private interface EntryReader<T> {
+  interface EntryReader<T> {
     T read(InputStream in) throws IOException;
   }
 
   /** The reader takes the whole entry, whose checksum is then compared. */
-  private static <T> T read(Path file, String name, EntryReader<T> reader) {
+  static <T> T read(Path file, String name, EntryReader<T> reader) {
     try (ZipFile zip = new ZipFile(file.toFile())) {
       ZipEntry entry = zip.getEntry(name);
       if (entry == null) {

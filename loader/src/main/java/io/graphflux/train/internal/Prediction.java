@@ -134,7 +134,8 @@ public final class Prediction {
 
   /** Gives each seed's probabilities, of each class or of being a link; or else its embedding. */
   public void run(boolean embeddings, Consumer<String> notices, Listener listener) {
-    try (Loader loader = Loader.of(feeding.source(), plan, feeding.flow())) {
+    try (Loader loader =
+        Loader.of(feeding.source(), plan, feeding.flow().filler(false).ordered(true))) {
       check(loader, notices);
       try (NDManager manager = Devices.newManager(feeding.device())) {
         ReferenceModel model = file.load(manager);

@@ -1,8 +1,5 @@
 package io.graphflux.train.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
 import io.graphflux.device.DeviceLoader;
 import io.graphflux.device.Devices;
@@ -13,7 +10,6 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.stream.Loader;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,7 +43,8 @@ public final class Training {
       double loaderWaitShare,
       double batchesPerSecond,
       double edgesPerSecond,
-      double bytesPerBatch) {}
+      double bytesPerBatch,
+      String bottleneck) {}
 
   /**
    * A whole run.
@@ -79,16 +76,17 @@ public final class Training {
     return !plans.splitsLackTimes();
   }
 
-  /** Trains, and saves the model of the best epoch if a file is named. */
-  public Result run(Hyperparameters settings, @Nullable Path file, Listener listener) {
-    if (file != null) {
-      ModelFile.checkWritable(file);
-    }
+  public Result run(Hyperparameters settings, Saving saving, Listener listener) {
+    Stream.of(saving.model(), saving.checkpoint())
+        .filter(Objects::nonNull)
+        .forEach(ModelFile::checkWritable);
     Plan plan = plans.training();
     int classes =
-        task == Task.LINK ? 0 : Labels.countClasses(plan, feeding.source(), graph, feeding.flow());
+        task == Task.LINK
+            ? 0
+            : Labels.countClasses(plan, feeding.source(), graph, feeding.flow().whole());
     try (NDManager manager = Devices.newManager(feeding.device());
-        Loader train = open(plan);
+        Loader train = Loader.of(feeding.source(), plan, feeding.flow().filler(true));
         Loader val = plans.evaluation(Names.VAL).map(this::open).orElse(null);
         Loader test = plans.evaluation(Names.TEST).map(this::open).orElse(null)) {
       Stream.of(train, val, test)
@@ -127,76 +125,15 @@ public final class Training {
                 + " node type an x.");
       }
       Torch.engine().setRandomSeed(Long.hashCode(plan.spec().get(PlanKey.SEED)));
-      Run run =
-          new Run(new ReferenceModel(spec, settings.dropout(), manager), manager, file != null);
-      Result result = run.epochs(settings, train, val, test, listener);
-      if (file != null) {
-        ModelFile.write(file, spec, run.bestWeights);
-      }
-      return result;
+      ReferenceModel model = new ReferenceModel(spec, settings.dropout(), manager);
+      Transform[] transforms = feeding.transforms(inputs, manager);
+      return new Run(
+              model, settings, saving, loader -> DeviceLoader.of(loader, manager, transforms))
+          .epochs(train, val, test, listener);
     }
   }
 
   private Loader open(Plan plan) {
-    return Loader.of(feeding.source(), plan, feeding.flow());
-  }
-
-  private final class Run {
-    private final ReferenceModel model;
-    private final NDManager manager;
-    private final boolean keepsWeights;
-    private final Transform[] transforms;
-    private List<float[]> bestWeights = List.of();
-
-    Run(ReferenceModel model, NDManager manager, boolean keepsWeights) {
-      this.model = model;
-      this.manager = manager;
-      this.keepsWeights = keepsWeights;
-      transforms = feeding.transforms(inputs, manager);
-    }
-
-    Result epochs(
-        Hyperparameters settings,
-        Loader train,
-        @Nullable Loader val,
-        @Nullable Loader test,
-        Listener listener) {
-      long total = train.batchCount() * settings.epochs();
-      Learner learner = new Learner(model, settings, steps -> listener.stepped(steps, total));
-      Epoch best = null;
-      Epoch last = null;
-      double testScore = Double.NaN;
-      for (int index = 0; index < settings.epochs(); index++) {
-        double before = learner.seconds();
-        double loss = learner.epoch(DeviceLoader.of(train, manager, transforms), index);
-        last = new Epoch(index, loss, score(val), learner.seconds() - before);
-        if (Double.isNaN(last.valScore())
-            ? index == settings.epochs() - 1
-            : best == null || last.valScore() > best.valScore()) {
-          best = last;
-          testScore = score(test);
-          bestWeights =
-              keepsWeights
-                  ? model.weights().stream().map(NDArray::toFloatArray).toList()
-                  : List.of();
-        }
-        listener.finished(last);
-      }
-      return new Result(
-          requireNonNull(best), requireNonNull(last), testScore, learner.pace(settings.epochs()));
-    }
-
-    /** Always on epoch 0, so that every evaluation sees the same neighbourhoods and negatives. */
-    private double score(@Nullable Loader loader) {
-      Score score = new Score(task);
-      if (loader != null) {
-        DeviceLoader.of(loader, manager, transforms)
-            .forEach(
-                0,
-                batch ->
-                    score.add(model.logits(batch, false), Labels.of(batch.batch(), model.spec())));
-      }
-      return score.finish();
-    }
+    return Loader.of(feeding.source(), plan, feeding.flow().whole());
   }
 }

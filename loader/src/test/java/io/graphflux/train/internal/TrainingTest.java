@@ -35,7 +35,7 @@ class TrainingTest {
             null)
         .run(
             SETTINGS,
-            null,
+            Saving.NOTHING,
             new Training.Listener() {
               @Override
               public void stepped(long steps, long totalSteps) {

@@ -1,0 +1,111 @@
+package io.graphflux.train.internal;
+
+import ai.djl.ndarray.NDArray;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.nn.Adam;
+import io.graphflux.stream.Loader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A model file that also holds all that its run needs to go on: the latest weights, Adam's state
+ * and the position.
+ */
+final class Checkpoint {
+  private static final String RUN = "run.json";
+  private static final String STATE = "run.f32";
+  private static final int VERSION = 1;
+  private static final int LARGEST_RUN = 1 << 20;
+
+  private final Path file;
+  private final ReferenceModel model;
+  private final Adam adam;
+
+  /** What must be the same for a run to go on. The number of epochs need not be. */
+  private final String settings;
+
+  Checkpoint(Path file, ReferenceModel model, Adam adam, Hyperparameters given) {
+    this.file = file;
+    this.model = model;
+    this.adam = adam;
+    settings =
+        "--conv "
+            + given.kind().name().toLowerCase(Locale.ROOT)
+            + " --layers "
+            + given.layers()
+            + " --hidden "
+            + given.hidden()
+            + " --lr "
+            + given.learningRate()
+            + " --dropout "
+            + given.dropout()
+            + " --weight-decay "
+            + given.weightDecay();
+  }
+
+  void write(Progress progress) {
+    List<float[]> state = state().stream().map(NDArray::toFloatArray).toList();
+    List<float[]> weights =
+        progress.bestWeights.isEmpty()
+            ? state.subList(0, model.weights().size())
+            : progress.bestWeights;
+    ObjectNode run =
+        progress
+            .toJson()
+            .put("version", VERSION)
+            .put("settings", settings)
+            .put("steps", adam.steps());
+    ModelFile.write(file, model.spec(), weights, Map.of(RUN, run), Map.of(STATE, state));
+  }
+
+  /** Puts the model and the optimiser back as they were, if the file is there. */
+  Optional<Progress> resume(Loader loader) {
+    if (!Files.exists(file) || file.toFile().length() == 0) {
+      return Optional.empty();
+    }
+    Json run = ModelFile.read(file, RUN, in -> Json.parse(in.readNBytes(LARGEST_RUN)));
+    Progress progress;
+    try {
+      progress = check(run, loader);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          file
+              + " cannot be resumed: "
+              + Messages.clause(e)
+              + ". To start anew, name another --checkpoint.",
+          e);
+    }
+    if (progress.best != null) {
+      ModelFile.fill(file, ModelFile.WEIGHTS, model.weights());
+      progress.bestWeights = model.weights().stream().map(NDArray::toFloatArray).toList();
+    }
+    ModelFile.fill(file, STATE, state());
+    return Optional.of(progress);
+  }
+
+  private Progress check(Json run, Loader loader) {
+    if (run.get("version").int64() != VERSION) {
+      throw new IllegalArgumentException(
+          "it has version " + run.get("version").int64() + ". Upgrade GraphFlux");
+    }
+    if (!run.get("settings").text().equals(settings)) {
+      throw new IllegalArgumentException(
+          "its run had " + Messages.printable(run.get("settings").text()));
+    }
+    Progress progress = Progress.read(run);
+    progress.position = loader.checked(progress.position);
+    adam.resumeAt(run.get("steps").count(Long.MAX_VALUE));
+    return progress;
+  }
+
+  private List<NDArray> state() {
+    return Stream.concat(model.weights().stream(), adam.moments().stream()).toList();
+  }
+}
