@@ -37,8 +37,7 @@ final class Fleet implements AutoCloseable {
   private static final long SOONEST_HEDGE = Duration.ofMillis(50).toNanos();
   private static final long HEDGE_UNMEASURED = Duration.ofSeconds(1).toNanos();
 
-  /** A worker that is never silent, and yet not done after so many timeouts, has failed too. */
-  private static final int TIMEOUTS_TO_DEADLINE = 30;
+  
 
   /** A worker with many clients may forget a plan again before the request that follows it. */
   private static final int MOST_RESENDS = 3;
@@ -161,7 +160,7 @@ final class Fleet implements AutoCloseable {
         member.client
             .sample(roster.pinned(), graph, fetch, length -> fetch.claim(attempt, length))
             .retryWhen(Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS).doBeforeRetryAsync(signal -> roster.sendPlanAgain(member)))
-            .timeout(settings.timeout().multipliedBy(TIMEOUTS_TO_DEADLINE))
+            
             .subscribe(sample -> post(() -> received(fetch, attempt, sample)), failure -> post(() -> failed(fetch, attempt, failure))));
   }
 

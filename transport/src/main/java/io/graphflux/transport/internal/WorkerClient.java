@@ -52,6 +52,9 @@ final class WorkerClient {
 
   private static final int PIECE = 16 << 10;
 
+  /** A worker that is never silent, and yet not done after so many timeouts, has failed too. */
+  private static final int TIMEOUTS_TO_DEADLINE = 30;
+
   private static final Pattern TIMING = Pattern.compile("(queue|sample|gather);dur=([0-9]{1,9}(?:\\.[0-9]{1,9})?)");
 
 private final Endpoint endpoint;
@@ -81,7 +84,7 @@ Endpoint endpoint() { return endpoint; }
         .uri(Routes.GRAPH)
         .response(WorkerClient::readJson)
         .single()
-        .map(GraphInfoJson::read);
+        .map(GraphInfoJson::read).timeout(deadline());
   }
 
   /** Sends a plan for this version of the graph and, unless that is null, of the sampler. */
@@ -92,7 +95,7 @@ Endpoint endpoint() { return endpoint; }
         .send((request, out) -> out.sendByteArray(Mono.just(plan)))
         .response(WorkerClient::readJson)
         .single()
-        .map(PlanReceipt::read);
+        .map(PlanReceipt::read).timeout(deadline());
   }
 
   /** Sends a seed table in pieces, so that a worker that stops reading counts as silent. */
@@ -115,8 +118,7 @@ Endpoint endpoint() { return endpoint; }
         .put()
         .uri(Routes.TABLES + "/" + hash)
         .send(pieces)
-        .response(WorkerClient::readJson)
-        .then();
+        .response(WorkerClient::readJson).then().timeout(deadline());
   }
 
 /** A batch, whose block is claimed at {@code Content-Length}. */
@@ -132,8 +134,9 @@ Mono<SampleBlock> sample(PlanReceipt plan, GraphInfo graph, Fetch fetch, LongFun
     return body.doOnNext(receiver::accept)
       .then(Mono.fromCallable(() -> receiver.finish(plan.schema(), graph, fetch.epoch, fetch.number)))
       .doOnNext(sample -> report(timing, receiver.elapsedNanos(), fetch.order));
-  }).single();
-}
+  }).single().timeout(deadline()); }
+
+private Duration deadline() { return timeout.multipliedBy(TIMEOUTS_TO_DEADLINE); }
 
 private static void report(String timing, long transferNanos, Order order) {
  TIMING.matcher(timing).results().forEach(time -> order.spent(Stage.valueOf(time.group(1).toUpperCase(Locale.ROOT)), (long) (Double.parseDouble(time.group(2)) * 1e6)));
@@ -157,7 +160,7 @@ private static void report(String timing, long transferNanos, Order order) {
           + timeout.toMillis() / 1000.0
           + " s. Check that it runs, or raise --timeout.";
     }
-    if (failure instanceof java.util.concurrent.TimeoutException) { return "it took far too long over a batch. Check the network, or raise --timeout."; }
+    if (failure instanceof java.util.concurrent.TimeoutException) { return "it took far too long over an answer. Check the network, or raise --timeout."; }
 if (failure instanceof SSLException || failure.getCause() instanceof SSLException) {
  boolean isPlain = failure instanceof NotSslRecordException || failure.getCause() instanceof NotSslRecordException;
  return isPlain ? "it does not speak TLS. Leave out --tls and --tls-ca, or serve with --tls-cert." : "TLS failed: " + Messages.printable(Messages.clause(failure instanceof SSLException ? failure : requireNonNull(failure.getCause()))) + ". Check its certificate, its name and --tls-ca.";
