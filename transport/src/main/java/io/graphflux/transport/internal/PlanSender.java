@@ -19,7 +19,7 @@ final class PlanSender {
 
   private final byte[] plan;
   private final @Nullable SeedTableIpc table;
-  private final Map<WorkerClient, Mono<PlanReceipt>> underWay = new ConcurrentHashMap<>();
+  private final Map<WorkerClient, Flux<PlanReceipt>> underWay = new ConcurrentHashMap<>();
 
   /**
    * Checks what can be checked with no worker.
@@ -57,15 +57,14 @@ final class PlanSender {
             .doBeforeRetryAsync(signal -> upload));
   }
 
-  /** All requests in flight learn at once that a worker forgot the plan, and share one sending. */
+  /** All requests in flight learn at once that a worker forgot the plan, and share one sending, which ends with the last of them. */
   Mono<Void> sendAgain(WorkerClient worker, PlanReceipt pinned) {
     return underWay
         .computeIfAbsent(
             worker,
             absent ->
                 send(worker, pinned.graph(), pinned.sampler())
-                    .doOnTerminate(() -> underWay.remove(worker))
-                    .cache())
+                    .doOnTerminate(() -> underWay.remove(worker)).doOnCancel(() -> underWay.remove(worker)).flux().share())
         .then();
   }
 }
