@@ -28,7 +28,7 @@ final class Fetch {
   /** The workers that failed on this batch, and those that said they cannot make it. */
   final Set<Member> failedOn = new HashSet<>();
 
-  final Set<Member> refusedBy = new HashSet<>();
+  final Map<Member, RuntimeException> refusedBy = new HashMap<>();
 
   /** Since when it has been without a worker that serves it. */
   OptionalLong stuckSince = OptionalLong.empty();

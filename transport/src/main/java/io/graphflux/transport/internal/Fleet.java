@@ -133,7 +133,7 @@ final class Fleet implements AutoCloseable {
         return;
       }
     }
-    fresh.or(() -> roster.fastest(now, member -> !fetch.refusedBy.contains(member))).ifPresent(member -> ask(fetch, member, now));
+    fresh.or(() -> roster.fastest(now, member -> !fetch.refusedBy.containsKey(member))).ifPresent(member -> ask(fetch, member, now));
   }
 
   /** Asks a further worker for a batch that the trainer has long been waiting for. */
@@ -141,7 +141,7 @@ final class Fleet implements AutoCloseable {
     long now = System.nanoTime();
     for (Fetch fetch : fetches) {
       if (!fetch.attempts.isEmpty() && now - fetch.lastAsked > SOONEST_HEDGE && fetch.order.isAwaited()) {
-        roster.fastest(now, member -> !fetch.isAskedOf(member) && !fetch.refusedBy.contains(member))
+        roster.fastest(now, member -> !fetch.isAskedOf(member) && !fetch.refusedBy.containsKey(member))
             .filter(member -> now - fetch.lastAsked > (member.latency() == 0 ? HEDGE_UNMEASURED : LATENCIES_TO_STRAGGLE * member.latency()))
             .ifPresent(
                 member -> {
@@ -172,6 +172,8 @@ final class Fleet implements AutoCloseable {
       fetch.attempts.stream().filter(each -> each.start - attempt.start <= 0).forEach(each -> each.member.took(now - each.start, each.load));
       finish(fetch);
       fetch.sink.success(sample);
+      // The batch could be made, so the fault was theirs.
+      fetch.refusedBy.forEach((member, cause) -> { if (member.isReady()) { setAside(member, cause, now); } });
     }
   }
 
@@ -201,20 +203,24 @@ final class Fleet implements AutoCloseable {
       refused(fetch, member, cause, now);
     } else {
       fetch.order.retried("failure");
-      member.failed(now, cause, true);
-      withdraw(member);
+      setAside(member, cause, now);
     }
   }
 
   /** The worker cannot make the batch, or announced one that is past the budget. Either may be its own fault. */
   private void refused(Fetch fetch, Member member, RuntimeException cause, long now) {
-    fetch.refusedBy.add(member);
+    fetch.refusedBy.put(member, cause);
     member.pause(now, TICK, cause);
-    if (roster.members().stream().allMatch(each -> each.isForeign() || fetch.refusedBy.contains(each))) {
+    if (roster.members().stream().allMatch(each -> each.isForeign() || fetch.refusedBy.containsKey(each))) {
       fail(fetch, cause);
     } else {
       fetch.order.retried("failure");
     }
+  }
+
+  private void setAside(Member member, RuntimeException cause, long now) {
+    member.failed(now, cause, true);
+    withdraw(member);
   }
 
   /** Takes back all that was asked of a worker. */

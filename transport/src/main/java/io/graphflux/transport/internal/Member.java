@@ -52,6 +52,8 @@ final class Member {
     return state == State.READY ? threads : 0;
   }
 
+  boolean isReady() { return state == State.READY; }
+
   boolean takesRequests(long now) {
     return state == State.READY && now - notBefore >= 0;
   }
