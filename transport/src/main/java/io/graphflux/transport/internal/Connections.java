@@ -31,8 +31,7 @@ public final class Connections implements AutoCloseable {
   /** Once a worker has answered, how long to wait for the others. Those that are later join later. */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
-  private final ConnectionProvider pool =
-      ConnectionProvider.builder("graphflux").maxConnections(MOST_CONNECTIONS).maxIdleTime(Routes.LONGEST_IDLE.dividedBy(2)).lifo().build();
+  private final Map<WorkerClient, ConnectionProvider> pools = new ConcurrentHashMap<>();
   private final String clientId = UUID.randomUUID().toString();
   private final ClientSettings settings;
 
@@ -53,7 +52,14 @@ public final class Connections implements AutoCloseable {
   }
 
   WorkerClient to(Endpoint endpoint) {
-    return new WorkerClient(endpoint, settings, clientId, pool);
+    ConnectionProvider pool = ConnectionProvider.builder("graphflux").maxConnections(MOST_CONNECTIONS).maxIdleTime(Routes.LONGEST_IDLE.dividedBy(2)).lifo().build();
+    WorkerClient worker = new WorkerClient(endpoint, settings, clientId, pool);
+    pools.put(worker, pool);
+    return worker; }
+
+  /** Closes the connections to a worker that has left. */
+  void drop(WorkerClient worker) {
+    Optional.ofNullable(pools.remove(worker)).ifPresent(ConnectionProvider::dispose);
   }
 
   /** The graph that most workers hold. */
@@ -121,7 +127,6 @@ public final class Connections implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    pool.dispose();
+  public void close() { pools.keySet().forEach(this::drop);
   }
 }

@@ -49,7 +49,7 @@ final class Roster {
   /** Makes these the workers, and gives those that are no longer. */
   List<Member> replace(List<Endpoint> listed) {
     List<Member> gone = members.values().stream().filter(member -> !listed.contains(member.client.endpoint())).toList();
-    gone.forEach(member -> member.joining.dispose());
+    for (Member member : gone) { member.joining.dispose(); connections.drop(member.client); }
     members.keySet().retainAll(listed);
     listed.forEach(endpoint -> members.computeIfAbsent(endpoint, absent -> new Member(connections.to(endpoint))));
     return gone;
