@@ -28,7 +28,8 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringEncoder;
 import io.netty.handler.timeout.TimeoutException;
 import io.netty.handler.timeout.WriteTimeoutHandler;
-import io.netty.resolver.DefaultAddressResolverGroup;
+import io.netty.resolver.NoopAddressResolverGroup;
+import java.nio.channels.UnresolvedAddressException;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslContext;
 import javax.net.ssl.SSLException;
@@ -65,7 +66,8 @@ private final Endpoint endpoint;
       "deprecation") // The decoder still cuts bodies at maxChunkSize, 8 KiB by default.
   WorkerClient(Endpoint endpoint, ClientSettings settings, String clientId, ConnectionProvider connections) { this.endpoint = endpoint; timeout = settings.timeout(); HttpClient plain = HttpClient.create(connections).remoteAddress(endpoint::socket)
 .headers(headers -> { headers.set(Routes.CLIENT, clientId); Optional.ofNullable(settings.token()).ifPresent(token -> headers.set(HttpHeaderNames.AUTHORIZATION, token.header())); })
-            .resolver(DefaultAddressResolverGroup.INSTANCE)
+            // Endpoint looks names up. Doing so here would block a thread that other workers' answers need.
+.resolver(NoopAddressResolverGroup.INSTANCE)
             .option(
                 ChannelOption.CONNECT_TIMEOUT_MILLIS,
                 (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE))
@@ -165,7 +167,7 @@ if (failure instanceof SSLException || failure.getCause() instanceof SSLExceptio
  boolean isPlain = failure instanceof NotSslRecordException || failure.getCause() instanceof NotSslRecordException;
  return isPlain ? "it does not speak TLS. Leave out --tls and --tls-ca, or serve with --tls-cert." : "TLS failed: " + Messages.printable(Messages.clause(failure instanceof SSLException ? failure : requireNonNull(failure.getCause()))) + ". Check its certificate, its name and --tls-ca.";
 }
-if (failure instanceof UnknownHostException) {
+if (failure instanceof UnresolvedAddressException) {
       return "the host is unknown. Check the address.";
     }
     if (failure instanceof ConnectException) {
