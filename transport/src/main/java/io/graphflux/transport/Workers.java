@@ -1,27 +1,26 @@
 package io.graphflux.transport;
 
-import io.graphflux.transport.internal.Address;
-import io.graphflux.transport.internal.ClientSettings;
-import java.util.Collection;
-import io.graphflux.transport.internal.Connections;
-import java.time.Duration;
-import io.graphflux.transport.internal.Endpoint;
-import io.graphflux.stream.Flow;
-import reactor.core.publisher.Flux;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
-import java.util.List;
-import org.slf4j.LoggerFactory;
 import io.graphflux.internal.Messages;
-import io.graphflux.stream.internal.OpenSource;
-import java.nio.file.Path;
 import io.graphflux.sample.Plan;
-import io.graphflux.transport.internal.RemoteSource;
+import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
+import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.ClientSettings;
+import io.graphflux.transport.internal.Connections;
+import io.graphflux.transport.internal.Endpoint;
+import io.graphflux.transport.internal.RemoteSource;
 import io.graphflux.transport.internal.Tls;
 import io.graphflux.transport.internal.Token;
-
 import io.netty.handler.ssl.SslContext;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Flux;
 
 /**
  * Workers as a loader's source. Faster ones get more requests. One that dies, stalls, restarts or
@@ -30,7 +29,8 @@ import io.netty.handler.ssl.SslContext;
  */
 public final class Workers implements SampleSource {
   private static final Duration LONGEST = Duration.ofDays(365);
-  private static final ClientSettings DEFAULTS = new ClientSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), null, null);
+  private static final ClientSettings DEFAULTS =
+      new ClientSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), null, null);
 
   private final Flux<List<Endpoint>> workers;
   private final ClientSettings settings;
@@ -41,8 +41,8 @@ public final class Workers implements SampleSource {
   }
 
   /**
-   * Workers at addresses of the form {@code HOST:PORT}. A name stands for a worker at each of its IP
-   * addresses, as they change. Nothing connects until a loader is made.
+   * Workers at addresses of the form {@code HOST:PORT}. A name stands for a worker at each of its
+   * IP addresses, as they change. Nothing connects until a loader is made.
    */
   public static Workers at(String... addresses) {
     return at(List.of(addresses));
@@ -56,13 +56,19 @@ public final class Workers implements SampleSource {
   }
 
   /**
-   * Workers that join and leave: each element is the whole list from then on. The flux is subscribed
-   * to once, by the first loader. If it ends or fails, its last list stays.
+   * Workers that join and leave: each element is the whole list from then on. The flux is
+   * subscribed to once, by the first loader. If it ends or fails, its last list stays.
    */
   public static Workers at(Flux<? extends Collection<String>> addresses) {
     Flux<List<Address>> lists =
-        addresses.map(Workers::parse)
-            .doOnError(failure -> LoggerFactory.getLogger(Workers.class).warn("The list of workers failed, and stays as it was: {}", Messages.reason(failure)))
+        addresses
+            .map(Workers::parse)
+            .doOnError(
+                failure ->
+                    LoggerFactory.getLogger(Workers.class)
+                        .warn(
+                            "The list of workers failed, and stays as it was: {}",
+                            Messages.reason(failure)))
             .onErrorComplete();
     return new Workers(Endpoint.behind(lists.cache(1)), DEFAULTS);
   }
@@ -76,20 +82,33 @@ public final class Workers implements SampleSource {
     if (atMostAYear(silence).toMillis() < 1) {
       throw new IllegalArgumentException("The workers' timeout (--timeout) must be positive.");
     }
-    return new Workers(workers, new ClientSettings(atMostAYear(silence), settings.patience(), settings.token(), settings.tls()));
+    return new Workers(
+        workers,
+        new ClientSettings(
+            atMostAYear(silence), settings.patience(), settings.token(), settings.tls()));
   }
 
-  /** How long a batch may go without a worker that serves it, before the stream fails with each one's last error; 30 seconds by default. */
+  /**
+   * How long a batch may go without a worker that serves it, before the stream fails with each
+   * one's last error; 30 seconds by default.
+   */
   public Workers patience(Duration outage) {
     if (outage.isNegative()) {
-      throw new IllegalArgumentException("The patience with workers (--patience) cannot be negative.");
+      throw new IllegalArgumentException(
+          "The patience with workers (--patience) cannot be negative.");
     }
-    return new Workers(workers, new ClientSettings(settings.timeout(), atMostAYear(outage), settings.token(), settings.tls()));
+    return new Workers(
+        workers,
+        new ClientSettings(
+            settings.timeout(), atMostAYear(outage), settings.token(), settings.tls()));
   }
 
   /** The bearer token that the workers ask for. */
   public Workers token(String secret) {
-    return new Workers(workers, new ClientSettings(settings.timeout(), settings.patience(), new Token(secret), settings.tls()));
+    return new Workers(
+        workers,
+        new ClientSettings(
+            settings.timeout(), settings.patience(), new Token(secret), settings.tls()));
   }
 
   /** Speaks TLS, and trusts the JVM's certificates. */
@@ -103,7 +122,9 @@ public final class Workers implements SampleSource {
   }
 
   private Workers with(SslContext tls) {
-    return new Workers(workers, new ClientSettings(settings.timeout(), settings.patience(), settings.token(), tls));
+    return new Workers(
+        workers,
+        new ClientSettings(settings.timeout(), settings.patience(), settings.token(), tls));
   }
 
   private static Duration atMostAYear(Duration time) {

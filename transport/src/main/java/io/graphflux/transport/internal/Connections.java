@@ -1,34 +1,38 @@
 package io.graphflux.transport.internal;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import io.graphflux.stream.internal.EventLoops;
-import reactor.core.publisher.Flux;
-import java.util.function.Function;
-import io.graphflux.GraphFluxException;
-import io.graphflux.graph.GraphInfo;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import io.graphflux.internal.Messages;
-import reactor.core.publisher.Mono;
-import java.util.Optional;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Messages;
+import io.graphflux.stream.internal.EventLoops;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.netty.resources.ConnectionProvider;
 
-/** One loader's connections to its workers, and the questions that it puts to all of them at first. */
+/**
+ * One loader's connections to its workers, and the questions that it puts to all of them at first.
+ */
 public final class Connections implements AutoCloseable {
   /** The loader's window is the real limit. */
   private static final int MOST_CONNECTIONS = 1 << 16;
 
-  /** Once a worker has answered, how long to wait for the others. Those that are later join later. */
+  /**
+   * Once a worker has answered, how long to wait for the others. Those that are later join later.
+   */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
   private final Map<WorkerClient, ConnectionProvider> pools = new ConcurrentHashMap<>();
@@ -41,7 +45,8 @@ public final class Connections implements AutoCloseable {
    * @param chosen the answer that most gave, or of equally many the first listed
    * @param faults why each of those that failed or disagreed is left out
    */
-  record Poll<T>(T chosen, Map<WorkerClient, T> agreeing, Map<WorkerClient, RuntimeException> faults) {}
+  record Poll<T>(
+      T chosen, Map<WorkerClient, T> agreeing, Map<WorkerClient, RuntimeException> faults) {}
 
   public Connections(ClientSettings settings) {
     this.settings = settings;
@@ -52,10 +57,16 @@ public final class Connections implements AutoCloseable {
   }
 
   WorkerClient to(Endpoint endpoint) {
-    ConnectionProvider pool = ConnectionProvider.builder("graphflux").maxConnections(MOST_CONNECTIONS).maxIdleTime(Routes.LONGEST_IDLE.dividedBy(2)).lifo().build();
+    ConnectionProvider pool =
+        ConnectionProvider.builder("graphflux")
+            .maxConnections(MOST_CONNECTIONS)
+            .maxIdleTime(Routes.LONGEST_IDLE.dividedBy(2))
+            .lifo()
+            .build();
     WorkerClient worker = new WorkerClient(endpoint, settings, clientId, pool);
     pools.put(worker, pool);
-    return worker; }
+    return worker;
+  }
 
   /** Closes the connections to a worker that has left. */
   void drop(WorkerClient worker) {
@@ -70,34 +81,58 @@ public final class Connections implements AutoCloseable {
   /** Waits for a list that is not empty. */
   List<WorkerClient> first(Flux<List<Endpoint>> workers) {
     EventLoops.refuse("Making a loader on workers");
-    Mono<List<Endpoint>> none = Mono.error(() -> new GraphFluxException("No worker's address came. Give one, or raise --patience."));
-    Duration wait = settings.patience().compareTo(settings.timeout()) > 0 ? settings.patience() : settings.timeout();
-    List<Endpoint> listed = requireNonNull(workers.filter(list -> !list.isEmpty()).next().switchIfEmpty(none).timeout(wait, none).block());
+    Mono<List<Endpoint>> none =
+        Mono.error(
+            () ->
+                new GraphFluxException("No worker's address came. Give one, or raise --patience."));
+    Duration wait =
+        settings.patience().compareTo(settings.timeout()) > 0
+            ? settings.patience()
+            : settings.timeout();
+    List<Endpoint> listed =
+        requireNonNull(
+            workers
+                .filter(list -> !list.isEmpty())
+                .next()
+                .switchIfEmpty(none)
+                .timeout(wait, none)
+                .block());
     return listed.stream().map(this::to).toList();
   }
 
   Poll<GraphInfo> askForGraphs(List<WorkerClient> workers) {
-    return poll(workers, WorkerClient::graph, graph -> "graph version " + graph.version(), "Serve the same store on every worker.");
+    return poll(
+        workers,
+        WorkerClient::graph,
+        graph -> "graph version " + graph.version(),
+        "Serve the same store on every worker.");
   }
 
   /**
    * Asks all at once, and waits.
    *
-   * @throws IllegalArgumentException if one finds the request malformed, which is the caller's fault
+   * @throws IllegalArgumentException if one finds the request malformed, which is the caller's
+   *     fault
    * @throws GraphFluxException with each one's error, if none answers
    */
-  <T> Poll<T> poll(Collection<WorkerClient> workers, Function<WorkerClient, Mono<T>> request, Function<T, String> version, String remedy) {
+  <T> Poll<T> poll(
+      Collection<WorkerClient> workers,
+      Function<WorkerClient, Mono<T>> request,
+      Function<T, String> version,
+      String remedy) {
     Map<WorkerClient, T> answers = new ConcurrentHashMap<>();
     Map<WorkerClient, RuntimeException> failures = new ConcurrentHashMap<>();
     Flux.fromIterable(workers)
         .flatMap(
             worker ->
-                request.apply(worker)
+                request
+                    .apply(worker)
                     .doOnNext(answer -> answers.put(worker, answer))
                     .onErrorResume(
                         failure -> {
                           if (Refusal.has(HttpResponseStatus.BAD_REQUEST, failure)) {
-                            return Mono.error(new IllegalArgumentException(failure.getMessage(), failure));
+                            return Mono.error(
+                                new IllegalArgumentException(failure.getMessage(), failure));
                           }
                           failures.put(worker, worker.explain(failure));
                           return Mono.empty();
@@ -111,15 +146,29 @@ public final class Connections implements AutoCloseable {
       Optional.ofNullable(answers.get(worker)).ifPresent(answer -> inOrder.put(worker, answer));
       Optional.ofNullable(failures.get(worker)).ifPresent(failure -> faults.put(worker, failure));
     }
-    Map<String, Long> votes = inOrder.values().stream().collect(Collectors.groupingBy(version, Collectors.counting()));
+    Map<String, Long> votes =
+        inOrder.values().stream().collect(Collectors.groupingBy(version, Collectors.counting()));
     T chosen =
         inOrder.values().stream()
             .max(Comparator.comparing(answer -> requireNonNull(votes.get(version.apply(answer)))))
-            .orElseThrow(() -> new GraphFluxException(faults.values().stream().map(Messages::reason).collect(joining(" ")), faults.values().iterator().next()));
+            .orElseThrow(
+                () ->
+                    new GraphFluxException(
+                        faults.values().stream().map(Messages::reason).collect(joining(" ")),
+                        faults.values().iterator().next()));
     inOrder.forEach(
         (worker, answer) -> {
           if (!version.apply(answer).equals(version.apply(chosen))) {
-            faults.put(worker, worker.explain(Refusal.conflict("It has " + version.apply(answer) + ", not " + version.apply(chosen) + ". " + remedy)));
+            faults.put(
+                worker,
+                worker.explain(
+                    Refusal.conflict(
+                        "It has "
+                            + version.apply(answer)
+                            + ", not "
+                            + version.apply(chosen)
+                            + ". "
+                            + remedy)));
           }
         });
     inOrder.keySet().removeAll(faults.keySet());
@@ -127,6 +176,7 @@ public final class Connections implements AutoCloseable {
   }
 
   @Override
-  public void close() { pools.keySet().forEach(this::drop);
+  public void close() {
+    pools.keySet().forEach(this::drop);
   }
 }

@@ -1,17 +1,17 @@
 package io.graphflux.transport.internal;
 
-import java.util.Arrays;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import reactor.core.publisher.Flux;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import reactor.core.publisher.Mono;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import java.net.UnknownHostException;
 
 /** One worker's socket, and what to call it. Two are equal if their sockets are. */
 public final class Endpoint {
@@ -31,23 +31,44 @@ public final class Endpoint {
         .switchMap(
             addresses -> {
               Map<Address, List<Endpoint>> known = new ConcurrentHashMap<>();
-              return Mono.fromCallable(() -> addresses.stream().flatMap(each -> known.compute(each, Endpoint::resolve).stream()).distinct().toList())
+              return Mono.fromCallable(
+                      () ->
+                          addresses.stream()
+                              .flatMap(each -> known.compute(each, Endpoint::resolve).stream())
+                              .distinct()
+                              .toList())
                   .subscribeOn(Schedulers.boundedElastic())
                   .repeatWhen(rounds -> rounds.delayElements(RESOLVE_EVERY));
             })
         .distinctUntilChanged();
   }
 
-  /** A host with both kinds of IP address would count twice, so only the first kind does. A failed look-up changes nothing. */
+  /**
+   * A host with both kinds of IP address would count twice, so only the first kind does. A failed
+   * look-up changes nothing.
+   */
   private static List<Endpoint> resolve(Address address, @Nullable List<Endpoint> before) {
     try {
       InetAddress[] all = InetAddress.getAllByName(address.host());
-      List<InetAddress> hosts = Arrays.stream(all).filter(host -> host.getAddress().length == all[0].getAddress().length).distinct().toList();
+      List<InetAddress> hosts =
+          Arrays.stream(all)
+              .filter(host -> host.getAddress().length == all[0].getAddress().length)
+              .distinct()
+              .toList();
       return hosts.stream()
-          .map(host -> new Endpoint(address + (hosts.size() > 1 ? " (" + host.getHostAddress() + ")" : ""), new InetSocketAddress(host, address.port())))
+          .map(
+              host ->
+                  new Endpoint(
+                      address + (hosts.size() > 1 ? " (" + host.getHostAddress() + ")" : ""),
+                      new InetSocketAddress(host, address.port())))
           .toList();
     } catch (UnknownHostException e) {
-      return before != null ? before : List.of(new Endpoint(address.toString(), InetSocketAddress.createUnresolved(address.host(), address.port())));
+      return before != null
+          ? before
+          : List.of(
+              new Endpoint(
+                  address.toString(),
+                  InetSocketAddress.createUnresolved(address.host(), address.port())));
     }
   }
 

@@ -1,18 +1,21 @@
 package io.graphflux.transport.internal;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.memory.internal.Block;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.stream.internal.Order;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import reactor.core.publisher.MonoSink;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 import java.util.OptionalLong;
-import io.graphflux.stream.internal.Order;
-import io.graphflux.sample.internal.SampleBlock;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.MonoSink;
 
 /**
  * One batch on its way from whichever worker gives it first. All attempts share the order's one
@@ -72,10 +75,15 @@ final class Fetch {
     this.sink = sink;
   }
 
-  /** Gives the block to an attempt whose answer has begun, unless the one that has it will be done sooner. */
+  /**
+   * Gives the block to an attempt whose answer has begun, unless the one that has it will be done
+   * sooner.
+   */
   synchronized SampleReceiver claim(Attempt attempt, long length) {
     Attempt other = receiving;
-    if (attempt.ended || (other != null && !requireNonNull(other.receiver).giveWay(System.nanoTime() - attempt.start))) {
+    if (attempt.ended
+        || (other != null
+            && !requireNonNull(other.receiver).giveWay(System.nanoTime() - attempt.start))) {
       throw new NoBlock(true);
     }
     Block block = order.reserve(length);

@@ -1,33 +1,34 @@
 package io.graphflux.transport.internal;
 
-import reactor.core.Disposable;
-import java.time.Duration;
-import java.util.concurrent.Executors;
-import reactor.core.publisher.Flux;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Threads;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.Order;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
-import reactor.core.publisher.Mono;
-import io.graphflux.stream.internal.OpenSource;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.graphflux.stream.internal.Order;
-import java.util.concurrent.RejectedExecutionException;
-import io.graphflux.sample.internal.SampleBlock;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
-import io.graphflux.internal.Threads;
 import java.util.concurrent.TimeUnit;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * Gets each batch from some worker, whatever the others do. A batch is a pure function, so asking
- * again is all the recovery there is. One thread holds all state, and network threads only post to it.
+ * again is all the recovery there is. One thread holds all state, and network threads only post to
+ * it.
  */
 final class Fleet implements AutoCloseable {
-  
+
   private static final ThreadFactory THREADS = Threads.named("fleet");
   private static final Duration TICK = Duration.ofMillis(20);
 
@@ -37,27 +38,28 @@ final class Fleet implements AutoCloseable {
   private static final long SOONEST_HEDGE = Duration.ofMillis(50).toNanos();
   private static final long HEDGE_UNMEASURED = Duration.ofSeconds(1).toNanos();
 
-  
-
   /** A worker with many clients may forget a plan again before the request that follows it. */
   private static final int MOST_RESENDS = 3;
 
   private final Roster roster;
   private final GraphInfo graph;
   private final ClientSettings settings;
-  private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(THREADS);
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(THREADS);
   private final Set<Fetch> fetches = new LinkedHashSet<>();
   private final Disposable listing;
   private volatile int threads;
   private boolean closed;
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The ticks end with the thread, and run catches all.
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The ticks end with the thread, and run catches all.
   Fleet(Roster roster, GraphInfo graph, ClientSettings settings, Flux<List<Endpoint>> workers) {
     this.roster = roster;
     this.graph = graph;
     this.settings = settings;
     countThreads();
-    thread.scheduleWithFixedDelay(() -> run(this::hedge), TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
+    thread.scheduleWithFixedDelay(
+        () -> run(this::hedge), TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
     listing =
         workers.subscribe(listed -> post(() -> roster.replace(listed).forEach(this::withdraw)));
   }
@@ -109,9 +111,15 @@ final class Fleet implements AutoCloseable {
       long now = System.nanoTime();
       roster.readmit(now, this::post);
       countThreads();
-      fetches.stream().filter(fetch -> fetch.attempts.isEmpty()).toList().forEach(fetch -> place(fetch, now));
+      fetches.stream()
+          .filter(fetch -> fetch.attempts.isEmpty())
+          .toList()
+          .forEach(fetch -> place(fetch, now));
     } catch (RuntimeException | Error e) {
-      RuntimeException failure = e instanceof RuntimeException known ? known : new GraphFluxException("The loader failed: " + e, e);
+      RuntimeException failure =
+          e instanceof RuntimeException known
+              ? known
+              : new GraphFluxException("The loader failed: " + e, e);
       List.copyOf(fetches).forEach(fetch -> fail(fetch, failure));
     }
   }
@@ -120,7 +128,9 @@ final class Fleet implements AutoCloseable {
     threads = Math.max(1, roster.members().stream().mapToInt(Member::threads).sum());
   }
 
-  /** A worker that has not failed on this batch comes first, and is worth asking however late it is. */
+  /**
+   * A worker that has not failed on this batch comes first, and is worth asking however late it is.
+   */
   private void place(Fetch fetch, long now) {
     Optional<Member> fresh = roster.fastest(now, member -> !fetch.failedOn.contains(member));
     if (fresh.isEmpty()) {
@@ -129,20 +139,36 @@ final class Fleet implements AutoCloseable {
         fail(
             fetch,
             new GraphFluxException(
-                roster.errors() + " No worker served batch " + fetch + " within " + settings.patience().toMillis() / 1000.0 + " s (--patience)."));
+                roster.errors()
+                    + " No worker served batch "
+                    + fetch
+                    + " within "
+                    + settings.patience().toMillis() / 1000.0
+                    + " s (--patience)."));
         return;
       }
     }
-    fresh.or(() -> roster.fastest(now, member -> !fetch.refusedBy.containsKey(member))).ifPresent(member -> ask(fetch, member, now));
+    fresh
+        .or(() -> roster.fastest(now, member -> !fetch.refusedBy.containsKey(member)))
+        .ifPresent(member -> ask(fetch, member, now));
   }
 
   /** Asks a further worker for a batch that the trainer has long been waiting for. */
   private void hedge() {
     long now = System.nanoTime();
     for (Fetch fetch : fetches) {
-      if (!fetch.attempts.isEmpty() && now - fetch.lastAsked > SOONEST_HEDGE && fetch.order.isAwaited()) {
-        roster.fastest(now, member -> !fetch.isAskedOf(member) && !fetch.refusedBy.containsKey(member))
-            .filter(member -> now - fetch.lastAsked > (member.latency() == 0 ? HEDGE_UNMEASURED : LATENCIES_TO_STRAGGLE * member.latency()))
+      if (!fetch.attempts.isEmpty()
+          && now - fetch.lastAsked > SOONEST_HEDGE
+          && fetch.order.isAwaited()) {
+        roster
+            .fastest(
+                now, member -> !fetch.isAskedOf(member) && !fetch.refusedBy.containsKey(member))
+            .filter(
+                member ->
+                    now - fetch.lastAsked
+                        > (member.latency() == 0
+                            ? HEDGE_UNMEASURED
+                            : LATENCIES_TO_STRAGGLE * member.latency()))
             .ifPresent(
                 member -> {
                   fetch.order.retried("straggler");
@@ -157,11 +183,15 @@ final class Fleet implements AutoCloseable {
     fetch.attempts.add(attempt);
     fetch.lastAsked = now;
     attempt.request.update(
-        member.client
+        member
+            .client
             .sample(roster.pinned(), graph, fetch, length -> fetch.claim(attempt, length))
-            .retryWhen(Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS).doBeforeRetryAsync(signal -> roster.sendPlanAgain(member)))
-            
-            .subscribe(sample -> post(() -> received(fetch, attempt, sample)), failure -> post(() -> failed(fetch, attempt, failure))));
+            .retryWhen(
+                Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
+                    .doBeforeRetryAsync(signal -> roster.sendPlanAgain(member)))
+            .subscribe(
+                sample -> post(() -> received(fetch, attempt, sample)),
+                failure -> post(() -> failed(fetch, attempt, failure))));
   }
 
   private void received(Fetch fetch, Fetch.Attempt attempt, SampleBlock sample) {
@@ -169,11 +199,18 @@ final class Fleet implements AutoCloseable {
       long now = System.nanoTime();
       attempt.member.served();
       // One that was asked earlier and is still not done takes at least this long.
-      fetch.attempts.stream().filter(each -> each.start - attempt.start <= 0).forEach(each -> each.member.took(now - each.start, each.load));
+      fetch.attempts.stream()
+          .filter(each -> each.start - attempt.start <= 0)
+          .forEach(each -> each.member.took(now - each.start, each.load));
       finish(fetch);
       fetch.sink.success(sample);
       // The batch could be made, so the fault was theirs.
-      fetch.refusedBy.forEach((member, cause) -> { if (member.isReady()) { setAside(member, cause, now); } });
+      fetch.refusedBy.forEach(
+          (member, cause) -> {
+            if (member.isReady()) {
+              setAside(member, cause, now);
+            }
+          });
     }
   }
 
@@ -196,10 +233,12 @@ final class Fleet implements AutoCloseable {
     fetch.failedOn.add(member);
     if (failure instanceof Refusal refusal && refusal.recurs()) {
       fail(fetch, cause);
-    } else if (failure instanceof Refusal refusal && Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) {
+    } else if (failure instanceof Refusal refusal
+        && Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) {
       fetch.order.retried("overloaded");
       member.pause(now, refusal.retryAfter(), cause);
-    } else if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, failure) || cause.equals(failure)) {
+    } else if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, failure)
+        || cause.equals(failure)) {
       refused(fetch, member, cause, now);
     } else {
       fetch.order.retried("failure");
@@ -207,11 +246,15 @@ final class Fleet implements AutoCloseable {
     }
   }
 
-  /** The worker cannot make the batch, or announced one that is past the budget. Either may be its own fault. */
+  /**
+   * The worker cannot make the batch, or announced one that is past the budget. Either may be its
+   * own fault.
+   */
   private void refused(Fetch fetch, Member member, RuntimeException cause, long now) {
     fetch.refusedBy.put(member, cause);
     member.pause(now, TICK, cause);
-    if (roster.members().stream().allMatch(each -> each.isForeign() || fetch.refusedBy.containsKey(each))) {
+    if (roster.members().stream()
+        .allMatch(each -> each.isForeign() || fetch.refusedBy.containsKey(each))) {
       fail(fetch, cause);
     } else {
       fetch.order.retried("failure");
@@ -226,7 +269,10 @@ final class Fleet implements AutoCloseable {
   /** Takes back all that was asked of a worker. */
   private void withdraw(Member member) {
     for (Fetch fetch : fetches) {
-      fetch.attempts.stream().filter(attempt -> attempt.member.equals(member)).toList().forEach(fetch::end);
+      fetch.attempts.stream()
+          .filter(attempt -> attempt.member.equals(member))
+          .toList()
+          .forEach(fetch::end);
     }
   }
 

@@ -1,23 +1,29 @@
 package io.graphflux.transport.internal;
 
-import reactor.core.Disposable;
-import reactor.core.Disposables;
-import java.time.Duration;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.graphflux.internal.Messages;
-import org.jspecify.annotations.Nullable;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 
-/** What a loader knows of one worker. Only its fleet's thread touches it. Times are {@link System#nanoTime}'s. */
+/**
+ * What a loader knows of one worker. Only its fleet's thread touches it. Times are {@link
+ * System#nanoTime}'s.
+ */
 final class Member {
   private static final Logger LOG = LoggerFactory.getLogger(Member.class);
   private static final long FIRST_BACKOFF = Duration.ofMillis(100).toNanos();
   private static final long LONGEST_BACKOFF = Duration.ofSeconds(2).toNanos();
 
-  /** A worker that was slow gets another chance: for each such time without a request, it counts as twice as fast. */
+  /**
+   * A worker that was slow gets another chance: for each such time without a request, it counts as
+   * twice as fast.
+   */
   private static final double HALF_LIFE = Duration.ofSeconds(2).toNanos();
 
   private static final double NEWEST_WEIGHT = 0.25;
@@ -37,7 +43,11 @@ final class Member {
   private double service;
   private @Nullable RuntimeException lastError;
 
-  private enum State { DOWN, JOINING, READY }
+  private enum State {
+    DOWN,
+    JOINING,
+    READY
+  }
 
   Member(WorkerClient client) {
     this.client = client;
@@ -52,7 +62,9 @@ final class Member {
     return state == State.READY ? threads : 0;
   }
 
-  boolean isReady() { return state == State.READY; }
+  boolean isReady() {
+    return state == State.READY;
+  }
 
   boolean takesRequests(long now) {
     return state == State.READY && now - notBefore >= 0;
@@ -72,7 +84,9 @@ final class Member {
 
   /** Whether it has another graph or sampler, which says nothing about any batch. */
   boolean isForeign() {
-    return state != State.READY && lastError != null && Refusal.has(HttpResponseStatus.CONFLICT, lastError.getCause());
+    return state != State.READY
+        && lastError != null
+        && Refusal.has(HttpResponseStatus.CONFLICT, lastError.getCause());
   }
 
   Optional<RuntimeException> lastError() {
@@ -103,7 +117,10 @@ final class Member {
   /** A request took this long, or was given up after it, as one of so many. */
   void took(long nanos, int load) {
     latency = latency == 0 ? nanos : latency + NEWEST_WEIGHT * (nanos - latency);
-    service = service == 0 ? (double) nanos / load : service + NEWEST_WEIGHT * ((double) nanos / load - service);
+    service =
+        service == 0
+            ? (double) nanos / load
+            : service + NEWEST_WEIGHT * ((double) nanos / load - service);
   }
 
   void served() {
@@ -121,7 +138,9 @@ final class Member {
 
   /** It must take the plan again, after a wait that grows until it serves a batch. */
   void failed(long now, RuntimeException cause, boolean isNews) {
-    if (isNews && (backoff == FIRST_BACKOFF || Refusal.has(HttpResponseStatus.CONFLICT, cause.getCause()) != wasForeign())) {
+    if (isNews
+        && (backoff == FIRST_BACKOFF
+            || Refusal.has(HttpResponseStatus.CONFLICT, cause.getCause()) != wasForeign())) {
       LOG.warn("{}", leftOut(cause));
     }
     state = State.DOWN;

@@ -9,6 +9,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -57,14 +58,20 @@ final class PlanSender {
             .doBeforeRetryAsync(signal -> upload));
   }
 
-  /** All requests in flight learn at once that a worker forgot the plan, and share one sending, which ends with the last of them. */
+  /**
+   * All requests in flight learn at once that a worker forgot the plan, and share one sending,
+   * which ends with the last of them.
+   */
   Mono<Void> sendAgain(WorkerClient worker, PlanReceipt pinned) {
     return underWay
         .computeIfAbsent(
             worker,
             absent ->
                 send(worker, pinned.graph(), pinned.sampler())
-                    .doOnTerminate(() -> underWay.remove(worker)).doOnCancel(() -> underWay.remove(worker)).flux().share())
+                    .doOnTerminate(() -> underWay.remove(worker))
+                    .doOnCancel(() -> underWay.remove(worker))
+                    .flux()
+                    .share())
         .then();
   }
 }

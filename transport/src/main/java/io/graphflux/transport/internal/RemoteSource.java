@@ -1,20 +1,23 @@
 package io.graphflux.transport.internal;
 
-import reactor.core.publisher.Flux;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.Identity;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.SampleSchema;
+import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.Order;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import reactor.core.publisher.Mono;
-import io.graphflux.stream.internal.OpenSource;
-import io.graphflux.stream.internal.Order;
-import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SampleSchema;
 import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
-/** A plan that workers have accepted, pinned to the versions of the graph and the sampler that most of them have. */
+/**
+ * A plan that workers have accepted, pinned to the versions of the graph and the sampler that most
+ * of them have.
+ */
 public final class RemoteSource implements OpenSource {
   private final Connections connections;
   private final GraphInfo graph;
@@ -37,9 +40,12 @@ public final class RemoteSource implements OpenSource {
     receipt = receipts.chosen();
     Map<WorkerClient, RuntimeException> faults = new LinkedHashMap<>(graphs.faults());
     faults.putAll(receipts.faults());
-    notices = Stream.concat(receipt.notices().stream(), faults.values().stream().map(Member::leftOut)).toList();
+    notices =
+        Stream.concat(receipt.notices().stream(), faults.values().stream().map(Member::leftOut))
+            .toList();
     Roster roster = new Roster(connections, sender, receipt);
-    first.forEach(worker -> roster.add(worker, receipts.agreeing().get(worker), faults.get(worker)));
+    first.forEach(
+        worker -> roster.add(worker, receipts.agreeing().get(worker), faults.get(worker)));
     fleet = new Fleet(roster, graph, connections.settings(), workers);
   }
 

@@ -1,20 +1,24 @@
 package io.graphflux.transport.internal;
 
+import static java.util.stream.Collectors.joining;
+
+import io.graphflux.internal.Messages;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.function.Consumer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.graphflux.internal.Messages;
-import reactor.core.publisher.Mono;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import static java.util.stream.Collectors.joining;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
-/** The workers of one loader: who has joined, who has left, and who is let back in. Only its fleet's thread touches it. */
+/**
+ * The workers of one loader: who has joined, who has left, and who is let back in. Only its fleet's
+ * thread touches it.
+ */
 final class Roster {
   private final Connections connections;
   private final PlanSender sender;
@@ -35,7 +39,9 @@ final class Roster {
     return members.values();
   }
 
-  /** A worker that accepted the plan when the loader opened, or failed to, or had not yet answered. */
+  /**
+   * A worker that accepted the plan when the loader opened, or failed to, or had not yet answered.
+   */
   void add(WorkerClient worker, @Nullable PlanReceipt receipt, @Nullable RuntimeException fault) {
     Member member = new Member(worker);
     members.put(worker.endpoint(), member);
@@ -48,32 +54,50 @@ final class Roster {
 
   /** Makes these the workers, and gives those that are no longer. */
   List<Member> replace(List<Endpoint> listed) {
-    List<Member> gone = members.values().stream().filter(member -> !listed.contains(member.client.endpoint())).toList();
-    for (Member member : gone) { member.joining.dispose(); connections.drop(member.client); }
+    List<Member> gone =
+        members.values().stream()
+            .filter(member -> !listed.contains(member.client.endpoint()))
+            .toList();
+    for (Member member : gone) {
+      member.joining.dispose();
+      connections.drop(member.client);
+    }
     members.keySet().retainAll(listed);
-    listed.forEach(endpoint -> members.computeIfAbsent(endpoint, absent -> new Member(connections.to(endpoint))));
+    listed.forEach(
+        endpoint ->
+            members.computeIfAbsent(endpoint, absent -> new Member(connections.to(endpoint))));
     return gone;
   }
 
-  /** Sends the plan to each worker whose wait is over. Their answers are handled on {@code thread}. */
+  /**
+   * Sends the plan to each worker whose wait is over. Their answers are handled on {@code thread}.
+   */
   void readmit(long now, Consumer<Runnable> thread) {
     for (Member member : members.values()) {
       if (member.startJoining(now)) {
         member.joining.update(
-            sender.send(member.client, pinned.graph(), pinned.sampler())
+            sender
+                .send(member.client, pinned.graph(), pinned.sampler())
                 .subscribe(
                     receipt -> thread.accept(() -> admit(member, receipt)),
-                    failure -> thread.accept(() -> member.failed(System.nanoTime(), member.client.explain(failure), true))));
+                    failure ->
+                        thread.accept(
+                            () ->
+                                member.failed(
+                                    System.nanoTime(), member.client.explain(failure), true))));
       }
     }
   }
 
   private void admit(Member member, PlanReceipt receipt) {
-    if (receipt.id().equals(pinned.id()) && receipt.batches() == pinned.batches()
+    if (receipt.id().equals(pinned.id())
+        && receipt.batches() == pinned.batches()
         && Arrays.equals(receipt.schema().message(), pinned.schema().message())) {
       member.joined(receipt.threads());
     } else {
-      Refusal other = Refusal.conflict("It makes other batches of the plan. Run the same release on every worker.");
+      Refusal other =
+          Refusal.conflict(
+              "It makes other batches of the plan. Run the same release on every worker.");
       member.failed(System.nanoTime(), member.client.explain(other), true);
     }
   }
@@ -84,7 +108,9 @@ final class Roster {
 
   /** The worker that would answer soonest, of those that take requests and fit. */
   Optional<Member> fastest(long now, Predicate<Member> fits) {
-    return members.values().stream().filter(member -> member.takesRequests(now) && fits.test(member)).min(Comparator.comparingDouble(member -> member.cost(now)));
+    return members.values().stream()
+        .filter(member -> member.takesRequests(now) && fits.test(member))
+        .min(Comparator.comparingDouble(member -> member.cost(now)));
   }
 
   /** Each worker's last error. */
@@ -92,7 +118,12 @@ final class Roster {
     return members.isEmpty()
         ? "The list of workers is empty."
         : members.values().stream()
-            .map(member -> member.lastError().map(Messages::reason).orElse("Worker " + member.client.endpoint() + ": it has not answered."))
+            .map(
+                member ->
+                    member
+                        .lastError()
+                        .map(Messages::reason)
+                        .orElse("Worker " + member.client.endpoint() + ": it has not answered."))
             .collect(joining(" "));
   }
 }

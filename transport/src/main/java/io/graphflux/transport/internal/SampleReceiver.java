@@ -1,16 +1,15 @@
 package io.graphflux.transport.internal;
 
-import java.util.Arrays;
-import io.graphflux.memory.internal.Block;
-import java.nio.ByteBuffer;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleCheck;
 import io.graphflux.sample.internal.SampleSchema;
-
 import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Fills one block with a response's body, an Arrow stream of one sample, and checks what came. */
 final class SampleReceiver {
@@ -45,7 +44,10 @@ final class SampleReceiver {
   /** Stops, and gives true, unless it is likely to be done within so many nanoseconds. */
   synchronized boolean giveWay(long nanos) {
     long now = System.nanoTime();
-    double left = (double) (now - start) * (target.capacity() - target.position()) / Math.max(1, target.position());
+    double left =
+        (double) (now - start)
+            * (target.capacity() - target.position())
+            / Math.max(1, target.position());
     stopped |= !whole && (left > nanos || now - lastPiece > nanos);
     return stopped;
   }
@@ -66,10 +68,14 @@ final class SampleReceiver {
       byte[] first = schema.message();
       byte[] end = IpcFraming.endOfStream();
       long size = stream.size() - first.length - end.length;
-      if (target.position() != stream.size() || size < 0 || !holds(stream, 0, first) || !holds(stream, first.length + size, end)) {
+      if (target.position() != stream.size()
+          || size < 0
+          || !holds(stream, 0, first)
+          || !holds(stream, first.length + size, end)) {
         throw new IllegalArgumentException("it is not a whole Arrow stream with the plan's schema");
       }
-      SampleBlock sample = SampleBlock.read(schema, stream.slice(first.length, size), block.lifetime());
+      SampleBlock sample =
+          SampleBlock.read(schema, stream.slice(first.length, size), block.lifetime());
       if (sample.epoch() != epoch || sample.number() != number) {
         throw new IllegalArgumentException("it is another batch than was asked for");
       }

@@ -1,11 +1,5 @@
 package io.graphflux.transport.internal;
 
-import java.util.Locale;
-import java.util.function.LongFunction;
-import java.util.Optional;
-import io.graphflux.stream.internal.Order;
-import java.util.regex.Pattern;
-import io.graphflux.stream.internal.Stage;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
@@ -13,11 +7,10 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.GraphInfoJson;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Region;
-import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.Order;
+import io.graphflux.stream.internal.Stage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -26,18 +19,21 @@ import io.netty.channel.ConnectTimeoutException;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringEncoder;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslContext;
 import io.netty.handler.timeout.TimeoutException;
 import io.netty.handler.timeout.WriteTimeoutHandler;
 import io.netty.resolver.NoopAddressResolverGroup;
-import java.nio.channels.UnresolvedAddressException;
-import io.netty.handler.ssl.NotSslRecordException;
-import io.netty.handler.ssl.SslContext;
-import javax.net.ssl.SSLException;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.UnknownHostException;
+import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -56,18 +52,32 @@ final class WorkerClient {
   /** A worker that is never silent, and yet not done after so many timeouts, has failed too. */
   private static final int TIMEOUTS_TO_DEADLINE = 30;
 
-  private static final Pattern TIMING = Pattern.compile("(queue|sample|gather);dur=([0-9]{1,9}(?:\\.[0-9]{1,9})?)");
+  private static final Pattern TIMING =
+      Pattern.compile("(queue|sample|gather);dur=([0-9]{1,9}(?:\\.[0-9]{1,9})?)");
 
-private final Endpoint endpoint;
+  private final Endpoint endpoint;
   private final Duration timeout;
   private final HttpClient http;
 
   @SuppressWarnings(
       "deprecation") // The decoder still cuts bodies at maxChunkSize, 8 KiB by default.
-  WorkerClient(Endpoint endpoint, ClientSettings settings, String clientId, ConnectionProvider connections) { this.endpoint = endpoint; timeout = settings.timeout(); HttpClient plain = HttpClient.create(connections).remoteAddress(endpoint::socket)
-.headers(headers -> { headers.set(Routes.CLIENT, clientId); Optional.ofNullable(settings.token()).ifPresent(token -> headers.set(HttpHeaderNames.AUTHORIZATION, token.header())); })
-            // Endpoint looks names up. Doing so here would block a thread that other workers' answers need.
-.resolver(NoopAddressResolverGroup.INSTANCE)
+  WorkerClient(
+      Endpoint endpoint, ClientSettings settings, String clientId, ConnectionProvider connections) {
+    this.endpoint = endpoint;
+    timeout = settings.timeout();
+    HttpClient plain =
+        HttpClient.create(connections)
+            .remoteAddress(endpoint::socket)
+            .headers(
+                headers -> {
+                  headers.set(Routes.CLIENT, clientId);
+                  Optional.ofNullable(settings.token())
+                      .ifPresent(
+                          token -> headers.set(HttpHeaderNames.AUTHORIZATION, token.header()));
+                })
+            // Endpoint looks names up. Doing so here would block a thread that other workers'
+            // answers need.
+            .resolver(NoopAddressResolverGroup.INSTANCE)
             .option(
                 ChannelOption.CONNECT_TIMEOUT_MILLIS,
                 (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE))
@@ -76,17 +86,22 @@ private final Endpoint endpoint;
                 new AdaptiveRecvByteBufAllocator(64, 64 << 10, LARGEST_READ))
             .httpResponseDecoder(decoder -> decoder.maxChunkSize(LARGEST_READ))
             .responseTimeout(timeout);
-SslContext tls = settings.tls();
-http = tls == null ? plain : plain.secure(spec -> spec.sslContext(tls).handshakeTimeout(timeout)); }
+    SslContext tls = settings.tls();
+    http =
+        tls == null ? plain : plain.secure(spec -> spec.sslContext(tls).handshakeTimeout(timeout));
+  }
 
-Endpoint endpoint() { return endpoint; }
+  Endpoint endpoint() {
+    return endpoint;
+  }
 
   Mono<GraphInfo> graph() {
     return http.get()
         .uri(Routes.GRAPH)
         .response(WorkerClient::readJson)
         .single()
-        .map(GraphInfoJson::read).timeout(deadline());
+        .map(GraphInfoJson::read)
+        .timeout(deadline());
   }
 
   /** Sends a plan for this version of the graph and, unless that is null, of the sampler. */
@@ -97,7 +112,8 @@ Endpoint endpoint() { return endpoint; }
         .send((request, out) -> out.sendByteArray(Mono.just(plan)))
         .response(WorkerClient::readJson)
         .single()
-        .map(PlanReceipt::read).timeout(deadline());
+        .map(PlanReceipt::read)
+        .timeout(deadline());
   }
 
   /** Sends a seed table in pieces, so that a worker that stops reading counts as silent. */
@@ -120,30 +136,52 @@ Endpoint endpoint() { return endpoint; }
         .put()
         .uri(Routes.TABLES + "/" + hash)
         .send(pieces)
-        .response(WorkerClient::readJson).then().timeout(deadline());
+        .response(WorkerClient::readJson)
+        .then()
+        .timeout(deadline());
   }
 
-/** A batch, whose block is claimed at {@code Content-Length}. */
-Mono<SampleBlock> sample(PlanReceipt plan, GraphInfo graph, Fetch fetch, LongFunction<SampleReceiver> claim) {
- String path = Routes.PLANS + "/" + plan.id() + "/epochs/" + fetch.epoch + "/batches/" + fetch.number;
- return http.get().uri(versioned(path, plan.graph(), plan.sampler()))
-  .responseConnection((response, connection) -> {
-    Flux<ByteBuf> body = connection.inbound().receive();
-    if (!response.status().equals(HttpResponseStatus.OK)) { return readJson(response, body).then(Mono.<SampleBlock>empty()); }
-    // Failing here closes the connection, rather than read a body that has nowhere to go.
-    SampleReceiver receiver = claim.apply(sampleLength(response));
-    String timing = response.responseHeaders().get(SampleSender.TIMING, "");
-    return body.doOnNext(receiver::accept)
-      .then(Mono.fromCallable(() -> receiver.finish(plan.schema(), graph, fetch.epoch, fetch.number)))
-      .doOnNext(sample -> report(timing, receiver.elapsedNanos(), fetch.order));
-  }).single().timeout(deadline()); }
+  /** A batch, whose block is claimed at {@code Content-Length}. */
+  Mono<SampleBlock> sample(
+      PlanReceipt plan, GraphInfo graph, Fetch fetch, LongFunction<SampleReceiver> claim) {
+    String path =
+        Routes.PLANS + "/" + plan.id() + "/epochs/" + fetch.epoch + "/batches/" + fetch.number;
+    return http.get()
+        .uri(versioned(path, plan.graph(), plan.sampler()))
+        .responseConnection(
+            (response, connection) -> {
+              Flux<ByteBuf> body = connection.inbound().receive();
+              if (!response.status().equals(HttpResponseStatus.OK)) {
+                return readJson(response, body).then(Mono.<SampleBlock>empty());
+              }
+              // Failing here closes the connection, rather than read a body that has nowhere to go.
+              SampleReceiver receiver = claim.apply(sampleLength(response));
+              String timing = response.responseHeaders().get(SampleSender.TIMING, "");
+              return body.doOnNext(receiver::accept)
+                  .then(
+                      Mono.fromCallable(
+                          () -> receiver.finish(plan.schema(), graph, fetch.epoch, fetch.number)))
+                  .doOnNext(sample -> report(timing, receiver.elapsedNanos(), fetch.order));
+            })
+        .single()
+        .timeout(deadline());
+  }
 
-private Duration deadline() { return timeout.multipliedBy(TIMEOUTS_TO_DEADLINE); }
+  private Duration deadline() {
+    return timeout.multipliedBy(TIMEOUTS_TO_DEADLINE);
+  }
 
-private static void report(String timing, long transferNanos, Order order) {
- TIMING.matcher(timing).results().forEach(time -> order.spent(Stage.valueOf(time.group(1).toUpperCase(Locale.ROOT)), (long) (Double.parseDouble(time.group(2)) * 1e6)));
- order.spent(Stage.TRANSFER, transferNanos);
-}
+  private static void report(String timing, long transferNanos, Order order) {
+    TIMING
+        .matcher(timing)
+        .results()
+        .forEach(
+            time ->
+                order.spent(
+                    Stage.valueOf(time.group(1).toUpperCase(Locale.ROOT)),
+                    (long) (Double.parseDouble(time.group(2)) * 1e6)));
+    order.spent(Stage.TRANSFER, transferNanos);
+  }
 
   /** A failure of this worker's, as one line that names it. The loader's own pass unchanged. */
   RuntimeException explain(Throwable failure) {
@@ -162,12 +200,24 @@ private static void report(String timing, long transferNanos, Order order) {
           + timeout.toMillis() / 1000.0
           + " s. Check that it runs, or raise --timeout.";
     }
-    if (failure instanceof java.util.concurrent.TimeoutException) { return "it took far too long over an answer. Check the network, or raise --timeout."; }
-if (failure instanceof SSLException || failure.getCause() instanceof SSLException) {
- boolean isPlain = failure instanceof NotSslRecordException || failure.getCause() instanceof NotSslRecordException;
- return isPlain ? "it does not speak TLS. Leave out --tls and --tls-ca, or serve with --tls-cert." : "TLS failed: " + Messages.printable(Messages.clause(failure instanceof SSLException ? failure : requireNonNull(failure.getCause()))) + ". Check its certificate, its name and --tls-ca.";
-}
-if (failure instanceof UnresolvedAddressException) {
+    if (failure instanceof java.util.concurrent.TimeoutException) {
+      return "it took far too long over an answer. Check the network, or raise --timeout.";
+    }
+    if (failure instanceof SSLException || failure.getCause() instanceof SSLException) {
+      boolean isPlain =
+          failure instanceof NotSslRecordException
+              || failure.getCause() instanceof NotSslRecordException;
+      return isPlain
+          ? "it does not speak TLS. Leave out --tls and --tls-ca, or serve with --tls-cert."
+          : "TLS failed: "
+              + Messages.printable(
+                  Messages.clause(
+                      failure instanceof SSLException
+                          ? failure
+                          : requireNonNull(failure.getCause())))
+              + ". Check its certificate, its name and --tls-ca.";
+    }
+    if (failure instanceof UnresolvedAddressException) {
       return "the host is unknown. Check the address.";
     }
     if (failure instanceof ConnectException) {
@@ -217,5 +267,4 @@ if (failure instanceof UnresolvedAddressException) {
     }
     return uri.toString();
   }
-
 }
