@@ -154,8 +154,12 @@ final class WorkerClient {
               if (!response.status().equals(HttpResponseStatus.OK)) {
                 return readJson(response, body).then(Mono.<SampleBlock>empty());
               }
-              // Failing here closes the connection, rather than read a body that has nowhere to go.
-              SampleReceiver receiver = claim.apply(sampleLength(response));
+              
+              SampleReceiver receiver;
+try { receiver = claim.apply(sampleLength(response)); } catch (RuntimeException e) {
+// The body has nowhere to go, and unread it would hold the connection and the worker's block.
+connection.dispose();
+throw e; }
               String timing = response.responseHeaders().get(SampleSender.TIMING, "");
               return body.doOnNext(receiver::accept)
                   .then(
