@@ -189,9 +189,8 @@ final class Fleet implements AutoCloseable {
             .retryWhen(
                 Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
                     .doBeforeRetryAsync(signal -> roster.sendPlanAgain(member)))
-            .subscribe(
-                sample -> post(() -> received(fetch, attempt, sample)),
-                failure -> post(() -> failed(fetch, attempt, failure))));
+            // Errors end here, even late ones, which Reactor would otherwise log as dropped.
+.doOnError(failure -> post(() -> failed(fetch, attempt, failure))).onErrorComplete().subscribe(sample -> post(() -> received(fetch, attempt, sample))));
   }
 
   private void received(Fetch fetch, Fetch.Attempt attempt, SampleBlock sample) {

@@ -78,13 +78,7 @@ final class Roster {
         member.joining.update(
             sender
                 .send(member.client, pinned.graph(), pinned.sampler())
-                .subscribe(
-                    receipt -> thread.accept(() -> admit(member, receipt)),
-                    failure ->
-                        thread.accept(
-                            () ->
-                                member.failed(
-                                    System.nanoTime(), member.client.explain(failure), true))));
+                .doOnError(failure -> thread.accept(() -> member.failed(System.nanoTime(), member.client.explain(failure), true))).onErrorComplete().subscribe(receipt -> thread.accept(() -> admit(member, receipt))));
       }
     }
   }
