@@ -250,7 +250,7 @@ final class Fleet implements AutoCloseable {
    * own fault.
    */
   private void refused(Fetch fetch, Member member, RuntimeException cause, long now) {
-    fetch.refusedBy.put(member, cause);
+    fetch.refusedBy.put(member, cause.getCause() instanceof Refusal ? cause : member.client.explain(new IllegalArgumentException("it announced a batch past the budget")));
     member.pause(now, TICK, cause);
     if (roster.members().stream()
         .allMatch(each -> each.isForeign() || fetch.refusedBy.containsKey(each))) {

@@ -84,7 +84,7 @@ final class Roster {
   }
 
   private void admit(Member member, PlanReceipt receipt) {
-    if (receipt.id().equals(pinned.id())
+    if (receipt.id().equals(pinned.id()) && receipt.sampler() == pinned.sampler()
         && receipt.batches() == pinned.batches()
         && Arrays.equals(receipt.schema().message(), pinned.schema().message())) {
       member.joined(receipt.threads());
