@@ -190,7 +190,9 @@ final class Fleet implements AutoCloseable {
                 Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
                     .doBeforeRetryAsync(signal -> roster.sendPlanAgain(member)))
             // Errors end here, even late ones, which Reactor would otherwise log as dropped.
-.doOnError(failure -> post(() -> failed(fetch, attempt, failure))).onErrorComplete().subscribe(sample -> post(() -> received(fetch, attempt, sample))));
+            .doOnError(failure -> post(() -> failed(fetch, attempt, failure)))
+            .onErrorComplete()
+            .subscribe(sample -> post(() -> received(fetch, attempt, sample))));
   }
 
   private void received(Fetch fetch, Fetch.Attempt attempt, SampleBlock sample) {
@@ -250,7 +252,12 @@ final class Fleet implements AutoCloseable {
    * own fault.
    */
   private void refused(Fetch fetch, Member member, RuntimeException cause, long now) {
-    fetch.refusedBy.put(member, cause.getCause() instanceof Refusal ? cause : member.client.explain(new IllegalArgumentException("it announced a batch past the budget")));
+    fetch.refusedBy.put(
+        member,
+        cause.getCause() instanceof Refusal
+            ? cause
+            : member.client.explain(
+                new IllegalArgumentException("it announced a batch past the budget")));
     member.pause(now, TICK, cause);
     if (roster.members().stream()
         .allMatch(each -> each.isForeign() || fetch.refusedBy.containsKey(each))) {

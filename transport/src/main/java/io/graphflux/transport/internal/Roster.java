@@ -78,13 +78,21 @@ final class Roster {
         member.joining.update(
             sender
                 .send(member.client, pinned.graph(), pinned.sampler())
-                .doOnError(failure -> thread.accept(() -> member.failed(System.nanoTime(), member.client.explain(failure), true))).onErrorComplete().subscribe(receipt -> thread.accept(() -> admit(member, receipt))));
+                .doOnError(
+                    failure ->
+                        thread.accept(
+                            () ->
+                                member.failed(
+                                    System.nanoTime(), member.client.explain(failure), true)))
+                .onErrorComplete()
+                .subscribe(receipt -> thread.accept(() -> admit(member, receipt))));
       }
     }
   }
 
   private void admit(Member member, PlanReceipt receipt) {
-    if (receipt.id().equals(pinned.id()) && receipt.sampler() == pinned.sampler()
+    if (receipt.id().equals(pinned.id())
+        && receipt.sampler() == pinned.sampler()
         && receipt.batches() == pinned.batches()
         && Arrays.equals(receipt.schema().message(), pinned.schema().message())) {
       member.joined(receipt.threads());

@@ -101,7 +101,7 @@ final class WorkerClient {
         .response(WorkerClient::readJson)
         .single()
         .map(GraphInfoJson::read)
-        .timeout(deadline());
+        .transform(this::inTime);
   }
 
   /** Sends a plan for this version of the graph and, unless that is null, of the sampler. */
@@ -113,7 +113,7 @@ final class WorkerClient {
         .response(WorkerClient::readJson)
         .single()
         .map(PlanReceipt::read)
-        .timeout(deadline());
+        .transform(this::inTime);
   }
 
   /** Sends a seed table in pieces, so that a worker that stops reading counts as silent. */
@@ -138,7 +138,7 @@ final class WorkerClient {
         .send(pieces)
         .response(WorkerClient::readJson)
         .then()
-        .timeout(deadline());
+        .transform(this::inTime);
   }
 
   /** A batch, whose block is claimed at {@code Content-Length}. */
@@ -154,12 +154,16 @@ final class WorkerClient {
               if (!response.status().equals(HttpResponseStatus.OK)) {
                 return readJson(response, body).then(Mono.<SampleBlock>empty());
               }
-              
+
               SampleReceiver receiver;
-try { receiver = claim.apply(sampleLength(response)); } catch (RuntimeException e) {
-// The body has nowhere to go, and unread it would hold the connection and the worker's block.
-connection.dispose();
-throw e; }
+              try {
+                receiver = claim.apply(sampleLength(response));
+              } catch (RuntimeException e) {
+                // The body has nowhere to go, and unread it would hold the connection and the
+                // worker's block.
+                connection.dispose();
+                throw e;
+              }
               String timing = response.responseHeaders().get(SampleSender.TIMING, "");
               return body.doOnNext(receiver::accept)
                   .then(
@@ -168,11 +172,12 @@ throw e; }
                   .doOnNext(sample -> report(timing, receiver.elapsedNanos(), fetch.order));
             })
         .single()
-        .timeout(deadline());
+        .transform(this::inTime);
   }
 
-  private Duration deadline() {
-    return timeout.multipliedBy(TIMEOUTS_TO_DEADLINE);
+  /** An error passes as a value, because the timer logs any error that follows a cancellation. */
+  private <T> Mono<T> inTime(Mono<T> answer) {
+    return answer.materialize().timeout(timeout.multipliedBy(TIMEOUTS_TO_DEADLINE)).dematerialize();
   }
 
   private static void report(String timing, long transferNanos, Order order) {
