@@ -31,16 +31,19 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.client.HttpClientResponse;
 import reactor.netty.http.client.PrematureCloseException;
 import reactor.netty.resources.ConnectionProvider;
+import reactor.util.context.Context;
 
 /** The requests that one worker answers. */
 final class WorkerClient {
@@ -54,6 +57,17 @@ final class WorkerClient {
 
   private static final Pattern TIMING =
       Pattern.compile("(queue|sample|gather);dur=([0-9]{1,9}(?:\\.[0-9]{1,9})?)");
+
+  /**
+   * A request that has ended or was cancelled may still fail, which Reactor would log as an error.
+   */
+  private static final Context QUIET =
+      Context.of(
+          "reactor.onErrorDropped.local",
+          (Consumer<Throwable>)
+              late ->
+                  LoggerFactory.getLogger(WorkerClient.class)
+                      .debug("A request failed after its end", late));
 
   private final Endpoint endpoint;
   private final Duration timeout;
@@ -175,9 +189,8 @@ final class WorkerClient {
         .transform(this::inTime);
   }
 
-  /** An error passes as a value, because the timer logs any error that follows a cancellation. */
   private <T> Mono<T> inTime(Mono<T> answer) {
-    return answer.materialize().timeout(timeout.multipliedBy(TIMEOUTS_TO_DEADLINE)).dematerialize();
+    return answer.timeout(timeout.multipliedBy(TIMEOUTS_TO_DEADLINE)).contextWrite(QUIET);
   }
 
   private static void report(String timing, long transferNanos, Order order) {
