@@ -1,0 +1,289 @@
+package io.graphflux.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Batch;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.Loader;
+import io.graphflux.transport.Front.Answer;
+import io.graphflux.transport.Front.Way;
+import io.graphflux.transport.internal.Address;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.Disposable;
+
+/** What a worker's failure costs a stream. */
+class FailoverTest extends TwoWorkers {
+  static Stream<Arguments> faults() {
+    return Stream.of(
+        fault("hangs up", "the connection was lost", Answer::hangUp),
+        fault(
+            "hangs up in the body",
+            "the connection was lost",
+            answer -> {
+              answer.sendHalf();
+              answer.hangUp();
+            }),
+        fault("speaks no HTTP", "not valid", answer -> answer.write("rubbish\r\n\r\n")),
+        fault("is another server", "status 418", answer -> answer.refuse(418, "<html>")),
+        fault("sends nothing", "not a whole Arrow stream", answer -> answer.send(0, "")),
+        fault(
+            "sends noise",
+            "not a whole Arrow stream",
+            answer -> answer.send(5000, "x".repeat(5000))),
+        fault(
+            "announces too little",
+            "not valid",
+            answer -> answer.send(answer.body().length() - 64, answer.body())),
+        fault(
+            "announces more than the budget",
+            "budget",
+            answer -> answer.send(1 << 30, answer.body())),
+        fault(
+            "names a node that is not there",
+            "wrong length, order or index",
+            FailoverTest::sendWrongNode),
+        fault("throws", "It broke.", answer -> answer.refuse(500, "{\"cause\":\"It broke.\"}")),
+        fault(
+            "never keeps the plan",
+            "No plan.",
+            answer -> answer.refuse(404, "{\"cause\":\"No plan.\"}")));
+  }
+
+  private static Arguments fault(String name, String message, Way way) {
+    return Arguments.of(name, message, way);
+  }
+
+  private static void sendWrongNode(Answer answer) throws IOException {
+    int first = 100 * answer.number();
+    answer.write(
+        answer.head()
+            + answer
+                .body()
+                .replace(
+                    ints(first + 97, first + 98, first + 99), ints(first + 97, first + 98, 3000)));
+  }
+
+  private static String ints(int... values) {
+    ByteBuffer bytes = ByteBuffer.allocate(4 * values.length).order(ByteOrder.LITTLE_ENDIAN);
+    bytes.asIntBuffer().put(values);
+    return new String(bytes.array(), StandardCharsets.ISO_8859_1);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("faults")
+  void aWorkerThatFailsIsSetAsideAndNamedAndLaterLetBackIn(String name, String message, Way way) {
+    Loader loader = open(both());
+    a.onBatch = way;
+    streamUntil(loader, () -> log().contains("set aside"));
+    assertThat(log()).contains(a.address(), message).doesNotContain(b.address());
+
+    a.onBatch = Answer::send;
+    b.onBatch = Answer::hangUp;
+    assertThat(epoch(loader)).isEqualTo(CALM);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("faults")
+  void aFailureOfTheOnlyWorkerEndsTheStreamWithItsCause(String name, String message, Way way) {
+    Loader loader = open(Workers.at(a.address()).timeout(NEVER).patience(Duration.ofMillis(100)));
+    a.onBatch = way;
+    assertThatThrownBy(() -> epoch(loader))
+        .isInstanceOf(GraphFluxException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void theBatchesOfAWorkerThatDiesComeFromTheOther() {
+    try (Worker dying = Worker.start(GRAPH, 0)) {
+      Loader loader = open(Workers.at(dying.address(), b.address()).timeout(NEVER));
+      assertThat(epoch(loader, 3, dying::close)).isEqualTo(CALM);
+      streamUntil(loader, () -> log().contains(dying.address()));
+    }
+  }
+
+  @Test
+  void aWorkerThatIsSilentOnceIsAskedAgainAfterTheTimeout() {
+    AtomicBoolean stalled = new AtomicBoolean();
+    a.onBatch =
+        answer -> {
+          if (answer.number() == 5 && !stalled.getAndSet(true)) {
+            answer.sendHalf();
+            answer.stall();
+          } else {
+            answer.send();
+          }
+        };
+    assertThat(epoch(open(Workers.at(a.address()).timeout(Duration.ofSeconds(1))))).isEqualTo(CALM);
+    assertThat(log()).contains(a.address() + ": it was silent for 1.0 s");
+  }
+
+  @Test
+  void aWorkerThatDripsItsFirstAnswerDoesNotHangTheOpening() {
+    a.onOther = Answer::drip;
+    assertThatThrownBy(() -> open(Workers.at(a.address()).timeout(Duration.ofMillis(100))))
+        .hasMessageStartingWith("Worker " + a.address());
+  }
+
+  @Test
+  void aWorkerThatRestartsWithAnotherGraphIsSetAsideUntilItHasTheRightOne() {
+    AtomicReference<Worker> restarting = new AtomicReference<>(Worker.start(GRAPH, 0));
+    String address = restarting.get().address();
+    Consumer<Graph> restart =
+        graph -> {
+          restarting.get().close();
+          restarting.set(Worker.start(graph, Address.parse(address).port()));
+        };
+    try (Graph other = RandomGraphs.communities(3000, 8, 16, 4, 2)) {
+      Loader alone = open(Workers.at(address).timeout(NEVER));
+      assertThat(epoch(alone, 3, () -> restart.accept(GRAPH))).isEqualTo(CALM);
+
+      Loader loader = open(Workers.at(address, b.address()).timeout(NEVER));
+      assertThat(epoch(loader, 3, () -> restart.accept(other))).isEqualTo(CALM);
+      streamUntil(
+          loader,
+          () -> log().contains(address + ": It has graph version " + other.info().version()));
+
+      restart.accept(GRAPH);
+      b.onBatch = Answer::hangUp;
+      assertThat(epoch(loader)).isEqualTo(CALM);
+    } finally {
+      restarting.get().close();
+    }
+  }
+
+  @Test
+  void aWorkerThatKeepsFailingIsTriedEverMoreRarely() {
+    Loader loader = open(both());
+    a.onBatch = Answer::hangUp;
+    a.onOther = answer -> answer.refuse(500, "{\"cause\":\"Not yet.\"}");
+    assertThat(epoch(loader)).isEqualTo(CALM);
+    int asked = a.asked.size();
+    streamUntil(loader, () -> a.plans.size() >= 5);
+
+    // A wait is at least half its nominal length, however busy the machine.
+    for (int plan = 2; plan < 5; plan++) {
+      assertThat(Duration.ofNanos(a.plans.get(plan) - a.plans.get(plan - 1)))
+          .isGreaterThanOrEqualTo(Duration.ofMillis(25L << plan));
+    }
+    assertThat(a.asked).hasSize(asked);
+    assertThat(log()).containsOnlyOnce("set aside");
+  }
+
+  @Test
+  void whenAllAreGoneTheStreamFailsWithTheLastErrorOfEach() {
+    Worker dying = Worker.start(GRAPH, 0);
+    Loader loader =
+        open(Workers.at(dying.address(), a.address(), b.address()).patience(Duration.ofSeconds(1)));
+    a.onBatch = answer -> answer.send(4, "oops");
+    b.onBatch = answer -> answer.refuse(503, "{\"cause\":\"Too busy.\"}");
+    dying.close();
+    assertThatThrownBy(() -> epoch(loader))
+        .isInstanceOf(GraphFluxException.class)
+        .hasMessageContainingAll(
+            dying.address() + ": it cannot be reached",
+            a.address() + ": its answer is not valid",
+            b.address() + ": Too busy.",
+            "--patience");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"400,false,1", "500,true,1", "500,false,2"})
+  void anErrorThatWouldRecurIsAskedOnceAndAnyOtherOnceOfEach(
+      int status, boolean recurs, int times) {
+    Way way = answer -> answer.refuse(status, "{\"cause\":\"Never.\",\"recurs\":" + recurs + "}");
+    a.onBatch = way;
+    b.onBatch = way;
+    Loader loader = open(both().patience(NEVER), Flow.defaults().window(1));
+    assertThatThrownBy(() -> epoch(loader)).hasMessageEndingWith("Never.");
+    assertThat(a.asked.size() + b.asked.size()).isEqualTo(times);
+  }
+
+  @Test
+  void theGraphThatMostHaveWinsAndTheOtherWorkerGetsNoRequest() throws IOException {
+    try (Worker other = Worker.start(RandomGraphs.communities(3000, 8, 16, 4, 2), 0);
+        Front foreign = new Front(other)) {
+      Loader loader = open(Workers.at(foreign.address(), a.address(), b.address()));
+      assertThat(loader.notices())
+          .singleElement()
+          .asString()
+          .contains(foreign.address(), "graph version", "set aside");
+      streamUntil(loader, () -> foreign.plans.size() >= 2);
+      assertThat(foreign.asked).isEmpty();
+    }
+  }
+
+  @Test
+  void aWorkerWithAnotherSamplerIsSetAsideAndNamed() {
+    b.onOther =
+        answer -> {
+          String body = answer.body().replaceFirst("\"sampler\":\\d+", "\"sampler\":99");
+          answer.send(body.length(), body);
+        };
+    Loader loader = open(both());
+    assertThat(loader.notices())
+        .singleElement()
+        .asString()
+        .contains(b.address(), "sampler version 99", "set aside");
+    streamUntil(loader, () -> b.plans.size() >= 3);
+    assertThat(b.asked).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"head", "body", "plan"})
+  void cancellingEndsTheRequestsThatAWorkerSitsOn(String where) {
+    Loader loader = open(Workers.at(a.address()).timeout(NEVER), Flow.defaults().window(1));
+    AtomicInteger sitting = new AtomicInteger();
+    Way sit =
+        answer -> {
+          if (where.equals("body")) {
+            answer.sendHalf();
+          }
+          sitting.incrementAndGet();
+          try {
+            answer.stall();
+          } finally {
+            sitting.decrementAndGet();
+          }
+        };
+    a.onOther = sit;
+    a.onBatch =
+        where.equals("plan") ? answer -> answer.refuse(404, "{\"cause\":\"No plan.\"}") : sit;
+    Disposable stream = loader.map(0, Batch::number).subscribe();
+    soon().until(() -> sitting.get() == 1);
+    stream.dispose();
+    soon().until(() -> sitting.get() == 0);
+  }
+
+  @Test
+  void closingEndsAStreamThatWaitsForWorkers() {
+    Loader loader = open(both().patience(NEVER));
+    a.onBatch = Answer::stall;
+    b.onBatch = Answer::hangUp;
+    b.onOther = Answer::stall;
+    CompletableFuture<List<String>> stream = CompletableFuture.supplyAsync(() -> epoch(loader));
+    soon().until(() -> b.plans.size() == 2 && !a.asked.isEmpty());
+    loader.close();
+    assertThatThrownBy(stream::join).hasMessageContaining("The loader is closed.");
+  }
+}

@@ -1,0 +1,172 @@
+package io.graphflux.transport;
+
+import io.graphflux.internal.Threads;
+import io.graphflux.transport.internal.Address;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Stands before a worker, counts what is asked of it, and lets a test decide how each answer goes
+ * out.
+ */
+final class Front implements AutoCloseable {
+  private static final Pattern LENGTH = Pattern.compile("(?i)content-length: (\\d+)");
+  private static final Pattern BATCH = Pattern.compile("/batches/(\\d+)");
+
+  /** The number of each batch that was asked for. */
+  final List<Integer> asked = new CopyOnWriteArrayList<>();
+
+  /** When each plan came, by {@link System#nanoTime}. */
+  final List<Long> plans = new CopyOnWriteArrayList<>();
+
+  final Set<Socket> connections = ConcurrentHashMap.newKeySet();
+  volatile Way onBatch = Answer::send;
+  volatile Way onOther = Answer::send;
+
+  private final ServerSocket listener;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("front"));
+  private final Address worker;
+
+  interface Way {
+    void go(Answer answer) throws Exception;
+  }
+
+  /** What the worker answered, a character for each byte. */
+  record Answer(int number, String head, String body, Socket client) {
+    void send() throws IOException {
+      write(head + body);
+    }
+
+    void write(String bytes) throws IOException {
+      client.getOutputStream().write(bytes.getBytes(StandardCharsets.ISO_8859_1));
+    }
+
+    void sendHalf() throws IOException {
+      write(head + body.substring(0, body.length() / 2));
+    }
+
+    void send(long length, String otherBody) throws IOException {
+      write(LENGTH.matcher(head).replaceFirst("content-length: " + length) + otherBody);
+    }
+
+    void refuse(int status, String json) throws IOException {
+      write("HTTP/1.1 " + status + " No\r\ncontent-length: " + json.length() + "\r\n\r\n" + json);
+    }
+
+    /** Says nothing until the client leaves. */
+    void stall() throws IOException {
+      client.getInputStream().readAllBytes();
+    }
+
+    /** Is never silent, and never done. */
+    void drip() throws IOException, InterruptedException {
+      send(body.length() + 10_000L, "");
+      while (true) {
+        write(" ");
+        Thread.sleep(5);
+      }
+    }
+
+    void hangUp() throws IOException {
+      client.close();
+    }
+  }
+
+  Front(Worker worker) {
+    this(worker, "127.0.0.1", 0);
+  }
+
+  Front(Worker worker, String host, int port) {
+    this.worker = Address.parse(worker.address());
+    try {
+      listener = new ServerSocket(port, 200, InetAddress.getByName(host));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    threads.submit(
+        () -> {
+          while (true) {
+            Socket client = listener.accept();
+            connections.add(client);
+            threads.submit(() -> serve(client));
+          }
+        });
+  }
+
+  private Void serve(Socket client) throws Exception {
+    try (client;
+        Socket server = new Socket(worker.host(), worker.port())) {
+      client.setTcpNoDelay(true);
+      InputStream requests = new BufferedInputStream(client.getInputStream());
+      InputStream answers = new BufferedInputStream(server.getInputStream());
+      while (true) {
+        String request = head(requests);
+        Matcher batch = BATCH.matcher(request);
+        int number = batch.find() ? Integer.parseInt(batch.group(1)) : -1;
+        if (number >= 0) {
+          asked.add(number);
+        } else if (request.startsWith("POST")) {
+          plans.add(System.nanoTime());
+        }
+        server
+            .getOutputStream()
+            .write((request + body(request, requests)).getBytes(StandardCharsets.ISO_8859_1));
+        String head = head(answers);
+        (number < 0 ? onOther : onBatch).go(new Answer(number, head, body(head, answers), client));
+      }
+    } finally {
+      connections.remove(client);
+    }
+  }
+
+  private static String head(InputStream in) throws IOException {
+    StringBuilder head = new StringBuilder();
+    while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
+      int next = in.read();
+      if (next < 0) {
+        throw new EOFException();
+      }
+      head.append((char) next);
+    }
+    return head.toString();
+  }
+
+  private static String body(String head, InputStream in) throws IOException {
+    Matcher length = LENGTH.matcher(head);
+    return new String(
+        in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0),
+        StandardCharsets.ISO_8859_1);
+  }
+
+  int port() {
+    return listener.getLocalPort();
+  }
+
+  String address() {
+    return listener.getInetAddress().getHostAddress() + ":" + port();
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    for (Socket socket : connections) {
+      socket.close();
+    }
+    threads.shutdownNow();
+  }
+}
