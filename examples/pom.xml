@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
+      <artifactId>graphflux-transport</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.graphflux</groupId>
       <artifactId>graphflux-files</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -88,8 +88,8 @@ class ExamplesTest {
 
   @Test
   void theExamplesUseNothingInternal() throws IOException {
-    try (Stream<Path> files = Files.list(Path.of("src/main/java/io/graphflux/examples"))) {
-      assertThat(files.toList())
+    try (Stream<Path> files = Files.walk(Path.of("src/main/java/io/graphflux/examples"))) {
+      assertThat(files.filter(Files::isRegularFile).toList())
           .hasSizeGreaterThan(4)
           .allSatisfy(file -> assertThat(file).content().doesNotContain(".internal"));
     }
