@@ -184,7 +184,7 @@ try (Loader loader = Loader.of(Workers.at(worker.address()), USUAL)) { run(loade
 
 /** The batches have no features, so that the worker's one thread is what the clients compete for. */
   private void shares(Served worker) throws InterruptedException {
-    Plan plan = USUAL.fanout(15, 10, 5).columns("e_id");
+    Plan plan = USUAL.fanout(15, 10, 5).batchSize(128).columns("e_id");
     List<Loader> loaders = new ArrayList<>();
     List<AtomicLong> counts = Stream.generate(AtomicLong::new).limit(CLIENTS).toList();
     Disposable.Composite streams = Disposables.composite();
