@@ -47,7 +47,11 @@ class RemoteTableTest {
 
   private Worker start(int port, long tableBytes) {
     return Worker.listen(
-        graph, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), FLOW, Access.defaults(), tableBytes);
+        graph,
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+        FLOW,
+        Access.defaults(),
+        tableBytes);
   }
 
   private static List<String> digests(Loader loader, long epoch) {

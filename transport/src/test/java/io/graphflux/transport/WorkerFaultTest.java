@@ -63,7 +63,10 @@ class WorkerFaultTest {
   void aFaultEndsTheStreamWithTheWorkersNameAndLeaksNothing(String message, Consumer<Relay> start)
       throws IOException {
     try (Relay relay = new Relay(worker.address())) {
-      Loader loader = Loader.of(Workers.at(relay.address()).timeout(Duration.ofMillis(1500)).patience(Duration.ZERO), PLAN);
+      Loader loader =
+          Loader.of(
+              Workers.at(relay.address()).timeout(Duration.ofMillis(1500)).patience(Duration.ZERO),
+              PLAN);
       start.accept(relay);
       assertThatThrownBy(() -> loader.forEach(0, Batch::digest))
           .isInstanceOf(GraphFluxException.class)
@@ -77,7 +80,9 @@ class WorkerFaultTest {
 
   @Test
   void aWorkerThatStopsEndsTheStream() {
-    try (Loader loader = Loader.of(Workers.at(worker.address()).patience(Duration.ofMillis(200)), PLAN)) { assertThatThrownBy(() -> loader.forEach(0, batch -> worker.close()))
+    try (Loader loader =
+        Loader.of(Workers.at(worker.address()).patience(Duration.ofMillis(200)), PLAN)) {
+      assertThatThrownBy(() -> loader.forEach(0, batch -> worker.close()))
           .hasMessageStartingWith("Worker " + worker.address());
     }
   }
@@ -86,13 +91,22 @@ class WorkerFaultTest {
   void aWorkerThatCannotBeReachedIsNamed() {
     Worker stopped = Worker.start(graph, 0);
     stopped.close();
-    try (Loader loader = Loader.of(Workers.at(worker.address(), stopped.address()), PLAN)) { assertThat(loader.notices()).singleElement().asString().contains(stopped.address()); }
-assertThatThrownBy(() -> Loader.of(Workers.at(stopped.address()), PLAN)) .hasMessageStartingWith("Worker " + stopped.address() + ": it cannot be reached");
+    try (Loader loader = Loader.of(Workers.at(worker.address(), stopped.address()), PLAN)) {
+      assertThat(loader.notices()).singleElement().asString().contains(stopped.address());
+    }
+    assertThatThrownBy(() -> Loader.of(Workers.at(stopped.address()), PLAN))
+        .hasMessageStartingWith("Worker " + stopped.address() + ": it cannot be reached");
   }
 
   @Test
   void aWorkerWithAnotherGraphIsSetAsideAndNamed() {
-    try (Worker other = Worker.start(RandomGraphs.typed(1), 0); Loader loader = Loader.of(Workers.at(worker.address(), other.address()), PLAN)) { assertThat(loader.notices()).singleElement().asString().contains(other.address(), graph.info().version(), "set aside"); }
+    try (Worker other = Worker.start(RandomGraphs.typed(1), 0);
+        Loader loader = Loader.of(Workers.at(worker.address(), other.address()), PLAN)) {
+      assertThat(loader.notices())
+          .singleElement()
+          .asString()
+          .contains(other.address(), graph.info().version(), "set aside");
+    }
   }
 
   @Test

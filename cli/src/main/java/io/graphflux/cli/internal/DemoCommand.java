@@ -1,7 +1,5 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.train.internal.Saving;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.Names;
@@ -14,6 +12,7 @@ import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.train.internal.Feeding;
 import io.graphflux.train.internal.Hyperparameters;
+import io.graphflux.train.internal.Saving;
 import io.graphflux.train.internal.Training;
 import io.graphflux.transport.Workers;
 import java.io.IOException;
@@ -61,7 +60,8 @@ final class DemoCommand implements Callable<Integer> {
               new Feeding(Workers.at(addresses), Flow.defaults(), "auto", false),
               Plan.nodes(Names.TRAIN).batchSize(512),
               null),
-          SETTINGS, Saving.NOTHING,
+          SETTINGS,
+          Saving.NOTHING,
           false);
       return 0;
     } catch (GraphFluxException e) {

@@ -54,7 +54,7 @@ final class PredictCommand implements Runnable {
     ModelFile file = ModelFile.open(requireNonNull(model));
     Plan plan = planOptions.plan(console, file.plan());
     from.refuseStart("predict writes every seed.");
-Flow flow = from.flow();
+    Flow flow = from.flow();
     from.use(
         source ->
             write(

@@ -77,9 +77,13 @@ final class SourceOptions {
         loader.position(Long.parseLong(place.group(1)), Long.parseLong(place.group(2)));
   }
 
-  void refuseStart(String reason) { if (from != null) { throw new IllegalArgumentException("Leave out --from: " + reason); } }
+  void refuseStart(String reason) {
+    if (from != null) {
+      throw new IllegalArgumentException("Leave out --from: " + reason);
+    }
+  }
 
-/** Opens the source for the length of some work. */
+  /** Opens the source for the length of some work. */
   void use(Consumer<SampleSource> work) {
     if (workerOptions.addresses != null && store == null) {
       work.accept(workerOptions.workers());

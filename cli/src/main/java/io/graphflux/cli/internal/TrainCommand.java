@@ -1,11 +1,10 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.train.internal.Saving;
-
 import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.train.internal.Hyperparameters;
+import io.graphflux.train.internal.Saving;
 import io.graphflux.train.internal.Task;
 import io.graphflux.train.internal.Training;
 import java.nio.file.Path;
@@ -77,9 +76,17 @@ final class TrainCommand implements Runnable {
       description = "Keep the model of the best epoch, for predict.")
   @Nullable Path save;
 
-@Option(names = "--checkpoint", paramLabel = "FILE", description = "Keep the run's whole state, and resume from it if it is there.") @Nullable Path checkpoint;
+  @Option(
+      names = "--checkpoint",
+      paramLabel = "FILE",
+      description = "Keep the run's whole state, and resume from it if it is there.")
+  @Nullable Path checkpoint;
 
-@Option(names = "--checkpoint-every", paramLabel = "STEPS", description = "Within an epoch, write it so often (once a minute).") int checkpointEvery;
+  @Option(
+      names = "--checkpoint-every",
+      paramLabel = "STEPS",
+      description = "Within an epoch, write it so often (once a minute).")
+  int checkpointEvery;
 
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
@@ -96,15 +103,16 @@ final class TrainCommand implements Runnable {
     // A wrong setting is told before any source is opened.
     settingsFor(given);
     Saving saving = new Saving(save, checkpoint, checkpointEvery);
-from.refuseStart("train resumes from its --checkpoint.");
-Flow flow = from.flow();
+    from.refuseStart("train resumes from its --checkpoint.");
+    Flow flow = from.flow();
     from.use(
         source -> {
           Plan plan = PlanOptions.forGraph(given, source.info());
           train(
               console,
               new Training(deviceOptions.feeding(source, flow), plan, evalFanout),
-              settingsFor(plan), saving,
+              settingsFor(plan),
+              saving,
               json);
         });
   }
@@ -122,10 +130,7 @@ Flow flow = from.flow();
   }
 
   static void train(
-      Console console,
-      Training training,
-      Hyperparameters settings,
-      Saving saving, boolean json) {
+      Console console, Training training, Hyperparameters settings, Saving saving, boolean json) {
     String metric = training.task().metric();
     Training.Result result;
     try (ProgressBar progress = new ProgressBar(console)) {
@@ -148,7 +153,8 @@ Flow flow = from.flow();
         .rate("batches_per_s", "batches/s", result.pace().batchesPerSecond())
         .count("edges_per_s", "edges/s", result.pace().edgesPerSecond())
         .bytes("bytes_per_batch", "bytes a batch", result.pace().bytesPerBatch())
-        .share("loader_wait_share", "share spent waiting", result.pace().loaderWaitShare()).text("bottleneck", "bottleneck", result.pace().bottleneck())
+        .share("loader_wait_share", "share spent waiting", result.pace().loaderWaitShare())
+        .text("bottleneck", "bottleneck", result.pace().bottleneck())
         .print(console, json);
   }
 }

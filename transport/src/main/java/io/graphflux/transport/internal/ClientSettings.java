@@ -1,9 +1,8 @@
 package io.graphflux.transport.internal;
 
+import io.netty.handler.ssl.SslContext;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-
-import io.netty.handler.ssl.SslContext;
 
 /**
  * How a loader talks to its workers.
@@ -11,4 +10,5 @@ import io.netty.handler.ssl.SslContext;
  * @param timeout how long one may be silent
  * @param patience how long a batch may go without any that serves it
  */
-public record ClientSettings(Duration timeout, Duration patience, @Nullable Token token, @Nullable SslContext tls) {}
+public record ClientSettings(
+    Duration timeout, Duration patience, @Nullable Token token, @Nullable SslContext tls) {}

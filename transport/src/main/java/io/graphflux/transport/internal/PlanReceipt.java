@@ -8,14 +8,17 @@ import java.util.regex.Pattern;
 
 /**
  * A worker's answer to a plan.
-  * @param reads a hash of the parts of the graph that the plan reads
+ *
+ * @param reads a hash of the parts of the graph that the plan reads
  * @param threads how many samples the worker makes at once
  */
 record PlanReceipt(
     String id,
     long batches,
     SampleSchema schema,
-    String graph, String reads, int sampler,
+    String graph,
+    String reads,
+    int sampler,
     int threads,
     List<String> notices) {
   private static final Pattern ID = Pattern.compile("[0-9a-f]{1,64}");
@@ -30,7 +33,8 @@ record PlanReceipt(
         id,
         json.get("batches").count(Long.MAX_VALUE),
         SampleSchema.parse(Base64.getDecoder().decode(json.get("schema").text())),
-        json.get("graph").text(), json.get("reads").optional(Json::text).orElse(json.get("graph").text()),
+        json.get("graph").text(),
+        json.get("reads").optional(Json::text).orElse(json.get("graph").text()),
         json.get("sampler").int32(),
         (int) Math.max(1, json.get("threads").count(MOST_THREADS)),
         json.get("notices").optional(lines -> lines.list(Json::text)).orElse(List.of()));
@@ -40,7 +44,8 @@ record PlanReceipt(
     return Json.newObject()
         .put("id", id)
         .put("batches", batches)
-        .put("graph", graph).put("reads", reads)
+        .put("graph", graph)
+        .put("reads", reads)
         .put("sampler", sampler)
         .put("threads", threads)
         .put("schema", Base64.getEncoder().encodeToString(schema.message()))

@@ -1,14 +1,13 @@
 package io.graphflux.transport.internal;
 
-import java.time.Duration;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.internal.PlanLimitException;
-
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import reactor.util.retry.Retry;
 import reactor.util.retry.RetrySpec;
 
@@ -51,7 +50,9 @@ final class Refusal extends GraphFluxException {
       return known;
     }
     return new Refusal(
-        failure instanceof IllegalArgumentException ? HttpResponseStatus.BAD_REQUEST : HttpResponseStatus.INTERNAL_SERVER_ERROR,
+        failure instanceof IllegalArgumentException
+            ? HttpResponseStatus.BAD_REQUEST
+            : HttpResponseStatus.INTERNAL_SERVER_ERROR,
         Messages.reason(failure),
         failure instanceof PlanLimitException,
         USUAL_RETRY_MILLIS);
@@ -64,10 +65,15 @@ final class Refusal extends GraphFluxException {
           status,
           Messages.printable(json.get(CAUSE).text()),
           json.get(RECURS).optional(Json::bool).orElse(false),
-          json.get(RETRY_AFTER).optional(hint -> hint.count(Integer.MAX_VALUE)).orElse(USUAL_RETRY_MILLIS));
+          json.get(RETRY_AFTER)
+              .optional(hint -> hint.count(Integer.MAX_VALUE))
+              .orElse(USUAL_RETRY_MILLIS));
     } catch (IllegalArgumentException e) {
       return new Refusal(
-          HttpResponseStatus.BAD_GATEWAY, "it answered with status " + status.code() + ", and not as a GraphFlux worker does. Check the address.");
+          HttpResponseStatus.BAD_GATEWAY,
+          "it answered with status "
+              + status.code()
+              + ", and not as a GraphFlux worker does. Check the address.");
     }
   }
 
@@ -77,7 +83,9 @@ final class Refusal extends GraphFluxException {
 
   /** Tries again after refusals of one status, and then fails with the last. */
   static RetrySpec retry(HttpResponseStatus status, long times) {
-    return Retry.max(times).filter(failure -> has(status, failure)).onRetryExhaustedThrow((spec, signal) -> signal.failure());
+    return Retry.max(times)
+        .filter(failure -> has(status, failure))
+        .onRetryExhaustedThrow((spec, signal) -> signal.failure());
   }
 
   HttpResponseStatus status() {
