@@ -100,7 +100,7 @@ public final class Streams {
     try (Loader loader =
         Loader.of(
             Workers.at(worker.address()), SMALL, Flow.defaults().memory(BUDGET).window(256))) {
-      run(loader, 2 * batches, count -> {});
+      run(loader, 2L * batches, count -> {});
       long start = System.nanoTime();
       run(loader, batches, count -> {});
       double period = (double) (System.nanoTime() - start) / batches;
