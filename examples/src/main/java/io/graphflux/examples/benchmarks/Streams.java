@@ -38,8 +38,8 @@ public final class Streams {
   private static final long BUDGET = 1 << 20;
   private static final int CLIENTS = 32;
 
-  /** Keeps 10,000 steps within 100 seconds. */
-  private static final long LONGEST_STEP = Duration.ofMillis(10).toNanos();
+  /** Keeps 10,000 steps within 10 minutes. */
+  private static final long LONGEST_STEP = Duration.ofMillis(60).toNanos();
 
   private final String store;
   private final double scale;

@@ -28,6 +28,7 @@ import org.reactivestreams.Publisher;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import reactor.netty.channel.AbortedException;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
@@ -239,7 +240,7 @@ public final class Routes
   }
 
   private static Mono<Void> refuse(HttpServerResponse response, Throwable failure) {
-    if (response.hasSentHeaders()) {
+    if (response.hasSentHeaders() || failure instanceof AbortedException) {
       return hangUp(response);
     }
     Refusal refusal = Refusal.of(failure);
