@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.Fixtures;
 import io.graphflux.frame.Column;
-import io.graphflux.frame.ColumnType;
-import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
+import io.graphflux.index.Index;
 import io.graphflux.sample.internal.Resized;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleCheck;
@@ -235,10 +234,7 @@ class SampleCheckTest {
 
   @Test
   void aColumnOfIndicesPastItsDimSizeIsRefused() {
-    Column groups =
-        Column.of(
-            ColumnType.of(ElementType.INT32).asIndex(3, false),
-            Column.of(new int[] {0, 2, 1}).buffer());
+    Column groups = Index.of(Column.of(new int[] {0, 2, 1})).withDimSize(3).toColumn();
     Honest honest =
         first(Fixtures.ring(3).toBuilder().nodeColumn("group", groups).build(), Plan.nodes());
 
