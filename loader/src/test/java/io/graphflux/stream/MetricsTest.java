@@ -53,7 +53,7 @@ class MetricsTest {
 
   @Test
   void aSlowTrainerIsTheBottleneck() {
-    try (Loader loader = Loader.of(graph, PLAN, Flow.defaults().threads(2).window(10))) {
+    try (Loader loader = Loader.of(graph, PLAN, Flow.defaults().threads(5).window(10))) {
       loader.forEach(
           0,
           batch -> {
