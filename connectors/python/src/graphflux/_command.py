@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from ._errors import GraphFluxError
@@ -40,8 +41,8 @@ def environment() -> dict[str, str]:
     return variables
 
 
-def run(*args: object) -> str:
-    """Runs the command to its end, and gives its standard output."""
+def run(*args: object, inherit: Sequence[int] = ()) -> str:
+    """Runs the command to its end, and gives its standard output. It holds the descriptors `inherit`."""
     done = subprocess.run(
         [*command(), *map(str, args)],
         stdin=subprocess.DEVNULL,
@@ -49,6 +50,7 @@ def run(*args: object) -> str:
         encoding="utf-8",
         errors="replace",
         env=environment(),
+        pass_fds=inherit,
     )
     if done.returncode != 0:
         raise failure(done.returncode, done.stderr + done.stdout)

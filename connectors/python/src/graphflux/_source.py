@@ -1,0 +1,159 @@
+"""Finds the workers for whatever a loader is given as its data, and starts one if need be."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+import weakref
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import _store
+from ._contents import EDGE, NODE, Contents, EdgeType, Owner
+from ._local import LocalWorker
+from ._store import write_store
+from ._workers import Workers
+
+__all__ = ["Source", "open_source", "write_store"]
+
+_ADDRESS = re.compile(r"\w+://.*|[^/\\]*:\d+")
+
+
+@dataclass(eq=False)
+class Source:
+    """Workers, and how the names of their store map to PyG's.
+
+    `columns` and `kept` have an entry for each of the store's node types and relations, and in a
+    list of graphs for "". There, a kept attribute is a list with each graph's value.
+    """
+
+    workers: Workers
+    info: dict[str, Any]
+    original: Any
+    typed: bool
+    node_types: dict[str, str]
+    edge_types: dict[EdgeType, EdgeType]
+    columns: dict[Owner, dict[str, str]]
+    kept: dict[Owner, dict[str, Any]]
+    _lease: _Lease | None = field(default=None, repr=False)
+
+    def close(self) -> None:
+        """Ends a worker that was started for this data, unless another source still uses it."""
+        lease, self._lease = self._lease, None
+        if lease is not None:
+            lease.release()
+
+
+def open_source(data: Any, *, threads: int | None = None, columns_needed: Collection[str] = ()) -> Source:
+    """Opens workers, addresses, a store's path, a PyG graph or a sequence of graphs.
+
+    `threads` are those of a worker that is started here. `columns_needed` are the attributes of
+    a graph in memory that sampling reads, and that therefore cannot stay in Python.
+    """
+    workers = _remote(data)
+    if workers is not None:
+        if threads is not None:
+            raise ValueError("threads is for a local worker. Give yours --threads when you start them.")
+        return _of_store(workers, None)
+    if isinstance(data, str | os.PathLike):
+        store = Path(data).expanduser().resolve()
+        lease = _Lease((store, _manifest(store), threads), lambda: LocalWorker(store, threads))
+        return _of_store(lease.workers(), lease)
+    contents = _store.read(data, columns_needed)
+    lease = _Lease((_store.fingerprint(contents), threads), lambda: _serve(contents, threads))
+    workers = lease.workers()
+    parts = contents.parts.items()
+    return Source(
+        workers,
+        workers.info(),
+        data,
+        contents.typed,
+        {owner: part.name for owner, part in parts if isinstance(owner, str) and owner},
+        {owner: part.name for owner, part in parts if isinstance(owner, tuple)},
+        {owner: {name: column.attribute for name, column in part.columns.items()} for owner, part in parts},
+        {owner: part.kept for owner, part in parts},
+        lease,
+    )
+
+
+class _Lease:
+    """One use of the local worker for a key. The last to be released or collected ends it."""
+
+    _lock = threading.RLock()
+    _all: weakref.WeakSet[_Lease] = weakref.WeakSet()
+
+    def __init__(self, key: Hashable, start: Callable[[], LocalWorker]) -> None:
+        self._key = key
+        with self._lock:
+            running = (other._worker for other in list(self._all) if other._key == key)
+            self._worker: LocalWorker = next(filter(LocalWorker.running, running), None) or start()
+            self._all.add(self)
+
+    def workers(self) -> Workers:
+        return Workers([self._worker.address], token=self._worker.token)
+
+    def release(self) -> None:
+        with self._lock:
+            self._all.discard(self)
+            if not any(other._worker is self._worker for other in list(self._all)):
+                self._worker.close()
+
+
+# Another thread may hold the lock at a fork, and would never give it back in the child.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: setattr(_Lease, "_lock", threading.RLock()))
+
+
+def _remote(data: Any) -> Workers | None:
+    if isinstance(data, Workers):
+        return data
+    if isinstance(data, str) and not os.path.exists(data):
+        addresses = [address.strip() for address in data.split(",")]
+        return Workers(addresses) if all(map(_ADDRESS.fullmatch, addresses)) else None
+    if isinstance(data, list | tuple) and data and all(isinstance(item, str) for item in data):
+        return Workers(list(data))
+    return None
+
+
+def _manifest(store: Path) -> bytes | None:
+    try:
+        return (store / "graph.json").read_bytes()
+    except OSError:
+        # The worker says what is wrong.
+        return None
+
+
+def _serve(contents: Contents, threads: int | None) -> LocalWorker:
+    # A worker maps every file before it listens, so from then on they need no names.
+    with _store.scratch() as room:
+        _store.write(contents, room.folder / "store", room)
+        return LocalWorker(room.folder / "store", threads)
+
+
+def _of_store(workers: Workers, lease: _Lease | None) -> Source:
+    info = workers.info()
+    relations = {_relation(name): entry for name, entry in info["edge_types"].items()}
+    entries: dict[Owner, Any] = {**info["node_types"], **relations}
+    columns = {owner: {name: name for name in entry["columns"]} for owner, entry in entries.items()}
+    if graphs := info.get("graph_list"):
+        columns[""] = {name: name for name in [*graphs["columns"], *graphs.get("labels", ())]}
+    return Source(
+        workers,
+        info,
+        None,
+        not entries.keys() <= {NODE, EDGE},
+        {name: name for name in info["node_types"]},
+        {relation: relation for relation in relations},
+        columns,
+        {owner: {} for owner in columns},
+        lease,
+    )
+
+
+def _relation(text: str) -> EdgeType:
+    source, _, rest = text.partition(":")
+    name, _, destination = rest.rpartition(":")
+    return source, name, destination
