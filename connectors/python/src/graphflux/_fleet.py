@@ -1,0 +1,244 @@
+"""Gets each batch from some worker, whatever the others do. Asking again is all the recovery there is."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ._batch import Batch
+from ._errors import GraphFluxError
+from ._http import Call, Connections, Refusal
+from ._member import Member
+from ._pool import Lease, NoRoom, Pool
+from ._remote import PlanSender, Remote
+from ._workers import FAULTS, Workers, connector, explain, look_up, poll
+
+TICK = 0.02
+
+_LATENCIES_TO_STRAGGLE = 3
+_SOONEST_HEDGE = 0.05
+_HEDGE_UNMEASURED = 1.0
+_LOOK_UP_EVERY = 5.0
+
+
+class Attempt(NamedTuple):
+    member: Member
+    call: Call
+    start: float
+    load: int
+
+
+class Fetch:
+    """One batch on its way from whichever worker gives it first."""
+
+    def __init__(self, epoch: int, number: int) -> None:
+        self.epoch = epoch
+        self.number = number
+        self.is_first = False
+        self.is_over = False
+        self.attempts: dict[Member, Attempt] = {}
+        self.failed_on: set[Member] = set()
+        self.refused_by: dict[Member, str] = {}
+        self.stuck_since: float | None = None
+
+
+def spawn(name: str, target: Callable[..., object], *arguments: object) -> None:
+    threading.Thread(target=target, args=arguments, name=f"graphflux-{name}", daemon=True).start()
+
+
+class Fleet:
+    """The workers of one stream. It has no thread of its own while nothing is asked of it."""
+
+    def __init__(self, workers: Workers, sender: PlanSender, pool: Pool) -> None:
+        self._workers = workers
+        self._sender = sender
+        self._pool = pool
+        self._connect = connector(workers)
+        self._changed = threading.Condition(threading.Lock())
+        self._closed = False
+        listed = list(map(self._connect, look_up(workers)))
+        self._next_look_up = time.monotonic() + _LOOK_UP_EVERY
+        try:
+            self.pinned, outcomes = poll(
+                listed, workers.patience, sender.open, lambda receipt: (receipt.version, receipt.sampler)
+            )
+        except BaseException:
+            for worker in listed:
+                worker.close()
+            raise
+        self._members = [self._member(worker) for worker in listed]
+        for member in self._members:
+            outcome = outcomes.get(member.remote.worker)
+            if isinstance(outcome, Exception):
+                member.set_aside(outcome)
+            elif outcome == self.pinned:
+                member.joined(outcome.threads)
+            elif outcome is not None:
+                member.set_aside(Refusal(409, "it has another graph or release than the others"))
+
+    @property
+    def threads(self) -> int:
+        """How many samples the workers that are ready make at once, and at least 1."""
+        return max(1, sum(member.threads for member in self._members))
+
+    def serve(self, fetch: Fetch) -> tuple[Batch, Lease] | None:
+        """Asks until the batch comes. Gives None if it came to another thread, or was cancelled."""
+        while attempt := self._place(fetch):
+            if received := self.attempt(fetch, attempt):
+                return received
+        return None
+
+    def hedge(self, fetch: Fetch) -> Attempt | None:
+        """A further request, which the caller makes, for a batch that the trainer has long waited for."""
+        with self._changed:
+            now = time.monotonic()
+            self._tend(now)
+            waited = now - max((attempt.start for attempt in fetch.attempts.values()), default=now)
+            member = self._fastest(fetch, now, fresh=False)
+            if fetch.is_over or member is None or waited < _SOONEST_HEDGE:
+                return None
+            usual = _LATENCIES_TO_STRAGGLE * member.latency or _HEDGE_UNMEASURED
+            return self._begin(fetch, member, now) if waited > usual else None
+
+    def attempt(self, fetch: Fetch, attempt: Attempt) -> tuple[Batch, Lease] | None:
+        member, call = attempt.member, attempt.call
+        try:
+            received = member.remote.fetch(call, fetch.epoch, fetch.number, lambda: fetch.is_first)
+            with self._changed:
+                return received if self._won(fetch, attempt) else None
+        except FAULTS as fault:
+            with self._changed:
+                if not call.aborted:
+                    self._failed(fetch, member, fault)
+            return None
+        except NoRoom:
+            if fetch.is_first:  # It has become so meanwhile.
+                return None
+            raise
+        finally:
+            with self._changed:
+                del fetch.attempts[member]
+                member.calls.discard(call)
+                self._changed.notify_all()
+
+    def cancel(self, fetch: Fetch) -> None:
+        with self._changed:
+            self._finish(fetch)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for member in self._members:
+                member.withdraw()
+                member.remote.worker.close()
+            self._changed.notify_all()
+
+    def _member(self, worker: Connections) -> Member:
+        return Member(Remote(worker, self._sender, self.pinned, self._pool, self._workers.shared_memory))
+
+    def _place(self, fetch: Fetch) -> Attempt | None:
+        """A worker that has not failed on this batch comes first, and is worth asking however late it is."""
+        with self._changed:
+            while not fetch.is_over and not self._closed:
+                now = time.monotonic()
+                self._tend(now)
+                if not fetch.attempts:
+                    member = self._fastest(fetch, now, fresh=True)
+                    if member is None:
+                        self._bear(fetch, now)
+                        member = self._fastest(fetch, now, fresh=False)
+                    if member is not None:
+                        return self._begin(fetch, member, now)
+                self._changed.wait(TICK)
+            return None
+
+    def _bear(self, fetch: Fetch, now: float) -> None:
+        fetch.stuck_since = fetch.stuck_since or now
+        if now - fetch.stuck_since >= self._workers.patience:
+            raise GraphFluxError(
+                " ".join(member.error for member in self._members)
+                + f" No worker served batch {fetch.epoch}:{fetch.number}"
+                + f" within {self._workers.patience:g} s (patience)."
+            )
+
+    def _fastest(self, fetch: Fetch, now: float, fresh: bool) -> Member | None:
+        barred = fetch.failed_on if fresh else fetch.refused_by
+        ready = (
+            each
+            for each in self._members
+            if each.threads and now >= each.not_before and each not in barred and each not in fetch.attempts
+        )
+        return min(ready, key=lambda each: each.cost(now), default=None)
+
+    def _begin(self, fetch: Fetch, member: Member, now: float) -> Attempt:
+        attempt = fetch.attempts[member] = Attempt(member, Call(), now, len(member.calls) + 1)
+        member.calls.add(attempt.call)
+        member.last_used = now
+        return attempt
+
+    def _won(self, fetch: Fetch, winner: Attempt) -> bool:
+        if fetch.is_over:
+            return False
+        now = time.monotonic()
+        winner.member.served()
+        for attempt in fetch.attempts.values():
+            if attempt.start <= winner.start:  # One that is still not done takes at least this long.
+                attempt.member.took(now - attempt.start, attempt.load)
+        self._finish(fetch)
+        for member, cause in fetch.refused_by.items():
+            if member.threads:  # The batch could be made, so the fault was theirs.
+                member.set_aside(Refusal(500, cause))
+        return True
+
+    def _finish(self, fetch: Fetch) -> None:
+        fetch.is_over = True
+        for attempt in fetch.attempts.values():
+            attempt.call.abort()
+
+    def _failed(self, fetch: Fetch, member: Member, fault: Exception) -> None:
+        fetch.failed_on.add(member)
+        if not isinstance(fault, Refusal) or not (fault.recurs or fault.status in (500, 503)):
+            member.set_aside(fault)
+            return
+        if fault.status == 400:
+            raise ValueError(str(fault)) from None
+        member.pause(fault)
+        if fault.status == 500:
+            fetch.refused_by[member] = str(fault)
+        if fault.recurs or all(each.is_foreign or each in fetch.refused_by for each in self._members):
+            raise GraphFluxError(explain(member.remote.worker, fault)) from None
+
+    def _tend(self, now: float) -> None:
+        """Sends the plan to each worker whose wait is over, and looks names up again."""
+        for member in self._members:
+            if not (member.threads or member.joining or self._closed) and now >= member.not_before:
+                member.joining = Call()
+                spawn("join", self._join, member, member.joining)
+        if now >= self._next_look_up:
+            self._next_look_up = float("inf")
+            spawn("look-up", self._look_up)
+
+    def _join(self, member: Member, call: Call) -> None:
+        try:
+            threads = member.remote.join(call).threads
+            with self._changed:
+                member.joining = None
+                member.joined(threads)
+                self._changed.notify_all()
+        except Exception as fault:
+            with self._changed:
+                member.joining = None
+                if not call.aborted:
+                    member.set_aside(fault)
+
+    def _look_up(self) -> None:
+        known = {member.remote.worker.endpoint: member for member in self._members}
+        found = look_up(self._workers, list(known))
+        with self._changed:
+            self._members = [known.pop(each, None) or self._member(self._connect(each)) for each in found]
+            for gone in known.values():
+                gone.withdraw()
+                gone.source.worker.close()
+            self._next_look_up = time.monotonic() + _LOOK_UP_EVERY

@@ -1,0 +1,205 @@
+"""A plan's requests to one worker: sending the plan and its table, and receiving a batch."""
+
+from __future__ import annotations
+
+import base64
+import json
+import logging
+import re
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._batch import Batch
+from ._http import Call, Connections, Refusal, Response
+from ._pool import Buffer, Lease, Pool
+from ._schema import Schema
+from ._segment import START, Notice, may_map
+from ._table import SeedTable
+from ._workers import describe
+
+LOG = logging.getLogger("graphflux")
+
+_LARGEST_PLAN = 64 << 20
+_LARGEST_SAMPLE = 2 << 30
+_MOST_RESENDS = 3  # Other clients may push a plan or table out again before the request that follows it.
+_END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A worker's answer to a plan. Workers with equal receipts make equal batches."""
+
+    id: str
+    batches: int
+    version: str
+    sampler: int
+    message: bytes
+    reads: str = field(compare=False)
+    threads: int = field(compare=False)
+    notices: tuple[str, ...] = field(compare=False)
+    schema: Schema = field(compare=False)
+    graph: dict[str, Any] = field(compare=False)
+
+    @staticmethod
+    def read(answer: Mapping[str, Any], graph: dict[str, Any]) -> Receipt:
+        try:
+            counts = [answer[key] for key in ("batches", "sampler", "threads")]
+            if not re.fullmatch("[0-9a-f]{1,64}", answer["id"]) or any(
+                type(count) is not int or count < 0 for count in counts
+            ):
+                raise TypeError
+            batches, sampler, threads = counts
+            version = str(answer["graph"])
+            reads = str(answer.get("reads", version))
+            notices = tuple(map(str, answer.get("notices", ())))
+            message = base64.b64decode(answer["schema"])
+        except (KeyError, TypeError):
+            raise ValueError("it is not the answer to a plan") from None
+        schema = Schema(message)
+        return Receipt(
+            answer["id"], batches, version, sampler, message, reads, threads, notices, schema, graph
+        )
+
+
+class PlanSender:
+    """Gives workers a plan, and its seed table to those that lack it."""
+
+    def __init__(self, plan: Mapping[str, Any], seed_table: Mapping[str, NDArray[Any]] | None) -> None:
+        keys = dict(plan)
+        self._table = None if seed_table is None else SeedTable(seed_table)
+        if self._table is not None:
+            if keys.setdefault("seed_table", self._table.hash) != self._table.hash:
+                raise ValueError("seed_table: The plan holds the hash of another table. Leave that key out.")
+        elif "seed_table" in keys:
+            raise ValueError("seed_table: The plan holds only its table's hash. Give the table too.")
+        self._plan = json.dumps(keys, separators=(",", ":"), default=_plain).encode()
+        if len(self._plan) > _LARGEST_PLAN:
+            raise ValueError("A plan takes at most 64 MiB. Pass long lists of seeds as a seed table.")
+
+    def open(self, worker: Connections, call: Call) -> Receipt:
+        """Sends the plan for whichever graph and sampler the worker has."""
+        graph = describe(worker, call)
+        return self.send(worker, call, graph, f"graph={quote(graph['version'], safe='')}")
+
+    def send(self, worker: Connections, call: Call, graph: dict[str, Any], versions: str) -> Receipt:
+        uploads = 0
+        while True:
+            try:
+                return Receipt.read(worker.json(call, f"POST /v1/plans?{versions}", self._plan), graph)
+            except Refusal as refusal:
+                if refusal.status != 404 or self._table is None or uploads == _MOST_RESENDS:
+                    raise
+            uploads += 1
+            worker.json(call, f"PUT /v1/tables/{self._table.hash}", self._table.stream)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise ValueError(f"A plan holds only what JSON can, and so no {type(value).__name__}.")
+
+
+class Remote:
+    """One worker, as the source of one plan's batches."""
+
+    def __init__(self, worker: Connections, sender: PlanSender, pinned: Receipt, pool: Pool, share: bool):
+        self.worker = worker
+        self._sender = sender
+        self._pinned = pinned
+        self._pool = pool
+        self._share = share
+        self._versions = f"graph={quote(pinned.version, safe='')}&sampler={pinned.sampler}"
+        self._sending = threading.Lock()
+        self._sendings = 0
+
+    def join(self, call: Call) -> Receipt:
+        receipt = self._sender.send(self.worker, call, self._pinned.graph, self._versions)
+        if receipt != self._pinned:
+            raise Refusal(409, "it makes other batches of the plan. Run the same release on every worker")
+        return receipt
+
+    def fetch(self, call: Call, epoch: int, number: int, first: Callable[[], bool]) -> tuple[Batch, Lease]:
+        """Gets and checks a batch. ``first`` says whether the trainer needs it before any other."""
+        plan = self._pinned
+        target = f"GET /v1/plans/{plan.id}/epochs/{epoch}/batches/{number % plan.batches}?{self._versions}"
+        resends = 0
+        while True:
+            sendings = self._sendings
+            try:
+                if received := self._ask(call, target, first):
+                    lease, message = received
+                    return Batch(plan.schema, message, plan.graph, epoch, number, plan.batches), lease
+            except Refusal as refusal:
+                if refusal.status != 404 or resends == _MOST_RESENDS:
+                    raise
+                resends += 1
+                # All requests in flight learn at once that the plan was forgotten, and one sends it.
+                with self._sending:
+                    if sendings == self._sendings:
+                        self.join(call)
+                        self._sendings += 1
+
+    def _ask(
+        self, call: Call, target: str, first: Callable[[], bool]
+    ) -> tuple[Lease, NDArray[np.uint8]] | None:
+        """Gives None if the worker must be asked again, because its segment cannot be used."""
+        lease, header = None, ""
+        if self._share and self.worker.is_local:
+            lease = self._pool.segment(self.worker)
+            if lease is not None:
+                # Without a ticket it is never used again, unless this request ends with a notice for it.
+                header = f"GraphFlux-Share: {lease.buffer.ticket}\r\n"
+                lease.buffer.ticket = ""
+            elif may_map():
+                header = "GraphFlux-Share: new\r\n"
+        with self.worker.request(call, target, headers=header) as response:
+            if not header or not response.headers.get("content-type", "").startswith("application/json"):
+                lease = None
+                return self._receive(response, first)
+            notice = Notice.read(response.json())
+        self._refuse_past_budget(notice.length)
+        if lease is None or (lease.buffer.name, len(lease.buffer.memory)) != (
+            notice.segment,
+            notice.capacity,
+        ):
+            lease = None
+            try:
+                if notice.capacity > self._pool.budget:
+                    raise OSError("its segments are larger than the budget")
+                segment = Buffer(notice.map(), self.worker, notice.segment)
+            except OSError as error:
+                LOG.info("Worker %s sends its batches over the socket: %s.", self.worker.endpoint, error)
+                self._share = False
+                return None
+            lease = self._pool.adopt(segment, first())
+        lease.buffer.ticket = notice.ticket
+        return lease, lease.bytes(START, notice.length)
+
+    def _receive(self, response: Response, first: Callable[[], bool]) -> tuple[Lease, NDArray[np.uint8]]:
+        schema = self._pinned.message
+        length = response.length - len(schema) - len(_END_OF_STREAM)
+        self._refuse_past_budget(length)
+        if length <= 0 or response.read(len(schema)) != schema:
+            raise ValueError("it is not an Arrow stream with the plan's schema and a length")
+        lease = self._pool.private(length, first())
+        message = lease.bytes(0, length)
+        response.read_into(message.data)
+        if response.read(len(_END_OF_STREAM)) != _END_OF_STREAM:
+            raise ValueError("it is not a whole Arrow stream")
+        return lease, message
+
+    def _refuse_past_budget(self, length: int) -> None:
+        limit = min(self._pool.budget, _LARGEST_SAMPLE)
+        if length > limit:
+            advice = "Lower" if limit == _LARGEST_SAMPLE else "Raise memory=, or lower"
+            raise Refusal(
+                500,
+                f"it announced a batch of {length:,} bytes, past the budget of {limit:,}."
+                f" {advice} the batch size or the fan-out",
+            )

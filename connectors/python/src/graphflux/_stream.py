@@ -1,0 +1,251 @@
+"""A plan's batches, epoch after epoch."""
+
+from __future__ import annotations
+
+import _thread
+import operator
+import os
+import sys
+import warnings
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Generic, TypeVar, cast, overload
+
+from numpy.typing import NDArray
+
+from ._batch import Batch
+from ._errors import GraphFluxError
+from ._fleet import Fleet
+from ._pool import Pool
+from ._remote import PlanSender
+from ._window import CLOSED, Course, Position, Window
+from ._workers import Workers
+
+T = TypeVar("T")
+
+_POSITION_VERSION = 1
+_LARGEST = 2**63 - 1
+
+
+class Stream(Generic[T]):
+    """The batches of a plan, each exactly once and in order. Each ``iter()`` is the next epoch.
+
+    Args:
+        workers: Where the batches are made.
+        plan: The plan's JSON.
+        seed_table: The seeds, as columns of equally many rows.
+        window: How many batches are made ahead; by default two for each of the workers' threads, up to 64.
+        memory: The budget in bytes for batches that are made ahead, and for idle buffers.
+        rank: With ``world_size``, takes only this rank's share of each epoch, counted from 0.
+        world_size: The number of ranks. All take equally many steps.
+        prepare: Turns a batch into what is yielded. It runs ahead, on several background threads at once.
+
+    Attributes:
+        graph: What ``graphflux info --json`` prints.
+        notices: What the workers' check of the plan found.
+    """
+
+    _closed = True
+
+    @overload
+    def __init__(
+        self: Stream[Batch],
+        workers: Workers,
+        plan: Mapping[str, Any],
+        *,
+        seed_table: Mapping[str, NDArray[Any]] | None = None,
+        window: int | None = None,
+        memory: int = ...,
+        rank: int | None = None,
+        world_size: int | None = None,
+        prepare: None = None,
+    ) -> None: ...
+
+    @overload
+    def __init__(
+        self,
+        workers: Workers,
+        plan: Mapping[str, Any],
+        *,
+        seed_table: Mapping[str, NDArray[Any]] | None = None,
+        window: int | None = None,
+        memory: int = ...,
+        rank: int | None = None,
+        world_size: int | None = None,
+        prepare: Callable[[Batch], T],
+    ) -> None: ...
+
+    def __init__(
+        self,
+        workers: Workers,
+        plan: Mapping[str, Any],
+        *,
+        seed_table: Mapping[str, NDArray[Any]] | None = None,
+        window: int | None = None,
+        memory: int = 2 << 30,
+        rank: int | None = None,
+        world_size: int | None = None,
+        prepare: Callable[[Batch], T] | None = None,
+    ) -> None:
+        if (rank is None) != (world_size is None):
+            raise ValueError("Pass both rank and world_size, or neither.")
+        world_size = 1 if world_size is None else _in_range("world_size", world_size, 1, 1 << 20)
+        rank = 0 if rank is None else _in_range("rank", rank, 0, world_size - 1)
+        self._size = None if window is None else _in_range("window", window, 1, 1024)
+        self._pool = Pool(_in_range("memory", memory, 1, _LARGEST))
+        self._fleet = Fleet(workers, PlanSender(plan, seed_table), self._pool)
+        self._prepare: Callable[[Batch], T] = prepare or (lambda batch: cast(T, batch))
+        self._course = Course(self._fleet.pinned.batches, rank, world_size)
+        self._position = self._start = Position(0, 0)
+        self._windows: weakref.WeakSet[Window[T]] = weakref.WeakSet()
+        self._ahead: Window[T] | None = None  # What the last iterator prefetched of the next epoch.
+        self._pid = os.getpid()
+        self._closed = False
+        self.graph: dict[str, Any] = self._fleet.pinned.graph
+        self.notices: list[str] = list(self._fleet.pinned.notices)
+
+    def __len__(self) -> int:
+        """This rank's steps in a whole epoch."""
+        return -(-self._course.batches // self._course.world_size)
+
+    def __iter__(self) -> Iterator[T]:
+        self._check_open()
+        start = self._position = self._start
+        self._start = Position(start.epoch + 1, 0)
+        if not self._course.batches:
+            return iter(())
+        window, self._ahead = self._ahead, None
+        if window is None or window.position != start:
+            if window is not None:
+                window.close()
+            window = Window(self._fleet, self._pool, self._course, start, self._size, self._prepare)
+            self._windows.add(window)
+        return _Epoch(self, window)
+
+    def set_epoch(self, epoch: int) -> None:
+        """Makes the next iterator that of this epoch. A loaded position within this epoch stands."""
+        epoch = _in_range("epoch", epoch, 0, _LARGEST)
+        if epoch != self._start.epoch:
+            self._start = Position(epoch, 0)
+        self._position = self._start
+
+    def state_dict(self) -> dict[str, Any]:
+        """The position after the last batch that was yielded, with the keys of the Java client's JSON."""
+        plan = self._fleet.pinned
+        return {
+            "version": _POSITION_VERSION,
+            **self._position._asdict(),
+            "plan": plan.id,
+            "reads": plan.reads,
+            "sampler": plan.sampler,
+        }
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Makes the next iterator go on from a position, which fits any number of workers or ranks."""
+        own = self.state_dict()
+        if state.get("version", _POSITION_VERSION) != _POSITION_VERSION:
+            raise ValueError(
+                f"The position has version {state['version']!r}, and this release reads version"
+                f" {_POSITION_VERSION}. Upgrade GraphFlux."
+            )
+        for key in own:
+            if key not in state:
+                raise ValueError(f"The position cannot be read: it lacks {key!r}. Pass a whole state_dict().")
+        if state["plan"] != own["plan"]:
+            raise ValueError(
+                "The position is of another plan. Resume with the same arguments; and if the graph has"
+                " gained a column since, name the old ones."
+            )
+        if state["reads"] != own["reads"]:
+            raise ValueError(
+                "The position is of another graph: the edges, columns or splits that its plan reads have"
+                " changed. Start from the beginning."
+            )
+        epoch = _in_range("The position's epoch", state["epoch"], 0, _LARGEST)
+        number = _in_range("The position's number", state["number"], 0, self._course.batches)
+        if state["sampler"] != own["sampler"]:
+            warnings.warn(
+                f"The position is of sampler version {state['sampler']}, and this is {own['sampler']}."
+                " The seeds go on in order, but with other draws.",
+                stacklevel=2,
+            )
+        at_end = 0 < number == self._course.batches
+        self._position = self._start = Position(epoch + 1, 0) if at_end else Position(epoch, number)
+
+    def close(self) -> None:
+        """Ends its threads and connections. Batches that were yielded stay intact."""
+        if not self._closed and self._pid == os.getpid():
+            self._closed = True
+            self._ahead = None
+            _close(list(self._windows), self._fleet, self._pool)
+
+    def __enter__(self) -> Stream[T]:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        if not self._closed:
+            self._elsewhere(_close, list(self._windows), self._fleet, self._pool)
+
+    def __reduce__(self) -> str:
+        raise TypeError(
+            "A stream cannot be pickled or copied. Make a new one, and load this one's state_dict()."
+        )
+
+    def _elsewhere(self, target: Callable[..., None], *arguments: object) -> None:
+        """The garbage collector may run on a thread that holds any lock, so a finalizer takes none."""
+        if self._pid == os.getpid() and not sys.is_finalizing():
+            with suppress(RuntimeError):
+                _thread.start_new_thread(target, arguments)
+
+    def _check_open(self) -> None:
+        if self._pid != os.getpid():
+            raise GraphFluxError("A stream does not survive a fork. Make it in the process that reads it.")
+        if self._closed:
+            raise ValueError(CLOSED)
+
+
+class _Epoch(Generic[T]):
+    def __init__(self, stream: Stream[T], window: Window[T]) -> None:
+        self._stream = stream
+        self._window: Window[T] | None = window
+        window.fill(window.position.epoch)
+
+    def __iter__(self) -> _Epoch[T]:
+        return self
+
+    def __next__(self) -> T:
+        stream, window = self._stream, self._window
+        if window is None:
+            raise StopIteration
+        stream._check_open()
+        result = window.take()
+        stream._position = window.position
+        if window.position.number == 0:
+            self._window = None
+            replaced, stream._ahead = stream._ahead, window
+            if replaced is not None:
+                replaced.close()
+        return result
+
+    def __del__(self) -> None:
+        if self._window is not None:
+            self._stream._elsewhere(self._window.close)
+
+
+def _close(windows: list[Window[T]], fleet: Fleet, pool: Pool) -> None:
+    for window in windows:
+        window.close()
+    fleet.close()
+    pool.close()
+
+
+def _in_range(name: str, value: Any, least: int, most: int) -> int:
+    with suppress(TypeError):
+        if least <= operator.index(value) <= most:
+            return operator.index(value)
+    limit = f"at least {least}" if most == _LARGEST else f"from {least} to {most}"
+    raise ValueError(f"{name} must be a whole number, {limit}, not {value!r}.")

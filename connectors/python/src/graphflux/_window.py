@@ -1,0 +1,179 @@
+"""The batches that are made ahead of one iterator, and the threads that receive them."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import Generic, NamedTuple, TypeVar
+
+from ._batch import Batch
+from ._fleet import TICK, Attempt, Fetch, Fleet, spawn
+from ._pool import Lease, NoRoom, Pool
+
+T = TypeVar("T")
+
+CLOSED = "The stream is closed."
+
+_LARGEST_DEFAULT = 64  # Each batch in flight has a thread.
+_LINGER = 1.0  # An idle thread ends, so that it keeps nothing alive that ``prepare`` refers to.
+
+
+class Position(NamedTuple):
+    """An epoch, and the first batch number that no rank has taken."""
+
+    epoch: int
+    number: int
+
+
+class Course(NamedTuple):
+    """From number p, rank r of W takes p + r, p + r + W and so on. Later epochs start at 0."""
+
+    batches: int
+    rank: int
+    world_size: int
+
+    def after(self, step: Position) -> Position:
+        following = step.number + self.world_size
+        return Position(step.epoch, following) if following < self.batches else Position(step.epoch + 1, 0)
+
+
+class _Slot(Fetch, Generic[T]):
+    result: T
+
+    def __init__(self, epoch: int, number: int) -> None:
+        super().__init__(epoch, number)
+        self.ready = threading.Event()
+        self.error: BaseException | None = None
+        self.lease: weakref.ref[Lease] | None = None
+        self.lacks_room = False
+
+
+class Window(Generic[T]):
+    """One thread at a time takes batches; any may close it."""
+
+    def __init__(
+        self,
+        fleet: Fleet,
+        pool: Pool,
+        course: Course,
+        start: Position,
+        size: int | None,
+        prepare: Callable[[Batch], T],
+    ) -> None:
+        self.position = start
+        self._fleet = fleet
+        self._pool = pool
+        self._course = course
+        self._size = size
+        self._prepare = prepare
+        self._unasked = start
+        self._slots: deque[_Slot[T]] = deque()
+        self._work: SimpleQueue[_Slot[T] | None] = SimpleQueue()
+        self._lock = threading.Lock()
+        self._threads = 0
+        self._unfinished = 0
+        self._closed = False
+
+    def fill(self, epoch: int) -> None:
+        """Asks for as many batches as fit, of this epoch and the next."""
+        size = self._size or min(2 * self._fleet.threads, _LARGEST_DEFAULT)
+        with self._lock:
+            if not self._closed:
+                self._pool.most_idle = size + 2
+            while not self._closed and len(self._slots) < size and self._unasked.epoch <= epoch + 1:
+                if self._slots and not self._pool.fits(len(self._slots) + 2):
+                    break
+                slot: _Slot[T] = _Slot(self._unasked.epoch, self._unasked.number + self._course.rank)
+                slot.is_first = not self._slots
+                self._slots.append(slot)
+                self._unasked = self._course.after(self._unasked)
+                self._submit(slot)
+
+    def take(self) -> T:
+        """Waits for the batch at ``position``. After an interrupt it can be called again."""
+        epoch = self.position.epoch
+        with self._lock:
+            if self._closed:
+                raise ValueError(CLOSED)
+            slot = self._slots[0]
+        while not slot.ready.is_set():
+            with self._lock:
+                if slot.lacks_room:
+                    slot.lacks_room = False
+                    self._submit(slot)
+            if not slot.ready.wait(TICK) and (attempt := self._fleet.hedge(slot)):
+                spawn("hedge", self._make, slot, attempt)
+        if slot.error is not None:
+            self.close()
+            raise slot.error
+        with self._lock:
+            if self._closed:
+                raise ValueError(CLOSED)
+            self._slots.popleft()
+            self.position = self._course.after(self.position)
+            if slot.lease is not None and (lease := slot.lease()) is not None:
+                self._pool.hand_over(lease)
+            if self._slots:
+                self._slots[0].is_first = True
+        self.fill(epoch)
+        # A thread that lost the race for it may still have the slot.
+        result = slot.result
+        del slot.result
+        return result
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            slots, self._slots = self._slots, deque()
+            for _ in range(self._threads):
+                self._work.put(None)
+        for slot in slots:
+            self._fleet.cancel(slot)
+            slot.ready.set()
+
+    def _submit(self, slot: _Slot[T]) -> None:
+        self._unfinished += 1
+        self._work.put(slot)
+        if self._threads < self._unfinished:
+            self._threads += 1
+            spawn("fetch", self._run)
+
+    def _run(self) -> None:
+        while self._step():
+            pass
+
+    def _step(self) -> bool:
+        try:
+            slot = self._work.get(timeout=_LINGER)
+        except Empty:
+            with self._lock:
+                needed = self._threads <= self._unfinished
+                self._threads -= not needed
+                return needed
+        if slot is None:
+            return False
+        self._make(slot, None)
+        with self._lock:
+            self._unfinished -= 1
+        return True
+
+    def _make(self, slot: _Slot[T], hedge: Attempt | None) -> None:
+        try:
+            received = self._fleet.serve(slot) if hedge is None else self._fleet.attempt(slot, hedge)
+            if received is None:
+                return
+            slot.lease = weakref.ref(received[1])
+            slot.result = self._prepare(received[0])
+            del received
+        except NoRoom:
+            slot.lacks_room = True
+            return
+        except StopIteration as error:  # It would end the epoch in silence.
+            slot.error = RuntimeError("prepare raised StopIteration")
+            slot.error.__cause__ = error
+        except BaseException as error:
+            slot.error = error
+        slot.ready.set()

@@ -1,0 +1,199 @@
+"""Where the workers are, and how to reach them."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+import re
+import socket
+import ssl
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from ._errors import GraphFluxError
+from ._http import Call, Connections, Endpoint, Refusal
+
+T = TypeVar("T")
+
+_ADDRESS = re.compile(r"(?:\[([0-9a-fA-F:.]+)]|([\w.-]+)):([0-9]{1,5})", re.ASCII)
+_GRACE = 1.0  # How long the other workers have once one has answered.
+
+FAULTS = (OSError, ValueError, Refusal)
+"""All that a worker can cause."""
+
+
+@dataclass(frozen=True, init=False)
+class Workers:
+    """Running workers that serve one graph.
+
+    Args:
+        addresses: ``HOST:PORT``, several of them with commas between, or a sequence of them.
+        token: The workers' token; by default that in ``GRAPHFLUX_TOKEN``, if any.
+        tls: ``True`` to trust the system's authorities, or the PEM file of those to trust.
+        timeout: A worker that is silent for so many seconds has failed.
+        patience: When no worker has served a batch for so many seconds, the stream fails.
+        shared_memory: Whether a worker on this machine may hand batches over in shared memory.
+    """
+
+    addresses: tuple[str, ...]
+    token: str | None = field(repr=False)
+    tls: bool | str | os.PathLike[str]
+    timeout: float
+    patience: float
+    shared_memory: bool
+
+    def __init__(
+        self,
+        addresses: str | Sequence[str],
+        *,
+        token: str | None = None,
+        tls: bool | str | os.PathLike[str] = False,
+        timeout: float = 10.0,
+        patience: float = 30.0,
+        shared_memory: bool = True,
+    ) -> None:
+        listed = tuple(addresses.split(",") if isinstance(addresses, str) else addresses)
+        if not listed:
+            raise ValueError("The list of workers is empty. Give at least one HOST:PORT.")
+        for address in listed:
+            _parse(address)
+        if token is None:
+            token = os.environ.get("GRAPHFLUX_TOKEN", "").strip() or None
+        if token is not None and not re.fullmatch(r"[!-~]{16,1024}", token):
+            raise ValueError(
+                "A token has 16 to 1,024 visible ASCII characters, and no space."
+                " Make one with: openssl rand -hex 32"
+            )
+        for name, seconds in ("timeout", timeout), ("patience", patience):
+            if not 0 < seconds <= 1e6:
+                raise ValueError(f"{name} must be above 0 and at most 1,000,000 seconds, not {seconds}.")
+        vars(self).update(
+            addresses=tuple(address.strip() for address in listed),
+            token=token,
+            tls=tls,
+            timeout=timeout,
+            patience=patience,
+            shared_memory=shared_memory,
+        )
+
+    def info(self) -> dict[str, Any]:
+        """What ``graphflux info --json`` prints, of the graph that most of the workers have."""
+        workers = list(map(connector(self), look_up(self)))
+        try:
+            return poll(workers, self.patience, describe, lambda graph: graph["version"])[0]
+        finally:
+            for worker in workers:
+                worker.close()
+
+
+def _parse(address: str) -> tuple[str, int]:
+    parts = _ADDRESS.fullmatch(address.strip()) if isinstance(address, str) else None
+    if parts is None or not 0 < int(parts[3]) < 65536:
+        raise ValueError(f"A worker's address is HOST:PORT, with a port from 1 to 65535, unlike {address!r}.")
+    return parts[1] or parts[2], int(parts[3])
+
+
+def look_up(workers: Workers, known: Sequence[Endpoint] = ()) -> list[Endpoint]:
+    """A worker for each IP address of each name. A name that is not found keeps the addresses it had."""
+    found: list[Endpoint] = []
+    for host, port in map(_parse, workers.addresses):
+        try:
+            ips = [str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+        except (OSError, UnicodeError):
+            ips = [each.ip for each in known if (each.host, each.port) == (host, port)]
+        else:
+            # The IPv4 and IPv6 addresses of localhost are one worker, which listens on either.
+            ips = [] if all(ipaddress.ip_address(ip).is_loopback for ip in ips) else ips
+        found += (Endpoint(host, port, ip) for ip in ips or [host])
+    return list(dict.fromkeys(found))
+
+
+def connector(workers: Workers) -> Callable[[Endpoint], Connections]:
+    """Makes the connections of one client, which takes its own turns at each worker."""
+    headers = f"GraphFlux-Client: {os.urandom(16).hex()}\r\n"
+    if workers.token is not None:
+        headers += f"Authorization: Bearer {workers.token}\r\n"
+    tls = None
+    if workers.tls:
+        try:
+            tls = ssl.create_default_context(cafile=None if workers.tls is True else os.fspath(workers.tls))
+        except OSError as error:
+            raise GraphFluxError(f"tls: {workers.tls} is not a readable PEM certificate: {error}.") from None
+    return lambda endpoint: Connections(endpoint, headers, tls, workers.timeout)
+
+
+def describe(worker: Connections, call: Call) -> dict[str, Any]:
+    graph = worker.json(call, "GET /v1/graph")
+    types = graph.get("node_types")
+    if not (
+        isinstance(graph.get("version"), str)
+        and isinstance(types, dict)
+        and all(isinstance(each, dict) and isinstance(each.get("count"), int) for each in types.values())
+    ):
+        raise ValueError("it does not describe a graph")
+    return graph
+
+
+def explain(worker: Connections, fault: BaseException) -> str:
+    """One line that names the worker and what went wrong."""
+    cause = str(fault.strerror or fault) if isinstance(fault, OSError) else str(fault)
+    if isinstance(fault, ssl.SSLError):
+        cause = f"TLS failed: {cause}. Check tls=, and that the certificate names this host"
+    elif isinstance(fault, Refusal) and fault.status == 401:
+        cause = "it needs another token. Pass token=, or set GRAPHFLUX_TOKEN"
+    elif isinstance(fault, ValueError):
+        cause = f"its answer cannot be used: {cause}"
+    return f"Worker {worker.endpoint}: {cause.rstrip('.')}."
+
+
+def poll(
+    workers: Sequence[Connections],
+    patience: float,
+    ask: Callable[[Connections, Call], T],
+    version: Callable[[T], Hashable],
+) -> tuple[T, dict[Connections, T | Exception]]:
+    """Asks all at once. Gives the first answer of the commonest version, and what came from each in time."""
+    came: SimpleQueue[tuple[Connections, T | Exception]] = SimpleQueue()
+    calls = [Call() for _ in workers]
+    give_up = time.monotonic() + patience
+
+    def run(worker: Connections, call: Call) -> None:
+        while True:
+            try:
+                return came.put((worker, ask(worker, call)))
+            except Exception as fault:
+                if not isinstance(fault, Refusal) or fault.status != 503 or time.monotonic() > give_up:
+                    return came.put((worker, fault))
+                time.sleep(fault.retry_after)
+
+    outcomes: dict[Connections, T | Exception] = {}
+    deadline = None
+    try:
+        for pair in zip(workers, calls, strict=True):
+            threading.Thread(target=run, args=pair, name="graphflux-open", daemon=True).start()
+        while len(outcomes) < len(workers) and (deadline is None or time.monotonic() < deadline):
+            try:
+                worker, outcome = came.get(timeout=0.05)
+            except Empty:
+                continue
+            outcomes[worker] = outcome
+            if deadline is None and not isinstance(outcome, Exception):
+                deadline = time.monotonic() + _GRACE
+    finally:
+        for call in calls:
+            call.abort()
+    outcomes = {worker: outcomes[worker] for worker in workers if worker in outcomes}
+    answers = [each for each in outcomes.values() if not isinstance(each, Exception)]
+    if answers:
+        votes = Counter(map(version, answers))
+        return max(answers, key=lambda answer: votes[version(answer)]), outcomes
+    faults = {worker: each for worker, each in outcomes.items() if isinstance(each, Exception)}
+    for fault in faults.values():
+        if isinstance(fault, Refusal) and fault.status == 400:
+            raise ValueError(str(fault))
+    raise GraphFluxError(" ".join(explain(*each) for each in faults.items()))
