@@ -59,7 +59,7 @@ def is_graph(data: object) -> bool:
 def of_graph(data: Any, needed: Collection[str] = ()) -> Contents:
     """The node- and edge-level attributes of a Data or HeteroData. `needed` must be stored."""
     nodes, edges = _stores(data)
-    names = _Names([data])
+    names = _Names(data)
     parts: dict[Owner, Part] = {}
     ends = {end for edge_type in edges for end in edge_type[::2]}
     for node_type, store in nodes.items():
@@ -82,7 +82,7 @@ def of_graph(data: Any, needed: Collection[str] = ()) -> Contents:
 def of_list(graphs: Sequence[Any]) -> Contents:
     """Stores an attribute only where joining its rows is all that PyG's collation would do."""
     _check_alike(graphs)
-    typed, names = _is_typed(graphs[0]), _Names(graphs[:1])
+    typed, names = _is_typed(graphs[0]), _Names(graphs[0])
     stores = [{**nodes, **edges} for nodes, edges in map(_stores, graphs)]
     whole = Part("", len(graphs), ptr=np.arange(len(graphs) + 1, dtype=np.int64))
     parts: dict[Owner, Part] = {}
@@ -91,7 +91,7 @@ def of_list(graphs: Sequence[Any]) -> Contents:
         if isinstance(name, str):
             ptr = _ptr(_node_count(store, name, typed) for store in members)
             part = parts[names.node_type(name)] = Part(name, int(ptr[-1]), ptr=ptr)
-        elif typed or "edge_index" in members[0]:
+        elif typed or any("edge_index" in store for store in members):
             pieces = [_edge_index(store) for store in members]
             ptr = _ptr(piece.shape[1] for piece in pieces)
             part = parts[names.relation(name)] = Part(name, int(ptr[-1]), np.concatenate(pieces, 1), ptr)
@@ -104,11 +104,11 @@ def of_list(graphs: Sequence[Any]) -> Contents:
 class _Names:
     """Gives types and attributes names that a store allows, and the same one wherever they occur."""
 
-    def __init__(self, graphs: Sequence[Any]) -> None:
-        nodes, edges = _stores(graphs[0])
+    def __init__(self, data: Any) -> None:
+        nodes, edges = _stores(data)
         self._node_types = _allowed(nodes, (), ":")
         self._relations = _allowed([name for _, name, _ in edges], (), "")
-        self.columns = _allowed([key for store in graphs[0].stores for key in store], _RESERVED, "")
+        self.columns = _allowed([key for store in data.stores for key in store], _RESERVED, "")
 
     def node_type(self, name: str) -> str:
         if name not in self._node_types:
@@ -207,26 +207,25 @@ def _joins_rows(data: Any, store: Any, attribute: str, value: Any) -> bool:
 def _check_alike(graphs: Sequence[Any]) -> None:
     if not graphs:
         raise ValueError("The list of graphs is empty.")
-    first = None
     for place, graph in enumerate(graphs):
         if not is_graph(graph):
+            kind = type(graph).__name__
+            raise ValueError(f"Item {place} of the list is of type {kind}, not Data or HeteroData.")
+        if odd := _types(graph) ^ _types(graphs[0]):
             raise ValueError(
-                f"Item {place} of the list is a {type(graph).__name__}, not a Data or HeteroData."
+                f"Only one of the graphs 0 and {place} has the type {min(odd, key=str)!r}. "
+                "Give all the same types, with no nodes or edges if need be."
             )
-        keys = {(store._key, key) for store in graph.stores for key in ["", *store] if key != "num_nodes"}
-        first = first or keys
-        if keys != first:
-            owner, key = max(keys ^ first, key=str)
-            what = " of ".join(repr(name) for name in (key, owner) if name) or "types"
-            raise ValueError(
-                f"Only one of the graphs 0 and {place} has {what}. Give all the same attributes."
-            )
+
+
+def _types(data: Any) -> set[Any]:
+    return {store._key for store in data.stores[1:]}
 
 
 def _add_joined(parts: list[Part], graphs: Sequence[Any], stores: list[Any], names: _Names) -> None:
     """Gives each attribute to the part whose rows it has in every graph, or keeps it in the last."""
     for attribute in _attributes(stores[0]):
-        values = [store[attribute] for store in stores]
+        values = [store.get(attribute) for store in stores]
         joined = _join(attribute, values, graphs, stores)
         # Where nodes and edges are as many, PyG goes by the name.
         for part in sorted(parts, key=lambda part: "edge" in attribute and part.edge_index is None):

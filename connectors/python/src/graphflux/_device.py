@@ -52,8 +52,7 @@ class Uploader:
             if self.device.index is None:
                 # Each thread has a current device of its own, and the caller's is the one meant.
                 self.device = torch.device("cuda", torch.cuda.current_device())
-            stream: Any = torch.cuda.Stream
-            self._stream = stream(self.device)
+            self._stream = torch.cuda.Stream(self.device)
 
     def upload(self, arrays: Mapping[K, NDArray[Any]], widen: Set[K], bfloat16: Set[K]) -> Pending[K]:
         """Starts the copies. `widen` become int64, and `bfloat16` hold that type's bits.
@@ -64,14 +63,8 @@ class Uploader:
         if self._stream is not None:
             return self._upload_pinned(self._stream, arrays, widen, bfloat16)
         # numpy widens on this thread, where torch would wake its thread pool and leave it spinning.
-        return Pending(
-            {
-                key: _view(array.astype(np.int64, copy=False) if key in widen else array, key in bfloat16).to(
-                    self.device
-                )
-                for key, array in arrays.items()
-            }
-        )
+        wide = {key: a.astype(np.int64, copy=False) if key in widen else a for key, a in arrays.items()}
+        return Pending({key: _view(array, key in bfloat16).to(self.device) for key, array in wide.items()})
 
     def _upload_pinned(
         self, stream: torch.cuda.Stream, arrays: Mapping[K, NDArray[Any]], widen: Set[K], bfloat16: Set[K]

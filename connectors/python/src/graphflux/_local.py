@@ -71,7 +71,7 @@ class LocalWorker:
         said = ""
         # The JVM writes its own warnings to standard output.
         for raw in self._process.stdout:
-            line = raw.decode(errors="replace")
+            line: str = raw.decode(errors="replace")
             if line.startswith(_READY):
                 self._process.stdout.close()
                 return line.removeprefix(_READY).strip()

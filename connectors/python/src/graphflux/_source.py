@@ -136,7 +136,7 @@ def _serve(contents: Contents, threads: int | None) -> LocalWorker:
 def _of_store(workers: Workers, lease: _Lease | None) -> Source:
     info = workers.info()
     relations = {_relation(name): entry for name, entry in info["edge_types"].items()}
-    entries: dict[Owner, Any] = {**info["node_types"], **relations}
+    entries: dict[Owner, Any] = dict([*info["node_types"].items(), *relations.items()])
     columns = {owner: {name: name for name in entry["columns"]} for owner, entry in entries.items()}
     if graphs := info.get("graph_list"):
         columns[""] = {name: name for name in [*graphs["columns"], *graphs.get("labels", ())]}

@@ -73,7 +73,7 @@ def read(data: Any, needed: Collection[str] = ()) -> Contents:
         hasattr(data, "__len__") and hasattr(data, "__getitem__")
     ):
         raise ValueError(
-            f"A {type(data).__name__} is no data to load. Pass workers, a store's path, a Data, "
+            f"Data of type {type(data).__name__} cannot be loaded. Pass workers, a store's path, a Data, "
             "a HeteroData or a sequence of graphs."
         )
     graphs = [data[place] for place in range(len(data))]
@@ -111,7 +111,7 @@ def write(contents: Contents, store: Path, room: Scratch, overwrite: bool = Fals
         (folder / "meta.json").write_text(json.dumps(meta))
     except OSError as error:
         raise GraphFluxError(
-            f"Cannot write the graph to {room.folder}: {error}. Set TMPDIR to a folder with room for it twice."
+            f"Cannot write the graph to {room.folder}: {error}. Set TMPDIR to a folder that holds it twice."
         ) from None
     flags = ["--overwrite"] if overwrite else []
     try:
