@@ -7,6 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -64,3 +65,12 @@ def test_without_java_the_installed_wheel_says_what_to_install(venv):
         "GraphFluxError: A local worker needs Java, and there is no java on the PATH. "
         "Install a JRE, 17 or later, or set JAVA_HOME to one."
     )
+
+
+def test_the_installed_wheel_says_that_it_reads_no_parquet(venv):
+    pyarrow.parquet.write_table(pyarrow.table({"src": [0], "dst": [1]}), venv / "edges.parquet")
+    program = "from graphflux._command import run; run('import', 'edges.parquet', 'store')"
+    done = subprocess.run(
+        [venv / "bin/python", "-E", "-c", program], capture_output=True, text=True, cwd=venv
+    )
+    assert "GraphFluxError: The wheel has no Parquet engine." in done.stderr

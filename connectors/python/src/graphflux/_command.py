@@ -63,6 +63,8 @@ def failure(status: int, output: str) -> Exception:
     own = [line.removeprefix("graphflux: ") for line in lines if line.startswith("graphflux: ")]
     if own:
         return ValueError(own[-1]) if status == _WRONG_CALL else GraphFluxError(own[-1])
+    if "NoClassDefFoundError: org/duckdb" in output:
+        return GraphFluxError("The wheel has no Parquet engine. Use the graphflux command of a checkout.")
     how = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
     said = " ".join(line for line in lines if not line.startswith(("at ", "Picked up ")))[:500]
     return GraphFluxError(f"The graphflux command {how}" + (f": {said}" if said else "."))
