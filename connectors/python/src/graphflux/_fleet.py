@@ -237,8 +237,10 @@ class Fleet:
         known = {member.remote.worker.endpoint: member for member in self._members}
         found = look_up(self._workers, list(known))
         with self._changed:
-            self._members = [known.pop(each, None) or self._member(self._connect(each)) for each in found]
+            self._members = [
+                known.pop(each) if each in known else self._member(self._connect(each)) for each in found
+            ]
             for gone in known.values():
                 gone.withdraw()
-                gone.source.worker.close()
+                gone.remote.worker.close()
             self._next_look_up = time.monotonic() + _LOOK_UP_EVERY

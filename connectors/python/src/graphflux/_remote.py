@@ -55,7 +55,9 @@ class Receipt:
             ):
                 raise TypeError
             batches, sampler, threads = counts
-            version = str(answer["graph"])
+            version = answer["graph"]
+            if version != graph["version"]:
+                raise Refusal(409, "it has another graph. Serve the same store on every worker")
             reads = str(answer.get("reads", version))
             notices = tuple(map(str, answer.get("notices", ())))
             message = base64.b64decode(answer["schema"])

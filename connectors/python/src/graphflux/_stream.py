@@ -116,7 +116,7 @@ class Stream(Generic[T]):
         if not self._course.batches:
             return iter(())
         window, self._ahead = self._ahead, None
-        if window is None or window.position != start:
+        if window is None or window.position != start or window.has_failed():
             if window is not None:
                 window.close()
             window = Window(self._fleet, self._pool, self._course, start, self._size, self._prepare)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import atexit
+import os
 import threading
+import time
 import weakref
 from collections import deque
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ._batch import Batch
 from ._fleet import TICK, Attempt, Fetch, Fleet, spawn
@@ -18,6 +21,7 @@ T = TypeVar("T")
 CLOSED = "The stream is closed."
 
 _LARGEST_DEFAULT = 64  # Each batch in flight has a thread.
+_SECONDS_TO_END = 5.0
 _LINGER = 1.0  # An idle thread ends, so that it keeps nothing alive that ``prepare`` refers to.
 
 
@@ -76,6 +80,15 @@ class Window(Generic[T]):
         self._threads = 0
         self._unfinished = 0
         self._closed = False
+        self._error: BaseException | None = None
+        _windows.add(self)
+        # Last to register is first to run, so local workers are still there when their windows close.
+        atexit.unregister(_end_all)
+        atexit.register(_end_all)
+
+    def has_failed(self) -> bool:
+        with self._lock:
+            return any(slot.error is not None for slot in self._slots)
 
     def fill(self, epoch: int) -> None:
         """Asks for as many batches as fit, of this epoch and the next."""
@@ -95,9 +108,11 @@ class Window(Generic[T]):
     def take(self) -> T:
         """Waits for the batch at ``position``. After an interrupt it can be called again."""
         epoch = self.position.epoch
+        if not self._slots:
+            self.fill(epoch)
         with self._lock:
             if self._closed:
-                raise ValueError(CLOSED)
+                raise self._error or ValueError(CLOSED)
             slot = self._slots[0]
         while not slot.ready.is_set():
             with self._lock:
@@ -107,6 +122,7 @@ class Window(Generic[T]):
             if not slot.ready.wait(TICK) and (attempt := self._fleet.hedge(slot)):
                 spawn("hedge", self._make, slot, attempt)
         if slot.error is not None:
+            self._error = slot.error
             self.close()
             raise slot.error
         with self._lock:
@@ -177,3 +193,20 @@ class Window(Generic[T]):
         except BaseException as error:
             slot.error = error
         slot.ready.set()
+
+
+_windows: weakref.WeakSet[Window[Any]] = weakref.WeakSet()
+
+
+def _end_all() -> None:
+    """A thread that is inside torch or Arrow when the interpreter ends would abort the process."""
+    for window in list(_windows):
+        window.close()
+    deadline = time.monotonic() + _SECONDS_TO_END
+    for thread in threading.enumerate():
+        if thread.name in ("graphflux-fetch", "graphflux-hedge") and thread.is_alive():
+            thread.join(max(0.0, deadline - time.monotonic()))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_windows.clear)
