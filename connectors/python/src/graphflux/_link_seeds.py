@@ -1,0 +1,141 @@
+"""The links that a loader goes through, and the fields that tell a trainer what to score."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphflux._batch import Batch
+from graphflux._names import Names
+from graphflux._negatives import Negatives
+from graphflux._output import Fields, store_at
+from graphflux._seeds import as_array, integers, node_ids, per_seed, table_keys
+
+
+class LinkSeeds:
+    """Labels stay here, and are looked up by each link's position in the list."""
+
+    def __init__(
+        self,
+        names: Names,
+        edge_label_index: Any,
+        edge_label: Any,
+        edge_label_time: Any,
+        input_id: Any,
+        negatives: Negatives | None,
+        checked: bool,
+    ) -> None:
+        type_name, pairs = _type_and_pairs(names, edge_label_index)
+        self._relation = names.relation(type_name, "edge_label_index")
+        self._names = names
+        self._negatives = negatives
+        self._checked = checked
+        self.plan: dict[str, Any] = {"links": ":".join(self._relation)}
+        self.table: dict[str, NDArray[Any]] | None = None
+        original = names.source.original
+        if pairs is None and edge_label_time is not None and original is not None:
+            pairs = store_at(original, names.place(self._relation))["edge_index"]
+        if pairs is None or isinstance(pairs, str):
+            if edge_label_time is not None:
+                raise ValueError(
+                    "Stored links have their own times. Leave out edge_label_time, or pass pairs."
+                )
+            self.plan["seeds"] = pairs or "all"
+            self.count = names.split_size(self._relation, self.plan["seeds"], "edge_label_index")
+        else:
+            self._list(as_array(pairs), edge_label_time)
+        self._input_ids = per_seed(input_id, self.count, "input_id")
+        self.label_columns: list[str] = []
+        self._labels: NDArray[Any] | None = None
+        if isinstance(edge_label, str):
+            if self.table is not None:
+                raise ValueError("edge_label can name an attribute only for stored links. Pass the labels.")
+            columns = names.gathered([self._relation], [edge_label])[self._relation]
+            if not columns:
+                raise ValueError(f"edge_label: the links have no attribute {edge_label!r}.")
+            self.label_columns = list(columns)
+        elif (labels := per_seed(edge_label, self.count, "edge_label")) is not None:
+            # PyG's shift, which frees the label 0 for negatives.
+            self._labels = labels + 1 if negatives and labels.size and labels.min() == 0 else labels
+
+    def _list(self, pairs: NDArray[Any], edge_label_time: Any) -> None:
+        if pairs.ndim != 2 or len(pairs) != 2:
+            raise ValueError(f"edge_label_index must have two rows, not the shape {pairs.shape}.")
+        self.count = pairs.shape[1]
+        self.table = {
+            end: table_keys(self._names, node_type, node_ids(self._names, node_type, ids, "edge_label_index"))
+            for end, node_type, ids in zip(("src", "dst"), self._relation[::2], pairs, strict=True)
+        }
+        if (times := per_seed(edge_label_time, self.count, "edge_label_time")) is not None:
+            self.table["time"] = integers(times, "edge_label_time")
+
+    def add_to(self, fields: Fields, batch: Batch) -> Fields:
+        place, positions = self._names.place(self._relation), batch.seeds["input_id"]
+        fields.column(place, "input_id", positions if self._input_ids is None else self._input_ids[positions])
+        # The data may have these for all of its links, as after RandomLinkSplit.
+        for name in ("edge_label_index", "edge_label", "edge_label_time"):
+            fields.value(place, name, None)
+        if self._negatives is not None and self._negatives.mode == "triplet":
+            self._add_triplets(fields, batch)
+        else:
+            self._add_pairs(fields, batch)
+        return fields
+
+    def _add_triplets(self, fields: Fields, batch: Batch) -> None:
+        source, _, destination = self._relation
+        for owner, name in (
+            (source, "src_index"),
+            (destination, "dst_pos_index"),
+            (destination, "dst_neg_index"),
+        ):
+            fields.index(self._names.place(owner), name, batch.nodes[owner][name])
+            if "seed_time" in batch.seeds:
+                fields.index(self._names.place(owner), "seed_time", batch.seeds["seed_time"])
+        if self._checked:
+            fields.column(self._names.place(destination), "negative_valid", batch.seeds["negative_valid"])
+
+    def _add_pairs(self, fields: Fields, batch: Batch) -> None:
+        place, edges = self._names.place(self._relation), batch.edges[self._relation]
+        positions, times = batch.seeds["input_id"], batch.seeds.get("seed_time")
+        pairs = edges["edge_label_index"].reshape(2, -1)
+        labels, dtype = None if self._labels is None else self._labels[positions], ""
+        for column in self.label_columns:
+            labels, dtype = batch.seeds[column], batch.dtypes["seeds", "", column]
+        if self._negatives is not None:
+            links = len(positions)
+            order = self._negatives.order(links)
+            pairs = np.concatenate([pairs[:, :links], pairs[:, links + order]], axis=1)
+            labels = np.ones(links, np.float32) if labels is None else labels
+            drawn = np.zeros((len(order), *labels.shape[1:]), labels.dtype)
+            drawn[edges["edge_label"][links + order] < 0] = _minus_one(labels.dtype, dtype)
+            labels = np.concatenate([labels, drawn])
+            if times is not None:
+                times = np.concatenate([times, times[order // self._negatives.per_link]])
+        fields.index(place, "edge_label_index", pairs)
+        if labels is not None:
+            fields.column(place, "edge_label", labels, dtype)
+        if times is not None:
+            fields.index(place, "edge_label_time", times)
+
+
+def _minus_one(dtype: np.dtype[Any], element: str) -> Any:
+    """The label of a negative for which no node was left."""
+    return 0xBF80 if element == "bfloat16" else np.array(-1).astype(dtype)
+
+
+def _type_and_pairs(names: Names, given: Any) -> tuple[Any, Any]:
+    if isinstance(given, str):
+        return (given, None) if names.source.typed else (None, given)
+    if isinstance(given, tuple | list) and given:
+        if all(isinstance(part, str) for part in given):
+            return given, None
+        first = given[0]
+        if len(given) == 2 and (isinstance(first, str) or _is_edge_type(first)):
+            return first, given[1]
+    return None, given
+
+
+def _is_edge_type(given: Any) -> bool:
+    return isinstance(given, tuple | list) and bool(given) and isinstance(given[0], str)

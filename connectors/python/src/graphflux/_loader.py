@@ -1,0 +1,171 @@
+"""What all loaders share: a source, a stream on it, and their lifetime."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from graphflux._batch import Batch
+from graphflux._names import Names
+from graphflux._options import Options
+from graphflux._output import Fields, Output
+from graphflux._source import _remote, open_source
+from graphflux._stream import Stream
+
+_L = TypeVar("_L", bound="Loader")
+
+# The worker's messages name flags. These are the ones whose argument here is called otherwise.
+_ARGUMENTS = {
+    "fanout": "num_neighbors",
+    "time": "time_attr",
+    "weight": "weight_attr",
+    "subgraph": "subgraph_type",
+    "most-recent": "temporal_strategy='last'",
+    "negatives": "neg_sampling",
+    "negative-mode": "neg_sampling's mode",
+    "links": "edge_label_index",
+    "seed-table": "list of seeds",
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What to ask of the worker, and what to make of its answers. It must not refer to its loader."""
+
+    plan: dict[str, Any]
+    seed_table: dict[str, NDArray[Any]] | None
+    convert: Callable[[Batch], Fields]
+    template: Any
+    dataset: Any
+    device: Any
+
+
+class Loader:
+    """An iterable of batches. Each pass is the next epoch. One that is dropped closes itself."""
+
+    def __init__(
+        self,
+        data: Any,
+        options: Options,
+        transform: Callable[[Any], Any] | None,
+        recipe_for: Callable[[Names], Recipe],
+        columns_needed: Sequence[str] = (),
+    ) -> None:
+        self.batch_size = options.batch_size
+        self.drop_last = options.drop_last
+        self.num_workers = options.num_workers
+        self.transform = transform
+        self._options = options
+        # Drawn before anything else uses torch's generator, as reading a dataset may.
+        self._seed = options.first_seed()
+        with contextlib.ExitStack() as opened:
+            threads = options.num_workers or None
+            if threads and _remote(data) is not None:
+                raise ValueError(
+                    "num_workers sets the threads of a worker that the loader starts. Leave it out, and give"
+                    " your own workers --threads."
+                )
+            self._source = open_source(data, threads=threads, columns_needed=columns_needed)
+            opened.callback(self._source.close)
+            self._recipe = recipe_for(Names(self._source))
+            self.dataset = self._recipe.dataset
+            device = self._recipe.device if options.device is None else options.device
+            self._output = Output(self._recipe.template, device, options.pin_memory)
+            self._stream = self._open(self._seed)
+            opened.pop_all()
+        self._closed = False
+
+    def _open(self, seed: int) -> Stream[Callable[[], Any]]:
+        convert, output = self._recipe.convert, self._output
+        has_ranks = self._options.world_size is not None
+
+        def prepare(batch: Batch) -> Callable[[], Any]:
+            fields = convert(batch)
+            if has_ranks:
+                fields.value(None, "filler", batch.filler)
+            return output.start(fields)
+
+        plan = {**self._recipe.plan, **self._options.plan(), "seed": seed}
+        try:
+            return Stream(
+                self._source.workers,
+                plan,
+                seed_table=self._recipe.seed_table,
+                prepare=prepare,
+                **self._options.flow(),
+            )
+        except ValueError as refusal:
+            refusal.args = (re.sub(r"--([a-z][a-z-]*)", _argument, str(refusal)),)
+            raise
+
+    def __len__(self) -> int:
+        """The batches that this rank gets in an epoch."""
+        return len(self._stream)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._finish(iter(self._stream))
+
+    def _finish(self, started: Iterator[Callable[[], Any]]) -> Iterator[Any]:
+        for finish in started:
+            yield finish() if self.transform is None else self.transform(finish())
+
+    @property
+    def notices(self) -> list[str]:
+        """What the worker's check of the plan found, such as types that time does not hide."""
+        return list(self._stream.notices)
+
+    def set_epoch(self, epoch: int) -> None:
+        """Makes the next pass this epoch."""
+        self._stream.set_epoch(epoch)
+
+    def state_dict(self) -> dict[str, Any]:
+        """Where to go on after the batch that was yielded last. It is plain JSON, alike on all ranks."""
+        return {"seed": self._seed, "position": self._stream.state_dict()}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Makes the next pass go on from a state. A loader without seed= takes over the state's seed."""
+        if "seed" not in state or "position" not in state:
+            raise ValueError("This is not a loader's state. Pass what state_dict() returned.")
+        if self._closed:
+            raise ValueError("The loader is closed. Make a new one.")
+        seed = int(state["seed"])
+        if seed == self._seed:
+            self._stream.load_state_dict(state["position"])
+            return
+        if self._options.seed is not None:
+            raise ValueError(f"The state has seed={seed}, not {self._seed}. Pass that seed, or none.")
+        stream = self._open(seed)
+        try:
+            stream.load_state_dict(state["position"])
+        except BaseException:
+            stream.close()
+            raise
+        self._stream.close()
+        self._stream, self._seed = stream, seed
+
+    def close(self) -> None:
+        """Stops fetching, and lets go of a worker that was started. Batches stay valid."""
+        self._closed = True
+        self._stream.close()
+        self._source.close()
+
+    def __enter__(self: _L) -> _L:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> Any:
+        raise TypeError("A loader cannot be pickled or copied. Make one in each process; save state_dict().")
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
+
+
+def _argument(flag: re.Match[str]) -> str:
+    return _ARGUMENTS.get(flag[1], flag[1].replace("-", "_"))

@@ -1,0 +1,154 @@
+"""PyG's NeighborLoader."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphflux._batch import Batch
+from graphflux._loader import Loader, Recipe
+from graphflux._names import Names
+from graphflux._options import Options
+from graphflux._output import Fields, device_of
+from graphflux._sampling import Sampling
+from graphflux._seeds import MOST_IDS_IN_A_PLAN, as_array, integers, node_ids, per_seed, table_keys
+from graphflux._subgraphs import Subgraphs
+
+
+class NeighborLoader(Loader):
+    """Samples the neighbourhoods of seed nodes, as torch_geometric.loader.NeighborLoader does.
+
+    `data` is a Data or HeteroData, a store's path, workers' addresses, or Workers. The arguments up to
+    `input_id` are PyG's, and on a store `input_nodes` may also name a split. Those after it are the keys
+    of a plan. Further keywords are torch's (batch_size, shuffle, drop_last, num_workers and so on), and
+    seed, rank, world_size, device, columns, window and memory.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        num_neighbors: Any,
+        input_nodes: Any = None,
+        input_time: Any = None,
+        replace: bool = False,
+        subgraph_type: Any = "directional",
+        disjoint: bool = False,
+        temporal_strategy: str = "uniform",
+        time_attr: str | None = None,
+        weight_attr: str | None = None,
+        transform: Callable[[Any], Any] | None = None,
+        transform_sampler_output: None = None,
+        is_sorted: bool = False,  # A promise that spares PyG a sort. The store is sorted either way.
+        filter_per_worker: bool | None = None,
+        neighbor_sampler: None = None,
+        directed: bool = True,
+        *,
+        input_id: Any = None,
+        inclusive: bool = True,
+        time_window: int | str | None = None,
+        as_of: int | str | None = None,
+        visible: str | Sequence[str] | None = None,
+        labor: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        options = Options.of(
+            "NeighborLoader",
+            transform_sampler_output=transform_sampler_output,
+            filter_per_worker=filter_per_worker,
+            neighbor_sampler=neighbor_sampler,
+            **kwargs,
+        )
+        sampling = Sampling(
+            num_neighbors=num_neighbors,
+            replace=replace,
+            subgraph_type=subgraph_type,
+            directed=directed,
+            disjoint=disjoint,
+            temporal_strategy=temporal_strategy,
+            time_attr=time_attr,
+            weight_attr=weight_attr,
+            inclusive=inclusive,
+            time_window=time_window,
+            as_of=as_of,
+            visible=visible,
+            labor=labor,
+        )
+        if input_time is not None and time_attr is None:
+            raise ValueError("input_time needs time_attr, the attribute that holds the graph's times.")
+        self.data = data
+
+        def recipe_for(names: Names) -> Recipe:
+            subgraphs = Subgraphs(names, sampling.subgraph, options.columns)
+            seeds = _NodeSeeds(names, input_nodes, input_time, input_id)
+            return Recipe(
+                plan={**sampling.plan(names), **seeds.plan, "columns": subgraphs.columns()},
+                seed_table=seeds.table,
+                convert=lambda batch: seeds.add_to(subgraphs.convert(batch), batch),
+                template=subgraphs.template,
+                dataset=range(seeds.count),
+                device=device_of(names.source.original),
+            )
+
+        super().__init__(data, options, transform, recipe_for, sampling.columns_needed)
+
+
+class _NodeSeeds:
+    """The seeds as a plan names them, and their fields in a batch."""
+
+    def __init__(self, names: Names, input_nodes: Any, input_time: Any, input_id: Any) -> None:
+        type_name, nodes = _type_and_nodes(names, input_nodes)
+        node_type = names.node_type(type_name, "input_nodes")
+        self.plan: dict[str, Any] = {"node_type": node_type}
+        self.table: dict[str, NDArray[Any]] | None = None
+        self._place = names.place(node_type)
+        self._input_ids: NDArray[Any] | None = None
+        self._has_times = input_time is not None
+        if nodes is None and input_time is not None:
+            nodes = np.arange(names.info(node_type)["count"])
+        if nodes is None or isinstance(nodes, str):
+            if input_time is not None:
+                raise ValueError("input_time does not go with a split. Pass the seeds' ids as input_nodes.")
+            self.plan["seeds"] = nodes or "all"
+            self.count = names.split_size(node_type, self.plan["seeds"], "input_nodes")
+        else:
+            self._list(names, node_type, as_array(nodes), input_time)
+        if input_id is not None:
+            self._input_ids = per_seed(input_id, self.count, "input_id")
+
+    def _list(self, names: Names, node_type: str, nodes: NDArray[Any], input_time: Any) -> None:
+        if nodes.dtype == bool:
+            count = names.info(node_type)["count"]
+            if nodes.shape != (count,):
+                raise ValueError(
+                    f"input_nodes is a mask of shape {nodes.shape}, but there are {count} nodes."
+                )
+            nodes = self._input_ids = np.flatnonzero(nodes)
+        ids = node_ids(names, node_type, nodes, "input_nodes")
+        self.count = len(ids)
+        times = per_seed(input_time, self.count, "input_time")
+        if times is None and self.count <= MOST_IDS_IN_A_PLAN:
+            self.plan["ids"] = ids.tolist()
+            return
+        self.table = {"key": table_keys(names, node_type, ids)}
+        if times is not None:
+            self.table["time"] = integers(times, "input_time")
+
+    def add_to(self, fields: Fields, batch: Batch) -> Fields:
+        positions = batch.seeds["input_id"]
+        ids = positions if self._input_ids is None else self._input_ids[positions]
+        fields.column(self._place, "input_id", ids)
+        fields.value(self._place, "batch_size", len(positions))
+        if self._has_times:
+            fields.index(self._place, "seed_time", batch.seeds["seed_time"])
+        return fields
+
+
+def _type_and_nodes(names: Names, given: Any) -> tuple[str | None, Any]:
+    if isinstance(given, str) and names.source.typed:
+        return given, None
+    if isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[0], str):
+        return given[0], given[1]
+    return None, given

@@ -1,0 +1,94 @@
+"""From the arguments that shape a neighbourhood to the keys of a plan."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from graphflux._names import Names
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """The arguments that the node and the link loader share."""
+
+    num_neighbors: Any
+    replace: bool
+    subgraph_type: Any
+    directed: bool
+    disjoint: bool
+    temporal_strategy: str
+    time_attr: str | None
+    weight_attr: str | None
+    inclusive: bool
+    time_window: int | str | None
+    as_of: int | str | None
+    visible: str | Sequence[str] | None
+    labor: bool
+
+    def __post_init__(self) -> None:
+        if self.subgraph not in ("directional", "induced", "bidirectional"):
+            raise ValueError(
+                f"subgraph_type is directional, induced or bidirectional, not {self.subgraph!r}."
+            )
+        if self.temporal_strategy not in ("uniform", "last"):
+            raise ValueError(f"temporal_strategy is 'uniform' or 'last', not {self.temporal_strategy!r}.")
+        if self.temporal_strategy == "last" and self.time_attr is None:
+            raise ValueError("temporal_strategy='last' needs time_attr.")
+        if not self.inclusive and self.time_attr is None and self.as_of is None:
+            raise ValueError("inclusive=False needs time_attr or as_of.")
+
+    @property
+    def subgraph(self) -> str:
+        return str(getattr(self.subgraph_type, "value", self.subgraph_type)) if self.directed else "induced"
+
+    @property
+    def columns_needed(self) -> tuple[str, ...]:
+        return tuple(name for name in (self.time_attr, self.weight_attr) if name is not None)
+
+    def plan(self, names: Names) -> dict[str, Any]:
+        plan = {
+            **self._fanouts(names),
+            "replace": bool(self.replace),
+            "subgraph": self.subgraph,
+            "disjoint": bool(self.disjoint),
+            "labor": bool(self.labor),
+            "time": self.time_attr and names.column(self.time_attr, "time_attr"),
+            "weight": self.weight_attr and names.column(self.weight_attr, "weight_attr"),
+            "most_recent": self.temporal_strategy == "last",
+            "inclusive": bool(self.inclusive) and (self.time_attr is not None or self.as_of is not None),
+            "time_window": _time(self.time_window),
+            "as_of": _time(self.as_of),
+            "visible": [self.visible] if isinstance(self.visible, str) else self.visible,
+        }
+        return {key: value for key, value in plan.items() if value is not None and value is not False}
+
+    def _fanouts(self, names: Names) -> dict[str, Any]:
+        given, default = self.num_neighbors, None
+        if hasattr(given, "default"):  # PyG's NumNeighbors
+            given, default = given.values, given.default
+        if not isinstance(given, Mapping):
+            return {"fanout": _hops(given)}
+        own = {names.relation(name, "num_neighbors"): _hops(hops) for name, hops in given.items()}
+        for relation, name in names.source.edge_types.items():
+            if relation not in own:
+                if default is None:
+                    raise ValueError(f"num_neighbors has nothing for {name}. Give every edge type a list.")
+                own[relation] = _hops(default)
+        return {
+            "fanout": next(iter(own.values()), []),
+            "fanouts": {":".join(relation): hops for relation, hops in own.items()},
+        }
+
+
+def _hops(given: Any) -> list[int]:
+    try:
+        return [operator.index(edges) for edges in given]
+    except TypeError:
+        raise TypeError(f"num_neighbors needs a whole number a hop, as in [10, 5], not {given!r}.") from None
+
+
+def _time(given: int | str | None) -> int | str | None:
+    return given if given is None or isinstance(given, str) else operator.index(given)

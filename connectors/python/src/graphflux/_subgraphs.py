@@ -1,0 +1,134 @@
+"""Gives a sampled neighbourhood the attributes that PyG's loaders give it."""
+
+from __future__ import annotations
+
+import copy
+import functools
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphflux._batch import Batch
+from graphflux._names import Names, Owner
+from graphflux._output import Fields, has_pyg, store_at
+
+
+class Subgraphs:
+    """Converts all of a batch but the fields of its seeds."""
+
+    def __init__(self, names: Names, subgraph: str, wanted: Collection[str] | None) -> None:
+        source = names.source
+        if source.original is not None and not hasattr(source.original, "stores"):
+            raise TypeError("Sampling takes one graph. For a list of graphs, use graphflux.DataLoader.")
+        names.check_attributes(wanted or (), ("n_id", "e_id"))
+        self._names = names
+        self._has_hops = subgraph == "directional"
+        self._columns = names.gathered(names.types, wanted)
+        self._kept = {
+            owner: {
+                name: (value, self._axis(owner, name, value))
+                for name, value in source.kept.get(owner, {}).items()
+                if wanted is None or name in wanted
+            }
+            for owner in names.types
+        }
+        of_edges = [name for relation in source.edge_types for name in self._kept[relation]]
+        if of_edges and subgraph == "bidirectional":
+            raise ValueError(
+                f"The edge attribute {of_edges[0]!r} stays in Python, and so has no value for the edges that"
+                " subgraph_type='bidirectional' adds. Make it a dense tensor, or leave it out with columns=."
+            )
+        self._has_edge_ids = wanted is None or "e_id" in wanted or bool(of_edges)
+        self.template = self._template() if has_pyg() else None
+        self._counted = {
+            node_type
+            for node_type in source.node_types
+            if self.template is not None and "num_nodes" in store_at(self.template, names.place(node_type))
+        }
+
+    def columns(self) -> list[str]:
+        """What the plan has to gather."""
+        return sorted(set().union(*self._columns.values(), ["e_id"] if self._has_edge_ids else []))
+
+    def _axis(self, owner: Owner, name: str, value: Any) -> int:
+        original = self._names.source.original
+        axis = original.__cat_dim__(name, value, store_at(original, self._names.place(owner)))
+        return axis if isinstance(axis, int) else 0
+
+    def _template(self) -> Any:
+        """The data's own class, with only what belongs to neither nodes nor edges."""
+        from torch_geometric.data import Data, HeteroData
+
+        source = self._names.source
+        if source.original is None:
+            return HeteroData() if source.typed else Data()
+        template = copy.copy(source.original)
+        for owner in self._names.types:
+            store = store_at(template, self._names.place(owner))
+            for name in ("edge_index", *source.columns.get(owner, {}).values(), *source.kept.get(owner, {})):
+                del store[name]
+        for store in template.stores:
+            if "adj_t" in store or "adj" in store:
+                raise ValueError(
+                    "Sampling does not take a sparse adjacency. Pass data with edge_index, and"
+                    " transform=ToSparseTensor()."
+                )
+        return template
+
+    def convert(self, batch: Batch) -> Fields:
+        fields, source = Fields(), self._names.source
+        for node_type in source.node_types:
+            nodes, place = batch.nodes[node_type], self._names.place(node_type)
+            fields.index(place, "n_id", nodes["n_id"])
+            self._add_attributes(fields, batch, "nodes", node_type, nodes, nodes["n_id"])
+            if node_type in self._counted:
+                fields.value(place, "num_nodes", len(nodes["n_id"]))
+            if "batch" in nodes:
+                fields.index(place, "batch", nodes["batch"])
+            elif place is None:
+                fields.value(place, "batch", None)
+            if self._has_hops:
+                fields.value(place, "num_sampled_nodes", nodes["num_sampled_nodes"].tolist())
+        for relation in source.edge_types:
+            edges, place = batch.edges[relation], self._names.place(relation)
+            fields.index(place, "edge_index", edges["edge_index"])
+            if self._has_edge_ids:
+                fields.index(place, "e_id", edges["e_id"])
+            self._add_attributes(fields, batch, "edges", relation, edges, edges.get("e_id"))
+            if self._has_hops:
+                fields.value(place, "num_sampled_edges", edges["num_sampled_edges"].tolist())
+        return fields
+
+    def _add_attributes(
+        self,
+        fields: Fields,
+        batch: Batch,
+        scope: str,
+        owner: Owner,
+        arrays: dict[str, NDArray[Any]],
+        ids: Any,
+    ) -> None:
+        """As in PyG, an n_id or e_id of the data's own takes the place of the sampler's."""
+        place, label = self._names.place(owner), owner if isinstance(owner, str) else ":".join(owner)
+        for column, name in self._columns[owner].items():
+            fields.column(place, name, arrays[column], batch.dtypes[scope, label, column])
+        for name, (value, axis) in self._kept[owner].items():
+            if getattr(value, "requires_grad", False):
+                fields.late[place, name] = functools.partial(_rows, value, ids, axis)
+            else:
+                fields.value(place, name, _rows(value, ids, axis))
+
+
+def _rows(value: Any, ids: NDArray[Any], axis: int) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.take(ids, axis)
+    if isinstance(value, list | tuple):
+        return [value[row] for row in ids.tolist()]
+    import torch
+
+    index = torch.tensor(ids, dtype=torch.int64)
+    if isinstance(value, torch.Tensor):
+        return value.index_select(axis, index.to(value.device))
+    return value[index]

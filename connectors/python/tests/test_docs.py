@@ -1,0 +1,28 @@
+"""Runs the Python of the docs, block after block, as a reader who follows along would."""
+
+import contextlib
+import re
+from pathlib import Path
+
+import pytest
+
+from graphflux._source import open_source
+
+DOCS = Path(__file__).resolve().parents[3] / "docs"
+READERS_WORKER = "127.0.0.1:7070"
+
+
+@pytest.mark.parametrize("page", ["python.md", "pyg-dgl.md"])
+def test_every_python_block_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+    assert blocks
+    names = {}
+    with contextlib.ExitStack() as opened:
+        opened.callback(names.clear)
+        for block in blocks:
+            if READERS_WORKER in block:
+                workers = opened.enter_context(contextlib.closing(open_source("papers"))).workers
+                monkeypatch.setenv("GRAPHFLUX_TOKEN", workers.token)
+                block = block.replace(READERS_WORKER, workers.addresses[0])
+            exec(compile(block, page, "exec"), names)

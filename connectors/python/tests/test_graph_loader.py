@@ -1,0 +1,113 @@
+"""The loader of whole graphs, beside PyG's own."""
+
+import pytest
+import torch
+import torch_geometric.loader as pyg
+from torch_geometric.data import Data, HeteroData, InMemoryDataset
+
+from graphflux import DataLoader, NeighborLoader, write_store
+
+
+class Molecule(Data):
+    def __inc__(self, key, value, *args, **kwargs):
+        if key == "edge_index":
+            return self.num_nodes + 100
+        return self.num_edges if key == "bond" else super().__inc__(key, value, *args, **kwargs)
+
+
+def dense(nodes):
+    return Data(
+        x=torch.randn(nodes, 2),
+        edge_index=torch.randint(nodes, (2, 2 * nodes - 2)),
+        edge_attr=torch.randn(2 * nodes - 2, 3),
+        y=torch.randn(1, 4),
+        weight=nodes / 2,
+    )
+
+
+def unusual(nodes):
+    return Molecule(
+        **dense(nodes).to_dict(),
+        face=torch.randint(nodes, (3, 2)),
+        root_index=torch.tensor([0]),
+        bond=torch.zeros(nodes, dtype=torch.long),
+        targets=torch.randn(3),
+        smiles="C" * nodes,
+    )
+
+
+def typed(nodes):
+    data = HeteroData(y=torch.tensor([nodes]))
+    data["atom"].x = torch.randn(nodes, 2)
+    data["ring"].num_nodes, data["ring"].area = 2, torch.randn(2)
+    data["atom", "in", "ring"].edge_index = torch.stack([torch.arange(nodes), torch.randint(2, (nodes,))])
+    data["atom", "in", "ring"].edge_attr = torch.randn(nodes)
+    return data
+
+
+def graphs_of(kind):
+    torch.manual_seed(0)
+    return [kind(nodes) for nodes in (3, 1, 6, 4, 5, 1, 2)]
+
+
+@pytest.fixture(scope="module", params=[dense, unusual, typed])
+def graphs(request):
+    graphs = graphs_of(request.param)
+    with DataLoader(graphs):  # Keeps their worker running.
+        yield graphs
+
+
+def contents(data):
+    return type(data), {
+        (store._key, name): (value.dtype, value.shape, value.tolist()) if torch.is_tensor(value) else value
+        for store in data.stores
+        for name, value in store.items()
+    }
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"follow_batch": ["x", "y", "edge_attr", "targets"]}, {"exclude_keys": ["edge_attr", "smiles"]}],
+)
+def test_batches_equal_pygs_and_come_apart_alike(graphs, arguments):
+    ours, theirs = DataLoader(graphs, 3, **arguments), pyg.DataLoader(graphs, 3, **arguments)
+    assert (len(ours), len(ours.dataset)) == (3, 7)
+    for one, other in zip(list(ours), theirs, strict=True):
+        assert contents(one) == contents(other)
+        assert list(map(contents, one.to_data_list())) == list(map(contents, other.to_data_list()))
+
+
+def test_a_shuffled_epoch_has_each_graph_once(graphs):
+    def epoch(loader):
+        return [
+            sorted(map(repr, contents(graph)[1].items()))
+            for batch in loader
+            for graph in batch.to_data_list()
+        ]
+
+    loader = DataLoader(graphs, 3, shuffle=True, seed=0)
+    first, second = epoch(loader), epoch(loader)
+    assert first != second
+    assert sorted(first) == sorted(second) == sorted(epoch(pyg.DataLoader(graphs, 3)))
+
+
+def test_a_store_gives_the_same_batches_and_each_graphs_place(tmp_path):
+    graphs = graphs_of(dense)
+    write_store(graphs, tmp_path / "list")
+    for one, other in zip(DataLoader(tmp_path / "list", 7), pyg.DataLoader(graphs, 7), strict=True):
+        assert one.pop("g_id").tolist() == list(range(7))
+        assert contents(one) == contents(other)
+
+
+def test_a_random_transform_of_the_dataset_is_refused():
+    dataset = InMemoryDataset(transform=lambda graph: graph.update({"x": torch.rand_like(graph.x)}))
+    dataset.data, dataset.slices = dataset.collate(graphs_of(dense))
+    with pytest.raises(ValueError, match="another 'x' each time"):
+        DataLoader(dataset)
+
+
+def test_each_loader_points_to_the_other(graphs):
+    with pytest.raises(TypeError, match="NeighborLoader"):
+        DataLoader(graphs[0])
+    with pytest.raises(TypeError, match="DataLoader"):
+        NeighborLoader(graphs, [1])
