@@ -30,7 +30,7 @@ import reactor.core.publisher.Flux;
 public final class Workers implements SampleSource {
   private static final Duration LONGEST = Duration.ofDays(365);
   private static final ClientSettings DEFAULTS =
-      new ClientSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), null, null);
+      new ClientSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), null, null, true);
 
   private final Flux<List<Endpoint>> workers;
   private final ClientSettings settings;
@@ -82,10 +82,7 @@ public final class Workers implements SampleSource {
     if (atMostAYear(silence).toMillis() < 1) {
       throw new IllegalArgumentException("The workers' timeout (--timeout) must be positive.");
     }
-    return new Workers(
-        workers,
-        new ClientSettings(
-            atMostAYear(silence), settings.patience(), settings.token(), settings.tls()));
+    return new Workers(workers, settings.withTimeout(atMostAYear(silence)));
   }
 
   /**
@@ -97,18 +94,12 @@ public final class Workers implements SampleSource {
       throw new IllegalArgumentException(
           "The patience with workers (--patience) cannot be negative.");
     }
-    return new Workers(
-        workers,
-        new ClientSettings(
-            settings.timeout(), atMostAYear(outage), settings.token(), settings.tls()));
+    return new Workers(workers, settings.withPatience(atMostAYear(outage)));
   }
 
   /** The bearer token that the workers ask for. */
   public Workers token(String secret) {
-    return new Workers(
-        workers,
-        new ClientSettings(
-            settings.timeout(), settings.patience(), new Token(secret), settings.tls()));
+    return new Workers(workers, settings.withToken(new Token(secret)));
   }
 
   /** Speaks TLS, and trusts the JVM's certificates. */
@@ -121,10 +112,16 @@ public final class Workers implements SampleSource {
     return with(Tls.ofClient(trusted));
   }
 
+  /**
+   * Whether a worker on this machine may gather straight into memory that it shares with the
+   * loader, as it does by default. If not, every batch crosses the socket.
+   */
+  public Workers sharedMemory(boolean allowed) {
+    return new Workers(workers, settings.withSharedMemory(allowed));
+  }
+
   private Workers with(SslContext tls) {
-    return new Workers(
-        workers,
-        new ClientSettings(settings.timeout(), settings.patience(), settings.token(), tls));
+    return new Workers(workers, settings.withTls(tls));
   }
 
   private static Duration atMostAYear(Duration time) {

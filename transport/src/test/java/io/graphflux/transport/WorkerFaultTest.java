@@ -65,7 +65,10 @@ class WorkerFaultTest {
     try (Relay relay = new Relay(worker.address())) {
       Loader loader =
           Loader.of(
-              Workers.at(relay.address()).timeout(Duration.ofMillis(1500)).patience(Duration.ZERO),
+              Workers.at(relay.address())
+                  .sharedMemory(false)
+                  .timeout(Duration.ofMillis(1500))
+                  .patience(Duration.ZERO),
               PLAN);
       start.accept(relay);
       assertThatThrownBy(() -> loader.forEach(0, Batch::digest))
@@ -81,7 +84,9 @@ class WorkerFaultTest {
   @Test
   void aWorkerThatStopsEndsTheStream() {
     try (Loader loader =
-        Loader.of(Workers.at(worker.address()).patience(Duration.ofMillis(200)), PLAN)) {
+        Loader.of(
+            Workers.at(worker.address()).sharedMemory(false).patience(Duration.ofMillis(200)),
+            PLAN)) {
       assertThatThrownBy(() -> loader.forEach(0, batch -> worker.close()))
           .hasMessageStartingWith("Worker " + worker.address());
     }
@@ -94,7 +99,7 @@ class WorkerFaultTest {
     try (Loader loader = Loader.of(Workers.at(worker.address(), stopped.address()), PLAN)) {
       assertThat(loader.notices()).singleElement().asString().contains(stopped.address());
     }
-    assertThatThrownBy(() -> Loader.of(Workers.at(stopped.address()), PLAN))
+    assertThatThrownBy(() -> Loader.of(Workers.at(stopped.address()).sharedMemory(false), PLAN))
         .hasMessageStartingWith("Worker " + stopped.address() + ": it cannot be reached");
   }
 
@@ -111,7 +116,8 @@ class WorkerFaultTest {
 
   @Test
   void aPlanThatDoesNotFitIsTheSameErrorAsItIsLocally() {
-    assertThatThrownBy(() -> Loader.of(Workers.at(worker.address()), PLAN.columns("z")))
+    assertThatThrownBy(
+            () -> Loader.of(Workers.at(worker.address()).sharedMemory(false), PLAN.columns("z")))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessage("--columns: There is no column \"z\". There are: e_id, x, y.");
   }
@@ -120,7 +126,8 @@ class WorkerFaultTest {
   void waitingOnAnEventLoopIsRefusedRatherThanLeftToHang() {
     assertThatThrownBy(
             () ->
-                Mono.fromCallable(() -> Loader.of(Workers.at(worker.address()), PLAN))
+                Mono.fromCallable(
+                        () -> Loader.of(Workers.at(worker.address()).sharedMemory(false), PLAN))
                     .subscribeOn(Schedulers.parallel())
                     .block())
         .hasMessageContaining("boundedElastic");

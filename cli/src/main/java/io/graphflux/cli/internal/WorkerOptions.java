@@ -40,10 +40,15 @@ final class WorkerOptions {
       description = "Speak TLS, and trust the certificates in this PEM file.")
   @Nullable Path trusted;
 
+  @Option(
+      names = "--no-shared-memory",
+      description = "Take every batch through the socket, even on this machine.")
+  boolean noSharedMemory;
+
   @Mixin TokenOptions tokenOptions = new TokenOptions();
 
   Workers workers() {
-    Workers workers = Workers.at(requireNonNull(addresses));
+    Workers workers = Workers.at(requireNonNull(addresses)).sharedMemory(!noSharedMemory);
     workers = timeout == null ? workers : workers.timeout(seconds(timeout));
     workers = patience == null ? workers : workers.patience(seconds(patience));
     workers = tokenOptions.token().map(workers::token).orElse(workers);

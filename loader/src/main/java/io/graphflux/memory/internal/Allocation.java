@@ -6,7 +6,7 @@ import io.graphflux.internal.Startup;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** Memory from the system's allocator, on huge pages where it is large, that must be freed once. */
-final class Allocation {
+final class Allocation implements Memory {
   private static final int CACHE_LINE = 64;
 
   private final long start;
@@ -31,11 +31,13 @@ final class Allocation {
     }
   }
 
-  Region region() {
+  @Override
+  public Region region() {
     return region;
   }
 
-  void free() {
+  @Override
+  public void free() {
     MemoryUtil.freeMemory(start);
   }
 }

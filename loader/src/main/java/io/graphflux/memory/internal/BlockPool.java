@@ -5,6 +5,7 @@ import io.graphflux.internal.Messages;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ public final class BlockPool implements AutoCloseable {
 
   private final long budget;
   private final Runnable onReturn;
-  private final Deque<Allocation> idle = new ArrayDeque<>();
+  private final Deque<Memory> idle = new ArrayDeque<>();
   private long held;
   private long inUse;
   private long peak;
@@ -39,6 +40,32 @@ public final class BlockPool implements AutoCloseable {
    * @throws GraphFluxException if it could never fit
    */
   public synchronized @Nullable Block tryReserve(long size) {
+    checkSize(size);
+    if (closed || size > available()) {
+      return null;
+    }
+    return use(takeIdle(size).orElseGet(() -> allocate(size)), size);
+  }
+
+  /** As {@link #tryReserve}, in memory from elsewhere, which is the pool's if it gives a block. */
+  public synchronized @Nullable Block tryAdopt(Memory memory, long size) {
+    checkSize(size);
+    if (closed || capacity(memory) > available()) {
+      return null;
+    }
+    evictFor(capacity(memory));
+    hold(memory);
+    return use(memory, size);
+  }
+
+  /** Gives the caller the most recently used idle memory that is as wanted, if there is any. */
+  public synchronized Optional<Memory> removeIdle(Predicate<Memory> wanted) {
+    Optional<Memory> found = takeIdle(wanted);
+    found.ifPresent(memory -> held -= capacity(memory));
+    return found;
+  }
+
+  private void checkSize(long size) {
     if (size > budget) {
       throw new GraphFluxException(
           "A batch needs "
@@ -49,14 +76,12 @@ public final class BlockPool implements AutoCloseable {
               + Messages.bytes(budget)
               + ". Raise --memory, or lower --batch-size or --fanout.");
     }
-    if (closed || size > available()) {
-      return null;
-    }
-    Allocation allocation = takeIdle(size).orElseGet(() -> allocate(size));
-    inUse += capacity(allocation);
+  }
+
+  private Block use(Memory memory, long size) {
+    inUse += capacity(memory);
     blocksInUse++;
-    return new Block(
-        allocation.region().slice(0, size), new Lifetime("batch", () -> giveBack(allocation)));
+    return new Block(memory.region().slice(0, size), new Lifetime("batch", () -> giveBack(memory)));
   }
 
   public long budget() {
@@ -91,50 +116,59 @@ public final class BlockPool implements AutoCloseable {
   }
 
   /** The most recently used block that fits without much waste: it may still be in a cache. */
-  private Optional<Allocation> takeIdle(long size) {
+  private Optional<Memory> takeIdle(long size) {
     long largest = Math.max(2 * size, SMALL_BLOCK);
-    Optional<Allocation> found =
-        idle.stream()
-            .filter(block -> capacity(block) >= size && capacity(block) <= largest)
-            .findFirst();
+    return takeIdle(block -> capacity(block) >= size && capacity(block) <= largest);
+  }
+
+  private Optional<Memory> takeIdle(Predicate<Memory> wanted) {
+    Optional<Memory> found = idle.stream().filter(wanted).findFirst();
     found.ifPresent(idle::remove);
     return found;
   }
 
-  private Allocation allocate(long size) {
+  private Memory allocate(long size) {
     long capacity = Math.min(size + size / SLACK_DIVISOR, Math.min(available(), Region.LARGEST));
     // One block that did not suit always goes, so that the pool never has more than were in use.
     if (!idle.isEmpty()) {
       free(idle.removeLast());
     }
+    evictFor(capacity);
+    Memory memory = new Allocation(capacity);
+    hold(memory);
+    return memory;
+  }
+
+  private void evictFor(long capacity) {
     while (held + capacity > budget) {
       free(idle.removeLast());
     }
-    Allocation allocation = new Allocation(capacity);
-    held += capacity;
-    peak = Math.max(peak, held);
-    return allocation;
   }
 
-  private void giveBack(Allocation allocation) {
+  private void hold(Memory memory) {
+    held += capacity(memory);
+    peak = Math.max(peak, held);
+  }
+
+  private void giveBack(Memory memory) {
     synchronized (this) {
-      inUse -= capacity(allocation);
+      inUse -= capacity(memory);
       blocksInUse--;
       if (closed) {
-        free(allocation);
+        free(memory);
       } else {
-        idle.addFirst(allocation);
+        idle.addFirst(memory);
       }
     }
     onReturn.run();
   }
 
-  private void free(Allocation allocation) {
-    held -= capacity(allocation);
-    allocation.free();
+  private void free(Memory memory) {
+    held -= capacity(memory);
+    memory.free();
   }
 
-  private static long capacity(Allocation allocation) {
-    return allocation.region().size();
+  private static long capacity(Memory memory) {
+    return memory.region().size();
   }
 }

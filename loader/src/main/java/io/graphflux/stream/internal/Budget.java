@@ -2,6 +2,7 @@ package io.graphflux.stream.internal;
 
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
+import io.graphflux.memory.internal.Memory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,21 +93,31 @@ public final class Budget implements AutoCloseable {
     return !isStarving() && (pending + 1) * largest <= pool.available();
   }
 
+  /** Whether memory of the largest size seen would fit. */
+  boolean hasRoomToAdopt() {
+    return largest <= pool.available();
+  }
+
   /** A block for a batch that is not next in order. It must not overtake one that is. */
-  @Nullable Block reserveSpare(long size) {
-    Block block = isStarving() ? null : pool.tryReserve(size);
+  @Nullable Block reserveSpare(long size, @Nullable Memory filled) {
+    Block block = isStarving() ? null : tryReserve(size, filled);
     largest = Math.max(largest, size);
     return block;
   }
 
   /** A block for the batch that is next in a window, evicting the latest undelivered batches. */
-  @Nullable Block reserveNext(Window window, long size) {
-    Block block = pool.tryReserve(size);
-    largest = Math.max(largest, size);
+  @Nullable Block reserveNext(Window window, long size, @Nullable Memory filled) {
+    Block block = tryReserve(size, filled);
     while (block == null
         && (window.evictLatest() || windows.stream().anyMatch(Window::evictLatest))) {
-      block = pool.tryReserve(size);
+      block = tryReserve(size, filled);
     }
+    return block;
+  }
+
+  private @Nullable Block tryReserve(long size, @Nullable Memory filled) {
+    Block block = filled == null ? pool.tryReserve(size) : pool.tryAdopt(filled, size);
+    largest = Math.max(largest, filled == null ? size : filled.region().size());
     return block;
   }
 

@@ -1,12 +1,18 @@
 package io.graphflux.stream.internal;
 
 import io.graphflux.memory.internal.Reservation;
+import java.util.Optional;
 
 /** Whoever asked for a sample, as its maker sees them. Any thread may call it. */
 public interface Order extends Reservation {
   /** Whether the trainer is waiting for this very batch. */
   default boolean isAwaited() {
     return false;
+  }
+
+  /** How it takes a sample that lies in shared memory, unless it should come as a copy. */
+  default Optional<Adopter> adopter() {
+    return Optional.empty();
   }
 
   default void spent(Stage stage, long nanos) {}

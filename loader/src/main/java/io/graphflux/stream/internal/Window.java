@@ -7,6 +7,7 @@ import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
+import io.graphflux.memory.internal.Memory;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.Slot.State;
 import java.util.ArrayDeque;
@@ -14,9 +15,11 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
@@ -199,7 +202,7 @@ public final class Window implements Pull<Batch> {
       return slot != null && hasTurn() && budget.hasRoomToStart() ? slot : null;
     }
     if (slot.lacksMemory() && slot.size <= budget.pool().budget()) {
-      slot.block = budget.reserveNext(this, slot.size);
+      slot.block = budget.reserveNext(this, slot.size, null);
       return slot.block == null ? null : slot;
     }
     return slot;
@@ -227,14 +230,17 @@ public final class Window implements Pull<Batch> {
             .subscribe());
   }
 
-  private @Nullable Block reserve(Slot slot, long bytes) {
+  private @Nullable Block reserve(Slot slot, long bytes, @Nullable Memory filled) {
     synchronized (budget) {
       if (closed) {
         return null;
       }
-      if (slot.block == null || slot.size != bytes) {
+      if (slot.block == null || slot.size != bytes || filled != null) {
         slot.release(State.MAKING);
-        slot.block = isNext(slot) ? budget.reserveNext(this, bytes) : budget.reserveSpare(bytes);
+        slot.block =
+            isNext(slot)
+                ? budget.reserveNext(this, bytes, filled)
+                : budget.reserveSpare(bytes, filled);
         slot.size = bytes;
       }
       return slot.block;
@@ -290,7 +296,7 @@ public final class Window implements Pull<Batch> {
     return false;
   }
 
-  private final class SlotOrder implements Order {
+  private final class SlotOrder implements Order, Adopter {
     private final Slot slot;
 
     SlotOrder(Slot slot) {
@@ -299,7 +305,25 @@ public final class Window implements Pull<Batch> {
 
     @Override
     public @Nullable Block reserve(long bytes) {
-      return Window.this.reserve(slot, bytes);
+      return Window.this.reserve(slot, bytes, null);
+    }
+
+    /** A slot that was given its block ahead must use it, or it might be dropped for ever. */
+    @Override
+    public Optional<Adopter> adopter() {
+      synchronized (budget) {
+        return slot.block == null && budget.hasRoomToAdopt() ? Optional.of(this) : Optional.empty();
+      }
+    }
+
+    @Override
+    public Optional<Memory> spare(Predicate<Memory> wanted) {
+      return budget.pool().removeIdle(wanted);
+    }
+
+    @Override
+    public @Nullable Block adopt(Memory memory, long bytes) {
+      return Window.this.reserve(slot, bytes, memory);
     }
 
     @Override

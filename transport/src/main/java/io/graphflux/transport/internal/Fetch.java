@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -56,6 +57,11 @@ final class Fetch {
     }
   }
 
+  /** An attempt's {@link #claim}. */
+  interface Claim {
+    SampleReceiver receiver(Supplier<@Nullable Block> reserve);
+  }
+
   /** An attempt got no block: there is no room, or another attempt has it. */
   static final class NoBlock extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -79,14 +85,14 @@ final class Fetch {
    * Gives the block to an attempt whose answer has begun, unless the one that has it will be done
    * sooner.
    */
-  synchronized SampleReceiver claim(Attempt attempt, long length) {
+  synchronized SampleReceiver claim(Attempt attempt, Supplier<@Nullable Block> reserve) {
     Attempt other = receiving;
     if (attempt.ended
         || (other != null
             && !requireNonNull(other.receiver).giveWay(System.nanoTime() - attempt.start))) {
       throw new NoBlock(true);
     }
-    Block block = order.reserve(length);
+    Block block = reserve.get();
     if (block == null) {
       throw new NoBlock(false);
     }

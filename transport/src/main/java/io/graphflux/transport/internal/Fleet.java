@@ -185,7 +185,7 @@ final class Fleet implements AutoCloseable {
     attempt.request.update(
         member
             .client
-            .sample(roster.pinned(), graph, fetch, length -> fetch.claim(attempt, length))
+            .sample(roster.pinned(), graph, fetch, reserve -> fetch.claim(attempt, reserve))
             .retryWhen(
                 Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
                     .doBeforeRetryAsync(signal -> roster.sendPlanAgain(member)))

@@ -84,9 +84,7 @@ final class Member {
 
   /** Whether it has another graph or sampler, which says nothing about any batch. */
   boolean isForeign() {
-    return state != State.READY
-        && lastError != null
-        && Refusal.has(HttpResponseStatus.CONFLICT, lastError.getCause());
+    return state != State.READY && wasForeign();
   }
 
   Optional<RuntimeException> lastError() {

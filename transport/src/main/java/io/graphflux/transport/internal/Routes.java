@@ -89,7 +89,7 @@ public final class Routes
       allow(HttpMethod.GET, request, response);
       return batch(
           uri,
-          clientOf(request),
+          request,
           batch.group(1),
           number("epoch", batch.group(2)),
           number("batch number", batch.group(3)),
@@ -191,9 +191,18 @@ public final class Routes
         : name.substring(0, Math.min(name.length(), LONGEST_CLIENT));
   }
 
+  /** What a request says of shared memory, if it came from this machine. */
+  private static @Nullable String ticketOf(HttpServerRequest request) {
+    String ticket = request.requestHeaders().get(ShareNotice.HEADER);
+    InetSocketAddress peer = request.remoteAddress();
+    return ticket != null && peer != null && ShareNotice.canReach(peer.getAddress())
+        ? ticket
+        : null;
+  }
+
   private Mono<Void> batch(
       QueryStringDecoder uri,
-      String client,
+      HttpServerRequest request,
       String planId,
       long epoch,
       long number,
@@ -209,7 +218,7 @@ public final class Routes
               + plan.batchCount()
               + " in an epoch, counted from 0.");
     }
-    return service.sample(client, plan, epoch, number, response);
+    return service.sample(clientOf(request), ticketOf(request), plan, epoch, number, response);
   }
 
   /** A request that names no version takes this worker's. */
@@ -262,7 +271,7 @@ public final class Routes
                 connection -> connection.channel().close().addListener(closed -> sink.success())));
   }
 
-  private static Mono<Void> sendJson(HttpServerResponse response, String json) {
+  static Mono<Void> sendJson(HttpServerResponse response, String json) {
     return response
         .header(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON)
         .sendByteArray(Mono.just((json + "\n").getBytes(UTF_8)))

@@ -10,6 +10,7 @@ import io.graphflux.sample.internal.SampleSchema;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.Supplier;
 
 /** Fills one block with a response's body, an Arrow stream of one sample, and checks what came. */
 final class SampleReceiver {
@@ -52,31 +53,40 @@ final class SampleReceiver {
     return stopped;
   }
 
-  long elapsedNanos() {
-    return System.nanoTime() - start;
-  }
-
   /**
-   * The sample.
+   * The sample that came as the body.
    *
    * @throws IllegalArgumentException if the body is not that whole batch of that graph
    */
-  synchronized SampleBlock finish(SampleSchema schema, GraphInfo graph, long epoch, long number) {
+  synchronized SampleBlock finish(SampleSchema schema, GraphInfo graph, Fetch fetch) {
+    return check(() -> messageInStream(schema), schema, graph, fetch);
+  }
+
+  /** As {@link #finish}, for a block that the worker has filled with the record batch itself. */
+  synchronized SampleBlock finishShared(SampleSchema schema, GraphInfo graph, Fetch fetch) {
+    return check(block::region, schema, graph, fetch);
+  }
+
+  private Region messageInStream(SampleSchema schema) {
+    Region stream = block.region();
+    byte[] first = schema.message();
+    byte[] end = IpcFraming.endOfStream();
+    long size = stream.size() - first.length - end.length;
+    if (target.position() != stream.size()
+        || size < 0
+        || !holds(stream, 0, first)
+        || !holds(stream, first.length + size, end)) {
+      throw new IllegalArgumentException("it is not a whole Arrow stream with the plan's schema");
+    }
+    return stream.slice(first.length, size);
+  }
+
+  private SampleBlock check(
+      Supplier<Region> message, SampleSchema schema, GraphInfo graph, Fetch fetch) {
     pin();
     try {
-      Region stream = block.region();
-      byte[] first = schema.message();
-      byte[] end = IpcFraming.endOfStream();
-      long size = stream.size() - first.length - end.length;
-      if (target.position() != stream.size()
-          || size < 0
-          || !holds(stream, 0, first)
-          || !holds(stream, first.length + size, end)) {
-        throw new IllegalArgumentException("it is not a whole Arrow stream with the plan's schema");
-      }
-      SampleBlock sample =
-          SampleBlock.read(schema, stream.slice(first.length, size), block.lifetime());
-      if (sample.epoch() != epoch || sample.number() != number) {
+      SampleBlock sample = SampleBlock.read(schema, message.get(), block.lifetime());
+      if (sample.epoch() != fetch.epoch || sample.number() != fetch.number) {
         throw new IllegalArgumentException("it is another batch than was asked for");
       }
       SampleCheck.of(sample, graph);

@@ -37,23 +37,22 @@ final class SampleSender {
     this.sink = sink;
   }
 
-  static Mono<Void> send(
-      HttpServerResponse response, SampleBlock sample, Turns.Turn turn, Map<Stage, Long> times) {
+  /** The value of {@link #TIMING}. */
+  static String timing(Map<Stage, Long> times) {
+    return new TreeMap<>(times)
+        .entrySet().stream()
+            .map(time -> time.getKey() + ";dur=" + BigDecimal.valueOf(time.getValue() / 1000, 3))
+            .collect(joining(", "));
+  }
+
+  static Mono<Void> send(HttpServerResponse response, SampleBlock sample, Turns.Turn turn) {
     byte[] schema = sample.schema().message();
     response
         .header(HttpHeaderNames.CONTENT_TYPE, Routes.ARROW_STREAM)
         .header(
             HttpHeaderNames.CONTENT_LENGTH,
             Long.toString(
-                schema.length + sample.message().size() + IpcFraming.endOfStream().length))
-        .header(
-            TIMING,
-            new TreeMap<>(times)
-                .entrySet().stream()
-                    .map(
-                        time ->
-                            time.getKey() + ";dur=" + BigDecimal.valueOf(time.getValue() / 1000, 3))
-                    .collect(joining(", ")));
+                schema.length + sample.message().size() + IpcFraming.endOfStream().length));
     response.withConnection(connection -> turn.progressed(hangUp(connection.channel())));
     return response
         .sendHeaders()

@@ -7,6 +7,7 @@ import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SeedTable;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.Meters;
@@ -19,6 +20,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerResponse;
 
@@ -36,6 +38,7 @@ public final class SampleService implements AutoCloseable {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Meters meters;
   private final Turns turns;
+  private final Segments segments;
 
   /** {@code tableBytes} bounds the seed tables that are remembered. */
   public SampleService(Snapshot snapshot, Flow flow, long tableBytes) {
@@ -51,6 +54,7 @@ public final class SampleService implements AutoCloseable {
             "graphflux.worker",
             Tags.of("worker", Integer.toString(SERVICES.getAndIncrement())));
     turns = new Turns(flow.threads(), flow.memory(), meters);
+    segments = new Segments(flow.memory(), meters);
   }
 
   GraphInfo graph() {
@@ -83,29 +87,49 @@ public final class SampleService implements AutoCloseable {
   }
 
   /**
-   * Makes a sample in a client's turn, and sends it. Its block closes when the sending ends,
-   * however it ends.
+   * Makes a sample in a client's turn, and sends it, or a notice of it if the client gave a {@code
+   * ticket} for shared memory. Its block closes when the sending ends, however it ends.
    */
   Mono<Void> sample(
-      String client, CheckedPlan plan, long epoch, long number, HttpServerResponse response) {
+      String client,
+      @Nullable String ticket,
+      CheckedPlan plan,
+      long epoch,
+      long number,
+      HttpServerResponse response) {
     return turns.take(
         client,
         plan,
         turn ->
-            threads
-                .sample(plan, epoch, number, turn)
-                .switchIfEmpty(Mono.error(this::full))
-                .flatMap(
-                    sample -> {
-                      long start = System.nanoTime();
-                      return SampleSender.send(response, sample, turn, turn.made())
-                          .doOnSuccess(
-                              sent -> {
-                                meters.time(Stage.TRANSFER, System.nanoTime() - start);
-                                meters.count("batches", 1);
-                                meters.count("bytes", sample.message().size());
-                              });
-                    }));
+            Mono.using(
+                () -> new SharingOrder(turn, segments, ticket),
+                order ->
+                    threads
+                        .sample(plan, epoch, number, order)
+                        .switchIfEmpty(Mono.error(this::full))
+                        .flatMap(sample -> send(sample, turn, order, response)),
+                SharingOrder::close));
+  }
+
+  private Mono<Void> send(
+      SampleBlock sample, Turns.Turn turn, SharingOrder order, HttpServerResponse response) {
+    long start = System.nanoTime();
+    long bytes = sample.message().size();
+    response.header(SampleSender.TIMING, SampleSender.timing(turn.made()));
+    return order
+        .lend(bytes)
+        .map(
+            notice -> {
+              meters.count("shared.batches", 1);
+              return Routes.sendJson(response, notice.toJson());
+            })
+        .orElseGet(() -> SampleSender.send(response, sample, turn))
+        .doOnSuccess(
+            sent -> {
+              meters.time(Stage.TRANSFER, System.nanoTime() - start);
+              meters.count("batches", 1);
+              meters.count("bytes", bytes);
+            });
   }
 
   private Refusal full() {
@@ -135,6 +159,7 @@ public final class SampleService implements AutoCloseable {
   public void close() {
     turns.close();
     threads.close();
+    segments.close();
     meters.close();
     prometheus.close();
   }

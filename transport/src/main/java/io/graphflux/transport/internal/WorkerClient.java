@@ -9,6 +9,7 @@ import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.stream.internal.Adopter;
 import io.graphflux.stream.internal.Order;
 import io.graphflux.stream.internal.Stage;
 import io.netty.buffer.ByteBuf;
@@ -17,6 +18,7 @@ import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringEncoder;
 import io.netty.handler.ssl.NotSslRecordException;
@@ -32,13 +34,13 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.netty.Connection;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.client.HttpClientResponse;
 import reactor.netty.http.client.PrematureCloseException;
@@ -51,6 +53,7 @@ final class WorkerClient {
   private static final int LARGEST_READ = 256 << 10;
 
   private static final int PIECE = 16 << 10;
+  private static final String JSON = "application/json";
 
   /** A worker that is never silent, and yet not done after so many timeouts, has failed too. */
   private static final int TIMEOUTS_TO_DEADLINE = 30;
@@ -72,6 +75,7 @@ final class WorkerClient {
   private final Endpoint endpoint;
   private final Duration timeout;
   private final HttpClient http;
+  private volatile boolean shares;
 
   @SuppressWarnings(
       "deprecation") // The decoder still cuts bodies at maxChunkSize, 8 KiB by default.
@@ -79,6 +83,7 @@ final class WorkerClient {
       Endpoint endpoint, ClientSettings settings, String clientId, ConnectionProvider connections) {
     this.endpoint = endpoint;
     timeout = settings.timeout();
+    shares = settings.sharedMemory() && ShareNotice.canReach(endpoint.socket().getAddress());
     HttpClient plain =
         HttpClient.create(connections)
             .remoteAddress(endpoint::socket)
@@ -120,7 +125,7 @@ final class WorkerClient {
 
   /** Sends a plan for this version of the graph and, unless that is null, of the sampler. */
   Mono<PlanReceipt> plan(byte[] plan, String graph, @Nullable Integer sampler) {
-    return http.headers(headers -> headers.set(HttpHeaderNames.CONTENT_TYPE, "application/json"))
+    return http.headers(headers -> headers.set(HttpHeaderNames.CONTENT_TYPE, JSON))
         .post()
         .uri(versioned(Routes.PLANS, graph, sampler))
         .send((request, out) -> out.sendByteArray(Mono.just(plan)))
@@ -155,12 +160,39 @@ final class WorkerClient {
         .transform(this::inTime);
   }
 
-  /** A batch, whose block is claimed at {@code Content-Length}. */
-  Mono<SampleBlock> sample(
-      PlanReceipt plan, GraphInfo graph, Fetch fetch, LongFunction<SampleReceiver> claim) {
+  /** A batch, whose block is claimed once its size is known. */
+  Mono<SampleBlock> sample(PlanReceipt plan, GraphInfo graph, Fetch fetch, Fetch.Claim claim) {
+    Request request = new Request(plan, graph, fetch, claim);
+    return Mono.defer(
+            () ->
+                (shares ? fetch.order.adopter() : Optional.<Adopter>empty())
+                    .map(
+                        adopter ->
+                            Mono.using(
+                                () -> new ShareOffer(adopter, this),
+                                offer -> ask(request, offer),
+                                ShareOffer::close))
+                    .orElseGet(() -> ask(request, null)))
+        .onErrorResume(
+            ShareOffer.Unreachable.class,
+            failure -> {
+              shares = false;
+              LoggerFactory.getLogger(WorkerClient.class)
+                  .debug("Worker {} cannot share memory with this process", endpoint, failure);
+              return ask(request, null);
+            })
+        .transform(this::inTime);
+  }
+
+  private record Request(PlanReceipt plan, GraphInfo graph, Fetch fetch, Fetch.Claim claim) {}
+
+  private Mono<SampleBlock> ask(Request request, @Nullable ShareOffer offer) {
+    PlanReceipt plan = request.plan;
+    Fetch fetch = request.fetch;
     String path =
         Routes.PLANS + "/" + plan.id() + "/epochs/" + fetch.epoch + "/batches/" + fetch.number;
-    return http.get()
+    return (offer == null ? http : http.headers(all -> all.set(ShareNotice.HEADER, offer.ticket())))
+        .get()
         .uri(versioned(path, plan.graph(), plan.sampler()))
         .responseConnection(
             (response, connection) -> {
@@ -168,25 +200,45 @@ final class WorkerClient {
               if (!response.status().equals(HttpResponseStatus.OK)) {
                 return readJson(response, body).then(Mono.<SampleBlock>empty());
               }
-
-              SampleReceiver receiver;
-              try {
-                receiver = claim.apply(sampleLength(response));
-              } catch (RuntimeException e) {
-                // The body has nowhere to go, and unread it would hold the connection and the
-                // worker's block.
-                connection.dispose();
-                throw e;
-              }
-              String timing = response.responseHeaders().get(SampleSender.TIMING, "");
-              return body.doOnNext(receiver::accept)
-                  .then(
-                      Mono.fromCallable(
-                          () -> receiver.finish(plan.schema(), graph, fetch.epoch, fetch.number)))
-                  .doOnNext(sample -> report(timing, receiver.elapsedNanos(), fetch.order));
+              long start = System.nanoTime();
+              HttpHeaders headers = response.responseHeaders();
+              String timing = headers.get(SampleSender.TIMING, "");
+              Mono<SampleBlock> sample =
+                  offer != null && headers.contains(HttpHeaderNames.CONTENT_TYPE, JSON, true)
+                      ? readJson(response, body).map(json -> adopt(request, offer, json))
+                      : receive(request, response, connection);
+              return sample.doOnNext(
+                  whole -> report(timing, System.nanoTime() - start, fetch.order));
             })
-        .single()
-        .transform(this::inTime);
+        .single();
+  }
+
+  private static SampleBlock adopt(Request request, ShareOffer offer, Json json) {
+    ShareNotice notice = ShareNotice.read(json);
+    return request
+        .claim
+        .receiver(() -> offer.accept(notice))
+        .finishShared(request.plan.schema(), request.graph, request.fetch);
+  }
+
+  private static Mono<SampleBlock> receive(
+      Request request, HttpClientResponse response, Connection connection) {
+    SampleReceiver receiver;
+    try {
+      long length = sampleLength(response);
+      receiver = request.claim.receiver(() -> request.fetch.order.reserve(length));
+    } catch (RuntimeException e) {
+      // The body has nowhere to go, and unread it would hold the connection and the worker's block.
+      connection.dispose();
+      throw e;
+    }
+    return connection
+        .inbound()
+        .receive()
+        .doOnNext(receiver::accept)
+        .then(
+            Mono.fromCallable(
+                () -> receiver.finish(request.plan.schema(), request.graph, request.fetch)));
   }
 
   private <T> Mono<T> inTime(Mono<T> answer) {
