@@ -73,7 +73,9 @@ def store(cli, tmp_path_factory):
     """A ring with splits, whose keys are numbers other than its ids."""
     folder = tmp_path_factory.mktemp("ring")
     (folder / "nodes.csv").write_text("id,size,time\n" + "".join(f"{9 - n},{n},{n}\n" for n in range(10)))
-    (folder / "edges.csv").write_text("src,dst\n" + "".join(f"{n},{(n + 1) % 10}\n" for n in range(10)))
+    (folder / "edges.csv").write_text(
+        "src,dst,size\n" + "".join(f"{n},{(n + 1) % 10},{50 + n}\n" for n in range(10))
+    )
     cli("import", "--edges", folder / "edges.csv", "--nodes", folder / "nodes.csv", folder / "ring")
     cli("split", folder / "ring", "--train", "0.6", "--val", "0.2")
     yield from held(folder / "ring")
@@ -354,6 +356,7 @@ def test_a_stores_split_serves_as_seeds(store):
     assert (len(loader), len(loader.dataset)) == (2, 6)
     for batch in loader:
         assert type(batch) is Data and torch.equal(batch["size"].long(), batch.n_id)
+        assert torch.equal(batch.edge_size.long(), batch.e_id + 50)
 
 
 def test_running_workers_give_the_batches_of_their_store(store):

@@ -52,7 +52,7 @@ class Collation:
         self._counted = [place for place, name in given if name == "num_nodes" and name not in self._excluded]
         rest = {name for _, name in given.keys() - joined} - self._excluded - {"num_nodes"}
         self._not_for_pyg = list({name for _, name in given} - rest) if rest else None
-        self.template = self._template() if has_pyg() else None
+        self.template: Any = self._template() if has_pyg() else None
 
     def columns(self) -> list[str]:
         """What the plan has to gather."""

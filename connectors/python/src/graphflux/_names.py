@@ -77,12 +77,24 @@ class Names:
 
         return {
             owner: {
-                column: name
+                column: self._apart(owner, name)
                 for column, name in self.source.columns.get(owner, {}).items()
                 if is_wanted(owner, column, name)
             }
             for owner in owners
         }
+
+    def _apart(self, owner: Owner, name: str) -> str:
+        """A Data has one set of names, but a store's nodes, edges and graphs may each use the same."""
+        source = self.source
+        if source.typed or source.original is not None or owner in source.node_types:
+            return name
+        before = source.node_types if owner else self.types
+        if not any(name in source.columns[other] for other in before):
+            return name
+        while any(name in columns for columns in source.columns.values()):
+            name = ("edge_" if owner else "graph_") + name
+        return name
 
     def check_attributes(self, wanted: Iterable[str], others: Iterable[str]) -> None:
         known = {name for columns in self.source.columns.values() for name in columns.values()}
