@@ -45,7 +45,7 @@ WORKLOADS = {
     ),
     "graphs": Workload(("mol-like",), "--seeds all --batch-size 128 --columns x,edge_attr,y"),
 }
-OTHER_TABLES = ("wire", "safe-links", "labor")
+OTHER_TABLES = ("python", "shared", "wire", "safe-links", "labor")
 
 
 @cache
@@ -85,15 +85,26 @@ def ours(args: argparse.Namespace, workload: str, graph: str, *flags: str) -> Ca
     return lambda: bench(args, workload, *inputs, *flags)
 
 
-def compare_loaders(args: argparse.Namespace, graph: str, workload: str) -> str:
-    def peer(name: str) -> Callable[[], Run]:
-        python, script = args.folder / name / "bin/python", args.scripts / f"bench_{name}.py"
-        source = args.folder / "graphs" / graph
-        return lambda: output(python, "-B", script, source, workload, "--seconds", str(args.seconds))
+def peer(args: argparse.Namespace, name: str, workload: str, graph: str) -> Callable[[], Run]:
+    python, script = args.folder / name / "bin/python", args.scripts / f"bench_{name}.py"
+    source = args.folder / "graphs" / graph
+    return lambda: output(python, "-B", script, source, workload, "--seconds", str(args.seconds))
 
+
+def from_worker(args: argparse.Namespace, graph: str, *flags: str) -> Callable[[], Run]:
+    served = store(args.folder, graph)
+
+    def run() -> Run:
+        with worker(served) as address:
+            return bench(args, "load", "--workers", address, *flags)
+
+    return run
+
+
+def compare_loaders(args: argparse.Namespace, graph: str, workload: str) -> str:
     like_peers = UNSAFE_LINKS if workload == "link" else ()
-    contenders = {"ours": ours(args, workload, graph, *like_peers), "pyg": peer("pyg"), "dgl": peer("dgl")}
-    runs = in_turn(args.rounds, contenders)
+    peers = {name: peer(args, name, workload, graph) for name in ("pyg", "dgl")}
+    runs = in_turn(args.rounds, {"ours": ours(args, workload, graph, *like_peers), **peers})
     own, pyg, dgl = (median(each, "batches_per_s") for each in runs.values())
     sizes = [
         f"{median(runs['ours'], key):,.0f} / {median(runs['pyg'], key):,.0f}"
@@ -103,14 +114,26 @@ def compare_loaders(args: argparse.Namespace, graph: str, workload: str) -> str:
     return row(f"`{workload}`", f"`{graph}`", *rates, f"**{own / max(pyg, dgl):.1f}×**", *sizes)
 
 
+def compare_python(args: argparse.Namespace, graph: str) -> str:
+    script, source = Path(__file__).with_name("python_load.py"), args.folder / "graphs" / graph
+    call = (args.folder / "pyg/bin/python", "-B", script, source, "--seconds", str(args.seconds))
+    runs = in_turn(args.rounds, {"ours": lambda: output(*call), "pyg": peer(args, "pyg", "load", graph)})
+    ratio = median(runs["ours"], "batches_per_s") / median(runs["pyg"], "batches_per_s")
+    rates = [spread(each, "batches_per_s") for each in runs.values()]
+    return row(f"`{graph}`", *rates, f"**{ratio:.1f}×**", spread(runs["ours"], "first_batch_s"))
+
+
+def compare_shared(args: argparse.Namespace, graph: str) -> str:
+    runs = in_turn(args.rounds, {"worker": from_worker(args, graph), "local": ours(args, "load", graph)})
+    share = median(runs["worker"], "batches_per_s") / median(runs["local"], "batches_per_s")
+    return row(f"`{graph}`", *(spread(each, "batches_per_s") for each in runs.values()), f"**{share:.0%}**")
+
+
 def compare_wire(args: argparse.Namespace, graph: str) -> str:
-    served = store(args.folder, graph)
-
-    def remote() -> Run:
-        with worker(served) as address:
-            return bench(args, "load", "--workers", address)
-
-    contenders = {"worker": remote, "socket": lambda: output(sys.executable, args.scripts / "loopback.py")}
+    contenders = {
+        "worker": from_worker(args, graph, "--no-shared-memory"),
+        "socket": lambda: output(sys.executable, args.scripts / "loopback.py"),
+    }
     runs = in_turn(args.rounds, contenders)
     share = median(runs["worker"], "bytes_per_s") / median(runs["socket"], "bytes_per_s")
     rates = [spread(each, "bytes_per_s", 1e9, 2) for each in runs.values()]
@@ -159,6 +182,16 @@ def main() -> None:
         ["Workload", "Graph"],
         ["GraphFlux", "PyG", "DGL", "Ratio", "Nodes a batch", "Edges a batch"],
         (compare_loaders(args, graph, name) for name in WORKLOADS for graph in chosen(name, name)),
+    )
+    table(
+        ["Graph"],
+        ["GraphFlux", "PyG", "Ratio", "To the first batch, s"],
+        (compare_python(args, graph) for graph in chosen("python", "load")),
+    )
+    table(
+        ["Graph"],
+        ["From a worker, batches/s", "In process, batches/s", "Share"],
+        (compare_shared(args, graph) for graph in chosen("shared", "load")),
     )
     table(
         ["Graph"],

@@ -1,0 +1,53 @@
+"""Time the `load` workload through graphflux.NeighborLoader, from a PyG Data to PyG batches."""
+
+import argparse
+import itertools
+import json
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch_geometric.data import Data
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "connectors/python/src"))
+
+from graphflux import NeighborLoader
+
+WARM_UP_SECONDS = 3
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("graph", type=Path, help="a folder with edge_index, x, y and train_idx as .npy")
+    parser.add_argument("--seconds", type=float, default=5)
+    args = parser.parse_args()
+
+    arrays = {
+        name: torch.from_numpy(np.load(args.graph / f"{name}.npy")) for name in ("edge_index", "x", "y")
+    }
+    seeds = torch.from_numpy(np.load(args.graph / "train_idx.npy"))
+    start = time.perf_counter()
+    with NeighborLoader(
+        Data(**arrays), [15, 10, 5], seeds, batch_size=1024, shuffle=True, drop_last=True
+    ) as loader:
+        sizes = ((batch.num_nodes, batch.num_edges) for _ in itertools.count() for batch in loader)
+        next(sizes)
+        first_batch = time.perf_counter() - start
+
+        def take(seconds: float) -> tuple[list[tuple[int, int]], float]:
+            taken, since = [], time.perf_counter()
+            while (elapsed := time.perf_counter() - since) < seconds:
+                taken.append(next(sizes))
+            return taken, elapsed
+
+        take(WARM_UP_SECONDS)
+        timed, elapsed = take(args.seconds)
+    nodes, edges = np.mean(timed, axis=0)
+    figures = {"nodes_per_batch": nodes, "edges_per_batch": edges, "first_batch_s": first_batch}
+    print(json.dumps({"batches_per_s": len(timed) / elapsed, **figures}))
+
+
+if __name__ == "__main__":
+    main()
