@@ -3,6 +3,8 @@ package io.graphflux.draw.internal;
 import io.graphflux.internal.Mix;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * An epoch's shuffle as a keyed bijection, so that a batch finds its seeds without a shuffled list:
@@ -36,15 +38,44 @@ public final class SeedOrder {
     return value;
   }
 
-  private long permute(long value) {
-    long mask = (1L << halfBits) - 1;
-    long left = value >>> halfBits;
-    long right = value & mask;
-    for (long roundKey : roundKeys) {
-      long mixed = left ^ (Mix.at(roundKey, right) & mask);
-      left = right;
-      right = mixed;
+  /**
+   * As {@link #seedPosition} for so many places in a row. It takes them all through a round before
+   * the next, since one value's rounds wait for each other and those of many do not.
+   */
+  public long[] seedPositions(long first, int places) {
+    Objects.checkFromIndexSize(first, places, count);
+    long[] positions = new long[places];
+    long[] values = LongStream.range(first, first + places).toArray();
+    int[] slots = IntStream.range(0, places).toArray();
+    for (int open = places, walking; open > 0; open = walking) {
+      for (long roundKey : roundKeys) {
+        for (int i = 0; i < open; i++) {
+          values[i] = round(values[i], roundKey);
+        }
+      }
+      walking = 0;
+      for (int i = 0; i < open; i++) {
+        long value = values[i];
+        positions[slots[i]] = value;
+        slots[walking] = slots[i];
+        values[walking] = value;
+        walking += (int) ((count - 1 - value) >>> 63);
+      }
     }
-    return left << halfBits | right;
+    return positions;
+  }
+
+  private long round(long value, long roundKey) {
+    long mask = (1L << halfBits) - 1;
+    long right = value & mask;
+    return right << halfBits | ((value >>> halfBits) ^ (Mix.at(roundKey, right) & mask));
+  }
+
+  private long permute(long value) {
+    long permuted = value;
+    for (long roundKey : roundKeys) {
+      permuted = round(permuted, roundKey);
+    }
+    return permuted;
   }
 }

@@ -4,7 +4,6 @@ import org.apache.arrow.memory.util.MemoryUtil;
 
 /** The inner loop of a gather: copies a short run of scattered rows to one place. */
 final class RowCopy {
-  private static final int CACHE_LINE = 64;
   private static final int RUN_BYTES = 16 << 10;
   private static final int LONGEST_RUN = 512;
   private static final int PAIRS_TO_JUDGE = 8;
@@ -29,7 +28,7 @@ final class RowCopy {
         MemoryUtil.putInt(target + (long) i * Integer.BYTES, MemoryUtil.getInt(rows[i]));
       }
     } else if (width > 0) {
-      int touched = touch(rows, n, width);
+      int touched = touch(rows, n);
       for (int i = 0; i < n; i++) {
         MemoryUtil.copyMemory(rows[i], target + (long) i * width, width);
       }
@@ -58,16 +57,13 @@ final class RowCopy {
   }
 
   /**
-   * Reads a byte of every cache line. Java has no prefetch, and a bare loop overlaps its misses.
+   * Reads each row's first byte. Java has no prefetch, and a bare loop overlaps its misses, those
+   * of the page tables too. The processor fetches the rest of a row by itself.
    */
-  private static int touch(long[] rows, int n, int width) {
+  private static int touch(long[] rows, int n) {
     int sum = 0;
     for (int i = 0; i < n; i++) {
-      long row = rows[i];
-      for (int offset = 0; offset < width; offset += CACHE_LINE) {
-        sum += MemoryUtil.getByte(row + offset);
-      }
-      sum += MemoryUtil.getByte(row + width - 1);
+      sum += MemoryUtil.getByte(rows[i]);
     }
     return sum;
   }

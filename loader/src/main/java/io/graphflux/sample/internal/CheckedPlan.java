@@ -179,10 +179,9 @@ public final class CheckedPlan {
   /** The positions in the seed list of one batch's seeds. */
   long[] seedPositions(long epoch, long number) {
     long first = Objects.checkIndex(number, batchCount()) * spec.batchSize();
-    LongStream places = LongStream.range(first, Math.min(first + spec.batchSize(), seeds.count()));
-    return (spec.get(PlanKey.SHUFFLE)
-            ? places.map(new SeedOrder(seeds.count(), spec.get(PlanKey.SEED), epoch)::seedPosition)
-            : places)
-        .toArray();
+    int size = (int) Math.min(spec.batchSize(), seeds.count() - first);
+    return spec.get(PlanKey.SHUFFLE)
+        ? new SeedOrder(seeds.count(), spec.get(PlanKey.SEED), epoch).seedPositions(first, size)
+        : LongStream.range(first, first + size).toArray();
   }
 }
