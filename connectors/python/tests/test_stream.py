@@ -231,6 +231,13 @@ def test_a_forked_child_is_told_so_and_harms_nothing():
         assert lines(epoch) == calm()[:10]
 
 
+def outcome(script):
+    source = os.path.dirname(graphflux.__path__[0])
+    environment = os.environ | {"GRAPHFLUX_TOKEN": worker().token, "PYTHONPATH": source}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    return done.returncode, done.stdout, done.stderr
+
+
 def test_the_interpreter_ends_only_when_prepare_has_and_torch_is_never_imported():
     script = f"""
 import sys, threading, time
@@ -243,10 +250,7 @@ def prepare(batch):
 epoch = iter(Stream(Workers({worker().address!r}), {SMALL}, window=1, prepare=prepare))
 begun.wait()
 """
-    source = os.path.dirname(graphflux.__path__[0])
-    environment = os.environ | {"GRAPHFLUX_TOKEN": worker().token, "PYTHONPATH": source}
-    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "False\n", "")
+    assert outcome(script) == (0, "False\n", "")
 
 
 def test_workers_describe_their_graph_and_keep_their_token_secret(cli):
@@ -260,3 +264,19 @@ def test_workers_describe_their_graph_and_keep_their_token_secret(cli):
     for wrong in {"addresses": []}, {"addresses": "host"}, {"token": "short"}, {"timeout": 0}:
         with pytest.raises(ValueError):
             Workers(**{"addresses": worker().address} | wrong)
+
+
+def test_the_interpreter_ends_only_when_a_dropped_iterator_has_let_go_of_its_batches():
+    script = f"""
+import time
+from graphflux import Stream, Workers
+class Tensor:
+    def __del__(self):
+        time.sleep(0.3)
+        print("freed")
+epoch = iter(Stream(Workers({worker().address!r}), {SMALL}, window=1, prepare=lambda batch: Tensor()))
+time.sleep(1)
+del epoch
+time.sleep(0.1)
+"""
+    assert outcome(script) == (0, "freed\n", "")

@@ -14,7 +14,7 @@ from graphflux._batch import Batch
 from graphflux._names import Names
 from graphflux._options import Options
 from graphflux._output import Fields, Output
-from graphflux._source import _remote, open_source
+from graphflux._source import open_source, remote_workers
 from graphflux._stream import Stream
 
 _L = TypeVar("_L", bound="Loader")
@@ -65,7 +65,7 @@ class Loader:
         self._seed = options.first_seed()
         with contextlib.ExitStack() as opened:
             threads = options.num_workers or None
-            if threads and _remote(data) is not None:
+            if threads and remote_workers(data) is not None:
                 raise ValueError(
                     "num_workers sets the threads of a worker that the loader starts. Leave it out, and give"
                     " your own workers --threads."

@@ -53,7 +53,7 @@ def open_source(data: Any, *, threads: int | None = None, columns_needed: Collec
     `threads` are those of a worker that is started here. `columns_needed` are the attributes of
     a graph in memory that sampling reads, and that therefore cannot stay in Python.
     """
-    workers = _remote(data)
+    workers = remote_workers(data)
     if workers is not None:
         if threads is not None:
             raise ValueError("threads is for a local worker. Give yours --threads when you start them.")
@@ -107,7 +107,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: setattr(_Lease, "_lock", threading.RLock()))
 
 
-def _remote(data: Any) -> Workers | None:
+def remote_workers(data: Any) -> Workers | None:
     if isinstance(data, Workers):
         return data
     if isinstance(data, str) and not os.path.exists(data):

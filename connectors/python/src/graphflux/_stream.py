@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import _thread
+import functools
 import operator
 import os
-import sys
 import warnings
 import weakref
 from collections.abc import Callable, Iterator, Mapping
@@ -19,7 +18,7 @@ from ._errors import GraphFluxError
 from ._fleet import Fleet
 from ._pool import Pool
 from ._remote import PlanSender
-from ._window import CLOSED, Course, Position, Window
+from ._window import CLOSED, Course, Position, Window, finalize_elsewhere
 from ._workers import Workers
 
 T = TypeVar("T")
@@ -196,10 +195,8 @@ class Stream(Generic[T]):
         )
 
     def _elsewhere(self, target: Callable[..., None], *arguments: object) -> None:
-        """The garbage collector may run on a thread that holds any lock, so a finalizer takes none."""
-        if self._pid == os.getpid() and not sys.is_finalizing():
-            with suppress(RuntimeError):
-                _thread.start_new_thread(target, arguments)
+        if self._pid == os.getpid():
+            finalize_elsewhere(functools.partial(target, *arguments))
 
     def _check_open(self) -> None:
         if self._pid != os.getpid():

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import _thread
 import atexit
 import os
+import sys
 import threading
 import time
 import weakref
@@ -196,13 +198,38 @@ class Window(Generic[T]):
 
 
 _windows: weakref.WeakSet[Window[Any]] = weakref.WeakSet()
+_finalizers: set[threading.Event] = set()
+_ending = threading.Event()
+
+
+def finalize_elsewhere(work: Callable[[], None]) -> None:
+    """The garbage collector may run on a thread that holds any lock, so a finalizer takes none."""
+    if _ending.is_set() or sys.is_finalizing():
+        return
+    done, to_do = threading.Event(), [work]
+
+    def run() -> None:
+        try:
+            to_do.pop()()  # Its last reference goes here, and with it perhaps tensors.
+        finally:
+            _finalizers.discard(done)
+            done.set()
+
+    _finalizers.add(done)
+    try:
+        _thread.start_new_thread(run, ())
+    except RuntimeError:
+        _finalizers.discard(done)
 
 
 def _end_all() -> None:
     """A thread that is inside torch or Arrow when the interpreter ends would abort the process."""
+    _ending.set()
     for window in list(_windows):
         window.close()
     deadline = time.monotonic() + _SECONDS_TO_END
+    for done in list(_finalizers):
+        done.wait(max(0.0, deadline - time.monotonic()))
     for thread in threading.enumerate():
         if thread.name in ("graphflux-fetch", "graphflux-hedge") and thread.is_alive():
             thread.join(max(0.0, deadline - time.monotonic()))
@@ -210,3 +237,4 @@ def _end_all() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_windows.clear)
+    os.register_at_fork(after_in_child=_finalizers.clear)
