@@ -126,6 +126,8 @@ class _NodeSeeds:
                     f"input_nodes is a mask of shape {nodes.shape}, but there are {count} nodes."
                 )
             nodes = self._input_ids = np.flatnonzero(nodes)
+        elif nodes.shape[1:] == (1,):  # What mask.nonzero() gives, and PyG takes.
+            nodes = nodes[:, 0]
         ids = node_ids(names, node_type, nodes, "input_nodes")
         self.count = len(ids)
         times = per_seed(input_time, self.count, "input_time")
