@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,8 @@ class Negatives:
         if hasattr(given, "amount"):
             given = [given.mode, given.amount, given.src_weight, given.dst_weight]
         if isinstance(given, Mapping):
+            if "mode" not in given or given.keys() - {field.name for field in fields(Negatives)}:
+                raise ValueError(f"neg_sampling needs a mode and may have an amount, unlike {list(given)}.")
             return Negatives(**given)
         return Negatives(*given) if isinstance(given, tuple | list) else Negatives(given)
 
