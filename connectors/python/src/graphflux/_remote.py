@@ -7,6 +7,7 @@ import json
 import logging
 import re
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -69,6 +70,9 @@ class Receipt:
         )
 
 
+_SECONDS_UNSHARED = 30  # A segment may have been out of reach only because its worker had just ended.
+
+
 class PlanSender:
     """Gives workers a plan, and its seed table to those that lack it."""
 
@@ -116,6 +120,7 @@ class Remote:
         self._pinned = pinned
         self._pool = pool
         self._share = share
+        self._share_from = 0.0
         self._versions = f"graph={quote(pinned.version, safe='')}&sampler={pinned.sampler}"
         self._sending = threading.Lock()
         self._sendings = 0
@@ -152,7 +157,7 @@ class Remote:
     ) -> tuple[Lease, NDArray[np.uint8]] | None:
         """Gives None if the worker must be asked again, because its segment cannot be used."""
         lease, header = None, ""
-        if self._share and self.worker.is_local:
+        if self._share and self.worker.is_local and time.monotonic() >= self._share_from:
             lease = self._pool.segment(self.worker)
             if lease is not None:
                 # Without a ticket it is never used again, unless this request ends with a notice for it.
@@ -177,7 +182,7 @@ class Remote:
                 segment = Buffer(notice.map(), self.worker, notice.segment)
             except OSError as error:
                 LOG.info("Worker %s sends its batches over the socket: %s.", self.worker.endpoint, error)
-                self._share = False
+                self._share_from = time.monotonic() + _SECONDS_UNSHARED
                 return None
             lease = self._pool.adopt(segment, first())
         lease.buffer.ticket = notice.ticket

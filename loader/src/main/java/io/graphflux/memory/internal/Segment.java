@@ -64,9 +64,9 @@ public final class Segment implements Memory {
       Segment segment = new Segment(name, link("self", descriptor), capacity, descriptor);
       segment.whole.put(0, name.getBytes(UTF_8));
       return segment;
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       call("close", descriptor);
-      throw e;
+      throw new IOException("the segment cannot be made", e);
     }
   }
 

@@ -4,6 +4,7 @@ import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Startup;
+import io.graphflux.memory.internal.FreeMemory;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.PlanKey;
@@ -54,7 +55,8 @@ public final class SampleService implements AutoCloseable {
             "graphflux.worker",
             Tags.of("worker", Integer.toString(SERVICES.getAndIncrement())));
     turns = new Turns(flow.threads(), flow.memory(), meters);
-    segments = new Segments(flow.memory(), meters);
+    // At a container's limit the kernel kills a process sooner than it refuses memory.
+    segments = new Segments(Math.min(flow.memory(), FreeMemory.bytes() / 4), meters);
   }
 
   GraphInfo graph() {

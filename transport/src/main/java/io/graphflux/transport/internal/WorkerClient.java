@@ -52,6 +52,9 @@ final class WorkerClient {
   /** Large enough to spare system calls, small enough to be copied to the block from the cache. */
   private static final int LARGEST_READ = 256 << 10;
 
+  /** A segment may have been out of reach only because its worker had just ended. */
+  private static final Duration UNSHARED = Duration.ofSeconds(30);
+
   private static final int PIECE = 16 << 10;
   private static final String JSON = "application/json";
 
@@ -75,7 +78,8 @@ final class WorkerClient {
   private final Endpoint endpoint;
   private final Duration timeout;
   private final HttpClient http;
-  private volatile boolean shares;
+  private final boolean mayShare;
+  private volatile long shareFrom = System.nanoTime();
 
   @SuppressWarnings(
       "deprecation") // The decoder still cuts bodies at maxChunkSize, 8 KiB by default.
@@ -83,7 +87,7 @@ final class WorkerClient {
       Endpoint endpoint, ClientSettings settings, String clientId, ConnectionProvider connections) {
     this.endpoint = endpoint;
     timeout = settings.timeout();
-    shares = settings.sharedMemory() && ShareNotice.canReach(endpoint.socket().getAddress());
+    mayShare = settings.sharedMemory() && ShareNotice.canReach(endpoint.socket().getAddress());
     HttpClient plain =
         HttpClient.create(connections)
             .remoteAddress(endpoint::socket)
@@ -165,7 +169,9 @@ final class WorkerClient {
     Request request = new Request(plan, graph, fetch, claim);
     return Mono.defer(
             () ->
-                (shares ? fetch.order.adopter() : Optional.<Adopter>empty())
+                (mayShare && System.nanoTime() - shareFrom >= 0
+                        ? fetch.order.adopter()
+                        : Optional.<Adopter>empty())
                     .map(
                         adopter ->
                             Mono.using(
@@ -176,7 +182,7 @@ final class WorkerClient {
         .onErrorResume(
             ShareOffer.Unreachable.class,
             failure -> {
-              shares = false;
+              shareFrom = System.nanoTime() + UNSHARED.toNanos();
               LoggerFactory.getLogger(WorkerClient.class)
                   .debug("Worker {} cannot share memory with this process", endpoint, failure);
               return ask(request, null);
