@@ -1,0 +1,94 @@
+package io.graphflux.live;
+
+/**
+ * Something that happened to a graph. Nodes are named by key. Immutable: each method gives a new
+ * event, and whether it fits the graph is checked when it is committed.
+ */
+public final class Event {
+  private final EventData data;
+
+  @Internal
+  public Event(EventData data) {
+    this.data = data;
+  }
+
+  /** Adds a node, or if the key is known, updates the columns that it is given. */
+  public static Event node(String key) {
+    return of(EventData.Kind.NODE, key, null);
+  }
+
+  /** Adds an edge, and a node for each key that is new. */
+  public static Event edge(String source, String destination) {
+    return of(EventData.Kind.EDGE, source, requireNonNull(destination));
+  }
+
+  /** Removes every edge from one node to another, or those that {@link #where} picks. */
+  public static Event remove(String source, String destination) {
+    return of(EventData.Kind.REMOVE, source, requireNonNull(destination));
+  }
+
+  /** Updates the columns of the latest edge from one node to another. */
+  public static Event update(String source, String destination) {
+    return of(EventData.Kind.UPDATE, source, requireNonNull(destination));
+  }
+
+  /** A feeder's label for a node, which is sampled as the graph was when the node came. */
+  public static Event label(String key) {
+    return of(EventData.Kind.LABEL, key, null);
+  }
+
+  /** A feeder's label for the latest edge from one node to another, sampled as before that edge. */
+  public static Event label(String source, String destination) {
+    return of(EventData.Kind.LABEL, source, requireNonNull(destination));
+  }
+
+  private static Event of(EventData.Kind kind, String key, @Nullable String destination) {
+    return new Event(
+        new EventData(
+            kind, null, requireNonNull(key), destination, Cells.NONE, Cells.NONE, false, null));
+  }
+
+  /** Names the node type or relation, which is needed only where the graph has several. */
+  public Event type(String name) {
+    return new Event(data.withType(name));
+  }
+
+  /**
+   * Gives a column's value: a number, a boolean, text, an {@link java.time.Instant}, or for a vector
+   * a list or an array of numbers, which must not change afterwards. Text is read as the column's type.
+   */
+  public Event with(String column, Object value) {
+    return new Event(data.withValues(data.values().plus(column, value)));
+  }
+
+  /**
+   * Names only edges that have this value in a column, or this {@code e_id}. A node's label may name
+   * the {@code commit} that it is to be sampled at.
+   */
+  public Event where(String column, Object value) {
+    return new Event(data.withFilter(data.filter().plus(column, value)));
+  }
+
+  /** Does the same to the edge the other way round, in the relation's reverse. */
+  public Event bothWays() {
+    return new Event(data.withBothWays());
+  }
+
+  /**
+   * Tells where it was read. Its commit keeps the offset, so a reader goes on after the source's
+   * entry in {@link LiveGraph#offsets} and no event counts twice.
+   */
+  public Event from(String source, long offset) {
+    return new Event(data.withOrigin(new EventData.Origin(source, offset, null)));
+  }
+
+  @Internal
+  public EventData data() {
+    return data;
+  }
+
+  @Override
+  public String toString() {
+    return data.toString();
+  }
+}
