@@ -1,5 +1,12 @@
 package io.graphflux.live;
 
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.internal.Internal;
+import io.graphflux.live.internal.Cells;
+import io.graphflux.live.internal.EventData;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Something that happened to a graph. Nodes are named by key. Immutable: each method gives a new
  * event, and whether it fits the graph is checked when it is committed.
@@ -54,16 +61,17 @@ public final class Event {
   }
 
   /**
-   * Gives a column's value: a number, a boolean, text, an {@link java.time.Instant}, or for a vector
-   * a list or an array of numbers, which must not change afterwards. Text is read as the column's type.
+   * Gives a column's value: a number, a boolean, text, an {@link java.time.Instant}, or for a
+   * vector a list or an array of numbers, which must not change afterwards. Text is read as the
+   * column's type.
    */
   public Event with(String column, Object value) {
     return new Event(data.withValues(data.values().plus(column, value)));
   }
 
   /**
-   * Names only edges that have this value in a column, or this {@code e_id}. A node's label may name
-   * the {@code commit} that it is to be sampled at.
+   * Names only edges that have this value in a column, or this {@code e_id}. A node's label may
+   * name the {@code commit} that it is to be sampled at.
    */
   public Event where(String column, Object value) {
     return new Event(data.withFilter(data.filter().plus(column, value)));

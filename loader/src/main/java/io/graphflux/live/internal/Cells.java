@@ -1,6 +1,17 @@
 package io.graphflux.live.internal;
 
-/** Values by column name, as a user gave them. A reader shares one array of names among its rows. */
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.graphflux.internal.Json;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Values by column name, as a user gave them. A reader shares one array of names among its rows.
+ */
 public record Cells(String[] names, Object[] values) {
   public static final Cells NONE = new Cells(new String[0], new Object[0]);
 
@@ -21,7 +32,11 @@ public record Cells(String[] names, Object[] values) {
   @Override
   public String toString() {
     return IntStream.range(0, names.length)
-        .mapToObj(i -> names[i] + "=" + Json.tree(values[i] instanceof Instant ? values[i].toString() : values[i]))
+        .mapToObj(
+            i ->
+                names[i]
+                    + "="
+                    + Json.tree(values[i] instanceof Instant ? values[i].toString() : values[i]))
         .collect(joining(", "));
   }
 }

@@ -1,5 +1,12 @@
 package io.graphflux.live.internal;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What an event holds.
  *
