@@ -33,6 +33,12 @@ public final class GraphInfo {
     this.relations = Collections.unmodifiableMap(new LinkedHashMap<>(relations));
   }
 
+  /** The same list, if it is one, with another version and other types. */
+  @Internal
+  public GraphInfo with(String other, Map<String, TypeInfo> nodes, Map<Relation, TypeInfo> edges) {
+    return new GraphInfo(other, nodes, edges, graphs, labels, labelRows);
+  }
+
   /** A commit number and a hash of the contents. Graphs of one version give the same batches. */
   public String version() {
     return version;

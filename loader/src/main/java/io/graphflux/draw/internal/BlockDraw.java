@@ -1,6 +1,5 @@
 package io.graphflux.draw.internal;
 
-import io.graphflux.frame.Column;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * made here, and any other node by node. An instance is one thread's scratch space.
  */
 final class BlockDraw {
-  private static final int BLOCK = 2048;
+  private static final int BLOCK = Drawing.BLOCK;
 
   /**
    * Up to this fanout, writing a full run for every node is cheaper than a branch on its degree.
@@ -29,12 +28,13 @@ final class BlockDraw {
   private final Ranks ranks = new Ranks();
   private final NodeDraw byNode = new NodeDraw();
 
-  void draw(VisibleEdges edges, @Nullable Column weights, Hop hop, Frontier frontier, Draws into) {
+  void draw(Entries edges, @Nullable EdgeWeights weights, Hop hop, Frontier frontier, Draws into) {
     boolean uniform =
         weights == null && hop.method() != Hop.Method.LABOR && frontier.excluded().isEmpty();
     for (int first = frontier.from(), nodes; first < frontier.to(); first += nodes) {
-      nodes = Math.min(BLOCK, frontier.to() - first);
-      edges.readBounds(frontier.nodeIds(), first, nodes, offsetRows, bounds);
+      nodes =
+          edges.readBounds(
+              frontier, first, Math.min(BLOCK, frontier.to() - first), offsetRows, bounds);
       narrowToSpans(edges, frontier, first, nodes);
       entries.resize(0);
       if (uniform && hop.method() != Hop.Method.MOST_RECENT) {
@@ -56,7 +56,7 @@ final class BlockDraw {
     }
   }
 
-  private void narrowToSpans(VisibleEdges edges, Frontier frontier, int first, int nodes) {
+  private void narrowToSpans(Entries edges, Frontier frontier, int first, int nodes) {
     Frontier.Spans spans = frontier.spans();
     for (int i = 0; spans != null && i < nodes; i++) {
       int seed = frontier.seedRow(first + i);
@@ -65,7 +65,7 @@ final class BlockDraw {
     }
   }
 
-  private int countEdges(VisibleEdges edges, Hop hop, int nodes, Draws into) {
+  private int countEdges(Entries edges, Hop hop, int nodes, Draws into) {
     int[] counts = into.counts().reserve(nodes);
     int at = into.counts().size();
     long total = 0;
@@ -114,25 +114,13 @@ final class BlockDraw {
     }
   }
 
-  private void loadNeighbors(VisibleEdges edges, IntList into) {
+  private void loadNeighbors(Entries edges, IntList into) {
     int count = entries.size();
-    int[] neighbors = into.reserve(count);
-    int at = into.size();
-    edges.groups().neighbors().readIntegers(entries.array(), count, neighbors, at);
-    int last = edges.neighborCount() - 1;
-    int signs = 0;
-    for (int i = at; i < at + count; i++) {
-      signs |= neighbors[i] | (last - neighbors[i]);
-    }
-    if (signs < 0) {
-      throw VisibleEdges.damaged(
-          edges.view().relation(),
-          "a neighbour is not one of its " + edges.neighborCount() + " nodes");
-    }
-    into.resize(at + count);
+    edges.readNeighbors(entries.array(), count, into.reserve(count), into.size());
+    into.resize(into.size() + count);
   }
 
-  private void loadEdgeIds(VisibleEdges edges, LongList into) {
+  private void loadEdgeIds(Entries edges, LongList into) {
     int count = entries.size();
     edges.readEdgeIds(entries.array(), count, into.reserve(count), into.size());
     into.resize(into.size() + count);

@@ -9,6 +9,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.Members;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.Lifetime;
@@ -54,11 +55,11 @@ public final class GraphSnapshot implements Snapshot {
         visible(view.unweighted()),
         weight == null
             ? null
-            : WeightedRanks.check(
+            : EdgeWeights.of(
                 view.relation(), column(new ColumnRef(new Part.Edges(view.relation()), weight))));
   }
 
-  private synchronized VisibleEdges visible(EdgeView view) {
+  public synchronized VisibleEdges visible(EdgeView view) {
     views.values().removeIf(known -> known.get() == null);
     VisibleEdges edges = views.containsKey(view) ? views.get(view).get() : null;
     if (edges == null) {
@@ -119,6 +120,9 @@ public final class GraphSnapshot implements Snapshot {
 
   @Override
   public long[] findSeeds(Part part, String split, long[] seedPositions) {
+    if (split.equals(Names.ALL)) {
+      return seedPositions;
+    }
     long[] ids = new long[seedPositions.length];
     split(part, split).rows().readIntegers(seedPositions, ids.length, ids, 0);
     long count = part.info(info()).count();
@@ -137,7 +141,11 @@ public final class GraphSnapshot implements Snapshot {
 
   @Override
   public Candidates nodes(String type, @Nullable String time) {
-    return LocalCandidates.of(graph.nodes(type), time, graph.nodes(type).length(), id -> id, null);
+    return LocalCandidates.of(
+        time == null ? null : EdgeFilter.timesOf(graph.nodes(type), time),
+        graph.nodes(type).length(),
+        id -> id,
+        null);
   }
 
   @Override

@@ -1,9 +1,7 @@
 package io.graphflux.draw.internal;
 
-import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
@@ -11,22 +9,21 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the nodes of a graph in this process's memory, to draw negatives from. */
-final class LocalCandidates {
+public final class LocalCandidates {
   private LocalCandidates() {}
 
   /**
    * So many places, each of which holds a node and exists once that node does, and its entry if
    * there are any.
    *
-   * @param time the nodes' column of times, or null if all always exist
+   * @param nodeTimes by node id, or null if all always exist
    */
-  static Candidates of(
-      Frame nodes,
-      @Nullable String time,
+  public static Candidates of(
+      @Nullable LongUnaryOperator nodeTimes,
       long count,
       LongUnaryOperator nodeAt,
-      @Nullable Rows entryTimes) {
-    if (time == null && entryTimes == null) {
+      @Nullable LongUnaryOperator entryTimes) {
+    if (nodeTimes == null && entryTimes == null) {
       return new Timeless(count, nodeAt);
     }
     if (count > NodeSet.MOST_NODES) {
@@ -35,15 +32,15 @@ final class LocalCandidates {
               + Messages.count(NodeSet.MOST_NODES)
               + " edges.");
     }
-    LongUnaryOperator nodeTime = EdgeFilter.timesOf(nodes, time);
+
     int[] ids = LongStream.range(0, count).map(nodeAt).mapToInt(Math::toIntExact).toArray();
     long[] times = new long[ids.length];
     Arrays.setAll(
         times,
         i ->
             Math.max(
-                nodeTime.applyAsLong(ids[i]),
-                entryTimes == null ? Long.MIN_VALUE : entryTimes.integer(i)));
+                nodeTimes == null ? Long.MIN_VALUE : nodeTimes.applyAsLong(ids[i]),
+                entryTimes == null ? Long.MIN_VALUE : entryTimes.applyAsLong(i)));
     int[] order = Search.order(times, times.length);
     return new Timed(
         Arrays.stream(order).map(i -> ids[i]).toArray(),

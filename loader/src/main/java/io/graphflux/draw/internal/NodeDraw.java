@@ -2,7 +2,6 @@ package io.graphflux.draw.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.frame.Column;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Search;
@@ -28,10 +27,10 @@ final class NodeDraw {
   private @Nullable Job job;
 
   private record Job(
-      VisibleEdges edges, @Nullable Column weights, Hop hop, Frontier frontier, int drawnBefore) {}
+      Entries edges, @Nullable EdgeWeights weights, Hop hop, Frontier frontier, int drawnBefore) {}
 
   void start(
-      VisibleEdges edges, @Nullable Column weights, Hop hop, Frontier frontier, int drawnBefore) {
+      Entries edges, @Nullable EdgeWeights weights, Hop hop, Frontier frontier, int drawnBefore) {
     job = new Job(edges, weights, hop, frontier, drawnBefore);
   }
 
@@ -47,11 +46,12 @@ final class NodeDraw {
     Job task = requireNonNull(job);
     Hop hop = task.hop();
     findHoles(task, index, start, end);
-    Column weights = task.weights();
+    EdgeWeights weights = task.weights();
     long eligible =
         weights == null
             ? end - start - holes.size()
-            : weighted.load(task.edges(), weights, start, end, holes);
+            : weighted.load(
+                task.edges(), weights, task.frontier().seedRow(index), start, end, holes);
     int at = picked.size();
     Draws.checkCount(
         task.drawnBefore() + at + hop.edgesFor(eligible), task.edges().view().relation());
@@ -97,7 +97,7 @@ final class NodeDraw {
     long from =
         task.edges().startFrom(start, end, frontier.excluded().earliest(frontier.seedRow(index)));
     for (long first = from; first < end; first += RUN) {
-      int n = task.edges().groups().neighbors().readRange(first, end, run);
+      int n = task.edges().readNeighbors(first, end, run);
       for (int i = 0; i < n; i++) {
         if ((perhapsHidden >>> run[i] & 1) != 0
             && Arrays.binarySearch(hidden.array(), 0, hidden.size(), (int) run[i]) >= 0) {

@@ -13,11 +13,10 @@ final class SharedRanks {
   private final LongList small = new LongList();
 
   /** Writes the fanout's number of ranks. More entries than that are eligible. */
-  void draw(
-      VisibleEdges edges, Hop hop, long start, long end, LongList holes, long[] ranks, int at) {
+  void draw(Entries edges, Hop hop, long start, long end, LongList holes, long[] ranks, int at) {
     int degree = edges.degreeToScan(start, end);
     long[] all = keys.reserve(degree);
-    edges.groups().neighbors().readRange(start, end, all);
+    edges.readNeighbors(start, end, all);
     for (int rank = 0; rank < degree; rank++) {
       all[rank] = PairTable.pair((int) (DrawKeys.ofNode(hop.key(), (int) all[rank]) >>> 33), rank);
     }

@@ -6,6 +6,7 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public interface Snapshot {
 
   long splitHash(Part part, String split);
 
-  /** The ids at these positions of a split. */
+  /** The ids at these positions of a split, or of "all". */
   long[] findSeeds(Part part, String split, long[] seedPositions);
 
   /** The node id of each key, or -1 where there is none. */
@@ -62,6 +63,15 @@ public interface Snapshot {
 
   /** Some rows of a column of single integers. */
   long[] integers(ColumnRef column, RowIds rows);
+
+  /**
+   * This snapshot for gathering rows that belong to seeds, whose versions may differ.
+   *
+   * @param seedRows from the place of a row among those gathered to its seed's row
+   */
+  default Snapshot seenBy(IntUnaryOperator seedRows) {
+    return this;
+  }
 
   /** The bytes of text in these rows; 0 for a column of numbers. */
   long textBytes(ColumnRef column, RowIds rows);

@@ -1,25 +1,30 @@
 package io.graphflux.draw.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
-import io.graphflux.internal.Messages;
-import io.graphflux.internal.PlanLimitException;
 import io.graphflux.memory.internal.Rows;
-import io.graphflux.memory.internal.Search;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The edges of a view, grouped by owner. An <i>entry</i> is a place in those groups.
+ * A fixed graph's edges through a view, grouped by owner. An entry is a place in those groups.
  *
- * @param times each entry's time, if the view is by time; they then rise within each group
+ * @param times each entry's time, if the view is by time
  */
-record VisibleEdges(
-    EdgeView view, Compressed groups, @Nullable Rows times, int neighborCount, long edgeCount) {
-  private static final int LARGEST_SCAN = 1 << 28;
+public record VisibleEdges(
+    EdgeView view, Compressed groups, @Nullable Rows times, int neighborCount, long edgeCount)
+    implements Entries {
 
-  /** Puts, for the i-th of some owners, where its entries start, at 2i, and end, at 2i + 1. */
-  void readBounds(int[] owners, int first, int count, long[] scratch, long[] bounds) {
+  @Override
+  public int readBounds(Frontier frontier, int first, int count, long[] scratch, long[] bounds) {
+    readBounds(frontier.nodeIds(), first, count, scratch, bounds);
+    return count;
+  }
+
+  /** As above, for any owners. */
+  public void readBounds(int[] owners, int first, int count, long[] scratch, long[] bounds) {
     for (int i = 0; i < count; i++) {
       scratch[2 * i] = owners[first + i];
       scratch[2 * i + 1] = owners[first + i] + 1L;
@@ -37,22 +42,31 @@ record VisibleEdges(
     }
   }
 
-  /** The first entry of a group that is not before a time. */
-  long startFrom(long start, long end, long earliest) {
-    Rows all = times;
-    return all == null || earliest == Long.MIN_VALUE
-        ? start
-        : Search.first(start, end, entry -> all.integer(entry) >= earliest);
+  @Override
+  public long time(long entry) {
+    return requireNonNull(times).integer(entry);
   }
 
-  /** The end of those entries of a group that are not after a time. */
-  long endUpTo(long start, long end, long latest) {
-    Rows all = times;
-    return all == null ? end : Search.first(start, end, entry -> all.integer(entry) > latest);
+  @Override
+  public int readNeighbors(long first, long end, long[] into) {
+    return groups.neighbors().readRange(first, end, into);
   }
 
-  /** Puts the edge id of each of the first {@code count} entries. The two arrays may be one. */
-  void readEdgeIds(long[] entries, int count, long[] ids, int at) {
+  @Override
+  public void readNeighbors(long[] entries, int count, int[] into, int at) {
+    groups.neighbors().readIntegers(entries, count, into, at);
+    int last = neighborCount - 1;
+    int signs = 0;
+    for (int i = at; i < at + count; i++) {
+      signs |= into[i] | (last - into[i]);
+    }
+    if (signs < 0) {
+      throw damaged(view.relation(), "a neighbour is not one of its " + neighborCount + " nodes");
+    }
+  }
+
+  @Override
+  public void readEdgeIds(long[] entries, int count, long[] ids, int at) {
     if (groups.edgeIds() == null) {
       System.arraycopy(entries, 0, ids, at, count);
       return;
@@ -65,21 +79,6 @@ record VisibleEdges(
     if (signs < 0) {
       throw damaged(view.relation(), "an edge id is out of range");
     }
-  }
-
-  /** The size of a group that a draw must read whole. */
-  int degreeToScan(long start, long end) {
-    if (end - start > LARGEST_SCAN) {
-      throw new PlanLimitException(
-          "A node has "
-              + Messages.count(end - start)
-              + " edges of "
-              + view.relation()
-              + ", and --weight and --labor take at most "
-              + Messages.count(LARGEST_SCAN)
-              + ".");
-    }
-    return (int) (end - start);
   }
 
   static GraphFluxException damaged(Relation relation, String cause) {

@@ -1,8 +1,5 @@
 package io.graphflux.draw.internal;
 
-import io.graphflux.frame.Column;
-import io.graphflux.frame.internal.Elements;
-import io.graphflux.graph.Relation;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.LongList;
 
@@ -20,26 +17,8 @@ final class WeightedRanks {
 
   private int leaves;
 
-  /** The column, once every weight is known to be a finite number of 0 or more. */
-  static Column check(Relation relation, Column weights) {
-    for (long edge = 0; edge < weights.length(); edge++) {
-      double weight = Elements.number(weights, edge);
-      if (!(weight >= 0 && weight < Double.POSITIVE_INFINITY)) {
-        throw new IllegalArgumentException(
-            "Edge "
-                + edge
-                + " of "
-                + relation
-                + " has the weight "
-                + weight
-                + ". A weight is a finite number of 0 or more.");
-      }
-    }
-    return weights;
-  }
-
   /** Reads the weights of some entries, those at the holes as 0, and gives how many are above 0. */
-  int load(VisibleEdges edges, Column weights, long start, long end, LongList holes) {
+  int load(Entries edges, EdgeWeights weights, int seedRow, long start, long end, LongList holes) {
     leaves = edges.degreeToScan(start, end);
     if (tree.length < 2 * leaves) {
       tree = new double[Math.max(2 * leaves, 2 * tree.length)];
@@ -50,7 +29,7 @@ final class WeightedRanks {
     }
     edges.readEdgeIds(edgeIds, leaves, edgeIds, 0);
     for (int rank = 0; rank < leaves; rank++) {
-      tree[leaves + rank] = Elements.number(weights, edgeIds[rank]);
+      tree[leaves + rank] = weights.of(edgeIds[rank], seedRow);
     }
     for (int hole = 0; hole < holes.size(); hole++) {
       tree[leaves + (int) holes.get(hole)] = 0;

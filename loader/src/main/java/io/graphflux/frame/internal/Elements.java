@@ -26,6 +26,12 @@ public final class Elements {
         column.type().element(), column.rows().chunkOf(row), column.rows().offsetOf(row));
   }
 
+  /** The nearest, and of two the even one. */
+  public static short toBfloat16(float value) {
+    int bits = Float.floatToIntBits(value);
+    return (short) ((bits + 0x7fff + (bits >>> Short.SIZE & 1)) >>> Short.SIZE);
+  }
+
   public static long readLong(ElementType type, Region bytes, long offset) {
     return switch (type) {
       case UINT8, BOOL -> Byte.toUnsignedLong(bytes.getByte(offset));

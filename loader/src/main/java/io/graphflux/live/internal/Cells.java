@@ -7,6 +7,7 @@ import io.graphflux.internal.Json;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -22,6 +23,21 @@ public record Cells(String[] names, Object[] values) {
     more.names[at < 0 ? size - 1 : at] = name;
     more.values[at < 0 ? size - 1 : at] = requireNonNull(value);
     return more;
+  }
+
+  public Cells plus(Cells others) {
+    Cells all = this;
+    for (int i = 0; i < others.names.length; i++) {
+      all = all.plus(others.names[i], others.values[i]);
+    }
+    return all;
+  }
+
+  public Cells only(Predicate<String> wanted) {
+    int[] kept = IntStream.range(0, names.length).filter(i -> wanted.test(names[i])).toArray();
+    return new Cells(
+        Arrays.stream(kept).mapToObj(i -> names[i]).toArray(String[]::new),
+        Arrays.stream(kept).mapToObj(i -> values[i]).toArray());
   }
 
   public Optional<Object> find(String name) {

@@ -96,7 +96,12 @@ public final class Region {
   }
 
   public void put(long offset, byte[] bytes) {
-    MemoryUtil.copyToMemory(bytes, 0, at(offset, bytes.length), bytes.length);
+    put(offset, bytes, 0, bytes.length);
+  }
+
+  public void put(long offset, byte[] bytes, int from, int length) {
+    MemoryUtil.copyToMemory(
+        bytes, Objects.checkFromIndexSize(from, length, bytes.length), at(offset, length), length);
     Reference.reachabilityFence(this);
   }
 

@@ -13,7 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -97,11 +98,15 @@ final class Assembly {
     if (sources.get(index).isEmpty()) {
       return draft.content(field);
     }
-    Function<RowIds, Content> gather =
-        ids -> Content.gathered(snapshot, sources.get(index).orElseThrow(), ids);
+    BiFunction<RowIds, IntUnaryOperator, Content> gather =
+        (ids, places) ->
+            Content.gathered(
+                snapshot.seenBy(i -> draft.seedRow(field, places.applyAsInt(i))),
+                sources.get(index).orElseThrow(),
+                ids);
     Draft.Gather rows = draft.gather(field);
     return rows.mayHaveGaps()
         ? MissingRows.around(rows.ids(), field.type(), gather)
-        : gather.apply(rows.ids());
+        : gather.apply(rows.ids(), IntUnaryOperator.identity());
   }
 }

@@ -5,6 +5,7 @@ import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
@@ -30,8 +31,10 @@ public final class CheckedPlan {
   private final Identity identity;
   private final Assembly assembly;
   private final List<String> notices;
+  private final boolean isOneBatch;
 
-  private CheckedPlan(Plan plan, Snapshot snapshot) {
+  private CheckedPlan(Plan plan, Snapshot snapshot, boolean isOneBatch) {
+    this.isOneBatch = isOneBatch;
     this.snapshot = snapshot;
     GraphInfo graph = snapshot.info();
     PlanSpec given = plan.spec();
@@ -81,8 +84,21 @@ public final class CheckedPlan {
    * @throws IllegalArgumentException if it names something that the graph lacks
    */
   public static CheckedPlan of(Plan plan, Snapshot snapshot) {
+    return check(plan, snapshot, false);
+  }
+
+  /**
+   * As above, for one batch of all the rows of a seed table, in order. Its epoch and number may be
+   * any, and only key the draws.
+   */
+  public static CheckedPlan once(Plan plan, Frame seeds, Snapshot snapshot) {
+    int size = (int) Math.min(Math.max(1, seeds.length()), Integer.MAX_VALUE);
+    return check(plan.seedTable(seeds).batchSize(size), snapshot, true);
+  }
+
+  private static CheckedPlan check(Plan plan, Snapshot snapshot, boolean isOneBatch) {
     try {
-      return snapshot.lifetime().pinned(() -> new CheckedPlan(plan, snapshot));
+      return snapshot.lifetime().pinned(() -> new CheckedPlan(plan, snapshot, isOneBatch));
     } catch (OutOfMemoryError e) {
       throw new GraphFluxException(
           "Java ran out of memory for the plan's own copy of the edges. Raise -Xmx, or import with"
@@ -178,6 +194,9 @@ public final class CheckedPlan {
 
   /** The positions in the seed list of one batch's seeds. */
   long[] seedPositions(long epoch, long number) {
+    if (isOneBatch) {
+      return LongStream.range(0, seeds.count()).toArray();
+    }
     long first = Objects.checkIndex(number, batchCount()) * spec.batchSize();
     int size = (int) Math.min(spec.batchSize(), seeds.count() - first);
     return spec.get(PlanKey.SHUFFLE)

@@ -24,6 +24,10 @@ final class DenseIndex {
     base = firstBase;
   }
 
+  int capacity() {
+    return table.length;
+  }
+
   /** Starts a batch. A repeated seed is found at its first copy. */
   void start(int[] seeds) {
     long nextBase = (long) base + used;

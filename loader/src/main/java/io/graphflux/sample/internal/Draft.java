@@ -9,11 +9,15 @@ import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.RowIds;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
 
 /** One sample before its gather: the fields that a sampler fills, and the ids of rows to gather. */
 final class Draft {
   private final Map<Place, Content> contents = new HashMap<>();
   private final Map<Place, Gather> gathers = new HashMap<>();
+
+  private final Map<String, IntList> seedRows = new HashMap<>();
+  private final Map<String, IntUnaryOperator> edgeSeedRows = new HashMap<>();
 
   private record Place(Scope scope, String owner, String name) {}
 
@@ -54,8 +58,28 @@ final class Draft {
     gathers.put(new Place(Scope.NODES, type, ""), new Gather(ids, false));
   }
 
+  /** In a disjoint batch, the row of the seed that each node belongs to. */
+  void putSeedRows(String type, IntList rows) {
+    put(Scope.NODES, type, Names.BATCH, Content.of(rows));
+    seedRows.put(type, rows);
+  }
+
+  /** In a disjoint batch, the row of the seed that a row of a field belongs to. */
+  int seedRow(SampleField field, int row) {
+    return switch (field.scope()) {
+      case NODES -> requireNonNull(seedRows.get(field.owner())).array()[row];
+      case EDGES -> requireNonNull(edgeSeedRows.get(field.owner())).applyAsInt(row);
+      default -> row;
+    };
+  }
+
   void putEdges(Relation relation, Edges edges) {
     String owner = relation.toString();
+    edgeSeedRows.put(
+        owner,
+        edge ->
+            requireNonNull(seedRows.get(relation.destination()))
+                .array()[edges.destinations().array()[edge]]);
     put(Scope.RELATION, owner, Names.NUM_SAMPLED_EDGES, Content.of(edges.perHop()));
     put(Scope.RELATION, owner, Names.EDGE_INDEX, Content.of(edges.sources(), edges.destinations()));
     put(Scope.EDGES, owner, Names.EDGE_ID, Content.of(edges.ids()));

@@ -7,7 +7,9 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.Function;
+import java.util.Arrays;
+import java.util.function.BiFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /** Gathers by ids of which some are -1. Such a row is NaN, -1, 0 if unsigned, or empty text. */
@@ -17,12 +19,15 @@ final class MissingRows {
 
   private MissingRows() {}
 
-  /** Has the rows that exist gathered to the front, and then spreads them out, the last first. */
-  static Content around(RowIds ids, ColumnType type, Function<RowIds, Content> gather) {
-    LongList present =
-        new LongList(
-            IntStream.range(0, ids.size()).mapToLong(ids::get).filter(id -> id >= 0).toArray());
-    Content packed = gather.apply(present);
+  /**
+   * Has the rows that exist gathered to the front, and then spreads them out, the last first. The
+   * gather is told their ids, and the place of each among all.
+   */
+  static Content around(
+      RowIds ids, ColumnType type, BiFunction<RowIds, IntUnaryOperator, Content> gather) {
+    int[] places = IntStream.range(0, ids.size()).filter(i -> ids.get(i) >= 0).toArray();
+    LongList present = new LongList(Arrays.stream(places).mapToLong(ids::get).toArray());
+    Content packed = gather.apply(present, i -> places[i]);
     return new Content(
         ids.size(),
         packed.textBytes(),

@@ -1,7 +1,10 @@
 package io.graphflux.sample.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Frontier;
+import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.PairTable;
 import java.util.Arrays;
@@ -15,8 +18,6 @@ final class SampledNodes {
   /** In a disjoint batch, the row of the seed that each node belongs to. */
   final IntList seedRows = new IntList();
 
-  private final int nodeCount;
-
   /** From (seed row, node id), in a disjoint batch. */
   private final PairTable copies = new PairTable();
 
@@ -26,14 +27,10 @@ final class SampledNodes {
   private @Nullable RangeIndex ranges;
   private boolean disjoint;
 
-  SampledNodes(int nodeCount) {
-    this.nodeCount = nodeCount;
-  }
-
   /**
    * Starts a batch. Every copy of a repeated seed keeps its place, and edges come from the first.
    */
-  void start(Seeds.Nodes seeds, boolean isDisjoint) {
+  void start(Seeds.Nodes seeds, boolean isDisjoint, int nodeCount) {
     disjoint = isDisjoint;
     nodeIds.set(seeds.ids());
     seedRows.set(seeds.seedRows());
@@ -41,7 +38,12 @@ final class SampledNodes {
     perHop.add(nodeIds.size());
     ranges = seeds.ptr() == null ? null : new RangeIndex(seeds.ids(), seeds.ptr());
     if (!disjoint) {
-      dense().start(seeds.ids());
+      if (dense == null || dense.capacity() < nodeCount) {
+        // A graph that has grown once will grow again.
+        long room = dense == null ? 0 : nodeCount / 4;
+        dense = new DenseIndex((int) Math.min(nodeCount + room, NodeSet.MOST_NODES), 1);
+      }
+      dense.start(seeds.ids());
     } else if (ranges == null) {
       copies.clear();
       for (int local = 0; local < nodeIds.size(); local++) {
@@ -51,10 +53,7 @@ final class SampledNodes {
   }
 
   private DenseIndex dense() {
-    if (dense == null) {
-      dense = new DenseIndex(nodeCount, 1);
-    }
-    return dense;
+    return requireNonNull(dense);
   }
 
   /** Counts the nodes reached since the last call. */

@@ -6,9 +6,9 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Frontier;
+import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Reservation;
@@ -32,9 +32,7 @@ public final class Sampler {
   private final BothWays bothWays = new BothWays();
 
   public Sampler(GraphInfo graph) {
-    graph
-        .nodeTypes()
-        .forEach((type, info) -> nodes.put(type, new SampledNodes((int) info.count())));
+    graph.nodeTypes().keySet().forEach(type -> nodes.put(type, new SampledNodes()));
   }
 
   /** One batch's sample, or null if the reservation gave it no block. */
@@ -57,7 +55,10 @@ public final class Sampler {
     Seeds.Start start = plan.seeds().start(positions, batchKey, draft);
     nodes.forEach(
         (type, reached) ->
-            reached.start(start.nodes().getOrDefault(type, Seeds.Nodes.NONE), spec.isDisjoint()));
+            reached.start(
+                start.nodes().getOrDefault(type, Seeds.Nodes.NONE),
+                spec.isDisjoint(),
+                (int) new Part.Nodes(type).info(plan.snapshot().info()).count()));
     Map<Relation, Exclusions> excluded = new HashMap<>();
     plan.lanes()
         .forEach(lane -> excluded.put(lane.arrivesAs(), start.excluded().apply(lane.view())));
@@ -79,7 +80,7 @@ public final class Sampler {
           if (spec.has(PlanKey.LINKS)) {
             reached.joinEnds(positions.length);
           }
-          draft.put(Scope.NODES, type, Names.BATCH, Content.of(reached.seedRows));
+          draft.putSeedRows(type, reached.seedRows);
         });
     return draft;
   }

@@ -26,7 +26,8 @@ record SeedList(String split, long count, UnaryOperator<long[]> idsAt) {
     String name =
         plan.find(PlanKey.SEEDS).orElse(stored.contains(Names.TRAIN) ? Names.TRAIN : Names.ALL);
     if (SplitNames.meansAll(stored, name)) {
-      return new SeedList(Names.ALL, rows.count(), positions -> positions);
+      return new SeedList(
+          Names.ALL, rows.count(), positions -> snapshot.findSeeds(part, Names.ALL, positions));
     }
     String split = SplitNames.find(stored, name).orElseThrow(() -> noSuchSplit(name, stored));
     return new SeedList(

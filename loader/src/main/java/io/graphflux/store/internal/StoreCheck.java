@@ -28,7 +28,7 @@ public final class StoreCheck {
   }
 
   public static GraphInfo verify(Path store) {
-    StoreReader.Opened opened = StoreReader.read(store, Preload.NO);
+    StoreReader.Opened opened = StoreReader.readAny(store, Preload.NO);
     try (Graph graph = opened.graph()) {
       StoreCheck check = new StoreCheck(store, opened.files());
       graph.nodeSets().values().forEach(check::nodes);

@@ -17,11 +17,17 @@ public final class StoreFormat {
    */
   static final int VERSION = 2;
 
+  /** That of a live store, which an older release would take for its last compaction. */
+  static final int LIVE_VERSION = 3;
+
+  static final String LIVE = "live";
+
   static final long LARGEST_MANIFEST = 256 << 20;
   static final String NEXT_MANIFEST = "graph.json.next";
   static final String LOCK = ".lock";
 
   private static final Pattern DATA_FILE = Pattern.compile("[\\w.-]+\\.[0-9a-f]{16}\\.arrow");
+  private static final Pattern LOG = Pattern.compile("log\\.[0-9a-f]{16}");
   private static final int LONGEST_LABEL = 100;
 
   private StoreFormat() {}
@@ -33,6 +39,15 @@ public final class StoreFormat {
         + "."
         + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong())
         + ".arrow";
+  }
+
+  /** A name for a log's folder that no other has had. */
+  public static String newLog() {
+    return "log." + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+  }
+
+  public static boolean isLog(String name) {
+    return LOG.matcher(name).matches();
   }
 
   static boolean isDataFile(String name) {

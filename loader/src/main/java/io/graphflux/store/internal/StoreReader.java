@@ -50,14 +50,43 @@ public final class StoreReader {
   private final Arena arena = new Arena();
   private final Map<Values, String> files = new HashMap<>();
 
-  /** An open graph, and the file that each of its parts came from. */
-  public record Opened(Graph graph, Map<Values, String> files) {}
+  /** An open graph, the file that each of its parts came from, and any entry for its log. */
+  public record Opened(Graph graph, Map<Values, String> files, Json live) {}
 
   private StoreReader(Path store) {
     this.store = store;
   }
 
+  /** Refuses a live store, whose manifest alone is not its graph. */
   public static Opened read(Path store, Preload preload) {
+    Opened opened = readAny(store, preload);
+    if (opened.live().isPresent()) {
+      opened.graph().close();
+      throw new GraphFluxException(
+          "The store "
+              + store
+              + " is live: it has been fed, and changes only by commits. Open it with LiveGraph, or"
+              + " export it and import that for a fixed copy.");
+    }
+    return opened;
+  }
+
+  public static boolean isLive(Path store) {
+    try {
+      return Json.parse(readManifest(store)).get(StoreFormat.LIVE).isPresent();
+    } catch (IllegalArgumentException e) {
+      throw damaged(store.resolve(StoreFormat.MANIFEST), Messages.reason(e), e);
+    }
+  }
+
+  /** The files that the manifest names now. */
+  public static List<String> dataFiles(Path store) {
+    Opened opened = readAny(store, Preload.NO);
+    opened.graph().close();
+    return opened.files().values().stream().sorted().toList();
+  }
+
+  public static Opened readAny(Path store, Preload preload) {
     Startup.checkJvm();
     byte[] manifest = readManifest(store);
     while (true) {
@@ -85,7 +114,7 @@ public final class StoreReader {
     }
   }
 
-  private static byte[] readManifest(Path store) {
+  public static byte[] readManifest(Path store) {
     checkExists(store);
     Path file = store.resolve(StoreFormat.MANIFEST);
     try {
@@ -101,7 +130,8 @@ public final class StoreReader {
 
   private Opened open(byte[] manifest, Preload preload) {
     try {
-      return new Opened(graph(Json.parse(manifest), preload), files);
+      Json json = Json.parse(manifest);
+      return new Opened(graph(json, preload), files, json.get(StoreFormat.LIVE));
     } catch (IllegalArgumentException e) {
       arena.close();
       throw damaged(store.resolve(StoreFormat.MANIFEST), Messages.reason(e), e);
@@ -147,14 +177,14 @@ public final class StoreReader {
       throw new IllegalArgumentException("it is not a GraphFlux manifest");
     }
     long version = manifest.get("format_version").int64();
-    if (version > StoreFormat.VERSION) {
+    if (version > StoreFormat.LIVE_VERSION) {
       throw new GraphFluxException(
           "The store "
               + store
               + " has format version "
               + version
               + ", and this release reads up to "
-              + StoreFormat.VERSION
+              + StoreFormat.LIVE_VERSION
               + ". Upgrade GraphFlux.");
     }
     if (version < StoreFormat.FIRST_VERSION) {

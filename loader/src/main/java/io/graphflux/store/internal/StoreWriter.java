@@ -3,6 +3,7 @@ package io.graphflux.store.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.AdjacencyFormat;
@@ -18,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -75,6 +77,13 @@ public final class StoreWriter implements AutoCloseable {
   /** Starts a change to an existing store. */
   public static StoreWriter update(Path store) {
     return start(store, writer -> StoreReader.checkExists(store));
+  }
+
+  /** As {@link #update}, for a live store's writer, which may commit while the JVM shuts down. */
+  public static StoreWriter hold(Path store) {
+    StoreWriter writer = update(store);
+    Threads.removeShutdownHook(writer.shutdownHook);
+    return writer;
   }
 
   private interface Check {
@@ -157,6 +166,15 @@ public final class StoreWriter implements AutoCloseable {
   /** As above, but keeps the store's files for the parts that came from them. */
   public void commit(
       Graph graph, Collection<AdjacencyFormat> formats, Map<Values, String> existing) {
+    commit(graph, formats, existing, null);
+  }
+
+  /** As above, and with an entry that names its {@code log} the store is live. */
+  public void commit(
+      Graph graph,
+      Collection<AdjacencyFormat> formats,
+      Map<Values, String> existing,
+      @Nullable ObjectNode live) {
     Set<String> used = new HashSet<>();
     List<CompletableFuture<Void>> syncs = new ArrayList<>();
     ManifestWriter manifest =
@@ -174,9 +192,12 @@ public final class StoreWriter implements AutoCloseable {
               return file;
             });
     try {
-      byte[] json =
-          (graph.lifetime().pinned(() -> manifest.write(graph)).toPrettyString() + "\n")
-              .getBytes(UTF_8);
+      ObjectNode tree = graph.lifetime().pinned(() -> manifest.write(graph));
+      if (live != null) {
+        tree.put("format_version", StoreFormat.LIVE_VERSION).set(StoreFormat.LIVE, live);
+        used.add(live.path("log").asText());
+      }
+      byte[] json = (tree.toPrettyString() + "\n").getBytes(UTF_8);
       if (json.length > StoreFormat.LARGEST_MANIFEST) {
         throw new GraphFluxException(
             "The graph's names and classes take more than "
@@ -191,8 +212,11 @@ public final class StoreWriter implements AutoCloseable {
       syncs.forEach(CompletableFuture::join);
       publish();
       fileNames().stream()
-          .filter(name -> StoreFormat.isDisposable(name) && !used.contains(name))
-          .forEach(name -> delete(store.resolve(name)));
+          .filter(
+              name ->
+                  (StoreFormat.isDisposable(name) || StoreFormat.isLog(name))
+                      && !used.contains(name))
+          .forEach(name -> deleteAll(store.resolve(name)));
     } catch (IOException | UncheckedIOException e) {
       throw Messages.cannot("write", store, e);
     } catch (CompletionException e) {
@@ -237,13 +261,13 @@ public final class StoreWriter implements AutoCloseable {
 
   private synchronized void publish() throws IOException {
     checkUnfinished();
-    syncFolder();
+    syncFolder(store);
     Files.move(
         store.resolve(StoreFormat.NEXT_MANIFEST),
         store.resolve(StoreFormat.MANIFEST),
         StandardCopyOption.ATOMIC_MOVE);
     made.clear();
-    syncFolder();
+    syncFolder(store);
   }
 
   private void checkUnfinished() throws IOException {
@@ -252,8 +276,8 @@ public final class StoreWriter implements AutoCloseable {
     }
   }
 
-  private void syncFolder() {
-    try (FileChannel folder = FileChannel.open(store)) {
+  public static void syncFolder(Path path) {
+    try (FileChannel folder = FileChannel.open(path)) {
       folder.force(true);
     } catch (IOException e) {
       LOG.debug("This system cannot sync a folder", e);
@@ -286,6 +310,17 @@ public final class StoreWriter implements AutoCloseable {
       LOG.debug("The lock ends with the process", e);
     }
     WRITERS.values().remove(this);
+  }
+
+  private static void deleteAll(Path path) {
+    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+      try (Stream<Path> files = Files.list(path)) {
+        files.forEach(StoreWriter::delete);
+      } catch (IOException e) {
+        LOG.debug("A later write will delete {}", path, e);
+      }
+    }
+    delete(path);
   }
 
   private static void delete(Path path) {

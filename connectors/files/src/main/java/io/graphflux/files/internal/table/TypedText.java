@@ -3,6 +3,7 @@ package io.graphflux.files.internal.table;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.internal.Messages;
 import java.math.BigDecimal;
 import java.util.List;
@@ -99,8 +100,7 @@ public final class TypedText {
     int single = Float.floatToIntBits((float) value);
     return switch (element) {
       case FLOAT16 -> Float16.toFloat16((float) value);
-      // To the nearest, and of two to the even one.
-      case BFLOAT16 -> (single + 0x7fff + (single >>> Short.SIZE & 1)) >>> Short.SIZE;
+      case BFLOAT16 -> Short.toUnsignedInt(Elements.toBfloat16((float) value));
       case FLOAT32 -> single;
       default -> Double.doubleToLongBits(value);
     };

@@ -1,0 +1,54 @@
+package io.graphflux.draw.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/** What {@link Neighborhoods} do, on any entries in this process's memory. */
+public final class Drawing {
+  /** The most owners whose bounds are read at once. */
+  public static final int BLOCK = 2048;
+
+  private static final ThreadLocal<BlockDraw> SCRATCH = ThreadLocal.withInitial(BlockDraw::new);
+  private static final int RUN = 256;
+
+  private Drawing() {}
+
+  public static void draw(
+      Entries edges, @Nullable EdgeWeights weights, Hop hop, Frontier frontier, Draws into) {
+    SCRATCH.get().draw(edges, weights, hop, frontier, into);
+  }
+
+  /** Sees where the entries of the owner at one place start and end. */
+  public interface GroupVisitor {
+    void visit(int place, long start, long end);
+  }
+
+  public static void forEachGroup(Entries edges, int[] owners, GroupVisitor visitor) {
+    Frontier frontier = new Frontier(owners, null, 0, owners.length, null, Exclusions.NONE);
+    long[] bounds = new long[2 * Math.min(owners.length, BLOCK)];
+    long[] scratch = new long[bounds.length];
+    for (int done = 0, read; done < owners.length; done += read) {
+      read =
+          edges.readBounds(frontier, done, Math.min(BLOCK, owners.length - done), scratch, bounds);
+      for (int i = 0; i < read; i++) {
+        visitor.visit(done + i, bounds[2 * i], bounds[2 * i + 1]);
+      }
+    }
+  }
+
+  public static boolean[] test(Entries edges, int[] owners, int[] neighbors, long[] latest) {
+    boolean[] found = new boolean[owners.length];
+    long[] run = new long[RUN];
+    forEachGroup(
+        edges,
+        owners,
+        (i, start, all) -> {
+          long end = edges.endUpTo(start, all, latest[i]);
+          for (long first = start; first < end && !found[i]; first += RUN) {
+            for (int j = edges.readNeighbors(first, end, run) - 1; j >= 0; j--) {
+              found[i] |= run[j] == neighbors[i];
+            }
+          }
+        });
+    return found;
+  }
+}

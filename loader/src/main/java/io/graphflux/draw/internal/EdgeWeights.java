@@ -1,0 +1,33 @@
+package io.graphflux.draw.internal;
+
+import io.graphflux.frame.Column;
+import io.graphflux.frame.internal.Elements;
+import io.graphflux.graph.Relation;
+
+/** What edges are drawn in proportion to. */
+public interface EdgeWeights {
+  /** An edge's weight, as a seed sees it. */
+  double of(long edgeId, int seedRow);
+
+  /** A column's, once every one is known to be fit. */
+  static EdgeWeights of(Relation relation, Column column) {
+    for (long edge = 0; edge < column.length(); edge++) {
+      checked(relation, edge, Elements.number(column, edge));
+    }
+    return (edge, seedRow) -> Elements.number(column, edge);
+  }
+
+  static double checked(Relation relation, long edge, double weight) {
+    if (!(weight >= 0 && weight < Double.POSITIVE_INFINITY)) {
+      throw new IllegalArgumentException(
+          "Edge "
+              + edge
+              + " of "
+              + relation
+              + " has the weight "
+              + weight
+              + ". A weight is a finite number of 0 or more.");
+    }
+    return weight;
+  }
+}

@@ -1,0 +1,60 @@
+package io.graphflux.draw.internal;
+
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
+import io.graphflux.memory.internal.Search;
+
+/**
+ * The edges of a view, as draws read them. An <i>entry</i> is a number for one edge. Those of one
+ * owner are consecutive, in the order of their edge ids, or of their times if they have any.
+ */
+public interface Entries {
+  int LARGEST_SCAN = 1 << 28;
+
+  EdgeView view();
+
+  /**
+   * Puts, for the i-th of some frontier nodes, where its entries start, at 2i, and end, at 2i + 1.
+   * It gives for how many it did so, at least one. Entries may last only until the next call.
+   */
+  int readBounds(Frontier frontier, int first, int count, long[] scratch, long[] bounds);
+
+  /** Only where the view is by time. */
+  long time(long entry);
+
+  /** Reads the neighbours of one owner's entries, as many as fit, and gives how many. */
+  int readNeighbors(long first, long end, long[] into);
+
+  /** Puts the neighbour of each of the first {@code count} entries. */
+  void readNeighbors(long[] entries, int count, int[] into, int at);
+
+  /** Puts the edge id of each of the first {@code count} entries. The two arrays may be one. */
+  void readEdgeIds(long[] entries, int count, long[] ids, int at);
+
+  /** The first entry of a group that is not before a time. */
+  default long startFrom(long start, long end, long earliest) {
+    return !view().byTime() || earliest == Long.MIN_VALUE
+        ? start
+        : Search.first(start, end, entry -> time(entry) >= earliest);
+  }
+
+  /** The end of those entries of a group that are not after a time. */
+  default long endUpTo(long start, long end, long latest) {
+    return view().byTime() ? Search.first(start, end, entry -> time(entry) > latest) : end;
+  }
+
+  /** The size of a group that a draw must read whole. */
+  default int degreeToScan(long start, long end) {
+    if (end - start > LARGEST_SCAN) {
+      throw new PlanLimitException(
+          "A node has "
+              + Messages.count(end - start)
+              + " edges of "
+              + view().relation()
+              + ", and --weight and --labor take at most "
+              + Messages.count(LARGEST_SCAN)
+              + ".");
+    }
+    return (int) (end - start);
+  }
+}

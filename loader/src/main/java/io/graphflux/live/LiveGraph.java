@@ -1,0 +1,123 @@
+package io.graphflux.live;
+
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.Change;
+import io.graphflux.live.internal.History;
+import io.graphflux.store.Preload;
+import io.graphflux.store.Store;
+import io.graphflux.store.internal.StoreReader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A store that grows by numbered commits. Each commit is a version that any plan can sample, for as
+ * long as it is retained, and readers never wait for the writer. Commit 0 is the store as it was
+ * first opened.
+ *
+ * <p>Closing it fails its loaders, as with a {@link Graph}. Each method throws {@link
+ * GraphFluxException} if the store is missing, damaged or not writable, or a version is gone.
+ */
+public final class LiveGraph implements AutoCloseable {
+  private final History history;
+
+  private LiveGraph(History history) {
+    this.history = history;
+  }
+
+  /**
+   * Opens a store as its one writer, and makes it live if it is not yet. A commit that a crash left
+   * half written is cut off.
+   */
+  public static LiveGraph open(Path store) {
+    return new LiveGraph(History.write(store, null, Preload.AUTO));
+  }
+
+  /** As above, with a retention that the store keeps from then on. */
+  public static LiveGraph open(Path store, Retention retention) {
+    return new LiveGraph(History.write(store, retention, Preload.AUTO));
+  }
+
+  /**
+   * Opens a live store to be read. It follows whichever process writes it, a few milliseconds
+   * behind.
+   */
+  public static LiveGraph read(Path store) {
+    return read(store, Preload.AUTO);
+  }
+
+  public static LiveGraph read(Path store, Preload preload) {
+    return new LiveGraph(History.follow(store, preload));
+  }
+
+  /** Whether a store has been opened to be fed. {@link Store#open} refuses such a store. */
+  public static boolean isLive(Path store) {
+    return StoreReader.isLive(store);
+  }
+
+  /**
+   * Commits all the events, in order, or none, and gives the commit's number once it is synced.
+   *
+   * @throws IllegalArgumentException at an event that does not fit the graph
+   */
+  public long commit(List<Event> events) {
+    try (Change change = history.begin()) {
+      for (Event event : events) {
+        try {
+          change.add(event.data());
+        } catch (IllegalArgumentException e) {
+          throw new IllegalArgumentException(
+              "Event " + Messages.quote(event) + ": " + e.getMessage(), e);
+        }
+      }
+      return change.commit().commit();
+    }
+  }
+
+  public long latest() {
+    return history.latest().commit();
+  }
+
+  /** The oldest commit that is retained. */
+  public long oldest() {
+    return history.oldest().commit();
+  }
+
+  public GraphInfo info() {
+    return info(latest());
+  }
+
+  public GraphInfo info(long commit) {
+    return history.snapshot(commit).info();
+  }
+
+  /** By source, the offset of the last event that a commit has taken, or a feeder rejected. */
+  public Map<String, Long> offsets() {
+    return history.offsets();
+  }
+
+  /** A copy of one version in memory, with its edges numbered anew. The caller closes it. */
+  public Graph toGraph(long commit) {
+    return history.toGraph(commit);
+  }
+
+  /**
+   * Compacts now, as it does by itself in the background, and waits for that. It changes no batch.
+   */
+  public void compact() {
+    history.compact();
+  }
+
+  @Internal
+  public History history() {
+    return history;
+  }
+
+  @Override
+  public void close() {
+    history.close();
+  }
+}

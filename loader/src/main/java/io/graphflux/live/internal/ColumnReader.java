@@ -1,0 +1,140 @@
+package io.graphflux.live.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.RowIds;
+import io.graphflux.memory.internal.Rows;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one column of a pinned state by id, at any commit. Not for several threads. */
+final class ColumnReader {
+  private final Table table;
+  private final LiveColumn column;
+  private final int place;
+
+  /** Rows and updates that are not committed, and the id of the first such row. */
+  private final @Nullable Section pending;
+
+  private final long firstPending;
+
+  private final boolean seesPendingUpdates;
+
+  /** The place of the row that was last found. */
+  private long row;
+
+  ColumnReader(
+      Table table,
+      String name,
+      @Nullable Section pending,
+      long firstPending,
+      boolean seesPendingUpdates) {
+    this.table = table;
+    this.seesPendingUpdates = seesPendingUpdates;
+    this.pending = pending;
+    this.firstPending = firstPending;
+    place = table.placeOf(name);
+    column = table.columns.get(place);
+  }
+
+  ColumnType type() {
+    return column.type;
+  }
+
+  /** Whether any row differs at this commit from what it was stored or added with. */
+  boolean hasUpdatesBy(long commit) {
+    return column.hasUpdatesBy(commit)
+        || (pending != null && pending.updates.get(place).ids().size() > 0);
+  }
+
+  long integer(long id, long commit) {
+    GrowingRows found = find(id, commit);
+    Rows stored = column.stored.rows();
+    return found == null
+        ? Elements.readLong(column.type.element(), stored.chunkOf(row), stored.offsetOf(row))
+        : found.integer((int) row);
+  }
+
+  double number(long id, long commit) {
+    GrowingRows found = find(id, commit);
+    return found == null ? Elements.number(column.stored, row) : found.number((int) row);
+  }
+
+  byte[] bytes(long id, long commit) {
+    GrowingRows found = find(id, commit);
+    return found == null ? column.stored.values().row(row).toByteArray() : found.bytes((int) row);
+  }
+
+  long textBytes(RowIds ids, IntToLongFunction commits) {
+    return column.type.element() != ElementType.TEXT
+        ? 0
+        : IntStream.range(0, ids.size())
+            .mapToLong(i -> bytes(ids.get(i), commits.applyAsLong(i)).length)
+            .sum();
+  }
+
+  /** As {@link Snapshot#gather}, with the i-th row as of the i-th commit. */
+  void gather(RowIds ids, IntToLongFunction commits, List<Region> buffers) {
+    if (column.type.element() == ElementType.TEXT) {
+      gatherText(ids, commits, buffers.get(0), buffers.get(1));
+      return;
+    }
+    // The store's gather is the fast one, so it fills every row, and the others are written over.
+    long[] storedRows = new long[ids.size()];
+    IntList elsewhere = new IntList();
+    for (int i = 0; i < storedRows.length; i++) {
+      if (find(ids.get(i), commits.applyAsLong(i)) == null) {
+        storedRows[i] = row;
+      } else {
+        elsewhere.add(i);
+      }
+    }
+    if (elsewhere.size() < storedRows.length) {
+      column.stored.values().gather(new LongList(storedRows), buffers);
+    }
+    for (int i : elsewhere.toArray()) {
+      requireNonNull(find(ids.get(i), commits.applyAsLong(i)))
+          .copyTo((int) row, buffers.get(0), (long) i * column.type.rowBytes());
+    }
+  }
+
+  private void gatherText(RowIds ids, IntToLongFunction commits, Region offsets, Region bytes) {
+    int end = 0;
+    offsets.putInt(0, 0);
+    for (int i = 0; i < ids.size(); i++) {
+      byte[] text = bytes(ids.get(i), commits.applyAsLong(i));
+      bytes.put(end, text);
+      end += text.length;
+      offsets.putInt((i + 1L) * Integer.BYTES, end);
+    }
+  }
+
+  /** The rows that hold a value, or null for the store's. */
+  private @Nullable GrowingRows find(long id, long commit) {
+    if (pending != null && seesPendingUpdates) {
+      row = pending.updates.get(place).latest().getOrDefault(id, -1);
+      if (row >= 0) {
+        return pending.updates.get(place).rows();
+      }
+    }
+    if (pending != null && id >= firstPending) {
+      row = id - firstPending;
+      return pending.columns.get(place);
+    }
+    row = column.updateOf(id, commit);
+    if (row >= 0) {
+      return column.updated;
+    }
+    row = id < table.folded ? table.rowOf(id) : id - table.folded;
+    return id < table.folded ? null : column.added;
+  }
+}

@@ -1,0 +1,107 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Sha256;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * One record of the log.
+ *
+ * <pre>
+ * | the version that it makes | its parent's hash | every source's offset | note | changes
+ * </pre>
+ *
+ * @param note what a feeder recorded with it, if anything
+ * @param changes for each part that it changes, its number and its {@link Section}
+ */
+record Commit(
+    Version version, String parent, Map<String, Long> offsets, byte[] note, byte[] changes) {
+
+  static Commit first(GraphInfo graph) {
+    return new Commit(Version.first(graph), "", Map.of(), new byte[0], new byte[0]);
+  }
+
+  /** The commit after a version. Its hash covers what it changes, and neither offsets nor note. */
+  static Commit after(
+      Version last,
+      Map<Integer, Section> sections,
+      Map<String, Long> offsets,
+      byte[] note,
+      int seeds) {
+    Bytes out = new Bytes();
+    Map<Integer, Section> changed = new TreeMap<>(sections);
+    changed.values().removeIf(Section::isEmpty);
+    changed.forEach((part, section) -> section.write(out.putInt(part)));
+    byte[] changes = out.toArray();
+    String hash = chain(last.hash(), changes);
+    Version next =
+        new Version(
+            last.commit() + 1,
+            hash,
+            Math.max(last.millis(), System.currentTimeMillis()),
+            last.batches() + (note.length > 0 ? 1 : 0),
+            last.seeds() + seeds,
+            last.added().clone(),
+            last.removed().clone(),
+            last.changes().clone());
+    changed.forEach(
+        (part, section) -> {
+          next.added()[part] += section.added;
+          next.removed()[part] += section.removed.size();
+          next.changes()[part] = HexFormat.fromHexDigitsToLong(hash, 0, 2 * Long.BYTES);
+        });
+    return new Commit(next, last.hash(), Map.copyOf(offsets), note, changes);
+  }
+
+  private static String chain(String parent, byte[] changes) {
+    return new Sha256().add(parent).add(ByteBuffer.wrap(changes)).finish();
+  }
+
+  boolean follows(Version last) {
+    return version.commit() == last.commit() + 1 && parent.equals(last.hash());
+  }
+
+  /** Whether its hash is that of its parent and its changes. */
+  boolean isWhole() {
+    return version.hash().equals(chain(parent, changes));
+  }
+
+  byte[] toBytes() {
+    Bytes out = new Bytes();
+    version.write(out);
+    out.putText(parent).putInt(offsets.size());
+    new TreeMap<>(offsets).forEach((source, offset) -> out.putText(source).putLong(offset));
+    return out.putBytes(note).putBytes(changes).toArray();
+  }
+
+  static Commit read(byte[] record) {
+    return Bytes.read(
+        record,
+        in -> {
+          Version version = Version.read(in);
+          String parent = Bytes.text(in);
+          Map<String, Long> offsets = new TreeMap<>();
+          for (int left = Bytes.count(in, Long.BYTES); left > 0; left--) {
+            offsets.put(Bytes.text(in), in.getLong());
+          }
+          return new Commit(version, parent, Map.copyOf(offsets), Bytes.bytes(in), Bytes.bytes(in));
+        });
+  }
+
+  Map<Integer, Section> sections(List<Table> tables) {
+    return Bytes.read(
+        changes,
+        in -> {
+          Map<Integer, Section> sections = new TreeMap<>();
+          while (in.hasRemaining()) {
+            int part = in.getInt();
+            sections.put(part, new Section(tables.get(part).types(), in));
+          }
+          return sections;
+        });
+  }
+}

@@ -1,0 +1,150 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.draw.internal.Part;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.EdgeList;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Rows;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** A relation through all retained versions: its ends, its tails and its removals. */
+final class EdgeTable extends Table {
+  private static final ColumnType END = ColumnType.of(ElementType.INT32);
+
+  final Relation relation;
+  final EdgeSet stored;
+
+  /** The places of its ends' tables. */
+  final int sourceIndex;
+
+  final int destinationIndex;
+
+  private final GrowingRows sources = new GrowingRows(END);
+  private final GrowingRows destinations = new GrowingRows(END);
+  private final Tails inward = new Tails();
+
+  /** Made when a plan first follows out-edges. */
+  private volatile @Nullable Tails outward;
+
+  /**
+   * By edge id, the commit that removed it; and by end, the first that removed any of its edges.
+   */
+  private final Map<Long, Long> removals = new ConcurrentHashMap<>();
+
+  private final Map<Integer, Long> sourceLosses = new ConcurrentHashMap<>();
+  private final Map<Integer, Long> destinationLosses = new ConcurrentHashMap<>();
+  private volatile long firstRemoval = Long.MAX_VALUE;
+  private final Map<String, Split> splits = new ConcurrentHashMap<>();
+
+  private record Split(long commit, long[] ids) {}
+
+  EdgeTable(Relation relation, int index, EdgeSet stored, long folded, List<String> types) {
+    super(new Part.Edges(relation), index, stored.columns(), folded);
+    this.relation = relation;
+    this.stored = stored;
+    sourceIndex = types.indexOf(relation.source());
+    destinationIndex = types.indexOf(relation.destination());
+  }
+
+  Tails tails(boolean isOutward) {
+    Tails known = isOutward ? outward : inward;
+    return known != null ? known : outwardTails();
+  }
+
+  boolean hasOutwardTails() {
+    return outward != null;
+  }
+
+  private synchronized Tails outwardTails() {
+    Tails tails = outward;
+    if (tails == null) {
+      tails = new Tails();
+      for (int edge = 0; edge < sources.count(); edge++) {
+        tails.add((int) sources.integer(edge), (int) destinations.integer(edge), edge);
+      }
+      outward = tails;
+    }
+    return tails;
+  }
+
+  /** The source or the destination of each edge, by id. */
+  LongUnaryOperator ends(boolean source) {
+    EdgeList list = stored.adjacency().coo();
+    Rows folds = source ? list.sources() : list.destinations();
+    GrowingRows added = source ? sources : destinations;
+    return id -> id < folded ? folds.integer(rowOf(id)) : added.integer((int) (id - folded));
+  }
+
+  boolean hasRemovalsBy(long commit) {
+    return firstRemoval <= commit;
+  }
+
+  boolean isRemovedBy(long id, long commit) {
+    return firstRemoval <= commit && removals.getOrDefault(id, Long.MAX_VALUE) <= commit;
+  }
+
+  boolean hasLostEdgesBy(int owner, boolean isOutward, long commit) {
+    return firstRemoval <= commit
+        && (isOutward ? sourceLosses : destinationLosses).getOrDefault(owner, Long.MAX_VALUE)
+            <= commit;
+  }
+
+  /** The ids, in ascending order, of the edges that are removed at a commit and not yet dropped. */
+  long[] removedBy(long commit) {
+    return removals.entrySet().stream()
+        .filter(each -> each.getValue() <= commit)
+        .mapToLong(Map.Entry::getKey)
+        .sorted()
+        .toArray();
+  }
+
+  /** The ids of a split's edges that are left at a commit. The last answer is remembered. */
+  long[] split(String name, long commit) {
+    Split known = splits.get(name);
+    if (known == null || known.commit != commit) {
+      Rows rows = Messages.named(stored.splits(), name, "split").rows();
+      known =
+          new Split(
+              commit,
+              LongStream.range(0, rows.count())
+                  .map(rows::integer)
+                  .map(this::idOf)
+                  .filter(id -> !isRemovedBy(id, commit))
+                  .toArray());
+      splits.put(name, known);
+    }
+    return known.ids;
+  }
+
+  @Override
+  synchronized void apply(long commit, Section section, boolean isStored) {
+    super.apply(commit, section, isStored);
+    Tails out = outward;
+    for (int i = 0; !isStored && i < section.added; i++) {
+      int source = section.sources.array()[i];
+      int destination = section.destinations.array()[i];
+      inward.add(destination, source, sources.count());
+      if (out != null) {
+        out.add(source, destination, sources.count());
+      }
+      sources.addInt(source);
+      destinations.addInt(destination);
+    }
+    for (int i = 0; i < section.removed.size(); i++) {
+      removals.put(section.removed.get(i), commit);
+      sourceLosses.putIfAbsent(section.removedSources.array()[i], commit);
+      destinationLosses.putIfAbsent(section.removedDestinations.array()[i], commit);
+    }
+    if (section.removed.size() > 0 && firstRemoval > commit) {
+      firstRemoval = commit;
+    }
+  }
+}

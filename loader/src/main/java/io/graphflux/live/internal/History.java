@@ -1,0 +1,266 @@
+package io.graphflux.live.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.Retention;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.store.Preload;
+import io.graphflux.store.internal.StoreFormat;
+import io.graphflux.store.internal.StoreReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The retained versions of a graph. Readers take no lock: they pin whichever state is current, and
+ * look only at what a published version covers.
+ */
+public final class History implements AutoCloseable {
+  public static final int LARGEST_RECORD = 256 << 20;
+
+  private final @Nullable Path store;
+  private final Lifetime lifetime;
+  private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private volatile Current current;
+  private volatile @Nullable AutoCloseable keeper;
+
+  private record Current(State state, @Nullable Log log, Version latest, Version oldest) {}
+
+  /** What a feeder recorded with a commit. */
+  public record Note(Version version, byte[] bytes) {}
+
+  private History(Graph graph) {
+    store = null;
+    lifetime = graph.lifetime();
+    Commit first = Commit.first(graph.info());
+    State state = new State(graph, 0, 0, first.version().added());
+    state.apply(first, Map.of(), Log.Place.startOf(0));
+    current = new Current(state, null, first.version(), first.version());
+  }
+
+  History(Path store, Replay replay) {
+    this.store = store;
+    current = currentOf(replay);
+    lifetime = new Lifetime("graph", this::free);
+  }
+
+  /** A fixed graph, as the history of its one version. It ends when the graph is closed. */
+  public static History of(Graph graph) {
+    return new History(graph);
+  }
+
+  /**
+   * Makes the store live if it is not, and takes its lock. With no retention, the store's own
+   * holds.
+   */
+  public static History write(Path store, @Nullable Retention retention, Preload preload) {
+    return LiveWriter.open(store, retention, preload);
+  }
+
+  /** Follows whichever process writes the store. */
+  public static History follow(Path store, Preload preload) {
+    return Watcher.open(store, preload);
+  }
+
+  private static Current currentOf(Replay replay) {
+    State state = replay.state;
+    Version latest = state.latest();
+    return new Current(
+        state, replay.log, latest, state.version(replay.checkpoint.oldestAt(state, latest)));
+  }
+
+  /** The writer or watcher, which ends with this history. */
+  void keptBy(AutoCloseable owner) {
+    keeper = owner;
+  }
+
+  /** Shows a replay's latest commit to readers, and closes any state that it replaces. */
+  void publish(Replay replay) {
+    State before = current.state;
+    current = currentOf(replay);
+    if (!before.equals(replay.state)) {
+      before.graph.close();
+    }
+    listeners.forEach(Runnable::run);
+  }
+
+  <T> T read(Function<State, T> reader) {
+    State state = current.state;
+    while (!state.lifetime().tryPin()) {
+      lifetime.checkOpen();
+      state = current.state;
+    }
+    try {
+      return reader.apply(state);
+    } finally {
+      state.lifetime().unpin();
+    }
+  }
+
+  Lifetime lifetime() {
+    return lifetime;
+  }
+
+  public boolean isLive() {
+    return store != null;
+  }
+
+  public boolean isOpen() {
+    return lifetime.isOpen();
+  }
+
+  public Path store() {
+    return requireNonNull(store);
+  }
+
+  public Version latest() {
+    return current.latest;
+  }
+
+  public Version oldest() {
+    return current.oldest;
+  }
+
+  /**
+   * A retained version.
+   *
+   * @throws VersionGoneException if it is too old
+   * @throws IllegalArgumentException if it has not come
+   */
+  public Version version(long commit) {
+    Current now = current;
+    if (commit < 0 || commit > now.latest.commit()) {
+      throw new IllegalArgumentException(
+          "There is no version " + commit + ": the latest is " + now.latest.commit() + ".");
+    }
+    if (commit < now.oldest.commit()) {
+      throw new VersionGoneException("Version " + commit, now.oldest.commit());
+    }
+    return now.state.version(commit);
+  }
+
+  public Map<String, Long> offsets() {
+    return current.state.offsets();
+  }
+
+  /** The listener runs after each commit, on its thread, and on close. It must not block. */
+  public AutoCloseable onCommit(Runnable listener) {
+    listeners.add(listener);
+    return () -> listeners.remove(listener);
+  }
+
+  public Snapshot snapshot(long commit) {
+    return snapshot(Viewpoint.at(commit));
+  }
+
+  public Snapshot snapshot(Viewpoint viewpoint) {
+    version(viewpoint.commit());
+    return read(state -> new LiveSnapshot(this, state, viewpoint));
+  }
+
+  public Graph toGraph(long commit) {
+    Version version = version(commit);
+    return read(state -> Fold.version(state, state.version(version.commit())));
+  }
+
+  /**
+   * A recorded batch's note, unless it has not come.
+   *
+   * @throws VersionGoneException if the version before it is too old
+   */
+  public Optional<Note> note(long batchNumber) {
+    Current now = current;
+    if (batchNumber < now.oldest.batches()) {
+      throw new VersionGoneException("The version of batch " + batchNumber, now.oldest.commit());
+    }
+    if (batchNumber >= now.latest.batches()) {
+      return Optional.empty();
+    }
+    long commit =
+        now.state.firstCommit(now.oldest.commit(), version -> version.batches() > batchNumber);
+    return Optional.of(new Note(now.state.version(commit), Commit.read(record(commit)).note()));
+  }
+
+  /** A commit as the log holds it, which {@link #append} takes. */
+  public byte[] record(long commit) {
+    lifetime.checkOpen();
+    Current now = current;
+    Log.Place place = now.state.place(commit);
+    Log log = requireNonNull(now.log);
+    try {
+      return log.record(place);
+    } catch (IOException e) {
+      if (commit < oldest().commit()) {
+        throw new VersionGoneException("Version " + commit, oldest().commit());
+      }
+      throw Messages.cannot("read", log.file(place.segment()), e);
+    }
+  }
+
+  /** The store's files as of now, relative to it, with the manifest last. */
+  public List<Path> files() {
+    Log log = requireNonNull(current.log);
+    try {
+      List<Path> files = new ArrayList<>();
+      StoreReader.dataFiles(store()).forEach(name -> files.add(Path.of(name)));
+      log.segments().forEach(segment -> files.add(store().relativize(log.file(segment))));
+      files.add(Path.of(StoreFormat.MANIFEST));
+      return files;
+    } catch (IOException e) {
+      throw Messages.cannot("read", log.folder(), e);
+    }
+  }
+
+  public Change begin() {
+    return writer().begin();
+  }
+
+  /**
+   * Takes another writer's next record.
+   *
+   * @throws IllegalArgumentException if it does not follow the latest commit
+   */
+  public void append(byte[] record) {
+    writer().append(record);
+  }
+
+  public void compact() {
+    writer().compact();
+  }
+
+  private LiveWriter writer() {
+    lifetime.checkOpen();
+    if (keeper instanceof LiveWriter writer) {
+      return writer;
+    }
+    throw new IllegalStateException(
+        "The graph was opened to be read. Use LiveGraph.open to write.");
+  }
+
+  private void free() {
+    current.state.graph.close();
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (keeper != null) {
+        keeper.close();
+      }
+    } catch (Exception e) {
+      LoggerFactory.getLogger(History.class).debug("All that was acknowledged is synced", e);
+    }
+    lifetime.close();
+    listeners.forEach(Runnable::run);
+  }
+}

@@ -1,0 +1,83 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.draw.internal.Candidates;
+import io.graphflux.draw.internal.Drawing;
+import io.graphflux.draw.internal.Draws;
+import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.EdgeWeights;
+import io.graphflux.draw.internal.Entries;
+import io.graphflux.draw.internal.Frontier;
+import io.graphflux.draw.internal.Hop;
+import io.graphflux.draw.internal.LocalCandidates;
+import io.graphflux.draw.internal.Neighborhoods;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.LongList;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A view of a live relation. Each call reads whichever state is current. */
+record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
+    implements Neighborhoods {
+
+  @Override
+  public void draw(Hop hop, Frontier frontier, Draws into) {
+    snapshot.run(
+        state ->
+            Drawing.draw(
+                new LiveEntries(state, horizon, view, frontier.to() - frontier.from()),
+                weights(state),
+                hop,
+                frontier,
+                into));
+  }
+
+  /**
+   * No pass over all edges can be spent on a version, so each weight is checked when it is read.
+   */
+  private @Nullable EdgeWeights weights(State state) {
+    String name = view.weight();
+    if (name == null) {
+      return null;
+    }
+    ColumnReader column = horizon.reader(state.edges(view.relation()), name);
+    return (edge, seedRow) ->
+        EdgeWeights.checked(
+            view.relation(), edge, column.number(edge, horizon.seenBy(seedRow).commit()));
+  }
+
+  @Override
+  public boolean[] test(int[] owners, int[] neighbors, long[] latest) {
+    return snapshot.read(
+        state ->
+            Drawing.test(
+                new LiveEntries(state, horizon, view, owners.length), owners, neighbors, latest));
+  }
+
+  @Override
+  public Candidates ownersByDegree(@Nullable String time) {
+    return snapshot.read(
+        state -> {
+          NodeTable nodes = state.nodes(view.ownerType());
+          int[] all = IntStream.range(0, (int) horizon.count(nodes)).toArray();
+          Entries edges = new LiveEntries(state, horizon, view, all.length);
+          IntList owners = new IntList();
+          LongList times = new LongList();
+          Drawing.forEachGroup(
+              edges,
+              all,
+              (owner, start, end) -> {
+                for (long entry = start; entry < end; entry++) {
+                  owners.add(owner);
+                  if (view.byTime()) {
+                    times.add(edges.time(entry));
+                  }
+                }
+              });
+          return LocalCandidates.of(
+              snapshot.timesOf(nodes, time),
+              owners.size(),
+              rank -> owners.get((int) rank),
+              view.byTime() ? rank -> times.get((int) rank) : null);
+        });
+  }
+}

@@ -1,0 +1,274 @@
+package io.graphflux.live.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.draw.internal.Candidates;
+import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.LocalCandidates;
+import io.graphflux.draw.internal.Neighborhoods;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.RowIds;
+import io.graphflux.memory.internal.Search;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a live graph. It holds no state: each call reads the current one, which gives the
+ * same answers before and after a compaction.
+ */
+final class LiveSnapshot implements Snapshot {
+  private final History history;
+  private final Horizon horizon;
+  private final GraphInfo info;
+  private final IntUnaryOperator seedRows;
+
+  /** By relation, the edges that were removed up to this version, from a state's floor on. */
+  private final Map<Part, Removed> removed;
+
+  private record Removed(long floor, long[] rows) {}
+
+  LiveSnapshot(History history, State state, Viewpoint viewpoint) {
+    this.history = history;
+    horizon = new Horizon(state, viewpoint);
+    seedRows = IntUnaryOperator.identity();
+    removed = new ConcurrentHashMap<>();
+    Map<String, TypeInfo> nodeTypes = new LinkedHashMap<>();
+    Map<Relation, TypeInfo> relations = new LinkedHashMap<>();
+    for (Table table : state.tables) {
+      Map<String, Long> splits = new LinkedHashMap<>(table.part.info(state.graph.info()).splits());
+      if (table instanceof EdgeTable edges) {
+        if (edges.hasRemovalsBy(commit())) {
+          splits.replaceAll((name, size) -> (long) edges.split(name, commit()).length);
+        }
+        relations.put(edges.relation, new TypeInfo(horizon.count(table), table.schema, splits));
+      } else {
+        nodeTypes.put(
+            table.part.toString(), new TypeInfo(horizon.count(table), table.schema, splits));
+      }
+    }
+    info = state.graph.info().with(horizon.version.text(), nodeTypes, relations);
+  }
+
+  private LiveSnapshot(LiveSnapshot other, IntUnaryOperator seedRows) {
+    history = other.history;
+    horizon = other.horizon;
+    info = other.info;
+    removed = other.removed;
+    this.seedRows = seedRows;
+  }
+
+  <T> T read(Function<State, T> reader) {
+    return history.read(
+        state -> {
+          if (horizon.earliest < state.floor) {
+            throw new VersionGoneException(
+                "Version " + horizon.earliest, history.oldest().commit());
+          }
+          return reader.apply(state);
+        });
+  }
+
+  void run(Consumer<State> work) {
+    read(
+        state -> {
+          work.accept(state);
+          return state;
+        });
+  }
+
+  private long commit() {
+    return horizon.version.commit();
+  }
+
+  @Override
+  public GraphInfo info() {
+    return info;
+  }
+
+  @Override
+  public Lifetime lifetime() {
+    return history.lifetime();
+  }
+
+  @Override
+  public Neighborhoods open(EdgeView view) {
+    run(state -> state.view(view.unweighted()));
+    return new LiveNeighborhoods(this, horizon, view);
+  }
+
+  @Override
+  public void expect(List<EdgeView> views, boolean edgeIds, List<ColumnRef> columns) {
+    run(state -> state.expect(views, edgeIds, columns));
+  }
+
+  @Override
+  public long structureHash(Part part) {
+    return hashOf(part, state -> state.stored.structureHash(part));
+  }
+
+  @Override
+  public long columnHash(ColumnRef column) {
+    return hashOf(column.part(), state -> state.stored.columnHash(column));
+  }
+
+  @Override
+  public long splitHash(Part part, String split) {
+    return hashOf(part, state -> state.stored.splitHash(part, split));
+  }
+
+  private long hashOf(Part part, ToLongFunction<State> unchanged) {
+    return read(
+        state ->
+            part instanceof Part.Graphs || !history.isLive()
+                ? unchanged.applyAsLong(state)
+                : horizon.version.changes()[state.table(part).index]);
+  }
+
+  @Override
+  public long[] findSeeds(Part part, String split, long[] seedPositions) {
+    return read(
+        state -> {
+          if (!(part instanceof Part.Edges relation)) {
+            return state.stored.findSeeds(part, split, seedPositions);
+          }
+          EdgeTable edges = state.edges(relation.relation());
+          if (split.equals(Names.ALL)) {
+            long[] holes = removedRows(state, edges);
+            return Arrays.stream(seedPositions)
+                .map(
+                    rank ->
+                        rank
+                            + Search.first(
+                                0, holes.length, hole -> holes[(int) hole] - hole > rank))
+                .map(
+                    row ->
+                        row < edges.storedRows
+                            ? edges.idOf(row)
+                            : edges.folded + row - edges.storedRows)
+                .toArray();
+          }
+          if (!edges.hasRemovalsBy(commit())) {
+            return Arrays.stream(state.stored.findSeeds(part, split, seedPositions))
+                .map(edges::idOf)
+                .toArray();
+          }
+          long[] left = edges.split(split, commit());
+          return Arrays.stream(seedPositions).map(position -> left[(int) position]).toArray();
+        });
+  }
+
+  /** Counted through the stored rows and then the added ones. */
+  private long[] removedRows(State state, EdgeTable edges) {
+    return requireNonNull(
+            removed.compute(
+                edges.part,
+                (part, known) ->
+                    known != null && known.floor == state.floor
+                        ? known
+                        : new Removed(
+                            state.floor,
+                            Arrays.stream(edges.removedBy(commit()))
+                                .map(
+                                    id ->
+                                        id < edges.folded
+                                            ? edges.rowOf(id)
+                                            : edges.storedRows + id - edges.folded)
+                                .toArray())))
+        .rows;
+  }
+
+  @Override
+  public int[] lookUp(String type, List<String> keys) {
+    return read(
+        state -> {
+          NodeTable nodes = state.nodes(type);
+          return keys.stream().mapToInt(key -> horizon.find(nodes, key)).toArray();
+        });
+  }
+
+  /** Only the version's own: those that a batch's events bring are its future. */
+  @Override
+  public Candidates nodes(String type, @Nullable String time) {
+    return read(
+        state -> {
+          NodeTable nodes = state.nodes(type);
+          return LocalCandidates.of(
+              timesOf(nodes, time), horizon.version.added()[nodes.index], id -> id, null);
+        });
+  }
+
+  @Nullable LongUnaryOperator timesOf(NodeTable nodes, @Nullable String time) {
+    ColumnReader times = horizon.times(nodes, time);
+    return times == null ? null : id -> times.integer(id, commit());
+  }
+
+  @Override
+  public Ends ends(Relation relation, long[] edgeIds) {
+    return read(
+        state -> {
+          EdgeTable edges = state.edges(relation);
+          return new Ends(
+              Arrays.stream(edgeIds).map(edges.ends(true)).mapToInt(Math::toIntExact).toArray(),
+              Arrays.stream(edgeIds).map(edges.ends(false)).mapToInt(Math::toIntExact).toArray());
+        });
+  }
+
+  @Override
+  public int[] nodeRanges(String type, long[] graphs) {
+    return read(state -> state.stored.nodeRanges(type, graphs));
+  }
+
+  @Override
+  public long[] integers(ColumnRef column, RowIds rows) {
+    return read(
+        state -> {
+          ColumnReader reader = reader(state, column);
+          return IntStream.range(0, rows.size())
+              .mapToLong(i -> reader.integer(rows.get(i), horizon.seenBy(i).commit()))
+              .toArray();
+        });
+  }
+
+  @Override
+  public Snapshot seenBy(IntUnaryOperator rows) {
+    return horizon.earliest == commit() ? this : new LiveSnapshot(this, rows);
+  }
+
+  @Override
+  public long textBytes(ColumnRef column, RowIds rows) {
+    return read(state -> reader(state, column).textBytes(rows, this::commitOf));
+  }
+
+  @Override
+  public void gather(ColumnRef column, RowIds rows, List<Region> buffers) {
+    run(state -> reader(state, column).gather(rows, this::commitOf, buffers));
+  }
+
+  private long commitOf(int row) {
+    return horizon.earliest == commit()
+        ? commit()
+        : horizon.seenBy(seedRows.applyAsInt(row)).commit();
+  }
+
+  private ColumnReader reader(State state, ColumnRef column) {
+    return horizon.reader(state.table(column.part()), column.name());
+  }
+}

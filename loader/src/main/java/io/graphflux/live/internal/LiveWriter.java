@@ -1,0 +1,269 @@
+package io.graphflux.live.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.AdjacencyFormat;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Threads;
+import io.graphflux.live.Retention;
+import io.graphflux.store.Preload;
+import io.graphflux.store.internal.StoreFormat;
+import io.graphflux.store.internal.StoreReader;
+import io.graphflux.store.internal.StoreWriter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A live store's one writer. It orders the commits, and compacts beside them. */
+final class LiveWriter implements AutoCloseable {
+  /** Compaction rewrites the graph, so it waits until that has grown by a share of itself. */
+  private static final int GROWTH_DIVISOR = 4;
+
+  private static final long FEWEST_ROWS = 1 << 20;
+  private static final long FEWEST_EXPIRED = 10_000;
+  private static final long HEAP = Runtime.getRuntime().maxMemory();
+  private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
+  private static final Duration LONGEST_CLOSE = Duration.ofHours(1);
+
+  private final Path store;
+  private final Preload preload;
+  private final StoreWriter files;
+  private final LogWriter log;
+  private final History history;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final ExecutorService compactor =
+      Executors.newSingleThreadExecutor(Threads.named("compaction"));
+  private volatile Replay replay;
+  private volatile CompletableFuture<Void> compaction = CompletableFuture.completedFuture(null);
+  private volatile long compactFrom = System.nanoTime();
+  private @Nullable String stopped;
+
+  private LiveWriter(Path store, Preload preload, StoreWriter files, Replay replay)
+      throws IOException {
+    this.store = store;
+    this.preload = preload;
+    this.files = files;
+    this.replay = replay;
+    log = new LogWriter(replay.log, replay.end());
+    history = new History(store, replay);
+  }
+
+  static History open(Path store, @Nullable Retention retention, Preload preload) {
+    StoreWriter files = StoreWriter.hold(store);
+    Replay replay = null;
+    try {
+      prepare(store, files, retention);
+      replay = Replay.of(store, preload, Long.MAX_VALUE);
+      LiveWriter writer = new LiveWriter(store, preload, files, replay);
+      writer.history.keptBy(writer);
+      return writer.history;
+    } catch (IOException | RuntimeException e) {
+      Optional.ofNullable(replay).ifPresent(opened -> opened.state.graph.close());
+      files.close();
+      throw e instanceof RuntimeException known ? known : Messages.cannot("write", store, e);
+    }
+  }
+
+  /** Gives a plain store its log, and a live one any new retention. */
+  private static void prepare(Path store, StoreWriter files, @Nullable Retention retention)
+      throws IOException {
+    if (retention == null && StoreReader.isLive(store)) {
+      return;
+    }
+    StoreReader.Opened opened = StoreReader.readAny(store, Preload.NO);
+    try (Graph graph = opened.graph()) {
+      if (graph.members() != null) {
+        throw new IllegalArgumentException(
+            "The store " + store + " is a list of graphs, and only a single graph can be fed.");
+      }
+      Checkpoint checkpoint;
+      if (opened.live().isPresent()) {
+        checkpoint = Checkpoint.read(opened.live());
+      } else {
+        Commit first = Commit.first(graph.info());
+        checkpoint =
+            new Checkpoint(
+                StoreFormat.newLog(), 0, 0, first.version().added(), Retention.defaults());
+        LogWriter.create(new Log(store.resolve(checkpoint.log())), first);
+      }
+      Checkpoint next = retention == null ? checkpoint : checkpoint.with(retention);
+      if (!opened.live().isPresent() || !next.toJson().equals(checkpoint.toJson())) {
+        files.commit(graph, formatsOf(graph, AdjacencyFormat.CSC), opened.files(), next.toJson());
+      }
+    }
+  }
+
+  private static Set<AdjacencyFormat> formatsOf(Graph graph, AdjacencyFormat... needed) {
+    Set<AdjacencyFormat> formats = EnumSet.copyOf(List.of(needed));
+    graph.edgeSets().values().forEach(edges -> formats.addAll(edges.adjacency().stored()));
+    return formats;
+  }
+
+  Change begin() {
+    lock();
+    return new Change(this, replay.state, history.oldest().commit());
+  }
+
+  private void lock() {
+    // Commits that outrun compaction would fill the heap.
+    if (replay.state.heapBytes() > HEAP / 3 && !lock.isHeldByCurrentThread()) {
+      compaction.exceptionally(failure -> null).join();
+    }
+    lock.lock();
+    if (stopped != null || lock.getHoldCount() > 1) {
+      String cause = stopped == null ? "This thread is making a commit already." : stopped;
+      lock.unlock();
+      throw new IllegalStateException(cause);
+    }
+  }
+
+  void unlock() {
+    lock.unlock();
+  }
+
+  void append(byte[] record) {
+    lock();
+    try {
+      Commit commit = Commit.read(record);
+      if (!commit.follows(replay.state.latest()) || !commit.isWhole()) {
+        throw new IllegalArgumentException(
+            "Version "
+                + Messages.printable(commit.version().text())
+                + " does not follow "
+                + replay.state.latest().text()
+                + ".");
+      }
+      write(commit, commit.sections(replay.state.tables), record);
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Syncs a commit, and then shows it. The caller holds the lock. */
+  void write(Commit commit, Map<Integer, Section> sections, byte[] record) {
+    stopped = "An earlier commit to " + store + " failed. Open the graph again.";
+    try {
+      replay.add(commit, sections, log.append(commit.version().commit(), record), record);
+    } catch (IOException e) {
+      throw Messages.cannot("write", replay.log.folder(), e);
+    }
+    stopped = null;
+    history.publish(replay);
+    if (compaction.isDone() && System.nanoTime() - compactFrom >= 0 && isDue(replay)) {
+      compaction = CompletableFuture.runAsync(this::compactOrWarn, compactor);
+    }
+  }
+
+  private boolean isDue(Replay now) {
+    State state = now.state;
+    long stored = state.graph.info().nodeCount() + state.graph.info().edgeCount();
+    long floor = now.checkpoint.oldestAt(state, history.oldest());
+    return state.heapRows() > Math.max(FEWEST_ROWS, stored / GROWTH_DIVISOR)
+        || state.heapBytes() > HEAP / 8
+        || floor - state.floor > Math.max(FEWEST_EXPIRED, state.latest().commit() - floor);
+  }
+
+  void compact() {
+    try {
+      CompletableFuture.runAsync(this::fold, compactor).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException known
+          ? known
+          : new GraphFluxException(
+              "Compaction failed: " + Messages.clause(requireNonNull(e.getCause())) + ".", e);
+    }
+  }
+
+  private void compactOrWarn() {
+    try {
+      fold();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      compactFrom = System.nanoTime() + AFTER_FAILURE.toNanos();
+      LoggerFactory.getLogger(LiveWriter.class)
+          .warn(
+              "Compaction failed, and nothing is lost: {} It is tried again later.",
+              Messages.reason(e));
+    }
+  }
+
+  /**
+   * Stores what the heap holds, and changes over to that. A retained batch may have a seed that was
+   * at the edge of retention then, so the floor lies a second retention back.
+   */
+  private void fold() {
+    Replay old = replay;
+    Version folded = history.latest();
+    long floor =
+        old.checkpoint.oldestAt(
+            old.state, old.state.version(old.checkpoint.oldestAt(old.state, folded)));
+    Checkpoint checkpoint =
+        new Checkpoint(
+            old.checkpoint.log(),
+            floor,
+            folded.commit(),
+            folded.added(),
+            old.checkpoint.retention());
+    try (Graph graph = Fold.checkpoint(old.state, folded, floor)) {
+      files.commit(
+          graph,
+          formatsOf(old.state.graph, AdjacencyFormat.COO, AdjacencyFormat.CSC),
+          old.files,
+          checkpoint.toJson());
+    }
+    // Until the change-over, the old state's files may be gone from the folder.
+    old.files.clear();
+    Replay next = Replay.of(store, preload, history.latest().commit());
+    try {
+      next.state.prepareLike(old.state);
+      next.catchUp(history.latest().commit());
+      changeTo(next);
+      LogWriter.deleteBefore(next.log, floor);
+    } catch (IOException e) {
+      throw Messages.cannot("write", store, e);
+    } finally {
+      if (!next.equals(replay)) {
+        next.state.graph.close();
+      }
+    }
+  }
+
+  private void changeTo(Replay next) throws IOException {
+    lock.lock();
+    try {
+      next.catchUp(history.latest().commit());
+      replay = next;
+      history.publish(next);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Lets a commit or a compaction that is under way end. */
+  @Override
+  public void close() throws IOException {
+    lock.lock();
+    try {
+      stopped = "The graph is closed.";
+    } finally {
+      lock.unlock();
+    }
+    Threads.shutDown(compactor, LONGEST_CLOSE);
+    try (files) {
+      log.close();
+    }
+  }
+}

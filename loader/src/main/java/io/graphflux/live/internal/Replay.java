@@ -1,0 +1,91 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Values;
+import io.graphflux.store.Preload;
+import io.graphflux.store.internal.StoreReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+
+/**
+ * Builds a state from a live store's files, and takes in the log as it grows. One thread at a time
+ * uses it.
+ */
+final class Replay {
+  final State state;
+  final Checkpoint checkpoint;
+  final Log log;
+
+  /** The file of each of the stored graph's parts. */
+  final Map<Values, String> files;
+
+  private Log.Place end;
+
+  private Replay(Path store, StoreReader.Opened opened, long upTo) throws IOException {
+    checkpoint = Checkpoint.read(opened.live());
+    files = opened.files();
+    log = new Log(store.resolve(checkpoint.log()));
+    state = new State(opened.graph(), checkpoint.floor(), checkpoint.folded(), checkpoint.ids());
+    end = log.startFor(checkpoint.floor());
+    catchUp(upTo);
+    if (state.isEmpty() || state.latest().commit() < checkpoint.folded()) {
+      throw Log.damaged(log.file(end.segment()), "it ends before commit " + checkpoint.folded());
+    }
+  }
+
+  /** Reads the commits up to one. The caller closes the state's graph. */
+  static Replay of(Path store, Preload preload, long upTo) {
+    while (true) {
+      byte[] manifest = StoreReader.readManifest(store);
+      StoreReader.Opened opened = StoreReader.readAny(store, preload);
+      try {
+        return new Replay(store, opened, upTo);
+      } catch (IOException | RuntimeException e) {
+        opened.graph().close();
+        // A compaction in another process may have deleted a file of the log meanwhile.
+        if (Arrays.equals(manifest, StoreReader.readManifest(store))) {
+          throw e instanceof GraphFluxException known
+              ? known
+              : Log.damaged(store, Messages.clause(e));
+        }
+      }
+    }
+  }
+
+  /** Where the next record goes. */
+  Log.Place end() {
+    return end;
+  }
+
+  void catchUp(long upTo) throws IOException {
+    end =
+        log.read(
+            end,
+            (record, place) -> {
+              Commit commit = Commit.read(record);
+              long number = commit.version().commit();
+              if (number > upTo) {
+                return false;
+              }
+              if (number >= checkpoint.floor()) {
+                if (state.isEmpty()
+                    ? number != checkpoint.floor()
+                    : !commit.follows(state.latest())) {
+                  throw Log.damaged(
+                      log.file(place.segment()),
+                      "commit " + number + " does not follow the one before it");
+                }
+                add(commit, commit.sections(state.tables), place, record);
+              }
+              return true;
+            });
+  }
+
+  void add(Commit commit, Map<Integer, Section> sections, Log.Place place, byte[] record) {
+    state.apply(commit, sections, place);
+    end = place.after(record);
+  }
+}

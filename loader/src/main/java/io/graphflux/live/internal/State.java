@@ -1,0 +1,208 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.GraphSnapshot;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Relations;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Search;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/**
+ * One stored graph, and the commits that have come since its floor. Compaction replaces it by
+ * another that gives the same batches. The caller pins its {@link #lifetime}.
+ */
+final class State {
+  private static final int MOST_VIEWS = 16;
+
+  /** What a row on the heap takes beside its values, roughly. */
+  private static final int ROW_BYTES = 48;
+
+  final Graph graph;
+  final GraphSnapshot stored;
+  final List<Table> tables = new ArrayList<>();
+  final long floor;
+  final long folded;
+
+  private final Map<Part, Table> byPart = new HashMap<>();
+  private final Map<EdgeTable, EdgeTable> reverses = new ConcurrentHashMap<>();
+  private final Set<ColumnRef> expected = ConcurrentHashMap.newKeySet();
+  private final Appended<Entry> entries = new Appended<>();
+
+  /** In order of last use. */
+  private final Map<EdgeView, StoredView> views = new LinkedHashMap<>(MOST_VIEWS, 0.75f, true);
+
+  private volatile Map<String, Long> offsets = Map.of();
+  private long heapRows;
+  private volatile long heapBytes;
+
+  private record Entry(Version version, Log.Place place) {}
+
+  /** {@code counts} are the ids that had been given out at the commit {@code folded}. */
+  State(Graph graph, long floor, long folded, long[] counts) {
+    this.graph = graph;
+    this.floor = floor;
+    this.folded = folded;
+    stored = new GraphSnapshot(graph);
+    graph
+        .nodeSets()
+        .forEach((type, nodes) -> tables.add(new NodeTable(type, tables.size(), nodes)));
+    graph
+        .edgeSets()
+        .forEach(
+            (relation, edges) ->
+                tables.add(
+                    new EdgeTable(
+                        relation,
+                        tables.size(),
+                        edges,
+                        counts[tables.size()],
+                        List.copyOf(graph.nodeSets().keySet()))));
+    tables.forEach(table -> byPart.put(table.part, table));
+  }
+
+  Lifetime lifetime() {
+    return graph.lifetime();
+  }
+
+  Table table(Part part) {
+    return Messages.named(byPart, part, "node type or relation");
+  }
+
+  NodeTable nodes(String type) {
+    return (NodeTable) table(new Part.Nodes(type));
+  }
+
+  EdgeTable edges(Relation relation) {
+    return (EdgeTable) table(new Part.Edges(relation));
+  }
+
+  EdgeTable reverseOf(EdgeTable table) {
+    return reverses.computeIfAbsent(
+        table,
+        absent ->
+            edges(
+                Relations.reverse(graph.info(), table.relation)
+                    .orElseThrow(
+                        () ->
+                            new IllegalArgumentException(
+                                "No relation is the reverse of "
+                                    + table.relation
+                                    + ", so its events go one way."))));
+  }
+
+  boolean isEmpty() {
+    return entries.size() == 0;
+  }
+
+  Version latest() {
+    return entries.get(entries.size() - 1).version;
+  }
+
+  Version version(long commit) {
+    return entry(commit).version;
+  }
+
+  Log.Place place(long commit) {
+    return entry(commit).place;
+  }
+
+  private Entry entry(long commit) {
+    if (commit < floor) {
+      throw new VersionGoneException("Version " + commit, floor);
+    }
+    if (commit - floor >= entries.size()) {
+      throw new IllegalArgumentException(
+          "There is no version " + commit + " yet: the latest is " + latest().commit() + ".");
+    }
+    return entries.get((int) (commit - floor));
+  }
+
+  /** The first commit from {@code from} on whose version passes a test, or one past the latest. */
+  long firstCommit(long from, Predicate<Version> holds) {
+    return Search.first(from, latest().commit() + 1, commit -> holds.test(version(commit)));
+  }
+
+  Map<String, Long> offsets() {
+    return offsets;
+  }
+
+  /** Takes in the next commit, or first that of the floor, and then shows it to readers. */
+  void apply(Commit commit, Map<Integer, Section> sections, Log.Place place) {
+    long number = commit.version().commit();
+    if (number > floor) {
+      sections.forEach(
+          (part, section) -> tables.get(part).apply(number, section, number <= folded));
+    }
+    if (number > folded) {
+      long rows =
+          sections.values().stream()
+              .mapToLong(section -> section.added + section.removed.size())
+              .sum();
+      heapRows += rows;
+      heapBytes = heapBytes + commit.changes().length + rows * ROW_BYTES;
+    }
+    offsets = commit.offsets();
+    entries.add(new Entry(commit.version(), place));
+  }
+
+  /** The rows that commits have added or removed since the last compaction. For the writer. */
+  long heapRows() {
+    return heapRows;
+  }
+
+  long heapBytes() {
+    return heapBytes;
+  }
+
+  /**
+   * The stored edges through a view. Making one may take a pass over them, and holds up no other.
+   */
+  StoredView view(EdgeView view) {
+    synchronized (views) {
+      StoredView known = views.get(view);
+      if (known != null) {
+        return known;
+      }
+    }
+    StoredView made = new StoredView(stored.visible(view));
+    synchronized (views) {
+      views.put(view, made);
+      if (views.size() > MOST_VIEWS) {
+        views.remove(views.keySet().iterator().next());
+      }
+    }
+    return made;
+  }
+
+  void expect(List<EdgeView> opened, boolean edgeIds, List<ColumnRef> columns) {
+    expected.addAll(columns);
+    stored.expect(opened, edgeIds, columns);
+  }
+
+  /** Prepares what readers of another state use, so that none waits when this one takes over. */
+  void prepareLike(State other) {
+    List<EdgeView> used;
+    synchronized (other.views) {
+      used = List.copyOf(other.views.keySet());
+    }
+    used.forEach(this::view);
+    expect(used, true, List.copyOf(other.expected));
+    for (Table table : other.tables) {
+      if (table instanceof EdgeTable edges && edges.hasOutwardTails()) {
+        edges(edges.relation).tails(true);
+      }
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.draw.internal.Part;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.Frame;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Search;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes of one type, or the edges of one relation, through all retained versions. Ids below
+ * {@link #folded} lie in the store, and the others on the heap. One thread applies commits, and
+ * readers look only at what a published version covers.
+ */
+abstract sealed class Table permits NodeTable, EdgeTable {
+  /** Where compaction has dropped edges, the id of each that is left. */
+  static final String IDS = "graphflux.e_id";
+
+  final Part part;
+  final int index;
+  final long folded;
+
+  /** In the order of their names. */
+  final List<LiveColumn> columns = new ArrayList<>();
+
+  /** In the graph's order. */
+  final Map<String, ColumnType> schema = new LinkedHashMap<>();
+
+  final long storedRows;
+  private final Map<String, Integer> places = new TreeMap<>();
+  private final @Nullable Rows ids;
+
+  Table(Part part, int index, Frame stored, long folded) {
+    this.part = part;
+    this.index = index;
+    this.folded = folded;
+    storedRows = stored.length();
+    Map<String, Column> own = new LinkedHashMap<>(stored.columns());
+    ids = storedRows == folded ? null : stored.column(IDS).rows();
+    if (ids != null) {
+      own.remove(IDS);
+    }
+    new TreeMap<>(own)
+        .forEach(
+            (name, column) -> {
+              places.put(name, columns.size());
+              columns.add(new LiveColumn(name, column));
+            });
+    own.keySet().forEach(name -> schema.put(name, column(name).type));
+  }
+
+  List<ColumnType> types() {
+    return columns.stream().map(column -> column.type).toList();
+  }
+
+  int placeOf(String column) {
+    return Messages.named(places, column, "column");
+  }
+
+  final LiveColumn column(String name) {
+    return columns.get(placeOf(name));
+  }
+
+  long idOf(long storedRow) {
+    return ids == null ? storedRow : ids.integer(storedRow);
+  }
+
+  /** How many stored rows have a lower id, which for one that is stored is its row. */
+  long rowOf(long id) {
+    Rows all = ids;
+    return all == null
+        ? Math.min(id, storedRows)
+        : Search.first(0, storedRows, row -> all.integer(row) >= id);
+  }
+
+  /** Takes in a commit; but not the rows of one that is {@code stored} already. */
+  void apply(long commit, Section section, boolean stored) {
+    for (int i = 0; i < columns.size(); i++) {
+      if (!stored) {
+        columns.get(i).added.addAll(section.columns.get(i));
+      }
+      columns.get(i).update(commit, section.updates.get(i));
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.memory.internal.Search;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+
+/**
+ * The edges that each owner has gained since the last compaction. One thread adds, with no lock,
+ * and readers cut a tail off at their version's edge count.
+ *
+ * <pre>
+ * a tail: | length | neighbour | edge id less the table's folded | neighbour | ...
+ * </pre>
+ */
+final class Tails {
+  static final int[] NONE = {0};
+
+  private static final VarHandle TAIL = MethodHandles.arrayElementVarHandle(int[][].class);
+  private static final VarHandle LENGTH = MethodHandles.arrayElementVarHandle(int[].class);
+
+  private volatile int[][] byOwner = new int[0][];
+
+  int[] of(int owner) {
+    int[][] all = byOwner;
+    int[] tail = owner < all.length ? (int[]) TAIL.getAcquire(all, owner) : null;
+    return tail == null ? NONE : tail;
+  }
+
+  /** How many of a tail's edges lie below a number. */
+  static int length(int[] tail, long below) {
+    int length = (int) LENGTH.getAcquire(tail, 0);
+    return length == 0 || edge(tail, length - 1) < below
+        ? length
+        : (int) Search.first(0, length, rank -> edge(tail, (int) rank) >= below);
+  }
+
+  static int neighbor(int[] tail, int rank) {
+    return tail[2 * rank + 1];
+  }
+
+  static int edge(int[] tail, int rank) {
+    return tail[2 * rank + 2];
+  }
+
+  void add(int owner, int neighbor, int edge) {
+    int[][] all = byOwner;
+    if (owner >= all.length) {
+      all = Arrays.copyOf(all, (int) Math.min(owner + owner / 2L + 16, NodeSet.MOST_NODES));
+      byOwner = all;
+    }
+    int[] tail = all[owner] == null ? NONE : all[owner];
+    int length = tail[0];
+    if (2 * length + 1 == tail.length) {
+      tail = Arrays.copyOf(tail, 2 * Math.max(2, 2 * length) + 1);
+      TAIL.setRelease(all, owner, tail);
+    }
+    tail[2 * length + 1] = neighbor;
+    tail[2 * length + 2] = edge;
+    LENGTH.setRelease(tail, 0, length + 1);
+  }
+}

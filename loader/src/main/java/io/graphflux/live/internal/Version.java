@@ -1,0 +1,61 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.memory.internal.LongList;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.stream.Stream;
+
+/**
+ * How a graph stands after one commit. The arrays have an element for each of {@link Part#all}.
+ *
+ * @param millis when it was committed, and never before the last one
+ * @param batches how many a feeder has recorded so far
+ * @param seeds how many those have
+ * @param added the ids that were given out, those of removed edges included
+ * @param removed how many edges were removed so far
+ * @param changes a hash of all commits up to the last that changed the part
+ */
+public record Version(
+    long commit,
+    String hash,
+    long millis,
+    long batches,
+    long seeds,
+    long[] added,
+    long[] removed,
+    long[] changes) {
+
+  /** Of a graph that has had no commit. */
+  static Version first(GraphInfo graph) {
+    long[] counts = Part.all(graph).stream().mapToLong(part -> part.info(graph).count()).toArray();
+    String hash = graph.version().substring(graph.version().indexOf('-') + 1);
+    long[] changes = new long[counts.length];
+    Arrays.fill(changes, HexFormat.fromHexDigitsToLong(hash, 0, 2 * Long.BYTES));
+    return new Version(
+        0, hash, System.currentTimeMillis(), 0, 0, counts, new long[counts.length], changes);
+  }
+
+  public String text() {
+    return commit + "-" + hash;
+  }
+
+  void write(Bytes out) {
+    out.putLong(commit).putText(hash).putLong(millis).putLong(batches).putLong(seeds);
+    Stream.of(added, removed, changes).forEach(each -> out.putLongs(new LongList(each)));
+  }
+
+  static Version read(ByteBuffer in) {
+    return new Version(
+        in.getLong(),
+        Bytes.text(in),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        Bytes.longs(in),
+        Bytes.longs(in),
+        Bytes.longs(in));
+  }
+}
