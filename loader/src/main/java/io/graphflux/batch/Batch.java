@@ -37,6 +37,7 @@ public final class Batch implements AutoCloseable {
 
   private final Position position;
   private final boolean filler;
+  private final double keep;
 
   /**
    * Assembles a batch, which takes over the sample's lifetime. Filler has another number than its
@@ -44,6 +45,11 @@ public final class Batch implements AutoCloseable {
    */
   @Internal
   public Batch(SampleBlock sample, long number, Position position) {
+    this(sample, number, position, 1);
+  }
+
+  private Batch(SampleBlock sample, long number, Position position, double keep) {
+    this.keep = keep;
     this.sample = sample;
     this.number = number;
     this.position = position;
@@ -259,7 +265,18 @@ public final class Batch implements AutoCloseable {
 
   /** A copy outside the loader's budget, which the garbage collector frees. */
   public Batch copy() {
-    return new Batch(sample.copy(), number, position);
+    return new Batch(sample.copy(), number, position, keep);
+  }
+
+  /** The chance with which a follower that lagged kept each seed it did not spare; else 1. */
+  public double keep() {
+    return keep;
+  }
+
+  /** The same batch, known to be thinned. */
+  @Internal
+  public Batch thinnedTo(double share) {
+    return new Batch(sample, number, position, share);
   }
 
   /** Frees the batch and every tensor made from it. It may be called twice, and from any thread. */

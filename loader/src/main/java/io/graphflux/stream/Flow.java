@@ -135,7 +135,8 @@ public final class Flow {
     return rank(0, 1).ordered(true);
   }
 
-  Course.Share share() {
+  @Internal
+  public Course.Share share() {
     return settings.share;
   }
 
@@ -143,7 +144,8 @@ public final class Flow {
     return settings.ordered;
   }
 
-  int windowFor(int parallelism) {
+  @Internal
+  public int windowFor(int parallelism) {
     return settings.window > 0 ? settings.window : Math.min(2 * parallelism, LARGEST_WINDOW);
   }
 

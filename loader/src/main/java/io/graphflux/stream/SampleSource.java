@@ -6,6 +6,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
+import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.LocalSource;
 import io.graphflux.stream.internal.OpenSource;
 
@@ -33,4 +34,11 @@ public interface SampleSource {
   /** Checks the plan and pins the graph's version. The loader closes the result. */
   @Internal
   OpenSource open(Plan plan, Flow flow);
+
+  /** Opens the batches that a live graph has recorded. The follower closes the result. */
+  @Internal
+  default FeedSource openFeed(Flow flow) {
+    throw new IllegalArgumentException(
+        "This source has no recorded batches. Follow workers, or the LiveGraph itself.");
+  }
 }

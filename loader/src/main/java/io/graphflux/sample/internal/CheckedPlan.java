@@ -41,7 +41,7 @@ public final class CheckedPlan {
     PlanRules.check(given);
     List<String> columns = columns(given, graph);
     Clock clock = new Clock(given, snapshot);
-    TableRows table = TableRows.of(plan, snapshot, clock);
+    TableRows table = TableRows.of(plan, snapshot, clock, isOneBatch);
     Sight sight;
     if (given.has(PlanKey.LINKS)) {
       LinkList links = new LinkList(given, snapshot, clock, table);

@@ -32,10 +32,13 @@ final class TableRows {
 
   private final Snapshot snapshot;
   private final long count;
+  private final boolean mayNameEdges;
   private final Map<String, Column> rest;
   private final long @Nullable [] times;
 
-  private TableRows(Frame table, PlanSpec plan, Snapshot snapshot, Clock clock) {
+  private TableRows(
+      Frame table, PlanSpec plan, Snapshot snapshot, Clock clock, boolean isOneBatch) {
+    mayNameEdges = isOneBatch && plan.has(PlanKey.LINKS);
     this.snapshot = snapshot;
     count = table.length();
     rest = new TreeMap<>(table.columns());
@@ -49,7 +52,7 @@ final class TableRows {
   }
 
   /** The plan's table, if it names one. */
-  static @Nullable TableRows of(Plan plan, Snapshot snapshot, Clock clock) {
+  static @Nullable TableRows of(Plan plan, Snapshot snapshot, Clock clock, boolean isOneBatch) {
     if (!plan.spec().has(PlanKey.SEED_TABLE)) {
       return null;
     }
@@ -64,7 +67,7 @@ final class TableRows {
       throw PlanKey.SEED_TABLE.refuse(
           "A table has at most " + Messages.count(NodeSet.MOST_NODES) + " rows.");
     }
-    return new TableRows(table.frame(), plan.spec(), snapshot, clock);
+    return new TableRows(table.frame(), plan.spec(), snapshot, clock, isOneBatch);
   }
 
   long count() {
@@ -170,7 +173,10 @@ final class TableRows {
         (name, column) -> {
           PlanKey.SEED_TABLE.check(
               () -> {
-                Names.checkColumn(name);
+                // A feeder's links are edges, and keep their ids as a split's do.
+                if (!(mayNameEdges && name.equals(Names.EDGE_ID))) {
+                  Names.checkColumn(name);
+                }
                 return fields.add(Scope.SEEDS, "", name, column.type());
               });
         });

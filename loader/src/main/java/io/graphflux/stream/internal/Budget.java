@@ -47,7 +47,7 @@ public final class Budget implements AutoCloseable {
 
   /** Starts a stream, whose window may change with the source's workers. */
   public synchronized Window open(
-      OpenSource source, Course course, IntSupplier size, boolean ordered) {
+      Samples source, Course course, IntSupplier size, boolean ordered) {
     checkOpen();
     source.checkGraph();
     Window window = new Window(this, source, course, size, ordered);

@@ -11,12 +11,23 @@ public final class Course {
   private final long count;
   private final long endEpoch;
   private final Share share;
+  private final long endNumber;
   private Position next;
 
   /** One rank's part in a stream. */
   public record Share(int rank, int worldSize, boolean filler) {}
 
   public Course(Position start, long endEpoch, long count, Share share) {
+    this(start, endEpoch, count, share, Long.MAX_VALUE);
+  }
+
+  /** The batches up to a number, of an epoch that has no last one. */
+  public static Course upTo(Position start, long endNumber) {
+    return new Course(start, start.epoch() + 1, Long.MAX_VALUE, new Share(0, 1, false), endNumber);
+  }
+
+  private Course(Position start, long endEpoch, long count, Share share, long endNumber) {
+    this.endNumber = endNumber;
     this.count = count;
     this.share = share;
     this.endEpoch = count == 0 || (share.rank() >= count && !share.filler()) ? 0 : endEpoch;
@@ -28,7 +39,7 @@ public final class Course {
 
   /** The next batch's slot, or null at the end. */
   @Nullable Slot take() {
-    while (next.epoch() < endEpoch) {
+    while (next.epoch() < endEpoch && next.number() < endNumber) {
       Position step = next;
       long following = step.number() + share.worldSize();
       next =

@@ -45,7 +45,9 @@ public final class SamplerThreads implements AutoCloseable {
     return run(order, (sampler, reservation) -> sampler.sample(plan, epoch, number, reservation));
   }
 
-  Mono<SampleBlock> run(Order order, BiFunction<Sampler, Reservation, @Nullable SampleBlock> work) {
+  /** Does any work that ends in a sample, with a thread's scratch space. */
+  public Mono<SampleBlock> run(
+      Order order, BiFunction<Sampler, Reservation, @Nullable SampleBlock> work) {
     return Mono.create(
         sink -> {
           long asked = System.nanoTime();

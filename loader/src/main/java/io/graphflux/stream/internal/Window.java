@@ -30,7 +30,7 @@ import reactor.core.publisher.Mono;
  */
 public final class Window implements Pull<Batch> {
   private final Budget budget;
-  private final OpenSource source;
+  private final Samples source;
   private final Course course;
   private final IntSupplier size;
   private final boolean ordered;
@@ -40,7 +40,7 @@ public final class Window implements Pull<Batch> {
   private boolean heldBackByMemory;
   private boolean closed;
 
-  Window(Budget budget, OpenSource source, Course course, IntSupplier size, boolean ordered) {
+  Window(Budget budget, Samples source, Course course, IntSupplier size, boolean ordered) {
     this.budget = budget;
     this.source = source;
     this.course = course;

@@ -1,0 +1,76 @@
+package io.graphflux.feed;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.feed.internal.LocalFeed;
+import io.graphflux.live.Event;
+import io.graphflux.live.internal.History;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.internal.Pull;
+import reactor.core.Exceptions;
+import reactor.core.publisher.Flux;
+
+/** A feeder's run together with the follower that makes its batches. */
+final class Feeding implements Pull<Batch> {
+  private final Ingest ingest;
+  private final Follower follower;
+  private final Pull<Batch> batches;
+  private final long ahead;
+  private long skippedSeeds;
+
+  /** Stands in the place of the batch after the last. */
+  static final class End extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    End() {
+      super("The feed has ended.", null, false, false);
+    }
+  }
+
+  Feeding(History history, Ingest ingest, Flow flow, Lag lag, Flux<Event> events) {
+    this.ingest = ingest;
+    LocalFeed source = new LocalFeed(history, flow.threads());
+    follower = new Follower(source, flow);
+    long first = history.latest().batches();
+    batches = follower.open(first, Long.MAX_VALUE, lag);
+    ahead = lag.slowsSource() ? flow.windowFor(flow.threads()) : Long.MAX_VALUE / 2;
+    ingest.allow(first + ahead);
+    ingest
+        .start(events)
+        .whenComplete(
+            (counts, failure) ->
+                source.end(failure == null ? new End() : Exceptions.propagate(failure)));
+  }
+
+  @Override
+  public boolean hasNext() {
+    return true;
+  }
+
+  @Override
+  public Batch next() throws InterruptedException {
+    Batch batch = batches.next();
+    try {
+      ingest.allow(batch.number() + 1 + ahead);
+      if (follower.skippedSeeds() > skippedSeeds) {
+        skippedSeeds = follower.skippedSeeds();
+        ingest.count(counts -> counts.withSkipped(follower.skippedBatches(), skippedSeeds));
+      }
+      return batch;
+    } catch (RuntimeException e) {
+      batch.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void release(Batch batch) {
+    batch.close();
+  }
+
+  @Override
+  public void close() {
+    batches.close();
+    ingest.stop();
+    follower.close();
+  }
+}

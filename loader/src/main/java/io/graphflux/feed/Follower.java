@@ -1,0 +1,138 @@
+package io.graphflux.feed;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.feed.internal.LocalFeed;
+import io.graphflux.internal.Startup;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleSource;
+import io.graphflux.stream.internal.Budget;
+import io.graphflux.stream.internal.FeedSource;
+import io.graphflux.stream.internal.FeedState;
+import io.graphflux.stream.internal.Meters;
+import io.graphflux.stream.internal.Pull;
+import io.graphflux.stream.internal.PullFlux;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.util.concurrent.atomic.AtomicLong;
+import reactor.core.publisher.Flux;
+
+/**
+ * Streams the batches that a live graph has recorded, by number and at a trainer's own pace. It
+ * runs at most one window ahead, and holds at most its memory budget.
+ *
+ * <p>A batch's epoch is 0, and the number of its {@link Batch#position} is where to go on. Its
+ * streams have the terms of {@link Loader#epochs}: the subscriber closes each batch it receives.
+ */
+public final class Follower implements AutoCloseable {
+  private static final AtomicLong FOLLOWERS = new AtomicLong();
+
+  private final FeedSource source;
+  private final Flow flow;
+  private final Meters meters;
+  private final Budget budget;
+  private final AtomicLong skippedBatches = new AtomicLong();
+  private final AtomicLong skippedSeeds = new AtomicLong();
+
+  Follower(FeedSource source, Flow flow) {
+    this.source = source;
+    this.flow = flow;
+    meters =
+        new Meters(
+            flow.registry().orElseGet(CompositeMeterRegistry::new),
+            "graphflux.follower",
+            Tags.of("follower", Long.toString(FOLLOWERS.getAndIncrement())));
+    budget = new Budget(flow.memory(), flow.stallTimeout(), meters);
+  }
+
+  public static Follower of(LiveGraph graph) {
+    return of(graph, Flow.defaults());
+  }
+
+  /** Samples on threads of this process. The graph may be the writer, or one that reads its log. */
+  public static Follower of(LiveGraph graph, Flow flow) {
+    return new Follower(new LocalFeed(graph.history(), checked(flow).threads()), flow);
+  }
+
+  public static Follower of(SampleSource workers) {
+    return of(workers, Flow.defaults());
+  }
+
+  /** Has workers sample, which serve a live graph. */
+  public static Follower of(SampleSource workers, Flow flow) {
+    return new Follower(workers.openFeed(checked(flow)), flow);
+  }
+
+  static Flow checked(Flow flow) {
+    Startup.checkJvm();
+    if (flow.share().worldSize() > 1) {
+      throw new IllegalArgumentException(
+          "Recorded batches are followed by one rank. Leave out the flow's rank.");
+    }
+    return flow;
+  }
+
+  /**
+   * The batches from a number on, without end: it waits for those that are not yet recorded. A
+   * batch that is past retention fails the stream, unless the lag skips it.
+   */
+  public Flux<Batch> follow(long from, Lag lag) {
+    return stream(from, Long.MAX_VALUE, lag);
+  }
+
+  /** The batches from one number up to, and not including, another, exactly as they first were. */
+  public Flux<Batch> replay(long from, long to) {
+    return stream(from, to, Lag.every());
+  }
+
+  /** How many batches are recorded, which is the next one's number. It may ask over the network. */
+  public long recorded() {
+    return state().batches();
+  }
+
+  /** The number of the first batch that is still retained. It may ask over the network. */
+  public long oldest() {
+    return state().oldest();
+  }
+
+  /** The batches that this follower's streams passed over. */
+  public long skippedBatches() {
+    return skippedBatches.get();
+  }
+
+  /** The seeds of those batches, and the seeds that were thinned away. */
+  public long skippedSeeds() {
+    return skippedSeeds.get();
+  }
+
+  /** Fails any running stream. The graph stays open, and batches that were handed out valid. */
+  @Override
+  public void close() {
+    budget.close();
+    source.close();
+  }
+
+  private Flux<Batch> stream(long from, long to, Lag lag) {
+    if (from < 0 || to < from) {
+      throw new IllegalArgumentException(
+          "Batches count up from 0, so there are none from " + from + " to " + to + ".");
+    }
+    return PullFlux.of(() -> open(from, to, lag), batch -> batch);
+  }
+
+  Pull<Batch> open(long from, long to, Lag lag) {
+    return new Following(source, budget, flow, lag, from, to, this::countSkipped);
+  }
+
+  private void countSkipped(long batches, long seeds) {
+    skippedBatches.addAndGet(batches);
+    skippedSeeds.addAndGet(seeds);
+    meters.count("skipped.batches", batches);
+    meters.count("skipped.seeds", seeds);
+  }
+
+  private FeedState state() {
+    return source.state().single().block();
+  }
+}

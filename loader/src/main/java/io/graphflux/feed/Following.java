@@ -1,0 +1,159 @@
+package io.graphflux.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.sample.internal.Identity;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.internal.Budget;
+import io.graphflux.stream.internal.Course;
+import io.graphflux.stream.internal.FeedSample;
+import io.graphflux.stream.internal.FeedSource;
+import io.graphflux.stream.internal.FeedState;
+import io.graphflux.stream.internal.Order;
+import io.graphflux.stream.internal.Pull;
+import io.graphflux.stream.internal.Samples;
+import io.graphflux.stream.internal.Thinning;
+import io.graphflux.stream.internal.Window;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/**
+ * One stream of a follower: a window on the recording, and the choices of a lag. To take the latest
+ * batch it opens a window on only that one, since whatever it made ahead would be stale.
+ */
+final class Following implements Pull<Batch>, Samples {
+  private static final Identity RECORDING = new Identity("feed", "feed", DrawKeys.SAMPLER_VERSION);
+  private static final long UNKNOWN = -1;
+
+  private final FeedSource source;
+  private final Budget budget;
+  private final Flow flow;
+  private final Lag lag;
+  private final long end;
+  private final Tally tally;
+
+  /** Chosen once, so that a batch that is made again for want of memory is the same. */
+  private final Map<Long, Thinning> thinnings = new ConcurrentHashMap<>();
+
+  private final Map<Long, FeedSample> made = new ConcurrentHashMap<>();
+  private long next;
+  private long seedsBeforeNext;
+  private @Nullable Window window;
+  private boolean closed;
+
+  /** Is told what the trainer did not get. */
+  interface Tally {
+    void skipped(long batches, long seeds);
+  }
+
+  Following(
+      FeedSource source, Budget budget, Flow flow, Lag lag, long from, long end, Tally tally) {
+    this.source = source;
+    this.budget = budget;
+    this.flow = flow;
+    this.lag = lag;
+    this.end = end;
+    this.tally = tally;
+    next = from;
+    seedsBeforeNext = from == 0 ? 0 : UNKNOWN;
+  }
+
+  @Override
+  public boolean hasNext() {
+    return next < end;
+  }
+
+  @Override
+  public Batch next() throws InterruptedException {
+    Batch batch = lag.skips() ? latest() : window(next, end).next();
+    FeedSample sample = requireNonNull(made.remove(batch.number()));
+    double keep = requireNonNull(thinnings.remove(batch.number())).keep();
+    long passed = seedsBeforeNext == UNKNOWN ? 0 : sample.seedsBefore() - seedsBeforeNext;
+    tally.skipped(batch.number() - next, passed + sample.recordedSeeds() - batch.seeds().length());
+    next = batch.number() + 1;
+    seedsBeforeNext = sample.seedsBefore() + sample.recordedSeeds();
+    return keep < 1 ? batch.thinnedTo(keep) : batch;
+  }
+
+  private Batch latest() throws InterruptedException {
+    FeedState state = requireNonNull(source.state().block());
+    long latest = state.batches() - 1;
+    if (latest > next && seedsBeforeNext == UNKNOWN) {
+      // Only a batch itself tells how many seeds came before it. Those that are gone cannot.
+      long first = Math.min(Math.max(next, state.oldest()), latest);
+      only(first).close();
+      seedsBeforeNext = requireNonNull(made.remove(first)).seedsBefore();
+      thinnings.remove(first);
+    }
+    return only(Math.max(next, latest));
+  }
+
+  private Batch only(long number) throws InterruptedException {
+    try (Window one = window(number, number + 1)) {
+      return one.next();
+    } finally {
+      synchronized (this) {
+        window = null;
+      }
+    }
+  }
+
+  private synchronized Window window(long from, long to) {
+    if (closed) {
+      throw new IllegalStateException("The stream was cancelled.");
+    }
+    if (window == null) {
+      Course course = Course.upTo(new Position(0, from, RECORDING), to);
+      window = budget.open(this, course, () -> flow.windowFor(source.parallelism()), true);
+    }
+    return window;
+  }
+
+  @Override
+  public void release(Batch batch) {
+    batch.close();
+  }
+
+  @Override
+  public void close() {
+    Window open;
+    synchronized (this) {
+      closed = true;
+      open = window;
+    }
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  @Override
+  public long batchCount() {
+    return Long.MAX_VALUE;
+  }
+
+  @Override
+  public int parallelism() {
+    return source.parallelism();
+  }
+
+  /** A graph that is closed fails the first batch that was not yet made. */
+  @Override
+  public void checkGraph() {}
+
+  @Override
+  public Mono<SampleBlock> sample(long epoch, long number, Order order) {
+    Mono<Long> behind =
+        lag.adapts() ? source.state().map(state -> state.batches() - 1 - number) : Mono.just(0L);
+    return behind
+        .map(batches -> thinnings.computeIfAbsent(number, absent -> lag.thinning(batches)))
+        .flatMap(thinning -> source.sample(number, thinning, order))
+        .doOnNext(sample -> made.put(number, sample))
+        .map(FeedSample::block);
+  }
+}

@@ -1,0 +1,82 @@
+package io.graphflux.feed;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.stream.internal.Thinning;
+import java.util.Arrays;
+import java.util.List;
+
+/** What a trainer does when batches are recorded faster than it takes them. Immutable. */
+public final class Lag {
+  private enum Kind {
+    EVERY,
+    LATEST,
+    THIN
+  }
+
+  private final Kind kind;
+  private final long allowed;
+  private final Thinning thinning;
+
+  private Lag(Kind kind, long allowed, Thinning thinning) {
+    this.kind = kind;
+    this.allowed = allowed;
+    this.thinning = thinning;
+  }
+
+  /** Takes every batch whole. A feeder then slows its source to the trainer's pace. */
+  public static Lag every() {
+    return new Lag(Kind.EVERY, Long.MAX_VALUE, Thinning.NONE);
+  }
+
+  /** Takes the latest batch whenever the trainer asks for one, and skips those before it. */
+  public static Lag latest() {
+    return new Lag(Kind.LATEST, Long.MAX_VALUE, Thinning.NONE);
+  }
+
+  /**
+   * Takes every batch, but of one that has b later ones, b being more than {@code batchesBehind},
+   * keeps each seed with the chance {@code batchesBehind / b}. {@link Batch#keep} tells the chance.
+   */
+  public static Lag thin(int batchesBehind) {
+    if (batchesBehind < 1) {
+      throw new IllegalArgumentException(
+          "Thinning starts at least 1 batch behind, not " + batchesBehind + ".");
+    }
+    return new Lag(Kind.THIN, batchesBehind, Thinning.NONE);
+  }
+
+  /** Keeps each seed with this chance, whatever the lag, and so makes a thinned batch again. */
+  public static Lag keep(double chance) {
+    return new Lag(Kind.THIN, Long.MAX_VALUE, new Thinning(chance, null, List.of()));
+  }
+
+  /** Never thins away a seed that has one of these values in a column, such as a rare label. */
+  public Lag spare(String column, long... values) {
+    if (kind != Kind.THIN) {
+      throw new IllegalArgumentException("Only thinning spares seeds. Start from Lag.thin.");
+    }
+    return new Lag(
+        kind,
+        allowed,
+        new Thinning(thinning.keep(), column, Arrays.stream(values).boxed().toList()));
+  }
+
+  boolean slowsSource() {
+    return kind == Kind.EVERY;
+  }
+
+  boolean skips() {
+    return kind == Kind.LATEST;
+  }
+
+  /** Whether {@link #thinning} depends on how far behind a batch is. */
+  boolean adapts() {
+    return allowed != Long.MAX_VALUE;
+  }
+
+  Thinning thinning(long behind) {
+    return behind <= allowed
+        ? thinning
+        : new Thinning((double) allowed / behind, thinning.column(), thinning.spared());
+  }
+}

@@ -1,0 +1,59 @@
+package io.graphflux.feed.internal;
+
+import io.graphflux.live.internal.EventData;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a stream of events by their count, the count of their seeds, or time. */
+public final class Cutter {
+  private final Intake intake;
+  private final @Nullable Seeding seeding;
+  private final int mostEvents;
+  private final int mostSeeds;
+  private final long lingerNanos;
+  private Intake.Run run = new Intake.Run(List.of(), 0);
+  private int taken;
+
+  public Cutter(@Nullable Seeding seeding, int mostEvents, Duration linger) {
+    this.seeding = seeding;
+    this.mostEvents = mostEvents;
+    mostSeeds = seeding == null ? Integer.MAX_VALUE : seeding.batchSize();
+    lingerNanos = TimeUnit.NANOSECONDS.convert(linger);
+    intake = new Intake((int) Math.min(2L * Math.min(mostEvents, mostSeeds), Integer.MAX_VALUE));
+  }
+
+  public Intake intake() {
+    return intake;
+  }
+
+  /** Waits for the next cut, which is empty only at the end. */
+  public List<EventData> next() throws InterruptedException {
+    if (taken == run.events().size()) {
+      run = intake.take();
+      taken = 0;
+    }
+    // Time spent waiting for a trainer must not cut its batches short.
+    long start = seeding == null ? run.arrival() : System.nanoTime();
+    List<EventData> cut = new ArrayList<>();
+    int seeds = 0;
+    while (!run.events().isEmpty()) {
+      while (taken < run.events().size()) {
+        EventData event = run.events().get(taken++);
+        cut.add(event);
+        seeds += seeding != null && seeding.isSeed(event) ? 1 : 0;
+        if (cut.size() == mostEvents || seeds == mostSeeds) {
+          return cut;
+        }
+      }
+      run =
+          intake.take(
+              Math.min(mostEvents - cut.size(), mostSeeds - seeds),
+              lingerNanos - (System.nanoTime() - start));
+      taken = 0;
+    }
+    return cut;
+  }
+}

@@ -1,0 +1,99 @@
+package io.graphflux.feed.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.live.internal.History;
+import io.graphflux.stream.internal.FeedSample;
+import io.graphflux.stream.internal.FeedSource;
+import io.graphflux.stream.internal.FeedState;
+import io.graphflux.stream.internal.Order;
+import io.graphflux.stream.internal.SamplerThreads;
+import io.graphflux.stream.internal.Thinning;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/** Makes the recorded batches of a history on threads of this process. */
+public final class LocalFeed implements FeedSource {
+  private final History history;
+  private final SamplerThreads threads;
+  private final AutoCloseable listening;
+  private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable RuntimeException ending;
+
+  private record Waiter(long number, MonoSink<Long> sink) {}
+
+  public LocalFeed(History history, int threadCount) {
+    this.history = history;
+    threads = new SamplerThreads(history.snapshot(history.latest().commit()).info(), threadCount);
+    listening = history.onCommit(() -> waiters.forEach(this::answer));
+  }
+
+  /** Tells that no more batches will come. Whoever waits for one gets this instead. */
+  public void end(RuntimeException cause) {
+    ending = cause;
+    waiters.forEach(this::answer);
+  }
+
+  @Override
+  public Mono<FeedState> state() {
+    return Mono.fromSupplier(() -> Recordings.state(history));
+  }
+
+  @Override
+  public Mono<FeedSample> sample(long number, Thinning thinning, Order order) {
+    return Mono.<Long>create(
+            sink -> {
+              Waiter waiter = new Waiter(number, sink);
+              waiters.add(waiter);
+              sink.onCancel(() -> waiters.remove(waiter));
+              answer(waiter);
+            })
+        .flatMap(recorded -> make(recorded, thinning, order));
+  }
+
+  private void answer(Waiter waiter) {
+    // Read first, since the last batch is recorded before the end is told.
+    RuntimeException cause =
+        history.isOpen() ? ending : new IllegalStateException("The live graph is closed.");
+    if (history.isOpen() && waiter.number() < history.latest().batches()) {
+      if (waiters.remove(waiter)) {
+        waiter.sink().success(waiter.number());
+      }
+    } else if (cause != null && waiters.remove(waiter)) {
+      waiter.sink().error(cause);
+    }
+  }
+
+  private Mono<FeedSample> make(long number, Thinning thinning, Order order) {
+    AtomicReference<Recordings.Checked> checked = new AtomicReference<>();
+    return threads
+        .run(
+            order,
+            (sampler, reservation) -> {
+              Recordings.Checked batch = Recordings.check(history, number, thinning);
+              checked.set(batch);
+              return sampler.sample(batch.plan(), 0, number, reservation);
+            })
+        .map(block -> requireNonNull(checked.get()).with(block));
+  }
+
+  @Override
+  public int parallelism() {
+    return threads.count();
+  }
+
+  @Override
+  public void close() {
+    try {
+      listening.close();
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    } finally {
+      threads.close();
+    }
+  }
+}

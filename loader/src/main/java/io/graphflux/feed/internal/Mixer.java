@@ -1,0 +1,68 @@
+package io.graphflux.feed.internal;
+
+import io.graphflux.frame.Column;
+import io.graphflux.internal.Mix;
+import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Version;
+import io.graphflux.live.internal.VersionGoneException;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.sample.internal.PlanKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+
+/** Adds to a batch the seeds of earlier ones, each of which goes on seeing what it saw then. */
+final class Mixer {
+  private static final int BATCHES_READ = 4;
+
+  private Mixer() {}
+
+  /** The batch that is to be recorded next, with so many older seeds, or none if there are none. */
+  static Recording mix(Recording own, int count, History history) {
+    Version oldest = history.oldest();
+    Version latest = history.latest();
+    long key = Mix.at(Mix.with(own.plan().spec().get(PlanKey.SEED), "mix"), latest.batches());
+    // A batch is gone with the oldest version that it sees, so the oldest quarter is left alone.
+    long floor =
+        oldest.commit() == 0 ? 0 : oldest.commit() + (latest.commit() - oldest.commit()) / 4;
+    List<Recording> parts = new ArrayList<>(List.of(own));
+    try {
+      long first = history.version(floor).batches();
+      for (int i = 0; i < BATCHES_READ && first < latest.batches(); i++) {
+        History.Note note =
+            history.note(first + Mix.below(key, i, latest.batches() - first)).orElseThrow();
+        Optional.of(Recording.read(note.bytes(), note.version().commit()))
+            .filter(own::isLike)
+            .ifPresent(parts::add);
+      }
+    } catch (VersionGoneException e) {
+      LoggerFactory.getLogger(Mixer.class).debug("Retention overtook a draw of older seeds", e);
+    }
+    int[] pool = candidates(parts, floor);
+    int[] rows = new int[own.size() + (pool.length == 0 ? 0 : count)];
+    boolean[] mixed = new boolean[rows.length];
+    for (int row = 0; row < rows.length; row++) {
+      mixed[row] = row >= own.size();
+      rows[row] =
+          mixed[row] ? pool[(int) Mix.below(key, BATCHES_READ + (long) row, pool.length)] : row;
+    }
+    return Recording.rowsOf(parts, rows).marked(Column.of(mixed));
+  }
+
+  /** The earlier batches' own seeds, as rows counted through all parts. */
+  private static int[] candidates(List<Recording> parts, long floor) {
+    IntList rows = new IntList();
+    int start = parts.get(0).size();
+    for (Recording part : parts.subList(1, parts.size())) {
+      Column mixed = part.seeds().columns().get(Recording.MIXED);
+      for (int row = 0; row < part.size(); row++) {
+        if (part.seen()[row] >= floor && (mixed == null || mixed.getLong(row) == 0)) {
+          rows.add(start + row);
+        }
+      }
+      start += part.size();
+    }
+    return rows.toArray();
+  }
+}

@@ -1,0 +1,178 @@
+package io.graphflux.feed.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.Frame;
+import io.graphflux.frame.internal.Columns;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.FrameBytes;
+import io.graphflux.live.internal.Viewpoint;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Space;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.PlanKey;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+
+/**
+ * One batch as its commit's note holds it. Numbers are little-endian.
+ *
+ * <pre>
+ * int32    format version, 1
+ * int32    sampler version
+ * uint8    view
+ * int32 n  n bytes: the plan's JSON
+ * int32 k  k int64: the commit that each seed sees; none in the view BEFORE
+ * the rest: the seed table
+ * </pre>
+ *
+ * @param seen by seed
+ */
+public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] seen) {
+  /** The seed field that marks those drawn from earlier batches. */
+  static final String MIXED = "mixed";
+
+  private static final int FORMAT = 1;
+
+  /** What the seeds see. A constant's place is its number in the note. */
+  public enum View {
+    /** All see the commit before the batch's own. */
+    BEFORE,
+    /** Each sees its own commit. */
+    BY_SEED,
+    /** Likewise, and a node also has the edges that it came with. */
+    WITH_OWN_EDGES
+  }
+
+  public int size() {
+    return (int) seeds.length();
+  }
+
+  public byte[] toBytes() {
+    byte[] json = plan.toJson().getBytes(UTF_8);
+    byte[] table = FrameBytes.write(seeds);
+    long[] commits = view == View.BEFORE ? new long[0] : seen;
+    ByteBuffer out =
+        ByteBuffer.allocate(
+                4 * Integer.BYTES + 1 + json.length + commits.length * Long.BYTES + table.length)
+            .order(ByteOrder.LITTLE_ENDIAN);
+    out.putInt(FORMAT).putInt(sampler).put((byte) view.ordinal());
+    out.putInt(json.length).put(json).putInt(commits.length);
+    Arrays.stream(commits).forEach(out::putLong);
+    return out.put(table).array();
+  }
+
+  /** Reads the note that a commit carries. */
+  static Recording read(byte[] note, long commit) {
+    ByteBuffer in = ByteBuffer.wrap(note).order(ByteOrder.LITTLE_ENDIAN);
+    try {
+      int format = in.getInt();
+      if (format != FORMAT) {
+        throw new IllegalArgumentException(
+            "it has format "
+                + format
+                + ", and this release reads "
+                + FORMAT
+                + ". Upgrade GraphFlux");
+      }
+      int sampler = in.getInt();
+      View view = View.values()[in.get()];
+      Plan plan = Plan.fromJson(UTF_8.decode(take(in, in.getInt())).toString());
+      ByteBuffer commits = take(in, Math.multiplyExact(in.getInt(), Long.BYTES));
+      Frame seeds = FrameBytes.read(Arrays.copyOfRange(note, in.position(), note.length));
+      long[] seen = new long[(int) seeds.length()];
+      Arrays.setAll(seen, row -> view == View.BEFORE ? commit - 1 : commits.getLong());
+      return new Recording(sampler, view, plan, seeds, seen);
+    } catch (IllegalArgumentException
+        | IndexOutOfBoundsException
+        | BufferUnderflowException
+        | ArithmeticException e) {
+      throw new GraphFluxException(
+          "The batch of commit " + commit + " cannot be read: " + Messages.clause(e) + ".", e);
+    }
+  }
+
+  private static ByteBuffer take(ByteBuffer in, int length) {
+    ByteBuffer part = in.slice(in.position(), length).order(ByteOrder.LITTLE_ENDIAN);
+    in.position(in.position() + length);
+    return part;
+  }
+
+  /** Whether the other's seeds could stand in one table with these, under this plan. */
+  boolean isLike(Recording other) {
+    return plan.spec().find(PlanKey.LINKS).equals(other.plan.spec().find(PlanKey.LINKS))
+        && plan.spec().find(PlanKey.NODE_TYPE).equals(other.plan.spec().find(PlanKey.NODE_TYPE))
+        && (view == View.WITH_OWN_EDGES) == (other.view == View.WITH_OWN_EDGES)
+        && types().equals(other.types());
+  }
+
+  private Map<String, ColumnType> types() {
+    Map<String, ColumnType> types = new HashMap<>();
+    seeds.columns().forEach((name, column) -> types.put(name, column.type().asIndex(-1, false)));
+    types.remove(MIXED);
+    return types;
+  }
+
+  /** These rows of the seeds of several recordings, counted through all. It has no mixed mark. */
+  static Recording rowsOf(List<Recording> parts, int[] rows) {
+    Recording first = parts.get(0);
+    Map<String, Column> columns = new TreeMap<>();
+    first.types().forEach((name, type) -> columns.put(name, take(parts, name, rows)));
+    long[] all = parts.stream().flatMapToLong(part -> Arrays.stream(part.seen)).toArray();
+    long[] seen = Arrays.stream(rows).mapToLong(row -> all[row]).toArray();
+    return new Recording(
+        first.sampler, first.view, first.plan, Frame.of(rows.length, columns), seen);
+  }
+
+  /** Only these of its seeds. */
+  Recording only(int[] rows) {
+    Recording some = rowsOf(List.of(this), rows);
+    return seeds.columns().containsKey(MIXED)
+        ? some.marked(take(List.of(this), MIXED, rows))
+        : some;
+  }
+
+  Recording marked(Column mixed) {
+    Map<String, Column> columns = new TreeMap<>(seeds.columns());
+    columns.put(MIXED, mixed);
+    return new Recording(sampler, view, plan, Frame.of(size(), columns), seen);
+  }
+
+  private static Column take(List<Recording> parts, String name, int[] rows) {
+    List<Column> columns = parts.stream().map(part -> part.seeds.column(name)).toList();
+    return Columns.concatAndTake(
+        Space.COLLECTED,
+        Lifetime.COLLECTED,
+        columns.get(0).type(),
+        columns,
+        rows.length,
+        row -> rows[(int) row]);
+  }
+
+  List<String> keys() {
+    Column keys = seeds.column(Names.KEY);
+    return LongStream.range(0, size()).mapToObj(keys::getText).toList();
+  }
+
+  /** How its seeds see the graph, if this commit carries it. */
+  Viewpoint viewpoint(long commit) {
+    Viewpoint before = Viewpoint.at(commit - 1).withNodesOf(commit);
+    return switch (view) {
+      case BEFORE -> before;
+      case BY_SEED -> before.withSeedCommits(seen);
+      case WITH_OWN_EDGES ->
+          before.withSeedCommits(seen).withOwnEdges(plan.spec().get(PlanKey.NODE_TYPE), keys());
+    };
+  }
+}

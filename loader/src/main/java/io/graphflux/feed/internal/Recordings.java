@@ -1,0 +1,161 @@
+package io.graphflux.feed.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Mix;
+import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Version;
+import io.graphflux.live.internal.VersionGoneException;
+import io.graphflux.live.internal.Viewpoint;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.PlanSpec;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.stream.internal.FeedSample;
+import io.graphflux.stream.internal.FeedState;
+import io.graphflux.stream.internal.Thinning;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Turns the batches that a history has recorded into plans that a sampler takes. */
+public final class Recordings {
+  private Recordings() {}
+
+  /**
+   * A recorded batch, to be sampled with epoch 0 and its number.
+   *
+   * @param graphVersion the version before the batch's own commit
+   */
+  public record Checked(
+      CheckedPlan plan, String graphVersion, long seedsBefore, int recordedSeeds, FeedState state) {
+    public FeedSample with(SampleBlock block) {
+      return new FeedSample(block, graphVersion, seedsBefore, recordedSeeds, state);
+    }
+  }
+
+  /** The batch was recorded with draws that this release does not make. */
+  public static final class OtherSamplerException extends GraphFluxException {
+    private static final long serialVersionUID = 1;
+
+    OtherSamplerException(long number, int sampler) {
+      super(
+          "Batch "
+              + number
+              + " was recorded with sampler version "
+              + sampler
+              + ", and this is "
+              + DrawKeys.SAMPLER_VERSION
+              + ". Replay it with the release that recorded it.");
+    }
+  }
+
+  public static FeedState state(History history) {
+    long oldest = history.oldest().batches();
+    Version latest = history.latest();
+    return new FeedState(latest.batches(), oldest, latest.seeds());
+  }
+
+  /**
+   * Reads and thins a batch. It does not wait for one.
+   *
+   * @throws IllegalArgumentException if it is not yet recorded, or the spared column does not fit
+   * @throws VersionGoneException if a version that it sees is past retention
+   * @throws OtherSamplerException if another sampler version recorded it
+   */
+  public static Checked check(History history, long number, Thinning thinning) {
+    History.Note note =
+        history
+            .note(number)
+            .orElseThrow(
+                () -> new IllegalArgumentException("Batch " + number + " is not yet recorded."));
+    long commit = note.version().commit();
+    Recording whole = Recording.read(note.bytes(), commit);
+    if (whole.sampler() != DrawKeys.SAMPLER_VERSION) {
+      throw new OtherSamplerException(number, whole.sampler());
+    }
+    Recording kept =
+        thin(
+            whole,
+            number,
+            thinning,
+            () -> history.snapshot(Viewpoint.at(commit - 1).withNodesOf(commit)));
+    return new Checked(
+        CheckedPlan.once(kept.plan(), kept.seeds(), history.snapshot(kept.viewpoint(commit))),
+        history.version(commit - 1).text(),
+        note.version().seeds() - whole.size(),
+        whole.size(),
+        state(history));
+  }
+
+  /**
+   * Each seed has one draw, whatever the chance, so a smaller chance keeps a subset. If none is
+   * left, the seed with the lowest draw stays.
+   */
+  static Recording thin(Recording whole, long number, Thinning thinning, Supplier<Snapshot> graph) {
+    IntPredicate isSpared = spared(whole, thinning, graph);
+    if (thinning.keep() == 1) {
+      return whole;
+    }
+    long key = Mix.at(Mix.with(whole.plan().spec().get(PlanKey.SEED), "thin"), number);
+    double[] draws = new double[whole.size()];
+    Arrays.setAll(draws, row -> (Mix.at(key, row) >>> 11) * 0x1p-53);
+    double lowest = Arrays.stream(draws).min().orElse(0);
+    int[] rows =
+        IntStream.range(0, draws.length)
+            .filter(row -> draws[row] < thinning.keep() || isSpared.test(row))
+            .toArray();
+    return whole.only(
+        rows.length > 0
+            ? rows
+            : IntStream.range(0, draws.length).filter(row -> draws[row] == lowest).toArray());
+  }
+
+  /** The column is one of the seed table, or else one of the seed nodes. */
+  private static IntPredicate spared(Recording batch, Thinning thinning, Supplier<Snapshot> graph) {
+    String name = thinning.column();
+    if (name == null) {
+      return row -> false;
+    }
+    Set<Long> values = Set.copyOf(thinning.spared());
+    PlanSpec plan = batch.plan().spec();
+    if (!batch.seeds().columns().containsKey(name) && !plan.has(PlanKey.LINKS)) {
+      Part.Nodes part = new Part.Nodes(plan.get(PlanKey.NODE_TYPE));
+      Snapshot snapshot = graph.get();
+      ColumnType type = part.info(snapshot.info()).columns().get(name);
+      if (type != null && type.width() == 1 && type.element().isInteger()) {
+        long[] ofNodes =
+            snapshot
+                .lifetime()
+                .pinned(
+                    () ->
+                        snapshot.integers(
+                            new ColumnRef(part, name),
+                            new IntList(snapshot.lookUp(part.type(), batch.keys()))));
+        return row -> values.contains(ofNodes[row]);
+      }
+    }
+    Column column = Messages.named(batch.seeds().columns(), name, "seed column");
+    if (column.type().width() != 1 || column.type().element() == ElementType.TEXT) {
+      throw new IllegalArgumentException(
+          "Seeds are spared by a column of single numbers, and "
+              + Messages.quote(name)
+              + " is "
+              + column.type()
+              + ".");
+    }
+    return column.type().element().isInteger()
+        ? row -> values.contains(column.getLong(row))
+        : row -> column.getDouble(row) % 1 == 0 && values.contains((long) column.getDouble(row));
+  }
+}

@@ -1,0 +1,271 @@
+package io.graphflux.feed.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Relations;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.Change;
+import io.graphflux.live.internal.ColumnDraft;
+import io.graphflux.live.internal.EventData;
+import io.graphflux.live.internal.History;
+import io.graphflux.memory.internal.LongList;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.PlanSpec;
+import io.graphflux.sample.internal.SeedTable;
+import io.graphflux.stream.internal.Thinning;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Which events are a feed's seeds, and what their table holds. One thread at a time uses it. */
+public final class Seeding {
+  private static final Set<String> ENDS =
+      Set.of(Names.KEY, SeedTable.SOURCE, SeedTable.DESTINATION);
+
+  private final History history;
+  private final GraphInfo graph;
+  private final Plan plan;
+  private final Part part;
+  private final EventData.Kind kind;
+  private final Map<String, ColumnType> labels;
+  private final int mix;
+
+  /** The columns that a seed takes from the node or edge that it is or names. */
+  private final List<String> carried;
+
+  /** The column in which a node's event or label may give its seed's time. */
+  private final @Nullable String ownTime;
+
+  /** {@code labels} is null unless labels are the seeds. */
+  public Seeding(History history, Plan given, @Nullable Map<String, ColumnType> labels, int mix) {
+    this.history = history;
+    this.labels = labels == null ? Map.of() : labels;
+    this.mix = mix;
+    graph = history.snapshot(history.latest().commit()).info();
+    PlanSpec spec = given.spec();
+    if (spec.has(PlanKey.GRAPHS)) {
+      throw new IllegalArgumentException("A feed's seeds are nodes or links, not whole graphs.");
+    }
+    Plan sampling =
+        given.without(
+            List.of(
+                PlanKey.SEEDS, PlanKey.IDS, PlanKey.KEYS, PlanKey.SEED_TABLE, PlanKey.DROP_LAST));
+    sampling = labels != null || mix > 0 ? sampling.disjoint(true) : sampling;
+    if (spec.has(PlanKey.LINKS)) {
+      part = new Part.Edges(Relations.named(graph, spec.get(PlanKey.LINKS)));
+      plan = sampling.with(PlanKey.LINKS, part.toString());
+      ownTime = null;
+    } else {
+      part = new Part.Nodes(CheckedPlan.seedType(spec, graph));
+      plan = sampling.nodeType(part.toString());
+      ownTime = spec.find(PlanKey.TIME).orElse(null);
+    }
+    EventData.Kind ofPart = isLinks() ? EventData.Kind.EDGE : EventData.Kind.NODE;
+    kind = labels == null ? ofPart : EventData.Kind.LABEL;
+    carried = carried();
+    if (mix > 0
+        && (carried.contains(Recording.MIXED) || this.labels.containsKey(Recording.MIXED))) {
+      throw new IllegalArgumentException(
+          "Mixing adds the seed field \"mixed\". Rename the label, or leave the column out of the"
+              + " plan.");
+    }
+    for (String name : this.labels.keySet()) {
+      if (ENDS.contains(name) || spec.find(PlanKey.TIME).filter(name::equals).isPresent()) {
+        throw new IllegalArgumentException(
+            "A seed has its own " + Messages.quote(name) + ". Give the label another name.");
+      }
+    }
+  }
+
+  private List<String> carried() {
+    Set<String> names = new TreeSet<>();
+    plan.spec().find(PlanKey.TIME).ifPresent(names::add);
+    if (isLinks()) {
+      names.addAll(
+          plan.spec()
+              .find(PlanKey.COLUMNS)
+              .orElseGet(() -> CheckedPlan.defaultColumns(graph, plan.spec())));
+    }
+    names.removeIf(
+        name -> !part.info(graph).columns().containsKey(name) && !name.equals(Names.EDGE_ID));
+    names.removeAll(ENDS);
+    names.removeAll(labels.keySet());
+    return List.copyOf(names);
+  }
+
+  private boolean isLinks() {
+    return part instanceof Part.Edges;
+  }
+
+  /** The seeds at which a cut is full. */
+  public int batchSize() {
+    return plan.spec().batchSize();
+  }
+
+  /** Tries the plan and the thinning on a batch without seeds. */
+  public void check(Thinning thinning) {
+    Recording empty;
+    try (Change change = history.begin()) {
+      empty = start(change).table();
+    }
+    Snapshot latest = history.snapshot(history.latest().commit());
+    Recording marked = mix > 0 ? empty.marked(Column.of(new boolean[0])) : empty;
+    CheckedPlan.once(plan, marked.seeds(), latest)
+        .notices()
+        .forEach(LoggerFactory.getLogger(Seeding.class)::info);
+    Recordings.thin(marked, 0, thinning, () -> latest);
+  }
+
+  /** Whether an event is a seed, unless the graph rejects it. */
+  public boolean isSeed(EventData event) {
+    if (event.kind() != kind) {
+      return false;
+    }
+    String type = event.type();
+    return type == null
+        || kind == EventData.Kind.LABEL
+        || type.equals(part instanceof Part.Edges edges ? edges.relation().name() : "")
+        || type.equals(part.toString());
+  }
+
+  public boolean takesLabels() {
+    return kind == EventData.Kind.LABEL;
+  }
+
+  public Draft start(Change change) {
+    return new Draft(change);
+  }
+
+  /** The seeds of one change. */
+  public final class Draft {
+    private final Change change;
+    private final List<EventData> events = new ArrayList<>();
+    private final LongList ids = new LongList();
+    private final LongList seen = new LongList();
+
+    /** The label's columns, and the time that a node's seed may bring. */
+    private final Map<String, ColumnDraft> given = new TreeMap<>();
+
+    private Draft(Change change) {
+      this.change = change;
+      labels.forEach((name, type) -> given.put(name, new ColumnDraft(name, type)));
+      if (ownTime != null && (takesLabels() || carried.contains(ownTime))) {
+        Part.all(graph).stream()
+            .flatMap(each -> Stream.ofNullable(each.info(graph).columns().get(ownTime)))
+            .findFirst()
+            .map(
+                type ->
+                    type.timeUnit().map(ColumnType::time).orElse(ColumnType.of(ElementType.INT64)))
+            .ifPresent(type -> given.put(ownTime, new ColumnDraft(ownTime, type)));
+      }
+    }
+
+    /** Adds an event to the change, as {@link Change#add} does, and takes it if it is a seed. */
+    public void add(EventData event) {
+      if (event.kind() == EventData.Kind.LABEL) {
+        Change.Named named = change.locate(event);
+        checkLabel(event, named.part());
+        take(event, named.id(), named.seenCommit());
+      } else {
+        Change.Applied applied = change.add(event);
+        if (event.kind() == kind && applied.part().equals(part)) {
+          take(event, applied.id(), change.number() - 1);
+        }
+      }
+    }
+
+    private void take(EventData event, long id, long commit) {
+      events.add(event);
+      ids.add(id);
+      seen.add(commit);
+    }
+
+    private void checkLabel(EventData label, Part named) {
+      if (!named.equals(part)) {
+        throw new IllegalArgumentException(
+            "The label is of "
+                + Messages.quote(named)
+                + ", and the plan's seeds are of "
+                + Messages.quote(part)
+                + ".");
+      }
+      List<String> names = List.of(label.values().names());
+      for (int i = 0; i < names.size(); i++) {
+        Messages.named(given, names.get(i), "label column").check(label.values().values()[i]);
+      }
+      if (!labels.isEmpty() && Collections.disjoint(names, labels.keySet())) {
+        throw new IllegalArgumentException(
+            "The label has no value. Give it one of: " + Messages.list(labels.keySet()) + ".");
+      }
+      if (ownTime != null && !carried.contains(ownTime) && !names.contains(ownTime)) {
+        throw new IllegalArgumentException(
+            "The plan is temporal, and the node has no time. Give the label a "
+                + Messages.quote(ownTime)
+                + ".");
+      }
+    }
+
+    /** The batch to record, unless there was no seed. */
+    public Optional<Recording> finish() {
+      return events.isEmpty()
+          ? Optional.empty()
+          : Optional.of(table()).map(own -> mix > 0 ? Mixer.mix(own, mix, history) : own);
+    }
+
+    private Recording table() {
+      long[] commits = Arrays.copyOf(seen.array(), seen.size());
+      Map<String, Column> columns =
+          new TreeMap<>(
+              change
+                  .columns(part, Arrays.copyOf(ids.array(), ids.size()), commits, carried)
+                  .columns());
+      given.forEach(
+          (name, draft) -> {
+            Column otherwise = columns.get(name);
+            for (int row = 0; row < events.size(); row++) {
+              Object value = events.get(row).values().find(name).orElse(null);
+              draft.add(
+                  value == null && otherwise != null ? (Object) otherwise.getLong(row) : value);
+            }
+            columns.put(name, draft.toColumn());
+          });
+      columns.put(
+          isLinks() ? SeedTable.SOURCE : Names.KEY,
+          Column.of(events.stream().map(EventData::key).toList()));
+      if (isLinks()) {
+        columns.put(
+            SeedTable.DESTINATION,
+            Column.of(events.stream().map(event -> requireNonNull(event.destination())).toList()));
+      }
+      return new Recording(
+          DrawKeys.SAMPLER_VERSION, view(), plan, Frame.of(events.size(), columns), commits);
+    }
+
+    private Recording.View view() {
+      if (takesLabels() && !isLinks()) {
+        return Recording.View.WITH_OWN_EDGES;
+      }
+      return takesLabels() || mix > 0 ? Recording.View.BY_SEED : Recording.View.BEFORE;
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package io.graphflux.stream.internal;
+
+import io.graphflux.sample.internal.SampleBlock;
+import reactor.core.publisher.Mono;
+
+/** What a window asks for its batches. */
+public interface Samples {
+  long batchCount();
+
+  /** How many samples it can make at once. */
+  int parallelism();
+
+  /** Throws if the graph has gone, so that a loader fails without first draining its queue. */
+  void checkGraph();
+
+  /**
+   * Makes one sample in a block from the order, which stays the caller's. The result is empty if
+   * the order gave none.
+   */
+  Mono<SampleBlock> sample(long epoch, long number, Order order);
+}
