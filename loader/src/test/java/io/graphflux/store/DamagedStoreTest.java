@@ -79,7 +79,7 @@ class DamagedStoreTest {
       delimiter = '|',
       textBlock =
           """
-          "format_version" : 1 | "format_version" : 3 | format version 3, and this release reads up to 2
+          "format_version" : 1 | "format_version" : 4 | format version 4, and this release reads up to 3
           graphflux-store      | other                | not a GraphFlux manifest
           "node_types" : {     | "node_types" : [     | not valid JSON
           "count" : 40         | "count" : -1         | must be between 0

@@ -6,6 +6,8 @@ import io.graphflux.files.ExportFormat;
 import io.graphflux.files.GraphExport;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphList;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,13 +55,19 @@ final class ExportCommand implements Runnable {
   public void run() {
     // Damage that a sampler would never reach must not be handed on as data.
     Store.verify(requireNonNull(store));
-    try (GraphList graphs = Store.openList(store)) {
+    try (GraphList graphs = LiveGraph.isLive(store) ? latestOf(store) : Store.openList(store)) {
       GraphExport.of(graphs, requireNonNull(format))
           .formats(formats.toArray(AdjacencyFormat[]::new))
           .int32Ids(int32Ids)
           .notices(console::notice)
           .to(requireNonNull(target));
       console.result("Wrote " + InfoCommand.totals(graphs.union().info()) + " to " + target + ".");
+    }
+  }
+
+  private static GraphList latestOf(Path live) {
+    try (LiveGraph graph = LiveGraph.read(live, Preload.NO)) {
+      return new GraphList(graph.toGraph(graph.latest()));
     }
   }
 }

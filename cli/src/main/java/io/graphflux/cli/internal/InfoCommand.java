@@ -3,12 +3,19 @@ package io.graphflux.cli.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.GraphInfoJson;
+import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Version;
 import io.graphflux.store.Store;
 import java.nio.file.Path;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,14 +44,48 @@ final class InfoCommand implements Runnable {
   public void run() {
     if (verify) {
       Store.verify(requireNonNull(store));
+    }
+    if (LiveGraph.isLive(requireNonNull(store))) {
+      // Opening checks the log's checksums.
+      try (LiveGraph graph = LiveGraph.read(store)) {
+        describe(graph);
+      }
+    } else {
+      try (Graph graph = Store.open(store)) {
+        if (json) {
+          console.result(graph.info().toJson());
+        } else {
+          print(console, graph.info());
+        }
+      }
+    }
+    if (verify) {
       console.notice("Every checksum, offset and id is right.");
     }
-    try (Graph graph = Store.open(requireNonNull(store))) {
-      if (json) {
-        console.result(graph.info().toJson());
-      } else {
-        print(console, graph.info());
-      }
+  }
+
+  private void describe(LiveGraph graph) {
+    History history = graph.history();
+    Version latest = history.latest();
+    GraphInfo info = graph.info(latest.commit());
+    if (json) {
+      ObjectNode all = GraphInfoJson.write(info);
+      all.putObject("live")
+          .put("latest", latest.commit())
+          .put("oldest", graph.oldest())
+          .put("batches", latest.batches())
+          .set("offsets", Json.tree(new TreeMap<>(graph.offsets())));
+      console.result(all.toString());
+    } else {
+      print(console, info);
+      console.result(
+          "live: commits "
+              + graph.oldest()
+              + " to "
+              + latest.commit()
+              + " are retained, and "
+              + Messages.count(latest.batches())
+              + " batches were recorded");
     }
   }
 

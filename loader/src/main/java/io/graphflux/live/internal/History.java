@@ -43,7 +43,7 @@ public final class History implements AutoCloseable {
     store = null;
     lifetime = graph.lifetime();
     Commit first = Commit.first(graph.info());
-    State state = new State(graph, 0, 0, first.version().added());
+    State state = new State(graph, 0, 0, first.version().added(), lifetime);
     state.apply(first, Map.of(), Log.Place.startOf(0));
     current = new Current(state, null, first.version(), first.version());
   }
@@ -89,7 +89,7 @@ public final class History implements AutoCloseable {
     State before = current.state;
     current = currentOf(replay);
     if (!before.equals(replay.state)) {
-      before.graph.close();
+      before.close();
     }
     listeners.forEach(Runnable::run);
   }
@@ -248,7 +248,7 @@ public final class History implements AutoCloseable {
   }
 
   private void free() {
-    current.state.graph.close();
+    current.state.close();
   }
 
   @Override

@@ -72,7 +72,7 @@ final class LiveWriter implements AutoCloseable {
       writer.history.keptBy(writer);
       return writer.history;
     } catch (IOException | RuntimeException e) {
-      Optional.ofNullable(replay).ifPresent(opened -> opened.state.graph.close());
+      Optional.ofNullable(replay).ifPresent(opened -> opened.state.close());
       files.close();
       throw e instanceof RuntimeException known ? known : Messages.cannot("write", store, e);
     }
@@ -236,7 +236,7 @@ final class LiveWriter implements AutoCloseable {
       throw Messages.cannot("write", store, e);
     } finally {
       if (!next.equals(replay)) {
-        next.state.graph.close();
+        next.state.close();
       }
     }
   }

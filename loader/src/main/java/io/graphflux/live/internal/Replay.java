@@ -2,6 +2,7 @@ package io.graphflux.live.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Values;
 import io.graphflux.store.Preload;
 import io.graphflux.store.internal.StoreReader;
@@ -28,7 +29,13 @@ final class Replay {
     checkpoint = Checkpoint.read(opened.live());
     files = opened.files();
     log = new Log(store.resolve(checkpoint.log()));
-    state = new State(opened.graph(), checkpoint.floor(), checkpoint.folded(), checkpoint.ids());
+    state =
+        new State(
+            opened.graph(),
+            checkpoint.floor(),
+            checkpoint.folded(),
+            checkpoint.ids(),
+            new Lifetime("graph", opened.graph()::close));
     end = log.startFor(checkpoint.floor());
     catchUp(upTo);
     if (state.isEmpty() || state.latest().commit() < checkpoint.folded()) {
@@ -36,7 +43,7 @@ final class Replay {
     }
   }
 
-  /** Reads the commits up to one. The caller closes the state's graph. */
+  /** Reads the commits up to one. The caller closes the state. */
   static Replay of(Path store, Preload preload, long upTo) {
     while (true) {
       byte[] manifest = StoreReader.readManifest(store);

@@ -35,6 +35,7 @@ final class State {
   final long floor;
   final long folded;
 
+  private final Lifetime lifetime;
   private final Map<Part, Table> byPart = new HashMap<>();
   private final Map<EdgeTable, EdgeTable> reverses = new ConcurrentHashMap<>();
   private final Set<ColumnRef> expected = ConcurrentHashMap.newKeySet();
@@ -50,7 +51,8 @@ final class State {
   private record Entry(Version version, Log.Place place) {}
 
   /** {@code counts} are the ids that had been given out at the commit {@code folded}. */
-  State(Graph graph, long floor, long folded, long[] counts) {
+  State(Graph graph, long floor, long folded, long[] counts, Lifetime lifetime) {
+    this.lifetime = lifetime;
     this.graph = graph;
     this.floor = floor;
     this.folded = folded;
@@ -73,7 +75,12 @@ final class State {
   }
 
   Lifetime lifetime() {
-    return graph.lifetime();
+    return lifetime;
+  }
+
+  /** Frees it once no reader has it pinned. */
+  void close() {
+    lifetime.close();
   }
 
   Table table(Part part) {

@@ -100,7 +100,7 @@ final class Watcher implements AutoCloseable {
       }
       next.state.prepareLike(replay.state);
     } catch (RuntimeException | OutOfMemoryError e) {
-      next.state.graph.close();
+      next.state.close();
       throw e;
     }
     replay = next;
