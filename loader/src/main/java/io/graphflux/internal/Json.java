@@ -72,6 +72,10 @@ public final class Json {
     return new Json(node.path(key), place.isEmpty() ? key : place + "." + key);
   }
 
+  public JsonNode node() {
+    return node;
+  }
+
   public boolean isPresent() {
     return !node.isMissingNode() && !node.isNull();
   }

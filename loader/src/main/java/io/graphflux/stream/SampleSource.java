@@ -4,11 +4,14 @@ import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
+import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.LocalSource;
 import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.QuerySource;
+import java.util.OptionalLong;
 
 /**
  * Where samples are made: on threads of this process, or by workers. A source holds nothing open,
@@ -17,7 +20,17 @@ import io.graphflux.stream.internal.OpenSource;
 public interface SampleSource {
   /** Samples a graph on each loader's own threads. Loaders do not close the graph. */
   static SampleSource of(Graph graph) {
-    return LocalSource.of(new GraphSnapshot(graph));
+    return LocalSource.of(graph);
+  }
+
+  /** Samples a live graph. Each loader keeps the version that is the latest when it is made. */
+  static SampleSource of(LiveGraph graph) {
+    return LocalSource.of(graph.history(), OptionalLong.empty());
+  }
+
+  /** Samples one commit of a live graph, for as long as that is retained. */
+  static SampleSource of(LiveGraph graph, long commit) {
+    return LocalSource.of(graph.history(), OptionalLong.of(commit));
   }
 
   /**
@@ -35,10 +48,16 @@ public interface SampleSource {
   @Internal
   OpenSource open(Plan plan, Flow flow);
 
-  /** Opens the batches that a live graph has recorded. The follower closes the result. */
+  /** Checks a plan whose seeds come with each query. The caller closes the result. */
+  @Internal
+  default QuerySource openQueries(Plan plan, Flow flow) {
+    throw new IllegalArgumentException("This source takes no seeds on demand.");
+  }
+
+  /** The batches that workers' live graph has recorded. The caller closes the result. */
   @Internal
   default FeedSource openFeed(Flow flow) {
     throw new IllegalArgumentException(
-        "This source has no recorded batches. Follow workers, or the LiveGraph itself.");
+        "Only workers serve a feed. In this process, follow the LiveGraph itself.");
   }
 }

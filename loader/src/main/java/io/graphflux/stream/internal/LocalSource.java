@@ -1,7 +1,10 @@
 package io.graphflux.stream.internal;
 
+import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.live.internal.History;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
@@ -14,14 +17,19 @@ import io.graphflux.sample.internal.Sampler;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import java.util.List;
-import java.util.function.Function;
+import java.util.OptionalLong;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** Makes samples of a snapshot on threads of this process. */
+/** Makes samples of a graph on threads of this process. */
 public final class LocalSource implements SampleSource {
-  private final Snapshot snapshot;
-  private final Function<Plan, Recipe> check;
+  private final Supplier<Snapshot> snapshots;
+  private final BiFunction<Plan, Snapshot, Recipe> check;
+
+  /** Null if it takes no queries. */
+  private final @Nullable BiFunction<Plan, Flow, QuerySource> queries;
 
   /** Makes one sample, with a thread's scratch space. */
   private interface Maker {
@@ -31,33 +39,54 @@ public final class LocalSource implements SampleSource {
   private record Recipe(
       SampleSchema schema, Identity identity, long batchCount, List<String> notices, Maker maker) {}
 
-  private LocalSource(Snapshot snapshot, Function<Plan, Recipe> check) {
-    this.snapshot = snapshot;
+  private LocalSource(
+      Supplier<Snapshot> snapshots,
+      @Nullable BiFunction<Plan, Flow, QuerySource> queries,
+      BiFunction<Plan, Snapshot, Recipe> check) {
+    this.snapshots = snapshots;
+    this.queries = queries;
     this.check = check;
   }
 
   public static LocalSource of(Snapshot snapshot) {
-    return new LocalSource(
-        snapshot,
-        plan -> {
-          CheckedPlan checked = CheckedPlan.of(plan, snapshot);
-          return new Recipe(
-              checked.schema(),
-              checked.identity(),
-              checked.batchCount(),
-              checked.notices(),
-              (scratch, epoch, number, reservation) ->
-                  scratch.sample(checked, epoch, number, reservation));
-        });
+    return new LocalSource(() -> snapshot, null, LocalSource::recipe);
   }
 
-  public static LocalSource of(Snapshot snapshot, long batchCount, CustomSampler sampler) {
+  public static LocalSource of(Graph graph) {
+    Snapshot snapshot = new GraphSnapshot(graph);
+    return new LocalSource(
+        () -> snapshot,
+        (plan, flow) -> queries(History.of(graph), OptionalLong.empty(), plan, flow),
+        LocalSource::recipe);
+  }
+
+  /** With no commit, each use takes the latest. */
+  public static LocalSource of(History history, OptionalLong commit) {
+    return new LocalSource(
+        () -> snapshot(history, commit),
+        (plan, flow) -> queries(history, commit, plan, flow),
+        LocalSource::recipe);
+  }
+
+  private static Recipe recipe(Plan plan, Snapshot snapshot) {
+    CheckedPlan checked = CheckedPlan.of(plan, snapshot);
+    return new Recipe(
+        checked.schema(),
+        checked.identity(),
+        checked.batchCount(),
+        checked.notices(),
+        (scratch, epoch, number, reservation) ->
+            scratch.sample(checked, epoch, number, reservation));
+  }
+
+  public static LocalSource of(Snapshot fixed, long batchCount, CustomSampler sampler) {
     if (batchCount < 0) {
       throw new IllegalArgumentException("The number of batches cannot be " + batchCount + ".");
     }
     return new LocalSource(
-        snapshot,
-        plan -> {
+        () -> fixed,
+        null,
+        (plan, snapshot) -> {
           CustomPlan custom =
               snapshot
                   .lifetime()
@@ -71,15 +100,52 @@ public final class LocalSource implements SampleSource {
         });
   }
 
+  private static Snapshot snapshot(History history, OptionalLong commit) {
+    return history.snapshot(commit.orElseGet(() -> history.latest().commit()));
+  }
+
   @Override
   public GraphInfo info() {
-    return snapshot.info();
+    return snapshots.get().info();
   }
 
   @Override
   public OpenSource open(Plan plan, Flow flow) {
+    Snapshot snapshot = snapshots.get();
     return new Open(
-        snapshot, check.apply(plan), new SamplerThreads(snapshot.info(), flow.threads()));
+        snapshot, check.apply(plan, snapshot), new SamplerThreads(snapshot.info(), flow.threads()));
+  }
+
+  @Override
+  public QuerySource openQueries(Plan plan, Flow flow) {
+    if (queries == null) {
+      throw new IllegalArgumentException(
+          "A sampler of your own picks its seeds, and takes none on demand.");
+    }
+    return queries.apply(plan, flow);
+  }
+
+  private static QuerySource queries(History history, OptionalLong commit, Plan plan, Flow flow) {
+    Snapshot snapshot = snapshot(history, commit);
+    return new Queries(
+        history,
+        commit,
+        new QueryPlan(plan, snapshot),
+        new SamplerThreads(snapshot.info(), flow.threads()));
+  }
+
+  private record Queries(
+      History history, OptionalLong commit, QueryPlan plan, SamplerThreads threads)
+      implements QuerySource {
+    @Override
+    public Mono<Answer> sample(QueryData query, Order order) {
+      return plan.sample(history, query.orCommit(commit), threads, order);
+    }
+
+    @Override
+    public void close() {
+      threads.close();
+    }
   }
 
   private record Open(Snapshot snapshot, Recipe recipe, SamplerThreads threads)
