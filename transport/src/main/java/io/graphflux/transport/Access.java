@@ -7,18 +7,22 @@ import io.graphflux.transport.internal.Token;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who may use a worker, and whether its connections are encrypted. Immutable: each method gives a
- * new one.
+ * Who may use a worker, whether its connections are encrypted, and how long they may wait.
+ * Immutable: each method gives a new one.
  */
 public final class Access {
   private final @Nullable Token token;
   private final @Nullable SslContext tls;
   private final boolean insecure;
+  private final Duration longestWait;
 
-  private Access(@Nullable Token token, @Nullable SslContext tls, boolean insecure) {
+  private Access(
+      @Nullable Token token, @Nullable SslContext tls, boolean insecure, Duration longestWait) {
+    this.longestWait = longestWait;
     this.token = token;
     this.tls = tls;
     this.insecure = insecure;
@@ -26,7 +30,7 @@ public final class Access {
 
   /** No token and no TLS, which is allowed only on loopback. */
   public static Access defaults() {
-    return new Access(null, null, false);
+    return new Access(null, null, false, Duration.ofSeconds(5));
   }
 
   /**
@@ -34,7 +38,7 @@ public final class Access {
    * characters.
    */
   public Access token(String secret) {
-    return new Access(new Token(secret), tls, insecure);
+    return new Access(new Token(secret), tls, insecure, longestWait);
   }
 
   /**
@@ -43,14 +47,26 @@ public final class Access {
    * @throws GraphFluxException if they cannot be read
    */
   public Access tls(Path certificates, Path key) {
-    return new Access(token, Tls.ofWorker(certificates, key), insecure);
+    return new Access(token, Tls.ofWorker(certificates, key), insecure, longestWait);
   }
 
   /**
    * Allows an address beyond loopback with no token. Whoever can reach it can read the whole graph.
    */
   public Access insecure() {
-    return new Access(token, tls, true);
+    return new Access(token, tls, true, longestWait);
+  }
+
+  /**
+   * How long a request waits for a commit that the worker lacks: 5 seconds by default, and at most
+   * 4 minutes.
+   */
+  public Access waitForCommits(Duration longest) {
+    if (longest.isNegative() || longest.compareTo(Duration.ofMinutes(4)) > 0) {
+      throw new IllegalArgumentException(
+          "The wait for commits (--wait) must be from 0 to 240 seconds.");
+    }
+    return new Access(token, tls, insecure, longest);
   }
 
   /** Refuses an address that would be open to all by accident. */
@@ -74,5 +90,9 @@ public final class Access {
 
   @Nullable SslContext tls() {
     return tls;
+  }
+
+  Duration longestWait() {
+    return longestWait;
   }
 }

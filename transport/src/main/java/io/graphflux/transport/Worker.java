@@ -1,12 +1,14 @@
 package io.graphflux.transport;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.graph.Graph;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.live.internal.History;
 import io.graphflux.stream.Flow;
 import io.graphflux.transport.internal.Address;
 import io.graphflux.transport.internal.Routes;
 import io.graphflux.transport.internal.SampleService;
+import io.graphflux.transport.internal.Versions;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
@@ -15,13 +17,15 @@ import io.netty.util.concurrent.GlobalEventExecutor;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.function.Supplier;
 import reactor.netty.ChannelBindException;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 
 /**
- * Serves the batches of any plan on one graph. A worker keeps nothing that a client depends on, so
- * any worker with the same graph can take its place.
+ * Serves the batches of any plan on one graph, and of a live graph on any version that it retains.
+ * A worker keeps nothing that a client depends on, so any worker with the same graph can take its
+ * place.
  */
 public final class Worker implements AutoCloseable {
   private static final long MOST_TABLE_BYTES = 1 << 30;
@@ -50,11 +54,7 @@ public final class Worker implements AutoCloseable {
    * @throws GraphFluxException if the port cannot be bound
    */
   public static Worker start(Graph graph, int port, Flow flow) {
-    return start(
-        graph,
-        new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
-        flow,
-        Access.defaults());
+    return start(graph, loopback(port), flow, Access.defaults());
   }
 
   /**
@@ -63,10 +63,38 @@ public final class Worker implements AutoCloseable {
    * @throws IllegalArgumentException if it lies beyond loopback, and there is no token
    */
   public static Worker start(Graph graph, InetSocketAddress address, Flow flow, Access access) {
+    History history = History.of(graph);
+    return start(() -> history, address, flow, access);
+  }
+
+  /** Serves a live graph on loopback, whether this process writes it or only reads it. */
+  public static Worker start(LiveGraph graph, int port) {
+    return start(graph, loopback(port), Flow.defaults(), Access.defaults());
+  }
+
+  public static Worker start(LiveGraph graph, InetSocketAddress address, Flow flow, Access access) {
+    return start(graph::history, address, flow, access);
+  }
+
+  /** Serves a follower's copy on loopback. The worker does not close it. */
+  public static Worker start(Replica replica, int port) {
+    return start(replica, loopback(port), Flow.defaults(), Access.defaults());
+  }
+
+  public static Worker start(Replica replica, InetSocketAddress address, Flow flow, Access access) {
+    return start(() -> replica.graph().history(), address, flow, access);
+  }
+
+  private static InetSocketAddress loopback(int port) {
+    return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+  }
+
+  private static Worker start(
+      Supplier<History> history, InetSocketAddress address, Flow flow, Access access) {
     access.check(address);
     // Tables count against the limit on direct memory, which by default is that of the heap.
     return listen(
-        graph,
+        history,
         address,
         flow,
         access,
@@ -81,12 +109,23 @@ public final class Worker implements AutoCloseable {
   /** {@code tableBytes} bounds the seed tables that the worker remembers. */
   static Worker listen(
       Graph graph, InetSocketAddress address, Flow flow, Access access, long tableBytes) {
+    History history = History.of(graph);
+    return listen(() -> history, address, flow, access, tableBytes);
+  }
+
+  private static Worker listen(
+      Supplier<History> history,
+      InetSocketAddress address,
+      Flow flow,
+      Access access,
+      long tableBytes) {
     String wanted = new Address(address.getHostString(), address.getPort()).toString();
     if (address.isUnresolved()) {
       throw new GraphFluxException(
           "Cannot listen on " + wanted + ": the host is unknown. Choose another --host.");
     }
-    SampleService service = new SampleService(new GraphSnapshot(graph), flow, tableBytes);
+    Versions versions = new Versions(history, access.longestWait());
+    SampleService service = new SampleService(versions, flow, tableBytes);
     // This group also closes a connection that is added after the group has closed.
     ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
     try {
@@ -101,7 +140,7 @@ public final class Worker implements AutoCloseable {
               .childOption(ChannelOption.TCP_NODELAY, true)
               .doOnChannelInit((observer, channel, peer) -> connections.add(channel))
               .childOption(ChannelOption.SO_KEEPALIVE, true)
-              .handle(new Routes(service, access.token()))
+              .handle(new Routes(service, versions, access.token()))
               .bindNow();
       return new Worker(service, server, connections, address.getAddress().getHostAddress());
     } catch (ChannelBindException e) {

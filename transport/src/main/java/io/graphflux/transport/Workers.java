@@ -6,12 +6,17 @@ import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
+import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.QuerySource;
 import io.graphflux.transport.internal.Address;
 import io.graphflux.transport.internal.ClientSettings;
 import io.graphflux.transport.internal.Connections;
 import io.graphflux.transport.internal.Endpoint;
+import io.graphflux.transport.internal.RemoteFeed;
+import io.graphflux.transport.internal.RemoteQueries;
 import io.graphflux.transport.internal.RemoteSource;
+import io.graphflux.transport.internal.Replication;
 import io.graphflux.transport.internal.Tls;
 import io.graphflux.transport.internal.Token;
 import io.netty.handler.ssl.SslContext;
@@ -19,6 +24,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 
@@ -30,7 +37,8 @@ import reactor.core.publisher.Flux;
 public final class Workers implements SampleSource {
   private static final Duration LONGEST = Duration.ofDays(365);
   private static final ClientSettings DEFAULTS =
-      new ClientSettings(Duration.ofSeconds(10), Duration.ofSeconds(30), null, null, true);
+      new ClientSettings(
+          Duration.ofSeconds(10), Duration.ofSeconds(30), null, null, true, OptionalLong.empty());
 
   private final Flux<List<Endpoint>> workers;
   private final ClientSettings settings;
@@ -97,6 +105,18 @@ public final class Workers implements SampleSource {
     return new Workers(workers, settings.withPatience(atMostAYear(outage)));
   }
 
+  /**
+   * Samples this commit of a live graph. By default a loader keeps the latest that any of its
+   * workers has when it is made.
+   */
+  public Workers commit(long commit) {
+    if (commit < 0) {
+      throw new IllegalArgumentException(
+          "Commits (--commit) count from 0, so there is no " + commit + ".");
+    }
+    return new Workers(workers, settings.withCommit(commit));
+  }
+
   /** The bearer token that the workers ask for. */
   public Workers token(String secret) {
     return new Workers(workers, settings.withToken(new Token(secret)));
@@ -138,9 +158,29 @@ public final class Workers implements SampleSource {
   @Internal
   @Override
   public OpenSource open(Plan plan, Flow flow) {
+    return connect(connections -> new RemoteSource(connections, workers, plan));
+  }
+
+  @Internal
+  @Override
+  public QuerySource openQueries(Plan plan, Flow flow) {
+    return connect(connections -> new RemoteQueries(connections, workers, plan));
+  }
+
+  @Internal
+  @Override
+  public FeedSource openFeed(Flow flow) {
+    return connect(connections -> new RemoteFeed(connections, workers));
+  }
+
+  Replication replicate(Path store) {
+    return connect(connections -> new Replication(connections, workers, store));
+  }
+
+  private <T> T connect(Function<Connections, T> open) {
     Connections connections = new Connections(settings);
     try {
-      return new RemoteSource(connections, workers, plan);
+      return open.apply(connections);
     } catch (RuntimeException e) {
       connections.close();
       throw e;

@@ -11,9 +11,13 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.live.Retention;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.OnDemand;
+import io.graphflux.stream.Query;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.transport.internal.Address;
 import java.io.ByteArrayOutputStream;
@@ -166,6 +170,20 @@ class AccessTest {
           .isEqualTo(digests(Workers.at(plain.address()).token(TOKEN)))
           .isEqualTo(
               digests(Workers.at(secure.address()).token(TOKEN).tls(folder.resolve("ip.pem"))));
+    }
+  }
+
+  @Test
+  void followersAndQueriesUseTheTokenAndTls() {
+    UnaryOperator<Workers> client = workers -> workers.token(TOKEN).tls(folder.resolve("ip.pem"));
+    try (LiveGraph graph = Growing.create(folder.resolve("live"), Retention.defaults());
+        Worker writer = Growing.serve(graph, 0, withTls("ip"));
+        Replica replica =
+            Replica.follow(client.apply(Workers.at(writer.address())), folder.resolve("copy"));
+        OnDemand sampler = OnDemand.of(client.apply(Workers.at(writer.address())), Growing.ALL)) {
+      Growing.grow(graph, 1);
+      await().until(() -> replica.graph().latest() == 1);
+      sampler.get(Query.nodes("n1")).close();
     }
   }
 

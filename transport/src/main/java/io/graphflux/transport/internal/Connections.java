@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -34,6 +35,8 @@ public final class Connections implements AutoCloseable {
    * Once a worker has answered, how long to wait for the others. Those that are later join later.
    */
   private static final Duration GRACE = Duration.ofSeconds(1);
+
+  private static final String SAME_STORE = "Serve the same store on every worker.";
 
   private final Map<WorkerClient, ConnectionProvider> pools = new ConcurrentHashMap<>();
   private final String clientId = UUID.randomUUID().toString();
@@ -75,7 +78,7 @@ public final class Connections implements AutoCloseable {
 
   /** The graph that most workers hold. */
   public GraphInfo graph(Flux<List<Endpoint>> workers) {
-    return askForGraphs(first(workers)).chosen();
+    return askForGraphs(first(workers)).chosen().info();
   }
 
   /** Waits for a list that is not empty. */
@@ -100,12 +103,55 @@ public final class Connections implements AutoCloseable {
     return listed.stream().map(this::to).toList();
   }
 
-  Poll<GraphInfo> askForGraphs(List<WorkerClient> workers) {
-    return poll(
-        workers,
-        WorkerClient::graph,
-        graph -> "graph version " + graph.version(),
-        "Serve the same store on every worker.");
+  /**
+   * Workers at different commits of one live graph agree at a commit that they all have. The choice
+   * is then the latest version among them.
+   */
+  Poll<GraphReport> askForGraphs(List<WorkerClient> workers) {
+    if (settings.commit().isPresent()) {
+      return askForGraphs(workers, settings.commit());
+    }
+    Map<WorkerClient, GraphReport> latest = new ConcurrentHashMap<>();
+    Poll<GraphReport> first =
+        poll(
+            workers,
+            worker ->
+                worker.graph(OptionalLong.empty()).doOnNext(report -> latest.put(worker, report)),
+            Connections::versionOf,
+            SAME_STORE);
+    Map<WorkerClient, GraphReport> reports = Map.copyOf(latest);
+    List<WorkerClient> live =
+        workers.stream()
+            .filter(
+                worker ->
+                    reports.containsKey(worker)
+                        && (reports.get(worker).live() || first.agreeing().containsKey(worker)))
+            .toList();
+    if (!first.chosen().live() || live.size() == first.agreeing().size()) {
+      return first;
+    }
+    long common =
+        Math.max(
+            live.stream().map(reports::get).mapToLong(GraphReport::latest).min().orElseThrow(),
+            live.stream().map(reports::get).mapToLong(GraphReport::oldest).max().orElseThrow());
+    Poll<GraphReport> second = askForGraphs(live, OptionalLong.of(common));
+    Map<WorkerClient, RuntimeException> faults = new LinkedHashMap<>(first.faults());
+    faults.keySet().removeAll(live);
+    faults.putAll(second.faults());
+    GraphReport newest =
+        second.agreeing().keySet().stream()
+            .map(reports::get)
+            .max(Comparator.comparingLong(GraphReport::latest))
+            .orElseThrow();
+    return new Poll<>(newest, second.agreeing(), faults);
+  }
+
+  private Poll<GraphReport> askForGraphs(List<WorkerClient> workers, OptionalLong commit) {
+    return poll(workers, worker -> worker.graph(commit), Connections::versionOf, SAME_STORE);
+  }
+
+  private static String versionOf(GraphReport report) {
+    return "graph version " + report.version();
   }
 
   /**

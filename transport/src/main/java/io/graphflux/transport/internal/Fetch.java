@@ -3,7 +3,6 @@ package io.graphflux.transport.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.memory.internal.Block;
-import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.Order;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,11 +21,10 @@ import reactor.core.publisher.MonoSink;
  * One batch on its way from whichever worker gives it first. All attempts share the order's one
  * block, so one at a time receives into it. Only {@link #claim} is called off the fleet's thread.
  */
-final class Fetch {
-  final long epoch;
-  final long number;
+final class Fetch<T> {
+  final Errand<T> errand;
   final Order order;
-  final MonoSink<SampleBlock> sink;
+  final MonoSink<T> sink;
   final List<Attempt> attempts = new ArrayList<>();
 
   /** The workers that failed on this batch, and those that said they cannot make it. */
@@ -74,9 +72,8 @@ final class Fetch {
     }
   }
 
-  Fetch(long epoch, long number, Order order, MonoSink<SampleBlock> sink) {
-    this.epoch = epoch;
-    this.number = number;
+  Fetch(Errand<T> errand, Order order, MonoSink<T> sink) {
+    this.errand = errand;
     this.order = order;
     this.sink = sink;
   }
@@ -127,10 +124,5 @@ final class Fetch {
 
   boolean isAskedOf(Member member) {
     return attempts.stream().anyMatch(attempt -> attempt.member.equals(member));
-  }
-
-  @Override
-  public String toString() {
-    return epoch + ":" + number;
   }
 }

@@ -1,9 +1,7 @@
 package io.graphflux.transport.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Threads;
-import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.Order;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -24,8 +22,8 @@ import reactor.core.publisher.Mono;
 
 /**
  * Gets each batch from some worker, whatever the others do. A batch is a pure function, so asking
- * again is all the recovery there is. One thread holds all state, and network threads only post to
- * it.
+ * again is all the recovery there is. All state is touched by one event at a time: on the fleet's
+ * thread, or where latency counts, on the thread that posts it.
  */
 final class Fleet implements AutoCloseable {
 
@@ -42,24 +40,28 @@ final class Fleet implements AutoCloseable {
   private static final int MOST_RESENDS = 3;
 
   private final Roster roster;
-  private final GraphInfo graph;
+  private final boolean inline;
+  private final Serial events = new Serial();
   private final ClientSettings settings;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(THREADS);
-  private final Set<Fetch> fetches = new LinkedHashSet<>();
+  private final Set<Fetch<?>> fetches = new LinkedHashSet<>();
   private final Disposable listing;
   private volatile int threads;
   private boolean closed;
 
   @SuppressWarnings(
       "FutureReturnValueIgnored") // The ticks end with the thread, and run catches all.
-  Fleet(Roster roster, GraphInfo graph, ClientSettings settings, Flux<List<Endpoint>> workers) {
+  Fleet(Roster roster, ClientSettings settings, Flux<List<Endpoint>> workers, boolean inline) {
     this.roster = roster;
-    this.graph = graph;
+    this.inline = inline;
     this.settings = settings;
     countThreads();
     thread.scheduleWithFixedDelay(
-        () -> run(this::hedge), TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
+        () -> events.run(() -> run(this::hedge)),
+        TICK.toMillis(),
+        TICK.toMillis(),
+        TimeUnit.MILLISECONDS);
     listing =
         workers.subscribe(listed -> post(() -> roster.replace(listed).forEach(this::withdraw)));
   }
@@ -70,10 +72,10 @@ final class Fleet implements AutoCloseable {
   }
 
   /** As {@link OpenSource#sample}. */
-  Mono<SampleBlock> fetch(long epoch, long number, Order order) {
+  <T> Mono<T> fetch(Errand<T> errand, Order order) {
     return Mono.create(
         sink -> {
-          Fetch fetch = new Fetch(epoch, number, order, sink);
+          Fetch<T> fetch = new Fetch<>(errand, order, sink);
           if (!post(() -> fetches.add(fetch))) {
             sink.error(new IllegalStateException("The loader is closed."));
           }
@@ -93,8 +95,12 @@ final class Fleet implements AutoCloseable {
   }
 
   private boolean post(Runnable event) {
+    if (inline) {
+      events.run(() -> run(event));
+      return true;
+    }
     try {
-      thread.execute(() -> run(event));
+      thread.execute(() -> events.run(() -> run(event)));
       return true;
     } catch (RejectedExecutionException e) {
       return false;
@@ -131,17 +137,17 @@ final class Fleet implements AutoCloseable {
   /**
    * A worker that has not failed on this batch comes first, and is worth asking however late it is.
    */
-  private void place(Fetch fetch, long now) {
+  private void place(Fetch<?> fetch, long now) {
     Optional<Member> fresh = roster.fastest(now, member -> !fetch.failedOn.contains(member));
-    if (fresh.isEmpty()) {
+    if (fresh.isEmpty() && !isOnlyPaused(fetch)) {
       fetch.stuckSince = OptionalLong.of(fetch.stuckSince.orElse(now));
       if (now - fetch.stuckSince.getAsLong() >= settings.patience().toNanos()) {
         fail(
             fetch,
             new GraphFluxException(
                 roster.errors()
-                    + " No worker served batch "
-                    + fetch
+                    + " No worker served "
+                    + fetch.errand.name()
                     + " within "
                     + settings.patience().toMillis() / 1000.0
                     + " s (--patience)."));
@@ -153,10 +159,16 @@ final class Fleet implements AutoCloseable {
         .ifPresent(member -> ask(fetch, member, now));
   }
 
+  private boolean isOnlyPaused(Fetch<?> fetch) {
+    return fetch.errand.endless()
+        && roster.members().stream()
+            .anyMatch(member -> member.isReady() && !fetch.failedOn.contains(member));
+  }
+
   /** Asks a further worker for a batch that the trainer has long been waiting for. */
   private void hedge() {
     long now = System.nanoTime();
-    for (Fetch fetch : fetches) {
+    for (Fetch<?> fetch : fetches) {
       if (!fetch.attempts.isEmpty()
           && now - fetch.lastAsked > SOONEST_HEDGE
           && fetch.order.isAwaited()) {
@@ -178,14 +190,15 @@ final class Fleet implements AutoCloseable {
     }
   }
 
-  private void ask(Fetch fetch, Member member, long now) {
+  private <T> void ask(Fetch<T> fetch, Member member, long now) {
     Fetch.Attempt attempt = new Fetch.Attempt(member, now);
     fetch.attempts.add(attempt);
     fetch.lastAsked = now;
     attempt.request.update(
-        member
-            .client
-            .sample(roster.pinned(), graph, fetch, reserve -> fetch.claim(attempt, reserve))
+        fetch
+            .errand
+            .request()
+            .apply(member.client, reserve -> fetch.claim(attempt, reserve))
             .retryWhen(
                 Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
                     .doBeforeRetryAsync(signal -> roster.sendPlanAgain(member)))
@@ -195,7 +208,7 @@ final class Fleet implements AutoCloseable {
             .subscribe(sample -> post(() -> received(fetch, attempt, sample))));
   }
 
-  private void received(Fetch fetch, Fetch.Attempt attempt, SampleBlock sample) {
+  private <T> void received(Fetch<T> fetch, Fetch.Attempt attempt, T sample) {
     if (fetch.attempts.contains(attempt)) {
       long now = System.nanoTime();
       attempt.member.served();
@@ -215,7 +228,7 @@ final class Fleet implements AutoCloseable {
     }
   }
 
-  private void failed(Fetch fetch, Fetch.Attempt attempt, Throwable failure) {
+  private void failed(Fetch<?> fetch, Fetch.Attempt attempt, Throwable failure) {
     if (!fetch.end(attempt)) {
       return;
     }
@@ -234,11 +247,14 @@ final class Fleet implements AutoCloseable {
     fetch.failedOn.add(member);
     if (failure instanceof Refusal refusal && refusal.recurs()) {
       fail(fetch, cause);
+    } else if (fetch.errand.endless() && Refusal.isPending(failure)) {
+      keepWaiting(fetch, member, cause, now);
     } else if (failure instanceof Refusal refusal
         && Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) {
       fetch.order.retried("overloaded");
       member.pause(now, refusal.retryAfter(), cause);
     } else if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, failure)
+        || Refusal.has(HttpResponseStatus.GONE, failure)
         || cause.equals(failure)) {
       refused(fetch, member, cause, now);
     } else {
@@ -247,11 +263,20 @@ final class Fleet implements AutoCloseable {
     }
   }
 
+  /** The others are asked in turn, as this worker may be the only one that lags. */
+  private void keepWaiting(Fetch<?> fetch, Member member, RuntimeException cause, long now) {
+    fetch.stuckSince = OptionalLong.empty();
+    member.pause(now, TICK.dividedBy(2), cause);
+    if (roster.members().stream().filter(Member::isReady).allMatch(fetch.failedOn::contains)) {
+      fetch.failedOn.clear();
+    }
+  }
+
   /**
    * The worker cannot make the batch, or announced one that is past the budget. Either may be its
    * own fault.
    */
-  private void refused(Fetch fetch, Member member, RuntimeException cause, long now) {
+  private void refused(Fetch<?> fetch, Member member, RuntimeException cause, long now) {
     fetch.refusedBy.put(
         member,
         cause.getCause() instanceof Refusal
@@ -274,7 +299,7 @@ final class Fleet implements AutoCloseable {
 
   /** Takes back all that was asked of a worker. */
   private void withdraw(Member member) {
-    for (Fetch fetch : fetches) {
+    for (Fetch<?> fetch : fetches) {
       fetch.attempts.stream()
           .filter(attempt -> attempt.member.equals(member))
           .toList()
@@ -282,12 +307,12 @@ final class Fleet implements AutoCloseable {
     }
   }
 
-  private void fail(Fetch fetch, RuntimeException failure) {
+  private void fail(Fetch<?> fetch, RuntimeException failure) {
     finish(fetch);
     fetch.sink.error(failure);
   }
 
-  private void finish(Fetch fetch) {
+  private void finish(Fetch<?> fetch) {
     fetches.remove(fetch);
     fetch.endAll();
   }

@@ -5,6 +5,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.SeedTable;
+import io.graphflux.stream.internal.QueryPlan;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,13 +25,14 @@ final class PlanCache {
 
   private final long tableBytes;
 
-  /** Both in order of last use. */
+  /** All in order of last use. */
   private final Map<String, Entry> plans = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
 
   private final Map<String, SeedTable> tables = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
+  private final Map<String, QueryPlan> queryPlans = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
   private long held;
 
-  private record Entry(CheckedPlan plan, Optional<SeedTable> table) {}
+  private record Entry(String key, CheckedPlan plan, Optional<SeedTable> table) {}
 
   PlanCache(long tableBytes) {
     this.tableBytes = tableBytes;
@@ -42,9 +44,10 @@ final class PlanCache {
   }
 
   /** A plan keeps its table's ids and times in a form of its own, so it counts the table again. */
-  synchronized void add(CheckedPlan plan, Optional<SeedTable> table) {
-    forgetPlan(plan.id());
-    plans.put(plan.id(), new Entry(plan, table));
+  synchronized void add(CheckedPlan plan, String version, Optional<SeedTable> table) {
+    String key = keyOf(plan.id(), version);
+    forgetPlan(key);
+    plans.put(key, new Entry(key, plan, table));
     if (plans.size() > MOST_PLANS) {
       forgetPlan(plans.keySet().iterator().next());
     }
@@ -52,7 +55,7 @@ final class PlanCache {
         seeds -> {
           keep(seeds);
           held += size(seeds);
-          trim(seeds, plan.id());
+          trim(seeds, key);
         });
   }
 
@@ -66,12 +69,36 @@ final class PlanCache {
     return table;
   }
 
-  synchronized CheckedPlan plan(String id) {
-    Entry entry = plans.get(id);
+  synchronized void add(QueryPlan plan) {
+    queryPlans.put(plan.id(), plan);
+    if (queryPlans.size() > MOST_PLANS) {
+      queryPlans.remove(queryPlans.keySet().iterator().next());
+    }
+  }
+
+  synchronized QueryPlan queryPlan(String id) {
+    return Optional.ofNullable(queryPlans.get(id)).orElseThrow(() -> unknown(id, "?seeds=none"));
+  }
+
+  private static Refusal unknown(String id, String parameters) {
+    return new Refusal(
+        HttpResponseStatus.NOT_FOUND,
+        "The plan "
+            + Messages.quote(id)
+            + " is unknown here. POST it to "
+            + Routes.PLANS
+            + parameters
+            + ".");
+  }
+
+  private static String keyOf(String id, String version) {
+    return id + "/" + version;
+  }
+
+  synchronized CheckedPlan plan(String id, String version) {
+    Entry entry = plans.get(keyOf(id, version));
     if (entry == null) {
-      throw new Refusal(
-          HttpResponseStatus.NOT_FOUND,
-          "The plan " + Messages.quote(id) + " is unknown here. POST it to " + Routes.PLANS + ".");
+      throw unknown(id, "");
     }
     entry.table().ifPresent(this::keep);
     return entry.plan();
@@ -102,7 +129,7 @@ final class PlanCache {
   private List<String> plansOn(SeedTable table) {
     return plans.values().stream()
         .filter(entry -> entry.table().map(SeedTable::hash).equals(Optional.of(table.hash())))
-        .map(entry -> entry.plan().id())
+        .map(Entry::key)
         .toList();
   }
 

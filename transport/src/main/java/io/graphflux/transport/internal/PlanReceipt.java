@@ -24,19 +24,27 @@ record PlanReceipt(
   private static final Pattern ID = Pattern.compile("[0-9a-f]{1,64}");
   private static final int MOST_THREADS = 65_536;
 
-  static PlanReceipt read(Json json) {
+  static String id(Json json) {
     String id = json.get("id").text();
     if (!ID.matcher(id).matches()) {
       throw new IllegalArgumentException("the plan's id is not a hash");
     }
+    return id;
+  }
+
+  static int threads(Json json) {
+    return (int) Math.max(1, json.get("threads").count(MOST_THREADS));
+  }
+
+  static PlanReceipt read(Json json) {
     return new PlanReceipt(
-        id,
+        id(json),
         json.get("batches").count(Long.MAX_VALUE),
         SampleSchema.parse(Base64.getDecoder().decode(json.get("schema").text())),
         json.get("graph").text(),
         json.get("reads").optional(Json::text).orElse(json.get("graph").text()),
         json.get("sampler").int32(),
-        (int) Math.max(1, json.get("threads").count(MOST_THREADS)),
+        threads(json),
         json.get("notices").optional(lines -> lines.list(Json::text)).orElse(List.of()));
   }
 

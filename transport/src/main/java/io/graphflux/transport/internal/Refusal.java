@@ -1,10 +1,13 @@
 package io.graphflux.transport.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.live.internal.VersionGoneException;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -16,20 +19,24 @@ final class Refusal extends GraphFluxException {
   private static final long serialVersionUID = 1L;
   private static final String CAUSE = "cause";
   private static final String RECURS = "recurs";
+  private static final String PENDING = "pending";
   private static final String RETRY_AFTER = "retry_after_ms";
   private static final long SOONEST_RETRY_MILLIS = 10;
   private static final long USUAL_RETRY_MILLIS = 50;
 
   private final int status;
   private final boolean recurs;
+  private final boolean pending;
   private final long retryMillis;
 
   Refusal(HttpResponseStatus status, String cause) {
-    this(status, cause, false, USUAL_RETRY_MILLIS);
+    this(status, cause, false, false, USUAL_RETRY_MILLIS);
   }
 
-  private Refusal(HttpResponseStatus status, String cause, boolean recurs, long retryMillis) {
+  private Refusal(
+      HttpResponseStatus status, String cause, boolean recurs, boolean pending, long retryMillis) {
     super(cause);
+    this.pending = pending;
     this.status = status.code();
     this.recurs = recurs;
     this.retryMillis = Math.max(SOONEST_RETRY_MILLIS, retryMillis);
@@ -41,7 +48,26 @@ final class Refusal extends GraphFluxException {
 
   /** Not now, but perhaps after a while. */
   static Refusal busy(String cause, Duration hint) {
-    return new Refusal(HttpResponseStatus.SERVICE_UNAVAILABLE, cause, false, hint.toMillis());
+    return new Refusal(
+        HttpResponseStatus.SERVICE_UNAVAILABLE, cause, false, false, hint.toMillis());
+  }
+
+  /** The worker is well, and what was asked for is yet to come. */
+  static Refusal pending(String cause) {
+    return new Refusal(HttpResponseStatus.SERVICE_UNAVAILABLE, cause, false, true, 0);
+  }
+
+  static boolean isPending(Throwable failure) {
+    return failure instanceof Refusal refusal && refusal.pending;
+  }
+
+  /** A worker's refusal, as the exception that the same call throws in this process. */
+  static Throwable asLocal(Throwable failure) {
+    if (has(HttpResponseStatus.BAD_REQUEST, failure.getCause())) {
+      return new IllegalArgumentException(
+          Messages.reason(requireNonNull(failure.getCause())), failure);
+    }
+    return failure;
   }
 
   /** The answer to any failure. */
@@ -49,12 +75,16 @@ final class Refusal extends GraphFluxException {
     if (failure instanceof Refusal known) {
       return known;
     }
+    if (failure instanceof VersionGoneException) {
+      return new Refusal(HttpResponseStatus.GONE, Messages.reason(failure));
+    }
     return new Refusal(
         failure instanceof IllegalArgumentException
             ? HttpResponseStatus.BAD_REQUEST
             : HttpResponseStatus.INTERNAL_SERVER_ERROR,
         Messages.reason(failure),
         failure instanceof PlanLimitException,
+        false,
         USUAL_RETRY_MILLIS);
   }
 
@@ -65,6 +95,7 @@ final class Refusal extends GraphFluxException {
           status,
           Messages.printable(json.get(CAUSE).text()),
           json.get(RECURS).optional(Json::bool).orElse(false),
+          json.get(PENDING).optional(Json::bool).orElse(false),
           json.get(RETRY_AFTER)
               .optional(hint -> hint.count(Integer.MAX_VALUE))
               .orElse(USUAL_RETRY_MILLIS));
@@ -105,6 +136,9 @@ final class Refusal extends GraphFluxException {
     ObjectNode json = Json.newObject().put(CAUSE, getMessage());
     if (recurs) {
       json.put(RECURS, true);
+    }
+    if (pending) {
+      json.put(PENDING, true);
     }
     if (has(HttpResponseStatus.SERVICE_UNAVAILABLE, this)) {
       json.put(RETRY_AFTER, retryMillis);

@@ -7,6 +7,7 @@ import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.Order;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +30,8 @@ public final class RemoteSource implements OpenSource {
     this.connections = connections;
     PlanSender sender = new PlanSender(plan);
     List<WorkerClient> first = connections.first(workers);
-    Connections.Poll<GraphInfo> graphs = connections.askForGraphs(first);
-    graph = graphs.chosen();
+    Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
+    graph = graphs.chosen().info();
     Connections.Poll<PlanReceipt> receipts =
         connections.poll(
             graphs.agreeing().keySet(),
@@ -43,10 +44,41 @@ public final class RemoteSource implements OpenSource {
     notices =
         Stream.concat(receipt.notices().stream(), faults.values().stream().map(Member::leftOut))
             .toList();
-    Roster roster = new Roster(connections, sender, receipt);
-    first.forEach(
-        worker -> roster.add(worker, receipts.agreeing().get(worker), faults.get(worker)));
-    fleet = new Fleet(roster, graph, connections.settings(), workers);
+    Pinned pinned = new Pinned(sender, receipt);
+    Roster roster = new Roster(connections, pinned);
+    // One that makes other batches is refused when it is asked again.
+    receipts.agreeing().values().removeIf(other -> !pinned.matches(other));
+    roster.addAll(first, graphs, receipts, PlanReceipt::threads);
+    fleet = new Fleet(roster, connections.settings(), workers, false);
+  }
+
+  /** Admits the workers that make the same batches of the plan. */
+  private record Pinned(PlanSender sender, PlanReceipt receipt) implements Admission {
+    boolean matches(PlanReceipt other) {
+      return other.id().equals(receipt.id())
+          && other.sampler() == receipt.sampler()
+          && other.batches() == receipt.batches()
+          && Arrays.equals(other.schema().message(), receipt.schema().message());
+    }
+
+    @Override
+    public Mono<Integer> join(WorkerClient worker) {
+      return sender
+          .send(worker, receipt.graph(), receipt.sampler())
+          .filter(this::matches)
+          .switchIfEmpty(
+              Mono.error(
+                  () ->
+                      Refusal.conflict(
+                          "It makes other batches of the plan. Run the same release on every"
+                              + " worker.")))
+          .map(PlanReceipt::threads);
+    }
+
+    @Override
+    public Mono<Void> remind(WorkerClient worker) {
+      return sender.sendAgain(worker, receipt);
+    }
   }
 
   @Override
@@ -85,7 +117,14 @@ public final class RemoteSource implements OpenSource {
 
   @Override
   public Mono<SampleBlock> sample(long epoch, long number, Order order) {
-    return fleet.fetch(epoch, number, order);
+    return fleet.fetch(
+        new Errand<>(
+            "batch " + epoch + ":" + number,
+            false,
+            (worker, claim) ->
+                worker.sample(
+                    new WorkerClient.Request(receipt, graph, epoch, number, order, claim))),
+        order);
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.graphflux.transport.internal;
 import static java.util.stream.Collectors.joining;
 
 import io.graphflux.internal.Messages;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -12,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.function.ToIntFunction;
 import reactor.core.publisher.Mono;
 
 /**
@@ -21,18 +20,12 @@ import reactor.core.publisher.Mono;
  */
 final class Roster {
   private final Connections connections;
-  private final PlanSender sender;
-  private final PlanReceipt pinned;
+  private final Admission admission;
   private final Map<Endpoint, Member> members = new LinkedHashMap<>();
 
-  Roster(Connections connections, PlanSender sender, PlanReceipt pinned) {
+  Roster(Connections connections, Admission admission) {
     this.connections = connections;
-    this.sender = sender;
-    this.pinned = pinned;
-  }
-
-  PlanReceipt pinned() {
-    return pinned;
+    this.admission = admission;
   }
 
   Collection<Member> members() {
@@ -40,15 +33,23 @@ final class Roster {
   }
 
   /**
-   * A worker that accepted the plan when the loader opened, or failed to, or had not yet answered.
+   * The first workers: each was admitted, or failed at one of two polls, or has not yet answered.
    */
-  void add(WorkerClient worker, @Nullable PlanReceipt receipt, @Nullable RuntimeException fault) {
-    Member member = new Member(worker);
-    members.put(worker.endpoint(), member);
-    if (receipt != null) {
-      admit(member, receipt);
-    } else if (fault != null) {
-      member.failed(System.nanoTime(), fault, false);
+  <T> void addAll(
+      List<WorkerClient> first,
+      Connections.Poll<?> graphs,
+      Connections.Poll<T> joined,
+      ToIntFunction<T> threads) {
+    for (WorkerClient worker : first) {
+      Member member = new Member(worker);
+      members.put(worker.endpoint(), member);
+      T answer = joined.agreeing().get(worker);
+      RuntimeException fault = joined.faults().getOrDefault(worker, graphs.faults().get(worker));
+      if (answer != null) {
+        member.joined(threads.applyAsInt(answer));
+      } else if (fault != null) {
+        member.failed(System.nanoTime(), fault, false);
+      }
     }
   }
 
@@ -76,8 +77,8 @@ final class Roster {
     for (Member member : members.values()) {
       if (member.startJoining(now)) {
         member.joining.update(
-            sender
-                .send(member.client, pinned.graph(), pinned.sampler())
+            admission
+                .join(member.client)
                 .doOnError(
                     failure ->
                         thread.accept(
@@ -85,27 +86,13 @@ final class Roster {
                                 member.failed(
                                     System.nanoTime(), member.client.explain(failure), true)))
                 .onErrorComplete()
-                .subscribe(receipt -> thread.accept(() -> admit(member, receipt))));
+                .subscribe(threads -> thread.accept(() -> member.joined(threads))));
       }
     }
   }
 
-  private void admit(Member member, PlanReceipt receipt) {
-    if (receipt.id().equals(pinned.id())
-        && receipt.sampler() == pinned.sampler()
-        && receipt.batches() == pinned.batches()
-        && Arrays.equals(receipt.schema().message(), pinned.schema().message())) {
-      member.joined(receipt.threads());
-    } else {
-      Refusal other =
-          Refusal.conflict(
-              "It makes other batches of the plan. Run the same release on every worker.");
-      member.failed(System.nanoTime(), member.client.explain(other), true);
-    }
-  }
-
   Mono<Void> sendPlanAgain(Member member) {
-    return sender.sendAgain(member.client, pinned);
+    return admission.remind(member.client);
   }
 
   /** The worker that would answer soonest, of those that take requests and fit. */

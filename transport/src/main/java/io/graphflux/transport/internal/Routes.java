@@ -2,20 +2,20 @@ package io.graphflux.transport.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Version;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.SeedTable;
+import io.graphflux.stream.internal.QueryPlan;
+import io.graphflux.stream.internal.QuerySource;
 import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
-import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
@@ -39,6 +39,9 @@ public final class Routes
   public static final Duration LONGEST_IDLE = Duration.ofMinutes(5);
 
   static final String CLIENT = "GraphFlux-Client";
+  static final String WAIT = "GraphFlux-Wait";
+  static final String GRAPH_HEADER = "GraphFlux-Graph";
+  static final String SINCE = "since";
   static final String GRAPH = "/v1/graph";
   static final String PLANS = "/v1/plans";
   static final String TABLES = "/v1/tables";
@@ -49,34 +52,39 @@ public final class Routes
   private static final Pattern BATCH =
       Pattern.compile(PLANS + "/([^/]+)/epochs/([^/]+)/batches/([^/]+)");
   private static final Pattern TABLE = Pattern.compile(TABLES + "/([^/]+)");
-  private static final Pattern NUMBER = Pattern.compile("[0-9]{1,18}");
+  private static final Pattern SAMPLES = Pattern.compile(PLANS + "/([^/]+)/samples");
 
-  private static final int LONGEST_CLIENT = 64;
+  /** A body up to this size is parsed where it arrives, which spares a change of threads. */
+  private static final int SMALL_BODY = 16 << 10;
 
   /** The bytes of all plans and tables that are being read or checked at once. */
   private static final int MOST_UPLOADING = 512 << 20;
 
   private final SampleService service;
+  private final Versions versions;
+  private final FeedRoutes feed;
+  private final LogRoutes log;
   private final @Nullable Token token;
   private final Semaphore uploading = new Semaphore(MOST_UPLOADING);
 
-  public Routes(SampleService service, @Nullable Token token) {
+  public Routes(SampleService service, Versions versions, @Nullable Token token) {
+    this.versions = versions;
+    feed = new FeedRoutes(service, versions);
+    log = new LogRoutes(versions);
     this.service = service;
     this.token = token;
   }
 
   @Override
   public Publisher<Void> apply(HttpServerRequest request, HttpServerResponse response) {
-    return Mono.defer(() -> route(request, response))
-        .onErrorResume(failure -> refuse(response, failure));
+    Call call = new Call(request, response, new QueryStringDecoder(request.uri()));
+    return Mono.defer(() -> route(call)).onErrorResume(failure -> refuse(call, failure));
   }
 
-  private Mono<Void> route(HttpServerRequest request, HttpServerResponse response) {
-    QueryStringDecoder uri = new QueryStringDecoder(request.uri());
-    service.checkNotDraining();
-    String authorization = request.requestHeaders().get(HttpHeaderNames.AUTHORIZATION);
-    if (token != null && !uri.path().equals("/healthz") && !token.isIn(authorization)) {
-      response.header(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer").keepAlive(false);
+  private void checkToken(Call call) {
+    String authorization = call.request().requestHeaders().get(HttpHeaderNames.AUTHORIZATION);
+    if (token != null && !call.uri().path().equals("/healthz") && !token.isIn(authorization)) {
+      call.response().header(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer").keepAlive(false);
       throw new Refusal(
           HttpResponseStatus.UNAUTHORIZED,
           (authorization == null
@@ -84,52 +92,74 @@ public final class Routes
                   : "The token is wrong. Give the worker's own")
               + " with --token-file or GRAPHFLUX_TOKEN.");
     }
-    Matcher batch = BATCH.matcher(uri.path());
-    if (batch.matches()) {
-      allow(HttpMethod.GET, request, response);
-      return batch(
-          uri,
-          request,
-          batch.group(1),
-          number("epoch", batch.group(2)),
-          number("batch number", batch.group(3)),
-          response);
-    }
-    Matcher table = TABLE.matcher(uri.path());
-    if (table.matches()) {
-      allow(HttpMethod.PUT, request, response);
-      return table(table.group(1), request).flatMap(json -> sendJson(response, json));
-    }
-    return switch (uri.path()) {
-      case PLANS -> {
-        allow(HttpMethod.POST, request, response);
-        yield plan(uri, request).flatMap(receipt -> sendJson(response, receipt.toJson()));
-      }
-      case GRAPH -> {
-        allow(HttpMethod.GET, request, response);
-        yield sendJson(response, service.graph().toJson());
-      }
-      case "/metrics" -> {
-        allow(HttpMethod.GET, request, response);
-        yield response
-            .header(HttpHeaderNames.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")
-            .sendByteArray(Mono.just(service.metrics().getBytes(UTF_8)))
-            .then();
-      }
-      case "/healthz" -> {
-        allow(HttpMethod.GET, request, response);
-        yield sendJson(response, "{\"status\":\"ok\"}");
-      }
-      default ->
-          throw new Refusal(
-              HttpResponseStatus.NOT_FOUND,
-              "There is no route " + Messages.quote(uri.path()) + ".");
+  }
+
+  private Mono<Void> route(Call call) {
+    String path = call.uri().path();
+    service.checkNotDraining();
+    checkToken(call);
+    return switch (path) {
+      case PLANS -> plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
+      case GRAPH -> graph(call.allow(HttpMethod.GET));
+      case FeedRoutes.FEED -> feed.state(call.allow(HttpMethod.GET));
+      case LogRoutes.LOG -> log.records(call.allow(HttpMethod.GET));
+      case LogRoutes.FILES -> log.list(call.allow(HttpMethod.GET));
+      case "/metrics" ->
+          call.allow(HttpMethod.GET)
+              .response()
+              .header(HttpHeaderNames.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")
+              .sendByteArray(Mono.just(service.metrics().getBytes(UTF_8)))
+              .then();
+      case "/healthz" -> call.allow(HttpMethod.GET).sendJson("{\"status\":\"ok\"}");
+      default -> routeByPattern(call, path);
     };
   }
 
-  private Mono<PlanReceipt> plan(QueryStringDecoder uri, HttpServerRequest request) {
+  private Mono<Void> routeByPattern(Call call, String path) {
+    Matcher samples = SAMPLES.matcher(path);
+    if (samples.matches()) {
+      return query(call.allow(HttpMethod.POST), samples.group(1));
+    }
+    Matcher batch = BATCH.matcher(path);
+    if (batch.matches()) {
+      return batch(
+          call.allow(HttpMethod.GET),
+          batch.group(1),
+          Call.number("epoch", batch.group(2)),
+          Call.number("batch number", batch.group(3)));
+    }
+    Matcher table = TABLE.matcher(path);
+    if (table.matches()) {
+      return table(table.group(1), call.allow(HttpMethod.PUT)).flatMap(call::sendJson);
+    }
+
+    if (path.startsWith(FeedRoutes.BATCHES)) {
+      return feed.batch(
+          call.allow(HttpMethod.GET),
+          Call.number("batch number", path.substring(FeedRoutes.BATCHES.length())));
+    }
+    if (path.startsWith(LogRoutes.FILES + "/")) {
+      return log.file(call.allow(HttpMethod.GET), path.substring(LogRoutes.FILES.length() + 1));
+    }
+    throw new Refusal(
+        HttpResponseStatus.NOT_FOUND, "There is no route " + Messages.quote(path) + ".");
+  }
+
+  private Mono<Void> graph(Call call) {
+    return call.parameter("commit")
+        .map(commit -> versions.at(call, Call.number("commit", commit)))
+        .orElseGet(() -> versions.named(call))
+        .publishOn(Schedulers.boundedElastic())
+        .flatMap(version -> call.sendJson(service.graph(version).toJson()));
+  }
+
+  private Mono<String> plan(Call call) {
+    Optional<String> seeds = call.parameter("seeds");
+    if (!seeds.orElse("none").equals("none")) {
+      throw new IllegalArgumentException("The parameter seeds can only be none.");
+    }
     return body(
-        request,
+        call,
         Bodies.LARGEST,
         () ->
             new Refusal(
@@ -139,35 +169,85 @@ public final class Routes
                     + ". Store long lists of seeds as a split."),
         body -> {
           Plan plan = Plan.fromJson(new String(body, UTF_8));
-          checkVersions(uri);
-          return Bodies.withMemory(() -> service.accept(plan));
+          return version(call)
+              .publishOn(Schedulers.boundedElastic())
+              .map(
+                  version ->
+                      Bodies.withMemory(
+                          () ->
+                              seeds.isPresent()
+                                  ? service.acceptForQueries(plan, version)
+                                  : service.accept(plan, version).toJson()));
         });
   }
 
-  private Mono<String> table(String hash, HttpServerRequest request) {
+  private Mono<Version> version(Call call) {
+    call.sampler();
+    return versions
+        .since(call)
+        .then(Mono.defer(() -> versions.named(call)))
+        .doOnNext(version -> call.checkSampler());
+  }
+
+  private Mono<Void> query(Call call, String planId) {
     return body(
-        request,
+            call,
+            Bodies.LARGEST,
+            () -> new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, QueryJson.tooLarge()),
+            body -> Mono.just(Bodies.withMemory(() -> QueryJson.read(body))))
+        .flatMap(
+            query -> {
+              QueryPlan plan = service.queryPlan(planId);
+              return version(call)
+                  .flatMap(
+                      named ->
+                          query.commit().isPresent()
+                              ? versions.at(call, query.commit().getAsLong())
+                              : Mono.just(named))
+                  .flatMap(
+                      version ->
+                          service.sample(
+                              call,
+                              null,
+                              plan,
+                              order -> {
+                                call.response().header(GRAPH_HEADER, version.text());
+                                return plan.sample(
+                                        versions.history(),
+                                        query.withCommit(version.commit()),
+                                        service.threads(),
+                                        order)
+                                    .map(QuerySource.Answer::block);
+                              }));
+            });
+  }
+
+  private Mono<String> table(String hash, Call call) {
+    return body(
+        call,
         SeedTableIpc.LARGEST,
         UploadedTable::tooLarge,
         body -> {
           SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
           service.accept(table);
-          return Json.newObject()
-              .put("hash", table.hash())
-              .put("rows", table.frame().length())
-              .toString();
+          return Mono.just(
+              Json.newObject()
+                  .put("hash", table.hash())
+                  .put("rows", table.frame().length())
+                  .toString());
         });
   }
 
-  /** What a function makes of a request's body, on a thread that may block. */
+  /**
+   * What a function makes of a request's body, on a thread that may block unless the body is small.
+   */
   private <T> Mono<T> body(
-      HttpServerRequest request,
-      int limit,
-      Supplier<RuntimeException> tooLarge,
-      Function<byte[], T> use) {
+      Call call, int limit, Supplier<RuntimeException> tooLarge, Function<byte[], Mono<T>> use) {
+    HttpServerRequest request = call.request();
     boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
     long length =
-        number("Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
+        Call.number(
+            "Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
     if (length > limit) {
       throw tooLarge.get();
     }
@@ -176,79 +256,41 @@ public final class Routes
       throw Refusal.busy(
           "The worker is reading other plans and tables. Ask again.", Duration.ofSeconds(1));
     }
-    return Bodies.read(request.receive(), length, limit, tooLarge)
-        .publishOn(Schedulers.boundedElastic())
-        .map(use)
+    Mono<byte[]> read = Bodies.read(request.receive(), length, limit, tooLarge);
+    return (bytes <= SMALL_BODY ? read : read.publishOn(Schedulers.boundedElastic()))
+        .flatMap(use)
         .doFinally(signal -> uploading.release(bytes));
   }
 
-  /** Whose turn a request takes: the name that it gives, or else its host. */
-  private static String clientOf(HttpServerRequest request) {
-    String name = request.requestHeaders().get(CLIENT, "");
-    InetSocketAddress peer = request.remoteAddress();
-    return name.isEmpty() && peer != null
-        ? peer.getHostString()
-        : name.substring(0, Math.min(name.length(), LONGEST_CLIENT));
-  }
-
-  /** What a request says of shared memory, if it came from this machine. */
-  private static @Nullable String ticketOf(HttpServerRequest request) {
-    String ticket = request.requestHeaders().get(ShareNotice.HEADER);
-    InetSocketAddress peer = request.remoteAddress();
-    return ticket != null && peer != null && ShareNotice.canReach(peer.getAddress())
-        ? ticket
-        : null;
-  }
-
-  private Mono<Void> batch(
-      QueryStringDecoder uri,
-      HttpServerRequest request,
-      String planId,
-      long epoch,
-      long number,
-      HttpServerResponse response) {
-    parameter(uri, SAMPLER_VERSION).ifPresent(version -> number("sampler version", version));
-    CheckedPlan plan = service.plan(planId);
-    checkVersions(uri);
-    if (number >= plan.batchCount()) {
-      throw new IllegalArgumentException(
-          "There is no batch "
-              + number
-              + ": the plan has "
-              + plan.batchCount()
-              + " in an epoch, counted from 0.");
+  private Mono<Void> batch(Call call, String planId, long epoch, long number) {
+    call.sampler();
+    History history = versions.history();
+    if (!history.isLive()) {
+      // An unknown plan is told before another version.
+      service.plan(planId, history.latest());
     }
-    return service.sample(clientOf(request), ticketOf(request), plan, epoch, number, response);
+    return version(call)
+        .flatMap(
+            version -> {
+              CheckedPlan plan = service.plan(planId, version);
+              if (number >= plan.batchCount()) {
+                throw new IllegalArgumentException(
+                    "There is no batch "
+                        + number
+                        + ": the plan has "
+                        + plan.batchCount()
+                        + " in an epoch, counted from 0.");
+              }
+              return service.sample(
+                  call,
+                  call.ticket(),
+                  plan,
+                  order -> service.threads().sample(plan, epoch, number, order));
+            });
   }
 
-  /** A request that names no version takes this worker's. */
-  private void checkVersions(QueryStringDecoder uri) {
-    String graph = parameter(uri, GRAPH_VERSION).orElse(service.graph().version());
-    long sampler =
-        parameter(uri, SAMPLER_VERSION)
-            .map(version -> number("sampler version", version))
-            .orElse((long) DrawKeys.SAMPLER_VERSION);
-    if (!graph.equals(service.graph().version())) {
-      throw new Refusal(
-          HttpResponseStatus.CONFLICT,
-          "It has graph version "
-              + service.graph().version()
-              + ", not "
-              + Messages.quote(graph)
-              + ". Serve the same store on every worker.");
-    }
-    if (sampler != DrawKeys.SAMPLER_VERSION) {
-      throw new Refusal(
-          HttpResponseStatus.CONFLICT,
-          "It has sampler version "
-              + DrawKeys.SAMPLER_VERSION
-              + ", not "
-              + sampler
-              + ". Run the same release on every worker.");
-    }
-  }
-
-  private static Mono<Void> refuse(HttpServerResponse response, Throwable failure) {
+  private static Mono<Void> refuse(Call call, Throwable failure) {
+    HttpServerResponse response = call.response();
     if (response.hasSentHeaders() || failure instanceof AbortedException) {
       return hangUp(response);
     }
@@ -261,7 +303,8 @@ public final class Routes
     if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, refusal)) {
       LoggerFactory.getLogger(Routes.class).warn("A request failed: {}", refusal.getMessage());
     }
-    return sendJson(response.status(refusal.status()), refusal.toJson());
+    response.status(refusal.status()).responseHeaders().remove(HttpHeaderNames.CONTENT_LENGTH);
+    return call.sendJson(refusal.toJson());
   }
 
   private static Mono<Void> hangUp(HttpServerResponse response) {
@@ -269,36 +312,5 @@ public final class Routes
         sink ->
             response.withConnection(
                 connection -> connection.channel().close().addListener(closed -> sink.success())));
-  }
-
-  static Mono<Void> sendJson(HttpServerResponse response, String json) {
-    return response
-        .header(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON)
-        .sendByteArray(Mono.just((json + "\n").getBytes(UTF_8)))
-        .then();
-  }
-
-  private static void allow(
-      HttpMethod method, HttpServerRequest request, HttpServerResponse response) {
-    if (!request.method().equals(method)) {
-      response.header(HttpHeaderNames.ALLOW, method.name());
-      throw new Refusal(HttpResponseStatus.METHOD_NOT_ALLOWED, "This route takes " + method + ".");
-    }
-  }
-
-  private static Optional<String> parameter(QueryStringDecoder uri, String name) {
-    return uri.parameters().getOrDefault(name, List.of()).stream().findFirst();
-  }
-
-  private static long number(String what, String text) {
-    if (!NUMBER.matcher(text).matches()) {
-      throw new IllegalArgumentException(
-          "The "
-              + what
-              + " must be a whole number of at most 18 digits, not "
-              + Messages.quote(text)
-              + ".");
-    }
-    return Long.parseLong(text);
   }
 }

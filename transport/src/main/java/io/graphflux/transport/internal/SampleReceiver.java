@@ -1,15 +1,22 @@
 package io.graphflux.transport.internal;
 
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleCheck;
 import io.graphflux.sample.internal.SampleSchema;
+import io.graphflux.sample.internal.Scope;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Fills one block with a response's body, an Arrow stream of one sample, and checks what came. */
@@ -58,13 +65,42 @@ final class SampleReceiver {
    *
    * @throws IllegalArgumentException if the body is not that whole batch of that graph
    */
-  synchronized SampleBlock finish(SampleSchema schema, GraphInfo graph, Fetch fetch) {
-    return check(() -> messageInStream(schema), schema, graph, fetch);
+  synchronized SampleBlock finish(SampleSchema schema, GraphInfo graph, long epoch, long number) {
+    return check(() -> messageInStream(schema), schema, sample -> graph, epoch, number);
+  }
+
+  /** As above, for a sample of epoch 0 whose schema and node counts were not known before. */
+  synchronized SampleBlock finish(Function<byte[], SampleSchema> schemas, long number) {
+    SampleSchema schema;
+    pin();
+    try {
+      Region stream = block.region();
+      long length =
+          stream.size() < IpcFraming.PREFIX
+              ? -1
+              : stream.buffer().order(ByteOrder.LITTLE_ENDIAN).getInt(Integer.BYTES);
+      if (length < 0 || length > Math.min(stream.size() - IpcFraming.PREFIX, Bodies.LARGEST)) {
+        throw new IllegalArgumentException("it does not start with an Arrow schema");
+      }
+      schema = schemas.apply(stream.slice(0, IpcFraming.PREFIX + length).toByteArray());
+    } finally {
+      block.lifetime().unpin();
+    }
+    return check(() -> messageInStream(schema), schema, SampleReceiver::anyGraph, 0, number);
+  }
+
+  /** A growing graph's nodes, and those that a query brings, may have any id. */
+  private static GraphInfo anyGraph(SampleBlock sample) {
+    TypeInfo any = new TypeInfo(NodeSet.MOST_NODES, Map.of(), Map.of());
+    Map<String, TypeInfo> types = new HashMap<>();
+    sample.owners(Scope.NODE_TYPE).forEach(type -> types.put(type, any));
+    return new GraphInfo("", types, Map.of(), any, Map.of(), Map.of());
   }
 
   /** As {@link #finish}, for a block that the worker has filled with the record batch itself. */
-  synchronized SampleBlock finishShared(SampleSchema schema, GraphInfo graph, Fetch fetch) {
-    return check(block::region, schema, graph, fetch);
+  synchronized SampleBlock finishShared(
+      SampleSchema schema, GraphInfo graph, long epoch, long number) {
+    return check(block::region, schema, sample -> graph, epoch, number);
   }
 
   private Region messageInStream(SampleSchema schema) {
@@ -82,14 +118,18 @@ final class SampleReceiver {
   }
 
   private SampleBlock check(
-      Supplier<Region> message, SampleSchema schema, GraphInfo graph, Fetch fetch) {
+      Supplier<Region> message,
+      SampleSchema schema,
+      Function<SampleBlock, GraphInfo> graph,
+      long epoch,
+      long number) {
     pin();
     try {
       SampleBlock sample = SampleBlock.read(schema, message.get(), block.lifetime());
-      if (sample.epoch() != fetch.epoch || sample.number() != fetch.number) {
+      if (sample.epoch() != epoch || sample.number() != number) {
         throw new IllegalArgumentException("it is another batch than was asked for");
       }
-      SampleCheck.of(sample, graph);
+      SampleCheck.of(sample, graph.apply(sample));
       whole = true;
       return sample;
     } catch (IndexOutOfBoundsException | ArithmeticException e) {

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.Stage;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -24,6 +26,9 @@ final class SampleSender {
   static final String TIMING = "Server-Timing";
 
   private static final int PIECE = 1 << 20;
+
+  /** A sample up to this size is copied, so that one write carries the whole answer. */
+  private static final int SMALL = 128 << 10;
 
   private final SampleBlock sample;
   private final Turns.Turn turn;
@@ -54,6 +59,13 @@ final class SampleSender {
             Long.toString(
                 schema.length + sample.message().size() + IpcFraming.endOfStream().length));
     response.withConnection(connection -> turn.progressed(hangUp(connection.channel())));
+    if (sample.message().size() <= SMALL) {
+      return response
+          .send(
+              Mono.fromSupplier(
+                  () -> sample.lifetime().pinned(() -> whole(response.alloc(), schema, sample))))
+          .then();
+    }
     return response
         .sendHeaders()
         .then(
@@ -68,6 +80,15 @@ final class SampleSender {
                           new SampleSender(sample, turn, connection.channel(), sink).sendFrom(0);
                         })))
         .then();
+  }
+
+  private static ByteBuf whole(ByteBufAllocator buffers, byte[] schema, SampleBlock sample) {
+    byte[] end = IpcFraming.endOfStream();
+    return buffers
+        .ioBuffer(schema.length + (int) sample.message().size() + end.length)
+        .writeBytes(schema)
+        .writeBytes(sample.message().buffer())
+        .writeBytes(end);
   }
 
   private static Runnable hangUp(Channel channel) {

@@ -2,8 +2,10 @@ package io.graphflux.transport.internal;
 
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Snapshot;
-import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Json;
 import io.graphflux.internal.Startup;
+import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Version;
 import io.graphflux.memory.internal.FreeMemory;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
@@ -12,6 +14,8 @@ import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SeedTable;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.Meters;
+import io.graphflux.stream.internal.Order;
+import io.graphflux.stream.internal.QueryPlan;
 import io.graphflux.stream.internal.SamplerThreads;
 import io.graphflux.stream.internal.Stage;
 import io.micrometer.core.instrument.Tags;
@@ -21,6 +25,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerResponse;
@@ -32,7 +37,7 @@ import reactor.netty.http.server.HttpServerResponse;
 public final class SampleService implements AutoCloseable {
   private static final AtomicInteger SERVICES = new AtomicInteger();
 
-  private final Snapshot snapshot;
+  private final Versions versions;
   private final SamplerThreads threads;
   private final PlanCache cache;
   private final PrometheusMeterRegistry prometheus =
@@ -42,11 +47,11 @@ public final class SampleService implements AutoCloseable {
   private final Segments segments;
 
   /** {@code tableBytes} bounds the seed tables that are remembered. */
-  public SampleService(Snapshot snapshot, Flow flow, long tableBytes) {
+  public SampleService(Versions versions, Flow flow, long tableBytes) {
     Startup.checkJvm();
     cache = new PlanCache(tableBytes);
-    this.snapshot = snapshot;
-    threads = new SamplerThreads(snapshot.info(), flow.threads());
+    this.versions = versions;
+    threads = new SamplerThreads(snapshot(versions.history().latest()).info(), flow.threads());
     CompositeMeterRegistry registries = new CompositeMeterRegistry().add(prometheus);
     flow.registry().ifPresent(registries::add);
     meters =
@@ -59,21 +64,34 @@ public final class SampleService implements AutoCloseable {
     segments = new Segments(Math.min(flow.memory(), FreeMemory.bytes() / 4), meters);
   }
 
-  GraphInfo graph() {
-    return snapshot.info();
+  private Snapshot snapshot(Version version) {
+    return versions.history().snapshot(version.commit());
+  }
+
+  GraphReport graph(Version version) {
+    History history = versions.history();
+    return new GraphReport(
+        snapshot(version).info(),
+        history.isLive(),
+        history.latest().commit(),
+        history.oldest().commit());
+  }
+
+  SamplerThreads threads() {
+    return threads;
   }
 
   /** Checks a plan, which may block while its columns are preloaded. */
-  PlanReceipt accept(Plan plan) {
+  PlanReceipt accept(Plan plan, Version version) {
     Optional<SeedTable> table = plan.spec().find(PlanKey.SEED_TABLE).map(cache::table);
-    CheckedPlan checked = CheckedPlan.of(table.map(plan::with).orElse(plan), snapshot);
-    cache.add(checked, table);
+    CheckedPlan checked = CheckedPlan.of(table.map(plan::with).orElse(plan), snapshot(version));
+    cache.add(checked, version.text(), table);
     meters.count("plans", 1);
     return new PlanReceipt(
         checked.id(),
         checked.batchCount(),
         checked.schema(),
-        graph().version(),
+        version.text(),
         checked.identity().reads(),
         DrawKeys.SAMPLER_VERSION,
         threads.count(),
@@ -84,37 +102,49 @@ public final class SampleService implements AutoCloseable {
     cache.add(table);
   }
 
-  CheckedPlan plan(String id) {
-    return cache.plan(id);
+  /** Checks a plan for seeds on demand, which may block too, and gives its receipt. */
+  String acceptForQueries(Plan plan, Version version) {
+    QueryPlan checked = new QueryPlan(plan, snapshot(version));
+    cache.add(checked);
+    meters.count("plans", 1);
+    return Json.newObject()
+        .put("id", checked.id())
+        .put("graph", version.text())
+        .put("sampler", DrawKeys.SAMPLER_VERSION)
+        .put("threads", threads.count())
+        .toString();
+  }
+
+  CheckedPlan plan(String id, Version version) {
+    return cache.plan(id, version.text());
+  }
+
+  QueryPlan queryPlan(String id) {
+    return cache.queryPlan(id);
   }
 
   /**
    * Makes a sample in a client's turn, and sends it, or a notice of it if the client gave a {@code
-   * ticket} for shared memory. Its block closes when the sending ends, however it ends.
+   * ticket} for shared memory. Its block closes when the sending ends, however it ends. Samples of
+   * one {@code kind} are expected to be of like size.
    */
   Mono<Void> sample(
-      String client,
-      @Nullable String ticket,
-      CheckedPlan plan,
-      long epoch,
-      long number,
-      HttpServerResponse response) {
+      Call call, @Nullable String ticket, Object kind, Function<Order, Mono<SampleBlock>> make) {
     return turns.take(
-        client,
-        plan,
+        call.client(),
+        kind,
         turn ->
             Mono.using(
                 () -> new SharingOrder(turn, segments, ticket),
                 order ->
-                    threads
-                        .sample(plan, epoch, number, order)
+                    make.apply(order)
                         .switchIfEmpty(Mono.error(this::full))
-                        .flatMap(sample -> send(sample, turn, order, response)),
+                        .flatMap(sample -> send(sample, turn, order, call)),
                 SharingOrder::close));
   }
 
-  private Mono<Void> send(
-      SampleBlock sample, Turns.Turn turn, SharingOrder order, HttpServerResponse response) {
+  private Mono<Void> send(SampleBlock sample, Turns.Turn turn, SharingOrder order, Call call) {
+    HttpServerResponse response = call.response();
     long start = System.nanoTime();
     long bytes = sample.message().size();
     response.header(SampleSender.TIMING, SampleSender.timing(turn.made()));
@@ -123,7 +153,7 @@ public final class SampleService implements AutoCloseable {
         .map(
             notice -> {
               meters.count("shared.batches", 1);
-              return Routes.sendJson(response, notice.toJson());
+              return call.sendJson(notice.toJson());
             })
         .orElseGet(() -> SampleSender.send(response, sample, turn))
         .doOnSuccess(

@@ -1,14 +1,13 @@
 package io.graphflux.transport.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.graph.internal.GraphInfoJson;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.Adopter;
 import io.graphflux.stream.internal.Order;
 import io.graphflux.stream.internal.Stage;
@@ -16,26 +15,24 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.ConnectTimeoutException;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringEncoder;
-import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.timeout.TimeoutException;
 import io.netty.handler.timeout.WriteTimeoutHandler;
 import io.netty.resolver.NoopAddressResolverGroup;
-import java.io.IOException;
-import java.net.ConnectException;
-import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
@@ -43,7 +40,6 @@ import reactor.core.publisher.Mono;
 import reactor.netty.Connection;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.http.client.HttpClientResponse;
-import reactor.netty.http.client.PrematureCloseException;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.util.context.Context;
 
@@ -79,6 +75,7 @@ final class WorkerClient {
   private final Duration timeout;
   private final HttpClient http;
   private final boolean mayShare;
+  private volatile @Nullable SampleSchema lastSchema;
   private volatile long shareFrom = System.nanoTime();
 
   @SuppressWarnings(
@@ -94,6 +91,8 @@ final class WorkerClient {
             .headers(
                 headers -> {
                   headers.set(Routes.CLIENT, clientId);
+                  // So that a worker that waits for a commit is not taken for a silent one.
+                  headers.set(Routes.WAIT, timeout.toMillis() / 2);
                   Optional.ofNullable(settings.token())
                       .ifPresent(
                           token -> headers.set(HttpHeaderNames.AUTHORIZATION, token.header()));
@@ -118,25 +117,52 @@ final class WorkerClient {
     return endpoint;
   }
 
-  Mono<GraphInfo> graph() {
+  Mono<GraphReport> graph(OptionalLong commit) {
+    return get(Routes.GRAPH + (commit.isPresent() ? "?commit=" + commit.getAsLong() : ""))
+        .map(GraphReport::read);
+  }
+
+  Mono<Json> get(String uri) {
+    return get(uri, Bodies.LARGEST).map(Json::parse);
+  }
+
+  Mono<byte[]> get(String uri, int limit) {
     return http.get()
-        .uri(Routes.GRAPH)
-        .response(WorkerClient::readJson)
+        .uri(uri)
+        .response((response, body) -> read(response, body, limit))
         .single()
-        .map(GraphInfoJson::read)
         .transform(this::inTime);
+  }
+
+  /** A body of any size, in pieces. */
+  Flux<byte[]> download(String uri) {
+    return http.get()
+        .uri(uri)
+        .response(
+            (response, body) ->
+                response.status().equals(HttpResponseStatus.OK)
+                    ? body.asByteArray()
+                    : read(response, body, Bodies.LARGEST))
+        .contextWrite(QUIET);
+  }
+
+  Mono<Json> post(String uri, byte[] json) {
+    return posting(uri, json).response(WorkerClient::readJson).single().transform(this::inTime);
+  }
+
+  private HttpClient.ResponseReceiver<?> posting(String uri, byte[] json) {
+    return http.post()
+        .uri(uri)
+        .send(
+            (request, out) -> {
+              request.header(HttpHeaderNames.CONTENT_TYPE, JSON);
+              return out.sendByteArray(Mono.just(json));
+            });
   }
 
   /** Sends a plan for this version of the graph and, unless that is null, of the sampler. */
   Mono<PlanReceipt> plan(byte[] plan, String graph, @Nullable Integer sampler) {
-    return http.headers(headers -> headers.set(HttpHeaderNames.CONTENT_TYPE, JSON))
-        .post()
-        .uri(versioned(Routes.PLANS, graph, sampler))
-        .send((request, out) -> out.sendByteArray(Mono.just(plan)))
-        .response(WorkerClient::readJson)
-        .single()
-        .map(PlanReceipt::read)
-        .transform(this::inTime);
+    return post(versioned(Routes.PLANS, graph, sampler), plan).map(PlanReceipt::read);
   }
 
   /** Sends a seed table in pieces, so that a worker that stops reading counts as silent. */
@@ -165,12 +191,11 @@ final class WorkerClient {
   }
 
   /** A batch, whose block is claimed once its size is known. */
-  Mono<SampleBlock> sample(PlanReceipt plan, GraphInfo graph, Fetch fetch, Fetch.Claim claim) {
-    Request request = new Request(plan, graph, fetch, claim);
+  Mono<SampleBlock> sample(Request request) {
     return Mono.defer(
             () ->
                 (mayShare && System.nanoTime() - shareFrom >= 0
-                        ? fetch.order.adopter()
+                        ? request.order.adopter()
                         : Optional.<Adopter>empty())
                     .map(
                         adopter ->
@@ -190,13 +215,55 @@ final class WorkerClient {
         .transform(this::inTime);
   }
 
-  private record Request(PlanReceipt plan, GraphInfo graph, Fetch fetch, Fetch.Claim claim) {}
+  record Request(
+      PlanReceipt plan, GraphInfo graph, long epoch, long number, Order order, Fetch.Claim claim) {}
+
+  /** A sample of epoch 0 that comes with its own schema, and the answer's headers by name. */
+  <T> Mono<T> sampleWithSchema(
+      String uri,
+      byte @Nullable [] json,
+      long number,
+      Order order,
+      Fetch.Claim claim,
+      BiFunction<SampleBlock, UnaryOperator<String>, T> finish) {
+    return (json == null ? http.get().uri(uri) : posting(uri, json))
+        .responseConnection(
+            (response, connection) -> {
+              if (!response.status().equals(HttpResponseStatus.OK)) {
+                return readJson(response, connection.inbound().receive()).then(Mono.<T>empty());
+              }
+              long start = System.nanoTime();
+              UnaryOperator<String> headers = name -> response.responseHeaders().get(name, "");
+              return receive(
+                      order,
+                      claim,
+                      response,
+                      connection,
+                      receiver -> receiver.finish(this::schema, number))
+                  .doOnNext(
+                      whole ->
+                          report(
+                              headers.apply(SampleSender.TIMING), System.nanoTime() - start, order))
+                  .map(whole -> finish.apply(whole, headers));
+            })
+        .single()
+        .transform(this::inTime);
+  }
+
+  private SampleSchema schema(byte[] message) {
+    SampleSchema schema = lastSchema;
+    if (schema == null || !Arrays.equals(schema.message(), message)) {
+      schema = SampleSchema.parse(message);
+      lastSchema = schema;
+    }
+    return schema;
+  }
 
   private Mono<SampleBlock> ask(Request request, @Nullable ShareOffer offer) {
     PlanReceipt plan = request.plan;
-    Fetch fetch = request.fetch;
+
     String path =
-        Routes.PLANS + "/" + plan.id() + "/epochs/" + fetch.epoch + "/batches/" + fetch.number;
+        Routes.PLANS + "/" + plan.id() + "/epochs/" + request.epoch + "/batches/" + request.number;
     return (offer == null ? http : http.headers(all -> all.set(ShareNotice.HEADER, offer.ticket())))
         .get()
         .uri(versioned(path, plan.graph(), plan.sampler()))
@@ -212,9 +279,16 @@ final class WorkerClient {
               Mono<SampleBlock> sample =
                   offer != null && headers.contains(HttpHeaderNames.CONTENT_TYPE, JSON, true)
                       ? readJson(response, body).map(json -> adopt(request, offer, json))
-                      : receive(request, response, connection);
+                      : receive(
+                          request.order,
+                          request.claim,
+                          response,
+                          connection,
+                          receiver ->
+                              receiver.finish(
+                                  plan.schema(), request.graph, request.epoch, request.number));
               return sample.doOnNext(
-                  whole -> report(timing, System.nanoTime() - start, fetch.order));
+                  whole -> report(timing, System.nanoTime() - start, request.order));
             })
         .single();
   }
@@ -224,15 +298,19 @@ final class WorkerClient {
     return request
         .claim
         .receiver(() -> offer.accept(notice))
-        .finishShared(request.plan.schema(), request.graph, request.fetch);
+        .finishShared(request.plan.schema(), request.graph, request.epoch, request.number);
   }
 
   private static Mono<SampleBlock> receive(
-      Request request, HttpClientResponse response, Connection connection) {
+      Order order,
+      Fetch.Claim claim,
+      HttpClientResponse response,
+      Connection connection,
+      Function<SampleReceiver, SampleBlock> finish) {
     SampleReceiver receiver;
     try {
       long length = sampleLength(response);
-      receiver = request.claim.receiver(() -> request.fetch.order.reserve(length));
+      receiver = claim.receiver(() -> order.reserve(length));
     } catch (RuntimeException e) {
       // The body has nowhere to go, and unread it would hold the connection and the worker's block.
       connection.dispose();
@@ -242,9 +320,7 @@ final class WorkerClient {
         .inbound()
         .receive()
         .doOnNext(receiver::accept)
-        .then(
-            Mono.fromCallable(
-                () -> receiver.finish(request.plan.schema(), request.graph, request.fetch)));
+        .then(Mono.fromCallable(() -> finish.apply(receiver)));
   }
 
   private <T> Mono<T> inTime(Mono<T> answer) {
@@ -268,47 +344,8 @@ final class WorkerClient {
     if (failure instanceof GraphFluxException own && !(failure instanceof Refusal)) {
       return own;
     }
-    return new GraphFluxException("Worker " + endpoint + ": " + describe(failure), failure);
-  }
-
-  private String describe(Throwable failure) {
-    if (failure instanceof Refusal) {
-      return Messages.reason(failure);
-    }
-    if (failure instanceof TimeoutException || failure instanceof ConnectTimeoutException) {
-      return "it was silent for "
-          + timeout.toMillis() / 1000.0
-          + " s. Check that it runs, or raise --timeout.";
-    }
-    if (failure instanceof java.util.concurrent.TimeoutException) {
-      return "it took far too long over an answer. Check the network, or raise --timeout.";
-    }
-    if (failure instanceof SSLException || failure.getCause() instanceof SSLException) {
-      boolean isPlain =
-          failure instanceof NotSslRecordException
-              || failure.getCause() instanceof NotSslRecordException;
-      return isPlain
-          ? "it does not speak TLS. Leave out --tls and --tls-ca, or serve with --tls-cert."
-          : "TLS failed: "
-              + Messages.printable(
-                  Messages.clause(
-                      failure instanceof SSLException
-                          ? failure
-                          : requireNonNull(failure.getCause())))
-              + ". Check its certificate, its name and --tls-ca.";
-    }
-    if (failure instanceof UnresolvedAddressException) {
-      return "the host is unknown. Check the address.";
-    }
-    if (failure instanceof ConnectException) {
-      return "it cannot be reached. Check the address, and that graphflux serve runs there.";
-    }
-    if (failure instanceof PrematureCloseException || failure instanceof IOException) {
-      return "the connection was lost. Check that it still runs, and whether it needs --tls.";
-    }
-    return "its answer is not valid: "
-        + Messages.printable(Messages.clause(failure))
-        + ". Check the address.";
+    return new GraphFluxException(
+        "Worker " + endpoint + ": " + Failures.describe(failure, timeout), failure);
   }
 
   private static long sampleLength(HttpClientResponse response) {
@@ -324,18 +361,21 @@ final class WorkerClient {
   }
 
   private static Mono<Json> readJson(HttpClientResponse response, Flux<ByteBuf> body) {
+    return read(response, body, Bodies.LARGEST).map(Json::parse);
+  }
+
+  private static Mono<byte[]> read(HttpClientResponse response, Flux<ByteBuf> body, int limit) {
     return Bodies.read(
             body,
             contentLength(response),
-            Bodies.LARGEST,
-            () ->
-                new IllegalArgumentException("it is larger than " + Messages.bytes(Bodies.LARGEST)))
+            limit,
+            () -> new IllegalArgumentException("it is larger than " + Messages.bytes(limit)))
         .map(
             bytes -> {
               if (!response.status().equals(HttpResponseStatus.OK)) {
                 throw Refusal.read(response.status(), bytes);
               }
-              return Json.parse(bytes);
+              return bytes;
             });
   }
 
@@ -345,6 +385,14 @@ final class WorkerClient {
     if (sampler != null) {
       uri.addParam(Routes.SAMPLER_VERSION, sampler.toString());
     }
+    return uri.toString();
+  }
+
+  /** The parameters of requests for any version that follows this one, and for this sampler. */
+  static String since(String version) {
+    QueryStringEncoder uri = new QueryStringEncoder("");
+    uri.addParam(Routes.SINCE, version);
+    uri.addParam(Routes.SAMPLER_VERSION, Integer.toString(DrawKeys.SAMPLER_VERSION));
     return uri.toString();
   }
 }

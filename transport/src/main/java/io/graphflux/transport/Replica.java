@@ -1,0 +1,43 @@
+package io.graphflux.transport;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.transport.internal.Replication;
+import java.nio.file.Path;
+
+/**
+ * A store that follows a live graph over the transport. It takes each commit into its own log, so
+ * it has the same versions and recorded batches, and goes on from there after a restart of either
+ * side.
+ */
+public final class Replica implements AutoCloseable {
+  private final Replication replication;
+
+  private Replica(Replication replication) {
+    this.replication = replication;
+  }
+
+  /**
+   * Follows the first of these workers that answers: the writer's, or another follower's. An empty
+   * folder is first filled with a copy, which this call waits for. A copy that has fallen behind
+   * the writer's retention is replaced by a fresh one.
+   *
+   * @throws GraphFluxException if the folder holds another graph, which is left as it is
+   */
+  public static Replica follow(Workers writer, Path store) {
+    return new Replica(writer.replicate(store));
+  }
+
+  /**
+   * The graph as far as it has come. Only the replica commits to it and closes it. When a fresh
+   * copy replaces it, it is closed and this gives the new one.
+   */
+  public LiveGraph graph() {
+    return replication.graph();
+  }
+
+  @Override
+  public void close() {
+    replication.close();
+  }
+}

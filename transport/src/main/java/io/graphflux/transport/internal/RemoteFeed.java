@@ -1,0 +1,128 @@
+package io.graphflux.transport.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.graphflux.internal.Json;
+import io.graphflux.memory.internal.Block;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.stream.internal.FeedSample;
+import io.graphflux.stream.internal.FeedSource;
+import io.graphflux.stream.internal.FeedState;
+import io.graphflux.stream.internal.Order;
+import io.graphflux.stream.internal.Thinning;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** The recorded batches of a live graph, from whichever of its workers has them. */
+public final class RemoteFeed implements FeedSource {
+  private final Connections connections;
+  private final String pins;
+  private final Fleet fleet;
+
+  public RemoteFeed(Connections connections, Flux<List<Endpoint>> workers) {
+    this.connections = connections;
+    List<WorkerClient> first = connections.first(workers);
+    Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
+    pins = WorkerClient.since(graphs.chosen().version());
+    Admission admission = worker -> worker.get(FeedRoutes.FEED + pins).map(PlanReceipt::threads);
+    Connections.Poll<Integer> threads =
+        connections.poll(graphs.agreeing().keySet(), admission::join, count -> "", "");
+    Roster roster = new Roster(connections, admission);
+    roster.addAll(first, graphs, threads, count -> count);
+    fleet = new Fleet(roster, connections.settings(), workers, false);
+  }
+
+  @Override
+  public Mono<FeedState> state() {
+    return fleet
+        .fetch(
+            new Errand<>(
+                "the feed's state",
+                false,
+                (worker, claim) -> worker.get(FeedRoutes.FEED + pins).map(RemoteFeed::readState)),
+            new NoBlock())
+        .onErrorMap(Refusal::asLocal);
+  }
+
+  /** Someone waits for it, so a silent worker does not hold it up. */
+  private static final class NoBlock implements Order {
+    @Override
+    public @Nullable Block reserve(long size) {
+      return null;
+    }
+
+    @Override
+    public boolean isAwaited() {
+      return true;
+    }
+  }
+
+  private static FeedState readState(Json json) {
+    return new FeedState(
+        json.get("batches").count(Long.MAX_VALUE),
+        json.get("oldest").count(Long.MAX_VALUE),
+        json.get("seeds").count(Long.MAX_VALUE));
+  }
+
+  @Override
+  public Mono<FeedSample> sample(long number, Thinning thinning, Order order) {
+    String column = thinning.column();
+    String uri =
+        FeedRoutes.BATCHES
+            + number
+            + pins
+            + "&keep="
+            + thinning.keep()
+            + (column == null
+                ? ""
+                : "&spare_column="
+                    + java.net.URLEncoder.encode(column, UTF_8)
+                    + "&spare="
+                    + thinning.spared().stream().map(String::valueOf).collect(joining(",")));
+    Errand<FeedSample> errand =
+        new Errand<>(
+            "batch " + number,
+            true,
+            (worker, claim) ->
+                worker.sampleWithSchema(uri, null, number, order, claim, RemoteFeed::read));
+    return fleet.fetch(errand, order).onErrorMap(Refusal::asLocal);
+  }
+
+  private static FeedSample read(SampleBlock block, UnaryOperator<String> headers) {
+    long[] seeds = numbers(headers.apply(FeedRoutes.SEEDS), 2);
+    long[] state = numbers(headers.apply(FeedRoutes.STATE), 3);
+    return new FeedSample(
+        block,
+        headers.apply(Routes.GRAPH_HEADER),
+        seeds[0],
+        Math.toIntExact(seeds[1]),
+        new FeedState(state[0], state[1], state[2]));
+  }
+
+  private static long[] numbers(String header, int count) {
+    long[] numbers =
+        Arrays.stream(header.split(",", -1))
+            .mapToLong(text -> Call.number("count", text))
+            .toArray();
+    if (numbers.length < count) {
+      throw new IllegalArgumentException("a header lacks a count");
+    }
+    return numbers;
+  }
+
+  @Override
+  public int parallelism() {
+    return fleet.threads();
+  }
+
+  @Override
+  public void close() {
+    fleet.close();
+    connections.close();
+  }
+}

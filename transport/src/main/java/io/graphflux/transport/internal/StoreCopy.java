@@ -1,0 +1,163 @@
+package io.graphflux.transport.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.store.internal.StoreFormat;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Copies a live store from a worker into a folder. The files gather in a folder within, and the
+ * store is replaced only once they are whole. While that folder is there and the manifest is not,
+ * all that is around it is left over from a copy, too.
+ */
+final class StoreCopy {
+  private static final String STAGE = ".copy";
+  private static final Pattern NAME =
+      Pattern.compile("[^./\\\\:][^/\\\\:]*(/[^./\\\\:][^/\\\\:]*)*");
+
+  private final Path store;
+  private final Path stage;
+
+  StoreCopy(Path store) {
+    this.store = store;
+    stage = store.resolve(STAGE);
+  }
+
+  /** Whether the folder holds nothing, or only what an unfinished copy left. */
+  boolean isVacant() {
+    try {
+      return !Files.exists(store)
+          || (!Files.exists(store.resolve(StoreFormat.MANIFEST))
+              && (Files.isDirectory(stage) || entries(store).isEmpty()));
+    } catch (IOException e) {
+      throw Messages.cannot("read", store, e);
+    }
+  }
+
+  /** Gives false if a compaction came between, and one must copy again. */
+  boolean fetch(WorkerClient writer, Waiter waiter) {
+    Json before = waiter.waitFor(writer.get(LogRoutes.FILES));
+    try {
+      Files.createDirectories(stage);
+      for (Path old : entries(stage)) {
+        delete(old);
+      }
+      for (String name : before.get("files").list(Json::text)) {
+        if (!NAME.matcher(name).matches()) {
+          throw new IllegalArgumentException("it lists a file outside its store");
+        }
+        fetch(writer, waiter, name);
+      }
+    } catch (IOException e) {
+      throw Messages.cannot("write", stage, e);
+    } catch (Refusal e) {
+      if (Refusal.has(HttpResponseStatus.NOT_FOUND, e)) {
+        return false;
+      }
+      throw e;
+    }
+    Json after = waiter.waitFor(writer.get(LogRoutes.FILES));
+    return after.get("manifest").text().equals(before.get("manifest").text());
+  }
+
+  /** Waits for an answer, unless the copy is called off. */
+  interface Waiter {
+    <T> T waitFor(Mono<T> answer);
+  }
+
+  private void fetch(WorkerClient writer, Waiter waiter, String name) throws IOException {
+    Path path = stage.resolve(name);
+    Files.createDirectories(requireNonNull(path.getParent()));
+    try (FileChannel file =
+        FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+      waiter.waitFor(
+          writer
+              .download(
+                  LogRoutes.FILES
+                      + "/"
+                      + java.net.URLEncoder.encode(name, UTF_8).replace("+", "%20"))
+              .publishOn(Schedulers.boundedElastic(), 4)
+              .doOnNext(piece -> write(file, path, piece))
+              .count());
+      file.force(true);
+    }
+    sync(path.getParent());
+  }
+
+  private static void write(FileChannel file, Path path, byte[] piece) {
+    try {
+      for (ByteBuffer rest = ByteBuffer.wrap(piece); rest.hasRemaining(); ) {
+        file.write(rest);
+      }
+    } catch (IOException e) {
+      throw Messages.cannot("write", path, e);
+    }
+  }
+
+  /** Where the fetched files lie, as a store. */
+  Path staged() {
+    return stage;
+  }
+
+  /** Puts the fetched files in place of all that the folder holds. */
+  void install() {
+    try {
+      Files.deleteIfExists(store.resolve(StoreFormat.MANIFEST));
+      sync(store);
+      for (Path old : entries(store)) {
+        if (!old.equals(stage)) {
+          delete(old);
+        }
+      }
+      for (Path fresh : entries(stage)) {
+        if (!fresh.endsWith(StoreFormat.MANIFEST)) {
+          Files.move(fresh, store.resolve(stage.relativize(fresh)));
+        }
+      }
+      sync(store);
+      Files.move(stage.resolve(StoreFormat.MANIFEST), store.resolve(StoreFormat.MANIFEST));
+      sync(store);
+      Files.delete(stage);
+    } catch (IOException e) {
+      throw Messages.cannot("write", store, e);
+    }
+  }
+
+  private static List<Path> entries(Path folder) throws IOException {
+    try (Stream<Path> all = Files.list(folder)) {
+      return all.toList();
+    }
+  }
+
+  private static void delete(Path path) throws IOException {
+    try (Stream<Path> tree = Files.walk(path)) {
+      for (Path each : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(each);
+      }
+    }
+  }
+
+  private static void sync(Path folder) {
+    try (FileChannel entries = FileChannel.open(folder)) {
+      entries.force(true);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(StoreCopy.class).debug("This system does not sync {}", folder, e);
+    }
+  }
+}
