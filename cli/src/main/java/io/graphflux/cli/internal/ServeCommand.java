@@ -1,69 +1,52 @@
 package io.graphflux.cli.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import io.graphflux.graph.Graph;
-import io.graphflux.store.Store;
-import io.graphflux.stream.Flow;
 import io.graphflux.transport.Access;
-import io.graphflux.transport.Worker;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.net.InetSocketAddress;
-import java.nio.file.Path;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import io.graphflux.stream.Flow;
+import io.graphflux.graph.Graph;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import io.graphflux.live.LiveGraph;
 import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import java.io.OutputStream;
 import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import io.graphflux.transport.Replica;
+import io.graphflux.store.Store;
+import io.graphflux.transport.Worker;
+import io.graphflux.transport.Workers;
+import static java.util.Objects.requireNonNull;
 
 @Command(name = "serve", description = "Run a worker until it is stopped.")
 final class ServeCommand implements Callable<Integer> {
-  static final String READY = "listening on ";
-
-  private static final int LARGEST_PORT = 65_535;
+  static final String READY = ListenOptions.READY;
 
   private final Console console;
 
   @Parameters(paramLabel = "STORE", description = "The store.")
   @Nullable Path store;
 
-  @Option(
-      names = "--port",
-      paramLabel = "PORT",
-      description = "The port; 0 picks a free one (7070).")
-  int port = 7070;
+  @Mixin ListenOptions listenOptions = new ListenOptions();
 
   @Option(
-      names = "--host",
-      paramLabel = "HOST",
-      description = "The address to listen on (127.0.0.1).")
-  String host = "127.0.0.1";
-
-  @Option(names = "--insecure", description = "Allow a --host beyond loopback with no token.")
-  boolean insecure;
-
-  @Mixin TokenOptions tokenOptions = new TokenOptions();
+      names = "--follow",
+      paramLabel = "HOST:PORT",
+      description = "Keep STORE a copy of the live graph that is served there.")
+  @Nullable String follow;
 
   @Option(
-      names = "--tls-cert",
+      names = "--follow-tls",
+      description = "Speak TLS to that worker, and trust the JVM's certificates.")
+  boolean followTls;
+
+  @Option(
+      names = "--follow-tls-ca",
       paramLabel = "FILE",
-      description = "Speak TLS, with these PEM certificates.")
-  @Nullable Path certificates;
-
-  @Option(
-      names = "--tls-key",
-      paramLabel = "FILE",
-      description = "Their key: PEM, PKCS #8, unencrypted.")
-  @Nullable Path key;
-
-  @Option(
-      names = "--drain",
-      paramLabel = "SECONDS",
-      description = "On SIGTERM, finish requests for so long (10).")
-  double drain = 10;
+      description = "Speak TLS to it, and trust the certificates in this PEM file.")
+  @Nullable Path followTrusted;
 
   @Option(
       names = "--exit-with-stdin",
@@ -78,21 +61,42 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (port < 0 || port > LARGEST_PORT) {
-      throw new IllegalArgumentException(
-          "--port must be from 0 to " + LARGEST_PORT + ", not " + port + ".");
-    }
-    if (!(drain >= 0)) {
-      throw new IllegalArgumentException("--drain must be at least 0 seconds, not " + drain + ".");
-    }
-    InetSocketAddress address = new InetSocketAddress(host, port);
-    Access access = access(address);
+    Path folder = requireNonNull(store);
+    InetSocketAddress address = listenOptions.address();
+    Access access = listenOptions.access();
     Flow flow = flowOptions.flow();
-    try (Graph graph = Store.open(requireNonNull(store), flowOptions.preload);
-        Worker worker = Worker.start(graph, address, flow, access)) {
-      Runnable stop = () -> worker.drain(WorkerOptions.seconds(drain));
+    if (follow != null) {
+      try (Replica replica = Replica.follow(writer(follow), folder)) {
+        serve(Worker.start(replica, address, flow, access));
+      }
+    } else if (followTls || followTrusted != null) {
+      throw new IllegalArgumentException("--follow-tls and --follow-tls-ca need --follow.");
+    } else if (LiveGraph.isLive(folder)) {
+      try (LiveGraph graph = LiveGraph.read(folder, flowOptions.preload)) {
+        serve(Worker.start(graph, address, flow, access));
+      }
+    } else {
+      try (Graph graph = Store.open(folder, flowOptions.preload)) {
+        serve(Worker.start(graph, address, flow, access));
+      }
+    }
+    return 0;
+  }
+
+  private Workers writer(String address) {
+    Workers writer = Workers.at(address);
+    writer = listenOptions.tokenOptions.token().map(writer::token).orElse(writer);
+    if (followTrusted != null) {
+      return writer.tls(followTrusted);
+    }
+    return followTls ? writer.tls() : writer;
+  }
+
+  private void serve(Worker started) throws IOException, InterruptedException {
+    try (Worker worker = started) {
+      Runnable stop = () -> worker.drain(listenOptions.drain());
       Runtime.getRuntime().addShutdownHook(new Thread(stop, "graphflux-drain"));
-      console.result(READY + worker.address());
+      listenOptions.announce(worker, console);
       if (exitWithStdin) {
         System.in.transferTo(OutputStream.nullOutputStream());
         // A parent that sends SIGTERM often closes the pipe too, which must not cut the drain
@@ -102,23 +106,5 @@ final class ServeCommand implements Callable<Integer> {
         Thread.currentThread().join();
       }
     }
-    return 0;
-  }
-
-  private Access access(InetSocketAddress address) {
-    if ((certificates == null) != (key == null)) {
-      throw new IllegalArgumentException("TLS needs both --tls-cert and --tls-key.");
-    }
-    Optional<String> token = tokenOptions.token();
-    Access access = token.map(Access.defaults()::token).orElse(Access.defaults());
-    access = insecure ? access.insecure() : access;
-    access.check(address);
-    if (certificates != null && key != null) {
-      return access.tls(certificates, key);
-    }
-    if (token.isPresent() && !address.isUnresolved() && !address.getAddress().isLoopbackAddress()) {
-      console.notice("Without --tls-cert, the token and the graph cross the network in the clear.");
-    }
-    return access;
   }
 }

@@ -1,0 +1,61 @@
+package io.graphflux.cli.internal;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.live.Event;
+import io.graphflux.graph.Graph;
+import java.util.List;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.stream.Loader;
+import java.nio.file.Path;
+import io.graphflux.sample.Plan;
+import io.graphflux.stream.SampleSource;
+import io.graphflux.store.Store;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import io.graphflux.transport.Workers;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class FollowCommandTest {
+  @TempDir Path folder;
+
+  private static void grow(LiveGraph graph, int commits) {
+    for (int i = 0; i < commits; i++) {
+      graph.commit(List.of(Event.edge(Long.toString(graph.latest() % 9), "0")));
+    }
+  }
+
+  private static List<String> digests(SampleSource source) {
+    try (Loader loader = Loader.of(source, Plan.nodes("all").fanout(-1).batchSize(4))) {
+      return loader.map(0, Batch::digest).collectList().block();
+    }
+  }
+
+  @Test
+  void oneProcessReadsTheLogAndAnotherFollowsItAcrossAKill() {
+    Path store = folder.resolve("g");
+    Path copy = folder.resolve("copy");
+    Store.save(Graph.builder().nodes(9).edges(new int[] {1, 2}, new int[] {0, 1}).build(), store);
+    try (LiveGraph graph = LiveGraph.open(store);
+        WorkerProcess reader = new WorkerProcess(store)) {
+      String address = reader.awaitAddress();
+      for (int round = 0; round < 2; round++) {
+        grow(graph, 20);
+        try (WorkerProcess follower = new WorkerProcess(copy, "--follow", address)) {
+          String own = follower.awaitAddress();
+          grow(graph, 5);
+          assertThat(digests(Workers.at(own).commit(graph.latest()))).isEqualTo(digests(SampleSource.of(graph)));
+          assertThat(Call.output("sample --format digest --commit 3 --workers", own)).isEqualTo(Call.output("sample --format digest --commit 3 --workers", address)).isNotEqualTo(Call.output("sample --format digest --workers", own));
+// The kill comes while it takes these.
+          grow(graph, 20);
+        }
+      }
+    }
+  }
+
+  @Test
+  void flagsThatDoNotFitAreNamed() {
+    assertThat(Call.of("serve", folder, "--follow-tls").err()).contains("need --follow");
+    assertThat(Call.of("serve", folder, "--wait -1").err()).contains("--wait");
+    assertThat(Call.of("serve", folder, "--follow nowhere").err()).contains("HOST:PORT");
+  }
+}
