@@ -1,0 +1,119 @@
+package io.graphflux.examples.benchmarks;
+
+import java.util.Arrays;
+import io.graphflux.batch.Batch;
+import java.io.BufferedInputStream;
+import io.graphflux.frame.Column;
+import java.util.stream.DoubleStream;
+import java.io.EOFException;
+import io.graphflux.frame.ElementType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.graphflux.stream.Loader;
+import java.util.Locale;
+import io.graphflux.stream.OnDemand;
+import io.graphflux.sample.Plan;
+import io.graphflux.stream.Query;
+import java.net.Socket;
+import java.net.URI;
+import java.io.UncheckedIOException;
+import io.graphflux.transport.Workers;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * Measures one-seed, two-hop requests to a worker in another process, one at a time, beside a bare
+ * round trip to it. It prints Markdown.
+ *
+ * <p>From the checkout's root: {@code examples/run benchmarks/Requests STORE [REQUESTS]}. The store
+ * has one node type, and may be live. Twice as many requests warm both sides up first.
+ */
+public final class Requests {
+  private static final Plan PLAN = Plan.nodes().fanout(15, 10);
+  private static final int KEYS = 10_000;
+
+  private Requests() {}
+
+  public static void main(String[] args) throws IOException {
+    int count = args.length > 1 ? Integer.parseInt(args[1]) : 20_000;
+    Process worker =
+        new ProcessBuilder("./graphflux", "serve", args[0], "--port", "0", "--exit-with-stdin")
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    try {
+      String line = worker.inputReader(UTF_8).readLine();
+      if (line == null) {
+        throw new IOException("The worker ended before it was ready.");
+      }
+      measure(line.substring(line.lastIndexOf(' ') + 1), count);
+    } finally {
+      worker.destroyForcibly().onExit().join();
+    }
+  }
+
+  private static void measure(String address, int count) throws IOException {
+    Workers workers = Workers.at(address);
+    List<String> keys = keys(workers);
+    System.out.println("| Request | Median | 90% | 99% | 99.9% |\n| --- | --- | --- | --- | --- |");
+    try (OnDemand sampler = OnDemand.of(workers, PLAN)) {
+      row(
+          "One seed, fanout 15 and 10",
+          count,
+          i -> sampler.get(Query.nodes(keys.get(i % keys.size())).draw(i)).close());
+    }
+    URI uri = URI.create("http://" + address);
+    try (Socket socket = new Socket(uri.getHost(), uri.getPort())) {
+      socket.setTcpNoDelay(true);
+      InputStream in = new BufferedInputStream(socket.getInputStream());
+      row("`GET /healthz` on a bare socket", count, i -> askHealth(socket, in));
+    }
+  }
+
+  /** The keys of some nodes, in a seeded order. */
+  private static List<String> keys(Workers workers) {
+    boolean named =
+        workers.info().nodeTypes().values().iterator().next().columns().containsKey("key");
+    Plan plan = Plan.nodes("all").fanout(0).batchSize(KEYS).shuffle(1);
+    try (Loader loader = Loader.of(workers, named ? plan.columns("key") : plan.columns("e_id"));
+        Batch batch = requireNonNull(loader.epoch(0).blockFirst())) {
+      Column keys = batch.nodes().column(named ? "key" : "n_id");
+      boolean isText = keys.type().element() == ElementType.TEXT;
+      return IntStream.range(0, batch.batchSize())
+          .mapToObj(row -> isText ? keys.getText(row) : Long.toString(keys.getLong(row)))
+          .toList();
+    }
+  }
+
+  private static void askHealth(Socket socket, InputStream in) {
+    try {
+      socket.getOutputStream().write("GET /healthz HTTP/1.1\r\nHost: worker\r\n\r\n".getBytes(UTF_8));
+      // The answer ends with its one JSON object.
+      for (int next = in.read(); next != '}'; next = in.read()) {
+        if (next < 0) {
+          throw new EOFException();
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void row(String name, int count, IntConsumer request) {
+    IntStream.range(count, 3 * count).forEach(request);
+    long[] nanos = new long[count];
+    for (int i = 0; i < count; i++) {
+      long start = System.nanoTime();
+      request.accept(i);
+      nanos[i] = System.nanoTime() - start;
+    }
+    Arrays.sort(nanos);
+    System.out.println(
+        DoubleStream.of(0.5, 0.9, 0.99, 0.999)
+            .mapToObj(share -> String.format(Locale.ROOT, "%.2f ms", nanos[(int) (share * count)] / 1e6))
+            .collect(joining(" | ", "| " + name + " | ", " |")));
+  }
+}
