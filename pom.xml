@@ -23,6 +23,7 @@
     <module>loader</module>
     <module>transport</module>
     <module>connectors/files</module>
+    <module>connectors/kafka</module>
     <module>cli</module>
     <module>examples</module>
   </modules>
@@ -32,6 +33,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <arrow.version>19.0.0</arrow.version>
     <djl.version>0.36.0</djl.version>
+    <kafka.version>4.3.2</kafka.version>
     <pytorch.version>2.7.1</pytorch.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- The profiles below name the other platforms that DJL publishes PyTorch for. -->

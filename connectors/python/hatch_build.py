@@ -7,8 +7,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# The tensor engine, the Parquet engine and HTTP/3: 210 MB that serving and a NumPy import never load.
-LEFT_OUT = ("pytorch-", "duckdb_jdbc", "netty-codec-native-quic")
+# The tensor and Parquet engines, HTTP/3 and Kafka's client, which serving and a NumPy import never load.
+LEFT_OUT = ("pytorch-", "duckdb_jdbc", "netty-codec-native-quic", "kafka-clients", "snappy-java", "lz4-java")
 
 
 class JarsHook(BuildHookInterface):  # type: ignore[type-arg]

@@ -1,15 +1,15 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.transport.Access;
-import java.time.Duration;
-import io.graphflux.stream.Flow;
-import java.net.InetSocketAddress;
 import io.graphflux.live.LiveGraph;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
+import io.graphflux.stream.Flow;
+import io.graphflux.transport.Access;
 import io.graphflux.transport.Worker;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The flags that say where a worker listens, and who may use it. */
 final class ListenOptions {
@@ -83,7 +83,8 @@ final class ListenOptions {
 
   private static void checkSeconds(String flag, double seconds) {
     if (!(seconds >= 0)) {
-      throw new IllegalArgumentException(flag + " must be at least 0 seconds, not " + seconds + ".");
+      throw new IllegalArgumentException(
+          flag + " must be at least 0 seconds, not " + seconds + ".");
     }
   }
 

@@ -48,6 +48,8 @@ public final class Main {
             .addSubcommand(new SplitCommand(console))
             .addSubcommand(new SampleCommand(console))
             .addSubcommand(new ServeCommand(console))
+            .addSubcommand(new FeedCommand(console))
+            .addSubcommand(new ReplayCommand(console))
             .addSubcommand(new TrainCommand(console))
             .addSubcommand(new PredictCommand(console))
             .addSubcommand(new BenchCommand(console))

@@ -95,6 +95,11 @@ final class PlanOptions {
         description = "A plan as JSON, which the other flags amend.")
     @Nullable Path file;
 
+    /** The base, amended by any file's keys. */
+    PlanDraft draft(Plan base) {
+      return new PlanDraft(file == null ? base : read(file, base));
+    }
+
     void amend(PlanDraft plan) {
       plan.set(PlanKey.BATCH_SIZE, batchSize)
           .set(PlanKey.COLUMNS, List.of("none").equals(columns) ? List.of() : columns)
@@ -114,7 +119,7 @@ final class PlanOptions {
     if (Stream.of(seeds.split, seeds.keys, seeds.table).filter(Objects::nonNull).count() > 1) {
       throw new IllegalArgumentException("Give only one of --seeds, --keys and --seed-table.");
     }
-    PlanDraft draft = new PlanDraft(batches.file == null ? base : read(batches.file, base));
+    PlanDraft draft = batches.draft(base);
     draft
         .set(PlanKey.SEEDS, seeds.split)
         .set(PlanKey.KEYS, seeds.keys)

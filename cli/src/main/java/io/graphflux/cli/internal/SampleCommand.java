@@ -1,31 +1,17 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.graph.internal.Names;
-import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
-import java.nio.channels.Channels;
-import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "sample", description = "Stream batches to standard output.")
 final class SampleCommand implements Runnable {
-  enum Format {
-    JSONL,
-    DIGEST,
-    ARROW
-  }
-
   private final Console console;
 
   @Mixin SourceOptions from = new SourceOptions();
@@ -35,7 +21,7 @@ final class SampleCommand implements Runnable {
       names = "--format",
       paramLabel = "jsonl|digest|arrow",
       description = "A line of JSON, a line with a hash, or an Arrow stream (jsonl).")
-  Format format = Format.JSONL;
+  BatchPrinter.Format format = BatchPrinter.Format.JSONL;
 
   @Option(
       names = "--epochs",
@@ -66,7 +52,7 @@ final class SampleCommand implements Runnable {
           GraphInfo graph = source.info();
           Plan plan = PlanOptions.forGraph(given, graph);
           try (Loader loader =
-              Loader.of(source, format == Format.JSONL ? withKeys(plan, graph) : plan, flow)) {
+              Loader.of(source, BatchPrinter.forFormat(format, plan, graph), flow)) {
             loader.notices().forEach(console::notice);
             stream(loader, start.apply(loader));
           }
@@ -85,50 +71,8 @@ final class SampleCommand implements Runnable {
               + (start.epoch() + 1)
               + ".");
     }
-    if (format == Format.ARROW) {
-      console.write(out -> out.write(loader.schema().message()));
-    }
-    loader
-        .resume(start, epochs)
-        .take(limit)
-        .doOnNext(
-            batch -> {
-              try (batch) {
-                print(batch);
-              }
-            })
-        .blockLast();
-    if (format == Format.ARROW) {
-      console.write(out -> out.write(IpcFraming.endOfStream()));
-    }
-  }
-
-  private void print(Batch batch) {
-    switch (format) {
-      case JSONL -> console.write(out -> BatchJson.writeLine(batch, out));
-      case DIGEST ->
-          console.result(
-              batch.epoch()
-                  + ":"
-                  + batch.number()
-                  + " "
-                  + batch.digest()
-                  + (batch.isFiller() ? " filler" : ""));
-      case ARROW ->
-          console.write(out -> Channels.newChannel(out).write(batch.sample().message().buffer()));
-    }
-  }
-
-  private static Plan withKeys(Plan plan, GraphInfo graph) {
-    if (graph.nodeTypes().values().stream()
-        .noneMatch(type -> type.columns().containsKey(Names.KEY))) {
-      return plan;
-    }
-    List<String> columns =
-        plan.spec()
-            .find(PlanKey.COLUMNS)
-            .orElseGet(() -> CheckedPlan.defaultColumns(graph, plan.spec()));
-    return plan.columns(
-        Stream.concat(columns.stream(), Stream.of(Names.KEY)).toArray(String[]::new));
+    BatchPrinter printer = new BatchPrinter(console, format);
+    printer.begin(loader.schema().message());
+    printer.printAll(loader.resume(start, epochs).take(limit));
   }
 }

@@ -1,24 +1,25 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.transport.Access;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import io.graphflux.stream.Flow;
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.graph.Graph;
-import java.io.IOException;
-import java.net.InetSocketAddress;
 import io.graphflux.live.LiveGraph;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.io.OutputStream;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import io.graphflux.transport.Replica;
 import io.graphflux.store.Store;
+import io.graphflux.stream.Flow;
+import io.graphflux.transport.Access;
+import io.graphflux.transport.Replica;
 import io.graphflux.transport.Worker;
 import io.graphflux.transport.Workers;
-import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "serve", description = "Run a worker until it is stopped.")
 final class ServeCommand implements Callable<Integer> {

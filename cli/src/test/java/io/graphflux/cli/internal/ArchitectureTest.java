@@ -39,6 +39,7 @@ class ArchitectureTest {
           "tune",
           "transport",
           "files",
+          "kafka",
           "experiments",
           "cli");
 
@@ -81,6 +82,7 @@ class ArchitectureTest {
     onlyIn(List.of("device", "nn", "train"), "ai.djl..");
     onlyIn(List.of("device.internal"), "ai.djl.pytorch..");
     onlyIn(List.of("transport"), "io.netty..", "reactor.netty..");
+    onlyIn(List.of("kafka"), "org.apache.kafka..");
     onlyIn(List.of("cli"), "picocli..");
   }
 

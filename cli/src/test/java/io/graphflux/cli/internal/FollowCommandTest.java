@@ -1,19 +1,20 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.batch.Batch;
-import io.graphflux.live.Event;
-import io.graphflux.graph.Graph;
-import java.util.List;
-import io.graphflux.live.LiveGraph;
-import io.graphflux.stream.Loader;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
-import io.graphflux.stream.SampleSource;
-import io.graphflux.store.Store;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.graphflux.transport.Workers;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.graph.Graph;
+import io.graphflux.live.Event;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.sample.Plan;
+import io.graphflux.store.Store;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleSource;
+import io.graphflux.transport.Workers;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class FollowCommandTest {
   @TempDir Path folder;
@@ -43,9 +44,12 @@ class FollowCommandTest {
         try (WorkerProcess follower = new WorkerProcess(copy, "--follow", address)) {
           String own = follower.awaitAddress();
           grow(graph, 5);
-          assertThat(digests(Workers.at(own).commit(graph.latest()))).isEqualTo(digests(SampleSource.of(graph)));
-          assertThat(Call.output("sample --format digest --commit 3 --workers", own)).isEqualTo(Call.output("sample --format digest --commit 3 --workers", address)).isNotEqualTo(Call.output("sample --format digest --workers", own));
-// The kill comes while it takes these.
+          assertThat(digests(Workers.at(own).commit(graph.latest())))
+              .isEqualTo(digests(SampleSource.of(graph)));
+          assertThat(Call.output("sample --format digest --commit 3 --workers", own))
+              .isEqualTo(Call.output("sample --format digest --commit 3 --workers", address))
+              .isNotEqualTo(Call.output("sample --format digest --workers", own));
+          // The kill comes while it takes these.
           grow(graph, 20);
         }
       }

@@ -241,6 +241,18 @@ public final class GraphImport {
   }
 
   /**
+   * The one file that {@link #of(Path)} named, as events for a live graph. Only the options for
+   * text, {@link #dateFormat}, {@link #undirected} and {@link #notices} apply.
+   */
+  public EventFile events() {
+    if (source == null) {
+      throw new IllegalArgumentException(
+          "Events come from one file. Name it with GraphImport.of(Path).");
+    }
+    return new EventFile(source, options);
+  }
+
+  /**
    * Writes the store, all or nothing, and describes it.
    *
    * @throws GraphFluxException with the file, line and column of bad input

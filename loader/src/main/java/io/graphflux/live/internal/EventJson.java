@@ -152,6 +152,30 @@ public final class EventJson {
     return value.asText();
   }
 
+  /** Parses one event's text. The {@link IllegalArgumentException} says where it is not JSON. */
+  public static JsonNode parse(byte[] text) {
+    try {
+      return Json.parse(text).node();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "The event is " + Messages.clause(e).replace("line 1, ", "") + ".", e);
+    }
+  }
+
+  /** Gives an event its origin, and what its source says of all events. */
+  public static EventData completed(
+      EventData event, @Nullable String type, boolean bothWays, EventData.Origin origin) {
+    return new EventData(
+        event.kind(),
+        event.type() == null ? type : event.type(),
+        event.key(),
+        event.destination(),
+        event.values(),
+        event.filter(),
+        event.bothWays() || (bothWays && event.destination() != null),
+        origin);
+  }
+
   /** Writes all but the origin. */
   public static ObjectNode write(EventData event) {
     ObjectNode object = Json.newObject().put(EVENT, event.kind().name().toLowerCase(Locale.ROOT));

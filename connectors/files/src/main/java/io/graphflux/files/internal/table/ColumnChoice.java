@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.table;
 
 import io.graphflux.internal.Messages;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -29,18 +30,22 @@ public final class ColumnChoice {
   }
 
   static int[] list(TableSource table, String flag, String choice) {
-    if (table.names().contains(choice)) {
-      return new int[] {one(table, flag, choice)};
+    return list(table.path(), table.names(), flag, choice);
+  }
+
+  public static int[] list(Path file, List<String> names, String flag, String choice) {
+    if (names.contains(choice)) {
+      return new int[] {one(file, names, flag, choice)};
     }
     return Arrays.stream(choice.split(",", -1))
         .flatMapToInt(
             part -> {
-              int dots = table.names().contains(part) ? -1 : part.indexOf("..");
+              int dots = names.contains(part) ? -1 : part.indexOf("..");
               if (dots < 0) {
-                return IntStream.of(one(table, flag, part));
+                return IntStream.of(one(file, names, flag, part));
               }
-              int first = one(table, flag, part.substring(0, dots));
-              int last = one(table, flag, part.substring(dots + 2));
+              int first = one(file, names, flag, part.substring(0, dots));
+              int last = one(file, names, flag, part.substring(dots + 2));
               if (last < first) {
                 throw new IllegalArgumentException(
                     flag + ": the range " + Messages.quote(part) + " runs backwards.");
@@ -51,8 +56,11 @@ public final class ColumnChoice {
   }
 
   public static int one(TableSource table, String flag, String choice) {
+    return one(table.path(), table.names(), flag, choice);
+  }
+
+  private static int one(Path file, List<String> names, String flag, String choice) {
     String name = choice.strip();
-    List<String> names = table.names();
     int column =
         POSITION.matcher(name).matches()
             ? Integer.parseInt(name) - 1
@@ -66,7 +74,7 @@ public final class ColumnChoice {
       throw new IllegalArgumentException(
           flag
               + ": "
-              + table.path()
+              + file
               + " has no column "
               + Messages.quote(name)
               + ". Give a position from 1 to "

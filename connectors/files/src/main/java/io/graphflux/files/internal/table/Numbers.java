@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers, and lists of them, as tables spell them. */
 public final class Numbers {
@@ -48,6 +49,22 @@ public final class Numbers {
     return hasComma
         ? Double.parseDouble(new String(chars, from, to - from).replace(',', '.'))
         : NumberInput.parseDouble(chars, from, to - from, true);
+  }
+
+  /** The cell's value if it is an integer of at most 18 digits, and otherwise null. */
+  public static @Nullable Long shortInteger(Cell cell) {
+    char[] chars = cell.chars();
+    int first = skipSign(chars, cell.start(), cell.end());
+    if (first == cell.end()
+        || cell.end() - first > 18
+        || skipDigits(chars, first, cell.end()) < cell.end()) {
+      return null;
+    }
+    long value = 0;
+    for (int i = first; i < cell.end(); i++) {
+      value = 10 * value + chars[i] - '0';
+    }
+    return chars[cell.start()] == '-' ? -value : value;
   }
 
   private static boolean isExponent(char[] chars, int from, int to) {
@@ -93,7 +110,7 @@ public final class Numbers {
    * A list's items. Brackets are layout; the separator is a semicolon, a bar, a comma or else
    * blanks.
    */
-  static List<String> items(String list) {
+  public static List<String> items(String list) {
     String bare =
         list.replace('[', ' ')
             .replace(']', ' ')
@@ -111,7 +128,7 @@ public final class Numbers {
   }
 
   /** Whether the cell is how an int64 is printed, so that storing it as one loses nothing. */
-  static boolean isPlainInteger(String cell) {
+  public static boolean isPlainInteger(String cell) {
     return PLAIN_INTEGER.matcher(cell).matches()
         && (cell.length() < 19 || new BigInteger(cell).bitLength() < Long.SIZE);
   }

@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
 /** Turns dates and epoch numbers into the store's unit. A date with no zone is in UTC. */
-final class Times {
+public final class Times {
   private static final Pattern YEAR_FIRST =
       Pattern.compile("[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}([T ].*)?");
   private static final Pattern COMPACT_DATE =
@@ -47,7 +47,7 @@ final class Times {
   private final ImportOptions options;
   private final TimeUnit unit;
 
-  Times(ImportOptions options) {
+  public Times(ImportOptions options) {
     this.options = options;
     unit =
         Objects.requireNonNullElse(
@@ -59,7 +59,7 @@ final class Times {
   }
 
   /** Whether a cell is, with no flag to say so, a date that the unit can hold. */
-  boolean isPlainDate(String cell) {
+  public boolean isPlainDate(String cell) {
     try {
       return YEAR_FIRST.matcher(cell).matches() && parse(cell) != -1;
     } catch (IllegalArgumentException e) {
@@ -70,7 +70,7 @@ final class Times {
   /**
    * The time, or an {@link IllegalArgumentException} whose message ends a sentence about the cell.
    */
-  long parse(String cell) {
+  public long parse(String cell) {
     double number =
         options.dateFormat == null || !matchesFormat(cell) ? Numbers.parse(cell, true) : Double.NaN;
     if (Math.abs(number) >= TOO_LATE_FOR_SECONDS

@@ -143,6 +143,14 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
         && below.stream().allMatch(Numbers::isNumber);
   }
 
+  String nameOf(int column) {
+    String name =
+        header == null || column >= header.cells().size()
+            ? ""
+            : header.cells().get(column).replaceAll("[\\p{Cc}]+", " ").strip();
+    return name.isEmpty() ? "column_" + (column + 1) : name;
+  }
+
   /** The number of the last line above the data, or 0. */
   long lastLine() {
     return header != null

@@ -49,6 +49,30 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
     return this;
   }
 
+  /**
+   * Cuts a line without the parser. False if it has a quote anywhere but closely around a whole
+   * cell, which only the parser can judge.
+   */
+  boolean cutPlain(char[] line, int length, char separator, boolean quotes) {
+    handleBegin(0);
+    int start = 0;
+    int marks = 0;
+    for (int i = 0; i <= length; i++) {
+      if (i == length || line[i] == separator) {
+        boolean quoted = marks == 2 && line[start] == '"' && line[i - 1] == '"';
+        if ((marks > 0 && !quoted) || size >= MOST_CELLS) {
+          return false;
+        }
+        handleField(size, line, start + marks / 2, i - start - marks, quoted);
+        start = i + 1;
+        marks = 0;
+      } else if (quotes && line[i] == '"') {
+        marks++;
+      }
+    }
+    return true;
+  }
+
   /** Blanks around a cell are layout, unless quotes keep them. */
   private void add(char[] buffer, int from, int to, boolean quoted) {
     int first = from;

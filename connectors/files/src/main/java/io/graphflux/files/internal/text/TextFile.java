@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.io.StringReader;
 import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +34,7 @@ final class TextFile {
   private boolean quotes = true;
   private @Nullable BoundedInputStream counted;
   private long size;
+  private @Nullable String given;
 
   /** With no {@code encoding}, one pass over the file shows whether it is UTF-8. */
   TextFile(Path path, @Nullable Charset encoding, Consumer<String> notices) {
@@ -40,6 +43,14 @@ final class TextFile {
     if (encoding == null) {
       detect(notices);
     }
+  }
+
+  /** Text that was already read from a file or a stream of that name. */
+  static TextFile of(Path name, String text, boolean quotes) {
+    TextFile file = new TextFile(name, UTF_8, notice -> {});
+    file.given = text;
+    file.quotes = quotes;
+    return file;
   }
 
   private void detect(Consumer<String> notices) {
@@ -80,6 +91,10 @@ final class TextFile {
   }
 
   Reader open() throws IOException {
+    return given == null ? open(CodingErrorAction.REPORT) : new StringReader(given);
+  }
+
+  Reader open(CodingErrorAction onBadBytes) throws IOException {
     InputStream bytes = openBytes();
     try {
       BOMInputStream text =
@@ -90,7 +105,10 @@ final class TextFile {
               .get();
       return new InputStreamReader(
           text,
-          (text.hasBOM() ? Charset.forName(text.getBOMCharsetName()) : encoding).newDecoder());
+          (text.hasBOM() ? Charset.forName(text.getBOMCharsetName()) : encoding)
+              .newDecoder()
+              .onMalformedInput(onBadBytes)
+              .onUnmappableCharacter(onBadBytes));
     } catch (IOException e) {
       bytes.close();
       throw e;

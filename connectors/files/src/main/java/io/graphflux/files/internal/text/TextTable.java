@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table in a text file: its column names, and its rows of data, each checked for its width. */
 public final class TextTable implements TableSource {
-  private static final Pattern SEP_LINE = Pattern.compile("(?i)sep=.?");
+  static final Pattern SEP_LINE = Pattern.compile("(?i)sep=.?");
 
   private final TextFile file;
   private final int keyColumns;
@@ -67,7 +67,9 @@ public final class TextTable implements TableSource {
     dialect = Dialect.detect(file, hints);
     heading = Heading.detect(dialect, keyColumns, hints.header(), hints.named());
     names =
-        IntStream.range(0, Math.max(heading.width(), keyColumns)).mapToObj(this::nameOf).toList();
+        IntStream.range(0, Math.max(heading.width(), keyColumns))
+            .mapToObj(heading::nameOf)
+            .toList();
     heading
         .titles()
         .forEach(
@@ -151,15 +153,6 @@ public final class TextTable implements TableSource {
         .filter(cells -> cells.stream().noneMatch(Numbers::isNumber))
         .map(cells -> " (if " + Messages.list(cells) + " is one, pass --header yes)")
         .orElse("");
-  }
-
-  private String nameOf(int column) {
-    Dialect.Line header = heading.header();
-    String name =
-        header == null || column >= header.cells().size()
-            ? ""
-            : header.cells().get(column).replaceAll("[\\p{Cc}]+", " ").strip();
-    return name.isEmpty() ? "column_" + (column + 1) : name;
   }
 
   @Override

@@ -1,0 +1,244 @@
+package io.graphflux.cli.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.feed.FeedCounts;
+import io.graphflux.feed.Feeder;
+import io.graphflux.frame.internal.TimeText;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.live.Event;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.live.Retention;
+import io.graphflux.sample.Plan;
+import io.graphflux.store.Preload;
+import io.graphflux.store.Store;
+import io.graphflux.store.internal.StoreFormat;
+import io.graphflux.transport.Worker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+@Command(
+    name = "feed",
+    description = "Grow a graph from events, and with a plan record their batches.")
+final class FeedCommand implements Runnable {
+  private static final long LONGEST_STOP_SECONDS = 30;
+
+  private final Console console;
+  private final CompletableFuture<Boolean> stop = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+
+  @Spec CommandSpec spec;
+
+  @Mixin EventSourceOptions sourceOptions = new EventSourceOptions();
+
+  @Option(
+      names = "--commit-size",
+      paramLabel = "N",
+      description = "The most events in a commit (10000).")
+  @Nullable Integer commitSize;
+
+  @Option(
+      names = "--linger",
+      paramLabel = "SECONDS",
+      description = "How long a commit waits to fill (0.05; 1 with a plan).")
+  @Nullable Double linger;
+
+  @Option(
+      names = "--retain",
+      paramLabel = "TIME",
+      description = "How long versions stay, such as 12h (7d).")
+  @Nullable String retainedTime;
+
+  @Option(
+      names = "--retain-commits",
+      paramLabel = "N",
+      description = "How many versions stay (1000000).")
+  @Nullable Long retainedCommits;
+
+  @Option(
+      names = "--rejects",
+      paramLabel = "FILE",
+      description = "Where bad events go (STORE.rejects.jsonl).")
+  @Nullable Path rejectsFile;
+
+  @Option(
+      names = "--stop-at-reject",
+      description = "Fail at the first bad event, after committing those before it.")
+  boolean stopAtReject;
+
+  @Option(names = "--keep-serving", description = "Serve on after the last event, until stopped.")
+  boolean keepServing;
+
+  @Mixin ListenOptions listenOptions = new ListenOptions();
+  @Mixin FlowOptions flowOptions = new FlowOptions();
+  @Mixin FeedPlanOptions planOptions = new FeedPlanOptions();
+
+  @Option(names = "--json", description = "Print the counts as JSON.")
+  boolean json;
+
+  FeedCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public void run() {
+    if (linger != null && !(linger >= 0)) {
+      throw new IllegalArgumentException(
+          "--linger must be at least 0 seconds, not " + linger + ".");
+    }
+    if (keepServing && listenOptions.port == null) {
+      throw new IllegalArgumentException("--keep-serving needs a --port.");
+    }
+    if (listenOptions.port != null) {
+      listenOptions.access();
+    }
+    Path folder = requireNonNull(sourceOptions.store);
+    Optional<Plan> plan = planOptions.plan(spec.commandLine().getParseResult());
+    Optional<Retention> retention = retention();
+    EventSourceOptions.Source source = sourceOptions.open(console, planOptions.labels());
+    if (!Files.exists(folder.resolve(StoreFormat.MANIFEST))) {
+      source.creator().accept(folder);
+    } else if (!LiveGraph.isLive(folder)) {
+      // Opening makes a store live, which a wrong file should not.
+      try (Graph plain = Store.open(folder, Preload.NO)) {
+        source.checker().accept(plain.info());
+      }
+    }
+    Thread hook = new Thread(this::stopAndWait, "graphflux-feed-stop");
+    Runtime.getRuntime().addShutdownHook(hook);
+    try (LiveGraph graph =
+            retention
+                .map(kept -> LiveGraph.open(folder, kept))
+                .orElseGet(() -> LiveGraph.open(folder));
+        RejectsFile rejects = new RejectsFile(rejectsPath(folder), graph.offsets());
+        Worker worker =
+            listenOptions.port == null ? null : listenOptions.start(graph, flowOptions.flow())) {
+      if (worker != null) {
+        listenOptions.announce(worker, report());
+      }
+      feed(graph, plan, source, rejects);
+      if (keepServing) {
+        stop.join();
+      }
+      if (worker != null) {
+        worker.drain(listenOptions.drain());
+      }
+    } finally {
+      stopped.complete(true);
+    }
+  }
+
+  private void stopAndWait() {
+    stop.complete(true);
+    stopped.completeOnTimeout(false, LONGEST_STOP_SECONDS, TimeUnit.SECONDS).join();
+  }
+
+  /** With neither flag, the store keeps the retention that it has. */
+  private Optional<Retention> retention() {
+    Retention kept = Retention.defaults();
+    if (retainedTime != null) {
+      kept =
+          kept.age(
+              Duration.ofSeconds(TimeText.length(retainedTime, Optional.of(TimeUnit.SECONDS))));
+    }
+    kept = retainedCommits == null ? kept : kept.commits(retainedCommits);
+    return retainedTime == null && retainedCommits == null ? Optional.empty() : Optional.of(kept);
+  }
+
+  private Path rejectsPath(Path folder) {
+    return rejectsFile != null
+        ? rejectsFile
+        : Path.of(folder.toAbsolutePath().normalize() + ".rejects.jsonl");
+  }
+
+  /** Where batches take standard output, all else goes to standard error. */
+  private Console report() {
+    return planOptions.seeds.format == null
+        ? console
+        : new Console(console.err(), console.err(), false);
+  }
+
+  private void feed(
+      LiveGraph graph, Optional<Plan> plan, EventSourceOptions.Source source, RejectsFile rejects) {
+    AtomicReference<@Nullable FeedCounts> counts = new AtomicReference<>();
+    AtomicBoolean first = new AtomicBoolean(true);
+    Feeder feeder =
+        feeder(graph, plan)
+            .onProgress(counts::set)
+            .onReject(
+                reject -> {
+                  String place = source.place().apply(reject);
+                  if (stopAtReject) {
+                    throw new GraphFluxException(place + ": " + reject.reason());
+                  }
+                  rejects.add(reject, place);
+                  if (first.getAndSet(false)) {
+                    console.notice(
+                        place
+                            + ": "
+                            + reject.reason()
+                            + " This and any further rejects go to "
+                            + rejects.path()
+                            + ".");
+                  }
+                });
+    long start = System.nanoTime();
+    Flux<Event> events = source.reader().apply(graph, Mono.fromFuture(stop, true));
+    if (planOptions.seeds.format == null) {
+      feeder.record(events).block();
+    } else {
+      new BatchPrinter(console, planOptions.seeds.format).printAll(feeder.batches(events));
+    }
+    print(
+        graph,
+        Optional.ofNullable(counts.get()),
+        plan.isPresent(),
+        (System.nanoTime() - start) / 1e9);
+  }
+
+  private Feeder feeder(LiveGraph graph, Optional<Plan> plan) {
+    Feeder feeder = Feeder.of(graph).flow(flowOptions.flow()).mix(planOptions.seeds.mix);
+    feeder = commitSize == null ? feeder : feeder.commitSize(commitSize);
+    feeder = linger == null ? feeder : feeder.linger(WorkerOptions.seconds(linger));
+    feeder = planOptions.labels().isEmpty() ? feeder : feeder.labels(planOptions.labels());
+    return plan.map(feeder::plan).orElse(feeder);
+  }
+
+  private void print(
+      LiveGraph graph, Optional<FeedCounts> counts, boolean planned, double seconds) {
+    long events = counts.map(FeedCounts::events).orElse(0L);
+    long batches = counts.map(FeedCounts::batches).orElse(0L);
+    if (planned && events > 0 && batches == 0) {
+      console.notice(
+          "No event was a seed, so no batch was recorded. Seeds are node events, or edges with"
+              + " --links, or labels with --labels.");
+    }
+    GraphInfo info = graph.info();
+    new Report()
+        .count("events", "Events", events)
+        .count("rejected", "Rejected", counts.map(FeedCounts::rejected).orElse(0L))
+        .count("commits", "Commits", counts.map(FeedCounts::commits).orElse(0L))
+        .count("batches", "Batches", batches)
+        .seconds("seconds", "Time", seconds)
+        .count("nodes", "Nodes now", info.nodeCount())
+        .count("edges", "Edges now", info.edgeCount())
+        .text("version", "Version", info.version())
+        .print(report(), json);
+  }
+}

@@ -1,0 +1,104 @@
+package io.graphflux.cli.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import io.graphflux.kafka.KafkaEvents;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that name a Kafka topic, and say how to read it. */
+final class KafkaOptions {
+  @Option(
+      names = "--kafka",
+      paramLabel = "TOPIC",
+      description = "Read this topic, in place of a FILE.")
+  @Nullable String topic;
+
+  @Option(
+      names = "--brokers",
+      paramLabel = "HOST:PORT,...",
+      description = "Kafka's bootstrap.servers.")
+  @Nullable String brokers;
+
+  @Option(
+      names = "--kafka-properties",
+      paramLabel = "FILE",
+      description = "The consumer's properties, such as value.deserializer.")
+  @Nullable Path propertyFile;
+
+  @Option(
+      names = "--kafka-jars",
+      split = ",",
+      paramLabel = "JAR",
+      description = "Jars with classes that the properties name.")
+  List<Path> jars = new ArrayList<>();
+
+  @Option(names = "--to-end", description = "End at the records that the topic has at the start.")
+  boolean toEnd;
+
+  @Option(
+      names = "--skip-lost",
+      description = "Go on where Kafka has deleted records that were not yet fed.")
+  boolean skipLost;
+
+  boolean isGiven() {
+    return topic != null
+        || brokers != null
+        || propertyFile != null
+        || !jars.isEmpty()
+        || toEnd
+        || skipLost;
+  }
+
+  KafkaEvents events() {
+    if (topic == null) {
+      throw new IllegalArgumentException("Flags for Kafka need a topic. Name it with --kafka.");
+    }
+    ClassLoader own = Thread.currentThread().getContextClassLoader();
+    if (own.getResource("org/apache/kafka/clients/consumer/KafkaConsumer.class") == null) {
+      throw new GraphFluxException(
+          "The wheel has no Kafka client. Run ./graphflux in a checkout of GraphFlux.");
+    }
+    Properties properties = properties();
+    Thread.currentThread()
+        .setContextClassLoader(
+            new URLClassLoader(jars.stream().map(KafkaOptions::urlOf).toArray(URL[]::new), own));
+    try {
+      return KafkaEvents.of(topic, properties).toEnd(toEnd).skipLost(skipLost);
+    } finally {
+      Thread.currentThread().setContextClassLoader(own);
+    }
+  }
+
+  private Properties properties() {
+    Properties properties = new Properties();
+    if (propertyFile != null) {
+      try (InputStream in = Files.newInputStream(propertyFile)) {
+        properties.load(in);
+      } catch (IOException e) {
+        throw Messages.cannot("read", propertyFile, e);
+      }
+    }
+    if (brokers != null) {
+      properties.setProperty("bootstrap.servers", brokers);
+    }
+    return properties;
+  }
+
+  private static URL urlOf(Path jar) {
+    try {
+      return jar.toRealPath().toUri().toURL();
+    } catch (IOException e) {
+      throw Messages.cannot("read", jar, e);
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package io.graphflux.files;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.events.EventFormat;
+import io.graphflux.files.internal.events.EventOptions;
+import io.graphflux.files.internal.events.FedFile;
+import io.graphflux.files.internal.events.GraphColumns;
+import io.graphflux.files.internal.events.NewStore;
+import io.graphflux.files.internal.text.ArrivingLines;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Internal;
+import io.graphflux.live.Event;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.live.internal.EventData;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Events in CSV or JSON Lines. A plain edge table is such a file. Each method that sets an option
+ * changes this object and returns it; {@link GraphImport#events} gives the options for text.
+ */
+public final class EventFile {
+  private static final int CHUNK = 1024;
+  private static final int CHUNKS_AHEAD = 32;
+
+  private final Path file;
+  private final EventOptions options;
+  private @Nullable ArrivingLines stream;
+  private @Nullable Long afterLine;
+
+  EventFile(Path file, ImportOptions text) {
+    this.file = file;
+    options = new EventOptions(text);
+  }
+
+  public static EventFile of(Path file) {
+    return GraphImport.of(file).events();
+  }
+
+  /**
+   * Reads a stream, of which the path is then only the name. Each line counts as soon as it ends,
+   * and none is skipped for having been fed before. The caller closes the stream.
+   */
+  public EventFile from(InputStream in) {
+    stream = ArrivingLines.of(file, in, options.text);
+    return this;
+  }
+
+  /** The node type or relation of events that name none. */
+  public EventFile type(String name) {
+    options.type = name;
+    return this;
+  }
+
+  /** Columns of a table that make one vector, as for {@link Table#features}. */
+  public EventFile features(String columns) {
+    options.features = columns;
+    return this;
+  }
+
+  /** Columns to leave out, as for {@link Table#skip}. */
+  public EventFile skip(String columns) {
+    options.skipped = columns;
+    return this;
+  }
+
+  /** The feeder's labels, which a header may name beside the graph's columns. */
+  public EventFile labels(Map<String, ColumnType> columns) {
+    options.labels = new LinkedHashMap<>(columns);
+    return this;
+  }
+
+  /** Starts after this line, whatever the log says; 0 reads the whole file. */
+  public EventFile afterLine(long line) {
+    if (line < 0) {
+      throw new IllegalArgumentException("--after-line cannot be negative.");
+    }
+    afterLine = line;
+    return this;
+  }
+
+  /**
+   * Makes an empty store with one node type, one relation, and the columns of the first events.
+   *
+   * @throws GraphFluxException if those do not show what the graph is
+   */
+  public void createStore(Path store) {
+    try (ArrivingLines lines = open()) {
+      NewStore.create(store, file, EventFormat.of(lines, options, GraphColumns.NONE), options);
+    }
+  }
+
+  /** Refuses a file that cannot be read, or whose header does not fit, and takes no event. */
+  @Internal
+  public void check(GraphInfo graph) {
+    try (ArrivingLines lines = open()) {
+      EventFormat.of(lines, options, GraphColumns.of(graph, options)).check();
+    }
+  }
+
+  /**
+   * The events that the graph's log does not have yet, read on a thread of their own. A line that
+   * is no event is passed on for the feeder to reject. The flux fails at once if the header does
+   * not fit the graph, or if another file was fed under this path.
+   */
+  public Flux<Event> events(LiveGraph graph) {
+    return events(graph, Mono.never());
+  }
+
+  /** As above, but at the first signal of {@code stop} it ends with what has been read. */
+  public Flux<Event> events(LiveGraph graph, Publisher<?> stop) {
+    return Flux.<List<Event>, Reading>generate(
+            () -> new Reading(graph),
+            (reading, sink) -> {
+              List<Event> chunk = reading.nextChunk();
+              if (chunk.isEmpty()) {
+                sink.complete();
+              } else {
+                sink.next(chunk);
+              }
+              return reading;
+            },
+            reading -> reading.lines.close())
+        .subscribeOn(Schedulers.boundedElastic())
+        .takeUntilOther(stop)
+        .flatMapIterable(Function.identity(), CHUNKS_AHEAD);
+  }
+
+  private ArrivingLines open() {
+    return stream == null ? ArrivingLines.of(file, options.text) : stream;
+  }
+
+  private final class Reading {
+    private final FedFile fed;
+    private final ArrivingLines lines;
+    private final EventFormat format;
+
+    Reading(LiveGraph graph) {
+      GraphColumns columns = GraphColumns.of(graph.info(), options);
+      fed =
+          stream == null
+              ? FedFile.find(file, graph, afterLine)
+              : new FedFile(file.toString(), Objects.requireNonNullElse(afterLine, 0L));
+      lines = open();
+      try {
+        format = EventFormat.of(lines, options, columns);
+        format.check();
+      } catch (RuntimeException e) {
+        lines.close();
+        throw e;
+      }
+      options.text.notices.accept(format.describe());
+      if (afterLine == null && fed.after() > 0) {
+        options.text.notices.accept(
+            file + " was fed up to line " + fed.after() + " before, so this goes on after it.");
+      }
+    }
+
+    /** Waits only while it has no event. Empty at the end. */
+    List<Event> nextChunk() {
+      List<Event> chunk = new ArrayList<>();
+      while (chunk.size() < CHUNK && (chunk.isEmpty() || lines.isReady())) {
+        ArrivingLines.Line line = lines.next();
+        if (line == null) {
+          break;
+        }
+        // A row may take several lines, so those before the offset are read too.
+        EventData event = format.read(line, fed.source());
+        if (event != null && line.number() > fed.after()) {
+          chunk.add(new Event(event));
+        }
+      }
+      return chunk;
+    }
+  }
+}

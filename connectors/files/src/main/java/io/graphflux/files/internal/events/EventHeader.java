@@ -1,0 +1,168 @@
+package io.graphflux.files.internal.events;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ColumnNames;
+import io.graphflux.files.internal.table.ColumnChoice;
+import io.graphflux.files.internal.table.EndNames;
+import io.graphflux.files.internal.text.ArrivingTable;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.EventJson;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out which of a table's columns say what the event is, and which give values. */
+final class EventHeader {
+  static final int ABSENT = -1;
+  private static final String WHERE = EventJson.WHERE + ".";
+
+  final int event;
+  final int type;
+  final int key;
+  final int source;
+  final int destination;
+  final int bothWays;
+  final List<Binding> values = new ArrayList<>();
+  final List<Binding> filter = new ArrayList<>();
+
+  private final ArrivingTable table;
+  private final GraphColumns graph;
+  private final Map<String, Set<ColumnType>> known;
+  private final BitSet used = new BitSet();
+
+  /** A column of the graph, the table's that give it, and its type if it has just one. */
+  record Binding(String name, int[] columns, @Nullable ColumnType type) {}
+
+  EventHeader(ArrivingTable table, EventOptions options, GraphColumns graph) {
+    this.table = table;
+    this.graph = graph;
+    IntStream.range(0, table.names().size()).filter(table::isSpacer).forEach(used::set);
+    chosen("--skip", options.skipped).forEach(used::set);
+    int[] vector = chosen("--features", options.features).filter(at -> !used.get(at)).toArray();
+    Arrays.stream(vector).forEach(used::set);
+    // A plain table may have a column of one of these names, which the graph then has too.
+    Set<String> all = graph.byName(true, true).keySet();
+    event = take(name -> name.equalsIgnoreCase(EventJson.EVENT) && !all.contains(name));
+    type = take(name -> name.equalsIgnoreCase(EventJson.TYPE) && !all.contains(name));
+    bothWays = take(EventJson.BOTH_WAYS::equalsIgnoreCase);
+    key = take(Names.KEY::equalsIgnoreCase);
+    boolean named =
+        table.names().stream().anyMatch(EndNames::isSource)
+            && table.names().stream().anyMatch(EndNames::isDestination);
+    source = take(name -> named ? EndNames.isSource(name) : key == ABSENT);
+    destination = take(name -> named ? EndNames.isDestination(name) : key == ABSENT);
+    if (key == ABSENT && (source == ABSENT || destination == ABSENT)) {
+      throw new GraphFluxException(
+          table.path()
+              + " has neither two columns for an edge's ends nor one headed key. Mend it, or pass"
+              + " --separator.");
+    }
+    known = graph.byName(key != ABSENT, source != ABSENT);
+    if (vector.length > 0) {
+      values.add(bind(source == ABSENT ? Names.FEATURES : "edge_attr", vector));
+    }
+    bindTheRest(options);
+  }
+
+  private IntStream chosen(String flag, @Nullable String choice) {
+    return choice == null
+        ? IntStream.empty()
+        : Arrays.stream(ColumnChoice.list(table.path(), table.names(), flag, choice));
+  }
+
+  private IntStream free() {
+    return IntStream.range(0, table.names().size()).filter(column -> !used.get(column));
+  }
+
+  private int take(Predicate<String> byName) {
+    OptionalInt found = free().filter(column -> byName.test(table.names().get(column))).findFirst();
+    found.ifPresent(used::set);
+    return found.orElse(ABSENT);
+  }
+
+  private void bindTheRest(EventOptions options) {
+    int[] rest = free().toArray();
+    List<String> inOrder =
+        known.keySet().stream()
+            .filter(name -> values.stream().noneMatch(given -> given.name().equals(name)))
+            .toList();
+    boolean byPosition =
+        !table.hasHeader() && graph.ofEdges().size() == 1 && inOrder.size() == rest.length;
+    ColumnNames names =
+        new ColumnNames(
+            values.stream().map(Binding::name).toList(), table.path(), options.text.notices);
+    for (int i = 0; i < rest.length; i++) {
+      String name = byPosition ? inOrder.get(i) : table.names().get(rest[i]);
+      if (name.startsWith(WHERE)) {
+        filter.add(bind(name.substring(WHERE.length()), rest[i]));
+      } else {
+        values.add(
+            bind(
+                known.containsKey(name) && Names.isBatchField(name)
+                    ? name
+                    : names.claim(spelling(name)),
+                rest[i]));
+      }
+    }
+  }
+
+  /** The graph's name for a header that differs from it only in case. */
+  private String spelling(String name) {
+    return known.containsKey(name)
+        ? name
+        : known.keySet().stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
+  }
+
+  private Binding bind(String name, int... columns) {
+    Set<ColumnType> types = known.getOrDefault(name, Set.of());
+    return new Binding(name, columns, types.size() == 1 ? types.iterator().next() : null);
+  }
+
+  /** Refuses a header with which every row would be rejected. */
+  void check() {
+    Stream.concat(
+            values.stream(),
+            filter.stream().filter(each -> !List.of(Names.EDGE_ID, "commit").contains(each.name())))
+        .filter(each -> !known.containsKey(each.name()))
+        .findFirst()
+        .ifPresent(
+            stranger -> {
+              throw new GraphFluxException(
+                  table.path()
+                      + " has the column "
+                      + Messages.quote(stranger.name())
+                      + ", and the graph's "
+                      + (key == ABSENT ? "edges" : source == ABSENT ? "nodes" : "nodes and edges")
+                      + " have: "
+                      + Messages.list(known.keySet())
+                      + ". Head it with one of those, or pass --skip "
+                      + (stranger.columns()[0] + 1)
+                      + (key == ABSENT ? ". A table of nodes has a column headed key." : "."));
+            });
+    if (type == ABSENT && (source == ABSENT ? graph.ofNodes() : graph.ofEdges()).size() > 1) {
+      throw new GraphFluxException(
+          table.path()
+              + " has no column headed type, and the graph has several: "
+              + Messages.list(graph.types())
+              + ". Add one, or pass --type.");
+    }
+    for (Binding each : values) {
+      if (each.type() != null
+          && each.type().element() != ElementType.TEXT
+          && each.type().width() == each.columns().length) {
+        Arrays.stream(each.columns()).forEach(table::checkDecimalMarks);
+      }
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package io.graphflux.files.internal.events;
+
+import io.graphflux.files.EventFile;
+import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.frame.ColumnType;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the user said about a file of events. {@link EventFile} explains each. */
+public final class EventOptions {
+  public final ImportOptions text;
+  public @Nullable String type;
+  public @Nullable String features;
+  public @Nullable String skipped;
+  public Map<String, ColumnType> labels = Map.of();
+
+  public EventOptions(ImportOptions text) {
+    this.text = text;
+  }
+
+  boolean isUndirected() {
+    return Boolean.TRUE.equals(text.undirected);
+  }
+}

@@ -1,0 +1,77 @@
+package io.graphflux.files.internal.events;
+
+import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * The columns that events may give, by name.
+ *
+ * @param types the names by which events may call a node type or relation
+ */
+public record GraphColumns(
+    List<Map<String, ColumnType>> ofNodes,
+    List<Map<String, ColumnType>> ofEdges,
+    Map<String, ColumnType> ofLabels,
+    Set<String> types) {
+
+  public static final GraphColumns NONE =
+      new GraphColumns(List.of(), List.of(), Map.of(), Set.of());
+
+  public static GraphColumns of(GraphInfo graph, EventOptions options) {
+    String type = options.type;
+    Set<String> types = new LinkedHashSet<>(graph.nodeTypes().keySet());
+    graph.relations().keySet().forEach(relation -> types.add(relation.toString()));
+    graph.relations().keySet().forEach(relation -> types.add(relation.name()));
+    if (type != null && !types.contains(type)) {
+      throw new IllegalArgumentException(
+          "The graph has no --type "
+              + Messages.quote(type)
+              + ". It has: "
+              + Messages.list(types)
+              + ".");
+    }
+    return new GraphColumns(
+        chosen(graph.nodeTypes(), name -> name.equals(type)),
+        chosen(graph.relations(), each -> each.toString().equals(type) || each.name().equals(type)),
+        options.labels,
+        types);
+  }
+
+  private static <K> List<Map<String, ColumnType>> chosen(
+      Map<K, TypeInfo> all, Predicate<K> named) {
+    boolean any = all.keySet().stream().anyMatch(named);
+    return all.entrySet().stream()
+        .filter(each -> !any || named.test(each.getKey()))
+        .map(each -> each.getValue().columns())
+        .toList();
+  }
+
+  /** Those of nodes, of edges or of both, and the labels'. A name may have several types. */
+  Map<String, Set<ColumnType>> byName(boolean nodes, boolean edges) {
+    Map<String, Set<ColumnType>> columns = new LinkedHashMap<>();
+    Stream.of(
+            nodes ? ofNodes.stream() : Stream.<Map<String, ColumnType>>empty(),
+            edges ? ofEdges.stream() : Stream.<Map<String, ColumnType>>empty(),
+            Stream.of(ofLabels))
+        .flatMap(Function.identity())
+        .forEach(
+            each ->
+                each.forEach(
+                    (name, type) ->
+                        columns.computeIfAbsent(name, absent -> new HashSet<>()).add(type)));
+    columns.remove(Names.KEY);
+    return columns;
+  }
+}

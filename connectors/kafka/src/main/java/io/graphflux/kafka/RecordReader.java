@@ -1,0 +1,97 @@
+package io.graphflux.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.Event;
+import io.graphflux.live.internal.EventData;
+import io.graphflux.live.internal.EventJson;
+import java.util.Base64;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes an event of each record. It deserialises here, so that a failure spoils only its record.
+ */
+final class RecordReader implements AutoCloseable {
+  private final Deserializer<?> deserializer;
+  private final boolean owned;
+  private final @Nullable String type;
+  private final boolean undirected;
+
+  RecordReader(
+      Map<String, Object> properties,
+      @Nullable Deserializer<?> given,
+      @Nullable String type,
+      boolean undirected) {
+    this.type = type;
+    this.undirected = undirected;
+    owned = given == null;
+    deserializer = given == null ? named(properties) : given;
+  }
+
+  private static Deserializer<?> named(Map<String, Object> properties) {
+    Object name = properties.getOrDefault("value.deserializer", ByteArrayDeserializer.class);
+    try {
+      Deserializer<?> made =
+          Utils.newInstance(
+              name instanceof Class<?> known ? known.getName() : name.toString().strip(),
+              Deserializer.class);
+      made.configure(properties, false);
+      return made;
+    } catch (ClassNotFoundException | ClassCastException e) {
+      throw new IllegalArgumentException(
+          "The value.deserializer "
+              + Messages.quote(name)
+              + " is no deserialiser on the class path. Name its jar with --kafka-jars.",
+          e);
+    }
+  }
+
+  Event read(ConsumerRecord<byte[], byte[]> record, String source) {
+    byte[] bytes = record.value();
+    EventData.Origin origin =
+        new EventData.Origin(source, record.offset(), () -> bytes == null ? "" : textOf(bytes));
+    try {
+      Object value = deserializer.deserialize(record.topic(), record.headers(), bytes);
+      return new Event(EventJson.completed(eventOf(value), type, undirected, origin));
+    } catch (RuntimeException e) {
+      return new Event(EventData.malformed(Messages.reason(e), origin));
+    }
+  }
+
+  private static EventData eventOf(@Nullable Object value) {
+    if (value == null) {
+      throw new IllegalArgumentException("The record has no value.");
+    }
+    if (value instanceof Event event) {
+      return event.data();
+    }
+    if (value instanceof Map || value instanceof JsonNode) {
+      return EventJson.read(Json.tree(value));
+    }
+    return EventJson.read(
+        EventJson.parse(value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8)));
+  }
+
+  /** Bytes that are not text are kept too. */
+  private static String textOf(byte[] bytes) {
+    String text = new String(bytes, UTF_8);
+    return text.indexOf('\ufffd') < 0
+        ? text
+        : "base64:" + Base64.getEncoder().encodeToString(bytes);
+  }
+
+  @Override
+  public void close() {
+    if (owned) {
+      deserializer.close();
+    }
+  }
+}
