@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -158,7 +159,8 @@ public final class Feeder {
     return PullFlux.<Batch, Batch>of(
             () -> new Feeding(graph.history(), ingest(), settings.flow, settings.lag, events),
             batch -> batch)
-        .onErrorComplete(Feeding.End.class);
+        .onErrorComplete(Feeding.End.class)
+        .onErrorMap(Exceptions::unwrap);
   }
 
   /**

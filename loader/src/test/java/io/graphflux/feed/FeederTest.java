@@ -14,13 +14,18 @@ import static org.awaitility.Awaitility.await;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
+import io.graphflux.frame.Column;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.Plan;
+import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,6 +47,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.test.StepVerifier;
 
 class FeederTest {
   @TempDir Path folder;
@@ -115,6 +121,37 @@ class FeederTest {
     assertThat(longs(batches.get(2).seeds(), "seed_time")).containsExactly(20L);
     assertThat(edgesOf(batches.get(2), 0, "time")).containsExactly(-1L, 10L);
     assertThat(edgesOf(batches.get(3), 0, "time")).containsExactly(-1L, 10L, 20L);
+  }
+
+  @Test
+  void onlyEventsOfThePlansRelationAreSeedsAndFillACut() {
+    Relation buys = new Relation("user", "buys", "item");
+    try (Graph shop =
+        Graph.builder()
+            .nodeColumn("user", "key", Column.of(List.of("u")))
+            .nodeColumn("item", "key", Column.of(List.of("i")))
+            .edges(buys, new int[] {0}, new int[] {0})
+            .edges(new Relation("user", "views", "item"), new int[] {0}, new int[] {0})
+            .build()) {
+      Store.save(shop, folder.resolve("shop"));
+    }
+    Flux<Event> events =
+        Flux.just("views", "buys", "views", "user:buys:item", "buys")
+            .map(type -> Event.edge("u", "i").type(type));
+    try (LiveGraph shop = LiveGraph.open(folder.resolve("shop"))) {
+      assertThat(copies(feeder(shop, Plan.links(buys).batchSize(2)).batches(events)))
+          .map(batch -> longs(batch.seeds(), "e_id"))
+          .containsExactly(List.of(1L, 2L), List.of(3L));
+    }
+  }
+
+  @Test
+  void theFailureOfASourceReachesTheTrainerAsItIs() {
+    IOException failure = new IOException("on purpose");
+
+    StepVerifier.create(feeder(graph, LINKS).batches(Flux.error(failure)))
+        .expectErrorMatches(failure::equals)
+        .verify(LONG);
   }
 
   @Test

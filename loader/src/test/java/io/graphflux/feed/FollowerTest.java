@@ -11,12 +11,14 @@ import static io.graphflux.feed.Feeds.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.graph.Relation;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.Retention;
+import io.graphflux.live.internal.Change;
 import io.graphflux.live.internal.EventData;
 import io.graphflux.live.internal.VersionGoneException;
 import io.graphflux.sample.Plan;
@@ -32,6 +34,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.test.StepVerifier;
@@ -203,6 +206,29 @@ class FollowerTest {
       assertThat(copies(follower.follow(1, Lag.latest()).take(1)))
           .map(Batch::number)
           .containsExactly(9L);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, Upgrade GraphFlux",
+    "4, sampler version 99",
+    "8, cannot be read",
+    "12, cannot be read"
+  })
+  void aNoteOfAnotherReleaseIsAClearError(int changedByte, String message) {
+    try (LiveGraph graph = Feeds.open(folder);
+        Follower follower = Follower.of(graph)) {
+      record(graph, 1);
+      byte[] note = graph.history().note(0).orElseThrow().bytes();
+      note[changedByte] = 99;
+      try (Change change = graph.history().begin()) {
+        change.commit(note, 10);
+      }
+
+      assertThatThrownBy(() -> copies(follower.replay(1, 2)))
+          .isInstanceOf(GraphFluxException.class)
+          .hasMessageContaining(message);
     }
   }
 
