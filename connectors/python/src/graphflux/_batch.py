@@ -21,12 +21,16 @@ class Batch:
         epoch: The epoch, from 0.
         number: The batch's number in its epoch, from 0.
         filler: Whether it only repeats a batch, so that all ranks take equally many steps.
+        keep: The chance with which a follower that thins kept each seed, and otherwise 1.
+        graph_version: The version of the graph that it was sampled from.
         seeds: The arrays with a row for each seed.
         nodes: The arrays of each node type.
         edges: The arrays of each relation. ``edge_index`` and ``edge_label_index`` have the shape (2, n).
         dtypes: The element type of each (scope, owner, name), which tells bfloat16 from its uint16.
         edge_order: ``hop`` if edges lie hop by hop and by destination, else ``destination`` or ``given``.
     """
+
+    keep = 1.0
 
     def __init__(
         self,
@@ -45,6 +49,7 @@ class Batch:
         self.epoch = epoch
         self.number = number
         self.filler = number >= count
+        self.graph_version: str = graph["version"]
         self.dtypes: Mapping[tuple[str, str, str], str] = schema.dtypes
         self.edge_order: str = schema.edge_order
         self.seeds: dict[str, NDArray[Any]] = frames["seeds", ""]

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from ._schema import Frames, Schema
 
 _MOST_HOPS = 64
+_MOST_NODES = 1 << 31
 _INT32 = np.dtype(np.int32)
 
 
 def check(schema: Schema, frames: Frames, graph: Mapping[str, Any], epoch: int, number: int) -> None:
-    """Raises ``ValueError`` at the first fault."""
+    """Raises ``ValueError`` at the first fault. A graph that grows has no counts to bound the node ids."""
     try:
         position = frames["position", ""]
         if position["epoch"].tolist() != [epoch] or position["number"].tolist() != [number]:
@@ -27,7 +28,7 @@ def check(schema: Schema, frames: Frames, graph: Mapping[str, Any], epoch: int, 
         hops = len(ends[schema.types[0]]) - 1
         for name, by_hop in ends.items():
             _expect(len(by_hop) == hops + 1 > 0, "num_sampled_nodes")
-            in_graph = graph["node_types"][name]["count"]
+            in_graph = graph["node_types"][name]["count"] if "node_types" in graph else _MOST_NODES
             _nodes(frames["nodes", name], frames["node_type", name], by_hop, seeds, in_graph)
         for owner, (source, _, destination) in schema.relations.items():
             whole = frames["relation", owner]

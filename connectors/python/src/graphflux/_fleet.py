@@ -5,15 +5,15 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 from ._batch import Batch
 from ._errors import GraphFluxError
-from ._http import Call, Connections, Refusal
+from ._http import Call, Connections, NotYet, Refusal
 from ._member import Member
 from ._pool import Lease, NoRoom, Pool
-from ._remote import PlanSender, Remote
-from ._workers import FAULTS, Workers, connector, explain, look_up, poll
+from ._service import Ask, P, Service
+from ._workers import FAULTS, Workers, agree, connector, explain, look_up
 
 TICK = 0.02
 
@@ -30,13 +30,11 @@ class Attempt(NamedTuple):
     load: int
 
 
-class Fetch:
+class Fetch(Ask):
     """One batch on its way from whichever worker gives it first."""
 
-    def __init__(self, epoch: int, number: int) -> None:
-        self.epoch = epoch
-        self.number = number
-        self.is_first = False
+    def __init__(self, epoch: int, number: int, detail: object = None) -> None:
+        super().__init__(epoch, number, detail)
         self.is_over = False
         self.attempts: dict[Member, Attempt] = {}
         self.failed_on: set[Member] = set()
@@ -48,12 +46,12 @@ def spawn(name: str, target: Callable[..., object], *arguments: object) -> None:
     threading.Thread(target=target, args=arguments, name=f"graphflux-{name}", daemon=True).start()
 
 
-class Fleet:
+class Fleet(Generic[P]):
     """The workers of one stream. It has no thread of its own while nothing is asked of it."""
 
-    def __init__(self, workers: Workers, sender: PlanSender, pool: Pool) -> None:
+    def __init__(self, workers: Workers, service: Service[P], pool: Pool, commit: int | None = None) -> None:
         self._workers = workers
-        self._sender = sender
+        self._service = service
         self._pool = pool
         self._connect = connector(workers)
         self._changed = threading.Condition(threading.Lock())
@@ -61,8 +59,8 @@ class Fleet:
         listed = list(map(self._connect, look_up(workers)))
         self._next_look_up = time.monotonic() + _LOOK_UP_EVERY
         try:
-            self.pinned, outcomes = poll(
-                listed, workers.patience, sender.open, lambda receipt: (receipt.version, receipt.sampler)
+            self.pinned, outcomes = agree(
+                listed, workers.patience, commit, service.open, lambda terms: terms.vote
             )
         except BaseException:
             for worker in listed:
@@ -105,7 +103,7 @@ class Fleet:
     def attempt(self, fetch: Fetch, attempt: Attempt) -> tuple[Batch, Lease] | None:
         member, call = attempt.member, attempt.call
         try:
-            received = member.remote.fetch(call, fetch.epoch, fetch.number, lambda: fetch.is_first)
+            received = member.remote.fetch(call, fetch)
             with self._changed:
                 return received if self._won(fetch, attempt) else None
         except FAULTS as fault:
@@ -136,7 +134,7 @@ class Fleet:
             self._changed.notify_all()
 
     def _member(self, worker: Connections) -> Member:
-        return Member(Remote(worker, self._sender, self.pinned, self._pool, self._workers.shared_memory))
+        return Member(self._service.route(worker, self.pinned, self._pool, self._workers.shared_memory))
 
     def _place(self, fetch: Fetch) -> Attempt | None:
         """A worker that has not failed on this batch comes first, and is worth asking however late it is."""
@@ -199,13 +197,18 @@ class Fleet:
 
     def _failed(self, fetch: Fetch, member: Member, fault: Exception) -> None:
         fetch.failed_on.add(member)
-        if not isinstance(fault, Refusal) or not (fault.recurs or fault.status in (500, 503)):
+        if isinstance(fault, NotYet):
+            # Each is asked in turn, since one may have lost its writer.
+            fetch.stuck_since = None
+            if all(each in fetch.failed_on for each in self._members if each.threads):
+                fetch.failed_on.clear()
+        if not isinstance(fault, Refusal) or not (fault.recurs or fault.status in (410, 500, 503)):
             member.set_aside(fault)
             return
         if fault.status == 400:
             raise ValueError(str(fault)) from None
         member.pause(fault)
-        if fault.status == 500:
+        if fault.status in (410, 500):
             fetch.refused_by[member] = str(fault)
         if fault.recurs or all(each.is_foreign or each in fetch.refused_by for each in self._members):
             raise GraphFluxError(explain(member.remote.worker, fault)) from None
@@ -222,7 +225,7 @@ class Fleet:
 
     def _join(self, member: Member, call: Call) -> None:
         try:
-            threads = member.remote.join(call).threads
+            threads = member.remote.join(call)
             with self._changed:
                 member.joining = None
                 member.joined(threads)

@@ -37,11 +37,17 @@ class Endpoint(NamedTuple):
 class Refusal(Exception):
     """A worker's error answer."""
 
+    is_pending = False
+
     def __init__(self, status: int, cause: str, recurs: bool = False, retry_after: float = 0.05) -> None:
         super().__init__("".join(each if each.isprintable() else " " for each in cause))
         self.status = status
         self.recurs = recurs or status == 400
         self.retry_after = min(max(retry_after, 0.01), 2.0)
+
+
+class NotYet(Refusal):
+    """A worker is well, but what was asked for has not happened. Waiting for it takes no patience."""
 
 
 def parse_object(body: bytes) -> dict[str, Any]:
@@ -125,7 +131,9 @@ class Response:
         try:
             body = self.json()
             hint = body.get("retry_after_ms", 50) / 1000
-            return Refusal(self.status, str(body["cause"]), body.get("recurs") is True, hint)
+            refusal = Refusal(self.status, str(body["cause"]), body.get("recurs") is True, hint)
+            refusal.is_pending = body.get("pending") is True
+            return refusal
         except (ValueError, KeyError, TypeError, OverflowError):
             return Refusal(
                 502, f"it answered with status {self.status}, and not as a worker does. Check the address."

@@ -70,8 +70,11 @@ class Loader:
                     "num_workers sets the threads of a worker that the loader starts. Leave it out, and give"
                     " your own workers --threads."
                 )
-            self._source = open_source(data, threads=threads, columns_needed=columns_needed)
+            self._source = open_source(
+                data, threads=threads, columns_needed=columns_needed, commit=options.commit
+            )
             opened.callback(self._source.close)
+            self.commit = self._source.commit
             self._recipe = recipe_for(Names(self._source))
             self.dataset = self._recipe.dataset
             device = self._recipe.device if options.device is None else options.device
@@ -96,6 +99,7 @@ class Loader:
                 self._source.workers,
                 plan,
                 seed_table=self._recipe.seed_table,
+                commit=self.commit,
                 prepare=prepare,
                 **self._options.flow(),
             )
@@ -125,7 +129,8 @@ class Loader:
 
     def state_dict(self) -> dict[str, Any]:
         """Where to go on after the batch that was yielded last. It is plain JSON, alike on all ranks."""
-        return {"seed": self._seed, "position": self._stream.state_dict()}
+        state = {"seed": self._seed, "position": self._stream.state_dict()}
+        return state if self.commit is None else state | {"commit": self.commit}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Makes the next pass go on from a state. A loader without seed= takes over the state's seed."""
@@ -133,6 +138,11 @@ class Loader:
             raise ValueError("This is not a loader's state. Pass what state_dict() returned.")
         if self._closed:
             raise ValueError("The loader is closed. Make a new one.")
+        if self.commit is not None and state.get("commit", self.commit) != self.commit:
+            raise ValueError(
+                f"The state is of commit {state['commit']} of the live graph, and this loader of commit"
+                f" {self.commit}. Pass commit={state['commit']}."
+            )
         seed = int(state["seed"])
         if seed == self._seed:
             self._stream.load_state_dict(state["position"])

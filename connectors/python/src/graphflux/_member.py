@@ -6,7 +6,7 @@ import random
 import time
 
 from ._http import Call, Refusal
-from ._remote import LOG, Remote
+from ._service import LOG, Route
 from ._workers import explain
 
 _FIRST_BACKOFF = 0.1
@@ -17,7 +17,7 @@ _JITTER = random.SystemRandom()  # It leaves the trainer's seeded generator alon
 
 
 class Member:
-    def __init__(self, remote: Remote) -> None:
+    def __init__(self, remote: Route) -> None:
         self.remote = remote
         self.threads = 0  # None unless it has the plan.
         self.joining: Call | None = None

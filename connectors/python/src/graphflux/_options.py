@@ -48,6 +48,7 @@ class Options:
     columns: Sequence[str] | None = None
     window: int | None = None
     memory: int | None = None
+    commit: int | None = None
 
     @staticmethod
     def of(loader: str, /, **given: Any) -> Options:

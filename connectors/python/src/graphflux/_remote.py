@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import base64
 import json
-import logging
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime, timezone
 from typing import Any
 from urllib.parse import quote
 
@@ -17,19 +17,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._batch import Batch
-from ._http import Call, Connections, Refusal, Response
+from ._http import Call, Connections, Refusal
 from ._pool import Buffer, Lease, Pool
 from ._schema import Schema
 from ._segment import START, Notice, may_map
+from ._service import LOG, Ask, receive, refuse_past_budget
 from ._table import SeedTable
-from ._workers import describe
-
-LOG = logging.getLogger("graphflux")
 
 _LARGEST_PLAN = 64 << 20
-_LARGEST_SAMPLE = 2 << 30
-_MOST_RESENDS = 3  # Other clients may push a plan or table out again before the request that follows it.
-_END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
+MOST_RESENDS = 3  # Other clients may push a plan or table out again before the request that follows it.
 
 
 @dataclass(frozen=True)
@@ -46,6 +42,10 @@ class Receipt:
     notices: tuple[str, ...] = field(compare=False)
     schema: Schema = field(compare=False)
     graph: dict[str, Any] = field(compare=False)
+
+    @property
+    def vote(self) -> Hashable:
+        return self.version, self.sampler
 
     @staticmethod
     def read(answer: Mapping[str, Any], graph: dict[str, Any]) -> Receipt:
@@ -84,14 +84,16 @@ class PlanSender:
                 raise ValueError("seed_table: The plan holds the hash of another table. Leave that key out.")
         elif "seed_table" in keys:
             raise ValueError("seed_table: The plan holds only its table's hash. Give the table too.")
-        self._plan = json.dumps(keys, separators=(",", ":"), default=_plain).encode()
+        self._plan = as_json(keys)
         if len(self._plan) > _LARGEST_PLAN:
             raise ValueError("A plan takes at most 64 MiB. Pass long lists of seeds as a seed table.")
 
-    def open(self, worker: Connections, call: Call) -> Receipt:
-        """Sends the plan for whichever graph and sampler the worker has."""
-        graph = describe(worker, call)
+    def open(self, worker: Connections, call: Call, graph: dict[str, Any]) -> Receipt:
+        """Sends the plan for whichever sampler the worker has."""
         return self.send(worker, call, graph, f"graph={quote(graph['version'], safe='')}")
+
+    def route(self, worker: Connections, pinned: Receipt, pool: Pool, share: bool) -> Remote:
+        return Remote(worker, self, pinned, pool, share)
 
     def send(self, worker: Connections, call: Call, graph: dict[str, Any], versions: str) -> Receipt:
         uploads = 0
@@ -99,16 +101,24 @@ class PlanSender:
             try:
                 return Receipt.read(worker.json(call, f"POST /v1/plans?{versions}", self._plan), graph)
             except Refusal as refusal:
-                if refusal.status != 404 or self._table is None or uploads == _MOST_RESENDS:
+                if refusal.status != 404 or self._table is None or uploads == MOST_RESENDS:
                     raise
             uploads += 1
             worker.json(call, f"PUT /v1/tables/{self._table.hash}", self._table.stream)
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
+def as_json(keys: Mapping[str, Any]) -> bytes:
+    return json.dumps(keys, separators=(",", ":"), default=_plain).encode()
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, np.ndarray | np.generic) or hasattr(value, "detach"):
         return value.tolist()
-    raise ValueError(f"A plan holds only what JSON can, and so no {type(value).__name__}.")
+    if isinstance(value, datetime) and value.tzinfo is not None:
+        return value.astimezone(timezone.utc).isoformat().replace("+00:00", "Z")
+    if isinstance(value, datetime):
+        raise ValueError(f"The time {value} has no time zone. Give it one.")
+    raise ValueError(f"A plan or request holds only what JSON can, and so no {type(value).__name__}.")
 
 
 class Remote:
@@ -125,25 +135,24 @@ class Remote:
         self._sending = threading.Lock()
         self._sendings = 0
 
-    def join(self, call: Call) -> Receipt:
+    def join(self, call: Call) -> int:
         receipt = self._sender.send(self.worker, call, self._pinned.graph, self._versions)
         if receipt != self._pinned:
             raise Refusal(409, "it makes other batches of the plan. Run the same release on every worker")
-        return receipt
+        return receipt.threads
 
-    def fetch(self, call: Call, epoch: int, number: int, first: Callable[[], bool]) -> tuple[Batch, Lease]:
-        """Gets and checks a batch. ``first`` says whether the trainer needs it before any other."""
-        plan = self._pinned
+    def fetch(self, call: Call, ask: Ask) -> tuple[Batch, Lease]:
+        plan, epoch, number = self._pinned, ask.epoch, ask.number
         target = f"GET /v1/plans/{plan.id}/epochs/{epoch}/batches/{number % plan.batches}?{self._versions}"
         resends = 0
         while True:
             sendings = self._sendings
             try:
-                if received := self._ask(call, target, first):
+                if received := self._ask(call, target, lambda: ask.is_first):
                     lease, message = received
                     return Batch(plan.schema, message, plan.graph, epoch, number, plan.batches), lease
             except Refusal as refusal:
-                if refusal.status != 404 or resends == _MOST_RESENDS:
+                if refusal.status != 404 or resends == MOST_RESENDS:
                     raise
                 resends += 1
                 # All requests in flight learn at once that the plan was forgotten, and one sends it.
@@ -168,9 +177,9 @@ class Remote:
         with self.worker.request(call, target, headers=header) as response:
             if not header or not response.headers.get("content-type", "").startswith("application/json"):
                 lease = None
-                return self._receive(response, first)
+                return receive(response, self._pinned.schema, self._pool, first)
             notice = Notice.read(response.json())
-        self._refuse_past_budget(notice.length)
+        refuse_past_budget(self._pool, notice.length)
         if lease is None or (lease.buffer.name, len(lease.buffer.memory)) != (
             notice.segment,
             notice.capacity,
@@ -187,26 +196,3 @@ class Remote:
             lease = self._pool.adopt(segment, first())
         lease.buffer.ticket = notice.ticket
         return lease, lease.bytes(START, notice.length)
-
-    def _receive(self, response: Response, first: Callable[[], bool]) -> tuple[Lease, NDArray[np.uint8]]:
-        schema = self._pinned.message
-        length = response.length - len(schema) - len(_END_OF_STREAM)
-        self._refuse_past_budget(length)
-        if length <= 0 or response.read(len(schema)) != schema:
-            raise ValueError("it is not an Arrow stream with the plan's schema and a length")
-        lease = self._pool.private(length, first())
-        message = lease.bytes(0, length)
-        response.read_into(message.data)
-        if response.read(len(_END_OF_STREAM)) != _END_OF_STREAM:
-            raise ValueError("it is not a whole Arrow stream")
-        return lease, message
-
-    def _refuse_past_budget(self, length: int) -> None:
-        limit = min(self._pool.budget, _LARGEST_SAMPLE)
-        if length > limit:
-            advice = "Lower" if limit == _LARGEST_SAMPLE else "Raise memory=, or lower"
-            raise Refusal(
-                500,
-                f"it announced a batch of {length:,} bytes, past the budget of {limit:,}."
-                f" {advice} the batch size or the fan-out",
-            )

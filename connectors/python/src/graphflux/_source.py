@@ -15,7 +15,7 @@ from . import _store
 from ._contents import EDGE, NODE, Contents, EdgeType, Owner
 from ._local import LocalWorker
 from ._store import write_store
-from ._workers import Workers
+from ._workers import Workers, commit_of
 
 __all__ = ["Source", "open_source", "write_store"]
 
@@ -40,6 +40,11 @@ class Source:
     kept: dict[Owner, dict[str, Any]]
     _lease: _Lease | None = field(default=None, repr=False)
 
+    @property
+    def commit(self) -> int | None:
+        """The commit that `info` describes, if the graph is live."""
+        return commit_of(self.info)
+
     def close(self) -> None:
         """Ends a worker that was started for this data, unless another source still uses it."""
         lease, self._lease = self._lease, None
@@ -47,7 +52,9 @@ class Source:
             lease.release()
 
 
-def open_source(data: Any, *, threads: int | None = None, columns_needed: Collection[str] = ()) -> Source:
+def open_source(
+    data: Any, *, threads: int | None = None, columns_needed: Collection[str] = (), commit: int | None = None
+) -> Source:
     """Opens workers, addresses, a store's path, a PyG graph or a sequence of graphs.
 
     `threads` are those of a worker that is started here. `columns_needed` are the attributes of
@@ -57,11 +64,13 @@ def open_source(data: Any, *, threads: int | None = None, columns_needed: Collec
     if workers is not None:
         if threads is not None:
             raise ValueError("threads is for a local worker. Give yours --threads when you start them.")
-        return _of_store(workers, None)
+        return _of_store(workers, None, commit)
     if isinstance(data, str | os.PathLike):
         store = Path(data).expanduser().resolve()
         lease = _Lease((store, _manifest(store), threads), lambda: LocalWorker(store, threads))
-        return _of_store(lease.workers(), lease)
+        return _of_store(lease.workers(), lease, commit)
+    if commit is not None:
+        raise ValueError("commit is for a live graph, and data in memory is fixed. Leave it out.")
     contents = _store.read(data, columns_needed)
     lease = _Lease((_store.fingerprint(contents), threads), lambda: _serve(contents, threads))
     workers = lease.workers()
@@ -133,8 +142,8 @@ def _serve(contents: Contents, threads: int | None) -> LocalWorker:
         return LocalWorker(room.folder / "store", threads)
 
 
-def _of_store(workers: Workers, lease: _Lease | None) -> Source:
-    info = workers.info()
+def _of_store(workers: Workers, lease: _Lease | None, commit: int | None) -> Source:
+    info = workers.info(commit)
     relations = {_relation(name): entry for name, entry in info["edge_types"].items()}
     entries: dict[Owner, Any] = dict([*info["node_types"].items(), *relations.items()])
     columns = {owner: {name: name for name in entry["columns"]} for owner, entry in entries.items()}

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import functools
-import operator
 import os
 import warnings
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from typing import Any, Generic, TypeVar, cast, overload
 
 from numpy.typing import NDArray
 
 from ._batch import Batch
-from ._errors import GraphFluxError
+from ._errors import LARGEST, GraphFluxError, in_range
 from ._fleet import Fleet
 from ._pool import Pool
 from ._remote import PlanSender
@@ -24,7 +22,6 @@ from ._workers import Workers
 T = TypeVar("T")
 
 _POSITION_VERSION = 1
-_LARGEST = 2**63 - 1
 
 
 class Stream(Generic[T]):
@@ -38,6 +35,7 @@ class Stream(Generic[T]):
         memory: The budget in bytes for batches that are made ahead, and for idle buffers.
         rank: With ``world_size``, takes only this rank's share of each epoch, counted from 0.
         world_size: The number of ranks. All take equally many steps.
+        commit: The commit of a live graph that all epochs see; by default the latest when it opens.
         prepare: Turns a batch into what is yielded. It runs ahead, on several background threads at once.
 
     Attributes:
@@ -58,6 +56,7 @@ class Stream(Generic[T]):
         memory: int = ...,
         rank: int | None = None,
         world_size: int | None = None,
+        commit: int | None = None,
         prepare: None = None,
     ) -> None: ...
 
@@ -72,6 +71,7 @@ class Stream(Generic[T]):
         memory: int = ...,
         rank: int | None = None,
         world_size: int | None = None,
+        commit: int | None = None,
         prepare: Callable[[Batch], T],
     ) -> None: ...
 
@@ -85,15 +85,16 @@ class Stream(Generic[T]):
         memory: int = 2 << 30,
         rank: int | None = None,
         world_size: int | None = None,
+        commit: int | None = None,
         prepare: Callable[[Batch], T] | None = None,
     ) -> None:
         if (rank is None) != (world_size is None):
             raise ValueError("Pass both rank and world_size, or neither.")
-        world_size = 1 if world_size is None else _in_range("world_size", world_size, 1, 1 << 20)
-        rank = 0 if rank is None else _in_range("rank", rank, 0, world_size - 1)
-        self._size = None if window is None else _in_range("window", window, 1, 1024)
-        self._pool = Pool(_in_range("memory", memory, 1, _LARGEST))
-        self._fleet = Fleet(workers, PlanSender(plan, seed_table), self._pool)
+        world_size = 1 if world_size is None else in_range("world_size", world_size, 1, 1 << 20)
+        rank = 0 if rank is None else in_range("rank", rank, 0, world_size - 1)
+        self._size = None if window is None else in_range("window", window, 1, 1024)
+        self._pool = Pool(in_range("memory", memory, 1, LARGEST))
+        self._fleet = Fleet(workers, PlanSender(plan, seed_table), self._pool, commit)
         self._prepare: Callable[[Batch], T] = prepare or (lambda batch: cast(T, batch))
         self._course = Course(self._fleet.pinned.batches, rank, world_size)
         self._position = self._start = Position(0, 0)
@@ -124,7 +125,7 @@ class Stream(Generic[T]):
 
     def set_epoch(self, epoch: int) -> None:
         """Makes the next iterator that of this epoch. A loaded position within this epoch stands."""
-        epoch = _in_range("epoch", epoch, 0, _LARGEST)
+        epoch = in_range("epoch", epoch, 0, LARGEST)
         if epoch != self._start.epoch:
             self._start = Position(epoch, 0)
         self._position = self._start
@@ -159,10 +160,10 @@ class Stream(Generic[T]):
         if state["reads"] != own["reads"]:
             raise ValueError(
                 "The position is of another graph: the edges, columns or splits that its plan reads have"
-                " changed. Start from the beginning."
+                " changed. Start from the beginning, or on a live graph pass the commit= that it had."
             )
-        epoch = _in_range("The position's epoch", state["epoch"], 0, _LARGEST)
-        number = _in_range("The position's number", state["number"], 0, self._course.batches)
+        epoch = in_range("The position's epoch", state["epoch"], 0, LARGEST)
+        number = in_range("The position's number", state["number"], 0, self._course.batches)
         if state["sampler"] != own["sampler"]:
             warnings.warn(
                 f"The position is of sampler version {state['sampler']}, and this is {own['sampler']}."
@@ -233,16 +234,8 @@ class _Epoch(Generic[T]):
             self._stream._elsewhere(self._window.close)
 
 
-def _close(windows: list[Window[T]], fleet: Fleet, pool: Pool) -> None:
+def _close(windows: list[Window[T]], fleet: Fleet[Any], pool: Pool) -> None:
     for window in windows:
         window.close()
     fleet.close()
     pool.close()
-
-
-def _in_range(name: str, value: Any, least: int, most: int) -> int:
-    with suppress(TypeError):
-        if least <= operator.index(value) <= most:
-            return operator.index(value)
-    limit = f"at least {least}" if most == _LARGEST else f"from {least} to {most}"
-    raise ValueError(f"{name} must be a whole number, {limit}, not {value!r}.")

@@ -12,7 +12,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ._batch import Batch
 from ._fleet import TICK, Attempt, Fetch, Fleet, spawn
@@ -34,6 +34,18 @@ class Position(NamedTuple):
     number: int
 
 
+class Way(Protocol):
+    """Which batches a window asks for."""
+
+    def ask(self, step: Position) -> tuple[int, int, object]:
+        """The epoch, number and detail of a step's request."""
+
+    def after(self, step: Position) -> Position: ...
+
+    def is_due(self, step: Position, epoch: int, ahead: int) -> bool:
+        """Whether to ask for a step now, while the trainer is in an epoch and so many are asked for."""
+
+
 class Course(NamedTuple):
     """From number p, rank r of W takes p + r, p + r + W and so on. Later epochs start at 0."""
 
@@ -41,16 +53,22 @@ class Course(NamedTuple):
     rank: int
     world_size: int
 
+    def ask(self, step: Position) -> tuple[int, int, object]:
+        return step.epoch, step.number + self.rank, None
+
     def after(self, step: Position) -> Position:
         following = step.number + self.world_size
         return Position(step.epoch, following) if following < self.batches else Position(step.epoch + 1, 0)
+
+    def is_due(self, step: Position, epoch: int, ahead: int) -> bool:
+        return step.epoch <= epoch + 1
 
 
 class _Slot(Fetch, Generic[T]):
     result: T
 
-    def __init__(self, epoch: int, number: int) -> None:
-        super().__init__(epoch, number)
+    def __init__(self, epoch: int, number: int, detail: object) -> None:
+        super().__init__(epoch, number, detail)
         self.ready = threading.Event()
         self.error: BaseException | None = None
         self.lease: weakref.ref[Lease] | None = None
@@ -62,9 +80,9 @@ class Window(Generic[T]):
 
     def __init__(
         self,
-        fleet: Fleet,
+        fleet: Fleet[Any],
         pool: Pool,
-        course: Course,
+        course: Way,
         start: Position,
         size: int | None,
         prepare: Callable[[Batch], T],
@@ -93,15 +111,17 @@ class Window(Generic[T]):
             return any(slot.error is not None for slot in self._slots)
 
     def fill(self, epoch: int) -> None:
-        """Asks for as many batches as fit, of this epoch and the next."""
+        """Asks for as many batches as fit and are due."""
         size = self._size or min(2 * self._fleet.threads, _LARGEST_DEFAULT)
         with self._lock:
             if not self._closed:
                 self._pool.most_idle = size + 2
-            while not self._closed and len(self._slots) < size and self._unasked.epoch <= epoch + 1:
+            while not self._closed and len(self._slots) < size:
+                if not self._course.is_due(self._unasked, epoch, len(self._slots)):
+                    break
                 if self._slots and not self._pool.fits(len(self._slots) + 2):
                     break
-                slot: _Slot[T] = _Slot(self._unasked.epoch, self._unasked.number + self._course.rank)
+                slot: _Slot[T] = _Slot(*self._course.ask(self._unasked))
                 slot.is_first = not self._slots
                 self._slots.append(slot)
                 self._unasked = self._course.after(self._unasked)

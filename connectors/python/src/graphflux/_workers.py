@@ -7,21 +7,24 @@ import os
 import re
 import socket
 import ssl
+import statistics
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from ._errors import GraphFluxError
+from ._errors import LARGEST, GraphFluxError, in_range
 from ._http import Call, Connections, Endpoint, Refusal
 
 T = TypeVar("T")
 
 _ADDRESS = re.compile(r"(?:\[([0-9a-fA-F:.]+)]|([\w.-]+)):([0-9]{1,5})", re.ASCII)
 _GRACE = 1.0  # How long the other workers have once one has answered.
+_LONGEST_WAIT = 2.0  # After that another worker is asked, which may have come further.
 
 FAULTS = (OSError, ValueError, Refusal)
 """All that a worker can cause."""
@@ -81,14 +84,13 @@ class Workers:
             shared_memory=shared_memory,
         )
 
-    def info(self) -> dict[str, Any]:
-        """What ``graphflux info --json`` prints, of the graph that most of the workers have."""
-        workers = list(map(connector(self), look_up(self)))
-        try:
-            return poll(workers, self.patience, describe, lambda graph: graph["version"])[0]
-        finally:
-            for worker in workers:
-                worker.close()
+    def info(self, commit: int | None = None) -> dict[str, Any]:
+        """What ``graphflux info --json`` prints, of the graph that most of the workers have.
+
+        Of a live graph it describes a commit: by default the latest that half of the workers have reached.
+        """
+        with connect(self) as workers:
+            return agree(workers, self.patience, commit, lambda _, __, graph: graph, _version)[0]
 
 
 def _parse(address: str) -> tuple[str, int]:
@@ -116,6 +118,8 @@ def look_up(workers: Workers, known: Sequence[Endpoint] = ()) -> list[Endpoint]:
 def connector(workers: Workers) -> Callable[[Endpoint], Connections]:
     """Makes the connections of one client, which takes its own turns at each worker."""
     headers = f"GraphFlux-Client: {os.urandom(16).hex()}\r\n"
+    # A worker that waits for a commit or a recorded batch must not seem silent.
+    headers += f"GraphFlux-Wait: {round(1000 * min(workers.timeout / 2, _LONGEST_WAIT))}\r\n"
     if workers.token is not None:
         headers += f"Authorization: Bearer {workers.token}\r\n"
     tls = None
@@ -127,8 +131,28 @@ def connector(workers: Workers) -> Callable[[Endpoint], Connections]:
     return lambda endpoint: Connections(endpoint, headers, tls, workers.timeout)
 
 
-def describe(worker: Connections, call: Call) -> dict[str, Any]:
-    graph = worker.json(call, "GET /v1/graph")
+@contextmanager
+def connect(workers: Workers) -> Iterator[list[Connections]]:
+    """Connections to all, for a question or two."""
+    listed = list(map(connector(workers), look_up(workers)))
+    try:
+        yield listed
+    finally:
+        for worker in listed:
+            worker.close()
+
+
+def _version(graph: dict[str, Any]) -> str:
+    return str(graph["version"])
+
+
+def commit_of(graph: Mapping[str, Any]) -> int | None:
+    """The commit that is described, or None if the graph is not live."""
+    return int(graph["version"].partition("-")[0]) if "live" in graph else None
+
+
+def describe(worker: Connections, call: Call, commit: int | None) -> dict[str, Any]:
+    graph = worker.json(call, "GET /v1/graph" + ("" if commit is None else f"?commit={commit}"))
     types = graph.get("node_types")
     if not (
         isinstance(graph.get("version"), str)
@@ -136,7 +160,34 @@ def describe(worker: Connections, call: Call) -> dict[str, Any]:
         and all(isinstance(each, dict) and isinstance(each.get("count"), int) for each in types.values())
     ):
         raise ValueError("it does not describe a graph")
+    if commit not in (None, commit_of(graph) or 0):
+        raise Refusal(400, f"commit={commit} needs a live graph, and this one is fixed. Leave it out.")
     return graph
+
+
+def agree(
+    workers: Sequence[Connections],
+    patience: float,
+    commit: int | None,
+    ask: Callable[[Connections, Call, dict[str, Any]], T],
+    version: Callable[[T], Hashable],
+) -> tuple[T, dict[Connections, T | Exception]]:
+    """Polls about one version, which ``ask`` is given. Workers may be at different commits of a graph."""
+    if commit is not None:
+        commit = in_range("commit", commit, 0, LARGEST)
+    reached: list[int] = []
+
+    def describe_and_ask(worker: Connections, call: Call) -> T:
+        graph = describe(worker, call, commit)
+        if (own := commit_of(graph)) is not None:
+            reached.append(own)
+        return ask(worker, call, graph)
+
+    agreed = poll(workers, patience, describe_and_ask, version)
+    if len(set(reached)) <= 1:
+        return agreed
+    commit = statistics.median_high(reached)
+    return poll(workers, patience, describe_and_ask, version)
 
 
 def explain(worker: Connections, fault: BaseException) -> str:

@@ -1,0 +1,75 @@
+"""Converts a batch whose plan is only known by its fields: a recorded one, or one of seeds on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ._batch import Batch
+from ._output import Fields, Output, Place, has_pyg
+from ._source import Source
+
+_INDICES = frozenset(
+    ("n_id", "e_id", "batch", "edge_index", "edge_label_index", "src_index", "dst_pos_index", "dst_neg_index")
+)
+_COUNTS_BY_HOP = ("num_sampled_nodes", "num_sampled_edges")
+_OF_SEEDS = ("input_id", "seed_time", "negative_valid")
+
+
+class AsSampled:
+    """Gives each field the name that the loaders give it, or if `raw` leaves the batch as it is."""
+
+    def __init__(self, source: Source, device: Any, pin_memory: bool, raw: bool) -> None:
+        if raw and (device is not None or pin_memory):
+            raise ValueError("raw=True gives numpy views. Leave out device and pin_memory.")
+        self._typed = source.typed
+        self._node_columns = {name for owner in source.node_types for name in source.columns[owner]}
+        self._output = None if raw else Output(self._template(), device, pin_memory)
+
+    def _template(self) -> Any:
+        if not has_pyg():
+            return None
+        from torch_geometric.data import Data, HeteroData
+
+        return HeteroData() if self._typed else Data()
+
+    def start(self, batch: Batch) -> Callable[[], Any]:
+        """Does what a background thread can, and gives the rest for the trainer's thread to call."""
+        if self._output is None:
+            return lambda: batch
+        fields = Fields()
+        for node_type, arrays in batch.nodes.items():
+            self._add(fields, batch, node_type, ("nodes", node_type), arrays)
+            fields.value(node_type if self._typed else None, "num_nodes", len(arrays["n_id"]))
+        for relation, arrays in batch.edges.items():
+            self._add(fields, batch, relation, ("edges", ":".join(relation)), arrays)
+        for name, array in batch.seeds.items():
+            called = name if name in _OF_SEEDS else "seed_" + name
+            fields.column(None, called, array, batch.dtypes["seeds", "", name])
+        fields.value(None, "number", batch.number)
+        fields.value(None, "keep", batch.keep)
+        fields.value(None, "graph_version", batch.graph_version)
+        return self._output.start(fields)
+
+    def _add(
+        self,
+        fields: Fields,
+        batch: Batch,
+        place: Place,
+        frame: tuple[str, str],
+        arrays: dict[str, NDArray[Any]],
+    ) -> None:
+        place = place if self._typed else None
+        for name, array in arrays.items():
+            if name in _INDICES:
+                fields.index(place, name, array)
+            elif name == "batch_size":
+                fields.value(place, name, int(array[0]))
+            elif name in _COUNTS_BY_HOP:
+                if batch.edge_order == "hop":
+                    fields.value(place, name, array.tolist())
+            else:
+                clashes = not self._typed and frame[0] == "edges" and name in self._node_columns
+                fields.column(place, "edge_" * clashes + name, array, batch.dtypes.get((*frame, name), ""))

@@ -1,0 +1,109 @@
+"""A follower's requests to one worker: how far the recording has come, and a recorded batch."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from ._batch import Batch
+from ._errors import LARGEST
+from ._http import Call, Connections, NotYet, Refusal, Response
+from ._pool import Lease, Pool
+from ._service import Ask, Receiver, read_counts
+
+
+@dataclass(frozen=True)
+class Recording:
+    """What a worker tells of it. Those with a version in common have one history, however far each is."""
+
+    since: str
+    batches: int = field(compare=False)
+    oldest: int = field(compare=False)
+    threads: int = field(compare=False)
+
+    @property
+    def vote(self) -> Hashable:
+        return self.since
+
+    @staticmethod
+    def read(worker: Connections, call: Call, since: str) -> Recording:
+        answer = worker.json(call, f"GET /v1/feed?since={quote(since, safe='')}")
+        return Recording(since, *read_counts(answer, "batches", "oldest", "threads"))
+
+
+class Choice(NamedTuple):
+    """What to make of a number: a share of that batch's seeds, or the latest batch from there on."""
+
+    keep: float = 1.0
+    spare: tuple[str, tuple[int, ...]] | None = None
+    latest: bool = False
+
+    def query(self) -> str:
+        query = "" if self.keep == 1 else f"&keep={quote(repr(self.keep))}"
+        if self.spare is not None:
+            column, values = self.spare
+            query += f"&spare_column={quote(column, safe='')}&spare={','.join(map(str, values))}"
+        return query
+
+
+class Recorded(Batch):
+    """A batch that knows the seeds of all before it, and its own before any thinning."""
+
+    seeds_before: int
+    seeds_recorded: int
+
+
+class Feed:
+    """`recorded` is the most batches that any answer has told of."""
+
+    def __init__(self) -> None:
+        self.recorded = 0
+
+    def heard(self, batches: int) -> None:
+        self.recorded = max(self.recorded, batches)
+
+    def open(self, worker: Connections, call: Call, graph: dict[str, Any]) -> Recording:
+        return Recording.read(worker, call, graph["version"])
+
+    def route(self, worker: Connections, pinned: Recording, pool: Pool, share: bool) -> _Route:
+        return _Route(worker, self, pinned.since, Receiver(pool))
+
+
+class _Route:
+    def __init__(self, worker: Connections, feed: Feed, since: str, receiver: Receiver) -> None:
+        self.worker = worker
+        self._feed = feed
+        self._since = since
+        self._receiver = receiver
+
+    def join(self, call: Call) -> int:
+        return Recording.read(self.worker, call, self._since).threads
+
+    def fetch(self, call: Call, ask: Ask) -> tuple[Batch, Lease]:
+        choice: Choice = ask.detail
+        number = ask.number
+        if choice.latest:
+            number = max(number, Recording.read(self.worker, call, self._since).batches - 1)
+        target = f"GET /v1/feed/batches/{number}?since={quote(self._since, safe='')}{choice.query()}"
+        try:
+            with self.worker.request(call, target) as response:
+                schema, lease, message, graph = self._receiver.receive(response, ask)
+        except Refusal as refusal:
+            if refusal.is_pending:
+                raise NotYet(refusal.status, str(refusal), retry_after=refusal.retry_after) from None
+            raise
+        batch = Recorded(schema, message, graph, 0, number, LARGEST)
+        batch.keep = choice.keep
+        batch.seeds_before, batch.seeds_recorded = _numbers(response, "graphflux-seeds", 2)
+        self._feed.heard(_numbers(response, "graphflux-feed", 3)[0])
+        return batch, lease
+
+
+def _numbers(response: Response, header: str, count: int) -> list[int]:
+    words = response.headers.get(header, "").split(",")
+    if len(words) != count or not all(re.fullmatch("[0-9]{1,19}", word) for word in words):
+        raise ValueError(f"its header {header} is not {count} numbers")
+    return list(map(int, words))

@@ -1,0 +1,224 @@
+"""The batches that a feeder has recorded, at a trainer's own pace."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, cast
+
+from ._as_sampled import AsSampled
+from ._batch import Batch
+from ._client import Client
+from ._errors import LARGEST, in_range
+from ._feed import Choice, Feed, Recorded, Recording
+from ._fleet import Fetch
+from ._window import Position, Window
+from ._workers import connect, poll
+
+_STATE_VERSION = 1
+_COUNTS = ("number", "skipped_batches", "skipped_seeds")
+
+
+class _Made(NamedTuple):
+    """A batch and its figures, without its buffer."""
+
+    finish: Callable[[], Any]
+    number: int
+    graph_version: str
+    seeds_kept: int
+    seeds_before: int
+    seeds_after: int
+
+
+class _Course(NamedTuple):
+    """Only the batch that is needed next is asked for before it is recorded."""
+
+    feed: Feed
+    stop: int
+    choice: Choice
+    behind: int
+
+    def ask(self, step: Position) -> tuple[int, int, object]:
+        later = self.feed.recorded - 1 - step.number
+        thinned = self.choice._replace(keep=self.behind / later) if later > self.behind else self.choice
+        return 0, step.number, thinned
+
+    def after(self, step: Position) -> Position:
+        return Position(0, step.number + 1)
+
+    def is_due(self, step: Position, epoch: int, ahead: int) -> bool:
+        return step.number < self.stop and (not ahead or step.number < self.feed.recorded)
+
+
+class Follower(Client[Recording]):
+    """Iterates over recorded batches without end, and waits for those that are yet to come.
+
+    A further loop goes on where the last one stopped.
+
+    Args:
+        data: Workers that serve a live graph, their addresses, or a live store's path.
+        start: The number of the first batch.
+        lag: ``every`` takes each batch whole. ``latest`` takes the latest whenever one is asked for.
+            ``thin`` keeps the seeds of a batch that has b later ones with the chance ``behind / b``.
+        behind: For ``thin``, how many batches it may lag before it thins.
+        spare: For ``thin``, a column and its values whose seeds are always kept, as in ``("y", [1])``.
+        device: Where the tensors arrive.
+        pin_memory: As in torch.
+        raw: Whether to yield each ``Batch`` in place of PyG's objects.
+        window: How many batches are made ahead; by default two for each of the workers' threads, up to 64.
+        memory: The budget in bytes for batches that are made ahead, and for idle buffers.
+
+    Attributes:
+        skipped_batches: The batches that were passed over.
+        skipped_seeds: Their seeds, and those that were thinned away.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        start: int = 0,
+        *,
+        lag: str = "every",
+        behind: int | None = None,
+        spare: tuple[str, Sequence[int]] | None = None,
+        device: Any = None,
+        pin_memory: bool = False,
+        raw: bool = False,
+        window: int | None = None,
+        memory: int = 2 << 30,
+    ) -> None:
+        if lag not in ("every", "latest", "thin"):
+            raise ValueError(f"lag is 'every', 'latest' or 'thin', not {lag!r}.")
+        if lag != "thin" and (behind is not None or spare is not None):
+            raise ValueError("behind and spare are for lag='thin'. Pass that, or leave them out.")
+        self._behind = in_range("behind", behind, 1, LARGEST) if lag == "thin" else LARGEST
+        self._choice = Choice(spare=_spared(spare), latest=lag == "latest")
+        self._size = None if window is None else in_range("window", window, 1, 1024)
+        self._next = in_range("start", start, 0, LARGEST - 1)
+        self._seeds_before: int | None = None if self._next else 0
+        self._feed = Feed()
+        self._windows: weakref.WeakSet[Window[_Made]] = weakref.WeakSet()
+        self._window: Window[_Made] | None = None
+        self.skipped_batches = self.skipped_seeds = 0
+        super().__init__(data, self._feed, memory, device, pin_memory, raw)
+        self._since = self._fleet.pinned.since
+        self._feed.heard(self._fleet.pinned.batches)
+
+    def __iter__(self) -> Iterator[Any]:
+        self._check_open()
+        if self._behind != LARGEST:
+            self.recorded()
+        return self
+
+    def __next__(self) -> Any:
+        self._check_open()
+        made = self._latest() if self._choice.latest else self._following()
+        before = made.seeds_before if self._seeds_before is None else self._seeds_before
+        self.skipped_batches += made.number - self._next
+        self.skipped_seeds += made.seeds_after - before - made.seeds_kept
+        self._next, self._seeds_before, self._since = made.number + 1, made.seeds_after, made.graph_version
+        return made.finish()
+
+    def replay(
+        self, start: int, stop: int, *, keep: float = 1.0, spare: tuple[str, Sequence[int]] | None = None
+    ) -> Iterator[Any]:
+        """The batches from ``start`` up to, and not including, ``stop``. It does not move the follower.
+
+        With a thinned batch's ``keep``, and the same ``spare``, that batch is made again.
+        """
+        self._check_open()
+        start = in_range("start", start, 0, LARGEST - 1)
+        stop = in_range("stop", stop, start, LARGEST)
+        if not 0 < keep <= 1:
+            raise ValueError(f"keep must be above 0 and at most 1, not {keep!r}.")
+        return self._replay(start, _Course(self._feed, stop, Choice(float(keep), _spared(spare)), LARGEST))
+
+    def recorded(self) -> range:
+        """Asks the workers for the numbers of the batches that are recorded and still retained."""
+        return self._recorded(self._fleet.pinned.since)
+
+    def state_dict(self) -> dict[str, Any]:
+        """Where to go on after the batch that was yielded last, with the counts. It is plain JSON."""
+        counts = zip(_COUNTS, (self._next, self.skipped_batches, self.skipped_seeds), strict=True)
+        return {"version": _STATE_VERSION, "graph": self._since, **dict(counts)}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Goes on from a state, with any workers of the same graph."""
+        if state.get("version") != _STATE_VERSION or not state.keys() >= {"graph", *_COUNTS}:
+            raise ValueError("This is not a follower's state of this release. Pass a whole state_dict().")
+        counts = [in_range(f"The state's {key}", state[key], 0, LARGEST - 1) for key in _COUNTS]
+        self._recorded(str(state["graph"]))
+        self._drop_window()
+        self._next, self.skipped_batches, self.skipped_seeds = counts
+        self._since, self._seeds_before = str(state["graph"]), None
+
+    def _recorded(self, since: str) -> range:
+        self._check_open()
+        workers = self._source.workers
+        with connect(workers) as listed:
+            ask = functools.partial(Recording.read, since=since)
+            outcomes = poll(listed, workers.patience, ask, lambda each: each.vote)[1].values()
+        furthest = max(
+            (each for each in outcomes if isinstance(each, Recording)), key=lambda each: each.batches
+        )
+        self._feed.heard(furthest.batches)
+        return range(furthest.oldest, furthest.batches)
+
+    def _latest(self) -> _Made:
+        """Nothing is made ahead, since it would be stale."""
+        if self._seeds_before is None:
+            # Only a batch itself tells how many seeds came before it. Those that are gone cannot.
+            retained = self.recorded()
+            first = max(self._next, retained.start)
+            self._seeds_before = self._get(Fetch(0, first, Choice())).seeds_before
+        return _prepare(self._output, self._get(Fetch(0, self._next, self._choice)))
+
+    def _following(self) -> _Made:
+        if self._window is None:
+            self._window = self._open(self._next, _Course(self._feed, LARGEST, self._choice, self._behind))
+        try:
+            return self._window.take()
+        except Exception:
+            self._drop_window()
+            raise
+
+    def _replay(self, start: int, course: _Course) -> Iterator[Any]:
+        window = self._open(start, course)
+        try:
+            for _ in range(start, course.stop):
+                self._check_open()
+                yield window.take().finish()
+        finally:
+            self._elsewhere(window.close)
+
+    def _open(self, start: int, course: _Course) -> Window[_Made]:
+        prepare = functools.partial(_prepare, self._output)
+        window = Window(self._fleet, self._pool, course, Position(0, start), self._size, prepare)
+        self._windows.add(window)
+        return window
+
+    def _drop_window(self) -> None:
+        window, self._window = self._window, None
+        if window is not None:
+            window.close()
+
+    def _parts(self) -> list[Any]:
+        return [*self._windows, *super()._parts()]
+
+
+def _prepare(output: AsSampled, batch: Batch) -> _Made:
+    before, recorded = cast(Recorded, batch).seeds_before, cast(Recorded, batch).seeds_recorded
+    kept = len(batch.seeds["input_id"])
+    return _Made(output.start(batch), batch.number, batch.graph_version, kept, before, before + recorded)
+
+
+def _spared(spare: tuple[str, Sequence[int]] | None) -> tuple[str, tuple[int, ...]] | None:
+    if spare is None:
+        return None
+    with contextlib.suppress(TypeError, ValueError):
+        column, values = spare
+        if isinstance(column, str) and len(values):
+            return column, tuple(in_range("spare", value, -LARGEST, LARGEST) for value in values)
+    raise ValueError(f"spare is a column and some whole numbers, as in ('y', [1]), not {spare!r}.")

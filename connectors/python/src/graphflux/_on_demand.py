@@ -1,0 +1,142 @@
+"""Samples around seeds that are named one request at a time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote
+
+from ._batch import Batch
+from ._client import Client
+from ._errors import LARGEST, in_range
+from ._fleet import Fetch
+from ._http import Call, Connections, Refusal
+from ._pool import Lease, Pool
+from ._remote import MOST_RESENDS, as_json
+from ._service import Ask, Receiver, read_counts
+
+_LARGEST_BODY = 64 << 20
+
+
+@dataclass(frozen=True)
+class _Terms:
+    id: str
+    since: str  # A version that every worker has, or has had.
+    sampler: int
+    threads: int = field(compare=False)
+
+    @property
+    def vote(self) -> Hashable:
+        return self.since, self.sampler
+
+
+class OnDemand(Client[_Terms]):
+    """Keys in, batch out, on a fixed or a live graph. Any number of threads may share one.
+
+    Args:
+        data: Workers, their addresses, or a store's path.
+        plan: A node or link plan's JSON. Its seeds, batch size and shuffle do not matter.
+        device: Where the tensors arrive.
+        pin_memory: As in torch.
+        raw: Whether to give a ``Batch`` in place of PyG's objects.
+        memory: The budget in bytes for a batch, and for idle buffers.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        plan: Mapping[str, Any],
+        *,
+        device: Any = None,
+        pin_memory: bool = False,
+        raw: bool = False,
+        memory: int = 2 << 30,
+    ) -> None:
+        super().__init__(data, _Samples(_body(plan)), memory, device, pin_memory, raw)
+
+    def sample(
+        self,
+        keys: Any = None,
+        *,
+        src: Any = None,
+        dst: Any = None,
+        time: Any = None,
+        commit: int | None = None,
+        draw: int = 0,
+        unknown: str = "error",
+        events: Sequence[Mapping[str, Any]] | None = None,
+    ) -> Any:
+        """One batch of these seeds, in their order.
+
+        Args:
+            keys: The seeds of a node plan.
+            src: With ``dst``, the seeds of a link plan.
+            time: One time for all seeds, or one for each: numbers in the graph's unit, or datetimes.
+            commit: The commit to sample; by default the latest that the worker has.
+            draw: Equal requests with equal draws give equal batches at one commit.
+            unknown: ``error``, or ``isolated`` for a node with no edges, whose ``seed_known`` is false.
+            events: Node and edge events that are sampled and not stored.
+        """
+        seeds = {"keys": keys, "src": src, "dst": dst}
+        for name, value in seeds.items():
+            if isinstance(value, str | int):
+                raise TypeError(f"{name} is a list of keys, such as [{value!r}].")
+        draw = in_range("draw", draw, 0, LARGEST - 1)
+        asked = {**seeds, "time": time, "commit": commit, "draw": draw, "unknown": unknown, "events": events}
+        body = _body({name: value for name, value in asked.items() if value is not None})
+        return self._output.start(self._get(Fetch(0, draw, body)))()
+
+
+def _body(keys: Mapping[str, Any]) -> bytes:
+    body = as_json(keys)
+    if len(body) > _LARGEST_BODY:
+        raise ValueError("A plan or a request takes at most 64 MiB. Ask for fewer seeds at a time.")
+    return body
+
+
+class _Samples:
+    def __init__(self, plan: bytes) -> None:
+        self._plan = plan
+
+    def open(self, worker: Connections, call: Call, graph: dict[str, Any]) -> _Terms:
+        return self.send(worker, call, graph["version"])
+
+    def send(self, worker: Connections, call: Call, since: str) -> _Terms:
+        answer = worker.json(call, f"POST /v1/plans?seeds=none&since={quote(since, safe='')}", self._plan)
+        if not re.fullmatch("[0-9a-f]{1,64}", str(answer.get("id"))):
+            raise ValueError("it is not the answer to a plan")
+        return _Terms(answer["id"], since, *read_counts(answer, "sampler", "threads"))
+
+    def route(self, worker: Connections, pinned: _Terms, pool: Pool, share: bool) -> _Route:
+        return _Route(worker, self, pinned, Receiver(pool))
+
+
+class _Route:
+    def __init__(self, worker: Connections, samples: _Samples, pinned: _Terms, receiver: Receiver) -> None:
+        self.worker = worker
+        self._samples = samples
+        self._pinned = pinned
+        self._receiver = receiver
+        versions = f"since={quote(pinned.since, safe='')}&sampler={pinned.sampler}"
+        self._target = f"POST /v1/plans/{pinned.id}/samples?{versions}"
+
+    def join(self, call: Call) -> int:
+        terms = self._samples.send(self.worker, call, self._pinned.since)
+        if terms != self._pinned:
+            raise Refusal(409, "it makes other batches of the plan. Run the same release on every worker")
+        return terms.threads
+
+    def fetch(self, call: Call, ask: Ask) -> tuple[Batch, Lease]:
+        resends = 0
+        while True:
+            try:
+                with self.worker.request(call, self._target, ask.detail) as response:
+                    schema, lease, message, graph = self._receiver.receive(response, ask)
+                return Batch(schema, message, graph, 0, ask.number, LARGEST), lease
+            except Refusal as refusal:
+                if refusal.status != 404 or resends == MOST_RESENDS:
+                    raise
+            resends += 1
+            self.join(call)

@@ -1,0 +1,125 @@
+"""What a fleet needs of whatever it fetches: a plan's batches, recorded ones, or those of seeds on demand."""
+
+from __future__ import annotations
+
+import logging
+import struct
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._batch import Batch
+from ._http import Call, Connections, Refusal, Response
+from ._pool import Lease, Pool
+from ._schema import Schema
+
+LOG = logging.getLogger("graphflux")
+
+_LARGEST_SAMPLE = 2 << 30
+_LARGEST_SCHEMA = 64 << 20
+_END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
+
+
+class Ask:
+    """Names a batch. Only its route reads ``detail``. ``is_first``: the trainer needs it before any other."""
+
+    def __init__(self, epoch: int, number: int, detail: Any) -> None:
+        self.epoch = epoch
+        self.number = number
+        self.detail = detail
+        self.is_first = False
+
+
+class Terms(Protocol):
+    """What a worker answers at the start. Workers with equal terms make equal batches."""
+
+    @property
+    def threads(self) -> int: ...
+
+    @property
+    def vote(self) -> Hashable: ...
+
+
+P = TypeVar("P", bound=Terms)
+
+
+class Route(Protocol):
+    """One worker, as a source of batches."""
+
+    worker: Connections
+
+    def join(self, call: Call) -> int:
+        """Checks that it meets the terms, and gives its threads."""
+
+    def fetch(self, call: Call, ask: Ask) -> tuple[Batch, Lease]:
+        """Gets and checks a batch."""
+
+
+class Service(Protocol[P]):
+    def open(self, worker: Connections, call: Call, graph: dict[str, Any]) -> P: ...
+
+    def route(self, worker: Connections, pinned: P, pool: Pool, share: bool) -> Route: ...
+
+
+def read_counts(answer: Mapping[str, Any], *keys: str) -> list[int]:
+    counts: list[Any] = [answer.get(key) for key in keys]
+    if any(type(count) is not int or count < 0 for count in counts):
+        raise ValueError(f"it lacks one of the counts {', '.join(keys)}")
+    return counts
+
+
+def receive(
+    response: Response, schema: Schema, pool: Pool, first: Callable[[], bool]
+) -> tuple[Lease, NDArray[np.uint8]]:
+    """Reads an Arrow stream of one sample, whose schema is known."""
+    length = response.length - len(schema.message) - len(_END_OF_STREAM)
+    refuse_past_budget(pool, length)
+    if length <= 0 or response.read(len(schema.message)) != schema.message:
+        raise ValueError("it is not an Arrow stream with the plan's schema and a length")
+    return _sample(response, length, pool, first())
+
+
+class Receiver:
+    """Reads samples that each come with a schema of their own, which is mostly that of the last."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._schema: Schema | None = None
+
+    def receive(
+        self, response: Response, ask: Ask
+    ) -> tuple[Schema, Lease, NDArray[np.uint8], dict[str, Any]]:
+        """Also gives what is known of the graph."""
+        head = response.read(8) if response.length > 8 else bytes(8)
+        marker, size = struct.unpack("<iI", head)
+        length = response.length - 8 - size - len(_END_OF_STREAM)
+        if marker != -1 or size > _LARGEST_SCHEMA or length <= 0 or "graphflux-graph" not in response.headers:
+            raise ValueError("it is not an Arrow stream with a schema, a length and a graph version")
+        refuse_past_budget(self._pool, length)
+        described, schema = head + response.read(size), self._schema
+        if schema is None or schema.message != described:
+            schema = self._schema = Schema(described)
+        lease, message = _sample(response, length, self._pool, ask.is_first)
+        return schema, lease, message, {"version": response.headers["graphflux-graph"]}
+
+
+def _sample(response: Response, length: int, pool: Pool, first: bool) -> tuple[Lease, NDArray[np.uint8]]:
+    lease = pool.private(length, first)
+    message = lease.bytes(0, length)
+    response.read_into(message.data)
+    if response.read(len(_END_OF_STREAM)) != _END_OF_STREAM:
+        raise ValueError("it is not a whole Arrow stream")
+    return lease, message
+
+
+def refuse_past_budget(pool: Pool, length: int) -> None:
+    limit = min(pool.budget, _LARGEST_SAMPLE)
+    if length > limit:
+        advice = "Lower" if limit == _LARGEST_SAMPLE else "Raise memory=, or lower"
+        raise Refusal(
+            500,
+            f"it announced a batch of {length:,} bytes, past the budget of {limit:,}."
+            f" {advice} the batch size or the fan-out",
+        )
