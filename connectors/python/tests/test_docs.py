@@ -2,10 +2,13 @@
 
 import contextlib
 import re
+import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from graphflux import _command
 from graphflux._source import open_source
 
 DOCS = Path(__file__).resolve().parents[3] / "docs"
@@ -15,12 +18,16 @@ READERS_WORKER = "127.0.0.1:7070"
 @pytest.mark.parametrize("page", ["python.md", "pyg-dgl.md"])
 def test_every_python_block_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+    blocks = re.findall(r"```(python|sh)\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks
     names = {}
     with contextlib.ExitStack() as opened:
         opened.callback(names.clear)
-        for block in blocks:
+        for language, block in blocks:
+            if language == "sh":
+                script = block.replace("./graphflux", shlex.join(_command.command()))
+                subprocess.run(["bash", "-ec", script], check=True)
+                continue
             if READERS_WORKER in block:
                 workers = opened.enter_context(contextlib.closing(open_source("papers"))).workers
                 monkeypatch.setenv("GRAPHFLUX_TOKEN", workers.token)

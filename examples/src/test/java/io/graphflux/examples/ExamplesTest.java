@@ -13,8 +13,10 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,15 +33,19 @@ class ExamplesTest {
     return DATA.resolve(name);
   }
 
-  /** The decimal numbers that a program prints. */
   private double[] run(Consumer<String[]> main, GraphImport source) {
     Path store = folder.resolve("store");
     source.into(store);
+    return run(main, store.toString());
+  }
+
+  /** The decimal numbers that a program prints. */
+  private static double[] run(Consumer<String[]> main, String... arguments) {
     PrintStream out = System.out;
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     System.setOut(new PrintStream(printed, true, UTF_8));
     try {
-      main.accept(new String[] {store.toString()});
+      main.accept(arguments);
     } finally {
       System.setOut(out);
     }
@@ -84,6 +90,32 @@ class ExamplesTest {
     // A random ranking has a recall of 20 in 9,724.
     assertThat(figures).hasSize(4);
     assertThat(Arrays.stream(figures).min().orElseThrow()).isGreaterThan(0.04);
+  }
+
+  private double[] runOnline(Stream<String> messages) throws IOException {
+    Path file = Files.write(folder.resolve("messages.txt"), messages.toList());
+    return run(OnlineLinkPrediction::main, file.toString(), "1");
+  }
+
+  @Test
+  void aModelThatGoesOnLearningBeatsItsFrozenTwin() throws IOException {
+    double[] aucs =
+        runOnline(Files.readAllLines(data("collegemsg/CollegeMsg.txt")).stream().limit(6000));
+
+    assertThat(aucs[0]).isGreaterThan(0.8).isGreaterThan(aucs[1] + 0.02);
+  }
+
+  @Test
+  void theOnlineModelCannotPredictRandomMessages() throws IOException {
+    Random random = new Random(8);
+
+    // A model that saw a batch's own messages would soon learn to find them.
+    double[] aucs =
+        runOnline(
+            IntStream.range(0, 6000)
+                .mapToObj(time -> random.nextInt(200) + " " + random.nextInt(200) + " " + time));
+
+    assertThat(aucs[0]).isBetween(0.47, 0.53);
   }
 
   @Test
