@@ -34,9 +34,7 @@ final class Feeding implements Pull<Batch> {
     batches = follower.open(first, Long.MAX_VALUE, lag);
     ahead = lag.slowsSource() ? flow.windowFor(flow.threads()) : Long.MAX_VALUE / 2;
     ingest.allow(first + ahead);
-    ingest
-        .start(events)
-        .whenComplete(
+    var unused = ingest.start(events).whenComplete(
             (counts, failure) ->
                 source.end(failure == null ? new End() : Exceptions.propagate(failure)));
   }

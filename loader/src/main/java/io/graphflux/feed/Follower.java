@@ -1,5 +1,7 @@
 package io.graphflux.feed;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.batch.Batch;
 import io.graphflux.feed.internal.LocalFeed;
 import io.graphflux.internal.Startup;
@@ -133,6 +135,6 @@ public final class Follower implements AutoCloseable {
   }
 
   private FeedState state() {
-    return source.state().single().block();
+    return requireNonNull(source.state().single().block());
   }
 }

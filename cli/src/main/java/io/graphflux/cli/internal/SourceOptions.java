@@ -88,11 +88,23 @@ final class SourceOptions {
     if (workerOptions.addresses != null && store == null) {
       work.accept(workerOptions.workers());
     } else if (store != null && workerOptions.addresses == null) {
-      try (Graph graph = Store.open(store, flowOptions.preload)) {
-        work.accept(SampleSource.of(graph));
-      }
+      useStore(store, work);
     } else {
-      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT.");
+      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT."); } }
+
+private void useStore(Path folder, Consumer<SampleSource> work) {
+  Long commit = workerOptions.commit;
+  if (LiveGraph.isLive(folder)) {
+    try (LiveGraph graph = LiveGraph.read(folder, flowOptions.preload)) {
+      work.accept(SampleSource.of(graph, commit == null ? graph.latest() : commit));
     }
+    return;
   }
+  try (Graph graph = Store.open(folder, flowOptions.preload)) {
+    if (commit != null && commit != 0) {
+      throw new IllegalArgumentException(folder + " has never been fed, so it has only commit 0. Leave out --commit.");
+    }
+    work.accept(SampleSource.of(graph));
+  }
+}
 }

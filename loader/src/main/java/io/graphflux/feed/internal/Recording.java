@@ -45,6 +45,8 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
 
   private static final int FORMAT = 1;
 
+  private static final List<View> STORED_VIEWS = List.of(View.values());
+
   /** What the seeds see. A constant's place is its number in the note. */
   public enum View {
     /** All see the commit before the batch's own. */
@@ -67,7 +69,7 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
         ByteBuffer.allocate(
                 4 * Integer.BYTES + 1 + json.length + commits.length * Long.BYTES + table.length)
             .order(ByteOrder.LITTLE_ENDIAN);
-    out.putInt(FORMAT).putInt(sampler).put((byte) view.ordinal());
+    out.putInt(FORMAT).putInt(sampler).put((byte) STORED_VIEWS.indexOf(view));
     out.putInt(json.length).put(json).putInt(commits.length);
     Arrays.stream(commits).forEach(out::putLong);
     return out.put(table).array();
@@ -87,7 +89,7 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
                 + ". Upgrade GraphFlux");
       }
       int sampler = in.getInt();
-      View view = View.values()[in.get()];
+      View view = STORED_VIEWS.get(in.get());
       Plan plan = Plan.fromJson(UTF_8.decode(take(in, in.getInt())).toString());
       ByteBuffer commits = take(in, Math.multiplyExact(in.getInt(), Long.BYTES));
       Frame seeds = FrameBytes.read(Arrays.copyOfRange(note, in.position(), note.length));

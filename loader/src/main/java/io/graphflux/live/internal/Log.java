@@ -207,14 +207,18 @@ final class Log {
   }
 
   static byte[] fileHead() {
-    return numbers(new byte[FILE_HEAD]).put(MAGIC.getBytes(UTF_8)).putInt(VERSION).array();
+    byte[] head = new byte[FILE_HEAD];
+    numbers(head).put(MAGIC.getBytes(UTF_8)).putInt(VERSION);
+    return head;
   }
 
   static byte[] head(byte[] record) {
-    ByteBuffer head = numbers(new byte[RECORD_HEAD]).putInt(record.length);
-    return head.putInt(checksum(head.array(), 0, Integer.BYTES))
-        .putInt(checksum(record, 0, record.length))
-        .array();
+    byte[] head = new byte[RECORD_HEAD];
+    numbers(head)
+        .putInt(record.length)
+        .putInt(checksum(head, 0, Integer.BYTES))
+        .putInt(checksum(record, 0, record.length));
+    return head;
   }
 
   private static ByteBuffer numbers(byte[] bytes) {
