@@ -34,9 +34,12 @@ final class Feeding implements Pull<Batch> {
     batches = follower.open(first, Long.MAX_VALUE, lag);
     ahead = lag.slowsSource() ? flow.windowFor(flow.threads()) : Long.MAX_VALUE / 2;
     ingest.allow(first + ahead);
-    var unused = ingest.start(events).whenComplete(
-            (counts, failure) ->
-                source.end(failure == null ? new End() : Exceptions.propagate(failure)));
+    var unused =
+        ingest
+            .start(events)
+            .whenComplete(
+                (counts, failure) ->
+                    source.end(failure == null ? new End() : Exceptions.propagate(failure)));
   }
 
   @Override

@@ -111,10 +111,10 @@ final class BenchCommand implements Runnable {
     Report report() {
       return new Report()
           .rate("batches_per_s", "batches/s", batches / elapsed)
-          .count("edges_per_s", "edges/s", edges / elapsed)
+          .count("edges_per_s", "edges/s", Math.round(edges / elapsed))
           .bytes("bytes_per_s", "bytes/s", bytes / elapsed)
-          .count("nodes_per_batch", "nodes a batch", (double) nodes / batches)
-          .count("edges_per_batch", "edges a batch", (double) edges / batches)
+          .count("nodes_per_batch", "nodes a batch", Math.round((double) nodes / batches))
+          .count("edges_per_batch", "edges a batch", Math.round((double) edges / batches))
           .seconds("first_batch_s", "first batch after", firstAt);
     }
   }

@@ -26,9 +26,9 @@ final class Report {
     return decimal(key, label, value, "%.3f s");
   }
 
-  Report count(String key, String label, double value) {
-    json.put(key, Math.round(value));
-    return line(label, Messages.count(Math.round(value)));
+  Report count(String key, String label, long value) {
+    json.put(key, value);
+    return line(label, Messages.count(value));
   }
 
   Report bytes(String key, String label, double value) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.batch.Position;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.LiveGraph;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
@@ -90,21 +91,24 @@ final class SourceOptions {
     } else if (store != null && workerOptions.addresses == null) {
       useStore(store, work);
     } else {
-      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT."); } }
+      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT.");
+    }
+  }
 
-private void useStore(Path folder, Consumer<SampleSource> work) {
-  Long commit = workerOptions.commit;
-  if (LiveGraph.isLive(folder)) {
-    try (LiveGraph graph = LiveGraph.read(folder, flowOptions.preload)) {
-      work.accept(SampleSource.of(graph, commit == null ? graph.latest() : commit));
+  private void useStore(Path folder, Consumer<SampleSource> work) {
+    Long commit = workerOptions.commit;
+    if (LiveGraph.isLive(folder)) {
+      try (LiveGraph graph = LiveGraph.read(folder, flowOptions.preload)) {
+        work.accept(SampleSource.of(graph, commit == null ? graph.latest() : commit));
+      }
+      return;
     }
-    return;
-  }
-  try (Graph graph = Store.open(folder, flowOptions.preload)) {
-    if (commit != null && commit != 0) {
-      throw new IllegalArgumentException(folder + " has never been fed, so it has only commit 0. Leave out --commit.");
+    try (Graph graph = Store.open(folder, flowOptions.preload)) {
+      if (commit != null && commit != 0) {
+        throw new IllegalArgumentException(
+            folder + " has never been fed, so it has only commit 0. Leave out --commit.");
+      }
+      work.accept(SampleSource.of(graph));
     }
-    work.accept(SampleSource.of(graph));
   }
-}
 }

@@ -151,7 +151,7 @@ final class TrainCommand implements Runnable {
         .share("last_val_" + metric, "last val " + metric, result.last().valScore())
         .seconds("epoch_seconds", "an epoch", result.pace().epochSeconds())
         .rate("batches_per_s", "batches/s", result.pace().batchesPerSecond())
-        .count("edges_per_s", "edges/s", result.pace().edgesPerSecond())
+        .count("edges_per_s", "edges/s", Math.round(result.pace().edgesPerSecond()))
         .bytes("bytes_per_batch", "bytes a batch", result.pace().bytesPerBatch())
         .share("loader_wait_share", "share spent waiting", result.pace().loaderWaitShare())
         .text("bottleneck", "bottleneck", result.pace().bottleneck())

@@ -1,40 +1,40 @@
 package io.graphflux.examples.benchmarks;
 
-import io.graphflux.feed.Feeder;
-
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.graphflux.batch.Batch;
-import java.util.BitSet;
-import io.graphflux.frame.Column;
-import java.util.Comparator;
-import java.util.stream.DoubleStream;
-import io.graphflux.live.Event;
-import java.nio.file.Files;
-import reactor.core.publisher.Flux;
-import io.graphflux.graph.Graph;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.graphflux.live.LiveGraph;
-import io.graphflux.stream.Loader;
-import java.util.Locale;
-import java.util.stream.LongStream;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
-import io.graphflux.graph.Relation;
-import io.graphflux.stream.SampleSource;
-import reactor.core.scheduler.Schedulers;
-import java.util.SplittableRandom;
-import io.graphflux.store.Store;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
-import java.io.Writer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.graphflux.batch.Batch;
+import io.graphflux.feed.Feeder;
+import io.graphflux.frame.Column;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.live.Event;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.sample.Plan;
+import io.graphflux.store.Store;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleSource;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
+
 /**
  * Measures a live graph: how fast a file is fed, how soon an event can be sampled, and what the log
  * costs a sampler. It prints Markdown, and works in a temporary folder beside the store, so that it
@@ -100,7 +100,14 @@ public final class Online {
       Path store = folder.resolve("fed" + round);
       long start = System.nanoTime();
       Process feed =
-          new ProcessBuilder("./graphflux", "feed", store.toString(), file.toString(), "--json", "--commit-size", Integer.toString(COMMIT_SIZE))
+          new ProcessBuilder(
+                  "./graphflux",
+                  "feed",
+                  store.toString(),
+                  file.toString(),
+                  "--json",
+                  "--commit-size",
+                  Integer.toString(COMMIT_SIZE))
               .redirectErrorStream(true)
               .start();
       String printed = new String(feed.getInputStream().readAllBytes(), UTF_8);
@@ -110,13 +117,16 @@ public final class Online {
       rates.add(text("%,.0f", events * 1e9 / (System.nanoTime() - start)));
     }
     row(
-        text("`feed` of %,d CSV edges with a time, %,d text keys, synced commits of %,d", events, scaled(KEYS), COMMIT_SIZE),
+        text(
+            "`feed` of %,d CSV edges with a time, %,d text keys, synced commits of %,d",
+            events, scaled(KEYS), COMMIT_SIZE),
         "Events a second, with the JVM's start, in each run",
         String.join("; ", rates));
   }
 
   private Path saved(String name, Column keys, int[] sources, int[] destinations) {
-    try (Graph graph = Graph.builder().nodeColumn("key", keys).edges(sources, destinations).build()) {
+    try (Graph graph =
+        Graph.builder().nodeColumn("key", keys).edges(sources, destinations).build()) {
       Store.save(graph, folder.resolve(name));
     }
     return folder.resolve(name);
@@ -129,7 +139,8 @@ public final class Online {
     long period = 1_000_000_000L / PACE;
     long[] waits = new long[events];
     SplittableRandom random = new SplittableRandom(2);
-    try (LiveGraph graph = LiveGraph.open(saved("paced", Column.of(List.of()), new int[0], new int[0]))) {
+    try (LiveGraph graph =
+        LiveGraph.open(saved("paced", Column.of(List.of()), new int[0], new int[0]))) {
       long start = System.nanoTime();
       AtomicInteger held = new AtomicInteger();
       Flux<Event> paced =
@@ -159,7 +170,8 @@ public final class Online {
         text("%,d events at %,d a second, synced, default linger", events - warm, PACE),
         "From due until a version holds it: median, 99%, 99.9%, most",
         DoubleStream.of(0.5, 0.99, 0.999, 1)
-                .mapToObj(share -> text("%.0f", waits[warm + (int) (share * (events - warm - 1))] / 1e6))
+                .mapToObj(
+                    share -> text("%.0f", waits[warm + (int) (share * (events - warm - 1))] / 1e6))
                 .collect(joining(", "))
             + " ms");
   }
@@ -173,21 +185,37 @@ public final class Online {
       Relation relation = given.info().relations().keySet().iterator().next();
       sources = given.sources(relation).toIntArray();
       destinations = given.destinations(relation).toIntArray();
-      keys = Column.of(LongStream.range(0, given.info().nodeCount()).mapToObj(Long::toString).toList());
+      keys =
+          Column.of(
+              LongStream.range(0, given.info().nodeCount()).mapToObj(Long::toString).toList());
     }
     SplittableRandom random = new SplittableRandom(3);
     BitSet logged = new BitSet();
     IntStream.range(0, sources.length).forEach(edge -> logged.set(edge, random.nextInt(10) == 0));
     UnaryOperator<int[]> stored =
-        ids -> IntStream.range(0, ids.length).filter(edge -> !logged.get(edge)).map(edge -> ids[edge]).toArray();
+        ids ->
+            IntStream.range(0, ids.length)
+                .filter(edge -> !logged.get(edge))
+                .map(edge -> ids[edge])
+                .toArray();
     try (Graph fixed = Store.open(saved("static", keys, sources, destinations));
-        LiveGraph live = LiveGraph.open(saved("live", keys, stored.apply(sources), stored.apply(destinations)))) {
+        LiveGraph live =
+            LiveGraph.open(
+                saved("live", keys, stored.apply(sources), stored.apply(destinations)))) {
       Feeder.of(live)
           .record(
               Flux.fromStream(
-                  logged.stream().mapToObj(edge -> Event.edge(Integer.toString(sources[edge]), Integer.toString(destinations[edge])))))
+                  logged.stream()
+                      .mapToObj(
+                          edge ->
+                              Event.edge(
+                                  Integer.toString(sources[edge]),
+                                  Integer.toString(destinations[edge])))))
           .block();
-      compare(SampleSource.of(fixed), SampleSource.of(live), text("%,d edges, %,d of them in the log", sources.length, logged.cardinality()));
+      compare(
+          SampleSource.of(fixed),
+          SampleSource.of(live),
+          text("%,d edges, %,d of them in the log", sources.length, logged.cardinality()));
     }
   }
 

@@ -1,29 +1,30 @@
 package io.graphflux.examples.benchmarks;
 
-import java.util.Arrays;
-import io.graphflux.batch.Batch;
-import java.io.BufferedInputStream;
-import io.graphflux.frame.Column;
-import java.util.stream.DoubleStream;
-import java.io.EOFException;
-import io.graphflux.frame.ElementType;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.graphflux.stream.Loader;
-import java.util.Locale;
-import io.graphflux.stream.OnDemand;
-import io.graphflux.sample.Plan;
-import io.graphflux.stream.Query;
-import java.net.Socket;
-import java.net.URI;
-import java.io.UncheckedIOException;
-import io.graphflux.transport.Workers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ElementType;
+import io.graphflux.sample.Plan;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.OnDemand;
+import io.graphflux.stream.Query;
+import io.graphflux.transport.Workers;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntConsumer;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /**
  * Measures one-seed, two-hop requests to a worker in another process, one at a time, beside a bare
@@ -90,7 +91,9 @@ public final class Requests {
 
   private static void askHealth(Socket socket, InputStream in) {
     try {
-      socket.getOutputStream().write("GET /healthz HTTP/1.1\r\nHost: worker\r\n\r\n".getBytes(UTF_8));
+      socket
+          .getOutputStream()
+          .write("GET /healthz HTTP/1.1\r\nHost: worker\r\n\r\n".getBytes(UTF_8));
       // The answer ends with its one JSON object.
       for (int next = in.read(); next != '}'; next = in.read()) {
         if (next < 0) {
@@ -113,7 +116,8 @@ public final class Requests {
     Arrays.sort(nanos);
     System.out.println(
         DoubleStream.of(0.5, 0.9, 0.99, 0.999)
-            .mapToObj(share -> String.format(Locale.ROOT, "%.2f ms", nanos[(int) (share * count)] / 1e6))
+            .mapToObj(
+                share -> String.format(Locale.ROOT, "%.2f ms", nanos[(int) (share * count)] / 1e6))
             .collect(joining(" | ", "| " + name + " | ", " |")));
   }
 }

@@ -169,7 +169,10 @@ final class LiveEntries implements Entries {
     } else if (view.byTime()) {
       cut = stored.edges.endUpTo(start, end, earliestOf(tail, length, more, commit));
     }
-    prefixes[i] = cut - start; suffixes[i] = null; listedFrom[i] = listed.size(); listStored(cut, end, commit, bound);
+    prefixes[i] = cut - start;
+    suffixes[i] = null;
+    listedFrom[i] = listed.size();
+    listStored(cut, end, commit, bound);
     forEachLater(tail, length, more, (neighbor, id) -> list(neighbor, id, commit));
     if (view.byTime()) {
       listed.sortByTime(listedFrom[i]);
@@ -177,9 +180,16 @@ final class LiveEntries implements Entries {
     return listed.size() - listedFrom[i];
   }
 
-  private void listStored(long from, long end, long commit, long bound) { for (long entry = from; entry < end; entry++) { long id = storedId(entry); if (id < bound) { list((int) stored.edges.groups().neighbors().integer(entry), id, commit); } } }
+  private void listStored(long from, long end, long commit, long bound) {
+    for (long entry = from; entry < end; entry++) {
+      long id = storedId(entry);
+      if (id < bound) {
+        list((int) stored.edges.groups().neighbors().integer(entry), id, commit);
+      }
+    }
+  }
 
-private interface EdgeVisitor {
+  private interface EdgeVisitor {
     void visit(int neighbor, long id);
   }
 
