@@ -32,7 +32,9 @@ final class Feeding implements Pull<Batch> {
     follower = new Follower(source, flow);
     long first = history.latest().batches();
     batches = follower.open(first, Long.MAX_VALUE, lag);
-    ahead = lag.slowsSource() ? flow.windowFor(flow.threads()) : Long.MAX_VALUE / 2;
+    // Further ahead than retention, the feeder would expire batches that it has yet to make.
+    long window = Math.min(flow.windowFor(flow.threads()), history.retention().commits());
+    ahead = lag.slowsSource() ? window : Long.MAX_VALUE / 2;
     ingest.allow(first + ahead);
     var unused =
         ingest

@@ -6,9 +6,11 @@ import io.graphflux.files.EventFile;
 import io.graphflux.files.GraphImport;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Messages;
 import io.graphflux.kafka.KafkaEvents;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -91,6 +93,17 @@ final class EventSourceOptions {
           "Give either a FILE, - for standard input, or --kafka TOPIC.");
     }
     return file == null ? topic() : file(file, console, labels);
+  }
+
+  boolean reads(Path other) {
+    try {
+      return file != null
+          && Files.exists(file)
+          && Files.exists(other)
+          && Files.isSameFile(file, other);
+    } catch (IOException e) {
+      throw Messages.cannot("read", other, e);
+    }
   }
 
   private Source file(Path given, Console console, Map<String, ColumnType> labels) {

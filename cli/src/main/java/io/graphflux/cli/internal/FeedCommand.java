@@ -111,6 +111,11 @@ final class FeedCommand implements Runnable {
     Path folder = requireNonNull(sourceOptions.store);
     Optional<Plan> plan = planOptions.plan(spec.commandLine().getParseResult());
     Optional<Retention> retention = retention();
+    if (sourceOptions.reads(rejectsPath(folder))) {
+      throw new IllegalArgumentException(
+          rejectsPath(folder)
+              + " is being fed, so it cannot take the rejects. Name another file with --rejects.");
+    }
     EventSourceOptions.Source source = sourceOptions.open(console, planOptions.labels());
     if (!Files.exists(folder.resolve(StoreFormat.MANIFEST))) {
       source.creator().accept(folder);

@@ -199,4 +199,21 @@ class FeedCommandTest {
     assertThat(call.err()).contains(advice).hasLineCount(1);
     assertThat(store()).doesNotExist();
   }
+
+  @Test
+  void theFileThatIsFedCannotTakeTheRejects() throws IOException {
+    Path file = edges(3);
+    assertThat(Call.of("feed", store(), file, "--rejects", folder.resolve("./events.csv")).err())
+        .contains("cannot take the rejects");
+    assertThat(store()).doesNotExist();
+  }
+
+  @Test
+  void aFeedDoesNotOutrunAShortRetention() throws IOException {
+    Call call =
+        Call.of(
+            "feed", store(), edges(400), PLAN, "--retain-commits 1 --threads 4 --format digest");
+    assertThat(call.status()).as(call.err()).isZero();
+    assertThat(times(store())).hasSize(400);
+  }
 }

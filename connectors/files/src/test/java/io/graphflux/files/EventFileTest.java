@@ -232,4 +232,40 @@ class EventFileTest {
       feed.dispose();
     }
   }
+
+  @Test
+  void aNewStoreHasItsColumnsInTheOrderOfTheHeader() throws IOException {
+    feed("first.csv", "src,dst,price,count\na,b,,1\nb,c,2.5,2\n");
+    assertThat(feed("second.csv", "c,d,7,3\n")).endsWith("c>d 7.0 3.0");
+    try (LiveGraph live = LiveGraph.read(store());
+        Graph graph = live.toGraph(live.latest())) {
+      assertThat(graph.edges().column("count").toLongArray()).containsExactly(1, 2, 3);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "// exported today",
+        "\"dst\": \"cut\", \"w\": 1}",
+        "{\"src\": \"a\", \"dst\": \"b\", \"e_id\": 3}"
+      })
+  void aBadFirstLineOfJsonSpoilsOnlyItself(String bad) throws IOException {
+    assertThat(feed("e.jsonl", bad + "\n{\"src\": \"a\", \"dst\": \"b\", \"w\": 2}\n"))
+        .containsExactly("a>b 2.0");
+    assertThat(rejects).containsExactly("1 " + bad);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1970-01-01T01:01:00+0100", "1970-01-01 00:01:00 UTC", "1970/1/1 00:01"})
+  void jsonTakesTheDatesThatATableDoes(String date) throws IOException {
+    assertThat(feed("e.jsonl", "{\"src\": \"a\", \"dst\": \"b\", \"time\": \"" + date + "\"}\n"))
+        .containsExactly("a>b 60.0");
+  }
+
+  @Test
+  void aListOfQuotedNumbersIsAVector() throws IOException {
+    assertThat(feed("e.jsonl", "{\"src\": \"a\", \"dst\": \"b\", \"w\": [\"0.5\", \"1\"]}\n"))
+        .containsExactly("a>b 0.5 1.0");
+  }
 }

@@ -8,11 +8,18 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -26,7 +33,15 @@ import java.util.regex.Pattern;
 public final class TimeText {
   private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,19}");
   private static final Pattern LENGTH = Pattern.compile("([0-9]{1,18})(ns|us|ms|s|m|h|d|w)");
-  private static final Pattern ZONED = Pattern.compile(".*T.*(Z|[+-][0-9:]+)");
+  private static final DateTimeFormatter DATE =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuu-M-d")
+          .optionalStart()
+          .appendPattern("[ ]['T']")
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .appendPattern("[ ][XXXXX][X]['UTC']")
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
   private static final Map<String, ChronoUnit> UNITS =
       Map.of(
           "ns",
@@ -89,16 +104,20 @@ public final class TimeText {
   }
 
   private static Duration sinceEpoch(String text) {
-    String iso = text.replace(' ', 'T');
-    Instant instant;
-    if (ZONED.matcher(iso).matches()) {
-      instant = OffsetDateTime.parse(iso).toInstant();
-    } else if (iso.contains("T")) {
-      instant = LocalDateTime.parse(iso).toInstant(ZoneOffset.UTC);
-    } else {
-      instant = LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);
-    }
-    return Duration.between(Instant.EPOCH, instant);
+    return Duration.between(Instant.EPOCH, instant(yearFirst(text)));
+  }
+
+  /** Reads a date that starts with its year, with any time of day and zone. */
+  public static TemporalAccessor yearFirst(String text) {
+    return DATE.parse(text.replace('/', '-'));
+  }
+
+  /** A date with no time of day is at midnight, and one with no zone is in UTC. */
+  public static Instant instant(TemporalAccessor parsed) {
+    LocalTime time =
+        Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
+    ZoneId zone = Objects.requireNonNullElse(parsed.query(TemporalQueries.zone()), ZoneOffset.UTC);
+    return LocalDate.from(parsed).atTime(time).atZone(zone).toInstant();
   }
 
   private static Duration duration(String text) {

@@ -34,7 +34,8 @@ public final class History implements AutoCloseable {
   private volatile Current current;
   private volatile @Nullable AutoCloseable keeper;
 
-  private record Current(State state, @Nullable Log log, Version latest, Version oldest) {}
+  private record Current(
+      State state, @Nullable Log log, Version latest, Version oldest, Retention retention) {}
 
   /** What a feeder recorded with a commit. */
   public record Note(Version version, byte[] bytes) {}
@@ -45,7 +46,7 @@ public final class History implements AutoCloseable {
     Commit first = Commit.first(graph.info());
     State state = new State(graph, 0, 0, first.version().added(), lifetime);
     state.apply(first, Map.of(), Log.Place.startOf(0));
-    current = new Current(state, null, first.version(), first.version());
+    current = new Current(state, null, first.version(), first.version(), Retention.defaults());
   }
 
   History(Path store, Replay replay) {
@@ -76,7 +77,11 @@ public final class History implements AutoCloseable {
     State state = replay.state;
     Version latest = state.latest();
     return new Current(
-        state, replay.log, latest, state.version(replay.checkpoint.oldestAt(state, latest)));
+        state,
+        replay.log,
+        latest,
+        state.version(replay.checkpoint.oldestAt(state, latest)),
+        replay.checkpoint.retention());
   }
 
   /** The writer or watcher, which ends with this history. */
@@ -129,6 +134,10 @@ public final class History implements AutoCloseable {
 
   public Version oldest() {
     return current.oldest;
+  }
+
+  public Retention retention() {
+    return current.retention;
   }
 
   /**

@@ -13,19 +13,23 @@ public interface EventFormat {
   /** Keys of a header that have a meaning of their own. */
   List<String> OWN_NAMES = List.of(EventJson.EVENT, Names.KEY, EventJson.BOTH_WAYS);
 
-  /** JSON Lines if the first line with content opens an object, and otherwise a table. */
+  /**
+   * JSON Lines if the first line with content opens an object, or most do, and otherwise a table.
+   */
   static EventFormat of(ArrivingLines lines, EventOptions options, GraphColumns graph) {
-    String first =
+    List<String> start =
         lines.peek().stream()
             .map(line -> line.text().strip())
             .filter(text -> !text.isEmpty())
-            .findFirst()
-            .orElse("{");
+            .toList();
+    String first = start.isEmpty() ? "{" : start.get(0);
     if (first.equals("[") || first.startsWith("[{")) {
       throw new GraphFluxException(
           lines.name() + " is a JSON list. Write one object a line, as jq -c '.[]' does.");
     }
-    return first.startsWith("{")
+    long objects =
+        start.stream().filter(text -> text.startsWith("{\"") && text.endsWith("}")).count();
+    return first.startsWith("{") || 2 * objects >= start.size()
         ? new JsonEvents(lines, options)
         : new TableEvents(lines, options, graph);
   }

@@ -2,6 +2,7 @@ package io.graphflux.files.internal.events;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.table.Numbers;
 import io.graphflux.files.internal.table.Times;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -50,8 +51,8 @@ public final class NewStore {
     if (events.stream().anyMatch(event -> event.type() != null)) {
       throw unsound(store, "the first events of " + file + " cannot tell all of a graph's types");
     }
-    Map<String, ColumnType> ofNodes = columns(events, EventData.Kind.NODE);
-    Map<String, ColumnType> ofEdges = columns(events, EventData.Kind.EDGE);
+    Map<String, ColumnType> ofNodes = columns(events, EventData.Kind.NODE, format.columns());
+    Map<String, ColumnType> ofEdges = columns(events, EventData.Kind.EDGE, format.columns());
     for (String name : format.columns()) {
       if (!ofNodes.containsKey(name)
           && !ofEdges.containsKey(name)
@@ -96,14 +97,21 @@ public final class NewStore {
     return type.equals(TEXT) ? Column.of(List.of()) : Column.of(type, ByteBuffer.allocate(0));
   }
 
-  private static Map<String, ColumnType> columns(List<EventData> events, EventData.Kind kind) {
+  /** In the order of the header, by which a later file without one is read. */
+  private static Map<String, ColumnType> columns(
+      List<EventData> events, EventData.Kind kind, List<String> header) {
     Map<String, List<Object>> values = new LinkedHashMap<>();
+    header.forEach(name -> values.put(name, new ArrayList<>()));
     for (EventData event : events.stream().filter(each -> each.kind() == kind).toList()) {
       Cells cells = event.values();
       for (int i = 0; i < cells.names().length; i++) {
         values.computeIfAbsent(cells.names()[i], name -> new ArrayList<>()).add(cells.values()[i]);
       }
     }
+    // An event that gives a field of a batch, such as e_id, is left for the feed to reject.
+    values
+        .entrySet()
+        .removeIf(each -> each.getValue().isEmpty() || Names.isBatchField(each.getKey()));
     Map<String, ColumnType> types = new LinkedHashMap<>();
     values.forEach((name, seen) -> types.put(name, commonType(seen)));
     return types;
@@ -134,7 +142,8 @@ public final class NewStore {
 
   private static ColumnType typeOf(Object value) {
     if (value instanceof List<?> items) {
-      return !items.isEmpty() && items.stream().allMatch(Number.class::isInstance)
+      return items.stream()
+              .anyMatch(item -> item instanceof Number || Numbers.isNumber(item.toString()))
           ? ColumnType.of(ElementType.FLOAT32, items.size())
           : TEXT;
     }

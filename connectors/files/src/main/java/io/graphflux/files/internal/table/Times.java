@@ -4,17 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.internal.TimeText;
 import java.math.BigDecimal;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalTime;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
@@ -29,15 +23,6 @@ public final class Times {
       Pattern.compile("[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}([T ].*)?");
   private static final Pattern COMPACT_DATE =
       Pattern.compile("(19|20)[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])");
-  private static final DateTimeFormatter DATE =
-      new DateTimeFormatterBuilder()
-          .appendPattern("uuuu-M-d")
-          .optionalStart()
-          .appendPattern("[ ]['T']")
-          .append(DateTimeFormatter.ISO_LOCAL_TIME)
-          .appendPattern("[ ][XXX][X]['UTC']")
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
 
   /** As seconds this is beyond the year 5000, and as milliseconds it is 1973. */
   private static final double TOO_LATE_FOR_SECONDS = 1e11;
@@ -138,15 +123,12 @@ public final class Times {
     TemporalAccessor parsed =
         options.dateFormat != null && matchesFormat(cell)
             ? options.dateFormat.parse(cell)
-            : DATE.parse(cell.replace('/', '-'));
+            : TimeText.yearFirst(cell);
     if (parsed.query(TemporalQueries.localTime()) == null
         && parsed.isSupported(ChronoField.HOUR_OF_AMPM)) {
       throw new DateTimeException("An hour of hh needs AM or PM");
     }
-    LocalTime time =
-        Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
-    ZoneId zone = Objects.requireNonNullElse(parsed.query(TemporalQueries.zone()), ZoneOffset.UTC);
-    return LocalDate.from(parsed).atTime(time).atZone(zone).toInstant();
+    return TimeText.instant(parsed);
   }
 
   private static BigDecimal nanosOf(Instant instant) {
