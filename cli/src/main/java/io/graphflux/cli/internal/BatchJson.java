@@ -24,14 +24,17 @@ final class BatchJson {
       JsonFactory.builder().disable(StreamWriteFeature.AUTO_CLOSE_TARGET).build();
 
   private final JsonGenerator json;
+  private final boolean idsAreKeys;
 
-  private BatchJson(JsonGenerator json) {
+  private BatchJson(JsonGenerator json, boolean idsAreKeys) {
     this.json = json;
+    this.idsAreKeys = idsAreKeys;
   }
 
-  static void writeLine(Batch batch, OutputStream out) throws IOException {
+  /** With {@code idsAreKeys}, nodes that come without keys are known to have none but their ids. */
+  static void writeLine(Batch batch, boolean idsAreKeys, OutputStream out) throws IOException {
     try (JsonGenerator json = FACTORY.createGenerator(out)) {
-      new BatchJson(json).write(batch);
+      new BatchJson(json, idsAreKeys).write(batch);
       json.writeRaw('\n');
     }
   }
@@ -62,7 +65,10 @@ final class BatchJson {
     Column ids = requireNonNull(columns.remove(Names.NODE_ID));
     json.writeObjectFieldStart(type);
     column(Names.NODE_ID, ids);
-    column(Names.KEY, Objects.requireNonNullElse(columns.remove(Names.KEY), ids));
+    Column keys = columns.remove(Names.KEY);
+    if (keys != null || idsAreKeys) {
+      column(Names.KEY, Objects.requireNonNullElse(keys, ids));
+    }
     json.writeNumberField(Names.BATCH_SIZE, batch.batchSize(type));
     Map<String, Column> fields = new LinkedHashMap<>(batch.sample().columns(Scope.NODE_TYPE, type));
     fields.remove(Names.BATCH_SIZE);

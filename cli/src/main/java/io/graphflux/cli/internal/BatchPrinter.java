@@ -25,11 +25,23 @@ final class BatchPrinter {
 
   private final Console console;
   private final Format format;
+  private final boolean idsAreKeys;
   private byte @Nullable [] schema;
 
-  BatchPrinter(Console console, Format format) {
+  private BatchPrinter(Console console, Format format, boolean idsAreKeys) {
     this.console = console;
     this.format = format;
+    this.idsAreKeys = idsAreKeys;
+  }
+
+  /** For a plan that went through {@link #forFormat}. */
+  static BatchPrinter ofSampled(Console console, Format format) {
+    return new BatchPrinter(console, format, true);
+  }
+
+  /** A recorded batch has keys only if its plan gathered them. */
+  static BatchPrinter ofRecorded(Console console, Format format) {
+    return new BatchPrinter(console, format, false);
   }
 
   /** An Arrow stream starts with its schema, which is otherwise taken from the first batch. */
@@ -56,7 +68,7 @@ final class BatchPrinter {
 
   private void print(Batch batch) {
     switch (format) {
-      case JSONL -> console.write(out -> BatchJson.writeLine(batch, out));
+      case JSONL -> console.write(out -> BatchJson.writeLine(batch, idsAreKeys, out));
       case DIGEST ->
           console.result(
               batch.epoch()

@@ -208,7 +208,7 @@ final class FeedCommand implements Runnable {
     if (planOptions.seeds.format == null) {
       feeder.record(events).block();
     } else {
-      new BatchPrinter(console, planOptions.seeds.format).printAll(feeder.batches(events));
+      BatchPrinter.ofRecorded(console, planOptions.seeds.format).printAll(feeder.batches(events));
     }
     print(
         graph,

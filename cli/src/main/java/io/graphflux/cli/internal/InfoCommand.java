@@ -85,7 +85,7 @@ final class InfoCommand implements Runnable {
               + latest.commit()
               + " are retained, and "
               + Messages.count(latest.batches())
-              + " batches were recorded");
+              + (latest.batches() == 1 ? " batch was recorded" : " batches were recorded"));
     }
   }
 

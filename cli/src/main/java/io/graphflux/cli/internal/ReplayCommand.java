@@ -78,7 +78,7 @@ final class ReplayCommand implements Runnable {
       if (end == 0) {
         console.notice("No batch is recorded. A feed records batches when it has a plan.");
       }
-      new BatchPrinter(console, format)
+      BatchPrinter.ofRecorded(console, format)
           .printAll(follower.replay(first, first + Math.min(limit, end - first)));
     }
   }

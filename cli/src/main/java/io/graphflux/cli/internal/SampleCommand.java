@@ -71,7 +71,7 @@ final class SampleCommand implements Runnable {
               + (start.epoch() + 1)
               + ".");
     }
-    BatchPrinter printer = new BatchPrinter(console, format);
+    BatchPrinter printer = BatchPrinter.ofSampled(console, format);
     printer.begin(loader.schema().message());
     printer.printAll(loader.resume(start, epochs).take(limit));
   }

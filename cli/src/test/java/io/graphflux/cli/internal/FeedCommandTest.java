@@ -216,4 +216,16 @@ class FeedCommandTest {
     assertThat(call.status()).as(call.err()).isZero();
     assertThat(times(store())).hasSize(400);
   }
+
+  @Test
+  void aRecordedBatchNeverShowsIdsAsKeys() throws IOException {
+    Path file = edges(3);
+    String fed = Call.output("feed", store(), file, PLAN, "--format jsonl");
+    assertThat(fed).contains("\"n_id\"").doesNotContain("\"key\"");
+    assertThat(Call.output("replay", store())).isEqualTo(fed);
+    assertThat(
+            Call.output(
+                "feed", folder.resolve("other"), file, PLAN, "--columns key --format jsonl"))
+        .contains("\"key\":[\"u");
+  }
 }
