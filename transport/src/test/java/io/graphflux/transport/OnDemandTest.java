@@ -151,7 +151,7 @@ class OnDemandTest {
     String expected =
         Growing.digests(
                 SampleSource.of(fixed),
-                plan.seedTable(Frame.of(40, Map.of("key", Column.of(keys)))))
+                plan.noShuffle().seedTable(Frame.of(40, Map.of("key", Column.of(keys)))))
             .get(0);
     try (Worker served = Worker.start(fixed, 0);
         OnDemand local = OnDemand.of(SampleSource.of(fixed), plan);

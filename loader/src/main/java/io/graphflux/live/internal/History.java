@@ -174,7 +174,8 @@ public final class History implements AutoCloseable {
 
   public Snapshot snapshot(Viewpoint viewpoint) {
     version(viewpoint.commit());
-    return read(state -> new LiveSnapshot(this, state, viewpoint));
+    boolean isAsStored = !isLive() && viewpoint.brought().isEmpty();
+    return read(state -> isAsStored ? state.stored : new LiveSnapshot(this, state, viewpoint));
   }
 
   public Graph toGraph(long commit) {
