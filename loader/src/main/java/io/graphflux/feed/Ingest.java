@@ -26,6 +26,7 @@ import reactor.core.scheduler.Schedulers;
 /** One run of a feeder: a thread that commits cut after cut, and records the batch of each. */
 final class Ingest {
   private static final ThreadFactory WRITERS = Threads.named("feed-writer");
+  private static final int READ_AHEAD = 128;
 
   private final History history;
   private final @Nullable Seeding seeding;
@@ -162,6 +163,9 @@ final class Ingest {
     try (Change change = history.begin()) {
       Seeding.Draft seeds = seeding == null ? null : seeding.start(change);
       for (int at = 0; at < cut.size(); at++) {
+        if (at % READ_AHEAD == 0) {
+          change.expect(cut.subList(at, Math.min(cut.size(), at + READ_AHEAD)));
+        }
         String reason = stage(cut.get(at), change, seeds);
         if (reason != null) {
           refuse.accept(reason, at);

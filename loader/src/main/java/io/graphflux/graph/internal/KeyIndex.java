@@ -11,6 +11,8 @@ import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.memory.internal.Texts;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -21,6 +23,7 @@ import java.util.stream.LongStream;
 public record KeyIndex(Column keys, Rows slots) {
   private static final long FNV_OFFSET = 0xcbf29ce484222325L;
   private static final long FNV_PRIME = 0x100000001b3L;
+  private static final int PROBES_TO_TOUCH = 4;
 
   /** Indexes a column of distinct keys. */
   public static KeyIndex build(Column keys, Space space) {
@@ -30,9 +33,14 @@ public record KeyIndex(Column keys, Rows slots) {
     }
     KeyIndex index =
         new KeyIndex(keys, Rows.allocate(space, slotsFor(keys.length()), Integer.BYTES));
+    // A byte of each key's hash spares nearly all reads of the keys that it collides with.
+    byte[] marks = new byte[(int) keys.length()];
     for (int id = 0; id < keys.length(); id++) {
       byte[] key = index.keyOf(id);
-      long slot = index.slotOf(key);
+      long hash = hash(key);
+      byte mark = (byte) (hash >>> (Long.SIZE - Byte.SIZE));
+      marks[id] = mark;
+      long slot = index.slotOf(hash, other -> marks[other] == mark && index.isKeyOf(other, key));
       if (index.idAt(slot) >= 0) {
         throw new IllegalArgumentException(
             "Nodes "
@@ -58,6 +66,41 @@ public record KeyIndex(Column keys, Rows slots) {
     return idAt(slotOf(key.getBytes(UTF_8)));
   }
 
+  /**
+   * Reads what finding these keys will read, a probe of all at a time, so that the cache misses
+   * overlap. Gives a sum of no meaning, to keep the reads.
+   */
+  public long touch(List<String> wanted) {
+    byte[][] open = new byte[wanted.size()][];
+    long[] places = new long[open.length];
+    long[] ids = new long[open.length];
+    for (int i = 0; i < open.length; i++) {
+      open[i] = wanted.get(i).getBytes(UTF_8);
+      places[i] = hash(open[i]) & (slots.count() - 1);
+    }
+    long sum = 0;
+    for (int probe = 0, count = open.length; count > 0 && probe < PROBES_TO_TOUCH; probe++) {
+      slots.readIntegers(places, count, ids, 0);
+      int filled = 0;
+      for (int i = 0; i < count; i++) {
+        if (ids[i] > 0 && ids[i] <= keys.length()) {
+          open[filled] = open[i];
+          places[filled] = places[i];
+          ids[filled++] = ids[i] - 1;
+        }
+      }
+      sum += keys.values() instanceof Texts texts ? texts.touch(ids, filled) : 0;
+      count = 0;
+      for (int i = 0; i < filled; i++) {
+        if (!isKeyOf((int) ids[i], open[i])) {
+          open[count] = open[i];
+          places[count++] = (places[i] + 1) & (slots.count() - 1);
+        }
+      }
+    }
+    return sum;
+  }
+
   /** Whether every key is found, and no slot holds anything else. */
   public boolean isWhole() {
     return LongStream.range(0, slots.count()).filter(slot -> idAt(slot) >= 0).count()
@@ -67,11 +110,14 @@ public record KeyIndex(Column keys, Rows slots) {
 
   /** The slot that holds a key, or the empty one where it would go. */
   private long slotOf(byte[] key) {
-    long start = hash(key);
+    return slotOf(hash(key), id -> isKeyOf(id, key));
+  }
+
+  private long slotOf(long start, IntPredicate hasKey) {
     for (long probe = 0; probe < slots.count(); probe++) {
       long slot = (start + probe) & (slots.count() - 1);
       int id = idAt(slot);
-      if (id < 0 || Arrays.equals(keyOf(id), key)) {
+      if (id < 0 || hasKey.test(id)) {
         return slot;
       }
     }
@@ -84,6 +130,12 @@ public record KeyIndex(Column keys, Rows slots) {
       throw damaged();
     }
     return (int) entry - 1;
+  }
+
+  private boolean isKeyOf(int id, byte[] key) {
+    return keys.values() instanceof Texts texts
+        ? texts.matches(id, key)
+        : Arrays.equals(keyOf(id), key);
   }
 
   private byte[] keyOf(int id) {

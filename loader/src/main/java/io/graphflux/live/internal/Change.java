@@ -7,6 +7,7 @@ import io.graphflux.graph.internal.Names;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,14 @@ public final class Change implements AutoCloseable {
   public Applied add(EventData event) {
     pass(event);
     return staging.add(event);
+  }
+
+  /**
+   * Tells of a few events, at least one, that are about to be added. It changes nothing but their
+   * speed.
+   */
+  public void expect(List<EventData> events) {
+    staging.expect(events);
   }
 
   /** Finds what a label names, on the terms of {@link #add}. */

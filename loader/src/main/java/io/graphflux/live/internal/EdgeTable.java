@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /** A relation through all retained versions: its ends, its tails and its removals. */
 final class EdgeTable extends Table {
@@ -29,10 +28,12 @@ final class EdgeTable extends Table {
 
   private final GrowingRows sources = new GrowingRows(END);
   private final GrowingRows destinations = new GrowingRows(END);
-  private final Tails inward = new Tails();
 
-  /** Made when a plan first follows out-edges. */
-  private volatile @Nullable Tails outward;
+  /**
+   * By whether sources own them. Each is made when it is first read, which a feed that only grows
+   * the graph never does.
+   */
+  private final Map<Boolean, Tails> tails = new ConcurrentHashMap<>();
 
   /**
    * By edge id, the commit that removed it; and by end, the first that removed any of its edges.
@@ -55,24 +56,26 @@ final class EdgeTable extends Table {
   }
 
   Tails tails(boolean isOutward) {
-    Tails known = isOutward ? outward : inward;
-    return known != null ? known : outwardTails();
+    Tails known = tails.get(isOutward);
+    return known != null ? known : makeTails(isOutward);
   }
 
-  boolean hasOutwardTails() {
-    return outward != null;
+  /** Makes the tails that another table's readers use. */
+  void makeTailsLike(EdgeTable other) {
+    other.tails.keySet().forEach(this::tails);
   }
 
-  private synchronized Tails outwardTails() {
-    Tails tails = outward;
-    if (tails == null) {
-      tails = new Tails();
-      for (int edge = 0; edge < sources.count(); edge++) {
-        tails.add((int) sources.integer(edge), (int) destinations.integer(edge), edge);
-      }
-      outward = tails;
+  private synchronized Tails makeTails(boolean isOutward) {
+    return tails.computeIfAbsent(isOutward, absent -> extend(new Tails(), isOutward, 0));
+  }
+
+  private Tails extend(Tails some, boolean isOutward, int firstEdge) {
+    GrowingRows owners = isOutward ? sources : destinations;
+    GrowingRows neighbors = isOutward ? destinations : sources;
+    for (int edge = firstEdge; edge < owners.count(); edge++) {
+      some.add((int) owners.integer(edge), (int) neighbors.integer(edge), edge);
     }
-    return tails;
+    return some;
   }
 
   /** The source or the destination of each edge, by id. */
@@ -127,17 +130,12 @@ final class EdgeTable extends Table {
   @Override
   synchronized void apply(long commit, Section section, boolean isStored) {
     super.apply(commit, section, isStored);
-    Tails out = outward;
+    int firstEdge = sources.count();
     for (int i = 0; !isStored && i < section.added; i++) {
-      int source = section.sources.array()[i];
-      int destination = section.destinations.array()[i];
-      inward.add(destination, source, sources.count());
-      if (out != null) {
-        out.add(source, destination, sources.count());
-      }
-      sources.addInt(source);
-      destinations.addInt(destination);
+      sources.addInt(section.sources.array()[i]);
+      destinations.addInt(section.destinations.array()[i]);
     }
+    tails.forEach((isOutward, known) -> extend(known, isOutward, firstEdge));
     for (int i = 0; i < section.removed.size(); i++) {
       removals.put(section.removed.get(i), commit);
       sourceLosses.putIfAbsent(section.removedSources.array()[i], commit);

@@ -9,6 +9,7 @@ import io.graphflux.draw.internal.Frontier;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Search;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,8 @@ final class LiveEntries implements Entries {
   /** A block ends early once so many edges are listed. */
   private static final int MOST_LISTED = 1 << 20;
 
+  private static final int TAIL = -1;
+
   private final EdgeView view;
   private final EdgeTable table;
   private final Horizon horizon;
@@ -41,16 +44,18 @@ final class LiveEntries implements Entries {
   private final boolean storedByView;
 
   private final int[] owners;
+  private final int[] ownersInStore;
   private final long[] starts;
   private final long[] prefixes;
 
-  /** A tail, or else null and where the suffix starts in the list. */
-  private final int[] @Nullable [] suffixes;
-
+  /** Where each suffix starts in the list, unless it is the tail. */
   private final int[] listedFrom;
+
   private final EdgeListing listed = new EdgeListing();
   private final LongList storedEntries = new LongList();
   private final IntList places = new IntList();
+  private final IntList tailOwners = new IntList();
+  private final IntList tailRanks = new IntList();
   private final LongList late = new LongList();
 
   LiveEntries(State state, Horizon horizon, EdgeView view, int mostOwners) {
@@ -79,9 +84,10 @@ final class LiveEntries implements Entries {
     brought = horizon.broughtEdges(table, view.outward());
     int block = Math.min(mostOwners, Drawing.BLOCK);
     owners = new int[block];
+    ownersInStore = new int[block];
     starts = new long[block];
     prefixes = new long[block];
-    suffixes = new int[block][];
+
     listedFrom = new int[block];
   }
 
@@ -93,17 +99,13 @@ final class LiveEntries implements Entries {
   @Override
   public int readBounds(Frontier frontier, int first, int count, long[] scratch, long[] bounds) {
     readStored(frontier.nodeIds(), first, count, scratch, bounds);
-    // Passes of their own, so that the cache misses of many owners overlap.
-    for (int i = 0; i < count; i++) {
-      suffixes[i] = tails.of(frontier.nodeIds()[first + i]);
-    }
+    System.arraycopy(frontier.nodeIds(), first, owners, 0, count);
+    Arrays.fill(listedFrom, 0, count, TAIL);
     long bound = horizon.version.added()[table.index];
+    tails.lengths(owners, count, bound - table.folded, scratch);
     for (int i = 0; i < count; i++) {
       bounds[2 * i] = (long) i << RANK_BITS;
-      bounds[2 * i + 1] =
-          bounds[2 * i]
-              + prefixes[i]
-              + Tails.length(requireNonNull(suffixes[i]), bound - table.folded);
+      bounds[2 * i + 1] = bounds[2 * i] + prefixes[i] + scratch[i];
     }
     boolean plain =
         view.time() == null
@@ -134,10 +136,10 @@ final class LiveEntries implements Entries {
 
   private void readStored(int[] nodeIds, int first, int count, long[] scratch, long[] bounds) {
     for (int i = 0; i < count; i++) {
-      owners[i] = Math.min(nodeIds[first + i], storedOwners - 1);
+      ownersInStore[i] = Math.min(nodeIds[first + i], storedOwners - 1);
     }
     if (storedOwners > 0) {
-      stored.edges.readBounds(owners, 0, count, scratch, bounds);
+      stored.edges.readBounds(ownersInStore, 0, count, scratch, bounds);
     }
     for (int i = 0; i < count; i++) {
       starts[i] = bounds[2 * i];
@@ -147,7 +149,7 @@ final class LiveEntries implements Entries {
 
   /** Settles one owner's prefix and suffix as of a commit, and gives the suffix's length. */
   private int settle(int i, int owner, long commit, long bound) {
-    int[] tail = requireNonNull(suffixes[i]);
+    int[] tail = tails.of(owner);
     // An edge that came after the splits were made is in none of them.
     int length = view.splits() == null ? Tails.length(tail, bound - table.folded) : 0;
     IntList more = view.splits() == null ? brought.get(owner) : null;
@@ -170,7 +172,7 @@ final class LiveEntries implements Entries {
       cut = stored.edges.endUpTo(start, end, earliestOf(tail, length, more, commit));
     }
     prefixes[i] = cut - start;
-    suffixes[i] = null;
+
     listedFrom[i] = listed.size();
     listStored(cut, end, commit, bound);
     forEachLater(tail, length, more, (neighbor, id) -> list(neighbor, id, commit));
@@ -222,7 +224,7 @@ final class LiveEntries implements Entries {
     if (known >= length) {
       return true;
     }
-    int[] tail = requireNonNull(suffixes[i]);
+    int[] tail = tails.of(owner);
     long commit = horizon.version.commit();
     long last =
         known > 0
@@ -263,10 +265,9 @@ final class LiveEntries implements Entries {
     if (beyond < 0) {
       return stored.edges.time(starts[i] + (entry & RANK));
     }
-    int[] tail = suffixes[i];
-    return tail == null
+    return listedFrom[i] != TAIL
         ? listed.time(listedFrom[i] + (int) beyond)
-        : tailTime(tail, (int) beyond, horizon.version.commit());
+        : tailTime(tails.of(owners[i]), (int) beyond, horizon.version.commit());
   }
 
   @Override
@@ -290,8 +291,23 @@ final class LiveEntries implements Entries {
     if (inSuffix < count) {
       stored.edges.readNeighbors(storedEntries.array(), count, into, at);
     }
+    int[] others = places.array();
+    if (listed.size() > 0) {
+      for (int j = 0; j < inSuffix; j++) {
+        into[at + others[j]] = suffixNeighbor(entries[others[j]]);
+      }
+      return;
+    }
+    int[] whose = tailOwners.reserve(inSuffix);
+    int[] found = tailRanks.reserve(inSuffix);
     for (int j = 0; j < inSuffix; j++) {
-      into[at + places.array()[j]] = suffixNeighbor(entries[places.array()[j]]);
+      int i = (int) (entries[others[j]] >>> RANK_BITS);
+      whose[j] = owners[i];
+      found[j] = (int) ((entries[others[j]] & RANK) - prefixes[i]);
+    }
+    tails.neighbors(whose, found, inSuffix);
+    for (int j = 0; j < inSuffix; j++) {
+      into[at + others[j]] = found[j];
     }
   }
 
@@ -335,14 +351,16 @@ final class LiveEntries implements Entries {
   private int suffixNeighbor(long entry) {
     int i = (int) (entry >>> RANK_BITS);
     int rank = (int) ((entry & RANK) - prefixes[i]);
-    int[] tail = suffixes[i];
-    return tail == null ? listed.neighbor(listedFrom[i] + rank) : Tails.neighbor(tail, rank);
+    return listedFrom[i] != TAIL
+        ? listed.neighbor(listedFrom[i] + rank)
+        : Tails.neighbor(tails.of(owners[i]), rank);
   }
 
   private long suffixId(long entry) {
     int i = (int) (entry >>> RANK_BITS);
     int rank = (int) ((entry & RANK) - prefixes[i]);
-    int[] tail = suffixes[i];
-    return tail == null ? listed.id(listedFrom[i] + rank) : table.folded + Tails.edge(tail, rank);
+    return listedFrom[i] != TAIL
+        ? listed.id(listedFrom[i] + rank)
+        : table.folded + Tails.edge(tails.of(owners[i]), rank);
   }
 }

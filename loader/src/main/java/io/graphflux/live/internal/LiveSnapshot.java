@@ -110,7 +110,11 @@ final class LiveSnapshot implements Snapshot {
 
   @Override
   public Neighborhoods open(EdgeView view) {
-    run(state -> state.view(view.unweighted()));
+    run(
+        state -> {
+          state.view(view.unweighted());
+          state.edges(view.relation()).tails(view.outward());
+        });
     return new LiveNeighborhoods(this, horizon, view);
   }
 

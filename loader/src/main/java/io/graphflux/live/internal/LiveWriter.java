@@ -33,6 +33,9 @@ final class LiveWriter implements AutoCloseable {
   /** Compaction rewrites the graph, so it waits until that has grown by a share of itself. */
   private static final int GROWTH_DIVISOR = 4;
 
+  /** After a compaction, growth alone starts none for this many times as long as it took. */
+  private static final int REST_FACTOR = 3;
+
   private static final long FEWEST_ROWS = 1 << 20;
   private static final long FEWEST_EXPIRED = 10_000;
   private static final long HEAP = Runtime.getRuntime().maxMemory();
@@ -50,6 +53,7 @@ final class LiveWriter implements AutoCloseable {
   private volatile Replay replay;
   private volatile CompletableFuture<Void> compaction = CompletableFuture.completedFuture(null);
   private volatile long compactFrom = System.nanoTime();
+  private volatile long restedAt = compactFrom;
   private @Nullable String stopped;
 
   private LiveWriter(Path store, Preload preload, StoreWriter files, Replay replay)
@@ -172,7 +176,8 @@ final class LiveWriter implements AutoCloseable {
     State state = now.state;
     long stored = state.graph.info().nodeCount() + state.graph.info().edgeCount();
     long floor = now.checkpoint.oldestAt(state, history.oldest());
-    return state.heapRows() > Math.max(FEWEST_ROWS, stored / GROWTH_DIVISOR)
+    boolean hasRested = System.nanoTime() - restedAt >= 0;
+    return (hasRested && state.heapRows() > Math.max(FEWEST_ROWS, stored / GROWTH_DIVISOR))
         || state.heapBytes() > HEAP / 8
         || floor - state.floor > Math.max(FEWEST_EXPIRED, state.latest().commit() - floor);
   }
@@ -190,7 +195,10 @@ final class LiveWriter implements AutoCloseable {
 
   private void compactOrWarn() {
     try {
+      long start = System.nanoTime();
       fold();
+      long end = System.nanoTime();
+      restedAt = end + REST_FACTOR * (end - start);
     } catch (RuntimeException | OutOfMemoryError e) {
       compactFrom = System.nanoTime() + AFTER_FAILURE.toNanos();
       LoggerFactory.getLogger(LiveWriter.class)

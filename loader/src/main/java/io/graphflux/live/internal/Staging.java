@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -24,6 +26,10 @@ final class Staging {
   private final @Nullable StagedTable[] stages;
   private final Map<StagedTable, EdgeFinder> finders = new HashMap<>();
   private final Map<String, EdgeTable> relations = new HashMap<>();
+
+  /** Written only so that the compiler keeps the reads ahead. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
 
   Staging(State state, Version version) {
     this.state = state;
@@ -52,6 +58,25 @@ final class Staging {
       stages[table.index] = stage;
     }
     return stage;
+  }
+
+  /**
+   * Brings the stored keys of some events into the cache, if they are edges of the first one's
+   * type. Finding keys one by one would wait for memory thrice on each.
+   */
+  void expect(List<EventData> events) {
+    EdgeTable table = relations.get(events.get(0).type());
+    if (table != null) {
+      touch(table.sourceIndex, events.stream().map(EventData::key).toList());
+      touch(
+          table.destinationIndex,
+          events.stream().map(EventData::destination).filter(Objects::nonNull).toList());
+    }
+  }
+
+  private void touch(int nodeTable, List<String> keys) {
+    KeyIndex index = ((NodeTable) state.tables.get(nodeTable)).stored.keys();
+    touched += index == null ? 0 : index.touch(keys);
   }
 
   Change.Applied add(EventData event) {

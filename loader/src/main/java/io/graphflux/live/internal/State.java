@@ -207,8 +207,8 @@ final class State {
     used.forEach(this::view);
     expect(used, true, List.copyOf(other.expected));
     for (Table table : other.tables) {
-      if (table instanceof EdgeTable edges && edges.hasOutwardTails()) {
-        edges(edges.relation).tails(true);
+      if (table instanceof EdgeTable edges) {
+        edges(edges.relation).makeTailsLike(edges);
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.graphflux.live.internal;
 
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.memory.internal.PairTable;
 import io.graphflux.memory.internal.Search;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -20,12 +21,51 @@ final class Tails {
   private static final VarHandle TAIL = MethodHandles.arrayElementVarHandle(int[][].class);
   private static final VarHandle LENGTH = MethodHandles.arrayElementVarHandle(int[].class);
 
+  private static final VarHandle END = MethodHandles.arrayElementVarHandle(long[].class);
+
   private volatile int[][] byOwner = new int[0][];
+
+  /**
+   * Each tail's last edge and its length again, so that most counts touch no tail. The last element
+   * is no owner's.
+   */
+  private volatile long[] ends = new long[1];
 
   int[] of(int owner) {
     int[][] all = byOwner;
     int[] tail = owner < all.length ? (int[]) TAIL.getAcquire(all, owner) : null;
     return tail == null ? NONE : tail;
+  }
+
+  /** Puts how many edges of each of the first {@code count} owners lie below a number. */
+  void lengths(int[] owners, int count, long below, long[] into) {
+    long[] all = ends;
+    int none = all.length - 1;
+    // A bare loop, so that its cache misses overlap.
+    for (int i = 0; i < count; i++) {
+      into[i] = (long) END.getOpaque(all, Math.min(owners[i], none));
+    }
+    VarHandle.acquireFence();
+    for (int i = 0; i < count; i++) {
+      into[i] =
+          PairTable.high(into[i]) < below ? PairTable.low(into[i]) : length(of(owners[i]), below);
+    }
+  }
+
+  /**
+   * Replaces each of the first {@code count} ranks by the neighbour at that rank of an owner's
+   * tail.
+   */
+  void neighbors(int[] owners, int[] ranks, int count) {
+    int[][] all = byOwner;
+    int[][] found = new int[count][];
+    for (int i = 0; i < count; i++) {
+      found[i] = all[owners[i]];
+    }
+    VarHandle.acquireFence();
+    for (int i = 0; i < count; i++) {
+      ranks[i] = neighbor(found[i], ranks[i]);
+    }
   }
 
   /** How many of a tail's edges lie below a number. */
@@ -49,6 +89,7 @@ final class Tails {
     if (owner >= all.length) {
       all = Arrays.copyOf(all, (int) Math.min(owner + owner / 2L + 16, NodeSet.MOST_NODES));
       byOwner = all;
+      ends = Arrays.copyOf(ends, all.length + 1);
     }
     int[] tail = all[owner] == null ? NONE : all[owner];
     int length = tail[0];
@@ -59,5 +100,6 @@ final class Tails {
     tail[2 * length + 1] = neighbor;
     tail[2 * length + 2] = edge;
     LENGTH.setRelease(tail, 0, length + 1);
+    END.setRelease(ends, owner, PairTable.pair(edge, length + 1));
   }
 }

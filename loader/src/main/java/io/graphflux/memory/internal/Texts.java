@@ -103,6 +103,34 @@ public final class Texts implements Values {
     return bytesOf(row).slice(offset(row, 0), length(row));
   }
 
+  public boolean matches(long row, byte[] text) {
+    if (length(row) != text.length) {
+      return false;
+    }
+    Region all = bytesOf(row);
+    long start = offset(row, 0);
+    for (int i = 0; i < text.length; i++) {
+      if (all.getByte(start + i) != text[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Reads the start of the first {@code n} given rows, and gives the sum of those bytes. */
+  public long touch(long[] rows, int n) {
+    int[] starts = new int[n];
+    for (int i = 0; i < n; i++) {
+      starts[i] = offset(rows[i], 0);
+    }
+    long sum = 0;
+    for (int i = 0; i < n; i++) {
+      Region all = bytesOf(rows[i]);
+      sum += starts[i] >= 0 && starts[i] < all.size() ? all.getByte(starts[i]) : 0;
+    }
+    return sum;
+  }
+
   @Override
   public long textBytes(RowIds ids) {
     long size = 0;
