@@ -64,7 +64,8 @@ public final class Online {
     Online online = new Online(folder, args.length > 1 ? Double.parseDouble(args[1]) : 1);
     System.out.println("| Case | Measure | Result |\n| --- | --- | --- |");
     try {
-      online.ingest();
+      online.ingest(KEYS / 10);
+      online.ingest(KEYS);
       online.latency();
       online.sampling(store);
     } finally {
@@ -80,24 +81,24 @@ public final class Online {
     return Math.max(2, (int) (count * scale));
   }
 
-  private String key(SplittableRandom random) {
-    return "user-" + random.nextInt(scaled(KEYS));
+  private String key(SplittableRandom random, int keys) {
+    return "user-" + random.nextInt(scaled(keys));
   }
 
   /** The time is the whole process's, from the JVM's start to its end. */
-  private void ingest() throws IOException, InterruptedException {
+  private void ingest(int keys) throws IOException, InterruptedException {
     int events = scaled(10_000_000);
     Path file = folder.resolve("events.csv");
     SplittableRandom random = new SplittableRandom(1);
     try (Writer out = Files.newBufferedWriter(file)) {
       out.write("src,dst,time\n");
       for (int i = 0; i < events; i++) {
-        out.write(key(random) + "," + key(random) + "," + (1_700_000_000L + i) + "\n");
+        out.write(key(random, keys) + "," + key(random, keys) + "," + (1_700_000_000L + i) + "\n");
       }
     }
     List<String> rates = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
-      Path store = folder.resolve("fed" + round);
+      Path store = folder.resolve("fed" + keys + "-" + round);
       long start = System.nanoTime();
       Process feed =
           new ProcessBuilder(
@@ -119,7 +120,7 @@ public final class Online {
     row(
         text(
             "`feed` of %,d CSV edges with a time, %,d text keys, synced commits of %,d",
-            events, scaled(KEYS), COMMIT_SIZE),
+            events, scaled(keys), COMMIT_SIZE),
         "Events a second, with the JVM's start, in each run",
         String.join("; ", rates));
   }
@@ -150,7 +151,7 @@ public final class Online {
                     while (System.nanoTime() - start < i * period) {
                       LockSupport.parkNanos(500_000);
                     }
-                    return Event.edge(key(random), key(random));
+                    return Event.edge(key(random, KEYS), key(random, KEYS));
                   })
               .subscribeOn(Schedulers.boundedElastic());
       Feeder.of(graph)

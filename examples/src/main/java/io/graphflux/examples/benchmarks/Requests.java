@@ -31,7 +31,8 @@ import java.util.stream.IntStream;
  * round trip to it. It prints Markdown.
  *
  * <p>From the checkout's root: {@code examples/run benchmarks/Requests STORE [REQUESTS]}. The store
- * has one node type, and may be live. Twice as many requests warm both sides up first.
+ * has one node type, and may be live. The compilers of both JVMs take a core for the first minute,
+ * so it measures early and late.
  */
 public final class Requests {
   private static final Plan PLAN = Plan.nodes().fanout(15, 10);
@@ -61,16 +62,16 @@ public final class Requests {
     List<String> keys = keys(workers);
     System.out.println("| Request | Median | 90% | 99% | 99.9% |\n| --- | --- | --- | --- | --- |");
     try (OnDemand sampler = OnDemand.of(workers, PLAN)) {
-      row(
-          "One seed, fanout 15 and 10",
-          count,
-          i -> sampler.get(Query.nodes(keys.get(i % keys.size())).draw(i)).close());
+      IntConsumer request =
+          i -> sampler.get(Query.nodes(keys.get(i % keys.size())).draw(i)).close();
+      row("One seed, fanout 15 and 10, after " + count, count, count, request);
+      row("The same after " + 10 * count, 8 * count, count, request);
     }
     URI uri = URI.create("http://" + address);
     try (Socket socket = new Socket(uri.getHost(), uri.getPort())) {
       socket.setTcpNoDelay(true);
       InputStream in = new BufferedInputStream(socket.getInputStream());
-      row("`GET /healthz` on a bare socket", count, i -> askHealth(socket, in));
+      row("`GET /healthz` on a bare socket", count, count, i -> askHealth(socket, in));
     }
   }
 
@@ -105,8 +106,8 @@ public final class Requests {
     }
   }
 
-  private static void row(String name, int count, IntConsumer request) {
-    IntStream.range(count, 3 * count).forEach(request);
+  private static void row(String name, int warmUp, int count, IntConsumer request) {
+    IntStream.range(count, count + warmUp).forEach(request);
     long[] nanos = new long[count];
     for (int i = 0; i < count; i++) {
       long start = System.nanoTime();

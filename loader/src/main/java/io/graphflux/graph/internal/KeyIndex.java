@@ -144,7 +144,7 @@ public record KeyIndex(Column keys, Rows slots) {
         : Long.toString(keys.getLong(id)).getBytes(UTF_8);
   }
 
-  private static long hash(byte[] key) {
+  public static long hash(byte[] key) {
     long hash = FNV_OFFSET;
     for (byte b : key) {
       hash = (hash ^ Byte.toUnsignedLong(b)) * FNV_PRIME;

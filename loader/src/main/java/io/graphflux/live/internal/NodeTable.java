@@ -1,14 +1,12 @@
 package io.graphflux.live.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.graphflux.draw.internal.Part;
-import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A node type through all retained versions, and the way from a key to its id. */
 final class NodeTable extends Table {
@@ -20,41 +18,40 @@ final class NodeTable extends Table {
   /** The place of the column {@code key}, or -1 where ids are the keys. */
   final int keys;
 
-  private final Map<String, Integer> addedKeys = new ConcurrentHashMap<>();
+  private final @Nullable AddedKeys addedKeys;
 
   NodeTable(String type, int index, NodeSet stored) {
     super(new Part.Nodes(type), index, stored.columns(), stored.count());
     this.type = type;
     this.stored = stored;
     keys = schema.containsKey(Names.KEY) ? placeOf(Names.KEY) : -1;
+    addedKeys = keys < 0 ? null : new AddedKeys(columns.get(keys).added);
   }
 
   /** The id of a key among the first {@code count} nodes, or -1. */
   int find(String key, long count) {
     long id;
-    if (keys < 0) {
+    if (addedKeys == null) {
       id = ID.matcher(key).matches() ? Long.parseLong(key) : -1;
     } else {
       id = stored.find(key);
-      id = id >= 0 ? id : addedKeys.getOrDefault(key, -1);
+      int row = id < 0 ? addedKeys.find(key) : -1;
+      id = row < 0 ? id : folded + row;
     }
     return id < count ? (int) id : -1;
   }
 
-  @Override
-  void apply(long commit, Section section, boolean isStored) {
-    if (!isStored && keys >= 0) {
-      int first = (int) folded + columns.get(keys).added.count();
-      for (int row = 0; row < section.added; row++) {
-        addedKeys.put(keyAt(section.columns.get(keys), row), first + row);
-      }
-    }
-    super.apply(commit, section, isStored);
+  /** As {@link KeyIndex#touch}. */
+  long touch(List<String> wanted) {
+    KeyIndex index = stored.keys();
+    return index == null || addedKeys == null ? 0 : index.touch(wanted) + addedKeys.touch(wanted);
   }
 
-  private static String keyAt(GrowingRows keys, int row) {
-    return keys.type().element() == ElementType.TEXT
-        ? new String(keys.bytes(row), UTF_8)
-        : Long.toString(keys.integer(row));
+  @Override
+  void apply(long commit, Section section, boolean isStored) {
+    super.apply(commit, section, isStored);
+    if (addedKeys != null) {
+      addedKeys.catchUp();
+    }
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
-import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import java.util.Arrays;
@@ -61,8 +60,8 @@ final class Staging {
   }
 
   /**
-   * Brings the stored keys of some events into the cache, if they are edges of the first one's
-   * type. Finding keys one by one would wait for memory thrice on each.
+   * Brings the keys of some events into the cache, if they are edges of the first one's type.
+   * Finding keys one by one would wait for memory thrice on each.
    */
   void expect(List<EventData> events) {
     EdgeTable table = relations.get(events.get(0).type());
@@ -75,8 +74,7 @@ final class Staging {
   }
 
   private void touch(int nodeTable, List<String> keys) {
-    KeyIndex index = ((NodeTable) state.tables.get(nodeTable)).stored.keys();
-    touched += index == null ? 0 : index.touch(keys);
+    touched += ((NodeTable) state.tables.get(nodeTable)).touch(keys);
   }
 
   Change.Applied add(EventData event) {
