@@ -41,7 +41,7 @@ public final class Requests {
   private Requests() {}
 
   public static void main(String[] args) throws IOException {
-    int count = args.length > 1 ? Integer.parseInt(args[1]) : 20_000;
+    int count = args.length > 1 ? Integer.parseInt(args[1]) : 10_000;
     Process worker =
         new ProcessBuilder("./graphflux", "serve", args[0], "--port", "0", "--exit-with-stdin")
             .redirectError(ProcessBuilder.Redirect.INHERIT)

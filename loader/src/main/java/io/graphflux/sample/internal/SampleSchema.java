@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fields of every sample of one plan. What varies from batch to batch is data, never schema.
@@ -14,6 +15,11 @@ public final class SampleSchema {
   private static final String VERSION_KEY = "graphflux.sample_version";
   private static final String VERSION = "1";
   private static final String ORDER_KEY = "graphflux.edge_order";
+
+  /**
+   * Each query checks its plan anew, and encoding the schema again would be a quarter of its cost.
+   */
+  private static volatile @Nullable SampleSchema last;
 
   private final List<SampleField> fields;
   private final byte[] message;
@@ -27,12 +33,18 @@ public final class SampleSchema {
   }
 
   static SampleSchema of(List<SampleField> fields, EdgeOrder order) {
+    SampleSchema known = last;
+    if (known != null && known.edgeOrder == order && known.fields.equals(fields)) {
+      return known;
+    }
     Map<String, String> metadata = new TreeMap<>(Map.of(VERSION_KEY, VERSION));
     if (order != EdgeOrder.HOP) {
       metadata.put(ORDER_KEY, order.toString());
     }
     Schema arrow = new Schema(fields.stream().map(SampleField::toArrow).toList(), metadata);
-    return new SampleSchema(fields, order, IpcFraming.schemaMessage(arrow, 0));
+    SampleSchema made = new SampleSchema(fields, order, IpcFraming.schemaMessage(arrow, 0));
+    last = made;
+    return made;
   }
 
   /**
