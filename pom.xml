@@ -24,6 +24,7 @@
     <module>transport</module>
     <module>connectors/files</module>
     <module>connectors/kafka</module>
+    <module>experiments</module>
     <module>cli</module>
     <module>examples</module>
   </modules>
