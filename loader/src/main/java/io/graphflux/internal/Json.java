@@ -108,6 +108,11 @@ public final class Json {
     return node.longValue();
   }
 
+  public double float64() {
+    expect(node.isNumber(), "a number");
+    return node.doubleValue();
+  }
+
   public int int32() {
     expect(node.isIntegralNumber() && node.canConvertToInt(), "a whole number below 2^31");
     return node.intValue();
