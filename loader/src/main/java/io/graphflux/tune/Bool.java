@@ -1,5 +1,7 @@
 package io.graphflux.tune;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
