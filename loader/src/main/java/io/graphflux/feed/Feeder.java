@@ -90,7 +90,8 @@ public final class Feeder {
 
   /** The most events in a commit: by default 10,000, or the batch size if that is more. */
   public Feeder commitSize(int events) {
-    return with(feeder -> feeder.commitSize = inRange("commit size", events, 1, MOST_EVENTS));
+    return with(
+        feeder -> feeder.commitSize = Messages.inRange("commit size", events, 1, MOST_EVENTS));
   }
 
   /** How long a cut that is not full waits for more events: 50 ms, or with a plan 1 second. */
@@ -114,7 +115,9 @@ public final class Feeder {
    * what it saw then, so the batches are disjoint. The seed field {@code mixed} marks them.
    */
   public Feeder mix(int olderSeeds) {
-    return with(feeder -> feeder.mix = inRange("number of older seeds", olderSeeds, 0, MOST_MIXED));
+    return with(
+        feeder ->
+            feeder.mix = Messages.inRange("number of older seeds", olderSeeds, 0, MOST_MIXED));
   }
 
   /**
@@ -200,21 +203,5 @@ public final class Feeder {
         new Cutter(seeding, commitSize, linger),
         settings.onReject,
         settings.onProgress);
-  }
-
-  private static int inRange(String what, int value, int least, int most) {
-    if (value < least || value > most) {
-      throw new IllegalArgumentException(
-          "The "
-              + what
-              + " must be from "
-              + least
-              + " to "
-              + Messages.count(most)
-              + ", not "
-              + value
-              + ".");
-    }
-    return value;
   }
 }

@@ -6,6 +6,7 @@ import io.graphflux.live.Event;
 import io.graphflux.live.internal.History;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.Pull;
+import java.util.function.LongSupplier;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 
@@ -14,7 +15,10 @@ final class Feeding implements Pull<Batch> {
   private final Ingest ingest;
   private final Follower follower;
   private final Pull<Batch> batches;
-  private final long ahead;
+
+  /** How many batches may be recorded ahead of the trainer. */
+  private final LongSupplier ahead;
+
   private long skippedSeeds;
 
   /** Stands in the place of the batch after the last. */
@@ -32,10 +36,14 @@ final class Feeding implements Pull<Batch> {
     follower = new Follower(source, flow);
     long first = history.latest().batches();
     batches = follower.open(first, Long.MAX_VALUE, lag);
+    int least = flow.window().orElse(2 * flow.threads());
     // Further ahead than retention, the feeder would expire batches that it has yet to make.
-    long window = Math.min(flow.windowFor(flow.threads()), history.retention().commits());
-    ahead = lag.slowsSource() ? window : Long.MAX_VALUE / 2;
-    ingest.allow(first + ahead);
+    ahead =
+        () ->
+            lag.slowsSource()
+                ? Math.min(Math.max(least, follower.window()), history.retention().commits())
+                : Long.MAX_VALUE / 2;
+    ingest.allow(first + ahead.getAsLong());
     var unused =
         ingest
             .start(events)
@@ -53,7 +61,7 @@ final class Feeding implements Pull<Batch> {
   public Batch next() throws InterruptedException {
     Batch batch = batches.next();
     try {
-      ingest.allow(batch.number() + 1 + ahead);
+      ingest.allow(batch.number() + 1 + ahead.getAsLong());
       if (follower.skippedSeeds() > skippedSeeds) {
         skippedSeeds = follower.skippedSeeds();
         ingest.count(counts -> counts.withSkipped(follower.skippedBatches(), skippedSeeds));

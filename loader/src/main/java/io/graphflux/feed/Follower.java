@@ -31,7 +31,7 @@ public final class Follower implements AutoCloseable {
   private static final AtomicLong FOLLOWERS = new AtomicLong();
 
   private final FeedSource source;
-  private final Flow flow;
+
   private final Meters meters;
   private final Budget budget;
   private final AtomicLong skippedBatches = new AtomicLong();
@@ -39,13 +39,13 @@ public final class Follower implements AutoCloseable {
 
   Follower(FeedSource source, Flow flow) {
     this.source = source;
-    this.flow = flow;
+
     meters =
         new Meters(
             flow.registry().orElseGet(CompositeMeterRegistry::new),
             "graphflux.follower",
             Tags.of("follower", Long.toString(FOLLOWERS.getAndIncrement())));
-    budget = new Budget(flow.memory(), flow.stallTimeout(), meters);
+    budget = new Budget(flow.memory(), flow.window(), flow.stallTimeout(), meters);
   }
 
   public static Follower of(LiveGraph graph) {
@@ -124,7 +124,11 @@ public final class Follower implements AutoCloseable {
   }
 
   Pull<Batch> open(long from, long to, Lag lag) {
-    return new Following(source, budget, flow, lag, from, to, this::countSkipped);
+    return new Following(source, budget, lag, from, to, this::countSkipped);
+  }
+
+  int window() {
+    return budget.window();
   }
 
   private void countSkipped(long batches, long seeds) {

@@ -7,7 +7,6 @@ import io.graphflux.batch.Position;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.Budget;
 import io.graphflux.stream.internal.Course;
 import io.graphflux.stream.internal.FeedSample;
@@ -33,7 +32,7 @@ final class Following implements Pull<Batch>, Samples {
 
   private final FeedSource source;
   private final Budget budget;
-  private final Flow flow;
+
   private final Lag lag;
   private final long end;
   private final Tally tally;
@@ -52,11 +51,10 @@ final class Following implements Pull<Batch>, Samples {
     void skipped(long batches, long seeds);
   }
 
-  Following(
-      FeedSource source, Budget budget, Flow flow, Lag lag, long from, long end, Tally tally) {
+  Following(FeedSource source, Budget budget, Lag lag, long from, long end, Tally tally) {
     this.source = source;
     this.budget = budget;
-    this.flow = flow;
+
     this.lag = lag;
     this.end = end;
     this.tally = tally;
@@ -110,7 +108,7 @@ final class Following implements Pull<Batch>, Samples {
     }
     if (window == null) {
       Course course = Course.upTo(new Position(0, from, RECORDING), to);
-      window = budget.open(this, course, () -> flow.windowFor(source.parallelism()), true);
+      window = budget.open(this, course, true);
     }
     return window;
   }
@@ -140,6 +138,11 @@ final class Following implements Pull<Batch>, Samples {
   @Override
   public int parallelism() {
     return source.parallelism();
+  }
+
+  @Override
+  public boolean waitsForEvents() {
+    return true;
   }
 
   /** A graph that is closed fails the first batch that was not yet made. */

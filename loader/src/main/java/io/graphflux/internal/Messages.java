@@ -129,4 +129,13 @@ public final class Messages {
     }
     return names.iterator().next();
   }
+
+  /** A setting's value, if it lies in its range. */
+  public static int inRange(String what, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(
+          "The " + what + " must be from " + least + " to " + count(most) + ", not " + value + ".");
+    }
+    return value;
+  }
 }

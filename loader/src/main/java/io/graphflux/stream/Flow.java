@@ -1,10 +1,13 @@
 package io.graphflux.stream;
 
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Messages;
+import io.graphflux.stream.internal.Budget;
 import io.graphflux.stream.internal.Course;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Flow {
   private static final int MOST_THREADS = 1024;
-  private static final int LARGEST_WINDOW = 1024;
+
   private static final int MOST_RANKS = 1 << 20;
 
   private final Settings settings;
@@ -57,12 +60,19 @@ public final class Flow {
   /** Threads that sample in this process; one for each core by default. */
   public Flow threads(int count) {
     return with(
-        flow -> flow.threads = inRange("number of threads (--threads)", count, 1, MOST_THREADS));
+        flow ->
+            flow.threads =
+                Messages.inRange("number of threads (--threads)", count, 1, MOST_THREADS));
   }
 
-  /** How many batches may be made ahead of the trainer; by default two for each sampling thread. */
+  /**
+   * Fixes how many batches may be made ahead of the trainer. By default the loader tunes that
+   * itself: the fewest that keep the trainer fed, inside the budget.
+   */
   public Flow window(int batches) {
-    return with(flow -> flow.window = inRange("window (--window)", batches, 1, LARGEST_WINDOW));
+    return with(
+        flow ->
+            flow.window = Messages.inRange("window (--window)", batches, 1, Budget.LARGEST_WINDOW));
   }
 
   /** The budget for all batches, from those in the making to those handed out; 2 GiB by default. */
@@ -85,8 +95,9 @@ public final class Flow {
 
   /** Takes one rank's share of each epoch, counted from 0. All ranks take equally many steps. */
   public Flow rank(int rank, int worldSize) {
-    inRange("number of ranks (--world-size)", worldSize, 1, MOST_RANKS);
-    inRange("rank (--rank) among " + worldSize + " (--world-size)", rank, 0, worldSize - 1);
+    Messages.inRange("number of ranks (--world-size)", worldSize, 1, MOST_RANKS);
+    Messages.inRange(
+        "rank (--rank) among " + worldSize + " (--world-size)", rank, 0, worldSize - 1);
     return with(flow -> flow.share = new Course.Share(rank, worldSize, flow.share.filler()));
   }
 
@@ -144,16 +155,8 @@ public final class Flow {
     return settings.ordered;
   }
 
-  @Internal
-  public int windowFor(int parallelism) {
-    return settings.window > 0 ? settings.window : Math.min(2 * parallelism, LARGEST_WINDOW);
-  }
-
-  private static int inRange(String what, int value, int least, int most) {
-    if (value < least || value > most) {
-      throw new IllegalArgumentException(
-          "The " + what + " must be from " + least + " to " + most + ", not " + value + ".");
-    }
-    return value;
+  /** The fixed window, or none if the loader tunes it. */
+  public OptionalInt window() {
+    return settings.window > 0 ? OptionalInt.of(settings.window) : OptionalInt.empty();
   }
 }

@@ -47,6 +47,7 @@ public final class Loader implements AutoCloseable {
     budget =
         new Budget(
             flow.memory(),
+            flow.window(),
             flow.stallTimeout(),
             new Meters(
                 flow.registry().orElseGet(CompositeMeterRegistry::new), "graphflux.loader", tags));
@@ -178,6 +179,13 @@ public final class Loader implements AutoCloseable {
     return budget.pool().held();
   }
 
+  /**
+   * How many batches it makes ahead now: the flow's window, or else what it has tuned itself to.
+   */
+  public int window() {
+    return budget.window();
+  }
+
   /** The most that {@link #heldBytes} has been. */
   public long peakBytes() {
     return budget.pool().peak();
@@ -213,8 +221,7 @@ public final class Loader implements AutoCloseable {
   @Internal
   public Pull<Batch> open(Position position, long endEpoch) {
     Course course = new Course(checked(position), endEpoch, batchCount(), flow.share());
-    return budget.open(
-        source, course, () -> flow.windowFor(source.parallelism()), flow.isOrdered());
+    return budget.open(source, course, flow.isOrdered());
   }
 
   private <R> Flux<R> stream(Position start, long endEpoch, Function<Batch, R> handOver) {

@@ -35,7 +35,7 @@ final class SourceOptions {
   @Option(
       names = "--window",
       paramLabel = "N",
-      description = "Batches made ahead (two for each sampling thread).")
+      description = "Batches made ahead (tuned while it runs).")
   @Nullable Integer window;
 
   @Mixin FlowOptions flowOptions = new FlowOptions();

@@ -65,6 +65,13 @@ public final class BlockPool implements AutoCloseable {
     return found;
   }
 
+  /** Frees up to so many idle blocks, those that have lain longest. */
+  public synchronized void freeIdle(int count) {
+    for (int i = 0; i < count && !idle.isEmpty(); i++) {
+      free(idle.removeLast());
+    }
+  }
+
   private void checkSize(long size) {
     if (size > budget) {
       throw new GraphFluxException(
@@ -110,9 +117,7 @@ public final class BlockPool implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    while (!idle.isEmpty()) {
-      free(idle.removeLast());
-    }
+    freeIdle(idle.size());
   }
 
   /** The most recently used block that fits without much waste: it may still be in a cache. */

@@ -6,7 +6,7 @@ import io.graphflux.memory.internal.Memory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntSupplier;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,18 +17,24 @@ import org.jspecify.annotations.Nullable;
  * again later, and the one that is next in order may evict those behind it.
  */
 public final class Budget implements AutoCloseable {
+  public static final int LARGEST_WINDOW = 1024;
+
   private final BlockPool pool;
   private final Duration stallTimeout;
   private final List<Window> windows = new ArrayList<>();
   private final Timings times;
+  private final WindowControl control;
   private long largest;
   private boolean closed;
 
-  public Budget(long bytes, Duration stallTimeout, Meters meters) {
+  /** With no {@code window}, it tunes its own. */
+  public Budget(long bytes, OptionalInt window, Duration stallTimeout, Meters meters) {
+    control = new WindowControl(window);
     pool = new BlockPool(bytes, this::signal);
     this.stallTimeout = stallTimeout;
     times = new Timings(meters);
     meters.gauge("memory.bytes", pool::held);
+    meters.gauge("window", this::window);
     meters.gauge("queue.depth", () -> count(Slot.State.READY));
     meters.gauge("in.flight", () -> count(Slot.State.MAKING));
   }
@@ -45,12 +51,25 @@ public final class Budget implements AutoCloseable {
     return times;
   }
 
-  /** Starts a stream, whose window may change with the source's workers. */
-  public synchronized Window open(
-      Samples source, Course course, IntSupplier size, boolean ordered) {
+  /** How many batches each stream makes ahead now. */
+  public synchronized int window() {
+    return control.size();
+  }
+
+  WindowControl control() {
+    return control;
+  }
+
+  /** The largest window that fits beside the trainer's batch, at the largest size seen. */
+  int affordableWindow() {
+    return (int) Math.max(1, Math.min(LARGEST_WINDOW, pool.budget() / Math.max(1, largest) - 1));
+  }
+
+  /** Starts a stream. */
+  public synchronized Window open(Samples source, Course course, boolean ordered) {
     checkOpen();
     source.checkGraph();
-    Window window = new Window(this, source, course, size, ordered);
+    Window window = new Window(this, source, course, ordered);
     windows.add(window);
     return window;
   }

@@ -34,6 +34,11 @@ final class Slot {
   @Nullable SampleBlock sample;
   @Nullable Throwable failure;
 
+  /** Of the request that brought its sample, in nanoseconds. */
+  long latency;
+
+  @Nullable Trip trip;
+
   /** Cancels the request in flight, or any that starts later. */
   final Disposable.Swap request = Disposables.swap();
 

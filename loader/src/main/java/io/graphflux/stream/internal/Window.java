@@ -18,33 +18,37 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntSupplier;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
 
 /**
- * The batches of one stream that are asked for and not yet delivered, in order. Requests start only
- * in {@link #next}, on the trainer's thread; the source's threads merely report back.
+ * The batches of one stream that are asked for and not yet delivered, in order. A request starts
+ * when the trainer asks for a batch, or when another has brought its sample.
  */
 public final class Window implements Pull<Batch> {
   private final Budget budget;
   private final Samples source;
   private final Course course;
-  private final IntSupplier size;
+  private final WindowControl control;
   private final boolean ordered;
   private final Deque<Slot> slots = new ArrayDeque<>();
   private OptionalLong lastDelivery = OptionalLong.empty();
+
+  /** The most slots since the pool was last trimmed. */
+  private int widest;
+
   private boolean trainerWaits;
   private boolean heldBackByMemory;
   private boolean closed;
 
-  Window(Budget budget, Samples source, Course course, IntSupplier size, boolean ordered) {
+  Window(Budget budget, Samples source, Course course, boolean ordered) {
     this.budget = budget;
     this.source = source;
     this.course = course;
-    this.size = size;
+    control = budget.control();
     this.ordered = ordered;
     addSlots();
   }
@@ -163,8 +167,17 @@ public final class Window implements Pull<Batch> {
     Position position = ordered ? slot.after : waiting == null ? course.rest() : waiting.before;
     Batch batch = new Batch(requireNonNull(slot.sample), slot.number, position);
     slots.remove(slot);
-    addSlots();
     long now = System.nanoTime();
+    if (lastDelivery.isPresent()) {
+      control.delivered(
+          asked - lastDelivery.getAsLong(),
+          now - asked,
+          requireNonNull(slot.trip),
+          source.parallelism(),
+          budget.affordableWindow());
+    }
+    addSlots();
+    budget.times().meters().time("latency", slot.latency);
     budget.times().delivered(asked - lastDelivery.orElse(asked), now - asked, heldBackByMemory);
     budget.times().meters().count("batches", 1);
     budget.times().meters().count("bytes", batch.byteSize());
@@ -173,8 +186,15 @@ public final class Window implements Pull<Batch> {
     return batch;
   }
 
+  /** Once a window has narrowed, the blocks that it no longer needs lie idle, and are freed. */
   private void addSlots() {
-    while (slots.size() < size.getAsInt()) {
+    int size = control.size();
+    if (slots.size() < size && size < widest) {
+      budget.pool().freeIdle(widest - size);
+      widest = size;
+    }
+    widest = Math.max(widest, size);
+    while (slots.size() < size) {
       Slot slot = course.take();
       if (slot == null) {
         return;
@@ -208,24 +228,18 @@ public final class Window implements Pull<Batch> {
     return slot;
   }
 
-  /**
-   * More requests would only queue at the source, where they time out or crowd out the next batch.
-   */
   private boolean hasTurn() {
-    return count(State.MAKING) < 2L * source.parallelism();
+    return count(State.MAKING) < control.mostInFlight(source.parallelism());
   }
 
   private void request(Slot slot) {
+    SlotOrder order = new SlotOrder(slot);
     // Errors end here, even late ones, which Reactor would otherwise log as dropped.
     slot.request.replace(
         Mono.defer(
-                () ->
-                    source.sample(
-                        slot.before.epoch(),
-                        slot.number % source.batchCount(),
-                        new SlotOrder(slot)))
-            .doOnSuccess(sample -> finish(slot, sample, null))
-            .doOnError(failure -> finish(slot, null, failure))
+                () -> source.sample(slot.before.epoch(), slot.number % source.batchCount(), order))
+            .doOnSuccess(sample -> finish(order, sample, null).forEach(this::request))
+            .doOnError(failure -> finish(order, null, failure))
             .onErrorComplete()
             .subscribe());
   }
@@ -247,14 +261,22 @@ public final class Window implements Pull<Batch> {
     }
   }
 
-  private void finish(Slot slot, @Nullable SampleBlock sample, @Nullable Throwable failure) {
+  /**
+   * Gives the slots to start in its place. After a drop or a failure that is left to the trainer's
+   * next call.
+   */
+  private List<Slot> finish(
+      SlotOrder order, @Nullable SampleBlock sample, @Nullable Throwable failure) {
+    Slot slot = order.slot;
     synchronized (budget) {
       if (closed) {
-        return;
+        return List.of();
       }
       if (sample != null) {
         slot.state = State.READY;
         slot.sample = sample;
+        slot.latency = System.nanoTime() - order.start;
+        slot.trip = order.trip(slot.latency);
       } else {
         slot.failure = failure;
         if (failure == null) {
@@ -263,6 +285,7 @@ public final class Window implements Pull<Batch> {
         slot.release(failure == null ? State.IDLE : State.FAILED);
       }
       budget.signal();
+      return sample == null || slots.getFirst().state == State.IDLE ? List.of() : admit();
     }
   }
 
@@ -298,9 +321,17 @@ public final class Window implements Pull<Batch> {
 
   private final class SlotOrder implements Order, Adopter {
     private final Slot slot;
+    private final long start = System.nanoTime();
+    private final LongAdder queued = new LongAdder();
+    private final LongAdder served = new LongAdder();
 
     SlotOrder(Slot slot) {
       this.slot = slot;
+    }
+
+    Trip trip(long latency) {
+      long delay = source.waitsForEvents() ? 0 : latency - queued.sum() - served.sum();
+      return new Trip(served.sum(), Math.max(0, delay));
     }
 
     @Override
@@ -335,6 +366,7 @@ public final class Window implements Pull<Batch> {
 
     @Override
     public void spent(Stage stage, long nanos) {
+      (stage == Stage.QUEUE ? queued : served).add(nanos);
       budget.times().spent(stage, nanos);
     }
 

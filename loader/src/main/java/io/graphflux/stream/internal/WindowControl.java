@@ -1,0 +1,98 @@
+package io.graphflux.stream.internal;
+
+import io.graphflux.memory.internal.Search;
+import java.time.Duration;
+import java.util.OptionalInt;
+
+/**
+ * Says how many batches a loader makes ahead, and how many it asks for at once. Unless the window
+ * is fixed, it is the smallest under which the last batches would have flowed about as fast as
+ * under any.
+ *
+ * <p>It reads no clock: time passes by the steps and waits that it is told of. The budget's monitor
+ * guards it.
+ */
+final class WindowControl {
+  private static final int FIRST_SIZE = 2;
+
+  /** The share of throughput that is given up for a smaller window. */
+  private static final double TOLERANCE = 0.01;
+
+  /**
+   * A trainer that waits for more of its time than this under any window is faster than the source.
+   */
+  private static final double HUNGRY = 0.05;
+
+  private static final int EVIDENCE_TO_SHRINK = 8;
+
+  /** It decides after each of the first batches, and then only this often. */
+  private static final int FIRST_BATCHES = 64;
+
+  private static final long PERIOD = Duration.ofMillis(50).toNanos();
+
+  private final PaceHistory history = new PaceHistory();
+  private final boolean fixed;
+  private int size;
+  private long delivered;
+  private long sinceDecision;
+  private double samplesPerDelay;
+
+  WindowControl(OptionalInt fixedSize) {
+    fixed = fixedSize.isPresent();
+    size = fixedSize.orElse(FIRST_SIZE);
+  }
+
+  int size() {
+    return size;
+  }
+
+  /**
+   * Two for each thread, and those that travel. More would only queue at the source, where they
+   * time out or crowd out the next batch.
+   */
+  int mostInFlight(int threads) {
+    return (int) (threads * (2 + samplesPerDelay));
+  }
+
+  /**
+   * Tells of a delivery, after a step on the batch before and then a wait.
+   *
+   * @param affordable the largest window that the budget can fill
+   */
+  void delivered(long stepNanos, long waitNanos, Trip trip, int threads, int affordable) {
+    // The first batches pay for cold code and cold pages.
+    if (++delivered < FIRST_SIZE) {
+      return;
+    }
+    history.add(stepNanos, trip);
+    sinceDecision += stepNanos + waitNanos;
+    if (delivered <= FIRST_BATCHES || sinceDecision >= PERIOD) {
+      sinceDecision = 0;
+      samplesPerDelay = history.samplesPerDelay();
+      if (!fixed) {
+        int wanted = smallestThatFeeds(threads, affordable);
+        size =
+            Math.min(
+                affordable,
+                history.length() < EVIDENCE_TO_SHRINK ? Math.max(size, wanted) : wanted);
+      }
+    }
+  }
+
+  private int smallestThatFeeds(int threads, int affordable) {
+    int largest = Math.min(affordable, history.length());
+    PaceHistory.Outcome best = history.replay(largest, threads);
+    double enough = (1 + TOLERANCE) * (double) best.nanos();
+    int smallest =
+        (int)
+            Search.first(
+                1,
+                largest,
+                window -> (double) history.replay((int) window, threads).nanos() <= enough);
+    // The replay knows nothing of the time that threads take to wake, so a hungry trainer's source
+    // gets work to spare.
+    return (double) best.waitNanos() > HUNGRY * (double) best.nanos()
+        ? Math.max(smallest, mostInFlight(threads))
+        : smallest;
+  }
+}
