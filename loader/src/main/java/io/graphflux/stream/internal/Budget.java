@@ -25,6 +25,7 @@ public final class Budget implements AutoCloseable {
   private final Timings times;
   private final WindowControl control;
   private long largest;
+  private int trimmedFor;
   private boolean closed;
 
   /** With no {@code window}, it tunes its own. */
@@ -58,6 +59,15 @@ public final class Budget implements AutoCloseable {
 
   WindowControl control() {
     return control;
+  }
+
+  /**
+   * Frees the blocks that a narrower window no longer needs. The caller has drained to that width,
+   * so they lie idle.
+   */
+  void trim() {
+    pool.freeIdle(trimmedFor - control.size());
+    trimmedFor = control.size();
   }
 
   /** The largest window that fits beside the trainer's batch, at the largest size seen. */

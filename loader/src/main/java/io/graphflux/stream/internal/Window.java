@@ -37,9 +37,6 @@ public final class Window implements Pull<Batch> {
   private final Deque<Slot> slots = new ArrayDeque<>();
   private OptionalLong lastDelivery = OptionalLong.empty();
 
-  /** The most slots since the pool was last trimmed. */
-  private int widest;
-
   private boolean trainerWaits;
   private boolean heldBackByMemory;
   private boolean closed;
@@ -113,7 +110,8 @@ public final class Window implements Pull<Batch> {
         if (ready() != null || firstToStart() != null) {
           return;
         }
-        heldBackByMemory |= count(State.IDLE) > 0 && count(State.MAKING) < source.parallelism();
+        boolean wantsMore = count(State.IDLE) > 0 || control.isCapped(budget.affordableWindow());
+        heldBackByMemory |= wantsMore && count(State.MAKING) < source.parallelism();
         boolean stalled = isStarving() && !budget.isBusy();
         long start = System.nanoTime();
         TimeUnit.NANOSECONDS.timedWait(budget, mostNanos - stalledNanos);
@@ -186,14 +184,11 @@ public final class Window implements Pull<Batch> {
     return batch;
   }
 
-  /** Once a window has narrowed, the blocks that it no longer needs lie idle, and are freed. */
   private void addSlots() {
     int size = control.size();
-    if (slots.size() < size && size < widest) {
-      budget.pool().freeIdle(widest - size);
-      widest = size;
+    if (slots.size() < size) {
+      budget.trim();
     }
-    widest = Math.max(widest, size);
     while (slots.size() < size) {
       Slot slot = course.take();
       if (slot == null) {

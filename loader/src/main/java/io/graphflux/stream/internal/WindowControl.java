@@ -46,6 +46,11 @@ final class WindowControl {
     return size;
   }
 
+  /** Whether the budget is what keeps it from growing. */
+  boolean isCapped(int affordable) {
+    return !fixed && size >= affordable;
+  }
+
   /**
    * Two for each thread, and those that travel. More would only queue at the source, where they
    * time out or crowd out the next batch.

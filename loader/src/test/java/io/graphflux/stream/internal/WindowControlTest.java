@@ -154,13 +154,14 @@ class WindowControlTest {
 
   @Test
   void theWindowFollowsATrainerThatChangesItsPace() {
-    Run run =
+    Pipeline pipeline =
         new Pipeline(
-                8, about(10, 1), always(0), batch -> batch < 600 || batch >= 1200 ? 30 : 0, PLENTY)
-            .tuned();
+            8, about(10, 1), always(0), batch -> batch < 600 || batch >= 1200 ? 30 : 0, PLENTY);
+    Run run = pipeline.tuned();
 
     assertThat(run.sizes[599]).isEqualTo(1);
-    assertThat(run.sizes[700]).isGreaterThanOrEqualTo(16);
+    assertThat(run.sizes[700]).isGreaterThanOrEqualTo(pipeline.threads);
+    assertThat(run.millis).isLessThan(pipeline.bestFixedMillis() / 0.95);
     assertThat(run.sizes[BATCHES - 1]).isEqualTo(1);
   }
 
