@@ -1,0 +1,87 @@
+package io.graphflux.experiments.internal.report;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** What a comparison shows, in sentences. Every figure is a median over repeats. */
+final class Findings {
+  private static final String TUNED = "self-tuning";
+  private static final Comparator<Repeats> BY_THROUGHPUT =
+      Comparator.comparingDouble(repeats -> repeats.median(Figure.THROUGHPUT));
+
+  private Findings() {}
+
+  /** The bottleneck first, then each self-tuning policy against the fixed windows of its kind. */
+  static List<String> of(Comparison comparison) {
+    List<Repeats> finished =
+        comparison.policies().stream().filter(repeats -> !repeats.summaries().isEmpty()).toList();
+    if (finished.isEmpty()) {
+      return List.of("No trial finished, so there is no bottleneck to name.");
+    }
+    List<Repeats> tuned =
+        finished.stream().filter(repeats -> repeats.policy().startsWith(TUNED)).toList();
+    List<String> sentences = new ArrayList<>();
+    sentences.add(
+        bottleneck(tuned.isEmpty() ? Collections.max(finished, BY_THROUGHPUT) : tuned.get(0)));
+    for (Repeats repeats : tuned) {
+      String kind = repeats.policy().substring(TUNED.length());
+      Pattern sameKind = Pattern.compile("window \\d+" + Pattern.quote(kind));
+      List<Repeats> fixed =
+          finished.stream().filter(other -> sameKind.matcher(other.policy()).matches()).toList();
+      if (!fixed.isEmpty()) {
+        sentences.add(throughput(repeats, Collections.max(fixed, BY_THROUGHPUT)));
+        sentences.add(memory(repeats, fixed));
+      }
+    }
+    return sentences;
+  }
+
+  private static String bottleneck(Repeats repeats) {
+    String cause =
+        switch (repeats.bottleneck()) {
+          case "trainer" -> "the trainer itself";
+          case "memory" -> "the memory budget";
+          case "sample" -> "sampling";
+          case "gather" -> "gathering features";
+          case "transfer" -> "the transfer from the workers";
+          case "window" -> "a window too small for the latency";
+          case "link" -> "the link's delay";
+          case "events" -> "the source of events";
+          default -> repeats.bottleneck();
+        };
+    return "With %s, the bottleneck is %s: the trainer waits for a batch %s of the time."
+        .formatted(name(repeats), cause, Unit.SHARE.format(repeats.median(Figure.WAIT)));
+  }
+
+  private static String throughput(Repeats tuned, Repeats best) {
+    return "The throughput of %s is %s of that of the best fixed window, %s."
+        .formatted(name(tuned), share(tuned, best, Figure.THROUGHPUT), name(best));
+  }
+
+  private static String memory(Repeats tuned, List<Repeats> fixed) {
+    return fixed.stream()
+        .map(other -> share(tuned, other, Figure.MEMORY) + " of " + window(other) + "'s")
+        .collect(
+            Collectors.joining(
+                ", ",
+                "Its peak memory, " + Unit.MEBIBYTES.format(tuned.median(Figure.MEMORY)) + ", is ",
+                "."));
+  }
+
+  private static String share(Repeats part, Repeats whole, Figure figure) {
+    return Unit.SHARE.format(part.median(figure) / whole.median(figure));
+  }
+
+  private static String window(Repeats repeats) {
+    return repeats.policy().replaceFirst(",.*", "");
+  }
+
+  /** A policy's commas would break a sentence, so its options go in brackets. */
+  private static String name(Repeats repeats) {
+    return repeats.policy().replaceFirst(", (.*)", " ($1)");
+  }
+}
