@@ -104,7 +104,8 @@ function drawChart(chart, figure, lines) {
     series: [{}, ...series],
     hooks: { setCursor: [(plot) => showTip(plot, tip, lines, chart.key)] },
   };
-  const plot = new uPlot(options, uPlot.join(tables), figure);
+  // Mode 2 widens a gap over the other runs' times; without it, a line may bridge its gap.
+  const plot = new uPlot(options, uPlot.join(tables, tables.map(() => [2, 2])), figure);
   plot.over.append(tip);
   return plot;
 }
