@@ -43,7 +43,7 @@ final class BenchCommand implements Runnable {
     if (!(seconds > 0 && warmUp >= 0 && Double.isFinite(seconds + warmUp))) {
       throw new IllegalArgumentException("--seconds must be above 0, and --warm-up at least 0.");
     }
-    Plan plan = planOptions.plan(console);
+    Plan plan = planOptions.plan(console, from.tuned(Plan.nodes()));
     Flow flow = from.flow();
     Function<Loader, Position> start = from.start();
     Meter meter = new Meter();

@@ -3,7 +3,10 @@ package io.graphflux.cli.internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.store.Preload;
 import io.graphflux.stream.Flow;
+import io.graphflux.tune.Settings;
+import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +35,25 @@ final class FlowOptions {
       description = "Copy what the plan reads into huge pages (auto).")
   Preload preload = Preload.AUTO;
 
+  @Option(
+      names = "--settings",
+      paramLabel = "FILE",
+      description = "What tune wrote. Other flags win over it.")
+  @Nullable Path settingsFile;
+
+  private @Nullable Settings settings;
+
+  /** Read once, since the file may be a pipe. */
+  Settings settings() {
+    if (settings == null) {
+      settings = settingsFile == null ? Settings.of(Map.of()) : Settings.read(settingsFile);
+    }
+    return settings;
+  }
+
   Flow flow() {
-    Flow flow = threads == null ? Flow.defaults() : Flow.defaults().threads(threads);
+    Flow tuned = settings().applyTo(Flow.defaults());
+    Flow flow = threads == null ? tuned : tuned.threads(threads);
     return memory == null ? flow : flow.memory(memory);
   }
 

@@ -53,6 +53,7 @@ public final class Main {
             .addSubcommand(new TrainCommand(console))
             .addSubcommand(new PredictCommand(console))
             .addSubcommand(new BenchCommand(console))
+            .addSubcommand(new TuneCommand(console))
             .addSubcommand(new CommandLine.HelpCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             // A key may start with @.

@@ -109,12 +109,7 @@ final class PlanOptions {
     }
   }
 
-  /** The plan as far as it is known with no graph; {@link #forGraph} completes it. */
-  Plan plan(Console console) {
-    return plan(console, Plan.nodes());
-  }
-
-  /** Another plan, amended by any file's keys and then by the flags. */
+  /** The base, amended by any file's keys and then by the flags; {@link #forGraph} completes it. */
   Plan plan(Console console, Plan base) {
     if (Stream.of(seeds.split, seeds.keys, seeds.table).filter(Objects::nonNull).count() > 1) {
       throw new IllegalArgumentException("Give only one of --seeds, --keys and --seed-table.");

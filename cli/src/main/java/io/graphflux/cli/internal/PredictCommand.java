@@ -52,7 +52,7 @@ final class PredictCommand implements Runnable {
   @Override
   public void run() {
     ModelFile file = ModelFile.open(requireNonNull(model));
-    Plan plan = planOptions.plan(console, file.plan());
+    Plan plan = planOptions.plan(console, from.tuned(file.plan()));
     from.refuseStart("predict writes every seed.");
     Flow flow = from.flow();
     from.use(

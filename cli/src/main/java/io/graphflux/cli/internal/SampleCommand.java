@@ -44,7 +44,7 @@ final class SampleCommand implements Runnable {
               ? "--limit cannot be negative."
               : "--epochs must be at least 1, not " + epochs + ".");
     }
-    Plan given = planOptions.plan(console);
+    Plan given = planOptions.plan(console, from.tuned(Plan.nodes()));
     Flow flow = from.flow();
     Function<Loader, Position> start = from.start();
     from.use(

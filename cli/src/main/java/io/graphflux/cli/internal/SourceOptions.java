@@ -6,6 +6,7 @@ import io.graphflux.batch.Position;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.LiveGraph;
+import io.graphflux.sample.Plan;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
@@ -61,8 +62,17 @@ final class SourceOptions {
   @Nullable String from;
 
   Flow flow() {
-    Flow flow = flowOptions.flow().rank(rank, worldSize).filler(!noFiller).ordered(!unordered);
-    return window == null ? flow : flow.window(window);
+    return window == null ? flowOfAnyWindow() : flowOfAnyWindow().window(window);
+  }
+
+  /** The flow of all flags but --window. */
+  Flow flowOfAnyWindow() {
+    return flowOptions.flow().rank(rank, worldSize).filler(!noFiller).ordered(!unordered);
+  }
+
+  /** The plan with the batch size and fanout of any --settings, for the plan flags to amend. */
+  Plan tuned(Plan plan) {
+    return flowOptions.settings().applyTo(plan);
   }
 
   /** Where a loader's stream starts. The flag's form is checked at once. */

@@ -99,7 +99,7 @@ final class TrainCommand implements Runnable {
 
   @Override
   public void run() {
-    Plan given = planOptions.plan(console);
+    Plan given = planOptions.plan(console, from.tuned(Plan.nodes()));
     // A wrong setting is told before any source is opened.
     settingsFor(given);
     Saving saving = new Saving(save, checkpoint, checkpointEvery);

@@ -48,7 +48,8 @@ class DocsTest {
           "io.graphflux.split",
           "io.graphflux.store",
           "io.graphflux.stream",
-          "io.graphflux.transport");
+          "io.graphflux.transport",
+          "io.graphflux.tune");
 
   @TempDir Path folder;
 

@@ -66,7 +66,7 @@ class PlanFlagsTest {
 
   private static Plan parse(String flags) {
     return CommandLine.populateCommand(new PlanOptions(), flags.split(" +"))
-        .plan(new Console(OutputStream.nullOutputStream(), System.err, false));
+        .plan(new Console(OutputStream.nullOutputStream(), System.err, false), Plan.nodes());
   }
 
   private static JsonNode line(Object... arguments) throws IOException {
