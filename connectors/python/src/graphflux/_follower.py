@@ -11,9 +11,11 @@ from typing import Any, NamedTuple, cast
 from ._as_sampled import AsSampled
 from ._batch import Batch
 from ._client import Client
+from ._control import WindowControl
 from ._errors import LARGEST, in_range
 from ._feed import Choice, Feed, Recorded, Recording
 from ._fleet import Fetch
+from ._settings import Settings, SettingsPath
 from ._window import Position, Window
 from ._workers import connect, poll
 
@@ -67,8 +69,9 @@ class Follower(Client[Recording]):
         device: Where the tensors arrive.
         pin_memory: As in torch.
         raw: Whether to yield each ``Batch`` in place of PyG's objects.
-        window: How many batches are made ahead; by default two for each of the workers' threads, up to 64.
-        memory: The budget in bytes for batches that are made ahead, and for idle buffers.
+        window: How many batches are made ahead; by default the fewest that keep the trainer fed, up to 64.
+        memory: The budget in bytes for batches that are made ahead, and for idle buffers; 2 GiB by default.
+        settings: A file that ``graphflux tune`` wrote, for what no argument gives.
 
     Attributes:
         skipped_batches: The batches that were passed over.
@@ -87,7 +90,8 @@ class Follower(Client[Recording]):
         pin_memory: bool = False,
         raw: bool = False,
         window: int | None = None,
-        memory: int = 2 << 30,
+        memory: int | None = None,
+        settings: SettingsPath | None = None,
     ) -> None:
         if lag not in ("every", "latest", "thin"):
             raise ValueError(f"lag is 'every', 'latest' or 'thin', not {lag!r}.")
@@ -95,14 +99,15 @@ class Follower(Client[Recording]):
             raise ValueError("behind and spare are for lag='thin'. Pass that, or leave them out.")
         self._behind = in_range("behind", behind, 1, LARGEST) if lag == "thin" else LARGEST
         self._choice = Choice(spare=_spared(spare), latest=lag == "latest")
-        self._size = None if window is None else in_range("window", window, 1, 1024)
+        tuned = Settings.read(settings)
+        self._control = WindowControl(tuned.window_unless(window), waits_for_events=True)
         self._next = in_range("start", start, 0, LARGEST - 1)
         self._seeds_before: int | None = None if self._next else 0
         self._feed = Feed()
         self._windows: weakref.WeakSet[Window[_Made]] = weakref.WeakSet()
         self._window: Window[_Made] | None = None
         self.skipped_batches = self.skipped_seeds = 0
-        super().__init__(data, self._feed, memory, device, pin_memory, raw)
+        super().__init__(data, self._feed, tuned.memory_unless(memory), device, pin_memory, raw)
         self._since = self._fleet.pinned.since
         self._feed.heard(self._fleet.pinned.batches)
 
@@ -195,7 +200,7 @@ class Follower(Client[Recording]):
 
     def _open(self, start: int, course: _Course) -> Window[_Made]:
         prepare = functools.partial(_prepare, self._output)
-        window = Window(self._fleet, self._pool, course, Position(0, start), self._size, prepare)
+        window = Window(self._fleet, self._pool, course, Position(0, start), self._control, prepare)
         self._windows.add(window)
         return window
 

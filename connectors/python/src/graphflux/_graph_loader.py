@@ -8,7 +8,7 @@ from typing import Any
 from graphflux._collation import Collation
 from graphflux._loader import Loader, Recipe
 from graphflux._names import Names
-from graphflux._options import Options
+from graphflux._options import DEFAULT_BATCH_SIZE, Options
 from graphflux._output import device_of
 
 _TRANSFORM_PROBES = 16
@@ -25,7 +25,7 @@ class DataLoader(Loader):
     def __init__(
         self,
         dataset: Any,
-        batch_size: int = 1,
+        batch_size: int = DEFAULT_BATCH_SIZE,
         shuffle: bool | None = False,
         follow_batch: Sequence[str] | None = None,
         exclude_keys: Sequence[str] | None = None,

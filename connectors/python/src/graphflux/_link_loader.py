@@ -69,7 +69,7 @@ class LinkNeighborLoader(Loader):
             **kwargs,
         )
         sampling = Sampling(
-            num_neighbors=num_neighbors,
+            num_neighbors=options.num_neighbors(num_neighbors),
             replace=replace,
             subgraph_type=subgraph_type,
             directed=directed,

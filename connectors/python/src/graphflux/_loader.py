@@ -64,8 +64,9 @@ class Loader:
         # Drawn before anything else uses torch's generator, as reading a dataset may.
         self._seed = options.first_seed()
         with contextlib.ExitStack() as opened:
-            threads = options.num_workers or None
-            if threads and remote_workers(data) is not None:
+            is_remote = remote_workers(data) is not None
+            threads = options.num_workers or (None if is_remote else options.settings.threads)
+            if threads and is_remote:
                 raise ValueError(
                     "num_workers sets the threads of a worker that the loader starts. Leave it out, and give"
                     " your own workers --threads."

@@ -24,7 +24,7 @@ class NeighborLoader(Loader):
     `data` is a Data or HeteroData, a store's path, workers' addresses, or Workers. The arguments up to
     `input_id` are PyG's, and on a store `input_nodes` may also name a split. Those after it are the keys
     of a plan. Further keywords are torch's (batch_size, shuffle, drop_last, num_workers and so on), and
-    seed, rank, world_size, device, columns, window, memory and commit.
+    seed, rank, world_size, device, columns, window, memory, settings and commit.
     """
 
     def __init__(
@@ -62,7 +62,7 @@ class NeighborLoader(Loader):
             **kwargs,
         )
         sampling = Sampling(
-            num_neighbors=num_neighbors,
+            num_neighbors=options.num_neighbors(num_neighbors),
             replace=replace,
             subgraph_type=subgraph_type,
             directed=directed,

@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from graphflux._output import has_pyg
+from graphflux._settings import Settings
 
 # For each argument that has no counterpart here: the values that ask for nothing, and the way out.
 _UNSUPPORTED: dict[str, tuple[tuple[Any, ...], str]] = {
@@ -26,6 +27,13 @@ _UNSUPPORTED: dict[str, tuple[tuple[Any, ...], str]] = {
     "pin_memory_device": (("",), "Pass device=."),
     "in_order": ((True,), "Batches always come in order, so leave it out."),
 }
+
+
+class _Default(int):
+    """A default argument that can be told from the same number passed."""
+
+
+DEFAULT_BATCH_SIZE = _Default(1)
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,7 @@ class Options:
     window: int | None = None
     memory: int | None = None
     commit: int | None = None
+    settings: Settings = Settings()
 
     @staticmethod
     def of(loader: str, /, **given: Any) -> Options:
@@ -62,7 +71,15 @@ class Options:
                 guesses = difflib.get_close_matches(name, known, 1)
                 advice = f"Did you mean {guesses[0]}?" if guesses else "Leave it out."
                 raise TypeError(f"{loader} has no argument {name!r}. {advice}")
+        settings = given["settings"] = Settings.read(given.get("settings"))
+        if given.get("batch_size", DEFAULT_BATCH_SIZE) is DEFAULT_BATCH_SIZE:
+            given["batch_size"] = settings.batch_size or 1
         return Options(**{name: value for name, value in given.items() if name in known})
+
+    def num_neighbors(self, given: Any) -> Any:
+        if given is None and self.settings.fanout is None:
+            raise ValueError("num_neighbors may be None only with settings= that have a fanout.")
+        return self.settings.fanout if given is None else given
 
     def __post_init__(self) -> None:
         _check_count("batch_size", self.batch_size, 1)
@@ -86,10 +103,11 @@ class Options:
 
     def flow(self) -> dict[str, Any]:
         """The arguments of a stream, less those that keep its defaults."""
-        window = self.window
+        window = self.settings.window_unless(self.window)
         if self.prefetch_factor is not None:
             window = self.prefetch_factor * max(self.num_workers, 1)
-        flow = {"window": window, "memory": self.memory, "rank": self.rank, "world_size": self.world_size}
+        memory = self.settings.memory_unless(self.memory)
+        flow = {"window": window, "memory": memory, "rank": self.rank, "world_size": self.world_size}
         return {name: value for name, value in flow.items() if value is not None}
 
     def first_seed(self) -> int:

@@ -78,6 +78,10 @@ class Pool:
         """Whether so many batches are likely to fit at once."""
         return batches * self._largest <= self.budget
 
+    def affordable(self) -> int:
+        """The largest window that fits beside the trainer's batch, at the largest size seen."""
+        return max(1, self.budget // max(1, self._largest) - 1)
+
     def private(self, length: int, first: bool) -> Lease:
         with self._locked():
             fitting = [each for each in self._idle if each.owner is None and len(each.memory) >= length]

@@ -7,7 +7,7 @@ import json
 import re
 import threading
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
@@ -148,7 +148,7 @@ class Remote:
         while True:
             sendings = self._sendings
             try:
-                if received := self._ask(call, target, lambda: ask.is_first):
+                if received := self._ask(call, target, ask):
                     lease, message = received
                     return Batch(plan.schema, message, plan.graph, epoch, number, plan.batches), lease
             except Refusal as refusal:
@@ -161,9 +161,7 @@ class Remote:
                         self.join(call)
                         self._sendings += 1
 
-    def _ask(
-        self, call: Call, target: str, first: Callable[[], bool]
-    ) -> tuple[Lease, NDArray[np.uint8]] | None:
+    def _ask(self, call: Call, target: str, ask: Ask) -> tuple[Lease, NDArray[np.uint8]] | None:
         """Gives None if the worker must be asked again, because its segment cannot be used."""
         lease, header = None, ""
         if self._share and self.worker.is_local and time.monotonic() >= self._share_from:
@@ -175,9 +173,10 @@ class Remote:
             elif may_map():
                 header = "GraphFlux-Share: new\r\n"
         with self.worker.request(call, target, headers=header) as response:
+            ask.server_timing = response.headers.get("server-timing", "")
             if not header or not response.headers.get("content-type", "").startswith("application/json"):
                 lease = None
-                return receive(response, self._pinned.schema, self._pool, first)
+                return receive(response, self._pinned.schema, self._pool, lambda: ask.is_first)
             notice = Notice.read(response.json())
         refuse_past_budget(self._pool, notice.length)
         if lease is None or (lease.buffer.name, len(lease.buffer.memory)) != (
@@ -193,6 +192,6 @@ class Remote:
                 LOG.info("Worker %s sends its batches over the socket: %s.", self.worker.endpoint, error)
                 self._share_from = time.monotonic() + _SECONDS_UNSHARED
                 return None
-            lease = self._pool.adopt(segment, first())
+            lease = self._pool.adopt(segment, ask.is_first)
         lease.buffer.ticket = notice.ticket
         return lease, lease.bytes(START, notice.length)

@@ -30,6 +30,7 @@ class Ask:
         self.number = number
         self.detail = detail
         self.is_first = False
+        self.server_timing = ""  # That header of the latest answer.
 
 
 class Terms(Protocol):
@@ -92,6 +93,7 @@ class Receiver:
         self, response: Response, ask: Ask
     ) -> tuple[Schema, Lease, NDArray[np.uint8], dict[str, Any]]:
         """Also gives what is known of the graph."""
+        ask.server_timing = response.headers.get("server-timing", "")
         head = response.read(8) if response.length > 8 else bytes(8)
         marker, size = struct.unpack("<iI", head)
         length = response.length - 8 - size - len(_END_OF_STREAM)

@@ -12,10 +12,12 @@ from typing import Any, Generic, TypeVar, cast, overload
 from numpy.typing import NDArray
 
 from ._batch import Batch
+from ._control import WindowControl
 from ._errors import LARGEST, GraphFluxError, in_range
 from ._fleet import Fleet
 from ._pool import Pool
 from ._remote import PlanSender
+from ._settings import Settings, SettingsPath
 from ._window import CLOSED, Course, Position, Window, finalize_elsewhere
 from ._workers import Workers
 
@@ -31,8 +33,9 @@ class Stream(Generic[T]):
         workers: Where the batches are made.
         plan: The plan's JSON.
         seed_table: The seeds, as columns of equally many rows.
-        window: How many batches are made ahead; by default two for each of the workers' threads, up to 64.
-        memory: The budget in bytes for batches that are made ahead, and for idle buffers.
+        window: How many batches are made ahead; by default the fewest that keep the trainer fed, up to 64.
+        memory: The budget in bytes for batches that are made ahead, and for idle buffers; 2 GiB by default.
+        settings: A file that ``graphflux tune`` wrote, for what no argument gives.
         rank: With ``world_size``, takes only this rank's share of each epoch, counted from 0.
         world_size: The number of ranks. All take equally many steps.
         commit: The commit of a live graph that all epochs see; by default the latest when it opens.
@@ -53,7 +56,8 @@ class Stream(Generic[T]):
         *,
         seed_table: Mapping[str, NDArray[Any]] | None = None,
         window: int | None = None,
-        memory: int = ...,
+        memory: int | None = None,
+        settings: SettingsPath | None = None,
         rank: int | None = None,
         world_size: int | None = None,
         commit: int | None = None,
@@ -68,7 +72,8 @@ class Stream(Generic[T]):
         *,
         seed_table: Mapping[str, NDArray[Any]] | None = None,
         window: int | None = None,
-        memory: int = ...,
+        memory: int | None = None,
+        settings: SettingsPath | None = None,
         rank: int | None = None,
         world_size: int | None = None,
         commit: int | None = None,
@@ -82,7 +87,8 @@ class Stream(Generic[T]):
         *,
         seed_table: Mapping[str, NDArray[Any]] | None = None,
         window: int | None = None,
-        memory: int = 2 << 30,
+        memory: int | None = None,
+        settings: SettingsPath | None = None,
         rank: int | None = None,
         world_size: int | None = None,
         commit: int | None = None,
@@ -92,9 +98,10 @@ class Stream(Generic[T]):
             raise ValueError("Pass both rank and world_size, or neither.")
         world_size = 1 if world_size is None else in_range("world_size", world_size, 1, 1 << 20)
         rank = 0 if rank is None else in_range("rank", rank, 0, world_size - 1)
-        self._size = None if window is None else in_range("window", window, 1, 1024)
-        self._pool = Pool(in_range("memory", memory, 1, LARGEST))
-        self._fleet = Fleet(workers, PlanSender(plan, seed_table), self._pool, commit)
+        tuned = Settings.read(settings)
+        self._control = WindowControl(tuned.window_unless(window))
+        self._pool = Pool(in_range("memory", tuned.memory_unless(memory), 1, LARGEST))
+        self._fleet = Fleet(workers, PlanSender({**tuned.plan(), **plan}, seed_table), self._pool, commit)
         self._prepare: Callable[[Batch], T] = prepare or (lambda batch: cast(T, batch))
         self._course = Course(self._fleet.pinned.batches, rank, world_size)
         self._position = self._start = Position(0, 0)
@@ -119,7 +126,7 @@ class Stream(Generic[T]):
         if window is None or window.position != start or window.has_failed():
             if window is not None:
                 window.close()
-            window = Window(self._fleet, self._pool, self._course, start, self._size, self._prepare)
+            window = Window(self._fleet, self._pool, self._course, start, self._control, self._prepare)
             self._windows.add(window)
         return _Epoch(self, window)
 

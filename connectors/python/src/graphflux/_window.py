@@ -15,6 +15,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ._batch import Batch
+from ._control import Trip, WindowControl
 from ._fleet import TICK, Attempt, Fetch, Fleet, spawn
 from ._pool import Lease, NoRoom, Pool
 
@@ -22,7 +23,6 @@ T = TypeVar("T")
 
 CLOSED = "The stream is closed."
 
-_LARGEST_DEFAULT = 64  # Each batch in flight has a thread.
 _SECONDS_TO_END = 5.0
 _LINGER = 1.0  # An idle thread ends, so that it keeps nothing alive that ``prepare`` refers to.
 
@@ -66,6 +66,7 @@ class Course(NamedTuple):
 
 class _Slot(Fetch, Generic[T]):
     result: T
+    trip: Trip
 
     def __init__(self, epoch: int, number: int, detail: object) -> None:
         super().__init__(epoch, number, detail)
@@ -84,14 +85,15 @@ class Window(Generic[T]):
         pool: Pool,
         course: Way,
         start: Position,
-        size: int | None,
+        control: WindowControl,
         prepare: Callable[[Batch], T],
     ) -> None:
         self.position = start
         self._fleet = fleet
         self._pool = pool
         self._course = course
-        self._size = size
+        self._control = control
+        self._last_delivery: float | None = None
         self._prepare = prepare
         self._unasked = start
         self._slots: deque[_Slot[T]] = deque()
@@ -112,10 +114,11 @@ class Window(Generic[T]):
 
     def fill(self, epoch: int) -> None:
         """Asks for as many batches as fit and are due."""
-        size = self._size or min(2 * self._fleet.threads, _LARGEST_DEFAULT)
+        size = self._control.size
         with self._lock:
             if not self._closed:
                 self._pool.most_idle = size + 2
+                self._start_threads()
             while not self._closed and len(self._slots) < size:
                 if not self._course.is_due(self._unasked, epoch, len(self._slots)):
                     break
@@ -129,7 +132,7 @@ class Window(Generic[T]):
 
     def take(self) -> T:
         """Waits for the batch at ``position``. After an interrupt it can be called again."""
-        epoch = self.position.epoch
+        epoch, asked = self.position.epoch, time.monotonic()
         if not self._slots:
             self.fill(epoch)
         with self._lock:
@@ -156,6 +159,13 @@ class Window(Generic[T]):
                 self._pool.hand_over(lease)
             if self._slots:
                 self._slots[0].is_first = True
+        now = time.monotonic()
+        if self._last_delivery is not None:
+            step = asked - self._last_delivery
+            self._control.delivered(
+                step, now - asked, slot.trip, self._fleet.threads, self._pool.affordable()
+            )
+        self._last_delivery = now
         self.fill(epoch)
         # A thread that lost the race for it may still have the slot.
         result = slot.result
@@ -175,7 +185,10 @@ class Window(Generic[T]):
     def _submit(self, slot: _Slot[T]) -> None:
         self._unfinished += 1
         self._work.put(slot)
-        if self._threads < self._unfinished:
+        self._start_threads()
+
+    def _start_threads(self) -> None:
+        while self._threads < min(self._unfinished, self._control.most_in_flight(self._fleet.threads)):
             self._threads += 1
             spawn("fetch", self._run)
 
@@ -196,15 +209,19 @@ class Window(Generic[T]):
         self._make(slot, None)
         with self._lock:
             self._unfinished -= 1
-        return True
+            needed = self._threads <= self._control.most_in_flight(self._fleet.threads)
+            self._threads -= not needed
+            return needed
 
     def _make(self, slot: _Slot[T], hedge: Attempt | None) -> None:
+        start = time.monotonic()
         try:
             received = self._fleet.serve(slot) if hedge is None else self._fleet.attempt(slot, hedge)
             if received is None:
                 return
             slot.lease = weakref.ref(received[1])
             slot.result = self._prepare(received[0])
+            slot.trip = Trip.of(time.monotonic() - start, slot.server_timing)
             del received
         except NoRoom:
             slot.lacks_room = True
