@@ -80,6 +80,8 @@ def live(tmp_path_factory, cli):
     cli("feed", store, events, *PLAN)
     digests = cli("replay", store, "--format=digest").splitlines()
     assert len(digests) == BATCHES
+    events.write_text("src,dst,stars\nzoe,fig,1\n")
+    cli("import", f"--edges=user:buys:item={events}", folder / "shop")
     typed = ["--type=user:buys:item", "--links=buys", "--batch-size=2", "--fanout=-1", "--linger=600"]
     with (
         started("serve", store, "--exit-with-stdin") as (_, whole),

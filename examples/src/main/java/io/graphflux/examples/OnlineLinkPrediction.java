@@ -138,7 +138,7 @@ public final class OnlineLinkPrediction {
     return Flux.fromIterable(lines)
         .concatMapIterable(
             line -> {
-              String[] words = line.split(" ");
+              String[] words = line.split(" ", -1);
               long time = Long.parseLong(words[2]);
               List<Event> events = new ArrayList<>();
               for (String user : List.of(words[0], words[1])) {
@@ -168,7 +168,8 @@ public final class OnlineLinkPrediction {
       for (int edge = 0; edge < times.length; edge++) {
         int end = ends[times.length + edge];
         int link = linkOf[end];
-        int age = Math.min(AGES - 1, (int) (Math.log(now[link] - times[edge]) / Math.log(4)));
+        int age =
+            Math.min(AGES - 1, (int) (Math.log((double) (now[link] - times[edge])) / Math.log(4)));
         for (int side = 0; side < 2; side++) {
           int[] pair = {senders[link], receivers[side][link]};
           for (int which = 0; which < 2; which++) {

@@ -30,6 +30,8 @@ final class Feeding implements Pull<Batch> {
     }
   }
 
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // A failure goes to the source, and so to the trainer.
   Feeding(History history, Ingest ingest, Flow flow, Lag lag, Flux<Event> events) {
     this.ingest = ingest;
     LocalFeed source = new LocalFeed(history, flow.threads());
@@ -44,12 +46,11 @@ final class Feeding implements Pull<Batch> {
                 ? Math.min(Math.max(least, follower.window()), history.retention().commits())
                 : Long.MAX_VALUE / 2;
     ingest.allow(first + ahead.getAsLong());
-    var unused =
-        ingest
-            .start(events)
-            .whenComplete(
-                (counts, failure) ->
-                    source.end(failure == null ? new End() : Exceptions.propagate(failure)));
+    ingest
+        .start(events)
+        .whenComplete(
+            (counts, failure) ->
+                source.end(failure == null ? new End() : Exceptions.propagate(failure)));
   }
 
   @Override

@@ -150,7 +150,7 @@ public final class History implements AutoCloseable {
     Current now = current;
     if (commit < 0 || commit > now.latest.commit()) {
       throw new IllegalArgumentException(
-          "There is no version " + commit + ": the latest is " + now.latest.commit() + ".");
+          "There is no commit " + commit + ": the latest is " + now.latest.commit() + ".");
     }
     if (commit < now.oldest.commit()) {
       throw new VersionGoneException("Version " + commit, now.oldest.commit());
