@@ -1,14 +1,12 @@
 package io.graphflux.cli.internal;
 
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Sizes;
 import io.graphflux.store.Preload;
 import io.graphflux.stream.Flow;
 import io.graphflux.tune.Settings;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -57,22 +55,14 @@ final class FlowOptions {
     return memory == null ? flow : flow.memory(memory);
   }
 
-  /** Bytes, or a number and a unit: KB to TB count by 1,000, and KiB to TiB or K to T by 1,024. */
   static final class Size implements ITypeConverter<Long> {
-    private static final Pattern FORM =
-        Pattern.compile("([0-9]{1,18}(?:\\.[0-9]{1,9})?) ?(?:B?|([KMGT])(I?B|I)?)");
-
     @Override
     public Long convert(String text) {
-      Matcher size = FORM.matcher(text.toUpperCase(Locale.ROOT));
-      if (!size.matches()) {
-        throw new TypeConversionException(
-            Messages.quote(text) + " is not a size such as 512MiB or 2GiB");
+      try {
+        return Sizes.parse(text);
+      } catch (IllegalArgumentException e) {
+        throw new TypeConversionException(Messages.reason(e));
       }
-      int power = size.group(2) == null ? 0 : "KMGT".indexOf(size.group(2)) + 1;
-      return (long)
-          (Double.parseDouble(size.group(1))
-              * Math.pow("B".equals(size.group(3)) ? 1000 : 1024, power));
     }
   }
 }

@@ -54,6 +54,7 @@ public final class Main {
             .addSubcommand(new PredictCommand(console))
             .addSubcommand(new BenchCommand(console))
             .addSubcommand(new TuneCommand(console))
+            .addSubcommand(new ExperimentCommand(console))
             .addSubcommand(new CommandLine.HelpCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             // A key may start with @.

@@ -49,11 +49,12 @@ final class Learner {
         loader.bottleneck(waiting));
   }
 
-  /** Waits for the next batch, and learns from it unless it is filler. */
-  void step(Pull<DeviceBatch> batches, Progress progress, long batchCount) {
+  /** Waits for the next batch, tells that it has come, and learns from it unless it is filler. */
+  void step(Pull<DeviceBatch> batches, Progress progress, long batchCount, Runnable arrived) {
     long start = System.nanoTime();
     DeviceBatch tensors = batches.take();
     waitNanos += System.nanoTime() - start;
+    arrived.run();
     try (Batch batch = tensors.batch()) {
       long[] labels = Labels.of(batch, model.spec());
       long count = Arrays.stream(labels).filter(label -> label >= 0).count();

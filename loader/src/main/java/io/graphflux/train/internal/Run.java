@@ -61,7 +61,7 @@ final class Run {
       for (long index = first; index < settings.epochs(); index++) {
         double before = learner.seconds();
         while (progress.position.epoch() == index && batches.hasNext()) {
-          learner.step(batches, progress, train.batchCount());
+          learner.step(batches, progress, train.batchCount(), () -> {});
           listener.stepped(
               progress.position.epoch() * train.batchCount() + progress.position.number(),
               train.batchCount() * settings.epochs());

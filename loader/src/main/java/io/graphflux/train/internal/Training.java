@@ -81,10 +81,7 @@ public final class Training {
         .filter(Objects::nonNull)
         .forEach(ModelFile::checkWritable);
     Plan plan = plans.training();
-    int classes =
-        task == Task.LINK
-            ? 0
-            : Labels.countClasses(plan, feeding.source(), graph, feeding.flow().whole());
+    int classes = classes();
     try (NDManager manager = Devices.newManager(feeding.device());
         Loader train = Loader.of(feeding.source(), plan, feeding.flow().filler(true));
         Loader val = plans.evaluation(Names.VAL).map(this::open).orElse(null);
@@ -108,29 +105,58 @@ public final class Training {
             "Only the seed table has times for its seeds, so val and test are left out. Give them a"
                 + " time with --as-of.");
       }
-      ModelSpec spec =
-          new ModelSpec(
-              plans.toKeep(),
-              settings.kind(),
-              settings.layers(),
-              settings.hidden(),
-              classes,
-              Labels.classNames(plan, graph, classes),
-              inputs,
-              ModelSpec.relationsOf(train.schema()),
-              graph.version());
-      if (ReferenceModel.leastWeights(spec) > Integer.MAX_VALUE) {
-        throw new IllegalArgumentException(
-            "The model would have more than 2^31 weights. Lower --hidden or --layers, or give each"
-                + " node type an x.");
-      }
-      Torch.engine().setRandomSeed(Long.hashCode(plan.spec().get(PlanKey.SEED)));
-      ReferenceModel model = new ReferenceModel(spec, settings.dropout(), manager);
+      ReferenceModel model = model(settings, classes, train, manager);
       Transform[] transforms = feeding.transforms(inputs, manager);
       return new Run(
               model, settings, saving, loader -> DeviceLoader.of(loader, manager, transforms))
           .epochs(train, val, test, listener);
     }
+  }
+
+  /** The plan of the training batches. */
+  public Plan plan() {
+    return plans.training();
+  }
+
+  /** A new model that learns from a loader of {@link #plan}, which the caller closes. */
+  public Steps steps(Hyperparameters settings, Loader train) {
+    int classes = classes();
+    NDManager manager = Devices.newManager(feeding.device());
+    try {
+      return new Steps(manager, model(settings, classes, train, manager), settings, train);
+    } catch (RuntimeException e) {
+      manager.close();
+      throw e;
+    }
+  }
+
+  private int classes() {
+    return task == Task.LINK
+        ? 0
+        : Labels.countClasses(plan(), feeding.source(), graph, feeding.flow().whole());
+  }
+
+  private ReferenceModel model(
+      Hyperparameters settings, int classes, Loader train, NDManager manager) {
+    Plan plan = plan();
+    ModelSpec spec =
+        new ModelSpec(
+            plans.toKeep(),
+            settings.kind(),
+            settings.layers(),
+            settings.hidden(),
+            classes,
+            Labels.classNames(plan, graph, classes),
+            inputs,
+            ModelSpec.relationsOf(train.schema()),
+            graph.version());
+    if (ReferenceModel.leastWeights(spec) > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException(
+          "The model would have more than 2^31 weights. Lower --hidden or --layers, or give each"
+              + " node type an x.");
+    }
+    Torch.engine().setRandomSeed(Long.hashCode(plan.spec().get(PlanKey.SEED)));
+    return new ReferenceModel(spec, settings.dropout(), manager);
   }
 
   private Loader open(Plan plan) {

@@ -1,0 +1,49 @@
+package io.graphflux.train.internal;
+
+import ai.djl.ndarray.NDManager;
+import io.graphflux.device.DeviceBatch;
+import io.graphflux.device.DeviceLoader;
+import io.graphflux.nn.Adam;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.internal.Pull;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reference model that learns from epoch after epoch, one step for each call, and is never
+ * judged.
+ */
+public final class Steps implements AutoCloseable {
+  private final NDManager manager;
+  private final Learner learner;
+  private final Loader loader;
+  private final Progress progress;
+  private @Nullable Pull<DeviceBatch> batches;
+
+  Steps(NDManager manager, ReferenceModel model, Hyperparameters settings, Loader loader) {
+    this.manager = manager;
+    this.loader = loader;
+    learner =
+        new Learner(
+            model, new Adam(settings.learningRate(), settings.weightDecay(), model.blocks()));
+    progress = new Progress(loader.position(0, 0));
+  }
+
+  /**
+   * Waits for a batch, tells that it has come, and learns from it. The first call starts the
+   * stream.
+   */
+  public void take(Runnable arrived) {
+    if (batches == null) {
+      batches = DeviceLoader.of(loader, manager).open(progress.position, Long.MAX_VALUE);
+    }
+    learner.step(batches, progress, loader.batchCount(), arrived);
+  }
+
+  @Override
+  public void close() {
+    if (batches != null) {
+      batches.close();
+    }
+    manager.close();
+  }
+}
