@@ -1,5 +1,7 @@
 package io.graphflux.experiments.internal.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.experiments.internal.spec.WorkerSpec;
 import io.graphflux.stream.Flow;
 import io.graphflux.transport.Worker;
