@@ -7,8 +7,17 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# The tensor and Parquet engines, HTTP/3 and Kafka's client, which serving and a NumPy import never load.
-LEFT_OUT = ("pytorch-", "duckdb_jdbc", "netty-codec-native-quic", "kafka-clients", "snappy-java", "lz4-java")
+# The tensor and Parquet engines, HTTP/3, Kafka's client and experiments: serving and a NumPy import load none.
+LEFT_OUT = (
+    "pytorch-",
+    "duckdb_jdbc",
+    "netty-codec-native-quic",
+    "kafka-clients",
+    "snappy-java",
+    "lz4-java",
+    "graphflux-experiments",
+    "uplot",
+)
 
 
 class JarsHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -18,7 +27,9 @@ class JarsHook(BuildHookInterface):  # type: ignore[type-arg]
             return
         checkout = Path(self.root).resolve().parent.parent
         if not (checkout / "pom.xml").is_file():
-            raise RuntimeError("The worker's sources are missing. Build in a checkout of GraphFlux.")
+            raise RuntimeError(
+                "The worker's sources are missing. Build in a checkout of GraphFlux."
+            )
         # The launcher runs Maven if a source has changed, and takes turns with other builds.
         subprocess.run([checkout / "graphflux", "--version"], check=True)
         target = checkout / "cli/target"
