@@ -119,9 +119,11 @@ class ExperimentsTest {
 
   @Test
   void aLinksBandwidthIsSharedByItsConnections() throws Exception {
-    // A batch holds at least its 16 seeds' 8 features.
-    assertThat(only("workers: {bandwidth: 50KB}\npolicies: {window: 2}").batchesPerSecond())
-        .isLessThan(50_000 / (16 * 8 * 4.0));
+    // A batch holds at least its 16 seeds' 256 features.
+    assertThat(
+            only("workers: {bandwidth: 1MB}\npolicies: {window: 2}\nsweep: {graph.features: [256]}")
+                .batchesPerSecond())
+        .isLessThan(1e6 / (16 * 256 * 4));
   }
 
   @Test
