@@ -60,16 +60,14 @@ class ExperimentsTest {
 
   @Test
   void runsAreTakenInTurnAndAFailedOneStopsNoOther() throws Exception {
-    Path file =
-        Files.writeString(
-            folder.resolve("e.yaml"),
-            SMALL.replace("0.4", "0.2")
-                + """
-                  repeats: 2
-                  trainer: {step_ms: 20}
-                  policies: [{window: 4, unordered: true}]
-                  sweep: {flow.memory: [64B, 8MiB]}
-                  """);
+    String rest =
+        """
+        repeats: 2
+        trainer: {step_ms: 20}
+        policies: [{window: 4, unordered: true}]
+        sweep: {flow.memory: [64B, 8MiB]}
+        """;
+    Path file = Files.writeString(folder.resolve("e.yaml"), SMALL.replace("0.4", "0.2") + rest);
     List<String> lines = new ArrayList<>();
     assertThatThrownBy(() -> Experiments.run(file, folder.resolve("out"), lines::add, lines::add))
         .hasMessageContaining("2 of 4 runs failed");

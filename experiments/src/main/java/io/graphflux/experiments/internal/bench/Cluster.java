@@ -56,12 +56,12 @@ final class Cluster implements AutoCloseable {
   }
 
   /** Sets the kills going from now. The caller shuts the timer down. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for a kill.
   void scheduleKills(ScheduledExecutorService timer) {
     for (Member member : members) {
       if (Double.isFinite(member.spec().killAtSeconds())) {
-        var unused =
-            timer.schedule(
-                member::kill, (long) (member.spec().killAtSeconds() * 1e9), TimeUnit.NANOSECONDS);
+        timer.schedule(
+            member::kill, (long) (member.spec().killAtSeconds() * 1e9), TimeUnit.NANOSECONDS);
       }
     }
   }

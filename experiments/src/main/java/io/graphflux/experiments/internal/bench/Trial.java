@@ -219,7 +219,7 @@ public final class Trial {
                 long next = batch.number() + 1;
                 try (batch) {
                   double millis = pace.millis(watch.arrived(), (System.nanoTime() - start) / 1e9);
-                  var unused = over.await((long) (millis * 1e6), TimeUnit.NANOSECONDS);
+                  over.await((long) (millis * 1e6), TimeUnit.NANOSECONDS);
                 } catch (InterruptedException e) {
                   Thread.currentThread().interrupt();
                 }

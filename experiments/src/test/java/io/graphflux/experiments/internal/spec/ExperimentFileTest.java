@@ -67,15 +67,14 @@ class ExperimentFileTest {
 
   @Test
   void aSweepTakesEveryCombination() throws IOException {
-    Experiment experiment =
-        read(
-            START
-                + """
-                  workers: [{count: 2}, {slow_ms: 9}]
-                  sweep:
-                    plan.fanout: [[2], [3, 3]]
-                    workers.1.delay_ms: {start: 0.1, stop: 0.3, step: 0.1, include_stop: true}
-                  """);
+    String rest =
+        """
+        workers: [{count: 2}, {slow_ms: 9}]
+        sweep:
+          plan.fanout: [[2], [3, 3]]
+          workers.1.delay_ms: {start: 0.1, stop: 0.3, step: 0.1, include_stop: true}
+        """;
+    Experiment experiment = read(START + rest);
     assertThat(experiment.policies())
         .extracting(Policy::name)
         .containsExactly("window 2", "self-tuning");
