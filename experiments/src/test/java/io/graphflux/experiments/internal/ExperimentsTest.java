@@ -3,7 +3,6 @@ package io.graphflux.experiments.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
-import static org.awaitility.Awaitility.await;
 
 import io.graphflux.experiments.internal.results.Point;
 import io.graphflux.experiments.internal.results.Run;
@@ -12,7 +11,6 @@ import io.graphflux.experiments.internal.spec.Experiment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -21,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Sleeps bound these figures from one side only, so a busy machine cannot fail them. */
+/** These figures are bounded by sleeps, and not by the speed of the machine. */
 class ExperimentsTest {
   private static final String SMALL =
       """
@@ -34,22 +32,23 @@ class ExperimentsTest {
 
   @TempDir Path folder;
 
-  /** A first batch in a new JVM may take longer than these runs. */
+  /** A first batch in a new JVM may take longer than a whole run. */
   @BeforeAll
-  static void loadTheClasses(@TempDir Path folder) {
-    for (String rest :
-        List.of("workers: {delay_ms: 1}\n", "events: {rate: 1000}\nworkers: {delay_ms: 1}\n")) {
-      await()
-          .pollDelay(Duration.ZERO)
-          .atMost(Duration.ofSeconds(60))
-          .until(() -> runs(folder, rest + "policies: {window: 2}").get(0).summary() != null);
-    }
+  static void loadTheClasses(@TempDir Path folder) throws IOException, InterruptedException {
+    runs(folder, "policies: {window: 2}");
   }
 
+  /** Runs longer only where the machine was too busy for a few batches. */
   private static List<Run> runs(Path folder, String rest) throws IOException, InterruptedException {
-    return Experiments.measure(
-            Experiment.read(Files.writeString(folder.resolve("e.yaml"), SMALL + rest)))
-        .runs();
+    List<Run> runs = List.of();
+    for (String seconds : List.of("0.4", "1.5", "6")) {
+      Path file = Files.writeString(folder.resolve("e.yaml"), SMALL.replace("0.4", seconds) + rest);
+      runs = Experiments.measure(Experiment.read(file)).runs();
+      if (runs.stream().allMatch(run -> run.summary() != null && run.summary().batches() >= 4)) {
+        break;
+      }
+    }
+    return runs;
   }
 
   private Summary only(String rest) throws IOException, InterruptedException {
