@@ -27,9 +27,7 @@ class JarsHook(BuildHookInterface):  # type: ignore[type-arg]
             return
         checkout = Path(self.root).resolve().parent.parent
         if not (checkout / "pom.xml").is_file():
-            raise RuntimeError(
-                "The worker's sources are missing. Build in a checkout of GraphFlux."
-            )
+            raise RuntimeError("The worker's sources are missing. Build in a checkout of GraphFlux.")
         # The launcher runs Maven if a source has changed, and takes turns with other builds.
         subprocess.run([checkout / "graphflux", "--version"], check=True)
         target = checkout / "cli/target"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import heapq
+import itertools
 import re
 from collections import deque
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from ._errors import in_range
 _LARGEST_TUNED = 64  # Each batch in flight has a thread.
 _FIRST_SIZE = 2
 _HISTORY = 512
+_SPAN = 16  # Rates are taken over so many batches.
 _TOLERANCE = 0.01  # The share of throughput that is given up for a smaller window.
 _HUNGRY = 0.05  # A trainer that waits for more of its time under any window is faster than the source.
 _EVIDENCE_TO_SHRINK = 8
@@ -51,13 +53,14 @@ class WindowControl:
         self._history: deque[tuple[float, float, float]] = deque(maxlen=_HISTORY)
         self._delivered = 0
         self._since_decision = 0.0
-        self._samples_per_delay = 0.0
+        self._cycles: deque[float] = deque(maxlen=_HISTORY)
+        self._on_the_way = 0.0
 
     def most_in_flight(self, threads: int) -> int:
         """Two for each thread, and those that travel. More would only queue at the workers."""
         if self._fixed:
             return self.size
-        return int(min(_LARGEST_TUNED, threads * (2 + self._samples_per_delay)))
+        return int(min(_LARGEST_TUNED, 2 * threads + self._on_the_way))
 
     def delivered(self, step: float, wait: float, trip: Trip, threads: int, affordable: int) -> None:
         """Tells of a delivery, after a step on the batch before and then a wait."""
@@ -66,14 +69,17 @@ class WindowControl:
         if self._fixed or self._delivered < _FIRST_SIZE:
             return
         self._history.append((step, trip.service, 0.0 if self._waits_for_events else trip.delay))
+        self._cycles.append(step + wait)
         self._since_decision += step + wait
         if self._delivered > _FIRST_BATCHES and self._since_decision < _PERIOD:
             return
         self._since_decision = 0.0
         history = list(self._history)
         _, services, delays = zip(*history, strict=True)
-        # By the shortest delay, since longer ones may be due to the requests themselves.
-        self._samples_per_delay = min(delays) / max(1e-9, sum(services) / len(history))
+        # Longer delays may be due to the requests themselves, so it goes by the shortest, and by twice the
+        # best rate that it has seen, which leaves room to find a better one.
+        threads_rate = threads / max(1e-9, sum(services) / len(history))
+        self._on_the_way = min(delays) * min(2 * _best_rate(self._cycles), threads_rate)
         largest = min(affordable, _LARGEST_TUNED)
         wanted = self._smallest_that_feeds(history, threads, min(largest, len(history)))
         self.size = min(
@@ -84,28 +90,40 @@ class WindowControl:
     def _smallest_that_feeds(
         self, history: Sequence[tuple[float, float, float]], threads: int, largest: int
     ) -> int:
-        best, waited = _replay(history, largest, threads)
+        in_flight = self.most_in_flight(threads)
+        best, waited = _replay(history, largest, threads, in_flight)
         smallest = 1 + bisect.bisect_left(
             range(1, largest),
             True,
-            key=lambda size: _replay(history, size, threads)[0] <= (1 + _TOLERANCE) * best,
+            key=lambda size: _replay(history, size, threads, in_flight)[0] <= (1 + _TOLERANCE) * best,
         )
         # The replay knows nothing of the time that threads take to wake, so a hungry trainer's source
         # gets work to spare.
-        return max(smallest, self.most_in_flight(threads)) if waited > _HUNGRY * best else smallest
+        return max(smallest, in_flight) if waited > _HUNGRY * best else smallest
 
 
-def _replay(history: Sequence[tuple[float, float, float]], window: int, threads: int) -> tuple[float, float]:
+def _best_rate(cycles: Sequence[float]) -> float:
+    span = min(_SPAN, len(cycles))
+    times = [0.0, *itertools.accumulate(cycles)]
+    return span / max(1e-9, min(end - start for start, end in zip(times, times[span:], strict=False)))
+
+
+def _replay(
+    history: Sequence[tuple[float, float, float]], window: int, threads: int, in_flight: int
+) -> tuple[float, float]:
     """The time from the first delivery to the last, and how much of it the trainer would wait.
 
-    Each delivery asks for the batch one window on, which the first free thread makes.
+    Each delivery asks for the batch one window on, once few enough are in flight. The first free
+    thread makes it.
     """
     delivered: list[float] = []
     busy_until = [0.0] * min(threads, len(history))
+    arrivals = [0.0] * in_flight
     waited = 0.0
     for i, (step, service, delay) in enumerate(history):
-        made = max(delivered[i - window] if i >= window else 0.0, busy_until[0]) + service
+        made = max(delivered[i - window] if i >= window else 0.0, busy_until[0], arrivals[0]) + service
         heapq.heapreplace(busy_until, made)
+        heapq.heapreplace(arrivals, made + delay)
         wanted = delivered[-1] + step if delivered else made + delay
         delivered.append(max(wanted, made + delay))
         waited += delivered[-1] - wanted

@@ -140,11 +140,6 @@ final class Following implements Pull<Batch>, Samples {
     return source.parallelism();
   }
 
-  @Override
-  public boolean waitsForEvents() {
-    return true;
-  }
-
   /** A graph that is closed fails the first batch that was not yet made. */
   @Override
   public void checkGraph() {}

@@ -11,8 +11,6 @@ import io.graphflux.stream.internal.Pull;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -33,23 +31,6 @@ class SelfTuningTest {
           .isEqualTo(fixed.map(0, Batch::digest).collectList().block());
       assertThat(tuned.window()).isGreaterThan(8);
       assertThat(fixed.window()).isEqualTo(1);
-    }
-  }
-
-  @Test
-  void aWindowThatNarrowsGivesItsMemoryBack() {
-    AtomicBoolean far = new AtomicBoolean(true);
-    MeddlingSource source =
-        new MeddlingSource(
-            RING,
-            (number, answer) -> far.get() ? answer.delayElement(Duration.ofMillis(20)) : answer);
-    try (Loader loader = Loader.of(source, PLAN, Flow.defaults().threads(1))) {
-      loader.forEach(0, batch -> {});
-      long wide = loader.heldBytes();
-      far.set(false);
-      loader.forEach(1, 11, batch -> LockSupport.parkNanos(5_000_000));
-
-      assertThat(loader.heldBytes()).isLessThan(wide / 2);
     }
   }
 

@@ -8,6 +8,7 @@ import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.FeedState;
 import io.graphflux.stream.internal.Order;
 import io.graphflux.stream.internal.SamplerThreads;
+import io.graphflux.stream.internal.Stage;
 import io.graphflux.stream.internal.Thinning;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,6 +46,7 @@ public final class LocalFeed implements FeedSource {
 
   @Override
   public Mono<FeedSample> sample(long number, Thinning thinning, Order order) {
+    long asked = System.nanoTime();
     return Mono.<Long>create(
             sink -> {
               Waiter waiter = new Waiter(number, sink);
@@ -52,6 +54,7 @@ public final class LocalFeed implements FeedSource {
               sink.onCancel(() -> waiters.remove(waiter));
               answer(waiter);
             })
+        .doOnNext(recorded -> order.spent(Stage.QUEUE, System.nanoTime() - asked))
         .flatMap(recorded -> make(recorded, thinning, order));
   }
 

@@ -10,11 +10,6 @@ public interface Samples {
   /** How many samples it can make at once. */
   int parallelism();
 
-  /** Whether a request may wait for its batch to be recorded, which no window would shorten. */
-  default boolean waitsForEvents() {
-    return false;
-  }
-
   /** Throws if the graph has gone, so that a loader fails without first draining its queue. */
   void checkGraph();
 

@@ -7,7 +7,7 @@ import java.util.Locale;
  * metrics.
  */
 public enum Stage {
-  /** Waiting for a sampling thread. */
+  /** Waiting for a sampling thread, or for a feeder to record the batch. */
   QUEUE,
   SAMPLE,
   GATHER,

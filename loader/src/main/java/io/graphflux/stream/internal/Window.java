@@ -325,7 +325,7 @@ public final class Window implements Pull<Batch> {
     }
 
     Trip trip(long latency) {
-      long delay = source.waitsForEvents() ? 0 : latency - queued.sum() - served.sum();
+      long delay = latency - queued.sum() - served.sum();
       return new Trip(served.sum(), Math.max(0, delay));
     }
 

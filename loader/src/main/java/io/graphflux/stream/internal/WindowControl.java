@@ -35,7 +35,7 @@ final class WindowControl {
   private int size;
   private long delivered;
   private long sinceDecision;
-  private double samplesPerDelay;
+  private int onTheWay;
 
   WindowControl(OptionalInt fixedSize) {
     fixed = fixedSize.isPresent();
@@ -56,7 +56,7 @@ final class WindowControl {
    * time out or crowd out the next batch.
    */
   int mostInFlight(int threads) {
-    return (int) (threads * (2 + samplesPerDelay));
+    return 2 * threads + onTheWay;
   }
 
   /**
@@ -69,11 +69,11 @@ final class WindowControl {
     if (++delivered < FIRST_SIZE) {
       return;
     }
-    history.add(stepNanos, trip);
+    history.add(stepNanos, waitNanos, trip);
     sinceDecision += stepNanos + waitNanos;
     if (delivered <= FIRST_BATCHES || sinceDecision >= PERIOD) {
       sinceDecision = 0;
-      samplesPerDelay = history.samplesPerDelay();
+      onTheWay = (int) Math.min(Budget.LARGEST_WINDOW, history.requestsOnTheWay(threads));
       if (!fixed) {
         int wanted = smallestThatFeeds(threads, affordable);
         size =
@@ -86,18 +86,20 @@ final class WindowControl {
 
   private int smallestThatFeeds(int threads, int affordable) {
     int largest = Math.min(affordable, history.length());
-    PaceHistory.Outcome best = history.replay(largest, threads);
+    int inFlight = mostInFlight(threads);
+    PaceHistory.Outcome best = history.replay(largest, threads, inFlight);
     double enough = (1 + TOLERANCE) * (double) best.nanos();
     int smallest =
         (int)
             Search.first(
                 1,
                 largest,
-                window -> (double) history.replay((int) window, threads).nanos() <= enough);
+                window ->
+                    (double) history.replay((int) window, threads, inFlight).nanos() <= enough);
     // The replay knows nothing of the time that threads take to wake, so a hungry trainer's source
     // gets work to spare.
     return (double) best.waitNanos() > HUNGRY * (double) best.nanos()
-        ? Math.max(smallest, mostInFlight(threads))
+        ? Math.max(smallest, inFlight)
         : smallest;
   }
 }

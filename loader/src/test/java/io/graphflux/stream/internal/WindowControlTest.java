@@ -2,11 +2,17 @@ package io.graphflux.stream.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.graphflux.memory.internal.Block;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -166,10 +172,49 @@ class WindowControlTest {
   }
 
   @Test
+  void delaysThatTheRequestsCauseDoNotCallForMoreRequests() {
+    WindowControl control = new WindowControl(OptionalInt.empty());
+    for (int batch = 0; batch < BATCHES; batch++) {
+      // Behind a link of 20 ms, something that reports no time serves one request in 10 ms.
+      long inFlight = Math.min(control.size(), control.mostInFlight(4));
+      long delay = batch % 100 == 1 ? 20 : Math.max(20, 10 * inFlight);
+      control.delivered(0, Run.nanos(10), new Trip(Run.nanos(0.1), Run.nanos(delay)), 4, PLENTY);
+    }
+    assertThat(control.size()).isLessThanOrEqualTo(16);
+  }
+
+  @Test
   void theBudgetCapsTheWindow() {
     Run run = new Pipeline(16, about(10, 1), always(20), always(0), 3).tuned();
 
     assertThat(Arrays.stream(run.sizes).max()).hasValue(3);
+  }
+
+  @Test
+  void aWindowThatNarrowsGivesItsBlocksBack() {
+    try (Budget budget =
+        new Budget(
+            1 << 20,
+            OptionalInt.empty(),
+            Duration.ofSeconds(1),
+            new Meters(new SimpleMeterRegistry(), "test", Tags.empty()))) {
+      ObjIntConsumer<Trip> deliver =
+          (trip, count) ->
+              IntStream.range(0, count)
+                  .forEach(
+                      batch -> {
+                        budget.control().delivered(Run.nanos(10), 0, trip, 16, PLENTY);
+                        budget.trim();
+                      });
+      deliver.accept(new Trip(Run.nanos(10), Run.nanos(65)), 600);
+      assertThat(budget.window()).isEqualTo(8);
+      Stream.generate(() -> budget.pool().tryReserve(1600)).limit(9).toList().forEach(Block::close);
+      long wide = budget.pool().held();
+
+      deliver.accept(new Trip(Run.nanos(1), 0), 600);
+
+      assertThat(budget.pool().held()).isEqualTo(wide * 2 / 9);
+    }
   }
 
   @Test

@@ -7,6 +7,7 @@ import io.graphflux.live.internal.History;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.FeedState;
 import io.graphflux.stream.internal.Order;
+import io.graphflux.stream.internal.Stage;
 import io.graphflux.stream.internal.Thinning;
 import java.util.Arrays;
 import reactor.core.publisher.Mono;
@@ -43,6 +44,7 @@ final class FeedRoutes {
   }
 
   Mono<Void> batch(Call call, long number) {
+    long asked = System.nanoTime();
     Thinning thinning = thinning(call);
     call.checkSampler();
     versions.live();
@@ -53,9 +55,17 @@ final class FeedRoutes {
                 () ->
                     versions.waitFor(call, latest -> latest.batches() > number, "batch " + number)))
         .flatMap(
-            history ->
-                service.sample(
-                    call, null, this, order -> make(call, history, number, thinning, order)));
+            history -> {
+              long waited = System.nanoTime() - asked;
+              return service.sample(
+                  call,
+                  null,
+                  this,
+                  order -> {
+                    order.spent(Stage.QUEUE, waited);
+                    return make(call, history, number, thinning, order);
+                  });
+            });
   }
 
   private Mono<SampleBlock> make(

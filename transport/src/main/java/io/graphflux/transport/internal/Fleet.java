@@ -4,6 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Threads;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.Order;
+import io.graphflux.stream.internal.Stage;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -248,6 +249,7 @@ final class Fleet implements AutoCloseable {
     if (failure instanceof Refusal refusal && refusal.recurs()) {
       fail(fetch, cause);
     } else if (fetch.errand.endless() && Refusal.isPending(failure)) {
+      fetch.order.spent(Stage.QUEUE, now - attempt.start);
       keepWaiting(fetch, member, cause, now);
     } else if (failure instanceof Refusal refusal
         && Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) {
