@@ -5,8 +5,10 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.live.LiveGraph;
+import io.graphflux.live.internal.History;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
+import io.graphflux.shard.ShardedStore;
 import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.LocalSource;
 import io.graphflux.stream.internal.OpenSource;
@@ -21,6 +23,12 @@ public interface SampleSource {
   /** Samples a graph on each loader's own threads. Loaders do not close the graph. */
   static SampleSource of(Graph graph) {
     return LocalSource.of(graph);
+  }
+
+  /** Samples a sharded store, all of whose shards this process must hold. */
+  static SampleSource of(ShardedStore store) {
+    return LocalSource.of(
+        History.of(store.shards().outline(), store.shards().snapshot()), OptionalLong.empty());
   }
 
   /** Samples a live graph. Each loader keeps the version that is the latest when it is made. */

@@ -4,10 +4,14 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
+import io.graphflux.shard.ShardedStore;
+import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.stream.Flow;
 import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.Peers;
 import io.graphflux.transport.internal.Routes;
 import io.graphflux.transport.internal.SampleService;
+import io.graphflux.transport.internal.ShardRoutes;
 import io.graphflux.transport.internal.Versions;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.group.ChannelGroup;
@@ -18,6 +22,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import reactor.netty.ChannelBindException;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
@@ -31,14 +36,20 @@ public final class Worker implements AutoCloseable {
   private static final long MOST_TABLE_BYTES = 1 << 30;
 
   private final SampleService service;
+  private final Runnable closeShards;
   private final DisposableServer server;
   private final ChannelGroup connections;
   private final String address;
 
   private Worker(
-      SampleService service, DisposableServer server, ChannelGroup connections, String host) {
+      SampleService service,
+      Runnable closeShards,
+      DisposableServer server,
+      ChannelGroup connections,
+      String host) {
     this.connections = connections;
     this.service = service;
+    this.closeShards = closeShards;
     this.server = server;
     address = new Address(host, server.port()).toString();
   }
@@ -85,6 +96,39 @@ public final class Worker implements AutoCloseable {
     return start(() -> replica.graph().history(), address, flow, access);
   }
 
+  /**
+   * Serves the shards that a store holds on loopback, and with them the batches of the whole graph.
+   */
+  public static Worker start(ShardedStore store, Workers peers, int port) {
+    return start(store, peers, loopback(port), Flow.defaults(), Access.defaults());
+  }
+
+  /**
+   * As above, on any address. It asks its {@code peers} for the other shards, with their token, TLS
+   * and timeout. They may include this worker, and start later. To answer them it has as many
+   * threads and as much memory again as {@code flow} gives.
+   */
+  public static Worker start(
+      ShardedStore store, Workers peers, InetSocketAddress address, Flow flow, Access access) {
+    access.check(address);
+    HeldShards held = store.shards();
+    Peers others = peers.asPeers(held);
+    try {
+      History history = History.of(held.outline(), held.snapshot(others));
+      return listen(() -> history, new Sharding(held, others), address, flow, access, tableBytes());
+    } catch (RuntimeException e) {
+      others.close();
+      throw e;
+    }
+  }
+
+  private record Sharding(HeldShards held, Peers peers) {}
+
+  /** Tables count against the limit on direct memory, which by default is that of the heap. */
+  private static long tableBytes() {
+    return Math.min(MOST_TABLE_BYTES, Runtime.getRuntime().maxMemory() / 4);
+  }
+
   private static InetSocketAddress loopback(int port) {
     return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
   }
@@ -92,13 +136,7 @@ public final class Worker implements AutoCloseable {
   private static Worker start(
       Supplier<History> history, InetSocketAddress address, Flow flow, Access access) {
     access.check(address);
-    // Tables count against the limit on direct memory, which by default is that of the heap.
-    return listen(
-        history,
-        address,
-        flow,
-        access,
-        Math.min(MOST_TABLE_BYTES, Runtime.getRuntime().maxMemory() / 4));
+    return listen(history, null, address, flow, access, tableBytes());
   }
 
   /** As {@link #start}, on any address. Whoever can reach that address can read the whole graph. */
@@ -110,11 +148,12 @@ public final class Worker implements AutoCloseable {
   static Worker listen(
       Graph graph, InetSocketAddress address, Flow flow, Access access, long tableBytes) {
     History history = History.of(graph);
-    return listen(() -> history, address, flow, access, tableBytes);
+    return listen(() -> history, null, address, flow, access, tableBytes);
   }
 
   private static Worker listen(
       Supplier<History> history,
+      @Nullable Sharding sharding,
       InetSocketAddress address,
       Flow flow,
       Access access,
@@ -126,6 +165,15 @@ public final class Worker implements AutoCloseable {
     }
     Versions versions = new Versions(history, access.longestWait());
     SampleService service = new SampleService(versions, flow, tableBytes);
+    ShardRoutes shards =
+        sharding == null ? null : new ShardRoutes(sharding.held, flow, service.meters());
+    Runnable closeShards =
+        () -> {
+          if (sharding != null && shards != null) {
+            sharding.peers.close();
+            shards.close();
+          }
+        };
     // This group also closes a connection that is added after the group has closed.
     ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
     try {
@@ -140,10 +188,12 @@ public final class Worker implements AutoCloseable {
               .childOption(ChannelOption.TCP_NODELAY, true)
               .doOnChannelInit((observer, channel, peer) -> connections.add(channel))
               .childOption(ChannelOption.SO_KEEPALIVE, true)
-              .handle(new Routes(service, versions, access.token()))
+              .handle(new Routes(service, versions, shards, access.token()))
               .bindNow();
-      return new Worker(service, server, connections, address.getAddress().getHostAddress());
+      return new Worker(
+          service, closeShards, server, connections, address.getAddress().getHostAddress());
     } catch (ChannelBindException e) {
+      closeShards.run();
       service.close();
       throw new GraphFluxException(
           "Cannot listen on "
@@ -177,6 +227,7 @@ public final class Worker implements AutoCloseable {
   public void close() {
     server.disposeNow();
     connections.close().awaitUninterruptibly();
+    closeShards.run();
     service.close();
   }
 

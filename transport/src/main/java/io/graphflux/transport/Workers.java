@@ -4,6 +4,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
+import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.FeedSource;
@@ -13,6 +14,7 @@ import io.graphflux.transport.internal.Address;
 import io.graphflux.transport.internal.ClientSettings;
 import io.graphflux.transport.internal.Connections;
 import io.graphflux.transport.internal.Endpoint;
+import io.graphflux.transport.internal.Peers;
 import io.graphflux.transport.internal.RemoteFeed;
 import io.graphflux.transport.internal.RemoteQueries;
 import io.graphflux.transport.internal.RemoteSource;
@@ -171,6 +173,10 @@ public final class Workers implements SampleSource {
   @Override
   public FeedSource openFeed(Flow flow) {
     return connect(connections -> new RemoteFeed(connections, workers));
+  }
+
+  Peers asPeers(HeldShards held) {
+    return connect(connections -> new Peers(connections, workers, held));
   }
 
   Replication replicate(Path store) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Makes a view's edges. Where it hides none and ranks by id, they are the graph's own. Otherwise
  * they are copied once, so that a draw among the visible edges costs what any other does.
  */
-final class EdgeFilter {
+public final class EdgeFilter {
   private final EdgeView view;
   private final Compressed all;
   private final LongPredicate inVisibleSplit;
@@ -47,7 +47,7 @@ final class EdgeFilter {
     neighborTime = timesOf(graph.nodes(view.neighborType()), view.time());
   }
 
-  static VisibleEdges apply(Graph graph, EdgeView view) {
+  public static VisibleEdges apply(Graph graph, EdgeView view) {
     Adjacency adjacency = graph.edgeSet(view.relation()).adjacency();
     Compressed all = view.outward() ? adjacency.csr() : adjacency.csc();
     int neighborCount = graph.nodeSet(view.neighborType()).count();
@@ -67,7 +67,7 @@ final class EdgeFilter {
     return known == null ? row -> Long.MIN_VALUE : Elements.integers(known);
   }
 
-  static GraphFluxException damagedSplit(String split, Part part, long id, long count) {
+  public static GraphFluxException damagedSplit(String split, Part part, long id, long count) {
     return new GraphFluxException(
         "Split "
             + Messages.quote(split)
@@ -78,7 +78,8 @@ final class EdgeFilter {
             + " Split the graph again.");
   }
 
-  private static LongPredicate membership(EdgeSet edges, List<String> splits, Relation relation) {
+  /** Whether an edge is in any of these splits. */
+  public static LongPredicate membership(EdgeSet edges, List<String> splits, Relation relation) {
     long count = edges.adjacency().edgeCount();
     long[] bits = new long[Math.toIntExact(count / Long.SIZE + 1)];
     for (String split : splits) {

@@ -7,24 +7,17 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The edges of one relation that a batch must not draw, named by their two ends. */
-public final class Exclusions {
+/**
+ * The edges of one relation that a batch must not draw, named by their two ends.
+ *
+ * @param forAll hidden from every seed: owner and neighbour in the high and low half, sorted
+ * @param seedTimes by seed row, the time from which its own pairs are hidden, if not always
+ */
+public record Exclusions(long[] forAll, List<Pairs> bySeed, long @Nullable [] seedTimes) {
   public static final Exclusions NONE = ofBatch(List.of());
-
-  /** Owner and neighbour in the high and low half, sorted. */
-  private final long[] forAll;
-
-  private final List<Pairs> bySeed;
-  private final long @Nullable [] seedTimes;
 
   /** One pair of nodes for each seed row. */
   public record Pairs(int[] owners, int[] neighbors) {}
-
-  private Exclusions(long[] forAll, List<Pairs> bySeed, long @Nullable [] seedTimes) {
-    this.forAll = forAll;
-    this.bySeed = bySeed;
-    this.seedTimes = seedTimes;
-  }
 
   /** Hides all these pairs from every seed. */
   public static Exclusions ofBatch(List<Pairs> hidden) {

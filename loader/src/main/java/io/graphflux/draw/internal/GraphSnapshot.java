@@ -192,13 +192,18 @@ public final class GraphSnapshot implements Snapshot {
   }
 
   @Override
-  public long textBytes(ColumnRef column, RowIds rows) {
-    return column(column).values().textBytes(rows);
-  }
+  public Gathering gather(List<Gathering.Wanted> wanted) {
+    return new Gathering() {
+      @Override
+      public long textBytes(int i) {
+        return column(wanted.get(i).column()).values().textBytes(wanted.get(i).rows());
+      }
 
-  @Override
-  public void gather(ColumnRef column, RowIds rows, List<Region> buffers) {
-    column(column).values().gather(rows, buffers);
+      @Override
+      public void write(int i, List<Region> buffers) {
+        column(wanted.get(i).column()).values().gather(wanted.get(i).rows(), buffers);
+      }
+    };
   }
 
   private Column column(ColumnRef column) {

@@ -3,10 +3,8 @@ package io.graphflux.draw.internal;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.memory.internal.Lifetime;
-import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import java.util.List;
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +22,11 @@ public interface Snapshot {
    * @throws IllegalArgumentException at a weight that cannot be drawn by
    */
   Neighborhoods open(EdgeView view);
+
+  /** Draws one hop in all its relations, through what {@link #open} gave. */
+  default void draw(List<Expansion> hop) {
+    hop.forEach(each -> each.edges().draw(each.hop(), each.frontier(), each.into()));
+  }
 
   /** Tells what a plan is going to read, which may be worth moving to faster memory. */
   void expect(List<EdgeView> views, boolean edgeIds, List<ColumnRef> columns);
@@ -64,18 +67,6 @@ public interface Snapshot {
   /** Some rows of a column of single integers. */
   long[] integers(ColumnRef column, RowIds rows);
 
-  /**
-   * This snapshot for gathering rows that belong to seeds, whose versions may differ.
-   *
-   * @param seedRows from the place of a row among those gathered to its seed's row
-   */
-  default Snapshot seenBy(IntUnaryOperator seedRows) {
-    return this;
-  }
-
-  /** The bytes of text in these rows; 0 for a column of numbers. */
-  long textBytes(ColumnRef column, RowIds rows);
-
-  /** Copies rows into a column's Arrow buffers: values, or for text offsets and then values. */
-  void gather(ColumnRef column, RowIds rows, List<Region> buffers);
+  /** Starts to gather all that one sample takes of the graph. The caller closes the result. */
+  Gathering gather(List<Gathering.Wanted> wanted);
 }

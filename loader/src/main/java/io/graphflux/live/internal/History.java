@@ -29,6 +29,7 @@ public final class History implements AutoCloseable {
   public static final int LARGEST_RECORD = 256 << 20;
 
   private final @Nullable Path store;
+  private final @Nullable Snapshot spread;
   private final Lifetime lifetime;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile Current current;
@@ -40,7 +41,8 @@ public final class History implements AutoCloseable {
   /** What a feeder recorded with a commit. */
   public record Note(Version version, byte[] bytes) {}
 
-  private History(Graph graph) {
+  private History(Graph graph, @Nullable Snapshot spread) {
+    this.spread = spread;
     store = null;
     lifetime = graph.lifetime();
     Commit first = Commit.first(graph.info());
@@ -51,13 +53,21 @@ public final class History implements AutoCloseable {
 
   History(Path store, Replay replay) {
     this.store = store;
+    spread = null;
     current = currentOf(replay);
     lifetime = new Lifetime("graph", this::free);
   }
 
   /** A fixed graph, as the history of its one version. It ends when the graph is closed. */
   public static History of(Graph graph) {
-    return new History(graph);
+    return new History(graph, null);
+  }
+
+  /**
+   * Likewise a graph of which this process has only the outline, and whose data a snapshot fetches.
+   */
+  public static History of(Graph outline, Snapshot spread) {
+    return new History(outline, spread);
   }
 
   /**
@@ -174,6 +184,13 @@ public final class History implements AutoCloseable {
 
   public Snapshot snapshot(Viewpoint viewpoint) {
     version(viewpoint.commit());
+    if (spread != null) {
+      if (!viewpoint.brought().isEmpty()) {
+        throw new IllegalArgumentException(
+            "On shards a query cannot bring nodes or edges, nor isolate an unknown key.");
+      }
+      return spread;
+    }
     boolean isAsStored = !isLive() && viewpoint.brought().isEmpty();
     return read(state -> isAsStored ? state.stored : new LiveSnapshot(this, state, viewpoint));
   }

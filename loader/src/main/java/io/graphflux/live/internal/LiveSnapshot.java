@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.draw.internal.Candidates;
 import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.Gathering;
 import io.graphflux.draw.internal.LocalCandidates;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.Part;
@@ -24,7 +25,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.IntUnaryOperator;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -38,7 +38,6 @@ final class LiveSnapshot implements Snapshot {
   private final History history;
   private final Horizon horizon;
   private final GraphInfo info;
-  private final IntUnaryOperator seedRows;
 
   /** By relation, the edges that were removed up to this version, from a state's floor on. */
   private final Map<Part, Removed> removed;
@@ -48,7 +47,7 @@ final class LiveSnapshot implements Snapshot {
   LiveSnapshot(History history, State state, Viewpoint viewpoint) {
     this.history = history;
     horizon = new Horizon(state, viewpoint);
-    seedRows = IntUnaryOperator.identity();
+
     removed = new ConcurrentHashMap<>();
     Map<String, TypeInfo> nodeTypes = new LinkedHashMap<>();
     Map<Relation, TypeInfo> relations = new LinkedHashMap<>();
@@ -65,14 +64,6 @@ final class LiveSnapshot implements Snapshot {
       }
     }
     info = state.graph.info().with(horizon.version.text(), nodeTypes, relations);
-  }
-
-  private LiveSnapshot(LiveSnapshot other, IntUnaryOperator seedRows) {
-    history = other.history;
-    horizon = other.horizon;
-    info = other.info;
-    removed = other.removed;
-    this.seedRows = seedRows;
   }
 
   <T> T read(Function<State, T> reader) {
@@ -252,24 +243,29 @@ final class LiveSnapshot implements Snapshot {
   }
 
   @Override
-  public Snapshot seenBy(IntUnaryOperator rows) {
-    return horizon.earliest == commit() ? this : new LiveSnapshot(this, rows);
+  public Gathering gather(List<Gathering.Wanted> wanted) {
+    return new Gathering() {
+      @Override
+      public long textBytes(int i) {
+        Wanted own = wanted.get(i);
+        return read(
+            state -> reader(state, own.column()).textBytes(own.rows(), row -> commitOf(own, row)));
+      }
+
+      @Override
+      public void write(int i, List<Region> buffers) {
+        Wanted own = wanted.get(i);
+        run(
+            state ->
+                reader(state, own.column()).gather(own.rows(), row -> commitOf(own, row), buffers));
+      }
+    };
   }
 
-  @Override
-  public long textBytes(ColumnRef column, RowIds rows) {
-    return read(state -> reader(state, column).textBytes(rows, this::commitOf));
-  }
-
-  @Override
-  public void gather(ColumnRef column, RowIds rows, List<Region> buffers) {
-    run(state -> reader(state, column).gather(rows, this::commitOf, buffers));
-  }
-
-  private long commitOf(int row) {
+  private long commitOf(Gathering.Wanted wanted, int row) {
     return horizon.earliest == commit()
         ? commit()
-        : horizon.seenBy(seedRows.applyAsInt(row)).commit();
+        : horizon.seenBy(wanted.seedRows().applyAsInt(row)).commit();
   }
 
   private ColumnReader reader(State state, ColumnRef column) {

@@ -1,6 +1,7 @@
 package io.graphflux.sample.internal;
 
 import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.Gathering;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
@@ -9,12 +10,12 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.memory.internal.RowIds;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
-import java.util.function.IntUnaryOperator;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -61,11 +62,23 @@ final class Assembly {
 
   /** The sample, or null if it got no block. The caller pins the snapshot. */
   @Nullable SampleBlock write(Draft draft, Reservation reservation) {
-    Content[] contents = new Content[sources.size()];
+    List<Gathering.Wanted> wanted = new ArrayList<>();
+    List<Function<Gathering, Content>> makers = new ArrayList<>();
+    for (int i = 0; i < sources.size(); i++) {
+      makers.add(content(draft, i, wanted));
+    }
+    try (Gathering gathering = snapshot.gather(wanted)) {
+      return write(
+          makers.stream().map(maker -> maker.apply(gathering)).toArray(Content[]::new),
+          reservation);
+    }
+  }
+
+  private @Nullable SampleBlock write(Content[] contents, Reservation reservation) {
     long[] rows = new long[contents.length];
     long[] textBytes = new long[contents.length];
     for (int i = 0; i < contents.length; i++) {
-      contents[i] = content(draft, i);
+
       rows[i] = contents[i].rows();
       textBytes[i] = contents[i].textBytes();
     }
@@ -93,20 +106,26 @@ final class Assembly {
     }
   }
 
-  private Content content(Draft draft, int index) {
+  /** How a field's content is made, once all that it adds to {@code wanted} is being gathered. */
+  private Function<Gathering, Content> content(
+      Draft draft, int index, List<Gathering.Wanted> wanted) {
     SampleField field = schema.fields().get(index);
     if (sources.get(index).isEmpty()) {
-      return draft.content(field);
+      return gathering -> draft.content(field);
     }
-    BiFunction<RowIds, IntUnaryOperator, Content> gather =
-        (ids, places) ->
-            Content.gathered(
-                snapshot.seenBy(i -> draft.seedRow(field, places.applyAsInt(i))),
-                sources.get(index).orElseThrow(),
-                ids);
     Draft.Gather rows = draft.gather(field);
-    return rows.mayHaveGaps()
-        ? MissingRows.around(rows.ids(), field.type(), gather)
-        : gather.apply(rows.ids(), IntUnaryOperator.identity());
+    MissingRows gaps = rows.mayHaveGaps() ? new MissingRows(rows.ids()) : null;
+    RowIds ids = gaps == null ? rows.ids() : gaps.present();
+    int at = wanted.size();
+    wanted.add(
+        new Gathering.Wanted(
+            sources.get(index).orElseThrow(),
+            ids,
+            i -> draft.seedRow(field, gaps == null ? i : gaps.placeOf(i))));
+    return gathering -> {
+      Content packed =
+          new Content(ids.size(), gathering.textBytes(at), buffers -> gathering.write(at, buffers));
+      return gaps == null ? packed : gaps.around(packed, field.type());
+    };
   }
 }

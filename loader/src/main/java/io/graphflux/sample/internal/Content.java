@@ -1,7 +1,5 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.ColumnRef;
-import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
@@ -53,13 +51,6 @@ record Content(long rows, long textBytes, Consumer<List<Region>> write) {
         rows.size(),
         column.values().textBytes(rows),
         buffers -> column.values().gather(rows, buffers));
-  }
-
-  static Content gathered(Snapshot snapshot, ColumnRef column, RowIds rows) {
-    return new Content(
-        rows.size(),
-        snapshot.textBytes(column, rows),
-        buffers -> snapshot.gather(column, rows, buffers));
   }
 
   /** The same elements, so many to a row. */

@@ -8,8 +8,6 @@ import io.graphflux.memory.internal.RowIds;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.function.BiFunction;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /** Gathers by ids of which some are -1. Such a row is NaN, -1, 0 if unsigned, or empty text. */
@@ -17,17 +15,30 @@ final class MissingRows {
   private static final short FLOAT16_NAN = 0x7e00;
   private static final short BFLOAT16_NAN = 0x7fc0;
 
-  private MissingRows() {}
+  private final RowIds ids;
+  private final int[] places;
+  private final LongList present;
+
+  MissingRows(RowIds ids) {
+    this.ids = ids;
+    places = IntStream.range(0, ids.size()).filter(i -> ids.get(i) >= 0).toArray();
+    present = new LongList(Arrays.stream(places).mapToLong(ids::get).toArray());
+  }
+
+  /** The ids that are not -1. */
+  RowIds present() {
+    return present;
+  }
+
+  /** The place among all of the i-th that is present. */
+  int placeOf(int i) {
+    return places[i];
+  }
 
   /**
-   * Has the rows that exist gathered to the front, and then spreads them out, the last first. The
-   * gather is told their ids, and the place of each among all.
+   * Has the rows that are present gathered to the front, and then spreads them out, the last first.
    */
-  static Content around(
-      RowIds ids, ColumnType type, BiFunction<RowIds, IntUnaryOperator, Content> gather) {
-    int[] places = IntStream.range(0, ids.size()).filter(i -> ids.get(i) >= 0).toArray();
-    LongList present = new LongList(Arrays.stream(places).mapToLong(ids::get).toArray());
-    Content packed = gather.apply(present, i -> places[i]);
+  Content around(Content packed, ColumnType type) {
     return new Content(
         ids.size(),
         packed.textBytes(),

@@ -2,9 +2,11 @@ package io.graphflux.sample.internal;
 
 import io.graphflux.draw.internal.Draws;
 import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Expansion;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
 import io.graphflux.memory.internal.IntList;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The edges of one relation that a batch has drawn, as local indices, grouped by destination. */
@@ -36,15 +38,23 @@ final class SampledEdges {
     perHop.resize(0);
   }
 
-  /** Draws for the nodes that the hop before reached. */
-  void expand(Lane lane, Hop hop, Frontier.@Nullable Spans spans, Exclusions excluded) {
-    int first = destinations.size();
+  /** The draw for the nodes that the hop before reached, unless there is nothing to draw. */
+  Optional<Expansion> nextHop(
+      Lane lane, Hop hop, Frontier.@Nullable Spans spans, Exclusions excluded) {
     int index = perHop.size();
-    draw(
-        lane,
-        hop,
+    Frontier frontier =
         destinationNodes.frontier(
-            destinationNodes.startOf(index), destinationNodes.startOf(index + 1), spans, excluded));
+            destinationNodes.startOf(index), destinationNodes.startOf(index + 1), spans, excluded);
+    draws.counts().resize(0);
+    return hop.fanout() == 0 || frontier.from() == frontier.to()
+        ? Optional.empty()
+        : Optional.of(new Expansion(lane.edges(), hop, frontier, draws));
+  }
+
+  /** Takes in what that draw gave. */
+  void endHop() {
+    int first = destinations.size();
+    addDestinations(destinationNodes.startOf(perHop.size()));
     sourceNodes.relabel(draws.neighbors(), first, destinationNodes, destinations);
     perHop.add(destinations.size() - first);
   }
@@ -59,7 +69,10 @@ final class SampledEdges {
     for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
       to = from + Math.min(NODES_AT_ONCE, nodes - from);
       int first = destinations.size();
-      draw(lane, Hop.all(edgeIds), destinationNodes.frontier(from, to, spans, excluded));
+      draws.counts().resize(0);
+      lane.edges()
+          .draw(Hop.all(edgeIds), destinationNodes.frontier(from, to, spans, excluded), draws);
+      addDestinations(from);
       int kept = keepThoseReached(first, edgeIds);
       dropped += destinations.size() - kept;
       truncate(kept);
@@ -91,16 +104,11 @@ final class SampledEdges {
     destinations.resize(count);
   }
 
-  private void draw(Lane lane, Hop hop, Frontier frontier) {
-    draws.counts().resize(0);
-    if (hop.fanout() == 0 || frontier.from() == frontier.to()) {
-      return;
-    }
-    lane.edges().draw(hop, frontier, draws);
+  private void addDestinations(int firstOwner) {
     int[] counts = draws.counts().array();
     int at = destinations.size();
     int[] target = destinations.reserve(draws.neighbors().size() - at + RUN);
-    for (int i = 0, nodes = draws.counts().size(), localIndex = frontier.from();
+    for (int i = 0, nodes = draws.counts().size(), localIndex = firstOwner;
         i < nodes;
         i++, localIndex++) {
       for (int j = 0; j < RUN; j++) {

@@ -12,13 +12,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The nodes of one type that a batch has reached, and the way from a node to its local index. */
 final class SampledNodes {
+  /**
+   * Beyond so many nodes a table of them all would take a thread more than 256 MiB, and the batch's
+   * own are hashed.
+   */
+  static final int MOST_DENSE = 1 << 26;
+
   final IntList nodeIds = new IntList();
   final IntList perHop = new IntList();
 
   /** In a disjoint batch, the row of the seed that each node belongs to. */
   final IntList seedRows = new IntList();
 
-  /** From (seed row, node id), in a disjoint batch. */
+  /** From (seed row, node id), unless the index is dense. */
   private final PairTable copies = new PairTable();
 
   /** Made when a batch first needs it, since it takes memory by the size of the graph. */
@@ -26,6 +32,7 @@ final class SampledNodes {
 
   private @Nullable RangeIndex ranges;
   private boolean disjoint;
+  private boolean isDense;
 
   /**
    * Starts a batch. Every copy of a repeated seed keeps its place, and edges come from the first.
@@ -37,7 +44,8 @@ final class SampledNodes {
     perHop.resize(0);
     perHop.add(nodeIds.size());
     ranges = seeds.ptr() == null ? null : new RangeIndex(seeds.ids(), seeds.ptr());
-    if (!disjoint) {
+    isDense = !disjoint && nodeCount <= MOST_DENSE;
+    if (isDense) {
       if (dense == null || dense.capacity() < nodeCount) {
         // A graph that has grown once will grow again.
         long room = dense == null ? 0 : nodeCount / 4;
@@ -47,7 +55,7 @@ final class SampledNodes {
     } else if (ranges == null) {
       copies.clear();
       for (int local = 0; local < nodeIds.size(); local++) {
-        copies.putIfAbsent(PairTable.pair(seeds.seedRows()[local], seeds.ids()[local]), local);
+        copies.putIfAbsent(PairTable.pair(seedRow(local), seeds.ids()[local]), local);
       }
     }
   }
@@ -77,7 +85,7 @@ final class SampledNodes {
    */
   void relabel(IntList neighbors, int first, SampledNodes ownerNodes, IntList owners) {
     int[] ids = neighbors.array();
-    if (!disjoint) {
+    if (isDense) {
       dense().relabel(ids, first, neighbors.size(), nodeIds);
       return;
     }
@@ -86,7 +94,9 @@ final class SampledNodes {
       int local = copies.putIfAbsent(PairTable.pair(seedRow, ids[i]), nodeIds.size());
       if (local == nodeIds.size()) {
         nodeIds.add(ids[i]);
-        seedRows.add(seedRow);
+        if (disjoint) {
+          seedRows.add(seedRow);
+        }
       }
       ids[i] = local;
     }
@@ -109,7 +119,7 @@ final class SampledNodes {
     if (ranges != null) {
       return ranges.find(seedRow, nodeId);
     }
-    return disjoint ? copies.get(PairTable.pair(seedRow, nodeId)) : dense().find(nodeId);
+    return isDense ? dense().find(nodeId) : copies.get(PairTable.pair(seedRow, nodeId));
   }
 
   int firstCopy(int localIndex) {

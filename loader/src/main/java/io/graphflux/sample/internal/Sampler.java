@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Expansion;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
@@ -13,6 +14,7 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Subgraph;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -126,14 +128,18 @@ public final class Sampler {
       for (int hop = 0; hop < plan.spec().hops(); hop++) {
         // Only seeds own excluded edges, and only in a disjoint batch is a seed's node met again.
         boolean meetsSeeds = hop == 0 || plan.spec().isDisjoint();
+        List<Expansion> draws = new ArrayList<>();
         for (Lane lane : lanes) {
           edgesOf(lane)
-              .expand(
+              .nextHop(
                   lane,
                   lane.hop(batchKey, hop, edgeIds),
                   spans,
-                  meetsSeeds ? excludedIn(lane) : Exclusions.NONE);
+                  meetsSeeds ? excludedIn(lane) : Exclusions.NONE)
+              .ifPresent(draws::add);
         }
+        plan.snapshot().draw(draws);
+        lanes.forEach(lane -> edgesOf(lane).endHop());
         nodes.values().forEach(SampledNodes::endHop);
       }
     }

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 public final class StoreFormat {
   public static final String MANIFEST = "graph.json";
 
-  static final String NAME = "graphflux-store";
+  public static final String NAME = "graphflux-store";
   static final int FIRST_VERSION = 1;
 
   /**
@@ -20,6 +20,9 @@ public final class StoreFormat {
   /** That of a live store, which an older release would take for its last compaction. */
   static final int LIVE_VERSION = 3;
 
+  /** That of a sharded store, whose manifest lists folders. */
+  public static final int SHARDED_VERSION = 4;
+
   static final String LIVE = "live";
 
   static final long LARGEST_MANIFEST = 256 << 20;
@@ -28,6 +31,7 @@ public final class StoreFormat {
 
   private static final Pattern DATA_FILE = Pattern.compile("[\\w.-]+\\.[0-9a-f]{16}\\.arrow");
   private static final Pattern LOG = Pattern.compile("log\\.[0-9a-f]{16}");
+  private static final Pattern SHARD = Pattern.compile("shard-[0-9]{1,9}\\.[0-9a-f]{16}");
   private static final int LONGEST_LABEL = 100;
 
   private StoreFormat() {}
@@ -46,6 +50,18 @@ public final class StoreFormat {
     return "log." + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   }
 
+  /** A name for a shard's folder that no other write has used. */
+  public static String newShard(int number) {
+    return "shard-"
+        + number
+        + "."
+        + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+  }
+
+  public static boolean isShard(String name) {
+    return SHARD.matcher(name).matches();
+  }
+
   public static boolean isLog(String name) {
     return LOG.matcher(name).matches();
   }
@@ -56,6 +72,6 @@ public final class StoreFormat {
 
   /** Whether a write may have left this file behind, and so may delete it. */
   static boolean isDisposable(String name) {
-    return isDataFile(name) || name.equals(NEXT_MANIFEST);
+    return isDataFile(name) || isShard(name) || name.equals(NEXT_MANIFEST);
   }
 }

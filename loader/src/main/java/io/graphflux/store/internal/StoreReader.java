@@ -36,6 +36,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a store's manifest into a graph of mapped files, checking versions, sizes and headers. */
@@ -72,8 +73,16 @@ public final class StoreReader {
   }
 
   public static boolean isLive(Path store) {
+    return test(store, manifest -> manifest.get(StoreFormat.LIVE).isPresent());
+  }
+
+  public static boolean isSharded(Path store) {
+    return test(store, manifest -> formatVersion(store, manifest) == StoreFormat.SHARDED_VERSION);
+  }
+
+  private static boolean test(Path store, Predicate<Json> holds) {
     try {
-      return Json.parse(readManifest(store)).get(StoreFormat.LIVE).isPresent();
+      return holds.test(Json.parse(readManifest(store)));
     } catch (IllegalArgumentException e) {
       throw damaged(store.resolve(StoreFormat.MANIFEST), Messages.reason(e), e);
     }
@@ -142,7 +151,13 @@ public final class StoreReader {
   }
 
   private Graph graph(Json manifest, Preload preload) {
-    checkFormat(manifest);
+    if (formatVersion(store, manifest) == StoreFormat.SHARDED_VERSION) {
+      throw new GraphFluxException(
+          "The store "
+              + store
+              + " is sharded, and can only be described, sampled and served. Open it with"
+              + " ShardedStore, or import it without --shards.");
+    }
     Members members = manifest.get("graph_list").optional(this::members).orElse(null);
     Map<String, NodeSet> nodes =
         manifest
@@ -172,24 +187,26 @@ public final class StoreReader {
     return graph;
   }
 
-  private void checkFormat(Json manifest) {
+  /** The version of a manifest that this release can read. */
+  public static long formatVersion(Path store, Json manifest) {
     if (!manifest.get("format").text().equals(StoreFormat.NAME)) {
       throw new IllegalArgumentException("it is not a GraphFlux manifest");
     }
     long version = manifest.get("format_version").int64();
-    if (version > StoreFormat.LIVE_VERSION) {
+    if (version > StoreFormat.SHARDED_VERSION) {
       throw new GraphFluxException(
           "The store "
               + store
               + " has format version "
               + version
               + ", and this release reads up to "
-              + StoreFormat.LIVE_VERSION
+              + StoreFormat.SHARDED_VERSION
               + ". Upgrade GraphFlux.");
     }
     if (version < StoreFormat.FIRST_VERSION) {
       throw new IllegalArgumentException("there is no format version " + version);
     }
+    return version;
   }
 
   private Preloader preloader(Preload preload) {
@@ -309,7 +326,7 @@ public final class StoreReader {
     }
   }
 
-  static GraphFluxException damaged(Path file, String cause, @Nullable Throwable failure) {
+  public static GraphFluxException damaged(Path file, String cause, @Nullable Throwable failure) {
     return new GraphFluxException(
         "The store is damaged: "
             + file

@@ -191,12 +191,34 @@ public final class StoreWriter implements AutoCloseable {
               used.add(file);
               return file;
             });
+    ObjectNode tree;
     try {
-      ObjectNode tree = graph.lifetime().pinned(() -> manifest.write(graph));
-      if (live != null) {
-        tree.put("format_version", StoreFormat.LIVE_VERSION).set(StoreFormat.LIVE, live);
-        used.add(live.path("log").asText());
-      }
+      tree = graph.lifetime().pinned(() -> manifest.write(graph));
+    } catch (UncheckedIOException e) {
+      throw Messages.cannot("write", store, e);
+    }
+    if (live != null) {
+      tree.put("format_version", StoreFormat.LIVE_VERSION).set(StoreFormat.LIVE, live);
+      used.add(live.path("log").asText());
+    }
+    commitManifest(tree, used, syncs);
+  }
+
+  /** A folder for a shard to be written to, which goes again unless it is committed. */
+  public synchronized Path newShard(int number) {
+    Path folder = store.resolve(StoreFormat.newShard(number));
+    made.push(folder);
+    return folder;
+  }
+
+  /** Makes shards that are written and synced the store's. */
+  public void commitShards(ObjectNode manifest, Collection<String> folders) {
+    commitManifest(manifest, Set.copyOf(folders), List.of());
+  }
+
+  private void commitManifest(
+      ObjectNode tree, Set<String> used, List<CompletableFuture<Void>> syncs) {
+    try {
       byte[] json = (tree.toPrettyString() + "\n").getBytes(UTF_8);
       if (json.length > StoreFormat.LARGEST_MANIFEST) {
         throw new GraphFluxException(
@@ -217,7 +239,7 @@ public final class StoreWriter implements AutoCloseable {
                   (StoreFormat.isDisposable(name) || StoreFormat.isLog(name))
                       && !used.contains(name))
           .forEach(name -> deleteAll(store.resolve(name)));
-    } catch (IOException | UncheckedIOException e) {
+    } catch (IOException e) {
       throw Messages.cannot("write", store, e);
     } catch (CompletionException e) {
       throw Messages.cannot("write", store, requireNonNull(e.getCause()));
@@ -300,7 +322,12 @@ public final class StoreWriter implements AutoCloseable {
   private synchronized void finish() {
     finished = true;
     while (!made.isEmpty()) {
-      delete(made.pop());
+      Path path = made.pop();
+      if (StoreFormat.isShard(path.getFileName().toString())) {
+        deleteAll(path);
+      } else {
+        delete(path);
+      }
     }
     try {
       if (lock != null) {
@@ -315,7 +342,7 @@ public final class StoreWriter implements AutoCloseable {
   private static void deleteAll(Path path) {
     if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
       try (Stream<Path> files = Files.list(path)) {
-        files.forEach(StoreWriter::delete);
+        files.forEach(StoreWriter::deleteAll);
       } catch (IOException e) {
         LOG.debug("A later write will delete {}", path, e);
       }

@@ -1,6 +1,9 @@
 package io.graphflux.transport.internal;
 
+import java.time.Duration;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
@@ -8,6 +11,17 @@ import reactor.core.publisher.Mono;
  *
  * @param name what an error calls it
  * @param endless whether it waits for as long as some worker says that it is yet to come
+ * @param fits whether a worker has what it needs
+ * @param patience how long it may go without a worker that serves it, unless that is the fleet's
+ *     own
  */
 record Errand<T>(
-    String name, boolean endless, BiFunction<WorkerClient, Fetch.Claim, Mono<T>> request) {}
+    String name,
+    boolean endless,
+    Predicate<WorkerClient> fits,
+    @Nullable Duration patience,
+    BiFunction<WorkerClient, Fetch.Claim, Mono<T>> request) {
+  Errand(String name, boolean endless, BiFunction<WorkerClient, Fetch.Claim, Mono<T>> request) {
+    this(name, endless, worker -> true, null, request);
+  }
+}

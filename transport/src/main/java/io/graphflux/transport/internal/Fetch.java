@@ -122,6 +122,15 @@ final class Fetch<T> {
     List.copyOf(attempts).forEach(this::end);
   }
 
+  boolean fits(Member member) {
+    return errand.fits().test(member.client);
+  }
+
+  /** Whether a worker may yet give it. */
+  boolean mayAsk(Member member) {
+    return fits(member) && !refusedBy.containsKey(member);
+  }
+
   boolean isAskedOf(Member member) {
     return attempts.stream().anyMatch(attempt -> attempt.member.equals(member));
   }

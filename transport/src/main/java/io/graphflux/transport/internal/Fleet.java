@@ -9,6 +9,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -139,25 +140,25 @@ final class Fleet implements AutoCloseable {
    * A worker that has not failed on this batch comes first, and is worth asking however late it is.
    */
   private void place(Fetch<?> fetch, long now) {
-    Optional<Member> fresh = roster.fastest(now, member -> !fetch.failedOn.contains(member));
+    Optional<Member> fresh =
+        roster.fastest(now, member -> fetch.fits(member) && !fetch.failedOn.contains(member));
+    Duration patience = Objects.requireNonNullElse(fetch.errand.patience(), settings.patience());
     if (fresh.isEmpty() && !isOnlyPaused(fetch)) {
       fetch.stuckSince = OptionalLong.of(fetch.stuckSince.orElse(now));
-      if (now - fetch.stuckSince.getAsLong() >= settings.patience().toNanos()) {
+      if (now - fetch.stuckSince.getAsLong() >= patience.toNanos()) {
         fail(
             fetch,
             new GraphFluxException(
-                roster.errors()
-                    + " No worker served "
+                roster.errors(member -> !member.isReady() || fetch.fits(member))
+                    + "No worker served "
                     + fetch.errand.name()
                     + " within "
-                    + settings.patience().toMillis() / 1000.0
-                    + " s (--patience)."));
+                    + patience.toMillis() / 1000.0
+                    + (fetch.errand.patience() == null ? " s (--patience)." : " s.")));
         return;
       }
     }
-    fresh
-        .or(() -> roster.fastest(now, member -> !fetch.refusedBy.containsKey(member)))
-        .ifPresent(member -> ask(fetch, member, now));
+    fresh.or(() -> roster.fastest(now, fetch::mayAsk)).ifPresent(member -> ask(fetch, member, now));
   }
 
   private boolean isOnlyPaused(Fetch<?> fetch) {
@@ -174,8 +175,7 @@ final class Fleet implements AutoCloseable {
           && now - fetch.lastAsked > SOONEST_HEDGE
           && fetch.order.isAwaited()) {
         roster
-            .fastest(
-                now, member -> !fetch.isAskedOf(member) && !fetch.refusedBy.containsKey(member))
+            .fastest(now, member -> !fetch.isAskedOf(member) && fetch.mayAsk(member))
             .filter(
                 member ->
                     now - fetch.lastAsked
@@ -286,8 +286,7 @@ final class Fleet implements AutoCloseable {
             : member.client.explain(
                 new IllegalArgumentException("it announced a batch past the budget")));
     member.pause(now, TICK, cause);
-    if (roster.members().stream()
-        .allMatch(each -> each.isForeign() || fetch.refusedBy.containsKey(each))) {
+    if (roster.members().stream().allMatch(each -> each.isForeign() || !fetch.mayAsk(each))) {
       fail(fetch, cause);
     } else {
       fetch.order.retried("failure");

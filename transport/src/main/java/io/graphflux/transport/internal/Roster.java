@@ -102,17 +102,19 @@ final class Roster {
         .min(Comparator.comparingDouble(member -> member.cost(now)));
   }
 
-  /** Each worker's last error. */
-  String errors() {
+  /** The last error of each of some workers, with a space after it. */
+  String errors(Predicate<Member> concerned) {
     return members.isEmpty()
-        ? "The list of workers is empty."
+        ? "The list of workers is empty. "
         : members.values().stream()
+            .filter(concerned)
             .map(
                 member ->
                     member
                         .lastError()
                         .map(Messages::reason)
                         .orElse("Worker " + member.client.endpoint() + ": it has not answered."))
-            .collect(joining(" "));
+            .map(error -> error + " ")
+            .collect(joining());
   }
 }

@@ -64,10 +64,16 @@ public final class Routes
   private final Versions versions;
   private final FeedRoutes feed;
   private final LogRoutes log;
+  private final @Nullable ShardRoutes shards;
   private final @Nullable Token token;
   private final Semaphore uploading = new Semaphore(MOST_UPLOADING);
 
-  public Routes(SampleService service, Versions versions, @Nullable Token token) {
+  public Routes(
+      SampleService service,
+      Versions versions,
+      @Nullable ShardRoutes shards,
+      @Nullable Token token) {
+    this.shards = shards;
     this.versions = versions;
     feed = new FeedRoutes(service, versions);
     log = new LogRoutes(versions);
@@ -133,6 +139,17 @@ public final class Routes
       return table(table.group(1), call.allow(HttpMethod.PUT)).flatMap(call::sendJson);
     }
 
+    if (path.startsWith(ShardRoutes.SHARDS)) {
+      return version(call)
+          .flatMap(
+              version -> {
+                if (shards == null) {
+                  throw Refusal.conflict(
+                      "Its store is not sharded. Serve the same store on every worker.");
+                }
+                return shards.route(call);
+              });
+    }
     if (path.startsWith(FeedRoutes.BATCHES)) {
       return feed.batch(
           call.allow(HttpMethod.GET),

@@ -77,6 +77,10 @@ public final class SampleService implements AutoCloseable {
         history.oldest().commit());
   }
 
+  public Meters meters() {
+    return meters;
+  }
+
   SamplerThreads threads() {
     return threads;
   }

@@ -4,8 +4,6 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Json;
-import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.Adopter;
@@ -129,7 +127,7 @@ final class WorkerClient {
   Mono<byte[]> get(String uri, int limit) {
     return http.get()
         .uri(uri)
-        .response((response, body) -> read(response, body, limit))
+        .response((response, body) -> Answers.read(response, body, limit))
         .single()
         .transform(this::inTime);
   }
@@ -142,21 +140,21 @@ final class WorkerClient {
             (response, body) ->
                 response.status().equals(HttpResponseStatus.OK)
                     ? body.asByteArray()
-                    : read(response, body, Bodies.LARGEST))
+                    : Answers.read(response, body, Bodies.LARGEST))
         .contextWrite(QUIET);
   }
 
   Mono<Json> post(String uri, byte[] json) {
-    return posting(uri, json).response(WorkerClient::readJson).single().transform(this::inTime);
+    return posting(uri, JSON, json).response(Answers::readJson).single().transform(this::inTime);
   }
 
-  private HttpClient.ResponseReceiver<?> posting(String uri, byte[] json) {
+  HttpClient.ResponseReceiver<?> posting(String uri, String type, byte[] body) {
     return http.post()
         .uri(uri)
         .send(
             (request, out) -> {
-              request.header(HttpHeaderNames.CONTENT_TYPE, JSON);
-              return out.sendByteArray(Mono.just(json));
+              request.header(HttpHeaderNames.CONTENT_TYPE, type);
+              return out.sendByteArray(Mono.just(body));
             });
   }
 
@@ -185,7 +183,7 @@ final class WorkerClient {
         .put()
         .uri(Routes.TABLES + "/" + hash)
         .send(pieces)
-        .response(WorkerClient::readJson)
+        .response(Answers::readJson)
         .then()
         .transform(this::inTime);
   }
@@ -226,11 +224,12 @@ final class WorkerClient {
       Order order,
       Fetch.Claim claim,
       BiFunction<SampleBlock, UnaryOperator<String>, T> finish) {
-    return (json == null ? http.get().uri(uri) : posting(uri, json))
+    return (json == null ? http.get().uri(uri) : posting(uri, JSON, json))
         .responseConnection(
             (response, connection) -> {
               if (!response.status().equals(HttpResponseStatus.OK)) {
-                return readJson(response, connection.inbound().receive()).then(Mono.<T>empty());
+                return Answers.readJson(response, connection.inbound().receive())
+                    .then(Mono.<T>empty());
               }
               long start = System.nanoTime();
               UnaryOperator<String> headers = name -> response.responseHeaders().get(name, "");
@@ -271,14 +270,14 @@ final class WorkerClient {
             (response, connection) -> {
               Flux<ByteBuf> body = connection.inbound().receive();
               if (!response.status().equals(HttpResponseStatus.OK)) {
-                return readJson(response, body).then(Mono.<SampleBlock>empty());
+                return Answers.readJson(response, body).then(Mono.<SampleBlock>empty());
               }
               long start = System.nanoTime();
               HttpHeaders headers = response.responseHeaders();
               String timing = headers.get(SampleSender.TIMING, "");
               Mono<SampleBlock> sample =
                   offer != null && headers.contains(HttpHeaderNames.CONTENT_TYPE, JSON, true)
-                      ? readJson(response, body).map(json -> adopt(request, offer, json))
+                      ? Answers.readJson(response, body).map(json -> adopt(request, offer, json))
                       : receive(
                           request.order,
                           request.claim,
@@ -309,7 +308,7 @@ final class WorkerClient {
       Function<SampleReceiver, SampleBlock> finish) {
     SampleReceiver receiver;
     try {
-      long length = sampleLength(response);
+      long length = Answers.blockLength(response);
       receiver = claim.receiver(() -> order.reserve(length));
     } catch (RuntimeException e) {
       // The body has nowhere to go, and unread it would hold the connection and the worker's block.
@@ -323,7 +322,7 @@ final class WorkerClient {
         .then(Mono.fromCallable(() -> finish.apply(receiver)));
   }
 
-  private <T> Mono<T> inTime(Mono<T> answer) {
+  <T> Mono<T> inTime(Mono<T> answer) {
     return answer.timeout(timeout.multipliedBy(TIMEOUTS_TO_DEADLINE)).contextWrite(QUIET);
   }
 
@@ -348,38 +347,7 @@ final class WorkerClient {
         "Worker " + endpoint + ": " + Failures.describe(failure, timeout), failure);
   }
 
-  private static long sampleLength(HttpClientResponse response) {
-    long length = contentLength(response);
-    if (length < 0 || length > Region.LARGEST) {
-      throw new IllegalArgumentException("a sample needs a Content-Length of at most 2 GiB");
-    }
-    return length;
-  }
-
-  private static long contentLength(HttpClientResponse response) {
-    return Long.parseLong(response.responseHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "-1"));
-  }
-
-  private static Mono<Json> readJson(HttpClientResponse response, Flux<ByteBuf> body) {
-    return read(response, body, Bodies.LARGEST).map(Json::parse);
-  }
-
-  private static Mono<byte[]> read(HttpClientResponse response, Flux<ByteBuf> body, int limit) {
-    return Bodies.read(
-            body,
-            contentLength(response),
-            limit,
-            () -> new IllegalArgumentException("it is larger than " + Messages.bytes(limit)))
-        .map(
-            bytes -> {
-              if (!response.status().equals(HttpResponseStatus.OK)) {
-                throw Refusal.read(response.status(), bytes);
-              }
-              return bytes;
-            });
-  }
-
-  private static String versioned(String path, String graph, @Nullable Integer sampler) {
+  static String versioned(String path, String graph, @Nullable Integer sampler) {
     QueryStringEncoder uri = new QueryStringEncoder(path);
     uri.addParam(Routes.GRAPH_VERSION, graph);
     if (sampler != null) {

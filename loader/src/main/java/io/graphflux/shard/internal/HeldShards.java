@@ -1,0 +1,105 @@
+package io.graphflux.shard.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Startup;
+import io.graphflux.memory.internal.Block;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.store.Preload;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The shards of one store that this process holds. They are open for as long as the outline is. */
+public final class HeldShards {
+  private final Path store;
+  private final ShardManifest manifest;
+  private final Graph outline;
+  private final Map<Integer, Shard> shards = new TreeMap<>();
+
+  /** With none {@code wanted}, all whose folders are there. */
+  public HeldShards(Path store, Set<Integer> wanted, Preload preload) {
+    Startup.checkJvm();
+    this.store = store;
+    manifest = ShardManifest.read(store);
+    int count = layout().shardCount();
+    wanted.forEach(number -> Messages.inRange("shard (--shard)", number, 0, count - 1));
+    for (int number = 0; number < count; number++) {
+      ShardManifest.Folder folder = manifest.folders().get(number);
+      Path path = store.resolve(folder.name());
+      if (wanted.contains(number) && !Files.isDirectory(path)) {
+        throw new GraphFluxException(
+            "Shard " + number + " is not here. Copy its folder to " + path + ".");
+      }
+      if (wanted.isEmpty() ? Files.isDirectory(path) : wanted.contains(number)) {
+        shards.put(number, new Shard(layout(), number, path, folder.stores(), preload));
+      }
+    }
+    outline = manifest.outline(new Lifetime("graph", () -> shards.values().forEach(Shard::close)));
+  }
+
+  public ShardLayout layout() {
+    return manifest.layout();
+  }
+
+  /** The whole graph, without its data. */
+  public Graph outline() {
+    return outline;
+  }
+
+  public List<Integer> numbers() {
+    return List.copyOf(shards.keySet());
+  }
+
+  public boolean holds(int shard) {
+    return shards.containsKey(shard);
+  }
+
+  /**
+   * A held shard's answer, or null if the reservation gave it no block. It asks nobody else.
+   *
+   * @throws IllegalArgumentException if the request is malformed
+   */
+  public @Nullable Block answer(int shard, byte[] request, Reservation reservation) {
+    return outline
+        .lifetime()
+        .pinned(
+            () ->
+                ShardRequests.answer(Messages.named(shards, shard, "shard"), request, reservation));
+  }
+
+  /** The graph with all its shards in this process. */
+  public Snapshot snapshot() {
+    List<Integer> missing =
+        IntStream.range(0, layout().shardCount()).filter(shard -> !holds(shard)).boxed().toList();
+    if (!missing.isEmpty()) {
+      throw new GraphFluxException(
+          "Of the store "
+              + store
+              + ", these shards are not held here: "
+              + Messages.list(missing)
+              + ". Copy their folders here, or sample from --workers that hold them.");
+    }
+    return snapshot(
+        (shard, request, reservation) ->
+            CompletableFuture.failedFuture(new IllegalStateException("Every shard is held here.")));
+  }
+
+  /** The graph, with the shards that are not held here asked through {@code others}. */
+  public Snapshot snapshot(OtherShards others) {
+    return new ShardSnapshot(this, new Exchanges(this, others));
+  }
+
+  public void verify() {
+    shards.values().forEach(Shard::verify);
+  }
+}

@@ -1,0 +1,217 @@
+package io.graphflux.shard.internal;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.Part;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.Adjacency;
+import io.graphflux.graph.internal.EdgeList;
+import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.GraphInfoJson;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Preloader;
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Space;
+import io.graphflux.store.internal.StoreFormat;
+import io.graphflux.store.internal.StoreReader;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** A sharded store's {@code graph.json}. */
+public final class ShardManifest {
+  private final ShardLayout layout;
+  private final Map<String, Long> hashes;
+  private final List<Folder> folders;
+
+  /** Where a shard lies, and the version of each of its stores. */
+  public record Folder(String name, Map<String, String> stores) {}
+
+  private ShardManifest(ShardLayout layout, Map<String, Long> hashes, List<Folder> folders) {
+    if (folders.size() != layout.shardCount()) {
+      throw new IllegalArgumentException(
+          "it lists " + folders.size() + " of " + layout.shardCount() + " shards");
+    }
+    this.layout = layout;
+    this.hashes = hashes;
+    this.folders = folders;
+  }
+
+  /** Of all shards, in order. */
+  public static ShardManifest of(ShardLayout layout, List<ShardReceipt> shards) {
+    Map<String, Long> sums = new TreeMap<>();
+    shards.forEach(
+        shard -> shard.hashes().forEach((key, hash) -> sums.merge(key, hash, Long::sum)));
+    return new ShardManifest(
+        layout,
+        sums,
+        shards.stream().map(shard -> new Folder(shard.folder(), shard.stores())).toList());
+  }
+
+  /**
+   * @throws GraphFluxException if the store has none, or it is damaged
+   */
+  public static ShardManifest read(Path store) {
+    byte[] bytes = StoreReader.readManifest(store);
+    try {
+      Json json = Json.parse(bytes);
+      if (StoreReader.formatVersion(store, json) != StoreFormat.SHARDED_VERSION) {
+        throw new GraphFluxException(
+            "The store " + store + " is not sharded. Import it with --shards.");
+      }
+      return read(json);
+    } catch (IllegalArgumentException e) {
+      throw StoreReader.damaged(store.resolve(StoreFormat.MANIFEST), Messages.reason(e), e);
+    }
+  }
+
+  /**
+   * @throws IllegalArgumentException if it is damaged
+   */
+  public static ShardManifest read(Json json) {
+    List<Folder> folders =
+        json.get("shards")
+            .list(
+                shard ->
+                    new Folder(shard.get("folder").text(), shard.get("stores").map(Json::text)));
+    for (Folder folder : folders) {
+      if (!StoreFormat.isShard(folder.name)
+          || !folder.stores.keySet().stream().allMatch(name -> name.matches("[a-z]+"))) {
+        throw new IllegalArgumentException(
+            Messages.quote(folder.name) + " is not a shard's folder");
+      }
+    }
+    ShardManifest manifest =
+        new ShardManifest(
+            new ShardLayout(
+                GraphInfoJson.read(json.get("graph")),
+                folders.size(),
+                json.get("out_edges").bool()),
+            json.get("hashes").map(hash -> HexFormat.fromHexDigitsToLong(hash.text())),
+            folders);
+    if (!manifest.info().version().equals(json.get("version").text())) {
+      throw new IllegalArgumentException("its parts do not add up to its version");
+    }
+    return manifest;
+  }
+
+  public ObjectNode toJson() {
+    GraphInfo info = info();
+    ObjectNode json =
+        Json.newObject()
+            .put("format", StoreFormat.NAME)
+            .put("format_version", StoreFormat.SHARDED_VERSION)
+            .put("version", info.version())
+            .put("out_edges", layout.outEdges());
+    json.set("graph", GraphInfoJson.write(info));
+    ObjectNode sums = json.putObject("hashes");
+    hashes.forEach((key, hash) -> sums.put(key, HexFormat.of().toHexDigits(hash)));
+    ArrayNode shards = json.putArray("shards");
+    folders.forEach(
+        folder ->
+            shards.addObject().put("folder", folder.name).set("stores", Json.tree(folder.stores)));
+    return json;
+  }
+
+  public ShardLayout layout() {
+    return layout;
+  }
+
+  public List<Folder> folders() {
+    return folders;
+  }
+
+  public GraphInfo info() {
+    return outline(Lifetime.COLLECTED).info();
+  }
+
+  /**
+   * The graph with all its counts, types and hashes, and none of its data. So it has the undivided
+   * graph's version.
+   */
+  Graph outline(Lifetime lifetime) {
+    GraphInfo graph = layout.graph();
+    Map<String, NodeSet> nodes = new LinkedHashMap<>();
+    for (String type : graph.nodeTypes().keySet()) {
+      Part part = new Part.Nodes(type);
+      nodes.put(type, new NodeSet(columnsOf(part), splitsOf(part, ElementType.INT32), null));
+    }
+    Map<Relation, EdgeSet> edges = new LinkedHashMap<>();
+    for (Relation relation : graph.relations().keySet()) {
+      Part part = new Part.Edges(relation);
+      Adjacency.Bounds bounds =
+          new Adjacency.Bounds(
+              relation,
+              Messages.named(nodes, relation.source(), "node type").count(),
+              Messages.named(nodes, relation.destination(), "node type").count(),
+              part.info(graph).count());
+      Supplier<EdgeList> absent =
+          () -> {
+            throw new IllegalStateException("The edges lie in shards.");
+          };
+      edges.put(
+          relation,
+          new EdgeSet(
+              columnsOf(part),
+              new Adjacency(
+                  bounds,
+                  absent,
+                  hash(ShardReceipt.keyOfEdges(layout.typeOf(part))),
+                  Space.COLLECTED),
+              splitsOf(part, ElementType.INT64)));
+    }
+    return new Graph(nodes, edges, null, lifetime, Preloader.NEVER);
+  }
+
+  private Frame columnsOf(Part part) {
+    TypeInfo rows = part.info(layout.graph());
+    Map<String, Column> columns = new LinkedHashMap<>();
+    rows.columns()
+        .forEach(
+            (name, type) ->
+                columns.put(
+                    name,
+                    hollow(
+                        type, rows.count(), ShardReceipt.keyOfColumn(layout.typeOf(part), name))));
+    return Frame.of(rows.count(), columns);
+  }
+
+  private Map<String, Column> splitsOf(Part part, ElementType ids) {
+    Map<String, Column> splits = new LinkedHashMap<>();
+    part.info(layout.graph())
+        .splits()
+        .forEach(
+            (name, count) ->
+                splits.put(
+                    name,
+                    hollow(
+                        ColumnType.of(ids),
+                        count,
+                        ShardReceipt.keyOfSplit(layout.typeOf(part), name))));
+    return splits;
+  }
+
+  private Column hollow(ColumnType type, long count, String key) {
+    return new Column(
+        type, Rows.of(Space.COLLECTED.allocate(0), count, 0), Lifetime.COLLECTED, hash(key));
+  }
+
+  private long hash(String key) {
+    return Messages.named(hashes, key, "hash");
+  }
+}
