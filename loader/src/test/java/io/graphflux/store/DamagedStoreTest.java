@@ -79,17 +79,17 @@ class DamagedStoreTest {
       delimiter = '|',
       textBlock =
           """
-          "format_version" : 1 | "format_version" : 4 | format version 4, and this release reads up to 3
-          graphflux-store      | other                | not a GraphFlux manifest
-          "node_types" : {     | "node_types" : [     | not valid JSON
-          "count" : 40         | "count" : -1         | must be between 0
-          "count" : 40         | "count" : 39         | do not hold 39 rows
-          "int32"              | "float32"            | do not add up to its version
-          "int32"              | "int33"              | unknown dtype
-          "nodes.node.x.       | "../nodes.node.x.    | not the name of a data file
-          node:edge:node       | node:edge:other      | no node type "other"
-          "edge_ids"           | "edge_idz"           | unknown key
-          """)
+"format_version" : 1 | "format_version" : 5 | format version 5, and this release reads up to 4
+graphflux-store      | other                | not a GraphFlux manifest
+"node_types" : {     | "node_types" : [     | not valid JSON
+"count" : 40         | "count" : -1         | must be between 0
+"count" : 40         | "count" : 39         | do not hold 39 rows
+"int32"              | "float32"            | do not add up to its version
+"int32"              | "int33"              | unknown dtype
+"nodes.node.x.       | "../nodes.node.x.    | not the name of a data file
+node:edge:node       | node:edge:other      | no node type "other"
+"edge_ids"           | "edge_idz"           | unknown key
+""")
   void anEditedManifestIsRefused(String from, String to, String cause) throws IOException {
     Files.writeString(manifest, Files.readString(manifest).replace(from, to));
     assertRefused(store, cause);

@@ -3,6 +3,7 @@ package io.graphflux.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.graphflux.Fixtures;
 import io.graphflux.batch.Batch;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -19,6 +20,7 @@ import io.graphflux.memory.internal.Preloader;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.Subgraph;
 import io.graphflux.stream.Loader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -27,6 +29,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.LongStream;
@@ -93,6 +96,36 @@ class LargeOffsetsTest {
         null,
         arena.lifetime(),
         Preloader.NEVER);
+  }
+
+  @Test
+  void aGraphWithTooManyNodesForADenseIndexGivesTheSameBatches() throws IOException {
+    Graph small = Fixtures.skewed(300, 3000, 1, 2);
+    Compressed edges = small.edgeSet(Relation.DEFAULT).adjacency().csc();
+    int count = 100_000_000;
+    Map<Long, Integer> offsets = new HashMap<>();
+    LongStream.rangeClosed(0, 300)
+        .forEach(node -> offsets.put(node * Long.BYTES, (int) edges.offsets().integer(node)));
+    Adjacency adjacency =
+        new Adjacency(
+            new Adjacency.Bounds(Relation.DEFAULT, count, count, 3000),
+            0,
+            null,
+            null,
+            new Compressed(
+                sparse(count + 1L, Long.BYTES, offsets), edges.neighbors(), edges.edgeIds()));
+    try (Graph huge =
+        new Graph(
+            Map.of("node", new NodeSet(Frame.of(count, Map.of()), Map.of(), null)),
+            Map.of(Relation.DEFAULT, new EdgeSet(Frame.of(3000, Map.of()), adjacency)),
+            null,
+            arena.lifetime(),
+            Preloader.NEVER)) {
+      for (Subgraph subgraph : Subgraph.values()) {
+        Plan plan = Plan.nodeIds(5, 7, 5, 0, 299).fanout(4, 4).subgraph(subgraph).columns("e_id");
+        assertThat(Fixtures.digests(huge, plan)).isEqualTo(Fixtures.digests(small, plan));
+      }
+    }
   }
 
   @Test

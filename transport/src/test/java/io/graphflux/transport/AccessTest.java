@@ -14,6 +14,8 @@ import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.Retention;
 import io.graphflux.sample.Plan;
+import io.graphflux.shard.ShardedStore;
+import io.graphflux.store.Preload;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.OnDemand;
@@ -36,6 +38,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -47,6 +50,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
 
 /** Tokens, TLS and limits, all on loopback. */
 @Timeout(60)
@@ -188,6 +192,27 @@ class AccessTest {
   }
 
   @Test
+  void soDoWorkersThatAskEachOthersShards() {
+    UnaryOperator<Workers> client = workers -> workers.token(TOKEN).tls(folder.resolve("ip.pem"));
+    InetSocketAddress any = new InetSocketAddress("127.0.0.1", 0);
+    ShardedStore.save(GRAPH, folder.resolve("shards"), 2);
+    try (ShardedStore first = ShardedStore.open(folder.resolve("shards"), Set.of(0), Preload.NO);
+        ShardedStore second = ShardedStore.open(folder.resolve("shards"), Set.of(1), Preload.NO);
+        Worker peer =
+            Worker.start(second, Workers.at(Flux.never()), any, Flow.defaults(), withTls("ip"));
+        Worker asked =
+            Worker.start(
+                first,
+                client.apply(Workers.at(peer.address())),
+                any,
+                Flow.defaults(),
+                withTls("ip"))) {
+      assertThat(digests(client.apply(Workers.at(asked.address()))))
+          .isEqualTo(digests(SampleSource.of(GRAPH)));
+    }
+  }
+
+  @Test
   void aCertificateMayNameTheHostThatClientsGive() throws IOException {
     InetSocketAddress local = new InetSocketAddress(InetAddress.getByName("localhost"), 0);
     try (Worker worker = Worker.start(GRAPH, local, Flow.defaults(), withTls("dns"))) {
@@ -216,6 +241,7 @@ class AccessTest {
               "POST /v1/plans",
               "PUT /v1/tables/0",
               "GET /v1/plans/0/epochs/0/batches/0",
+              "POST /v1/shards/0",
               "GET /metrics",
               "GET /other",
               "GET /metrics?/healthz")) {

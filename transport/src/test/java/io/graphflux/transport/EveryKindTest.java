@@ -44,15 +44,15 @@ class EveryKindTest {
   void workersGiveTheLocalBatchesOfNodesTablesAndLinks(@ForAll("seeds") long seed) {
     Random random = new Random(Mix.scramble(seed));
     try (Graph graph = timedGraph(seed, random)) {
-      boolean temporal = random.nextInt(3) == 0;
-      Plan plan =
-          random.nextBoolean() ? nodes(graph, random, temporal) : links(graph, random, temporal);
-      assertLocalEqualsRemote(
-          graph,
-          neighborhood(plan, graph, random, temporal)
-              .batchSize(8 + random.nextInt(100))
-              .seed(seed));
+      assertLocalEqualsRemote(graph, anyPlan(graph, random).seed(seed));
     }
+  }
+
+  static Plan anyPlan(Graph graph, Random random) {
+    boolean temporal = random.nextInt(3) == 0;
+    Plan plan =
+        random.nextBoolean() ? nodes(graph, random, temporal) : links(graph, random, temporal);
+    return neighborhood(plan, graph, random, temporal).batchSize(8 + random.nextInt(100));
   }
 
   @Property(tries = 15, seed = "5")
@@ -110,7 +110,7 @@ class EveryKindTest {
   }
 
   /** The relation {@code link} ends at {@code t0}, and has times, weights and splits. */
-  private static Graph timedGraph(long seed, Random random) {
+  static Graph timedGraph(long seed, Random random) {
     Graph plain = RandomGraphs.typed(seed);
     GraphBuilder builder = plain.toBuilder();
     Relation link =

@@ -97,6 +97,12 @@ final class ImportCommand implements Runnable {
       description = "The formats of edges to keep (csc; for a list, coo).")
   List<AdjacencyFormat> formats = new ArrayList<>();
 
+  @Option(
+      names = "--shards",
+      paramLabel = "N",
+      description = "Divide the store into N shards, for as many workers.")
+  @Nullable Integer shards;
+
   @Option(names = "--overwrite", description = "Replace a store that is already there.")
   boolean overwrite;
 
@@ -122,6 +128,7 @@ final class ImportCommand implements Runnable {
     if (undirected || directed) {
       files.undirected(undirected);
     }
+    Optional.ofNullable(shards).ifPresent(files::shards);
     Optional.ofNullable(featureType).map(FeatureRounding::named).ifPresent(files::featureType);
     Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
     Optional.ofNullable(epochUnit).map(TimeUnits::parse).ifPresent(files::epochUnit);

@@ -13,6 +13,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.Version;
+import io.graphflux.shard.ShardedStore;
 import io.graphflux.store.Store;
 import java.nio.file.Path;
 import java.util.TreeMap;
@@ -42,10 +43,15 @@ final class InfoCommand implements Runnable {
 
   @Override
   public void run() {
-    if (verify) {
-      Store.verify(requireNonNull(store));
+    boolean sharded = ShardedStore.isSharded(requireNonNull(store));
+    if (verify && !sharded) {
+      Store.verify(store);
     }
-    if (LiveGraph.isLive(requireNonNull(store))) {
+    if (sharded) {
+      try (ShardedStore shards = ShardedStore.open(store)) {
+        describe(shards);
+      }
+    } else if (LiveGraph.isLive(store)) {
       // Opening checks the log's checksums.
       try (LiveGraph graph = LiveGraph.read(store)) {
         describe(graph);
@@ -61,6 +67,28 @@ final class InfoCommand implements Runnable {
     }
     if (verify) {
       console.notice("Every checksum, offset and id is right.");
+    }
+  }
+
+  private void describe(ShardedStore shards) {
+    if (verify) {
+      shards.verify();
+    }
+    if (json) {
+      ObjectNode all = GraphInfoJson.write(shards.info());
+      all.putObject("shards")
+          .put("count", shards.shardCount())
+          .set("held", Json.tree(shards.held()));
+      console.result(all.toString());
+    } else {
+      print(console, shards.info());
+      console.result(
+          "shards: "
+              + shards.shardCount()
+              + ", of which "
+              + (shards.held().size() == shards.shardCount()
+                  ? "all are here"
+                  : "these are here: " + Messages.list(shards.held())));
     }
   }
 

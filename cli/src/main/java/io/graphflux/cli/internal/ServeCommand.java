@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.graph.Graph;
 import io.graphflux.live.LiveGraph;
+import io.graphflux.shard.ShardedStore;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.transport.Access;
@@ -14,12 +15,17 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Flux;
 
 @Command(name = "serve", description = "Run a worker until it is stopped.")
 final class ServeCommand implements Callable<Integer> {
@@ -39,15 +45,29 @@ final class ServeCommand implements Callable<Integer> {
   @Nullable String follow;
 
   @Option(
-      names = "--follow-tls",
-      description = "Speak TLS to that worker, and trust the JVM's certificates.")
-  boolean followTls;
+      names = "--shard",
+      split = ",",
+      paramLabel = "N",
+      description = "Of a sharded store, the shards to hold (all that are there).")
+  Set<Integer> shards = new TreeSet<>();
 
   @Option(
-      names = "--follow-tls-ca",
+      names = "--peers",
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "The workers that hold its other shards.")
+  List<String> peers = new ArrayList<>();
+
+  @Option(
+      names = "--peer-tls",
+      description = "Speak TLS to those workers, and trust the JVM's certificates.")
+  boolean peerTls;
+
+  @Option(
+      names = "--peer-tls-ca",
       paramLabel = "FILE",
-      description = "Speak TLS to it, and trust the certificates in this PEM file.")
-  @Nullable Path followTrusted;
+      description = "Speak TLS to them, and trust the certificates in this PEM file.")
+  @Nullable Path peerTrusted;
 
   @Option(
       names = "--exit-with-stdin",
@@ -66,12 +86,22 @@ final class ServeCommand implements Callable<Integer> {
     InetSocketAddress address = listenOptions.address();
     Access access = listenOptions.access();
     Flow flow = flowOptions.flow();
+    if ((peerTls || peerTrusted != null) && follow == null && peers.isEmpty()) {
+      throw new IllegalArgumentException("--peer-tls and --peer-tls-ca need --follow or --peers.");
+    }
+    boolean wantsShards = !shards.isEmpty() || !peers.isEmpty();
+    if (follow != null && wantsShards) {
+      throw new IllegalArgumentException(
+          "A live graph has no shards. Leave out --follow, or --shard and --peers.");
+    }
     if (follow != null) {
-      try (Replica replica = Replica.follow(writer(follow), folder)) {
+      try (Replica replica = Replica.follow(secured(Workers.at(follow)), folder)) {
         serve(Worker.start(replica, address, flow, access));
       }
-    } else if (followTls || followTrusted != null) {
-      throw new IllegalArgumentException("--follow-tls and --follow-tls-ca need --follow.");
+    } else if (wantsShards || ShardedStore.isSharded(folder)) {
+      try (ShardedStore held = ShardedStore.open(folder, shards, flowOptions.preload)) {
+        serve(Worker.start(held, peersOf(held), address, flow, access));
+      }
     } else if (LiveGraph.isLive(folder)) {
       try (LiveGraph graph = LiveGraph.read(folder, flowOptions.preload)) {
         serve(Worker.start(graph, address, flow, access));
@@ -84,13 +114,24 @@ final class ServeCommand implements Callable<Integer> {
     return 0;
   }
 
-  private Workers writer(String address) {
-    Workers writer = Workers.at(address);
-    writer = listenOptions.tokenOptions.token().map(writer::token).orElse(writer);
-    if (followTrusted != null) {
-      return writer.tls(followTrusted);
+  private Workers peersOf(ShardedStore held) {
+    if (peers.isEmpty() && held.held().size() < held.shardCount()) {
+      throw new IllegalArgumentException(
+          "This worker holds "
+              + held.held().size()
+              + " of "
+              + held.shardCount()
+              + " shards. Name the workers of the others with --peers.");
     }
-    return followTls ? writer.tls() : writer;
+    return peers.isEmpty() ? Workers.at(Flux.never()) : secured(Workers.at(peers));
+  }
+
+  private Workers secured(Workers plain) {
+    Workers workers = listenOptions.tokenOptions.token().map(plain::token).orElse(plain);
+    if (peerTrusted != null) {
+      return workers.tls(peerTrusted);
+    }
+    return peerTls ? workers.tls() : workers;
   }
 
   private void serve(Worker started) throws IOException, InterruptedException {

@@ -7,11 +7,13 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.Plan;
+import io.graphflux.shard.ShardedStore;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -113,11 +115,17 @@ final class SourceOptions {
       }
       return;
     }
-    try (Graph graph = Store.open(folder, flowOptions.preload)) {
-      if (commit != null && commit != 0) {
-        throw new IllegalArgumentException(
-            folder + " has never been fed, so it has only commit 0. Leave out --commit.");
+    if (commit != null && commit != 0) {
+      throw new IllegalArgumentException(
+          folder + " has never been fed, so it has only commit 0. Leave out --commit.");
+    }
+    if (ShardedStore.isSharded(folder)) {
+      try (ShardedStore shards = ShardedStore.open(folder, Set.of(), flowOptions.preload)) {
+        work.accept(SampleSource.of(shards));
       }
+      return;
+    }
+    try (Graph graph = Store.open(folder, flowOptions.preload)) {
       work.accept(SampleSource.of(graph));
     }
   }

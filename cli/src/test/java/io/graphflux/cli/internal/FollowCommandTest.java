@@ -58,7 +58,7 @@ class FollowCommandTest {
 
   @Test
   void flagsThatDoNotFitAreNamed() {
-    assertThat(Call.of("serve", folder, "--follow-tls").err()).contains("need --follow");
+    assertThat(Call.of("serve", folder, "--peer-tls").err()).contains("need --follow");
     assertThat(Call.of("serve", folder, "--wait -1").err()).contains("--wait");
     assertThat(Call.of("serve", folder, "--follow nowhere").err()).contains("HOST:PORT");
   }

@@ -16,6 +16,9 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
+import io.graphflux.shard.ShardedStore;
+import io.graphflux.shard.internal.ShardCutter;
+import io.graphflux.shard.internal.ShardLayout;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreWriter;
 import java.nio.charset.Charset;
@@ -42,6 +45,7 @@ public final class GraphImport {
   private final ImportOptions options = new ImportOptions();
   private List<AdjacencyFormat> formats = List.of();
   private boolean overwrite;
+  private int shards;
 
   private GraphImport(String input, @Nullable Path source, Consumer<ImportJob> reader) {
     this.source = source;
@@ -203,6 +207,12 @@ public final class GraphImport {
     return this;
   }
 
+  /** Writes a {@link ShardedStore} of so many shards. */
+  public GraphImport shards(int count) {
+    shards = ShardLayout.checkCount(count);
+    return this;
+  }
+
   /** Whether a store that is already there may be replaced. */
   public GraphImport overwrite(boolean replace) {
     overwrite = replace;
@@ -264,7 +274,11 @@ public final class GraphImport {
       reader.accept(job);
       Graph graph = job.finish(input);
       job.progress("sorting and writing", Double.NaN);
-      writer.commit(graph, formats);
+      if (shards == 0) {
+        writer.commit(graph, formats);
+      } else {
+        ShardCutter.write(graph, shards, formats, writer);
+      }
       return graph.info();
     } catch (InternalError e) {
       throw new GraphFluxException(

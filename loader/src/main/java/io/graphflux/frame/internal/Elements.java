@@ -1,6 +1,7 @@
 package io.graphflux.frame.internal;
 
 import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
@@ -51,5 +52,10 @@ public final class Elements {
       case FLOAT64 -> Double.longBitsToDouble(bytes.getLong(offset));
       default -> (double) readLong(type, bytes, offset);
     };
+  }
+
+  /** Whether a column can hold times. */
+  public static boolean holdsTimes(ColumnType type) {
+    return type.element().isInteger() && type.element() != ElementType.BOOL && type.width() == 1;
   }
 }

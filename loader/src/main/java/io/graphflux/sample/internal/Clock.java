@@ -8,7 +8,7 @@ import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
-import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.frame.internal.TimeText;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
@@ -50,11 +50,6 @@ final class Clock {
     if (window.orElse(0) < 0) {
       throw PlanKey.TIME_WINDOW.refuse("It cannot be negative.");
     }
-  }
-
-  /** Whether a column can hold times. */
-  static boolean holdsTimes(ColumnType type) {
-    return type.element().isInteger() && type.element() != ElementType.BOOL && type.width() == 1;
   }
 
   private OptionalLong read(
@@ -99,7 +94,7 @@ final class Clock {
     for (Part part : Part.all(graph)) {
       known.putAll(part.info(graph).columns());
       ColumnType type = part.info(graph).columns().get(column);
-      if (type != null && !holdsTimes(type)) {
+      if (type != null && !Elements.holdsTimes(type)) {
         throw new IllegalArgumentException(
             "Column "
                 + Messages.quote(requireNonNull(column))

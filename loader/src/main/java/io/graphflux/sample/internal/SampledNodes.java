@@ -16,7 +16,7 @@ final class SampledNodes {
    * Beyond so many nodes a table of them all would take a thread more than 256 MiB, and the batch's
    * own are hashed.
    */
-  static final int MOST_DENSE = 1 << 26;
+  private static final int MOST_DENSE = 1 << 26;
 
   final IntList nodeIds = new IntList();
   final IntList perHop = new IntList();

@@ -6,6 +6,7 @@ import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
@@ -122,7 +123,7 @@ final class TableRows {
 
   private long[] takeTimes(String name, Optional<TimeUnit> graphUnit) {
     Column column = take(name);
-    if (!Clock.holdsTimes(column.type())) {
+    if (!Elements.holdsTimes(column.type())) {
       throw refuse(name, column, "a time is a date or one integer");
     }
     long[] values = column.toLongArray();
@@ -147,7 +148,8 @@ final class TableRows {
     List<String> ofGraph = Clock.likelyColumns(snapshot.info());
     return rest.keySet().stream()
         .filter(
-            name -> !ofGraph.isEmpty() && Clock.holdsTimes(requireNonNull(rest.get(name)).type()))
+            name ->
+                !ofGraph.isEmpty() && Elements.holdsTimes(requireNonNull(rest.get(name)).type()))
         .filter(name -> name.equals(SeedTable.TIME) || ofGraph.contains(name))
         .findFirst()
         .map(

@@ -195,7 +195,7 @@ public final class ShardBuilder {
   private Column later(Column neighborTimes, @Nullable Column ownTimes) {
     LongUnaryOperator neighbor = Elements.integers(neighborTimes);
     LongUnaryOperator own =
-        ownTimes != null && ShardLayout.holdsTimes(ownTimes.type())
+        ownTimes != null && Elements.holdsTimes(ownTimes.type())
             ? Elements.integers(ownTimes)
             : neighbor;
     return integers(

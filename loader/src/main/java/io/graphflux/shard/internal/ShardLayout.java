@@ -5,6 +5,7 @@ import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.NodeSet;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param outEdges whether nodes have their out-edges too
  */
 public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
-  public static final int MOST_SHARDS = 4096;
+  private static final int MOST_SHARDS = 4096;
 
   static final String NODES = "nodes";
   static final String EDGES = "edges";
@@ -41,7 +42,7 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
   record Place(String store, String type, String column) {}
 
   public ShardLayout {
-    Messages.inRange("number of shards (--shards)", shardCount, 1, MOST_SHARDS);
+    checkCount(shardCount);
     if (graph.graphs().count() != 1
         || !graph.graphs().columns().isEmpty()
         || !graph.labels().isEmpty()) {
@@ -57,6 +58,10 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
                 + ". Raise --shards.");
       }
     }
+  }
+
+  public static int checkCount(int shards) {
+    return Messages.inRange("number of shards (--shards)", shards, 1, MOST_SHARDS);
   }
 
   public int shardOf(long row) {
@@ -93,11 +98,8 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
   public List<String> neighborTimes(String nodeType) {
     return columns(
         new Part.Nodes(nodeType),
-        (name, type) -> holdsTimes(type) && (type.timeUnit().isPresent() || name.equals("time")));
-  }
-
-  static boolean holdsTimes(ColumnType type) {
-    return type.element().isInteger() && type.element() != ElementType.BOOL && type.width() == 1;
+        (name, type) ->
+            Elements.holdsTimes(type) && (type.timeUnit().isPresent() || name.equals("time")));
   }
 
   private List<String> columns(Part part, BiPredicate<String, ColumnType> wanted) {

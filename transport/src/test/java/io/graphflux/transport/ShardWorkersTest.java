@@ -1,0 +1,236 @@
+package io.graphflux.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.graph.AdjacencyFormat;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.internal.Mix;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.shard.ShardedStore;
+import io.graphflux.store.Preload;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.OnDemand;
+import io.graphflux.stream.Query;
+import io.graphflux.stream.SampleSource;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Sinks;
+
+/** Workers that each hold some shards, and ask each other for the rest. */
+class ShardWorkersTest {
+  private static final Graph GRAPH = RandomGraphs.communities(3000, 10, 16, 3, 1);
+  private static final Plan PLAN =
+      Plan.nodes("all").fanout(5, 5, 5).batchSize(100).columns("x", "y", "e_id");
+
+  @TempDir Path folder;
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private final MeterRegistry registry = new SimpleMeterRegistry();
+  private final Sinks.Many<List<String>> addresses = Sinks.many().replay().latest();
+  private final List<Worker> workers = new ArrayList<>();
+  private Flow flow = Flow.defaults().threads(1).metrics(registry);
+
+  @AfterEach
+  void closeAll() throws Exception {
+    while (!opened.isEmpty()) {
+      opened.pop().close();
+    }
+    workers.clear();
+  }
+
+  private Path saved(Graph graph, int shards) {
+    Path store = folder.resolve(graph.info().version());
+    ShardedStore.save(graph, store, shards, AdjacencyFormat.CSR);
+    return store;
+  }
+
+  private Worker start(Path store, Integer... shards) {
+    ShardedStore held = ShardedStore.open(store, Set.of(shards), Preload.NO);
+    opened.push(held);
+    Worker worker =
+        Worker.start(held, all(), new InetSocketAddress("127.0.0.1", 0), flow, Access.defaults());
+    opened.push(worker);
+    workers.add(worker);
+    addresses.tryEmitNext(workers.stream().map(Worker::address).toList());
+    return worker;
+  }
+
+  private Workers all() {
+    return Workers.at(addresses.asFlux());
+  }
+
+  private static List<String> whole(Graph graph, Plan plan) {
+    return Growing.digests(SampleSource.of(graph), plan);
+  }
+
+  @Test
+  void randomPlansGiveTheWholeGraphsBatches() throws Exception {
+    for (int seed = 0; seed < 6; seed++) {
+      Random random = new Random(Mix.scramble(seed));
+      Graph graph = EveryKindTest.timedGraph(seed, random);
+      int count = seed % 2 == 0 ? 2 : 5;
+      Path store = saved(graph, count);
+      IntStream.range(0, count).forEach(shard -> start(store, shard));
+      Stream.generate(() -> EveryKindTest.anyPlan(graph, random))
+          .filter(plan -> !plan.spec().has(PlanKey.NEGATIVES_BY_DEGREE))
+          .limit(10)
+          .forEach(
+              plan ->
+                  assertThat(Growing.digests(all(), plan))
+                      .as(plan.toJson())
+                      .isNotEmpty()
+                      .isEqualTo(whole(graph, plan)));
+      closeAll();
+    }
+  }
+
+  @Test
+  void aTypedBatchTakesOneRequestToEachOtherShardForEachHopAndOneToGather() {
+    Relation again = new Relation("node", "again", "node");
+    Graph graph =
+        GRAPH.toBuilder()
+            .edges(again, GRAPH.destinations(Relation.DEFAULT), GRAPH.sources(Relation.DEFAULT))
+            .build();
+    Path store = saved(graph, 4);
+    Worker asked = start(store, 0);
+    IntStream.range(1, 4).forEach(shard -> start(store, shard));
+
+    List<String> digests = Growing.digests(Workers.at(asked.address()), PLAN);
+
+    assertThat(digests).hasSize(30).isEqualTo(whole(graph, PLAN));
+    assertThat(
+            registry.find("graphflux.worker.shard.requests").counters().stream()
+                .mapToDouble(Counter::count)
+                .sum())
+        .isEqualTo(30 * (3 + 1) * 3);
+  }
+
+  @Test
+  void workersWithOneThreadAndLittleMemoryServeEachOtherWhileAllAreBusy() {
+    flow = flow.memory(600 << 10);
+    Path store = saved(GRAPH, 3);
+    IntStream.range(0, 3).forEach(shard -> start(store, shard));
+
+    try (Loader loader = Loader.of(all(), PLAN, Flow.defaults().window(16))) {
+      assertThat(Growing.digests(loader)).isEqualTo(whole(GRAPH, PLAN));
+    }
+    await().until(() -> workers.stream().allMatch(worker -> worker.blocksInUse() == 0));
+  }
+
+  @Test
+  void aShardsSecondWorkerTakesOver() {
+    Path store = saved(GRAPH, 2);
+    Worker asked = start(store, 0);
+    List<Worker> twins = List.of(start(store, 1), start(store, 1));
+    List<String> digests = new ArrayList<>();
+
+    try (Loader loader = Loader.of(Workers.at(asked.address()), PLAN)) {
+      loader.forEach(
+          0,
+          batch -> {
+            digests.add(batch.digest());
+            if (batch.number() == 10) {
+              twins.get(0).close();
+            }
+          });
+    }
+    assertThat(digests).isEqualTo(whole(GRAPH, PLAN));
+  }
+
+  @Test
+  void aShardWithNoWorkerIsNamedAndTheStreamGoesOnOnceItHasOne() {
+    Path store = saved(GRAPH, 3);
+    start(store, 0, 1);
+    start(store, 2).close();
+
+    assertThatThrownBy(() -> Growing.digests(all().patience(Duration.ofMillis(100)), PLAN))
+        .hasMessageContaining("Shard 2 has no live worker");
+    CompletableFuture<List<String>> waiting =
+        CompletableFuture.supplyAsync(() -> Growing.digests(all(), PLAN));
+    start(store, 2);
+    assertThat(waiting.join()).isEqualTo(whole(GRAPH, PLAN));
+  }
+
+  @Test
+  void aPeerOfAnotherGraphOrDivisionIsNeverAsked() {
+    Path store = saved(GRAPH, 2);
+    Worker asked = start(store, 0);
+    start(saved(RandomGraphs.communities(3000, 10, 16, 3, 2), 2), 1);
+    ShardedStore.save(GRAPH, folder.resolve("three"), 3);
+    start(folder.resolve("three"), 1);
+    start(store, 1);
+
+    assertThat(Growing.digests(Workers.at(asked.address()), PLAN)).isEqualTo(whole(GRAPH, PLAN));
+  }
+
+  @Test
+  void seedsOnDemandAreFoundOnAnyShard() {
+    Path store = saved(Growing.base(), 2);
+    start(store, 0);
+    start(store, 1);
+    Plan plan = Plan.nodes().fanout(2, 2);
+
+    try (OnDemand sharded = OnDemand.of(all(), plan);
+        OnDemand whole = OnDemand.of(SampleSource.of(Growing.base()), plan);
+        Batch found = sharded.get(Query.nodes("b", "a"));
+        Batch expected = whole.get(Query.nodes("b", "a"))) {
+      assertThat(found.digest()).isEqualTo(expected.digest());
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> sharded.get(Query.nodes("z")))
+          .withMessageContaining("\"z\" is not a key");
+    }
+  }
+
+  @Test
+  void aMalformedRequestToAShardIsRefused() throws Exception {
+    Worker worker = start(saved(GRAPH, 2), 0);
+    HttpClient http = HttpClient.newHttpClient();
+    Random random = new Random(1);
+    for (int nth = 0; nth < 200; nth++) {
+      ByteBuffer body =
+          ByteBuffer.allocate(8 + 4 * random.nextInt(8))
+              .order(ByteOrder.LITTLE_ENDIAN)
+              .putInt(1 + nth % 5)
+              .putInt(1 + random.nextInt(2));
+      while (body.hasRemaining()) {
+        body.putInt(random.nextBoolean() ? random.nextInt() : 1 + random.nextInt(3));
+      }
+      HttpRequest request =
+          HttpRequest.newBuilder(
+                  URI.create("http://" + worker.address() + "/v1/shards/" + nth % 2 + "?of=2"))
+              .POST(HttpRequest.BodyPublishers.ofByteArray(body.array()))
+              .build();
+      assertThat(http.send(request, HttpResponse.BodyHandlers.ofString()).statusCode())
+          .isEqualTo(nth % 2 == 0 ? 400 : 409);
+    }
+  }
+}
