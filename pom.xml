@@ -24,6 +24,7 @@
     <module>transport</module>
     <module>connectors/files</module>
     <module>connectors/kafka</module>
+    <module>connectors/spark</module>
     <module>experiments</module>
     <module>cli</module>
     <module>examples</module>
@@ -37,6 +38,7 @@
     <kafka.version>4.3.2</kafka.version>
     <pytorch.version>2.7.1</pytorch.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <spark.version>4.2.1</spark.version>
     <!-- The profiles below name the other platforms that DJL publishes PyTorch for. -->
     <pytorch.platform>linux-x86_64</pytorch.platform>
     <jdk.flags/>

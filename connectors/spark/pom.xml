@@ -1,0 +1,40 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.graphflux</groupId>
+    <artifactId>graphflux-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>graphflux-spark</artifactId>
+  <description>Builds sharded stores from Spark DataFrames, and serves them from the executors.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.graphflux</groupId>
+      <artifactId>graphflux-loader</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.graphflux</groupId>
+      <artifactId>graphflux-transport</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.graphflux</groupId>
+      <artifactId>graphflux-files</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
