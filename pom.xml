@@ -179,7 +179,6 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <forkCount>2</forkCount>
             <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED ${jdk.flags}</argLine>
             <!-- The tests' tensors are tiny, and PyTorch's threads spin where cores are shared. -->
             <environmentVariables>

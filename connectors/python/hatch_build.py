@@ -7,7 +7,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# The tensor and Parquet engines, HTTP/3, Kafka's client and experiments: serving and a NumPy import load none.
+# Serving and a NumPy import load no tensor or Parquet engine, HTTP/3, Kafka client or experiment.
 LEFT_OUT = (
     "pytorch-",
     "duckdb_jdbc",

@@ -96,7 +96,7 @@ final class TuneCommand implements Runnable {
             // A plan that fits no trial is one error, and not one for each.
             try (Loader loader = Loader.of(source, plan, flow)) {
               loader.notices().forEach(console::notice);
-              start.apply(loader);
+              loader.checked(start.apply(loader));
             }
           } else {
             console.notice(

@@ -45,6 +45,7 @@ class DocsTest {
           "io.graphflux.live",
           "io.graphflux.nn",
           "io.graphflux.sample",
+          "io.graphflux.shard",
           "io.graphflux.split",
           "io.graphflux.store",
           "io.graphflux.stream",
