@@ -35,6 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <arrow.version>19.0.0</arrow.version>
     <djl.version>0.36.0</djl.version>
+    <duckdb.version>1.5.6.0</duckdb.version>
     <kafka.version>4.3.2</kafka.version>
     <pytorch.version>2.7.1</pytorch.version>
     <slf4j.version>2.0.17</slf4j.version>

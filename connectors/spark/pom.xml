@@ -34,6 +34,24 @@
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-files</artifactId>
       <version>${project.version}</version>
+      <exclusions>
+        <!-- Spark reads the files; only the rules for values and the scratch files are used. -->
+        <exclusion>
+          <groupId>org.duckdb</groupId>
+          <artifactId>duckdb_jdbc</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>${duckdb.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-mllib_2.13</artifactId>
+      <version>${spark.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

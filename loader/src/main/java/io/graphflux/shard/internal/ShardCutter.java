@@ -132,8 +132,14 @@ public final class ShardCutter {
         owners,
         neighbors,
         ids,
-        beside(edges.columns(), layout.drawColumns(relation), ids),
-        beside(graph.nodes(neighborType), layout.neighborTimes(neighborType), neighbors),
+        beside(
+            edges.columns(),
+            ShardLayout.drawColumns(new Part.Edges(relation).info(layout.graph())),
+            ids),
+        beside(
+            graph.nodes(neighborType),
+            ShardLayout.neighborTimes(new Part.Nodes(neighborType).info(layout.graph())),
+            neighbors),
         splits);
   }
 

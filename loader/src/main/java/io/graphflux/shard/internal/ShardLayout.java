@@ -8,6 +8,7 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
 import java.util.List;
@@ -85,25 +86,23 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
    * The columns of a relation that a draw may go by, which are therefore also kept beside each
    * node's edges.
    */
-  public List<String> drawColumns(Relation relation) {
-    return columns(
-        new Part.Edges(relation),
-        (name, type) -> type.element() != ElementType.TEXT && type.width() == 1);
+  public static List<String> drawColumns(TypeInfo edges) {
+    return columns(edges, (name, type) -> type.element() != ElementType.TEXT && type.width() == 1);
   }
 
   /**
    * The columns of a node type that are kept beside each edge that leads to such a node: its dates,
    * and one called time.
    */
-  public List<String> neighborTimes(String nodeType) {
+  public static List<String> neighborTimes(TypeInfo nodes) {
     return columns(
-        new Part.Nodes(nodeType),
+        nodes,
         (name, type) ->
             Elements.holdsTimes(type) && (type.timeUnit().isPresent() || name.equals("time")));
   }
 
-  private List<String> columns(Part part, BiPredicate<String, ColumnType> wanted) {
-    return part.info(graph).columns().entrySet().stream()
+  private static List<String> columns(TypeInfo part, BiPredicate<String, ColumnType> wanted) {
+    return part.columns().entrySet().stream()
         .filter(column -> wanted.test(column.getKey(), column.getValue()))
         .map(Map.Entry::getKey)
         .toList();
@@ -182,7 +181,7 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
     if (!new Part.Nodes(view.neighborType()).info(graph).columns().containsKey(time)) {
       return edgeColumn(time);
     }
-    if (!neighborTimes(view.neighborType()).contains(time)) {
+    if (!neighborTimes(new Part.Nodes(view.neighborType()).info(graph)).contains(time)) {
       throw new IllegalArgumentException(
           "On shards, the time of a node is a column of dates, or one called time. Import "
               + Messages.quote(time)

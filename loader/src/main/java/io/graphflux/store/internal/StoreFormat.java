@@ -1,5 +1,9 @@
 package io.graphflux.store.internal;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
@@ -26,8 +30,8 @@ public final class StoreFormat {
   static final String LIVE = "live";
 
   static final long LARGEST_MANIFEST = 256 << 20;
-  static final String NEXT_MANIFEST = "graph.json.next";
-  static final String LOCK = ".lock";
+  public static final String NEXT_MANIFEST = "graph.json.next";
+  public static final String LOCK = ".lock";
 
   private static final Pattern DATA_FILE = Pattern.compile("[\\w.-]+\\.[0-9a-f]{16}\\.arrow");
   private static final Pattern LOG = Pattern.compile("log\\.[0-9a-f]{16}");
@@ -58,6 +62,18 @@ public final class StoreFormat {
         + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   }
 
+  /** A manifest as it is stored, unless it is too large to be read again. */
+  public static byte[] manifestBytes(ObjectNode tree) {
+    byte[] json = (tree.toPrettyString() + "\n").getBytes(StandardCharsets.UTF_8);
+    if (json.length > LARGEST_MANIFEST) {
+      throw new GraphFluxException(
+          "The graph's names and classes take more than "
+              + Messages.bytes(LARGEST_MANIFEST)
+              + ". Store them as a text column.");
+    }
+    return json;
+  }
+
   public static boolean isShard(String name) {
     return SHARD.matcher(name).matches();
   }
@@ -71,7 +87,7 @@ public final class StoreFormat {
   }
 
   /** Whether a write may have left this file behind, and so may delete it. */
-  static boolean isDisposable(String name) {
+  public static boolean isDisposable(String name) {
     return isDataFile(name) || isShard(name) || name.equals(NEXT_MANIFEST);
   }
 }

@@ -1,6 +1,5 @@
 package io.graphflux.store.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -219,13 +218,7 @@ public final class StoreWriter implements AutoCloseable {
   private void commitManifest(
       ObjectNode tree, Set<String> used, List<CompletableFuture<Void>> syncs) {
     try {
-      byte[] json = (tree.toPrettyString() + "\n").getBytes(UTF_8);
-      if (json.length > StoreFormat.LARGEST_MANIFEST) {
-        throw new GraphFluxException(
-            "The graph's names and classes take more than "
-                + Messages.bytes(StoreFormat.LARGEST_MANIFEST)
-                + ". Store them as a text column.");
-      }
+      byte[] json = StoreFormat.manifestBytes(tree);
       try (FileChannel file = createFile(StoreFormat.NEXT_MANIFEST)) {
         ColumnFile.write(file, ByteBuffer.wrap(json));
         file.force(true);

@@ -31,10 +31,16 @@ public final class Scratch implements Space, AutoCloseable {
   private final Path folder;
   private final Arena arena = new Arena();
   private final List<FileChannel> files = new ArrayList<>();
-  private long allowance = Math.min(LARGEST_ALLOWANCE, FreeMemory.bytes() / 8);
+  private long allowance;
 
   public Scratch(Path folder) {
+    this(folder, Math.min(LARGEST_ALLOWANCE, FreeMemory.bytes() / 8));
+  }
+
+  /** With an allowance of so many bytes. */
+  public Scratch(Path folder, long allowance) {
     this.folder = folder;
+    this.allowance = allowance;
   }
 
   public Arena arena() {

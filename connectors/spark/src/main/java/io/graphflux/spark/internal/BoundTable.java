@@ -1,0 +1,321 @@
+package io.graphflux.spark.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.SplitNames;
+import io.graphflux.internal.Messages;
+import io.graphflux.spark.internal.InputColumn.Kind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.function.FilterFunction;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/** Works out which of a DataFrame's columns make which of the graph's. */
+final class BoundTable {
+  private static final String SCALARS = "numbers, text or times";
+
+  final TableRoles roles;
+
+  /** The key, or the source and the destination. */
+  final List<InputColumn> keys = new ArrayList<>();
+
+  final List<InputColumn> order;
+  final @Nullable InputColumn split;
+
+  /** By split, the column that marks its nodes. */
+  final Map<String, InputColumn> masks = new TreeMap<>();
+
+  /** Each input's projection, at its index. */
+  final Dataset<Row> rows;
+
+  private final ClusterImport.Options options;
+  private final List<InputColumn> inputs;
+  private final Set<InputColumn> used = new HashSet<>();
+
+  /**
+   * Finding shapes and classes runs jobs, so that waits until all tables' names and types are
+   * checked.
+   */
+  private final Map<String, Supplier<Optional<StoredColumn>>> columns = new LinkedHashMap<>();
+
+  BoundTable(TableRoles roles, ClusterImport.Options options) {
+    this.roles = roles;
+    this.options = options;
+    StructField[] fields = roles.rows.schema().fields();
+    inputs =
+        IntStream.range(0, fields.length)
+            .mapToObj(i -> new InputColumn(i, fields[i].name(), fields[i].dataType()))
+            .toList();
+    rows =
+        roles
+            .rows
+            .toDF(inputs.stream().map(InputColumn::alias).toArray(String[]::new))
+            .select(inputs.stream().map(InputColumn::projection).toArray(Column[]::new));
+    order = roles.order.stream().map(name -> scalar(take(name), "an order")).toList();
+    Stream.of(roles.first, roles.second).filter(Objects::nonNull).forEach(this::take);
+    keys.add(keyColumn(roles.first));
+    if (roles.isOfNodes()) {
+      InputColumn key = keys.get(0);
+      bind(
+          Names.KEY,
+          () ->
+              Optional.of(
+                  key.isInteger() ? numbers(key, ColumnType.of(ElementType.INT64)) : text(key)));
+    } else {
+      keys.add(keyColumn(roles.second));
+    }
+    split = roles.split == null ? null : scalar(take(roles.split), "a split");
+    bindFeatures();
+    bindLabel();
+    for (String name : roles.categories) {
+      InputColumn column = scalar(take(name), "a category");
+      bind(column.name(), () -> Optional.of(Classes.of(roles.place(), rows, column, false)));
+    }
+    roles.times.stream()
+        .map(name -> scalar(take(name), "a time"))
+        .distinct()
+        .forEach(column -> bind(column.name(), () -> Optional.of(times(column))));
+    inputs.stream().filter(column -> !used.contains(column)).forEach(this::bindAsItIs);
+  }
+
+  /** Runs the jobs that find shapes and classes. */
+  Map<String, StoredColumn> survey() {
+    Map<String, StoredColumn> stored = new LinkedHashMap<>();
+    columns.forEach(
+        (name, column) ->
+            column
+                .get()
+                .ifPresentOrElse(
+                    found -> stored.put(name, found),
+                    () ->
+                        options
+                            .notices()
+                            .accept(
+                                roles.place()
+                                    + ", column "
+                                    + Messages.quote(name)
+                                    + ": skipped, since it is empty.")));
+    return stored;
+  }
+
+  private InputColumn take(String name) {
+    List<InputColumn> exact = inputs.stream().filter(column -> column.name().equals(name)).toList();
+    List<InputColumn> found =
+        exact.isEmpty()
+            ? inputs.stream().filter(column -> column.name().equalsIgnoreCase(name)).toList()
+            : exact;
+    if (found.size() != 1) {
+      throw new IllegalArgumentException(
+          roles.place()
+              + (found.isEmpty() ? " has no column " : " has more than one column ")
+              + Messages.quote(name)
+              + ". There are: "
+              + Messages.list(inputs.stream().map(InputColumn::name).toList())
+              + ".");
+    }
+    used.add(found.get(0));
+    return found.get(0);
+  }
+
+  private InputColumn keyColumn(@Nullable String name) {
+    InputColumn key =
+        name != null
+            ? take(name)
+            : inputs.stream()
+                .filter(column -> !used.contains(column))
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        new IllegalArgumentException(
+                            roles.place()
+                                + " has no column left for its keys. Name them with key(), or"
+                                + " source() and destination()."));
+    used.add(key);
+    return scalar(key, "an id");
+  }
+
+  private InputColumn scalar(InputColumn column, String role) {
+    return checked(column, !column.isTensor() && column.kind() != Kind.UNSUPPORTED, role, SCALARS);
+  }
+
+  private InputColumn checked(InputColumn column, boolean fits, String role, String wanted) {
+    if (!fits) {
+      throw new GraphFluxException(
+          roles.place()
+              + ", column "
+              + Messages.quote(column.name())
+              + ": its type, "
+              + Messages.printable(column.type().simpleString())
+              + ", cannot be "
+              + role
+              + ". Convert it to "
+              + wanted
+              + ", or drop it.");
+    }
+    return column;
+  }
+
+  private void bindFeatures() {
+    List<InputColumn> features = roles.features.stream().map(this::take).toList();
+    for (InputColumn column : features) {
+      checked(
+          column,
+          column.isTensor() || column.kind() == Kind.NUMBER,
+          "a feature",
+          "numbers, arrays or vectors");
+      if (keys.contains(column)
+          || Stream.of(roles.label, roles.regression, roles.split)
+              .filter(Objects::nonNull)
+              .map(this::take)
+              .anyMatch(column::equals)) {
+        throw new IllegalArgumentException(
+            roles.place()
+                + ", column "
+                + Messages.quote(column.name())
+                + " is a feature, and is also an id, a split or the label. Leave it out of"
+                + " features().");
+      }
+    }
+    if (!features.isEmpty()) {
+      bind(roles.isOfNodes() ? Names.FEATURES : "edge_attr", () -> vector(features));
+    }
+  }
+
+  private Optional<StoredColumn> vector(List<InputColumn> features) {
+    Map<InputColumn, List<Integer>> shapes = new LinkedHashMap<>();
+    // A column with no list at all fails at its first row, as a null or as a list that is too
+    // short.
+    features.forEach(column -> shapes.put(column, shapeOf(column).orElse(List.of(1))));
+    int width =
+        shapes.values().stream()
+            .mapToInt(shape -> tensor(ElementType.FLOAT32, shape).width())
+            .sum();
+    return rows.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new StoredColumn(
+                ColumnType.of(ElementType.FLOAT32, width), CellWriter.features(shapes)));
+  }
+
+  private void bindLabel() {
+    if (roles.label != null && roles.regression != null) {
+      throw new IllegalArgumentException(
+          roles.place() + " has a label() and a regression(), which both make y. Give one.");
+    }
+    if (roles.label != null) {
+      InputColumn column = scalar(take(roles.label), "a label");
+      bind(Names.LABEL, () -> Optional.of(Classes.of(roles.place(), rows, column, true)));
+    }
+    if (roles.regression != null) {
+      InputColumn column = take(roles.regression);
+      checked(column, column.kind() == Kind.NUMBER, "a regression target", "numbers");
+      bind(Names.LABEL, () -> Optional.of(numbers(column, ColumnType.of(ElementType.FLOAT64))));
+    }
+  }
+
+  private void bindAsItIs(InputColumn column) {
+    checked(
+        column,
+        column.kind() != Kind.UNSUPPORTED && column.kind() != Kind.BYTES,
+        "stored",
+        "numbers, text, times or arrays of numbers");
+    bind(
+        column.name(),
+        () ->
+            switch (column.kind()) {
+              case TEXT -> Optional.of(text(column));
+              case NULLS -> Optional.empty();
+              case TIMESTAMP, ZONELESS, DATE -> Optional.of(times(column));
+              default ->
+                  shapeOf(column).map(shape -> numbers(column, tensor(column.element(), shape)));
+            });
+    if (roles.isOfNodes()
+        && split == null
+        && column.kind() == Kind.NUMBER
+        && column.element().isInteger()
+        && column.name().matches("(train|valid|val|test)_mask")) {
+      masks.merge(
+          SplitNames.ours(column.name().replace("_mask", "")),
+          column,
+          (one, other) -> one.name().equals("val_mask") ? one : other);
+    }
+  }
+
+  private void bind(String given, Supplier<Optional<StoredColumn>> column) {
+    String wanted = Messages.printable(given.strip());
+    String name = wanted;
+    for (int copy = 2; Names.isBatchField(name) || columns.containsKey(name); copy++) {
+      name = wanted + "_" + copy;
+    }
+    if (!name.equals(wanted)) {
+      options
+          .notices()
+          .accept(
+              roles.place()
+                  + ": the name "
+                  + Messages.quote(wanted)
+                  + " is taken, so that column is called "
+                  + Messages.quote(name)
+                  + ".");
+    }
+    Names.checkColumn(name);
+    columns.put(name, column);
+  }
+
+  /** That of any one row that has values; every row is held to it later. Empty if there is none. */
+  private Optional<List<Integer>> shapeOf(InputColumn column) {
+    if (!column.isTensor()) {
+      return Optional.of(List.of());
+    }
+    Dataset<Row> found =
+        rows.select(column.alias())
+            .filter(functions.col(column.alias()).isNotNull())
+            .filter((FilterFunction<Row>) row -> !shape(column.value(row.get(0))).contains(0));
+    return found.takeAsList(1).stream().map(row -> shape(column.value(row.get(0)))).findFirst();
+  }
+
+  private static List<Integer> shape(@Nullable Object value) {
+    List<Integer> shape = new ArrayList<>();
+    while (value instanceof List<?> list) {
+      shape.add(list.size());
+      value = list.stream().filter(Objects::nonNull).findFirst().orElse(null);
+    }
+    return shape;
+  }
+
+  private static ColumnType tensor(ElementType element, List<Integer> shape) {
+    return ColumnType.of(element, shape.stream().mapToInt(Integer::intValue).toArray());
+  }
+
+  private static StoredColumn numbers(InputColumn column, ColumnType type) {
+    return new StoredColumn(type, CellWriter.numbers(column, type));
+  }
+
+  private static StoredColumn text(InputColumn column) {
+    return new StoredColumn(ColumnType.of(ElementType.TEXT), CellWriter.text(column));
+  }
+
+  private StoredColumn times(InputColumn column) {
+    return new StoredColumn(
+        ColumnType.time(Objects.requireNonNullElse(options.timeUnit(), TimeUnit.SECONDS)),
+        CellWriter.times(column, options.timeUnit()));
+  }
+}

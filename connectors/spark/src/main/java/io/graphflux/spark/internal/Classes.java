@@ -1,0 +1,153 @@
+package io.graphflux.spark.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.table.Cell;
+import io.graphflux.files.internal.table.TableImporter;
+import io.graphflux.files.internal.table.TableSource;
+import io.graphflux.files.internal.table.TableSpec;
+import io.graphflux.files.internal.table.TypedText;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+
+/** Turns a label or a category into classes. The driver sees only its distinct values. */
+final class Classes {
+  private static final int MOST = 1_000_000;
+
+  private Classes() {}
+
+  /**
+   * @param rows the projected columns
+   */
+  static StoredColumn of(String place, Dataset<Row> rows, InputColumn column, boolean isLabel) {
+    Dataset<Row> cells = rows.select(column.alias());
+    if (isLabel && hasFractions(cells, column)) {
+      return new StoredColumn(
+          ColumnType.of(ElementType.FLOAT64),
+          (row, to) -> {
+            String text = InputColumn.spell(column.valueIn(row));
+            to.add(
+                Double.doubleToLongBits(text.isEmpty() ? Double.NaN : Double.parseDouble(text)),
+                Long.BYTES);
+            return !text.isEmpty();
+          });
+    }
+    List<String> spellings =
+        cells
+            .map(
+                (MapFunction<Row, String>) row -> InputColumn.spell(column.value(row.get(0))),
+                Encoders.STRING())
+            .distinct()
+            .takeAsList(MOST + 1);
+    if (spellings.size() > MOST) {
+      throw new GraphFluxException(
+          place
+              + ", column "
+              + Messages.quote(column.name())
+              + " has more than "
+              + Messages.count(MOST)
+              + " classes. Store it as it is, or name it in regression().");
+    }
+    return numbered(column, spellings, isLabel);
+  }
+
+  private static boolean hasFractions(Dataset<Row> cells, InputColumn column) {
+    var number = functions.col(column.alias()).cast("double");
+    return column.kind() == InputColumn.Kind.NUMBER
+        && column.element().isFloatingPoint()
+        && !cells.filter(number.notEqual(functions.rint(number))).isEmpty();
+  }
+
+  /** The import of files numbers the distinct values, so that both follow one set of rules. */
+  private static StoredColumn numbered(
+      InputColumn column, List<String> spellings, boolean isLabel) {
+    TableSpec spec = TableSpec.ofRows(Path.of("classes"));
+    spec.opener = () -> new Spellings(spec.file, spellings);
+    if (isLabel) {
+      spec.label = Names.LABEL;
+    } else {
+      spec.categories.add(Names.LABEL);
+    }
+    ImportOptions options = new ImportOptions();
+    options.notices = line -> {};
+    try (Scratch scratch = ShardTask.scratch()) {
+      Column classes =
+          TableImporter.readColumns(spec, new ImportJob(options, scratch)).column(Names.LABEL);
+      Map<String, Long> bits = new HashMap<>();
+      IntStream.range(0, spellings.size())
+          .forEach(i -> bits.put(spellings.get(i), classes.rows().integer(i)));
+      long missing = TypedText.missing(classes.type().element());
+      return new StoredColumn(
+          classes.type(),
+          (row, to) -> {
+            Long value = bits.get(InputColumn.spell(column.valueIn(row)));
+            if (value == null) {
+              throw new BadCell(
+                  column, "its class was not there before. " + NumberedTable.UNSTABLE);
+            }
+            to.add(value, Long.BYTES);
+            return value != missing;
+          });
+    }
+  }
+
+  /** A table of one column. */
+  private static final class Spellings implements TableSource {
+    private final Path path;
+    private final List<String> values;
+    private int row = -1;
+
+    Spellings(Path path, List<String> values) {
+      this.path = path;
+      this.values = values;
+    }
+
+    @Override
+    public Path path() {
+      return path;
+    }
+
+    @Override
+    public List<String> names() {
+      return List.of(Names.LABEL);
+    }
+
+    @Override
+    public boolean next() {
+      return ++row < values.size();
+    }
+
+    @Override
+    public Cell cell(int column) {
+      return new Cell().view(values.get(row));
+    }
+
+    @Override
+    public String place() {
+      return path.toString();
+    }
+
+    @Override
+    public double shareRead() {
+      return Double.NaN;
+    }
+
+    @Override
+    public void close() {}
+  }
+}
