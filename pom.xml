@@ -43,6 +43,8 @@
     <!-- The profiles below name the other platforms that DJL publishes PyTorch for. -->
     <pytorch.platform>linux-x86_64</pytorch.platform>
     <jdk.flags/>
+    <!-- Most tests start many short JVMs, in which the optimising compiler costs more than it gains. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
   </properties>
 
   <dependencyManagement>
@@ -180,7 +182,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED ${jdk.flags}</argLine>
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED ${jdk.flags} ${test.jit}</argLine>
             <!-- The tests' tensors are tiny, and PyTorch's threads spin where cores are shared. -->
             <environmentVariables>
               <OMP_NUM_THREADS>1</OMP_NUM_THREADS>

@@ -13,6 +13,11 @@
   <artifactId>graphflux-loader</artifactId>
   <description>Graphs, stores, samplers, the loader and the hand-off to DJL.</description>
 
+  <properties>
+    <!-- Code that touches raw memory is tested as the optimising compiler leaves it. -->
+    <test.jit/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.arrow</groupId>

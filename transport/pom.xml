@@ -13,6 +13,11 @@
   <artifactId>graphflux-transport</artifactId>
   <description>The worker and its client: Arrow over HTTP on Reactor Netty.</description>
 
+  <properties>
+    <!-- Code that touches raw memory is tested as the optimising compiler leaves it. -->
+    <test.jit/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.graphflux</groupId>

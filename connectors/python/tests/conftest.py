@@ -1,3 +1,4 @@
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -6,6 +7,9 @@ import pytest
 from graphflux import _command
 
 CHECKOUT = Path(__file__).resolve().parents[3]
+
+# The tests start many short JVMs, in which the optimising compiler costs more than it gains.
+os.environ.setdefault("GRAPHFLUX_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
 
 
 @pytest.fixture(scope="session")
