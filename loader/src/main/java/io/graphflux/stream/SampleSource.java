@@ -6,6 +6,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
+import io.graphflux.offline.internal.FileSource;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.shard.ShardedStore;
@@ -13,11 +14,12 @@ import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.LocalSource;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.QuerySource;
+import java.nio.file.Path;
 import java.util.OptionalLong;
 
 /**
- * Where samples are made: on threads of this process, or by workers. A source holds nothing open,
- * and can serve any number of loaders. Only GraphFlux implements it.
+ * Where samples are made: on threads of this process, by workers, or ahead of time. A source holds
+ * nothing open, and can serve any number of loaders. Only GraphFlux implements it.
  */
 public interface SampleSource {
   /** Samples a graph on each loader's own threads. Loaders do not close the graph. */
@@ -47,6 +49,14 @@ public interface SampleSource {
    */
   static SampleSource of(Graph graph, long batchCount, CustomSampler sampler) {
     return LocalSource.of(new GraphSnapshot(graph), batchCount, sampler);
+  }
+
+  /**
+   * Reads the epochs that a Spark cluster has written to a folder. A loader's plan must be the one
+   * that they were written with. It then has the batches and positions of the graph itself.
+   */
+  static SampleSource ofFiles(Path folder) {
+    return new FileSource(folder);
   }
 
   /** Describes the graph. It may ask over the network. */

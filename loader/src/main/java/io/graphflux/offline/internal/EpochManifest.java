@@ -1,0 +1,156 @@
+package io.graphflux.offline.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.GraphInfoJson;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.Identity;
+import io.graphflux.sample.internal.SampleSchema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * An epoch's {@code samples.json}. Of F files, file f holds the batches f, f + F and so on.
+ *
+ * @param plan as it was given, before its defaults were resolved
+ */
+public record EpochManifest(
+    long epoch,
+    Plan plan,
+    Identity identity,
+    long batches,
+    GraphInfo graph,
+    SampleSchema schema,
+    List<String> notices,
+    List<SampleFile.Receipt> files) {
+  public static final String NAME = "samples.json";
+
+  private static final String FORMAT = "graphflux-samples";
+  private static final int VERSION = 1;
+  private static final int LARGEST = 256 << 20;
+  private static final String CHECKSUM = "crc32c";
+  private static final Pattern FOLDER = Pattern.compile("epoch-(0|[1-9][0-9]{0,17})");
+
+  public static String folderName(long epoch) {
+    return "epoch-" + epoch;
+  }
+
+  /** The epoch that a folder of this name holds, if any. */
+  public static Optional<Long> epochOf(String folderName) {
+    return Optional.of(FOLDER.matcher(folderName))
+        .filter(Matcher::matches)
+        .map(name -> Long.valueOf(name.group(1)));
+  }
+
+  public static String fileName(int file) {
+    return String.format(Locale.ROOT, "part-%05d.arrow", file);
+  }
+
+  /**
+   * Reads a manifest of so many bytes, which errors call {@code name}.
+   *
+   * @throws GraphFluxException if it is damaged, or of a later version
+   */
+  public static EpochManifest read(InputStream in, long size, Object name) throws IOException {
+    try {
+      if (size > LARGEST) {
+        throw new IllegalArgumentException("it is larger than " + Messages.bytes(LARGEST));
+      }
+      Json json = Json.parse(in.readNBytes((int) size));
+      if (!json.get("format").text().equals(FORMAT)) {
+        throw new IllegalArgumentException("its format is not " + FORMAT);
+      }
+      int version = json.get("format_version").int32();
+      if (version != VERSION) {
+        throw new GraphFluxException(
+            name
+                + " has format version "
+                + version
+                + ", and this release reads version "
+                + VERSION
+                + ". Upgrade GraphFlux.");
+      }
+      int checksum = HexFormat.fromHexDigits(json.get(CHECKSUM).text());
+      if (checksum(((ObjectNode) json.node()).without(CHECKSUM)) != checksum) {
+        throw new IllegalArgumentException("it does not match its checksum");
+      }
+      return read(json);
+    } catch (IllegalArgumentException e) {
+      throw SampleFile.damaged(name, e);
+    }
+  }
+
+  private static EpochManifest read(Json json) {
+    List<SampleFile.Receipt> files =
+        json.get("files")
+            .list(
+                file ->
+                    new SampleFile.Receipt(
+                        file.get("bytes").count(Long.MAX_VALUE),
+                        (int) file.get("footer_bytes").count(LARGEST),
+                        HexFormat.fromHexDigits(file.get("footer_crc32c").text())));
+    if (files.isEmpty()) {
+      throw new IllegalArgumentException("it lists no file");
+    }
+    return new EpochManifest(
+        json.get("epoch").count(Long.MAX_VALUE),
+        Plan.read(json.get("plan")),
+        new Identity(
+            json.get("plan_id").text(), json.get("reads").text(), json.get("sampler").int32()),
+        json.get("batches").count(Long.MAX_VALUE),
+        GraphInfoJson.read(json.get("graph")),
+        SampleSchema.parse(Base64.getDecoder().decode(json.get("schema").text())),
+        json.get("notices").list(Json::text),
+        files);
+  }
+
+  public byte[] toBytes() {
+    ObjectNode json =
+        Json.newObject()
+            .put("format", FORMAT)
+            .put("format_version", VERSION)
+            .put("epoch", epoch)
+            .put("batches", batches)
+            .put("plan_id", identity.plan())
+            .put("reads", identity.reads())
+            .put("sampler", identity.sampler())
+            .put("schema", Base64.getEncoder().encodeToString(schema.message()));
+    json.set("plan", plan.spec().toJson());
+    json.set("graph", GraphInfoJson.write(graph));
+    json.set("notices", Json.tree(notices));
+    ArrayNode list = json.putArray("files");
+    for (SampleFile.Receipt file : files) {
+      list.addObject()
+          .put("bytes", file.bytes())
+          .put("footer_bytes", file.footerBytes())
+          .put("footer_crc32c", HexFormat.of().toHexDigits(file.footerChecksum()));
+    }
+    return json.put(CHECKSUM, HexFormat.of().toHexDigits(checksum(json)))
+        .toString()
+        .getBytes(UTF_8);
+  }
+
+  /** How many batches one of its files holds. */
+  long batchesIn(int file) {
+    return batches / files.size() + (file < batches % files.size() ? 1 : 0);
+  }
+
+  private static int checksum(JsonNode json) {
+    return SampleFile.checksum(ByteBuffer.wrap(json.toString().getBytes(UTF_8)));
+  }
+}

@@ -1,0 +1,198 @@
+package io.graphflux.offline.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.flatbuffers.FlatBufferBuilder;
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Block;
+import io.graphflux.memory.internal.IpcFraming;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.SampleSchema;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+import org.apache.arrow.flatbuf.Footer;
+import org.apache.arrow.vector.ipc.message.ArrowBlock;
+import org.apache.arrow.vector.ipc.message.ArrowFooter;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Samples as an Arrow IPC file, a record batch each. The manifest holds the footer's checksum, and
+ * the footer each record batch's, so no length is believed before it has been checked.
+ *
+ * <pre>
+ * | ARROW1 00 | schema | sample ... | end of stream | footer | int32 footer size | ARROW1 |
+ * </pre>
+ */
+public final class SampleFile {
+  private static final byte[] MAGIC = "ARROW1".getBytes(UTF_8);
+  private static final int LEAD = 8;
+  private static final int TRAIL = Integer.BYTES + MAGIC.length;
+  private static final String CHECKSUMS = "graphflux.crc32c";
+  private static final int DIGITS = 2 * Integer.BYTES;
+
+  private final Path path;
+  private final List<ArrowBlock> blocks;
+  private final String checksums;
+
+  /**
+   * What a manifest says of a file.
+   *
+   * @param footerBytes from the start of the footer to the end of the file
+   */
+  public record Receipt(long bytes, int footerBytes, int footerChecksum) implements Serializable {}
+
+  private SampleFile(Path path, List<ArrowBlock> blocks, String checksums) {
+    this.path = path;
+    this.blocks = blocks;
+    this.checksums = checksums;
+  }
+
+  /** Writes one file to a stream, which stays the caller's. */
+  public static final class Writer {
+    private final WritableByteChannel out;
+    private final Schema schema;
+    private final List<ArrowBlock> blocks = new ArrayList<>();
+    private final StringBuilder checksums = new StringBuilder();
+    private long position;
+
+    public Writer(OutputStream out, SampleSchema schema) throws IOException {
+      this.out = Channels.newChannel(out);
+      this.schema = IpcFraming.parseSchema(schema.message());
+      write(ByteBuffer.wrap(Arrays.copyOf(MAGIC, LEAD)));
+      write(ByteBuffer.wrap(IpcFraming.schemaMessage(this.schema, LEAD)));
+    }
+
+    /** The caller keeps the sample open meanwhile. */
+    public void add(SampleBlock sample) throws IOException {
+      Region message = sample.message();
+      int header = IpcFraming.PREFIX + message.getInt(Integer.BYTES);
+      blocks.add(new ArrowBlock(position, header, message.size() - header));
+      checksums.append(HexFormat.of().toHexDigits(checksum(message.buffer())));
+      write(message.buffer());
+    }
+
+    public Receipt finish() throws IOException {
+      write(ByteBuffer.wrap(IpcFraming.endOfStream()));
+      FlatBufferBuilder builder = new FlatBufferBuilder();
+      builder.finish(
+          new ArrowFooter(schema, List.of(), blocks, Map.of(CHECKSUMS, checksums.toString()))
+              .writeTo(builder));
+      byte[] footer = builder.sizedByteArray();
+      ByteBuffer tail =
+          ByteBuffer.allocate(footer.length + TRAIL)
+              .order(ByteOrder.LITTLE_ENDIAN)
+              .put(footer)
+              .putInt(footer.length)
+              .put(MAGIC)
+              .flip();
+      int checksum = checksum(tail.duplicate());
+      write(tail);
+      return new Receipt(position, tail.capacity(), checksum);
+    }
+
+    private void write(ByteBuffer bytes) throws IOException {
+      while (bytes.hasRemaining()) {
+        position += out.write(bytes);
+      }
+    }
+  }
+
+  /** Reads the footer of a file that should hold so many samples. */
+  static SampleFile open(Path path, Receipt receipt, long count) {
+    try {
+      long size = Files.size(path);
+      if (size != receipt.bytes || size < receipt.footerBytes) {
+        throw new IllegalArgumentException(
+            "it has " + Messages.count(size) + " bytes, not " + Messages.count(receipt.bytes));
+      }
+      ByteBuffer tail = ByteBuffer.allocate(receipt.footerBytes);
+      read(path, size - receipt.footerBytes, tail);
+      if (checksum(tail.duplicate()) != receipt.footerChecksum) {
+        throw new IllegalArgumentException("its footer does not match its checksum");
+      }
+      ArrowFooter footer = new ArrowFooter(Footer.getRootAsFooter(tail));
+      String checksums = footer.getMetaData().getOrDefault(CHECKSUMS, "");
+      if (footer.getRecordBatches().size() != count || checksums.length() != count * DIGITS) {
+        throw new IllegalArgumentException("it does not hold " + count + " batches");
+      }
+      return new SampleFile(path, footer.getRecordBatches(), checksums);
+    } catch (IllegalArgumentException | IndexOutOfBoundsException | IOException e) {
+      throw damaged(path, e);
+    }
+  }
+
+  /** The file's nth sample, once it has passed {@code check}, or null if it was given no block. */
+  @Nullable SampleBlock sample(
+      int nth, SampleSchema schema, Reservation reservation, Consumer<SampleBlock> check) {
+    ArrowBlock place = blocks.get(nth);
+    Block block = reservation.reserve(place.getMetadataLength() + place.getBodyLength());
+    if (block == null || !block.lifetime().tryPin()) {
+      return null;
+    }
+    try {
+      read(path, place.getOffset(), block.region().buffer());
+      if (checksum(block.region().buffer())
+          != HexFormat.fromHexDigits(checksums, nth * DIGITS, (nth + 1) * DIGITS)) {
+        throw new IllegalArgumentException(
+            "its record batch " + nth + " does not match its checksum");
+      }
+      SampleBlock sample = SampleBlock.read(schema, block.region(), block.lifetime());
+      check.accept(sample);
+      return sample;
+    } catch (IllegalArgumentException
+        | IndexOutOfBoundsException
+        | ArithmeticException
+        | IOException e) {
+      throw damaged(path, e);
+    } finally {
+      block.lifetime().unpin();
+    }
+  }
+
+  static GraphFluxException damaged(Object file, Exception cause) {
+    return new GraphFluxException(
+        (cause instanceof IOException ? "Cannot read " + file : file + " is damaged")
+            + ": "
+            + Messages.clause(cause)
+            + ". Copy it again, or delete its epoch's folder and write that epoch again.",
+        cause);
+  }
+
+  static int checksum(ByteBuffer bytes) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes);
+    return (int) crc.getValue();
+  }
+
+  /** Opens the file each time, since an epoch may have more files than a process may hold open. */
+  private static void read(Path path, long position, ByteBuffer target) throws IOException {
+    try (FileChannel file = FileChannel.open(path)) {
+      while (target.hasRemaining()) {
+        if (file.read(target, position + target.position()) < 0) {
+          throw new EOFException("it is cut short");
+        }
+      }
+    }
+    target.flip();
+  }
+}
