@@ -28,7 +28,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * A seed table as an Arrow IPC stream. Columns are laid out as in a store, but for times, which are
  * Arrow's timestamps so that they keep their unit.
  */
-final class SeedTableIpc {
+public final class SeedTableIpc {
   /** The most that a table takes, both as a stream and as columns. */
   static final int LARGEST = 256 << 20;
 
@@ -50,7 +50,7 @@ final class SeedTableIpc {
    *
    * @throws IllegalArgumentException if it is past the limit
    */
-  SeedTableIpc(SeedTable table) {
+  public SeedTableIpc(SeedTable table) {
     this.table = table;
     Frame frame = table.frame();
     List<Field> fields = new ArrayList<>();
@@ -76,7 +76,7 @@ final class SeedTableIpc {
   }
 
   /** The stream, of one record batch. */
-  byte[] toBytes() {
+  public byte[] toBytes() {
     ByteBuffer stream = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
     stream.put(schema).put(header.toBytes());
     for (Column column : table.frame().columns().values()) {

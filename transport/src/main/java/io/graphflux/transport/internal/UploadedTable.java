@@ -20,7 +20,7 @@ import org.apache.arrow.flatbuf.Message;
  * Reads the Arrow IPC stream of a seed table that a client sent. No length in it is believed: all
  * are checked against the bytes that came, before memory is allocated for any column.
  */
-final class UploadedTable {
+public final class UploadedTable {
   private final Region stream;
   private final List<UploadedColumn> columns;
   private final long firstBatch;
@@ -76,7 +76,7 @@ final class UploadedTable {
    * @throws IllegalArgumentException if it has not, or the stream is malformed
    * @throws Refusal if its columns are past the limit
    */
-  static SeedTable read(byte[] body, String hash) {
+  public static SeedTable read(byte[] body, String hash) {
     SeedTable table;
     try {
       table = SeedTable.of(new UploadedTable(body).frame());

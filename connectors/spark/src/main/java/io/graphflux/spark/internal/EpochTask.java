@@ -1,0 +1,78 @@
+package io.graphflux.spark.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Position;
+import io.graphflux.offline.internal.SampleFile;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.Loader;
+import io.graphflux.transport.internal.SeedTableIpc;
+import io.graphflux.transport.internal.UploadedTable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one file of an epoch, as one rank of a trainer, under a name of this attempt's own. */
+final class EpochTask implements Function<Integer, EpochTask.Written> {
+  private static final long serialVersionUID = 1;
+
+  private final String registry;
+  private final WorkerSettings settings;
+  private final String plan;
+  private final byte @Nullable [] seedTable;
+  private final String position;
+  private final int files;
+  private final Place staging;
+
+  record Written(String name, SampleFile.Receipt receipt) implements Serializable {}
+
+  EpochTask(WorkerTask workers, Plan plan, Position start, int files, Place staging) {
+    registry = workers.registry();
+    settings = workers.settings();
+    this.plan = plan.toJson();
+    seedTable = plan.table().map(table -> new SeedTableIpc(table).toBytes()).orElse(null);
+    position = start.toJson();
+    this.files = files;
+    this.staging = staging;
+  }
+
+  @Override
+  public Written call(Integer file) throws IOException {
+    String name = "attempt-" + TaskContext.get().taskAttemptId();
+    Position start = Position.fromJson(position);
+    Flow flow = settings.flow().rank(file, files).filler(false);
+    try (Heartbeat heartbeat = Heartbeat.start(registry, false);
+        Loader loader = Loader.of(settings.patientClient(heartbeat.lists()), plan(), flow);
+        // It makes no folder, so an attempt that outlives its job cannot bring the staging one
+        // back.
+        OutputStream out = staging.fileSystem().createFile(staging.resolve(name)).build()) {
+      SampleFile.Writer writer = new SampleFile.Writer(out, loader.schema());
+      loader.forEach(
+          start,
+          start.epoch() + 1,
+          batch -> {
+            if (!heartbeat.goesOn()) {
+              throw new GraphFluxException("The workers were closed.");
+            }
+            try {
+              writer.add(batch.sample());
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+      return new Written(name, writer.finish());
+    }
+  }
+
+  private Plan plan() {
+    Plan read = Plan.fromJson(plan);
+    return seedTable == null
+        ? read
+        : read.with(UploadedTable.read(seedTable, read.spec().get(PlanKey.SEED_TABLE)));
+  }
+}

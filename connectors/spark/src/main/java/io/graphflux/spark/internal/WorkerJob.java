@@ -1,0 +1,235 @@
+package io.graphflux.spark.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Startup;
+import io.graphflux.internal.Threads;
+import io.graphflux.shard.internal.ShardManifest;
+import io.graphflux.store.internal.StoreFormat;
+import io.graphflux.transport.Workers;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The driver's side of the workers: it submits their job, watches it, and ends it. */
+public final class WorkerJob implements AutoCloseable {
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(30);
+  private static final Duration LAST_WORDS = Duration.ofSeconds(2);
+  private static final int LARGEST_MANIFEST = 256 << 20;
+
+  private final JavaSparkContext spark;
+  private final Registry registry;
+  private final WorkerTask task;
+  private final Workers source;
+  private final int count;
+  private final Duration slotTimeout;
+  private volatile Future<?> job;
+  private volatile boolean closed;
+  private volatile @Nullable GraphFluxException failure;
+
+  private WorkerJob(
+      JavaSparkContext spark, Place store, WorkerSettings settings, Duration slotTimeout) {
+    this.spark = spark;
+    this.slotTimeout = slotTimeout;
+    ShardManifest manifest = manifest(store);
+    count = manifest.layout().shardCount() * settings.replicas();
+    registry = new Registry();
+    source = settings.patientClient(registry.lists());
+    task = new WorkerTask(store, manifest.toJson().toString(), registry.name(), settings);
+    job = CompletableFuture.completedFuture(null);
+  }
+
+  /** Waits until every worker listens. */
+  public static WorkerJob start(
+      JavaSparkContext spark, String store, WorkerSettings settings, Duration slotTimeout) {
+    Startup.checkJvm();
+    WorkerJob workers =
+        new WorkerJob(spark, Place.of(store, spark.hadoopConfiguration()), settings, slotTimeout);
+    try {
+      workers.registry.open();
+      workers.submit();
+      workers.awaitAll();
+    } catch (RuntimeException e) {
+      workers.close();
+      throw e;
+    }
+    Threads.named("spark-workers").newThread(workers::watch).start();
+    return workers;
+  }
+
+  private static ShardManifest manifest(Place store) {
+    try (InputStream in = store.fileSystem().open(store.resolve(StoreFormat.MANIFEST))) {
+      Json json = Json.parse(in.readNBytes(LARGEST_MANIFEST));
+      int version = json.get("format_version").int32();
+      if (version != StoreFormat.SHARDED_VERSION) {
+        throw new GraphFluxException(
+            "The store "
+                + store
+                + (version < StoreFormat.SHARDED_VERSION
+                    ? " is not sharded. Import it with shards."
+                    : " has format version " + version + ". Upgrade GraphFlux."));
+      }
+      return ShardManifest.read(json);
+    } catch (IOException e) {
+      throw new GraphFluxException(
+          "Cannot read the store " + store + ": " + Messages.clause(e) + ".", e);
+    } catch (IllegalArgumentException e) {
+      throw new GraphFluxException(
+          store.resolve(StoreFormat.MANIFEST) + " is damaged: " + Messages.clause(e) + ".", e);
+    }
+  }
+
+  private synchronized void submit() {
+    if (!closed) {
+      job =
+          Jobs.submit(
+              spark,
+              "GraphFlux workers for " + task.store().path().getName(),
+              count,
+              numbers -> numbers.foreachAsync(task));
+    }
+  }
+
+  /** A fetch may take any time, but a wait for slots may not. */
+  private void awaitAll() {
+    long allRan = System.nanoTime();
+    try {
+      while (registry.addresses().size() < count && !Jobs.ends(job)) {
+        registry.expire();
+        long running = registry.running();
+        if (running == count) {
+          allRan = System.nanoTime();
+        } else if (isHopeless(count) || isLate(allRan)) {
+          throw new GraphFluxException(
+              "The workers need "
+                  + count
+                  + " task slots at once, one for each replica of each shard. The cluster has "
+                  + Jobs.slots(spark)
+                  + ", and "
+                  + running
+                  + " workers have started. Add executors or cores, end other jobs, use fewer"
+                  + " shards or replicas, or raise slotTimeout.");
+        }
+      }
+    } catch (ExecutionException e) {
+      throw Jobs.failure("The workers cannot start.", e);
+    }
+  }
+
+  /** Whether there are fewer slots than this, and no more can come. */
+  boolean isHopeless(int slots) {
+    return spark.isLocal() && Jobs.slots(spark) < slots;
+  }
+
+  boolean isLate(long waitingSince) {
+    return Duration.ofNanos(System.nanoTime() - waitingSince).compareTo(slotTimeout) > 0;
+  }
+
+  /**
+   * Spark gives a job up once one task has failed a few times, however long ago. So a job whose
+   * workers have all been up is submitted again, unless somebody cancelled it.
+   */
+  private void watch() {
+    boolean served = true;
+    while (!closed) {
+      try {
+        if (Jobs.ends(job)) {
+          return;
+        }
+        registry.expire();
+        served |= registry.addresses().size() == count;
+      } catch (ExecutionException e) {
+        GraphFluxException cause = Jobs.failure("The workers have stopped.", e);
+        if (closed || spark.sc().isStopped() || !served || isCancelled(e)) {
+          fail(cause);
+          return;
+        }
+        LoggerFactory.getLogger(WorkerJob.class).warn("{} They start again.", cause.getMessage());
+        served = false;
+        registry.renew();
+        submit();
+      }
+    }
+  }
+
+  private static boolean isCancelled(ExecutionException failed) {
+    return failed.getCause() instanceof org.apache.spark.SparkThrowable known
+        && "SPARK_JOB_CANCELLED".equals(known.getCondition());
+  }
+
+  private void fail(GraphFluxException cause) {
+    if (!closed) {
+      failure = cause;
+      LoggerFactory.getLogger(WorkerJob.class).error("{}", cause.getMessage());
+    }
+  }
+
+  /** Throws if the workers are gone for good. */
+  void check() {
+    if (closed) {
+      throw new IllegalStateException("The workers are closed.");
+    }
+    GraphFluxException cause = failure;
+    if (cause != null) {
+      throw new GraphFluxException(Messages.reason(cause), cause);
+    }
+  }
+
+  public Workers source() {
+    check();
+    return source;
+  }
+
+  public List<String> addresses() {
+    check();
+    return registry.addresses();
+  }
+
+  JavaSparkContext spark() {
+    return spark;
+  }
+
+  WorkerTask task() {
+    return task;
+  }
+
+  int count() {
+    return count;
+  }
+
+  /**
+   * A task leaves the registry after it has removed its copy, which a cancelled job would not tell.
+   */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    registry.dismiss();
+    long start = System.nanoTime();
+    long lastHeard = start;
+    while (!spark.sc().isStopped()
+        && System.nanoTime() - start < LONGEST_CLOSE.toNanos()
+        && System.nanoTime() - lastHeard < LAST_WORDS.toNanos()
+        && (registry.running() > 0 || !job.isDone())
+        && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+      registry.expire();
+      lastHeard = registry.running() > 0 ? System.nanoTime() : lastHeard;
+    }
+    if (!spark.sc().isStopped()) {
+      job.cancel(true);
+    }
+    registry.close();
+  }
+}
