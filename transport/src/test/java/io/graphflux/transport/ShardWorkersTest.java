@@ -74,10 +74,15 @@ class ShardWorkersTest {
   }
 
   private Worker start(Path store, Integer... shards) {
+    return startOn(0, store, shards);
+  }
+
+  private Worker startOn(int port, Path store, Integer... shards) {
     ShardedStore held = ShardedStore.open(store, Set.of(shards), Preload.NO);
     opened.push(held);
     Worker worker =
-        Worker.start(held, all(), new InetSocketAddress("127.0.0.1", 0), flow, Access.defaults());
+        Worker.start(
+            held, all(), new InetSocketAddress("127.0.0.1", port), flow, Access.defaults());
     opened.push(worker);
     workers.add(worker);
     addresses.tryEmitNext(workers.stream().map(Worker::address).toList());
@@ -178,6 +183,32 @@ class ShardWorkersTest {
         CompletableFuture.supplyAsync(() -> Growing.digests(all(), PLAN));
     start(store, 2);
     assertThat(waiting.join()).isEqualTo(whole(GRAPH, PLAN));
+  }
+
+  @Test
+  void aPeerThatRestartsUnnoticedWithAFurtherShardIsAskedForIt() {
+    Path store = saved(GRAPH, 3);
+    Workers asked = Workers.at(start(store, 0).address()).patience(Duration.ofSeconds(5));
+    Worker heir = start(store, 1);
+    Worker lost = start(store, 2);
+    assertThat(Growing.digests(asked, PLAN)).hasSize(30);
+
+    lost.close();
+    heir.close();
+    startOn(URI.create("http://" + heir.address()).getPort(), store, 1, 2);
+
+    assertThat(Growing.digests(asked, PLAN)).isEqualTo(whole(GRAPH, PLAN));
+  }
+
+  @Test
+  void aPeersOwnFaultIsToldWithItsShardAndAddress() {
+    Path store = saved(GRAPH, 2);
+    Worker asked = start(store, 0);
+    flow = flow.memory(1 << 10);
+    Worker cramped = start(store, 1);
+
+    assertThatThrownBy(() -> Growing.digests(Workers.at(asked.address()), PLAN))
+        .hasMessageContainingAll("Shard 1 failed. Worker " + cramped.address(), "Raise --memory");
   }
 
   @Test

@@ -145,6 +145,7 @@ final class Fleet implements AutoCloseable {
     Duration patience = Objects.requireNonNullElse(fetch.errand.patience(), settings.patience());
     if (fresh.isEmpty() && !isOnlyPaused(fetch)) {
       fetch.stuckSince = OptionalLong.of(fetch.stuckSince.orElse(now));
+      roster.recheck(now, member -> !fetch.fits(member));
       if (now - fetch.stuckSince.getAsLong() >= patience.toNanos()) {
         fail(
             fetch,

@@ -39,6 +39,7 @@ final class Member {
   private long notBefore = System.nanoTime();
   private long backoff = FIRST_BACKOFF;
   private long lastUsed = notBefore;
+  private long nextRecheck = notBefore;
   private double latency;
   private double service;
   private @Nullable RuntimeException lastError;
@@ -74,6 +75,13 @@ final class Member {
   boolean startJoining(long now) {
     boolean due = state == State.DOWN && now - notBefore >= 0;
     state = due ? State.JOINING : state;
+    return due;
+  }
+
+  /** Whether to ask it now what it has, which the caller then does. */
+  boolean startRecheck(long now) {
+    boolean due = state == State.READY && now - nextRecheck >= 0;
+    nextRecheck = due ? now + LONGEST_BACKOFF : nextRecheck;
     return due;
   }
 

@@ -1,5 +1,6 @@
 package io.graphflux.transport.internal;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
@@ -141,15 +142,18 @@ public final class Peers implements OtherShards, AutoCloseable {
   }
 
   /**
-   * What every worker would say passes on as it is. Anything else may mend, so the loader is told
-   * to ask again.
+   * What every worker would say passes on as it is, and a peer's own fault with its address.
+   * Anything else may mend, so the loader is told to ask again.
    */
   private Throwable explain(int shard, Throwable failure) {
-    if (failure.getCause() instanceof Refusal refusal
-        && (refusal.recurs() || Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, refusal))) {
+    if (failure.getCause() instanceof Refusal refusal && refusal.recurs()) {
       return Refusal.has(HttpResponseStatus.BAD_REQUEST, refusal)
           ? Refusal.asLocal(failure)
           : refusal;
+    }
+    if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, failure.getCause())) {
+      return new GraphFluxException(
+          "Shard " + shard + " failed. " + Messages.reason(failure), failure);
     }
     missing.add(shard);
     return Refusal.busy(

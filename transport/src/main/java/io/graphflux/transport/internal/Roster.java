@@ -91,6 +91,15 @@ final class Roster {
     }
   }
 
+  /** Asks some ready workers again what they have: one may have restarted between two requests. */
+  void recheck(long now, Predicate<Member> concerned) {
+    for (Member member : members.values()) {
+      if (concerned.test(member) && member.startRecheck(now)) {
+        member.joining.update(admission.remind(member.client).onErrorComplete().subscribe());
+      }
+    }
+  }
+
   Mono<Void> sendPlanAgain(Member member) {
     return admission.remind(member.client);
   }
