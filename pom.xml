@@ -28,6 +28,7 @@
     <module>experiments</module>
     <module>cli</module>
     <module>examples</module>
+    <module>examples/spark</module>
   </modules>
 
   <properties>
