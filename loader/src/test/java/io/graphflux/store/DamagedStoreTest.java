@@ -78,7 +78,7 @@ class DamagedStoreTest {
   @CsvSource(
       delimiter = '|',
       textBlock =
-          """
+"""
 "format_version" : 1 | "format_version" : 5 | format version 5, and this release reads up to 4
 graphflux-store      | other                | not a GraphFlux manifest
 "node_types" : {     | "node_types" : [     | not valid JSON
