@@ -145,6 +145,10 @@ class AccessTest {
         .tls(folder.resolve(name + ".pem"), folder.resolve(name + ".key"));
   }
 
+  private static Workers client(Worker worker) {
+    return Workers.at(worker.address()).token(TOKEN).tls(folder.resolve("ip.pem"));
+  }
+
   private static List<String> digests(SampleSource source) {
     try (Loader loader = Loader.of(source, PLAN)) {
       return loader.map(0, Batch::digest).collectList().block();
@@ -179,12 +183,10 @@ class AccessTest {
 
   @Test
   void followersAndQueriesUseTheTokenAndTls() {
-    UnaryOperator<Workers> client = workers -> workers.token(TOKEN).tls(folder.resolve("ip.pem"));
     try (LiveGraph graph = Growing.create(folder.resolve("live"), Retention.defaults());
         Worker writer = Growing.serve(graph, 0, withTls("ip"));
-        Replica replica =
-            Replica.follow(client.apply(Workers.at(writer.address())), folder.resolve("copy"));
-        OnDemand sampler = OnDemand.of(client.apply(Workers.at(writer.address())), Growing.ALL)) {
+        Replica replica = Replica.follow(client(writer), folder.resolve("copy"));
+        OnDemand sampler = OnDemand.of(client(writer), Growing.ALL)) {
       Growing.grow(graph, 1);
       await().until(() -> replica.graph().latest() == 1);
       sampler.get(Query.nodes("n1")).close();
@@ -193,22 +195,14 @@ class AccessTest {
 
   @Test
   void soDoWorkersThatAskEachOthersShards() {
-    UnaryOperator<Workers> client = workers -> workers.token(TOKEN).tls(folder.resolve("ip.pem"));
     InetSocketAddress any = new InetSocketAddress("127.0.0.1", 0);
     ShardedStore.save(GRAPH, folder.resolve("shards"), 2);
     try (ShardedStore first = ShardedStore.open(folder.resolve("shards"), Set.of(0), Preload.NO);
         ShardedStore second = ShardedStore.open(folder.resolve("shards"), Set.of(1), Preload.NO);
         Worker peer =
             Worker.start(second, Workers.at(Flux.never()), any, Flow.defaults(), withTls("ip"));
-        Worker asked =
-            Worker.start(
-                first,
-                client.apply(Workers.at(peer.address())),
-                any,
-                Flow.defaults(),
-                withTls("ip"))) {
-      assertThat(digests(client.apply(Workers.at(asked.address()))))
-          .isEqualTo(digests(SampleSource.of(GRAPH)));
+        Worker asked = Worker.start(first, client(peer), any, Flow.defaults(), withTls("ip"))) {
+      assertThat(digests(client(asked))).isEqualTo(digests(SampleSource.of(GRAPH)));
     }
   }
 

@@ -63,9 +63,7 @@ public final class ShardManifest {
         shards.stream().map(shard -> new Folder(shard.folder(), shard.stores())).toList());
   }
 
-  /**
-   * @throws GraphFluxException if the store has none, or it is damaged
-   */
+  /** Throws {@link GraphFluxException} if the store has none, or it is damaged. */
   public static ShardManifest read(Path store) {
     byte[] bytes = StoreReader.readManifest(store);
     try {
@@ -80,9 +78,7 @@ public final class ShardManifest {
     }
   }
 
-  /**
-   * @throws IllegalArgumentException if it is damaged
-   */
+  /** Throws {@link IllegalArgumentException} if it is damaged. */
   public static ShardManifest read(Json json) {
     List<Folder> folders =
         json.get("shards")

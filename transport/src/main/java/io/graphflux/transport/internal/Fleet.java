@@ -153,9 +153,9 @@ final class Fleet implements AutoCloseable {
                 roster.errors(member -> !member.isReady() || fetch.fits(member))
                     + "No worker served "
                     + fetch.errand.name()
-                    + " within "
-                    + patience.toMillis() / 1000.0
-                    + (fetch.errand.patience() == null ? " s (--patience)." : " s.")));
+                    + (fetch.errand.patience() == null
+                        ? " within " + patience.toMillis() / 1000.0 + " s (--patience)."
+                        : ".")));
         return;
       }
     }

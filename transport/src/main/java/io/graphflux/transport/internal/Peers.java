@@ -159,7 +159,7 @@ public final class Peers implements OtherShards, AutoCloseable {
     return Refusal.busy(
         "Shard "
             + shard
-            + " has no live worker. Start one, and list it in --peers. "
+            + " has no live worker, or none that answers in time. Check --peers. "
             + Messages.reason(failure),
         SHORT_PATIENCE);
   }

@@ -18,9 +18,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
@@ -38,7 +39,7 @@ public final class ShardRoutes implements AutoCloseable {
   private final HeldShards held;
   private final Meters meters;
   private final int threadCount;
-  private final ExecutorService threads;
+  private final ThreadPoolExecutor threads;
   private final BlockPool answers;
 
   /** The bytes of the requests that are being read, or wait for a thread. */
@@ -48,7 +49,14 @@ public final class ShardRoutes implements AutoCloseable {
     this.held = held;
     this.meters = meters;
     threadCount = flow.threads();
-    threads = Executors.newFixedThreadPool(threadCount, Threads.named("shard"));
+    threads =
+        new ThreadPoolExecutor(
+            threadCount,
+            threadCount,
+            0,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            Threads.named("shard"));
     answers = new BlockPool(flow.memory(), () -> {});
     meters.gauge("shard.memory.bytes", answers::held);
   }
@@ -78,14 +86,17 @@ public final class ShardRoutes implements AutoCloseable {
       throw full();
     }
     return Bodies.read(call.request().receive(), length, (int) length, ShardRoutes::tooLarge)
-        .flatMap(
-            request ->
-                Mono.<Void>create(
-                    sink -> threads.execute(() -> answer(call, (int) shard, request, sink))))
+        .flatMap(request -> Mono.<Void>create(sink -> enqueue(call, (int) shard, request, sink)))
         .doFinally(signal -> requests.release((int) length));
   }
 
-  /** Netty closes the block when it has sent it, or given up. */
+  /** A request that is given up before its turn leaves the queue, and costs nothing. */
+  private void enqueue(Call call, int shard, byte[] request, MonoSink<Void> sink) {
+    Runnable work = () -> answer(call, shard, request, sink);
+    sink.onDispose(() -> threads.remove(work));
+    threads.execute(work);
+  }
+
   private void answer(Call call, int shard, byte[] request, MonoSink<Void> sink) {
     List<Block> taken = new ArrayList<>();
     try {
