@@ -155,8 +155,8 @@ public final class StoreReader {
       throw new GraphFluxException(
           "The store "
               + store
-              + " is sharded, and can only be described, sampled and served. Open it with"
-              + " ShardedStore, or import it without --shards.");
+              + " is sharded, and can only be described, sampled and served. For this, import it"
+              + " without --shards.");
     }
     Members members = manifest.get("graph_list").optional(this::members).orElse(null);
     Map<String, NodeSet> nodes =
