@@ -98,10 +98,8 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
               .filter(Files::isRegularFile)
               .filter(each -> !each.endsWith(StoreFormat.LOCK))
               .toList()) {
-        try (FSDataOutputStream out =
-            files()
-                .create(
-                    at(name + "/" + file.getParent().getFileName() + "/" + file.getFileName()))) {
+        String within = folder.toUri().relativize(file.toUri()).getPath();
+        try (FSDataOutputStream out = files().create(at(name + "/" + within))) {
           Files.copy(file, out);
           sync(out);
         }
