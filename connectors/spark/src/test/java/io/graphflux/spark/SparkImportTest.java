@@ -87,31 +87,34 @@ class SparkImportTest {
     return digests;
   }
 
+  private Dataset<Row> users() {
+    return parquet(
+        "users",
+        rows(
+            60,
+            "concat('ü', id * 7 % 60) as id",
+            "array(float(id), float(id / 3)) as f",
+            "id / 7 as g",
+            "id % 2 = 0 as h",
+            "element_at(array('b', 'a', 'NA', null, 'é'), int(id % 5) + 1) as kind",
+            "element_at(array('Train', 'valid', 'train', null, 'test', ''), int(id % 6) + 1) as"
+                + " part",
+            "timestamp_millis(id * 1001) as t",
+            "if(id = 3, null, date_from_unix_date(int(id * 9000 - 400000))) as born",
+            "timestamp_ntz'2020-01-01 10:00:00.5' as zoneless",
+            "concat('2021-03-0', id % 9 + 1) as written",
+            "if(id % 4 = 0, null, repeat('n', int(id))) as note",
+            "if(id = 9, null, tinyint(id)) as small",
+            "smallint(-id) as batch",
+            "if(id = 9, null, id % 3 = 0) as flag",
+            "cast(id / 8 as decimal(9, 3)) as price",
+            "cast(id as decimal(20, 0)) as `a.b`",
+            "if(id = 0, null, array(array(id, null), array(3L, 4L), array(5L, -id))) as grid",
+            "id * 5 % 12 as `key`"));
+  }
+
   private SparkImport typedTables() {
-    Dataset<Row> users =
-        parquet(
-            "users",
-            rows(
-                60,
-                "concat('ü', id * 7 % 60) as id",
-                "array(float(id), float(id / 3)) as f",
-                "id / 7 as g",
-                "id % 2 = 0 as h",
-                "element_at(array('b', 'a', 'NA', null, 'é'), int(id % 5) + 1) as kind",
-                "element_at(array('Train', 'valid', 'train', null, 'test', ''), int(id % 6) + 1) as"
-                    + " part",
-                "timestamp_millis(id * 1001) as t",
-                "if(id = 3, null, date_from_unix_date(int(id * 9000 - 400000))) as born",
-                "timestamp_ntz'2020-01-01 10:00:00.5' as zoneless",
-                "concat('2021-03-0', id % 9 + 1) as written",
-                "if(id % 4 = 0, null, repeat('n', int(id))) as note",
-                "if(id = 9, null, tinyint(id)) as small",
-                "smallint(-id) as batch",
-                "if(id = 9, null, id % 3 = 0) as flag",
-                "cast(id / 8 as decimal(9, 3)) as price",
-                "cast(id as decimal(20, 0)) as `a.b`",
-                "if(id = 0, null, array(array(id, null), array(3L, 4L), array(5L, -id))) as grid",
-                "id * 5 % 12 as `key`"));
+    Dataset<Row> users = users();
     Dataset<Row> items =
         parquet(
             "items",
