@@ -97,7 +97,7 @@ public final class EpochWriter {
 
   private List<EpochTask.Written> run(Place staging) {
     long batches = loader.batchCount();
-    long spare = Jobs.slots(workers.spark()) - workers.count();
+    int spare = Jobs.slots(workers.spark()) - workers.count();
     long wanted = Math.max(spare, (batches + BATCHES_IN_A_FILE - 1) / BATCHES_IN_A_FILE);
     int count = (int) Math.max(1, Math.min(Math.min(wanted, batches), MOST_FILES));
     EpochTask task = new EpochTask(workers.task(), plan, start, count, staging);
