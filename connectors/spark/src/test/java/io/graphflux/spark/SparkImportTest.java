@@ -189,7 +189,7 @@ class SparkImportTest {
     Path description =
         Files.writeString(
             folder.resolve("graph.yaml"),
-            """
+"""
 time_unit: ms
 nodes:
   - {file: users, type: user, features: [f, g, h], label: kind, split_column: part, time: written, categories: key}
