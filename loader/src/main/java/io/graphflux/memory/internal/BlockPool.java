@@ -65,9 +65,9 @@ public final class BlockPool implements AutoCloseable {
     return found;
   }
 
-  /** Frees up to so many idle blocks, those that have lain longest. */
-  public synchronized void freeIdle(int count) {
-    for (int i = 0; i < count && !idle.isEmpty(); i++) {
+  /** Frees idle blocks, those that have lain longest first, until it has only so many in all. */
+  public synchronized void shrinkTo(int count) {
+    while (!idle.isEmpty() && blocksInUse + idle.size() > count) {
       free(idle.removeLast());
     }
   }
@@ -117,7 +117,7 @@ public final class BlockPool implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    freeIdle(idle.size());
+    shrinkTo(0);
   }
 
   /** The most recently used block that fits without much waste: it may still be in a cache. */

@@ -62,11 +62,13 @@ public final class Budget implements AutoCloseable {
   }
 
   /**
-   * Frees the blocks that a narrower window no longer needs. The caller has drained to that width,
-   * so they lie idle.
+   * Frees the idle blocks that a window which has narrowed, and the trainer's own batch, could not
+   * use.
    */
   void trim() {
-    pool.freeIdle(trimmedFor - control.size());
+    if (control.size() < trimmedFor) {
+      pool.shrinkTo(control.size() + 1);
+    }
     trimmedFor = control.size();
   }
 

@@ -28,7 +28,7 @@ final class WindowControl {
   /** It decides after each of the first batches, and then only this often. */
   private static final int FIRST_BATCHES = 64;
 
-  private static final long PERIOD = Duration.ofMillis(50).toNanos();
+  private static final long PERIOD = Duration.ofMillis(200).toNanos();
 
   private final PaceHistory history = new PaceHistory();
   private final boolean fixed;
