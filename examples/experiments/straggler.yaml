@@ -1,5 +1,5 @@
 # Three workers are 20 ms away, there and back, and one of them needs 80 ms more for each batch.
-# In order, the trainer waits for that batch unless the window covers its lateness.
+# The loader steers round it while the other two have room, so a wide window gains nothing.
 version: 1
 name: A straggling worker
 seconds: 4
