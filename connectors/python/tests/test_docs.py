@@ -6,19 +6,16 @@ import shlex
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from graphflux import _command
 from graphflux._source import open_source
 
-DOCS = Path(__file__).resolve().parents[3] / "docs"
+PAGE = Path(__file__).resolve().parents[3] / "docs" / "python.md"
 READERS_WORKER = "127.0.0.1:7070"
 
 
-@pytest.mark.parametrize("page", ["python.md", "pyg-dgl.md"])
-def test_every_python_block_runs(page, tmp_path, monkeypatch):
+def test_every_python_block_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```(python|sh)\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+    blocks = re.findall(r"```(python|sh)\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
     assert blocks
     names = {}
     with contextlib.ExitStack() as opened:
@@ -32,4 +29,4 @@ def test_every_python_block_runs(page, tmp_path, monkeypatch):
                 workers = opened.enter_context(contextlib.closing(open_source("papers"))).workers
                 monkeypatch.setenv("GRAPHFLUX_TOKEN", workers.token)
                 block = block.replace(READERS_WORKER, workers.addresses[0])
-            exec(compile(block, page, "exec"), names)
+            exec(compile(block, PAGE.name, "exec"), names)

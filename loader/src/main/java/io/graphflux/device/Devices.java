@@ -46,7 +46,7 @@ public final class Devices {
               + number
               + ": DJL sees "
               + (count == 0
-                  ? "no GPU. Pass --device cpu, or give DJL its CUDA build as docs/device.md says."
+                  ? "no GPU. Pass --device cpu, or give DJL its CUDA build: see docs/training.md."
                   : "gpu:0 to gpu:" + (count - 1) + "."));
     }
     return Device.gpu(number);

@@ -88,7 +88,7 @@ final class PlainGraph {
     return frame.columns().containsKey(column) ? frame.column(column).getLong(row) : NO_TIME;
   }
 
-  /** The reverse relation, by the rules of docs/links.md. */
+  /** The reverse relation, by the rules of docs/sampling.md. */
   Optional<Relation> reverse(Relation relation) {
     if (edges.containsKey(opposite(relation))) {
       return Optional.of(opposite(relation));

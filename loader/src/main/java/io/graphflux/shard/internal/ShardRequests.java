@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The four requests that a shard answers: how each is written, and what it does. {@code
- * docs/protocol.md} has their bytes.
+ * docs/formats.md} has their bytes.
  */
 final class ShardRequests {
   private static final int DRAW = 1;

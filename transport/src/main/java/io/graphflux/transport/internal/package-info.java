@@ -1,4 +1,4 @@
-/** Both ends of the wire protocol, which {@code docs/workers.md} describes. */
+/** Both ends of the wire protocol, which {@code docs/formats.md} describes. */
 @NullMarked
 package io.graphflux.transport.internal;
 
