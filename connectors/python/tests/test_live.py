@@ -101,7 +101,7 @@ def senders(batch):
 
 def test_following_and_replaying_give_the_digests_of_the_command(live):
     with Follower(at(live.whole), raw=True) as follower:
-        assert follower.recorded() == range(BATCHES)
+        assert follower.retained() == range(BATCHES)
         first = take(follower, 5)
         assert lines(follower.replay(17, 21)) == live.digests[17:21]
         assert lines(first + take(follower, BATCHES - 5)) == live.digests
@@ -140,9 +140,9 @@ def test_thinning_spares_labels_counts_the_rest_and_can_be_replayed(live):
         kept = {place for batch in batches for place in batch.seeds["at"].tolist()}
         assert kept >= {place for _, _, place, y in EVENTS if y}
         assert follower.skipped_seeds == len(EVENTS) - len(kept) > len(EVENTS) / 4
-        assert batches[0].keep == 4 / (BATCHES - 1)
+        assert batches[0].keep_chance == 4 / (BATCHES - 1)
         assert lines(batches[-5:]) == live.digests[-5:]
-        again = follower.replay(3, 4, keep=batches[3].keep, spare=spare)
+        again = follower.replay(3, 4, keep=batches[3].keep_chance, spare=spare)
         assert lines(again) == lines(batches[3:4]) != live.digests[3:4]
     with Follower(at(live.whole), lag="thin", behind=4, spare=("z", [1])) as wrong:
         pytest.raises(ValueError, next, wrong).match('"z"')

@@ -49,7 +49,7 @@ class AsSampled:
             called = name if name in _OF_SEEDS else "seed_" + name
             fields.column(None, called, array, batch.dtypes["seeds", "", name])
         fields.value(None, "number", batch.number)
-        fields.value(None, "keep", batch.keep)
+        fields.value(None, "keep_chance", batch.keep_chance)
         fields.value(None, "graph_version", batch.graph_version)
         return self._output.start(fields)
 

@@ -21,7 +21,7 @@ class Batch:
         epoch: The epoch, from 0.
         number: The batch's number in its epoch, from 0.
         filler: Whether it only repeats a batch, so that all ranks take equally many steps.
-        keep: The chance with which a follower that thins kept each seed, and otherwise 1.
+        keep_chance: The chance with which a follower that thins kept each seed, and otherwise 1.
         graph_version: The version of the graph that it was sampled from.
         seeds: The arrays with a row for each seed.
         nodes: The arrays of each node type.
@@ -30,7 +30,7 @@ class Batch:
         edge_order: ``hop`` if edges lie hop by hop and by destination, else ``destination`` or ``given``.
     """
 
-    keep = 1.0
+    keep_chance = 1.0
 
     def __init__(
         self,

@@ -96,7 +96,7 @@ class _Route:
                 raise NotYet(refusal.status, str(refusal), retry_after=refusal.retry_after) from None
             raise
         batch = Recorded(schema, message, graph, 0, number, LARGEST)
-        batch.keep = choice.keep
+        batch.keep_chance = choice.keep
         batch.seeds_before, batch.seeds_recorded = _numbers(response, "graphflux-seeds", 2)
         self._feed.heard(_numbers(response, "graphflux-feed", 3)[0])
         return batch, lease

@@ -114,7 +114,7 @@ class Follower(Client[Recording]):
     def __iter__(self) -> Iterator[Any]:
         self._check_open()
         if self._behind != LARGEST:
-            self.recorded()
+            self.retained()
         return self
 
     def __next__(self) -> Any:
@@ -131,7 +131,7 @@ class Follower(Client[Recording]):
     ) -> Iterator[Any]:
         """The batches from ``start`` up to, and not including, ``stop``. It does not move the follower.
 
-        With a thinned batch's ``keep``, and the same ``spare``, that batch is made again.
+        With a thinned batch's ``keep_chance`` as ``keep``, and the same ``spare``, that batch is made again.
         """
         self._check_open()
         start = in_range("start", start, 0, LARGEST - 1)
@@ -140,7 +140,7 @@ class Follower(Client[Recording]):
             raise ValueError(f"keep must be above 0 and at most 1, not {keep!r}.")
         return self._replay(start, _Course(self._feed, stop, Choice(float(keep), _spared(spare)), LARGEST))
 
-    def recorded(self) -> range:
+    def retained(self) -> range:
         """Asks the workers for the numbers of the batches that are recorded and still retained."""
         return self._recorded(self._fleet.pinned.since)
 
@@ -175,7 +175,7 @@ class Follower(Client[Recording]):
         """Nothing is made ahead, since it would be stale."""
         if self._seeds_before is None:
             # Only a batch itself tells how many seeds came before it. Those that are gone cannot.
-            retained = self.recorded()
+            retained = self.retained()
             first = max(self._next, retained.start)
             self._seeds_before = self._get(Fetch(0, first, Choice())).seeds_before
         return _prepare(self._output, self._get(Fetch(0, self._next, self._choice)))

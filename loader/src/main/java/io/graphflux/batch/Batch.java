@@ -269,7 +269,7 @@ public final class Batch implements AutoCloseable {
   }
 
   /** The chance with which a follower that lagged kept each seed it did not spare; else 1. */
-  public double keep() {
+  public double keepChance() {
     return keep;
   }
 

@@ -33,12 +33,22 @@ public final class LiveGraph implements AutoCloseable {
    * half written is cut off.
    */
   public static LiveGraph open(Path store) {
-    return new LiveGraph(History.write(store, null, Preload.AUTO));
+    return open(store, Preload.AUTO);
+  }
+
+  /** As {@link #open(Path)}, which has {@link Preload#AUTO}. */
+  public static LiveGraph open(Path store, Preload preload) {
+    return new LiveGraph(History.write(store, null, preload));
   }
 
   /** As above, with a retention that the store keeps from then on. */
   public static LiveGraph open(Path store, Retention retention) {
-    return new LiveGraph(History.write(store, retention, Preload.AUTO));
+    return open(store, retention, Preload.AUTO);
+  }
+
+  /** As {@link #open(Path, Retention)}, which has {@link Preload#AUTO}. */
+  public static LiveGraph open(Path store, Retention retention, Preload preload) {
+    return new LiveGraph(History.write(store, retention, preload));
   }
 
   /**

@@ -58,11 +58,11 @@ public final class Query {
   }
 
   /** Adds node and edge events, which are sampled as if they were committed, and are not stored. */
-  public Query bring(Event... events) {
-    return bring(List.of(events));
+  public Query events(Event... events) {
+    return events(List.of(events));
   }
 
-  public Query bring(List<Event> events) {
+  public Query events(List<Event> events) {
     return new Query(data.withMoreEvents(events));
   }
 

@@ -152,12 +152,12 @@ class FollowerTest {
       long kept = batches.stream().mapToLong(batch -> batch.seeds().length()).sum();
       assertThat(follower.skippedSeeds()).isEqualTo(210 - kept).isBetween(90L, 150L);
       for (Batch batch : batches) {
-        assertThat(batch.keep()).isEqualTo(Math.min(1, 2.0 / (20 - batch.number())));
+        assertThat(batch.keepChance()).isEqualTo(Math.min(1, 2.0 / (20 - batch.number())));
         assertThat(longs(batch.seeds(), "w")).contains(10 * batch.number() + 3);
         assertThat(
                 digests(
                     follower
-                        .follow(batch.number(), Lag.keep(batch.keep()).spare("w", spared))
+                        .follow(batch.number(), Lag.keep(batch.keepChance()).spare("w", spared))
                         .take(1)))
             .containsExactly(batch.digest());
       }

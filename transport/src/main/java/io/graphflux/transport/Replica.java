@@ -18,13 +18,13 @@ public final class Replica implements AutoCloseable {
   }
 
   /**
-   * Follows the first of these workers that answers: the writer's, or another follower's. An empty
+   * Follows the first of these workers that answers: the writer's, or another replica's. An empty
    * folder is first filled with a copy, which this call waits for. A copy that has fallen behind
    * the writer's retention is replaced by a fresh one.
    *
    * @throws GraphFluxException if the folder holds another graph, which is left as it is
    */
-  public static Replica follow(Workers writer, Path store) {
+  public static Replica start(Workers writer, Path store) {
     return new Replica(writer.replicate(store));
   }
 

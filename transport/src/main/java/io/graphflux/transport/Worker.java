@@ -87,7 +87,7 @@ public final class Worker implements AutoCloseable {
     return start(graph::history, address, flow, access);
   }
 
-  /** Serves a follower's copy on loopback. The worker does not close it. */
+  /** Serves a replica on loopback. The worker does not close it. */
   public static Worker start(Replica replica, int port) {
     return start(replica, loopback(port), Flow.defaults(), Access.defaults());
   }

@@ -185,7 +185,7 @@ class AccessTest {
   void followersAndQueriesUseTheTokenAndTls() {
     try (LiveGraph graph = Growing.create(folder.resolve("live"), Retention.defaults());
         Worker writer = Growing.serve(graph, 0, withTls("ip"));
-        Replica replica = Replica.follow(client(writer), folder.resolve("copy"));
+        Replica replica = Replica.start(client(writer), folder.resolve("copy"));
         OnDemand sampler = OnDemand.of(client(writer), Growing.ALL)) {
       Growing.grow(graph, 1);
       await().until(() -> replica.graph().latest() == 1);

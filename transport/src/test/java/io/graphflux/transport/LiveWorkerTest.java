@@ -114,7 +114,7 @@ class LiveWorkerTest {
       Growing.grow(graph, 1);
       other.commit(List.of(Event.node("z")));
       Growing.grow(other, 9);
-      Replica.follow(Workers.at(ahead.address()), folder.resolve("copy")).close();
+      Replica.start(Workers.at(ahead.address()), folder.resolve("copy")).close();
       Growing.grow(graph, 3);
       try (LiveGraph copy = LiveGraph.open(folder.resolve("copy"));
           Worker behind =
@@ -147,15 +147,15 @@ class LiveWorkerTest {
       Growing.grow(graph, 2);
       Worker worker = Growing.serve(graph, 0, access);
       Workers writer = Workers.at(worker.address()).token(TOKEN);
-      assertThatThrownBy(() -> Replica.follow(Workers.at(worker.address()), copy))
+      assertThatThrownBy(() -> Replica.start(Workers.at(worker.address()), copy))
           .hasMessageContaining("needs its token");
-      try (Replica replica = Replica.follow(writer, copy)) {
+      try (Replica replica = Replica.start(writer, copy)) {
         Growing.grow(graph, 2);
         awaitCaughtUp(replica, graph);
       }
       worker.close();
       Growing.grow(graph, 2);
-      try (Replica replica = Replica.follow(writer, copy);
+      try (Replica replica = Replica.start(writer, copy);
           Worker follower = Worker.start(replica, 0)) {
         assertThat(replica.graph().latest()).isEqualTo(4);
         try (Worker again = Growing.serve(graph, port(worker), access)) {
@@ -170,7 +170,7 @@ class LiveWorkerTest {
   void aFollowerBehindRetentionIsCopiedAfreshWhileItServes() {
     try (LiveGraph graph = Growing.create(folder.resolve("g"), Retention.defaults().commits(2))) {
       Worker worker = Worker.start(graph, 0);
-      try (Replica replica = Replica.follow(Workers.at(worker.address()), folder.resolve("copy"));
+      try (Replica replica = Replica.start(Workers.at(worker.address()), folder.resolve("copy"));
           Worker follower = Worker.start(replica, 0)) {
         worker.close();
         Growing.grow(graph, 8);
@@ -205,7 +205,7 @@ class LiveWorkerTest {
         for (String name : List.of("forked", "plain", "notes")) {
           Map<Path, String> before = contents(folder.resolve(name));
           assertThatThrownBy(
-                  () -> Replica.follow(Workers.at(worker.address()), folder.resolve(name)))
+                  () -> Replica.start(Workers.at(worker.address()), folder.resolve(name)))
               .hasMessageContaining(name.equals("notes") ? "notes" : "holds another graph");
           assertThat(contents(folder.resolve(name))).isEqualTo(before);
         }
@@ -225,7 +225,7 @@ class LiveWorkerTest {
       for (String name : List.of("within", "../beside", "..%2Fbeside", folder + "/beside")) {
         assertThat(Request.answer(worker, "GET /v1/files/" + name, "")).startsWith("http/1.1 404");
       }
-      assertThatThrownBy(() -> Replica.follow(Workers.at(fixed.address()), folder.resolve("copy")))
+      assertThatThrownBy(() -> Replica.start(Workers.at(fixed.address()), folder.resolve("copy")))
           .hasMessageContaining("not live");
     }
   }

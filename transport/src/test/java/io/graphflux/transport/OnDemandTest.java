@@ -96,7 +96,7 @@ class OnDemandTest {
   void broughtEventsAreSampledAndNotStored(boolean remote) {
     Query payment =
         Query.nodes("new")
-            .bring(Event.node("new").with("y", 77), Event.edge("b", "new").with("time", 5));
+            .events(Event.node("new").with("y", 77), Event.edge("b", "new").with("time", 5));
     try (OnDemand sampler = open(remote, NODES);
         Batch batch = sampler.get(payment)) {
       assertThat(batch.nodes().column("y").toLongArray()).containsExactly(77, 11, 13);
@@ -131,7 +131,7 @@ class OnDemandTest {
       Map.of(
               Query.link("a", "b"), "plan is of nodes",
               Query.nodes("a").time(3), "would hide nothing",
-              Query.nodes("a").bring(Event.node("a").with("nothing", 1)), "nothing")
+              Query.nodes("a").events(Event.node("a").with("nothing", 1)), "nothing")
           .forEach(
               (query, words) ->
                   assertThatThrownBy(() -> sampler.get(query))

@@ -54,7 +54,7 @@ class RemoteFeedTest {
     Access hasty = Access.defaults().waitForCommits(Duration.ofMillis(20));
     try (LiveGraph graph = Growing.create(folder.resolve("g"), Retention.defaults());
         Worker writer = Worker.start(graph, 0);
-        Replica replica = Replica.follow(Workers.at(writer.address()), folder.resolve("copy"));
+        Replica replica = Replica.start(Workers.at(writer.address()), folder.resolve("copy"));
         Worker worker =
             Worker.start(replica, new InetSocketAddress("127.0.0.1", 0), Flow.defaults(), hasty);
         Follower trainer =

@@ -61,7 +61,7 @@ final class FeedCommand implements Runnable {
 
   @Option(
       names = "--retain",
-      paramLabel = "TIME",
+      paramLabel = "LENGTH",
       description = "How long versions stay, such as 12h (7d).")
   @Nullable String retainedTime;
 
@@ -129,8 +129,8 @@ final class FeedCommand implements Runnable {
     Runtime.getRuntime().addShutdownHook(hook);
     try (LiveGraph graph =
             retention
-                .map(kept -> LiveGraph.open(folder, kept))
-                .orElseGet(() -> LiveGraph.open(folder));
+                .map(kept -> LiveGraph.open(folder, kept, flowOptions.preload))
+                .orElseGet(() -> LiveGraph.open(folder, flowOptions.preload));
         RejectsFile rejects = new RejectsFile(rejectsPath(folder), graph.offsets());
         Worker worker =
             listenOptions.port == null ? null : listenOptions.start(graph, flowOptions.flow())) {

@@ -39,10 +39,10 @@ final class ServeCommand implements Callable<Integer> {
   @Mixin ListenOptions listenOptions = new ListenOptions();
 
   @Option(
-      names = "--follow",
+      names = "--replica-of",
       paramLabel = "HOST:PORT",
       description = "Keep STORE a copy of the live graph that is served there.")
-  @Nullable String follow;
+  @Nullable String replicaOf;
 
   @Option(
       names = "--shard",
@@ -86,16 +86,16 @@ final class ServeCommand implements Callable<Integer> {
     InetSocketAddress address = listenOptions.address();
     Access access = listenOptions.access();
     Flow flow = flowOptions.flow();
-    if ((peerTls || peerTrusted != null) && follow == null && peers.isEmpty()) {
-      throw new IllegalArgumentException("--peer-tls and --peer-tls-ca need --follow or --peers.");
+    if ((peerTls || peerTrusted != null) && replicaOf == null && peers.isEmpty()) {
+      throw new IllegalArgumentException("--peer-tls and --peer-tls-ca need --replica-of or --peers.");
     }
     boolean wantsShards = !shards.isEmpty() || !peers.isEmpty();
-    if (follow != null && wantsShards) {
+    if (replicaOf != null && wantsShards) {
       throw new IllegalArgumentException(
-          "A live graph has no shards. Leave out --follow, or --shard and --peers.");
+          "A live graph has no shards. Leave out --replica-of, or --shard and --peers.");
     }
-    if (follow != null) {
-      try (Replica replica = Replica.follow(secured(Workers.at(follow)), folder)) {
+    if (replicaOf != null) {
+      try (Replica replica = Replica.start(secured(Workers.at(replicaOf)), folder)) {
         serve(Worker.start(replica, address, flow, access));
       }
     } else if (wantsShards || ShardedStore.isSharded(folder)) {

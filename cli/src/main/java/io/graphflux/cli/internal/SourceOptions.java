@@ -12,6 +12,7 @@ import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
+import io.graphflux.transport.Workers;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -34,6 +35,12 @@ final class SourceOptions {
   @Nullable Path store;
 
   @Mixin WorkerOptions workerOptions = new WorkerOptions();
+
+  @Option(
+      names = "--commit",
+      paramLabel = "N",
+      description = "The commit of a live graph to read (the latest).")
+  @Nullable Long commit;
 
   @Option(
       names = "--window",
@@ -99,7 +106,8 @@ final class SourceOptions {
   /** Opens the source for the length of some work. */
   void use(Consumer<SampleSource> work) {
     if (workerOptions.addresses != null && store == null) {
-      work.accept(workerOptions.workers());
+      Workers workers = workerOptions.workers();
+      work.accept(commit == null ? workers : workers.commit(commit));
     } else if (store != null && workerOptions.addresses == null) {
       useStore(store, work);
     } else {
@@ -108,7 +116,6 @@ final class SourceOptions {
   }
 
   private void useStore(Path folder, Consumer<SampleSource> work) {
-    Long commit = workerOptions.commit;
     if (LiveGraph.isLive(folder)) {
       try (LiveGraph graph = LiveGraph.read(folder, flowOptions.preload)) {
         work.accept(SampleSource.of(graph, commit == null ? graph.latest() : commit));

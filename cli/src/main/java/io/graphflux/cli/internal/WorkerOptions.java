@@ -45,17 +45,10 @@ final class WorkerOptions {
       description = "Take every batch through the socket, even on this machine.")
   boolean noSharedMemory;
 
-  @Option(
-      names = "--commit",
-      paramLabel = "N",
-      description = "The commit of a live graph to read (the latest).")
-  @Nullable Long commit;
-
   @Mixin TokenOptions tokenOptions = new TokenOptions();
 
   Workers workers() {
     Workers workers = Workers.at(requireNonNull(addresses)).sharedMemory(!noSharedMemory);
-    workers = commit == null ? workers : workers.commit(commit);
     workers = timeout == null ? workers : workers.timeout(seconds(timeout));
     workers = patience == null ? workers : workers.patience(seconds(patience));
     workers = tokenOptions.token().map(workers::token).orElse(workers);

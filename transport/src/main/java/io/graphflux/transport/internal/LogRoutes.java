@@ -22,7 +22,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Serves a live graph's records and files to its followers. */
+/** Serves a live graph's records and files to its replicas. */
 final class LogRoutes {
   static final String LOG = "/v1/log";
   static final String FILES = "/v1/files";

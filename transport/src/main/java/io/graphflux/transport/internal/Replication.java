@@ -177,7 +177,7 @@ public final class Replication implements AutoCloseable {
   private void warn(RuntimeException failure) {
     String cause = Messages.reason(explain(failure));
     if (failures == 0 || !cause.equals(lastWarning)) {
-      LOG.warn("{} The follower keeps what it has, and tries again.", cause);
+      LOG.warn("{} The replica keeps what it has, and tries again.", cause);
     }
     lastWarning = cause;
   }

@@ -20,7 +20,7 @@ public final class Versions {
   private final Supplier<History> histories;
   private final Duration longestWait;
 
-  /** A follower's history is another object after each fresh copy. */
+  /** A replica's history is another object after each fresh copy. */
   public Versions(Supplier<History> histories, Duration longestWait) {
     this.histories = histories;
     this.longestWait = longestWait;

@@ -16,7 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class FollowCommandTest {
+class ReplicaCommandTest {
   @TempDir Path folder;
 
   private static void grow(LiveGraph graph, int commits) {
@@ -41,8 +41,8 @@ class FollowCommandTest {
       String address = reader.awaitAddress();
       for (int round = 0; round < 2; round++) {
         grow(graph, 20);
-        try (WorkerProcess follower = new WorkerProcess(copy, "--follow", address)) {
-          String own = follower.awaitAddress();
+        try (WorkerProcess replica = new WorkerProcess(copy, "--replica-of", address)) {
+          String own = replica.awaitAddress();
           grow(graph, 5);
           assertThat(digests(Workers.at(own).commit(graph.latest())))
               .isEqualTo(digests(SampleSource.of(graph)));
@@ -58,8 +58,8 @@ class FollowCommandTest {
 
   @Test
   void flagsThatDoNotFitAreNamed() {
-    assertThat(Call.of("serve", folder, "--peer-tls").err()).contains("need --follow");
+    assertThat(Call.of("serve", folder, "--peer-tls").err()).contains("need --replica-of");
     assertThat(Call.of("serve", folder, "--wait -1").err()).contains("--wait");
-    assertThat(Call.of("serve", folder, "--follow nowhere").err()).contains("HOST:PORT");
+    assertThat(Call.of("serve", folder, "--replica-of nowhere").err()).contains("HOST:PORT");
   }
 }
