@@ -66,6 +66,9 @@ public final class Position {
     return number;
   }
 
+  /**
+   * The form to save beside a checkpoint.
+   */
   public String toJson() {
     return Json.newObject()
         .put("version", VERSION)

@@ -41,7 +41,9 @@ public final class DeviceBatch implements AutoCloseable {
     this.graph = graph;
   }
 
-  /** Makes a batch's tensors in a new child of {@code parent}, on that manager's device. */
+  /**
+   * Makes a batch's tensors in a new child of {@code parent}, on that manager's device. Closing either batch closes both.
+   */
   public static DeviceBatch of(Batch batch, NDManager parent) {
     Upload upload = new Upload(batch, parent);
     return new DeviceBatch(upload, upload.describe());
@@ -61,6 +63,9 @@ public final class DeviceBatch implements AutoCloseable {
     return upload.batch();
   }
 
+  /**
+   * The manager of its tensors, which closes with the batch.
+   */
   public NDManager manager() {
     return upload.manager();
   }
@@ -197,7 +202,9 @@ public final class DeviceBatch implements AutoCloseable {
                 each.equals(type) ? nodes.with(nodes.columns().with(name, adopt(column))) : nodes));
   }
 
-  /** With an edge column added or replaced, likewise. */
+  /**
+   * With an edge column added or replaced. The tensor stays with its own manager.
+   */
   public DeviceBatch withEdges(Relation relation, String name, NDArray column) {
     checkRows(column, adjacency(relation).edgeCount(), name);
     return with(

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * One relation's edges on a device, as two indices that know how many nodes lie at either end. It
  * sorts only edges that are not known to be grouped, and then once, and it reads nothing back. Ends
  * that a caller gives are believed to be in range; {@link DeviceIndex#validate} checks them.
+ *
+ * <p>Its tensors belong to the manager of those that it was made of, so the edges of a {@link DeviceBatch} are valid until that closes. It caches what it computes, and is for one thread at a time.
  */
 public final class DeviceEdges {
   private final DeviceIndex sources;
@@ -107,7 +109,9 @@ public final class DeviceEdges {
         null);
   }
 
-  /** Likewise from their CSR form. */
+  /**
+   * As {@link #fromCsc}, from their CSR form. The destinations must know their dimSize.
+   */
   public static DeviceEdges fromCsr(NDArray indptr, DeviceIndex destinations, boolean oneType) {
     return fromCsc(indptr, destinations, oneType).flip();
   }
@@ -124,10 +128,16 @@ public final class DeviceEdges {
     return sources.length();
   }
 
+  /**
+   * The number of nodes that an edge may start at.
+   */
   public long sourceCount() {
     return sources.dimSize().orElseThrow();
   }
 
+  /**
+   * The number of nodes that an edge may end at.
+   */
   public long destinationCount() {
     return destinations.dimSize().orElseThrow();
   }

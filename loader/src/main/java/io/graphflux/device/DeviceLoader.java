@@ -28,6 +28,8 @@ import reactor.core.publisher.Flux;
  * A loader's batches on a device. A second thread moves and transforms the next batch while the
  * trainer works on this one, so two batches count against the loader's budget. Gather a table that
  * is being learnt inside the step: that thread would read it while the optimiser writes it.
+ *
+ * <p>The loader and the manager stay the caller's to close, after this.
  */
 public final class DeviceLoader implements AutoCloseable {
   private static final long BYTES_AT_ONCE = 16 << 20;
@@ -58,7 +60,7 @@ public final class DeviceLoader implements AutoCloseable {
 
   /**
    * Reads a whole node column from a graph or its workers, once, as a table for {@link
-   * Transform#gather}.
+   * Transform#gather}. It belongs to {@code manager}.
    */
   public static NDArray fetch(SampleSource source, String type, String column, NDManager manager) {
     TypeInfo nodes = Messages.named(source.info().nodeTypes(), type, "node type");
@@ -95,7 +97,7 @@ public final class DeviceLoader implements AutoCloseable {
   }
 
   /**
-   * As above, from a position on and up to {@code endEpoch}, on the terms of {@link Loader#resume}.
+   * As {@link #forEach(long, Consumer)}, from a position on and up to {@code endEpoch}, on the terms of {@link Loader#resume}.
    */
   public void forEach(Position position, long endEpoch, Consumer<? super DeviceBatch> step) {
     Pull.forEach(() -> open(position, endEpoch), step);
@@ -110,7 +112,7 @@ public final class DeviceLoader implements AutoCloseable {
   }
 
   /**
-   * A dataset for DJL's {@code Trainer} on one device. Each pass over it is the next epoch, from 0.
+   * A dataset for DJL's {@code Trainer} on one device. Each pass over it is the next epoch, from 0. Closing one of DJL's batches closes ours, and a new pass closes what the last one left open.
    *
    * @param data a block's inputs, such as {@link DeviceBatch#toInputs}
    * @param labels what the loss compares its outputs with

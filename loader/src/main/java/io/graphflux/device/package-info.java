@@ -1,4 +1,4 @@
-/** Hands a batch to DJL as tensors. */
+/** Hands a batch to DJL as tensors, and transforms it on its device. */
 @NullMarked
 package io.graphflux.device;
 

@@ -33,6 +33,9 @@ public final class FeedCounts {
     return events;
   }
 
+  /**
+   * The events that went to {@link Feeder#onReject}.
+   */
   public long rejected() {
     return rejected;
   }

@@ -21,11 +21,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import reactor.core.publisher.Flux;
 
 /**
- * Streams the batches that a live graph has recorded, by number and at a trainer's own pace. It
- * runs at most one window ahead, and holds at most its memory budget.
+ * Streams the batches that a live graph has recorded, by number and at a trainer's own pace. It runs at most one window ahead, and holds at most its memory budget. A batch's epoch is 0, and the number of its {@link Batch#position} is where to go on.
  *
- * <p>A batch's epoch is 0, and the number of its {@link Batch#position} is where to go on. Its
- * streams have the terms of {@link Loader#epochs}: the subscriber closes each batch it receives.
+ * <p>Whoever makes a follower closes it. Its streams have the terms of {@link Loader#epochs}: the subscriber closes each batch that it receives, and on cancel or error the follower frees all others. Any number of threads may share it.
  */
 public final class Follower implements AutoCloseable {
   private static final AtomicLong FOLLOWERS = new AtomicLong();
@@ -61,7 +59,11 @@ public final class Follower implements AutoCloseable {
     return of(workers, Flow.defaults());
   }
 
-  /** Has workers sample, which serve a live graph. */
+  /**
+   * Asks workers that serve a live graph for the batches.
+   *
+   * @throws IllegalArgumentException if the source is not workers, or the flow has several ranks
+   */
   public static Follower of(SampleSource workers, Flow flow) {
     return new Follower(workers.openFeed(checked(flow)), flow);
   }

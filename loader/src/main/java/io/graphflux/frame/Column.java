@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A column of a batch or a store is valid until that is closed, and then throws {@link
  * IllegalStateException}. A column made by {@code of} or {@link #copy} holds its own copy of the
  * values and needs no closing. The {@code of} methods take values in row-major order, and the shape
- * of one row.
+ * of one row. Any thread may read a column.
  */
 public final class Column {
   private final ColumnType type;
@@ -95,6 +95,9 @@ public final class Column {
         (to, at) -> to.put(0, bytes, bytes.position() + at * size, to.capacity()));
   }
 
+  /**
+   * A text column.
+   */
   public static Column of(List<String> texts) {
     List<String> all = List.copyOf(texts);
     Texts values =

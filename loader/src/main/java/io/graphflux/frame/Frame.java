@@ -38,6 +38,9 @@ public final class Frame {
     return length;
   }
 
+  /**
+   * The columns by name, in their order. The map cannot be changed.
+   */
   public Map<String, Column> columns() {
     return columns;
   }

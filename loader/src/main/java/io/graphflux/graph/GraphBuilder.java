@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A type's node count is the declared one, else the length of its columns, else its largest id
  * plus one. Edge ids follow the order given. A node column called {@code key}, of text or integers,
  * holds the user's own ids, which must be distinct.
+ *
+ * <p>Each method changes this builder and returns it, so it is for one thread at a time. Arrays are copied, and so is a column of a batch or of another graph, which may then be closed.
  */
 public final class GraphBuilder {
   private final Lifetime lifetime;
@@ -111,6 +113,9 @@ public final class GraphBuilder {
     return edges(Relation.DEFAULT, sources, destinations);
   }
 
+  /**
+   * Sets a relation's edges: edge i runs from node {@code sources[i]} to node {@code destinations[i]}.
+   */
   public GraphBuilder edges(Relation relation, int[] sources, int[] destinations) {
     return edges(relation, Column.of(sources), Column.of(destinations));
   }
@@ -133,7 +138,7 @@ public final class GraphBuilder {
   }
 
   /**
-   * Checks the parts.
+   * Checks the parts, and gives the graph, which the caller closes.
    *
    * @throws IllegalArgumentException if an id is out of range, or a column has the wrong length
    */

@@ -24,6 +24,8 @@ import java.util.Objects;
  * Immutable: each {@code with} method gives a new list, and closing either closes both.
  *
  * <p>The graphs may have different types, but a type has the same columns in all that have it.
+ *
+ * <p>Whoever opens or makes a list closes it, on the terms of {@link Graph}.
  */
 public final class GraphList implements AutoCloseable {
   private final Graph union;
@@ -38,7 +40,9 @@ public final class GraphList implements AutoCloseable {
     views = new MemberView(union, members);
   }
 
-  /** Copies graphs into a list. */
+  /**
+   * Copies graphs into a list, which the caller closes. The graphs stay open.
+   */
   public static GraphList of(List<Graph> graphs) {
     if (graphs.isEmpty()) {
       throw new IllegalArgumentException("A list has at least one graph.");
@@ -95,6 +99,9 @@ public final class GraphList implements AutoCloseable {
     return members.columns();
   }
 
+  /**
+   * The label tensors by name. Unlike {@link #columns}, they may have any number of rows.
+   */
   public Map<String, Column> labels() {
     return members.labels();
   }

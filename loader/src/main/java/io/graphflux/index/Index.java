@@ -9,7 +9,7 @@ import io.graphflux.internal.Internal;
 
 /**
  * An index on Arrow memory. One that views a column is valid as long as that column, and so are its
- * slices; the results of other operations need no closing.
+ * slices; the results of other operations need no closing. Any thread may read it.
  */
 public final class Index extends AbstractIndex<Index, Column> {
   @Internal

@@ -14,12 +14,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A store that grows by numbered commits. Each commit is a version that any plan can sample, for as
- * long as it is retained, and readers never wait for the writer. Commit 0 is the store as it was
- * first opened.
+ * A store that grows by numbered commits. Each commit is a version that any plan can sample, for as long as it is retained, and readers never wait for the writer. Commit 0 is the store as it was first opened. {@link #open(Path)} is for the one writer, and {@link #read(Path)} for everyone else.
  *
- * <p>Closing it fails its loaders, as with a {@link Graph}. Each method throws {@link
- * GraphFluxException} if the store is missing, damaged or not writable, or a version is gone.
+ * <p>Whoever opens it closes it, which fails its loaders, as with a {@link Graph}. Any number of threads may share it, and their commits take turns. Each method throws {@link GraphFluxException} if the store is missing, damaged or not writable, or a version is gone.
  */
 public final class LiveGraph implements AutoCloseable {
   private final History history;
@@ -29,8 +26,7 @@ public final class LiveGraph implements AutoCloseable {
   }
 
   /**
-   * Opens a store as its one writer, and makes it live if it is not yet. A commit that a crash left
-   * half written is cut off.
+   * Opens a store as its one writer, until it is closed. A store that is not yet live becomes so for good, and {@link Store#open} then refuses it. A commit that a crash left half written is cut off.
    */
   public static LiveGraph open(Path store) {
     return open(store, Preload.AUTO);
@@ -41,7 +37,9 @@ public final class LiveGraph implements AutoCloseable {
     return new LiveGraph(History.write(store, null, preload));
   }
 
-  /** As above, with a retention that the store keeps from then on. */
+  /**
+   * As {@link #open(Path)}, with a retention that the store keeps from then on.
+   */
   public static LiveGraph open(Path store, Retention retention) {
     return open(store, retention, Preload.AUTO);
   }
@@ -59,6 +57,9 @@ public final class LiveGraph implements AutoCloseable {
     return read(store, Preload.AUTO);
   }
 
+  /**
+   * As {@link #read(Path)}, which has {@link Preload#AUTO}.
+   */
   public static LiveGraph read(Path store, Preload preload) {
     return new LiveGraph(History.follow(store, preload));
   }
@@ -72,6 +73,7 @@ public final class LiveGraph implements AutoCloseable {
    * Commits all the events, in order, or none, and gives the commit's number once it is synced.
    *
    * @throws IllegalArgumentException at an event that does not fit the graph
+   * @throws IllegalStateException if the graph was opened to be read
    */
   public long commit(List<Event> events) {
     try (Change change = history.begin()) {
@@ -87,6 +89,9 @@ public final class LiveGraph implements AutoCloseable {
     }
   }
 
+  /**
+   * The number of the latest commit.
+   */
   public long latest() {
     return history.latest().commit();
   }
@@ -96,6 +101,9 @@ public final class LiveGraph implements AutoCloseable {
     return history.oldest().commit();
   }
 
+  /**
+   * Describes the latest version.
+   */
   public GraphInfo info() {
     return info(latest());
   }

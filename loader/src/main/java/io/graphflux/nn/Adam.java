@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /**
  * PyTorch's Adam, for a loop of your own over any DJL blocks. Its state lives with their
- * parameters.
+ * parameters. It is for one thread at a time.
  */
 public final class Adam {
   private static final double MEAN_DECAY = 0.9;

@@ -4,8 +4,17 @@ import ai.djl.ndarray.NDManager;
 
 /** The layers that a {@link Gnn} can be made of. */
 public enum LayerKind {
+  /**
+   * {@link SageLayer}, with the mean.
+   */
   SAGE,
+  /**
+   * {@link GcnLayer}.
+   */
   GCN,
+  /**
+   * {@link GinLayer}.
+   */
   GIN;
 
   GraphLayer create(NDManager manager, int sourceInputs, int destinationInputs, int outputs) {

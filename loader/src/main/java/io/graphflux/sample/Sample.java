@@ -61,7 +61,7 @@ public final class Sample {
      * A relation's edges, which keep their order.
      *
      * @param row each edge's source, as a position among its type's nodes
-     * @param col each edge's destination, likewise
+     * @param col each edge's destination, as a position among its type's nodes
      * @param perHop optionally, the number of edges that each hop drew
      */
     public Builder edges(Relation relation, int[] row, int[] col, int... perHop) {

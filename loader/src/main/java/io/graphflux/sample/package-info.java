@@ -1,4 +1,4 @@
-/** Plans: what the batches are. */
+/** What the batches are: plans, and samplers of your own. */
 @NullMarked
 package io.graphflux.sample;
 

@@ -16,11 +16,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A store that is divided into shards, with those of them that this process holds. Its graph has
- * the version of the undivided one, and gives the same batches.
+ * A store that is divided into shards, with those of them that this process holds. Its graph has the version of the undivided one, and gives the same batches.
  *
- * <p>Closing it fails its loaders, as with a {@link Graph}. Each method throws {@link
- * GraphFluxException} if the store is missing, damaged or not writable.
+ * <p>Whoever opens it closes it, which fails its loaders, as with a {@link Graph}. Any number of threads may share it. Each method throws {@link GraphFluxException} if the store is missing, damaged or not writable.
  */
 public final class ShardedStore implements AutoCloseable {
   private final HeldShards shards;
@@ -51,8 +49,7 @@ public final class ShardedStore implements AutoCloseable {
   }
 
   /**
-   * Holds these shards, counted from 0, or with none as above. A file is mapped when a plan first
-   * needs its kind.
+   * Holds these shards, counted from 0; an empty set stands for every shard whose folder is there. A file is mapped when a plan first needs its kind. The caller closes the result.
    */
   public static ShardedStore open(Path store, Set<Integer> shards, Preload preload) {
     return new ShardedStore(new HeldShards(store, shards, preload));

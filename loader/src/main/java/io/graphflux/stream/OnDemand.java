@@ -22,9 +22,9 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
 /**
- * Makes one batch for each {@link Query}, as for scoring requests while they come. Any number of
- * threads may share it. Whoever receives a batch closes it, and those that are open count against
- * the flow's memory budget.
+ * Makes one batch for each {@link Query}, as for scoring requests while they come. Any number of threads may share it.
+ *
+ * <p>Whoever makes it closes it, which leaves its graph open. Whoever receives a batch closes that, and those that are open count against the flow's memory budget.
  */
 public final class OnDemand implements AutoCloseable {
   private static final Duration LOOK_FOR_ROOM = Duration.ofMillis(2);
@@ -84,7 +84,9 @@ public final class OnDemand implements AutoCloseable {
         .doOnDiscard(Batch.class, Batch::close);
   }
 
-  /** As {@link #sample}, and waits for the batch. */
+  /**
+   * As {@link #sample}, and waits for the batch, which the caller closes. It refuses an event loop.
+   */
   public Batch get(Query query) {
     EventLoops.refuse("OnDemand.get");
     return requireNonNull(sample(query).block());
@@ -95,7 +97,9 @@ public final class OnDemand implements AutoCloseable {
     return pool.held();
   }
 
-  /** Batches that were handed out stay valid. */
+  /**
+   * Fails any further query. Batches that were handed out stay valid.
+   */
   @Override
   public void close() {
     closed = true;

@@ -9,6 +9,8 @@ import java.nio.file.Path;
  * A store that follows a live graph over the transport. It takes each commit into its own log, so
  * it has the same versions and recorded batches, and goes on from there after a restart of either
  * side.
+ *
+ * <p>Whoever starts a replica closes it, after any worker that serves it. It copies on a thread of its own.
  */
 public final class Replica implements AutoCloseable {
   private final Replication replication;
@@ -36,6 +38,9 @@ public final class Replica implements AutoCloseable {
     return replication.graph();
   }
 
+  /**
+   * Stops copying, and closes the graph. The store stays, for the next start.
+   */
   @Override
   public void close() {
     replication.close();

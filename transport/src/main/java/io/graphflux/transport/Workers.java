@@ -35,6 +35,8 @@ import reactor.core.publisher.Flux;
  * Workers as a loader's source. Faster ones get more requests. One that dies, stalls, restarts or
  * sends rubbish costs only time: its batches come from the others, and it is tried again. One with
  * another graph or sampler version than most have is set aside. Immutable.
+ *
+ * <p>It holds no connection and needs no closing: each loader opens its own, and closes them.
  */
 public final class Workers implements SampleSource {
   private static final Duration LONGEST = Duration.ofDays(365);

@@ -4,6 +4,12 @@ package io.graphflux.files;
 public enum MissingFeatures {
   /** Stop, and name the line and column. */
   ERROR,
+  /**
+   * Store 0.
+   */
   ZERO,
+  /**
+   * Store NaN.
+   */
   NAN
 }

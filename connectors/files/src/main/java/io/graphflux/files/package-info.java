@@ -1,4 +1,4 @@
-/** Turns users' files into stores. */
+/** Reads users' files as stores, seeds and events, and writes graphs and predictions to files. */
 @NullMarked
 package io.graphflux.files;
 
