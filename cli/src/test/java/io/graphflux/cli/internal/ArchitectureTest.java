@@ -1,6 +1,7 @@
 package io.graphflux.cli.internal;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static io.graphflux.cli.internal.PublicSurface.CLASSES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -42,11 +44,6 @@ class ArchitectureTest {
           "kafka",
           "experiments",
           "cli");
-
-  private static final JavaClasses CLASSES =
-      new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("io.graphflux");
 
   private static String[] packages(List<String> layers) {
     return layers.stream().map(layer -> "io.graphflux." + layer + "..").toArray(String[]::new);
@@ -98,23 +95,29 @@ class ArchitectureTest {
   }
 
   @Test
-  void aPublicMemberThatShowsAnInternalTypeIsMarkedInternal() {
-    Predicate<JavaClass> internal =
-        type -> type.getPackageName().matches("io\\.graphflux.*\\.internal.*");
-    Map<Boolean, List<String>> byMark =
-        CLASSES.stream()
-            .filter(
-                type -> !internal.test(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
-            .flatMap(type -> type.getMembers().stream())
-            .filter(
-                member ->
-                    member.getModifiers().contains(JavaModifier.PUBLIC)
-                        && member.getAllInvolvedRawTypes().stream().anyMatch(internal))
-            .collect(
-                Collectors.partitioningBy(
-                    member -> member.isAnnotatedWith(Internal.class),
-                    Collectors.mapping(member -> member.getFullName(), Collectors.toList())));
-    assertThat(byMark.get(true)).isNotEmpty();
-    assertThat(byMark.get(false)).isEmpty();
+  void aPublicMemberThatShowsAHiddenTypeIsMarkedInternal() {
+    assertThat(PublicSurface.members())
+        .isNotEmpty()
+        .filteredOn(member -> showsHidden(member.getAllInvolvedRawTypes().stream()))
+        .isEmpty();
+  }
+
+  @Test
+  void aPublicTypeHasNoHiddenSupertype() {
+    assertThat(PublicSurface.types())
+        .isNotEmpty()
+        .filteredOn(
+            type ->
+                showsHidden(
+                    Stream.concat(type.getSuperclass().stream(), type.getInterfaces().stream())
+                        .flatMap(parent -> parent.getAllInvolvedRawTypes().stream())))
+        .isEmpty();
+  }
+
+  private static boolean showsHidden(Stream<JavaClass> types) {
+    return types
+        .map(JavaClass::getBaseComponentType)
+        .filter(type -> type.getName().startsWith("io.graphflux."))
+        .anyMatch(type -> !PublicSurface.isPublic(type));
   }
 }
