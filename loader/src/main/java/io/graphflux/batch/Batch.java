@@ -25,7 +25,8 @@ import java.util.Map;
  * PyG's names and meanings. Methods that name no type are for a homogeneous graph.
  *
  * <p>Whoever receives a batch closes it, which gives its block back to the loader. After that, the
- * batch and its columns throw {@link IllegalStateException}; {@link #copy} keeps the data. Any thread may read it.
+ * batch and its columns throw {@link IllegalStateException}; {@link #copy} keeps the data. Any
+ * thread may read it.
  */
 public final class Batch implements AutoCloseable {
   private final SampleBlock sample;
@@ -157,7 +158,8 @@ public final class Batch implements AutoCloseable {
   }
 
   /**
-   * The second row of {@link #edgeIndex}, as an index whose dimSize is the number of destination nodes. It is marked sorted, unless a sampler of your own gave another order.
+   * The second row of {@link #edgeIndex}, as an index whose dimSize is the number of destination
+   * nodes. It is marked sorted, unless a sampler of your own gave another order.
    */
   public Index destinations(Relation relation) {
     Index row = row(relation, 1).withDimSize(nodes(relation.destination()).length());
@@ -205,7 +207,8 @@ public final class Batch implements AutoCloseable {
   }
 
   /**
-   * Each link's negatives, as positions among the destination type's nodes: a row a link, which is a scalar where each has one.
+   * Each link's negatives, as positions among the destination type's nodes: a row a link, which is
+   * a scalar where each has one.
    */
   public Column dstNegIndex() {
     return linkField(Scope.NODE_TYPE, Names.DST_NEG_INDEX);
@@ -270,9 +273,7 @@ public final class Batch implements AutoCloseable {
     return new Batch(sample.copy(), number, position, keep);
   }
 
-  /**
-   * The chance with which a follower that thins kept each seed that it did not spare; else 1.
-   */
+  /** The chance with which a follower that thins kept each seed that it did not spare; else 1. */
   public double keepChance() {
     return keep;
   }

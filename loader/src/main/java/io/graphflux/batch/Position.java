@@ -66,9 +66,7 @@ public final class Position {
     return number;
   }
 
-  /**
-   * The form to save beside a checkpoint.
-   */
+  /** The form to save beside a checkpoint. */
   public String toJson() {
     return Json.newObject()
         .put("version", VERSION)

@@ -42,7 +42,8 @@ public final class DeviceBatch implements AutoCloseable {
   }
 
   /**
-   * Makes a batch's tensors in a new child of {@code parent}, on that manager's device. Closing either batch closes both.
+   * Makes a batch's tensors in a new child of {@code parent}, on that manager's device. Closing
+   * either batch closes both.
    */
   public static DeviceBatch of(Batch batch, NDManager parent) {
     Upload upload = new Upload(batch, parent);
@@ -63,9 +64,7 @@ public final class DeviceBatch implements AutoCloseable {
     return upload.batch();
   }
 
-  /**
-   * The manager of its tensors, which closes with the batch.
-   */
+  /** The manager of its tensors, which closes with the batch. */
   public NDManager manager() {
     return upload.manager();
   }
@@ -202,9 +201,7 @@ public final class DeviceBatch implements AutoCloseable {
                 each.equals(type) ? nodes.with(nodes.columns().with(name, adopt(column))) : nodes));
   }
 
-  /**
-   * With an edge column added or replaced. The tensor stays with its own manager.
-   */
+  /** With an edge column added or replaced. The tensor stays with its own manager. */
   public DeviceBatch withEdges(Relation relation, String name, NDArray column) {
     checkRows(column, adjacency(relation).edgeCount(), name);
     return with(

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * sorts only edges that are not known to be grouped, and then once, and it reads nothing back. Ends
  * that a caller gives are believed to be in range; {@link DeviceIndex#validate} checks them.
  *
- * <p>Its tensors belong to the manager of those that it was made of, so the edges of a {@link DeviceBatch} are valid until that closes. It caches what it computes, and is for one thread at a time.
+ * <p>Its tensors belong to the manager of those that it was made of, so the edges of a {@link
+ * DeviceBatch} are valid until that closes. It caches what it computes, and is for one thread at a
+ * time.
  */
 public final class DeviceEdges {
   private final DeviceIndex sources;
@@ -109,9 +111,7 @@ public final class DeviceEdges {
         null);
   }
 
-  /**
-   * As {@link #fromCsc}, from their CSR form. The destinations must know their dimSize.
-   */
+  /** As {@link #fromCsc}, from their CSR form. The destinations must know their dimSize. */
   public static DeviceEdges fromCsr(NDArray indptr, DeviceIndex destinations, boolean oneType) {
     return fromCsc(indptr, destinations, oneType).flip();
   }
@@ -128,16 +128,12 @@ public final class DeviceEdges {
     return sources.length();
   }
 
-  /**
-   * The number of nodes that an edge may start at.
-   */
+  /** The number of nodes that an edge may start at. */
   public long sourceCount() {
     return sources.dimSize().orElseThrow();
   }
 
-  /**
-   * The number of nodes that an edge may end at.
-   */
+  /** The number of nodes that an edge may end at. */
   public long destinationCount() {
     return destinations.dimSize().orElseThrow();
   }

@@ -97,7 +97,8 @@ public final class DeviceLoader implements AutoCloseable {
   }
 
   /**
-   * As {@link #forEach(long, Consumer)}, from a position on and up to {@code endEpoch}, on the terms of {@link Loader#resume}.
+   * As {@link #forEach(long, Consumer)}, from a position on and up to {@code endEpoch}, on the
+   * terms of {@link Loader#resume}.
    */
   public void forEach(Position position, long endEpoch, Consumer<? super DeviceBatch> step) {
     Pull.forEach(() -> open(position, endEpoch), step);
@@ -112,7 +113,8 @@ public final class DeviceLoader implements AutoCloseable {
   }
 
   /**
-   * A dataset for DJL's {@code Trainer} on one device. Each pass over it is the next epoch, from 0. Closing one of DJL's batches closes ours, and a new pass closes what the last one left open.
+   * A dataset for DJL's {@code Trainer} on one device. Each pass over it is the next epoch, from 0.
+   * Closing one of DJL's batches closes ours, and a new pass closes what the last one left open.
    *
    * @param data a block's inputs, such as {@link DeviceBatch#toInputs}
    * @param labels what the loss compares its outputs with

@@ -33,9 +33,7 @@ public final class FeedCounts {
     return events;
   }
 
-  /**
-   * The events that went to {@link Feeder#onReject}.
-   */
+  /** The events that went to {@link Feeder#onReject}. */
   public long rejected() {
     return rejected;
   }

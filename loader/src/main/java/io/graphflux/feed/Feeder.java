@@ -152,7 +152,8 @@ public final class Feeder {
    * comes after the batches before it.
    *
    * <p>However the stream ends, the events that were taken from the source are committed first, up
-   * to one that stopped the feed. A cancellation waits for that, unless its thread must not block. The subscriber closes each batch that it receives.
+   * to one that stopped the feed. A cancellation waits for that, unless its thread must not block.
+   * The subscriber closes each batch that it receives.
    */
   public Flux<Batch> batches(Flux<Event> events) {
     if (settings.plan == null) {
@@ -168,7 +169,8 @@ public final class Feeder {
 
   /**
    * As {@link #batches}, but only records the batches, for followers to make. No trainer slows the
-   * source. It gives the counts once the source has ended and all is committed. A cancellation or a failure commits what was taken first.
+   * source. It gives the counts once the source has ended and all is committed. A cancellation or a
+   * failure commits what was taken first.
    */
   public Mono<FeedCounts> record(Flux<Event> events) {
     return Mono.defer(

@@ -21,9 +21,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import reactor.core.publisher.Flux;
 
 /**
- * Streams the batches that a live graph has recorded, by number and at a trainer's own pace. It runs at most one window ahead, and holds at most its memory budget. A batch's epoch is 0, and the number of its {@link Batch#position} is where to go on.
+ * Streams the batches that a live graph has recorded, by number and at a trainer's own pace. It
+ * runs at most one window ahead, and holds at most its memory budget. A batch's epoch is 0, and the
+ * number of its {@link Batch#position} is where to go on.
  *
- * <p>Whoever makes a follower closes it. Its streams have the terms of {@link Loader#epochs}: the subscriber closes each batch that it receives, and on cancel or error the follower frees all others. Any number of threads may share it.
+ * <p>Whoever makes a follower closes it. Its streams have the terms of {@link Loader#epochs}: the
+ * subscriber closes each batch that it receives, and on cancel or error the follower frees all
+ * others. Any number of threads may share it.
  */
 public final class Follower implements AutoCloseable {
   private static final AtomicLong FOLLOWERS = new AtomicLong();

@@ -35,7 +35,8 @@ public final class Lag {
 
   /**
    * Takes every batch, but of one that has b later ones, b being more than {@code batchesBehind},
-   * keeps each seed with the chance {@code batchesBehind / b}. {@link Batch#keepChance} tells the chance.
+   * keeps each seed with the chance {@code batchesBehind / b}. {@link Batch#keepChance} tells the
+   * chance.
    */
   public static Lag thin(int batchesBehind) {
     if (batchesBehind < 1) {

@@ -95,9 +95,7 @@ public final class Column {
         (to, at) -> to.put(0, bytes, bytes.position() + at * size, to.capacity()));
   }
 
-  /**
-   * A text column.
-   */
+  /** A text column. */
   public static Column of(List<String> texts) {
     List<String> all = List.copyOf(texts);
     Texts values =

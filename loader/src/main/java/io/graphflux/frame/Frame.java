@@ -38,9 +38,7 @@ public final class Frame {
     return length;
   }
 
-  /**
-   * The columns by name, in their order. The map cannot be changed.
-   */
+  /** The columns by name, in their order. The map cannot be changed. */
   public Map<String, Column> columns() {
     return columns;
   }

@@ -30,7 +30,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Closing a graph fails its loaders, and frees its memory once the batches being made have
  * ended. Batches already handed out stay valid.
  *
- * <p>Whoever opens or builds a graph closes it; no loader or worker does. Any number of threads and loaders may share it. Its frames and columns are views, which throw {@link IllegalStateException} once it is closed.
+ * <p>Whoever opens or builds a graph closes it; no loader or worker does. Any number of threads and
+ * loaders may share it. Its frames and columns are views, which throw {@link IllegalStateException}
+ * once it is closed.
  */
 public final class Graph implements AutoCloseable {
   /** The only node type of a homogeneous graph. */
@@ -89,9 +91,7 @@ public final class Graph implements AutoCloseable {
     return new GraphBuilder(this);
   }
 
-  /**
-   * Its version, types, counts and columns, which stay valid after it is closed.
-   */
+  /** Its version, types, counts and columns, which stay valid after it is closed. */
   public GraphInfo info() {
     GraphInfo known = info;
     if (known == null) {
@@ -128,9 +128,7 @@ public final class Graph implements AutoCloseable {
     return ends(relation, EdgeList::sources);
   }
 
-  /**
-   * The destination of each edge, as int32 node ids in edge-id order.
-   */
+  /** The destination of each edge, as int32 node ids in edge-id order. */
   public Column destinations(Relation relation) {
     return ends(relation, EdgeList::destinations);
   }
@@ -162,7 +160,8 @@ public final class Graph implements AutoCloseable {
   }
 
   /**
-   * It may be called twice, and from any thread. On a graph that {@link GraphList#get} gave it does nothing.
+   * It may be called twice, and from any thread. On a graph that {@link GraphList#get} gave it does
+   * nothing.
    */
   @Override
   public void close() {

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * plus one. Edge ids follow the order given. A node column called {@code key}, of text or integers,
  * holds the user's own ids, which must be distinct.
  *
- * <p>Each method changes this builder and returns it, so it is for one thread at a time. Arrays are copied, and so is a column of a batch or of another graph, which may then be closed.
+ * <p>Each method changes this builder and returns it, so it is for one thread at a time. Arrays are
+ * copied, and so is a column of a batch or of another graph, which may then be closed.
  */
 public final class GraphBuilder {
   private final Lifetime lifetime;
@@ -114,7 +115,8 @@ public final class GraphBuilder {
   }
 
   /**
-   * Sets a relation's edges: edge i runs from node {@code sources[i]} to node {@code destinations[i]}.
+   * Sets a relation's edges: edge i runs from node {@code sources[i]} to node {@code
+   * destinations[i]}.
    */
   public GraphBuilder edges(Relation relation, int[] sources, int[] destinations) {
     return edges(relation, Column.of(sources), Column.of(destinations));

@@ -40,9 +40,7 @@ public final class GraphList implements AutoCloseable {
     views = new MemberView(union, members);
   }
 
-  /**
-   * Copies graphs into a list, which the caller closes. The graphs stay open.
-   */
+  /** Copies graphs into a list, which the caller closes. The graphs stay open. */
   public static GraphList of(List<Graph> graphs) {
     if (graphs.isEmpty()) {
       throw new IllegalArgumentException("A list has at least one graph.");
@@ -99,9 +97,7 @@ public final class GraphList implements AutoCloseable {
     return members.columns();
   }
 
-  /**
-   * The label tensors by name. Unlike {@link #columns}, they may have any number of rows.
-   */
+  /** The label tensors by name. Unlike {@link #columns}, they may have any number of rows. */
   public Map<String, Column> labels() {
     return members.labels();
   }

@@ -18,9 +18,7 @@ public record Relation(String source, String name, String destination) {
     Names.checkNodeType(destination);
   }
 
-  /**
-   * Reads {@code source:name:destination}, as {@link #toString} writes it.
-   */
+  /** Reads {@code source:name:destination}, as {@link #toString} writes it. */
   public static Relation parse(String text) {
     int first = text.indexOf(':');
     int last = text.lastIndexOf(':');

@@ -72,9 +72,7 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
     return state.sorted();
   }
 
-  /**
-   * Whether {@link #indptr} is cached, so that it costs nothing.
-   */
+  /** Whether {@link #indptr} is cached, so that it costs nothing. */
   public boolean hasIndptr() {
     return state.indptr() != null;
   }
@@ -314,7 +312,8 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
   }
 
   /**
-   * Plus {@code multiplier * number}. In every {@code add} and {@code sub}, a result beyond the type is an error.
+   * Plus {@code multiplier * number}. In every {@code add} and {@code sub}, a result beyond the
+   * type is an error.
    */
   public I add(long number, long multiplier) {
     return with(Arithmetic.add(kernels, state, number, multiplier));
@@ -329,16 +328,12 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
     return add(number, -1);
   }
 
-  /**
-   * Minus {@code multiplier * number}.
-   */
+  /** Minus {@code multiplier * number}. */
   public I sub(long number, long multiplier) {
     return add(number, Math.negateExact(multiplier));
   }
 
-  /**
-   * Minus {@code multiplier * other}, value by value.
-   */
+  /** Minus {@code multiplier * other}, value by value. */
   public I sub(I other, long multiplier) {
     return add(other, Math.negateExact(multiplier));
   }

@@ -14,9 +14,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A store that grows by numbered commits. Each commit is a version that any plan can sample, for as long as it is retained, and readers never wait for the writer. Commit 0 is the store as it was first opened. {@link #open(Path)} is for the one writer, and {@link #read(Path)} for everyone else.
+ * A store that grows by numbered commits. Each commit is a version that any plan can sample, for as
+ * long as it is retained, and readers never wait for the writer. Commit 0 is the store as it was
+ * first opened. {@link #open(Path)} is for the one writer, and {@link #read(Path)} for everyone
+ * else.
  *
- * <p>Whoever opens it closes it, which fails its loaders, as with a {@link Graph}. Any number of threads may share it, and their commits take turns. Each method throws {@link GraphFluxException} if the store is missing, damaged or not writable, or a version is gone.
+ * <p>Whoever opens it closes it, which fails its loaders, as with a {@link Graph}. Any number of
+ * threads may share it, and their commits take turns. Each method throws {@link GraphFluxException}
+ * if the store is missing, damaged or not writable, or a version is gone.
  */
 public final class LiveGraph implements AutoCloseable {
   private final History history;
@@ -26,7 +31,9 @@ public final class LiveGraph implements AutoCloseable {
   }
 
   /**
-   * Opens a store as its one writer, until it is closed. A store that is not yet live becomes so for good, and {@link Store#open} then refuses it. A commit that a crash left half written is cut off.
+   * Opens a store as its one writer, until it is closed. A store that is not yet live becomes so
+   * for good, and {@link Store#open} then refuses it. A commit that a crash left half written is
+   * cut off.
    */
   public static LiveGraph open(Path store) {
     return open(store, Preload.AUTO);
@@ -37,9 +44,7 @@ public final class LiveGraph implements AutoCloseable {
     return new LiveGraph(History.write(store, null, preload));
   }
 
-  /**
-   * As {@link #open(Path)}, with a retention that the store keeps from then on.
-   */
+  /** As {@link #open(Path)}, with a retention that the store keeps from then on. */
   public static LiveGraph open(Path store, Retention retention) {
     return open(store, retention, Preload.AUTO);
   }
@@ -57,9 +62,7 @@ public final class LiveGraph implements AutoCloseable {
     return read(store, Preload.AUTO);
   }
 
-  /**
-   * As {@link #read(Path)}, which has {@link Preload#AUTO}.
-   */
+  /** As {@link #read(Path)}, which has {@link Preload#AUTO}. */
   public static LiveGraph read(Path store, Preload preload) {
     return new LiveGraph(History.follow(store, preload));
   }
@@ -89,9 +92,7 @@ public final class LiveGraph implements AutoCloseable {
     }
   }
 
-  /**
-   * The number of the latest commit.
-   */
+  /** The number of the latest commit. */
   public long latest() {
     return history.latest().commit();
   }
@@ -101,9 +102,7 @@ public final class LiveGraph implements AutoCloseable {
     return history.oldest().commit();
   }
 
-  /**
-   * Describes the latest version.
-   */
+  /** Describes the latest version. */
   public GraphInfo info() {
     return info(latest());
   }

@@ -119,9 +119,7 @@ public final class Gnn extends WeightedBlock {
     return requireNonNull(forward(Map.of(type, x), batch, training).get(type));
   }
 
-  /**
-   * From each node type's input to its output. Dropout applies only in training.
-   */
+  /** From each node type's input to its output. Dropout applies only in training. */
   public Map<String, NDArray> forward(Map<String, NDArray> x, DeviceBatch batch, boolean training) {
     return run(Weights.OWN, x, batch, training, levels.size());
   }

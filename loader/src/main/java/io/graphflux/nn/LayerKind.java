@@ -4,17 +4,11 @@ import ai.djl.ndarray.NDManager;
 
 /** The layers that a {@link Gnn} can be made of. */
 public enum LayerKind {
-  /**
-   * {@link SageLayer}, with the mean.
-   */
+  /** {@link SageLayer}, with the mean. */
   SAGE,
-  /**
-   * {@link GcnLayer}.
-   */
+  /** {@link GcnLayer}. */
   GCN,
-  /**
-   * {@link GinLayer}.
-   */
+  /** {@link GinLayer}. */
   GIN;
 
   GraphLayer create(NDManager manager, int sourceInputs, int destinationInputs, int outputs) {

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A DJL block whose weights are made with it, in float32 on a manager's device, so that it needs no
- * initialising. It can be called directly, or by DJL's {@code Trainer}. Only GraphFlux extends it. The weights belong to that manager, so close it after the last call.
+ * initialising. It can be called directly, or by DJL's {@code Trainer}. Only GraphFlux extends it.
+ * The weights belong to that manager, so close it after the last call.
  */
 public abstract class WeightedBlock extends AbstractBlock {
   /**

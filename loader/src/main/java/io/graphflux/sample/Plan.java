@@ -201,9 +201,7 @@ public final class Plan {
     return with(PlanKey.TIME_WINDOW, length);
   }
 
-  /**
-   * As {@link #timeWindow(long)}, for a column of times with a unit.
-   */
+  /** As {@link #timeWindow(long)}, for a column of times with a unit. */
   public Plan timeWindow(Duration length) {
     return with(PlanKey.TIME_WINDOW, length.toString());
   }
@@ -218,9 +216,7 @@ public final class Plan {
     return with(PlanKey.AS_OF, time);
   }
 
-  /**
-   * As {@link #asOf(long)}, for a graph whose times have a unit.
-   */
+  /** As {@link #asOf(long)}, for a graph whose times have a unit. */
   public Plan asOf(Instant time) {
     return with(PlanKey.AS_OF, time.toString());
   }

@@ -16,9 +16,12 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A store that is divided into shards, with those of them that this process holds. Its graph has the version of the undivided one, and gives the same batches.
+ * A store that is divided into shards, with those of them that this process holds. Its graph has
+ * the version of the undivided one, and gives the same batches.
  *
- * <p>Whoever opens it closes it, which fails its loaders, as with a {@link Graph}. Any number of threads may share it. Each method throws {@link GraphFluxException} if the store is missing, damaged or not writable.
+ * <p>Whoever opens it closes it, which fails its loaders, as with a {@link Graph}. Any number of
+ * threads may share it. Each method throws {@link GraphFluxException} if the store is missing,
+ * damaged or not writable.
  */
 public final class ShardedStore implements AutoCloseable {
   private final HeldShards shards;
@@ -49,7 +52,8 @@ public final class ShardedStore implements AutoCloseable {
   }
 
   /**
-   * Holds these shards, counted from 0; an empty set stands for every shard whose folder is there. A file is mapped when a plan first needs its kind. The caller closes the result.
+   * Holds these shards, counted from 0; an empty set stands for every shard whose folder is there.
+   * A file is mapped when a plan first needs its kind. The caller closes the result.
    */
   public static ShardedStore open(Path store, Set<Integer> shards, Preload preload) {
     return new ShardedStore(new HeldShards(store, shards, preload));

@@ -32,9 +32,7 @@ public final class Store {
     return open(store, Preload.AUTO);
   }
 
-  /**
-   * Opens a store, and says whether loaders copy it into memory. The caller closes the graph.
-   */
+  /** Opens a store, and says whether loaders copy it into memory. The caller closes the graph. */
   public static Graph open(Path store, Preload preload) {
     return StoreReader.read(store, preload).graph();
   }
@@ -58,9 +56,7 @@ public final class Store {
     }
   }
 
-  /**
-   * As {@link #save(Graph, Path, AdjacencyFormat...)}, for a list.
-   */
+  /** As {@link #save(Graph, Path, AdjacencyFormat...)}, for a list. */
   public static void save(GraphList graphs, Path store, AdjacencyFormat... formats) {
     save(graphs.union(), store, formats);
   }

@@ -36,9 +36,7 @@ public final class Flow {
     this.settings = settings;
   }
 
-  /**
-   * A thread for each core, a window that tunes itself, 2 GiB, one rank, and batches in order.
-   */
+  /** A thread for each core, a window that tunes itself, 2 GiB, one rank, and batches in order. */
   public static Flow defaults() {
     return new Flow(new Settings());
   }
@@ -130,9 +128,7 @@ public final class Flow {
     return settings.threads;
   }
 
-  /**
-   * The budget, in bytes.
-   */
+  /** The budget, in bytes. */
   public long memory() {
     return settings.memory;
   }

@@ -33,7 +33,9 @@ import reactor.core.publisher.Flux;
  * Streams a plan's batches in order. It runs at most one window ahead of the trainer, and holds at
  * most its memory budget. Epochs count from 0, and any of them can be streamed any number of times.
  *
- * <p>Whoever makes a loader closes it, which leaves its graph open. Any number of threads may share it, and streams that run at once share its budget. {@link #forEach} and {@link #map} close each batch; the subscriber of any other stream does, as {@link #epochs} says.
+ * <p>Whoever makes a loader closes it, which leaves its graph open. Any number of threads may share
+ * it, and streams that run at once share its budget. {@link #forEach} and {@link #map} close each
+ * batch; the subscriber of any other stream does, as {@link #epochs} says.
  */
 public final class Loader implements AutoCloseable {
   private static final AtomicLong LOADERS = new AtomicLong();
@@ -55,9 +57,7 @@ public final class Loader implements AutoCloseable {
                 flow.registry().orElseGet(CompositeMeterRegistry::new), "graphflux.loader", tags));
   }
 
-  /**
-   * Samples a graph on threads of this process, with {@link Flow#defaults}.
-   */
+  /** Samples a graph on threads of this process, with {@link Flow#defaults}. */
   public static Loader of(Graph graph, Plan plan) {
     return of(graph, plan, Flow.defaults());
   }
@@ -66,9 +66,7 @@ public final class Loader implements AutoCloseable {
     return of(SampleSource.of(graph), plan, flow);
   }
 
-  /**
-   * For {@link Plan#graphs}; any other plan samples the {@link GraphList#union}.
-   */
+  /** For {@link Plan#graphs}; any other plan samples the {@link GraphList#union}. */
   public static Loader of(GraphList graphs, Plan plan) {
     return of(graphs.union(), plan);
   }
@@ -77,9 +75,7 @@ public final class Loader implements AutoCloseable {
     return of(graphs.union(), plan, flow);
   }
 
-  /**
-   * As {@link #of(SampleSource, Plan, Flow)}, with {@link Flow#defaults}.
-   */
+  /** As {@link #of(SampleSource, Plan, Flow)}, with {@link Flow#defaults}. */
   public static Loader of(SampleSource source, Plan plan) {
     return of(source, plan, Flow.defaults());
   }
@@ -169,14 +165,16 @@ public final class Loader implements AutoCloseable {
   }
 
   /**
-   * Runs a step on each batch of an epoch, on the calling thread, and closes each batch after it. If the step throws, the stream ends, its batches are freed, and this throws the same.
+   * Runs a step on each batch of an epoch, on the calling thread, and closes each batch after it.
+   * If the step throws, the stream ends, its batches are freed, and this throws the same.
    */
   public void forEach(long epoch, Consumer<? super Batch> step) {
     forEach(epoch, epoch + 1, step);
   }
 
   /**
-   * As {@link #forEach(long, Consumer)}, from epoch {@code first} up to, and not including, {@code end}, with no pause between the epochs.
+   * As {@link #forEach(long, Consumer)}, from epoch {@code first} up to, and not including, {@code
+   * end}, with no pause between the epochs.
    */
   public void forEach(long first, long end, Consumer<? super Batch> step) {
     forEach(startOf(first, end), end, step);

@@ -22,9 +22,11 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
 /**
- * Makes one batch for each {@link Query}, as for scoring requests while they come. Any number of threads may share it.
+ * Makes one batch for each {@link Query}, as for scoring requests while they come. Any number of
+ * threads may share it.
  *
- * <p>Whoever makes it closes it, which leaves its graph open. Whoever receives a batch closes that, and those that are open count against the flow's memory budget.
+ * <p>Whoever makes it closes it, which leaves its graph open. Whoever receives a batch closes that,
+ * and those that are open count against the flow's memory budget.
  */
 public final class OnDemand implements AutoCloseable {
   private static final Duration LOOK_FOR_ROOM = Duration.ofMillis(2);
@@ -97,9 +99,7 @@ public final class OnDemand implements AutoCloseable {
     return pool.held();
   }
 
-  /**
-   * Fails any further query. Batches that were handed out stay valid.
-   */
+  /** Fails any further query. Batches that were handed out stay valid. */
   @Override
   public void close() {
     closed = true;

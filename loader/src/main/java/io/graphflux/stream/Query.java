@@ -34,7 +34,8 @@ public final class Query {
   }
 
   /**
-   * The seeds of a link plan: link i runs from {@code sources.get(i)} to {@code destinations.get(i)}.
+   * The seeds of a link plan: link i runs from {@code sources.get(i)} to {@code
+   * destinations.get(i)}.
    */
   public static Query links(List<String> sources, List<String> destinations) {
     return new Query(QueryData.of(sources, requireNonNull(destinations)));
@@ -45,9 +46,7 @@ public final class Query {
     return new Query(data.withTimes(Arrays.stream(times).boxed().toList(), false));
   }
 
-  /**
-   * As {@link #time(long...)}, for a graph whose times are dates. They are cut to microseconds.
-   */
+  /** As {@link #time(long...)}, for a graph whose times are dates. They are cut to microseconds. */
   public Query time(Instant... times) {
     return new Query(data.withTimes(Arrays.stream(times).map(QueryData::micros).toList(), true));
   }

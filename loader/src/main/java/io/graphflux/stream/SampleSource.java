@@ -18,7 +18,9 @@ import java.nio.file.Path;
 import java.util.OptionalLong;
 
 /**
- * Where samples are made: on threads of this process, by workers, or ahead of time. A source holds nothing open, and any number of loaders and threads may share it. A graph behind it stays its owner's to close, after the loaders. Only GraphFlux implements it.
+ * Where samples are made: on threads of this process, by workers, or ahead of time. A source holds
+ * nothing open, and any number of loaders and threads may share it. A graph behind it stays its
+ * owner's to close, after the loaders. Only GraphFlux implements it.
  */
 public interface SampleSource {
   /** Samples a graph on each loader's own threads. Loaders do not close the graph. */

@@ -40,9 +40,7 @@ public record SearchSpace(List<Variable> variables) {
                     .list(VariableJson::read)));
   }
 
-  /**
-   * The variable of that name, or an {@link IllegalArgumentException}.
-   */
+  /** The variable of that name, or an {@link IllegalArgumentException}. */
   public Variable get(String name) {
     return variables.stream()
         .filter(variable -> variable.name().equals(name))
@@ -50,9 +48,7 @@ public record SearchSpace(List<Variable> variables) {
         .orElseThrow(() -> Values.refusal(name, "is not in the search space"));
   }
 
-  /**
-   * The point that has each variable's default.
-   */
+  /** The point that has each variable's default. */
   public Map<String, Object> defaults() {
     return point(Variable::defaultValue);
   }

@@ -10,7 +10,8 @@ import java.nio.file.Path;
  * it has the same versions and recorded batches, and goes on from there after a restart of either
  * side.
  *
- * <p>Whoever starts a replica closes it, after any worker that serves it. It copies on a thread of its own.
+ * <p>Whoever starts a replica closes it, after any worker that serves it. It copies on a thread of
+ * its own.
  */
 public final class Replica implements AutoCloseable {
   private final Replication replication;
@@ -38,9 +39,7 @@ public final class Replica implements AutoCloseable {
     return replication.graph();
   }
 
-  /**
-   * Stops copying, and closes the graph. The store stays, for the next start.
-   */
+  /** Stops copying, and closes the graph. The store stays, for the next start. */
   @Override
   public void close() {
     replication.close();

@@ -32,7 +32,8 @@ import reactor.netty.http.server.HttpServer;
  * A worker keeps nothing that a client depends on, so any worker with the same graph can take its
  * place.
  *
- * <p>Whoever starts a worker closes or drains it, and then closes what it serves, which a worker never does. It runs on threads of its own.
+ * <p>Whoever starts a worker closes or drains it, and then closes what it serves, which a worker
+ * never does. It runs on threads of its own.
  */
 public final class Worker implements AutoCloseable {
   private static final long MOST_TABLE_BYTES = 1 << 30;
@@ -56,9 +57,7 @@ public final class Worker implements AutoCloseable {
     address = new Address(host, server.port()).toString();
   }
 
-  /**
-   * As {@link #start(Graph, int, Flow)}, with {@link Flow#defaults}.
-   */
+  /** As {@link #start(Graph, int, Flow)}, with {@link Flow#defaults}. */
   public static Worker start(Graph graph, int port) {
     return start(graph, port, Flow.defaults());
   }
@@ -88,23 +87,17 @@ public final class Worker implements AutoCloseable {
     return start(graph, loopback(port), Flow.defaults(), Access.defaults());
   }
 
-  /**
-   * Serves a live graph on any address. One beyond loopback takes a token.
-   */
+  /** Serves a live graph on any address. One beyond loopback takes a token. */
   public static Worker start(LiveGraph graph, InetSocketAddress address, Flow flow, Access access) {
     return start(graph::history, address, flow, access);
   }
 
-  /**
-   * Serves a replica on loopback, and each fresh copy that replaces its graph.
-   */
+  /** Serves a replica on loopback, and each fresh copy that replaces its graph. */
   public static Worker start(Replica replica, int port) {
     return start(replica, loopback(port), Flow.defaults(), Access.defaults());
   }
 
-  /**
-   * Serves a replica on any address. One beyond loopback takes a token.
-   */
+  /** Serves a replica on any address. One beyond loopback takes a token. */
   public static Worker start(Replica replica, InetSocketAddress address, Flow flow, Access access) {
     return start(() -> replica.graph().history(), address, flow, access);
   }
@@ -117,7 +110,9 @@ public final class Worker implements AutoCloseable {
   }
 
   /**
-   * Serves the shards that a store holds on any address. It asks its {@code peers} for the other shards, with their token, TLS and timeout. They may include this worker, and start later. To answer them it has as many threads and as much memory again as {@code flow} gives.
+   * Serves the shards that a store holds on any address. It asks its {@code peers} for the other
+   * shards, with their token, TLS and timeout. They may include this worker, and start later. To
+   * answer them it has as many threads and as much memory again as {@code flow} gives.
    */
   public static Worker start(
       ShardedStore store, Workers peers, InetSocketAddress address, Flow flow, Access access) {
@@ -151,7 +146,8 @@ public final class Worker implements AutoCloseable {
   }
 
   /**
-   * Serves a graph on any address, with {@link Access#insecure}. Whoever can reach that address can read the whole graph.
+   * Serves a graph on any address, with {@link Access#insecure}. Whoever can reach that address can
+   * read the whole graph.
    */
   public static Worker startInsecure(Graph graph, InetSocketAddress address, Flow flow) {
     return start(graph, address, flow, Access.defaults().insecure());

@@ -87,7 +87,8 @@ final class ServeCommand implements Callable<Integer> {
     Access access = listenOptions.access();
     Flow flow = flowOptions.flow();
     if ((peerTls || peerTrusted != null) && replicaOf == null && peers.isEmpty()) {
-      throw new IllegalArgumentException("--peer-tls and --peer-tls-ca need --replica-of or --peers.");
+      throw new IllegalArgumentException(
+          "--peer-tls and --peer-tls-ca need --replica-of or --peers.");
     }
     boolean wantsShards = !shards.isEmpty() || !peers.isEmpty();
     if (replicaOf != null && wantsShards) {

@@ -167,8 +167,7 @@ final class PublicSurface {
 
   private static Stream<String> linesOf(CommandSpec command) {
     return Stream.concat(
-            Stream.of("command"),
-            command.args().stream().flatMap(PublicSurface::factsOf))
+            Stream.of("command"), command.args().stream().flatMap(PublicSurface::factsOf))
         .map(fact -> "graphflux " + command.name() + ": " + fact);
   }
 

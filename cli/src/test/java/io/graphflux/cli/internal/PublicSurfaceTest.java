@@ -30,7 +30,8 @@ class PublicSurfaceTest {
               %s
             What a release has keeps working in every later one, so put them back, and add any new
             form beside them. Edit a line of %s only if no release has it, or if every
-            program and script that used it still works.""",
+            program and script that used it still works.\
+            """,
             String.join("\n  ", gone), PROMISED)
         .isEmpty();
 
@@ -41,7 +42,8 @@ class PublicSurfaceTest {
             These are new, and will be promised for good once they are released:
               %s
             If users do not need them, make them package-private or mark them @Internal. Otherwise:
-              cp %s %s""",
+              cp %s %s\
+            """,
             String.join("\n  ", added), FOUND, PROMISED)
         .isEmpty();
   }

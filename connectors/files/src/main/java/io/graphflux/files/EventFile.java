@@ -29,9 +29,11 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Events in CSV or JSON Lines. A plain edge table is such a file. {@link GraphImport#events} gives the options for text.
+ * Events in CSV or JSON Lines. A plain edge table is such a file. {@link GraphImport#events} gives
+ * the options for text.
  *
- * <p>Each method that sets an option changes this object and returns it. It holds nothing open: each subscription opens the file, and closes it on completion, error or cancel.
+ * <p>Each method that sets an option changes this object and returns it. It holds nothing open:
+ * each subscription opens the file, and closes it on completion, error or cancel.
  */
 public final class EventFile {
   private static final int CHUNK = 1024;
@@ -122,7 +124,8 @@ public final class EventFile {
   }
 
   /**
-   * As {@link #events(LiveGraph)}, but at the first signal of {@code stop} it ends with what has been read.
+   * As {@link #events(LiveGraph)}, but at the first signal of {@code stop} it ends with what has
+   * been read.
    */
   public Flux<Event> events(LiveGraph graph, Publisher<?> stop) {
     return Flux.<List<Event>, Reading>generate(

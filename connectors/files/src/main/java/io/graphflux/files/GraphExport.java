@@ -20,7 +20,8 @@ import org.apache.commons.io.FileUtils;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes a graph, or a list of graphs, for other tools. Set its options, and then call {@link #to}. Each option changes this object and returns it. The graph stays open.
+ * Writes a graph, or a list of graphs, for other tools. Set its options, and then call {@link #to}.
+ * Each option changes this object and returns it. The graph stays open.
  */
 public final class GraphExport {
   private final GraphList graphs;

@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads files into a store, or a table as seeds. Set its options, and then call {@link #into} or
- * {@link #seedsFor}. Each option changes this object and returns it, and it holds nothing open between calls.
+ * {@link #seedsFor}. Each option changes this object and returns it, and it holds nothing open
+ * between calls.
  */
 public final class GraphImport {
   private final Consumer<ImportJob> reader;

@@ -4,12 +4,8 @@ package io.graphflux.files;
 public enum MissingFeatures {
   /** Stop, and name the line and column. */
   ERROR,
-  /**
-   * Store 0.
-   */
+  /** Store 0. */
   ZERO,
-  /**
-   * Store NaN.
-   */
+  /** Store NaN. */
   NAN
 }

@@ -26,7 +26,8 @@ import org.slf4j.LoggerFactory;
  * Without them a row has ids, called {@code n_id}, {@code src_n_id} and {@code dst_n_id}, or for a
  * graph its place in the list, {@code g_id}.
  *
- * <p>Whoever creates a writer closes it. It keeps nothing of a batch, which may be closed once it is written.
+ * <p>Whoever creates a writer closes it. It keeps nothing of a batch, which may be closed once it
+ * is written.
  */
 public final class PredictionWriter implements AutoCloseable {
   private final @Nullable Plan plan;

@@ -20,7 +20,8 @@ import reactor.core.publisher.Mono;
  * the source {@code TOPIC-PARTITION}, so each event counts once and no consumer group is joined.
  * Each method that sets an option changes this object and returns it.
  *
- * <p>It holds nothing open: each subscription has a consumer of its own, which is closed on completion, error or cancel.
+ * <p>It holds nothing open: each subscription has a consumer of its own, which is closed on
+ * completion, error or cancel.
  */
 public final class KafkaEvents {
   private static final int POLLS_AHEAD = 4;
@@ -97,7 +98,8 @@ public final class KafkaEvents {
   }
 
   /**
-   * As {@link #events(LiveGraph)}, but at the first signal of {@code stop} it ends with what has been polled.
+   * As {@link #events(LiveGraph)}, but at the first signal of {@code stop} it ends with what has
+   * been polled.
    */
   public Flux<Event> events(LiveGraph graph, Publisher<?> stop) {
     return Flux.<List<Event>>create(
