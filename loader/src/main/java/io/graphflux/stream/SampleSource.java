@@ -6,7 +6,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
-import io.graphflux.offline.internal.FileSource;
+import io.graphflux.stream.internal.FileSource;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.shard.ShardedStore;

@@ -25,6 +25,7 @@ class ArchitectureTest {
           "shard",
           "sample",
           "batch",
+          "offline",
           "stream",
           "feed",
           "device",

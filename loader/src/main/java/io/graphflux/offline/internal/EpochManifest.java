@@ -146,7 +146,7 @@ public record EpochManifest(
   }
 
   /** How many batches one of its files holds. */
-  long batchesIn(int file) {
+  public long batchesIn(int file) {
     return batches / files.size() + (file < batches % files.size() ? 1 : 0);
   }
 

@@ -118,7 +118,7 @@ public final class SampleFile {
   }
 
   /** Reads the footer of a file that should hold so many samples. */
-  static SampleFile open(Path path, Receipt receipt, long count) {
+  public static SampleFile open(Path path, Receipt receipt, long count) {
     try {
       long size = Files.size(path);
       if (size != receipt.bytes || size < receipt.footerBytes) {
@@ -142,7 +142,7 @@ public final class SampleFile {
   }
 
   /** The file's nth sample, once it has passed {@code check}, or null if it was given no block. */
-  @Nullable SampleBlock sample(
+  public @Nullable SampleBlock sample(
       int nth, SampleSchema schema, Reservation reservation, Consumer<SampleBlock> check) {
     ArrowBlock place = blocks.get(nth);
     Block block = reservation.reserve(place.getMetadataLength() + place.getBodyLength());

@@ -1,4 +1,6 @@
-package io.graphflux.offline.internal;
+package io.graphflux.stream.internal;
+import io.graphflux.offline.internal.SampleFile;
+import io.graphflux.offline.internal.EpochManifest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

@@ -1,4 +1,6 @@
-package io.graphflux.offline.internal;
+package io.graphflux.stream.internal;
+import io.graphflux.offline.internal.SampleFile;
+import io.graphflux.offline.internal.EpochManifest;
 
 import static java.util.stream.Collectors.joining;
 
@@ -15,9 +17,6 @@ import io.graphflux.sample.internal.SampleCheck;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
-import io.graphflux.stream.internal.OpenSource;
-import io.graphflux.stream.internal.Order;
-import io.graphflux.stream.internal.SamplerThreads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
