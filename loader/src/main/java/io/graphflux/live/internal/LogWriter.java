@@ -1,6 +1,6 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.store.internal.StoreWriter;
+import io.graphflux.store.internal.Disk;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -82,7 +82,7 @@ final class LogWriter implements AutoCloseable {
       out.getFD().sync();
     }
     Files.move(next, log.file(commit), StandardCopyOption.ATOMIC_MOVE);
-    StoreWriter.syncFolder(log.folder());
+    Disk.syncFolder(log.folder());
     return Log.Place.startOf(commit);
   }
 

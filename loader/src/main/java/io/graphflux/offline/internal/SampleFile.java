@@ -1,8 +1,5 @@
 package io.graphflux.offline.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.flatbuffers.FlatBufferBuilder;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
@@ -11,19 +8,16 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
-import java.io.EOFException;
+import io.graphflux.store.internal.Disk;
+import io.graphflux.store.internal.IpcFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -32,21 +26,14 @@ import java.util.zip.CRC32C;
 import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.vector.ipc.message.ArrowBlock;
 import org.apache.arrow.vector.ipc.message.ArrowFooter;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Samples as an Arrow IPC file, a record batch each. The manifest holds the footer's checksum, and
  * the footer each record batch's, so no length is believed before it has been checked.
- *
- * <pre>
- * | ARROW1 00 | schema | sample ... | end of stream | footer | int32 footer size | ARROW1 |
- * </pre>
  */
 public final class SampleFile {
-  private static final byte[] MAGIC = "ARROW1".getBytes(UTF_8);
-  private static final int LEAD = 8;
-  private static final int TRAIL = Integer.BYTES + MAGIC.length;
+
   private static final String CHECKSUMS = "graphflux.crc32c";
   private static final int DIGITS = 2 * Integer.BYTES;
 
@@ -69,51 +56,26 @@ public final class SampleFile {
 
   /** Writes one file to a stream, which stays the caller's. */
   public static final class Writer {
-    private final WritableByteChannel out;
-    private final Schema schema;
-    private final List<ArrowBlock> blocks = new ArrayList<>();
+    private final IpcFile file;
     private final StringBuilder checksums = new StringBuilder();
-    private long position;
 
     public Writer(OutputStream out, SampleSchema schema) throws IOException {
-      this.out = Channels.newChannel(out);
-      this.schema = IpcFraming.parseSchema(schema.message());
-      write(ByteBuffer.wrap(Arrays.copyOf(MAGIC, LEAD)));
-      write(ByteBuffer.wrap(IpcFraming.schemaMessage(this.schema, LEAD)));
+      file = new IpcFile(Channels.newChannel(out), IpcFraming.parseSchema(schema.message()));
     }
 
     /** The caller keeps the sample open meanwhile. */
     public void add(SampleBlock sample) throws IOException {
       Region message = sample.message();
       int header = IpcFraming.PREFIX + message.getInt(Integer.BYTES);
-      blocks.add(new ArrowBlock(position, header, message.size() - header));
       checksums.append(HexFormat.of().toHexDigits(checksum(message.buffer())));
-      write(message.buffer());
+      file.add(
+          message.slice(0, header).buffer(),
+          List.of(message.slice(header, message.size() - header)));
     }
 
     public Receipt finish() throws IOException {
-      write(ByteBuffer.wrap(IpcFraming.endOfStream()));
-      FlatBufferBuilder builder = new FlatBufferBuilder();
-      builder.finish(
-          new ArrowFooter(schema, List.of(), blocks, Map.of(CHECKSUMS, checksums.toString()))
-              .writeTo(builder));
-      byte[] footer = builder.sizedByteArray();
-      ByteBuffer tail =
-          ByteBuffer.allocate(footer.length + TRAIL)
-              .order(ByteOrder.LITTLE_ENDIAN)
-              .put(footer)
-              .putInt(footer.length)
-              .put(MAGIC)
-              .flip();
-      int checksum = checksum(tail.duplicate());
-      write(tail);
-      return new Receipt(position, tail.capacity(), checksum);
-    }
-
-    private void write(ByteBuffer bytes) throws IOException {
-      while (bytes.hasRemaining()) {
-        position += out.write(bytes);
-      }
+      ByteBuffer tail = file.finish(Map.of(CHECKSUMS, checksums.toString()));
+      return new Receipt(file.size(), tail.remaining(), checksum(tail));
     }
   }
 
@@ -187,12 +149,7 @@ public final class SampleFile {
   /** Opens the file each time, since an epoch may have more files than a process may hold open. */
   private static void read(Path path, long position, ByteBuffer target) throws IOException {
     try (FileChannel file = FileChannel.open(path)) {
-      while (target.hasRemaining()) {
-        if (file.read(target, position + target.position()) < 0) {
-          throw new EOFException("it is cut short");
-        }
-      }
+      Disk.read(file, position, target);
     }
-    target.flip();
   }
 }

@@ -17,8 +17,8 @@ import io.graphflux.memory.internal.RowHash;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.store.Store;
+import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
-import io.graphflux.store.internal.StoreWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -150,7 +150,7 @@ public final class ShardBuilder {
           Store.save(graph, folder.resolve(name));
           versions.put(name, graph.info().version());
         });
-    StoreWriter.syncFolder(folder);
+    Disk.syncFolder(folder);
     return new ShardReceipt(folder.getFileName().toString(), versions, hashes);
   }
 

@@ -18,7 +18,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -35,7 +34,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -220,7 +218,7 @@ public final class StoreWriter implements AutoCloseable {
     try {
       byte[] json = StoreFormat.manifestBytes(tree);
       try (FileChannel file = createFile(StoreFormat.NEXT_MANIFEST)) {
-        ColumnFile.write(file, ByteBuffer.wrap(json));
+        Disk.write(file, ByteBuffer.wrap(json));
         file.force(true);
       }
       MappedReads.check();
@@ -276,13 +274,13 @@ public final class StoreWriter implements AutoCloseable {
 
   private synchronized void publish() throws IOException {
     checkUnfinished();
-    syncFolder(store);
+    Disk.syncFolder(store);
     Files.move(
         store.resolve(StoreFormat.NEXT_MANIFEST),
         store.resolve(StoreFormat.MANIFEST),
         StandardCopyOption.ATOMIC_MOVE);
     made.clear();
-    syncFolder(store);
+    Disk.syncFolder(store);
   }
 
   private void checkUnfinished() throws IOException {
@@ -291,18 +289,8 @@ public final class StoreWriter implements AutoCloseable {
     }
   }
 
-  public static void syncFolder(Path path) {
-    try (FileChannel folder = FileChannel.open(path)) {
-      folder.force(true);
-    } catch (IOException e) {
-      LOG.debug("This system cannot sync a folder", e);
-    }
-  }
-
   private List<String> fileNames() throws IOException {
-    try (Stream<Path> files = Files.list(store)) {
-      return files.map(file -> file.getFileName().toString()).toList();
-    }
+    return Disk.entries(store).stream().map(file -> file.getFileName().toString()).toList();
   }
 
   @Override
@@ -333,14 +321,11 @@ public final class StoreWriter implements AutoCloseable {
   }
 
   private static void deleteAll(Path path) {
-    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-      try (Stream<Path> files = Files.list(path)) {
-        files.forEach(StoreWriter::deleteAll);
-      } catch (IOException e) {
-        LOG.debug("A later write will delete {}", path, e);
-      }
+    try {
+      Disk.deleteAll(path);
+    } catch (IOException e) {
+      LOG.debug("A later write will delete {}", path, e);
     }
-    delete(path);
   }
 
   private static void delete(Path path) {

@@ -1,6 +1,4 @@
 package io.graphflux.stream.internal;
-import io.graphflux.offline.internal.SampleFile;
-import io.graphflux.offline.internal.EpochManifest;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,6 +8,8 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Reservation;
+import io.graphflux.offline.internal.EpochManifest;
+import io.graphflux.offline.internal.SampleFile;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleBlock;

@@ -1,6 +1,4 @@
 package io.graphflux.stream.internal;
-import io.graphflux.offline.internal.SampleFile;
-import io.graphflux.offline.internal.EpochManifest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -11,6 +9,8 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.offline.internal.EpochManifest;
+import io.graphflux.offline.internal.SampleFile;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;

@@ -5,11 +5,11 @@ import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
 import io.graphflux.live.internal.History;
+import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.ByteArrayOutputStream;
-import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -134,14 +134,9 @@ final class LogRoutes {
   private static byte[] piece(FileChannel file, long start, long size) {
     ByteBuffer piece = ByteBuffer.allocate((int) Math.min(PIECE, size - start));
     try {
-      while (piece.hasRemaining()) {
-        if (file.read(piece, start + piece.position()) < 0) {
-          throw new EOFException("The file was cut short.");
-        }
-      }
+      return Disk.read(file, start, piece).array();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return piece.array();
   }
 }

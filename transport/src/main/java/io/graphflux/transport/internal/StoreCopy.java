@@ -5,19 +5,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Comparator;
-import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -44,7 +42,7 @@ final class StoreCopy {
     try {
       return !Files.exists(store)
           || (!Files.exists(store.resolve(StoreFormat.MANIFEST))
-              && (Files.isDirectory(stage) || entries(store).isEmpty()));
+              && (Files.isDirectory(stage) || Disk.entries(store).isEmpty()));
     } catch (IOException e) {
       throw Messages.cannot("read", store, e);
     }
@@ -55,8 +53,8 @@ final class StoreCopy {
     Json before = waiter.waitFor(writer.get(LogRoutes.FILES));
     try {
       Files.createDirectories(stage);
-      for (Path old : entries(stage)) {
-        delete(old);
+      for (Path old : Disk.entries(stage)) {
+        Disk.deleteAll(old);
       }
       for (String name : before.get("files").list(Json::text)) {
         if (!NAME.matcher(name).matches()) {
@@ -88,23 +86,18 @@ final class StoreCopy {
         FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
       waiter.waitFor(
           writer
-              .download(
-                  LogRoutes.FILES
-                      + "/"
-                      + java.net.URLEncoder.encode(name, UTF_8).replace("+", "%20"))
+              .download(LogRoutes.FILES + "/" + URLEncoder.encode(name, UTF_8).replace("+", "%20"))
               .publishOn(Schedulers.boundedElastic(), 4)
               .doOnNext(piece -> write(file, path, piece))
               .count());
       file.force(true);
     }
-    sync(path.getParent());
+    Disk.syncFolder(path.getParent());
   }
 
   private static void write(FileChannel file, Path path, byte[] piece) {
     try {
-      for (ByteBuffer rest = ByteBuffer.wrap(piece); rest.hasRemaining(); ) {
-        file.write(rest);
-      }
+      Disk.write(file, ByteBuffer.wrap(piece));
     } catch (IOException e) {
       throw Messages.cannot("write", path, e);
     }
@@ -119,45 +112,23 @@ final class StoreCopy {
   void install() {
     try {
       Files.deleteIfExists(store.resolve(StoreFormat.MANIFEST));
-      sync(store);
-      for (Path old : entries(store)) {
+      Disk.syncFolder(store);
+      for (Path old : Disk.entries(store)) {
         if (!old.equals(stage)) {
-          delete(old);
+          Disk.deleteAll(old);
         }
       }
-      for (Path fresh : entries(stage)) {
+      for (Path fresh : Disk.entries(stage)) {
         if (!fresh.endsWith(StoreFormat.MANIFEST)) {
           Files.move(fresh, store.resolve(stage.relativize(fresh)));
         }
       }
-      sync(store);
+      Disk.syncFolder(store);
       Files.move(stage.resolve(StoreFormat.MANIFEST), store.resolve(StoreFormat.MANIFEST));
-      sync(store);
+      Disk.syncFolder(store);
       Files.delete(stage);
     } catch (IOException e) {
       throw Messages.cannot("write", store, e);
-    }
-  }
-
-  private static List<Path> entries(Path folder) throws IOException {
-    try (Stream<Path> all = Files.list(folder)) {
-      return all.toList();
-    }
-  }
-
-  private static void delete(Path path) throws IOException {
-    try (Stream<Path> tree = Files.walk(path)) {
-      for (Path each : tree.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(each);
-      }
-    }
-  }
-
-  private static void sync(Path folder) {
-    try (FileChannel entries = FileChannel.open(folder)) {
-      entries.force(true);
-    } catch (IOException e) {
-      LoggerFactory.getLogger(StoreCopy.class).debug("This system does not sync {}", folder, e);
     }
   }
 }
