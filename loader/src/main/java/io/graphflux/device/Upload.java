@@ -9,11 +9,11 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.internal.EdgeOrder;
+import io.graphflux.sample.internal.HopOrder;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleField;
 import io.graphflux.sample.internal.Scope;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -122,23 +122,8 @@ final class Upload {
 
   /** Whether a user's own edges are as their counts by hop would have them. */
   private boolean liesInLayers(Relation relation) {
-    Column ends = batch.edgeIndex(relation);
-    int[] sources = batch.numSampledNodes(relation.source());
-    int[] destinations = batch.numSampledNodes(relation.destination());
-    Arrays.parallelPrefix(sources, Integer::sum);
-    Arrays.parallelPrefix(destinations, Integer::sum);
-    int[] perHop = batch.numSampledEdges(relation);
-    for (int hop = 0, edge = 0; hop < perHop.length; hop++) {
-      for (int end = edge + perHop[hop]; edge < end; edge++) {
-        long destination = ends.getLong(1, edge);
-        if (ends.getLong(0, edge) >= sources[hop + 1]
-            || destination >= destinations[hop]
-            || (hop > 0 && destination < destinations[hop - 1])) {
-          return false;
-        }
-      }
-    }
-    return true;
+    SampleBlock sample = batch.sample();
+    return sample.lifetime().pinned(() -> HopOrder.holds(sample, relation, false));
   }
 
   /** Text stays in the batch. */

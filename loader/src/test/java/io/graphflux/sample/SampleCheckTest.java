@@ -207,6 +207,8 @@ class SampleCheckTest {
     honest.assertRefused(
         honest.with(honest.field("edge_index"), 3, 1), "a destination of a later hop");
     honest.assertRefused(
+        honest.with(honest.field("edge_index"), 4, 0), "a destination of an earlier hop");
+    honest.assertRefused(
         honest.with(honest.field("edge_index"), 5, 3), "a destination that was never expanded");
   }
 

@@ -9,7 +9,6 @@ import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
@@ -69,9 +68,9 @@ public record Identity(String plan, String reads, int sampler) {
       Stream.ofNullable(clock.columnOf(part))
           .forEach(time -> columns.add(new ColumnRef(part, time)));
     }
-    Part seeds = seedsOf(plan);
+    Part seeds = SeedParts.of(plan, graph);
     if (plan.has(PlanKey.KEYS) || plan.has(PlanKey.SEED_TABLE)) {
-      endsOf(seeds)
+      SeedParts.endsOf(seeds).stream()
           .filter(nodes -> nodes.info(graph).columns().containsKey(Names.KEY))
           .forEach(nodes -> columns.add(new ColumnRef(nodes, Names.KEY)));
     }
@@ -88,24 +87,6 @@ public record Identity(String plan, String reads, int sampler) {
     String id =
         new Sha256().add(ByteBuffer.wrap(plan.toJson().toString().getBytes(UTF_8))).finish();
     return of(id, snapshot, columns, splits, plan.has(PlanKey.GRAPHS));
-  }
-
-  private static Part seedsOf(PlanSpec plan) {
-    if (plan.has(PlanKey.GRAPHS)) {
-      return new Part.Graphs();
-    }
-    return plan.has(PlanKey.LINKS)
-        ? new Part.Edges(Relation.parse(plan.get(PlanKey.LINKS)))
-        : new Part.Nodes(plan.get(PlanKey.NODE_TYPE));
-  }
-
-  /** The node types whose keys name such seeds. */
-  private static Stream<Part> endsOf(Part seeds) {
-    return seeds instanceof Part.Edges edges
-        ? Stream.of(
-            new Part.Nodes(edges.relation().source()),
-            new Part.Nodes(edges.relation().destination()))
-        : Stream.of(seeds);
   }
 
   private static String nameOf(Part part) {

@@ -101,22 +101,11 @@ public final class SampleCheck {
     EdgeOrder order = sample.schema().edgeOrder();
     expect(grouped || order == EdgeOrder.GIVEN, Names.EDGE_INDEX);
     long[] ends = ends(Scope.RELATION, owner, Names.NUM_SAMPLED_EDGES);
-    long[] sources = ends(Scope.NODE_TYPE, relation.source(), Names.NUM_SAMPLED_NODES);
-    long[] destinations = ends(Scope.NODE_TYPE, relation.destination(), Names.NUM_SAMPLED_NODES);
     expect(ends.length == hops, Names.NUM_SAMPLED_EDGES);
     expect(
         hops == 0 ? count == 0 || order != EdgeOrder.HOP : ends[hops - 1] == count,
         Names.NUM_SAMPLED_EDGES);
-    for (int hop = 0; order == EdgeOrder.HOP && hop < hops; hop++) {
-      // The destinations ascend, so the last stands for all; and the last hop's sources were
-      // checked above.
-      expect(
-          ends[hop] == 0 || index.getLong(count + ends[hop] - 1) < destinations[hop],
-          Names.EDGE_INDEX);
-      if (hop < hops - 1) {
-        within(index, hop == 0 ? 0 : ends[hop - 1], ends[hop], sources[hop + 1], Names.EDGE_INDEX);
-      }
-    }
+    expect(order != EdgeOrder.HOP || HopOrder.holds(sample, relation, true), Names.EDGE_INDEX);
     Column labelled = sample.columns(Scope.RELATION, owner).get(Names.EDGE_LABEL_INDEX);
     if (labelled != null) {
       pairs(labelled, relation, Names.EDGE_LABEL_INDEX);

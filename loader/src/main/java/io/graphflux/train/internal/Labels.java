@@ -10,6 +10,7 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.SeedParts;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
@@ -58,7 +59,7 @@ final class Labels {
   /** The type of the graph's own labels for a node or graph plan, if it has any. */
   static Optional<ColumnType> stored(Plan plan, GraphInfo graph) {
     return Optional.ofNullable(
-        TrainingPlans.seedsOf(plan, graph).info(graph).columns().get(Names.LABEL));
+        SeedParts.of(plan.spec(), graph).info(graph).columns().get(Names.LABEL));
   }
 
   /** Labels with no class names are read through the source, which may be workers. */

@@ -20,6 +20,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.PlanSpec;
+import io.graphflux.sample.internal.SeedParts;
 import io.graphflux.stream.Loader;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -58,9 +59,9 @@ public final class Prediction {
               + describe(inputs)
               + ". Train on this graph.");
     }
-    seeds = TrainingPlans.seedsOf(spec.plan(), graph);
+    seeds = SeedParts.of(spec.plan().spec(), graph);
     if (Task.of(given) != spec.task()
-        || !TrainingPlans.seedsOf(given, graph).equals(seeds)
+        || !SeedParts.of(given.spec(), graph).equals(seeds)
         || namesNodesOfAList(given)) {
       throw new IllegalArgumentException(
           "The model learnt on "
@@ -84,7 +85,7 @@ public final class Prediction {
 
   private Plan withKeys(Plan given) {
     boolean hasKeys =
-        TrainingPlans.nodesOf(seeds).stream()
+        SeedParts.endsOf(seeds).stream()
             .anyMatch(part -> part.info(graph).columns().containsKey(Names.KEY));
     return hasKeys
         ? given.columns(

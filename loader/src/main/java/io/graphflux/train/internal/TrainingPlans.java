@@ -2,15 +2,14 @@ package io.graphflux.train.internal;
 
 import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.graph.internal.Relations;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.PlanSpec;
+import io.graphflux.sample.internal.SeedParts;
 import io.graphflux.sample.internal.SeedTable;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +47,7 @@ final class TrainingPlans {
             yield TableLabels.numbered(typed, Labels.stored(typed, graph));
           }
           case LINK ->
-              plan.with(PlanKey.LINKS, seedsOf(plan, graph).toString())
+              plan.with(PlanKey.LINKS, SeedParts.of(plan.spec(), graph).toString())
                   .negativeMode(NegativeMode.BINARY)
                   .negatives(
                       bringsNegatives(plan) ? 0 : Math.max(1, plan.spec().get(PlanKey.NEGATIVES)));
@@ -93,7 +92,8 @@ final class TrainingPlans {
 
   /** The plan of a split, if the graph has that split, and labels and any times for it. */
   Optional<Plan> evaluation(String split) {
-    return SplitNames.find(seedsOf(training, graph).info(graph).splits().keySet(), split)
+    return SplitNames.find(
+            SeedParts.of(training.spec(), graph).info(graph).splits().keySet(), split)
         .filter(
             name -> Task.of(training) == Task.LINK || Labels.stored(training, graph).isPresent())
         .filter(name -> !splitsLackTimes())
@@ -103,37 +103,11 @@ final class TrainingPlans {
   /** Whether the plan is temporal, and only a seed table can give its seeds times. */
   boolean splitsLackTimes() {
     PlanSpec spec = training.spec();
-    Part seeds = seedsOf(training, graph);
+    Part seeds = SeedParts.of(training.spec(), graph);
     return spec.has(PlanKey.TIME)
         && !spec.has(PlanKey.AS_OF)
-        && Stream.concat(Stream.of(seeds), nodesOf(seeds).stream())
+        && Stream.concat(Stream.of(seeds), SeedParts.endsOf(seeds).stream())
             .noneMatch(part -> part.info(graph).columns().containsKey(spec.get(PlanKey.TIME)));
-  }
-
-  /** What a plan's seeds are, once a node plan names its type. */
-  static Part seedsOf(Plan plan, GraphInfo graph) {
-    return switch (Task.of(plan)) {
-      case NODE -> new Part.Nodes(plan.spec().get(PlanKey.NODE_TYPE));
-      case LINK -> new Part.Edges(relation(plan, graph));
-      case GRAPH -> new Part.Graphs();
-    };
-  }
-
-  private static Relation relation(Plan plan, GraphInfo graph) {
-    try {
-      return Relations.named(graph, plan.spec().get(PlanKey.LINKS));
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(PlanKey.LINKS + ": " + e.getMessage(), e);
-    }
-  }
-
-  /** The ends of links, or else the seeds themselves. */
-  static List<Part> nodesOf(Part seeds) {
-    return seeds instanceof Part.Edges edges
-        ? List.of(
-            new Part.Nodes(edges.relation().source()),
-            new Part.Nodes(edges.relation().destination()))
-        : List.of(seeds);
   }
 
   /** What a saved model keeps: how it was evaluated, less the seeds, negatives and columns. */
