@@ -26,6 +26,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Sinks;
 
 class LiveWorkerTest {
   private static final String TOKEN = "a-token-of-some-length";
@@ -162,6 +163,26 @@ class LiveWorkerTest {
           assertThat(Growing.digests(Workers.at(follower.address()).commit(6)))
               .isEqualTo(Growing.digests(Workers.at(again.address()).token(TOKEN)));
         }
+      }
+    }
+  }
+
+  @Test
+  void aFollowerOutlastsAListOfWorkersThatStaysEmptyPastItsPatience() throws InterruptedException {
+    Sinks.Many<List<String>> lists = Sinks.many().replay().latest();
+    Workers listed =
+        Workers.at(lists.asFlux()).timeout(Duration.ofSeconds(2)).patience(Duration.ZERO);
+    try (LiveGraph graph = writer("g");
+        Worker first = Worker.start(graph, 0);
+        Worker second = Worker.start(graph, 0)) {
+      lists.tryEmitNext(List.of(first.address()));
+      try (Replica replica = Replica.follow(listed, folder.resolve("copy"))) {
+        lists.tryEmitNext(List.of());
+        first.close();
+        Thread.sleep(3000);
+        Growing.grow(graph, 2);
+        lists.tryEmitNext(List.of(second.address()));
+        awaitCaughtUp(replica, graph);
       }
     }
   }

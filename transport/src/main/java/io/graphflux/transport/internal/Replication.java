@@ -73,7 +73,8 @@ public final class Replication implements AutoCloseable {
 
   /** Takes the listed workers in turn, one for each failure. */
   private WorkerClient connect() {
-    List<WorkerClient> listed = new ArrayList<>(connections.first(workers));
+    List<WorkerClient> listed =
+        new ArrayList<>(connections.first(workers.takeUntilOther(closing.asMono())));
     WorkerClient next = listed.remove(failures % listed.size());
     listed.forEach(connections::drop);
     return next;
@@ -85,12 +86,14 @@ public final class Replication implements AutoCloseable {
       try {
         fetchCopy();
         copy.install();
+        failures = 0;
         return;
       } catch (RuntimeException e) {
         if (!mayPass(e)
             || System.nanoTime() - start >= connections.settings().patience().toNanos()) {
           throw explain(e);
         }
+        failures++;
         backOff();
       }
     }
@@ -160,6 +163,9 @@ public final class Replication implements AutoCloseable {
   private void run() {
     while (!closed) {
       try {
+        if (failures > 0) {
+          backOff();
+        }
         step();
         if (failures > 0) {
           LOG.info("{} follows {} again.", store, writer.endpoint());
@@ -168,7 +174,7 @@ public final class Replication implements AutoCloseable {
       } catch (RuntimeException e) {
         if (!closed) {
           warn(e);
-          backOff();
+          failures++;
         }
       }
     }
@@ -236,8 +242,9 @@ public final class Replication implements AutoCloseable {
     graph = LiveGraph.open(store);
   }
 
+  /** Waits, and turns to the next worker. It fails if the list of workers stays empty. */
   private void backOff() {
-    Duration wait = FIRST_BACKOFF.multipliedBy(1L << Math.min(failures++, 10));
+    Duration wait = FIRST_BACKOFF.multipliedBy(1L << Math.min(failures - 1, 10));
     closing.asMono().timeout(Collections.min(List.of(wait, LONGEST_BACKOFF)), Mono.empty()).block();
     WorkerClient next = connect();
     connections.drop(writer);
