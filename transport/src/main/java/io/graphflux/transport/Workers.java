@@ -2,7 +2,6 @@ package io.graphflux.transport;
 
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
-import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.stream.Flow;
@@ -11,6 +10,7 @@ import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.QuerySource;
 import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.AddressLists;
 import io.graphflux.transport.internal.ClientSettings;
 import io.graphflux.transport.internal.Connections;
 import io.graphflux.transport.internal.Endpoint;
@@ -28,7 +28,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
-import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 
 /**
@@ -69,20 +68,12 @@ public final class Workers implements SampleSource {
 
   /**
    * Workers that join and leave: each element is the whole list from then on. The flux is
-   * subscribed to once, by the first loader. If it ends or fails, its last list stays.
+   * subscribed to once, by the first loader, and cancelled when its loaders have closed and the
+   * garbage collector finds these workers unused. If it ends or fails, its last list stays.
    */
   public static Workers at(Flux<? extends Collection<String>> addresses) {
-    Flux<List<Address>> lists =
-        addresses
-            .map(Workers::parse)
-            .doOnError(
-                failure ->
-                    LoggerFactory.getLogger(Workers.class)
-                        .warn(
-                            "The list of workers failed, and stays as it was: {}",
-                            Messages.reason(failure)))
-            .onErrorComplete();
-    return new Workers(Endpoint.behind(lists.cache(1)), DEFAULTS);
+    return new Workers(
+        Endpoint.behind(AddressLists.shared(addresses.map(Workers::parse))), DEFAULTS);
   }
 
   private static List<Address> parse(Collection<String> addresses) {

@@ -7,6 +7,7 @@ import io.graphflux.transport.Front.Answer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.Scannable;
 import reactor.core.publisher.Sinks;
 
 /** Which worker is asked: the faster, a second one, and those that join and leave. */
@@ -84,6 +86,29 @@ class BalanceTest extends TwoWorkers {
     assertThat(epoch(loader)).isEqualTo(CALM);
     assertThat(a.asked).isEmpty();
     assertThat(log()).contains("No more lists.");
+  }
+
+  @Test
+  void aListIsSubscribedToOnceAndOnlyUntilNoLoaderCanUseIt() {
+    Sinks.Many<List<String>> lists = Sinks.many().unicast().onBackpressureBuffer();
+    lists.tryEmitNext(List.of(a.address()));
+    try (Loader loader = secondLoaderOf(Workers.at(lists.asFlux()).timeout(NEVER))) {
+      System.gc();
+      lists.tryEmitNext(List.of(b.address()));
+      streamUntil(loader, () -> !b.asked.isEmpty());
+    }
+    soon()
+        .pollInterval(Duration.ofMillis(100))
+        .until(
+            () -> {
+              System.gc();
+              return lists.scan(Scannable.Attr.CANCELLED);
+            });
+  }
+
+  private static Loader secondLoaderOf(Workers workers) {
+    Loader.of(workers, PLAN).close();
+    return Loader.of(workers, PLAN);
   }
 
   @Test
