@@ -8,12 +8,8 @@ import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.internal.Json;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Loader;
-import io.graphflux.transport.internal.Address;
-import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -118,6 +114,7 @@ class ProtocolTest {
           POST   | /v1/plans                                  | {"batch_size": 0} | 400 | batch size
           DELETE | /v1/graph                                  |                   | 405 | GET
           GET    | /v2/graph                                  |                   | 404 | no route
+          GET    | /v1/shards10                               |                   | 404 | no route
           """)
   void anErrorIsJsonWithACause(String method, String path, String body, int status, String cause)
       throws Exception {
@@ -129,15 +126,7 @@ class ProtocolTest {
 
   @Test
   void aPlanPastTheLimitIsRefusedBeforeItsBodyIsSent() throws IOException {
-    try (Socket socket = new Socket("127.0.0.1", Address.parse(worker.address()).port())) {
-      socket
-          .getOutputStream()
-          .write(
-              "POST /v1/plans HTTP/1.1\r\nHost: x\r\nContent-Length: 9999999999\r\n\r\n"
-                  .getBytes(UTF_8));
-      assertThat(
-              new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine())
-          .contains("413");
-    }
+    assertThat(Request.answer(worker, "POST /v1/plans", "", "Content-Length: 9999999999"))
+        .contains(" 413 ");
   }
 }

@@ -139,7 +139,7 @@ public final class Routes
       return table(table.group(1), call.allow(HttpMethod.PUT)).flatMap(call::sendJson);
     }
 
-    if (path.startsWith(ShardRoutes.SHARDS)) {
+    if (path.equals(ShardRoutes.SHARDS) || path.startsWith(ShardRoutes.SHARDS + "/")) {
       return version(call)
           .flatMap(
               version -> {
