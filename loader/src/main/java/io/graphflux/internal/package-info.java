@@ -1,4 +1,4 @@
-/** What every layer relies on: JSON, hashes, threads and the wording of errors. */
+/** What every layer relies on: JSON, binary records, hashes, threads and the wording of errors. */
 @NullMarked
 package io.graphflux.internal;
 

@@ -21,7 +21,7 @@ import reactor.core.publisher.MonoSink;
 public final class LocalFeed implements FeedSource {
   private final History history;
   private final SamplerThreads threads;
-  private final AutoCloseable listening;
+  private final Runnable stopListening;
   private final Set<Waiter> waiters = ConcurrentHashMap.newKeySet();
   private volatile @Nullable RuntimeException ending;
 
@@ -30,7 +30,7 @@ public final class LocalFeed implements FeedSource {
   public LocalFeed(History history, int threadCount) {
     this.history = history;
     threads = new SamplerThreads(history.snapshot(history.latest().commit()).info(), threadCount);
-    listening = history.onCommit(() -> waiters.forEach(this::answer));
+    stopListening = history.onCommit(() -> waiters.forEach(this::answer));
   }
 
   /** Tells that no more batches will come. Whoever waits for one gets this instead. */
@@ -91,12 +91,7 @@ public final class LocalFeed implements FeedSource {
 
   @Override
   public void close() {
-    try {
-      listening.close();
-    } catch (Exception e) {
-      throw new IllegalStateException(e);
-    } finally {
-      threads.close();
-    }
+    stopListening.run();
+    threads.close();
   }
 }

@@ -1,23 +1,21 @@
 package io.graphflux.feed.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.Columns;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.FrameBytes;
+import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.Viewpoint;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
-import java.nio.BufferUnderflowException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -62,53 +60,36 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
   }
 
   public byte[] toBytes() {
-    byte[] json = plan.toJson().getBytes(UTF_8);
-    byte[] table = FrameBytes.write(seeds);
-    long[] commits = view == View.BEFORE ? new long[0] : seen;
-    ByteBuffer out =
-        ByteBuffer.allocate(
-                4 * Integer.BYTES + 1 + json.length + commits.length * Long.BYTES + table.length)
-            .order(ByteOrder.LITTLE_ENDIAN);
-    out.putInt(FORMAT).putInt(sampler).put((byte) STORED_VIEWS.indexOf(view));
-    out.putInt(json.length).put(json).putInt(commits.length);
-    Arrays.stream(commits).forEach(out::putLong);
-    return out.put(table).array();
+    ByteWriter out = History.newRecord().putInt(FORMAT).putInt(sampler);
+    out.putByte(STORED_VIEWS.indexOf(view)).putText(plan.toJson());
+    FrameBytes.write(seeds, out.putLongs(view == View.BEFORE ? new long[0] : seen));
+    return out.toBytes();
   }
 
   /** Reads the note that a commit carries. */
   static Recording read(byte[] note, long commit) {
-    ByteBuffer in = ByteBuffer.wrap(note).order(ByteOrder.LITTLE_ENDIAN);
     try {
-      int format = in.getInt();
-      if (format != FORMAT) {
-        throw new IllegalArgumentException(
-            "it has format "
-                + format
-                + ", and this release reads "
-                + FORMAT
-                + ". Upgrade GraphFlux");
-      }
-      int sampler = in.getInt();
-      View view = STORED_VIEWS.get(in.get());
-      Plan plan = Plan.fromJson(UTF_8.decode(take(in, in.getInt())).toString());
-      ByteBuffer commits = take(in, Math.multiplyExact(in.getInt(), Long.BYTES));
-      Frame seeds = FrameBytes.read(Arrays.copyOfRange(note, in.position(), note.length));
-      long[] seen = new long[(int) seeds.length()];
-      Arrays.setAll(seen, row -> view == View.BEFORE ? commit - 1 : commits.getLong());
-      return new Recording(sampler, view, plan, seeds, seen);
-    } catch (IllegalArgumentException
-        | IndexOutOfBoundsException
-        | BufferUnderflowException
-        | ArithmeticException e) {
+      return ByteReader.read(note, in -> read(in, commit));
+    } catch (IllegalArgumentException | ArithmeticException e) {
       throw new GraphFluxException(
           "The batch of commit " + commit + " cannot be read: " + Messages.clause(e) + ".", e);
     }
   }
 
-  private static ByteBuffer take(ByteBuffer in, int length) {
-    ByteBuffer part = in.slice(in.position(), length).order(ByteOrder.LITTLE_ENDIAN);
-    in.position(in.position() + length);
-    return part;
+  private static Recording read(ByteReader in, long commit) {
+    int format = in.getInt();
+    if (format != FORMAT) {
+      throw new IllegalArgumentException(
+          "it has format " + format + ", and this release reads " + FORMAT + ". Upgrade GraphFlux");
+    }
+    int sampler = in.getInt();
+    View view = STORED_VIEWS.get(in.getByte());
+    Plan plan = Plan.fromJson(in.text());
+    long[] commits = in.longs();
+    Frame seeds = FrameBytes.read(in);
+    long[] seen = new long[(int) seeds.length()];
+    Arrays.setAll(seen, row -> view == View.BEFORE ? commit - 1 : commits[row]);
+    return new Recording(sampler, view, plan, seeds, seen);
   }
 
   /** Whether the other's seeds could stand in one table with these, under this plan. */

@@ -7,6 +7,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Search;
 import io.graphflux.memory.internal.Space;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -107,16 +108,7 @@ public final class MemberView {
   }
 
   private static long countBelow(Rows risingIds, long bound) {
-    long low = 0;
-    for (long high = risingIds.count(); low < high; ) {
-      long middle = (low + high) >>> 1;
-      if (risingIds.integer(middle) < bound) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    return Search.first(0, risingIds.count(), place -> risingIds.integer(place) >= bound);
   }
 
   private static EdgeList localEdges(

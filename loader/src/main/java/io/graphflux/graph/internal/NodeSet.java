@@ -33,7 +33,12 @@ public record NodeSet(Frame columns, Map<String, Column> splits, @Nullable KeyIn
       throw new IllegalArgumentException(
           "In a list of graphs a key does not name one node. Give node ids.");
     }
-    return ID.matcher(key).matches() && Long.parseLong(key) < count() ? Integer.parseInt(key) : -1;
+    return idOf(key, count());
+  }
+
+  /** Where keys are ids: the one that a key spells, if it is below {@code count}, or else -1. */
+  public static int idOf(String key, long count) {
+    return ID.matcher(key).matches() && Long.parseLong(key) < count ? Integer.parseInt(key) : -1;
   }
 
   /** The end of a sentence about an id that no node has. */

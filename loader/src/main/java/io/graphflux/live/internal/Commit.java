@@ -1,6 +1,8 @@
 package io.graphflux.live.internal;
 
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Sha256;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -32,11 +34,11 @@ record Commit(
       Map<String, Long> offsets,
       byte[] note,
       int seeds) {
-    Bytes out = new Bytes();
+    ByteWriter out = History.newRecord();
     Map<Integer, Section> changed = new TreeMap<>(sections);
     changed.values().removeIf(Section::isEmpty);
     changed.forEach((part, section) -> section.write(out.putInt(part)));
-    byte[] changes = out.toArray();
+    byte[] changes = out.toBytes();
     String hash = chain(last.hash(), changes);
     Version next =
         new Version(
@@ -71,29 +73,29 @@ record Commit(
   }
 
   byte[] toBytes() {
-    Bytes out = new Bytes();
+    ByteWriter out = History.newRecord();
     version.write(out);
     out.putText(parent).putInt(offsets.size());
     new TreeMap<>(offsets).forEach((source, offset) -> out.putText(source).putLong(offset));
-    return out.putBytes(note).putBytes(changes).toArray();
+    return out.putBytes(note).putBytes(changes).toBytes();
   }
 
   static Commit read(byte[] record) {
-    return Bytes.read(
+    return ByteReader.read(
         record,
         in -> {
           Version version = Version.read(in);
-          String parent = Bytes.text(in);
+          String parent = in.text();
           Map<String, Long> offsets = new TreeMap<>();
-          for (int left = Bytes.count(in, Long.BYTES); left > 0; left--) {
-            offsets.put(Bytes.text(in), in.getLong());
+          for (int left = in.count(Long.BYTES); left > 0; left--) {
+            offsets.put(in.text(), in.getLong());
           }
-          return new Commit(version, parent, Map.copyOf(offsets), Bytes.bytes(in), Bytes.bytes(in));
+          return new Commit(version, parent, Map.copyOf(offsets), in.bytes(), in.bytes());
         });
   }
 
   Map<Integer, Section> sections(List<Table> tables) {
-    return Bytes.read(
+    return ByteReader.read(
         changes,
         in -> {
           Map<Integer, Section> sections = new TreeMap<>();

@@ -4,6 +4,8 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.ColumnTypeJson;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Json;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,8 +17,8 @@ import java.util.stream.LongStream;
 public final class FrameBytes {
   private FrameBytes() {}
 
-  public static byte[] write(Frame frame) {
-    Bytes out = new Bytes().putLong(frame.length()).putInt(frame.columns().size());
+  public static void write(Frame frame, ByteWriter out) {
+    out.putLong(frame.length()).putInt(frame.columns().size());
     frame
         .columns()
         .forEach(
@@ -31,22 +33,16 @@ public final class FrameBytes {
               }
               rows.write(out.putText(name).putText(ColumnTypeJson.write(column.type()).toString()));
             });
-    return out.toArray();
   }
 
-  /** Throws {@link IllegalArgumentException} at anything that {@link #write} did not give. */
-  public static Frame read(byte[] bytes) {
-    return Bytes.read(
-        bytes,
-        in -> {
-          long length = in.getLong();
-          Map<String, Column> columns = new LinkedHashMap<>();
-          for (int left = Bytes.count(in, Integer.BYTES); left > 0; left--) {
-            String name = Bytes.text(in);
-            ColumnType type = ColumnTypeJson.read(Json.parse(Bytes.bytes(in)));
-            columns.put(name, GrowingRows.read(type, in).toColumn());
-          }
-          return Frame.of(length, columns);
-        });
+  public static Frame read(ByteReader in) {
+    long length = in.getLong();
+    Map<String, Column> columns = new LinkedHashMap<>();
+    for (int left = in.count(Integer.BYTES); left > 0; left--) {
+      String name = in.text();
+      ColumnType type = ColumnTypeJson.read(Json.parse(in.bytes()));
+      columns.put(name, GrowingRows.read(type, in).toColumn());
+    }
+    return Frame.of(length, columns);
   }
 }

@@ -3,6 +3,8 @@ package io.graphflux.live.internal;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
@@ -10,7 +12,6 @@ import io.graphflux.memory.internal.Space;
 import io.graphflux.memory.internal.Texts;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -110,7 +111,7 @@ final class GrowingRows {
     return CellCodec.number(type.element(), page(row), offset(row));
   }
 
-  void write(Bytes out) {
+  void write(ByteWriter out) {
     out.putInt(count);
     if (isText) {
       IntStream.range(0, count).forEach(row -> out.putBytes(texts.get(row)));
@@ -121,11 +122,11 @@ final class GrowingRows {
     }
   }
 
-  static GrowingRows read(ColumnType type, ByteBuffer in) {
+  static GrowingRows read(ColumnType type, ByteReader in) {
     GrowingRows rows = new GrowingRows(type);
-    for (int left = Bytes.count(in, rows.isText ? Integer.BYTES : rows.width); left > 0; left--) {
+    for (int left = in.count(rows.isText ? Integer.BYTES : rows.width); left > 0; left--) {
       if (rows.isText) {
-        rows.texts.add(Bytes.bytes(in));
+        rows.texts.add(in.bytes());
       } else {
         in.get(rows.pageToFill(), rows.offset(rows.count), rows.width);
       }

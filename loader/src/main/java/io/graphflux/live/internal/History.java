@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.Retention;
 import io.graphflux.memory.internal.Lifetime;
@@ -81,6 +82,17 @@ public final class History implements AutoCloseable {
   /** Follows whichever process writes the store. */
   public static History follow(Path store, Preload preload) {
     return Watcher.open(store, preload);
+  }
+
+  /** A writer for a commit's record, or for a part of one. */
+  public static ByteWriter newRecord() {
+    return new ByteWriter(
+        LARGEST_RECORD,
+        () ->
+            new IllegalArgumentException(
+                "A commit takes at most "
+                    + Messages.bytes(LARGEST_RECORD)
+                    + ". Commit fewer events at once."));
   }
 
   private static Current currentOf(Replay replay) {
@@ -172,8 +184,12 @@ public final class History implements AutoCloseable {
     return current.state.offsets();
   }
 
-  /** The listener runs after each commit, on its thread, and on close. It must not block. */
-  public AutoCloseable onCommit(Runnable listener) {
+  /**
+   * The listener runs after each commit, on its thread, and on close. It must not block.
+   *
+   * @return what removes it
+   */
+  public Runnable onCommit(Runnable listener) {
     listeners.add(listener);
     return () -> listeners.remove(listener);
   }

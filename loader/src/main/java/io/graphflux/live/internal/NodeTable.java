@@ -5,12 +5,10 @@ import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A node type through all retained versions, and the way from a key to its id. */
 final class NodeTable extends Table {
-  private static final Pattern ID = Pattern.compile("0|[1-9][0-9]{0,9}");
 
   final String type;
   final NodeSet stored;
@@ -30,14 +28,12 @@ final class NodeTable extends Table {
 
   /** The id of a key among the first {@code count} nodes, or -1. */
   int find(String key, long count) {
-    long id;
     if (addedKeys == null) {
-      id = ID.matcher(key).matches() ? Long.parseLong(key) : -1;
-    } else {
-      id = stored.find(key);
-      int row = id < 0 ? addedKeys.find(key) : -1;
-      id = row < 0 ? id : folded + row;
+      return NodeSet.idOf(key, count);
     }
+    long id = stored.find(key);
+    int row = id < 0 ? addedKeys.find(key) : -1;
+    id = row < 0 ? id : folded + row;
     return id < count ? (int) id : -1;
   }
 

@@ -1,9 +1,10 @@
 package io.graphflux.live.internal;
 
 import io.graphflux.frame.ColumnType;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,17 +57,16 @@ final class Section {
     types.forEach(type -> updates.add(new Updates(new LongList(), new GrowingRows(type))));
   }
 
-  Section(List<ColumnType> types, ByteBuffer in) {
+  Section(List<ColumnType> types, ByteReader in) {
     added = in.getInt();
-    sources = Bytes.ints(in);
-    destinations = Bytes.ints(in);
+    sources = new IntList(in.ints());
+    destinations = new IntList(in.ints());
     columns = types.stream().map(type -> GrowingRows.read(type, in)).toList();
-    removed = new LongList(Bytes.longs(in));
-    removedSources = Bytes.ints(in);
-    removedDestinations = Bytes.ints(in);
+    removed = new LongList(in.longs());
+    removedSources = new IntList(in.ints());
+    removedDestinations = new IntList(in.ints());
     types.forEach(
-        type ->
-            updates.add(new Updates(new LongList(Bytes.longs(in)), GrowingRows.read(type, in))));
+        type -> updates.add(new Updates(new LongList(in.longs()), GrowingRows.read(type, in))));
   }
 
   boolean isEmpty() {
@@ -75,10 +75,16 @@ final class Section {
         && updates.stream().allMatch(each -> each.ids.size() == 0);
   }
 
-  void write(Bytes out) {
-    out.putInt(added).putInts(sources).putInts(destinations);
+  void write(ByteWriter out) {
+    out.putInt(added);
+    putEnds(out, sources, destinations);
     columns.forEach(column -> column.write(out));
-    out.putLongs(removed).putInts(removedSources).putInts(removedDestinations);
-    updates.forEach(each -> each.rows.write(out.putLongs(each.ids)));
+    out.putLongs(removed.array(), removed.size());
+    putEnds(out, removedSources, removedDestinations);
+    updates.forEach(each -> each.rows.write(out.putLongs(each.ids.array(), each.ids.size())));
+  }
+
+  private static void putEnds(ByteWriter out, IntList from, IntList to) {
+    out.putInts(from.array(), from.size()).putInts(to.array(), to.size());
   }
 }

@@ -2,8 +2,8 @@ package io.graphflux.live.internal;
 
 import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.memory.internal.LongList;
-import java.nio.ByteBuffer;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.ByteWriter;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.stream.Stream;
@@ -42,20 +42,20 @@ public record Version(
     return commit + "-" + hash;
   }
 
-  void write(Bytes out) {
+  void write(ByteWriter out) {
     out.putLong(commit).putText(hash).putLong(millis).putLong(batches).putLong(seeds);
-    Stream.of(added, removed, changes).forEach(each -> out.putLongs(new LongList(each)));
+    Stream.of(added, removed, changes).forEach(out::putLongs);
   }
 
-  static Version read(ByteBuffer in) {
+  static Version read(ByteReader in) {
     return new Version(
         in.getLong(),
-        Bytes.text(in),
+        in.text(),
         in.getLong(),
         in.getLong(),
         in.getLong(),
-        Bytes.longs(in),
-        Bytes.longs(in),
-        Bytes.longs(in));
+        in.longs(),
+        in.longs(),
+        in.longs());
   }
 }

@@ -1,6 +1,7 @@
 package io.graphflux.shard.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.ByteReader;
 import java.nio.BufferUnderflowException;
 import java.util.Arrays;
 import java.util.Collection;
@@ -65,9 +66,9 @@ final class Dealt {
   }
 
   /** What a function reads from a shard's answer. */
-  static <T> T read(Exchanges.Round round, int shard, Function<MessageReader, T> reader) {
+  static <T> T read(Exchanges.Round round, int shard, Function<ByteReader, T> reader) {
     try {
-      return reader.apply(new MessageReader(round.answerOf(shard).buffer()));
+      return reader.apply(new ByteReader(round.answerOf(shard).buffer()));
     } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
       throw malformed(shard);
     }

@@ -3,6 +3,7 @@ package io.graphflux.shard.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.memory.internal.Region;
@@ -60,7 +61,7 @@ final class Exchanges {
   }
 
   /** The held shards answer on this thread, while the others work. The caller closes the result. */
-  Round ask(Map<Integer, Message> requests) {
+  Round ask(Map<Integer, ByteWriter> requests) {
     Round round = new Round();
     Map<Integer, CompletableFuture<Block>> calls = new TreeMap<>();
     try {
@@ -87,7 +88,7 @@ final class Exchanges {
     }
   }
 
-  Round askAll(Message request) {
+  Round askAll(ByteWriter request) {
     return ask(
         IntStream.range(0, held.layout().shardCount())
             .boxed()

@@ -5,6 +5,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
@@ -120,7 +121,7 @@ final class ShardGathering implements Gathering {
   private Piece fetched(int i) {
     if (round == null) {
       sources.forEach(this::group);
-      Map<Integer, Message> requests = new TreeMap<>();
+      Map<Integer, ByteWriter> requests = new TreeMap<>();
       for (int shard : Dealt.shardsOf(layout, groups.stream().map(Group::dealt).toList())) {
         requests.put(
             shard,

@@ -9,6 +9,8 @@ import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.Part;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.ByteWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +33,7 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
     int node;
     int edge;
 
-    Answer(MessageReader in) {
+    Answer(ByteReader in) {
       counts = in.ints();
       neighbors = in.ints();
       edgeIds = in.longs();
@@ -53,7 +55,7 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
                     new Dealt(
                         layout, nodes.to() - nodes.from(), i -> nodes.nodeIds()[nodes.from() + i]))
             .toList();
-    Map<Integer, Message> requests = new TreeMap<>();
+    Map<Integer, ByteWriter> requests = new TreeMap<>();
     for (int shard : Dealt.shardsOf(layout, dealt)) {
       requests.put(
           shard,
@@ -81,7 +83,7 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
 
   /** Has every shard prepare the view, which checks its weights. */
   void prepare() {
-    Message request =
+    ByteWriter request =
         ShardRequests.draw(
             List.of(
                 new ShardRequests.Draw(
@@ -94,7 +96,7 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
   @Override
   public boolean[] test(int[] owners, int[] neighbors, long[] latest) {
     Dealt dealt = new Dealt(layout, owners.length, i -> owners[i]);
-    Map<Integer, Message> requests = new TreeMap<>();
+    Map<Integer, ByteWriter> requests = new TreeMap<>();
     for (int shard : Dealt.shardsOf(layout, List.of(dealt))) {
       requests.put(
           shard,
@@ -108,7 +110,7 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
     try (Exchanges.Round round = exchanges.ask(requests)) {
       for (int shard : requests.keySet()) {
         int[] places = dealt.placesIn(shard);
-        int[] answer = Dealt.read(round, shard, MessageReader::ints);
+        int[] answer = Dealt.read(round, shard, ByteReader::ints);
         Dealt.expect(answer.length == places.length, shard);
         for (int i = 0; i < places.length; i++) {
           found[places[i]] = answer[i] != 0;

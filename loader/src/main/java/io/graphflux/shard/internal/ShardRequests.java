@@ -6,6 +6,9 @@ import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.PlanLimitException;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.IntList;
@@ -46,8 +49,8 @@ final class ShardRequests {
 
   private ShardRequests() {}
 
-  static Message draw(List<Draw> draws) {
-    Message out = new Message().putInt(DRAW);
+  static ByteWriter draw(List<Draw> draws) {
+    ByteWriter out = newMessage().putInt(DRAW);
     return out.putList(
         draws,
         draw -> {
@@ -72,15 +75,15 @@ final class ShardRequests {
         });
   }
 
-  static Message test(EdgeView view, int[] owners, int[] neighbors, long[] latest) {
-    return putView(new Message().putInt(TEST), view)
+  static ByteWriter test(EdgeView view, int[] owners, int[] neighbors, long[] latest) {
+    return putView(newMessage().putInt(TEST), view)
         .putInts(owners)
         .putInts(neighbors)
         .putLongs(latest);
   }
 
-  static Message rows(List<Read> reads) {
-    Message out = new Message().putInt(ROWS);
+  static ByteWriter rows(List<Read> reads) {
+    ByteWriter out = newMessage().putInt(ROWS);
     return out.putList(
         reads,
         read ->
@@ -91,13 +94,13 @@ final class ShardRequests {
                         out.putText(place.store()).putText(place.type()).putText(place.column())));
   }
 
-  static Message keys(String type, List<String> keys) {
-    Message out = new Message().putInt(KEYS).putText(type);
+  static ByteWriter keys(String type, List<String> keys) {
+    ByteWriter out = newMessage().putInt(KEYS).putText(type);
     return out.putList(keys, out::putText);
   }
 
   static @Nullable Block answer(Shard shard, byte[] request, Reservation reservation) {
-    MessageReader in = new MessageReader(ByteBuffer.wrap(request));
+    ByteReader in = new ByteReader(ByteBuffer.wrap(request));
     try {
       return switch (in.getInt()) {
         case DRAW -> copy(answerDraws(shard, in), reservation);
@@ -114,8 +117,8 @@ final class ShardRequests {
     }
   }
 
-  private static Message answerDraws(Shard shard, MessageReader in) {
-    Message out = new Message();
+  private static ByteWriter answerDraws(Shard shard, ByteReader in) {
+    ByteWriter out = newMessage();
     for (Draw draw : in.list(() -> readDraw(in))) {
       Draws drawn = shard.edges(draw.view).draw(draw.hop, draw.frontier);
       out.putInts(drawn.counts().array(), drawn.counts().size())
@@ -125,7 +128,7 @@ final class ShardRequests {
     return out;
   }
 
-  private static Draw readDraw(MessageReader in) {
+  private static Draw readDraw(ByteReader in) {
     EdgeView view = readView(in);
     Hop hop = new Hop(in.getInt(), METHODS.get(in.getInt()), in.getLong(), in.flag());
     int[] owners = in.ints();
@@ -144,21 +147,20 @@ final class ShardRequests {
                 in.optional(in::longs))));
   }
 
-  private static Message answerTest(Shard shard, MessageReader in) {
+  private static ByteWriter answerTest(Shard shard, ByteReader in) {
     boolean[] found = shard.edges(readView(in)).test(in.ints(), in.ints(), in.longs());
-    return new Message()
+    return newMessage()
         .putInts(IntStream.range(0, found.length).map(i -> found[i] ? 1 : 0).toArray());
   }
 
-  private static Message answerKeys(Shard shard, MessageReader in) {
+  private static ByteWriter answerKeys(Shard shard, ByteReader in) {
     String type = in.text();
-    return new Message()
+    return newMessage()
         .putInts(in.list(in::text).stream().mapToInt(key -> shard.find(type, key)).toArray());
   }
 
   /** Each column's Arrow buffers, one after the other, gathered straight into the answer. */
-  private static @Nullable Block answerRows(
-      Shard shard, MessageReader in, Reservation reservation) {
+  private static @Nullable Block answerRows(Shard shard, ByteReader in, Reservation reservation) {
     record Piece(Values values, IntList rows, List<Long> sizes) {}
     List<Piece> pieces = new ArrayList<>();
     for (Read read :
@@ -195,7 +197,7 @@ final class ShardRequests {
         });
   }
 
-  private static @Nullable Block copy(Message answer, Reservation reservation) {
+  private static @Nullable Block copy(ByteWriter answer, Reservation reservation) {
     byte[] bytes = answer.toBytes();
     return fill(bytes.length, reservation, region -> region.put(0, bytes));
   }
@@ -218,7 +220,15 @@ final class ShardRequests {
     }
   }
 
-  private static Message putView(Message out, EdgeView view) {
+  private static ByteWriter newMessage() {
+    return new ByteWriter(
+        NodeSet.MOST_NODES,
+        () ->
+            new PlanLimitException(
+                "A call to a shard would take more than 2 GiB. Lower --batch-size or --fanout."));
+  }
+
+  private static ByteWriter putView(ByteWriter out, EdgeView view) {
     return out.putText(view.relation().toString())
         .putFlag(view.outward())
         .putOptional(view.splits(), splits -> out.putList(splits, out::putText))
@@ -228,7 +238,7 @@ final class ShardRequests {
         .putOptional(view.weight(), out::putText);
   }
 
-  private static EdgeView readView(MessageReader in) {
+  private static EdgeView readView(ByteReader in) {
     EdgeView view =
         new EdgeView(
             Relation.parse(in.text()),

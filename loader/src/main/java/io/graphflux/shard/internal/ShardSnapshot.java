@@ -17,6 +17,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.ByteReader;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.LongList;
@@ -143,7 +144,7 @@ final class ShardSnapshot implements Snapshot {
       try (Exchanges.Round round =
           exchanges.askAll(ShardRequests.keys(layout.typeOf(new Part.Nodes(type)), some))) {
         for (int shard = 0; shard < layout.shardCount(); shard++) {
-          int[] rows = Dealt.read(round, shard, MessageReader::ints);
+          int[] rows = Dealt.read(round, shard, ByteReader::ints);
           Dealt.expect(
               rows.length == some.size()
                   && Arrays.stream(rows).max().orElseThrow() < layout.rowsIn(shard, count),

@@ -2,6 +2,7 @@ package io.graphflux.transport.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Threads;
+import io.graphflux.memory.internal.Block;
 import io.graphflux.stream.internal.OpenSource;
 import io.graphflux.stream.internal.Order;
 import io.graphflux.stream.internal.Stage;
@@ -18,6 +19,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -40,6 +42,19 @@ final class Fleet implements AutoCloseable {
 
   /** A worker with many clients may forget a plan again before the request that follows it. */
   private static final int MOST_RESENDS = 3;
+
+  private static final Order AWAITED =
+      new Order() {
+        @Override
+        public @Nullable Block reserve(long size) {
+          return null;
+        }
+
+        @Override
+        public boolean isAwaited() {
+          return true;
+        }
+      };
 
   private final Roster roster;
   private final boolean inline;
@@ -71,6 +86,11 @@ final class Fleet implements AutoCloseable {
   /** How many samples the workers that are ready make at once, and at least 1. */
   int threads() {
     return threads;
+  }
+
+  /** What is no batch of a loader. Someone waits for it, so a silent worker does not hold it up. */
+  <T> Mono<T> fetch(Errand<T> errand) {
+    return fetch(errand, AWAITED);
   }
 
   /** As {@link OpenSource#sample}. */

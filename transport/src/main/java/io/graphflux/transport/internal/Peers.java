@@ -8,7 +8,6 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.shard.internal.OtherShards;
-import io.graphflux.stream.internal.Order;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
@@ -20,7 +19,6 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientResponse;
@@ -38,19 +36,6 @@ public final class Peers implements OtherShards, AutoCloseable {
 
   /** For a shard that was missing the last time too, so that requests do not pile up behind it. */
   private static final Duration SHORT_PATIENCE = Duration.ofMillis(200);
-
-  private static final Order AWAITED =
-      new Order() {
-        @Override
-        public @Nullable Block reserve(long size) {
-          return null;
-        }
-
-        @Override
-        public boolean isAwaited() {
-          return true;
-        }
-      };
 
   private final Connections connections;
   private final int shardCount;
@@ -104,7 +89,7 @@ public final class Peers implements OtherShards, AutoCloseable {
                     .single()
                     .transform(worker::inTime));
     return fleet
-        .fetch(errand, AWAITED)
+        .fetch(errand)
         .doOnNext(answer -> missing.remove(shard))
         .onErrorMap(failure -> explain(shard, failure))
         .toFuture();

@@ -10,6 +10,8 @@ import io.graphflux.live.Event;
 import io.graphflux.live.internal.EventJson;
 import io.graphflux.stream.internal.QueryData;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -31,7 +33,7 @@ final class QueryJson {
     for (long time : query.times()) {
       ArrayNode times = json.withArrayProperty("time");
       if (query.dates()) {
-        times.add(Instant.EPOCH.plus(time, java.time.temporal.ChronoUnit.MICROS).toString());
+        times.add(Instant.EPOCH.plus(time, ChronoUnit.MICROS).toString());
       } else {
         times.add(time);
       }
@@ -104,7 +106,7 @@ final class QueryJson {
   private static long date(String text) {
     try {
       return QueryData.micros(Instant.parse(text));
-    } catch (java.time.format.DateTimeParseException e) {
+    } catch (DateTimeParseException e) {
       throw new IllegalArgumentException(
           "the time " + Messages.quote(text) + " is not like 2024-05-01T12:00:00Z", e);
     }

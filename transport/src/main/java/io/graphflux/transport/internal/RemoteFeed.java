@@ -4,17 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.graphflux.internal.Json;
-import io.graphflux.memory.internal.Block;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.FeedSample;
 import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.FeedState;
 import io.graphflux.stream.internal.Order;
 import io.graphflux.stream.internal.Thinning;
+import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -44,22 +43,8 @@ public final class RemoteFeed implements FeedSource {
             new Errand<>(
                 "the feed's state",
                 false,
-                (worker, claim) -> worker.get(FeedRoutes.FEED + pins).map(RemoteFeed::readState)),
-            new NoBlock())
+                (worker, claim) -> worker.get(FeedRoutes.FEED + pins).map(RemoteFeed::readState)))
         .onErrorMap(Refusal::asLocal);
-  }
-
-  /** Someone waits for it, so a silent worker does not hold it up. */
-  private static final class NoBlock implements Order {
-    @Override
-    public @Nullable Block reserve(long size) {
-      return null;
-    }
-
-    @Override
-    public boolean isAwaited() {
-      return true;
-    }
   }
 
   private static FeedState readState(Json json) {
@@ -81,7 +66,7 @@ public final class RemoteFeed implements FeedSource {
             + (column == null
                 ? ""
                 : "&spare_column="
-                    + java.net.URLEncoder.encode(column, UTF_8)
+                    + URLEncoder.encode(column, UTF_8)
                     + "&spare="
                     + thinning.spared().stream().map(String::valueOf).collect(joining(",")));
     Errand<FeedSample> errand =

@@ -9,7 +9,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -106,8 +105,7 @@ public final class Versions {
                       sink.success(true);
                     }
                   };
-              AutoCloseable listening = history.onCommit(look);
-              sink.onDispose(() -> stop(listening));
+              sink.onDispose(history.onCommit(look)::run);
               look.run();
             })
         .timeout(patience, Mono.just(false))
@@ -128,13 +126,5 @@ public final class Versions {
               }
               return now;
             });
-  }
-
-  private static void stop(AutoCloseable listening) {
-    try {
-      listening.close();
-    } catch (Exception e) {
-      throw Exceptions.propagate(e);
-    }
   }
 }
