@@ -52,7 +52,7 @@ class DamagedStoreTest {
 
   @Test
   void aFileThatIsMissingOrCutShortIsNamed() throws IOException {
-    for (Path file : dataFiles()) {
+    for (Path file : StoreFiles.data(store)) {
       byte[] whole = Files.readAllBytes(file);
       for (int size : new int[] {0, 7, whole.length / 2, whole.length - 1}) {
         Files.write(file, Arrays.copyOf(whole, size));
@@ -122,7 +122,8 @@ node:edge:node       | node:edge:other      | no node type "other"
   @Test
   void aChangedByteGivesOneLineOrAWorkingGraph() throws IOException {
     Random random = new Random(0);
-    List<Path> files = Stream.concat(dataFiles().stream(), Stream.of(manifest, manifest)).toList();
+    List<Path> files =
+        Stream.concat(StoreFiles.data(store).stream(), Stream.of(manifest, manifest)).toList();
     List<String> errors = new ArrayList<>();
     int tries = 800;
     for (int i = 0; i < tries; i++) {
@@ -149,12 +150,6 @@ node:edge:node       | node:edge:other      | no node type "other"
       IntStream.range(0, 24).forEach(id -> graph.nodeId("node", "k" + id));
       Fixtures.digests(graph, Fixtures.withAllColumns(Plan.nodes().fanout(-1), graph));
     }
-  }
-
-  private List<Path> dataFiles() throws IOException {
-    return StoreFiles.in(store).stream()
-        .filter(file -> file.toString().endsWith(".arrow"))
-        .toList();
   }
 
   private static void assertRefused(Path path, String cause) {

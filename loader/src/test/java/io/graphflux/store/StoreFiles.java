@@ -21,6 +21,10 @@ final class StoreFiles {
     }
   }
 
+  static List<Path> data(Path folder) throws IOException {
+    return in(folder).stream().filter(file -> file.toString().endsWith(".arrow")).toList();
+  }
+
   /** The one file whose name starts so. */
   static Path named(Path folder, String prefix) throws IOException {
     List<Path> found =

@@ -23,7 +23,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.util.MemoryUtil;
@@ -48,7 +47,7 @@ class VerifyTest {
         AdjacencyFormat.values());
     Random random = new Random(2);
     int changed = 0;
-    for (Path path : dataFiles(store)) {
+    for (Path path : StoreFiles.data(store)) {
       byte[] whole = Files.readAllBytes(path);
       int[] values = valueBytes(path, whole);
       for (int round = 0; round < 6 && values[1] > 0; round++, changed++) {
@@ -73,7 +72,7 @@ class VerifyTest {
     Store.save(
         Graph.builder().edges(new int[] {0, 1, 2}, new int[] {1, 2, 0}).build(), store, kept);
     Path path =
-        dataFiles(store).stream()
+        StoreFiles.data(store).stream()
             .filter(file -> file.toString().matches(".*(destinations|neighbors).*"))
             .findFirst()
             .orElseThrow();
@@ -100,11 +99,7 @@ class VerifyTest {
                 Flow.defaults().threads(1).window(1))) {
       assertThat(loader.epochs(0, 4).take(warmUpBatches).doOnNext(Batch::close).count().block())
           .isEqualTo(warmUpBatches);
-      Path features =
-          dataFiles(store).stream()
-              .filter(file -> file.toString().contains("node.x."))
-              .findFirst()
-              .orElseThrow();
+      Path features = StoreFiles.named(store, "nodes.node.x.");
       try (FileChannel file = FileChannel.open(features, StandardOpenOption.WRITE)) {
         file.truncate(0);
       }
@@ -112,12 +107,6 @@ class VerifyTest {
         assertThatThrownBy(loader.map(epoch, Batch::number)::blockFirst)
             .hasMessageContaining("cut short");
       }
-    }
-  }
-
-  private static List<Path> dataFiles(Path store) throws IOException {
-    try (Stream<Path> files = Files.list(store)) {
-      return files.filter(file -> file.toString().endsWith(".arrow")).sorted().toList();
     }
   }
 

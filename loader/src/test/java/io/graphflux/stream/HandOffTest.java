@@ -1,8 +1,9 @@
 package io.graphflux.stream;
 
+import static io.graphflux.stream.Endings.SOON;
+import static io.graphflux.stream.Endings.failIf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import ai.djl.ndarray.NDManager;
 import io.graphflux.Fixtures;
@@ -14,9 +15,9 @@ import io.graphflux.device.DeviceLoader;
 import io.graphflux.device.Transform;
 import io.graphflux.graph.Graph;
 import io.graphflux.sample.Plan;
+import io.graphflux.stream.Endings.Failure;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,7 +30,6 @@ import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -50,8 +50,6 @@ class HandOffTest {
   private static final int BATCHES = 10;
   private static final Plan PLAN = Plan.nodes().fanout(1).batchSize(2);
   private static final Flow FLOW = Flow.defaults().threads(2).window(4);
-  private static final ConditionFactory SOON =
-      await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1));
 
   private final Graph graph = Fixtures.ring(2 * BATCHES);
   private final NDManager manager = TestDevice.newManager();
@@ -217,12 +215,7 @@ class HandOffTest {
   }
 
   static Stream<Arguments> endings() {
-    return Arrays.stream(Ending.values())
-        .flatMap(
-            ending ->
-                Arrays.stream(Stage.values())
-                    .flatMap(
-                        stage -> Stream.of(0, 5).map(last -> Arguments.of(ending, stage, last))));
+    return Endings.all(Ending.values(), Stage.values());
   }
 
   @ParameterizedTest
@@ -293,7 +286,7 @@ class HandOffTest {
       case DISPOSE_FROM_OUTSIDE ->
           StepVerifier.create(raw).expectNextCount(last + 1L).thenCancel().verify();
       case FAILING_OPERATOR ->
-          StepVerifier.create(raw.doOnNext(HandOffTest::failIf).then()).verifyError(Failure.class);
+          StepVerifier.create(raw.doOnNext(Endings::failIf).then()).verifyError(Failure.class);
       case FAILING_STEP ->
           assertThatThrownBy(() -> forEachUntil.accept(() -> failIf(true)))
               .isInstanceOf(Failure.class);
@@ -384,15 +377,5 @@ class HandOffTest {
           .hasMessageContaining("unclosed batches");
       hoard.forEach(DeviceBatch::close);
     }
-  }
-
-  private static void failIf(boolean now) {
-    if (now) {
-      throw new Failure();
-    }
-  }
-
-  private static final class Failure extends RuntimeException {
-    private static final long serialVersionUID = 1L;
   }
 }

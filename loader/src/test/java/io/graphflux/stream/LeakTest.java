@@ -1,8 +1,9 @@
 package io.graphflux.stream;
 
+import static io.graphflux.stream.Endings.SOON;
+import static io.graphflux.stream.Endings.failIf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.graphflux.Fixtures;
 import io.graphflux.GraphFluxException;
@@ -10,12 +11,10 @@ import io.graphflux.batch.Batch;
 import io.graphflux.graph.Graph;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.SampleBlock;
-import java.time.Duration;
-import java.util.Arrays;
+import io.graphflux.stream.Endings.Failure;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,8 +32,6 @@ class LeakTest {
   private static final int BATCHES = 10;
   private static final Plan PLAN = Plan.nodes().fanout(1).batchSize(2);
   private static final Flow FLOW = Flow.defaults().threads(2).window(WINDOW);
-  private static final ConditionFactory SOON =
-      await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1));
 
   private final Graph graph = Fixtures.ring(2 * BATCHES);
 
@@ -66,12 +63,7 @@ class LeakTest {
   }
 
   static Stream<Arguments> endings() {
-    return Arrays.stream(Ending.values())
-        .flatMap(
-            ending ->
-                Arrays.stream(Stage.values())
-                    .flatMap(
-                        stage -> Stream.of(0, 5).map(last -> Arguments.of(ending, stage, last))));
+    return Endings.all(Ending.values(), Stage.values());
   }
 
   @ParameterizedTest
@@ -135,7 +127,7 @@ class LeakTest {
       case DISPOSE_FROM_OUTSIDE ->
           StepVerifier.create(raw).expectNextCount(last + 1L).thenCancel().verify();
       case FAILING_OPERATOR ->
-          StepVerifier.create(raw.doOnNext(LeakTest::failIf).then()).verifyError(Failure.class);
+          StepVerifier.create(raw.doOnNext(Endings::failIf).then()).verifyError(Failure.class);
       case FAILING_MAP ->
           StepVerifier.create(loader.map(0, batch -> failIf(isLast.test(batch))).then())
               .verifyError(Failure.class);
@@ -185,16 +177,5 @@ class LeakTest {
       }
       SOON.untilAsserted(() -> assertThat(loader.blocksInUse()).isZero());
     }
-  }
-
-  private static boolean failIf(boolean now) {
-    if (now) {
-      throw new Failure();
-    }
-    return false;
-  }
-
-  private static final class Failure extends RuntimeException {
-    private static final long serialVersionUID = 1L;
   }
 }

@@ -15,12 +15,8 @@ import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.memory.internal.IpcHeader;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.SeedTable;
-import io.graphflux.transport.internal.Address;
-import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -213,17 +209,7 @@ class TableProtocolTest {
 
   @Test
   void aTablePastTheLimitIsRefusedBeforeItsBodyIsSent() throws IOException {
-    try (Socket socket = new Socket("127.0.0.1", Address.parse(worker.address()).port())) {
-      socket
-          .getOutputStream()
-          .write(
-              ("PUT /v1/tables/"
-                      + HASH
-                      + " HTTP/1.1\r\nHost: x\r\nContent-Length: 268435457\r\n\r\n")
-                  .getBytes(UTF_8));
-      assertThat(
-              new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine())
-          .contains("413");
-    }
+    assertThat(Request.answer(worker, "PUT /v1/tables/" + HASH, "", "Content-Length: 268435457"))
+        .contains(" 413 ");
   }
 }
