@@ -168,7 +168,7 @@ class LiveWorkerTest {
   }
 
   @Test
-  void aFollowerOutlastsAListOfWorkersThatStaysEmptyPastItsPatience() throws InterruptedException {
+  void aReplicaOutlastsAListOfWorkersThatStaysEmptyPastItsPatience() throws InterruptedException {
     Sinks.Many<List<String>> lists = Sinks.many().replay().latest();
     Workers listed =
         Workers.at(lists.asFlux()).timeout(Duration.ofSeconds(2)).patience(Duration.ZERO);
@@ -176,7 +176,7 @@ class LiveWorkerTest {
         Worker first = Worker.start(graph, 0);
         Worker second = Worker.start(graph, 0)) {
       lists.tryEmitNext(List.of(first.address()));
-      try (Replica replica = Replica.follow(listed, folder.resolve("copy"))) {
+      try (Replica replica = Replica.start(listed, folder.resolve("copy"))) {
         lists.tryEmitNext(List.of());
         first.close();
         Thread.sleep(3000);

@@ -1,6 +1,5 @@
 package io.graphflux.store.internal;
 
-
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ArrowFields;
