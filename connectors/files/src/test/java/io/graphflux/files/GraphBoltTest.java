@@ -94,7 +94,7 @@ class GraphBoltTest {
       textBlock =
           """
           numpy, path: three ; torch, path: three ; numpy.save
-          three.npy          ; ../three.npy       ; not inside the dataset's folder
+          three.npy          ; ../three.npy       ; "../three.npy" is not inside
           three.npy          ; two.npy            ; each of the graph's 3 nodes
           graph:             ; graph_topology:    ; preprocessed
           """)

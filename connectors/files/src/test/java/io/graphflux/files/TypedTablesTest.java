@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,6 +61,27 @@ class TypedTablesTest {
                         .column("key")
                         .getText(graph.destinations(relation).getLong(edge)))
         .toList();
+  }
+
+  @Test
+  void aNodeWhoseMaskIsMissingIsInNoSplit() {
+    Dataset files =
+        new Dataset(folder.resolve("d"))
+            .with("graph.yaml", "nodes: {file: n.csv, types: {train_mask: int8, test_mask: int8}}")
+            .with("n.csv", "id,train_mask,test_mask|a,1,0|b,,|c,0,1");
+    assertThat(files.read()).containsEntry("node@train", "0").containsEntry("node@test", "2");
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aLaterTableWhoseFeaturesAreAllSkippedAddsNoColumn() throws IOException {
+    Graph graph =
+        run(
+            GraphImport.of(
+                Table.edges(file("src,dst", "a,b")),
+                Table.edges(file("src,dst,w", "b,c,1")).features("w").skip("w")));
+    assertThat(graph.edges().length()).isEqualTo(2);
+    assertThat(graph.edges().columns()).isEmpty();
   }
 
   @Test

@@ -10,6 +10,7 @@ import io.graphflux.internal.Messages;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
 /** Splits as other tools name and mark them. */
@@ -28,7 +29,7 @@ public final class Splits {
             && mask != null
             && mask.type().element().isInteger()
             && mask.type().width() == 1) {
-          builder.split(type.getKey(), SplitNames.ours(split), ofMask(mask));
+          builder.split(type.getKey(), SplitNames.ours(split), rowsWhere(mask, Splits::isMarked));
           notices.accept(
               "The column "
                   + split
@@ -44,8 +45,19 @@ public final class Splits {
     return added;
   }
 
+  /** Whether a mask column's value puts its node into the split. A missing value is -1. */
+  public static boolean isMarked(long value) {
+    return value > 0;
+  }
+
   /** The rows that are not 0. */
   public static int[] ofMask(Column mask) {
-    return IntStream.range(0, (int) mask.length()).filter(row -> mask.getLong(row) != 0).toArray();
+    return rowsWhere(mask, value -> value != 0);
+  }
+
+  private static int[] rowsWhere(Column mask, LongPredicate holds) {
+    return IntStream.range(0, (int) mask.length())
+        .filter(row -> holds.test(mask.getLong(row)))
+        .toArray();
   }
 }

@@ -1,15 +1,12 @@
 package io.graphflux.files.internal.columnar;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.table.TableSource;
-import io.graphflux.internal.Messages;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Opens Parquet and Arrow IPC tables. */
 public final class ColumnarTables {
@@ -49,16 +46,10 @@ public final class ColumnarTables {
 
   /** A file itself, or a folder's entries by name, less hidden ones and markers like _SUCCESS. */
   private static List<Path> parts(Path path) {
-    if (!Files.isDirectory(path)) {
-      return List.of(path);
-    }
-    try (Stream<Path> entries = Files.list(path)) {
-      return entries
-          .filter(entry -> "._".indexOf(entry.getFileName().toString().charAt(0)) < 0)
-          .sorted()
-          .toList();
-    } catch (IOException | UncheckedIOException e) {
-      throw Messages.cannot("read", path, e);
-    }
+    return Files.isDirectory(path)
+        ? Folders.list(path).stream()
+            .filter(entry -> !Folders.nameOf(entry).startsWith("_"))
+            .toList()
+        : List.of(path);
   }
 }

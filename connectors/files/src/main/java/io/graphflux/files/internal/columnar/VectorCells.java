@@ -2,6 +2,7 @@ package io.graphflux.files.internal.columnar;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.graphflux.files.internal.table.Numbers;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import java.math.BigDecimal;
@@ -102,7 +103,7 @@ final class VectorCells {
         element,
         row -> whole(vector.getValueAsDouble(row)),
         vector::getValueAsDouble,
-        row -> spell(vector.getValueAsDouble(row), element));
+        row -> Numbers.spell(vector.getValueAsDouble(row), element));
   }
 
   private static long whole(double value) {
@@ -110,17 +111,6 @@ final class VectorCells {
       throw new ArithmeticException();
     }
     return new BigDecimal(value).longValueExact();
-  }
-
-  /** pandas turns integer ids with gaps into floats with NaN, so those read as they were meant. */
-  private static String spell(double value, ElementType element) {
-    if (Double.isNaN(value)) {
-      return "";
-    }
-    if (value == Math.rint(value) && Math.abs(value) < 0x1p53) {
-      return Long.toString((long) value);
-    }
-    return element == ElementType.FLOAT64 ? Double.toString(value) : Float.toString((float) value);
   }
 
   private static Cells decimals(FieldVector vector, ArrowType.Decimal type) {

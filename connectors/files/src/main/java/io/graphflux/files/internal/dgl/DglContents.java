@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.dgl;
 
+import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.Splits;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -96,10 +97,7 @@ final class DglContents {
 
   private void add(
       Map<String, Column> columns, String wanted, Column column, String what, String kind) {
-    String name = wanted;
-    for (int copy = 2; columns.containsKey(name); copy++) {
-      name = wanted + "_" + copy;
-    }
+    String name = ColumnNames.firstFree(wanted, each -> !columns.containsKey(each));
     columns.put(name, column);
     notices.accept(what + " is written as the " + kind + " " + Messages.quote(name) + ".");
   }

@@ -2,9 +2,8 @@ package io.graphflux.files.internal.dglcsv;
 
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.dglcsv.MetaYaml.Part;
-import io.graphflux.files.internal.table.Cell;
+import io.graphflux.files.internal.table.OneColumn;
 import io.graphflux.files.internal.table.TableScan;
-import io.graphflux.files.internal.table.TableSource;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.internal.Names;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -81,58 +81,20 @@ final class NodeOrder {
   /** A table of the keys alone. Read before the file, it fixes the nodes' ids. */
   TableSpec keysTable(String type, boolean isList) {
     TableSpec spec = TableSpec.ofNodes(type, file);
-    spec.opener = () -> new Keys(isList);
+    spec.opener = () -> new OneColumn(file, Names.KEY, isList ? keysInList() : ids.iterator());
     boolean numbered =
         IntStream.range(0, ids.size()).allMatch(id -> ids.get(id).equals(Integer.toString(id)));
     spec.keys = numbered ? TableSpec.Keys.NUMBERED : TableSpec.Keys.INT64;
     return spec;
   }
 
-  private final class Keys implements TableSource {
-    private final boolean isList;
-    private final Cell cell = new Cell();
-    private int row = -1;
-    private int graph;
-
-    Keys(boolean isList) {
-      this.isList = isList;
-    }
-
-    @Override
-    public Path path() {
-      return file;
-    }
-
-    @Override
-    public List<String> names() {
-      return List.of(Names.KEY);
-    }
-
-    @Override
-    public boolean next() {
-      row++;
-      while (row < ids.size() && row >= starts[graph + 1]) {
-        graph++;
-      }
-      return row < ids.size();
-    }
-
-    @Override
-    public Cell cell(int column) {
-      return cell.view(isList ? DglTable.keyInList(graphs.get(graph), ids.get(row)) : ids.get(row));
-    }
-
-    @Override
-    public String place() {
-      return file.toString();
-    }
-
-    @Override
-    public double shareRead() {
-      return Double.NaN;
-    }
-
-    @Override
-    public void close() {}
+  private Iterator<String> keysInList() {
+    return IntStream.range(0, graphs.size())
+        .boxed()
+        .flatMap(
+            graph ->
+                ids.subList((int) starts[graph], (int) starts[graph + 1]).stream()
+                    .map(id -> DglTable.keyInList(graphs.get(graph), id)))
+        .iterator();
   }
 }

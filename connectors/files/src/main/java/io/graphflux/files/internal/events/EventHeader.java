@@ -57,9 +57,7 @@ final class EventHeader {
     type = take(name -> name.equalsIgnoreCase(EventJson.TYPE) && !all.contains(name));
     bothWays = take(EventJson.BOTH_WAYS::equalsIgnoreCase);
     key = take(Names.KEY::equalsIgnoreCase);
-    boolean named =
-        table.names().stream().anyMatch(EndNames::isSource)
-            && table.names().stream().anyMatch(EndNames::isDestination);
+    boolean named = EndNames.namesBoth(table.names());
     source = take(name -> named ? EndNames.isSource(name) : key == ABSENT);
     destination = take(name -> named ? EndNames.isDestination(name) : key == ABSENT);
     if (key == ABSENT && (source == ABSENT || destination == ABSENT)) {

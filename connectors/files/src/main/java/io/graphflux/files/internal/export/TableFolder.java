@@ -1,6 +1,8 @@
 package io.graphflux.files.internal.export;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.graphflux.files.internal.ColumnNames;
+import io.graphflux.files.internal.FileNames;
 import io.graphflux.files.internal.yaml.TablesFile;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.Frame;
@@ -31,7 +33,7 @@ final class TableFolder {
 
   private final Path folder;
   private final TableFormat format;
-  private final Set<String> stems = new HashSet<>();
+  private final FileNames stems = new FileNames(LONGEST_STEM);
 
   TableFolder(Path folder, TableFormat format) {
     this.folder = folder;
@@ -72,10 +74,7 @@ final class TableFolder {
   }
 
   private String write(String title, List<TableColumn> columns, long rows) {
-    String stem = title.replaceAll("[^A-Za-z0-9_-]", "_");
-    String name =
-        distinct(stem.substring(0, Math.min(stem.length(), LONGEST_STEM)), stems)
-            + format.extension();
+    String name = stems.claim(title) + format.extension();
     Path file = folder.resolve(name);
     try {
       format.write(file, columns, rows);
@@ -85,13 +84,9 @@ final class TableFolder {
     return name;
   }
 
-  /** Some file systems and some readers of tables ignore case, or the blanks around a name. */
+  /** Some readers of tables ignore case, or the blanks around a name. */
   private static String distinct(String wanted, Set<String> taken) {
-    String name = wanted;
-    for (int copy = 2; !taken.add(name.strip().toLowerCase(Locale.ROOT)); copy++) {
-      name = wanted + "_" + copy;
-    }
-    return name;
+    return ColumnNames.firstFree(wanted, name -> taken.add(name.strip().toLowerCase(Locale.ROOT)));
   }
 
   private static Object describe(ColumnType type) {

@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.graphbolt;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.npy.NpyArray;
 import io.graphflux.files.internal.table.TableImporter;
@@ -12,7 +13,11 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Opens the files that a dataset's description names by {@code format} and {@code path}. */
-record DatasetFiles(Path folder, ImportJob job) {
+record DatasetFiles(Path description, ImportJob job) {
+  Path folder() {
+    return description.resolveSibling("");
+  }
+
   NpyArray array(Json entry) {
     String format = entry.get("format").text();
     if (!format.equals("numpy")) {
@@ -44,15 +49,6 @@ record DatasetFiles(Path folder, ImportJob job) {
   }
 
   private Path path(Json entry) {
-    String name = entry.get("path").text();
-    Path root = folder.toAbsolutePath().normalize();
-    if (!Messages.printable(name).equals(name)
-        || !root.resolve(name).normalize().startsWith(root)) {
-      throw new IllegalArgumentException(
-          "the path "
-              + Messages.quote(name)
-              + " is not inside the dataset's folder. Move the file there");
-    }
-    return folder.resolve(name);
+    return Folders.inside(folder(), entry.get("path").text(), description);
   }
 }

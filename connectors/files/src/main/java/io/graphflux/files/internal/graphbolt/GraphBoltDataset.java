@@ -36,8 +36,7 @@ public final class GraphBoltDataset implements Format {
   @Override
   public void read(Path source, ImportJob job) {
     Path file = Files.isDirectory(source) ? source.resolve(METADATA) : source;
-    YamlFile.read(
-        file, new Reader(new DatasetFiles(file.resolveSibling(""), job), job.builder())::read);
+    YamlFile.read(file, new Reader(new DatasetFiles(file, job), job.builder())::read);
   }
 
   /** The items of a list that may be left out. */

@@ -2,6 +2,7 @@ package io.graphflux.files.internal.graphbolt;
 
 import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.npy.NpyArray;
+import io.graphflux.files.internal.table.TypedText;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -101,7 +102,7 @@ final class NodeTask {
             i,
             element.isInteger()
                 ? given.getLong(row, i)
-                : bits(columnType, given.getDouble(row, i)));
+                : TypedText.floatBits(given.getDouble(row, i), columnType.element()));
       }
     }
   }
@@ -110,19 +111,13 @@ final class NodeTask {
   private Column unlabelled(ColumnType type, int count) {
     Scratch scratch = files.job().scratch();
     Column column = scratch.column(type, Rows.allocate(scratch, count, type.rowBytes()));
-    long none = type.element().isInteger() ? -1 : bits(type, Double.NaN);
+    long none = TypedText.missing(type.element());
     for (int row = 0; row < count; row++) {
       for (int i = 0; i < type.width(); i++) {
         put(column, row, i, none);
       }
     }
     return column;
-  }
-
-  private static long bits(ColumnType type, double value) {
-    return type.element() == ElementType.FLOAT64
-        ? Double.doubleToLongBits(value)
-        : Float.floatToIntBits((float) value);
   }
 
   private static void put(Column column, int row, int element, long bits) {

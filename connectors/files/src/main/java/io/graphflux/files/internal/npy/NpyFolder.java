@@ -1,17 +1,16 @@
 package io.graphflux.files.internal.npy;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.Format;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A folder of arrays, known by their names or described by its {@code meta.json}. */
 public final class NpyFolder implements Format {
@@ -67,11 +66,7 @@ public final class NpyFolder implements Format {
   }
 
   private static List<String> files(Path folder) {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.map(file -> String.valueOf(file.getFileName())).toList();
-    } catch (IOException | UncheckedIOException e) {
-      throw Messages.cannot("read", folder, e);
-    }
+    return Folders.list(folder).stream().map(Folders::nameOf).toList();
   }
 
   private static Json meta(Path folder) {

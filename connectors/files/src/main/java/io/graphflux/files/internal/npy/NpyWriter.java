@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.files.internal.BinaryOutput;
+import io.graphflux.files.internal.FileNames;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ColumnTypeJson;
@@ -20,9 +21,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -44,7 +43,7 @@ public final class NpyWriter {
   private final Path folder;
   private final Consumer<String> notices;
   private final boolean homogeneous;
-  private final Set<String> taken = new HashSet<>();
+  private final FileNames fileNames = new FileNames(LONGEST_NAME);
 
   private NpyWriter(Graph union, Path folder, Consumer<String> notices) {
     this.union = union;
@@ -208,15 +207,10 @@ public final class NpyWriter {
                             .forEach(out::putInt)));
   }
 
-  /** Gives the name that the array got, which differs from all others in more than case. */
+  /** Gives the name that the array got. */
   private String array(
       String wanted, String code, List<Long> shape, Consumer<BinaryOutput> elements) {
-    String safe = wanted.replaceAll("[^A-Za-z0-9_-]", "_");
-    safe = safe.substring(0, Math.min(safe.length(), LONGEST_NAME));
-    String name = safe;
-    for (int copy = 2; !taken.add(name.toLowerCase(Locale.ROOT)); copy++) {
-      name = safe + "_" + copy;
-    }
+    String name = fileNames.claim(wanted);
     BinaryOutput.write(
         folder.resolve(name + NamedArrays.SUFFIX),
         out -> elements.accept(out.put(NpyHeader.format(code, shape))));

@@ -31,6 +31,7 @@ final class ColumnBindings {
   private final BitSet used = new BitSet();
   private final List<Binding> bindings = new ArrayList<>();
   private final ColumnNames names;
+  private final Map<Integer, String> renamed;
 
   /**
    * A column of the graph, the table's columns that it is read from, and a reader that would do.
@@ -46,6 +47,7 @@ final class ColumnBindings {
         spec.nodeType == null
             || (spec.keys == TableSpec.Keys.NUMBERED && spec.renamed.containsValue(Names.KEY));
     names = new ColumnNames(keyIsFree ? List.of() : List.of(Names.KEY), table.path(), job::notice);
+    renamed = byColumn("names", spec.renamed);
   }
 
   /** Takes a column for the importer's own use, such as keys. */
@@ -165,10 +167,7 @@ final class ColumnBindings {
   }
 
   private void bind(int column, ColumnReader reader) {
-    bind(
-        byColumn("names", spec.renamed).getOrDefault(column, table.names().get(column)),
-        new int[] {column},
-        reader);
+    bind(renamed.getOrDefault(column, table.names().get(column)), new int[] {column}, reader);
   }
 
   private void bind(String name, int[] columns, ColumnReader reader) {

@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
 
@@ -118,22 +117,14 @@ final class EdgeCollector {
    */
   private static void checkEndsByName(TableSource table, int source, int destination) {
     List<String> names = table.names();
-    Optional<String> sourceName = names.stream().filter(EndNames::isSource).findFirst();
-    Optional<String> destinationName = names.stream().filter(EndNames::isDestination).findFirst();
-    if (sourceName.isPresent()
-        && destinationName.isPresent()
-        && ((source >= 0
-                && !EndNames.isSource(names.get(source))
-                && (destination >= 0 || !EndNames.isDestination(names.get(source))))
-            || (destination >= 0
-                && !EndNames.isDestination(names.get(destination))
-                && (source >= 0 || !EndNames.isSource(names.get(destination)))))) {
+    if (EndNames.contradict(names, source, destination)) {
       throw new GraphFluxException(
           table.path()
               + " does not start with its source and destination. Name them, as in --source "
-              + Messages.quote(sourceName.get())
+              + Messages.quote(names.stream().filter(EndNames::isSource).findFirst().orElseThrow())
               + " --destination "
-              + Messages.quote(destinationName.get())
+              + Messages.quote(
+                  names.stream().filter(EndNames::isDestination).findFirst().orElseThrow())
               + ".");
     }
   }

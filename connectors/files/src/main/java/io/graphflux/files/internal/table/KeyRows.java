@@ -135,10 +135,7 @@ public record KeyRows(Path file, ImportOptions options) {
                 + Messages.list(names)
                 + ", which could be a header or a key. Pass --header yes or no.");
       }
-      if (columns.length == 2
-          && table.names().stream().anyMatch(EndNames::isSource)
-          && table.names().stream().anyMatch(EndNames::isDestination)
-          && !(EndNames.isSource(names.get(0)) && EndNames.isDestination(names.get(1)))) {
+      if (columns.length == 2 && EndNames.contradict(table.names(), columns[0], columns[1])) {
         throw new GraphFluxException(
             file
                 + " does not start with its source and destination. Put those two columns first, in"

@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.table;
 
 import com.fasterxml.jackson.core.io.NumberInput;
+import io.graphflux.frame.ElementType;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
@@ -131,5 +132,16 @@ public final class Numbers {
   public static boolean isPlainInteger(String cell) {
     return PLAIN_INTEGER.matcher(cell).matches()
         && (cell.length() < 19 || new BigInteger(cell).bitLength() < Long.SIZE);
+  }
+
+  /** pandas turns integer ids with gaps into floats with NaN, so those read as they were meant. */
+  public static String spell(double value, ElementType element) {
+    if (Double.isNaN(value)) {
+      return "";
+    }
+    if (value == Math.rint(value) && Math.abs(value) < 0x1p53) {
+      return Long.toString((long) value);
+    }
+    return element == ElementType.FLOAT64 ? Double.toString(value) : Float.toString((float) value);
   }
 }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /**
  * Keeps a column of no declared type in the first of bool, int64, float64, time, vector and text
@@ -167,8 +166,7 @@ final class PlainReader implements ColumnReader {
     for (long row = 0; row < cells.count(); row++) {
       String cell = cells.text(row);
       if (Numbers.isMissing(cell)) {
-        IntStream.range(0, type.width())
-            .forEach(i -> values.add(TypedText.missing(type.element()), type.element().bytes()));
+        TypedText.appendMissing(type, values);
       } else {
         write.accept(cell, values);
       }

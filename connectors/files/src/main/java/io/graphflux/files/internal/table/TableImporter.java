@@ -13,7 +13,7 @@ import java.util.Set;
 
 /** Reads any number of node and edge tables into a job, streaming each once. */
 public final class TableImporter {
-  static final int MOST_SPLITS = 256;
+  public static final int MOST_SPLITS = 256;
 
   private final ImportJob job;
   private final Map<String, NodeCollector> nodes = new LinkedHashMap<>();

@@ -48,9 +48,7 @@ final class TypedReader implements ColumnReader {
     }
     rows++;
     missing++;
-    for (int i = 0; i < type.width(); i++) {
-      values.add(TypedText.missing(type.element()), type.element().bytes());
-    }
+    TypedText.appendMissing(type, values);
   }
 
   @Override

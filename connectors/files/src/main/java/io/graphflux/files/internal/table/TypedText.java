@@ -47,6 +47,12 @@ public final class TypedText {
     return true;
   }
 
+  static void appendMissing(ColumnType type, Spill to) {
+    for (int i = 0; i < type.width(); i++) {
+      to.add(missing(type.element()), type.element().bytes());
+    }
+  }
+
   /** An element's bits for a missing value: NaN, -1, or 0 where the type has no sign. */
   public static long missing(ElementType element) {
     return element.isFloatingPoint()

@@ -77,7 +77,7 @@ final class VectorReader implements ColumnReader {
                         readCell(table, column),
                         table.typeOf(column).map(ColumnType::width).orElse(1)))
             .toArray();
-    for (; missingRowsAtStart > 0; missingRowsAtStart--) {
+    for (; widths.length > 0 && missingRowsAtStart > 0; missingRowsAtStart--) {
       addMissing();
     }
   }

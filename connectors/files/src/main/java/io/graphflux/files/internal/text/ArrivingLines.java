@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -62,8 +63,14 @@ public final class ArrivingLines implements AutoCloseable {
   }
 
   public static ArrivingLines of(Path path, ImportOptions options) {
-    boolean isJson = options.encoding == null && TextLines.first(path).startsWith("{");
-    TextFile file = new TextFile(path, isJson ? UTF_8 : options.encoding, options.notices);
+    Charset encoding =
+        Objects.requireNonNullElseGet(
+            options.encoding,
+            () ->
+                TextLines.first(path).startsWith("{")
+                    ? UTF_8
+                    : TextFile.detect(path, options.notices));
+    TextFile file = new TextFile(path, encoding);
     try {
       return new ArrivingLines(path, file.open(CodingErrorAction.REPLACE), false);
     } catch (IOException e) {

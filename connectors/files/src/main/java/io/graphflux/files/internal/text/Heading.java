@@ -66,14 +66,9 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
         ? 0
         : IntStream.range(0, Math.min(MOST_TITLES + 1, lines.size()))
             .takeWhile(line -> lines.get(line).cells().stream().noneMatch(Numbers::isNumber))
-            .filter(line -> namesEnds(lines.get(line).cells()))
+            .filter(line -> EndNames.namesBoth(lines.get(line).cells()))
             .findFirst()
             .orElse(0);
-  }
-
-  private static boolean namesEnds(List<String> cells) {
-    return cells.stream().anyMatch(EndNames::isSource)
-        && cells.stream().anyMatch(EndNames::isDestination);
   }
 
   private static boolean mayBeTitle(Line line, int width, Dialect dialect) {
@@ -91,7 +86,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
     if (keys.stream().anyMatch(Numbers::isNumber)) {
       return false;
     }
-    if (keyColumns == 2 && namesEnds(first)) {
+    if (keyColumns == 2 && EndNames.namesBoth(first)) {
       return true;
     }
     return startsWithKeyNames(table, keyColumns)

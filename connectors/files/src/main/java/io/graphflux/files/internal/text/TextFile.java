@@ -3,6 +3,7 @@ package io.graphflux.files.internal.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ImportJob;
 import io.graphflux.internal.Messages;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -30,45 +31,47 @@ final class TextFile {
   private static final Charset WINDOWS = Charset.forName("windows-1252");
 
   private final Path path;
-  private Charset encoding;
+  private final Charset encoding;
   private boolean quotes = true;
   private @Nullable BoundedInputStream counted;
   private long size;
   private @Nullable String given;
 
-  /** With no {@code encoding}, one pass over the file shows whether it is UTF-8. */
-  TextFile(Path path, @Nullable Charset encoding, Consumer<String> notices) {
+  TextFile(Path path, Charset encoding) {
     this.path = path;
-    this.encoding = encoding == null ? UTF_8 : encoding;
-    if (encoding == null) {
-      detect(notices);
-    }
+    this.encoding = encoding;
+  }
+
+  static TextFile of(Path path, ImportJob job) {
+    return new TextFile(path, job.encodingOf(path, file -> detect(file, job::notice)));
   }
 
   /** Text that was already read from a file or a stream of that name. */
   static TextFile of(Path name, String text, boolean quotes) {
-    TextFile file = new TextFile(name, UTF_8, notice -> {});
+    TextFile file = new TextFile(name, UTF_8);
     file.given = text;
     file.quotes = quotes;
     return file;
   }
 
-  private void detect(Consumer<String> notices) {
-    try (InputStream bytes = openBytes()) {
+  /** The encoding of a file that has no byte-order mark. It takes a pass over all of it. */
+  static Charset detect(Path path, Consumer<String> notices) {
+    TextFile file = new TextFile(path, UTF_8);
+    try (InputStream bytes = file.openBytes()) {
       byte[] start = bytes.readNBytes(2);
       if (start.length == 2 && (start[0] == 0) != (start[1] == 0)) {
-        encoding = start[0] == 0 ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
-        return;
+        return start[0] == 0 ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
       }
-      try (Reader text = open()) {
+      try (Reader text = file.open()) {
         text.transferTo(Writer.nullWriter());
       }
+      return UTF_8;
     } catch (CharacterCodingException e) {
-      encoding = WINDOWS;
       notices.accept(
           path + " is not UTF-8, and is read as windows-1252. If it is neither, pass --encoding.");
+      return WINDOWS;
     } catch (IOException e) {
-      throw failure(e);
+      throw file.failure(e);
     }
   }
 

@@ -24,7 +24,7 @@ public final class TextLines implements AutoCloseable {
   private long number;
 
   public TextLines(Path path, ImportJob job) {
-    file = new TextFile(path, job.options().encoding, job::notice);
+    file = TextFile.of(path, job);
     try {
       reader = file.open();
     } catch (IOException e) {
@@ -34,7 +34,7 @@ public final class TextLines implements AutoCloseable {
 
   /** The start of a file's first line, to tell its format by. Empty if it cannot be read. */
   public static String first(Path path) {
-    try (Reader text = new TextFile(path, StandardCharsets.ISO_8859_1, notice -> {}).open()) {
+    try (Reader text = new TextFile(path, StandardCharsets.ISO_8859_1).open()) {
       char[] start = new char[PEEK];
       int count = IOUtils.read(text, start);
       return new String(start, 0, count).lines().findFirst().orElse("");

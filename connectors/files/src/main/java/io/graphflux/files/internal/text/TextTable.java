@@ -59,7 +59,7 @@ public final class TextTable implements TableSource {
     guessesHeader = hints.header() == null;
     comments = hints.comments();
     notices = job::notice;
-    file = new TextFile(path, job.options().encoding, notices);
+    file = TextFile.of(path, job);
     quotes = job.options().quotes;
     if (Boolean.FALSE.equals(quotes)) {
       file.ignoreQuotes();
