@@ -1,54 +1,63 @@
 package io.graphflux.spark;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.shard.internal.ShardLayout;
 import io.graphflux.spark.internal.ClusterImport;
 import io.graphflux.spark.internal.TableRoles;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes DataFrames as a {@link ShardedStore}. Give it tables and options, and then call {@link
- * #into}.
+ * Writes DataFrames as a {@link ShardedStore}, as {@code GraphImport} does files. Set its options,
+ * and then call {@link #into}. Each option changes this import and returns it.
+ *
+ * <p>It holds nothing that must be closed. The session and the DataFrames stay the caller's, and
+ * whatever it caches in Spark is released before {@link #into} returns or throws.
  */
 public final class SparkImport {
-  private final Map<Part, TableRoles> tables = new LinkedHashMap<>();
+  private final List<TableRoles> tables;
   private int shards;
   private boolean outEdges;
   private boolean overwrite;
   private @Nullable TimeUnit timeUnit;
   private Consumer<String> notices = LoggerFactory.getLogger(SparkImport.class)::info;
 
-  private SparkImport() {}
-
-  public static SparkImport create() {
-    return new SparkImport();
+  private SparkImport(List<TableRoles> tables) {
+    this.tables = tables;
   }
 
-  /** The one table of a node type. A type that has none gets the nodes that its edges name. */
-  public SparkImport nodes(SparkTable table) {
-    return add(table.roles().require(true, "a place in nodes()"));
+  /** As {@link #of(List)}. */
+  public static SparkImport of(SparkTable... tables) {
+    return of(List.of(tables));
   }
 
-  /** The one table of a relation. */
-  public SparkImport edges(SparkTable table) {
-    return add(table.roles().require(false, "a place in edges()"));
-  }
-
-  private SparkImport add(TableRoles table) {
-    if (tables.putIfAbsent(table.part, table) != null) {
-      throw new IllegalArgumentException(
-          table.place() + " is given twice. Make one DataFrame of the two, by union or join.");
+  /**
+   * One table for each relation, and at most one for each node type. A type that has none gets the
+   * nodes that its edges name.
+   */
+  public static SparkImport of(List<SparkTable> tables) {
+    if (tables.isEmpty()) {
+      throw new IllegalArgumentException("Give at least one table.");
     }
-    return this;
+    List<TableRoles> all = tables.stream().map(SparkTable::roles).toList();
+    Set<Part> given = new HashSet<>();
+    for (TableRoles table : all) {
+      if (!given.add(table.part)) {
+        throw new IllegalArgumentException(
+            table.place() + " is given twice. Make one DataFrame of the two, by union or join.");
+      }
+    }
+    return new SparkImport(all);
   }
 
   /** How many shards to write, each by one task. It has no default. */
@@ -57,9 +66,12 @@ public final class SparkImport {
     return this;
   }
 
-  /** Whether plans may also follow out-edges, for which the edges are stored once more. */
-  public SparkImport outEdges(boolean keep) {
-    outEdges = keep;
+  /**
+   * The formats of the edges to keep, as for {@link ShardedStore#save}: with CSR among them, plans
+   * may also follow out-edges.
+   */
+  public SparkImport formats(AdjacencyFormat... kept) {
+    outEdges = List.of(kept).contains(AdjacencyFormat.CSR);
     return this;
   }
 
@@ -75,7 +87,7 @@ public final class SparkImport {
     return this;
   }
 
-  /** Receives a line for all that was renamed, skipped or filled in. By default they are logged. */
+  /** Receives a line for all that was assumed, skipped or filled in. By default they are logged. */
   public SparkImport notices(Consumer<String> listener) {
     notices = listener;
     return this;
@@ -85,18 +97,16 @@ public final class SparkImport {
    * Writes the store, all or nothing, and describes it.
    *
    * @param store a folder on any Hadoop file system that the driver and the executors all reach
+   * @throws IllegalArgumentException if {@link #shards} was not called, or a table names a column
+   *     that it lacks
    * @throws GraphFluxException with the table, row and column of bad input
    */
   public GraphInfo into(String store) {
-    if (tables.isEmpty()) {
-      throw new IllegalArgumentException("Give at least one table, with nodes() or edges().");
-    }
+
     if (shards == 0) {
       throw new IllegalArgumentException("Say how many shards to write, with shards().");
     }
     return ClusterImport.run(
-        List.copyOf(tables.values()),
-        new ClusterImport.Options(shards, outEdges, overwrite, timeUnit, notices),
-        store);
+        tables, new ClusterImport.Options(shards, outEdges, overwrite, timeUnit, notices), store);
   }
 }

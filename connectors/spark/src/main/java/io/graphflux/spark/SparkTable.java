@@ -11,7 +11,11 @@ import org.apache.spark.sql.Row;
 
 /**
  * A DataFrame of nodes or edges, and what its columns mean. Columns that no method names keep their
- * names. Each method changes this table and returns it.
+ * names. Each method changes this table and returns it. A column is named as in the DataFrame's
+ * schema, in any case and with no backticks.
+ *
+ * <p>The DataFrame stays the caller's. {@link SparkImport#into} reads it more than once, and it
+ * must give the same rows each time.
  */
 public final class SparkTable {
   private final TableRoles roles;

@@ -1,5 +1,6 @@
 package io.graphflux.spark;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.spark.internal.EpochWriter;
@@ -12,7 +13,6 @@ import io.graphflux.transport.Workers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * Workers for a sharded store, which run on the executors as one Spark job: a task for each replica
  * of each shard. A task copies its shard to local disk and serves it, and holds its slot until the
  * workers are closed. When an executor is lost, Spark runs its tasks elsewhere.
+ *
+ * <p>Whoever starts the workers closes them, after the loaders that use them. The session stays the
+ * caller's, and the store is only read. Any thread may call any method.
  */
 public final class SparkWorkers implements AutoCloseable {
   private static final int MOST_REPLICAS = 16;
@@ -31,11 +34,11 @@ public final class SparkWorkers implements AutoCloseable {
   }
 
   /** Workers for the sharded store at a path on any of Hadoop's file systems. */
-  public static Builder of(SparkSession spark, String store) {
+  public static Builder builder(SparkSession spark, String store) {
     return new Builder(spark, store);
   }
 
-  /** The settings of workers that have not started yet. */
+  /** The settings of workers that have not started yet. Each method changes it and returns it. */
   public static final class Builder {
     private final SparkSession spark;
     private final String store;
@@ -125,7 +128,7 @@ public final class SparkWorkers implements AutoCloseable {
       }
       return new SparkWorkers(
           WorkerJob.start(
-              JavaSparkContext.fromSparkContext(spark.sparkContext()),
+              spark,
               store,
               new WorkerSettings(replicas, threads, memory, beyondLoopback, token, pems),
               slotTimeout));
@@ -134,7 +137,10 @@ public final class SparkWorkers implements AutoCloseable {
 
   /**
    * The workers as a loader's source, with their token and TLS. It follows them as they come and
-   * go, and has five minutes' {@link Workers#patience} for a lost shard to be fetched again.
+   * go, and has five minutes' {@link Workers#patience} for a lost shard to be fetched again. It
+   * needs no closing, and serves until the workers are closed.
+   *
+   * @throws GraphFluxException if the job has failed for good
    */
   public Workers source() {
     return job.source();
@@ -156,12 +162,14 @@ public final class SparkWorkers implements AutoCloseable {
    * has is left as it is.
    *
    * @param folder on any of Hadoop's file systems, for the epochs of one plan on one graph
+   * @throws IllegalArgumentException if the folder has the samples of another plan or graph
+   * @throws GraphFluxException if it cannot be written, or no slot comes free in time
    */
   public void writeEpoch(Plan plan, long epoch, String folder) {
     EpochWriter.write(job, plan, epoch, folder);
   }
 
-  /** Ends the job, and removes the executors' copies of the shards. Close its loaders first. */
+  /** Ends the job, and removes the executors' copies of the shards. It can be called twice. */
   @Override
   public void close() {
     job.close();

@@ -28,7 +28,7 @@ abstract class ImportFailures {
   }
 
   private SparkImport job(int value) {
-    return SparkImport.create().nodes(SparkTable.nodes(rows(6, "id", value + " as c"))).shards(2);
+    return SparkImport.of(SparkTable.nodes(rows(6, "id", value + " as c"))).shards(2);
   }
 
   @AfterEach

@@ -123,7 +123,7 @@ class SparkImportTest {
                 "int(id * 11 % 25 - 5) as id",
                 "if(id = 2, null, float(id / 10)) as score",
                 "id % 2 = 0 as train_mask",
-                "int(id % 3) as valid_mask",
+                "nullif(int(id % 4), 3) as valid_mask",
                 "false as test_mask"));
     Dataset<Row> pays =
         parquet(
@@ -155,14 +155,12 @@ class SparkImportTest {
                 "pmod(hash(id), 9) as b",
                 "timestamp_seconds(id) as t",
                 "1d as w"));
-    return SparkImport.create()
-        .edges(
+    return SparkImport.of(
             SparkTable.edges(PAYS, pays)
                 .order("file", "row")
                 .time("t")
                 .features("f")
-                .splitColumn("part"))
-        .nodes(
+                .splitColumn("part"),
             SparkTable.nodes("user", users)
                 .key("id")
                 .order("file", "row")
@@ -170,10 +168,10 @@ class SparkImportTest {
                 .label("kind")
                 .splitColumn("part")
                 .time("written")
-                .categories("key"))
-        .nodes(SparkTable.nodes("item", items).order("file", "row").label("SCORE"))
-        .edges(SparkTable.edges(RATES, rates).source("a").destination("b").order("file", "row"))
-        .edges(SparkTable.edges(TAGGED, tagged).order("file", "row"))
+                .categories("key"),
+            SparkTable.nodes("item", items).order("file", "row").label("SCORE"),
+            SparkTable.edges(RATES, rates).source("a").destination("b").order("file", "row"),
+            SparkTable.edges(TAGGED, tagged).order("file", "row"))
         .timeUnit(TimeUnit.MILLISECONDS);
   }
 
@@ -209,7 +207,12 @@ edges:
   void theStoreIsTheOneThatTheImportOfFilesMakes() throws IOException {
     List<String> notices = new ArrayList<>();
     spark.conf().set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS");
-    GraphInfo info = typedTables().shards(3).outEdges(true).notices(notices::add).into(store());
+    GraphInfo info =
+        typedTables()
+            .shards(3)
+            .formats(AdjacencyFormat.CSC, AdjacencyFormat.CSR)
+            .notices(notices::add)
+            .into(store());
 
     try (Graph whole = Store.open(importTypedFiles());
         ShardedStore shards = ShardedStore.open(folder.resolve("store"))) {
@@ -264,8 +267,7 @@ edges:
       // With 7 shards, one has no node.
       for (int count : List.of(1, 7)) {
         GraphInfo info =
-            SparkImport.create()
-                .edges(
+            SparkImport.of(
                     SparkTable.edges(count == 1 ? edges : edges.repartition(4, functions.col("w"))))
                 .shards(count)
                 .overwrite(true)
@@ -296,8 +298,7 @@ edges:
     arrays.selectExpr("*", "v as f").write().parquet(folder.resolve("arrays").toString());
 
     GraphInfo info =
-        SparkImport.create()
-            .nodes(SparkTable.nodes(vectors.selectExpr("*", "v as f")).features("f"))
+        SparkImport.of(SparkTable.nodes(vectors.selectExpr("*", "v as f")).features("f"))
             .shards(1)
             .into(store());
 
@@ -308,6 +309,18 @@ edges:
                 .version());
   }
 
+  @Test
+  void aRowOfNullListsDoesNotDecideTheShape() {
+    GraphInfo info =
+        nodes(
+                "if(id = 0, array(null, null), array(array(1, 2, 3), array(4, 5, 6)))",
+                table -> table)
+            .shards(1)
+            .into(store());
+
+    assertThat(info.nodeTypes().get("node").columns().get("c").shape()).containsExactly(2, 3);
+  }
+
   private void assertRefused(SparkImport job, String... parts) {
     assertThatThrownBy(() -> job.shards(2).into(store()))
         .isInstanceOf(GraphFluxException.class)
@@ -316,8 +329,7 @@ edges:
   }
 
   private static SparkImport nodes(String column, UnaryOperator<SparkTable> roles) {
-    return SparkImport.create()
-        .nodes(roles.apply(SparkTable.nodes(rows(6, "id", column + " as c"))));
+    return SparkImport.of(roles.apply(SparkTable.nodes(rows(6, "id", column + " as c"))));
   }
 
   @Test
@@ -352,9 +364,9 @@ edges:
         nodes("array('a')", table -> table.features("c")), "array<string>, cannot be a feature");
     assertRefused(nodes("id % 5", table -> table.key("c")), "node \"0\" is listed 2 times");
     assertRefused(
-        nodes("1", table -> table).edges(SparkTable.edges(rows(6, "id", "id + 1"))),
+        SparkImport.of(SparkTable.nodes(rows(6, "id")), SparkTable.edges(rows(6, "id", "id + 1"))),
         "row \"5\" to \"6\": node \"6\" is not in the node table");
-    assertRefused(SparkImport.create().nodes(SparkTable.nodes(rows(0, "id"))), "no rows");
+    assertRefused(SparkImport.of(SparkTable.nodes(rows(0, "id"))), "no rows");
   }
 
   @Test
@@ -368,8 +380,15 @@ edges:
         .hasMessageContaining("shards()");
     assertThatThrownBy(() -> nodes("1", table -> table.source("c")))
         .hasMessageContaining("for edge tables");
-    assertThatThrownBy(() -> nodes("1", table -> table).nodes(SparkTable.nodes(rows(1, "id"))))
+    assertThatThrownBy(
+            () -> SparkImport.of(SparkTable.nodes(rows(1, "id")), SparkTable.nodes(rows(1, "id"))))
         .hasMessageContaining("given twice");
+    SparkImport turned = SparkImport.of(SparkTable.edges(rows(1, "1 as dst", "2 as src")));
+    assertThatThrownBy(() -> turned.shards(1).into(store()))
+        .hasMessageContaining("Name them with source() and destination()");
+    SparkImport endless =
+        SparkImport.of(SparkTable.nodes(spark.readStream().format("rate").load()));
+    assertThatThrownBy(() -> endless.shards(1).into(store())).hasMessageContaining("is a stream");
     assertThat(folder).isEmptyDirectory();
   }
 

@@ -71,8 +71,9 @@ class SparkWorkersTest {
             .config("spark.executor.memory", "512m")
             .config("spark.executor.extraClassPath", System.getProperty("java.class.path"))
             .config("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-            .config("spark.hadoop.fs.flaky.impl", FlakyFileSystem.class.getName())
             .getOrCreate();
+    // In the session and not the context, where credentials are often set too.
+    spark.conf().set("fs.flaky.impl", FlakyFileSystem.class.getName());
     ShardedStore.save(GRAPH, folder.resolve("store"), 2);
     store = folder.resolve("store").toUri().toString();
   }
@@ -167,7 +168,7 @@ class SparkWorkersTest {
     awaitBothExecutors();
     List<String> seen = new ArrayList<>();
     List<Path> copies;
-    try (SparkWorkers workers = SparkWorkers.of(spark, store).start();
+    try (SparkWorkers workers = SparkWorkers.builder(spark, store).start();
         Loader loader = Loader.of(workers.source(), PLAN, Flow.defaults().window(2))) {
       List<String> before = workers.addresses();
       int firstJob = activeJobs()[0];
@@ -196,7 +197,7 @@ class SparkWorkersTest {
     Path certificate = folder.resolve("worker.pem");
     Path key = folder.resolve("worker.key");
     makeCertificate(certificate, key);
-    SparkWorkers.Builder builder = SparkWorkers.of(spark, store).replicas(2).beyondLoopback();
+    SparkWorkers.Builder builder = SparkWorkers.builder(spark, store).replicas(2).beyondLoopback();
     assertThatIllegalArgumentException().isThrownBy(builder::start).withMessageContaining("token");
     // These executors' own address is 127.0.0.1.
     try (SparkWorkers workers = builder.token(TOKEN).tls(certificate, key, certificate).start()) {
@@ -235,7 +236,8 @@ class SparkWorkersTest {
     awaitBothExecutors();
     Path samples = folder.resolve("samples");
     Path flaky = folder.resolve("flaky");
-    try (SparkWorkers workers = SparkWorkers.of(spark, store).replicas(2).token(TOKEN).start()) {
+    try (SparkWorkers workers =
+        SparkWorkers.builder(spark, store).replicas(2).token(TOKEN).start()) {
       workers.writeEpoch(PLAN, 3, samples.toString());
       workers.writeEpoch(PLAN, 3, "flaky:" + flaky);
       assertThatIllegalArgumentException()
@@ -265,7 +267,7 @@ class SparkWorkersTest {
             .seedTable(Frame.of(2, Map.of("key", Column.of(List.of("k0", "k0")))));
     Path samples = folder.resolve("seeded");
     ShardedStore.save(keyed, folder.resolve("keyed"), 1);
-    try (SparkWorkers workers = SparkWorkers.of(spark, folder + "/keyed").start()) {
+    try (SparkWorkers workers = SparkWorkers.builder(spark, folder + "/keyed").start()) {
       workers.writeEpoch(plan, 0, samples.toString());
     }
     assertThat(stream(SampleSource.ofFiles(samples), plan, 0))
@@ -276,7 +278,8 @@ class SparkWorkersTest {
   @Test
   void tooFewTaskSlotsAreNamed() {
     awaitBothExecutors();
-    SparkWorkers.Builder builder = SparkWorkers.of(spark, store).slotTimeout(Duration.ofSeconds(3));
+    SparkWorkers.Builder builder =
+        SparkWorkers.builder(spark, store).slotTimeout(Duration.ofSeconds(3));
     assertThatThrownBy(builder.replicas(4)::start)
         .hasMessageContaining("need 8 task slots")
         .hasMessageContaining("The cluster has 6");
@@ -284,16 +287,30 @@ class SparkWorkersTest {
   }
 
   @Test
+  void aWriteFailsWhenAnotherJobHoldsTheSpareSlots() {
+    awaitBothExecutors();
+    try (SparkWorkers others = SparkWorkers.builder(spark, store).replicas(2).start();
+        SparkWorkers workers =
+            SparkWorkers.builder(spark, store).slotTimeout(Duration.ofSeconds(6)).start()) {
+      assertThat(others.addresses()).hasSize(4);
+      assertThatThrownBy(() -> workers.writeEpoch(PLAN, 0, folder + "/crowded"))
+          .hasMessageContaining("none of the cluster's 6 is free");
+    }
+    assertThat(folder.resolve("crowded")).isEmptyDirectory();
+    await().until(() -> activeJobs().length == 0);
+  }
+
+  @Test
   void aStoreThatCannotBeServedIsNamed() throws IOException {
-    assertThatThrownBy(SparkWorkers.of(spark, folder + "/none")::start)
+    assertThatThrownBy(SparkWorkers.builder(spark, folder + "/none")::start)
         .hasMessageStartingWith("Cannot read the store file:" + folder + "/none");
     Store.save(GRAPH, folder.resolve("whole"));
-    assertThatThrownBy(SparkWorkers.of(spark, folder + "/whole")::start)
+    assertThatThrownBy(SparkWorkers.builder(spark, folder + "/whole")::start)
         .hasMessageContaining("is not sharded");
     Path damaged = folder.resolve("damaged");
     ShardedStore.save(GRAPH, damaged, 2);
     Files.writeString(find(find(damaged, "shard-1.").get(0), "nodes.").get(0), "rubbish");
-    assertThatThrownBy(SparkWorkers.of(spark, damaged.toString())::start)
+    assertThatThrownBy(SparkWorkers.builder(spark, damaged.toString())::start)
         .hasMessageStartingWith("The workers cannot start. The copy of shard 1 of file:" + damaged);
   }
 }

@@ -1,6 +1,8 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ColumnNames;
+import io.graphflux.files.internal.table.EndNames;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;
@@ -8,6 +10,7 @@ import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
 import io.graphflux.spark.internal.InputColumn.Kind;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +51,7 @@ final class BoundTable {
 
   private final ClusterImport.Options options;
   private final List<InputColumn> inputs;
+  private final ColumnNames names;
   private final Set<InputColumn> used = new HashSet<>();
 
   /**
@@ -59,6 +63,11 @@ final class BoundTable {
   BoundTable(TableRoles roles, ClusterImport.Options options) {
     this.roles = roles;
     this.options = options;
+    if (roles.rows.isStreaming()) {
+      throw new IllegalArgumentException(
+          roles.place() + " is a stream. Write it to a table, and import that.");
+    }
+    names = new ColumnNames(List.of(), roles.place(), options.notices());
     StructField[] fields = roles.rows.schema().fields();
     inputs =
         IntStream.range(0, fields.length)
@@ -81,6 +90,7 @@ final class BoundTable {
                   key.isInteger() ? numbers(key, ColumnType.of(ElementType.INT64)) : text(key)));
     } else {
       keys.add(keyColumn(roles.second));
+      checkEndsByName();
     }
     split = roles.split == null ? null : scalar(take(roles.split), "a split");
     bindFeatures();
@@ -152,6 +162,19 @@ final class BoundTable {
     return scalar(key, "an id");
   }
 
+  /** A join or a select moves columns, so position does not decide against their names. */
+  private void checkEndsByName() {
+    if (EndNames.contradict(
+        inputs.stream().map(InputColumn::name).toList(),
+        roles.first == null ? keys.get(0).index() : -1,
+        roles.second == null ? keys.get(1).index() : -1)) {
+      throw new IllegalArgumentException(
+          roles.place()
+              + " does not start with its source and destination. Name them with source() and"
+              + " destination().");
+    }
+  }
+
   private InputColumn scalar(InputColumn column, String role) {
     return checked(column, !column.isTensor() && column.kind() != Kind.UNSUPPORTED, role, SCALARS);
   }
@@ -201,9 +224,10 @@ final class BoundTable {
 
   private Optional<StoredColumn> vector(List<InputColumn> features) {
     Map<InputColumn, List<Integer>> shapes = new LinkedHashMap<>();
-    // A column with no list at all fails at its first row, as a null or as a list that is too
-    // short.
-    features.forEach(column -> shapes.put(column, shapeOf(column).orElse(List.of(1))));
+    // A column with no list at all fails at its first row.
+    features.forEach(
+        column ->
+            shapes.put(column, shapeOf(column).orElse(Collections.nCopies(column.rank(), 1))));
     int width =
         shapes.values().stream()
             .mapToInt(shape -> tensor(ElementType.FLOAT32, shape).width())
@@ -260,22 +284,7 @@ final class BoundTable {
   }
 
   private void bind(String given, Supplier<Optional<StoredColumn>> column) {
-    String wanted = Messages.printable(given.strip());
-    String name = wanted;
-    for (int copy = 2; Names.isBatchField(name) || columns.containsKey(name); copy++) {
-      name = wanted + "_" + copy;
-    }
-    if (!name.equals(wanted)) {
-      options
-          .notices()
-          .accept(
-              roles.place()
-                  + ": the name "
-                  + Messages.quote(wanted)
-                  + " is taken, so that column is called "
-                  + Messages.quote(name)
-                  + ".");
-    }
+    String name = names.claim(Messages.printable(given.strip()));
     Names.checkColumn(name);
     columns.put(name, column);
   }
@@ -288,8 +297,13 @@ final class BoundTable {
     Dataset<Row> found =
         rows.select(column.alias())
             .filter(functions.col(column.alias()).isNotNull())
-            .filter((FilterFunction<Row>) row -> !shape(column.value(row.get(0))).contains(0));
+            .filter((FilterFunction<Row>) row -> showsEveryAxis(column, row));
     return found.takeAsList(1).stream().map(row -> shape(column.value(row.get(0)))).findFirst();
+  }
+
+  private static boolean showsEveryAxis(InputColumn column, Row cell) {
+    List<Integer> shape = shape(column.value(cell.get(0)));
+    return shape.size() == column.rank() && !shape.contains(0);
   }
 
   private static List<Integer> shape(@Nullable Object value) {

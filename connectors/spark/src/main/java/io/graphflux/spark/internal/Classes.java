@@ -4,9 +4,8 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Scratch;
-import io.graphflux.files.internal.table.Cell;
+import io.graphflux.files.internal.table.OneColumn;
 import io.graphflux.files.internal.table.TableImporter;
-import io.graphflux.files.internal.table.TableSource;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.files.internal.table.TypedText;
 import io.graphflux.frame.Column;
@@ -77,7 +76,7 @@ final class Classes {
   private static StoredColumn numbered(
       InputColumn column, List<String> spellings, boolean isLabel) {
     TableSpec spec = TableSpec.ofRows(Path.of("classes"));
-    spec.opener = () -> new Spellings(spec.file, spellings);
+    spec.opener = () -> new OneColumn(spec.file, Names.LABEL, spellings.iterator());
     if (isLabel) {
       spec.label = Names.LABEL;
     } else {
@@ -104,50 +103,5 @@ final class Classes {
             return value != missing;
           });
     }
-  }
-
-  /** A table of one column. */
-  private static final class Spellings implements TableSource {
-    private final Path path;
-    private final List<String> values;
-    private int row = -1;
-
-    Spellings(Path path, List<String> values) {
-      this.path = path;
-      this.values = values;
-    }
-
-    @Override
-    public Path path() {
-      return path;
-    }
-
-    @Override
-    public List<String> names() {
-      return List.of(Names.LABEL);
-    }
-
-    @Override
-    public boolean next() {
-      return ++row < values.size();
-    }
-
-    @Override
-    public Cell cell(int column) {
-      return new Cell().view(values.get(row));
-    }
-
-    @Override
-    public String place() {
-      return path.toString();
-    }
-
-    @Override
-    public double shareRead() {
-      return Double.NaN;
-    }
-
-    @Override
-    public void close() {}
   }
 }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class ClusterImport {
   private final Options options;
 
-  /** Node types and then relations, in the order that the import of files gives them. */
+  /** In the order given, and then the node types that only edges name. */
   private final Map<Part, NumberedTable> tables = new LinkedHashMap<>();
 
   /** {@code SparkImport} explains each; a null is not said. */
@@ -49,10 +49,7 @@ public final class ClusterImport {
   public static GraphInfo run(List<TableRoles> given, Options options, String store) {
     List<BoundTable> bound = given.stream().map(roles -> new BoundTable(roles, options)).toList();
     StoreTarget target =
-        StoreTarget.open(
-            store,
-            given.get(0).rows.sparkSession().sessionState().newHadoopConf(),
-            options.overwrite);
+        StoreTarget.open(Place.of(store, given.get(0).rows.sparkSession()), options.overwrite);
     ClusterImport job = new ClusterImport(options);
     boolean committed = false;
     try {
@@ -61,24 +58,17 @@ public final class ClusterImport {
       committed = true;
       return manifest.info();
     } catch (SparkException e) {
-      throw explain(e);
+      throw Jobs.ownFailure(e)
+          .orElseGet(
+              () ->
+                  new GraphFluxException(
+                      "Spark could not finish the import: " + Messages.clause(e) + ".", e));
     } finally {
       if (!committed) {
         target.abandon();
       }
       job.tables.values().forEach(table -> table.rows().unpersist());
     }
-  }
-
-  /** What a task said of the input, without Spark's wrapping. */
-  private static GraphFluxException explain(SparkException failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof GraphFluxException explained) {
-        return explained;
-      }
-    }
-    return new GraphFluxException(
-        "Spark could not finish the import: " + Messages.clause(failure) + ".", failure);
   }
 
   private ShardLayout number(List<BoundTable> bound) {
@@ -139,6 +129,10 @@ public final class ClusterImport {
    * key.
    */
   private TableRoles nodesOfEdges(String type) {
+    options.notices.accept(
+        "The node type "
+            + Messages.quote(type)
+            + " has no table, so it gets the nodes that its edges name.");
     List<Dataset<Row>> mentions = new ArrayList<>();
     boolean ordered = true;
     long before = 0;

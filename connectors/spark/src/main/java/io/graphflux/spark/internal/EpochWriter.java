@@ -45,7 +45,7 @@ public final class EpochWriter {
   }
 
   public static void write(WorkerJob workers, Plan plan, long epoch, String folder) {
-    Place place = Place.of(folder, workers.spark().hadoopConfiguration());
+    Place place = Place.of(folder, workers.session());
     try (Loader loader = Loader.of(workers.source(), plan)) {
       new EpochWriter(workers, place, plan, loader, epoch).write();
     } catch (IOException e) {
@@ -108,15 +108,17 @@ public final class EpochWriter {
             count,
             numbers -> numbers.map(task).collectAsync());
     try {
-      long hadSlot = System.nanoTime();
+      long began = System.nanoTime();
       while (!Jobs.ends(job)) {
         workers.check();
-        if (Jobs.slots(workers.spark()) > workers.count()) {
-          hadSlot = System.nanoTime();
-        } else if (workers.isHopeless(workers.count() + 1) || workers.isLate(hadSlot)) {
+        if (workers.isHopeless(workers.count() + 1) || workers.haveNoWriter(began)) {
           throw new GraphFluxException(
-              "The workers hold all of the cluster's task slots, and writing samples needs one"
-                  + " more. Add executors or cores, or use fewer shards or replicas.");
+              "Writing samples needs a task slot beside the workers' "
+                  + workers.count()
+                  + ", and none of the cluster's "
+                  + Jobs.slots(workers.spark())
+                  + " is free. Add executors or cores, end other jobs, use fewer shards or"
+                  + " replicas, or raise slotTimeout.");
         }
       }
       return job.get();
@@ -151,14 +153,9 @@ public final class EpochWriter {
       files.delete(old.getPath(), false);
     }
     for (int file = 0; file < written.size(); file++) {
-      move(staging.resolve(written.get(file).name()), target.resolve(EpochManifest.fileName(file)));
+      folder.move(
+          staging.resolve(written.get(file).name()), target.resolve(EpochManifest.fileName(file)));
     }
-    move(staging.resolve(EpochManifest.NAME), target.resolve(EpochManifest.NAME));
-  }
-
-  private void move(Path from, Path to) throws IOException {
-    if (!files.rename(from, to)) {
-      throw new IOException("the file system refused to move " + from + " to " + to);
-    }
+    folder.move(staging.resolve(EpochManifest.NAME), target.resolve(EpochManifest.NAME));
   }
 }

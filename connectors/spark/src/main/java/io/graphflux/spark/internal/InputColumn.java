@@ -1,5 +1,6 @@
 package io.graphflux.spark.internal;
 
+import io.graphflux.files.internal.table.Numbers;
 import io.graphflux.frame.ElementType;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -100,6 +101,15 @@ record InputColumn(int index, String name, DataType type, Kind kind) implements 
     return kind == Kind.ARRAY || kind == Kind.VECTOR;
   }
 
+  /** How many axes a value has. */
+  int rank() {
+    int rank = kind == Kind.VECTOR ? 1 : 0;
+    for (DataType inner = type; inner instanceof ArrayType array; inner = array.elementType()) {
+      rank++;
+    }
+    return rank;
+  }
+
   boolean isInteger() {
     return kind == Kind.NUMBER && element().isInteger() && element() != ElementType.BOOL;
   }
@@ -169,13 +179,9 @@ record InputColumn(int index, String name, DataType type, Kind kind) implements 
    */
   static String spell(@Nullable Object value) {
     if (value instanceof Double || value instanceof Float) {
-      double number = ((Number) value).doubleValue();
-      if (Double.isNaN(number)) {
-        return "";
-      }
-      if (number == Math.rint(number) && Math.abs(number) < 0x1p53) {
-        return Long.toString((long) number);
-      }
+      return Numbers.spell(
+          ((Number) value).doubleValue(),
+          value instanceof Float ? ElementType.FLOAT32 : ElementType.FLOAT64);
     }
     return value instanceof BigDecimal decimal
         ? decimal.toPlainString()

@@ -2,7 +2,9 @@ package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -11,10 +13,12 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.util.Utils;
 
-/** What the jobs of workers and of writers both need from Spark. */
+/** What the jobs that import, serve and write all need from Spark. */
 final class Jobs {
   private static final String DESCRIPTION = "spark.job.description";
 
@@ -56,11 +60,27 @@ final class Jobs {
   /** A task's own words if it has any, and otherwise the first line of Spark's. */
   static GraphFluxException failure(String what, ExecutionException failed) {
     Throwable reason = Objects.requireNonNullElse(failed.getCause(), failed);
-    for (Throwable cause = reason; cause != null; cause = cause.getCause()) {
-      if (cause instanceof GraphFluxException) {
-        return new GraphFluxException(what + " " + cause.getMessage(), failed);
+    return new GraphFluxException(
+        what
+            + " "
+            + ownFailure(reason)
+                .map(Throwable::getMessage)
+                .orElseGet(() -> Messages.reason(reason)),
+        failed);
+  }
+
+  /** What a task threw itself, without Spark's wrapping. */
+  static Optional<GraphFluxException> ownFailure(Throwable wrapped) {
+    for (Throwable cause = wrapped; cause != null; cause = cause.getCause()) {
+      if (cause instanceof GraphFluxException own) {
+        return Optional.of(own);
       }
     }
-    return new GraphFluxException(what + " " + Messages.reason(reason), failed);
+    return Optional.empty();
+  }
+
+  /** A folder of this process's, which Spark removes when the application ends. */
+  static Path localDisk() {
+    return Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
   }
 }

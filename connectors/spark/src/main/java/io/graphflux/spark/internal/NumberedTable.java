@@ -2,6 +2,7 @@ package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Part;
+import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.NodeSet;
@@ -40,7 +41,6 @@ record NumberedTable(TableRoles roles, TypeInfo info, Dataset<Row> rows) {
   /** The row's position in each of the table's splits, or -1. */
   static final String POSITIONS = "positions";
 
-  static final int MOST_SPLITS = 256;
   static final String UNSTABLE =
       "A DataFrame must give the same rows each time that it is read: write it out first";
 
@@ -72,9 +72,12 @@ record NumberedTable(TableRoles roles, TypeInfo info, Dataset<Row> rows) {
 
     private void addToSplit(String name, long count) {
       splits.merge(name, count, Long::sum);
-      if (splits.size() > MOST_SPLITS) {
+      if (splits.size() > TableImporter.MOST_SPLITS) {
         throw new GraphFluxException(
-            place + " names more than " + MOST_SPLITS + " splits. Check splitColumn().");
+            place
+                + " names more than "
+                + TableImporter.MOST_SPLITS
+                + " splits. Check splitColumn().");
       }
     }
   }

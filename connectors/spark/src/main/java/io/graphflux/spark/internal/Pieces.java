@@ -2,6 +2,7 @@ package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Part;
+import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.internal.Messages;
 import io.graphflux.shard.internal.ShardLayout;
 import java.util.ArrayList;
@@ -56,7 +57,7 @@ final class Pieces {
 
   /** The number of a part's first section. */
   static int sectionsOf(Part part, ShardLayout layout) {
-    return Part.all(layout.graph()).indexOf(part) * (SPLIT + NumberedTable.MOST_SPLITS);
+    return Part.all(layout.graph()).indexOf(part) * (SPLIT + TableImporter.MOST_SPLITS);
   }
 
   /** Partition i has the pieces of shard i, sorted by section, major and minor. */

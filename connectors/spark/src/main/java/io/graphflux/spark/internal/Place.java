@@ -8,11 +8,14 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** A folder on one of Hadoop's file systems, which a task can carry. */
 record Place(Path path, SerializableConfiguration configuration) implements Serializable {
-  static Place of(String folder, Configuration configuration) {
+  /** With the session's own settings, such as credentials, as Spark's readers have them. */
+  static Place of(String folder, SparkSession spark) {
+    Configuration configuration = spark.sessionState().newHadoopConf();
     try {
       Path path = new Path(folder);
       return new Place(
@@ -28,6 +31,13 @@ record Place(Path path, SerializableConfiguration configuration) implements Seri
   FileSystem fileSystem() throws IOException {
     FileSystem files = path.getFileSystem(configuration.value());
     return files instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : files;
+  }
+
+  /** Renames, and makes an error of a refusal, which Hadoop only returns. */
+  void move(Path from, Path to) throws IOException {
+    if (!fileSystem().rename(from, to)) {
+      throw new IOException("the file system refused to move " + from + " to " + to);
+    }
   }
 
   Path resolve(String name) {

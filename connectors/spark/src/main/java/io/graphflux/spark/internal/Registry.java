@@ -43,6 +43,7 @@ final class Registry implements RpcEndpoint, AutoCloseable {
   private long revision;
   private long latestAttempt = -1;
   private long lastOfOldJob = -1;
+  private long writerHeard = System.nanoTime();
   private boolean stopping;
 
   /** The address is empty until the worker listens. */
@@ -67,6 +68,11 @@ final class Registry implements RpcEndpoint, AutoCloseable {
   /** How many workers have a task, listening or not. */
   synchronized long running() {
     return tasks.values().stream().map(Task::worker).distinct().count();
+  }
+
+  /** When a task that writes samples last spoke. */
+  synchronized long writerHeard() {
+    return writerHeard;
   }
 
   /** Lists none of the attempts so far, whose job Spark has given up. */
@@ -100,6 +106,8 @@ final class Registry implements RpcEndpoint, AutoCloseable {
       if (leaves || before == null || !before.address.equals(task.address)) {
         publish();
       }
+    } else {
+      writerHeard = System.nanoTime();
     }
     ObjectNode answer = Json.newObject().put("stop", stopping).put("revision", revision);
     if (beat.get("revision").int64() != revision) {

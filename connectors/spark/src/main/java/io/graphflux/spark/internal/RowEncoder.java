@@ -1,6 +1,7 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.Splits;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
@@ -124,7 +125,8 @@ record RowEncoder(
           .filter(
               mask ->
                   !row.isNullAt(mask.getValue().index())
-                      && CellWriter.whole(mask.getValue(), row.get(mask.getValue().index())) != 0)
+                      && Splits.isMarked(
+                          CellWriter.whole(mask.getValue(), row.get(mask.getValue().index()))))
           .map(Map.Entry::getKey)
           .toList();
     }

@@ -23,9 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
 import org.apache.commons.io.FileUtils;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.Row;
-import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +50,7 @@ final class ShardTask {
   }
 
   static ShardReceipt run(ShardLayout layout, int shard, Iterator<Row> rows, StoreTarget target) {
-    Path folder = localDisk().resolve(target.newShard(shard));
+    Path folder = Jobs.localDisk().resolve(target.newShard(shard));
     try (Scratch scratch = scratch()) {
       ShardTask task = new ShardTask(layout, shard, rows, scratch);
       Part.all(layout.graph()).forEach(task::read);
@@ -74,11 +72,7 @@ final class ShardTask {
 
   /** With no allowance of memory, which Spark would not know of. */
   static Scratch scratch() {
-    return new Scratch(localDisk(), 0);
-  }
-
-  private static Path localDisk() {
-    return Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
+    return new Scratch(Jobs.localDisk(), 0);
   }
 
   private void read(Part part) {

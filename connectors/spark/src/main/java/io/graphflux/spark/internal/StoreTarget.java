@@ -18,18 +18,14 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.StreamCapabilities;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
-import org.apache.spark.util.SerializableConfiguration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,25 +40,21 @@ import org.slf4j.LoggerFactory;
  * @param token eight hex digits, which also start the random part of this import's folder names
  * @param replaces whether a store was there at the start
  */
-record StoreTarget(String store, SerializableConfiguration hadoop, String token, boolean replaces)
-    implements Serializable {
+record StoreTarget(Place store, String token, boolean replaces) implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(StoreTarget.class);
 
-  static StoreTarget open(String given, Configuration hadoop, boolean overwrite) {
+  static StoreTarget open(Place store, boolean overwrite) {
     try {
-      Path path = new Path(given);
-      FileSystem files = path.getFileSystem(hadoop);
       StoreTarget target =
           new StoreTarget(
-              files.makeQualified(path).toString(),
-              new SerializableConfiguration(hadoop),
+              store,
               randomDigits(),
-              files.exists(new Path(path, StoreFormat.MANIFEST)));
+              store.fileSystem().exists(store.resolve(StoreFormat.MANIFEST)));
       target.check(overwrite);
       target.write(StoreFormat.NEXT_MANIFEST, target.token.getBytes(StandardCharsets.UTF_8));
       return target;
     } catch (IOException e) {
-      throw cannotWrite(given, e);
+      throw cannotWrite(store, e);
     }
   }
 
@@ -99,7 +91,8 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
               .filter(each -> !each.endsWith(StoreFormat.LOCK))
               .toList()) {
         String within = folder.toUri().relativize(file.toUri()).getPath();
-        try (FSDataOutputStream out = files().create(at(name + "/" + within))) {
+        try (FSDataOutputStream out =
+            store.fileSystem().create(store.resolve(name + "/" + within))) {
           Files.copy(file, out);
           sync(out);
         }
@@ -130,7 +123,7 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
         throw unshared();
       }
       write(StoreFormat.NEXT_MANIFEST, json);
-      rename(at(StoreFormat.NEXT_MANIFEST), at(StoreFormat.MANIFEST));
+      rename(store.resolve(StoreFormat.NEXT_MANIFEST), store.resolve(StoreFormat.MANIFEST));
     } catch (IOException e) {
       throw cannotWrite(store, e);
     }
@@ -154,7 +147,7 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
       if (replaces && manifest.isEmpty() && listsOurs) {
         LOG.error(
             "The new shards are whole. To use them, rename {} to {}.",
-            at(StoreFormat.NEXT_MANIFEST),
+            store.resolve(StoreFormat.NEXT_MANIFEST),
             StoreFormat.MANIFEST);
         return;
       }
@@ -172,22 +165,16 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
 
   private void rename(Path next, Path manifest) throws IOException {
     // A local rename replaces in one step, where its FileContext would delete first.
-    if (!files().exists(manifest) || files() instanceof RawLocalFileSystem) {
-      move(next, manifest);
+    if (!store.fileSystem().exists(manifest) || store.fileSystem() instanceof RawLocalFileSystem) {
+      store.move(next, manifest);
     } else {
       try {
-        FileContext.getFileContext(manifest.toUri(), hadoop.value())
+        FileContext.getFileContext(manifest.toUri(), store.configuration().value())
             .rename(next, manifest, Options.Rename.OVERWRITE);
       } catch (UnsupportedFileSystemException e) {
-        files().delete(manifest, false);
-        move(next, manifest);
+        store.fileSystem().delete(manifest, false);
+        store.move(next, manifest);
       }
-    }
-  }
-
-  private void move(Path from, Path to) throws IOException {
-    if (!files().rename(from, to)) {
-      throw new IOException("the file system did not rename " + from.getName());
     }
   }
 
@@ -216,15 +203,15 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
 
   private void delete(String name) {
     try {
-      files().delete(at(name), true);
+      store.fileSystem().delete(store.resolve(name), true);
     } catch (IOException e) {
-      LOG.warn("Cannot remove {} yet: {}", at(name), Messages.reason(e));
+      LOG.warn("Cannot remove {} yet: {}", store.resolve(name), Messages.reason(e));
     }
   }
 
   private List<String> names() throws IOException {
     try {
-      return Arrays.stream(files().listStatus(new Path(store)))
+      return Arrays.stream(store.fileSystem().listStatus(store.path()))
           .map(FileStatus::getPath)
           .map(Path::getName)
           .toList();
@@ -235,7 +222,7 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
 
   /** Empty if there is no such file. */
   private String read(String name) throws IOException {
-    try (InputStream in = files().open(at(name))) {
+    try (InputStream in = store.fileSystem().open(store.resolve(name))) {
       return new String(in.readAllBytes(), StandardCharsets.UTF_8);
     } catch (FileNotFoundException e) {
       return "";
@@ -243,7 +230,7 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
   }
 
   private void write(String name, byte[] bytes) throws IOException {
-    try (FSDataOutputStream out = files().create(at(name), true)) {
+    try (FSDataOutputStream out = store.fileSystem().create(store.resolve(name), true)) {
       out.write(bytes);
       sync(out);
     }
@@ -255,21 +242,11 @@ record StoreTarget(String store, SerializableConfiguration hadoop, String token,
     }
   }
 
-  /** Without Hadoop's checksum files, which a store has no use for. */
-  private FileSystem files() throws IOException {
-    FileSystem files = new Path(store).getFileSystem(hadoop.value());
-    return files instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : files;
-  }
-
-  private Path at(String name) {
-    return new Path(store, name);
-  }
-
   private static String randomDigits() {
     return HexFormat.of().toHexDigits((int) UUID.randomUUID().getLeastSignificantBits());
   }
 
-  private static GraphFluxException cannotWrite(String store, IOException cause) {
+  private static GraphFluxException cannotWrite(Place store, IOException cause) {
     return new GraphFluxException(
         "Cannot write " + store + ": " + Messages.clause(cause) + ".", cause);
   }

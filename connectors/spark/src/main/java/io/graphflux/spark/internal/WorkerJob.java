@@ -16,7 +16,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +28,7 @@ public final class WorkerJob implements AutoCloseable {
   private static final Duration LAST_WORDS = Duration.ofSeconds(2);
   private static final int LARGEST_MANIFEST = 256 << 20;
 
+  private final SparkSession session;
   private final JavaSparkContext spark;
   private final Registry registry;
   private final WorkerTask task;
@@ -37,8 +40,9 @@ public final class WorkerJob implements AutoCloseable {
   private volatile @Nullable GraphFluxException failure;
 
   private WorkerJob(
-      JavaSparkContext spark, Place store, WorkerSettings settings, Duration slotTimeout) {
-    this.spark = spark;
+      SparkSession session, Place store, WorkerSettings settings, Duration slotTimeout) {
+    this.session = session;
+    spark = JavaSparkContext.fromSparkContext(session.sparkContext());
     this.slotTimeout = slotTimeout;
     ShardManifest manifest = manifest(store);
     count = manifest.layout().shardCount() * settings.replicas();
@@ -50,10 +54,9 @@ public final class WorkerJob implements AutoCloseable {
 
   /** Waits until every worker listens. */
   public static WorkerJob start(
-      JavaSparkContext spark, String store, WorkerSettings settings, Duration slotTimeout) {
+      SparkSession session, String store, WorkerSettings settings, Duration slotTimeout) {
     Startup.checkJvm();
-    WorkerJob workers =
-        new WorkerJob(spark, Place.of(store, spark.hadoopConfiguration()), settings, slotTimeout);
+    WorkerJob workers = new WorkerJob(session, Place.of(store, session), settings, slotTimeout);
     try {
       workers.registry.open();
       workers.submit();
@@ -130,7 +133,12 @@ public final class WorkerJob implements AutoCloseable {
     return spark.isLocal() && Jobs.slots(spark) < slots;
   }
 
-  boolean isLate(long waitingSince) {
+  /** Whether a write has waited too long for any of its tasks to run. */
+  boolean haveNoWriter(long began) {
+    return isLate(began) && isLate(registry.writerHeard());
+  }
+
+  private boolean isLate(long waitingSince) {
     return Duration.ofNanos(System.nanoTime() - waitingSince).compareTo(slotTimeout) > 0;
   }
 
@@ -162,7 +170,7 @@ public final class WorkerJob implements AutoCloseable {
   }
 
   private static boolean isCancelled(ExecutionException failed) {
-    return failed.getCause() instanceof org.apache.spark.SparkThrowable known
+    return failed.getCause() instanceof SparkThrowable known
         && "SPARK_JOB_CANCELLED".equals(known.getCondition());
   }
 
@@ -192,6 +200,10 @@ public final class WorkerJob implements AutoCloseable {
   public List<String> addresses() {
     check();
     return registry.addresses();
+  }
+
+  SparkSession session() {
+    return session;
   }
 
   JavaSparkContext spark() {

@@ -26,7 +26,6 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.function.VoidFunction;
-import org.apache.spark.util.Utils;
 
 /**
  * One worker, for as long as it is wanted. Replicas have neighbouring numbers, since Spark deals
@@ -44,9 +43,7 @@ record WorkerTask(Place store, String manifest, String registry, WorkerSettings 
     try (Heartbeat heartbeat = Heartbeat.start(registry, true)) {
       String host = host();
       Access access = settings.access();
-      Path copy =
-          Files.createTempDirectory(
-              Path.of(Utils.getLocalDir(SparkEnv.get().conf())), "graphflux-shard-" + shard + "-");
+      Path copy = Files.createTempDirectory(Jobs.localDisk(), "graphflux-shard-" + shard + "-");
       try {
         fetch(shard, copy, heartbeat);
         if (heartbeat.goesOn()) {
@@ -129,7 +126,8 @@ record WorkerTask(Place store, String manifest, String registry, WorkerSettings 
   private ShardedStore verified(int shard, Path copy) {
     ShardedStore held = null;
     try {
-      held = ShardedStore.open(copy, Set.of(shard), Preload.AUTO);
+      // A copy in memory would count against the executor's limit, and Spark would not know of it.
+      held = ShardedStore.open(copy, Set.of(shard), Preload.NO);
       held.verify();
       return held;
     } catch (GraphFluxException e) {

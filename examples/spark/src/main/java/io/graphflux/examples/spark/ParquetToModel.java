@@ -51,14 +51,12 @@ public final class ParquetToModel {
     String store = arguments[2];
     try (SparkSession spark = SparkSession.builder().appName("ParquetToModel").getOrCreate()) {
       GraphInfo graph =
-          SparkImport.create()
-              .nodes(
+          SparkImport.of(
                   SparkTable.nodes(spark.read().parquet(arguments[0]))
                       .key("id")
                       .features("features")
                       .label("label")
-                      .splitColumn("split"))
-              .edges(
+                      .splitColumn("split"),
                   SparkTable.edges(spark.read().parquet(arguments[1]))
                       .source("src")
                       .destination("dst"))
@@ -66,7 +64,7 @@ public final class ParquetToModel {
               .overwrite(true)
               .into(store);
 
-      SparkWorkers.Builder settings = SparkWorkers.of(spark, store);
+      SparkWorkers.Builder settings = SparkWorkers.builder(spark, store);
       if (!spark.sparkContext().master().startsWith("local")) {
         // Only this program talks to the workers, so nobody else needs to know the token.
         settings.beyondLoopback().token(UUID.randomUUID().toString());
