@@ -15,6 +15,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreFormat;
+import io.graphflux.transport.Access;
 import io.graphflux.transport.Worker;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,16 +99,13 @@ final class FeedCommand implements Runnable {
 
   @Override
   public void run() {
-    if (linger != null && !(linger >= 0)) {
-      throw new IllegalArgumentException(
-          "--linger must be at least 0 seconds, not " + linger + ".");
+    if (linger != null) {
+      Seconds.check("--linger", linger);
     }
     if (keepServing && listenOptions.port == null) {
       throw new IllegalArgumentException("--keep-serving needs a --port.");
     }
-    if (listenOptions.port != null) {
-      listenOptions.access();
-    }
+    Access access = listenOptions.port == null ? null : listenOptions.access();
     Path folder = requireNonNull(sourceOptions.store);
     Optional<Plan> plan = planOptions.plan(spec.commandLine().getParseResult());
     Optional<Retention> retention = retention();
@@ -133,7 +131,9 @@ final class FeedCommand implements Runnable {
                 .orElseGet(() -> LiveGraph.open(folder, flowOptions.preload));
         RejectsFile rejects = new RejectsFile(rejectsPath(folder), graph.offsets());
         Worker worker =
-            listenOptions.port == null ? null : listenOptions.start(graph, flowOptions.flow())) {
+            access == null
+                ? null
+                : Worker.start(graph, listenOptions.address(), flowOptions.flow(), access)) {
       if (worker != null) {
         listenOptions.announce(worker, report());
       }
@@ -220,7 +220,7 @@ final class FeedCommand implements Runnable {
   private Feeder feeder(LiveGraph graph, Optional<Plan> plan) {
     Feeder feeder = Feeder.of(graph).flow(flowOptions.flow()).mix(planOptions.seeds.mix);
     feeder = commitSize == null ? feeder : feeder.commitSize(commitSize);
-    feeder = linger == null ? feeder : feeder.linger(WorkerOptions.seconds(linger));
+    feeder = linger == null ? feeder : feeder.linger(Seconds.of(linger));
     feeder = planOptions.labels().isEmpty() ? feeder : feeder.labels(planOptions.labels());
     return plan.map(feeder::plan).orElse(feeder);
   }

@@ -1,7 +1,5 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.live.LiveGraph;
-import io.graphflux.stream.Flow;
 import io.graphflux.transport.Access;
 import io.graphflux.transport.Worker;
 import java.net.InetSocketAddress;
@@ -69,31 +67,20 @@ final class ListenOptions {
   /** Checks all the flags, so call it before any slow work. */
   Access access() {
     InetSocketAddress address = address();
-    checkSeconds("--drain", drain);
-    checkSeconds("--wait", wait);
+    Seconds.check("--drain", drain);
+    Seconds.check("--wait", wait);
     if ((certificates == null) != (key == null)) {
       throw new IllegalArgumentException("TLS needs both --tls-cert and --tls-key.");
     }
-    Access access = Access.defaults().waitForCommits(WorkerOptions.seconds(wait));
+    Access access = Access.defaults().waitForCommits(Seconds.of(wait));
     access = tokenOptions.token().map(access::token).orElse(access);
     access = insecure ? access.insecure() : access;
     access.check(address);
     return certificates != null && key != null ? access.tls(certificates, key) : access;
   }
 
-  private static void checkSeconds(String flag, double seconds) {
-    if (!(seconds >= 0)) {
-      throw new IllegalArgumentException(
-          flag + " must be at least 0 seconds, not " + seconds + ".");
-    }
-  }
-
-  Worker start(LiveGraph graph, Flow flow) {
-    return Worker.start(graph, address(), flow, access());
-  }
-
   Duration drain() {
-    return WorkerOptions.seconds(drain);
+    return Seconds.of(drain);
   }
 
   /** Prints the line that a parent process waits for. */

@@ -29,7 +29,6 @@ import reactor.core.publisher.Flux;
 
 @Command(name = "serve", description = "Run a worker until it is stopped.")
 final class ServeCommand implements Callable<Integer> {
-  static final String READY = ListenOptions.READY;
 
   private final Console console;
 

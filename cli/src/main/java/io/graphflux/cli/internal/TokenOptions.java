@@ -25,17 +25,22 @@ final class TokenOptions {
       description = "Holds the workers' bearer token (or set " + VARIABLE + ").")
   @Nullable Path file;
 
+  private @Nullable String read;
+
+  /** The file is read once, since it may be a pipe. */
   Optional<String> token() {
     if (file == null) {
       return Optional.ofNullable(System.getenv(VARIABLE))
           .map(String::strip)
           .filter(token -> !token.isEmpty());
     }
-    try (InputStream in = Files.newInputStream(file)) {
-      return Optional.of(
-          new String(in.readNBytes(LARGEST_FILE), UTF_8).replace("\ufeff", "").strip());
-    } catch (IOException e) {
-      throw Messages.cannot("read", file, e);
+    if (read == null) {
+      try (InputStream in = Files.newInputStream(file)) {
+        read = new String(in.readNBytes(LARGEST_FILE), UTF_8).replace("\ufeff", "").strip();
+      } catch (IOException e) {
+        throw Messages.cannot("read", file, e);
+      }
     }
+    return Optional.of(read);
   }
 }

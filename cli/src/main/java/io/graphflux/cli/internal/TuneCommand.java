@@ -96,7 +96,8 @@ final class TuneCommand implements Runnable {
             // A plan that fits no trial is one error, and not one for each.
             try (Loader loader = Loader.of(source, plan, flow)) {
               loader.notices().forEach(console::notice);
-              loader.checked(start.apply(loader));
+              // This refuses a --from past the plan's end.
+              Position unused = start.apply(loader);
             }
           } else {
             console.notice(
@@ -111,7 +112,7 @@ final class TuneCommand implements Runnable {
                       source, plan, flow, start, Duration.ofNanos((long) (stepMillis * 1e6))),
                   System::nanoTime,
                   table::add);
-          Trial best = search.run(WorkerOptions.seconds(seconds)).orElseThrow(table::allFailed);
+          Trial best = search.run(Seconds.of(seconds)).orElseThrow(table::allFailed);
           listed.forEach(table::noteUntried);
           best.settings().write(out);
           table.finish(best, search.defaults(), out);

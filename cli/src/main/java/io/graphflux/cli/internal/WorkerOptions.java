@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.transport.Workers;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -49,16 +48,12 @@ final class WorkerOptions {
 
   Workers workers() {
     Workers workers = Workers.at(requireNonNull(addresses)).sharedMemory(!noSharedMemory);
-    workers = timeout == null ? workers : workers.timeout(seconds(timeout));
-    workers = patience == null ? workers : workers.patience(seconds(patience));
+    workers = timeout == null ? workers : workers.timeout(Seconds.of(timeout));
+    workers = patience == null ? workers : workers.patience(Seconds.of(patience));
     workers = tokenOptions.token().map(workers::token).orElse(workers);
     if (trusted != null) {
       return workers.tls(trusted);
     }
     return tls ? workers.tls() : workers;
-  }
-
-  static Duration seconds(double seconds) {
-    return Duration.ofMillis((long) (Math.min(seconds, Integer.MAX_VALUE) * 1000));
   }
 }

@@ -47,9 +47,9 @@ final class WorkerProcess implements AutoCloseable {
   String awaitAddress() {
     return output
         .lines()
-        .filter(line -> line.startsWith(ServeCommand.READY))
+        .filter(line -> line.startsWith(ListenOptions.READY))
         .findFirst()
-        .map(line -> line.substring(ServeCommand.READY.length()))
+        .map(line -> line.substring(ListenOptions.READY.length()))
         .orElseThrow(() -> new GraphFluxException("A worker ended before it was ready."));
   }
 

@@ -99,7 +99,7 @@ final class FaultyWorker implements AutoCloseable {
         threads.submit(
             () -> {
               String line = process.inputReader().readLine();
-              assertThat(line).startsWith(ServeCommand.READY);
+              assertThat(line).startsWith(ListenOptions.READY);
               port = Integer.parseInt(line.substring(line.lastIndexOf(':') + 1));
               return null;
             });

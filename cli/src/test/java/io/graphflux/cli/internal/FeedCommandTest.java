@@ -167,7 +167,7 @@ class FeedCommandTest {
       feed.getOutputStream().write(text.getBytes(UTF_8));
       feed.getOutputStream().flush();
       BufferedReader out = feed.inputReader(UTF_8);
-      String address = out.readLine().substring(ServeCommand.READY.length());
+      String address = out.readLine().substring(ListenOptions.READY.length());
       assertThat(Call.output("replay --follow --limit 1 --format digest --workers", address))
           .isEqualTo(Call.output("replay --format digest", store()));
       assertThat(times(store())).hasSize(20);

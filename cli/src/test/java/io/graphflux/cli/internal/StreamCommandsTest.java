@@ -166,7 +166,7 @@ class StreamCommandsTest {
     serve.environment().put("GRAPHFLUX_TOKEN", TOKEN);
     Process worker = serve.start();
     try {
-      String address = worker.inputReader().readLine().substring(ServeCommand.READY.length());
+      String address = worker.inputReader().readLine().substring(ListenOptions.READY.length());
       Path file = Files.writeString(folder.resolve("token"), TOKEN + "\n");
       assertThat(Call.output("sample --workers", address, FLAGS, "--limit 2 --token-file", file))
           .hasLineCount(2);
