@@ -23,7 +23,7 @@ final class EventStream {
                   () -> 0L,
                   (number, sink) -> {
                     try {
-                      Link.sleepUntil(start + (long) (spec.secondsOf(number) * 1e9));
+                      Stopwatch.sleepUntil(start + (long) (spec.secondsOf(number) * 1e9));
                       sink.next(
                           Event.edge(
                               Integer.toString(random.nextInt(graph.nodes())),

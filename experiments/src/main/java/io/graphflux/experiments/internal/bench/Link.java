@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +20,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToLongFunction;
 import org.slf4j.LoggerFactory;
 
@@ -105,8 +105,7 @@ final class Link implements AutoCloseable {
           client,
           far,
           bytes -> {
-            if (new String(bytes, java.nio.charset.StandardCharsets.ISO_8859_1)
-                .contains("/batches/")) {
+            if (new String(bytes, StandardCharsets.ISO_8859_1).contains("/batches/")) {
               awaitsBatch.set(true);
             }
             return System.nanoTime();
@@ -149,7 +148,7 @@ final class Link implements AutoCloseable {
         () -> {
           try {
             for (Chunk chunk = inFlight.take(); chunk.bytes().length > 0; chunk = inFlight.take()) {
-              sleepUntil(chunk.due());
+              Stopwatch.sleepUntil(chunk.due());
               to.getOutputStream().write(chunk.bytes());
             }
           } catch (IOException | InterruptedException e) {
@@ -165,16 +164,6 @@ final class Link implements AutoCloseable {
     } catch (IOException e) {
       ended(e);
       return new byte[0];
-    }
-  }
-
-  /** Unlike {@link Thread#sleep}, it does not round to milliseconds. */
-  static void sleepUntil(long due) throws InterruptedException {
-    for (long left = due - System.nanoTime(); left > 0; left = due - System.nanoTime()) {
-      LockSupport.parkNanos(left);
-      if (Thread.interrupted()) {
-        throw new InterruptedException();
-      }
     }
   }
 

@@ -5,6 +5,7 @@ import io.graphflux.internal.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
 import org.slf4j.LoggerFactory;
 
 /** A temporary folder that is deleted on closing, or when the JVM ends first. */
@@ -26,7 +27,7 @@ final class Scratch implements AutoCloseable {
   }
 
   private void delete() {
-    if (!org.apache.commons.io.FileUtils.deleteQuietly(folder.toFile())) {
+    if (!FileUtils.deleteQuietly(folder.toFile())) {
       LoggerFactory.getLogger(Scratch.class).warn("Cannot delete {}.", folder);
     }
   }

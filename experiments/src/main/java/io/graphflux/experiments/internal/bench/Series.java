@@ -5,6 +5,7 @@ import io.graphflux.experiments.internal.results.Point;
 import io.graphflux.experiments.internal.results.Summary;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import org.HdrHistogram.Histogram;
 
 /** A run's points, and the totals that make its summary. */
@@ -15,7 +16,7 @@ final class Series {
   private final Stopwatch.Reading first;
   private final List<Point> points = new ArrayList<>();
   private final Histogram latencies = new Histogram(Probe.DIGITS);
-  private final java.util.LongSummaryStatistics held = new java.util.LongSummaryStatistics();
+  private final LongSummaryStatistics held = new LongSummaryStatistics();
   private Stopwatch.Reading last;
 
   /** Its clock starts now. */

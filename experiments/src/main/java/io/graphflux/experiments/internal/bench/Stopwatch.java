@@ -1,5 +1,7 @@
 package io.graphflux.experiments.internal.bench;
 
+import java.util.concurrent.locks.LockSupport;
+
 /** The trainer's account of its steps and waits, which another thread may read at any moment. */
 final class Stopwatch {
   private long steps;
@@ -32,5 +34,15 @@ final class Stopwatch {
     long now = System.nanoTime();
     long open = waiting ? now - since : 0;
     return new Reading(now, steps, waited + open, waitedForEvents + (waitingForEvents ? open : 0));
+  }
+
+  /** Unlike {@link Thread#sleep}, it does not round to milliseconds. */
+  static void sleepUntil(long due) throws InterruptedException {
+    for (long left = due - System.nanoTime(); left > 0; left = due - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
   }
 }

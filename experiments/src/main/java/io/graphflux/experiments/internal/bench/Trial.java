@@ -243,7 +243,7 @@ public final class Trial {
       thread.start();
       long count = Math.max(1, Math.min(POINTS, Math.round(seconds / SHORTEST_INTERVAL)));
       for (int point = 1; point <= count; point++) {
-        Link.sleepUntil(series.start() + (long) (seconds * 1e9 * point / count));
+        Stopwatch.sleepUntil(series.start() + (long) (seconds * 1e9 * point / count));
         if (failure.isDone()) {
           throw Exceptions.propagate(
               failure.join() instanceof Error error

@@ -5,6 +5,7 @@ import io.graphflux.experiments.internal.results.Point;
 import io.graphflux.experiments.internal.results.Results;
 import io.graphflux.experiments.internal.results.Run;
 import io.graphflux.experiments.internal.results.Summary;
+import io.graphflux.internal.Messages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -74,8 +75,8 @@ public final class CsvReport {
       Files.createDirectories(folder);
       report.writeSeries(folder.resolve("series.csv"));
       report.writeRuns(folder.resolve("runs.csv"));
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot write the CSV files in " + folder + ": " + e, e);
+    } catch (IOException | UncheckedIOException e) {
+      throw Messages.cannot("write the CSV files in", folder, e);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.graphflux.experiments.internal.report;
 
 import io.graphflux.experiments.internal.results.Results;
+import io.graphflux.internal.Messages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -31,7 +32,7 @@ public final class HtmlReport {
       Files.createDirectories(file.toAbsolutePath().resolve("..").normalize());
       Files.write(file, page.getBytes(StandardCharsets.UTF_8));
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot write the report " + file + ": " + e, e);
+      throw Messages.cannot("write", file, e);
     }
   }
 

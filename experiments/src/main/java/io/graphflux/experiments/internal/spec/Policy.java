@@ -40,7 +40,7 @@ public record Policy(String name, int window, boolean unordered, Lag lag) {
     if (!window.isPresent()) {
       return List.of(0);
     }
-    List<Yaml> sizes = window.isMap() ? Sweep.values(window) : window.list();
+    List<Yaml> sizes = window.isMap() ? Sweep.values("window", window) : window.list();
     if (sizes.isEmpty()) {
       throw window.error("the list is empty. Give a size, or self-tuning.");
     }

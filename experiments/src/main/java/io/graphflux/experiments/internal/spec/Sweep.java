@@ -36,7 +36,7 @@ final class Sweep {
                     + String.join(", ", Setup.PARTS)
                     + ", as in trainer.step_ms.");
       }
-      List<Yaml> values = values(variable.getValue());
+      List<Yaml> values = values(key, variable.getValue());
       if ((long) drafts.size() * values.size() > Experiment.MOST_RUNS) {
         throw variable
             .getValue()
@@ -53,10 +53,10 @@ final class Sweep {
     return drafts.stream().map(draft -> Setup.read(draft.root(), draft.variables())).toList();
   }
 
-  /** The values of a list or of a range. */
-  static List<Yaml> values(Yaml given) {
+  /** The values of a list or of a range. Errors call the variable by its name. */
+  static List<Yaml> values(String name, Yaml given) {
     if (given.isMap()) {
-      return range(given)
+      return range(name, given)
           .values()
           .orElseThrow(() -> given.error("the range has too many values. Give it a larger step."))
           .stream()
@@ -69,11 +69,11 @@ final class Sweep {
             .map(Yaml::plain)
             .map(option -> option instanceof Number number ? (Object) number.doubleValue() : option)
             .toList();
-    given.check(() -> new Choice("list", options));
+    given.check(() -> new Choice(name, options));
     return given.list();
   }
 
-  private static Variable range(Yaml range) {
+  private static Variable range(String name, Yaml range) {
     range.allowOnly("start", "stop", "step", "include_stop");
     double start = range.get("start").number(-1e15, 1e15);
     double stop = range.get("stop").number(-1e15, 1e15);
@@ -84,7 +84,7 @@ final class Sweep {
     return range.check(
         () ->
             whole
-                ? new IntRange("range", (long) start, (long) stop, (long) step, includeStop)
-                : new FloatRange("range", start, stop, step, includeStop));
+                ? new IntRange(name, (long) start, (long) stop, (long) step, includeStop)
+                : new FloatRange(name, start, stop, step, includeStop));
   }
 }

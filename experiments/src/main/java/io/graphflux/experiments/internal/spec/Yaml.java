@@ -5,6 +5,7 @@ import io.graphflux.internal.Messages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,7 +72,7 @@ public final class Yaml {
       throw new IllegalArgumentException(
           file
               + ": "
-              + (e.getCause() instanceof java.nio.charset.CharacterCodingException
+              + (e.getCause() instanceof CharacterCodingException
                   ? "it is not UTF-8. Save it as that"
                   : Messages.clause(e))
               + ".",

@@ -1,9 +1,11 @@
 package io.graphflux.experiments.internal.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import io.graphflux.GraphFluxException;
 import io.graphflux.experiments.internal.results.Results;
 import io.graphflux.experiments.internal.results.Run;
 import java.io.IOException;
@@ -41,6 +43,14 @@ class CsvReportTest {
                 + "skipped_seeds,bottleneck,failure",
             "1,e,window 32,x,1,500,50,0.5,33554432,16777216,20,30,72,0,0,window,",
             "1,e,window 1,,2,,,,,,,,,,,,lost");
+  }
+
+  @Test
+  void aFileThatCannotBeWrittenIsNamedByItsFolder() throws IOException {
+    Files.createDirectory(folder.resolve("runs.csv"));
+    assertThatThrownBy(() -> CsvReport.write(new Results("e", List.of()), folder))
+        .isInstanceOf(GraphFluxException.class)
+        .hasMessageStartingWith("Cannot write the CSV files in " + folder);
   }
 
   @Test

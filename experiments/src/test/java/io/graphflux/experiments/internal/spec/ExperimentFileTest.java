@@ -43,7 +43,7 @@ class ExperimentFileTest {
           workers:\\n- count: 1\\n- bandwidth: fast        | 6 | not a size
           flow: [1]                                        | 4 | keys with values
           events: {rate: 5}\\ntrainer: {pace: model}       | 4 | events need
-          sweep:\\n  trainer.step_ms: {start: 5, stop: 5}  | 5 | empty range
+          sweep:\\n  trainer.step_ms: {start: 5, stop: 5}  | 5 | variable "trainer.step_ms" has the empty range
           sweep:\\n  trainer.step_ms: []                   | 5 | no values
           sweep:\\n  trainer.step_ms: [1, .inf]            | 5 | Infinity
           sweep:\\n  trainer.step_ms:\\n  - 1\\n  - -1     | 7 | from 0 to
