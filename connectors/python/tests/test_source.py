@@ -12,7 +12,8 @@ from torch_geometric.data import Batch, Data, HeteroData
 
 from graphflux import _store
 from graphflux._errors import GraphFluxError
-from graphflux._source import open_source, write_store
+from graphflux._source import open_source
+from graphflux._store import write_store
 
 EDGE = ("node", "edge", "node")
 

@@ -1,15 +1,15 @@
 """PyG's loaders, fed by GraphFlux workers. Importing this package needs neither torch nor PyG."""
 
-from graphflux._batch import Batch
-from graphflux._errors import GraphFluxError
-from graphflux._follower import Follower
-from graphflux._graph_loader import DataLoader
-from graphflux._link_loader import LinkNeighborLoader
-from graphflux._node_loader import NeighborLoader
-from graphflux._on_demand import OnDemand
-from graphflux._source import write_store
-from graphflux._stream import Stream
-from graphflux._workers import Workers
+from ._batch import Batch
+from ._errors import GraphFluxError
+from ._follower import Follower
+from ._graph_loader import DataLoader
+from ._link_loader import LinkNeighborLoader
+from ._node_loader import NeighborLoader
+from ._on_demand import OnDemand
+from ._store import write_store
+from ._stream import Stream
+from ._workers import Workers
 
 __all__ = [
     "Batch",

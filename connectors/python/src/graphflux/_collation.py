@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphflux._batch import Batch
-from graphflux._names import Names, Owner
-from graphflux._output import Fields, Key, Place, has_pyg, store_at
+from ._batch import Batch
+from ._names import Names, Owner
+from ._output import Fields, Key, Place, has_pyg, store_at
 
 # For each attribute, where each graph's rows start, and what was added to each graph's values.
 Parts = dict[Key, tuple[NDArray[Any], NDArray[Any]]]

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._schema import ELEMENTS
+
 EdgeType = tuple[str, str, str]
 Owner = str | EdgeType
 """A node type, a relation, or "" for the graphs of a list."""
@@ -16,7 +18,6 @@ Owner = str | EdgeType
 NODE = "node"
 EDGE = (NODE, "edge", NODE)
 
-_DTYPES = frozenset("float16 bfloat16 float32 float64 uint8 int8 int16 int32 int64 bool".split())  # noqa: SIM905
 # A batch's own fields, and "key", which a store holds to be unique.
 _RESERVED = frozenset(
     "n_id e_id g_id key edge_index input_id batch_size num_sampled_nodes num_sampled_edges seed_time batch "  # noqa: SIM905
@@ -175,7 +176,7 @@ def _column(attribute: str, value: Any) -> Column | None:
         dtype = "" if value.is_nested or value.is_meta else str(value.dtype).removeprefix("torch.")
     else:
         return None
-    if dtype not in _DTYPES or 0 in value.shape[1:]:
+    if dtype not in ELEMENTS or 0 in value.shape[1:]:
         return None
     if isinstance(value, torch.Tensor):
         value = (value.view(torch.int16) if dtype == "bfloat16" else value).numpy(force=True)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from graphflux._collation import Collation
-from graphflux._loader import Loader, Recipe
-from graphflux._names import Names
-from graphflux._options import DEFAULT_BATCH_SIZE, Options
-from graphflux._output import device_of
+from ._collation import Collation
+from ._loader import Loader, Recipe
+from ._names import Names
+from ._options import DEFAULT_BATCH_SIZE, Options
+from ._output import device_of
 
 _TRANSFORM_PROBES = 16
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from graphflux._link_seeds import LinkSeeds
-from graphflux._loader import Loader, Recipe
-from graphflux._names import Names
-from graphflux._negatives import Negatives
-from graphflux._options import Options
-from graphflux._output import device_of
-from graphflux._sampling import Sampling
-from graphflux._subgraphs import Subgraphs
+from ._link_seeds import LinkSeeds
+from ._loader import Loader, Recipe
+from ._names import Names
+from ._negatives import Negatives
+from ._options import Options
+from ._output import device_of
+from ._sampling import Sampling
+from ._subgraphs import Subgraphs
 
 
 class LinkNeighborLoader(Loader):

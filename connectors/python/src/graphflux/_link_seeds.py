@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphflux._batch import Batch
-from graphflux._names import Names
-from graphflux._negatives import Negatives
-from graphflux._output import Fields, store_at
-from graphflux._seeds import as_array, integers, node_ids, per_seed, table_keys
+from ._batch import Batch
+from ._names import Names
+from ._negatives import Negatives
+from ._output import Fields, store_at
+from ._seeds import as_array, integers, node_ids, per_seed, table_keys
 
 
 class LinkSeeds:

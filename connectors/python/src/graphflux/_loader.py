@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
-from graphflux._batch import Batch
-from graphflux._names import Names
-from graphflux._options import Options
-from graphflux._output import Fields, Output
-from graphflux._source import open_source, remote_workers
-from graphflux._stream import Stream
+from ._batch import Batch
+from ._names import Names
+from ._options import Options
+from ._output import Fields, Output
+from ._source import open_source, remote_workers
+from ._stream import Stream
 
 _L = TypeVar("_L", bound="Loader")
 

@@ -19,7 +19,7 @@ _JITTER = random.SystemRandom()  # It leaves the trainer's seeded generator alon
 class Member:
     def __init__(self, remote: Route) -> None:
         self.remote = remote
-        self.threads = 0  # None unless it has the plan.
+        self.threads = 0  # 0 until it has the plan.
         self.joining: Call | None = None
         self.calls: set[Call] = set()
         self.not_before = self.last_used = time.monotonic()

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from graphflux._output import Place
-from graphflux._source import Source
+from ._contents import EdgeType
+from ._output import Place
+from ._source import Source
 
-Relation = tuple[str, str, str]
 # A node type or a relation as the store names it, or "" for the graphs of a list.
 Owner = Any
 
@@ -33,11 +33,11 @@ class Names:
     def node_type(self, name: Any, argument: str) -> str:
         return str(self._find(self.source.node_types, lambda each: each == name, name, argument, "node"))
 
-    def relation(self, name: Any, argument: str) -> Relation:
+    def relation(self, name: Any, argument: str) -> EdgeType:
         """Takes what PyG does: a triple, its two ends, its middle, or all three joined by "__"."""
         parts = tuple(name.split("__")) if isinstance(name, str) else tuple(name or ())
 
-        def fits(each: Relation) -> bool:
+        def fits(each: EdgeType) -> bool:
             return parts in (tuple(each), (each[0], each[2]), (each[1],)) or name == each[1]
 
         source, middle, destination = self._find(self.source.edge_types, fits, name, argument, "edge")

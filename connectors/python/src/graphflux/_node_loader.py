@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphflux._batch import Batch
-from graphflux._loader import Loader, Recipe
-from graphflux._names import Names
-from graphflux._options import Options
-from graphflux._output import Fields, device_of
-from graphflux._sampling import Sampling
-from graphflux._seeds import MOST_IDS_IN_A_PLAN, as_array, integers, node_ids, per_seed, table_keys
-from graphflux._subgraphs import Subgraphs
+from ._batch import Batch
+from ._loader import Loader, Recipe
+from ._names import Names
+from ._options import Options
+from ._output import Fields, device_of
+from ._sampling import Sampling
+from ._seeds import MOST_IDS_IN_A_PLAN, as_array, integers, node_ids, per_seed, table_keys
+from ._subgraphs import Subgraphs
 
 
 class NeighborLoader(Loader):

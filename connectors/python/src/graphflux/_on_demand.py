@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +14,8 @@ from ._fleet import Fetch
 from ._http import Call, Connections, Refusal
 from ._pool import Lease, Pool
 from ._remote import MOST_RESENDS, as_json
-from ._service import Ask, Receiver, read_counts
+from ._service import Ask, Receiver, read_counts, read_plan_id
+from ._settings import DEFAULT_MEMORY
 
 _LARGEST_BODY = 64 << 20
 
@@ -52,7 +52,7 @@ class OnDemand(Client[_Terms]):
         device: Any = None,
         pin_memory: bool = False,
         raw: bool = False,
-        memory: int = 2 << 30,
+        memory: int = DEFAULT_MEMORY,
     ) -> None:
         super().__init__(data, _Samples(_body(plan)), memory, device, pin_memory, raw)
 
@@ -105,9 +105,7 @@ class _Samples:
 
     def send(self, worker: Connections, call: Call, since: str) -> _Terms:
         answer = worker.json(call, f"POST /v1/plans?seeds=none&since={quote(since, safe='')}", self._plan)
-        if not re.fullmatch("[0-9a-f]{1,64}", str(answer.get("id"))):
-            raise ValueError("it is not the answer to a plan")
-        return _Terms(answer["id"], since, *read_counts(answer, "sampler", "threads"))
+        return _Terms(read_plan_id(answer), since, *read_counts(answer, "sampler", "threads"))
 
     def route(self, worker: Connections, pinned: _Terms, pool: Pool, share: bool) -> _Route:
         return _Route(worker, self, pinned, Receiver(pool))

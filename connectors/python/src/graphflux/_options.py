@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from graphflux._output import has_pyg
-from graphflux._settings import Settings
+from ._output import has_pyg
+from ._settings import Settings
 
 # For each argument that has no counterpart here: the values that ask for nothing, and the way out.
 _UNSUPPORTED: dict[str, tuple[tuple[Any, ...], str]] = {

@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from graphflux._device import Uploader
+from ._device import Uploader
 
 # Where an attribute sits: a node type or an edge type as PyG names it, or None for the object itself.
 Place = str | tuple[str, ...] | None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-import re
 import threading
 import time
 from collections.abc import Hashable, Mapping
@@ -21,7 +20,7 @@ from ._http import Call, Connections, Refusal
 from ._pool import Buffer, Lease, Pool
 from ._schema import Schema
 from ._segment import START, Notice, may_map
-from ._service import LOG, Ask, receive, refuse_past_budget
+from ._service import LOG, Ask, read_counts, read_plan_id, receive, refuse_past_budget
 from ._table import SeedTable
 
 _LARGEST_PLAN = 64 << 20
@@ -49,13 +48,9 @@ class Receipt:
 
     @staticmethod
     def read(answer: Mapping[str, Any], graph: dict[str, Any]) -> Receipt:
+        plan_id = read_plan_id(answer)
+        batches, sampler, threads = read_counts(answer, "batches", "sampler", "threads")
         try:
-            counts = [answer[key] for key in ("batches", "sampler", "threads")]
-            if not re.fullmatch("[0-9a-f]{1,64}", answer["id"]) or any(
-                type(count) is not int or count < 0 for count in counts
-            ):
-                raise TypeError
-            batches, sampler, threads = counts
             version = answer["graph"]
             if version != graph["version"]:
                 raise Refusal(409, "it has another graph. Serve the same store on every worker")
@@ -65,9 +60,7 @@ class Receipt:
         except (KeyError, TypeError):
             raise ValueError("it is not the answer to a plan") from None
         schema = Schema(message)
-        return Receipt(
-            answer["id"], batches, version, sampler, message, reads, threads, notices, schema, graph
-        )
+        return Receipt(plan_id, batches, version, sampler, message, reads, threads, notices, schema, graph)
 
 
 _SECONDS_UNSHARED = 30  # A segment may have been out of reach only because its worker had just ended.

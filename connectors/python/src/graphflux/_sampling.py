@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from graphflux._names import Names
+from ._names import Names
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ class Schema:
         self.indices = [field for field in self.fields if field.dim_size >= 0]
         self.places = list(dict.fromkeys(field.place for field in self.fields))
         self.types = [owner for scope, owner in self.places if scope == "node_type"]
-        self.relations = {owner: _relation(owner) for scope, owner in self.places if scope == "relation"}
+        self.relations = {name: parse_relation(name) for scope, name in self.places if scope == "relation"}
 
     def _add(self, column: Any) -> None:
         keys = b"graphflux.scope", b"graphflux.owner", b"graphflux.name"
@@ -134,7 +134,7 @@ def raw(message: NDArray[np.uint8], layout: Layout, *places: int) -> list[memory
     return [message.data[layout.body + layout.buffers[at] :][: layout.buffers[at + 1]] for at in places]
 
 
-def _relation(owner: str) -> tuple[str, str, str]:
+def parse_relation(owner: str) -> tuple[str, str, str]:
     source, _, rest = owner.partition(":")
     name, _, destination = rest.rpartition(":")
     return source, name, destination

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphflux._names import Names
-from graphflux._stream import Stream
+from ._names import Names
+from ._stream import Stream
 
 # More ids than this might not fit the 64 MiB of a plan.
 MOST_IDS_IN_A_PLAN = 5_000_000

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import struct
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, Protocol, TypeVar
@@ -62,6 +63,13 @@ class Service(Protocol[P]):
     def open(self, worker: Connections, call: Call, graph: dict[str, Any]) -> P: ...
 
     def route(self, worker: Connections, pinned: P, pool: Pool, share: bool) -> Route: ...
+
+
+def read_plan_id(answer: Mapping[str, Any]) -> str:
+    plan_id = answer.get("id")
+    if not isinstance(plan_id, str) or not re.fullmatch("[0-9a-f]{1,64}", plan_id):
+        raise ValueError("it is not the answer to a plan")
+    return plan_id
 
 
 def read_counts(answer: Mapping[str, Any], *keys: str) -> list[int]:

@@ -11,6 +11,8 @@ from ._errors import LARGEST, in_range
 
 SettingsPath = str | os.PathLike[str]
 
+DEFAULT_MEMORY = 2 << 30
+
 _VERSION = 1
 _LARGEST_FILE = 1 << 16
 _MOST = {"threads": 1024, "window": 1024, "memory": LARGEST, "batch_size": 2**31 - 1}
@@ -49,7 +51,7 @@ class Settings:
         return self.window if given is None else given
 
     def memory_unless(self, given: int | None) -> int:
-        return (self.memory or 2 << 30) if given is None else given
+        return (self.memory or DEFAULT_MEMORY) if given is None else given
 
 
 def _checked(keys: Any) -> Settings:

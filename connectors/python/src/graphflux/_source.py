@@ -14,10 +14,8 @@ from typing import Any
 from . import _store
 from ._contents import EDGE, NODE, Contents, EdgeType, Owner
 from ._local import LocalWorker
-from ._store import write_store
+from ._schema import parse_relation
 from ._workers import Workers, commit_of
-
-__all__ = ["Source", "open_source", "write_store"]
 
 _ADDRESS = re.compile(r"\w+://.*|[^/\\]*:\d+")
 
@@ -144,7 +142,7 @@ def _serve(contents: Contents, threads: int | None) -> LocalWorker:
 
 def _of_store(workers: Workers, lease: _Lease | None, commit: int | None) -> Source:
     info = workers.info(commit)
-    relations = {_relation(name): entry for name, entry in info["edge_types"].items()}
+    relations = {parse_relation(name): entry for name, entry in info["edge_types"].items()}
     entries: dict[Owner, Any] = dict([*info["node_types"].items(), *relations.items()])
     columns = {owner: {name: name for name in entry["columns"]} for owner, entry in entries.items()}
     if graphs := info.get("graph_list"):
@@ -160,9 +158,3 @@ def _of_store(workers: Workers, lease: _Lease | None, commit: int | None) -> Sou
         {owner: {} for owner in columns},
         lease,
     )
-
-
-def _relation(text: str) -> EdgeType:
-    source, _, rest = text.partition(":")
-    name, _, destination = rest.rpartition(":")
-    return source, name, destination

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from graphflux._batch import Batch
-from graphflux._names import Names, Owner
-from graphflux._output import Fields, has_pyg, store_at
+from ._batch import Batch
+from ._names import Names, Owner
+from ._output import Fields, has_pyg, store_at
 
 
 class Subgraphs:
