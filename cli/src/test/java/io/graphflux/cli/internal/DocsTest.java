@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -75,24 +76,24 @@ class DocsTest {
                 .collect(joining("' '", "#!/bin/sh\nexec '", "' \"$@\"\n")));
     assertThat(launcher.toFile().setExecutable(true)).isTrue();
     List<DynamicTest> tests = new ArrayList<>();
-    try (Stream<Path> docs = Files.list(Call.CHECKOUT.resolve("docs"))) {
-      for (Path page :
-          Stream.concat(Stream.of(Call.CHECKOUT.resolve("README.md")), docs.sorted()).toList()) {
-        BLOCK
-            .matcher(Files.readString(page))
-            .results()
-            .forEach(
-                block ->
-                    tests.add(
-                        DynamicTest.dynamicTest(
-                            page.getFileName()
-                                + ": "
-                                + block.group(2).lines().findFirst().orElseThrow(),
-                            () -> run(block.group(1), block.group(2)))));
+    for (Path page : pages()) {
+      for (MatchResult block : BLOCK.matcher(Files.readString(page)).results().toList()) {
+        String name = page.getFileName() + ": " + block.group(2).lines().findFirst().orElseThrow();
+        tests.add(DynamicTest.dynamicTest(name, () -> run(block.group(1), block.group(2))));
       }
     }
     assertThat(tests).isNotEmpty();
     return tests;
+  }
+
+  /** The README, and then the pages of the manual by name. */
+  static List<Path> pages() throws IOException {
+    try (Stream<Path> docs = Files.list(Call.CHECKOUT.resolve("docs"))) {
+      return Stream.concat(
+              Stream.of(Call.CHECKOUT.resolve("README.md")),
+              docs.filter(file -> file.toString().endsWith(".md")).sorted())
+          .toList();
+    }
   }
 
   private void run(String language, String code) throws Exception {
