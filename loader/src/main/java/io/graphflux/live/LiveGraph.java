@@ -1,5 +1,6 @@
 package io.graphflux.live;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;

@@ -3,6 +3,7 @@ package io.graphflux.tune;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
