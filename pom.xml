@@ -20,6 +20,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>loader</module>
     <module>transport</module>
     <module>connectors/files</module>
@@ -27,6 +28,7 @@
     <module>connectors/spark</module>
     <module>experiments</module>
     <module>cli</module>
+    <module>distribution</module>
     <module>examples</module>
     <module>examples/spark</module>
   </modules>
@@ -36,7 +38,6 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <arrow.version>19.0.0</arrow.version>
     <djl.version>0.36.0</djl.version>
-    <duckdb.version>1.5.6.0</duckdb.version>
     <kafka.version>4.3.2</kafka.version>
     <pytorch.version>2.7.1</pytorch.version>
     <slf4j.version>2.0.17</slf4j.version>
@@ -96,6 +97,51 @@
         <groupId>io.graphflux</groupId>
         <artifactId>graphflux-loader</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.graphflux</groupId>
+        <artifactId>graphflux-transport</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.graphflux</groupId>
+        <artifactId>graphflux-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.graphflux</groupId>
+        <artifactId>graphflux-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.graphflux</groupId>
+        <artifactId>graphflux-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.graphflux</groupId>
+        <artifactId>graphflux-experiments</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.graphflux</groupId>
+        <artifactId>graphflux-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>de.siegmar</groupId>
+        <artifactId>fastcsv</artifactId>
+        <version>4.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>1.5.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-sql_2.13</artifactId>
+        <version>${spark.version}</version>
       </dependency>
       <dependency>
         <groupId>ai.djl.pytorch</groupId>
@@ -276,6 +322,84 @@
       <properties>
         <jdk.flags>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</jdk.flags>
       </properties>
+    </profile>
+    <profile>
+      <!-- What a release has beside its jars. -Dquick leaves it out, and the archive too. -->
+      <id>release</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <javadoc.sources>${project.build.directory}/javadoc-sources</javadoc.sources>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- Javadoc knows no @Internal, so it reads a copy of the sources that says @hidden instead. -->
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.2.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <skip>${maven.javadoc.skip}</skip>
+                  <target>
+                    <delete dir="${javadoc.sources}"/>
+                    <copy todir="${javadoc.sources}" encoding="UTF-8">
+                      <fileset dir="${project.build.sourceDirectory}" erroronmissingdir="false"/>
+                      <filterchain>
+                        <replaceregex pattern="^ *@Internal\b" replace="/** @hidden */"/>
+                      </filterchain>
+                    </copy>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <sourcepath>${javadoc.sources}</sourcepath>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>reference,html,syntax</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <additionalJOptions>
+                <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+                <additionalJOption>-J-XX:+UseSerialGC</additionalJOption>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- Error Prone and NullAway, on the source alone. -->

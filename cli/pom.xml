@@ -13,6 +13,11 @@
   <artifactId>graphflux-cli</artifactId>
   <description>The graphflux command.</description>
 
+  <properties>
+    <!-- Every package here is internal. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.graphflux</groupId>
@@ -21,22 +26,18 @@
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-transport</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-files</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-kafka</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-experiments</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

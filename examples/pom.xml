@@ -13,6 +13,14 @@
   <artifactId>graphflux-examples</artifactId>
   <description>Programs to copy, which use only the public API.</description>
 
+  <properties>
+    <!-- Examples are there to be copied, so nothing is published. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.graphflux</groupId>
@@ -21,12 +29,10 @@
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-transport</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-files</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>ai.djl.pytorch</groupId>

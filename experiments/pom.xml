@@ -13,6 +13,11 @@
   <artifactId>graphflux-experiments</artifactId>
   <description>Backpressure experiments and their reports.</description>
 
+  <properties>
+    <!-- Every package here is internal. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.graphflux</groupId>
@@ -21,12 +26,10 @@
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-transport</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-files</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -36,7 +39,6 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>4.1.0</version>
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>

@@ -22,7 +22,6 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>4.1.0</version>
     </dependency>
     <dependency>
       <groupId>commons-io</groupId>
@@ -37,7 +36,6 @@
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
-      <version>${duckdb.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.arrow</groupId>

@@ -22,18 +22,15 @@
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-transport</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-files</artifactId>
-      <version>${project.version}</version>
       <exclusions>
         <!-- Spark reads the files; only the rules for values and the scratch files are used. -->
         <exclusion>
@@ -45,7 +42,6 @@
     <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
-      <version>${duckdb.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -82,6 +78,8 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/graphflux-spark-all.jar</outputFile>
+              <!-- The published jar is the plain one, whose POM keeps its dependencies. -->
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <relocations>
                 <relocation>
                   <pattern>io.netty</pattern>

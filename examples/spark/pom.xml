@@ -14,16 +14,22 @@
   <artifactId>graphflux-spark-example</artifactId>
   <description>A Spark application to copy, from Parquet tables to a trained model.</description>
 
+  <properties>
+    <!-- Examples are there to be copied, so nothing is published. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-spark</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

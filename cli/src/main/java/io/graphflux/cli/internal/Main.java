@@ -55,6 +55,7 @@ public final class Main {
             .addSubcommand(new BenchCommand(console))
             .addSubcommand(new TuneCommand(console))
             .addSubcommand(new ExperimentCommand(console))
+            .addSubcommand(new CompletionCommand(console))
             .addSubcommand(new CommandLine.HelpCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             // A key may start with @.
