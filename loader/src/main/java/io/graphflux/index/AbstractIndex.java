@@ -311,10 +311,7 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
     return add(number, 1);
   }
 
-  /**
-   * Plus {@code multiplier * number}. In every {@code add} and {@code sub}, a result beyond the
-   * type is an error.
-   */
+  /** Plus {@code multiplier * number}. In any sum or difference, an overflow is an error. */
   public I add(long number, long multiplier) {
     return with(Arithmetic.add(kernels, state, number, multiplier));
   }
