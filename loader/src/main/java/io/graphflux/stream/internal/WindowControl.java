@@ -25,16 +25,20 @@ final class WindowControl {
 
   private static final int EVIDENCE_TO_SHRINK = 8;
 
-  /** It decides after each of the first batches, and then only this often. */
+  /**
+   * It decides after each of the first batches, and then by the clock: seldom once it has settled.
+   */
   private static final int FIRST_BATCHES = 64;
 
-  private static final long PERIOD = Duration.ofMillis(200).toNanos();
+  private static final long SHORTEST_PERIOD = Duration.ofMillis(25).toNanos();
+  private static final long LONGEST_PERIOD = Duration.ofMillis(200).toNanos();
 
   private final PaceHistory history = new PaceHistory();
   private final boolean fixed;
   private int size;
   private long delivered;
   private long sinceDecision;
+  private long period = SHORTEST_PERIOD;
   private int onTheWay;
 
   WindowControl(OptionalInt fixedSize) {
@@ -71,8 +75,9 @@ final class WindowControl {
     }
     history.add(stepNanos, waitNanos, trip);
     sinceDecision += stepNanos + waitNanos;
-    if (delivered <= FIRST_BATCHES || sinceDecision >= PERIOD) {
+    if (delivered <= FIRST_BATCHES || sinceDecision >= period) {
       sinceDecision = 0;
+      int before = size;
       onTheWay = (int) Math.min(Budget.LARGEST_WINDOW, history.requestsOnTheWay(threads));
       if (!fixed) {
         int wanted = smallestThatFeeds(threads, affordable);
@@ -81,6 +86,7 @@ final class WindowControl {
                 affordable,
                 history.length() < EVIDENCE_TO_SHRINK ? Math.max(size, wanted) : wanted);
       }
+      period = size > before ? SHORTEST_PERIOD : Math.min(LONGEST_PERIOD, 2 * period);
     }
   }
 
