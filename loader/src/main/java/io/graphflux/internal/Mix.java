@@ -12,9 +12,13 @@ public final class Mix {
 
   /** A bijection in which every input bit moves every output bit. */
   public static long scramble(long value) {
-    long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
-    z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
+    long z = multiplied(value);
     return z ^ (z >>> 31);
+  }
+
+  private static long multiplied(long value) {
+    long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
+    return (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
   }
 
   /** The state of the counter stream {@code key} at an index. */
@@ -25,6 +29,11 @@ public final class Mix {
   /** The output of the counter stream {@code key} at an index. It also serves as a further key. */
   public static long at(long key, long index) {
     return scramble(seek(key, index));
+  }
+
+  /** The highest 31 bits of {@link #at}, which its last step leaves as they are. */
+  public static long top31(long key, long index) {
+    return multiplied(seek(key, index)) >>> 33;
   }
 
   /** Folds a name into a key. */

@@ -6,41 +6,54 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Draws for a frontier. It works through it in blocks, and through each block in short passes that
- * do one kind of read, so that their cache misses overlap. A uniform draw with nothing excluded is
- * made here, and any other node by node. An instance is one thread's scratch space.
+ * do one kind of read, so that their cache misses overlap. A draw with weights, exclusions or by
+ * recency is made node by node, and any other here. An instance is one thread's scratch space.
  */
 final class BlockDraw {
   private static final int BLOCK = Drawing.BLOCK;
 
   /**
-   * Up to this fanout, writing a full run for every node is cheaper than a branch on its degree.
+   * So many entries are written for every node that takes all, which spares most of them a loop.
    */
-  private static final int SHORT_RUN = 32;
+  private static final int RUN = 4;
 
-  private final long[] offsetRows = new long[2 * BLOCK];
+  /** So many nodes' neighbours are fetched ahead of a scan. */
+  private static final int SCANNED_AT_ONCE = 32;
+
+  private static final LongList NO_HOLES = new LongList();
 
   /** For node i of the block: where its entries start, at 2i, and end, at 2i + 1. */
   private final long[] bounds = new long[2 * BLOCK];
 
   private final int[] toDraw = new int[BLOCK];
+  private final int[] toTake = new int[BLOCK];
   private final int[] runStarts = new int[BLOCK];
   private final LongList entries = new LongList();
   private final Ranks ranks = new Ranks();
+  private final SharedRanks shared = new SharedRanks();
   private final NodeDraw byNode = new NodeDraw();
 
+  /** Written only so that the compiler keeps the reads ahead. */
+  @SuppressWarnings("UnusedVariable")
+  private int touched;
+
   void draw(Entries edges, @Nullable EdgeWeights weights, Hop hop, Frontier frontier, Draws into) {
-    boolean uniform =
-        weights == null && hop.method() != Hop.Method.LABOR && frontier.excluded().isEmpty();
+    boolean plain =
+        weights == null && hop.method() != Hop.Method.MOST_RECENT && frontier.excluded().isEmpty();
     for (int first = frontier.from(), nodes; first < frontier.to(); first += nodes) {
-      nodes =
-          edges.readBounds(
-              frontier, first, Math.min(BLOCK, frontier.to() - first), offsetRows, bounds);
+      nodes = edges.readBounds(frontier, first, Math.min(BLOCK, frontier.to() - first), bounds);
       narrowToSpans(edges, frontier, first, nodes);
       entries.resize(0);
-      if (uniform && hop.method() != Hop.Method.MOST_RECENT) {
+      if (plain) {
         int count = countEdges(edges, hop, nodes, into);
-        long[] picked = entries.reserve(count + SHORT_RUN);
-        drawFromTheRest(hop, frontier, first, takeWholeGroups(hop, nodes, picked), picked);
+        long[] picked = entries.reserve(count + RUN);
+        int drawing = divide(hop, nodes);
+        takeWholeGroups(nodes - drawing, picked);
+        if (hop.method() == Hop.Method.LABOR) {
+          drawShared(edges, hop, drawing, picked);
+        } else {
+          drawUniformly(hop, frontier, first, drawing, picked);
+        }
         entries.resize(count);
       } else {
         byNode.start(edges, weights, hop, frontier, into.neighbors().size());
@@ -80,27 +93,38 @@ final class BlockDraw {
     return (int) total;
   }
 
-  /** Picks every entry of the nodes that need no draw, and lists the others in {@code toDraw}. */
-  private int takeWholeGroups(Hop hop, int nodes, long[] picked) {
-    int fanout = hop.fanout();
+  /**
+   * Lists the nodes that need a draw, and those that take all their entries. Gives how many draw.
+   */
+  private int divide(Hop hop, int nodes) {
     long largestWhole = hop.largestWhole();
-    boolean fixedRun = fanout >= 0 && fanout <= SHORT_RUN;
     int drawing = 0;
     for (int i = 0; i < nodes; i++) {
-      long start = bounds[2 * i];
-      long degree = bounds[2 * i + 1] - start;
-      // A run that is too long spills into the next node's, which is written after it.
-      int run = fixedRun ? fanout : (int) hop.edgesFor(degree);
-      for (int j = 0, at = runStarts[i]; j < run; j++) {
-        picked[at + j] = start + j;
-      }
       toDraw[drawing] = i;
-      drawing += (int) ((largestWhole - degree) >>> 63);
+      toTake[i - drawing] = i;
+      drawing += (int) ((largestWhole - (bounds[2 * i + 1] - bounds[2 * i])) >>> 63);
     }
     return drawing;
   }
 
-  private void drawFromTheRest(Hop hop, Frontier frontier, int first, int drawing, long[] picked) {
+  /** A run that is too long spills into those of later nodes, which are written after it. */
+  private void takeWholeGroups(int taking, long[] picked) {
+    for (int t = 0; t < taking; t++) {
+      int i = toTake[t];
+      long entry = bounds[2 * i];
+      long end = bounds[2 * i + 1];
+      int at = runStarts[i];
+      do {
+        for (int j = 0; j < RUN; j++) {
+          picked[at + j] = entry + j;
+        }
+        at += RUN;
+        entry += RUN;
+      } while (entry < end);
+    }
+  }
+
+  private void drawUniformly(Hop hop, Frontier frontier, int first, int drawing, long[] picked) {
     for (int d = 0; d < drawing; d++) {
       int i = toDraw[d];
       long start = bounds[2 * i];
@@ -111,6 +135,22 @@ final class BlockDraw {
           bounds[2 * i + 1] - start,
           picked,
           runStarts[i]);
+    }
+  }
+
+  private void drawShared(Entries edges, Hop hop, int drawing, long[] picked) {
+    for (int from = 0; from < drawing; from += SCANNED_AT_ONCE) {
+      int to = Math.min(drawing, from + SCANNED_AT_ONCE);
+      for (int d = from; d < to; d++) {
+        touched += edges.touch(bounds[2 * toDraw[d]], bounds[2 * toDraw[d] + 1]);
+      }
+      for (int d = from; d < to; d++) {
+        int i = toDraw[d];
+        shared.draw(edges, hop, bounds[2 * i], bounds[2 * i + 1], NO_HOLES, picked, runStarts[i]);
+        for (int j = 0; j < hop.fanout(); j++) {
+          picked[runStarts[i] + j] += bounds[2 * i];
+        }
+      }
     }
   }
 

@@ -39,6 +39,11 @@ public final class DrawKeys {
     return Mix.with(Mix.at(batchKey, hop), neighborType);
   }
 
+  /** A neighbour's number of 31 bits in a shared hop. */
+  static long lotOf(long sharedKey, long nodeId) {
+    return Mix.top31(sharedKey, nodeId);
+  }
+
   public static long ofNegative(long batchKey, int seedRow, int negative) {
     return Mix.at(Mix.at(Mix.at(batchKey, -2), seedRow), negative);
   }

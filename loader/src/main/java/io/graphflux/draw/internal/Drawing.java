@@ -25,10 +25,9 @@ public final class Drawing {
   public static void forEachGroup(Entries edges, int[] owners, GroupVisitor visitor) {
     Frontier frontier = new Frontier(owners, null, 0, owners.length, null, Exclusions.NONE);
     long[] bounds = new long[2 * Math.min(owners.length, BLOCK)];
-    long[] scratch = new long[bounds.length];
+
     for (int done = 0, read; done < owners.length; done += read) {
-      read =
-          edges.readBounds(frontier, done, Math.min(BLOCK, owners.length - done), scratch, bounds);
+      read = edges.readBounds(frontier, done, Math.min(BLOCK, owners.length - done), bounds);
       for (int i = 0; i < read; i++) {
         visitor.visit(done + i, bounds[2 * i], bounds[2 * i + 1]);
       }

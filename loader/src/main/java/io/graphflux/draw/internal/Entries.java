@@ -17,13 +17,21 @@ public interface Entries {
    * Puts, for the i-th of some frontier nodes, where its entries start, at 2i, and end, at 2i + 1.
    * It gives for how many it did so, at least one. Entries may last only until the next call.
    */
-  int readBounds(Frontier frontier, int first, int count, long[] scratch, long[] bounds);
+  int readBounds(Frontier frontier, int first, int count, long[] bounds);
 
   /** Only where the view is by time. */
   long time(long entry);
 
   /** Reads the neighbours of one owner's entries, as many as fit, and gives how many. */
   int readNeighbors(long first, long end, long[] into);
+
+  /**
+   * Starts to fetch one owner's neighbours. The caller stores the result, or the compiler drops the
+   * reads.
+   */
+  default int touch(long start, long end) {
+    return 0;
+  }
 
   /** Puts the neighbour of each of the first {@code count} entries. */
   void readNeighbors(long[] entries, int count, int[] into, int at);

@@ -18,18 +18,14 @@ public record VisibleEdges(
     implements Entries {
 
   @Override
-  public int readBounds(Frontier frontier, int first, int count, long[] scratch, long[] bounds) {
-    readBounds(frontier.nodeIds(), first, count, scratch, bounds);
+  public int readBounds(Frontier frontier, int first, int count, long[] bounds) {
+    readBounds(frontier.nodeIds(), first, count, bounds);
     return count;
   }
 
   /** As above, for any owners. */
-  public void readBounds(int[] owners, int first, int count, long[] scratch, long[] bounds) {
-    for (int i = 0; i < count; i++) {
-      scratch[2 * i] = owners[first + i];
-      scratch[2 * i + 1] = owners[first + i] + 1L;
-    }
-    groups.offsets().readIntegers(scratch, 2 * count, bounds, 0);
+  public void readBounds(int[] owners, int first, int count, long[] bounds) {
+    groups.offsets().readPairs(owners, first, count, bounds);
     long entryCount = groups.neighbors().count();
     for (int i = 0; i < count; i++) {
       long start = bounds[2 * i];
@@ -50,6 +46,11 @@ public record VisibleEdges(
   @Override
   public int readNeighbors(long first, long end, long[] into) {
     return groups.neighbors().readRange(first, end, into);
+  }
+
+  @Override
+  public int touch(long start, long end) {
+    return groups.neighbors().touch(start, end);
   }
 
   @Override

@@ -47,6 +47,7 @@ final class LiveEntries implements Entries {
   private final int[] ownersInStore;
   private final long[] starts;
   private final long[] prefixes;
+  private final long[] tailLengths;
 
   /** Where each suffix starts in the list, unless it is the tail. */
   private final int[] listedFrom;
@@ -87,6 +88,7 @@ final class LiveEntries implements Entries {
     ownersInStore = new int[block];
     starts = new long[block];
     prefixes = new long[block];
+    tailLengths = new long[block];
 
     listedFrom = new int[block];
   }
@@ -97,15 +99,15 @@ final class LiveEntries implements Entries {
   }
 
   @Override
-  public int readBounds(Frontier frontier, int first, int count, long[] scratch, long[] bounds) {
-    readStored(frontier.nodeIds(), first, count, scratch, bounds);
+  public int readBounds(Frontier frontier, int first, int count, long[] bounds) {
+    readStored(frontier.nodeIds(), first, count, bounds);
     System.arraycopy(frontier.nodeIds(), first, owners, 0, count);
     Arrays.fill(listedFrom, 0, count, TAIL);
     long bound = horizon.version.added()[table.index];
-    tails.lengths(owners, count, bound - table.folded, scratch);
+    tails.lengths(owners, count, bound - table.folded, tailLengths);
     for (int i = 0; i < count; i++) {
       bounds[2 * i] = (long) i << RANK_BITS;
-      bounds[2 * i + 1] = bounds[2 * i] + prefixes[i] + scratch[i];
+      bounds[2 * i + 1] = bounds[2 * i] + prefixes[i] + tailLengths[i];
     }
     boolean plain =
         view.time() == null
@@ -134,12 +136,12 @@ final class LiveEntries implements Entries {
     return count;
   }
 
-  private void readStored(int[] nodeIds, int first, int count, long[] scratch, long[] bounds) {
+  private void readStored(int[] nodeIds, int first, int count, long[] bounds) {
     for (int i = 0; i < count; i++) {
       ownersInStore[i] = Math.min(nodeIds[first + i], storedOwners - 1);
     }
     if (storedOwners > 0) {
-      stored.edges.readBounds(ownersInStore, 0, count, scratch, bounds);
+      stored.edges.readBounds(ownersInStore, 0, count, bounds);
     }
     for (int i = 0; i < count; i++) {
       starts[i] = bounds[2 * i];

@@ -7,7 +7,7 @@ import org.apache.arrow.memory.util.MemoryUtil;
 
 /** Memory from the system's allocator, on huge pages where it is large, that must be freed once. */
 final class Allocation implements Memory {
-  private static final int CACHE_LINE = 64;
+  static final int CACHE_LINE = 64;
 
   private final long start;
   private final Region region;

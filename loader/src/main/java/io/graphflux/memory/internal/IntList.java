@@ -29,6 +29,16 @@ public final class IntList implements RowIds {
     return values[index];
   }
 
+  @Override
+  public int stretchAt(int index) {
+    int shift = values[index] - index;
+    int end = index + 1;
+    while (end < size && values[end] - end == shift) {
+      end++;
+    }
+    return end - index;
+  }
+
   /** The backing array, until the list next grows. */
   public int[] array() {
     return values;

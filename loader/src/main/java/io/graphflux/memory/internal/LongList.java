@@ -27,6 +27,16 @@ public final class LongList implements RowIds {
     return values[index];
   }
 
+  @Override
+  public int stretchAt(int index) {
+    long shift = values[index] - index;
+    int end = index + 1;
+    while (end < size && values[end] - end == shift) {
+      end++;
+    }
+    return end - index;
+  }
+
   /** The backing array, until the list next grows. */
   public long[] array() {
     return values;

@@ -6,7 +6,6 @@ import org.apache.arrow.memory.util.MemoryUtil;
 final class RowCopy {
   private static final int RUN_BYTES = 16 << 10;
   private static final int LONGEST_RUN = 512;
-  private static final int PAIRS_TO_JUDGE = 8;
 
   private RowCopy() {}
 
@@ -17,9 +16,7 @@ final class RowCopy {
 
   /** Copies the rows at the first {@code n} addresses, and may overwrite those addresses. */
   static void copy(long[] rows, int n, int width, long target) {
-    if (mostlyAdjacent(rows, n, width)) {
-      copyStretches(rows, n, width, target);
-    } else if (width == Long.BYTES) {
+    if (width == Long.BYTES) {
       for (int i = 0; i < n; i++) {
         MemoryUtil.putLong(target + (long) i * Long.BYTES, MemoryUtil.getLong(rows[i]));
       }
@@ -34,25 +31,6 @@ final class RowCopy {
       }
       // Stored only so that the compiler keeps the reads.
       rows[0] = touched;
-    }
-  }
-
-  /** Judged by a few pairs. The rows of whole graphs are, and sampled ones hardly ever. */
-  private static boolean mostlyAdjacent(long[] rows, int n, int width) {
-    int adjacent = 0;
-    for (int i = 1; i < Math.min(n, PAIRS_TO_JUDGE + 1); i++) {
-      adjacent += rows[i] - rows[i - 1] == width ? 1 : 0;
-    }
-    return adjacent > PAIRS_TO_JUDGE / 2;
-  }
-
-  private static void copyStretches(long[] rows, int n, int width, long target) {
-    for (int first = 0, end = 1; first < n; first = end++) {
-      while (end < n && rows[end] - rows[end - 1] == width) {
-        end++;
-      }
-      MemoryUtil.copyMemory(
-          rows[first], target + (long) first * width, (long) (end - first) * width);
     }
   }
 

@@ -15,6 +15,9 @@ import org.apache.arrow.memory.util.MemoryUtil;
 public final class Rows implements Values {
   private static final int ONE_CHUNK = 62;
 
+  /** Beyond so many rows in a row, the processor fetches ahead by itself. */
+  private static final int MOST_TOUCHED = 512;
+
   private final long count;
   private final int width;
   private final int shift;
@@ -189,6 +192,30 @@ public final class Rows implements Values {
   }
 
   /**
+   * For the i-th of {@code n} rows from a place on, reads its integer to 2i, and the next row's to
+   * 2i + 1.
+   */
+  public void readPairs(int[] rows, int from, int n, long[] target) {
+    long[] addresses = chunks.addresses;
+    boolean wide = isWide();
+    if (addresses.length == 1 && wide) {
+      long start = addresses[0];
+      int bound = (int) Math.min(count - 1, Integer.MAX_VALUE);
+      for (int i = 0; i < n; i++) {
+        long pair = start + (long) Objects.checkIndex(rows[from + i], bound) * Long.BYTES;
+        target[2 * i] = MemoryUtil.getLong(pair);
+        target[2 * i + 1] = MemoryUtil.getLong(pair + Long.BYTES);
+      }
+    } else {
+      for (int i = 0; i < n; i++) {
+        target[2 * i] = integerAt(address(addresses, rows[from + i]), wide);
+        target[2 * i + 1] = integerAt(address(addresses, rows[from + i] + 1L), wide);
+      }
+    }
+    Reference.reachabilityFence(this);
+  }
+
+  /**
    * Reads the integers from row {@code first} up to {@code end}, as many as fit, and gives how
    * many.
    */
@@ -198,12 +225,32 @@ public final class Rows implements Values {
     for (int done = 0, run; done < n; done += run) {
       run = runAt(first + done, n - done);
       long start = address(chunks.addresses, first + done);
-      for (int i = 0; i < run; i++) {
-        target[done + i] = integerAt(start + (long) i * width, wide);
+      if (wide) {
+        for (int i = 0; i < run; i++) {
+          target[done + i] = MemoryUtil.getLong(start + (long) i * Long.BYTES);
+        }
+      } else {
+        for (int i = 0; i < run; i++) {
+          target[done + i] = MemoryUtil.getInt(start + (long) i * Integer.BYTES);
+        }
       }
     }
     Reference.reachabilityFence(this);
     return n;
+  }
+
+  /**
+   * Reads a byte of each cache line at the start of a range that is not empty, and gives their sum.
+   */
+  public int touch(long first, long end) {
+    long start = address(chunks.addresses, first);
+    long last = start + (long) runAt(first, (int) Math.min(end - first, MOST_TOUCHED)) * width - 1;
+    int sum = MemoryUtil.getByte(last);
+    for (long at = start; at < last; at += Allocation.CACHE_LINE) {
+      sum += MemoryUtil.getByte(at);
+    }
+    Reference.reachabilityFence(this);
+    return sum;
   }
 
   public void writeRange(long first, long[] values, int n) {
@@ -255,6 +302,25 @@ public final class Rows implements Values {
   public void gather(RowIds ids, List<Region> buffers) {
     Region target = buffers.get(0);
     long to = target.at(0, (long) ids.size() * width);
+    if (ids.areMostlyAdjacent()) {
+      gatherStretches(ids, to);
+    } else {
+      gatherSingly(ids, to);
+    }
+    Reference.reachabilityFence(target);
+    Reference.reachabilityFence(this);
+  }
+
+  private void gatherStretches(RowIds ids, long to) {
+    long[] addresses = chunks.addresses;
+    for (int done = 0, n; done < ids.size(); done += n) {
+      long first = ids.get(done);
+      n = runAt(first, ids.stretchAt(done));
+      MemoryUtil.copyMemory(address(addresses, first), to + (long) done * width, (long) n * width);
+    }
+  }
+
+  private void gatherSingly(RowIds ids, long to) {
     long[] addresses = chunks.addresses;
     long[] run = new long[RowCopy.runLength(width)];
     for (int done = 0; done < ids.size(); done += run.length) {
@@ -264,8 +330,6 @@ public final class Rows implements Values {
       }
       RowCopy.copy(run, n, width, to + (long) done * width);
     }
-    Reference.reachabilityFence(target);
-    Reference.reachabilityFence(this);
   }
 
   @Override

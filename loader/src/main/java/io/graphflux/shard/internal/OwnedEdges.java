@@ -116,7 +116,7 @@ final class OwnedEdges {
     }
 
     @Override
-    public int readBounds(Frontier frontier, int first, int count, long[] scratch, long[] bounds) {
+    public int readBounds(Frontier frontier, int first, int count, long[] bounds) {
       int[] rows = new int[count];
       for (int i = 0; i < count; i++) {
         int node = frontier.nodeIds()[first + i];
@@ -125,7 +125,7 @@ final class OwnedEdges {
           throw new IllegalArgumentException("Node " + node + " is not of shard " + shard + ".");
         }
       }
-      visible.readBounds(rows, 0, count, scratch, bounds);
+      visible.readBounds(rows, 0, count, bounds);
       return count;
     }
 
