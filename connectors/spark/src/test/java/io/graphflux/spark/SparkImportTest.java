@@ -60,10 +60,7 @@ class SparkImportTest {
     spark.stop();
   }
 
-  /**
-   * Saves the rows, and reads them back shuffled, with their place in the files as "file" and
-   * "row".
-   */
+  /** Saves the rows, and reads them back shuffled, with their place as "file" and "row". */
   private Dataset<Row> parquet(String name, Dataset<Row> rows) {
     String path = folder.resolve(name).toString();
     rows.write().parquet(path);
