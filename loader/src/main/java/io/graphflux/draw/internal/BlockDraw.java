@@ -47,12 +47,16 @@ final class BlockDraw {
       if (plain) {
         int count = countEdges(edges, hop, nodes, into);
         long[] picked = entries.reserve(count + RUN);
-        int drawing = divide(hop, nodes);
-        takeWholeGroups(nodes - drawing, picked);
-        if (hop.method() == Hop.Method.LABOR) {
-          drawShared(edges, hop, drawing, picked);
+        if (hop.fanout() < 0) {
+          takeAll(nodes, picked);
         } else {
-          drawUniformly(hop, frontier, first, drawing, picked);
+          int drawing = divide(hop, nodes);
+          takeWholeGroups(nodes - drawing, picked);
+          if (hop.method() == Hop.Method.LABOR) {
+            drawShared(edges, hop, drawing, picked);
+          } else {
+            drawUniformly(hop, frontier, first, drawing, picked);
+          }
         }
         entries.resize(count);
       } else {
@@ -91,6 +95,20 @@ final class BlockDraw {
     Draws.checkCount(into.neighbors().size() + total, edges.view().relation());
     into.counts().resize(at + nodes);
     return (int) total;
+  }
+
+  /** The groups of a whole graph's nodes follow each other, and are taken as one. */
+  private void takeAll(int nodes, long[] picked) {
+    for (int i = 0, next; i < nodes; i = next) {
+      next = i + 1;
+      while (next < nodes && bounds[2 * next] == bounds[2 * next - 1]) {
+        next++;
+      }
+      long shift = bounds[2 * i] - runStarts[i];
+      for (int at = runStarts[i], end = (int) (bounds[2 * next - 1] - shift); at < end; at++) {
+        picked[at] = at + shift;
+      }
+    }
   }
 
   /**

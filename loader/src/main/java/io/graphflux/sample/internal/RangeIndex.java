@@ -15,9 +15,26 @@ final class RangeIndex {
     Arrays.setAll(shifts, row -> ptr[row] < ptr[row + 1] ? ptr[row] - nodeIds[ptr[row]] : 0);
   }
 
-  /** A node's local index, or -1 if it is not in the graph of that row. */
-  int find(int seedRow, int nodeId) {
-    int local = nodeId + shifts[seedRow];
-    return local >= ptr[seedRow] && local < ptr[seedRow + 1] ? local : -1;
+  int graphs() {
+    return shifts.length;
+  }
+
+  /** The local index of a graph's first node. */
+  int startOf(int seedRow) {
+    return ptr[seedRow];
+  }
+
+  /** Replaces node ids by local indices, and gives whether all are of the graph of that row. */
+  boolean relabel(int seedRow, int[] ids, int from, int to) {
+    int shift = shifts[seedRow];
+    int first = ptr[seedRow];
+    int last = ptr[seedRow + 1] - 1;
+    int signs = 0;
+    for (int i = from; i < to; i++) {
+      int local = ids[i] + shift;
+      signs |= (local - first) | (last - local);
+      ids[i] = local;
+    }
+    return signs >= 0;
   }
 }

@@ -59,26 +59,42 @@ final class SampledEdges {
     perHop.add(destinations.size() - first);
   }
 
-  /**
-   * Takes every eligible edge between the nodes that were reached, and gives how many led
-   * elsewhere.
-   */
-  long induce(Lane lane, boolean edgeIds, Frontier.@Nullable Spans spans, Exclusions excluded) {
+  /** Takes all edges of whole graphs, and gives whether each stays inside its graph. */
+  boolean collate(Lane lane, boolean edgeIds) {
     start();
-    long dropped = 0;
+    drawAll(
+        lane,
+        edgeIds,
+        destinationNodes.frontier(0, destinationNodes.nodeIds.size(), null, Exclusions.NONE));
+    RangeIndex owners = destinationNodes.ranges();
+    int[] counts = draws.counts().array();
+    boolean inside = true;
+    for (int row = 0, node = 0, edge = 0; row < owners.graphs(); row++) {
+      int first = edge;
+      for (int end = owners.startOf(row + 1); node < end; node++) {
+        edge += counts[node];
+      }
+      inside &= sourceNodes.ranges().relabel(row, draws.neighbors().array(), first, edge);
+    }
+    return inside;
+  }
+
+  /** Takes every eligible edge between the nodes that were reached. */
+  void induce(Lane lane, boolean edgeIds, Frontier.@Nullable Spans spans, Exclusions excluded) {
+    start();
     for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
       to = from + Math.min(NODES_AT_ONCE, nodes - from);
       int first = destinations.size();
-      draws.counts().resize(0);
-      lane.edges()
-          .draw(Hop.all(edgeIds), destinationNodes.frontier(from, to, spans, excluded), draws);
-      addDestinations(from);
-      int kept = keepThoseReached(first, edgeIds);
-      dropped += destinations.size() - kept;
-      truncate(kept);
+      drawAll(lane, edgeIds, destinationNodes.frontier(from, to, spans, excluded));
+      truncate(keepThoseReached(first, edgeIds));
     }
     perHop.set(destinationNodes.countByHop(destinations).toArray());
-    return dropped;
+  }
+
+  private void drawAll(Lane lane, boolean edgeIds, Frontier frontier) {
+    draws.counts().resize(0);
+    lane.edges().draw(Hop.all(edgeIds), frontier, draws);
+    addDestinations(frontier.from());
   }
 
   private int keepThoseReached(int first, boolean edgeIds) {

@@ -64,6 +64,11 @@ final class SampledNodes {
     return requireNonNull(dense);
   }
 
+  /** Only in a batch of whole graphs. */
+  RangeIndex ranges() {
+    return requireNonNull(ranges);
+  }
+
   /** Counts the nodes reached since the last call. */
   void endHop() {
     perHop.add(nodeIds.size() - startOf(perHop.size()));
@@ -116,9 +121,7 @@ final class SampledNodes {
 
   /** A node's local index, or a negative number if that seed has not reached it. */
   int find(int seedRow, int nodeId) {
-    if (ranges != null) {
-      return ranges.find(seedRow, nodeId);
-    }
+
     return isDense ? dense().find(nodeId) : copies.get(PairTable.pair(seedRow, nodeId));
   }
 

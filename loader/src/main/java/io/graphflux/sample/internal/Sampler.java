@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * sample depends on what it made before.
  *
  * <p>As in PyG, a node is expanded once, in the hop after it was first reached. A batch of whole
- * graphs is the disjoint subgraph that their nodes induce, with no hop.
+ * graphs has all their nodes and edges, and no hop.
  */
 public final class Sampler {
   private final Map<String, SampledNodes> nodes = new LinkedHashMap<>();
@@ -146,7 +146,7 @@ public final class Sampler {
 
     void collate() {
       for (Lane lane : lanes) {
-        if (induce(lane, edgesOf(lane)) > 0) {
+        if (!edgesOf(lane).collate(lane, edgeIds)) {
           throw new GraphFluxException(
               "The list is damaged: an edge of "
                   + lane.arrivesAs()
@@ -189,8 +189,8 @@ public final class Sampler {
       return requireNonNull(excluded.get(lane.arrivesAs()));
     }
 
-    private long induce(Lane lane, SampledEdges into) {
-      return into.induce(lane, edgeIds, spans, excludedIn(lane));
+    private void induce(Lane lane, SampledEdges into) {
+      into.induce(lane, edgeIds, spans, excludedIn(lane));
     }
   }
 }
