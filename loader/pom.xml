@@ -14,6 +14,7 @@
   <description>Graphs, stores, samplers, the loader and the hand-off to DJL.</description>
 
   <properties>
+    <jmh.version>1.37</jmh.version>
     <!-- Code that touches raw memory is tested as the optimising compiler leaves it. -->
     <test.jit/>
   </properties>
@@ -99,5 +100,33 @@
       <classifier>${pytorch.platform}</classifier>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>${jmh.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
