@@ -4,210 +4,174 @@ Linux only. docs/performance.md says how to prepare the two folders.
 """
 
 import argparse
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-from measuring import GRAPHFLUX, Run, in_turn, median, output, row, spread
+from chart import bars
+from contenders import TENTH, Setting, prepare
+from measuring import Run, in_turn, median, row, spread
 
-PLAIN_GRAPHS = ("arxiv-like", "products-like")
-UNSAFE_LINKS = ("--keep-supervision", "--unchecked-negatives")
+Runs = list[Run]
+Key = tuple[str, str, str]
 
-# Run by a peer's Python, so that the positives are the ones that the peers' own code picks.
-WRITE_POSITIVES = """
-import sys
-import numpy as np
-scripts, edge_index, target = sys.argv[1:]
-sys.path.insert(0, scripts)
-from common import link_positives
-edges = np.load(edge_index)
-pairs = edges[:, link_positives(edges.shape[1]).numpy()].T
-np.savetxt(target, pairs, fmt="%d", delimiter=",", header="src,dst", comments="")
-"""
+RATE = "batches_per_s"
+PLAIN = ("arxiv-like", "products-like")
+RIVALS = ("ours", "pyg", "dgl")
+MACHINE = ("memory", "socket")
+LOADS = [("load", graph) for graph in PLAIN]
+WORKLOADS = [
+    *(("sample", graph) for graph in PLAIN),
+    *LOADS,
+    ("hetero", "mag-like"),
+    ("link", "arxiv-like"),
+    ("graphs", "mol-like"),
+]
 
 
 @dataclass(frozen=True)
-class Workload:
-    graphs: tuple[str, ...]
-    flags: str
+class Table:
+    """A row for each workload and graph, whose cells are made from the runs of the contenders."""
+
+    rows: list[tuple[str, str]]
+    contenders: tuple[str, ...]
+    heads: str
+    cells: Callable[..., list[str]]
+
+    def keys(self, workload: str, graph: str) -> list[Key]:
+        return [(name, "", "") if name in MACHINE else (name, workload, graph) for name in self.contenders]
 
 
-WORKLOADS = {
-    "sample": Workload(PLAIN_GRAPHS, "--fanout 15,10,5 --columns none"),
-    "load": Workload(PLAIN_GRAPHS, "--fanout 15,10,5 --columns x,y"),
-    "hetero": Workload(("mag-like",), "--node-type paper --fanout 10,10 --columns x,y"),
-    "link": Workload(
-        ("arxiv-like",), "--links edge --negatives 1 --negative-mode triplet --fanout 10,5 --columns x"
-    ),
-    "graphs": Workload(("mol-like",), "--seeds all --batch-size 128 --columns x,edge_attr,y"),
-}
-OTHER_TABLES = ("python", "shared", "wire", "safe-links", "labor")
+def lead(ours: Runs, *others: Runs) -> float:
+    return median(ours, RATE) / max(median(other, RATE) for other in others)
 
 
-@cache
-def store(folder: Path, graph: str) -> Path:
-    source, target = folder / "graphs" / graph, folder / "stores" / graph
-    subprocess.run([GRAPHFLUX, "import", source, target, "--overwrite"], check=True, stdout=sys.stderr)
-    return target
+def rates(*contenders: Runs) -> list[str]:
+    return [spread(runs, RATE, digits=0 if median(runs, RATE) >= 100 else 1) for runs in contenders]
 
 
-@cache
-def positives(folder: Path, scripts: Path, graph: str) -> Path:
-    edges, target = folder / "graphs" / graph / "edge_index.npy", folder / "stores" / f"{graph}-links.csv"
-    subprocess.run(
-        [folder / "pyg/bin/python", "-B", "-c", WRITE_POSITIVES, scripts, edges, target], check=True
-    )
-    return target
+def gigabytes(runs: Runs) -> str:
+    return spread(runs, "bytes_per_s", 1e9, 2)
 
 
-@contextmanager
-def worker(served: Path) -> Iterator[str]:
-    command: list[str | Path] = [GRAPHFLUX, "serve", served, "--port", "0", "--exit-with-stdin"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout is not None
-        yield process.stdout.readline().split()[-1]
-
-
-def bench(args: argparse.Namespace, workload: str, *more: str | Path) -> Run:
-    plan = [*WORKLOADS[workload].flags.split(), "--drop-last"]
-    return output(GRAPHFLUX, "bench", *more, *plan, "--seconds", str(args.seconds), "--json")
-
-
-def ours(args: argparse.Namespace, workload: str, graph: str, *flags: str) -> Callable[[], Run]:
-    """Prepares the inputs now, and gives the run to be timed."""
-    inputs: list[str | Path] = [store(args.folder, graph)]
-    if workload == "link":
-        inputs += ["--seed-table", positives(args.folder, args.scripts, graph)]
-    return lambda: bench(args, workload, *inputs, *flags)
-
-
-def peer(args: argparse.Namespace, name: str, workload: str, graph: str) -> Callable[[], Run]:
-    python, script = args.folder / name / "bin/python", args.scripts / f"bench_{name}.py"
-    source = args.folder / "graphs" / graph
-    return lambda: output(python, "-B", script, source, workload, "--seconds", str(args.seconds))
-
-
-def from_worker(args: argparse.Namespace, graph: str, *flags: str) -> Callable[[], Run]:
-    served = store(args.folder, graph)
-
-    def run() -> Run:
-        with worker(served) as address:
-            return bench(args, "load", "--workers", address, *flags)
-
-    return run
-
-
-def compare_loaders(args: argparse.Namespace, graph: str, workload: str) -> str:
-    like_peers = UNSAFE_LINKS if workload == "link" else ()
-    peers = {name: peer(args, name, workload, graph) for name in ("pyg", "dgl")}
-    runs = in_turn(args.rounds, {"ours": ours(args, workload, graph, *like_peers), **peers})
-    own, pyg, dgl = (median(each, "batches_per_s") for each in runs.values())
+def beside_peers(ours: Runs, pyg: Runs, dgl: Runs) -> list[str]:
     sizes = [
-        f"{median(runs['ours'], key):,.0f} / {median(runs['pyg'], key):,.0f}"
-        for key in ("nodes_per_batch", "edges_per_batch")
+        f"{median(ours, k):,.0f} / {median(pyg, k):,.0f}" for k in ("nodes_per_batch", "edges_per_batch")
     ]
-    rates = [spread(each, "batches_per_s") for each in runs.values()]
-    return row(f"`{workload}`", f"`{graph}`", *rates, f"**{own / max(pyg, dgl):.1f}×**", *sizes)
+    return [*rates(ours, pyg, dgl), f"**{lead(ours, pyg, dgl):.2f}×**", *sizes]
 
 
-def compare_python(args: argparse.Namespace, graph: str) -> str:
-    script, source = Path(__file__).with_name("python_load.py"), args.folder / "graphs" / graph
-    call = (args.folder / "pyg/bin/python", "-B", script, source, "--seconds", str(args.seconds))
-    runs = in_turn(args.rounds, {"ours": lambda: output(*call), "pyg": peer(args, "pyg", "load", graph)})
-    ratio = median(runs["ours"], "batches_per_s") / median(runs["pyg"], "batches_per_s")
-    rates = [spread(each, "batches_per_s") for each in runs.values()]
-    return row(f"`{graph}`", *rates, f"**{ratio:.1f}×**", spread(runs["ours"], "first_batch_s"))
+def limits(memory: Runs, socket: Runs) -> list[str]:
+    return [spread(memory, "memcpy_gb_per_s"), spread(memory, "gather_gb_per_s"), gigabytes(socket)]
 
 
-def compare_shared(args: argparse.Namespace, graph: str) -> str:
-    runs = in_turn(args.rounds, {"worker": from_worker(args, graph), "local": ours(args, "load", graph)})
-    share = median(runs["worker"], "batches_per_s") / median(runs["local"], "batches_per_s")
-    return row(f"`{graph}`", *(spread(each, "batches_per_s") for each in runs.values()), f"**{share:.0%}**")
+def fewer_bytes(labor: Runs, half: Runs, pyg: Runs, dgl: Runs) -> list[str]:
+    with_labor = [
+        *rates(labor),
+        f"**{lead(labor, pyg, dgl):.2f}×**",
+        f"{median(labor, 'nodes_per_batch'):,.0f}",
+    ]
+    return [*with_labor, *rates(half), f"{lead(half, pyg, dgl):.2f}×"]
 
 
-def compare_wire(args: argparse.Namespace, graph: str) -> str:
-    contenders = {
-        "worker": from_worker(args, graph, "--no-shared-memory"),
-        "socket": lambda: output(sys.executable, args.scripts / "loopback.py"),
-    }
-    runs = in_turn(args.rounds, contenders)
-    share = median(runs["worker"], "bytes_per_s") / median(runs["socket"], "bytes_per_s")
-    rates = [spread(each, "bytes_per_s", 1e9, 2) for each in runs.values()]
-    return row(f"`{graph}`", spread(runs["worker"], "batches_per_s"), *rates, f"**{share:.0%}**")
+def share(part: Runs, whole: Runs) -> list[str]:
+    return [*rates(part, whole), f"**{lead(part, whole):.0%}**"]
 
 
-def compare_safe_links(args: argparse.Namespace, graph: str) -> str:
-    contenders = {"safe": ours(args, "link", graph), "unsafe": ours(args, "link", graph, *UNSAFE_LINKS)}
-    runs = in_turn(args.rounds, contenders)
-    share = median(runs["safe"], "batches_per_s") / median(runs["unsafe"], "batches_per_s")
-    return row(f"`{graph}`", *(spread(each, "batches_per_s") for each in runs.values()), f"**{share:.0%}**")
+def over_tcp(tcp: Runs, socket: Runs) -> list[str]:
+    part = median(tcp, "bytes_per_s") / median(socket, "bytes_per_s")
+    return [*rates(tcp), gigabytes(tcp), gigabytes(socket), f"**{part:.0%}**"]
 
 
-def compare_labor(args: argparse.Namespace, graph: str) -> str:
-    contenders = {"uniform": ours(args, "load", graph), "labor": ours(args, "load", graph, "--labor")}
-    runs = in_turn(args.rounds, contenders)
-    uniform, labor = (median(each, "nodes_per_batch") for each in runs.values())
-    rates = [spread(each, "batches_per_s") for each in runs.values()]
-    return row(f"`{graph}`", f"{uniform:,.0f}", f"{labor:,.0f}", f"**{labor / uniform:.0%}**", *rates)
+def from_python(ours: Runs, pyg: Runs) -> list[str]:
+    return [*rates(ours, pyg), f"**{lead(ours, pyg):.2f}×**", spread(ours, "first_batch_s")]
 
 
-def table(names: list[str], figures: list[str], rows: Iterator[str]) -> None:
-    """Prints each row as it is measured, and nothing if there is none."""
-    for index, line in enumerate(rows):
-        if index == 0:
-            print(f"\n{row(*names, *figures)}\n{row(*['---'] * len(names), *['--:'] * len(figures))}")
-        print(line, flush=True)
+def by_size(one: Runs, scratch: Runs) -> list[str]:
+    times = [{"ns": 1e9 / run["edges_per_s"]} for run in one]
+    return [f"{median(one, 'edges_per_batch'):,.0f}", spread(times, "ns"), spread(scratch, "bytes", 1 << 20)]
+
+
+def by_threads(one: Runs, two: Runs) -> list[str]:
+    return [*rates(one, two), f"**{lead(two, one):.2f}×**"]
+
+
+def from_disk(cold: Runs, warm: Runs) -> list[str]:
+    return [*share(cold, warm), spread(cold, "first_batch_s"), spread(warm, "first_batch_s")]
+
+
+TABLES = {
+    "peers": Table(WORKLOADS, RIVALS, "GraphFlux|PyG|DGL|Ratio|Nodes a batch|Edges a batch", beside_peers),
+    "limits": Table(LOADS[1:], MACHINE, "Copy, GB/s|Gather, GB/s|Bare socket, GB/s", limits),
+    "labor": Table(
+        LOADS,
+        ("16-bit LABOR", "16-bit", "pyg", "dgl"),
+        "16 bits and LABOR|Ratio|Nodes a batch|16 bits alone|Ratio",
+        fewer_bytes,
+    ),
+    "shared": Table(LOADS, ("shared", "ours"), "From a worker|In process|Share", share),
+    "wire": Table(LOADS, ("tcp", "socket"), "Over TCP|GB/s|Bare socket, GB/s|Share", over_tcp),
+    "python": Table(LOADS, ("python", "pyg"), "From Python|PyG|Ratio|To the first batch, s", from_python),
+    "safe-links": Table([("link", "arxiv-like")], ("safe", "ours"), "Safe defaults|Unchecked|Share", share),
+    "sizes": Table(
+        [("sample", TENTH), ("sample", "products-like")],
+        ("one thread", "scratch"),
+        "Edges a batch|An edge on one thread, ns|A thread's memory, MiB",
+        by_size,
+    ),
+    "threads": Table(
+        [("sample", "products-like"), ("load", "products-like")],
+        ("one thread", "ours"),
+        "One thread|One a core|Gain",
+        by_threads,
+    ),
+    "disk": Table(
+        LOADS[1:],
+        ("on disk", "cached"),
+        "First epoch from disk|From the page cache|Share|First batch from disk, s|From the cache, s",
+        from_disk,
+    ),
+}
+
+
+def show(table: Table, rows: list[tuple[str, str]], runs: dict[Key, Runs]) -> None:
+    heads = table.heads.split("|")
+    print(f"\n{row('Workload', 'Graph', *heads)}\n{row('---', '---', *['--:'] * len(heads))}")
+    for workload, graph in rows:
+        cells = table.cells(*(runs[key] for key in table.keys(workload, graph)))
+        print(row(f"`{workload}`", f"`{graph}`", *cells))
 
 
 def main() -> None:
-    parts = [*WORKLOADS, *OTHER_TABLES]
-    graphs = sorted({graph for workload in WORKLOADS.values() for graph in workload.graphs})
+    graphs = sorted({graph for table in TABLES.values() for _, graph in table.rows})
+    workloads = sorted({workload for workload, _ in WORKLOADS})
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scripts", type=Path, help="holds bench_pyg.py, bench_dgl.py and loopback.py")
+    parser.add_argument("scripts", type=Path, help="holds the peers' scripts, bandwidth.c and loopback.py")
     parser.add_argument("folder", type=Path, help="holds the environments pyg and dgl, and graphs")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="workloads and tables to run")
-    parser.add_argument("--graphs", nargs="+", choices=graphs, default=graphs, help="graphs to run them on")
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES, help="tables to print")
+    parser.add_argument("--workloads", nargs="+", choices=workloads, default=workloads)
+    parser.add_argument("--graphs", nargs="+", choices=graphs, default=graphs)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=5, help="how long each loader is timed")
     args = parser.parse_args()
-
-    def chosen(part: str, workload: str) -> list[str]:
-        return [graph for graph in WORKLOADS[workload].graphs if part in args.only and graph in args.graphs]
-
-    table(
-        ["Workload", "Graph"],
-        ["GraphFlux", "PyG", "DGL", "Ratio", "Nodes a batch", "Edges a batch"],
-        (compare_loaders(args, graph, name) for name in WORKLOADS for graph in chosen(name, name)),
-    )
-    table(
-        ["Graph"],
-        ["GraphFlux", "PyG", "Ratio", "To the first batch, s"],
-        (compare_python(args, graph) for graph in chosen("python", "load")),
-    )
-    table(
-        ["Graph"],
-        ["From a worker, batches/s", "In process, batches/s", "Share"],
-        (compare_shared(args, graph) for graph in chosen("shared", "load")),
-    )
-    table(
-        ["Graph"],
-        ["Batches/s", "From a worker, GB/s", "Bare socket, GB/s", "Share"],
-        (compare_wire(args, graph) for graph in chosen("wire", "load")),
-    )
-    table(
-        ["Graph"],
-        ["Safe defaults, batches/s", "Unchecked, batches/s", "Share"],
-        (compare_safe_links(args, graph) for graph in chosen("safe-links", "link")),
-    )
-    table(
-        ["Graph"],
-        ["Uniform, nodes", "LABOR, nodes", "Share", "Uniform, batches/s", "LABOR, batches/s"],
-        (compare_labor(args, graph) for graph in chosen("labor", "load")),
-    )
+    setting = Setting(args.scripts, args.folder, args.seconds)
+    rows = {
+        name: [each for each in TABLES[name].rows if each[0] in args.workloads and each[1] in args.graphs]
+        for name in args.only
+    }
+    needed = dict.fromkeys(key for name in rows for each in rows[name] for key in TABLES[name].keys(*each))
+    # Runs that are divided by each other follow each other, since a machine's speed drifts.
+    keys = sorted(needed, key=lambda key: key[1:])
+    measured = in_turn(args.rounds, {" ".join(key): prepare(setting, *key) for key in keys})
+    (args.folder / "runs.json").write_text(json.dumps(measured, indent=1))
+    runs = dict(zip(keys, measured.values(), strict=True))
+    for name in filter(rows.get, rows):
+        show(TABLES[name], rows[name], runs)
+    if rows.get("peers"):
+        leads = {each: lead(*(runs[key] for key in TABLES["peers"].keys(*each))) for each in rows["peers"]}
+        title = "Batches a second, against the faster of PyG and DGL"
+        (args.folder / "speed.svg").write_text(bars(title, {", ".join(k): v for k, v in leads.items()}))
 
 
 if __name__ == "__main__":

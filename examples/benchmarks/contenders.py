@@ -1,0 +1,159 @@
+"""The runs that peers.py compares. Each function prepares its inputs, and gives the run to be timed."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from measuring import GRAPHFLUX, Run, output
+
+Timed = Callable[[], Run]
+
+EXAMPLES = Path(__file__).resolve().parents[1]
+TENTH = "products-tenth"
+FLAGS = {
+    "sample": "--fanout 15,10,5 --columns none",
+    "load": "--fanout 15,10,5 --columns x,y",
+    "hetero": "--node-type paper --fanout 10,10 --columns x,y",
+    "link": "--links edge --negatives 1 --negative-mode triplet --fanout 10,5 --columns x",
+    "graphs": "--seeds all --batch-size 128 --columns x,edge_attr,y",
+}
+
+# A peer's Python runs these two, so that the peers' own code picks the positives and makes the graph.
+WRITE_POSITIVES = """
+import numpy as np
+from common import link_positives
+edges = np.load(sys.argv[2])
+pairs = edges[:, link_positives(edges.shape[1]).numpy()].T
+np.savetxt(sys.argv[3], pairs, fmt="%d", delimiter=",", header="src,dst", comments="")
+"""
+WRITE_TENTH = """
+from pathlib import Path
+import numpy as np
+from make_graphs import homogeneous
+Path(sys.argv[2]).mkdir(exist_ok=True)
+homogeneous(np.random.default_rng(0), Path(sys.argv[2]), 244_903, 6_440_000, 100, 47, 19_661)
+"""
+
+
+@dataclass(frozen=True)
+class Setting:
+    scripts: Path
+    folder: Path
+    seconds: float
+
+
+def with_peers_code(setting: Setting, program: str, *arguments: Path) -> None:
+    whole = f"import sys\nsys.path.insert(0, sys.argv[1])\n{program}"
+    python = setting.folder / "pyg/bin/python"
+    subprocess.run([python, "-B", "-c", whole, setting.scripts, *arguments], check=True)
+
+
+@cache
+def store(setting: Setting, graph: str, feature_type: str = "float32") -> Path:
+    source = setting.folder / "graphs" / graph
+    target = setting.folder / "stores" / (graph if feature_type == "float32" else f"{graph}-{feature_type}")
+    if graph == TENTH:
+        with_peers_code(setting, WRITE_TENTH, source)
+    flags = ("--feature-type", feature_type, "--overwrite")
+    subprocess.run([GRAPHFLUX, "import", source, target, *flags], check=True, stdout=sys.stderr)
+    return target
+
+
+@cache
+def positives(setting: Setting, graph: str) -> Path:
+    target = setting.folder / "stores" / f"{graph}-links.csv"
+    with_peers_code(setting, WRITE_POSITIVES, setting.folder / "graphs" / graph / "edge_index.npy", target)
+    return target
+
+
+@contextmanager
+def worker(served: Path) -> Iterator[str]:
+    command: list[str | Path] = [GRAPHFLUX, "serve", served, "--port", "0", "--exit-with-stdin"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout is not None
+        yield process.stdout.readline().split()[-1]
+
+
+def bench(setting: Setting, workload: str, *more: str | Path) -> Run:
+    # The JVM compiles last what runs once a batch, which counts where batches are small or come over HTTP.
+    warm_up = 20 if workload == "graphs" or "--workers" in more else 6
+    plan = [*FLAGS[workload].split(), "--drop-last", "--warm-up", str(warm_up)]
+    return output(GRAPHFLUX, "bench", *more, *plan, "--seconds", str(setting.seconds), "--json")
+
+
+def local(setting: Setting, workload: str, graph: str, *flags: str, feature_type: str = "float32") -> Timed:
+    inputs: list[str | Path] = [store(setting, graph, feature_type)]
+    if workload == "link":
+        inputs += ["--seed-table", positives(setting, graph)]
+    return lambda: bench(setting, workload, *inputs, *flags)
+
+
+def remote(setting: Setting, workload: str, graph: str, *flags: str) -> Timed:
+    served = store(setting, graph)
+
+    def run() -> Run:
+        with worker(served) as address:
+            return bench(setting, workload, "--workers", address, *flags)
+
+    return run
+
+
+def peer(setting: Setting, name: str, workload: str, graph: str) -> Timed:
+    python, script = setting.folder / name / "bin/python", setting.scripts / f"bench_{name}.py"
+    source = setting.folder / "graphs" / graph
+    return lambda: output(python, "-B", script, source, workload, "--seconds", str(setting.seconds))
+
+
+def from_python(setting: Setting, graph: str) -> Timed:
+    call = (setting.folder / "pyg/bin/python", "-B", Path(__file__).with_name("python_load.py"))
+    return lambda: output(*call, setting.folder / "graphs" / graph, "--seconds", "20")
+
+
+def bandwidth(setting: Setting) -> Timed:
+    program, source = setting.folder / "bandwidth", setting.scripts / "bandwidth.c"
+    subprocess.run(["cc", "-O2", "-march=native", "-fopenmp", source, "-o", program], check=True)
+    return lambda: output(program)
+
+
+def scaling(setting: Setting, graph: str, mode: str, cold: bool = False) -> Timed:
+    opened = store(setting, graph)
+
+    def run() -> Run:
+        for path in filter(Path.is_file, opened.rglob("*")):
+            with path.open("rb") as file:
+                if cold:
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                else:
+                    while file.read(1 << 24):
+                        pass
+        return output(EXAMPLES / "run", "benchmarks/Scaling", opened, mode)
+
+    return run
+
+
+def prepare(setting: Setting, contender: str, workload: str, graph: str) -> Timed:
+    on = (setting, workload, graph)
+    like_peers = ("--keep-supervision", "--unchecked-negatives") if workload == "link" else ()
+    makers: dict[str, Callable[[], Timed]] = {
+        "ours": lambda: local(*on, *like_peers),
+        "pyg": lambda: peer(setting, "pyg", workload, graph),
+        "dgl": lambda: peer(setting, "dgl", workload, graph),
+        "safe": lambda: local(*on),
+        "one thread": lambda: local(*on, "--threads", "1"),
+        "16-bit": lambda: local(*on, feature_type="float16"),
+        "16-bit LABOR": lambda: local(*on, "--labor", feature_type="float16"),
+        "shared": lambda: remote(*on),
+        "tcp": lambda: remote(*on, "--no-shared-memory"),
+        "python": lambda: from_python(setting, graph),
+        "socket": lambda: lambda: output(sys.executable, setting.scripts / "loopback.py"),
+        "memory": lambda: bandwidth(setting),
+        "scratch": lambda: scaling(setting, graph, "scratch"),
+        "cached": lambda: scaling(setting, graph, "epoch"),
+        "on disk": lambda: scaling(setting, graph, "epoch", cold=True),
+    }
+    return makers[contender]()
