@@ -2,6 +2,7 @@ package io.graphflux.transport;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.live.LiveGraph;
+import io.graphflux.store.Preload;
 import io.graphflux.transport.internal.Replication;
 import java.nio.file.Path;
 
@@ -28,7 +29,12 @@ public final class Replica implements AutoCloseable {
    * @throws GraphFluxException if the folder holds another graph, which is left as it is
    */
   public static Replica start(Workers writer, Path store) {
-    return new Replica(writer.replicate(store));
+    return start(writer, store, Preload.AUTO);
+  }
+
+  /** As {@link #start(Workers, Path)}, with a choice of what is copied into memory. */
+  public static Replica start(Workers writer, Path store, Preload preload) {
+    return new Replica(writer.replicate(store, preload));
   }
 
   /**

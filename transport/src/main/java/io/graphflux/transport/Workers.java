@@ -4,6 +4,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.sample.Plan;
 import io.graphflux.shard.internal.HeldShards;
+import io.graphflux.store.Preload;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.FeedSource;
@@ -172,8 +173,8 @@ public final class Workers implements SampleSource {
     return connect(connections -> new Peers(connections, workers, held));
   }
 
-  Replication replicate(Path store) {
-    return connect(connections -> new Replication(connections, workers, store));
+  Replication replicate(Path store, Preload preload) {
+    return connect(connections -> new Replication(connections, workers, store, preload));
   }
 
   private <T> T connect(Function<Connections, T> open) {

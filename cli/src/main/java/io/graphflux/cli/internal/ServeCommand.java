@@ -95,7 +95,8 @@ final class ServeCommand implements Callable<Integer> {
           "A live graph has no shards. Leave out --replica-of, or --shard and --peers.");
     }
     if (replicaOf != null) {
-      try (Replica replica = Replica.start(secured(Workers.at(replicaOf)), folder)) {
+      try (Replica replica =
+          Replica.start(secured(Workers.at(replicaOf)), folder, flowOptions.preload)) {
         serve(Worker.start(replica, address, flow, access));
       }
     } else if (wantsShards || ShardedStore.isSharded(folder)) {

@@ -9,6 +9,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
+import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreFormat;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -43,6 +44,7 @@ public final class Replication implements AutoCloseable {
   private final Connections connections;
   private final Flux<List<Endpoint>> workers;
   private final Path store;
+  private final Preload preload;
   private final StoreCopy copy;
   private final Sinks.One<Boolean> closing = Sinks.one();
   private final Thread thread = THREADS.newThread(this::run);
@@ -52,7 +54,9 @@ public final class Replication implements AutoCloseable {
   private int failures;
   private @Nullable String lastWarning;
 
-  public Replication(Connections connections, Flux<List<Endpoint>> workers, Path store) {
+  public Replication(
+      Connections connections, Flux<List<Endpoint>> workers, Path store, Preload preload) {
+    this.preload = preload;
     this.connections = connections;
     this.workers = workers;
     this.store = store;
@@ -63,7 +67,7 @@ public final class Replication implements AutoCloseable {
     } else {
       checkOwnStore();
     }
-    graph = LiveGraph.open(store);
+    graph = LiveGraph.open(store, preload);
     thread.start();
   }
 
@@ -196,7 +200,7 @@ public final class Replication implements AutoCloseable {
         fetchCopy();
         copy.install();
       }
-      graph = LiveGraph.open(store);
+      graph = LiveGraph.open(store, preload);
       return;
     }
     try {
@@ -239,7 +243,7 @@ public final class Replication implements AutoCloseable {
     LiveGraph.read(copy.staged()).close();
     graph().close();
     copy.install();
-    graph = LiveGraph.open(store);
+    graph = LiveGraph.open(store, preload);
   }
 
   /** Waits, and turns to the next worker. It fails if the list of workers stays empty. */
