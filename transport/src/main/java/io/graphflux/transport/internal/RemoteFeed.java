@@ -74,7 +74,9 @@ public final class RemoteFeed implements FeedSource {
             "batch " + number,
             true,
             (worker, claim) ->
-                worker.sampleWithSchema(uri, null, number, order, claim, RemoteFeed::read));
+                worker
+                    .samples()
+                    .sampleWithSchema(uri, null, number, order, claim, RemoteFeed::read));
     return fleet.fetch(errand, order).onErrorMap(Refusal::asLocal);
   }
 

@@ -57,14 +57,16 @@ public final class RemoteQueries implements QuerySource {
             "the query",
             false,
             (worker, claim) ->
-                worker.sampleWithSchema(
-                    uri,
-                    body,
-                    query.draw(),
-                    order,
-                    claim,
-                    (block, headers) ->
-                        new Answer(block, planId, headers.apply(Routes.GRAPH_HEADER))));
+                worker
+                    .samples()
+                    .sampleWithSchema(
+                        uri,
+                        body,
+                        query.draw(),
+                        order,
+                        claim,
+                        (block, headers) ->
+                            new Answer(block, planId, headers.apply(Routes.GRAPH_HEADER))));
     return fleet.fetch(errand, order).onErrorMap(Refusal::asLocal);
   }
 

@@ -122,8 +122,9 @@ public final class RemoteSource implements OpenSource {
             "batch " + epoch + ":" + number,
             false,
             (worker, claim) ->
-                worker.sample(
-                    new WorkerClient.Request(receipt, graph, epoch, number, order, claim))),
+                worker
+                    .samples()
+                    .sample(new SampleClient.Request(receipt, graph, epoch, number, order, claim))),
         order);
   }
 

@@ -2,25 +2,13 @@ package io.graphflux.transport.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
-import io.graphflux.live.internal.History;
-import io.graphflux.live.internal.Version;
-import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.SeedTable;
-import io.graphflux.stream.internal.QueryPlan;
-import io.graphflux.stream.internal.QuerySource;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +20,9 @@ import reactor.netty.channel.AbortedException;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
-/** A worker's HTTP face. */
+/**
+ * A worker's HTTP face: it checks the token, finds the route, and turns a failure into an answer.
+ */
 public final class Routes
     implements BiFunction<HttpServerRequest, HttpServerResponse, Publisher<Void>> {
   /** How long a connection may lie unused, or a request take to arrive. */
@@ -54,19 +44,13 @@ public final class Routes
   private static final Pattern TABLE = Pattern.compile(TABLES + "/([^/]+)");
   private static final Pattern SAMPLES = Pattern.compile(PLANS + "/([^/]+)/samples");
 
-  /** A body up to this size is parsed where it arrives, which spares a change of threads. */
-  private static final int SMALL_BODY = 16 << 10;
-
-  /** The bytes of all plans and tables that are being read or checked at once. */
-  private static final int MOST_UPLOADING = 512 << 20;
-
   private final SampleService service;
   private final Versions versions;
+  private final PlanRoutes plans;
   private final FeedRoutes feed;
   private final LogRoutes log;
   private final @Nullable ShardRoutes shards;
   private final @Nullable Token token;
-  private final Semaphore uploading = new Semaphore(MOST_UPLOADING);
 
   public Routes(
       SampleService service,
@@ -75,6 +59,7 @@ public final class Routes
       @Nullable Token token) {
     this.shards = shards;
     this.versions = versions;
+    plans = new PlanRoutes(service, versions);
     feed = new FeedRoutes(service, versions);
     log = new LogRoutes(versions);
     this.service = service;
@@ -105,7 +90,7 @@ public final class Routes
     service.checkNotDraining();
     checkToken(call);
     return switch (path) {
-      case PLANS -> plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
+      case PLANS -> plans.plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
       case GRAPH -> graph(call.allow(HttpMethod.GET));
       case FeedRoutes.FEED -> feed.state(call.allow(HttpMethod.GET));
       case LogRoutes.LOG -> log.records(call.allow(HttpMethod.GET));
@@ -124,11 +109,11 @@ public final class Routes
   private Mono<Void> routeByPattern(Call call, String path) {
     Matcher samples = SAMPLES.matcher(path);
     if (samples.matches()) {
-      return query(call.allow(HttpMethod.POST), samples.group(1));
+      return plans.query(call.allow(HttpMethod.POST), samples.group(1));
     }
     Matcher batch = BATCH.matcher(path);
     if (batch.matches()) {
-      return batch(
+      return plans.batch(
           call.allow(HttpMethod.GET),
           batch.group(1),
           Call.number("epoch", batch.group(2)),
@@ -136,11 +121,12 @@ public final class Routes
     }
     Matcher table = TABLE.matcher(path);
     if (table.matches()) {
-      return table(table.group(1), call.allow(HttpMethod.PUT)).flatMap(call::sendJson);
+      return plans.table(table.group(1), call.allow(HttpMethod.PUT)).flatMap(call::sendJson);
     }
 
     if (path.equals(ShardRoutes.SHARDS) || path.startsWith(ShardRoutes.SHARDS + "/")) {
-      return version(call)
+      return versions
+          .toSample(call)
           .flatMap(
               version -> {
                 if (shards == null) {
@@ -168,142 +154,6 @@ public final class Routes
         .orElseGet(() -> versions.named(call))
         .publishOn(Schedulers.boundedElastic())
         .flatMap(version -> call.sendJson(service.graph(version).toJson()));
-  }
-
-  private Mono<String> plan(Call call) {
-    Optional<String> seeds = call.parameter("seeds");
-    if (!seeds.orElse("none").equals("none")) {
-      throw new IllegalArgumentException("The parameter seeds can only be none.");
-    }
-    return body(
-        call,
-        Bodies.LARGEST,
-        () ->
-            new Refusal(
-                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                "A plan takes at most "
-                    + Messages.bytes(Bodies.LARGEST)
-                    + ". Store long lists of seeds as a split."),
-        body -> {
-          Plan plan = Plan.fromJson(new String(body, UTF_8));
-          return version(call)
-              .publishOn(Schedulers.boundedElastic())
-              .map(
-                  version ->
-                      Bodies.withMemory(
-                          () ->
-                              seeds.isPresent()
-                                  ? service.acceptForQueries(plan, version)
-                                  : service.accept(plan, version).toJson()));
-        });
-  }
-
-  private Mono<Version> version(Call call) {
-    call.sampler();
-    return versions
-        .since(call)
-        .then(Mono.defer(() -> versions.named(call)))
-        .doOnNext(version -> call.checkSampler());
-  }
-
-  private Mono<Void> query(Call call, String planId) {
-    return body(
-            call,
-            Bodies.LARGEST,
-            () -> new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, QueryJson.tooLarge()),
-            body -> Mono.just(Bodies.withMemory(() -> QueryJson.read(body))))
-        .flatMap(
-            query -> {
-              QueryPlan plan = service.queryPlan(planId);
-              return version(call)
-                  .flatMap(
-                      named ->
-                          query.commit().isPresent()
-                              ? versions.at(call, query.commit().getAsLong())
-                              : Mono.just(named))
-                  .flatMap(
-                      version ->
-                          service.sample(
-                              call,
-                              null,
-                              plan,
-                              order -> {
-                                call.response().header(GRAPH_HEADER, version.text());
-                                return plan.sample(
-                                        versions.history(),
-                                        query.withCommit(version.commit()),
-                                        service.threads(),
-                                        order)
-                                    .map(QuerySource.Answer::block);
-                              }));
-            });
-  }
-
-  private Mono<String> table(String hash, Call call) {
-    return body(
-        call,
-        SeedTableIpc.LARGEST,
-        UploadedTable::tooLarge,
-        body -> {
-          SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
-          service.accept(table);
-          return Mono.just(
-              Json.newObject()
-                  .put("hash", table.hash())
-                  .put("rows", table.frame().length())
-                  .toString());
-        });
-  }
-
-  /**
-   * What a function makes of a request's body, on a thread that may block unless the body is small.
-   */
-  private <T> Mono<T> body(
-      Call call, int limit, Supplier<RuntimeException> tooLarge, Function<byte[], Mono<T>> use) {
-    HttpServerRequest request = call.request();
-    boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
-    long length =
-        Call.number(
-            "Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
-    if (length > limit) {
-      throw tooLarge.get();
-    }
-    int bytes = chunked ? limit : (int) length;
-    if (!uploading.tryAcquire(bytes)) {
-      throw Refusal.busy(
-          "The worker is reading other plans and tables. Ask again.", Duration.ofSeconds(1));
-    }
-    Mono<byte[]> read = Bodies.read(request.receive(), length, limit, tooLarge);
-    return (bytes <= SMALL_BODY ? read : read.publishOn(Schedulers.boundedElastic()))
-        .flatMap(use)
-        .doFinally(signal -> uploading.release(bytes));
-  }
-
-  private Mono<Void> batch(Call call, String planId, long epoch, long number) {
-    call.sampler();
-    History history = versions.history();
-    if (!history.isLive()) {
-      // An unknown plan is told before another version.
-      service.plan(planId, history.latest());
-    }
-    return version(call)
-        .flatMap(
-            version -> {
-              CheckedPlan plan = service.plan(planId, version);
-              if (number >= plan.batchCount()) {
-                throw new IllegalArgumentException(
-                    "There is no batch "
-                        + number
-                        + ": the plan has "
-                        + plan.batchCount()
-                        + " in an epoch, counted from 0.");
-              }
-              return service.sample(
-                  call,
-                  call.ticket(),
-                  plan,
-                  order -> service.threads().sample(plan, epoch, number, order));
-            });
   }
 
   private static Mono<Void> refuse(Call call, Throwable failure) {

@@ -51,6 +51,12 @@ public final class Versions {
     return parts.matches() ? Long.parseLong(parts.group(1)) : -1;
   }
 
+  /** The version to sample for a request, which must also name this sampler if it names any. */
+  Mono<Version> toSample(Call call) {
+    call.sampler();
+    return since(call).then(Mono.defer(() -> named(call))).doOnNext(version -> call.checkSampler());
+  }
+
   /** The version that a request names as its graph, or else the latest. */
   Mono<Version> named(Call call) {
     return call.parameter(Routes.GRAPH_VERSION)

@@ -2,42 +2,27 @@ package io.graphflux.transport.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Json;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SampleSchema;
-import io.graphflux.stream.internal.Adopter;
-import io.graphflux.stream.internal.Order;
-import io.graphflux.stream.internal.Stage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringEncoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.timeout.WriteTimeoutHandler;
 import io.netty.resolver.NoopAddressResolverGroup;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.netty.Connection;
 import reactor.netty.http.client.HttpClient;
-import reactor.netty.http.client.HttpClientResponse;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.util.context.Context;
 
@@ -46,17 +31,11 @@ final class WorkerClient {
   /** Large enough to spare system calls, small enough to be copied to the block from the cache. */
   private static final int LARGEST_READ = 256 << 10;
 
-  /** A segment may have been out of reach only because its worker had just ended. */
-  private static final Duration UNSHARED = Duration.ofSeconds(30);
-
   private static final int PIECE = 16 << 10;
-  private static final String JSON = "application/json";
+  static final String JSON = "application/json";
 
   /** A worker that is never silent, and yet not done after so many timeouts, has failed too. */
   private static final int TIMEOUTS_TO_DEADLINE = 30;
-
-  private static final Pattern TIMING =
-      Pattern.compile("(queue|sample|gather);dur=([0-9]{1,9}(?:\\.[0-9]{1,9})?)");
 
   /**
    * A request that has ended or was cancelled may still fail, which Reactor would log as an error.
@@ -72,9 +51,7 @@ final class WorkerClient {
   private final Endpoint endpoint;
   private final Duration timeout;
   private final HttpClient http;
-  private final boolean mayShare;
-  private volatile @Nullable SampleSchema lastSchema;
-  private volatile long shareFrom = System.nanoTime();
+  private final SampleClient samples;
 
   @SuppressWarnings(
       "deprecation") // The decoder still cuts bodies at maxChunkSize, 8 KiB by default.
@@ -82,7 +59,7 @@ final class WorkerClient {
       Endpoint endpoint, ClientSettings settings, String clientId, ConnectionProvider connections) {
     this.endpoint = endpoint;
     timeout = settings.timeout();
-    mayShare = settings.sharedMemory() && ShareNotice.canReach(endpoint.socket().getAddress());
+
     HttpClient plain =
         HttpClient.create(connections)
             .remoteAddress(endpoint::socket)
@@ -109,6 +86,15 @@ final class WorkerClient {
     SslContext tls = settings.tls();
     http =
         tls == null ? plain : plain.secure(spec -> spec.sslContext(tls).handshakeTimeout(timeout));
+    samples =
+        new SampleClient(
+            this,
+            http,
+            settings.sharedMemory() && ShareNotice.canReach(endpoint.socket().getAddress()));
+  }
+
+  SampleClient samples() {
+    return samples;
   }
 
   Endpoint endpoint() {
@@ -188,154 +174,8 @@ final class WorkerClient {
         .transform(this::inTime);
   }
 
-  /** A batch, whose block is claimed once its size is known. */
-  Mono<SampleBlock> sample(Request request) {
-    return Mono.defer(
-            () ->
-                (mayShare && System.nanoTime() - shareFrom >= 0
-                        ? request.order.adopter()
-                        : Optional.<Adopter>empty())
-                    .map(
-                        adopter ->
-                            Mono.using(
-                                () -> new ShareOffer(adopter, this),
-                                offer -> ask(request, offer),
-                                ShareOffer::close))
-                    .orElseGet(() -> ask(request, null)))
-        .onErrorResume(
-            ShareOffer.Unreachable.class,
-            failure -> {
-              shareFrom = System.nanoTime() + UNSHARED.toNanos();
-              LoggerFactory.getLogger(WorkerClient.class)
-                  .debug("Worker {} cannot share memory with this process", endpoint, failure);
-              return ask(request, null);
-            })
-        .transform(this::inTime);
-  }
-
-  record Request(
-      PlanReceipt plan, GraphInfo graph, long epoch, long number, Order order, Fetch.Claim claim) {}
-
-  /** A sample of epoch 0 that comes with its own schema, and the answer's headers by name. */
-  <T> Mono<T> sampleWithSchema(
-      String uri,
-      byte @Nullable [] json,
-      long number,
-      Order order,
-      Fetch.Claim claim,
-      BiFunction<SampleBlock, UnaryOperator<String>, T> finish) {
-    return (json == null ? http.get().uri(uri) : posting(uri, JSON, json))
-        .responseConnection(
-            (response, connection) -> {
-              if (!response.status().equals(HttpResponseStatus.OK)) {
-                return Answers.readJson(response, connection.inbound().receive())
-                    .then(Mono.<T>empty());
-              }
-              long start = System.nanoTime();
-              UnaryOperator<String> headers = name -> response.responseHeaders().get(name, "");
-              return receive(
-                      order,
-                      claim,
-                      response,
-                      connection,
-                      receiver -> receiver.finish(this::schema, number))
-                  .doOnNext(
-                      whole ->
-                          report(
-                              headers.apply(SampleSender.TIMING), System.nanoTime() - start, order))
-                  .map(whole -> finish.apply(whole, headers));
-            })
-        .single()
-        .transform(this::inTime);
-  }
-
-  private SampleSchema schema(byte[] message) {
-    SampleSchema schema = lastSchema;
-    if (schema == null || !Arrays.equals(schema.message(), message)) {
-      schema = SampleSchema.parse(message);
-      lastSchema = schema;
-    }
-    return schema;
-  }
-
-  private Mono<SampleBlock> ask(Request request, @Nullable ShareOffer offer) {
-    PlanReceipt plan = request.plan;
-
-    String path =
-        Routes.PLANS + "/" + plan.id() + "/epochs/" + request.epoch + "/batches/" + request.number;
-    return (offer == null ? http : http.headers(all -> all.set(ShareNotice.HEADER, offer.ticket())))
-        .get()
-        .uri(versioned(path, plan.graph(), plan.sampler()))
-        .responseConnection(
-            (response, connection) -> {
-              Flux<ByteBuf> body = connection.inbound().receive();
-              if (!response.status().equals(HttpResponseStatus.OK)) {
-                return Answers.readJson(response, body).then(Mono.<SampleBlock>empty());
-              }
-              long start = System.nanoTime();
-              HttpHeaders headers = response.responseHeaders();
-              String timing = headers.get(SampleSender.TIMING, "");
-              Mono<SampleBlock> sample =
-                  offer != null && headers.contains(HttpHeaderNames.CONTENT_TYPE, JSON, true)
-                      ? Answers.readJson(response, body).map(json -> adopt(request, offer, json))
-                      : receive(
-                          request.order,
-                          request.claim,
-                          response,
-                          connection,
-                          receiver ->
-                              receiver.finish(
-                                  plan.schema(), request.graph, request.epoch, request.number));
-              return sample.doOnNext(
-                  whole -> report(timing, System.nanoTime() - start, request.order));
-            })
-        .single();
-  }
-
-  private static SampleBlock adopt(Request request, ShareOffer offer, Json json) {
-    ShareNotice notice = ShareNotice.read(json);
-    return request
-        .claim
-        .receiver(() -> offer.accept(notice))
-        .finishShared(request.plan.schema(), request.graph, request.epoch, request.number);
-  }
-
-  private static Mono<SampleBlock> receive(
-      Order order,
-      Fetch.Claim claim,
-      HttpClientResponse response,
-      Connection connection,
-      Function<SampleReceiver, SampleBlock> finish) {
-    SampleReceiver receiver;
-    try {
-      long length = Answers.blockLength(response);
-      receiver = claim.receiver(() -> order.reserve(length));
-    } catch (RuntimeException e) {
-      // The body has nowhere to go, and unread it would hold the connection and the worker's block.
-      connection.dispose();
-      throw e;
-    }
-    return connection
-        .inbound()
-        .receive()
-        .doOnNext(receiver::accept)
-        .then(Mono.fromCallable(() -> finish.apply(receiver)));
-  }
-
   <T> Mono<T> inTime(Mono<T> answer) {
     return answer.timeout(timeout.multipliedBy(TIMEOUTS_TO_DEADLINE)).contextWrite(QUIET);
-  }
-
-  private static void report(String timing, long transferNanos, Order order) {
-    TIMING
-        .matcher(timing)
-        .results()
-        .forEach(
-            time ->
-                order.spent(
-                    Stage.valueOf(time.group(1).toUpperCase(Locale.ROOT)),
-                    (long) (Double.parseDouble(time.group(2)) * 1e6)));
-    order.spent(Stage.TRANSFER, transferNanos);
   }
 
   /** A failure of this worker's, as one line that names it. The loader's own pass unchanged. */
