@@ -81,7 +81,9 @@ record Lane(
 
   /** The same lane, with the edges of weight 0 too. */
   Lane unweighted(Snapshot snapshot) {
-    return new Lane(view.unweighted(), arrivesAs, snapshot.open(view.unweighted()), fanout, method);
+    return view.weight() == null
+        ? this
+        : new Lane(view.unweighted(), arrivesAs, snapshot.open(view.unweighted()), fanout, method);
   }
 
   Hop hop(long batchKey, int index, boolean edgeIds) {

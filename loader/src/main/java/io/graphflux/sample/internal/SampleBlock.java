@@ -3,6 +3,7 @@ package io.graphflux.sample.internal;
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
+import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
@@ -103,9 +104,7 @@ public final class SampleBlock {
 
   /** A copy in memory that the garbage collector frees. */
   public SampleBlock copy() {
-    return read(
-        schema,
-        lifetime.pinned(() -> message.copy(Space.COLLECTED)),
-        new Lifetime("batch", () -> {}));
+    Block copy = Block.collected(lifetime.pinned(() -> message.copy(Space.COLLECTED)));
+    return read(schema, copy.region(), copy.lifetime());
   }
 }

@@ -157,13 +157,16 @@ public final class Sampler {
     }
 
     void putEdges() {
+      if (!plan.mirrors().isEmpty()) {
+        plan.mirrors().forEach(mirror -> draft.putEdges(mirror.relation(), mirrored(mirror)));
+        return;
+      }
       for (Lane lane : lanes) {
         if (plan.spec().get(PlanKey.SUBGRAPH) == Subgraph.INDUCED) {
           induce(lane, edgesOf(lane));
         }
         draft.putEdges(lane.arrivesAs(), edgesOf(lane).edges());
       }
-      plan.mirrors().forEach(mirror -> draft.putEdges(mirror.relation(), mirrored(mirror)));
     }
 
     private Draft.Edges mirrored(Mirror mirror) {
