@@ -79,7 +79,8 @@ final class WorkerClient {
                 ChannelOption.CONNECT_TIMEOUT_MILLIS,
                 (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE))
             .option(
-                ChannelOption.RECVBUF_ALLOCATOR,
+                // The older spelling, which Netty 4.1 in Spring Boot 3 has too.
+                ChannelOption.RCVBUF_ALLOCATOR,
                 new AdaptiveRecvByteBufAllocator(64, 64 << 10, LARGEST_READ))
             .httpResponseDecoder(decoder -> decoder.maxChunkSize(LARGEST_READ))
             .responseTimeout(timeout);
