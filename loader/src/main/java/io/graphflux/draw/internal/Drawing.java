@@ -25,7 +25,6 @@ public final class Drawing {
   public static void forEachGroup(Entries edges, int[] owners, GroupVisitor visitor) {
     Frontier frontier = new Frontier(owners, null, 0, owners.length, null, Exclusions.NONE);
     long[] bounds = new long[2 * Math.min(owners.length, BLOCK)];
-
     for (int done = 0, read; done < owners.length; done += read) {
       read = edges.readBounds(frontier, done, Math.min(BLOCK, owners.length - done), bounds);
       for (int i = 0; i < read; i++) {

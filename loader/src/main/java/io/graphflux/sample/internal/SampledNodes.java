@@ -121,7 +121,6 @@ final class SampledNodes {
 
   /** A node's local index, or a negative number if that seed has not reached it. */
   int find(int seedRow, int nodeId) {
-
     return isDense ? dense().find(nodeId) : copies.get(PairTable.pair(seedRow, nodeId));
   }
 

@@ -135,6 +135,11 @@ final class OwnedEdges {
     }
 
     @Override
+    public int touch(long first, long end) {
+      return visible.touch(first, end);
+    }
+
+    @Override
     public int readNeighbors(long first, long end, long[] into) {
       return visible.readNeighbors(first, end, into);
     }

@@ -20,6 +20,7 @@ public final class AddressLists {
    * Gives each subscriber the latest list and those that follow. The source may allow only one
    * subscription, so that outlasts its subscribers, until the result too is out of reach.
    */
+  @SuppressWarnings("ReachabilityFenceUsage") // doFinally is the finally block.
   public static Flux<List<Address>> shared(Flux<List<Address>> lists) {
     Disposable.Swap subscription = Disposables.swap();
     // The result and its subscribers hold this, and the source does not.
