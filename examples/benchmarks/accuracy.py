@@ -35,17 +35,16 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds graphs")
     args = parser.parse_args()
     tables = ["--edges", args.cora / "cora.cites", "--nodes", args.cora / "cora.content"]
+    cora = [*tables, "--features", "2..1434", "--label", "1435", "--undirected"]
+    cora_split = "--per-class 20 --val-count 500 --test-count 1000"
+    # Both ways are tested on whole neighbourhoods, so that only their training differs.
     tasks = {
-        "Cora": (
-            [*tables, "--features", "2..1434", "--label", "1435", "--undirected"],
-            "--per-class 20 --val-count 500 --test-count 1000",
-            "--batch-size 64",
-            10,
-        ),
+        "Cora": (cora, cora_split, "--batch-size 64 --eval-fanout -1,-1", 10),
+        "Cora, fanout 3, 3": (cora, cora_split, "--batch-size 64 --fanout 3,3 --eval-fanout -1,-1", 10),
         "arxiv-like": (
             [args.folder / "graphs/arxiv-like"],
             "--per-class 500 --val-count 2000 --test-count 10000",
-            "--fanout 15,10,5 --hidden 64 --epochs 3",
+            "--fanout 15,10,5 --eval-fanout -1,-1,-1 --hidden 64 --epochs 3",
             3,
         ),
     }

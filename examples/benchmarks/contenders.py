@@ -1,11 +1,12 @@
 """The runs that peers.py compares. Each function prepares its inputs, and gives the run to be timed."""
 
 import os
+import resource
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,10 @@ Timed = Callable[[], Run]
 
 EXAMPLES = Path(__file__).resolve().parents[1]
 TENTH = "products-tenth"
+# The JVM compiles last what runs once a batch, which counts where batches are small or come over HTTP.
+WARM_UP_SECONDS = 10
+# From Python, ours has only the peers' warm-up of 12 batches, so both sides are timed for longer.
+PYTHON_SECONDS = 20
 FLAGS = {
     "sample": "--fanout 15,10,5 --columns none",
     "load": "--fanout 15,10,5 --columns x,y",
@@ -54,7 +59,7 @@ def with_peers_code(setting: Setting, program: str, *arguments: Path) -> None:
 
 
 @cache
-def store(setting: Setting, graph: str, feature_type: str = "float32") -> Path:
+def store(setting: Setting, graph: str, feature_type: str) -> Path:
     source = setting.folder / "graphs" / graph
     target = setting.folder / "stores" / (graph if feature_type == "float32" else f"{graph}-{feature_type}")
     if graph == TENTH:
@@ -80,9 +85,7 @@ def worker(served: Path) -> Iterator[str]:
 
 
 def bench(setting: Setting, workload: str, *more: str | Path) -> Run:
-    # The JVM compiles last what runs once a batch, which counts where batches are small or come over HTTP.
-    warm_up = 20 if workload == "graphs" or "--workers" in more else 6
-    plan = [*FLAGS[workload].split(), "--drop-last", "--warm-up", str(warm_up)]
+    plan = [*FLAGS[workload].split(), "--drop-last", "--warm-up", str(WARM_UP_SECONDS)]
     return output(GRAPHFLUX, "bench", *more, *plan, "--seconds", str(setting.seconds), "--json")
 
 
@@ -94,7 +97,7 @@ def local(setting: Setting, workload: str, graph: str, *flags: str, feature_type
 
 
 def remote(setting: Setting, workload: str, graph: str, *flags: str) -> Timed:
-    served = store(setting, graph)
+    served = store(setting, graph, "float32")
 
     def run() -> Run:
         with worker(served) as address:
@@ -111,7 +114,7 @@ def peer(setting: Setting, name: str, workload: str, graph: str) -> Timed:
 
 def from_python(setting: Setting, graph: str) -> Timed:
     call = (setting.folder / "pyg/bin/python", "-B", Path(__file__).with_name("python_load.py"))
-    return lambda: output(*call, setting.folder / "graphs" / graph, "--seconds", "20")
+    return lambda: output(*call, setting.folder / "graphs" / graph, "--seconds", str(setting.seconds))
 
 
 def bandwidth(setting: Setting) -> Timed:
@@ -120,8 +123,12 @@ def bandwidth(setting: Setting) -> Timed:
     return lambda: output(program)
 
 
+def blocks_read() -> int:
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock
+
+
 def scaling(setting: Setting, graph: str, mode: str, cold: bool = False) -> Timed:
-    opened = store(setting, graph)
+    opened = store(setting, graph, "float32")
 
     def run() -> Run:
         for path in filter(Path.is_file, opened.rglob("*")):
@@ -131,7 +138,9 @@ def scaling(setting: Setting, graph: str, mode: str, cold: bool = False) -> Time
                 else:
                     while file.read(1 << 24):
                         pass
-        return output(EXAMPLES / "run", "benchmarks/Scaling", opened, mode)
+        before = blocks_read()
+        figures = output(EXAMPLES / "run", "benchmarks/Scaling", opened, mode)
+        return {**figures, "bytes_from_disk": 512 * (blocks_read() - before)}
 
     return run
 
@@ -139,6 +148,7 @@ def scaling(setting: Setting, graph: str, mode: str, cold: bool = False) -> Time
 def prepare(setting: Setting, contender: str, workload: str, graph: str) -> Timed:
     on = (setting, workload, graph)
     like_peers = ("--keep-supervision", "--unchecked-negatives") if workload == "link" else ()
+    longer = replace(setting, seconds=PYTHON_SECONDS)
     makers: dict[str, Callable[[], Timed]] = {
         "ours": lambda: local(*on, *like_peers),
         "pyg": lambda: peer(setting, "pyg", workload, graph),
@@ -149,7 +159,8 @@ def prepare(setting: Setting, contender: str, workload: str, graph: str) -> Time
         "16-bit LABOR": lambda: local(*on, "--labor", feature_type="float16"),
         "shared": lambda: remote(*on),
         "tcp": lambda: remote(*on, "--no-shared-memory"),
-        "python": lambda: from_python(setting, graph),
+        "python": lambda: from_python(longer, graph),
+        "pyg for longer": lambda: peer(longer, "pyg", workload, graph),
         "socket": lambda: lambda: output(sys.executable, setting.scripts / "loopback.py"),
         "memory": lambda: bandwidth(setting),
         "scratch": lambda: scaling(setting, graph, "scratch"),

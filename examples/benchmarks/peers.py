@@ -19,7 +19,6 @@ Key = tuple[str, str, str]
 RATE = "batches_per_s"
 PLAIN = ("arxiv-like", "products-like")
 RIVALS = ("ours", "pyg", "dgl")
-MACHINE = ("memory", "socket")
 LOADS = [("load", graph) for graph in PLAIN]
 WORKLOADS = [
     *(("sample", graph) for graph in PLAIN),
@@ -40,7 +39,7 @@ class Table:
     cells: Callable[..., list[str]]
 
     def keys(self, workload: str, graph: str) -> list[Key]:
-        return [(name, "", "") if name in MACHINE else (name, workload, graph) for name in self.contenders]
+        return [(name, workload, graph) for name in self.contenders]
 
 
 def lead(ours: Runs, *others: Runs) -> float:
@@ -79,6 +78,10 @@ def share(part: Runs, whole: Runs) -> list[str]:
     return [*rates(part, whole), f"**{lead(part, whole):.0%}**"]
 
 
+def with_checks(safe: Runs, unchecked: Runs, pyg: Runs, dgl: Runs) -> list[str]:
+    return [*share(safe, unchecked), f"{lead(safe, pyg, dgl):.2f}×"]
+
+
 def over_tcp(tcp: Runs, socket: Runs) -> list[str]:
     part = median(tcp, "bytes_per_s") / median(socket, "bytes_per_s")
     return [*rates(tcp), gigabytes(tcp), gigabytes(socket), f"**{part:.0%}**"]
@@ -98,12 +101,13 @@ def by_threads(one: Runs, two: Runs) -> list[str]:
 
 
 def from_disk(cold: Runs, warm: Runs) -> list[str]:
-    return [*share(cold, warm), spread(cold, "first_batch_s"), spread(warm, "first_batch_s")]
+    firsts = [spread(runs, "first_batch_s") for runs in (cold, warm)]
+    return [*share(cold, warm), *firsts, f"{median(cold, 'bytes_from_disk') / 2**20:,.0f}"]
 
 
 TABLES = {
     "peers": Table(WORKLOADS, RIVALS, "GraphFlux|PyG|DGL|Ratio|Nodes a batch|Edges a batch", beside_peers),
-    "limits": Table(LOADS[1:], MACHINE, "Copy, GB/s|Gather, GB/s|Bare socket, GB/s", limits),
+    "limits": Table(LOADS[1:], ("memory", "socket"), "Copy, GB/s|Gather, GB/s|Bare socket, GB/s", limits),
     "labor": Table(
         LOADS,
         ("16-bit LABOR", "16-bit", "pyg", "dgl"),
@@ -112,12 +116,17 @@ TABLES = {
     ),
     "shared": Table(LOADS, ("shared", "ours"), "From a worker|In process|Share", share),
     "wire": Table(LOADS, ("tcp", "socket"), "Over TCP|GB/s|Bare socket, GB/s|Share", over_tcp),
-    "python": Table(LOADS, ("python", "pyg"), "From Python|PyG|Ratio|To the first batch, s", from_python),
-    "safe-links": Table([("link", "arxiv-like")], ("safe", "ours"), "Safe defaults|Unchecked|Share", share),
+    "python": Table(LOADS, ("python", "pyg for longer"), "From Python|PyG|Ratio|To the first batch, s", from_python),
+    "safe-links": Table(
+        [("link", "arxiv-like")],
+        ("safe", *RIVALS),
+        "Safe defaults|Unchecked|Share|Ratio to the faster peer",
+        with_checks,
+    ),
     "sizes": Table(
         [("sample", TENTH), ("sample", "products-like")],
         ("one thread", "scratch"),
-        "Edges a batch|An edge on one thread, ns|A thread's memory, MiB",
+        "Edges a batch|An edge on one thread, ns|A thread's heap, MiB",
         by_size,
     ),
     "threads": Table(
@@ -129,7 +138,7 @@ TABLES = {
     "disk": Table(
         LOADS[1:],
         ("on disk", "cached"),
-        "First epoch from disk|From the page cache|Share|First batch from disk, s|From the cache, s",
+        "First epoch from disk|From the page cache|Share|First batch from disk, s|From the cache, s|Read, MiB",
         from_disk,
     ),
 }
@@ -168,7 +177,7 @@ def main() -> None:
     runs = dict(zip(keys, measured.values(), strict=True))
     for name in filter(rows.get, rows):
         show(TABLES[name], rows[name], runs)
-    if rows.get("peers"):
+    if rows.get("peers") == WORKLOADS:
         leads = {each: lead(*(runs[key] for key in TABLES["peers"].keys(*each))) for each in rows["peers"]}
         title = "Batches a second, against the faster of PyG and DGL"
         (args.folder / "speed.svg").write_text(bars(title, {", ".join(k): v for k, v in leads.items()}))
