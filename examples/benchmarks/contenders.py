@@ -59,11 +59,14 @@ def with_peers_code(setting: Setting, program: str, *arguments: Path) -> None:
 
 
 @cache
-def store(setting: Setting, graph: str, feature_type: str) -> Path:
-    source = setting.folder / "graphs" / graph
-    target = setting.folder / "stores" / (graph if feature_type == "float32" else f"{graph}-{feature_type}")
-    if graph == TENTH:
-        with_peers_code(setting, WRITE_TENTH, source)
+def write_tenth(setting: Setting) -> None:
+    with_peers_code(setting, WRITE_TENTH, setting.folder / "graphs" / TENTH)
+
+
+@cache
+def store(folder: Path, graph: str, feature_type: str) -> Path:
+    source = folder / "graphs" / graph
+    target = folder / "stores" / (graph if feature_type == "float32" else f"{graph}-{feature_type}")
     flags = ("--feature-type", feature_type, "--overwrite")
     subprocess.run([GRAPHFLUX, "import", source, target, *flags], check=True, stdout=sys.stderr)
     return target
@@ -90,14 +93,14 @@ def bench(setting: Setting, workload: str, *more: str | Path) -> Run:
 
 
 def local(setting: Setting, workload: str, graph: str, *flags: str, feature_type: str = "float32") -> Timed:
-    inputs: list[str | Path] = [store(setting, graph, feature_type)]
+    inputs: list[str | Path] = [store(setting.folder, graph, feature_type)]
     if workload == "link":
         inputs += ["--seed-table", positives(setting, graph)]
     return lambda: bench(setting, workload, *inputs, *flags)
 
 
 def remote(setting: Setting, workload: str, graph: str, *flags: str) -> Timed:
-    served = store(setting, graph, "float32")
+    served = store(setting.folder, graph, "float32")
 
     def run() -> Run:
         with worker(served) as address:
@@ -128,7 +131,7 @@ def blocks_read() -> int:
 
 
 def scaling(setting: Setting, graph: str, mode: str, cold: bool = False) -> Timed:
-    opened = store(setting, graph, "float32")
+    opened = store(setting.folder, graph, "float32")
 
     def run() -> Run:
         for path in filter(Path.is_file, opened.rglob("*")):
@@ -146,6 +149,8 @@ def scaling(setting: Setting, graph: str, mode: str, cold: bool = False) -> Time
 
 
 def prepare(setting: Setting, contender: str, workload: str, graph: str) -> Timed:
+    if graph == TENTH:
+        write_tenth(setting)
     on = (setting, workload, graph)
     like_peers = ("--keep-supervision", "--unchecked-negatives") if workload == "link" else ()
     longer = replace(setting, seconds=PYTHON_SECONDS)

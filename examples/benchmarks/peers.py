@@ -116,7 +116,9 @@ TABLES = {
     ),
     "shared": Table(LOADS, ("shared", "ours"), "From a worker|In process|Share", share),
     "wire": Table(LOADS, ("tcp", "socket"), "Over TCP|GB/s|Bare socket, GB/s|Share", over_tcp),
-    "python": Table(LOADS, ("python", "pyg for longer"), "From Python|PyG|Ratio|To the first batch, s", from_python),
+    "python": Table(
+        LOADS, ("python", "pyg for longer"), "From Python|PyG|Ratio|To the first batch, s", from_python
+    ),
     "safe-links": Table(
         [("link", "arxiv-like")],
         ("safe", *RIVALS),
@@ -138,7 +140,7 @@ TABLES = {
     "disk": Table(
         LOADS[1:],
         ("on disk", "cached"),
-        "First epoch from disk|From the page cache|Share|First batch from disk, s|From the cache, s|Read, MiB",
+        "First epoch from disk|From the cache|Share|First batch from disk, s|From the cache, s|Read, MiB",
         from_disk,
     ),
 }

@@ -8,8 +8,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from contenders import store, worker
 from measuring import GRAPHFLUX, Run, in_turn, median, output, row, spread
-from peers import store, worker
 
 GRAPH = "arxiv-like"
 
@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--epochs", type=int, default=2)
     args = parser.parse_args()
-    graph, ours = args.folder / "graphs" / GRAPH, store(args.folder, GRAPH)
+    graph, ours = args.folder / "graphs" / GRAPH, store(args.folder, GRAPH, "float32")
     os.environ.pop("OMP_NUM_THREADS", None)
 
     def pyg(workers: int) -> Callable[[], Run]:
