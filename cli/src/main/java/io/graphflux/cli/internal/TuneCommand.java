@@ -93,12 +93,7 @@ final class TuneCommand implements Runnable {
         source -> {
           Plan plan = PlanOptions.forGraph(given, source.info());
           if (fanouts.isEmpty()) {
-            // A plan that fits no trial is one error, and not one for each.
-            try (Loader loader = Loader.of(source, plan, flow)) {
-              loader.notices().forEach(console::notice);
-              // This refuses a --from past the plan's end.
-              Position unused = start.apply(loader);
-            }
+            checkPlan(source, plan, flow, start);
           } else {
             console.notice(
                 "A smaller fanout is faster, and may cost accuracy, which tune does not measure.");
@@ -117,6 +112,16 @@ final class TuneCommand implements Runnable {
           best.settings().write(out);
           table.finish(best, search.defaults(), out);
         });
+  }
+
+  /** A plan that fits no trial, or a --from past its end, is one error, and not one for each. */
+  @SuppressWarnings("ReturnValueIgnored")
+  private void checkPlan(
+      SampleSource source, Plan plan, Flow flow, Function<Loader, Position> start) {
+    try (Loader loader = Loader.of(source, plan, flow)) {
+      loader.notices().forEach(console::notice);
+      start.apply(loader);
+    }
   }
 
   private void checkFlags() {

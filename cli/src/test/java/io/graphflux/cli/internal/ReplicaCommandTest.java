@@ -39,9 +39,10 @@ class ReplicaCommandTest {
     try (LiveGraph graph = LiveGraph.open(store);
         WorkerProcess reader = new WorkerProcess(store)) {
       String address = reader.awaitAddress();
-      for (int round = 0; round < 2; round++) {
+      for (String preload : List.of("yes", "no")) {
         grow(graph, 20);
-        try (WorkerProcess replica = new WorkerProcess(copy, "--replica-of", address)) {
+        try (WorkerProcess replica =
+            new WorkerProcess(copy, "--replica-of", address, "--preload", preload)) {
           String own = replica.awaitAddress();
           grow(graph, 5);
           assertThat(digests(Workers.at(own).commit(graph.latest())))
