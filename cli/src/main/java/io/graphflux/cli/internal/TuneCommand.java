@@ -6,6 +6,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleSource;
 import io.graphflux.tune.Choice;
 import io.graphflux.tune.Fixed;
 import io.graphflux.tune.SearchSpace;
