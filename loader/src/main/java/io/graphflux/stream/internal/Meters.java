@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.Map;
@@ -30,7 +31,7 @@ public final class Meters implements AutoCloseable {
 
   public void time(String name, long nanos) {
     if (!closed) {
-      ((Timer) meters.computeIfAbsent(name, absent -> registry.timer(prefix + name, tags)))
+      ((Timer) meters.computeIfAbsent(name, absent -> timer(name, tags)))
           .record(nanos, TimeUnit.NANOSECONDS);
     }
   }
@@ -39,8 +40,7 @@ public final class Meters implements AutoCloseable {
     if (!closed) {
       ((Timer)
               meters.computeIfAbsent(
-                  stage.name(),
-                  absent -> registry.timer(prefix + "stage", tags.and("stage", stage.toString()))))
+                  stage.name(), absent -> timer("stage", tags.and("stage", stage.toString()))))
           .record(nanos, TimeUnit.NANOSECONDS);
     }
   }
@@ -55,7 +55,7 @@ public final class Meters implements AutoCloseable {
 
   private void count(String key, String name, Tags all, long amount) {
     if (!closed) {
-      ((Counter) meters.computeIfAbsent(key, absent -> registry.counter(prefix + name, all)))
+      ((Counter) meters.computeIfAbsent(key, absent -> counter(name, all)))
           .increment((double) amount);
     }
   }
@@ -68,5 +68,14 @@ public final class Meters implements AutoCloseable {
   public void close() {
     closed = true;
     meters.values().forEach(registry::remove);
+  }
+
+  // With Iterable, these link to Spring Boot 3's Micrometer too, which has no overloads for Tags.
+  private Timer timer(String name, Iterable<Tag> all) {
+    return registry.timer(prefix + name, all);
+  }
+
+  private Counter counter(String name, Iterable<Tag> all) {
+    return registry.counter(prefix + name, all);
   }
 }
