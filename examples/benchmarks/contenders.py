@@ -16,8 +16,6 @@ Timed = Callable[[], Run]
 
 EXAMPLES = Path(__file__).resolve().parents[1]
 TENTH = "products-tenth"
-# The JVM compiles last what runs once a batch, which counts where batches are small or come over HTTP.
-WARM_UP_SECONDS = 10
 # From Python, ours has only the peers' warm-up of 12 batches, so both sides are timed for longer.
 PYTHON_SECONDS = 20
 FLAGS = {
@@ -50,6 +48,7 @@ class Setting:
     scripts: Path
     folder: Path
     seconds: float
+    warm_up: float
 
 
 def with_peers_code(setting: Setting, program: str, *arguments: Path) -> None:
@@ -88,7 +87,7 @@ def worker(served: Path) -> Iterator[str]:
 
 
 def bench(setting: Setting, workload: str, *more: str | Path) -> Run:
-    plan = [*FLAGS[workload].split(), "--drop-last", "--warm-up", str(WARM_UP_SECONDS)]
+    plan = [*FLAGS[workload].split(), "--drop-last", "--warm-up", str(setting.warm_up)]
     return output(GRAPHFLUX, "bench", *more, *plan, "--seconds", str(setting.seconds), "--json")
 
 

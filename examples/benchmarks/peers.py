@@ -165,8 +165,10 @@ def main() -> None:
     parser.add_argument("--graphs", nargs="+", choices=graphs, default=graphs)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=5, help="how long each loader is timed")
+    # The JVM compiles last what runs once a batch, which counts where batches are small or come over HTTP.
+    parser.add_argument("--warm-up", type=float, default=10, help="seconds before ours is timed")
     args = parser.parse_args()
-    setting = Setting(args.scripts, args.folder, args.seconds)
+    setting = Setting(args.scripts, args.folder, args.seconds, args.warm_up)
     rows = {
         name: [each for each in TABLES[name].rows if each[0] in args.workloads and each[1] in args.graphs]
         for name in args.only
