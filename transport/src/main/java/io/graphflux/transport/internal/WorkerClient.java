@@ -28,8 +28,11 @@ import reactor.util.context.Context;
 
 /** The requests that one worker answers. */
 final class WorkerClient {
-  /** Large enough to spare system calls, small enough to be copied to the block from the cache. */
-  private static final int LARGEST_READ = 256 << 10;
+  /**
+   * Large enough to spare system calls. A read passes through the kernel's buffer, Netty's and the
+   * block, and all three should fit in a core's cache of 512 KiB.
+   */
+  private static final int LARGEST_READ = 128 << 10;
 
   private static final int PIECE = 16 << 10;
   static final String JSON = "application/json";
