@@ -28,6 +28,7 @@ class ArchitectureTest {
           "offline",
           "stream",
           "feed",
+          "gpu",
           "device",
           "nn",
           "train",

@@ -1,0 +1,8 @@
+/**
+ * A GPU through the CUDA driver alone: copying a sample there, and the rows that it holds. Nothing
+ * here uses DJL, and nothing is loaded until a GPU is asked for.
+ */
+@NullMarked
+package io.graphflux.gpu.internal;
+
+import org.jspecify.annotations.NullMarked;
