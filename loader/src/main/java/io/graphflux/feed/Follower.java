@@ -4,20 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.feed.internal.LocalFeed;
+import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.live.LiveGraph;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
+import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.Budget;
+import io.graphflux.stream.internal.FeedSample;
 import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.FeedState;
 import io.graphflux.stream.internal.Meters;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.PullFlux;
+import io.graphflux.stream.internal.Thinning;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import reactor.core.publisher.Flux;
 
 /**
@@ -36,6 +42,7 @@ public final class Follower implements AutoCloseable {
 
   private final Meters meters;
   private final Budget budget;
+  private final BatchOrigin origin;
   private final AtomicLong skippedBatches = new AtomicLong();
   private final AtomicLong skippedSeeds = new AtomicLong();
 
@@ -48,6 +55,7 @@ public final class Follower implements AutoCloseable {
             "graphflux.follower",
             Tags.of("follower", Long.toString(FOLLOWERS.getAndIncrement())));
     budget = new Budget(flow.memory(), flow.window(), flow.stallTimeout(), meters);
+    origin = new BatchOrigin(flow, source::features, this::latestBatches);
   }
 
   public static Follower of(LiveGraph graph) {
@@ -118,19 +126,48 @@ public final class Follower implements AutoCloseable {
   @Override
   public void close() {
     budget.close();
+    origin.close();
     source.close();
   }
 
   private Flux<Batch> stream(long from, long to, Lag lag) {
+    checkRange(from, to);
+    return PullFlux.of(() -> open(from, to, lag), batch -> batch);
+  }
+
+  @Internal
+  public static void checkRange(long from, long to) {
     if (from < 0 || to < from) {
       throw new IllegalArgumentException(
           "Batches count up from 0, so there are none from " + from + " to " + to + ".");
     }
-    return PullFlux.of(() -> open(from, to, lag), batch -> batch);
   }
 
   Pull<Batch> open(long from, long to, Lag lag) {
-    return new Following(source, budget, lag, from, to, this::countSkipped);
+    return open(from, to, lag, () -> HeldRows.NONE);
+  }
+
+  /** Each request leaves out the rows that are held when it starts. */
+  @Internal
+  public Pull<Batch> open(long from, long to, Lag lag, Supplier<HeldRows> held) {
+    return new Following(source, budget, lag, from, to, this::countSkipped, held);
+  }
+
+  @Internal
+  public BatchOrigin origin() {
+    return origin;
+  }
+
+  /**
+   * From the latest back, and only through the newer half, which retention will not take meanwhile.
+   */
+  private BatchOrigin.Presamples latestBatches() {
+    FeedState now = state();
+    long count = Math.max(1, (now.batches() - now.oldest()) / 2);
+    return (index, order) ->
+        source
+            .sample(Math.max(0, now.batches() - 1 - index % count), Thinning.NONE, order)
+            .map(FeedSample::block);
   }
 
   int window() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.Budget;
@@ -19,6 +20,7 @@ import io.graphflux.stream.internal.Thinning;
 import io.graphflux.stream.internal.Window;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -36,6 +38,7 @@ final class Following implements Pull<Batch>, Samples {
   private final Lag lag;
   private final long end;
   private final Tally tally;
+  private final Supplier<HeldRows> held;
 
   /** Chosen once, so that a batch that is made again for want of memory is the same. */
   private final Map<Long, Thinning> thinnings = new ConcurrentHashMap<>();
@@ -51,7 +54,15 @@ final class Following implements Pull<Batch>, Samples {
     void skipped(long batches, long seeds);
   }
 
-  Following(FeedSource source, Budget budget, Lag lag, long from, long end, Tally tally) {
+  Following(
+      FeedSource source,
+      Budget budget,
+      Lag lag,
+      long from,
+      long end,
+      Tally tally,
+      Supplier<HeldRows> held) {
+    this.held = held;
     this.source = source;
     this.budget = budget;
 
@@ -108,7 +119,7 @@ final class Following implements Pull<Batch>, Samples {
     }
     if (window == null) {
       Course course = Course.upTo(new Position(0, from, RECORDING), to);
-      window = budget.open(this, course, true);
+      window = budget.open(this, course, true, held);
     }
     return window;
   }

@@ -16,6 +16,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +31,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Column {
   private final ColumnType type;
-  private final Values values;
+  private final long length;
+  private final Supplier<Values> values;
   private final Lifetime lifetime;
   private volatile @Nullable Long hash;
 
   /** Views values; {@code hash} is their content hash, if that is known. */
   @Internal
   public Column(ColumnType type, Values values, Lifetime lifetime, @Nullable Long hash) {
+    this(type, values.count(), () -> values, lifetime, hash);
+  }
+
+  /** Views so many rows that are fetched when they are first read. */
+  @Internal
+  public Column(
+      ColumnType type,
+      long length,
+      Supplier<Values> values,
+      Lifetime lifetime,
+      @Nullable Long hash) {
     this.type = type;
+    this.length = length;
     this.values = values;
     this.lifetime = lifetime;
     this.hash = hash;
@@ -130,7 +144,7 @@ public final class Column {
 
   /** The number of rows. */
   public long length() {
-    return values.count();
+    return length;
   }
 
   /** A row that is one integer. */
@@ -170,7 +184,7 @@ public final class Column {
     if (type.element() != ElementType.TEXT) {
       throw new IllegalArgumentException("The column is " + type + ", not text.");
     }
-    return lifetime.pinned(() -> new String(values.row(row).toByteArray(), UTF_8));
+    return lifetime.pinned(() -> new String(values().row(row).toByteArray(), UTF_8));
   }
 
   /** All elements of an integer column, in row-major order. */
@@ -223,24 +237,24 @@ public final class Column {
   /** A copy that outlives this column's batch or graph. */
   public Column copy() {
     return lifetime.pinned(
-        () -> new Column(type, values.copy(Space.COLLECTED), Lifetime.COLLECTED, hash));
+        () -> new Column(type, values().copy(Space.COLLECTED), Lifetime.COLLECTED, hash));
   }
 
   /** The same values, with a name for each of 0 to k - 1. */
   public Column withClasses(List<String> names) {
-    return new Column(type.withClasses(names), values, lifetime, hash);
+    return new Column(type.withClasses(names), length, values, lifetime, hash);
   }
 
   /** The bytes, for a caller who has pinned {@link #lifetime}. */
   @Internal
   public Values values() {
-    return values;
+    return values.get();
   }
 
   /** The bytes of a column of numbers, for a caller who has pinned {@link #lifetime}. */
   @Internal
   public Rows rows() {
-    if (values instanceof Rows rows) {
+    if (values() instanceof Rows rows) {
       return rows;
     }
     throw new IllegalArgumentException("The column is text, not numbers.");
@@ -256,7 +270,7 @@ public final class Column {
   public long contentHash() {
     Long known = hash;
     if (known == null) {
-      known = lifetime.pinned(values::hash);
+      known = lifetime.pinned(() -> values().hash());
       hash = known;
     }
     return known;

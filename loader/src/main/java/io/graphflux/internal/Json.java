@@ -23,12 +23,16 @@ import java.util.stream.IntStream;
  */
 public final class Json {
   private static final int DEEPEST_NESTING = 32;
+  private static final int LONGEST_TEXT = 64 << 20;
   private static final ObjectMapper MAPPER =
       new ObjectMapper(
               JsonFactory.builder()
                   .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                   .streamReadConstraints(
-                      StreamReadConstraints.builder().maxNestingDepth(DEEPEST_NESTING).build())
+                      StreamReadConstraints.builder()
+                          .maxNestingDepth(DEEPEST_NESTING)
+                          .maxStringLength(LONGEST_TEXT)
+                          .build())
                   .build())
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 

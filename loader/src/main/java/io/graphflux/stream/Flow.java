@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ public final class Flow {
     int threads = Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS);
     int window;
     long memory = 2L << 30;
+    OptionalLong deviceMemory = OptionalLong.empty();
     Duration stallTimeout = Duration.ofSeconds(30);
     Course.Share share = new Course.Share(0, 1, true);
     boolean ordered = true;
@@ -46,6 +48,7 @@ public final class Flow {
     copy.threads = settings.threads;
     copy.window = settings.window;
     copy.memory = settings.memory;
+    copy.deviceMemory = settings.deviceMemory;
     copy.stallTimeout = settings.stallTimeout;
     copy.share = settings.share;
     copy.ordered = settings.ordered;
@@ -83,6 +86,21 @@ public final class Flow {
           "The memory budget (--memory) must be positive, not " + bytes + ".");
     }
     return with(flow -> flow.memory = bytes);
+  }
+
+  /**
+   * How much of a GPU's memory may hold node columns, where a {@code DeviceLoader} delivers to one.
+   * What other loaders of the process hold there counts too, and 0 holds nothing. By default it is
+   * a third of what is free after the trainer's first steps.
+   */
+  public Flow deviceMemory(long bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException(
+          "The device memory (--device-memory) cannot be "
+              + bytes
+              + ". Give a size, or 0 to hold nothing.");
+    }
+    return with(flow -> flow.deviceMemory = OptionalLong.of(bytes));
   }
 
   /** How long unclosed batches may keep the next one out of the budget; 30 seconds by default. */
@@ -131,6 +149,11 @@ public final class Flow {
   /** The budget, in bytes. */
   public long memory() {
     return settings.memory;
+  }
+
+  /** The bytes of {@link #deviceMemory(long)}, or none for the default. */
+  public OptionalLong deviceMemory() {
+    return settings.deviceMemory;
   }
 
   public Duration stallTimeout() {

@@ -11,12 +11,16 @@ import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.Identity;
+import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
+import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.Budget;
 import io.graphflux.stream.internal.Course;
 import io.graphflux.stream.internal.Meters;
 import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.Order;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.PullFlux;
 import io.graphflux.stream.internal.Timings;
@@ -26,8 +30,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * Streams a plan's batches in order. It runs at most one window ahead of the trainer, and holds at
@@ -43,10 +49,12 @@ public final class Loader implements AutoCloseable {
   private final OpenSource source;
   private final Budget budget;
   private final Flow flow;
+  private final BatchOrigin origin;
 
   private Loader(OpenSource source, Flow flow) {
     this.source = source;
     this.flow = flow;
+    origin = new BatchOrigin(flow, source::features, () -> this::presample);
     Tags tags = Tags.of("loader", Long.toString(LOADERS.getAndIncrement()));
     budget =
         new Budget(
@@ -208,6 +216,7 @@ public final class Loader implements AutoCloseable {
   @Override
   public void close() {
     budget.close();
+    origin.close();
     source.close();
   }
 
@@ -233,8 +242,26 @@ public final class Loader implements AutoCloseable {
 
   @Internal
   public Pull<Batch> open(Position position, long endEpoch) {
+    return open(position, endEpoch, () -> HeldRows.NONE);
+  }
+
+  /** Each request leaves out the rows that are held when it starts. */
+  @Internal
+  public Pull<Batch> open(Position position, long endEpoch, Supplier<HeldRows> held) {
     Course course = new Course(checked(position), endEpoch, batchCount(), flow.share());
-    return budget.open(source, course, flow.isOrdered());
+    return budget.open(source, course, flow.isOrdered(), held);
+  }
+
+  @Internal
+  public BatchOrigin origin() {
+    return origin;
+  }
+
+  /** Spread over an epoch, since without a shuffle its first batches may be unlike the rest. */
+  private Mono<SampleBlock> presample(int index, Order order) {
+    long count = batchCount();
+    long number = (long) ((Integer.reverse(index) & 0xffffffffL) * 0x1p-32 * count);
+    return source.sample(index / count, number, order);
   }
 
   private <R> Flux<R> stream(Position start, long endEpoch, Function<Batch, R> handOver) {

@@ -1,6 +1,9 @@
 package io.graphflux.stream;
 
 import io.graphflux.draw.internal.GraphSnapshot;
+import io.graphflux.feature.FeatureSource;
+import io.graphflux.feature.GraphFeatures;
+import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
@@ -13,6 +16,7 @@ import io.graphflux.stream.internal.FeedSource;
 import io.graphflux.stream.internal.FileSource;
 import io.graphflux.stream.internal.LocalSource;
 import io.graphflux.stream.internal.OpenSource;
+import io.graphflux.stream.internal.OwnFeatures;
 import io.graphflux.stream.internal.QuerySource;
 import java.nio.file.Path;
 import java.util.OptionalLong;
@@ -62,6 +66,24 @@ public interface SampleSource {
 
   /** Describes the graph. It may ask over the network. */
   GraphInfo info();
+
+  /**
+   * Opens the graph's node columns, to read rows by id. The caller closes the result. Of a live
+   * graph it has the version that a loader made now would have.
+   */
+  GraphFeatures features();
+
+  /**
+   * This source, with a node column whose rows come from {@code features}. It is a new column, or
+   * takes the place of the graph's own in batches, and then crosses no wire. The rows are read in
+   * the trainer's process, also where workers sample.
+   *
+   * @param version names the rows. Positions have it, so give another whenever the rows are others
+   */
+  default SampleSource withFeatures(
+      String type, String column, ColumnType rowType, String version, FeatureSource features) {
+    return new OwnFeatures(this, type, column, rowType, version, features);
+  }
 
   /** Checks the plan and pins the graph's version. The loader closes the result. */
   @Internal

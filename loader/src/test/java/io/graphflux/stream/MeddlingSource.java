@@ -1,5 +1,6 @@
 package io.graphflux.stream;
 
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.Plan;
@@ -28,6 +29,11 @@ final class MeddlingSource implements SampleSource {
   }
 
   @Override
+  public GraphFeatures features() {
+    return inner.features();
+  }
+
+  @Override
   public GraphInfo info() {
     return inner.info();
   }
@@ -40,6 +46,11 @@ final class MeddlingSource implements SampleSource {
       public Mono<SampleBlock> sample(long epoch, long number, Order reservation) {
         requests.incrementAndGet();
         return meddler.apply(number, open.sample(epoch, number, reservation));
+      }
+
+      @Override
+      public GraphFeatures features() {
+        return open.features();
       }
 
       @Override

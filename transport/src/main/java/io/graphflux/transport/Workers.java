@@ -1,5 +1,6 @@
 package io.graphflux.transport;
 
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.sample.Plan;
@@ -16,6 +17,7 @@ import io.graphflux.transport.internal.ClientSettings;
 import io.graphflux.transport.internal.Connections;
 import io.graphflux.transport.internal.Endpoint;
 import io.graphflux.transport.internal.Peers;
+import io.graphflux.transport.internal.RemoteFeatures;
 import io.graphflux.transport.internal.RemoteFeed;
 import io.graphflux.transport.internal.RemoteQueries;
 import io.graphflux.transport.internal.RemoteSource;
@@ -149,6 +151,11 @@ public final class Workers implements SampleSource {
     try (Connections connections = new Connections(settings)) {
       return connections.graph(workers);
     }
+  }
+
+  @Override
+  public GraphFeatures features() {
+    return connect(connections -> RemoteFeatures.open(connections, workers));
   }
 
   @Internal

@@ -18,6 +18,7 @@ class ArchitectureTest {
           "frame",
           "index",
           "graph",
+          "feature",
           "draw",
           "store",
           "split",

@@ -1,7 +1,7 @@
 package io.graphflux.spark;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphInfo;

@@ -1,6 +1,6 @@
 package io.graphflux.spark;
 
-import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;

@@ -11,6 +11,7 @@ import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Rows;

@@ -1,19 +1,22 @@
 package io.graphflux.draw.internal;
 
+import io.graphflux.feature.FeatureRequest;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.Lifetime;
-import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import io.graphflux.memory.internal.Rows;
 import java.lang.ref.WeakReference;
@@ -192,18 +195,14 @@ public final class GraphSnapshot implements Snapshot {
   }
 
   @Override
-  public Gathering gather(List<Gathering.Wanted> wanted) {
-    return new Gathering() {
-      @Override
-      public long textBytes(int i) {
-        return column(wanted.get(i).column()).values().textBytes(wanted.get(i).rows());
-      }
+  public void read(FeatureRequest request) {
+    ColumnRows rows = request.wanted();
+    column(rows.column()).values().gather(rows.ids(), List.of(request.target()));
+  }
 
-      @Override
-      public void write(int i, List<Region> buffers) {
-        column(wanted.get(i).column()).values().gather(wanted.get(i).rows(), buffers);
-      }
-    };
+  @Override
+  public Content text(ColumnRows rows) {
+    return Content.taken(column(rows.column()), rows.ids());
   }
 
   private Column column(ColumnRef column) {

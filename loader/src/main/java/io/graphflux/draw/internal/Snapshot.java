@@ -1,17 +1,27 @@
 package io.graphflux.draw.internal;
 
+import io.graphflux.feature.FeatureSource;
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.ColumnRows;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.RowIds;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One immutable version of a graph, and all that a sampler sees of it. Calls are in bulk, may
  * block, and may come from many threads. The caller pins {@link #lifetime} around them.
  */
-public interface Snapshot {
+public interface Snapshot extends FeatureSource {
+  /** What {@link #changedSince} gives where it knows at once that no row has changed. */
+  IntPredicate UNCHANGED = place -> false;
+
   GraphInfo info();
 
   Lifetime lifetime();
@@ -67,6 +77,27 @@ public interface Snapshot {
   /** Some rows of a column of single integers. */
   long[] integers(ColumnRef column, RowIds rows);
 
-  /** Starts to gather all that one sample takes of the graph. The caller closes the result. */
-  Gathering gather(List<Gathering.Wanted> wanted);
+  /** Some rows of a text column. A sample's size depends on them, so they come before its block. */
+  Content text(ColumnRows rows);
+
+  /** The places of those rows that may have been different in another version of the graph. */
+  default IntPredicate changedSince(String version, ColumnRows rows) {
+    return version.equals(info().version()) ? UNCHANGED : place -> true;
+  }
+
+  /** Its node columns, for a caller who has not pinned it and whose ids are not to be trusted. */
+  default GraphFeatures features() {
+    return new GraphFeatures(
+        info(),
+        request -> {
+          lifetime().pin();
+          try {
+            read(request);
+            MappedReads.check();
+          } finally {
+            lifetime().unpin();
+          }
+        },
+        () -> {});
+  }
 }

@@ -2,6 +2,7 @@ package io.graphflux.feed.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.live.internal.History;
 import io.graphflux.stream.internal.FeedSample;
 import io.graphflux.stream.internal.FeedSource;
@@ -79,9 +80,14 @@ public final class LocalFeed implements FeedSource {
             (sampler, reservation) -> {
               Recordings.Checked batch = Recordings.check(history, number, thinning);
               checked.set(batch);
-              return sampler.sample(batch.plan(), 0, number, reservation);
+              return sampler.sample(batch.plan(), 0, number, order.held(), reservation);
             })
         .map(block -> requireNonNull(checked.get()).with(block));
+  }
+
+  @Override
+  public GraphFeatures features() {
+    return history.snapshot(history.latest().commit()).features();
   }
 
   @Override

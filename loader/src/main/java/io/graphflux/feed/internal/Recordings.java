@@ -1,13 +1,13 @@
 package io.graphflux.feed.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import io.graphflux.live.internal.History;

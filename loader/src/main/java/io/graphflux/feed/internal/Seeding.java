@@ -3,7 +3,6 @@ package io.graphflux.feed.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -11,6 +10,7 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.Change;

@@ -1,9 +1,9 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -2,7 +2,6 @@ package io.graphflux.live.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
@@ -56,6 +55,19 @@ final class ColumnReader {
         || (pending != null && pending.updates.get(place).ids().size() > 0);
   }
 
+  /** Whether every row is surely the same at all commits from one to another. */
+  boolean isAlike(long first, long last) {
+    return pending == null && (first == last || !column.hasUpdatesBy(last));
+  }
+
+  /** Whether a row as it is read at a commit may differ from what another commit stored. */
+  boolean differs(long id, long stored, long commit) {
+    boolean isPending =
+        pending != null
+            && (id >= firstPending || pending.updates.get(place).latest().containsKey(id));
+    return isPending || column.updateOf(id, stored) != column.updateOf(id, commit);
+  }
+
   long integer(long id, long commit) {
     GrowingRows found = find(id, commit);
     Rows stored = column.stored.rows();
@@ -82,7 +94,7 @@ final class ColumnReader {
             .sum();
   }
 
-  /** As {@link Snapshot#gather}, with the i-th row as of the i-th commit. */
+  /** Copies rows into Arrow buffers, the i-th as of the i-th commit. */
   void gather(RowIds ids, IntToLongFunction commits, List<Region> buffers) {
     if (column.type.element() == ElementType.TEXT) {
       gatherText(ids, commits, buffers.get(0), buffers.get(1));

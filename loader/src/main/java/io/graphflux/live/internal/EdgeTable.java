@@ -1,11 +1,11 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import java.util.List;

@@ -47,7 +47,7 @@ record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
 
   @Override
   public boolean[] test(int[] owners, int[] neighbors, long[] latest) {
-    return snapshot.read(
+    return snapshot.withState(
         state ->
             Drawing.test(
                 new LiveEntries(state, horizon, view, owners.length), owners, neighbors, latest));
@@ -55,7 +55,7 @@ record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
 
   @Override
   public Candidates ownersByDegree(@Nullable String time) {
-    return snapshot.read(
+    return snapshot.withState(
         state -> {
           NodeTable nodes = state.nodes(view.ownerType());
           int[] all = IntStream.range(0, (int) horizon.count(nodes)).toArray();

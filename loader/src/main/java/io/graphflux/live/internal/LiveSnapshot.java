@@ -3,28 +3,33 @@ package io.graphflux.live.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Candidates;
-import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.EdgeView;
-import io.graphflux.draw.internal.Gathering;
 import io.graphflux.draw.internal.LocalCandidates;
 import io.graphflux.draw.internal.Neighborhoods;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.feature.FeatureRequest;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -66,7 +71,7 @@ final class LiveSnapshot implements Snapshot {
     info = state.graph.info().with(horizon.version.text(), nodeTypes, relations);
   }
 
-  <T> T read(Function<State, T> reader) {
+  <T> T withState(Function<State, T> reader) {
     return history.read(
         state -> {
           if (horizon.earliest < state.floor) {
@@ -78,7 +83,7 @@ final class LiveSnapshot implements Snapshot {
   }
 
   void run(Consumer<State> work) {
-    read(
+    withState(
         state -> {
           work.accept(state);
           return state;
@@ -130,7 +135,7 @@ final class LiveSnapshot implements Snapshot {
   }
 
   private long hashOf(Part part, ToLongFunction<State> unchanged) {
-    return read(
+    return withState(
         state ->
             part instanceof Part.Graphs || !history.isLive()
                 ? unchanged.applyAsLong(state)
@@ -139,7 +144,7 @@ final class LiveSnapshot implements Snapshot {
 
   @Override
   public long[] findSeeds(Part part, String split, long[] seedPositions) {
-    return read(
+    return withState(
         state -> {
           if (!(part instanceof Part.Edges relation)) {
             return state.stored.findSeeds(part, split, seedPositions);
@@ -192,7 +197,7 @@ final class LiveSnapshot implements Snapshot {
 
   @Override
   public int[] lookUp(String type, List<String> keys) {
-    return read(
+    return withState(
         state -> {
           NodeTable nodes = state.nodes(type);
           return keys.stream().mapToInt(key -> horizon.find(nodes, key)).toArray();
@@ -202,7 +207,7 @@ final class LiveSnapshot implements Snapshot {
   /** Only the version's own: those that a batch's events bring are its future. */
   @Override
   public Candidates nodes(String type, @Nullable String time) {
-    return read(
+    return withState(
         state -> {
           NodeTable nodes = state.nodes(type);
           return LocalCandidates.of(
@@ -217,7 +222,7 @@ final class LiveSnapshot implements Snapshot {
 
   @Override
   public Ends ends(Relation relation, long[] edgeIds) {
-    return read(
+    return withState(
         state -> {
           EdgeTable edges = state.edges(relation);
           return new Ends(
@@ -228,12 +233,12 @@ final class LiveSnapshot implements Snapshot {
 
   @Override
   public int[] nodeRanges(String type, long[] graphs) {
-    return read(state -> state.stored.nodeRanges(type, graphs));
+    return withState(state -> state.stored.nodeRanges(type, graphs));
   }
 
   @Override
   public long[] integers(ColumnRef column, RowIds rows) {
-    return read(
+    return withState(
         state -> {
           ColumnReader reader = reader(state, column);
           return IntStream.range(0, rows.size())
@@ -243,29 +248,51 @@ final class LiveSnapshot implements Snapshot {
   }
 
   @Override
-  public Gathering gather(List<Gathering.Wanted> wanted) {
-    return new Gathering() {
-      @Override
-      public long textBytes(int i) {
-        Wanted own = wanted.get(i);
-        return read(
-            state -> reader(state, own.column()).textBytes(own.rows(), row -> commitOf(own, row)));
-      }
-
-      @Override
-      public void write(int i, List<Region> buffers) {
-        Wanted own = wanted.get(i);
-        run(
-            state ->
-                reader(state, own.column()).gather(own.rows(), row -> commitOf(own, row), buffers));
-      }
-    };
+  public void read(FeatureRequest request) {
+    gather(request.wanted(), List.of(request.target()));
   }
 
-  private long commitOf(Gathering.Wanted wanted, int row) {
+  @Override
+  public Content text(ColumnRows rows) {
+    long bytes =
+        withState(state -> reader(state, rows.column()).textBytes(rows.ids(), commitsOf(rows)));
+    return new Content(rows.ids().size(), bytes, buffers -> gather(rows, buffers));
+  }
+
+  private void gather(ColumnRows rows, List<Region> buffers) {
+    run(state -> reader(state, rows.column()).gather(rows.ids(), commitsOf(rows), buffers));
+  }
+
+  /** Every row counts as changed since a version that is another graph's, or is not retained. */
+  @Override
+  public IntPredicate changedSince(String version, ColumnRows rows) {
+    long since = Version.commitOf(version);
+    return withState(
+        state -> {
+          if (since < state.floor
+              || since > state.latest().commit()
+              || !state.version(since).text().equals(version)) {
+            return place -> true;
+          }
+          ColumnReader reader = reader(state, rows.column());
+          if (reader.isAlike(Math.min(since, horizon.earliest), Math.max(since, commit()))) {
+            return UNCHANGED;
+          }
+          IntToLongFunction commits = commitsOf(rows);
+          BitSet changed = new BitSet(rows.ids().size());
+          for (int place = 0; place < rows.ids().size(); place++) {
+            changed.set(
+                place, reader.differs(rows.ids().get(place), since, commits.applyAsLong(place)));
+          }
+          return changed::get;
+        });
+  }
+
+  /** The commit that each row is read at. */
+  private IntToLongFunction commitsOf(ColumnRows rows) {
     return horizon.earliest == commit()
-        ? commit()
-        : horizon.seenBy(wanted.seedRows().applyAsInt(row)).commit();
+        ? place -> commit()
+        : place -> horizon.seenBy(rows.seedRows().applyAsInt(place)).commit();
   }
 
   private ColumnReader reader(State state, ColumnRef column) {

@@ -1,9 +1,9 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.Part;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

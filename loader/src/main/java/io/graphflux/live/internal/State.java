@@ -1,11 +1,11 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.GraphSnapshot;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;

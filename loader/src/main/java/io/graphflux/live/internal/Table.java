@@ -1,9 +1,9 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.Frame;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Search;

@@ -1,11 +1,13 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.ByteReader;
 import io.graphflux.internal.ByteWriter;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +29,7 @@ public record Version(
     long[] added,
     long[] removed,
     long[] changes) {
+  private static final Pattern TEXT = Pattern.compile("([0-9]{1,18})-[0-9a-f]{1,64}");
 
   /** Of a graph that has had no commit. */
   static Version first(GraphInfo graph) {
@@ -36,6 +39,12 @@ public record Version(
     Arrays.fill(changes, HexFormat.fromHexDigitsToLong(hash, 0, 2 * Long.BYTES));
     return new Version(
         0, hash, System.currentTimeMillis(), 0, 0, counts, new long[counts.length], changes);
+  }
+
+  /** The commit of a version's text, or -1 if it is not one. */
+  public static long commitOf(String version) {
+    Matcher parts = TEXT.matcher(version);
+    return parts.matches() ? Long.parseLong(parts.group(1)) : -1;
   }
 
   public String text() {

@@ -11,13 +11,14 @@ final class Allocation implements Memory {
 
   private final long start;
   private final Region region;
+  private final PageLocks pageLocks;
 
   Allocation(long size) {
     Startup.checkJvm();
     boolean huge = HugePages.suit(size);
-    long alignment = huge ? HugePages.SIZE : CACHE_LINE;
+    long alignment = huge ? HugePages.SIZE : PageLocks.PAGE;
     try {
-      start = MemoryUtil.allocateMemory(size + alignment);
+      start = MemoryUtil.allocateMemory(PageLocks.wholePages(size) + alignment);
     } catch (OutOfMemoryError e) {
       throw new GraphFluxException(
           "The system has no room for another "
@@ -26,6 +27,7 @@ final class Allocation implements Memory {
           e);
     }
     region = new Region((start + alignment - 1) & -alignment, size, null);
+    pageLocks = new PageLocks(region);
     if (huge) {
       HugePages.request(region);
     }
@@ -37,7 +39,13 @@ final class Allocation implements Memory {
   }
 
   @Override
+  public PageLocks pageLocks() {
+    return pageLocks;
+  }
+
+  @Override
   public void free() {
+    pageLocks.unlockAll();
     MemoryUtil.freeMemory(start);
   }
 }

@@ -88,7 +88,9 @@ public final class BlockPool implements AutoCloseable {
   private Block use(Memory memory, long size) {
     inUse += capacity(memory);
     blocksInUse++;
-    return new Block(memory.region().slice(0, size), new Lifetime("batch", () -> giveBack(memory)));
+    return new Block(
+        memory.region().slice(0, size),
+        new Lifetime("batch", () -> giveBack(memory), memory.pageLocks()));
   }
 
   public long budget() {

@@ -2,6 +2,7 @@ package io.graphflux.memory.internal;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +20,24 @@ public final class Lifetime implements AutoCloseable {
 
   private final String owner;
   private final Runnable free;
+  private final @Nullable PageLocks pageLocks;
   private final AtomicInteger state = new AtomicInteger();
   private final List<Runnable> dependents = new ArrayList<>();
 
   /** Starts a lifetime; {@code owner} is the word for it in errors. */
   public Lifetime(String owner, Runnable free) {
+    this(owner, free, null);
+  }
+
+  Lifetime(String owner, Runnable free, @Nullable PageLocks pageLocks) {
     this.owner = owner;
     this.free = free;
+    this.pageLocks = pageLocks;
+  }
+
+  /** Those of its memory, if that goes back to a pool and so is worth page-locking. */
+  public Optional<PageLocks> pageLocks() {
+    return Optional.ofNullable(pageLocks);
   }
 
   /** Keeps the memory until {@link #unpin}, unless it is closed already. */

@@ -4,5 +4,7 @@ package io.graphflux.memory.internal;
 public interface Memory {
   Region region();
 
+  PageLocks pageLocks();
+
   void free();
 }

@@ -41,6 +41,11 @@ public final class Region {
     return size;
   }
 
+  /** For the CUDA driver, which takes no buffers. */
+  public long address() {
+    return address;
+  }
+
   public Region slice(long offset, long length) {
     long start = at(offset, length);
     return new Region(

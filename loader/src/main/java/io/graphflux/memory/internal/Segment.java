@@ -33,6 +33,7 @@ public final class Segment implements Memory {
   private final int descriptor;
   private final Arena mapping = new Arena();
   private final Region whole;
+  private final PageLocks pageLocks;
 
   private Segment(String name, Path file, long capacity, int descriptor) throws IOException {
     this.name = name;
@@ -44,6 +45,7 @@ public final class Segment implements Memory {
       }
       whole = mapping.map(channel, FileChannel.MapMode.READ_WRITE, 0, capacity);
     }
+    pageLocks = new PageLocks(whole);
   }
 
   public static boolean isSupported() {
@@ -110,7 +112,13 @@ public final class Segment implements Memory {
   }
 
   @Override
+  public PageLocks pageLocks() {
+    return pageLocks;
+  }
+
+  @Override
   public void free() {
+    pageLocks.unlockAll();
     mapping.close();
     try {
       if (descriptor != NONE) {

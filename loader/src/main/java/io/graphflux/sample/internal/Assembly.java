@@ -1,21 +1,20 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.ColumnRef;
-import io.graphflux.draw.internal.Gathering;
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.feature.FeatureRequest;
+import io.graphflux.feature.FeatureSource;
+import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
-import io.graphflux.internal.Messages;
-import io.graphflux.internal.PlanLimitException;
-import io.graphflux.memory.internal.Block;
-import io.graphflux.memory.internal.Region;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.ColumnRows;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Reservation;
-import io.graphflux.memory.internal.RowIds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -60,72 +59,45 @@ final class Assembly {
     return withEdgeRows.contains(relation.toString());
   }
 
-  /** The sample, or null if it got no block. The caller pins the snapshot. */
-  @Nullable SampleBlock write(Draft draft, Reservation reservation) {
-    List<Gathering.Wanted> wanted = new ArrayList<>();
-    List<Function<Gathering, Content>> makers = new ArrayList<>();
+  /**
+   * The sample without the rows that are held, or null if it got no block. The caller pins the
+   * snapshot.
+   */
+  @Nullable SampleBlock write(Draft draft, HeldRows held, Reservation reservation) {
+    SampleSchema sent = schema.holding(held);
+    List<Content> contents = new ArrayList<>();
+    List<Content> missed = new ArrayList<>();
+    List<FeatureRequest> requests = new ArrayList<>();
     for (int i = 0; i < sources.size(); i++) {
-      makers.add(content(draft, i, wanted));
-    }
-    try (Gathering gathering = snapshot.gather(wanted)) {
-      return write(
-          makers.stream().map(maker -> maker.apply(gathering)).toArray(Content[]::new),
-          reservation);
-    }
-  }
-
-  private @Nullable SampleBlock write(Content[] contents, Reservation reservation) {
-    long[] rows = new long[contents.length];
-    long[] textBytes = new long[contents.length];
-    for (int i = 0; i < contents.length; i++) {
-
-      rows[i] = contents[i].rows();
-      textBytes[i] = contents[i].textBytes();
-    }
-    SampleLayout layout = SampleLayout.of(schema, rows, textBytes);
-    long size = layout.size();
-    if (size > Region.LARGEST) {
-      throw new PlanLimitException(
-          "A batch would take "
-              + Messages.bytes(size)
-              + ", and the limit is 2 GiB. Lower --batch-size or --fanout, or name fewer"
-              + " --columns.");
-    }
-    Block block = reservation.reserve(size);
-    if (block == null || !block.lifetime().tryPin()) {
-      return null;
-    }
-    try {
-      layout.writeFrame(block.region());
-      for (int i = 0; i < contents.length; i++) {
-        contents[i].write().accept(layout.buffers(block.region(), i));
+      SampleField field = schema.fields().get(i);
+      if (sources.get(i).isEmpty()) {
+        contents.add(draft.content(field));
+        continue;
       }
-      return new SampleBlock(schema, layout, block.region(), block.lifetime());
-    } finally {
-      block.lifetime().unpin();
+      Draft.Gather gather = draft.gather(field);
+      ColumnRows rows =
+          new ColumnRows(
+              sources.get(i).orElseThrow(), gather.ids(), place -> draft.seedRow(field, place));
+      Optional<HeldRows.Entry> entry = sent.heldOf(field);
+      if (entry.isPresent()) {
+        IntList places = entry.get().missed(rows, snapshot);
+        missed.add(Content.of(places));
+        contents.add(content(rows.at(places), field, requests::add));
+      } else if (gather.mayHaveGaps()) {
+        MissingRows gaps = new MissingRows(rows.ids());
+        contents.add(
+            gaps.around(content(rows.at(gaps.present()), field, snapshot::read), field.type()));
+      } else {
+        contents.add(content(rows, field, requests::add));
+      }
     }
+    contents.addAll(missed);
+    return SampleBlock.write(sent, contents, reservation, () -> snapshot.readAll(requests));
   }
 
-  /** How a field's content is made, once all that it adds to {@code wanted} is being gathered. */
-  private Function<Gathering, Content> content(
-      Draft draft, int index, List<Gathering.Wanted> wanted) {
-    SampleField field = schema.fields().get(index);
-    if (sources.get(index).isEmpty()) {
-      return gathering -> draft.content(field);
-    }
-    Draft.Gather rows = draft.gather(field);
-    MissingRows gaps = rows.mayHaveGaps() ? new MissingRows(rows.ids()) : null;
-    RowIds ids = gaps == null ? rows.ids() : gaps.present();
-    int at = wanted.size();
-    wanted.add(
-        new Gathering.Wanted(
-            sources.get(index).orElseThrow(),
-            ids,
-            i -> draft.seedRow(field, gaps == null ? i : gaps.placeOf(i))));
-    return gathering -> {
-      Content packed =
-          new Content(ids.size(), gathering.textBytes(at), buffers -> gathering.write(at, buffers));
-      return gaps == null ? packed : gaps.around(packed, field.type());
-    };
+  private Content content(ColumnRows rows, SampleField field, FeatureSource numbers) {
+    return field.type().element() == ElementType.TEXT
+        ? snapshot.text(rows)
+        : Content.read(rows, field.type(), numbers);
   }
 }

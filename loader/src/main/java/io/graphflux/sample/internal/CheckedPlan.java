@@ -2,12 +2,12 @@ package io.graphflux.sample.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.EdgeView;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Subgraph;
 import java.util.ArrayList;

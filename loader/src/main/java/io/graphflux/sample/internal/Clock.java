@@ -3,14 +3,14 @@ package io.graphflux.sample.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.draw.internal.Frontier;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.frame.internal.TimeText;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.RowIds;
 import java.util.Arrays;

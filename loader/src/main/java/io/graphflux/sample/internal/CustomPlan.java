@@ -2,13 +2,14 @@ package io.graphflux.sample.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Sha256;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
@@ -69,7 +70,8 @@ public final class CustomPlan {
   }
 
   /** One batch's sample, or null if the reservation gave it no block. */
-  public @Nullable SampleBlock sample(long epoch, long number, Reservation reservation) {
+  public @Nullable SampleBlock sample(
+      long epoch, long number, HeldRows held, Reservation reservation) {
     GivenSample given = ask(epoch, number);
     Draft draft;
     try {
@@ -80,7 +82,7 @@ public final class CustomPlan {
     }
     return snapshot
         .lifetime()
-        .<@Nullable SampleBlock>pinned(() -> assembly.write(draft, reservation));
+        .<@Nullable SampleBlock>pinned(() -> assembly.write(draft, held, reservation));
   }
 
   private GivenSample ask(long epoch, long number) {

@@ -2,6 +2,7 @@ package io.graphflux.sample.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.draw.internal.Content;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.IntList;

@@ -1,14 +1,14 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.ColumnRef;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,8 +1,9 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
 import java.util.HashMap;

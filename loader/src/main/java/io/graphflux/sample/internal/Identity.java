@@ -2,15 +2,14 @@ package io.graphflux.sample.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.EdgeView;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.internal.Messages;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Sha256;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -37,8 +36,7 @@ public record Identity(String plan, String reads, int sampler) {
             Part.all(snapshot.info()).stream(), Stream.of(new Part.Graphs()).filter(list -> graphs))
         .forEach(part -> hash.add(nameOf(part)).add(snapshot.structureHash(part)));
     for (ColumnRef column : sorted(columns)) {
-      ColumnType type =
-          Messages.named(column.part().info(snapshot.info()).columns(), column.name(), "column");
+      ColumnType type = column.type(snapshot.info());
       hash.add("column")
           .add(nameOf(column.part()))
           .add(column.name())

@@ -1,5 +1,6 @@
 package io.graphflux.sample.internal;
 
+import io.graphflux.draw.internal.Content;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;

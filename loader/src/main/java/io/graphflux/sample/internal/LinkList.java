@@ -1,9 +1,10 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.Part;
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;

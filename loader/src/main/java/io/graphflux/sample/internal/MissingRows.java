@@ -1,13 +1,13 @@
 package io.graphflux.sample.internal;
 
+import io.graphflux.draw.internal.Content;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
-import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Gathers by ids of which some are -1. Such a row is NaN, -1, 0 if unsigned, or empty text. */
@@ -16,23 +16,16 @@ final class MissingRows {
   private static final short BFLOAT16_NAN = 0x7fc0;
 
   private final RowIds ids;
-  private final int[] places;
-  private final LongList present;
+  private final IntList present;
 
   MissingRows(RowIds ids) {
     this.ids = ids;
-    places = IntStream.range(0, ids.size()).filter(i -> ids.get(i) >= 0).toArray();
-    present = new LongList(Arrays.stream(places).mapToLong(ids::get).toArray());
+    present = new IntList(IntStream.range(0, ids.size()).filter(i -> ids.get(i) >= 0).toArray());
   }
 
-  /** The ids that are not -1. */
-  RowIds present() {
+  /** The places of the ids that are not -1. */
+  IntList present() {
     return present;
-  }
-
-  /** The place among all of the i-th that is present. */
-  int placeOf(int i) {
-    return places[i];
   }
 
   /**

@@ -1,11 +1,12 @@
 package io.graphflux.sample.internal;
 
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Frontier;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;

@@ -1,26 +1,46 @@
 package io.graphflux.sample.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.draw.internal.Content;
 import io.graphflux.frame.Column;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
+import io.graphflux.memory.internal.Values;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sampler's output and its gathered columns, as views of one block. It does not own the block.
+ *
+ * <p>The block lacks the rows that the trainer holds. Such a column is whole all the same: reading
+ * it fetches it from whoever holds them.
  */
 public final class SampleBlock {
   private final SampleSchema schema;
   private final Region message;
   private final Lifetime lifetime;
   private final Map<Place, Map<String, Column>> columns = new LinkedHashMap<>();
+  private final Map<SampleField, Rows> sent = new LinkedHashMap<>();
+  private final Map<SampleField, Values> fetched = new ConcurrentHashMap<>();
+  private volatile @Nullable Function<SampleField, Values> holder;
 
   private record Place(Scope scope, String owner) {}
+
+  /** What the block has of a held column: some rows, and the int32 local index of each. */
+  public record Missed(Rows rows, Rows localIndices) {}
 
   SampleBlock(SampleSchema schema, SampleLayout layout, Region message, Lifetime lifetime) {
     this.schema = schema;
@@ -28,9 +48,35 @@ public final class SampleBlock {
     this.lifetime = lifetime;
     for (int i = 0; i < schema.fields().size(); i++) {
       SampleField field = schema.fields().get(i);
+      Column column = new Column(field.type(), layout.values(message, i), lifetime, null);
+      if (schema.heldOf(field).isPresent()) {
+        sent.put(field, column.rows());
+        long nodes = column(Scope.NODES, field.owner(), Names.NODE_ID).length();
+        column = new Column(field.type(), nodes, () -> fetch(field), lifetime, null);
+      }
       columns
           .computeIfAbsent(new Place(field.scope(), field.owner()), place -> new LinkedHashMap<>())
-          .put(field.name(), new Column(field.type(), layout.values(message, i), lifetime, null));
+          .put(field.name(), column);
+    }
+  }
+
+  /** Writes a sample with a content for each field, or gives null if it got no block. */
+  static @Nullable SampleBlock write(
+      SampleSchema schema, List<Content> contents, Reservation reservation, Runnable lastStep) {
+    SampleLayout layout = SampleLayout.of(schema, contents);
+    Block block = reservation.reserve(layout.size());
+    if (block == null || !block.lifetime().tryPin()) {
+      return null;
+    }
+    try {
+      layout.writeFrame(block.region());
+      for (int i = 0; i < contents.size(); i++) {
+        contents.get(i).write().accept(layout.buffers(block.region(), i));
+      }
+      lastStep.run();
+      return new SampleBlock(schema, layout, block.region(), block.lifetime());
+    } finally {
+      block.lifetime().unpin();
     }
   }
 
@@ -80,6 +126,34 @@ public final class SampleBlock {
     return Messages.named(columns(scope, owner), name, "field");
   }
 
+  public Column column(SampleField field) {
+    return column(field.scope(), field.owner(), field.name());
+  }
+
+  /** The node columns of which the block lacks the held rows. */
+  public Set<SampleField> heldFields() {
+    return sent.keySet();
+  }
+
+  public Missed missed(SampleField field) {
+    return new Missed(
+        requireNonNull(sent.get(field)), column(Scope.MISSED, field.owner(), field.name()).rows());
+  }
+
+  /**
+   * Tells how to get all the rows of a held column. Each is fetched once, when it is first read.
+   */
+  public void fetchHeldFrom(Function<SampleField, Values> wholeColumns) {
+    holder = wholeColumns;
+  }
+
+  private Values fetch(SampleField field) {
+    Values known = fetched.get(field);
+    return known != null
+        ? known
+        : lifetime.pinned(() -> fetched.computeIfAbsent(field, requireNonNull(holder)));
+  }
+
   /**
    * A hash of names, types and values, and not of padding or of the batch's place in its stream.
    */
@@ -87,9 +161,9 @@ public final class SampleBlock {
     return lifetime.pinned(
         () -> {
           Sha256 hash = new Sha256();
-          for (SampleField field : schema.fields()) {
+          for (SampleField field : schema.whole().fields()) {
             if (field.scope() != Scope.POSITION) {
-              Column column = column(field.scope(), field.owner(), field.name());
+              Column column = column(field);
               hash.add(field.scope().toString())
                   .add(field.owner())
                   .add(field.name())
@@ -102,9 +176,17 @@ public final class SampleBlock {
         });
   }
 
-  /** A copy in memory that the garbage collector frees. */
+  /** A copy with nothing left out, in memory that the garbage collector frees. */
   public SampleBlock copy() {
-    Block copy = Block.collected(lifetime.pinned(() -> message.copy(Space.COLLECTED)));
-    return read(schema, copy.region(), copy.lifetime());
+    return lifetime.pinned(
+        () ->
+            requireNonNull(
+                write(
+                    schema.whole(),
+                    schema.whole().fields().stream()
+                        .map(field -> Content.copyOf(column(field).values()))
+                        .toList(),
+                    size -> Block.collected(Space.COLLECTED.allocate(size)),
+                    () -> {})));
   }
 }

@@ -1,14 +1,16 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.index.internal.ColumnKernels;
 import io.graphflux.index.internal.Kernels;
 import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Texts;
 import java.nio.IntBuffer;
 import java.util.List;
@@ -129,13 +131,30 @@ public final class SampleCheck {
         .forEach(
             (name, column) -> {
               expect(column.length() == rows, name);
-              if (column.values() instanceof Texts texts) {
-                expect(texts.isWhole(), name);
-              } else if (column.type().dimSize() >= 0 && rows > 0) {
-                Kernels.Extent extent = ColumnKernels.INSTANCE.extent(column);
-                expect(extent.min() >= -1 && extent.max() < column.type().dimSize(), name);
-              }
+              SampleField field = new SampleField(scope, owner, name, column.type());
+              values(sample.heldFields().contains(field) ? missedRows(field, rows) : column, name);
             });
+  }
+
+  private Column missedRows(SampleField field, long nodes) {
+    Column places = sample.column(Scope.MISSED, field.owner(), field.name());
+    Rows rows = sample.missed(field).rows();
+    expect(
+        places.length() == rows.count()
+            && rows.count() <= nodes
+            && nodes * rows.width() <= Region.LARGEST,
+        field.name());
+    within(places, 0, places.length(), nodes, field.name());
+    return new Column(field.type(), rows, sample.lifetime(), null);
+  }
+
+  private static void values(Column column, String name) {
+    if (column.values() instanceof Texts texts) {
+      expect(texts.isWhole(), name);
+    } else if (column.type().dimSize() >= 0 && column.length() > 0) {
+      Kernels.Extent extent = ColumnKernels.INSTANCE.extent(column);
+      expect(extent.min() >= -1 && extent.max() < column.type().dimSize(), name);
+    }
   }
 
   /** Checks a range of int32 elements against 0 and a bound, and gives whether they ascend. */

@@ -2,6 +2,7 @@ package io.graphflux.sample.internal;
 
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.ArrowFields;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import java.util.List;
 import java.util.Locale;
@@ -23,6 +24,11 @@ public record SampleField(Scope scope, String owner, String name, ColumnType typ
   private static final String SCOPE_KEY = "graphflux.scope";
   private static final String OWNER_KEY = "graphflux.owner";
   private static final String NAME_KEY = "graphflux.name";
+
+  /** Whether it is a node column of numbers, and not one that the sampler fills. */
+  public boolean canBeHeld() {
+    return scope == Scope.NODES && type.rowBytes() > 0 && !Names.isBatchField(name);
+  }
 
   /** A list of rows. Its Arrow name is for people; the metadata identifies it. */
   Field toArrow() {

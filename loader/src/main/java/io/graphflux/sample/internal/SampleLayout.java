@@ -1,7 +1,11 @@
 package io.graphflux.sample.internal;
 
+import io.graphflux.draw.internal.Content;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ArrowFields;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
 import io.graphflux.memory.internal.IpcHeader;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
@@ -39,15 +43,36 @@ final class SampleLayout {
     }
   }
 
-  /** Lays out a sample whose fields have so many rows, and so many bytes of text. */
-  static SampleLayout of(SampleSchema schema, long[] rows, long[] textBytes) {
+  /**
+   * Lays out a sample with a content for each field.
+   *
+   * @throws PlanLimitException if the batch is too large, the rows that it leaves out included
+   */
+  static SampleLayout of(SampleSchema schema, List<Content> contents) {
     IpcHeader header = new IpcHeader(1);
-    for (int i = 0; i < rows.length; i++) {
+    long leftOut = 0;
+    long nodes = 0;
+    for (int i = 0; i < contents.size(); i++) {
+      SampleField field = schema.fields().get(i);
+      Content content = contents.get(i);
       header.addArray(1);
       header.addBuffer(LIST_OFFSET_BYTES);
-      ArrowFields.describe(header, schema.fields().get(i).type(), rows[i], textBytes[i]);
+      ArrowFields.describe(header, field.type(), content.rows(), content.textBytes());
+      // A type's n_id comes before its columns.
+      nodes = field.name().equals(Names.NODE_ID) ? content.rows() : nodes;
+      leftOut +=
+          schema.heldOf(field).isPresent() ? (nodes - content.rows()) * field.type().rowBytes() : 0;
     }
-    return new SampleLayout(schema, header);
+    SampleLayout layout = new SampleLayout(schema, header);
+    long size = layout.size() + leftOut;
+    if (size > Region.LARGEST) {
+      throw new PlanLimitException(
+          "A batch would take "
+              + Messages.bytes(size)
+              + ", and the limit is 2 GiB. Lower --batch-size or --fanout, or name fewer"
+              + " --columns.");
+    }
+    return layout;
   }
 
   /** Reads the layout of a sample that was made elsewhere. */

@@ -1,9 +1,11 @@
 package io.graphflux.sample.internal;
 
 import io.graphflux.memory.internal.IpcFraming;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +27,22 @@ public final class SampleSchema {
   private final byte[] message;
 
   private final EdgeOrder edgeOrder;
+  private final HeldRows held;
+  private final SampleSchema whole;
+  private volatile @Nullable SampleSchema lastHolding;
 
   private SampleSchema(List<SampleField> fields, EdgeOrder edgeOrder, byte[] message) {
+    this(fields, edgeOrder, message, HeldRows.NONE, null);
+  }
+
+  private SampleSchema(
+      List<SampleField> fields,
+      EdgeOrder edgeOrder,
+      byte[] message,
+      HeldRows held,
+      @Nullable SampleSchema whole) {
+    this.held = held;
+    this.whole = whole == null ? this : whole;
     this.edgeOrder = edgeOrder;
     this.fields = List.copyOf(fields);
     this.message = message;
@@ -37,18 +53,62 @@ public final class SampleSchema {
     if (known != null && known.edgeOrder == order && known.fields.equals(fields)) {
       return known;
     }
-    Map<String, String> metadata = new TreeMap<>(Map.of(VERSION_KEY, VERSION));
-    if (order != EdgeOrder.HOP) {
-      metadata.put(ORDER_KEY, order.toString());
-    }
-    Schema arrow = new Schema(fields.stream().map(SampleField::toArrow).toList(), metadata);
-    SampleSchema made = new SampleSchema(fields, order, IpcFraming.schemaMessage(arrow, 0));
+    SampleSchema made = new SampleSchema(fields, order, encode(fields, order));
     last = made;
     return made;
   }
 
+  private static byte[] encode(List<SampleField> fields, EdgeOrder order) {
+    Map<String, String> metadata = new TreeMap<>(Map.of(VERSION_KEY, VERSION));
+    if (order != EdgeOrder.HOP) {
+      metadata.put(ORDER_KEY, order.toString());
+    }
+    return IpcFraming.schemaMessage(
+        new Schema(fields.stream().map(SampleField::toArrow).toList(), metadata), 0);
+  }
+
   /**
-   * Reads what {@link #message} gave.
+   * The schema of samples that leave these rows out. Each node column of numbers that is held has
+   * only the rows that were missed, and a field at the end has their local indices.
+   */
+  public SampleSchema holding(HeldRows rows) {
+    SampleSchema known = whole.lastHolding;
+    if (rows.isEmpty()) {
+      return whole;
+    }
+    if (known == null || !known.held.equals(rows)) {
+      List<SampleField> all = new ArrayList<>(whole.fields);
+      whole.fields.stream()
+          .filter(field -> field.canBeHeld() && rows.find(field.owner(), field.name()).isPresent())
+          .forEach(
+              field ->
+                  all.add(
+                      new SampleField(Scope.MISSED, field.owner(), field.name(), Fields.INT32)));
+      known = new SampleSchema(all, edgeOrder, encode(all, edgeOrder), rows, whole);
+      whole.lastHolding = known;
+    }
+    return known;
+  }
+
+  /** What its samples leave out. */
+  public HeldRows held() {
+    return held;
+  }
+
+  /** The schema of the same batches with nothing left out. */
+  public SampleSchema whole() {
+    return whole;
+  }
+
+  /** What is held of a field, if anything. */
+  public Optional<HeldRows.Entry> heldOf(SampleField field) {
+    return held.isEmpty() || !field.canBeHeld()
+        ? Optional.empty()
+        : held.find(field.owner(), field.name());
+  }
+
+  /**
+   * Reads what {@link #message} gave, as the schema with nothing left out.
    *
    * @throws IllegalArgumentException if it is not such a schema
    */
@@ -59,13 +119,16 @@ public final class SampleSchema {
     }
     String order = arrow.getCustomMetadata().getOrDefault(ORDER_KEY, EdgeOrder.HOP.toString());
     try {
-      return new SampleSchema(
-          arrow.getFields().stream().map(SampleField::fromArrow).toList(),
+      List<SampleField> all = arrow.getFields().stream().map(SampleField::fromArrow).toList();
+      List<SampleField> fields =
+          all.stream().filter(field -> field.scope() != Scope.MISSED).toList();
+      EdgeOrder edgeOrder =
           Arrays.stream(EdgeOrder.values())
               .filter(known -> known.toString().equals(order))
               .findFirst()
-              .orElse(EdgeOrder.GIVEN),
-          message.clone());
+              .orElse(EdgeOrder.GIVEN);
+      return new SampleSchema(
+          fields, edgeOrder, fields.equals(all) ? message.clone() : encode(fields, edgeOrder));
     } catch (IndexOutOfBoundsException e) {
       throw new IllegalArgumentException("a list in its schema has no items", e);
     }

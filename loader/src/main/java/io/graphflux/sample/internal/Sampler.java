@@ -7,9 +7,9 @@ import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Expansion;
 import io.graphflux.draw.internal.Frontier;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Reservation;
@@ -40,10 +40,16 @@ public final class Sampler {
   /** One batch's sample, or null if the reservation gave it no block. */
   public @Nullable SampleBlock sample(
       CheckedPlan plan, long epoch, long number, Reservation reservation) {
+    return sample(plan, epoch, number, HeldRows.NONE, reservation);
+  }
+
+  /** The same without the rows that the trainer holds. */
+  public @Nullable SampleBlock sample(
+      CheckedPlan plan, long epoch, long number, HeldRows held, Reservation reservation) {
     Lifetime graph = plan.snapshot().lifetime();
     graph.pin();
     try {
-      return plan.assembly().write(draft(plan, epoch, number), reservation);
+      return plan.assembly().write(draft(plan, epoch, number), held, reservation);
     } finally {
       graph.unpin();
     }

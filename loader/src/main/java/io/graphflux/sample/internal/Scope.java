@@ -16,6 +16,11 @@ public enum Scope {
   RELATION,
   /** An array that a user's sampler passes through. */
   EXTRAS,
+  /**
+   * For a node column of which the trainer holds rows: the local indices of the rows that were
+   * sent.
+   */
+  MISSED,
   /** Where the batch stands in its stream. A digest leaves these out. */
   POSITION;
 

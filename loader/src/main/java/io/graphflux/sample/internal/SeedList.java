@@ -1,9 +1,9 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
 import java.util.Arrays;

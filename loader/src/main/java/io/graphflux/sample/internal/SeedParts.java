@@ -1,7 +1,7 @@
 package io.graphflux.sample.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import java.util.List;
 

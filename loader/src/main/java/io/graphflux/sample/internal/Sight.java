@@ -1,13 +1,13 @@
 package io.graphflux.sample.internal;
 
 import io.graphflux.draw.internal.EdgeView;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Direction;

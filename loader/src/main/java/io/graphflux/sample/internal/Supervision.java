@@ -2,9 +2,9 @@ package io.graphflux.sample.internal;
 
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Exclusions;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import java.util.List;

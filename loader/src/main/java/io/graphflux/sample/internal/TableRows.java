@@ -2,6 +2,7 @@ package io.graphflux.sample.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;

@@ -1,7 +1,5 @@
 package io.graphflux.shard.internal;
 
-import io.graphflux.draw.internal.ColumnRef;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -9,7 +7,9 @@ import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.EdgeList;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;

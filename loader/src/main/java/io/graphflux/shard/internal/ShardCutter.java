@@ -1,9 +1,7 @@
 package io.graphflux.shard.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.draw.internal.EdgeFilter;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -12,8 +10,10 @@ import io.graphflux.frame.internal.Columns;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.Arena;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.store.internal.StoreWriter;

@@ -1,6 +1,5 @@
 package io.graphflux.shard.internal;
 
-import io.graphflux.draw.internal.Gathering;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -10,6 +9,7 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Space;
 import io.graphflux.memory.internal.Texts;
 import io.graphflux.memory.internal.Values;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches rows of any columns with one request to each shard, when the first of them is needed. */
-final class ShardGathering implements Gathering {
+final class ShardGathering implements AutoCloseable {
   private final ShardLayout layout;
   private final Exchanges exchanges;
   private final List<Source> sources;
@@ -50,25 +50,11 @@ final class ShardGathering implements Gathering {
     this.sources = sources;
   }
 
-  @Override
-  public long textBytes(int i) {
-    return !sources.get(i).isText()
-        ? 0
-        : Arrays.stream(fetched(i).byShard)
-            .filter(Objects::nonNull)
-            .mapToLong(texts -> texts.buffers(0).get(1).size())
-            .sum();
-  }
-
-  @Override
-  public void write(int i, List<Region> buffers) {
+  /** Copies the rows of the i-th column, which has numbers. */
+  void write(int i, Region target) {
     Piece piece = fetched(i);
-    if (sources.get(i).isText()) {
-      writeTexts(piece, buffers.get(0), buffers.get(1));
-      return;
-    }
     long width = sources.get(i).type.rowBytes();
-    Region target = buffers.get(0);
+
     for (int shard = 0; shard < piece.byShard.length; shard++) {
       int[] places = piece.dealt.placesIn(shard);
       if (places.length > 0) {
@@ -105,10 +91,19 @@ final class ShardGathering implements Gathering {
     }
   }
 
-  private static void writeTexts(Piece piece, Region offsets, Region bytes) {
+  /** A copy of the i-th column, which has text. */
+  Texts texts(int i) {
+    Piece piece = fetched(i);
+    Region offsets = Space.COLLECTED.allocate(Texts.offsetBytes(piece.dealt.shards.length));
+    Region bytes =
+        Space.COLLECTED.allocate(
+            Arrays.stream(piece.byShard)
+                .filter(Objects::nonNull)
+                .mapToLong(texts -> texts.buffers(0).get(1).size())
+                .sum());
     int[] next = new int[piece.byShard.length];
     int end = 0;
-    offsets.putInt(0, 0);
+
     for (int place = 0; place < piece.dealt.shards.length; place++) {
       int shard = piece.dealt.shards[place];
       Region text = piece.byShard[shard].row(next[shard]++);
@@ -116,6 +111,7 @@ final class ShardGathering implements Gathering {
       end += (int) text.size();
       offsets.putInt((place + 1L) * Integer.BYTES, end);
     }
+    return Texts.of(offsets, bytes, piece.dealt.shards.length);
   }
 
   private Piece fetched(int i) {

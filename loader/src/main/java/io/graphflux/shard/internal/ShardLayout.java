@@ -1,15 +1,15 @@
 package io.graphflux.shard.internal;
 
-import io.graphflux.draw.internal.ColumnRef;
 import io.graphflux.draw.internal.EdgeView;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import java.util.List;
 import java.util.Map;

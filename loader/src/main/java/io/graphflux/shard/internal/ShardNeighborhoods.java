@@ -8,7 +8,7 @@ import io.graphflux.draw.internal.Expansion;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
 import io.graphflux.draw.internal.Neighborhoods;
-import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.ByteReader;
 import io.graphflux.internal.ByteWriter;
 import java.util.Arrays;

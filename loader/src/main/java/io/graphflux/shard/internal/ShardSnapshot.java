@@ -1,22 +1,24 @@
 package io.graphflux.shard.internal;
 
 import io.graphflux.draw.internal.Candidates;
-import io.graphflux.draw.internal.ColumnRef;
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.EdgeFilter;
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Expansion;
-import io.graphflux.draw.internal.Gathering;
 import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.draw.internal.LocalCandidates;
 import io.graphflux.draw.internal.Neighborhoods;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.feature.FeatureRequest;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.ByteReader;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
@@ -219,17 +221,33 @@ final class ShardSnapshot implements Snapshot {
   }
 
   @Override
-  public Gathering gather(List<Gathering.Wanted> wanted) {
-    return new ShardGathering(
-        layout,
-        exchanges,
-        wanted.stream().map(each -> sourceOf(each.column(), each.rows())).toList());
+  public void read(FeatureRequest request) {
+    readAll(List.of(request));
+  }
+
+  @Override
+  public void readAll(List<FeatureRequest> requests) {
+    List<ShardGathering.Source> sources =
+        requests.stream()
+            .map(FeatureRequest::wanted)
+            .map(rows -> sourceOf(rows.column(), rows.ids()))
+            .toList();
+    try (ShardGathering all = new ShardGathering(layout, exchanges, sources)) {
+      for (int i = 0; i < requests.size(); i++) {
+        all.write(i, requests.get(i).target());
+      }
+    }
+  }
+
+  @Override
+  public Content text(ColumnRows rows) {
+    try (ShardGathering one =
+        new ShardGathering(layout, exchanges, List.of(sourceOf(rows.column(), rows.ids())))) {
+      return Content.copyOf(one.texts(0));
+    }
   }
 
   private ShardGathering.Source sourceOf(ColumnRef column, RowIds rows) {
-    return new ShardGathering.Source(
-        layout.placeOf(column),
-        Messages.named(column.part().info(info()).columns(), column.name(), "column"),
-        rows);
+    return new ShardGathering.Source(layout.placeOf(column), column.type(info()), rows);
   }
 }

@@ -1,7 +1,6 @@
 package io.graphflux.store.internal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.graphflux.draw.internal.Part;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -15,6 +14,7 @@ import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Json;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Values;

@@ -3,10 +3,12 @@ package io.graphflux.stream.internal;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.memory.internal.Memory;
+import io.graphflux.sample.internal.HeldRows;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,7 @@ public final class Budget implements AutoCloseable {
   private final Timings times;
   private final WindowControl control;
   private long largest;
+  private HeldRows held = HeldRows.NONE;
   private int trimmedFor;
   private boolean closed;
 
@@ -72,16 +75,23 @@ public final class Budget implements AutoCloseable {
     trimmedFor = control.size();
   }
 
+  /** Batches that leave out other rows have another size, so the sizes seen so far say nothing. */
+  void delivered(HeldRows leftOut, long size) {
+    largest = leftOut.equals(held) ? largest : size;
+    held = leftOut;
+  }
+
   /** The largest window that fits beside the trainer's batch, at the largest size seen. */
   int affordableWindow() {
     return (int) Math.max(1, Math.min(LARGEST_WINDOW, pool.budget() / Math.max(1, largest) - 1));
   }
 
   /** Starts a stream. */
-  public synchronized Window open(Samples source, Course course, boolean ordered) {
+  public synchronized Window open(
+      Samples source, Course course, boolean ordered, Supplier<HeldRows> held) {
     checkOpen();
     source.checkGraph();
-    Window window = new Window(this, source, course, ordered);
+    Window window = new Window(this, source, course, ordered, held);
     windows.add(window);
     return window;
   }

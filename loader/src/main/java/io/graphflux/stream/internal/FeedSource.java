@@ -1,5 +1,6 @@
 package io.graphflux.stream.internal;
 
+import io.graphflux.feature.GraphFeatures;
 import reactor.core.publisher.Mono;
 
 /** The batches that a live graph has recorded, by number: in this process, or at workers. */
@@ -11,6 +12,9 @@ public interface FeedSource extends AutoCloseable {
    * The result is empty if the order gave no block.
    */
   Mono<FeedSample> sample(long number, Thinning thinning, Order order);
+
+  /** The node columns of the latest version, until the caller closes the result. */
+  GraphFeatures features();
 
   /** How many samples it can make at once. */
   int parallelism();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.graphflux.GraphFluxException;
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
@@ -47,6 +48,12 @@ public final class FileSource implements SampleSource {
   @Override
   public GraphInfo info() {
     return first().graph();
+  }
+
+  @Override
+  public GraphFeatures features() {
+    throw new IllegalArgumentException(
+        folder + " holds samples, and not the columns of their graph. Read those from its store.");
   }
 
   @Override
@@ -198,6 +205,11 @@ public final class FileSource implements SampleSource {
     @Override
     public GraphInfo graph() {
       return first.graph();
+    }
+
+    @Override
+    public GraphFeatures features() {
+      return FileSource.this.features();
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.graphflux.stream.internal;
 
 import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.live.internal.History;
@@ -10,6 +11,7 @@ import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.CustomPlan;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
@@ -33,7 +35,8 @@ public final class LocalSource implements SampleSource {
 
   /** Makes one sample, with a thread's scratch space. */
   private interface Maker {
-    @Nullable SampleBlock make(Sampler scratch, long epoch, long number, Reservation reservation);
+    @Nullable SampleBlock make(
+        Sampler scratch, long epoch, long number, HeldRows held, Reservation reservation);
   }
 
   private record Recipe(
@@ -75,8 +78,8 @@ public final class LocalSource implements SampleSource {
         checked.identity(),
         checked.batchCount(),
         checked.notices(),
-        (scratch, epoch, number, reservation) ->
-            scratch.sample(checked, epoch, number, reservation));
+        (scratch, epoch, number, held, reservation) ->
+            scratch.sample(checked, epoch, number, held, reservation));
   }
 
   public static LocalSource of(Snapshot fixed, long batchCount, CustomSampler sampler) {
@@ -96,7 +99,8 @@ public final class LocalSource implements SampleSource {
               custom.identity(),
               batchCount,
               List.of(),
-              (scratch, epoch, number, reservation) -> custom.sample(epoch, number, reservation));
+              (scratch, epoch, number, held, reservation) ->
+                  custom.sample(epoch, number, held, reservation));
         });
   }
 
@@ -107,6 +111,11 @@ public final class LocalSource implements SampleSource {
   @Override
   public GraphInfo info() {
     return snapshots.get().info();
+  }
+
+  @Override
+  public GraphFeatures features() {
+    return snapshots.get().features();
   }
 
   @Override
@@ -156,6 +165,11 @@ public final class LocalSource implements SampleSource {
     }
 
     @Override
+    public GraphFeatures features() {
+      return snapshot.features();
+    }
+
+    @Override
     public SampleSchema schema() {
       return recipe.schema();
     }
@@ -189,7 +203,8 @@ public final class LocalSource implements SampleSource {
     public Mono<SampleBlock> sample(long epoch, long number, Order order) {
       return threads.run(
           order,
-          (scratch, reservation) -> recipe.maker().make(scratch, epoch, number, reservation));
+          (scratch, reservation) ->
+              recipe.maker().make(scratch, epoch, number, order.held(), reservation));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.graphflux.stream.internal;
 
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleSchema;
@@ -8,6 +9,9 @@ import java.util.List;
 /** A source that was opened for one plan, on one version of its graph. */
 public interface OpenSource extends Samples, AutoCloseable {
   GraphInfo graph();
+
+  /** The node columns of that version, until the caller closes the result. */
+  GraphFeatures features();
 
   SampleSchema schema();
 

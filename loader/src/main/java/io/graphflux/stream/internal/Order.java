@@ -1,6 +1,7 @@
 package io.graphflux.stream.internal;
 
 import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.internal.HeldRows;
 import java.util.Optional;
 
 /** Whoever asked for a sample, as its maker sees them. Any thread may call it. */
@@ -8,6 +9,11 @@ public interface Order extends Reservation {
   /** Whether the trainer is waiting for this very batch. */
   default boolean isAwaited() {
     return false;
+  }
+
+  /** The rows that its sample may leave out. The sample's schema tells whether it did. */
+  default HeldRows held() {
+    return HeldRows.NONE;
   }
 
   /** How it takes a sample that lies in shared memory, unless it should come as a copy. */

@@ -93,7 +93,11 @@ public final class QueryPlan {
                   order,
                   (sampler, block) ->
                       sampler.sample(
-                          check(history, version.commit(), query), 0, query.draw(), block))
+                          check(history, version.commit(), query),
+                          0,
+                          query.draw(),
+                          order.held(),
+                          block))
               .map(block -> new QuerySource.Answer(block, id, version.text()));
         });
   }

@@ -42,7 +42,9 @@ public final class SamplerThreads implements AutoCloseable {
 
   /** As {@link OpenSource#sample}. A request that is cancelled before its turn costs nothing. */
   public Mono<SampleBlock> sample(CheckedPlan plan, long epoch, long number, Order order) {
-    return run(order, (sampler, reservation) -> sampler.sample(plan, epoch, number, reservation));
+    return run(
+        order,
+        (sampler, reservation) -> sampler.sample(plan, epoch, number, order.held(), reservation));
   }
 
   /** Does any work that ends in a sample, with a thread's scratch space. */

@@ -8,6 +8,7 @@ import io.graphflux.batch.Position;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Memory;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.Slot.State;
 import java.util.ArrayDeque;
@@ -20,6 +21,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
@@ -34,6 +36,7 @@ public final class Window implements Pull<Batch> {
   private final Course course;
   private final WindowControl control;
   private final boolean ordered;
+  private final Supplier<HeldRows> held;
   private final Deque<Slot> slots = new ArrayDeque<>();
   private OptionalLong lastDelivery = OptionalLong.empty();
 
@@ -41,7 +44,8 @@ public final class Window implements Pull<Batch> {
   private boolean heldBackByMemory;
   private boolean closed;
 
-  Window(Budget budget, Samples source, Course course, boolean ordered) {
+  Window(Budget budget, Samples source, Course course, boolean ordered, Supplier<HeldRows> held) {
+    this.held = held;
     this.budget = budget;
     this.source = source;
     this.course = course;
@@ -165,6 +169,7 @@ public final class Window implements Pull<Batch> {
     Position position = ordered ? slot.after : waiting == null ? course.rest() : waiting.before;
     Batch batch = new Batch(requireNonNull(slot.sample), slot.number, position);
     slots.remove(slot);
+    budget.delivered(batch.sample().schema().held(), slot.size);
     long now = System.nanoTime();
     if (lastDelivery.isPresent()) {
       control.delivered(
@@ -316,6 +321,7 @@ public final class Window implements Pull<Batch> {
 
   private final class SlotOrder implements Order, Adopter {
     private final Slot slot;
+    private final HeldRows leftOut = held.get();
     private final long start = System.nanoTime();
     private final LongAdder queued = new LongAdder();
     private final LongAdder served = new LongAdder();
@@ -350,6 +356,11 @@ public final class Window implements Pull<Batch> {
     @Override
     public @Nullable Block adopt(Memory memory, long bytes) {
       return Window.this.reserve(slot, bytes, memory);
+    }
+
+    @Override
+    public HeldRows held() {
+      return leftOut;
     }
 
     @Override

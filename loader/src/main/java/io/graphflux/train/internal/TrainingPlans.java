@@ -1,8 +1,8 @@
 package io.graphflux.train.internal;
 
-import io.graphflux.draw.internal.Part;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.Plan;

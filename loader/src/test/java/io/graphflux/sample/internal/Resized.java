@@ -1,11 +1,13 @@
 package io.graphflux.sample.internal;
 
+import io.graphflux.draw.internal.Content;
 import io.graphflux.frame.Column;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Texts;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Copies of samples that are well-formed Arrow, with one field of another length. */
 public final class Resized {
@@ -26,7 +28,12 @@ public final class Resized {
                 column ->
                     column.values() instanceof Texts texts ? texts.buffers(0).get(1).size() : 0)
             .toArray();
-    SampleLayout layout = SampleLayout.of(sample.schema(), rows, textBytes);
+    SampleLayout layout =
+        SampleLayout.of(
+            sample.schema(),
+            IntStream.range(0, rows.length)
+                .mapToObj(i -> new Content(rows[i], textBytes[i], buffers -> {}))
+                .toList());
     Region message = Region.of(ByteBuffer.allocateDirect((int) layout.size()));
     layout.writeFrame(message);
     for (int field = 0; field < rows.length; field++) {

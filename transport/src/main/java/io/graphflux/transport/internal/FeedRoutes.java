@@ -81,7 +81,7 @@ final class FeedRoutes {
                   .header(Routes.GRAPH_HEADER, batch.graphVersion())
                   .header(SEEDS, batch.seedsBefore() + "," + batch.recordedSeeds())
                   .header(STATE, state.batches() + "," + state.oldest() + "," + state.seeds());
-              return sampler.sample(batch.plan(), 0, number, block);
+              return sampler.sample(batch.plan(), 0, number, order.held(), block);
             })
         .onErrorMap(
             Recordings.OtherSamplerException.class, e -> Refusal.conflict(Messages.reason(e)));

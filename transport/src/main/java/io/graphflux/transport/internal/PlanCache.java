@@ -4,6 +4,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.SeedTable;
 import io.graphflux.stream.internal.QueryPlan;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -14,11 +15,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The plans and seed tables that a worker remembers. A table is forgotten together with the plans
- * that name it, so that none holds on to a table that no longer counts.
+ * The plans, seed tables and lists of held rows that a worker remembers. A table is forgotten
+ * together with the plans that name it, so that none holds on to a table that no longer counts.
  */
 final class PlanCache {
   private static final int MOST_PLANS = 64;
+  private static final int MOST_HELD = 1024;
+  private static final long MOST_HELD_BYTES = 256 << 20;
 
   /** What a column takes beside its values, so that tiny tables are bounded too. */
   private static final int COLUMN_BYTES = 4 << 10;
@@ -30,6 +33,7 @@ final class PlanCache {
 
   private final Map<String, SeedTable> tables = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
   private final Map<String, QueryPlan> queryPlans = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
+  private final Map<String, HeldRows> heldRows = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
   private long held;
 
   private record Entry(String key, CheckedPlan plan, Optional<SeedTable> table) {}
@@ -74,6 +78,20 @@ final class PlanCache {
     if (queryPlans.size() > MOST_PLANS) {
       queryPlans.remove(queryPlans.keySet().iterator().next());
     }
+  }
+
+  synchronized void add(HeldRows rows) {
+    heldRows.put(rows.hash(), rows);
+    while (heldRows.size() > MOST_HELD
+        || heldRows.values().stream().mapToLong(each -> each.toJson().length).sum()
+            > MOST_HELD_BYTES) {
+      heldRows.remove(heldRows.keySet().iterator().next());
+    }
+  }
+
+  /** None if the hash is unknown, since a whole sample is as right. */
+  synchronized HeldRows heldRows(String hash) {
+    return heldRows.getOrDefault(hash, HeldRows.NONE);
   }
 
   synchronized QueryPlan queryPlan(String id) {

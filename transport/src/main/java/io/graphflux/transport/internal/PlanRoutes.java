@@ -10,30 +10,19 @@ import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.SeedTable;
 import io.graphflux.stream.internal.QueryPlan;
 import io.graphflux.stream.internal.QuerySource;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
-import reactor.netty.http.server.HttpServerRequest;
 
 /** The routes that take plans and seed tables, and give their samples. */
 final class PlanRoutes {
-  /** A body up to this size is parsed where it arrives, which spares a change of threads. */
-  private static final int SMALL_BODY = 16 << 10;
-
-  /** The bytes of all plans and tables that are being read or checked at once. */
-  private static final int MOST_UPLOADING = 512 << 20;
-
   private final SampleService service;
   private final Versions versions;
-  private final Semaphore uploading = new Semaphore(MOST_UPLOADING);
+  private final Uploads uploads;
 
-  PlanRoutes(SampleService service, Versions versions) {
+  PlanRoutes(SampleService service, Versions versions, Uploads uploads) {
+    this.uploads = uploads;
     this.service = service;
     this.versions = versions;
   }
@@ -43,9 +32,10 @@ final class PlanRoutes {
     if (!seeds.orElse("none").equals("none")) {
       throw new IllegalArgumentException("The parameter seeds can only be none.");
     }
-    return body(
+    return uploads.body(
         call,
         Bodies.LARGEST,
+        0,
         () ->
             new Refusal(
                 HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
@@ -68,9 +58,11 @@ final class PlanRoutes {
   }
 
   Mono<Void> query(Call call, String planId) {
-    return body(
+    return uploads
+        .body(
             call,
             Bodies.LARGEST,
+            0,
             () -> new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, QueryJson.tooLarge()),
             body -> Mono.just(Bodies.withMemory(() -> QueryJson.read(body))))
         .flatMap(
@@ -102,9 +94,10 @@ final class PlanRoutes {
   }
 
   Mono<String> table(String hash, Call call) {
-    return body(
+    return uploads.body(
         call,
         SeedTableIpc.LARGEST,
+        0,
         UploadedTable::tooLarge,
         body -> {
           SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
@@ -115,30 +108,6 @@ final class PlanRoutes {
                   .put("rows", table.frame().length())
                   .toString());
         });
-  }
-
-  /**
-   * What a function makes of a request's body, on a thread that may block unless the body is small.
-   */
-  private <T> Mono<T> body(
-      Call call, int limit, Supplier<RuntimeException> tooLarge, Function<byte[], Mono<T>> use) {
-    HttpServerRequest request = call.request();
-    boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
-    long length =
-        Call.number(
-            "Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
-    if (length > limit) {
-      throw tooLarge.get();
-    }
-    int bytes = chunked ? limit : (int) length;
-    if (!uploading.tryAcquire(bytes)) {
-      throw Refusal.busy(
-          "The worker is reading other plans and tables. Ask again.", Duration.ofSeconds(1));
-    }
-    Mono<byte[]> read = Bodies.read(request.receive(), length, limit, tooLarge);
-    return (bytes <= SMALL_BODY ? read : read.publishOn(Schedulers.boundedElastic()))
-        .flatMap(use)
-        .doFinally(signal -> uploading.release(bytes));
   }
 
   Mono<Void> batch(Call call, String planId, long epoch, long number) {

@@ -52,7 +52,9 @@ final class PlanSender {
     Mono<Void> upload =
         Mono.fromCallable(() -> Bodies.withMemory(seeds::toBytes))
             .subscribeOn(Schedulers.boundedElastic())
-            .flatMap(stream -> worker.table(seeds.hash(), stream));
+            .flatMap(
+                stream ->
+                    worker.put(Routes.TABLES + "/" + seeds.hash(), Routes.ARROW_STREAM, stream));
     return post.retryWhen(
         Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_UPLOADS)
             .doBeforeRetryAsync(signal -> upload));

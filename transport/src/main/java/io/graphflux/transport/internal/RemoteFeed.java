@@ -1,8 +1,10 @@
 package io.graphflux.transport.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.internal.Json;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.stream.internal.FeedSample;
@@ -13,6 +15,7 @@ import io.graphflux.stream.internal.Thinning;
 import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -100,6 +103,16 @@ public final class RemoteFeed implements FeedSource {
       throw new IllegalArgumentException("a header lacks a count");
     }
     return numbers;
+  }
+
+  @Override
+  public GraphFeatures features() {
+    Errand<GraphReport> latest =
+        new Errand<>(
+            "the graph's description",
+            false,
+            (worker, claim) -> worker.graph(OptionalLong.empty()));
+    return RemoteFeatures.of(fleet, requireNonNull(fleet.fetch(latest).block()).info());
   }
 
   @Override

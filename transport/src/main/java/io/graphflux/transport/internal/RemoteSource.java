@@ -1,5 +1,6 @@
 package io.graphflux.transport.internal;
 
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.Identity;
@@ -84,6 +85,11 @@ public final class RemoteSource implements OpenSource {
   @Override
   public GraphInfo graph() {
     return graph;
+  }
+
+  @Override
+  public GraphFeatures features() {
+    return RemoteFeatures.of(fleet, graph);
   }
 
   @Override

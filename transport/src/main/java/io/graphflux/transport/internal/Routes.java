@@ -47,6 +47,7 @@ public final class Routes
   private final SampleService service;
   private final Versions versions;
   private final PlanRoutes plans;
+  private final FeatureRoutes features;
   private final FeedRoutes feed;
   private final LogRoutes log;
   private final @Nullable ShardRoutes shards;
@@ -59,7 +60,9 @@ public final class Routes
       @Nullable Token token) {
     this.shards = shards;
     this.versions = versions;
-    plans = new PlanRoutes(service, versions);
+    Uploads uploads = new Uploads();
+    plans = new PlanRoutes(service, versions, uploads);
+    features = new FeatureRoutes(service, versions, uploads);
     feed = new FeedRoutes(service, versions);
     log = new LogRoutes(versions);
     this.service = service;
@@ -92,6 +95,7 @@ public final class Routes
     return switch (path) {
       case PLANS -> plans.plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
       case GRAPH -> graph(call.allow(HttpMethod.GET));
+      case FeatureRoutes.ROWS -> features.rows(call.allow(HttpMethod.POST));
       case FeedRoutes.FEED -> feed.state(call.allow(HttpMethod.GET));
       case LogRoutes.LOG -> log.records(call.allow(HttpMethod.GET));
       case LogRoutes.FILES -> log.list(call.allow(HttpMethod.GET));
@@ -135,6 +139,9 @@ public final class Routes
                 }
                 return shards.route(call);
               });
+    }
+    if (path.startsWith(FeatureRoutes.HELD)) {
+      return features.held(call.allow(HttpMethod.PUT), path.substring(FeatureRoutes.HELD.length()));
     }
     if (path.startsWith(FeedRoutes.BATCHES)) {
       return feed.batch(

@@ -2,6 +2,7 @@ package io.graphflux.transport.internal;
 
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Json;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.stream.internal.Adopter;
@@ -38,17 +39,25 @@ final class SampleClient {
   private final WorkerClient worker;
   private final HttpClient http;
   private final boolean mayShare;
-  private volatile @Nullable SampleSchema lastSchema;
+  private final HeldSender heldSender;
+  private volatile @Nullable Parsed lastSchema;
   private volatile long shareFrom = System.nanoTime();
 
   SampleClient(WorkerClient worker, HttpClient http, boolean mayShare) {
     this.worker = worker;
     this.http = http;
     this.mayShare = mayShare;
+    heldSender = new HeldSender(worker);
   }
+
+  private record Parsed(byte[] message, SampleSchema schema) {}
 
   /** A batch, whose block is claimed once its size is known. */
   Mono<SampleBlock> sample(Request request) {
+    return heldSender.naming(request.order.held(), http).flatMap(client -> sample(client, request));
+  }
+
+  private Mono<SampleBlock> sample(HttpClient client, Request request) {
     return Mono.defer(
             () ->
                 (mayShare && System.nanoTime() - shareFrom >= 0
@@ -58,9 +67,9 @@ final class SampleClient {
                         adopter ->
                             Mono.using(
                                 () -> new ShareOffer(adopter, worker),
-                                offer -> ask(request, offer),
+                                offer -> ask(client, request, offer),
                                 ShareOffer::close))
-                    .orElseGet(() -> ask(request, null)))
+                    .orElseGet(() -> ask(client, request, null)))
         .onErrorResume(
             ShareOffer.Unreachable.class,
             failure -> {
@@ -70,7 +79,7 @@ final class SampleClient {
                       "Worker {} cannot share memory with this process",
                       worker.endpoint(),
                       failure);
-              return ask(request, null);
+              return ask(client, request, null);
             })
         .transform(worker::inTime);
   }
@@ -86,46 +95,61 @@ final class SampleClient {
       Order order,
       Fetch.Claim claim,
       BiFunction<SampleBlock, UnaryOperator<String>, T> finish) {
-    return (json == null ? http.get().uri(uri) : worker.posting(uri, WorkerClient.JSON, json))
-        .responseConnection(
-            (response, connection) -> {
-              if (!response.status().equals(HttpResponseStatus.OK)) {
-                return Answers.readJson(response, connection.inbound().receive())
-                    .then(Mono.<T>empty());
-              }
-              long start = System.nanoTime();
-              UnaryOperator<String> headers = name -> response.responseHeaders().get(name, "");
-              return receive(
-                      order,
-                      claim,
-                      response,
-                      connection,
-                      receiver -> receiver.finish(this::schema, number))
-                  .doOnNext(
-                      whole ->
-                          report(
-                              headers.apply(SampleSender.TIMING), System.nanoTime() - start, order))
-                  .map(whole -> finish.apply(whole, headers));
-            })
+    return heldSender
+        .naming(order.held(), http)
+        .flatMapMany(
+            client ->
+                (json == null
+                        ? client.get().uri(uri)
+                        : WorkerClient.posting(client, uri, WorkerClient.JSON, json))
+                    .responseConnection(
+                        (response, connection) -> {
+                          if (!response.status().equals(HttpResponseStatus.OK)) {
+                            return Answers.readJson(response, connection.inbound().receive())
+                                .then(Mono.<T>empty());
+                          }
+                          long start = System.nanoTime();
+                          UnaryOperator<String> headers =
+                              name -> response.responseHeaders().get(name, "");
+                          HeldRows leftOut =
+                              heldSender.leftOut(order.held(), response.responseHeaders());
+                          return receive(
+                                  order,
+                                  claim,
+                                  response,
+                                  connection,
+                                  receiver ->
+                                      receiver.finish(
+                                          message -> schema(message).holding(leftOut), number))
+                              .doOnNext(
+                                  whole ->
+                                      report(
+                                          headers.apply(SampleSender.TIMING),
+                                          System.nanoTime() - start,
+                                          order))
+                              .map(whole -> finish.apply(whole, headers));
+                        }))
         .single()
         .transform(worker::inTime);
   }
 
   private SampleSchema schema(byte[] message) {
-    SampleSchema schema = lastSchema;
-    if (schema == null || !Arrays.equals(schema.message(), message)) {
-      schema = SampleSchema.parse(message);
-      lastSchema = schema;
+    Parsed known = lastSchema;
+    if (known == null || !Arrays.equals(known.message, message)) {
+      known = new Parsed(message, SampleSchema.parse(message));
+      lastSchema = known;
     }
-    return schema;
+    return known.schema;
   }
 
-  private Mono<SampleBlock> ask(Request request, @Nullable ShareOffer offer) {
+  private Mono<SampleBlock> ask(HttpClient client, Request request, @Nullable ShareOffer offer) {
     PlanReceipt plan = request.plan;
 
     String path =
         Routes.PLANS + "/" + plan.id() + "/epochs/" + request.epoch + "/batches/" + request.number;
-    return (offer == null ? http : http.headers(all -> all.set(ShareNotice.HEADER, offer.ticket())))
+    return (offer == null
+            ? client
+            : client.headers(all -> all.set(ShareNotice.HEADER, offer.ticket())))
         .get()
         .uri(WorkerClient.versioned(path, plan.graph(), plan.sampler()))
         .responseConnection(
@@ -137,10 +161,13 @@ final class SampleClient {
               long start = System.nanoTime();
               HttpHeaders headers = response.responseHeaders();
               String timing = headers.get(SampleSender.TIMING, "");
+              SampleSchema schema =
+                  plan.schema().holding(heldSender.leftOut(request.order.held(), headers));
               Mono<SampleBlock> sample =
                   offer != null
                           && headers.contains(HttpHeaderNames.CONTENT_TYPE, WorkerClient.JSON, true)
-                      ? Answers.readJson(response, body).map(json -> adopt(request, offer, json))
+                      ? Answers.readJson(response, body)
+                          .map(json -> adopt(request, schema, offer, json))
                       : receive(
                           request.order,
                           request.claim,
@@ -148,19 +175,20 @@ final class SampleClient {
                           connection,
                           receiver ->
                               receiver.finish(
-                                  plan.schema(), request.graph, request.epoch, request.number));
+                                  schema, request.graph, request.epoch, request.number));
               return sample.doOnNext(
                   whole -> report(timing, System.nanoTime() - start, request.order));
             })
         .single();
   }
 
-  private static SampleBlock adopt(Request request, ShareOffer offer, Json json) {
+  private static SampleBlock adopt(
+      Request request, SampleSchema schema, ShareOffer offer, Json json) {
     ShareNotice notice = ShareNotice.read(json);
     return request
         .claim
         .receiver(() -> offer.accept(notice))
-        .finishShared(request.plan.schema(), request.graph, request.epoch, request.number);
+        .finishShared(schema, request.graph, request.epoch, request.number);
   }
 
   private static Mono<SampleBlock> receive(

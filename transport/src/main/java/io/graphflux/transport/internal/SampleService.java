@@ -9,6 +9,7 @@ import io.graphflux.live.internal.Version;
 import io.graphflux.memory.internal.FreeMemory;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.SampleBlock;
 import io.graphflux.sample.internal.SeedTable;
@@ -106,6 +107,10 @@ public final class SampleService implements AutoCloseable {
     cache.add(table);
   }
 
+  void accept(HeldRows held) {
+    cache.add(held);
+  }
+
   /** Checks a plan for seeds on demand, which may block too, and gives its receipt. */
   String acceptForQueries(Plan plan, Version version) {
     QueryPlan checked = new QueryPlan(plan, snapshot(version));
@@ -134,12 +139,14 @@ public final class SampleService implements AutoCloseable {
    */
   Mono<Void> sample(
       Call call, @Nullable String ticket, Object kind, Function<Order, Mono<SampleBlock>> make) {
+    HeldRows held =
+        cache.heldRows(call.request().requestHeaders().get(FeatureRoutes.HELD_HEADER, ""));
     return turns.take(
         call.client(),
-        kind,
+        held.isEmpty() ? kind : held,
         turn ->
             Mono.using(
-                () -> new SharingOrder(turn, segments, ticket),
+                () -> new SharingOrder(turn, segments, ticket, held),
                 order ->
                     make.apply(order)
                         .switchIfEmpty(Mono.error(this::full))
@@ -152,6 +159,9 @@ public final class SampleService implements AutoCloseable {
     long start = System.nanoTime();
     long bytes = sample.message().size();
     response.header(SampleSender.TIMING, SampleSender.timing(turn.made()));
+    if (!order.held().isEmpty()) {
+      response.header(FeatureRoutes.HELD_HEADER, order.held().hash());
+    }
     return order
         .lend(bytes)
         .map(

@@ -2,6 +2,7 @@ package io.graphflux.transport.internal;
 
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Memory;
+import io.graphflux.memory.internal.PageLocks;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Segment;
 import io.graphflux.stream.internal.Adopter;
@@ -21,6 +22,11 @@ final class ShareOffer implements AutoCloseable {
     @Override
     public Region region() {
       return segment.region();
+    }
+
+    @Override
+    public PageLocks pageLocks() {
+      return segment.pageLocks();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.graphflux.transport.internal;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Segment;
+import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.stream.internal.Order;
 import io.graphflux.stream.internal.Stage;
 import java.util.Optional;
@@ -13,11 +14,13 @@ final class SharingOrder implements Order, AutoCloseable {
   private final Order turn;
   private final Segments segments;
   private final @Nullable String ticket;
+  private final HeldRows held;
   private final Lifetime lifetime = new Lifetime("batch", this::freeUnlessLent);
   private volatile @Nullable Segment segment;
 
   /** With no {@code ticket}, the client cannot share. */
-  SharingOrder(Order turn, Segments segments, @Nullable String ticket) {
+  SharingOrder(Order turn, Segments segments, @Nullable String ticket, HeldRows held) {
+    this.held = held;
     this.turn = turn;
     this.segments = segments;
     this.ticket = ticket;
@@ -37,6 +40,11 @@ final class SharingOrder implements Order, AutoCloseable {
     } finally {
       lifetime.unpin();
     }
+  }
+
+  @Override
+  public HeldRows held() {
+    return held;
   }
 
   @Override

@@ -7,15 +7,11 @@ import io.graphflux.live.internal.VersionGoneException;
 import java.time.Duration;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** The versions that a worker has, and the wait for those to come, which holds no thread. */
 public final class Versions {
-  private static final Pattern VERSION = Pattern.compile("([0-9]{1,18})-[0-9a-f]{1,64}");
-
   private final Supplier<History> histories;
   private final Duration longestWait;
 
@@ -45,12 +41,6 @@ public final class Versions {
     return history;
   }
 
-  /** The commit of a version's text, or -1 if it is not one. */
-  static long commitOf(String version) {
-    Matcher parts = VERSION.matcher(version);
-    return parts.matches() ? Long.parseLong(parts.group(1)) : -1;
-  }
-
   /** The version to sample for a request, which must also name this sampler if it names any. */
   Mono<Version> toSample(Call call) {
     call.sampler();
@@ -66,7 +56,7 @@ public final class Versions {
 
   Mono<Version> exactly(Call call, String text) {
     History history = history();
-    long commit = commitOf(text);
+    long commit = Version.commitOf(text);
     Mono<Version> own =
         history.isLive() && commit >= 0 ? at(call, commit) : Mono.just(history.latest());
     return own.map(
@@ -86,7 +76,9 @@ public final class Versions {
   /** Completes once the worker has the version that a request saw earlier, if it names one. */
   Mono<Void> since(Call call) {
     return call.parameter(Routes.SINCE)
-        .filter(text -> commitOf(text) < 0 || commitOf(text) >= history().oldest().commit())
+        .filter(
+            text ->
+                Version.commitOf(text) < 0 || Version.commitOf(text) >= history().oldest().commit())
         .map(text -> exactly(call, text).onErrorComplete(VersionGoneException.class).then())
         .orElse(Mono.empty());
   }

@@ -139,7 +139,13 @@ final class WorkerClient {
   }
 
   HttpClient.ResponseReceiver<?> posting(String uri, String type, byte[] body) {
-    return http.post()
+    return posting(http, uri, type, body);
+  }
+
+  static HttpClient.ResponseReceiver<?> posting(
+      HttpClient client, String uri, String type, byte[] body) {
+    return client
+        .post()
         .uri(uri)
         .send(
             (request, out) -> {
@@ -153,8 +159,8 @@ final class WorkerClient {
     return post(versioned(Routes.PLANS, graph, sampler), plan).map(PlanReceipt::read);
   }
 
-  /** Sends a seed table in pieces, so that a worker that stops reading counts as silent. */
-  Mono<Void> table(String hash, byte[] stream) {
+  /** Sends a body in pieces, so that a worker that stops reading counts as silent. */
+  Mono<Void> put(String uri, String type, byte[] stream) {
     Flux<ByteBuf> pieces =
         Flux.range(0, (stream.length + PIECE - 1) / PIECE)
             .map(
@@ -164,14 +170,14 @@ final class WorkerClient {
     return http.headers(
             headers ->
                 headers
-                    .set(HttpHeaderNames.CONTENT_TYPE, Routes.ARROW_STREAM)
+                    .set(HttpHeaderNames.CONTENT_TYPE, type)
                     .setInt(HttpHeaderNames.CONTENT_LENGTH, stream.length))
         .doOnRequest(
             (request, connection) ->
                 connection.addHandlerFirst(
                     new WriteTimeoutHandler(timeout.toMillis(), TimeUnit.MILLISECONDS)))
         .put()
-        .uri(Routes.TABLES + "/" + hash)
+        .uri(uri)
         .send(pieces)
         .response(Answers::readJson)
         .then()

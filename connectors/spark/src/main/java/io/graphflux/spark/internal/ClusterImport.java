@@ -1,7 +1,7 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;

@@ -1,8 +1,8 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.draw.internal.ColumnRef;
-import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.files.internal.Scratch;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;

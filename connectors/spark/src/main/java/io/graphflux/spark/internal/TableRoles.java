@@ -1,6 +1,6 @@
 package io.graphflux.spark.internal;
 
-import io.graphflux.draw.internal.Part;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import java.util.ArrayList;
 import java.util.List;

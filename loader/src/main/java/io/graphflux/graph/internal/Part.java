@@ -1,10 +1,9 @@
-package io.graphflux.draw.internal;
+package io.graphflux.graph.internal;
 
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import java.util.List;
 import java.util.Map;
