@@ -1,54 +1,92 @@
 package io.graphflux.device;
 
 import ai.djl.Device;
+import ai.djl.engine.EngineException;
+import ai.djl.engine.StandardCapabilities;
+import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
+import ai.djl.ndarray.types.Shape;
 import io.graphflux.GraphFluxException;
+import io.graphflux.device.internal.DeviceName;
+import io.graphflux.device.internal.LibtorchLoader;
 import io.graphflux.device.internal.Torch;
+import io.graphflux.gpu.internal.Cuda;
 import io.graphflux.internal.Messages;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import io.graphflux.internal.Startup;
+import java.nio.file.Path;
 
 /** Finds a device by the name that a user gave it. */
 public final class Devices {
-  private static final Pattern GPU = Pattern.compile("gpu(?::([0-9]{1,4}))?");
+  static {
+    Startup.turnOffUsageReport();
+  }
 
   private Devices() {}
 
   /**
-   * A manager of DJL's PyTorch engine, which the caller closes.
+   * Names the libtorch that DJL will load, on Linux. Without this call, a GPU takes the one of
+   * {@code PYTORCH_LIBRARY_PATH}, or else that of the active Python environment.
    *
-   * @param name {@code cpu}, {@code gpu:N}, or {@code auto} for the first GPU if there is one
-   * @throws GraphFluxException if that GPU is not there
+   * @param folder a libtorch folder, its {@code lib}, the folder of Python's {@code torch} package,
+   *     or a Python environment
+   * @throws GraphFluxException if the folder has no libtorch that DJL's binding fits, or if DJL has
+   *     already loaded another
    */
-  public static NDManager newManager(String name) {
-    Device device = named(name.toLowerCase(Locale.ROOT));
-    return Torch.engine().newBaseManager(device);
+  public static void useLibtorch(Path folder) {
+    LibtorchLoader.use(folder);
   }
 
-  private static Device named(String name) {
-    Matcher gpu = GPU.matcher(name);
-    if (name.equals("cpu")) {
-      return Device.cpu();
+  /**
+   * A manager of DJL's PyTorch engine, which the caller closes.
+   *
+   * @param name {@code cpu}, {@code gpu:N}, or {@code auto} for the first GPU if there is one. If
+   *     that GPU cannot be used, {@code auto} logs why and takes the CPU.
+   * @throws GraphFluxException if {@code gpu:N} is not there, or cannot be used
+   */
+  public static NDManager newManager(String name) {
+    int number = DeviceName.gpuNumber(name);
+    if (number < 0) {
+      return cpuManager();
     }
-    if (!name.equals("auto") && !gpu.matches()) {
-      throw new IllegalArgumentException(
-          "A device (--device) is auto, cpu or gpu:N, not " + Messages.quote(name) + ".");
+    if (Cuda.find().orElseThrow().isStandIn()) {
+      // The stand-in's device memory is the host's, so its tensors are the CPU's.
+      NDManager manager = cpuManager();
+      manager.setName("gpu:" + number);
+      return manager;
     }
-    int count = Torch.engine().getGpuCount();
-    if (name.equals("auto")) {
-      return count > 0 ? Device.gpu(0) : Device.cpu();
+    try {
+      return gpuManager(number);
+    } catch (GraphFluxException e) {
+      if (!DeviceName.isAuto(name)) {
+        throw new GraphFluxException("Cannot use gpu:" + number + ". " + e.getMessage(), e);
+      }
+      DeviceName.warnOfUnusedGpu(e);
+      return cpuManager();
     }
-    int number = gpu.group(1) == null ? 0 : Integer.parseInt(gpu.group(1));
-    if (number >= count) {
+  }
+
+  private static NDManager cpuManager() {
+    return Torch.engine().newBaseManager(Device.cpu());
+  }
+
+  private static NDManager gpuManager(int number) {
+    LibtorchLoader.prepareForGpu();
+    if (!Torch.engine().hasCapability(StandardCapabilities.CUDA)) {
+      throw new GraphFluxException(LibtorchLoader.whyNoGpu());
+    }
+    NDManager manager = Torch.engine().newBaseManager(Device.gpu(number));
+    // A libtorch that has no code for this GPU fails only when a kernel runs.
+    try (NDArray one = manager.ones(new Shape(1))) {
+      one.toFloatArray();
+      return manager;
+    } catch (EngineException e) {
+      manager.close();
       throw new GraphFluxException(
-          "There is no gpu:"
-              + number
-              + ": DJL sees "
-              + (count == 0
-                  ? "no GPU. Pass --device cpu, or give DJL its CUDA build: see docs/training.md."
-                  : "gpu:0 to gpu:" + (count - 1) + "."));
+          "PyTorch failed on it: "
+              + Messages.reason(e)
+              + ". Check with nvidia-smi that it has free memory, and that this build of PyTorch"
+              + " supports it.",
+          e);
     }
-    return Device.gpu(number);
   }
 }

@@ -24,6 +24,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.TestDevice;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
+import io.graphflux.gpu.internal.Cuda;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
@@ -267,10 +268,11 @@ class DeviceLoaderTest {
       assertThat(cpu.getDevice()).isEqualTo(Device.cpu());
       assertThat(auto.getDevice()).isEqualTo(gpus == 0 ? Device.cpu() : Device.gpu(0));
     }
-    assertThatThrownBy(() -> Devices.newManager("gpu:" + gpus))
+    int missing = Cuda.find().map(Cuda::deviceCount).orElse(0);
+    assertThatThrownBy(() -> Devices.newManager("gpu:" + missing))
         .isInstanceOf(GraphFluxException.class)
-        .hasMessageStartingWith("There is no gpu:" + gpus)
-        .hasMessageContaining(gpus == 0 ? "--device cpu" : "gpu:0 to");
+        .hasMessageStartingWith("There is no gpu:" + missing)
+        .hasMessageContaining(missing == 0 ? "--device cpu" : "gpu:0 to");
     for (String name : List.of("", "cuda", "gpu:", "gpu:-1", "gpu:99999999999")) {
       assertThatThrownBy(() -> Devices.newManager(name))
           .isInstanceOf(IllegalArgumentException.class)

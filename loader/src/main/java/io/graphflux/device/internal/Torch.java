@@ -11,6 +11,9 @@ import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
 import ai.djl.training.ParameterStore;
+import com.sun.jna.Library;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
@@ -19,6 +22,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -63,6 +68,7 @@ public final class Torch {
   private static synchronized Torch load() {
     try {
       if (loaded == null) {
+        LibtorchLoader.prepare();
         Engine engine = Engine.getEngine(ENGINE);
         Model operations = engine.newModel("operations", Device.cpu());
         operations.load(new ByteArrayInputStream(scriptArchive()));
@@ -90,6 +96,16 @@ public final class Torch {
 
   public static Engine engine() {
     return get().engine;
+  }
+
+  /** A C function of the libtorch_cpu that the engine runs on. Keep it: finding it is slow. */
+  public static com.sun.jna.Function libraryFunction(String name) {
+    get();
+    Path library =
+        LibtorchLoader.loadedFolder().orElseThrow().resolve(System.mapLibraryName("torch_cpu"));
+    // RTLD_LAZY alone. JNA's default would offer libtorch's symbols to every later library.
+    Map<String, ?> options = Platform.isLinux() ? Map.of(Library.OPTION_OPEN_FLAGS, 1) : Map.of();
+    return NativeLibrary.getInstance(library.toString(), options).getFunction(name);
   }
 
   /** Starts a call of a method, whose result will belong to the manager of the first tensor. */
