@@ -98,6 +98,7 @@ def calls(nodes: int, edges: int, width: int, ids: torch.dtype) -> list[Call]:
         Call("append", [sources], [nodes, -1]),
         Call("repeat", [sources], [nodes, 2]),
         Call("from_bfloat16", [x.bfloat16().view(torch.float16)]),
+        Call("from_int16", [x.bfloat16().view(torch.float16)]),
         Call("as_matrix", [sources]),
         Call("put_rows", [x[: nodes // 2], x * 0], [1], writes=[1]),
         *(Call("aggregate", [sources, indptr, x], [mode], gradients=[2]) for mode in range(3)),

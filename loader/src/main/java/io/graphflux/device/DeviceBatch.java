@@ -8,6 +8,7 @@ import io.graphflux.device.internal.Torch;
 import io.graphflux.device.internal.Transfer;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
+import io.graphflux.gpu.internal.DeviceSample;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.index.internal.IndexState;
@@ -15,12 +16,13 @@ import io.graphflux.internal.Messages;
 import io.graphflux.sample.internal.Scope;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A batch as DJL tensors on a device, each made when it is first asked for. On the CPU they view
- * the batch's block without a copy, except that DJL lacks bfloat16 and int16, which become float32
- * and int32. Methods that name no type are for a homogeneous graph. A {@link Transform} gives
- * another view of the same batch, and closing any view closes all.
+ * the batch's block, and on a GPU its one copy there, except that DJL lacks bfloat16 and int16,
+ * which become float32 and int32. Methods that name no type are for a homogeneous graph. A {@link
+ * Transform} gives another view of the same batch, and closing any view closes all.
  *
  * <p>The tensors belong to {@link #manager}, as does the result of any method called on one. They
  * close with the batch, before its block is reused, and then throw {@link IllegalStateException}.
@@ -46,7 +48,15 @@ public final class DeviceBatch implements AutoCloseable {
    * either batch closes both.
    */
   public static DeviceBatch of(Batch batch, NDManager parent) {
-    Upload upload = new Upload(batch, parent);
+    return of(
+        batch,
+        Transfer.gpuOf(parent).map(gpu -> DeviceSample.upload(gpu, batch.sample())).orElse(null),
+        parent);
+  }
+
+  /** With its copy on the manager's GPU, if that has one. */
+  static DeviceBatch of(Batch batch, @Nullable DeviceSample onDevice, NDManager parent) {
+    Upload upload = new Upload(batch, onDevice, parent);
     return new DeviceBatch(upload, upload.describe());
   }
 
@@ -59,7 +69,10 @@ public final class DeviceBatch implements AutoCloseable {
         "This block takes the list that DeviceBatch.toInputs() gives, on the batch's own device.");
   }
 
-  /** The batch as it was loaded, for its seed counts and its text columns. */
+  /**
+   * The batch on the host, for its seed counts and its text columns. Reading a column there that a
+   * GPU holds waits for the device, and later batches then bring that column along.
+   */
   public Batch batch() {
     return upload.batch();
   }

@@ -4,47 +4,50 @@ import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.NDManager;
 import ai.djl.training.dataset.Dataset;
-import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.device.internal.Transfer;
+import io.graphflux.feature.GraphFeatures;
+import io.graphflux.feed.Follower;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.TypeInfo;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
-import io.graphflux.sample.Plan;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.OnDemand;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.PullFlux;
-import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import reactor.core.publisher.Flux;
 
 /**
- * A loader's batches on a device. A second thread moves and transforms the next batch while the
- * trainer works on this one, so two batches count against the loader's budget. Gather a table that
- * is being learnt inside the step: that thread would read it while the optimiser writes it.
+ * A loader's batches on a device. A second thread moves the next batch while the trainer works on
+ * this one, so two batches count against the loader's budget. Gather a table that is being learnt
+ * inside the step, since a transform may run before the last step has ended.
+ *
+ * <p>On a GPU, the host never waits for a batch's copy, and node columns come from tables on the
+ * device as far as {@code Flow.deviceMemory} allows. Those are the loader's, and close with it.
  *
  * <p>The loader and the manager stay the caller's to close, after this.
  */
 public final class DeviceLoader implements AutoCloseable {
-  private static final long BYTES_AT_ONCE = 16 << 20;
+  private static final int BYTES_AT_ONCE = 16 << 20;
 
   private final Loader loader;
-  private final NDManager manager;
-  private final Transform transform;
+  private final Delivery delivery;
 
   /** The streams of datasets, which DJL may leave half read. */
   private final Set<GraphDataset> datasets = ConcurrentHashMap.newKeySet();
 
-  private DeviceLoader(Loader loader, NDManager manager, Transform transform) {
+  private DeviceLoader(Loader loader, Delivery delivery) {
     this.loader = loader;
-    this.manager = manager;
-    this.transform = transform;
+    this.delivery = delivery;
   }
 
   /**
@@ -52,10 +55,17 @@ public final class DeviceLoader implements AutoCloseable {
    * transforms in order.
    */
   public static DeviceLoader of(Loader loader, NDManager manager, Transform... transforms) {
-    return new DeviceLoader(
-        loader,
-        manager,
-        Arrays.stream(transforms).reduce(Transform.of(batch -> batch), Transform::then));
+    return new DeviceLoader(loader, new Delivery(manager, transforms));
+  }
+
+  /** The same for the batches that a live graph records. */
+  public static DeviceFollower of(Follower follower, NDManager manager, Transform... transforms) {
+    return new DeviceFollower(follower, new Delivery(manager, transforms));
+  }
+
+  /** The same for the batches of queries. */
+  public static DeviceOnDemand of(OnDemand queries, NDManager manager, Transform... transforms) {
+    return new DeviceOnDemand(queries, new Delivery(manager, transforms));
   }
 
   /**
@@ -63,29 +73,27 @@ public final class DeviceLoader implements AutoCloseable {
    * Transform#gather}. It belongs to {@code manager}.
    */
   public static NDArray fetch(SampleSource source, String type, String column, NDManager manager) {
-    TypeInfo nodes = Messages.named(source.info().nodeTypes(), type, "node type");
-    int rowBytes =
-        Math.max(Long.BYTES, Messages.named(nodes.columns(), column, "column").rowBytes());
-    Plan plan =
-        Plan.nodes(Names.ALL)
-            .nodeType(type)
-            .fanout()
-            .visible(Names.ALL)
-            .columns(column)
-            .noShuffle()
-            .batchSize((int) Math.max(1, BYTES_AT_ONCE / rowBytes));
-    NDArray table =
-        Transfer.zeros(Messages.named(nodes.columns(), column, "column"), nodes.count(), manager);
-    try (Loader rows = Loader.of(source, plan)) {
-      rows.forEach(
-          0,
-          batch ->
-              Torch.of("put_rows", DeviceBatch.of(batch, manager).nodes(type, column), table)
-                  .run(batch.number() * plan.spec().batchSize()));
-      return table;
-    } catch (RuntimeException e) {
-      table.close();
-      throw e;
+    try (GraphFeatures features = source.features()) {
+      TypeInfo nodes = Messages.named(features.graph().nodeTypes(), type, "node type");
+      ColumnType rowType = Messages.named(nodes.columns(), column, "column");
+      int most = Math.max(1, BYTES_AT_ONCE / Math.max(Long.BYTES, rowType.rowBytes()));
+      NDArray table = Transfer.zeros(rowType, nodes.count(), manager);
+      try {
+        for (long first = 0; first < nodes.count(); first += most) {
+          Column rows =
+              features.read(
+                  type,
+                  column,
+                  LongStream.range(first, Math.min(nodes.count(), first + most)).toArray());
+          try (NDManager scope = manager.newSubManager()) {
+            Torch.of("put_rows", Transfer.of(rows, scope), table).run(first);
+          }
+        }
+        return table;
+      } catch (RuntimeException e) {
+        table.close();
+        throw e;
+      }
     }
   }
 
@@ -135,20 +143,11 @@ public final class DeviceLoader implements AutoCloseable {
   }
 
   private Pull<DeviceBatch> open(long epoch) {
-    return new HandOff(loader.open(epoch, epoch + 1), this::move);
+    return open(loader.position(epoch, 0), epoch + 1);
   }
 
   @Internal
   public Pull<DeviceBatch> open(Position position, long endEpoch) {
-    return new HandOff(loader.open(position, endEpoch), this::move);
-  }
-
-  private DeviceBatch move(Batch batch) {
-    DeviceBatch moved = transform.apply(DeviceBatch.of(batch, manager));
-    return moved.read(
-        () -> {
-          moved.graph().make();
-          return moved;
-        });
+    return delivery.open(loader.origin(), held -> loader.open(position, endEpoch, held), true);
   }
 }

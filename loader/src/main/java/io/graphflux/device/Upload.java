@@ -6,6 +6,7 @@ import io.graphflux.batch.Batch;
 import io.graphflux.device.internal.Transfer;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
+import io.graphflux.gpu.internal.DeviceSample;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.internal.EdgeOrder;
@@ -17,17 +18,25 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The tensors that view one batch's block, and their manager. All close before the block is reused.
+ * The tensors that view one batch's block, or its copy on a GPU, and their manager. All close
+ * before that is reused.
  */
 final class Upload {
   private final Batch batch;
+  private final @Nullable DeviceSample onDevice;
   private final NDManager manager;
   private final List<NDArray> views = new ArrayList<>();
 
-  Upload(Batch batch, NDManager parent) {
+  Upload(Batch batch, @Nullable DeviceSample onDevice, NDManager parent) {
     this.batch = batch;
+    this.onDevice = onDevice;
+    if (onDevice != null) {
+      Transfer.handOver(onDevice, parent);
+    }
+
     manager = parent.newSubManager();
     try {
       batch.sample().lifetime().beforeFree(this::close);
@@ -141,7 +150,14 @@ final class Upload {
   private Lazy<NDArray> tensor(Column column) {
     return Lazy.of(
         () -> {
-          NDArray view = column.lifetime().pinned(() -> Transfer.of(column, manager));
+          NDArray view =
+              column
+                  .lifetime()
+                  .pinned(
+                      () ->
+                          onDevice == null
+                              ? Transfer.of(column, manager)
+                              : Transfer.view(column, onDevice, manager));
           views.add(view);
           return view;
         });

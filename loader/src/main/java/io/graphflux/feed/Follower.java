@@ -55,7 +55,7 @@ public final class Follower implements AutoCloseable {
             "graphflux.follower",
             Tags.of("follower", Long.toString(FOLLOWERS.getAndIncrement())));
     budget = new Budget(flow.memory(), flow.window(), flow.stallTimeout(), meters);
-    origin = new BatchOrigin(flow, source::features, this::latestBatches);
+    origin = new BatchOrigin(flow, true, source::features, this::latestBatches);
   }
 
   public static Follower of(LiveGraph graph) {

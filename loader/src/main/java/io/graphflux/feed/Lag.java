@@ -1,6 +1,7 @@
 package io.graphflux.feed;
 
 import io.graphflux.batch.Batch;
+import io.graphflux.internal.Internal;
 import io.graphflux.stream.internal.Thinning;
 import java.util.Arrays;
 import java.util.List;
@@ -66,7 +67,9 @@ public final class Lag {
     return kind == Kind.EVERY;
   }
 
-  boolean skips() {
+  /** Whether it takes the latest batch, so that one which was made ahead would be stale. */
+  @Internal
+  public boolean skips() {
     return kind == Kind.LATEST;
   }
 

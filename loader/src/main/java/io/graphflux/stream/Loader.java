@@ -54,7 +54,7 @@ public final class Loader implements AutoCloseable {
   private Loader(OpenSource source, Flow flow) {
     this.source = source;
     this.flow = flow;
-    origin = new BatchOrigin(flow, source::features, () -> this::presample);
+    origin = new BatchOrigin(flow, false, source::features, () -> this::presample);
     Tags tags = Tags.of("loader", Long.toString(LOADERS.getAndIncrement()));
     budget =
         new Budget(

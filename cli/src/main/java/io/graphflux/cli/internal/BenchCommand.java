@@ -2,14 +2,21 @@ package io.graphflux.cli.internal;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
+import io.graphflux.gpu.internal.DeviceSample;
+import io.graphflux.gpu.internal.FeatureCache;
+import io.graphflux.gpu.internal.Gpu;
+import io.graphflux.gpu.internal.GpuBatch;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.internal.PullFlux;
 import io.graphflux.stream.internal.Timings;
+import java.util.Optional;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import reactor.core.publisher.Flux;
 
 @Command(
     name = "bench",
@@ -21,6 +28,7 @@ final class BenchCommand implements Runnable {
 
   @Mixin SourceOptions from = new SourceOptions();
   @Mixin PlanOptions planOptions = new PlanOptions();
+  @Mixin HandOffOptions handOff = new HandOffOptions();
 
   @Option(names = "--seconds", paramLabel = "N", description = "How long to measure (5).")
   double seconds = 5;
@@ -44,7 +52,8 @@ final class BenchCommand implements Runnable {
       throw new IllegalArgumentException("--seconds must be above 0, and --warm-up at least 0.");
     }
     Plan plan = planOptions.plan(console, from.tuned(Plan.nodes()));
-    Flow flow = from.flow();
+    Flow flow = handOff.memory.applyTo(from.flow());
+    Optional<Gpu> gpu = handOff.gpu();
     Function<Loader, Position> start = from.start();
     Meter meter = new Meter();
     from.use(
@@ -56,22 +65,34 @@ final class BenchCommand implements Runnable {
                   "The plan has no batches. Choose other --seeds, or leave out --drop-last.");
             }
             Double measured =
-                loader
-                    .resume(start.apply(loader), Long.MAX_VALUE)
-                    .map(batch -> meter.count(batch, loader.times()))
+                times(loader, start.apply(loader), gpu, meter)
                     .takeUntil(elapsed -> elapsed >= seconds)
                     .blockLast();
             if (measured == null) {
               throw new IllegalArgumentException(
                   "This --rank has no batches. Lower --world-size, or leave out --no-filler.");
             }
-            meter
-                .report()
-                .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes())
-                .text("bottleneck", "bottleneck", loader.times().bottleneck())
-                .print(console, json);
+            Report report =
+                meter
+                    .report()
+                    .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes())
+                    .text("bottleneck", "bottleneck", loader.times().bottleneck());
+            (gpu.isPresent() ? meter.withDevice(report) : report).print(console, json);
           }
         });
+  }
+
+  /** The time that has been measured, after each batch. */
+  private static Flux<Double> times(Loader loader, Position start, Optional<Gpu> gpu, Meter meter) {
+    if (gpu.isEmpty()) {
+      return loader
+          .resume(start, Long.MAX_VALUE)
+          .map(batch -> meter.count(batch, loader.times(), true));
+    }
+    FeatureCache cache = FeatureCache.of(gpu.get(), loader.origin());
+    return PullFlux.of(
+        () -> cache.open(loader, start, Long.MAX_VALUE),
+        arrived -> meter.count(arrived, loader.times(), cache.isSettledFor(arrived.batch())));
   }
 
   /** Its clock starts before the source is opened. */
@@ -85,15 +106,37 @@ final class BenchCommand implements Runnable {
     private long nodes;
     private long edges;
     private long bytes;
+    private long deviceBytes;
+    private long featureBytes;
+    private long hitBytes;
 
-    /** Counts and closes a batch, and gives the time measured so far. */
-    double count(Batch batch, Timings times) {
+    double count(GpuBatch arrived, Timings times, boolean isSettled) {
+      try (Batch batch = arrived.batch()) {
+        DeviceSample sample = arrived.onDevice();
+        sample.handOver();
+        if (!Double.isNaN(warmAt)) {
+          deviceBytes += sample.bytesCopied();
+          featureBytes += sample.featureBytes();
+          hitBytes += sample.hitBytes();
+        }
+        return count(batch, times, isSettled);
+      }
+    }
+
+    /**
+     * Counts and closes a batch, and gives the time measured so far. The warm-up lasts until one is
+     * settled.
+     */
+    double count(Batch batch, Timings times, boolean isSettled) {
       try (batch) {
         double now = (System.nanoTime() - start) / 1e9;
         if (Double.isNaN(warmAt)) {
           times.reset();
           firstAt = warmUpBatches++ == 0 ? now : firstAt;
-          warmAt = warmUpBatches >= WARM_UP_BATCHES && now - firstAt >= warmUp ? now : warmAt;
+          warmAt =
+              isSettled && warmUpBatches >= WARM_UP_BATCHES && now - firstAt >= warmUp
+                  ? now
+                  : warmAt;
         } else {
           batches++;
           nodes += batch.nodeTypes().stream().mapToLong(type -> batch.nodes(type).length()).sum();
@@ -106,6 +149,15 @@ final class BenchCommand implements Runnable {
         }
         return elapsed;
       }
+    }
+
+    Report withDevice(Report report) {
+      return report
+          .bytes("device_bytes_per_batch", "to the device a batch", (double) deviceBytes / batches)
+          .share(
+              "cache_hit_share",
+              "share from the device",
+              (double) hitBytes / Math.max(1, featureBytes));
     }
 
     Report report() {

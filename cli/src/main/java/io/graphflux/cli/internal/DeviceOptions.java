@@ -1,8 +1,12 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.device.Devices;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.train.internal.Feeding;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where a model runs, and where its features are gathered. */
@@ -10,8 +14,16 @@ final class DeviceOptions {
   @Option(
       names = "--device",
       paramLabel = "auto|cpu|gpu:N",
-      description = "Where the model runs (auto: a GPU if DJL sees one).")
+      description = "Where the model runs (auto: a GPU if there is one).")
   String device = "auto";
+
+  @Mixin DeviceMemoryOption memory = new DeviceMemoryOption();
+
+  @Option(
+      names = "--libtorch",
+      paramLabel = "DIR",
+      description = "PyTorch built for CUDA (that of the active Python environment).")
+  @Nullable Path libtorch;
 
   @Option(
       names = "--features-on-device",
@@ -19,6 +31,9 @@ final class DeviceOptions {
   boolean featuresOnDevice;
 
   Feeding feeding(SampleSource source, Flow flow) {
-    return new Feeding(source, flow, device, featuresOnDevice);
+    if (libtorch != null) {
+      Devices.useLibtorch(libtorch);
+    }
+    return new Feeding(source, memory.applyTo(flow), device, featuresOnDevice);
   }
 }

@@ -33,6 +33,7 @@ public final class Main {
     System.getProperties().putIfAbsent("ai.djl.offline", "true");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux", "warn");
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux.gpu", "info");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showLogName", "false");
     System.exit(run(Console.ofProcess(), arguments));

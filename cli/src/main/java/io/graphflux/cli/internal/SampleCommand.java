@@ -1,14 +1,21 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
+import io.graphflux.gpu.internal.FeatureCache;
+import io.graphflux.gpu.internal.Gpu;
+import io.graphflux.gpu.internal.GpuBatch;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.internal.PullFlux;
+import java.util.Optional;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import reactor.core.publisher.Flux;
 
 @Command(name = "sample", description = "Stream batches to standard output.")
 final class SampleCommand implements Runnable {
@@ -16,6 +23,7 @@ final class SampleCommand implements Runnable {
 
   @Mixin SourceOptions from = new SourceOptions();
   @Mixin PlanOptions planOptions = new PlanOptions();
+  @Mixin HandOffOptions handOff = new HandOffOptions();
 
   @Option(
       names = "--format",
@@ -45,7 +53,8 @@ final class SampleCommand implements Runnable {
               : "--epochs must be at least 1, not " + epochs + ".");
     }
     Plan given = planOptions.plan(console, from.tuned(Plan.nodes()));
-    Flow flow = from.flow();
+    Flow flow = handOff.memory.applyTo(from.flow());
+    Optional<Gpu> gpu = handOff.gpu();
     Function<Loader, Position> start = from.start();
     from.use(
         source -> {
@@ -54,12 +63,12 @@ final class SampleCommand implements Runnable {
           try (Loader loader =
               Loader.of(source, BatchPrinter.forFormat(format, plan, graph), flow)) {
             loader.notices().forEach(console::notice);
-            stream(loader, start.apply(loader));
+            stream(loader, start.apply(loader), gpu);
           }
         });
   }
 
-  private void stream(Loader loader, Position start) {
+  private void stream(Loader loader, Position start, Optional<Gpu> gpu) {
     if (loader.batchCount() == 0) {
       console.notice("The plan has no batches: it has no seeds, or too few for --drop-last.");
     }
@@ -73,6 +82,17 @@ final class SampleCommand implements Runnable {
     }
     BatchPrinter printer = BatchPrinter.ofSampled(console, format);
     printer.begin(loader.schema().message());
-    printer.printAll(loader.resume(start, epochs).take(limit));
+    Flux<Batch> batches =
+        gpu.isPresent() && loader.batchCount() > 0
+            ? through(gpu.get(), loader, start)
+            : loader.resume(start, epochs);
+    printer.printAll(batches.take(limit));
+  }
+
+  /** The tables are filled first, so that even a short run is completed from them. */
+  private Flux<Batch> through(Gpu gpu, Loader loader, Position start) {
+    FeatureCache cache = FeatureCache.of(gpu, loader.origin());
+    cache.awaitTables();
+    return PullFlux.of(() -> cache.open(loader, start, epochs), GpuBatch::readBack);
   }
 }

@@ -5,6 +5,7 @@ import static io.graphflux.cli.internal.PublicSurface.CLASSES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
+import io.graphflux.memory.internal.Region;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -79,13 +80,19 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyMemorySeesRawAddresses() {
+  void onlyMemoryAndTheGpuSeeRawAddresses() {
     noClasses()
         .that()
         .resideOutsideOfPackage("io.graphflux.memory..")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*\\.(MemoryUtil|Unsafe|Pointer)")
+        .check(CLASSES);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(packages(List.of("memory", "gpu")))
+        .should()
+        .callMethod(Region.class, "address")
         .check(CLASSES);
   }
 

@@ -7,25 +7,72 @@ import ai.djl.ndarray.types.Shape;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.gpu.internal.Cuda;
+import io.graphflux.gpu.internal.DeviceSample;
+import io.graphflux.gpu.internal.Gpu;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 
 /** Makes a column a tensor on a manager's device. On the CPU it shares the column's memory. */
 public final class Transfer {
   private Transfer() {}
 
-  /** The caller pins the column's lifetime, and closes the tensor before that ends. */
-  public static NDArray of(Column column, NDManager manager) {
-    Shape shape = shapeOf(column.type(), column.length());
-    DataType type = typeOf(column.type());
-    // DJL names these two types, but its native library aborts the process on either.
-    if (column.type().element() == ElementType.BFLOAT16) {
-      try (NDArray bits = share(manager, column, shape, DataType.FLOAT16)) {
-        return Torch.of("from_bfloat16", bits).run();
+  /**
+   * The GPU that a manager's batches go to. The stand-in's managers are the CPU's, and have its
+   * name.
+   */
+  public static Optional<Gpu> gpuOf(NDManager manager) {
+    if (manager.getDevice().isGpu()) {
+      return Optional.of(Gpu.of(manager.getDevice().getDeviceId()));
+    }
+    for (NDManager each = manager; each != null; each = each.getParentManager()) {
+      if ("gpu:0".equals(each.getName())) {
+        return Cuda.find().filter(Cuda::isStandIn).map(standIn -> Gpu.of(0));
       }
     }
-    return column.type().element() == ElementType.INT16 && shape.size() > 0
-        ? manager.create(column.toIntArray(), shape)
-        : share(manager, column, shape, type);
+    return Optional.empty();
+  }
+
+  /** Makes what a manager computes from now on wait for a sample. */
+  public static void handOver(DeviceSample sample, NDManager manager) {
+    sample.handOver();
+    if (!manager.getDevice().isGpu()) {
+      sample.awaitTrainerStream();
+    }
+  }
+
+  /** The caller pins the column's lifetime, and closes the tensor before that ends. */
+  public static NDArray of(Column column, NDManager manager) {
+    return tensor(
+        column,
+        manager,
+        (shape, type) -> manager.create(column.rows().chunk(0).buffer(), shape, type));
+  }
+
+  /** The same as a view of a sample that was handed over, and that has the column. */
+  public static NDArray view(Column column, DeviceSample sample, NDManager manager) {
+    return tensor(
+        column,
+        manager,
+        (shape, type) -> ForeignTensors.view(sample.address(column), shape, type, manager));
+  }
+
+  private static NDArray tensor(
+      Column column, NDManager manager, BiFunction<Shape, DataType, NDArray> make) {
+    Shape shape = shapeOf(column.type(), column.length());
+    DataType type = typeOf(column.type());
+    ElementType element = column.type().element();
+    if (shape.size() == 0) {
+      return manager.zeros(shape, type);
+    }
+    if (element != ElementType.BFLOAT16 && element != ElementType.INT16) {
+      return make.apply(shape, type);
+    }
+    // DJL names these two types, but its native library aborts the process on either.
+    try (NDArray bits = make.apply(shape, DataType.FLOAT16)) {
+      return Torch.of(element == ElementType.INT16 ? "from_int16" : "from_bfloat16", bits).run();
+    }
   }
 
   /** So many rows of zeros, of the type and shape that a column's tensor has. */
@@ -56,11 +103,5 @@ public final class Transfer {
   public static IllegalArgumentException textIsNoTensor() {
     return new IllegalArgumentException(
         "A text column cannot be a tensor. Read it from the batch.");
-  }
-
-  private static NDArray share(NDManager manager, Column column, Shape shape, DataType type) {
-    return shape.size() == 0
-        ? manager.zeros(shape, type)
-        : manager.create(column.rows().chunk(0).buffer(), shape, type);
   }
 }

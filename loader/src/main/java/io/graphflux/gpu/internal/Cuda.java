@@ -14,7 +14,7 @@ public final class Cuda {
   public static final String DRIVER_SETTING = "GRAPHFLUX_CUDA_DRIVER";
 
   static final int OUT_OF_MEMORY = 2;
-  static final int NOT_READY = 600;
+  static final int ALREADY_LOCKED = 712;
   private static final int NO_DEVICE = 100;
 
   private static @Nullable Cuda loaded;
@@ -27,11 +27,8 @@ public final class Cuda {
   public static final class Failure extends GraphFluxException {
     private static final long serialVersionUID = 1;
 
-    final int status;
-
-    Failure(String message, int status) {
+    Failure(String message) {
       super(message);
-      this.status = status;
     }
   }
 
@@ -107,8 +104,7 @@ public final class Cuda {
       String[] name = {""};
       status("cuGetErrorName", status, name);
       throw new Failure(
-          "The CUDA driver's " + function + " failed with " + name[0] + " (" + status + ").",
-          status);
+          "The CUDA driver's " + function + " failed with " + name[0] + " (" + status + ").");
     }
   }
 

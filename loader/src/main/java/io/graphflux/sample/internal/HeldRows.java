@@ -45,6 +45,11 @@ public final class HeldRows {
       return new Entry(type, column, null, Integer.MAX_VALUE, null);
     }
 
+    /** How many rows are held. */
+    public int size() {
+      return rows == null ? count : rows.cardinality();
+    }
+
     public boolean isOf(String otherType, String otherColumn) {
       return type.equals(otherType) && column.equals(otherColumn);
     }

@@ -14,6 +14,7 @@ import reactor.core.publisher.Mono;
  */
 public final class BatchOrigin implements AutoCloseable {
   private final Flow flow;
+  private final boolean followsCommits;
   private final Supplier<GraphFeatures> features;
   private final Supplier<Presamples> presamples;
   private final Map<Object, Holder> holders = new HashMap<>();
@@ -30,8 +31,13 @@ public final class BatchOrigin implements AutoCloseable {
     void close();
   }
 
-  public BatchOrigin(Flow flow, Supplier<GraphFeatures> features, Supplier<Presamples> presamples) {
+  public BatchOrigin(
+      Flow flow,
+      boolean followsCommits,
+      Supplier<GraphFeatures> features,
+      Supplier<Presamples> presamples) {
     this.flow = flow;
+    this.followsCommits = followsCommits;
     this.features = features;
     this.presamples = presamples;
   }
@@ -40,7 +46,12 @@ public final class BatchOrigin implements AutoCloseable {
     return flow;
   }
 
-  /** The caller closes the result. */
+  /** Whether its batches are of ever later versions of the graph. */
+  public boolean followsCommits() {
+    return followsCommits;
+  }
+
+  /** Those of the latest version that it has. They close with the loader. */
   public GraphFeatures features() {
     return features.get();
   }

@@ -13,7 +13,7 @@ public interface FeedSource extends AutoCloseable {
    */
   Mono<FeedSample> sample(long number, Thinning thinning, Order order);
 
-  /** The node columns of the latest version, until the caller closes the result. */
+  /** The node columns of the latest version, for as long as this is open. */
   GraphFeatures features();
 
   /** How many samples it can make at once. */

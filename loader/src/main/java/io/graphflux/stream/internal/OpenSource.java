@@ -10,7 +10,7 @@ import java.util.List;
 public interface OpenSource extends Samples, AutoCloseable {
   GraphInfo graph();
 
-  /** The node columns of that version, until the caller closes the result. */
+  /** The node columns of that version, for as long as this is open. */
   GraphFeatures features();
 
   SampleSchema schema();

@@ -2,6 +2,7 @@ package io.graphflux.stream.internal;
 
 import io.graphflux.GraphFluxException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A stream that one thread takes from, item by item. Any thread may close it. */
@@ -29,6 +30,38 @@ public interface Pull<T> extends AutoCloseable {
       Thread.currentThread().interrupt();
       throw new GraphFluxException("The thread was interrupted while it waited for a batch.", e);
     }
+  }
+
+  /** This stream with each item changed on the thread that takes it, and freed if that fails. */
+  default <R> Pull<R> map(Function<T, R> change, Consumer<R> release) {
+    Pull<T> items = this;
+    return new Pull<>() {
+      @Override
+      public boolean hasNext() {
+        return items.hasNext();
+      }
+
+      @Override
+      public R next() throws InterruptedException {
+        T item = items.next();
+        try {
+          return change.apply(item);
+        } catch (RuntimeException | Error e) {
+          items.release(item);
+          throw e;
+        }
+      }
+
+      @Override
+      public void release(R item) {
+        release.accept(item);
+      }
+
+      @Override
+      public void close() {
+        items.close();
+      }
+    };
   }
 
   /** Runs a step on each item of a new stream, on the calling thread, and frees each after it. */

@@ -1,11 +1,10 @@
-package io.graphflux.device;
+package io.graphflux.stream.internal;
 
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.internal.Threads;
-import io.graphflux.stream.internal.Pull;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -19,18 +18,20 @@ import org.jspecify.annotations.Nullable;
  * A stream of batches whose next one a second thread moves to the device, while the trainer works
  * on this one.
  */
-final class HandOff implements Pull<DeviceBatch> {
+public final class HandOff<T> implements Pull<T> {
   private static final ThreadFactory THREADS = Threads.named("hand-off");
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
 
   private final Pull<Batch> batches;
-  private final Function<Batch, DeviceBatch> move;
+  private final Function<Batch, T> move;
+  private final Function<T, Batch> batchOf;
   private final ExecutorService thread = Executors.newSingleThreadExecutor(THREADS);
-  private @Nullable CompletableFuture<DeviceBatch> ahead;
+  private @Nullable CompletableFuture<T> ahead;
   private volatile boolean aheadIsTaken;
   private boolean closed;
 
-  HandOff(Pull<Batch> batches, Function<Batch, DeviceBatch> move) {
+  public HandOff(Pull<Batch> batches, Function<Batch, T> move, Function<T, Batch> batchOf) {
+    this.batchOf = batchOf;
     this.batches = batches;
     this.move = move;
     moveNext();
@@ -41,7 +42,7 @@ final class HandOff implements Pull<DeviceBatch> {
     ahead = batches.hasNext() ? CompletableFuture.supplyAsync(this::takeAndMove, thread) : null;
   }
 
-  private DeviceBatch takeAndMove() {
+  private T takeAndMove() {
     Batch batch = batches.take();
     aheadIsTaken = true;
     try {
@@ -58,7 +59,7 @@ final class HandOff implements Pull<DeviceBatch> {
   }
 
   @Override
-  public DeviceBatch next() throws InterruptedException {
+  public T next() throws InterruptedException {
     // A trainer that is slower than the hand-off never waits, and would never see an interrupt.
     if (Thread.interrupted()) {
       throw new InterruptedException();
@@ -70,7 +71,7 @@ final class HandOff implements Pull<DeviceBatch> {
         moveNext();
       }
     }
-    DeviceBatch batch;
+    T batch;
     try {
       batch = pending().get();
     } catch (ExecutionException e) {
@@ -86,7 +87,7 @@ final class HandOff implements Pull<DeviceBatch> {
     return batch;
   }
 
-  private synchronized CompletableFuture<DeviceBatch> pending() {
+  private synchronized CompletableFuture<T> pending() {
     if (closed || ahead == null) {
       throw new IllegalStateException("The stream has ended.");
     }
@@ -94,8 +95,8 @@ final class HandOff implements Pull<DeviceBatch> {
   }
 
   @Override
-  public void release(DeviceBatch batch) {
-    batch.close();
+  public void release(T moved) {
+    batchOf.apply(moved).close();
   }
 
   /**
@@ -107,7 +108,7 @@ final class HandOff implements Pull<DeviceBatch> {
   public void close() {
     synchronized (this) {
       if (ahead != null && !closed) {
-        ahead.thenAccept(DeviceBatch::close);
+        ahead.thenAccept(this::release);
       }
       closed = true;
     }

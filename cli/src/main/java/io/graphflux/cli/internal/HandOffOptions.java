@@ -1,0 +1,24 @@
+package io.graphflux.cli.internal;
+
+import io.graphflux.device.internal.DeviceName;
+import io.graphflux.gpu.internal.Gpu;
+import java.util.Optional;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The GPU that a command with no model sends its batches to. That needs only the CUDA driver. */
+final class HandOffOptions {
+  @Option(
+      names = "--device",
+      paramLabel = "auto|cpu|gpu:N",
+      description = "Send each batch to a GPU, as for training (cpu).")
+  String device = "cpu";
+
+  @Mixin DeviceMemoryOption memory = new DeviceMemoryOption();
+
+  /** None for the CPU. */
+  Optional<Gpu> gpu() {
+    int number = DeviceName.gpuNumber(device);
+    return number < 0 ? Optional.empty() : Optional.of(Gpu.of(number));
+  }
+}

@@ -1,0 +1,107 @@
+package io.graphflux.gpu.internal;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Messages;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * The device memory of batches. A buffer comes back while the trainer's stream may still be reading
+ * it, so our stream waits for that before it writes there again. Idle buffers are kept only as long
+ * as some loader has a block that this GPU has read.
+ */
+final class DeviceBuffers {
+  /**
+   * A new buffer is this fraction larger than asked, since the next batch is a little different.
+   */
+  private static final int SLACK_DIVISOR = 8;
+
+  private static final long SMALL = 1 << 20;
+  private static final int MOST_IDLE = 4;
+
+  private final Gpu gpu;
+  private final Deque<Buffer> idle = new ArrayDeque<>();
+  private int blocks;
+
+  /** {@code lastUse} is an event on the trainer's stream. */
+  record Buffer(long address, long capacity, long lastUse) {}
+
+  DeviceBuffers(Gpu gpu) {
+    this.gpu = gpu;
+  }
+
+  /**
+   * A buffer that our stream may write to. To make room, it frees idle buffers and then tables.
+   *
+   * @throws GraphFluxException if the device has no room even so
+   */
+  Buffer take(long size) {
+    Optional<Buffer> used = takeIdle(size);
+    if (used.isPresent()) {
+      gpu.call("cuStreamWaitEvent", gpu.stream, used.get().lastUse, 0);
+      return used.get();
+    }
+    long capacity = size + size / SLACK_DIVISOR;
+    OptionalLong address = gpu.tryAllocate(capacity);
+    for (boolean first = true; address.isEmpty(); first = false) {
+      if (!first && !gpu.tables.giveWay()) {
+        throw new GraphFluxException(
+            "A batch needs "
+                + Messages.bytes(size)
+                + " on "
+                + gpu
+                + ", which has "
+                + Messages.bytes(gpu.freeBytes())
+                + " free. Lower --batch-size or --fanout, or close batches sooner.");
+      }
+      keepOnly(0);
+      gpu.awaitReleases();
+      capacity = size;
+      address = gpu.tryAllocate(capacity);
+    }
+    return new Buffer(address.getAsLong(), capacity, gpu.newEvent());
+  }
+
+  /** The one that has lain longest, of those that fit. If none does, one goes. */
+  private synchronized Optional<Buffer> takeIdle(long size) {
+    Optional<Buffer> found =
+        idle.stream()
+            .filter(
+                buffer -> buffer.capacity >= size && buffer.capacity <= Math.max(2 * size, SMALL))
+            .findFirst();
+    found.ifPresentOrElse(idle::remove, () -> keepOnly(Math.max(0, idle.size() - 1)));
+    return found;
+  }
+
+  /** The trainer has queued its last work on this buffer. */
+  synchronized void giveBack(Buffer buffer) {
+    Gpu.quietly(() -> gpu.call("cuEventRecord", buffer.lastUse, Gpu.TRAINER_STREAM));
+    idle.addLast(buffer);
+    keepOnly(blocks > 0 ? MOST_IDLE : 0);
+  }
+
+  synchronized void blockAdded() {
+    blocks++;
+  }
+
+  synchronized void blockFreed() {
+    blocks--;
+    keepOnly(blocks > 0 ? MOST_IDLE : 0);
+  }
+
+  private synchronized void keepOnly(int count) {
+    while (idle.size() > count) {
+      Buffer buffer = idle.removeFirst();
+      gpu.releaseLater(
+          () -> {
+            // Our stream too, since the trainer never waited for a batch that was cancelled.
+            gpu.call("cuStreamSynchronize", gpu.stream);
+            gpu.call("cuEventSynchronize", buffer.lastUse);
+            gpu.call("cuEventDestroy_v2", buffer.lastUse);
+            gpu.call("cuMemFree_v2", buffer.address);
+          });
+    }
+  }
+}

@@ -1,0 +1,255 @@
+package io.graphflux.gpu.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
+import io.graphflux.feature.FeatureSource;
+import io.graphflux.feature.GraphFeatures;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.Threads;
+import io.graphflux.sample.internal.HeldRows;
+import io.graphflux.sample.internal.SampleField;
+import io.graphflux.stream.Loader;
+import io.graphflux.stream.internal.BatchOrigin;
+import io.graphflux.stream.internal.HandOff;
+import io.graphflux.stream.internal.Pull;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings one loader's batches to a GPU, and keeps the tables that spare them most of their
+ * features. A thread fills those behind the first batches, which are sent whole meanwhile. It
+ * closes with its loader.
+ */
+public final class FeatureCache implements BatchOrigin.Holder {
+  private static final Logger LOG = LoggerFactory.getLogger(FeatureCache.class);
+  private static final ThreadFactory THREADS = Threads.named("table-filler");
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+  private static final double NEWEST_WEIGHT = 1.0 / 16;
+
+  /** Filling again, for a graph that changes, takes at most one part in so many of the time. */
+  private static final int REFILL_DIVISOR = 10;
+
+  private final Gpu gpu;
+  private final BatchOrigin origin;
+  private final ExecutorService filler = Executors.newSingleThreadExecutor(THREADS);
+
+  /** For every list that was offered, as long as a sample may still name it. */
+  private final Map<HeldRows, Holding> holdings = new WeakHashMap<>();
+
+  /**
+   * Columns that the trainer also reads on the host, where fetching them back would make it wait.
+   */
+  private final Set<SampleField> readOnHost = new HashSet<>();
+
+  private volatile HeldRows offered = HeldRows.NONE;
+  private Holding holding = new Holding(List.of(), request -> {});
+  private State state;
+  private double firstHitShare;
+  private double hitShare;
+  private long refillFrom;
+  private boolean noticed;
+  private @Nullable RuntimeException fault;
+
+  private enum State {
+    EMPTY,
+    FILLING,
+    SETTLED,
+    /** Its tables are no longer offered, and go with the last batch that was made for them. */
+    RETIRING,
+    CLOSED
+  }
+
+  private FeatureCache(Gpu gpu, BatchOrigin origin) {
+    this.gpu = gpu;
+    this.origin = origin;
+    state = origin.flow().deviceMemory().equals(OptionalLong.of(0)) ? State.SETTLED : State.EMPTY;
+    gpu.tables.loaderOpened();
+  }
+
+  public static FeatureCache of(Gpu gpu, BatchOrigin origin) {
+    return origin.holder(gpu, FeatureCache.class, () -> new FeatureCache(gpu, origin));
+  }
+
+  /** A loader's stream from a position on, with the next batch always on its way. */
+  public Pull<GpuBatch> open(Loader loader, Position start, long endEpoch) {
+    return new HandOff<>(
+        loader.open(start, endEpoch, this::offered), this::upload, GpuBatch::batch);
+  }
+
+  /** The rows that a request which starts now may leave out. */
+  public HeldRows offered() {
+    return offered;
+  }
+
+  /** Starts to copy a batch that was made with what this offered. */
+  public GpuBatch upload(Batch batch) {
+    HeldRows leftOut = batch.sample().schema().held();
+    DeviceSample onDevice = holdingOf(leftOut).upload(gpu, batch.sample(), this::sendFromNowOn);
+    review(leftOut, onDevice, gpu.tables.countBatch());
+    return new GpuBatch(batch, onDevice);
+  }
+
+  private synchronized Holding holdingOf(HeldRows leftOut) {
+    if (fault != null) {
+      throw fault;
+    }
+    return holdings.getOrDefault(leftOut, holding);
+  }
+
+  private synchronized void review(HeldRows leftOut, DeviceSample sample, boolean trainerIsWarm) {
+    if (state == State.SETTLED && !holding.tables().isEmpty()) {
+      if (!leftOut.isEmpty()) {
+        hitShare += NEWEST_WEIGHT * (sample.hitShareOfHeld() - hitShare);
+      }
+      boolean gaveWay = holding.tables().stream().anyMatch(table -> !table.lifetime().isOpen());
+      if (gaveWay || isStale()) {
+        offered = HeldRows.NONE;
+        state = State.RETIRING;
+      }
+    }
+    if (state == State.RETIRING && leftOut.isEmpty()) {
+      releaseTables();
+      state = State.EMPTY;
+    }
+    if (trainerIsWarm || origin.flow().deviceMemory().isPresent()) {
+      startFilling();
+    }
+  }
+
+  /** Whether most of what hit at first has since changed, or was overtaken by new nodes. */
+  private boolean isStale() {
+    return origin.followsCommits()
+        && hitShare < firstHitShare / 2
+        && System.nanoTime() - refillFrom >= 0;
+  }
+
+  private synchronized void sendFromNowOn(SampleField column) {
+    if (readOnHost.add(column) && state == State.SETTLED) {
+      offer();
+    }
+  }
+
+  private void offer() {
+    offered =
+        Holding.rowsOf(
+            holding.tables().stream()
+                .filter(
+                    table ->
+                        readOnHost.stream()
+                            .noneMatch(column -> table.entry().isOf(column.owner(), column.name())))
+                .toList());
+    holdings.put(offered, holding);
+  }
+
+  private void startFilling() {
+    if (state == State.EMPTY) {
+      state = State.FILLING;
+      filler.execute(this::fill);
+    }
+  }
+
+  /** Fills the tables now, if they are not, and waits for that. */
+  public synchronized void awaitTables() {
+    startFilling();
+    try {
+      while (state == State.FILLING) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Whether it holds all that it is going to, and a batch has left that out. */
+  public synchronized boolean isSettledFor(Batch batch) {
+    return state == State.SETTLED && batch.sample().schema().held().equals(offered);
+  }
+
+  private void fill() {
+    long start = System.nanoTime();
+    try {
+      gpu.tables.filling.lockInterruptibly();
+      try {
+        // Tables that were just released must be gone before their memory is counted on.
+        gpu.awaitReleases();
+        GraphFeatures features = origin.features();
+        try (TableFiller once = new TableFiller(gpu, origin, features)) {
+          settle(once.fill(), features, System.nanoTime() - start);
+        }
+      } finally {
+        gpu.tables.filling.unlock();
+      }
+    } catch (InterruptedException | RuntimeException | OutOfMemoryError e) {
+      failed(e);
+    }
+  }
+
+  private synchronized void settle(TableFiller.Filled filled, FeatureSource source, long nanos) {
+    holding = new Holding(filled.tables(), source);
+    if (state == State.CLOSED) {
+      releaseTables();
+      return;
+    }
+    state = State.SETTLED;
+    firstHitShare = filled.hitShare();
+    hitShare = firstHitShare;
+    refillFrom = System.nanoTime() + REFILL_DIVISOR * nanos;
+    offer();
+    if (filled.isNew() && !noticed) {
+      noticed = true;
+      LOG.info(
+          "{} holds {} of features: {}. Set --device-memory to hold more or less.",
+          gpu,
+          Messages.bytes(gpu.tables.bytes()),
+          filled.tables().stream().map(Table::toString).collect(joining(", ")));
+    }
+    notifyAll();
+  }
+
+  /** Whole batches are as right, so only a table that gave a wrong one fails the stream. */
+  private synchronized void failed(Throwable cause) {
+    if (state == State.CLOSED) {
+      return;
+    }
+    if (cause instanceof TableFiller.Mismatch mismatch) {
+      fault = mismatch;
+    } else {
+      LOG.warn(
+          "{} holds no features, and every batch brings its own: {}", gpu, Messages.reason(cause));
+    }
+    state = State.SETTLED;
+    notifyAll();
+  }
+
+  private void releaseTables() {
+    holding.tables().forEach(gpu.tables::release);
+    holding = new Holding(List.of(), holding.source());
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      state = State.CLOSED;
+      offered = HeldRows.NONE;
+      releaseTables();
+      notifyAll();
+    }
+    filler.shutdownNow();
+    Threads.shutDown(filler, LONGEST_CLOSE);
+    gpu.tables.loaderClosed();
+    gpu.awaitReleases();
+  }
+}

@@ -1,0 +1,211 @@
+package io.graphflux.gpu.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.feature.GraphFeatures;
+import io.graphflux.graph.internal.Part;
+import io.graphflux.memory.internal.BlockPool;
+import io.graphflux.sample.internal.HeldRows;
+import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.SampleField;
+import io.graphflux.stream.internal.BatchOrigin;
+import io.graphflux.stream.internal.PooledOrder;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses a loader's tables, fills them, and proves them on one batch. An instance is used once.
+ */
+final class TableFiller implements AutoCloseable {
+  private static final int PRESAMPLES = 32;
+
+  private final Gpu gpu;
+  private final OptionalLong allowed;
+  private final GraphFeatures features;
+  private final BatchOrigin.Presamples presamples;
+  private final BlockPool pool;
+
+  /** Of which no row is wanted, so that a presample has only ids. */
+  private final HeldRows everything;
+
+  /** Its own until {@link #fill} returns them. */
+  private final List<Table> tables = new ArrayList<>();
+
+  private @Nullable HotRows hot;
+  private boolean isNew;
+
+  /**
+   * @param hitShare in a typical batch
+   * @param isNew whether no other loader had filled them all already
+   */
+  record Filled(List<Table> tables, double hitShare, boolean isNew) {}
+
+  /** The GPU made another batch than the CPU. */
+  static final class Mismatch extends GraphFluxException {
+    private static final long serialVersionUID = 1;
+
+    Mismatch(Gpu gpu) {
+      super(
+          "A batch that "
+              + gpu
+              + " completed from its tables differs from the CPU's. Pass --device-memory 0."
+              + " If you gave a feature source, check that its rows never change.");
+    }
+  }
+
+  TableFiller(Gpu gpu, BatchOrigin origin, GraphFeatures features) {
+    this.gpu = gpu;
+    this.features = features;
+    allowed = origin.flow().deviceMemory();
+    presamples = origin.presamples();
+    pool = new BlockPool(origin.flow().memory(), () -> {});
+    List<HeldRows.Entry> all = new ArrayList<>();
+    features
+        .graph()
+        .nodeTypes()
+        .forEach(
+            (type, info) ->
+                info.columns()
+                    .keySet()
+                    .forEach(name -> all.add(HeldRows.Entry.unwanted(type, name))));
+    everything = new HeldRows(all);
+  }
+
+  /** The caller holds the lock for filling, and releases the tables. */
+  Filled fill() throws InterruptedException {
+    List<SampleField> columns =
+        presample(
+            0,
+            everything,
+            sample ->
+                sample.heldFields().stream()
+                    .filter(column -> count(column) > 0)
+                    .sorted(Comparator.comparingLong(this::wholeBytes))
+                    .toList());
+    while (!tryToHold(columns)) {
+      releaseTables();
+      gpu.awaitReleases();
+    }
+    double hitShare = tables.isEmpty() ? 0 : prove();
+    Filled filled = new Filled(List.copyOf(tables), hitShare, isNew);
+    tables.clear();
+    return filled;
+  }
+
+  /**
+   * The smallest columns whole, and the hottest rows of the rest. False if the device had less room
+   * than was allowed.
+   */
+  private boolean tryToHold(List<SampleField> columns) throws InterruptedException {
+    List<SampleField> rest = new ArrayList<>();
+    for (SampleField column : columns) {
+      gpu.tables.share(identityOf(column)).ifPresentOrElse(tables::add, () -> rest.add(column));
+    }
+    long room = gpu.tables.room(allowed);
+    if (room <= 0) {
+      return true;
+    }
+    if (rest.stream().mapToLong(this::wholeBytes).sum() > room) {
+      rest.removeIf(Predicate.not(hotRows(columns)::wasHit));
+    }
+    while (!rest.isEmpty() && wholeBytes(rest.get(0)) <= room) {
+      room -= wholeBytes(rest.get(0));
+      if (!hold(rest.remove(0), null)) {
+        return false;
+      }
+    }
+    Map<SampleField, BitSet> chosen =
+        rest.isEmpty() ? Map.of() : hotRows(columns).choose(rest, room);
+    for (Map.Entry<SampleField, BitSet> part : chosen.entrySet()) {
+      if (!hold(part.getKey(), part.getValue())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean hold(SampleField column, @Nullable BitSet rows) throws InterruptedException {
+    HeldRows.Entry entry =
+        new HeldRows.Entry(
+            column.owner(), column.name(), features.graph().version(), count(column), rows);
+    Optional<Table> table = gpu.tables.add(identityOf(column), column, entry);
+    if (table.isPresent()) {
+      isNew = true;
+      tables.add(table.get());
+      table.get().fill(features);
+    }
+    return table.filter(filled -> filled.lifetime().isOpen()).isPresent();
+  }
+
+  private HotRows hotRows(List<SampleField> columns) {
+    if (hot == null) {
+      HotRows counts = new HotRows(columns, features.graph());
+      for (int index = 0; index < PRESAMPLES; index++) {
+        presample(
+            index,
+            everything,
+            sample -> {
+              counts.count(sample);
+              return counts;
+            });
+      }
+      hot = counts;
+    }
+    return hot;
+  }
+
+  /** Makes one batch on the CPU alone and one with the tables, and gives the latter's hit share. */
+  private double prove() {
+    String expected = presample(0, HeldRows.NONE, SampleBlock::digest);
+    return presample(
+        0,
+        Holding.rowsOf(tables),
+        sample -> {
+          DeviceSample onDevice = new Holding(tables, features).upload(gpu, sample, field -> {});
+          if (!onDevice.readBack().digest().equals(expected)) {
+            throw new Mismatch(gpu);
+          }
+          return onDevice.hitShareOfHeld();
+        });
+  }
+
+  private <T> T presample(int index, HeldRows held, Function<SampleBlock, T> use) {
+
+    try (PooledOrder order = new PooledOrder(pool, held, null)) {
+      return use.apply(requireNonNull(presamples.sample(index, order).block()));
+    }
+  }
+
+  private Object identityOf(SampleField column) {
+    return features.identityOf(column.owner(), column.name());
+  }
+
+  private int count(SampleField column) {
+    return (int) new Part.Nodes(column.owner()).info(features.graph()).count();
+  }
+
+  private long wholeBytes(SampleField column) {
+    return (long) count(column) * column.type().rowBytes();
+  }
+
+  private void releaseTables() {
+    isNew = false;
+    tables.forEach(gpu.tables::release);
+    tables.clear();
+  }
+
+  @Override
+  public void close() {
+    releaseTables();
+    pool.close();
+  }
+}

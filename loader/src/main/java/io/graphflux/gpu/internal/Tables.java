@@ -1,0 +1,127 @@
+package io.graphflux.gpu.internal;
+
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.internal.HeldRows;
+import io.graphflux.sample.internal.SampleField;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.locks.ReentrantLock;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The tables on one GPU. The loaders of a process share them, and the memory that they may take.
+ */
+final class Tables {
+  /** One batch is copied ahead of the trainer, so it has then taken three steps. */
+  private static final int BATCHES_BEFORE_DEFAULT = 5;
+
+  private static final int SHARE_OF_FREE_DIVISOR = 3;
+
+  /** Held by whoever chooses and fills tables, so that the next loader finds them. */
+  final ReentrantLock filling = new ReentrantLock();
+
+  private final Gpu gpu;
+  private final Map<Object, Shared> byRows = new HashMap<>();
+  private int loaders;
+  private long batches;
+  private OptionalLong byDefault = OptionalLong.empty();
+
+  /** Lowered whenever the device runs out of memory. */
+  private long ceiling = Long.MAX_VALUE;
+
+  private static final class Shared {
+    final Table table;
+    int users = 1;
+
+    Shared(Table table) {
+      this.table = table;
+    }
+  }
+
+  Tables(Gpu gpu) {
+    this.gpu = gpu;
+  }
+
+  synchronized void loaderOpened() {
+    loaders++;
+  }
+
+  /** The next run may have another model, and so starts afresh. */
+  synchronized void loaderClosed() {
+    if (--loaders == 0) {
+      batches = 0;
+      byDefault = OptionalLong.empty();
+      ceiling = Long.MAX_VALUE;
+    }
+  }
+
+  /** Counts a batch, and gives whether the trainer has by now taken the memory that it needs. */
+  synchronized boolean countBatch() {
+    return ++batches >= BATCHES_BEFORE_DEFAULT;
+  }
+
+  /** What further tables may take, for a loader that allows so much in all. */
+  synchronized long room(OptionalLong allowed) {
+    if (allowed.isEmpty() && byDefault.isEmpty()) {
+      byDefault = OptionalLong.of((gpu.freeBytes() + bytes()) / SHARE_OF_FREE_DIVISOR);
+    }
+    return Math.min(ceiling, allowed.orElseGet(byDefault::getAsLong)) - bytes();
+  }
+
+  synchronized long bytes() {
+    return byRows.values().stream().mapToLong(shared -> shared.table.bytes()).sum();
+  }
+
+  /** The table that has these rows already, which the caller then releases. */
+  synchronized Optional<Table> share(Object identity) {
+    Optional<Shared> found = Optional.ofNullable(byRows.get(identity));
+    found.ifPresent(shared -> shared.users++);
+    return found.map(shared -> shared.table);
+  }
+
+  /**
+   * An empty table, which the caller releases. If the device has no room, less is allowed from now
+   * on.
+   */
+  synchronized Optional<Table> add(Object identity, SampleField field, HeldRows.Entry entry) {
+    Optional<Table> table = Table.allocate(gpu, field, entry);
+    table.ifPresentOrElse(
+        made -> byRows.put(identity, new Shared(made)),
+        () -> lowerTo(bytes() + Math.min(Table.bytes(field, entry), gpu.freeBytes()) / 2));
+    return table;
+  }
+
+  synchronized void release(Table table) {
+    if (byRows.values().removeIf(shared -> shared.table.equals(table) && --shared.users == 0)) {
+      table.lifetime().close();
+    }
+  }
+
+  /** Frees all tables for a batch that found no room, and gives whether there were any. */
+  boolean giveWay() {
+    List<Table> all;
+    synchronized (this) {
+      all = byRows.values().stream().map(shared -> shared.table).toList();
+      if (!all.isEmpty()) {
+        lowerTo(bytes() / 2);
+      }
+      byRows.clear();
+    }
+    all.forEach(table -> table.lifetime().close());
+    all.forEach(Table::awaitUnpinned);
+    return !all.isEmpty();
+  }
+
+  private void lowerTo(long bytes) {
+    ceiling = bytes;
+    LoggerFactory.getLogger(Tables.class)
+        .warn(
+            "{} is out of memory, so it now holds at most {} of features. Set --device-memory to"
+                + " choose.",
+            gpu,
+            Messages.bytes(bytes));
+  }
+}
