@@ -38,6 +38,7 @@ class DocsTest {
           "reactor.core.publisher",
           "io.graphflux.batch",
           "io.graphflux.device",
+          "io.graphflux.feature",
           "io.graphflux.feed",
           "io.graphflux.files",
           "io.graphflux.frame",

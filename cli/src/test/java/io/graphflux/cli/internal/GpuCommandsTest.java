@@ -1,0 +1,101 @@
+package io.graphflux.cli.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.internal.Json;
+import io.graphflux.split.NodeSplit;
+import io.graphflux.store.Store;
+import io.graphflux.transport.Worker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commands, as processes that find the driver by themselves. */
+@Tag("gpu")
+class GpuCommandsTest {
+  private static final String DEVICE = "--device " + TestGpu.NAME;
+
+  @TempDir static Path folder;
+  private static Path store;
+
+  @BeforeAll
+  static void saveGraph() {
+    store = folder.resolve("store");
+    Store.save(
+        NodeSplit.byRatio(0.5, 0.2).applyTo(RandomGraphs.communities(3000, 8, 64, 4, 1)), store);
+  }
+
+  @Test
+  void sampleReadsBackTheCpusStreamAndLoadsNoLibtorch() throws Exception {
+    String plan = "--format arrow --fanout 4,4 --batch-size 400 --world-size 3 --rank 2";
+    ProcessBuilder noEngine = Call.process("sample", store, plan, DEVICE, "--device-memory 200KB");
+    noEngine.command().add(1, "-Xlog:class+load:file=" + folder.resolve("classes"));
+
+    Call call = TestGpu.run(noEngine);
+
+    assertThat(call.err()).hasLineCount(1).contains("holds 195", "all of \"y\"", "% of \"x\"");
+    assertThat(call.bytes()).isNotEmpty().isEqualTo(Call.of("sample", store, plan).bytes());
+    assertThat(Files.readAllLines(folder.resolve("classes")))
+        .filteredOn(line -> line.matches(".*(ai.djl.pytorch|DeviceSample ).*"))
+        .singleElement()
+        .asString()
+        .contains("DeviceSample");
+  }
+
+  @Test
+  void benchTellsWhatCrossesToTheDevice() throws Exception {
+    Json none = bench("--device-memory 0");
+    Json whole = bench("");
+
+    assertThat(none.get("cache_hit_share").float64()).isZero();
+    assertThat(whole.get("cache_hit_share").float64()).isEqualTo(1);
+    assertThat(none.get("device_bytes_per_batch").int64())
+        .isGreaterThan(none.get("nodes_per_batch").int64() * 256);
+    assertThat(whole.get("device_bytes_per_batch").int64())
+        .isLessThan(none.get("device_bytes_per_batch").int64() / 10);
+  }
+
+  private static Json bench(String flags) throws Exception {
+    Call call =
+        TestGpu.run(
+            Call.process(
+                "bench",
+                store,
+                DEVICE,
+                flags,
+                "--columns x,y --batch-size 100 --seconds 0.1 --warm-up 0 --json"));
+    return Json.parse(call.out().getBytes(UTF_8));
+  }
+
+  @Test
+  void aModelLearnsFromWorkers() throws Exception {
+    try (Graph graph = Store.open(store);
+        Worker a = Worker.start(graph, 0);
+        Worker b = Worker.start(graph, 0)) {
+      String flags =
+          "train --workers "
+              + a.address()
+              + ","
+              + b.address()
+              + " --batch-size 64 --epochs 6 --json";
+      Call call = TestGpu.run(Call.process(flags, DEVICE));
+      Json result = Json.parse(call.out().getBytes(UTF_8));
+
+      assertThat(result.get("test_accuracy").float64()).isGreaterThan(0.8);
+      assertThat(call.err()).containsOnlyOnce("holds").contains("all of \"x\"");
+      if (!TestGpu.IS_REAL) {
+        Json onCpu = Call.json(flags, "--device cpu");
+        assertThat(result.get("test_accuracy").float64())
+            .isEqualTo(onCpu.get("test_accuracy").float64());
+        assertThat(result.get("bytes_per_batch").int64())
+            .isLessThan(onCpu.get("bytes_per_batch").int64());
+      }
+    }
+  }
+}
