@@ -1,4 +1,4 @@
-"""Builds the worker with Maven, and puts its jars into the wheel or the source archive."""
+"""Builds the worker with Maven, and puts its jars and the kernels into the wheel or the source archive."""
 
 import subprocess
 import zipfile
@@ -18,6 +18,7 @@ LEFT_OUT = (
     "graphflux-experiments",
     "uplot",
 )
+KERNELS = "loader/src/main/resources/io/graphflux/gpu/internal/kernels.ptx"
 
 
 class JarsHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -31,7 +32,9 @@ class JarsHook(BuildHookInterface):  # type: ignore[type-arg]
         # The launcher runs Maven if a source has changed, and takes turns with other builds.
         subprocess.run([checkout / "graphflux", "--version"], check=True)
         target = checkout / "cli/target"
-        jars = "graphflux/jars" if self.target_name == "wheel" else "src/graphflux/jars"
+        package = "graphflux" if self.target_name == "wheel" else "src/graphflux"
+        jars = f"{package}/jars"
+        build_data["force_include"][str(checkout / KERNELS)] = f"{package}/kernels.ptx"
         build_data["force_include"][str(checkout / "LICENSE")] = f"{jars}/LICENSE"
         for name in ["graphflux.jar", *class_path(target / "graphflux.jar")]:
             if not Path(name).name.startswith(LEFT_OUT):

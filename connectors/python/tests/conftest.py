@@ -1,8 +1,12 @@
+import ctypes
 import os
+import shutil
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+from streaming import eventually
 
 from graphflux import _command
 
@@ -25,3 +29,56 @@ def shared() -> Path:
 def cli() -> Callable[..., str]:
     """Runs the command, as in cli("info", store), and gives its standard output."""
     return _command.run
+
+
+class StandIn:
+    """The counters and switches of the stand-in for the CUDA driver."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = str(path)
+        self._library = ctypes.CDLL(self.path)
+        self._library.graphflux_stand_in_get.restype = ctypes.c_int64
+        self.changed: dict[str, int] = {}
+
+    def __getitem__(self, name: str) -> int:
+        value = self._library.graphflux_stand_in_get(name.encode())
+        assert value >= 0, name
+        return value
+
+    def __setitem__(self, name: str, value: int) -> None:
+        self.changed.setdefault(name, self[name])
+        assert self._library.graphflux_stand_in_set(name.encode(), ctypes.c_int64(value)) == 0
+
+    def held(self) -> tuple[int, int]:
+        return self["device_bytes"], self["locked_bytes"]
+
+
+@pytest.fixture(scope="session")
+def stand_in_library(tmp_path_factory) -> Path:
+    if not shutil.which("g++"):
+        pytest.skip("there is no g++ to build the stand-in for the CUDA driver")
+    library = tmp_path_factory.mktemp("driver") / "stand-in.so"
+    subprocess.run([CHECKOUT / "examples/gpu/stand-in.sh", library], check=True)
+    return library
+
+
+@pytest.fixture
+def stand_in(stand_in_library, monkeypatch):
+    """Makes device="cuda" mean the stand-in. The test must cause no fault, and leave no memory held."""
+    driver = StandIn(stand_in_library)
+    monkeypatch.setenv("GRAPHFLUX_CUDA_DRIVER", driver.path)
+    faults = driver["faults"]
+    yield driver
+    for name, value in driver.changed.items():
+        driver[name] = value
+    eventually(lambda: driver.held() == (0, 0))
+    assert driver["faults"] == faults
+
+
+@pytest.fixture
+def cuda(request) -> None:
+    """Makes device="cuda" work: on a GPU if torch has one, and else on the stand-in."""
+    import torch
+
+    if not torch.cuda.is_available():
+        request.getfixturevalue("stand_in")

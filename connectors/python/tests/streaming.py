@@ -109,6 +109,7 @@ class Answer:
         self.is_batch = "/batches/" in self.path
         self.status = response.status
         self.kind = response.getheader("Content-Type")
+        self.held = response.getheader("GraphFlux-Held")
         self.body = bytearray(response.read())
         self.length = self.raw = None
 
@@ -119,10 +120,11 @@ class Answer:
 class Proxy(ThreadingHTTPServer):
     """Stands before a real worker, and shows each answer to `meddle` before the client gets it."""
 
-    def __init__(self, meddle=lambda answer: None, name="plain"):
+    def __init__(self, meddle=lambda answer: None, name="plain", behind=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.meddle = meddle
-        self.behind = worker(name)
+        self.behind = behind or worker(name)
+        self.withheld = set()  # Headers of requests that the worker does not get.
         self.address = f"127.0.0.1:{self.server_port}"
         self.answers = []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -148,12 +150,14 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         onward = http.client.HTTPConnection(self.server.behind.address)
-        onward.request(self.command, self.path, body or None, dict(self.headers))
+        headers = {name: value for name, value in self.headers.items() if name not in self.server.withheld}
+        onward.request(self.command, self.path, body or None, headers)
         answer = Answer(self, onward.getresponse())
         onward.close()
         self.server.answers.append(answer)
         self.server.meddle(answer)
         head = f"HTTP/1.1 {answer.status} X\r\nContent-Type: {answer.kind}\r\n"
+        head += f"GraphFlux-Held: {answer.held}\r\n" if answer.held else ""
         head += f"Content-Length: {answer.length or len(answer.body)}\r\n\r\n"
         self.close_connection = bool(answer.raw or answer.length)
         with suppress(OSError):

@@ -43,7 +43,7 @@ def venv(wheel, tmp_path_factory):
 def test_the_wheel_is_pure_typed_and_carries_the_worker_without_an_engine(wheel):
     names = zipfile.ZipFile(wheel).namelist()
     assert wheel.name.endswith("-py3-none-any.whl")
-    assert {"graphflux/py.typed", "graphflux/jars/graphflux.jar"} <= set(names)
+    assert {"graphflux/py.typed", "graphflux/kernels.ptx", "graphflux/jars/graphflux.jar"} <= set(names)
     assert not [name for name in names if "pytorch" in name or "duckdb" in name or "kafka-clients" in name]
     assert wheel.stat().st_size < 40 << 20
 

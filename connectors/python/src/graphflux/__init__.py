@@ -2,7 +2,9 @@
 
 from ._batch import Batch
 from ._errors import GraphFluxError
+from ._feature_source import FeatureSource
 from ._follower import Follower
+from ._graph_column import GraphColumn
 from ._graph_loader import DataLoader
 from ._link_loader import LinkNeighborLoader
 from ._node_loader import NeighborLoader
@@ -14,7 +16,9 @@ from ._workers import Workers
 __all__ = [
     "Batch",
     "DataLoader",
+    "FeatureSource",
     "Follower",
+    "GraphColumn",
     "GraphFluxError",
     "LinkNeighborLoader",
     "NeighborLoader",

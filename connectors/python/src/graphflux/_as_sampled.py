@@ -8,6 +8,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ._batch import Batch
+from ._features import Features, Given, allowance, own_sources
+from ._names import Names
 from ._output import Fields, Output, Place, has_pyg
 from ._source import Source
 
@@ -21,12 +23,26 @@ _OF_SEEDS = ("input_id", "seed_time", "negative_valid")
 class AsSampled:
     """Gives each field the name that the loaders give it, or if `raw` leaves the batch as it is."""
 
-    def __init__(self, source: Source, device: Any, pin_memory: bool, raw: bool) -> None:
-        if raw and (device is not None or pin_memory):
-            raise ValueError("raw=True gives numpy views. Leave out device and pin_memory.")
+    def __init__(
+        self,
+        source: Source,
+        device: Any,
+        pin_memory: bool,
+        raw: bool,
+        device_memory: int | str | None,
+        features: Given | None,
+    ) -> None:
+        if raw and (device is not None or pin_memory or features):
+            raise ValueError(
+                "raw=True gives the worker's numpy views. Leave out device, pin_memory and features."
+            )
+        self._raw = raw
         self._typed = source.typed
         self._node_columns = {name for owner in source.node_types for name in source.columns[owner]}
-        self._output = None if raw else Output(self._template(), device, pin_memory)
+        names, output = Names(source), Output(None if raw else self._template(), device, pin_memory)
+        self.features = Features(
+            names, own_sources(names, features), output, allowance(device, device_memory)
+        )
 
     def _template(self) -> Any:
         if not has_pyg():
@@ -37,7 +53,7 @@ class AsSampled:
 
     def start(self, batch: Batch) -> Callable[[], Any]:
         """Does what a background thread can, and gives the rest for the trainer's thread to call."""
-        if self._output is None:
+        if self._raw:
             return lambda: batch
         fields = Fields()
         for node_type, arrays in batch.nodes.items():
@@ -51,7 +67,7 @@ class AsSampled:
         fields.value(None, "number", batch.number)
         fields.value(None, "keep_chance", batch.keep_chance)
         fields.value(None, "graph_version", batch.graph_version)
-        return self._output.start(fields)
+        return self.features.start(batch, fields)
 
     def _add(
         self,

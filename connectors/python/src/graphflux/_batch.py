@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._check import check
+from ._held import NOTHING, Held
 from ._schema import Schema, raw
 
 
@@ -40,12 +41,21 @@ class Batch:
         epoch: int,
         number: int,
         count: int,
+        held: Held = NOTHING,
     ) -> None:
         self._schema = schema
         self._message = message
         self._layout = schema.layout(message)
         frames = schema.view(message, self._layout)
-        check(schema, frames, graph, epoch, number % count)
+        # Of a held column, the sample has only the rows at these local indices.
+        self._held = held
+        self._missed = {
+            (owner, name): indices
+            for (scope, owner), frame in frames.items()
+            if scope == "missed"
+            for name, indices in frame.items()
+        }
+        check(schema, frames, graph, epoch, number % count, held)
         self.epoch = epoch
         self.number = number
         self.filler = number >= count

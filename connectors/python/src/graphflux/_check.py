@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._held import Held
 from ._schema import Frames, Schema
 
 _MOST_HOPS = 64
@@ -16,7 +17,9 @@ _MOST_NODES = 1 << 31
 _INT32 = np.dtype(np.int32)
 
 
-def check(schema: Schema, frames: Frames, graph: Mapping[str, Any], epoch: int, number: int) -> None:
+def check(
+    schema: Schema, frames: Frames, graph: Mapping[str, Any], epoch: int, number: int, held: Held
+) -> None:
     """Raises ``ValueError`` at the first fault. A graph that grows has no counts to bound the node ids."""
     try:
         position = frames["position", ""]
@@ -29,7 +32,12 @@ def check(schema: Schema, frames: Frames, graph: Mapping[str, Any], epoch: int, 
         for name, by_hop in ends.items():
             _expect(len(by_hop) == hops + 1 > 0, "num_sampled_nodes")
             in_graph = graph["node_types"][name]["count"] if "node_types" in graph else _MOST_NODES
-            _nodes(frames["nodes", name], frames["node_type", name], by_hop, seeds, in_graph)
+            rows = frames["nodes", name]
+            if missed := frames.get(("missed", name)):
+                _missed(name, rows, missed, held)
+                rows = {column: array for column, array in rows.items() if column not in missed}
+            _nodes(rows, frames["node_type", name], by_hop, seeds, in_graph)
+        _expect(all(owner in ends for scope, owner in frames if scope == "missed"), "missed")
         for owner, (source, _, destination) in schema.relations.items():
             whole = frames["relation", owner]
             _rows(frames.get(("edges", owner), {}), len(whole["edge_index"]) // 2)
@@ -64,6 +72,22 @@ def _nodes(
         if name in whole:
             _expect(len(whole[name]) == seeds, name)
             _within(whole[name], count, name)
+
+
+def _missed(
+    node_type: str, rows: Mapping[str, NDArray[Any]], missed: Mapping[str, NDArray[Any]], held: Held
+) -> None:
+    """Each node's row must be in the sample or in its table, since a kernel would leave a gap as it is."""
+    ids = rows["n_id"]
+    for column, indices in missed.items():
+        name = f"missed/{node_type}/{column}"
+        _expect((node_type, column) in held.columns, name)
+        _expect(indices.shape == (len(rows[column]),) and (indices[1:] > indices[:-1]).all(), name)
+        _within(indices, len(ids), name)
+        if (table := held.columns[node_type, column]) is not None:
+            covered = table.holds(ids)
+            covered[indices] = True
+            _expect(covered.all(), name)
 
 
 def _edges(whole: Mapping[str, NDArray[Any]], sources: list[int], targets: list[int], order: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from ._as_sampled import AsSampled
 from ._errors import LARGEST, GraphFluxError, in_range
+from ._features import Given
 from ._fleet import Fetch, Fleet
 from ._pool import Pool
 from ._service import P, Service
@@ -25,7 +26,15 @@ class Client(Generic[P]):
     _closed = True
 
     def __init__(
-        self, data: Any, service: Service[P], memory: int, device: Any, pin_memory: bool, raw: bool
+        self,
+        data: Any,
+        service: Service[P],
+        memory: int,
+        device: Any,
+        pin_memory: bool,
+        raw: bool,
+        device_memory: int | str | None = 0,
+        features: Given | None = None,
     ) -> None:
         if hasattr(data, "stores"):
             raise TypeError(f"{type(self).__name__} takes workers or a store's path, and no graph in memory.")
@@ -33,7 +42,7 @@ class Client(Generic[P]):
         with contextlib.ExitStack() as opened:
             self._source = open_source(data)
             opened.callback(self._source.close)
-            self._output = AsSampled(self._source, device, pin_memory, raw)
+            self._output = AsSampled(self._source, device, pin_memory, raw, device_memory, features)
             self._fleet = Fleet(self._source.workers, service, self._pool)
             opened.pop_all()
         self._pid = os.getpid()
@@ -67,7 +76,7 @@ class Client(Generic[P]):
 
     def _parts(self) -> list[Any]:
         """What has to be closed, in order."""
-        return [self._fleet, self._pool, self._source]
+        return [self._fleet, self._output.features, self._pool, self._source]
 
     def _elsewhere(self, work: Callable[[], None]) -> None:
         if self._pid == os.getpid():

@@ -98,6 +98,8 @@ class Collation:
             for column, name in self._columns[node_type].items():
                 fields.column(place, name, nodes[column], batch.dtypes["nodes", node_type, column])
                 parts[place, name] = nodes["ptr"], zeros
+        for node_type, name in names.added:
+            parts[names.place(node_type), name] = batch.nodes[node_type]["ptr"], zeros
         for relation in names.source.edge_types:
             self._add_edges(fields, parts, batch, relation)
         for (place, name), (ptr, _) in parts.items():

@@ -57,8 +57,15 @@ def is_graph(data: object) -> bool:
     return any(kind.__name__ == "BaseData" for kind in type(data).__mro__) and hasattr(data, "edge_stores")
 
 
-def of_graph(data: Any, needed: Collection[str] = ()) -> Contents:
-    """The node- and edge-level attributes of a Data or HeteroData. `needed` must be stored."""
+def is_on_gpu(value: object) -> bool:
+    return getattr(value, "is_cuda", False) is True and hasattr(value, "index_select")
+
+
+def of_graph(data: Any, needed: Collection[str] = (), in_place: Collection[str] = ()) -> Contents:
+    """The node- and edge-level attributes of a Data or HeteroData. `needed` must be stored.
+
+    Of the "nodes" or "edges" in `in_place`, other tensors that lie on a GPU stay there.
+    """
     nodes, edges = _stores(data)
     names = _Names(data)
     parts: dict[Owner, Part] = {}
@@ -66,13 +73,29 @@ def of_graph(data: Any, needed: Collection[str] = ()) -> Contents:
     for node_type, store in nodes.items():
         count = _node_count(store, node_type, node_type in ends)
         part = parts[names.node_type(node_type)] = Part(node_type, count)
-        _add(part, data, store, filter(store.is_node_attr, _attributes(store)), names, needed)
+        _add(
+            part,
+            data,
+            store,
+            filter(store.is_node_attr, _attributes(store)),
+            names,
+            needed,
+            "nodes" in in_place,
+        )
     for edge_type, store in edges.items():
         if "edge_index" not in store and ("adj_t" in store or "adj" in store):
             raise ValueError("The graph's edges are a sparse matrix. Give it an edge_index instead.")
         edge_index = _edge_index(store)
         part = parts[names.relation(edge_type)] = Part(edge_type, edge_index.shape[1], edge_index)
-        _add(part, data, store, filter(store.is_edge_attr, _attributes(store)), names, needed)
+        _add(
+            part,
+            data,
+            store,
+            filter(store.is_edge_attr, _attributes(store)),
+            names,
+            needed,
+            "edges" in in_place,
+        )
     stored = {column.attribute for part in parts.values() for column in part.columns.values()}
     for attribute in needed:
         if attribute not in stored:
@@ -184,11 +207,18 @@ def _column(attribute: str, value: Any) -> Column | None:
 
 
 def _add(
-    part: Part, data: Any, store: Any, attributes: Iterable[str], names: _Names, needed: Collection[str]
+    part: Part,
+    data: Any,
+    store: Any,
+    attributes: Iterable[str],
+    names: _Names,
+    needed: Collection[str],
+    in_place: bool,
 ) -> None:
     for attribute in attributes:
         value = store[attribute]
-        column = _column(attribute, value)
+        stays = in_place and attribute not in needed and is_on_gpu(value)
+        column = None if stays else _column(attribute, value)
         if column is None and attribute in needed and getattr(value, "requires_grad", False):
             # The worker draws by today's values, and batches still get the tensor that has a gradient.
             part.kept[attribute] = value

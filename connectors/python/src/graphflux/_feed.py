@@ -10,9 +10,10 @@ from urllib.parse import quote
 
 from ._batch import Batch
 from ._errors import LARGEST
+from ._held import Announcer
 from ._http import Call, Connections, NotYet, Refusal, Response
 from ._pool import Lease, Pool
-from ._service import Ask, Receiver, read_counts
+from ._service import Ask, Receiver, graph_of, read_counts
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,20 @@ class Recorded(Batch):
 
 
 class Feed:
-    """`recorded` is the most batches that any answer has told of."""
+    """`recorded` is the most batches that any answer has told of, and `oldest` the first that is retained."""
 
     def __init__(self) -> None:
-        self.recorded = 0
+        self.recorded = self.oldest = 0
 
-    def heard(self, batches: int) -> None:
+    def heard(self, batches: int, oldest: int) -> None:
         self.recorded = max(self.recorded, batches)
+        self.oldest = max(self.oldest, oldest)
+
+    def probes(self, number: int, count: int) -> list[tuple[int, int, object]]:
+        """A batch, then those that are recorded after it, and then those before it."""
+        later = range(number, max(number + 1, min(self.recorded, number + count)))
+        earlier = range(max(self.oldest, number - count + len(later)), number)
+        return [(0, each, Choice()) for each in (*later, *earlier)]
 
     def open(self, worker: Connections, call: Call, graph: dict[str, Any]) -> Recording:
         return Recording.read(worker, call, graph["version"])
@@ -78,6 +86,7 @@ class _Route:
         self._feed = feed
         self._since = since
         self._receiver = receiver
+        self._announcer = Announcer(worker)
 
     def join(self, call: Call) -> int:
         return Recording.read(self.worker, call, self._since).threads
@@ -88,17 +97,19 @@ class _Route:
         if choice.latest:
             number = max(number, Recording.read(self.worker, call, self._since).batches - 1)
         target = f"GET /v1/feed/batches/{number}?since={quote(self._since, safe='')}{choice.query()}"
+        held = ask.held
         try:
-            with self.worker.request(call, target) as response:
-                schema, lease, message, graph = self._receiver.receive(response, ask)
+            with self.worker.request(call, target, headers=self._announcer.header(call, held)) as response:
+                held = self._announcer.honoured(response, held)
+                schema, lease, message = self._receiver.receive(response, ask)
         except Refusal as refusal:
             if refusal.is_pending:
                 raise NotYet(refusal.status, str(refusal), retry_after=refusal.retry_after) from None
             raise
-        batch = Recorded(schema, message, graph, 0, number, LARGEST)
+        batch = Recorded(schema, message, graph_of(response), 0, number, LARGEST, held)
         batch.keep_chance = choice.keep
         batch.seeds_before, batch.seeds_recorded = _numbers(response, "graphflux-seeds", 2)
-        self._feed.heard(_numbers(response, "graphflux-feed", 3)[0])
+        self._feed.heard(*_numbers(response, "graphflux-feed", 3)[:2])
         return batch, lease
 
 

@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple
 
 from ._batch import Batch
 from ._errors import GraphFluxError
+from ._held import NOTHING, Held
 from ._http import Call, Connections, NotYet, Refusal
 from ._member import Member
 from ._pool import Lease, NoRoom, Pool
@@ -35,6 +36,7 @@ class Fetch(Ask):
 
     def __init__(self, epoch: int, number: int, detail: object = None) -> None:
         super().__init__(epoch, number, detail)
+        self.own_held: Held | None = None  # In place of the fleet's.
         self.is_over = False
         self.attempts: dict[Member, Attempt] = {}
         self.failed_on: set[Member] = set()
@@ -47,15 +49,20 @@ def spawn(name: str, target: Callable[..., object], *arguments: object) -> None:
 
 
 class Fleet(Generic[P]):
-    """The workers of one stream. It has no thread of its own while nothing is asked of it."""
+    """The workers of one stream. It has no thread of its own while nothing is asked of it.
+
+    Attributes:
+        held: The rows that requests leave out from now on.
+    """
 
     def __init__(self, workers: Workers, service: Service[P], pool: Pool, commit: int | None = None) -> None:
+        self.held = NOTHING
         self._workers = workers
         self._service = service
         self._pool = pool
         self._connect = connector(workers)
         self._changed = threading.Condition(threading.Lock())
-        self._closed = False
+        self.is_closed = False
         listed = list(map(self._connect, look_up(workers)))
         self._next_look_up = time.monotonic() + _LOOK_UP_EVERY
         try:
@@ -127,7 +134,7 @@ class Fleet(Generic[P]):
 
     def close(self) -> None:
         with self._changed:
-            self._closed = True
+            self.is_closed = True
             for member in self._members:
                 member.withdraw()
                 member.remote.worker.close()
@@ -139,7 +146,7 @@ class Fleet(Generic[P]):
     def _place(self, fetch: Fetch) -> Attempt | None:
         """A worker that has not failed on this batch comes first, and is worth asking however late it is."""
         with self._changed:
-            while not fetch.is_over and not self._closed:
+            while not fetch.is_over and not self.is_closed:
                 now = time.monotonic()
                 self._tend(now)
                 if not fetch.attempts:
@@ -174,6 +181,7 @@ class Fleet(Generic[P]):
         attempt = fetch.attempts[member] = Attempt(member, Call(), now, len(member.calls) + 1)
         member.calls.add(attempt.call)
         member.last_used = now
+        fetch.held = fetch.own_held or self.held
         return attempt
 
     def _won(self, fetch: Fetch, winner: Attempt) -> bool:
@@ -216,7 +224,7 @@ class Fleet(Generic[P]):
     def _tend(self, now: float) -> None:
         """Sends the plan to each worker whose wait is over, and looks names up again."""
         for member in self._members:
-            if not (member.threads or member.joining or self._closed) and now >= member.not_before:
+            if not (member.threads or member.joining or self.is_closed) and now >= member.not_before:
                 member.joining = Call()
                 spawn("join", self._join, member, member.joining)
         if now >= self._next_look_up:

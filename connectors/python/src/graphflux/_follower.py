@@ -13,6 +13,7 @@ from ._batch import Batch
 from ._client import Client
 from ._control import WindowControl
 from ._errors import LARGEST, in_range
+from ._features import Given
 from ._feed import Choice, Feed, Recorded, Recording
 from ._fleet import Fetch
 from ._settings import Settings, SettingsPath
@@ -67,6 +68,8 @@ class Follower(Client[Recording]):
         behind: For ``thin``, how many batches it may lag before it thins.
         spare: For ``thin``, a column and its values whose seeds are always kept, as in ``("y", [1])``.
         device: Where the tensors arrive.
+        device_memory: How much of a GPU that `device` names may hold features, as for a loader.
+        features: Your own sources for node columns, as for a loader.
         pin_memory: As in torch.
         raw: Whether to yield each ``Batch`` in place of PyG's objects.
         window: How many batches are made ahead; by default the fewest that keep the trainer fed, up to 64.
@@ -87,6 +90,8 @@ class Follower(Client[Recording]):
         behind: int | None = None,
         spare: tuple[str, Sequence[int]] | None = None,
         device: Any = None,
+        device_memory: int | str | None = None,
+        features: Given | None = None,
         pin_memory: bool = False,
         raw: bool = False,
         window: int | None = None,
@@ -107,9 +112,12 @@ class Follower(Client[Recording]):
         self._windows: weakref.WeakSet[Window[_Made]] = weakref.WeakSet()
         self._window: Window[_Made] | None = None
         self.skipped_batches = self.skipped_seeds = 0
-        super().__init__(data, self._feed, tuned.memory_unless(memory), device, pin_memory, raw)
+        super().__init__(
+            data, self._feed, tuned.memory_unless(memory), device, pin_memory, raw, device_memory, features
+        )
+        self._output.features.attach(self._fleet, self._feed.probes)
         self._since = self._fleet.pinned.since
-        self._feed.heard(self._fleet.pinned.batches)
+        self._feed.heard(self._fleet.pinned.batches, self._fleet.pinned.oldest)
 
     def __iter__(self) -> Iterator[Any]:
         self._check_open()
@@ -147,13 +155,19 @@ class Follower(Client[Recording]):
     def state_dict(self) -> dict[str, Any]:
         """Where to go on after the batch that was yielded last, with the counts. It is plain JSON."""
         counts = zip(_COUNTS, (self._next, self.skipped_batches, self.skipped_seeds), strict=True)
-        return {"version": _STATE_VERSION, "graph": self._since, **dict(counts)}
+        return {
+            "version": _STATE_VERSION,
+            "graph": self._since,
+            **dict(counts),
+            **self._output.features.state(),
+        }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Goes on from a state, with any workers of the same graph."""
         if state.get("version") != _STATE_VERSION or not state.keys() >= {"graph", *_COUNTS}:
             raise ValueError("This is not a follower's state of this release. Pass a whole state_dict().")
         counts = [in_range(f"The state's {key}", state[key], 0, LARGEST - 1) for key in _COUNTS]
+        self._output.features.check(state)
         self._recorded(str(state["graph"]))
         self._drop_window()
         self._next, self.skipped_batches, self.skipped_seeds = counts
@@ -168,7 +182,7 @@ class Follower(Client[Recording]):
         furthest = max(
             (each for each in outcomes if isinstance(each, Recording)), key=lambda each: each.batches
         )
-        self._feed.heard(furthest.batches)
+        self._feed.heard(furthest.batches, furthest.oldest)
         return range(furthest.oldest, furthest.batches)
 
     def _latest(self) -> _Made:

@@ -46,13 +46,14 @@ class DataLoader(Loader):
                 raise ValueError("The store holds one graph, not a list. Use graphflux.NeighborLoader.")
             count = names.split_size("", split, "split")
             collation = Collation(names, follow_batch or (), exclude_keys or (), options.columns)
+            stores = () if names.source.original is None else dataset[0].stores
             return Recipe(
                 plan={"graphs": True, "seeds": split, "columns": collation.columns()},
                 seed_table=None,
                 convert=collation.convert,
                 template=collation.template,
                 dataset=range(count) if names.source.original is None else dataset,
-                device=None if names.source.original is None else device_of(dataset[0]),
+                device=device_of(value for store in stores for value in store.values()),
             )
 
         super().__init__(dataset, options, transform, recipe_for)

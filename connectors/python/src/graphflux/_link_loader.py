@@ -10,7 +10,6 @@ from ._loader import Loader, Recipe
 from ._names import Names
 from ._negatives import Negatives
 from ._options import Options
-from ._output import device_of
 from ._sampling import Sampling
 from ._subgraphs import Subgraphs
 
@@ -127,7 +126,8 @@ class LinkNeighborLoader(Loader):
                 convert=lambda batch: seeds.add_to(subgraphs.convert(batch), batch),
                 template=subgraphs.template,
                 dataset=range(seeds.count),
-                device=device_of(names.source.original),
+                device=subgraphs.device(),
             )
 
-        super().__init__(data, options, transform, recipe_for, sampling.columns_needed)
+        in_place = ("nodes",) if isinstance(edge_label, str) else sampling.in_place
+        super().__init__(data, options, transform, recipe_for, sampling.columns_needed, in_place)

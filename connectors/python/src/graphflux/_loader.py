@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 
 from ._batch import Batch
+from ._features import Features, allowance, own_sources
 from ._names import Names
 from ._options import Options
 from ._output import Fields, Output
@@ -55,6 +56,7 @@ class Loader:
         transform: Callable[[Any], Any] | None,
         recipe_for: Callable[[Names], Recipe],
         columns_needed: Sequence[str] = (),
+        in_place: Sequence[str] = (),
     ) -> None:
         self.batch_size = options.batch_size
         self.drop_last = options.drop_last
@@ -72,31 +74,34 @@ class Loader:
                     " your own workers --threads."
                 )
             self._source = open_source(
-                data, threads=threads, columns_needed=columns_needed, commit=options.commit
+                data, threads=threads, columns_needed=columns_needed, in_place=in_place, commit=options.commit
             )
             opened.callback(self._source.close)
             self.commit = self._source.commit
-            self._recipe = recipe_for(Names(self._source))
+            self._names = Names(self._source)
+            self._names.added = self._own = own_sources(self._names, options.features)
+            self._recipe = recipe_for(self._names)
             self.dataset = self._recipe.dataset
-            device = self._recipe.device if options.device is None else options.device
-            self._output = Output(self._recipe.template, device, options.pin_memory)
-            self._stream = self._open(self._seed)
+            self._stream, self._features = self._open(self._seed)
             opened.pop_all()
         self._closed = False
 
-    def _open(self, seed: int) -> Stream[Callable[[], Any]]:
-        convert, output = self._recipe.convert, self._output
-        has_ranks = self._options.world_size is not None
+    def _open(self, seed: int) -> tuple[Stream[Callable[[], Any]], Features]:
+        convert, options = self._recipe.convert, self._options
+        has_ranks = options.world_size is not None
+        device = self._recipe.device if options.device is None else options.device
+        output = Output(self._recipe.template, device, options.pin_memory)
+        features = Features(self._names, self._own, output, allowance(options.device, options.device_memory))
 
         def prepare(batch: Batch) -> Callable[[], Any]:
             fields = convert(batch)
             if has_ranks:
                 fields.value(None, "filler", batch.filler)
-            return output.start(fields)
+            return features.start(batch, fields)
 
         plan = {**self._recipe.plan, **self._options.plan(), "seed": seed}
         try:
-            return Stream(
+            stream = Stream(
                 self._source.workers,
                 plan,
                 seed_table=self._recipe.seed_table,
@@ -107,6 +112,9 @@ class Loader:
         except ValueError as refusal:
             refusal.args = (re.sub(r"--([a-z][a-z-]*)", _argument, str(refusal)),)
             raise
+        stream._dependents.append(features)
+        features.attach(stream._fleet, stream._course.probes)
+        return stream, features
 
     def __len__(self) -> int:
         """The batches that this rank gets in an epoch."""
@@ -130,7 +138,7 @@ class Loader:
 
     def state_dict(self) -> dict[str, Any]:
         """Where to go on after the batch that was yielded last. It is plain JSON, alike on all ranks."""
-        state = {"seed": self._seed, "position": self._stream.state_dict()}
+        state = {"seed": self._seed, "position": self._stream.state_dict(), **self._features.state()}
         return state if self.commit is None else state | {"commit": self.commit}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -144,20 +152,21 @@ class Loader:
                 f"The state is of commit {state['commit']} of the live graph, and this loader of commit"
                 f" {self.commit}. Pass commit={state['commit']}."
             )
+        self._features.check(state)
         seed = int(state["seed"])
         if seed == self._seed:
             self._stream.load_state_dict(state["position"])
             return
         if self._options.seed is not None:
             raise ValueError(f"The state has seed={seed}, not {self._seed}. Pass that seed, or none.")
-        stream = self._open(seed)
+        stream, features = self._open(seed)
         try:
             stream.load_state_dict(state["position"])
         except BaseException:
             stream.close()
             raise
         self._stream.close()
-        self._stream, self._seed = stream, seed
+        self._stream, self._features, self._seed = stream, features, seed
 
     def close(self) -> None:
         """Stops fetching, and lets go of a worker that was started. Batches stay valid."""

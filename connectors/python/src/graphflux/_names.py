@@ -18,6 +18,7 @@ class Names:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.added: Collection[tuple[str, str]] = ()  # The node types and attributes of features=.
         self.types: dict[Owner, Any] = dict([*source.node_types.items(), *source.edge_types.items()])
 
     def place(self, owner: Owner) -> Place:
@@ -32,6 +33,20 @@ class Names:
 
     def node_type(self, name: Any, argument: str) -> str:
         return str(self._find(self.source.node_types, lambda each: each == name, name, argument, "node"))
+
+    def node_attribute(self, name: Any, argument: str) -> tuple[str, str]:
+        """Takes an attribute, or a node type and an attribute."""
+        node_type, attribute = name if isinstance(name, tuple) and len(name) == 2 else (None, name)
+        if not isinstance(attribute, str) or (node_type is None and self.source.typed):
+            example = ("paper", "x") if self.source.typed else "x"
+            raise ValueError(f"{argument} must name a node attribute, such as {example!r}, unlike {name!r}.")
+        return self.node_type(node_type, argument), attribute
+
+    def numeric_column(self, node_type: str, attribute: str) -> str | None:
+        """The column of numbers that holds a node attribute, if the workers have one."""
+        described = self.info(node_type)["columns"]
+        columns = [column for column, name in self.source.columns[node_type].items() if name == attribute]
+        return next((column for column in columns if described[column]["dtype"] != "text"), None)
 
     def relation(self, name: Any, argument: str) -> EdgeType:
         """Takes what PyG does: a triple, its two ends, its middle, or all three joined by "__"."""
@@ -98,7 +113,7 @@ class Names:
 
     def check_attributes(self, wanted: Iterable[str], others: Iterable[str]) -> None:
         known = {name for columns in self.source.columns.values() for name in columns.values()}
-        known.update(others, *self.source.kept.values())
+        known.update(others, (name for _, name in self.added), *self.source.kept.values())
         for name in wanted:
             if name not in known:
                 raise ValueError(f"columns: there is no attribute {name!r}. There are: {sorted(known)}.")

@@ -12,7 +12,7 @@ from ._batch import Batch
 from ._loader import Loader, Recipe
 from ._names import Names
 from ._options import Options
-from ._output import Fields, device_of
+from ._output import Fields
 from ._sampling import Sampling
 from ._seeds import MOST_IDS_IN_A_PLAN, as_array, integers, node_ids, per_seed, table_keys
 from ._subgraphs import Subgraphs
@@ -24,7 +24,7 @@ class NeighborLoader(Loader):
     `data` is a Data or HeteroData, a store's path, workers' addresses, or Workers. The arguments up to
     `input_id` are PyG's, and on a store `input_nodes` may also name a split. Those after it are the keys
     of a plan. Further keywords are torch's (batch_size, shuffle, drop_last, num_workers and so on), and
-    seed, rank, world_size, device, columns, window, memory, settings and commit.
+    seed, rank, world_size, device, device_memory, features, columns, window, memory, settings and commit.
     """
 
     def __init__(
@@ -89,10 +89,10 @@ class NeighborLoader(Loader):
                 convert=lambda batch: seeds.add_to(subgraphs.convert(batch), batch),
                 template=subgraphs.template,
                 dataset=range(seeds.count),
-                device=device_of(names.source.original),
+                device=subgraphs.device(),
             )
 
-        super().__init__(data, options, transform, recipe_for, sampling.columns_needed)
+        super().__init__(data, options, transform, recipe_for, sampling.columns_needed, sampling.in_place)
 
 
 class _NodeSeeds:

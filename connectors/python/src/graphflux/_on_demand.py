@@ -14,7 +14,7 @@ from ._fleet import Fetch
 from ._http import Call, Connections, Refusal
 from ._pool import Lease, Pool
 from ._remote import MOST_RESENDS, as_json
-from ._service import Ask, Receiver, read_counts, read_plan_id
+from ._service import Ask, Receiver, graph_of, read_counts, read_plan_id
 from ._settings import DEFAULT_MEMORY
 
 _LARGEST_BODY = 64 << 20
@@ -131,8 +131,8 @@ class _Route:
         while True:
             try:
                 with self.worker.request(call, self._target, ask.detail) as response:
-                    schema, lease, message, graph = self._receiver.receive(response, ask)
-                return Batch(schema, message, graph, 0, ask.number, LARGEST), lease
+                    schema, lease, message = self._receiver.receive(response, ask)
+                return Batch(schema, message, graph_of(response), 0, ask.number, LARGEST), lease
             except Refusal as refusal:
                 if refusal.status != 404 or resends == MOST_RESENDS:
                     raise

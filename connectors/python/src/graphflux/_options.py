@@ -5,10 +5,11 @@ from __future__ import annotations
 import difflib
 import operator
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+from ._feature_source import FeatureSource
 from ._output import has_pyg
 from ._settings import Settings
 
@@ -53,6 +54,8 @@ class Options:
     rank: int | None = None
     world_size: int | None = None
     device: Any = None
+    device_memory: int | str | None = None
+    features: Mapping[Any, FeatureSource] | None = None
     columns: Sequence[str] | None = None
     window: int | None = None
     memory: int | None = None

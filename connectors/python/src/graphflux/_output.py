@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
-from ._device import Uploader
+from . import _contents
+from ._device import as_tensors, open_device
+from ._handoff import Handoff
+from ._parcel import Gather, Parcel
 
 # Where an attribute sits: a node type or an edge type as PyG names it, or None for the object itself.
 Place = str | tuple[str, ...] | None
@@ -40,14 +44,22 @@ class Arrays(dict[Any, Any]):
         self[name] = value
 
 
+class Late(NamedTuple):
+    """Rows of a user's tensor, which are gathered in place when the trainer asks for the batch."""
+
+    tensor: Any
+    axis: int
+    ids: NDArray[Any]
+
+
 class Fields:
     """The attributes of one batch. Of two with the same place and name, the later one stays."""
 
     def __init__(self) -> None:
         self.arrays: dict[Key, NDArray[Any]] = {}
         self.values: dict[Key, Any] = {}
-        # Values that must be read when the trainer asks, such as rows of a tensor that it learns.
-        self.late: dict[Key, Callable[[], Any]] = {}
+        self.late: dict[Key, Late] = {}
+        self.gathers: dict[Key, Gather] = {}
         self.widen: set[Key] = set()
         self.bfloat16: set[Key] = set()
         # The object to fill, if it is not a copy of the output's template.
@@ -69,6 +81,13 @@ class Fields:
         if dtype == "bfloat16":
             self.bfloat16.add((place, name))
 
+    def gather(self, place: Place, name: str, gather: Gather, dtype: str) -> None:
+        """Adds a column that is put together on the GPU."""
+        self._forget((place, name))
+        self.gathers[place, name] = gather
+        if dtype == "bfloat16":
+            self.bfloat16.add((place, name))
+
     def value(self, place: Place, name: str, value: Any) -> None:
         """Adds a value as it is. None removes the attribute, as in PyG."""
         self._forget((place, name))
@@ -78,6 +97,7 @@ class Fields:
         self.arrays.pop(key, None)
         self.values.pop(key, None)
         self.late.pop(key, None)
+        self.gathers.pop(key, None)
         self.widen.discard(key)
         self.bfloat16.discard(key)
 
@@ -88,10 +108,9 @@ def store_at(data: Any, place: Place) -> Any:
     return data.get_node_store(place) if isinstance(place, str) else data.get_edge_store(*place)
 
 
-def device_of(graph: Any) -> Any:
-    """The GPU that some of a graph is on, if any, since PyG's batches are where the data is."""
-    values = [] if graph is None else [value for store in graph.stores for value in store.values()]
-    return next((value.device for value in values if getattr(value, "is_cuda", False) is True), None)
+def device_of(values: Iterable[Any]) -> Any:
+    """The GPU that one of the values is on, if any, since PyG's batches are where the data is."""
+    return next((value.device for value in values if _contents.is_on_gpu(value)), None)
 
 
 class Output:
@@ -99,37 +118,53 @@ class Output:
 
     def __init__(self, template: Any, device: Any, pin_memory: bool) -> None:
         self._template = template
+        self.handoff: Handoff | None = None
         if template is None:
             if device is not None or pin_memory:
                 raise ValueError("device and pin_memory need torch and torch_geometric. Install both.")
             return
         import torch
 
-        self._uploader = Uploader(device)
-        self._device = self._uploader.device
+        self._device, self.handoff = open_device(device)
+        # With no device named, a tensor that is gathered on a GPU stays there, as in PyG.
+        self._is_named = device is not None
         # As in torch, there is nothing to pin for without an accelerator.
-        self._pin = pin_memory and torch.cuda.is_available()
+        self._pin = pin_memory and self._device.type == "cpu" and torch.cuda.is_available()
 
     def start(self, fields: Fields) -> Callable[[], Any]:
         """Does what a background thread can, and gives the rest for the trainer's thread to call."""
         if self._template is None:
             done = _as_arrays(fields)
             return lambda: done
-        pending = self._uploader.upload(fields.arrays, fields.widen, fields.bfloat16)
-        target, values, late = fields.target, fields.values, fields.late
+        arrays: dict[Any, NDArray[Any]] = fields.arrays
+        widen: set[Any] = fields.widen
+        target, values, late, handoff = fields.target, fields.values, fields.late, self.handoff
+        # A tensor that lies where the batch goes is indexed by ids that go with the batch.
+        beside = {_IdsOf(key): each.ids for key, each in late.items() if each.tensor.device == self._device}
+        parcel = Parcel(arrays | beside, widen | beside.keys(), fields.bfloat16, fields.gathers)
+        if handoff is None:
+            made = as_tensors(parcel, self._device)
+            get_tensors = made.copy
+        else:
+            get_tensors = functools.partial(handoff.tensors, handoff.upload(parcel))
 
         def finish() -> Any:
-            data = self._fill(
-                target, values | pending.tensors() | {key: read() for key, read in late.items()}
-            )
-            if self._device.type != "cpu":
-                return data.to(self._device)
-            return data.pin_memory() if self._pin else data
+            tensors = get_tensors()
+            for key, each in late.items():
+                tensors[key] = _select(each, tensors.pop(_IdsOf(key), None))
+            data = self._fill(target, values | tensors)
+            if self._is_named and (late or self._device.type != "cpu"):
+                data = data.to(self._device)
+            return data.apply(_pinned) if self._pin else data
 
-        if late or self._device.type != "cpu":
+        if late or handoff is not None or self._device.type != "cpu":
             return finish
         data = finish()
         return lambda: data
+
+    def close(self) -> None:
+        if self.handoff is not None:
+            self.handoff.close()
 
     def _fill(self, target: Any, attributes: dict[Key, Any]) -> Any:
         data = copy.copy(self._template) if target is None else target
@@ -137,6 +172,22 @@ class Output:
         for (place, name), value in attributes.items():
             stores[place][name] = value
         return data
+
+
+class _IdsOf(NamedTuple):
+    key: Key
+
+
+def _select(late: Late, index: Any) -> Any:
+    import torch
+
+    if index is None:
+        index = torch.from_numpy(late.ids.astype(np.int64)).to(late.tensor.device)
+    return late.tensor.index_select(late.axis, index)
+
+
+def _pinned(tensor: Any) -> Any:
+    return tensor if _contents.is_on_gpu(tensor) else tensor.pin_memory()
 
 
 def _as_arrays(fields: Fields) -> Arrays:

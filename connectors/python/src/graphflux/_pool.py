@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-ALIGNMENT = 64
 
 _forks = 0
 
@@ -38,6 +38,13 @@ class Buffer:
     owner: object = None
     name: str = ""
     ticket: str = ""
+    page_lock: object = None  # Set by the first copy to a GPU.
+
+
+def own_pages(size: int) -> NDArray[np.uint8]:
+    """Memory that shares no page with any other, since a GPU's driver locks whole pages."""
+    memory = np.empty(size + 2 * mmap.PAGESIZE, np.uint8)
+    return memory[-memory.ctypes.data % mmap.PAGESIZE :][:size]
 
 
 class Lease:
@@ -47,16 +54,26 @@ class Lease:
         self.buffer = buffer
         self.counted = len(buffer.memory)
         self.__array_interface__ = buffer.memory.__array_interface__
-        self._pool = pool
+        self.pool = pool
+        self.end = 0  # Where the bytes in use end.
         self._forks = _forks
 
     def bytes(self, start: int, length: int) -> NDArray[np.uint8]:
+        self.end = max(self.end, start + length)
         return np.asarray(self)[start : start + length]
 
     def __del__(self) -> None:
         if self._forks != _forks:
             self.buffer.ticket = ""  # A forked child sees the same segment, and may still read it.
-        self._pool.give_back(self.buffer, self.counted)
+        self.pool.give_back(self.buffer, self.counted)
+
+
+def lease_of(array: NDArray[Any]) -> Lease | None:
+    """The lease whose buffer an array views, if any."""
+    base: object = array
+    while isinstance(base, np.ndarray):
+        base = base.base
+    return base if isinstance(base, Lease) else None
 
 
 class Pool:
@@ -82,6 +99,10 @@ class Pool:
         """The largest window that fits beside the trainer's batch, at the largest size seen."""
         return max(1, self.budget // max(1, self._largest) - 1)
 
+    def expect(self, size: int) -> None:
+        """Tells of a batch that takes so many bytes somewhere else."""
+        self._largest = max(self._largest, size)
+
     def private(self, length: int, first: bool) -> Lease:
         with self._locked():
             fitting = [each for each in self._idle if each.owner is None and len(each.memory) >= length]
@@ -91,9 +112,9 @@ class Pool:
             # An eighth more, so that the next batches fit too.
             size = max(length, min(length + length // 8, self.budget))
             self._make_room(size, first)
-            memory = np.empty(size + ALIGNMENT, np.uint8)
+            buffer = Buffer(own_pages(size))
             self.held += size
-            return Lease(self, Buffer(memory[-memory.ctypes.data % ALIGNMENT :][:size]))
+            return Lease(self, buffer)
 
     def adopt(self, segment: Buffer, first: bool) -> Lease:
         with self._locked():

@@ -16,11 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._batch import Batch
+from ._held import NOTHING, Announcer, Held
 from ._http import Call, Connections, Refusal
 from ._pool import Buffer, Lease, Pool
 from ._schema import Schema
 from ._segment import START, Notice, may_map
-from ._service import LOG, Ask, read_counts, read_plan_id, receive, refuse_past_budget
+from ._service import LOG, Ask, Receiver, read_counts, read_plan_id, receive, refuse_past_budget
 from ._table import SeedTable
 
 _LARGEST_PLAN = 64 << 20
@@ -127,6 +128,9 @@ class Remote:
         self._versions = f"graph={quote(pinned.version, safe='')}&sampler={pinned.sampler}"
         self._sending = threading.Lock()
         self._sendings = 0
+        self._announcer = Announcer(worker)
+        self._receiver = Receiver(pool)
+        self._cut = NOTHING.hash, pinned.schema
 
     def join(self, call: Call) -> int:
         receipt = self._sender.send(self.worker, call, self._pinned.graph, self._versions)
@@ -142,8 +146,10 @@ class Remote:
             sendings = self._sendings
             try:
                 if received := self._ask(call, target, ask):
-                    lease, message = received
-                    return Batch(plan.schema, message, plan.graph, epoch, number, plan.batches), lease
+                    lease, message, held = received
+                    return Batch(
+                        self._schema(held), message, plan.graph, epoch, number, plan.batches, held
+                    ), lease
             except Refusal as refusal:
                 if refusal.status != 404 or resends == MOST_RESENDS:
                     raise
@@ -154,9 +160,20 @@ class Remote:
                         self.join(call)
                         self._sendings += 1
 
-    def _ask(self, call: Call, target: str, ask: Ask) -> tuple[Lease, NDArray[np.uint8]] | None:
+    def _schema(self, held: Held) -> Schema:
+        """That of the samples which leave these rows out."""
+        if held is NOTHING:
+            return self._pinned.schema
+        name, schema = self._cut
+        if name != held.hash:
+            schema = self._pinned.schema.with_missed(held.columns)
+            self._cut = held.hash, schema
+        return schema
+
+    def _ask(self, call: Call, target: str, ask: Ask) -> tuple[Lease, NDArray[np.uint8], Held] | None:
         """Gives None if the worker must be asked again, because its segment cannot be used."""
-        lease, header = None, ""
+        held, lease, header = ask.held, None, ""
+        announced = self._announcer.header(call, held)
         if self._share and self.worker.is_local and time.monotonic() >= self._share_from:
             lease = self._pool.segment(self.worker)
             if lease is not None:
@@ -165,11 +182,17 @@ class Remote:
                 lease.buffer.ticket = ""
             elif may_map():
                 header = "GraphFlux-Share: new\r\n"
-        with self.worker.request(call, target, headers=header) as response:
+        with self.worker.request(call, target, headers=header + announced) as response:
+            held = self._announcer.honoured(response, held)
             ask.server_timing = response.headers.get("server-timing", "")
             if not header or not response.headers.get("content-type", "").startswith("application/json"):
                 lease = None
-                return receive(response, self._pinned.schema, self._pool, lambda: ask.is_first)
+                if held is NOTHING:
+                    return *receive(response, self._pinned.schema, self._pool, lambda: ask.is_first), held
+                schema, lease, message = self._receiver.receive(response, ask)
+                if schema.fields != self._schema(held).fields:
+                    raise ValueError("it does not have the plan's fields and those of the missed rows")
+                return lease, message, held
             notice = Notice.read(response.json())
         refuse_past_budget(self._pool, notice.length)
         if lease is None or (lease.buffer.name, len(lease.buffer.memory)) != (
@@ -187,4 +210,4 @@ class Remote:
                 return None
             lease = self._pool.adopt(segment, ask.is_first)
         lease.buffer.ticket = notice.ticket
-        return lease, lease.bytes(START, notice.length)
+        return lease, lease.bytes(START, notice.length), held

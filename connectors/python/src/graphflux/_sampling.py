@@ -48,6 +48,11 @@ class Sampling:
     def columns_needed(self) -> tuple[str, ...]:
         return tuple(name for name in (self.time_attr, self.weight_attr) if name is not None)
 
+    @property
+    def in_place(self) -> tuple[str, ...]:
+        """Whose tensors can be gathered where they lie. Only the worker has rows for added edges."""
+        return ("nodes",) if self.subgraph == "bidirectional" else ("nodes", "edges")
+
     def plan(self, names: Names) -> dict[str, Any]:
         plan = {
             **self._fanouts(names),

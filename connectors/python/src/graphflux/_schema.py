@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import struct
+from collections.abc import Collection
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -64,6 +66,19 @@ class Schema:
             raise ValueError(f"its schema is not a sample's ({error})") from None
         order = arrow.metadata.get(b"graphflux.edge_order", b"hop")
         self.edge_order = {b"hop": "hop", b"destination": "destination"}.get(order, "given")
+        self._index()
+
+    def with_missed(self, held: Collection[tuple[str, str]]) -> Schema:
+        """The schema of samples that leave out rows of these node types and columns. It has no `message`."""
+        longer = copy.copy(self)
+        longer.message, longer.fields = b"", list(self.fields)
+        for field in self.fields:
+            if field.place[0] == "nodes" and (field.place[1], field.name) in held:
+                longer._append("missed", field.place[1], field.name, "int32", (), -1, False)
+        longer._index()
+        return longer
+
+    def _index(self) -> None:
         self.dtypes = MappingProxyType({(*field.place, field.name): field.element for field in self.fields})
         self.indices = [field for field in self.fields if field.dim_size >= 0]
         self.places = list(dict.fromkeys(field.place for field in self.fields))
@@ -77,10 +92,22 @@ class Schema:
         element = item.metadata[b"graphflux.dtype"].decode()
         shape = tuple(getattr(item.type, "shape", ()))
         dim_size = int(item.metadata.get(b"graphflux.dim_size", -1))
+        self._append(scope, owner, name, element, shape, dim_size, b"graphflux.sorted" in item.metadata)
+
+    def _append(
+        self,
+        scope: str,
+        owner: str,
+        name: str,
+        element: str,
+        shape: tuple[int, ...],
+        dim_size: int,
+        ascends: bool,
+    ) -> None:
         dtype = None if element == "text" else ELEMENTS[element]
         kind = element + (str(list(shape)) if shape else "")
         kind += f" (below {dim_size})" if dim_size >= 0 else ""
-        kind += " (sorted)" if b"graphflux.sorted" in item.metadata else ""
+        kind += " (sorted)" if ascends else ""
         rows_at = 2 * (self._arrays + 1)
         self._arrays += 3 if shape else 2
         self._buffers += 5 if shape or dtype is None else 4

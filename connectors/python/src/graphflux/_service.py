@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._batch import Batch
+from ._held import NOTHING, Held
 from ._http import Call, Connections, Refusal, Response
 from ._pool import Lease, Pool
 from ._schema import Schema
@@ -31,6 +32,7 @@ class Ask:
         self.number = number
         self.detail = detail
         self.is_first = False
+        self.held: Held = NOTHING  # What the latest request says that the client holds.
         self.server_timing = ""  # That header of the latest answer.
 
 
@@ -82,7 +84,7 @@ def read_counts(answer: Mapping[str, Any], *keys: str) -> list[int]:
 def receive(
     response: Response, schema: Schema, pool: Pool, first: Callable[[], bool]
 ) -> tuple[Lease, NDArray[np.uint8]]:
-    """Reads an Arrow stream of one sample, whose schema is known."""
+    """Reads an Arrow stream of one sample, whose schema's bytes are known."""
     length = response.length - len(schema.message) - len(_END_OF_STREAM)
     refuse_past_budget(pool, length)
     if length <= 0 or response.read(len(schema.message)) != schema.message:
@@ -97,22 +99,25 @@ class Receiver:
         self._pool = pool
         self._schema: Schema | None = None
 
-    def receive(
-        self, response: Response, ask: Ask
-    ) -> tuple[Schema, Lease, NDArray[np.uint8], dict[str, Any]]:
-        """Also gives what is known of the graph."""
+    def receive(self, response: Response, ask: Ask) -> tuple[Schema, Lease, NDArray[np.uint8]]:
         ask.server_timing = response.headers.get("server-timing", "")
         head = response.read(8) if response.length > 8 else bytes(8)
         marker, size = struct.unpack("<iI", head)
         length = response.length - 8 - size - len(_END_OF_STREAM)
-        if marker != -1 or size > _LARGEST_SCHEMA or length <= 0 or "graphflux-graph" not in response.headers:
-            raise ValueError("it is not an Arrow stream with a schema, a length and a graph version")
+        if marker != -1 or size > _LARGEST_SCHEMA or length <= 0:
+            raise ValueError("it is not an Arrow stream with a schema and a length")
         refuse_past_budget(self._pool, length)
         described, schema = head + response.read(size), self._schema
         if schema is None or schema.message != described:
             schema = self._schema = Schema(described)
-        lease, message = _sample(response, length, self._pool, ask.is_first)
-        return schema, lease, message, {"version": response.headers["graphflux-graph"]}
+        return schema, *_sample(response, length, self._pool, ask.is_first)
+
+
+def graph_of(response: Response) -> dict[str, Any]:
+    """What an answer tells of the graph that was sampled."""
+    if "graphflux-graph" not in response.headers:
+        raise ValueError("it names no graph version")
+    return {"version": response.headers["graphflux-graph"]}
 
 
 def _sample(response: Response, length: int, pool: Pool, first: bool) -> tuple[Lease, NDArray[np.uint8]]:

@@ -51,12 +51,18 @@ class Source:
 
 
 def open_source(
-    data: Any, *, threads: int | None = None, columns_needed: Collection[str] = (), commit: int | None = None
+    data: Any,
+    *,
+    threads: int | None = None,
+    columns_needed: Collection[str] = (),
+    in_place: Collection[str] = (),
+    commit: int | None = None,
 ) -> Source:
     """Opens workers, addresses, a store's path, a PyG graph or a sequence of graphs.
 
     `threads` are those of a worker that is started here. `columns_needed` are the attributes of
-    a graph in memory that sampling reads, and that therefore cannot stay in Python.
+    a graph in memory that sampling reads, and that therefore cannot stay in Python. Other tensors
+    of its "nodes" or "edges" stay on their GPU, if `in_place` has that word.
     """
     workers = remote_workers(data)
     if workers is not None:
@@ -69,7 +75,7 @@ def open_source(
         return _of_store(lease.workers(), lease, commit)
     if commit is not None:
         raise ValueError("commit is for a live graph, and data in memory is fixed. Leave it out.")
-    contents = _store.read(data, columns_needed)
+    contents = _store.read(data, columns_needed, in_place)
     lease = _Lease((_store.fingerprint(contents), threads), lambda: _serve(contents, threads))
     workers = lease.workers()
     parts = contents.parts.items()

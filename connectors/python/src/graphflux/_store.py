@@ -65,10 +65,10 @@ def write_store(data: Any, path: str | os.PathLike[str], *, overwrite: bool = Fa
         warnings.warn(f"In the store {path}, {', '.join(dict.fromkeys(notes))}.", stacklevel=2)
 
 
-def read(data: Any, needed: Collection[str] = ()) -> Contents:
+def read(data: Any, needed: Collection[str] = (), in_place: Collection[str] = ()) -> Contents:
     """The contents of one graph, or of a sequence or Dataset of graphs."""
     if _contents.is_graph(data):
-        return _contents.of_graph(data, needed)
+        return _contents.of_graph(data, needed, in_place)
     if isinstance(data, bytes | str | dict) or not (
         hasattr(data, "__len__") and hasattr(data, "__getitem__")
     ):

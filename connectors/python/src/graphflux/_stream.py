@@ -107,6 +107,7 @@ class Stream(Generic[T]):
         self._position = self._start = Position(0, 0)
         self._windows: weakref.WeakSet[Window[T]] = weakref.WeakSet()
         self._ahead: Window[T] | None = None  # What the last iterator prefetched of the next epoch.
+        self._dependents: list[Any] = []  # What is closed with it.
         self._pid = os.getpid()
         self._closed = False
         self.graph: dict[str, Any] = self._fleet.pinned.graph
@@ -185,7 +186,7 @@ class Stream(Generic[T]):
         if not self._closed and self._pid == os.getpid():
             self._closed = True
             self._ahead = None
-            _close(list(self._windows), self._fleet, self._pool)
+            _close(self._parts())
 
     def __enter__(self) -> Stream[T]:
         return self
@@ -195,12 +196,16 @@ class Stream(Generic[T]):
 
     def __del__(self) -> None:
         if not self._closed:
-            self._elsewhere(_close, list(self._windows), self._fleet, self._pool)
+            self._elsewhere(_close, self._parts())
 
     def __reduce__(self) -> str:
         raise TypeError(
             "A stream cannot be pickled or copied. Make a new one, and load this one's state_dict()."
         )
+
+    def _parts(self) -> list[Any]:
+        """What has to be closed, in order."""
+        return [*self._windows, self._fleet, *self._dependents, self._pool]
 
     def _elsewhere(self, target: Callable[..., None], *arguments: object) -> None:
         if self._pid == os.getpid():
@@ -241,8 +246,6 @@ class _Epoch(Generic[T]):
             self._stream._elsewhere(self._window.close)
 
 
-def _close(windows: list[Window[T]], fleet: Fleet[Any], pool: Pool) -> None:
-    for window in windows:
-        window.close()
-    fleet.close()
-    pool.close()
+def _close(parts: list[Any]) -> None:
+    for part in parts:
+        part.close()

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import copy
-import functools
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _contents
 from ._batch import Batch
 from ._names import Names, Owner
-from ._output import Fields, has_pyg, store_at
+from ._output import Fields, Late, device_of, has_pyg, store_at
 
 
 class Subgraphs:
@@ -51,6 +51,17 @@ class Subgraphs:
     def columns(self) -> list[str]:
         """What the plan has to gather."""
         return sorted(set().union(*self._columns.values(), ["e_id"] if self._has_edge_ids else []))
+
+    def device(self) -> Any:
+        """The GPU that a batch goes to if none is named: that of a tensor which had to be stored."""
+        source = self._names.source
+        if source.original is None:
+            return None
+        return device_of(
+            store_at(source.original, self._names.place(owner)).get(name)
+            for owner in self._names.types
+            for name in ("edge_index", *source.columns[owner].values())
+        )
 
     def _axis(self, owner: Owner, name: str, value: Any) -> int:
         original = self._names.source.original
@@ -115,8 +126,9 @@ class Subgraphs:
         for column, name in self._columns[owner].items():
             fields.column(place, name, arrays[column], batch.dtypes[scope, label, column])
         for name, (value, axis) in self._kept[owner].items():
-            if getattr(value, "requires_grad", False):
-                fields.late[place, name] = functools.partial(_rows, value, ids, axis)
+            if getattr(value, "requires_grad", False) or _contents.is_on_gpu(value):
+                fields.value(place, name, None)
+                fields.late[place, name] = Late(value, axis, ids)
             else:
                 fields.value(place, name, _rows(value, ids, axis))
 

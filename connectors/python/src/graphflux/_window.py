@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 CLOSED = "The stream is closed."
 
-_SECONDS_TO_END = 5.0
+SECONDS_TO_END = 5.0
 _LINGER = 1.0  # An idle thread ends, so that it keeps nothing alive that ``prepare`` refers to.
 
 
@@ -62,6 +62,11 @@ class Course(NamedTuple):
 
     def is_due(self, step: Position, epoch: int, ahead: int) -> bool:
         return step.epoch <= epoch + 1
+
+    def probes(self, number: int, count: int) -> list[tuple[int, int, object]]:
+        """Batches from all over an epoch, or if it has too few from several epochs."""
+        stride = max(1, self.batches // count)
+        return [(*divmod(each * stride, self.batches), None) for each in range(count)]
 
 
 class _Slot(Fetch, Generic[T]):
@@ -103,10 +108,7 @@ class Window(Generic[T]):
         self._unfinished = 0
         self._closed = False
         self._error: BaseException | None = None
-        _windows.add(self)
-        # Last to register is first to run, so local workers are still there when their windows close.
-        atexit.unregister(_end_all)
-        atexit.register(_end_all)
+        close_at_exit(self)
 
     def has_failed(self) -> bool:
         with self._lock:
@@ -234,9 +236,16 @@ class Window(Generic[T]):
         slot.ready.set()
 
 
-_windows: weakref.WeakSet[Window[Any]] = weakref.WeakSet()
+_open: weakref.WeakSet[Any] = weakref.WeakSet()
 _finalizers: set[threading.Event] = set()
 _ending = threading.Event()
+
+
+def close_at_exit(part: Any) -> None:
+    _open.add(part)
+    # Last to register is first to run, so local workers are still there when their windows close.
+    atexit.unregister(_end_all)
+    atexit.register(_end_all)
 
 
 def finalize_elsewhere(work: Callable[[], None]) -> None:
@@ -262,9 +271,9 @@ def finalize_elsewhere(work: Callable[[], None]) -> None:
 def _end_all() -> None:
     """A thread that is inside torch or Arrow when the interpreter ends would abort the process."""
     _ending.set()
-    for window in list(_windows):
-        window.close()
-    deadline = time.monotonic() + _SECONDS_TO_END
+    for part in list(_open):
+        part.close()
+    deadline = time.monotonic() + SECONDS_TO_END
     for done in list(_finalizers):
         done.wait(max(0.0, deadline - time.monotonic()))
     for thread in threading.enumerate():
@@ -273,5 +282,5 @@ def _end_all() -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_windows.clear)
+    os.register_at_fork(after_in_child=_open.clear)
     os.register_at_fork(after_in_child=_finalizers.clear)
