@@ -103,6 +103,9 @@ struct Device {
     return bytes && *bytes ? atoll(bytes) : 4LL << 30;
   }
 
+  // For timing the host alone: once the first launches have proved the tables, copies and kernels do nothing.
+  bool idles() const { return getenv("GRAPHFLUX_STAND_IN_IDLES") && counts.at("launches") > 8; }
+
   i64 freeBytes() const { return std::max(0LL, settings.at("capacity") - allocated.bytes); }
 
   std::shared_ptr<Stream> stream(Handle handle) const {

@@ -210,7 +210,8 @@ static Status copy(const char* function, Direction direction, char* to, char* fr
     stream->queued.push_back({[to, staged = std::string(from, bytes)] { staged.copy(to, staged.size()); }, {{to, bytes}}});
     return SUCCESS;
   }
-  stream->queued.push_back({[=] { memcpy(to, from, bytes); }, {{to, bytes}, {from, bytes}}});
+  bool idle = device.idles();
+  stream->queued.push_back({[=] { memcpy(to, from, idle ? 0 : bytes); }, {{to, bytes}, {from, bytes}}});
   return blocking || pageable ? waitFor(*stream) : SUCCESS;
 }
 
@@ -340,8 +341,8 @@ API cuLaunchKernel(Kernel kernel, unsigned blocks, unsigned blocksY, unsigned bl
   }
   device.counts["launches"]++;
   bool corrupt = device.settings["corrupt_gathers"] && launch.gathered;
-  auto run = [=] {
-    runGrid(launch, blocks, threads);
+  auto run = [=, idle = device.idles()] {
+    if (!idle) runGrid(launch, blocks, threads);
     if (corrupt) *launch.gathered ^= 1;
   };
   stream->queued.push_back({run, launch.uses});

@@ -99,7 +99,8 @@ final class BenchCommand implements Runnable {
   private final class Meter {
     private final long start = System.nanoTime();
     private long warmUpBatches;
-    private double firstAt;
+    private double firstAt = Double.NaN;
+    private double warmFrom;
     private double warmAt = Double.NaN;
     private double elapsed;
     private long batches;
@@ -124,7 +125,7 @@ final class BenchCommand implements Runnable {
     }
 
     /**
-     * Counts and closes a batch, and gives the time measured so far. The warm-up lasts until one is
+     * Counts and closes a batch, and gives the time measured so far. The warm-up starts with one that is
      * settled.
      */
     double count(Batch batch, Timings times, boolean isSettled) {
@@ -132,11 +133,10 @@ final class BenchCommand implements Runnable {
         double now = (System.nanoTime() - start) / 1e9;
         if (Double.isNaN(warmAt)) {
           times.reset();
-          firstAt = warmUpBatches++ == 0 ? now : firstAt;
-          warmAt =
-              isSettled && warmUpBatches >= WARM_UP_BATCHES && now - firstAt >= warmUp
-                  ? now
-                  : warmAt;
+          firstAt = Double.isNaN(firstAt) ? now : firstAt;
+          warmFrom = warmUpBatches == 0 ? now : warmFrom;
+          warmUpBatches += isSettled ? 1 : 0;
+          warmAt = warmUpBatches >= WARM_UP_BATCHES && now - warmFrom >= warmUp ? now : warmAt;
         } else {
           batches++;
           nodes += batch.nodeTypes().stream().mapToLong(type -> batch.nodes(type).length()).sum();

@@ -1,10 +1,10 @@
 package io.graphflux.spark;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.shard.internal.ShardLayout;
 import io.graphflux.spark.internal.ClusterImport;

@@ -1,9 +1,9 @@
 package io.graphflux.spark;
 
-import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.spark.internal.TableRoles;
 import java.util.List;
 import org.apache.spark.sql.Dataset;

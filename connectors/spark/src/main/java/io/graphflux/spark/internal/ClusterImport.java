@@ -1,11 +1,11 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.GraphInfoJson;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.shard.internal.ShardLayout;

@@ -1,11 +1,11 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.shard.internal.ShardLayout;
 import java.io.Serializable;

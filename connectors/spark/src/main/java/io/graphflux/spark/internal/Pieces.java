@@ -1,8 +1,8 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.files.internal.table.TableImporter;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.shard.internal.ShardLayout;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.graph.internal.ColumnRef;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.files.internal.Scratch;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.shard.internal.ShardBuilder;
 import io.graphflux.shard.internal.ShardLayout;
 import io.graphflux.shard.internal.ShardReceipt;
