@@ -2,6 +2,7 @@
 
 import gc
 import io
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -185,6 +186,28 @@ def test_kept_batches_stay_intact_after_close_and_can_be_changed_and_saved(cuda)
     batch.y.add_(1)
     loss.backward()
     assert torch.allclose(weight.grad, batch.x.sum())
+
+
+def test_what_the_garbage_collector_finds_in_a_cycle_is_released_in_order(stand_in):
+    _, handoff = open_device("cuda")
+    pool, before = _pool.Pool(1 << 20), stand_in["pageable_copies"]
+    for _ in range(3):
+        array = pool.private(4096, True).bytes(0, 4096)
+        handoff.tensors(handoff.upload(parcel(array)))
+        cycle = [array, handoff.upload(parcel(array))]
+        cycle.append(cycle)
+        handoff.tensors(handoff.upload(PARCEL))
+        del array, cycle
+        gc.collect()
+    assert stand_in["pageable_copies"] == before
+    handoff.close()
+    cycle = [nodes(**HAND_OFF_ONLY)]
+    cycle += [cycle, list(cycle[0])[-1]]
+    eventually(lambda: all(slot.ready.is_set() for slot in cycle[0]._stream._ahead._slots))
+    cycle.append(iter(cycle[0]))
+    eventually(lambda: not any(each.name == "graphflux-fetch" for each in threading.enumerate()))
+    cycle = None
+    eventually(lambda: stand_in.held() == (0, 0))
 
 
 def test_a_refusal_to_lock_falls_back_to_pageable_copies_with_one_notice(stand_in, caplog):

@@ -23,6 +23,10 @@ class _Buffer:
     released: Event | None = None  # Behind the trainer's last use.
 
 
+# The collector finalizes all that it finds in a cycle, also the event of a buffer that is then given back.
+_allocated: set[_Buffer] = set()
+
+
 class DeviceLease:
     """One use of a buffer. Every tensor refers to it, so it ends with the last of them."""
 
@@ -89,6 +93,7 @@ class DevicePool:
                 if self._idle:
                     self._free(self._idle.popleft())
                 buffer = self._allocate(size)
+                _allocated.add(buffer)
         lease = DeviceLease(self, buffer)
         if buffer.released is not None:
             buffer.released.hold_up(self.gpu.stream)
@@ -117,3 +122,4 @@ class DevicePool:
         if buffer.released is not None:
             buffer.released.wait()
         self.gpu.free(buffer.address)
+        _allocated.discard(buffer)

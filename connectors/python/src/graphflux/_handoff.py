@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 _INT64 = np.dtype(np.int64)
 _MOST_GATHERED = 2 << 30  # The kernels count in 32 bits.
 
+# Until one is closed, the collector must not finalize its events or the blocks that it is copying.
+_in_use: set[Handoff] = set()
+
 
 class Placed(NamedTuple):
     offset: int
@@ -125,6 +128,7 @@ class Handoff:
             self._release_blocks(0)
             for page_lock in list(self._page_locks):
                 page_lock.release()
+            _in_use.discard(self)
         self._spare.close()
         self._buffers.most_idle = 0
         self._buffers.trim(0)
@@ -148,6 +152,7 @@ class Handoff:
             places[key] = Placed(packing.reserve(size), (len(ids), *rows.shape[1:]), rows.dtype)
         with self._sending:
             self._check_open()
+            _in_use.add(self)
             if packing.lease is not None:
                 # The window has to fit its budget on the device too, where a batch is larger.
                 packing.lease.pool.expect(packing.size)

@@ -57,6 +57,7 @@ class Lease:
         self.pool = pool
         self.end = 0  # Where the bytes in use end.
         self._forks = _forks
+        pool.lent.add(buffer)
 
     def bytes(self, start: int, length: int) -> NDArray[np.uint8]:
         self.end = max(self.end, start + length)
@@ -86,6 +87,8 @@ class Pool:
         self.budget = budget
         self.most_idle = 2
         self.held = 0
+        # Or the collector would finalize a buffer's page lock along with a lease that it finds in a cycle.
+        self.lent: set[Buffer] = set()
         self._largest = 0
         self._idle: list[Buffer] = []
         self._returned: deque[tuple[Buffer, int]] = deque()
@@ -138,6 +141,7 @@ class Pool:
 
     def give_back(self, buffer: Buffer, counted: int) -> None:
         """Never waits: the garbage collector may call it on a thread that has the lock."""
+        self.lent.discard(buffer)
         self._returned.append((buffer, counted))
         self._settle()
 
