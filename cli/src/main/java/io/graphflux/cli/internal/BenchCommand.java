@@ -125,8 +125,8 @@ final class BenchCommand implements Runnable {
     }
 
     /**
-     * Counts and closes a batch, and gives the time measured so far. The warm-up starts with one that is
-     * settled.
+     * Counts and closes a batch, and gives the time measured so far. The warm-up starts with one
+     * that is settled.
      */
     double count(Batch batch, Timings times, boolean isSettled) {
       try (batch) {

@@ -85,8 +85,7 @@ final class Assembly {
         contents.add(content(rows.at(places), field, requests::add));
       } else if (gather.mayHaveGaps()) {
         MissingRows gaps = new MissingRows(rows.ids());
-        contents.add(
-            gaps.around(content(rows.at(gaps.present()), field, snapshot::read), field.type()));
+        contents.add(gaps.around(content(rows.at(gaps.present()), field, snapshot), field.type()));
       } else {
         contents.add(content(rows, field, requests::add));
       }
