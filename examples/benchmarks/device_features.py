@@ -25,7 +25,9 @@ def bench(store: Path, *flags: str) -> Run:
 def hits_by_node(store: Path, nodes: int) -> np.ndarray:
     command = [GRAPHFLUX, "sample", store, *PLAN, *UNSEEN, "--columns", "none", "--format", "arrow"]
     hits = np.zeros(nodes, np.int64)
-    with subprocess.Popen([*command, "--epochs", str(1 + EPOCHS_FOR_BEST)], stdout=subprocess.PIPE) as sampler:
+    with subprocess.Popen(
+        [*command, "--epochs", str(1 + EPOCHS_FOR_BEST)], stdout=subprocess.PIPE
+    ) as sampler:
         for batch in pyarrow.ipc.open_stream(sampler.stdout):
             hits += np.bincount(batch["nodes/node/n_id"].values.to_numpy(), minlength=nodes)
     return hits
@@ -52,12 +54,24 @@ def main() -> None:
         driver = Path(folder, "stand-in.so")
         subprocess.run([Path(__file__).parents[1] / "gpu" / "stand-in.sh", driver], check=True)
         os.environ |= {"GRAPHFLUX_CUDA_DRIVER": str(driver), "GRAPHFLUX_STAND_IN_IDLES": "1"}
-        runs = in_turn(args.rounds, {name: functools.partial(bench, args.store, *each) for name, each in flags.items()})
+        runs = in_turn(
+            args.rounds, {name: functools.partial(bench, args.store, *each) for name, each in flags.items()}
+        )
 
     ranked = np.sort(hits_by_node(args.store, nodes))[::-1]
     best = {f"{share:.0%} of `x`": ranked[: int(share * nodes)].sum() / ranked.sum() for share in SHARES}
     ids_alone, nothing_held, *_ = runs.values()
-    print(row("On the device", "Batches a second", "Of `sample`", "MB a batch", "Of all", "Hit share", "Best possible"))
+    print(
+        row(
+            "On the device",
+            "Batches a second",
+            "Of `sample`",
+            "MB a batch",
+            "Of all",
+            "Hit share",
+            "Best possible",
+        )
+    )
     print(row("---", *["--:"] * 6))
     for name, each in runs.items():
         cells = [name, spread(each, "batches_per_s")]

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the tests that are tagged "device", and then the transform benchmark, on one device.
-# Usage: run.sh cpu|gpu:N [MAVEN FLAGS]. A GPU needs DJL's CUDA build: see docs/training.md.
+# Usage: run.sh cpu|gpu:N [MAVEN FLAGS]. docs/gpu.md says what a GPU needs.
 set -euo pipefail
 
 device=${1:?usage: run.sh cpu|gpu:N [MAVEN FLAGS]}

@@ -188,6 +188,15 @@ def test_kept_batches_stay_intact_after_close_and_can_be_changed_and_saved(cuda)
     assert torch.allclose(weight.grad, batch.x.sum())
 
 
+def test_keeping_the_labels_of_a_batch_keeps_none_of_its_features(stand_in):
+    _, handoff = open_device("cuda")
+    arrays = {"x": np.ones((1000, 100), np.float32), "y": np.arange(1000)}
+    labels = handoff.tensors(handoff.upload(Parcel(arrays, set(), set(), {})))["y"]
+    handoff.close()
+    eventually(lambda: stand_in.get("device_bytes") == 0)
+    assert labels.tolist() == list(range(1000))
+
+
 def test_what_the_garbage_collector_finds_in_a_cycle_is_released_in_order(stand_in):
     _, handoff = open_device("cuda")
     pool, before = _pool.Pool(1 << 20), stand_in["pageable_copies"]

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import torch
 
 _INT64 = np.dtype(np.int64)
+_LEAST_SHARE_VIEWED = 1 / 4
 _MOST_GATHERED = 2 << 30  # The kernels count in 32 bits.
 
 # Until one is closed, the collector must not finalize its events or the blocks that it is copying.
@@ -99,6 +100,9 @@ class Handoff:
                 tensors[key] = bits.view(torch.bfloat16)
             else:
                 tensors[key] = sent.lease.tensor(offset, shape, dtype, self.device)
+        # Scripts keep the labels or ids of every batch, and a view would keep all its features too.
+        least_viewed = sum(tensor.nbytes for tensor in tensors.values()) * _LEAST_SHARE_VIEWED
+        tensors = {key: each.clone() if each.nbytes < least_viewed else each for key, each in tensors.items()}
         if self._sending.acquire(blocking=False):
             try:
                 self._release_blocks(LARGEST)
@@ -205,8 +209,8 @@ class Handoff:
             with contextlib.suppress(OutOfMemory):
                 return self.send(parcel)
         raise OutOfMemory(
-            f"{self.gpu} has no room for a batch. Lower the batch size or the fan-out. A tensor that you keep"
-            " holds its whole batch there, so keep a clone() of it."
+            f"{self.gpu} has no room for a batch. Lower the batch size or the fan-out. Features that you keep"
+            " hold their whole batch there, so keep a clone() of the rows that you need."
         )
 
     def _make_room(self, is_needed: bool) -> Iterator[None]:

@@ -71,7 +71,7 @@ public final class DeviceBatch implements AutoCloseable {
 
   /**
    * The batch on the host, for its seed counts and its text columns. Reading a column there that a
-   * GPU holds waits for the device, and later batches then bring that column along.
+   * GPU holds waits for the device, so after the second time the column comes with the batches.
    */
   public Batch batch() {
     return upload.batch();

@@ -38,6 +38,10 @@ final class Upload {
     }
 
     manager = parent.newSubManager();
+    if (onDevice != null) {
+      // A copy of a batch need never be closed, and its memory on the GPU must go all the same.
+      manager.attachInternal("buffer", (AutoCloseable) this::close);
+    }
     try {
       batch.sample().lifetime().beforeFree(this::close);
     } catch (IllegalStateException e) {
@@ -57,6 +61,9 @@ final class Upload {
   /** Each by itself too, since it may have been attached to another manager. */
   private void close() {
     views.forEach(NDArray::close);
+    if (onDevice != null) {
+      onDevice.close();
+    }
     manager.close();
   }
 

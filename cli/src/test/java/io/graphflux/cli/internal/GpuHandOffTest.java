@@ -32,6 +32,8 @@ import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.transport.Worker;
 import io.graphflux.transport.Workers;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,7 +73,8 @@ class GpuHandOffTest {
   @ValueSource(booleans = {false, true})
   void aBatchIsOneCopyFromABlockThatIsLockedOnceAndTheTrainerNeverWaits(boolean fromSharedMemory) {
     Map<String, Long> before = counts();
-    try (Worker worker = Worker.start(GRAPH, 0);
+    MeterRegistry meters = new SimpleMeterRegistry();
+    try (Worker worker = Worker.start(GRAPH, 0, Flow.defaults().metrics(meters));
         Loader loader =
             Loader.of(
                 fromSharedMemory ? Workers.at(worker.address()) : HERE,
@@ -86,8 +89,9 @@ class GpuHandOffTest {
           .containsEntry("pageable_copies", 0L);
       assertThat(made.get("locks")).isBetween(1L, 60L);
       assertThat(made.get("allocations")).isBetween(1L, 20L);
-      // Only the window's own trimming unlocks a block on this thread.
-      assertThat(made.get("host_waits")).isLessThan(10);
+      assertThat(made).containsEntry("host_waits", 0L);
+      assertThat(meters.find("graphflux.worker.shared.batches").counters())
+          .hasSize(fromSharedMemory ? 1 : 0);
     }
   }
 
@@ -226,6 +230,22 @@ class GpuHandOffTest {
   }
 
   @Test
+  void theCopyOfABatchLeavesTheGpuWithItsManager() {
+    Batch copy;
+    try (Loader loader = Loader.of(HERE, PLAN);
+        Batch first = loader.epoch(0).blockFirst()) {
+      copy = first.copy();
+    }
+    for (int pass = 0; pass < 2; pass++) {
+      try (NDManager manager = gpu.newManager()) {
+        assertThat(DeviceBatch.of(copy, manager).nodes("y").toLongArray())
+            .isEqualTo(copy.nodes().column("y").toLongArray());
+      }
+      gpu.assertNothingIsHeld();
+    }
+  }
+
+  @Test
   void tensorsOfEveryTypeAreTheCpus() {
     Random random = new Random(1);
     GraphBuilder builder = Learnable.papers().toBuilder();
@@ -271,7 +291,7 @@ class GpuHandOffTest {
   }
 
   @Test
-  void aColumnThatTheHostReadsIsRightAndFromThenOnComesWithTheBatch() {
+  void aColumnThatTheHostReadsIsRightAndSoonComesWithTheBatch() {
     List<Set<String>> held = new ArrayList<>();
     try (NDManager manager = gpu.newManager();
         Loader loader = Loader.of(HERE, PLAN, FLOW.deviceMemory(1 << 30))) {

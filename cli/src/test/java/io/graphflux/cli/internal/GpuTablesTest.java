@@ -15,6 +15,7 @@ import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.Sample;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
@@ -24,11 +25,13 @@ import io.graphflux.transport.Worker;
 import io.graphflux.transport.Workers;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -229,6 +232,40 @@ class GpuTablesTest {
       FeatureCache.of(gpu.gpu(), loader.origin()).awaitTables();
       assertThat(gpu.count("device_bytes"))
           .isBetween(FEATURE_BYTES / 2 - 1000, FEATURE_BYTES / 2 + 100_000);
+    }
+  }
+
+  @Test
+  void aSamplerThatIsNotRepeatableIsNoFaultOfTheGpu() {
+    SampleSource random =
+        SampleSource.of(
+            GRAPH,
+            20,
+            (epoch, number) ->
+                Sample.builder()
+                    .nodes("node", new Random().ints(50, 0, 4000).toArray(), 50)
+                    .build());
+    assertThat(gpu.stream(random, Plan.nodes(), WHOLE).hitShare()).isEqualTo(1);
+  }
+
+  @Test
+  void aFillThatFailsIsTriedAgain() {
+    AtomicBoolean down = new AtomicBoolean(true);
+    FeatureSource failingOnce =
+        request -> {
+          if (down.getAndSet(false)) {
+            throw new NoClassDefFoundError("a driver");
+          }
+        };
+    SampleSource source =
+        SampleSource.of(GRAPH)
+            .withFeatures("node", "z", ColumnType.of(ElementType.INT8), "1", failingOnce);
+    try (Loader loader = Loader.of(source, PLAN.batchSize(2000))) {
+      FeatureCache.of(gpu.gpu(), loader.origin()).awaitTables();
+      assertThat(down).isFalse();
+      org.awaitility.Awaitility.await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> gpu.stream(loader).hitShare() == 1);
     }
   }
 

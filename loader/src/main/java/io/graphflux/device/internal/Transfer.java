@@ -4,6 +4,7 @@ import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
+import ai.djl.pytorch.jni.JniUtils;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -24,7 +25,9 @@ public final class Transfer {
    */
   public static Optional<Gpu> gpuOf(NDManager manager) {
     if (manager.getDevice().isGpu()) {
-      return Optional.of(Gpu.of(manager.getDevice().getDeviceId()));
+      Gpu gpu = Gpu.of(manager.getDevice().getDeviceId());
+      gpu.onOutOfMemory(JniUtils::emptyCudaCache);
+      return Optional.of(gpu);
     }
     for (NDManager each = manager; each != null; each = each.getParentManager()) {
       if ("gpu:0".equals(each.getName())) {

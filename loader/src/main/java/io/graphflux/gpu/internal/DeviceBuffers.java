@@ -64,14 +64,14 @@ final class DeviceBuffers {
     return new Buffer(address.getAsLong(), capacity, gpu.newEvent());
   }
 
-  /** The one that has lain longest, of those that fit. If none does, one goes. */
+  /** The one that has lain longest, of those that fit. */
   private synchronized Optional<Buffer> takeIdle(long size) {
     Optional<Buffer> found =
         idle.stream()
             .filter(
                 buffer -> buffer.capacity >= size && buffer.capacity <= Math.max(2 * size, SMALL))
             .findFirst();
-    found.ifPresentOrElse(idle::remove, () -> keepOnly(Math.max(0, idle.size() - 1)));
+    found.ifPresent(idle::remove);
     return found;
   }
 

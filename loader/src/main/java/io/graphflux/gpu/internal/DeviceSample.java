@@ -13,15 +13,16 @@ import io.graphflux.sample.internal.Scope;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A sample in one buffer of a GPU, until its block is closed. The host waits for none of it.
+ * A sample in one buffer of a GPU, until it or its block is closed. The host waits for none of it.
  *
  * <pre>
  * | the block, as one copy | a held column, gathered from its table and the block | another ...
  * </pre>
  */
-public final class DeviceSample {
+public final class DeviceSample implements AutoCloseable {
   private static final int ALIGNMENT = 256;
 
   private final Gpu gpu;
@@ -32,6 +33,7 @@ public final class DeviceSample {
   /** On our stream, behind all that fills the buffer. */
   private final long ready;
 
+  private final AtomicBoolean closed = new AtomicBoolean();
   private long bytesCopied;
 
   /** Fills in the held columns of a sample that is on its way. */
@@ -68,9 +70,9 @@ public final class DeviceSample {
           block.pin();
           try {
             onDevice.fill(completion);
-            block.beforeFree(onDevice::release);
+            block.beforeFree(onDevice::close);
           } catch (RuntimeException | Error e) {
-            onDevice.release();
+            onDevice.close();
             throw e;
           }
           return onDevice;
@@ -114,6 +116,11 @@ public final class DeviceSample {
    */
   public void handOver() {
     sample.lifetime().checkOpen();
+    if (closed.get()) {
+      throw new IllegalStateException(
+          "The batch has left the GPU, since its manager is closed. Use copy() to keep data for"
+              + " longer.");
+    }
     gpu.call("cuStreamWaitEvent", Gpu.TRAINER_STREAM, ready, 0);
   }
 
@@ -191,8 +198,15 @@ public final class DeviceSample {
     return bytes == 0 ? 1 : (double) hitBytes() / bytes;
   }
 
-  /** The block goes back to its pool once the copy has read it. */
-  private void release() {
+  /**
+   * The trainer has queued its last work on it. The block can go back to its pool once the copy has
+   * read it.
+   */
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
     Runnable unpin =
         () -> {
           Gpu.quietly(() -> gpu.call("cuEventDestroy_v2", ready));

@@ -1,5 +1,6 @@
 package io.graphflux.gpu.internal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.graphflux.batch.Batch;
@@ -15,15 +16,15 @@ import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.HandOff;
 import io.graphflux.stream.internal.Pull;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,9 +38,13 @@ public final class FeatureCache implements BatchOrigin.Holder {
   private static final Logger LOG = LoggerFactory.getLogger(FeatureCache.class);
   private static final ThreadFactory THREADS = Threads.named("table-filler");
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+  private static final Duration SOONEST_RETRY = Duration.ofSeconds(1);
   private static final double NEWEST_WEIGHT = 1.0 / 16;
 
-  /** Filling again, for a graph that changes, takes at most one part in so many of the time. */
+  /**
+   * Filling again, after a failure or for a graph that changes, takes at most one part in so many
+   * of the time.
+   */
   private static final int REFILL_DIVISOR = 10;
 
   private final Gpu gpu;
@@ -49,17 +54,16 @@ public final class FeatureCache implements BatchOrigin.Holder {
   /** For every list that was offered, as long as a sample may still name it. */
   private final Map<HeldRows, Holding> holdings = new WeakHashMap<>();
 
-  /**
-   * Columns that the trainer also reads on the host, where fetching them back would make it wait.
-   */
-  private final Set<SampleField> readOnHost = new HashSet<>();
+  /** In how many batches the trainer has read each column on the host, which makes it wait. */
+  private final Map<SampleField, Integer> hostReads = new HashMap<>();
 
   private volatile HeldRows offered = HeldRows.NONE;
   private Holding holding = new Holding(List.of(), request -> {});
   private State state;
   private double firstHitShare;
   private double hitShare;
-  private long refillFrom;
+  private long refillFrom = System.nanoTime();
+  private boolean hasFailed;
   private boolean noticed;
   private @Nullable RuntimeException fault;
 
@@ -97,7 +101,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
   /** Starts to copy a batch that was made with what this offered. */
   public GpuBatch upload(Batch batch) {
     HeldRows leftOut = batch.sample().schema().held();
-    DeviceSample onDevice = holdingOf(leftOut).upload(gpu, batch.sample(), this::sendFromNowOn);
+    DeviceSample onDevice = holdingOf(leftOut).upload(gpu, batch.sample(), this::readOnHost);
     review(leftOut, onDevice, gpu.tables.countBatch());
     return new GpuBatch(batch, onDevice);
   }
@@ -136,26 +140,30 @@ public final class FeatureCache implements BatchOrigin.Holder {
         && System.nanoTime() - refillFrom >= 0;
   }
 
-  private synchronized void sendFromNowOn(SampleField column) {
-    if (readOnHost.add(column) && state == State.SETTLED) {
+  /** One read may be a look at a batch. After a second, the column is cheaper to send. */
+  private synchronized void readOnHost(SampleField column) {
+    if (hostReads.merge(column, 1, Integer::sum) == 2 && state == State.SETTLED) {
+      LOG.debug("The trainer reads {} on the host, so {} no longer holds it.", column.name(), gpu);
       offer();
     }
   }
 
+  private synchronized boolean isWorthHolding(SampleField column) {
+    return hostReads.getOrDefault(column, 0) < 2;
+  }
+
   private void offer() {
-    offered =
-        Holding.rowsOf(
-            holding.tables().stream()
-                .filter(
-                    table ->
-                        readOnHost.stream()
-                            .noneMatch(column -> table.entry().isOf(column.owner(), column.name())))
-                .toList());
+    Map<Boolean, List<Table>> byWorth =
+        holding.tables().stream()
+            .collect(Collectors.partitioningBy(table -> isWorthHolding(table.field())));
+    requireNonNull(byWorth.get(false)).forEach(gpu.tables::release);
+    holding = new Holding(requireNonNull(byWorth.get(true)), holding.source());
+    offered = Holding.rowsOf(holding.tables());
     holdings.put(offered, holding);
   }
 
   private void startFilling() {
-    if (state == State.EMPTY) {
+    if (state == State.EMPTY && (!hasFailed || System.nanoTime() - refillFrom >= 0)) {
       state = State.FILLING;
       filler.execute(this::fill);
     }
@@ -175,7 +183,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
 
   /** Whether it holds all that it is going to, and a batch has left that out. */
   public synchronized boolean isSettledFor(Batch batch) {
-    return state == State.SETTLED && batch.sample().schema().held().equals(offered);
+    return (state == State.SETTLED || hasFailed) && batch.sample().schema().held().equals(offered);
   }
 
   private void fill() {
@@ -187,13 +195,13 @@ public final class FeatureCache implements BatchOrigin.Holder {
         gpu.awaitReleases();
         GraphFeatures features = origin.features();
         try (TableFiller once = new TableFiller(gpu, origin, features)) {
-          settle(once.fill(), features, System.nanoTime() - start);
+          settle(once.fill(this::isWorthHolding), features, System.nanoTime() - start);
         }
       } finally {
         gpu.tables.filling.unlock();
       }
-    } catch (InterruptedException | RuntimeException | OutOfMemoryError e) {
-      failed(e);
+    } catch (InterruptedException | RuntimeException | Error e) {
+      failed(e, System.nanoTime() - start);
     }
   }
 
@@ -204,6 +212,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
       return;
     }
     state = State.SETTLED;
+    hasFailed = false;
     firstHitShare = filled.hitShare();
     hitShare = firstHitShare;
     refillFrom = System.nanoTime() + REFILL_DIVISOR * nanos;
@@ -220,17 +229,21 @@ public final class FeatureCache implements BatchOrigin.Holder {
   }
 
   /** Whole batches are as right, so only a table that gave a wrong one fails the stream. */
-  private synchronized void failed(Throwable cause) {
+  private synchronized void failed(Throwable cause, long nanos) {
     if (state == State.CLOSED) {
       return;
     }
     if (cause instanceof TableFiller.Mismatch mismatch) {
       fault = mismatch;
-    } else {
+    } else if (!hasFailed) {
       LOG.warn(
-          "{} holds no features, and every batch brings its own: {}", gpu, Messages.reason(cause));
+          "{} holds no features for now, and batches bring their own: {}",
+          gpu,
+          Messages.reason(cause));
     }
-    state = State.SETTLED;
+    hasFailed = true;
+    state = fault == null ? State.EMPTY : State.SETTLED;
+    refillFrom = System.nanoTime() + Math.max(SOONEST_RETRY.toNanos(), REFILL_DIVISOR * nanos);
     notifyAll();
   }
 

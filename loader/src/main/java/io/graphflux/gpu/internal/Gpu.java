@@ -4,7 +4,9 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.PageLocks;
 import io.graphflux.memory.internal.Region;
+import java.lang.ref.Reference;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -40,6 +42,7 @@ public final class Gpu {
   private final ExecutorService releaser =
       Executors.newSingleThreadExecutor(Threads.named("gpu-release"));
   private int releasesPending;
+  private volatile Runnable emptyTrainersCache = () -> {};
   private final AtomicBoolean toldOfRefusedLock = new AtomicBoolean();
 
   private Gpu(Cuda cuda, int number) {
@@ -103,8 +106,22 @@ public final class Gpu {
     return inContext(() -> cuda.status("cuEventQuery", event)) == 0;
   }
 
+  /** Tells how to make the trainer's framework give back the memory that it keeps unused. */
+  public void onOutOfMemory(Runnable emptyCache) {
+    emptyTrainersCache = emptyCache;
+  }
+
   /** The address of so many bytes, or none if the device is out of memory. */
   OptionalLong tryAllocate(long bytes) {
+    OptionalLong address = allocateOnce(bytes);
+    if (address.isPresent()) {
+      return address;
+    }
+    emptyTrainersCache.run();
+    return allocateOnce(bytes);
+  }
+
+  private OptionalLong allocateOnce(long bytes) {
     long[] address = new long[1];
     int status = inContext(() -> cuda.status("cuMemAlloc_v2", address, bytes));
     if (status == Cuda.OUT_OF_MEMORY) {
@@ -121,10 +138,12 @@ public final class Gpu {
   }
 
   /** Starts a copy. Memory that is not page-locked has been read when this returns. */
+  @SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
   void copy(Region from, long to, long onStream) {
     if (from.size() > 0) {
       call("cuMemcpyHtoDAsync_v2", to, from.address(), from.size(), onStream);
     }
+    Reference.reachabilityFence(from);
   }
 
   /** Page-locks a pool's block, unless it is already. It stays so until the pool frees it. */
@@ -132,7 +151,7 @@ public final class Gpu {
     block.pageLocks().ifPresent(locks -> locks.lockOnce(this, this::lock));
   }
 
-  private Runnable lock(Region pages) {
+  private PageLocks.Unlock lock(Region pages) {
     int status =
         inContext(
             () ->
@@ -150,12 +169,15 @@ public final class Gpu {
           this);
     }
     buffers.blockAdded();
-    return () -> {
-      if (status == 0) {
-        quietly(() -> call("cuMemHostUnregister", pages.address()));
-      }
-      buffers.blockFreed();
-    };
+    return free ->
+        releaseLater(
+            () -> {
+              if (status == 0) {
+                quietly(() -> call("cuMemHostUnregister", pages.address()));
+              }
+              free.run();
+              buffers.blockFreed();
+            });
   }
 
   /** Frees something on a thread that may wait for the device, which the trainer's must not. */

@@ -52,7 +52,8 @@ record Holding(List<Table> tables, FeatureSource source) {
     }
   }
 
-  private Region onHost(SampleBlock sample, SampleField field) {
+  /** All rows of a held column, as the CPU completes it. */
+  Region onHost(SampleBlock sample, SampleField field) {
     SampleBlock.Missed missed = sample.missed(field);
     long[] ids = sample.column(Scope.NODES, field.owner(), Names.NODE_ID).toLongArray();
     for (long row = 0; row < missed.rows().count(); row++) {

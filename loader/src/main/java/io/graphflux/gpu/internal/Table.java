@@ -15,7 +15,6 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.SampleField;
-import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
@@ -31,7 +30,6 @@ import java.util.stream.IntStream;
  * | rows | for each 32 nodes: a bit for each that is held, and how many earlier ones are, as two int32
  * </pre>
  */
-@SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 final class Table {
   private static final int BYTES_AT_ONCE = 16 << 20;
   private static final int PRESENCE_BYTES = 2 * Integer.BYTES;
@@ -71,6 +69,10 @@ final class Table {
 
   private static long groups(long nodes) {
     return (nodes + Integer.SIZE - 1) / Integer.SIZE;
+  }
+
+  SampleField field() {
+    return field;
   }
 
   HeldRows.Entry entry() {
@@ -139,7 +141,7 @@ final class Table {
       try {
         gpu.copy(from, to, stream);
         gpu.call("cuStreamSynchronize", stream);
-        Reference.reachabilityFence(from);
+
       } finally {
         lifetime.unpin();
       }

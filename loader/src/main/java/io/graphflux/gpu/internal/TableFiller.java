@@ -81,14 +81,14 @@ final class TableFiller implements AutoCloseable {
   }
 
   /** The caller holds the lock for filling, and releases the tables. */
-  Filled fill() throws InterruptedException {
+  Filled fill(Predicate<SampleField> wanted) throws InterruptedException {
     List<SampleField> columns =
         presample(
             0,
             everything,
             sample ->
                 sample.heldFields().stream()
-                    .filter(column -> count(column) > 0)
+                    .filter(column -> count(column) > 0 && wanted.test(column))
                     .sorted(Comparator.comparingLong(this::wholeBytes))
                     .toList());
     while (!tryToHold(columns)) {
@@ -163,16 +163,22 @@ final class TableFiller implements AutoCloseable {
     return hot;
   }
 
-  /** Makes one batch on the CPU alone and one with the tables, and gives the latter's hit share. */
+  /** Completes one batch on the device and on the host, and gives its hit share. */
   private double prove() {
-    String expected = presample(0, HeldRows.NONE, SampleBlock::digest);
+    Holding holding = new Holding(tables, features);
     return presample(
         0,
         Holding.rowsOf(tables),
         sample -> {
-          DeviceSample onDevice = new Holding(tables, features).upload(gpu, sample, field -> {});
-          if (!onDevice.readBack().digest().equals(expected)) {
-            throw new Mismatch(gpu);
+          DeviceSample onDevice = holding.upload(gpu, sample, field -> {});
+          for (SampleField field : sample.heldFields()) {
+            if (!onDevice
+                .readBack(field)
+                .chunk(0)
+                .buffer()
+                .equals(holding.onHost(sample, field).buffer())) {
+              throw new Mismatch(gpu);
+            }
           }
           return onDevice.hitShareOfHeld();
         });

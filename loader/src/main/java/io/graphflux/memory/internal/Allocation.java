@@ -45,7 +45,6 @@ final class Allocation implements Memory {
 
   @Override
   public void free() {
-    pageLocks.unlockAll();
-    MemoryUtil.freeMemory(start);
+    pageLocks.afterUnlocking(() -> MemoryUtil.freeMemory(start));
   }
 }

@@ -12,7 +12,7 @@ public final class PageLocks {
   static final int PAGE = 4096;
 
   private final Region pages;
-  private final Map<Object, Runnable> unlocks = new HashMap<>();
+  private final Map<Object, Unlock> unlocks = new HashMap<>();
 
   /** For memory that starts a page, and shares its last page with no other. */
   PageLocks(Region memory) {
@@ -23,13 +23,23 @@ public final class PageLocks {
     return (bytes + PAGE - 1) & -PAGE;
   }
 
-  /** Unless this GPU has done so before, calls {@code lock}, which gives the way to undo it. */
-  public synchronized void lockOnce(Object gpu, Function<Region, Runnable> lock) {
+  /** Undoes a lock, which may wait for the device and so is done on another thread. */
+  public interface Unlock {
+    void unlockAndThen(Runnable next);
+  }
+
+  /** Calls {@code lock}, unless this GPU has done so before. */
+  public synchronized void lockOnce(Object gpu, Function<Region, Unlock> lock) {
     unlocks.computeIfAbsent(gpu, absent -> lock.apply(pages));
   }
 
-  synchronized void unlockAll() {
-    unlocks.values().forEach(Runnable::run);
-    unlocks.clear();
+  /** Frees the memory now if it was never locked, and otherwise once it is unlocked. */
+  synchronized void afterUnlocking(Runnable free) {
+    Runnable chain = free;
+    for (Unlock unlock : unlocks.values()) {
+      Runnable next = chain;
+      chain = () -> unlock.unlockAndThen(next);
+    }
+    chain.run();
   }
 }

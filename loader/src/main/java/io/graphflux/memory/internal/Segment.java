@@ -118,8 +118,7 @@ public final class Segment implements Memory {
 
   @Override
   public void free() {
-    pageLocks.unlockAll();
-    mapping.close();
+    pageLocks.afterUnlocking(mapping::close);
     try {
       if (descriptor != NONE) {
         call("close", descriptor);
