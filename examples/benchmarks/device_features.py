@@ -1,4 +1,4 @@
-"""Measures what a GPU's tables spare the host and the bus, on the stand-in driver. It needs numpy and pyarrow."""
+"""Measures what tables on a GPU spare the host and the bus, on the stand-in. It needs numpy and pyarrow."""
 
 import argparse
 import functools

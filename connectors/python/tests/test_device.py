@@ -193,7 +193,7 @@ def test_keeping_the_labels_of_a_batch_keeps_none_of_its_features(stand_in):
     arrays = {"x": np.ones((1000, 100), np.float32), "y": np.arange(1000)}
     labels = handoff.tensors(handoff.upload(Parcel(arrays, set(), set(), {})))["y"]
     handoff.close()
-    eventually(lambda: stand_in.get("device_bytes") == 0)
+    eventually(lambda: stand_in["device_bytes"] == 0)
     assert labels.tolist() == list(range(1000))
 
 
