@@ -23,7 +23,7 @@ def bench(store: Path, *flags: str) -> Run:
 
 
 def hits_by_node(store: Path, nodes: int) -> np.ndarray:
-    command = [GRAPHFLUX, "sample", store, *PLAN, *UNSEEN, "--columns", "none", "--format", "arrow"]
+    command = [str(GRAPHFLUX), "sample", str(store), *PLAN, *UNSEEN, "--columns", "none", "--format", "arrow"]
     hits = np.zeros(nodes, np.int64)
     with subprocess.Popen(
         [*command, "--epochs", str(1 + EPOCHS_FOR_BEST)], stdout=subprocess.PIPE
