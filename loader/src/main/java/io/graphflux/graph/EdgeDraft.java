@@ -6,6 +6,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
@@ -19,6 +20,7 @@ final class EdgeDraft {
   private final Relation relation;
   private final Map<String, Column> columns = new LinkedHashMap<>();
   private final Map<String, Column> splits = new LinkedHashMap<>();
+  private final Map<String, SplitEnd> splitEnds = new LinkedHashMap<>();
   private @Nullable Adjacency built;
   private @Nullable EdgeList ends;
 
@@ -30,6 +32,7 @@ final class EdgeDraft {
     this(relation);
     columns.putAll(base.columns().columns());
     splits.putAll(base.splits());
+    splitEnds.putAll(base.splitEnds());
     built = base.adjacency();
   }
 
@@ -48,7 +51,7 @@ final class EdgeDraft {
     }
     ends = new EdgeList(sources.rows(), destinations.rows());
     if (built != null) {
-      splits.clear();
+      replaceSplits(Map.of());
     }
     built = null;
   }
@@ -59,11 +62,18 @@ final class EdgeDraft {
 
   void putSplit(String name, Column edgeIds) {
     splits.put(name, edgeIds);
+    splitEnds.remove(name);
   }
 
   void replaceSplits(Map<String, Column> all) {
     splits.clear();
     splits.putAll(all);
+    splitEnds.clear();
+  }
+
+  void replaceSplitEnds(Map<String, SplitEnd> all) {
+    splitEnds.clear();
+    splitEnds.putAll(all);
   }
 
   /** The largest id of this node type among the edges, or -1. */
@@ -79,7 +89,7 @@ final class EdgeDraft {
   EdgeSet build(int sourceCount, int destinationCount, Space space) {
     if (built != null) {
       return new EdgeSet(
-          Frame.of(built.edgeCount(), columns), built, checkedSplits(built.edgeCount()));
+          Frame.of(built.edgeCount(), columns), built, checkedSplits(built.edgeCount()), splitEnds);
     }
     if (ends == null) {
       throw new IllegalArgumentException(
@@ -92,7 +102,8 @@ final class EdgeDraft {
     return new EdgeSet(
         frame,
         new Adjacency(bounds, () -> edges, edges.checkAndHash(bounds), space),
-        checkedSplits(ends.count()));
+        checkedSplits(ends.count()),
+        splitEnds);
   }
 
   private Map<String, Column> checkedSplits(long count) {

@@ -7,6 +7,7 @@ import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
@@ -107,6 +108,20 @@ public final class GraphBuilder {
   public GraphBuilder splits(Relation relation, Map<String, Column> all) {
     all.keySet().forEach(Names::checkSplit);
     edgeDraft(relation).replaceSplits(all);
+    return this;
+  }
+
+  /** Sets the cutoffs of a node type's splits, by name. Replacing a split drops its cutoff. */
+  @Internal
+  public GraphBuilder splitEnds(String type, Map<String, SplitEnd> all) {
+    nodeDraft(type).replaceSplitEnds(all);
+    return this;
+  }
+
+  /** Sets the cutoffs of a relation's splits likewise. */
+  @Internal
+  public GraphBuilder splitEnds(Relation relation, Map<String, SplitEnd> all) {
+    edgeDraft(relation).replaceSplitEnds(all);
     return this;
   }
 

@@ -5,6 +5,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
@@ -18,6 +19,7 @@ final class NodeDraft {
   private final String type;
   private final Map<String, Column> columns = new LinkedHashMap<>();
   private final Map<String, Column> splits = new LinkedHashMap<>();
+  private final Map<String, SplitEnd> splitEnds = new LinkedHashMap<>();
   private final @Nullable NodeSet base;
   private long declared = -1;
 
@@ -32,6 +34,7 @@ final class NodeDraft {
     declared = base.count();
     columns.putAll(base.columns().columns());
     splits.putAll(base.splits());
+    splitEnds.putAll(base.splitEnds());
   }
 
   void declare(int count) {
@@ -48,11 +51,18 @@ final class NodeDraft {
 
   void putSplit(String name, Column nodeIds) {
     splits.put(name, nodeIds);
+    splitEnds.remove(name);
   }
 
   void replaceSplits(Map<String, Column> all) {
     splits.clear();
     splits.putAll(all);
+    splitEnds.clear();
+  }
+
+  void replaceSplitEnds(Map<String, SplitEnd> all) {
+    splitEnds.clear();
+    splitEnds.putAll(all);
   }
 
   /** The keys of a list repeat from graph to graph, so only a single graph has them indexed. */
@@ -74,7 +84,7 @@ final class NodeDraft {
     }
     Frame frame = Frame.of(count, columns);
     splits.forEach((name, ids) -> checkSplit(name, ids.rows(), count));
-    return new NodeSet(frame, splits, indexKeys ? keyIndex(space) : null);
+    return new NodeSet(frame, splits, splitEnds, indexKeys ? keyIndex(space) : null);
   }
 
   private @Nullable KeyIndex keyIndex(Space space) {

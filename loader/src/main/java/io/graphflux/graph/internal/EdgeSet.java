@@ -11,9 +11,18 @@ import java.util.Map;
  *
  * @param splits int64 edge ids
  */
-public record EdgeSet(Frame columns, Adjacency adjacency, Map<String, Column> splits) {
+public record EdgeSet(
+    Frame columns,
+    Adjacency adjacency,
+    Map<String, Column> splits,
+    Map<String, SplitEnd> splitEnds) {
   public EdgeSet {
     splits = Collections.unmodifiableMap(new LinkedHashMap<>(splits));
+    splitEnds = SplitEnd.of(splits, splitEnds);
+  }
+
+  public EdgeSet(Frame columns, Adjacency adjacency, Map<String, Column> splits) {
+    this(columns, adjacency, splits, Map.of());
   }
 
   public EdgeSet(Frame columns, Adjacency adjacency) {

@@ -44,6 +44,7 @@ public final class GraphInfoJson {
     ObjectNode columns = json.putObject("columns");
     type.columns().forEach((name, column) -> columns.set(name, ColumnTypeJson.write(column)));
     json.set("splits", Json.tree(type.splits()));
+    SplitEnd.write(json, type.splitEnds());
     return json;
   }
 
@@ -71,6 +72,7 @@ public final class GraphInfoJson {
     return new TypeInfo(
         json.get("count").int64(),
         json.get("columns").map(ColumnTypeJson::read),
-        json.get("splits").map(Json::int64));
+        json.get("splits").map(Json::int64),
+        SplitEnd.read(json));
   }
 }

@@ -29,19 +29,19 @@ public final class GraphSummary {
     nodes.forEach(
         (type, set) -> {
           summary.hash.add("nodes").add(type);
-          nodeTypes.put(type, summary.describe(set.columns(), set.splits()));
+          nodeTypes.put(type, summary.describe(set.columns(), set.splits(), set.splitEnds()));
         });
     Map<Relation, TypeInfo> relations = new LinkedHashMap<>();
     edges.forEach(
         (relation, set) -> {
           summary.hash.add("edges").add(relation.toString()).add(set.adjacency().hash());
-          relations.put(relation, summary.describe(set.columns(), set.splits()));
+          relations.put(relation, summary.describe(set.columns(), set.splits(), set.splitEnds()));
         });
     TypeInfo graphs = new TypeInfo(1, Map.of(), Map.of());
     Map<String, ColumnType> labels = new LinkedHashMap<>();
     Map<String, Long> labelRows = new HashMap<>();
     if (members != null) {
-      graphs = summary.describe(members.columns(), members.splits());
+      graphs = summary.describe(members.columns(), members.splits(), Map.of());
       members.groups().forEach((group, columns) -> summary.addAll("graphs " + group, columns));
       members.labels().forEach((name, tensor) -> labels.put(name, tensor.type()));
       members.labels().forEach((name, tensor) -> labelRows.put(name, tensor.length()));
@@ -50,15 +50,17 @@ public final class GraphSummary {
         FIRST_COMMIT + summary.hash.finish(), nodeTypes, relations, graphs, labels, labelRows);
   }
 
-  private TypeInfo describe(Frame frame, Map<String, Column> splits) {
+  private TypeInfo describe(Frame frame, Map<String, Column> splits, Map<String, SplitEnd> ends) {
     hash.add(frame.length());
     addAll("column", frame.columns());
     addAll("split", splits);
+    new TreeMap<>(ends)
+        .forEach((split, end) -> hash.add("split end").add(split).add(end.column()).add(end.end()));
     Map<String, ColumnType> types = new LinkedHashMap<>();
     frame.columns().forEach((name, column) -> types.put(name, column.type()));
     Map<String, Long> sizes = new LinkedHashMap<>();
     splits.forEach((name, ids) -> sizes.put(name, ids.length()));
-    return new TypeInfo(frame.length(), types, sizes);
+    return new TypeInfo(frame.length(), types, sizes, ends);
   }
 
   /** By name, since the order of columns changes no batch. The order of types does. */

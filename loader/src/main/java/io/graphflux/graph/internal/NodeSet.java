@@ -10,7 +10,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes of one type: their columns, their splits, and the way from a key to an id. */
-public record NodeSet(Frame columns, Map<String, Column> splits, @Nullable KeyIndex keys) {
+public record NodeSet(
+    Frame columns,
+    Map<String, Column> splits,
+    Map<String, SplitEnd> splitEnds,
+    @Nullable KeyIndex keys) {
   /** The longest array that a JVM is sure to give. */
   public static final int MOST_NODES = Integer.MAX_VALUE - 8;
 
@@ -18,6 +22,11 @@ public record NodeSet(Frame columns, Map<String, Column> splits, @Nullable KeyIn
 
   public NodeSet {
     splits = Collections.unmodifiableMap(new LinkedHashMap<>(splits));
+    splitEnds = SplitEnd.of(splits, splitEnds);
+  }
+
+  public NodeSet(Frame columns, Map<String, Column> splits, @Nullable KeyIndex keys) {
+    this(columns, splits, Map.of(), keys);
   }
 
   public int count() {

@@ -71,6 +71,7 @@ final class Fold {
         .forEach(
             name -> builder.nodeColumn(nodes.type, name, column(nodes, name, count, id -> id)));
     nodes.stored.splits().forEach((name, ids) -> builder.split(nodes.type, name, ids.toIntArray()));
+    builder.splitEnds(nodes.type, nodes.stored.splitEnds());
   }
 
   private void addEdges(EdgeTable edges) {
@@ -103,6 +104,7 @@ final class Fold {
           name,
           left.map(id -> Search.first(0, count, row -> idAt.applyAsLong(row) >= id)).toArray());
     }
+    builder.splitEnds(relation, edges.stored.splitEnds());
   }
 
   private Column ends(LongUnaryOperator endOf, long count, LongUnaryOperator idAt) {

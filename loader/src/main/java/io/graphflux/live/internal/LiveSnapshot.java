@@ -57,15 +57,19 @@ final class LiveSnapshot implements Snapshot {
     Map<String, TypeInfo> nodeTypes = new LinkedHashMap<>();
     Map<Relation, TypeInfo> relations = new LinkedHashMap<>();
     for (Table table : state.tables) {
-      Map<String, Long> splits = new LinkedHashMap<>(table.part.info(state.graph.info()).splits());
+      TypeInfo stored = table.part.info(state.graph.info());
+      Map<String, Long> splits = new LinkedHashMap<>(stored.splits());
       if (table instanceof EdgeTable edges) {
         if (edges.hasRemovalsBy(commit())) {
           splits.replaceAll((name, size) -> (long) edges.split(name, commit()).length);
         }
-        relations.put(edges.relation, new TypeInfo(horizon.count(table), table.schema, splits));
+        relations.put(
+            edges.relation,
+            new TypeInfo(horizon.count(table), table.schema, splits, stored.splitEnds()));
       } else {
         nodeTypes.put(
-            table.part.toString(), new TypeInfo(horizon.count(table), table.schema, splits));
+            table.part.toString(),
+            new TypeInfo(horizon.count(table), table.schema, splits, stored.splitEnds()));
       }
     }
     info = state.graph.info().with(horizon.version.text(), nodeTypes, relations);

@@ -145,7 +145,13 @@ public final class ShardManifest {
     Map<String, NodeSet> nodes = new LinkedHashMap<>();
     for (String type : graph.nodeTypes().keySet()) {
       Part part = new Part.Nodes(type);
-      nodes.put(type, new NodeSet(columnsOf(part), splitsOf(part, ElementType.INT32), null));
+      nodes.put(
+          type,
+          new NodeSet(
+              columnsOf(part),
+              splitsOf(part, ElementType.INT32),
+              part.info(graph).splitEnds(),
+              null));
     }
     Map<Relation, EdgeSet> edges = new LinkedHashMap<>();
     for (Relation relation : graph.relations().keySet()) {
@@ -169,7 +175,8 @@ public final class ShardManifest {
                   absent,
                   hash(ShardReceipt.keyOfEdges(layout.typeOf(part))),
                   Space.COLLECTED),
-              splitsOf(part, ElementType.INT64)));
+              splitsOf(part, ElementType.INT64),
+              part.info(graph).splitEnds()));
     }
     return new Graph(nodes, edges, null, lifetime, Preloader.NEVER);
   }

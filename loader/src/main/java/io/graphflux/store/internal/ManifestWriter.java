@@ -15,6 +15,7 @@ import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Json;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Values;
@@ -84,6 +85,7 @@ final class ManifestWriter {
   private ObjectNode nodeSet(String owner, NodeSet nodes) {
     ObjectNode json = frame(owner, nodes.columns());
     splits(json.putObject("splits"), owner, nodes.splits());
+    SplitEnd.write(json, nodes.splitEnds());
     if (nodes.keys() != null) {
       integers(json, owner, "key_index", nodes.keys().slots());
     }
@@ -96,6 +98,7 @@ final class ManifestWriter {
             .put("hash", HexFormat.of().toHexDigits(edges.adjacency().hash()));
     if (!edges.splits().isEmpty()) {
       splits(json.putObject("splits"), owner, edges.splits());
+      SplitEnd.write(json, edges.splitEnds());
     }
     if (formats.contains(AdjacencyFormat.COO)) {
       EdgeList ends = edges.adjacency().coo();

@@ -16,6 +16,7 @@ import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
@@ -224,6 +225,7 @@ public final class StoreReader {
     return new NodeSet(
         frame,
         splits,
+        SplitEnd.read(json),
         keys == null || !keysAreIndexed
             ? null
             : new KeyIndex(
@@ -251,7 +253,8 @@ public final class StoreReader {
     return new EdgeSet(
         frame(json, count),
         new Adjacency(bounds, hash(json), coo, csr, csc),
-        json.get("splits").optional(splits -> splits(splits, INT64)).orElse(Map.of()));
+        json.get("splits").optional(splits -> splits(splits, INT64)).orElse(Map.of()),
+        SplitEnd.read(json));
   }
 
   private Map<String, Column> splits(Json json, ColumnType ids) {

@@ -88,7 +88,7 @@ public final class OwnFeatures implements SampleSource {
               + " is text. Give your feature source another name.");
     }
     Map<String, TypeInfo> types = new LinkedHashMap<>(graph.nodeTypes());
-    types.put(type, new TypeInfo(nodes.count(), columns, nodes.splits()));
+    types.put(type, new TypeInfo(nodes.count(), columns, nodes.splits(), nodes.splitEnds()));
     return graph.with(graph.version(), types, graph.relations());
   }
 
