@@ -65,7 +65,7 @@ public final class EdgeFilter {
   /** The times in a frame's column; without one, the earliest there is. */
   static LongUnaryOperator timesOf(Frame frame, @Nullable String column) {
     Column known = column == null ? null : frame.columns().get(column);
-    return known == null ? row -> Long.MIN_VALUE : Elements.integers(known);
+    return known == null ? row -> EdgeView.TIMELESS : Elements.integers(known);
   }
 
   public static GraphFluxException damagedSplit(String split, Part part, long id, long count) {
@@ -138,12 +138,11 @@ public final class EdgeFilter {
         entry < end;
         entry++) {
       long edge = all.edgeId(entry);
-      long time =
-          Math.max(
-              edgeTime.applyAsLong(edge), neighborTime.applyAsLong(all.neighbors().integer(entry)));
-      if (time <= view.latest() && inVisibleSplit.test(edge)) {
+      long own = edgeTime.applyAsLong(edge);
+      long neighbor = neighborTime.applyAsLong(all.neighbors().integer(entry));
+      if (view.shows(own, neighbor) && inVisibleSplit.test(edge)) {
         entries.add(entry);
-        times.add(time);
+        times.add(view.timeOf(own, neighbor));
       }
     }
     return entries.size();

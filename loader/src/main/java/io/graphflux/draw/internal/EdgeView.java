@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param time the column of times, if the edges or their neighbours have it
  * @param latest the last time that is visible to any seed
  * @param byTime whether each seed has bounds of its own, so that edges are ranked by time
+ * @param hidesUndated whether what has a missing time is in nobody's past, as {@link #shows} tells
  * @param weight the column to draw in proportion to, if any
  */
 public record EdgeView(
@@ -22,7 +23,30 @@ public record EdgeView(
     @Nullable String time,
     long latest,
     boolean byTime,
+    boolean hidesUndated,
     @Nullable String weight) {
+  /** The time of an edge or neighbour whose type has no column of times. */
+  public static final long TIMELESS = Long.MIN_VALUE;
+
+  /** Whether a stored time stands for an empty cell. */
+  public static boolean isMissing(long time) {
+    return time == -1;
+  }
+
+  /**
+   * Whether any seed may see an edge with this time of its own and this of its neighbour. An edge
+   * with a missing time is hidden, and a neighbour with one is reached only through a dated edge.
+   */
+  public boolean shows(long own, long neighbor) {
+    return timeOf(own, neighbor) <= latest
+        && !(hidesUndated && isMissing(own == TIMELESS ? neighbor : own));
+  }
+
+  /** The time by which such an edge is ranked. */
+  public long timeOf(long own, long neighbor) {
+    return hidesUndated && isMissing(neighbor) ? own : Math.max(own, neighbor);
+  }
+
   public String ownerType() {
     return outward ? relation.source() : relation.destination();
   }
@@ -32,6 +56,6 @@ public record EdgeView(
   }
 
   public EdgeView unweighted() {
-    return new EdgeView(relation, outward, splits, time, latest, byTime, null);
+    return new EdgeView(relation, outward, splits, time, latest, byTime, hidesUndated, null);
   }
 }

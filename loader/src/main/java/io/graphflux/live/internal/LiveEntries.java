@@ -79,6 +79,7 @@ final class LiveEntries implements Entries {
                     null,
                     Long.MAX_VALUE,
                     false,
+                    false,
                     null));
     storedOwners = (int) state.nodes(view.ownerType()).folded;
     tails = table.tails(view.outward());

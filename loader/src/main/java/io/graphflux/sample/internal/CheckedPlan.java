@@ -96,6 +96,14 @@ public final class CheckedPlan {
     return check(plan.seedTable(seeds).batchSize(size), snapshot, true);
   }
 
+  /**
+   * As {@link #once}, by the rules of the first release. It is only for a batch that a log recorded
+   * then, which must replay byte for byte.
+   */
+  public static CheckedPlan asFirstReleased(Plan plan, Frame seeds, Snapshot snapshot) {
+    return once(plan, seeds, snapshot);
+  }
+
   private static CheckedPlan check(Plan plan, Snapshot snapshot, boolean isOneBatch) {
     try {
       return snapshot.lifetime().pinned(() -> new CheckedPlan(plan, snapshot, isOneBatch));

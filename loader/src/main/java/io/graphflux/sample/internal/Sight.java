@@ -147,6 +147,7 @@ final class Sight {
         time,
         time == null ? Long.MAX_VALUE : clock.latest(),
         time != null && clock.isTemporal(),
+        false,
         weight);
   }
 

@@ -170,6 +170,7 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
         localTime(view),
         view.latest(),
         view.byTime(),
+        view.hidesUndated(),
         weight == null ? null : edgeColumn(weight));
   }
 

@@ -235,6 +235,7 @@ final class ShardRequests {
         .putOptional(view.time(), out::putText)
         .putLong(view.latest())
         .putFlag(view.byTime())
+        .putFlag(view.hidesUndated())
         .putOptional(view.weight(), out::putText);
   }
 
@@ -246,6 +247,7 @@ final class ShardRequests {
             in.optional(() -> in.list(in::text)),
             in.optional(in::text),
             in.getLong(),
+            in.flag(),
             in.flag(),
             in.optional(in::text));
     if (view.byTime() && view.time() == null) {

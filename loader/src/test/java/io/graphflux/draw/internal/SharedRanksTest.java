@@ -29,7 +29,7 @@ class SharedRanksTest {
     for (boolean hides : new boolean[] {false, true}) {
       Draws draws = new Draws();
       new GraphSnapshot(graph)
-          .open(new EdgeView(relation, false, null, null, Long.MAX_VALUE, false, null))
+          .open(new EdgeView(relation, false, null, null, Long.MAX_VALUE, false, false, null))
           .draw(
               new Hop(fanout, Hop.Method.LABOR, key, true),
               new Frontier(
