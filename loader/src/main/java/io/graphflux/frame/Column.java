@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.graphflux.frame.internal.ArrowVectors;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.internal.Internal;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
@@ -157,7 +159,9 @@ public final class Column {
     Rows rows = rows();
     lifetime.pin();
     try {
-      return Elements.readLong(type.element(), rows.chunkOf(row), offset(rows, row, element));
+      long value = Elements.readLong(type.element(), rows.chunkOf(row), offset(rows, row, element));
+      lifetime.checkFiles(FileCheck.VALUE);
+      return value;
     } finally {
       lifetime.unpin();
     }
@@ -173,7 +177,10 @@ public final class Column {
     Rows rows = rows();
     lifetime.pin();
     try {
-      return Elements.readDouble(type.element(), rows.chunkOf(row), offset(rows, row, element));
+      double value =
+          Elements.readDouble(type.element(), rows.chunkOf(row), offset(rows, row, element));
+      lifetime.checkFiles(FileCheck.VALUE);
+      return value;
     } finally {
       lifetime.unpin();
     }
@@ -184,7 +191,7 @@ public final class Column {
     if (type.element() != ElementType.TEXT) {
       throw new IllegalArgumentException("The column is " + type + ", not text.");
     }
-    return lifetime.pinned(() -> new String(values().row(row).toByteArray(), UTF_8));
+    return lifetime.read(FileCheck.VALUE, () -> new String(values().row(row).toByteArray(), UTF_8));
   }
 
   /** All elements of an integer column, in row-major order. */
@@ -226,17 +233,28 @@ public final class Column {
       throw new IllegalArgumentException(
           "The column is too large for one buffer. Read it by rows.");
     }
-    return rows().chunk(0).buffer().asReadOnlyBuffer().order(ByteOrder.LITTLE_ENDIAN);
+    return lifetime
+        .read(FileCheck.READ, () -> rows().chunk(0))
+        .buffer()
+        .asReadOnlyBuffer()
+        .order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /** A copy as an Arrow vector, which the caller closes. Bool is uint8, and bfloat16 is uint16. */
   public FieldVector toArrow(String name, BufferAllocator allocator) {
-    return lifetime.pinned(() -> ArrowVectors.toVector(this, name, allocator));
+    return lifetime.pinned(
+        () -> {
+          // Checked before the vector is allocated, so that damage does not leak it.
+          IntStream.range(0, values().chunkCount()).forEach(values()::buffers);
+          lifetime.checkFiles(FileCheck.READ);
+          return ArrowVectors.toVector(this, name, allocator);
+        });
   }
 
   /** A copy that outlives this column's batch or graph. */
   public Column copy() {
-    return lifetime.pinned(
+    return lifetime.read(
+        FileCheck.READ,
         () -> new Column(type, values().copy(Space.COLLECTED), Lifetime.COLLECTED, hash));
   }
 
@@ -287,17 +305,16 @@ public final class Column {
 
   private void forEachElement(ElementVisitor visitor) {
     Rows rows = rows();
-    lifetime.pin();
-    try {
-      for (int c = 0, index = 0; c < rows.chunkCount(); c++) {
-        Region chunk = rows.chunk(c);
-        for (long offset = 0; offset < chunk.size(); offset += type.element().bytes()) {
-          visitor.visit(index++, chunk, offset);
-        }
-      }
-    } finally {
-      lifetime.unpin();
-    }
+    lifetime.run(
+        FileCheck.READ,
+        () -> {
+          for (int c = 0, index = 0; c < rows.chunkCount(); c++) {
+            Region chunk = rows.chunk(c);
+            for (long offset = 0; offset < chunk.size(); offset += type.element().bytes()) {
+              visitor.visit(index++, chunk, offset);
+            }
+          }
+        });
   }
 
   private int elementCount() {

@@ -10,8 +10,10 @@ import io.graphflux.graph.internal.GraphSummary;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.SplitNames;
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Preloader;
 import io.graphflux.memory.internal.Rows;
@@ -134,7 +136,8 @@ public final class Graph implements AutoCloseable {
   }
 
   private Column ends(Relation relation, Function<EdgeList, Rows> end) {
-    return lifetime.pinned(
+    return lifetime.read(
+        FileCheck.VALUE,
         () ->
             new Column(
                 ColumnType.of(ElementType.INT32),
@@ -155,7 +158,7 @@ public final class Graph implements AutoCloseable {
 
   /** The id of the node with this key. Where a type has no column {@code key}, ids are the keys. */
   public OptionalInt nodeId(String type, String key) {
-    int id = lifetime.pinned(() -> nodeSet(type).find(key));
+    int id = lifetime.read(FileCheck.VALUE, () -> nodeSet(type).find(key));
     return id < 0 ? OptionalInt.empty() : OptionalInt.of(id);
   }
 
@@ -168,6 +171,16 @@ public final class Graph implements AutoCloseable {
     if (ownsLifetime) {
       lifetime.close();
     }
+  }
+
+  /**
+   * Reads all of the files that it is mapped from, if any, and checks their checksums.
+   *
+   * @throws DamagedException if one is wrong
+   */
+  @Internal
+  public void verify() {
+    lifetime.checkFiles(FileCheck.ALL);
   }
 
   /** Where the graphs lie, if this is the union of a list. */

@@ -10,6 +10,7 @@ import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.graph.internal.Union;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Space;
 import java.util.ArrayList;
@@ -52,7 +53,9 @@ public final class GraphList implements AutoCloseable {
         pinned.add(graph.lifetime());
       }
       GraphBuilder builder = Graph.builder();
-      return new GraphList(builder.members(Union.join(graphs, builder, Space.COLLECTED)).build());
+      Members members = Union.join(graphs, builder, Space.COLLECTED);
+      pinned.stream().distinct().forEach(lifetime -> lifetime.checkFiles(FileCheck.READ));
+      return new GraphList(builder.members(members).build());
     } finally {
       pinned.forEach(Lifetime::unpin);
     }
@@ -84,7 +87,7 @@ public final class GraphList implements AutoCloseable {
       throw new IllegalArgumentException(
           "There is no graph " + index + ": the list has 0 to " + (size() - 1) + ".");
     }
-    return union.lifetime().pinned(() -> views.get(index));
+    return union.lifetime().read(FileCheck.VALUE, () -> views.get(index));
   }
 
   /** The chosen graphs, as {@link #get} gives them. No other graph's columns are read. */
@@ -135,7 +138,8 @@ public final class GraphList implements AutoCloseable {
             column.length() == size()
                 ? union
                     .lifetime()
-                    .pinned(
+                    .read(
+                        FileCheck.READ,
                         () ->
                             Columns.take(
                                 Space.COLLECTED,

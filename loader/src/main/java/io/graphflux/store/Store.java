@@ -6,6 +6,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.GraphList;
 import io.graphflux.index.Index;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.store.internal.IndexStore;
 import io.graphflux.store.internal.StoreCheck;
 import io.graphflux.store.internal.StoreReader;
@@ -17,7 +18,8 @@ import java.util.function.UnaryOperator;
 /**
  * A graph, or a list of graphs, on disk. Opening one maps its files, so it takes the same time at
  * any size, and it may be larger than memory. Every write is all or nothing, and leaves open graphs
- * as they were.
+ * as they were. A block of a file is checked against its checksum when it is first read, so damage
+ * may also show later, as a {@link GraphFluxException} of a loader or a column.
  *
  * <p>Each method throws {@link GraphFluxException} if the store is missing, damaged or not
  * writable.
@@ -82,6 +84,7 @@ public final class Store {
       StoreReader.Opened opened = StoreReader.read(store, Preload.NO);
       try (Graph before = opened.graph();
           Graph after = change.apply(before)) {
+        before.lifetime().checkFiles(FileCheck.READ);
         writer.commit(
             after,
             before.edgeSets().values().stream()

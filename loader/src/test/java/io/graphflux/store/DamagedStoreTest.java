@@ -1,13 +1,17 @@
 package io.graphflux.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.Fixtures;
 import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Json;
 import io.graphflux.sample.Plan;
+import io.graphflux.store.internal.Manifest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -71,7 +75,7 @@ class DamagedStoreTest {
         StoreFiles.named(store, "edges.node_edge_node.w."),
         features,
         StandardCopyOption.REPLACE_EXISTING);
-    assertRefused(store, features + ": it does not hold int32[2]");
+    assertRefused(store, features + ": it");
   }
 
   @ParameterizedTest
@@ -79,9 +83,9 @@ class DamagedStoreTest {
       delimiter = '|',
       textBlock =
 """
-"format_version" : 1 | "format_version" : 5 | format version 5, and this release reads up to 4
+"format_version" : 5 | "format_version" : 6 | format version 6, and this release reads up to 5
+"format_version" : 5 | "format_version" : 1 | its checksum is missing
 graphflux-store      | other                | not a GraphFlux manifest
-"node_types" : {     | "node_types" : [     | not valid JSON
 "count" : 40         | "count" : -1         | must be between 0
 "count" : 40         | "count" : 39         | do not hold 39 rows
 "int32"              | "float32"            | do not add up to its version
@@ -90,8 +94,14 @@ graphflux-store      | other                | not a GraphFlux manifest
 node:edge:node       | node:edge:other      | no node type "other"
 "edge_ids"           | "edge_idz"           | unknown key
 """)
-  void anEditedManifestIsRefused(String from, String to, String cause) throws IOException {
-    Files.writeString(manifest, Files.readString(manifest).replace(from, to));
+  void anEditedManifestIsRefusedEvenWithAFreshChecksum(String from, String to, String cause)
+      throws IOException {
+    String edited = Files.readString(manifest).replace(from, to);
+    Files.writeString(manifest, edited);
+    assertRefused(store, "its checksum is wrong");
+
+    ObjectNode tree = (ObjectNode) Json.parse(edited.getBytes(UTF_8)).node();
+    Files.write(manifest, Manifest.toBytes(tree.without("crc32c")));
     assertRefused(store, cause);
   }
 
@@ -104,7 +114,8 @@ node:edge:node       | node:edge:other      | no node type "other"
     "nodes.node.key.",
     "nodes.node.key_index."
   })
-  void aWildNumberIsCaughtBeforeItIsFollowed(String prefix) throws IOException {
+  void aWildNumberInAnOlderStoreIsCaughtBeforeItIsFollowed(String prefix) throws IOException {
+    StoreFiles.makeOlder(store);
     Path file = StoreFiles.named(store, prefix);
     byte[] whole = Files.readAllBytes(file);
     ByteBuffer bytes = ByteBuffer.wrap(whole).order(ByteOrder.LITTLE_ENDIAN);
@@ -120,7 +131,25 @@ node:edge:node       | node:edge:other      | no node type "other"
   }
 
   @Test
-  void aChangedByteGivesOneLineOrAWorkingGraph() throws IOException {
+  void everyByteOfEveryFileIsUnderAChecksum() throws IOException {
+    Path small = store.resolve("small");
+    Store.save(Graph.builder().nodeColumn("key", Column.of(List.of("ann", "bo"))).build(), small);
+    List<Path> files = new ArrayList<>(StoreFiles.data(small));
+    files.add(small.resolve("graph.json"));
+    assertThat(files).hasSize(3);
+    for (Path file : files) {
+      for (int at = 0; at < Files.size(file); at++) {
+        StoreFiles.flip(file, at);
+        assertRefused(small, "The store is damaged: " + file);
+        StoreFiles.flip(file, at);
+      }
+    }
+  }
+
+  @Test
+  void aChangedByteOfAnOlderStoreGivesOneLineOrTheSameBatches() throws IOException {
+    StoreFiles.makeOlder(store);
+    List<String> right = readEverything();
     Random random = new Random(0);
     List<Path> files =
         Stream.concat(StoreFiles.data(store).stream(), Stream.of(manifest, manifest)).toList();
@@ -134,7 +163,7 @@ node:edge:node       | node:edge:other      | no node type "other"
           (byte) (random.nextBoolean() ? 1 << random.nextInt(8) : 0xff);
       Files.write(file, changed, StandardOpenOption.WRITE);
       try {
-        readEverything();
+        assertThat(readEverything()).isEqualTo(right);
       } catch (GraphFluxException e) {
         errors.add(e.getMessage());
       }
@@ -145,10 +174,13 @@ node:edge:node       | node:edge:other      | no node type "other"
         .noneMatch(message -> message.contains("\n"));
   }
 
-  private void readEverything() {
+  private List<String> readEverything() {
     try (Graph graph = Store.open(store, Preload.NO)) {
-      IntStream.range(0, 24).forEach(id -> graph.nodeId("node", "k" + id));
-      Fixtures.digests(graph, Fixtures.withAllColumns(Plan.nodes().fanout(-1), graph));
+      List<String> read =
+          new ArrayList<>(
+              Fixtures.digests(graph, Fixtures.withAllColumns(Plan.nodes().fanout(-1), graph)));
+      IntStream.range(0, 24).forEach(id -> read.add(graph.nodeId("node", "k" + id).toString()));
+      return read;
     }
   }
 

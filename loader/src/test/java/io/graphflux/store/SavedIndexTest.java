@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.djl.ndarray.NDManager;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.graphflux.Fixtures;
 import io.graphflux.GraphFluxException;
 import io.graphflux.TestDevice;
@@ -15,6 +14,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.GraphList;
 import io.graphflux.index.Index;
+import io.graphflux.internal.DamagedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -79,7 +79,7 @@ class SavedIndexTest {
   }
 
   @Test
-  void aWriteToTheFileShowsInEveryOpenIndexSinceEachMapsIt() throws IOException {
+  void aWriteToTheFileFailsEveryOpenIndexSinceEachMapsIt() throws IOException {
     long mark = 0x1122334455667788L;
     Store.save(Index.of(7, mark, 9), folder);
     List<Index> views = List.of(Store.openIndex(folder), Store.openIndex(folder).narrow(0, 2));
@@ -96,7 +96,9 @@ class SavedIndexTest {
       channel.write(
           ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(0, 8), at);
     }
-    assertThat(views).allSatisfy(view -> assertThat(view.get(1)).isEqualTo(8));
+    assertThat(views)
+        .allSatisfy(
+            view -> assertThatThrownBy(() -> view.get(1)).isInstanceOf(DamagedException.class));
     assertThatThrownBy(() -> Store.verify(folder)).isInstanceOf(GraphFluxException.class);
   }
 
@@ -169,12 +171,6 @@ class SavedIndexTest {
       try (GraphList stored = Store.openList(store)) {
         assertThat(Index.of(get.apply(stored))).hasToString(indices.get(nth).toString());
       }
-      assertThat(
-              new ObjectMapper()
-                  .readTree(store.resolve("graph.json").toFile())
-                  .get("format_version")
-                  .asInt())
-          .isEqualTo(nth == 0 ? 1 : 2);
     }
   }
 }

@@ -2,7 +2,10 @@ package io.graphflux.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.internal.Json;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,6 +36,24 @@ final class StoreFiles {
             .toList();
     assertThat(found).hasSize(1);
     return found.get(0);
+  }
+
+  /** Changes one bit in place, so that doing it twice restores the file. */
+  static void flip(Path file, long position) throws IOException {
+    try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "rw")) {
+      bytes.seek(position);
+      int flipped = bytes.read() ^ (1 << position % Byte.SIZE);
+      bytes.seek(position);
+      bytes.write(flipped);
+    }
+  }
+
+  /** Gives a fixed store the manifest of format 2, which has no checksums of files. */
+  static void makeOlder(Path store) throws IOException {
+    Path manifest = store.resolve("graph.json");
+    ObjectNode tree = (ObjectNode) Json.parse(Files.readAllBytes(manifest)).node();
+    tree.put("format_version", 2).remove(List.of("files", "crc32c"));
+    Files.writeString(manifest, tree.toPrettyString());
   }
 
   /** The bytes of each file, by name. */

@@ -182,8 +182,8 @@ class StoreRoundTripTest {
     }
     Values values =
         offsets.isEmpty()
-            ? Rows.mapped(bytes, column.length(), width, shift)
-            : new Texts(offsets, bytes, column.length(), shift);
+            ? Rows.mapped(bytes, column.length(), width, shift, null)
+            : new Texts(offsets, bytes, column.length(), shift, null);
     return new Column(column.type(), values, Lifetime.COLLECTED, null);
   }
 }

@@ -9,7 +9,9 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.Plan;
+import io.graphflux.shard.ShardedStore;
 import io.graphflux.split.NodeSplit;
 import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
@@ -103,17 +105,61 @@ class StoreWriteTest {
   }
 
   @Test
-  void overwritingRemovesTheOldFilesAndThoseOfAKilledWrite() throws IOException {
-    Path leftover = Files.createFile(store.resolve("nodes.node.x.0123456789abcdef.arrow"));
+  void overwritingRemovesTheOldFilesAndThoseOfAKilledWriteAndNoOthers() throws IOException {
+    String killed = "nodes.node.x.0123456789abcdef.arrow";
+    Path leftover = Files.createFile(store.resolve(killed));
+    Path list =
+        Files.writeString(store.resolve("graph.json.leftovers"), "\n" + killed + "\nnotes.arrow");
     Path oldLabels = StoreFiles.named(store, "nodes.node.y.");
-    Path notes = Files.createFile(store.resolve("notes.arrow"));
-    try (StoreWriter writer = StoreWriter.create(store, true)) {
-      writer.commit(Fixtures.star(2), List.of());
-    }
+    List<Path> others =
+        List.of(
+            Files.createFile(store.resolve("notes.arrow")),
+            Files.createFile(store.resolve("nodes.node.x.fedcba9876543210.arrow")),
+            Files.createDirectory(store.resolve("log.0123456789abcdef")),
+            Files.createDirectory(store.resolve("shard-0.0123456789abcdef")));
+    overwrite(store);
 
-    assertThat(StoreFiles.in(store)).doesNotContain(leftover, oldLabels).contains(notes);
+    assertThat(StoreFiles.in(store)).doesNotContain(leftover, oldLabels, list).containsAll(others);
     try (Graph opened = Store.open(store)) {
       assertThat(opened.info().nodeCount()).isEqualTo(3);
+    }
+  }
+
+  @Test
+  void overwritingRemovesALogAndShardsButNotWhatSomebodyPutAmongThem() throws IOException {
+    LiveGraph.open(store).close();
+    Path log = StoreFiles.named(store, "log.");
+    overwrite(store);
+    assertThat(log).doesNotExist();
+
+    Path sharded = folder.resolve("sharded");
+    ShardedStore.save(Fixtures.ring(20), sharded, 2);
+    Path first = StoreFiles.named(sharded, "shard-0.");
+    Path second = StoreFiles.named(sharded, "shard-1.");
+    Path notes = Files.writeString(first.resolve("nodes/notes.txt"), "mine");
+    overwrite(sharded);
+    assertThat(second).doesNotExist();
+    assertThat(StoreFiles.in(first)).containsExactly(notes.getParent());
+    assertThat(StoreFiles.in(notes.getParent())).containsExactly(notes);
+  }
+
+  @Test
+  void theFilesOfAManifestThatIsDamagedOrLostAreNeverDeleted() throws IOException {
+    List<Path> data = StoreFiles.data(store);
+    Path manifest = store.resolve("graph.json");
+    StoreFiles.flip(manifest, 100);
+    overwrite(store);
+    assertThat(StoreFiles.data(store)).containsAll(data);
+
+    data = StoreFiles.data(store);
+    Files.delete(manifest);
+    assertThatThrownBy(() -> overwrite(store)).hasMessageContaining("holds other files");
+    assertThat(StoreFiles.data(store)).isEqualTo(data);
+  }
+
+  private static void overwrite(Path target) {
+    try (StoreWriter writer = StoreWriter.create(target, true)) {
+      writer.commit(Fixtures.star(2), List.of());
     }
   }
 

@@ -27,7 +27,6 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -36,8 +35,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class VerifyTest {
   @TempDir Path folder;
 
-  @Test
-  void aChangeToAnyValueOfAnyFileIsFound() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aChangeToAnyValueOfAnyFileIsFound(boolean isOlder) throws IOException {
     Path store = folder.resolve("store");
     Store.save(
         GraphList.of(List.of(RandomGraphs.typed(11)))
@@ -45,6 +45,9 @@ class VerifyTest {
             .withLabel("l", Column.of(new float[] {1})),
         store,
         AdjacencyFormat.values());
+    if (isOlder) {
+      StoreFiles.makeOlder(store);
+    }
     Random random = new Random(2);
     int changed = 0;
     for (Path path : StoreFiles.data(store)) {
@@ -71,6 +74,7 @@ class VerifyTest {
     Path store = folder.resolve("store");
     Store.save(
         Graph.builder().edges(new int[] {0, 1, 2}, new int[] {1, 2, 0}).build(), store, kept);
+    StoreFiles.makeOlder(store);
     Path path =
         StoreFiles.data(store).stream()
             .filter(file -> file.toString().matches(".*(destinations|neighbors).*"))

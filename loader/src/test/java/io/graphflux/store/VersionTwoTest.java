@@ -36,14 +36,12 @@ class VersionTwoTest {
   }
 
   @Test
-  void onlyAStoreWithEdgeSplitsHasVersionTwo() throws IOException {
+  void removingEdgeSplitsGivesTheStoreThatHadNone() throws IOException {
     Store.save(Fixtures.star(10), store);
     Path manifest = store.resolve("graph.json");
     String before = Files.readString(manifest);
-    assertThat(before).contains("\"format_version\" : 1");
 
     GraphInfo split = Store.update(store, EdgeSplit.byRatio(0.8, 0.1)::applyTo);
-    assertThat(manifest).content().contains("\"format_version\" : 2");
     assertThat(Store.verify(store).version()).isEqualTo(split.version());
 
     Store.update(store, EdgeSplit.of(SplitBy.removing("train", "val", "test"))::applyTo);

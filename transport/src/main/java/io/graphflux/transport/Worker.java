@@ -4,6 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.stream.Flow;
@@ -34,6 +35,9 @@ import reactor.netty.http.server.HttpServer;
  *
  * <p>Whoever starts a worker closes or drains it, and then closes what it serves, which a worker
  * never does. It runs on threads of its own.
+ *
+ * <p>A worker that finds its store damaged refuses all data from then on, and fails its health
+ * check. On a store of an older format, {@code start} waits until all of that has been checked.
  */
 public final class Worker implements AutoCloseable {
   private static final long MOST_TABLE_BYTES = 1 << 30;
@@ -172,6 +176,8 @@ public final class Worker implements AutoCloseable {
       throw new GraphFluxException(
           "Cannot listen on " + wanted + ": the host is unknown. Choose another --host.");
     }
+    // A store of an older format is checked as a whole. No client may be answered before that ends.
+    history.get().checkFiles(FileCheck.READ);
     Versions versions = new Versions(history, access.longestWait());
     SampleService service = new SampleService(versions, flow, tableBytes);
     ShardRoutes shards =

@@ -6,6 +6,7 @@ import io.graphflux.batch.Position;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.LiveGraph;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.sample.Plan;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.store.Store;
@@ -115,10 +116,12 @@ final class SourceOptions {
     }
   }
 
+  /** The work may stop before the end of a stream, so the store's files are checked after it. */
   private void useStore(Path folder, Consumer<SampleSource> work) {
     if (LiveGraph.isLive(folder)) {
       try (LiveGraph graph = LiveGraph.read(folder, flowOptions.preload)) {
         work.accept(SampleSource.of(graph, commit == null ? graph.latest() : commit));
+        graph.history().checkFiles(FileCheck.READ);
       }
       return;
     }
@@ -129,11 +132,13 @@ final class SourceOptions {
     if (ShardedStore.isSharded(folder)) {
       try (ShardedStore shards = ShardedStore.open(folder, Set.of(), flowOptions.preload)) {
         work.accept(SampleSource.of(shards));
+        shards.shards().outline().lifetime().checkFiles(FileCheck.READ);
       }
       return;
     }
     try (Graph graph = Store.open(folder, flowOptions.preload)) {
       work.accept(SampleSource.of(graph));
+      graph.lifetime().checkFiles(FileCheck.READ);
     }
   }
 }

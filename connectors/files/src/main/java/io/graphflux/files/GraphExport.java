@@ -9,7 +9,7 @@ import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.FileCheck;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -88,17 +88,18 @@ public final class GraphExport {
   }
 
   private void write(Path partial) {
-    Lifetime lifetime = graphs.union().lifetime();
-    lifetime.pin();
-    try {
-      switch (format) {
-        case DGL -> DglWriter.write(graphs, partial, adjacency, int32Ids, notices);
-        case PARQUET -> TableWriter.writeParquet(graphs, partial, notices);
-        case CSV -> TableWriter.writeCsv(graphs, partial, notices);
-        case NPY -> NpyWriter.write(graphs, partial, notices);
-      }
-    } finally {
-      lifetime.unpin();
-    }
+    graphs
+        .union()
+        .lifetime()
+        .run(
+            FileCheck.READ,
+            () -> {
+              switch (format) {
+                case DGL -> DglWriter.write(graphs, partial, adjacency, int32Ids, notices);
+                case PARQUET -> TableWriter.writeParquet(graphs, partial, notices);
+                case CSV -> TableWriter.writeCsv(graphs, partial, notices);
+                case NPY -> NpyWriter.write(graphs, partial, notices);
+              }
+            });
   }
 }

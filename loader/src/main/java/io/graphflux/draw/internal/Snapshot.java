@@ -7,8 +7,8 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
-import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.RowIds;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -88,16 +88,6 @@ public interface Snapshot extends FeatureSource {
   /** Its node columns, for a caller who has not pinned it and whose ids are not to be trusted. */
   default GraphFeatures features() {
     return new GraphFeatures(
-        info(),
-        request -> {
-          lifetime().pin();
-          try {
-            read(request);
-            MappedReads.check();
-          } finally {
-            lifetime().unpin();
-          }
-        },
-        () -> {});
+        info(), request -> lifetime().run(FileCheck.READ, () -> read(request)), () -> {});
   }
 }

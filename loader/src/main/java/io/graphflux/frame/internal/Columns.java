@@ -17,12 +17,11 @@ public final class Columns {
 
   /** A view of some rows. Text is copied, and so is the rare range that lies across two chunks. */
   public static Column slice(Column column, long from, long to) {
-    if (from < to
-        && column.values() instanceof Rows rows
-        && rows.chunkOf(from).equals(rows.chunkOf(to - 1))) {
-      Region bytes = rows.chunkOf(from).slice(rows.offsetOf(from), (to - from) * rows.width());
+    Region bytes =
+        from < to && column.values() instanceof Rows rows ? rows.range(from, to - from) : null;
+    if (bytes != null) {
       return new Column(
-          column.type(), Rows.of(bytes, to - from, rows.width()), column.lifetime(), null);
+          column.type(), Rows.of(bytes, to - from, column.rows().width()), column.lifetime(), null);
     }
     return take(Space.COLLECTED, column.lifetime(), column, to - from, row -> from + row);
   }

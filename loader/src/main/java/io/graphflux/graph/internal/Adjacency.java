@@ -1,8 +1,8 @@
 package io.graphflux.graph.internal;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Relation;
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
@@ -154,7 +154,7 @@ public final class Adjacency {
         throw new IllegalArgumentException("its checksum is wrong");
       }
     } catch (IllegalArgumentException e) {
-      throw new GraphFluxException(
+      throw new DamagedException(
           "The "
               + format
               + " of "

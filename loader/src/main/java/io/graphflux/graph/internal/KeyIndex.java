@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.Rows;
@@ -141,7 +142,7 @@ public record KeyIndex(Column keys, Rows slots) {
   private byte[] keyOf(int id) {
     return keys.values() instanceof Texts texts
         ? texts.row(id).toByteArray()
-        : Long.toString(keys.getLong(id)).getBytes(UTF_8);
+        : Long.toString(Elements.integers(keys).applyAsLong(id)).getBytes(UTF_8);
   }
 
   public static long hash(byte[] key) {

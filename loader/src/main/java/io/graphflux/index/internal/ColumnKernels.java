@@ -5,6 +5,7 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Columns;
 import io.graphflux.frame.internal.Elements;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Search;
@@ -177,7 +178,7 @@ public final class ColumnKernels implements Kernels<Column> {
   }
 
   private static <T> T read(Column values, Function<LongUnaryOperator, T> work) {
-    return values.lifetime().pinned(() -> work.apply(Elements.integers(values)));
+    return values.lifetime().read(FileCheck.VALUE, () -> work.apply(Elements.integers(values)));
   }
 
   /** Asks for the values in order. */

@@ -7,6 +7,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.memory.internal.Arena;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Search;
@@ -55,6 +56,7 @@ final class Fold {
           addNodes((NodeTable) table);
         }
       }
+      state.graph.lifetime().checkFiles(FileCheck.READ);
       return builder.build();
     } catch (RuntimeException | OutOfMemoryError e) {
       arena.close();

@@ -7,6 +7,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.Retention;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.store.Preload;
 import io.graphflux.store.internal.StoreFormat;
@@ -56,7 +57,7 @@ public final class History implements AutoCloseable {
     this.store = store;
     spread = null;
     current = currentOf(replay);
-    lifetime = new Lifetime("graph", this::free);
+    lifetime = Lifetime.ofFiles(this::free, this::checkStored);
   }
 
   /** A fixed graph, as the history of its one version. It ends when the graph is closed. */
@@ -136,6 +137,19 @@ public final class History implements AutoCloseable {
 
   Lifetime lifetime() {
     return lifetime;
+  }
+
+  /** Throws if the check of the stored graph's files finds damage. */
+  public void checkFiles(FileCheck level) {
+    lifetime.checkFiles(level);
+  }
+
+  private void checkStored(FileCheck level) {
+    read(
+        state -> {
+          state.graph.lifetime().checkFiles(level);
+          return state;
+        });
   }
 
   public boolean isLive() {

@@ -8,8 +8,8 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.Retention;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.store.Preload;
-import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.store.internal.StoreReader;
 import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
@@ -100,8 +100,7 @@ final class LiveWriter implements AutoCloseable {
       } else {
         Commit first = Commit.first(graph.info());
         checkpoint =
-            new Checkpoint(
-                StoreFormat.newLog(), 0, 0, first.version().added(), Retention.defaults());
+            new Checkpoint(files.newLog(), 0, 0, first.version().added(), Retention.defaults());
         LogWriter.create(new Log(store.resolve(checkpoint.log())), first);
       }
       Checkpoint next = retention == null ? checkpoint : checkpoint.with(retention);
@@ -159,6 +158,8 @@ final class LiveWriter implements AutoCloseable {
 
   /** Syncs a commit, and then shows it. The caller holds the lock. */
   void write(Commit commit, Map<Integer, Section> sections, byte[] record) {
+    // The commit rests on the keys and edges that were looked up in the store.
+    history.checkFiles(FileCheck.READ);
     stopped = "An earlier commit to " + store + " failed. Open the graph again.";
     try {
       replay.add(commit, sections, log.append(commit.version().commit(), record), record);

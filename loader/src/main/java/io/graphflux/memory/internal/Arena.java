@@ -6,12 +6,23 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The mapped files and preloaded copies that one graph holds. They are freed together. */
 public final class Arena implements AutoCloseable {
-  private final Lifetime lifetime = new Lifetime("graph", this::freeAll);
+  private final Lifetime lifetime;
   private final List<Runnable> frees = new ArrayList<>();
+
+  public Arena() {
+    lifetime = new Lifetime("graph", this::freeAll);
+  }
+
+  /** For the files of a store, which {@code files} checks. */
+  public Arena(Consumer<FileCheck> files) {
+    lifetime = Lifetime.ofFiles(this::freeAll, files);
+  }
 
   public Lifetime lifetime() {
     return lifetime;
@@ -45,9 +56,13 @@ public final class Arena implements AutoCloseable {
   }
 
   /** Copies mapped bytes to memory of this arena's own. The mapping stays readable. */
-  Region preload(Region mapped) {
+  Region preload(Region mapped, @Nullable BlockChecks checks, int piece) {
     Region copy = allocateRaw(mapped.size());
-    copy.put(0, mapped, 0, mapped.size());
+    if (checks == null) {
+      copy.put(0, mapped, 0, mapped.size());
+    } else {
+      checks.copy(piece, mapped, copy);
+    }
     MappedReads.check();
     HugePages.dropMapped(mapped);
     return copy;

@@ -1,9 +1,11 @@
 package io.graphflux.memory.internal;
 
+import io.graphflux.internal.DamagedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +23,30 @@ public final class Lifetime implements AutoCloseable {
   private final String owner;
   private final Runnable free;
   private final @Nullable PageLocks pageLocks;
+  private final @Nullable Consumer<FileCheck> files;
   private final AtomicInteger state = new AtomicInteger();
   private final List<Runnable> dependents = new ArrayList<>();
 
   /** Starts a lifetime; {@code owner} is the word for it in errors. */
   public Lifetime(String owner, Runnable free) {
-    this(owner, free, null);
+    this(owner, free, null, null);
   }
 
   Lifetime(String owner, Runnable free, @Nullable PageLocks pageLocks) {
+    this(owner, free, pageLocks, null);
+  }
+
+  /** That of a graph whose memory is mapped from files, which {@code files} checks. */
+  public static Lifetime ofFiles(Runnable free, Consumer<FileCheck> files) {
+    return new Lifetime("graph", free, null, files);
+  }
+
+  private Lifetime(
+      String owner,
+      Runnable free,
+      @Nullable PageLocks pageLocks,
+      @Nullable Consumer<FileCheck> files) {
+    this.files = files;
     this.owner = owner;
     this.free = free;
     this.pageLocks = pageLocks;
@@ -72,6 +89,57 @@ public final class Lifetime implements AutoCloseable {
       return work.get();
     } finally {
       unpin();
+    }
+  }
+
+  /**
+   * As {@link #pinned}, and checks any files behind the memory afterwards. If the work fails
+   * because of damage, the error is that of the damage.
+   */
+  public <T extends @Nullable Object> T read(FileCheck afterwards, Supplier<T> work) {
+    if (files == null) {
+      return pinned(work);
+    }
+    pin();
+    try {
+      files.accept(FileCheck.KNOWN);
+      T result;
+      try {
+        try {
+          result = work.get();
+        } finally {
+          MappedReads.check();
+        }
+      } catch (RuntimeException | InternalError e) {
+        files.accept(FileCheck.READ);
+        throw e;
+      }
+      files.accept(afterwards);
+      return result;
+    } finally {
+      unpin();
+    }
+  }
+
+  /** Likewise for work that gives nothing. */
+  public void run(FileCheck afterwards, Runnable work) {
+    read(
+        afterwards,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** Throws {@link DamagedException} if the check of any files behind the memory fails. */
+  public void checkFiles(FileCheck level) {
+    if (files != null) {
+      pin();
+      try {
+        files.accept(level);
+      } finally {
+        unpin();
+      }
     }
   }
 

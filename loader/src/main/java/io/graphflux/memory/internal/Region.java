@@ -100,6 +100,13 @@ public final class Region {
     return bytes;
   }
 
+  /** Copies {@code length} bytes at {@code offset} to the start of an array. */
+  void get(long offset, byte[] bytes, int length) {
+    MemoryUtil.copyFromMemory(
+        at(offset, length), bytes, Objects.checkFromIndexSize(0, length, bytes.length), length);
+    Reference.reachabilityFence(this);
+  }
+
   public void put(long offset, byte[] bytes) {
     put(offset, bytes, 0, bytes.length);
   }

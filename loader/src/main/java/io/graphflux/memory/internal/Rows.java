@@ -1,16 +1,23 @@
 package io.graphflux.memory.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.util.MemoryUtil;
+import org.jspecify.annotations.Nullable;
 
-/** Any number of rows of one width. Every row number is checked before its memory is touched. */
+/**
+ * Any number of rows of one width. Every row number is checked before its memory is touched, and so
+ * is the checksum of a row of a store.
+ */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 public final class Rows implements Values {
   private static final int ONE_CHUNK = 62;
@@ -22,7 +29,11 @@ public final class Rows implements Values {
   private final int width;
   private final int shift;
   private final long mask;
+  private final @Nullable BlockChecks checks;
   private volatile Chunks chunks;
+
+  /** Whether reads need no more checks, so that this flag is all that they cost. */
+  private volatile boolean isChecked;
 
   /** Replaced as a whole when rows are preloaded, while readers may go on with the old one. */
   private static final class Chunks {
@@ -37,7 +48,9 @@ public final class Rows implements Values {
     }
   }
 
-  private Rows(long count, int width, int shift, Chunks chunks) {
+  private Rows(long count, int width, int shift, Chunks chunks, @Nullable BlockChecks checks) {
+    this.checks = checks;
+    isChecked = checks == null;
     this.count = count;
     this.width = width;
     this.shift = shift;
@@ -46,7 +59,8 @@ public final class Rows implements Values {
     boolean fits =
         chunks.regions.size() == Values.chunksFor(count, shift)
             && IntStream.range(0, chunkCount())
-                .allMatch(i -> chunk(i).size() == Math.multiplyExact(rowsInChunk(i), width));
+                .allMatch(
+                    i -> chunks.regions.get(i).size() == Math.multiplyExact(rowsInChunk(i), width));
     if (!fits) {
       throw new IllegalArgumentException(
           "its buffers do not hold " + count + " rows of " + width + " bytes");
@@ -55,12 +69,13 @@ public final class Rows implements Values {
 
   /** Views one region. */
   public static Rows of(Region region, long count, int width) {
-    return new Rows(count, width, ONE_CHUNK, new Chunks(List.of(region), false));
+    return new Rows(count, width, ONE_CHUNK, new Chunks(List.of(region), false), null);
   }
 
-  /** Views mapped chunks of 2^shift rows. */
-  public static Rows mapped(List<Region> chunks, long count, int width, int shift) {
-    return new Rows(count, width, shift, new Chunks(chunks, true));
+  /** Views mapped chunks of 2^shift rows. Chunk i lies in piece i of any checks. */
+  public static Rows mapped(
+      List<Region> chunks, long count, int width, int shift, @Nullable BlockChecks checks) {
+    return new Rows(count, width, shift, new Chunks(chunks, true), checks);
   }
 
   /** Maps rows that lie one after the other in a file. */
@@ -74,7 +89,7 @@ public final class Rows implements Values {
           arena.map(
               file, FileChannel.MapMode.READ_ONLY, start, Values.rowsIn(i, count, shift) * width));
     }
-    return mapped(chunks, count, width, shift);
+    return mapped(chunks, count, width, shift, null);
   }
 
   /** Allocates zeroed rows. */
@@ -84,7 +99,7 @@ public final class Rows implements Values {
         IntStream.range(0, Values.chunksFor(count, shift))
             .mapToObj(i -> space.allocate(Values.rowsIn(i, count, shift) * width))
             .toList();
-    return new Rows(count, width, shift, new Chunks(chunks, false));
+    return new Rows(count, width, shift, new Chunks(chunks, false), null);
   }
 
   private static int shiftFor(int width) {
@@ -115,6 +130,7 @@ public final class Rows implements Values {
   }
 
   public Region chunk(int chunk) {
+    check((long) chunk << shift, rowsInChunk(chunk));
     return chunks.regions.get(chunk);
   }
 
@@ -123,9 +139,20 @@ public final class Rows implements Values {
     return List.of(chunk(chunk));
   }
 
-  /** The chunk that holds a row. */
+  /** The chunk that holds a row. No other row may be read from it. */
   public Region chunkOf(long row) {
-    return chunk((int) (Objects.checkIndex(row, count) >>> shift));
+    check(row, 1);
+    return chunks.regions.get((int) (Objects.checkIndex(row, count) >>> shift));
+  }
+
+  /** The bytes of one or more rows, or null if they lie across two chunks. */
+  public @Nullable Region range(long first, long n) {
+    Objects.checkFromIndexSize(first, n, count);
+    if (first >>> shift != (first + n - 1) >>> shift) {
+      return null;
+    }
+    check(first, n);
+    return chunkOf(first).slice(offsetOf(first), n * width);
   }
 
   /** Where a row starts in its chunk. */
@@ -140,6 +167,7 @@ public final class Rows implements Values {
 
   /** A row that is one int32 or int64. */
   public long integer(long row) {
+    check(row, 1);
     long value = integerAt(address(chunks.addresses, row), isWide());
     Reference.reachabilityFence(this);
     return value;
@@ -155,6 +183,7 @@ public final class Rows implements Values {
    * Reads the integers of the first {@code n} given rows. The loop is bare, so that misses overlap.
    */
   public void readIntegers(long[] rows, int n, long[] target, int at) {
+    checkEach(rows, n);
     long[] addresses = chunks.addresses;
     boolean wide = isWide();
     if (addresses.length == 1 && wide) {
@@ -176,6 +205,7 @@ public final class Rows implements Values {
     if (isWide()) {
       throw new IllegalStateException("These rows are int64");
     }
+    checkEach(rows, n);
     long[] addresses = chunks.addresses;
     if (addresses.length == 1) {
       checkAll(rows, n);
@@ -196,6 +226,10 @@ public final class Rows implements Values {
    * 2i + 1.
    */
   public void readPairs(int[] rows, int from, int n, long[] target) {
+    for (int i = 0; !isChecked && i < n; i++) {
+      check(rows[from + i], 1);
+      check(rows[from + i] + 1L, 1);
+    }
     long[] addresses = chunks.addresses;
     boolean wide = isWide();
     if (addresses.length == 1 && wide) {
@@ -224,6 +258,7 @@ public final class Rows implements Values {
     boolean wide = isWide();
     for (int done = 0, run; done < n; done += run) {
       run = runAt(first + done, n - done);
+      check(first + done, run);
       long start = address(chunks.addresses, first + done);
       if (wide) {
         for (int i = 0; i < run; i++) {
@@ -316,11 +351,15 @@ public final class Rows implements Values {
     for (int done = 0, n; done < ids.size(); done += n) {
       long first = ids.get(done);
       n = runAt(first, ids.stretchAt(done));
+      check(first, n);
       MemoryUtil.copyMemory(address(addresses, first), to + (long) done * width, (long) n * width);
     }
   }
 
   private void gatherSingly(RowIds ids, long to) {
+    for (int i = 0; !isChecked && i < ids.size(); i++) {
+      check(ids.get(i), 1);
+    }
     long[] addresses = chunks.addresses;
     long[] run = new long[RowCopy.runLength(width)];
     for (int done = 0; done < ids.size(); done += run.length) {
@@ -352,11 +391,9 @@ public final class Rows implements Values {
 
   @Override
   public Rows copy(Space space) {
-    return new Rows(
-        count,
-        width,
-        shift,
-        new Chunks(chunks.regions.stream().map(chunk -> chunk.copy(space)).toList(), false));
+    List<Region> copies =
+        IntStream.range(0, chunkCount()).mapToObj(i -> chunk(i).copy(space)).toList();
+    return new Rows(count, width, shift, new Chunks(copies, false), null);
   }
 
   boolean isMapped() {
@@ -364,7 +401,26 @@ public final class Rows implements Values {
   }
 
   void moveTo(Arena arena) {
-    chunks = new Chunks(chunks.regions.stream().map(arena::preload).toList(), false);
+    IntFunction<Region> copy = i -> arena.preload(chunks.regions.get(i), checks, i);
+    chunks = new Chunks(IntStream.range(0, chunkCount()).mapToObj(copy).toList(), false);
+    isChecked = true;
+  }
+
+  private void checkEach(long[] rows, int n) {
+    for (int i = 0; !isChecked && i < n; i++) {
+      check(rows[i], 1);
+    }
+  }
+
+  /** Checks the checksums of rows that lie in one chunk. */
+  private void check(long first, long n) {
+    if (!isChecked && n > 0) {
+      Chunks now = chunks;
+      long start = address(now.addresses, first);
+      if (!now.mapped || requireNonNull(checks).check((int) (first >>> shift), start, n * width)) {
+        isChecked = true;
+      }
+    }
   }
 
   private boolean isWide() {

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Any number of UTF-8 texts. Each chunk has Arrow's two buffers: int32 offsets, and bytes. */
 public final class Texts implements Values {
@@ -18,8 +19,20 @@ public final class Texts implements Values {
   private final List<Region> offsets;
   private final List<Region> bytes;
 
-  /** Views chunks of 2^shift rows. An offset is checked when it is followed. */
-  public Texts(List<Region> offsets, List<Region> bytes, long count, int shift) {
+  /** Null once reads need no more checks. */
+  private volatile @Nullable BlockChecks checks;
+
+  /**
+   * Views chunks of 2^shift rows. An offset is checked when it is followed. Chunk i lies in piece i
+   * of any checks.
+   */
+  public Texts(
+      List<Region> offsets,
+      List<Region> bytes,
+      long count,
+      int shift,
+      @Nullable BlockChecks checks) {
+    this.checks = checks;
     this.count = count;
     this.shift = shift;
     this.offsets = List.copyOf(offsets);
@@ -36,7 +49,7 @@ public final class Texts implements Values {
 
   /** Views one pair of buffers. */
   public static Texts of(Region offsets, Region bytes, int count) {
-    return new Texts(List.of(offsets), List.of(bytes), count, Integer.SIZE);
+    return new Texts(List.of(offsets), List.of(bytes), count, Integer.SIZE, null);
   }
 
   /** Copies texts, asking for each more than once. */
@@ -70,7 +83,7 @@ public final class Texts implements Values {
       allOffsets.add(offsets);
       allBytes.add(bytes);
     }
-    return new Texts(allOffsets, allBytes, count, shift);
+    return new Texts(allOffsets, allBytes, count, shift, null);
   }
 
   /** The size of the offsets buffer for so many rows. */
@@ -95,7 +108,9 @@ public final class Texts implements Values {
 
   @Override
   public List<Region> buffers(int chunk) {
-    return List.of(offsets.get(chunk), bytes.get(chunk));
+    List<Region> both = List.of(offsets.get(chunk), bytes.get(chunk));
+    both.forEach(buffer -> check(chunk, buffer, 0, buffer.size()));
+    return both;
   }
 
   @Override
@@ -167,10 +182,11 @@ public final class Texts implements Values {
   @Override
   public Texts copy(Space space) {
     return new Texts(
-        offsets.stream().map(chunk -> chunk.copy(space)).toList(),
-        bytes.stream().map(chunk -> chunk.copy(space)).toList(),
+        IntStream.range(0, chunkCount()).mapToObj(i -> buffers(i).get(0).copy(space)).toList(),
+        IntStream.range(0, chunkCount()).mapToObj(i -> buffers(i).get(1).copy(space)).toList(),
         count,
-        shift);
+        shift,
+        null);
   }
 
   /** Whether every offset lies in its buffer, and none before the last. */
@@ -192,9 +208,21 @@ public final class Texts implements Values {
   }
 
   private int offset(long row, int after) {
-    return offsets.get(chunkOf(row)).getInt(((row & ((1L << shift) - 1)) + after) * Integer.BYTES);
+    int chunk = chunkOf(row);
+    Region all = offsets.get(chunk);
+    long at = ((row & ((1L << shift) - 1)) + after) * Integer.BYTES;
+    check(chunk, all, at, Integer.BYTES);
+    return all.getInt(at);
   }
 
+  private void check(int chunk, Region buffer, long offset, long length) {
+    BlockChecks left = checks;
+    if (left != null && left.check(chunk, buffer.at(offset, length), length)) {
+      checks = null;
+    }
+  }
+
+  /** Every reader of a text asks for this first, so it also checks the text's checksum. */
   private int length(long row) {
     int start = offset(row, 0);
     int end = offset(row, 1);
@@ -203,6 +231,9 @@ public final class Texts implements Values {
           "A text column is damaged: row "
               + row
               + " lies outside its buffer. Import the graph again.");
+    }
+    if (checks != null) {
+      check(chunkOf(row), bytesOf(row), start, end - start);
     }
     return end - start;
   }

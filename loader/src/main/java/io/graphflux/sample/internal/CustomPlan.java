@@ -11,6 +11,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Sha256;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Reservation;
@@ -82,7 +83,8 @@ public final class CustomPlan {
     }
     return snapshot
         .lifetime()
-        .<@Nullable SampleBlock>pinned(() -> assembly.write(draft, held, reservation));
+        .<@Nullable SampleBlock>read(
+            FileCheck.BATCH, () -> assembly.write(draft, held, reservation));
   }
 
   private GivenSample ask(long epoch, long number) {

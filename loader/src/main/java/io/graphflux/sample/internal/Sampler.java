@@ -10,7 +10,7 @@ import io.graphflux.draw.internal.Frontier;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Part;
-import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Subgraph;
@@ -33,7 +33,15 @@ public final class Sampler {
   private final Map<Relation, SampledEdges> edges = new HashMap<>();
   private final BothWays bothWays = new BothWays();
 
+  private final FileCheck afterSample;
+
+  /** Makes sure of all that each sample was made of, before it gives the sample. */
   public Sampler(GraphInfo graph) {
+    this(graph, FileCheck.READ);
+  }
+
+  public Sampler(GraphInfo graph, FileCheck afterSample) {
+    this.afterSample = afterSample;
     graph.nodeTypes().keySet().forEach(type -> nodes.put(type, new SampledNodes()));
   }
 
@@ -46,13 +54,11 @@ public final class Sampler {
   /** The same without the rows that the trainer holds. */
   public @Nullable SampleBlock sample(
       CheckedPlan plan, long epoch, long number, HeldRows held, Reservation reservation) {
-    Lifetime graph = plan.snapshot().lifetime();
-    graph.pin();
-    try {
-      return plan.assembly().write(draft(plan, epoch, number), held, reservation);
-    } finally {
-      graph.unpin();
-    }
+    return plan.snapshot()
+        .lifetime()
+        .<@Nullable SampleBlock>read(
+            afterSample,
+            () -> plan.assembly().write(draft(plan, epoch, number), held, reservation));
   }
 
   private Draft draft(CheckedPlan plan, long epoch, long number) {

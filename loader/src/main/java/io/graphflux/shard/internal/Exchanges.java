@@ -76,7 +76,8 @@ final class Exchanges {
             if (held.holds(shard)) {
               round.answers.put(
                   shard,
-                  requireNonNull(held.answer(shard, request.toBytes(), round::reserve)).region());
+                  requireNonNull(held.answerHere(shard, request.toBytes(), round::reserve))
+                      .region());
             }
           });
       calls.forEach((shard, call) -> round.answers.put(shard, await(call).region()));

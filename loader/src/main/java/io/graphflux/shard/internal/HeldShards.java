@@ -6,9 +6,12 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
 import io.graphflux.memory.internal.Block;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.store.Preload;
+import io.graphflux.store.internal.Manifest;
+import io.graphflux.store.internal.MappedFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,13 +27,17 @@ public final class HeldShards {
   private final Path store;
   private final ShardManifest manifest;
   private final Graph outline;
+  private final MappedFiles files = new MappedFiles();
+  private final boolean isOlder;
   private final Map<Integer, Shard> shards = new TreeMap<>();
 
   /** With none {@code wanted}, all whose folders are there. */
   public HeldShards(Path store, Set<Integer> wanted, Preload preload) {
     Startup.checkJvm();
     this.store = store;
-    manifest = ShardManifest.read(store);
+    Manifest stored = Manifest.read(store);
+    isOlder = stored.isOlder();
+    manifest = ShardManifest.of(store, stored);
     int count = layout().shardCount();
     wanted.forEach(number -> Messages.inRange("shard (--shard)", number, 0, count - 1));
     for (int number = 0; number < count; number++) {
@@ -41,10 +48,20 @@ public final class HeldShards {
             "Shard " + number + " is not here. Copy its folder to " + path + ".");
       }
       if (wanted.isEmpty() ? Files.isDirectory(path) : wanted.contains(number)) {
-        shards.put(number, new Shard(layout(), number, path, folder.stores(), preload));
+        shards.put(number, new Shard(layout(), number, path, folder.stores(), preload, files));
       }
     }
-    outline = manifest.outline(new Lifetime("graph", () -> shards.values().forEach(Shard::close)));
+    outline =
+        manifest.outline(
+            Lifetime.ofFiles(() -> shards.values().forEach(Shard::close), this::checkFiles));
+  }
+
+  /** An older store is checked as a whole, so that a worker can have that done before it starts. */
+  private void checkFiles(FileCheck level) {
+    if (level == FileCheck.ALL || (isOlder && level == FileCheck.READ)) {
+      shards.values().forEach(Shard::openAll);
+    }
+    files.check(level);
   }
 
   public ShardLayout layout() {
@@ -72,9 +89,12 @@ public final class HeldShards {
   public @Nullable Block answer(int shard, byte[] request, Reservation reservation) {
     return outline
         .lifetime()
-        .pinned(
-            () ->
-                ShardRequests.answer(Messages.named(shards, shard, "shard"), request, reservation));
+        .<@Nullable Block>read(FileCheck.READ, () -> answerHere(shard, request, reservation));
+  }
+
+  /** Likewise for a sampler of this process, which pins the graph and checks its files itself. */
+  @Nullable Block answerHere(int shard, byte[] request, Reservation reservation) {
+    return ShardRequests.answer(Messages.named(shards, shard, "shard"), request, reservation);
   }
 
   /** The graph with all its shards in this process. */

@@ -1,14 +1,15 @@
 package io.graphflux.shard.internal;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
+import io.graphflux.store.internal.MappedFiles;
 import io.graphflux.store.internal.StoreReader;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -25,13 +26,20 @@ final class Shard {
   private final Path folder;
   private final Map<String, String> versions;
   private final Preload preload;
+  private final MappedFiles files;
   private final Map<String, Graph> stores = new ConcurrentHashMap<>();
 
   /** In order of last use. One that is slow to make holds up only those who want it. */
   private final Map<EdgeView, OwnedEdges> views = new LinkedHashMap<>(MOST_VIEWS, 0.75f, true);
 
   Shard(
-      ShardLayout layout, int number, Path folder, Map<String, String> versions, Preload preload) {
+      ShardLayout layout,
+      int number,
+      Path folder,
+      Map<String, String> versions,
+      Preload preload,
+      MappedFiles files) {
+    this.files = files;
     this.layout = layout;
     this.number = number;
     this.folder = folder;
@@ -75,6 +83,10 @@ final class Shard {
     versions.keySet().forEach(name -> check(name, Store.verify(folder.resolve(name))));
   }
 
+  void openAll() {
+    versions.keySet().forEach(this::store);
+  }
+
   void close() {
     stores.values().forEach(Graph::close);
   }
@@ -84,11 +96,12 @@ final class Shard {
     return stores.computeIfAbsent(
         name,
         absent -> {
-          Graph graph = Store.open(folder.resolve(name), preload);
+          Graph graph = StoreReader.readPart(folder.resolve(name), preload, files);
           try {
             check(name, graph.info());
             return graph;
-          } catch (GraphFluxException e) {
+          } catch (DamagedException e) {
+            files.report(e);
             graph.close();
             throw e;
           }

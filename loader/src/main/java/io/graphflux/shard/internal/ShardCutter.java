@@ -15,6 +15,7 @@ import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.Arena;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.store.internal.StoreWriter;
 import java.util.ArrayList;
@@ -52,7 +53,8 @@ public final class ShardCutter {
     for (int shard = 0; shard < shardCount; shard++) {
       try (Arena arena = new Arena()) {
         ShardCutter cutter = new ShardCutter(graph, layout, shard, arena);
-        shards.add(graph.lifetime().pinned(cutter::cut).write(writer.newShard(shard)));
+        shards.add(
+            graph.lifetime().read(FileCheck.READ, cutter::cut).write(writer.newShard(shard)));
       }
     }
     ShardManifest manifest = ShardManifest.of(layout, shards);
@@ -60,7 +62,7 @@ public final class ShardCutter {
       throw new GraphFluxException(
           "The graph's checksums are wrong, so it is damaged. Restore it, or import it again.");
     }
-    writer.commitShards(manifest.toJson(), shards.stream().map(ShardReceipt::folder).toList());
+    writer.commitShards(manifest.toJson());
   }
 
   private ShardBuilder cut() {

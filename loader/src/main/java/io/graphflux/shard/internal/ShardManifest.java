@@ -23,9 +23,8 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Preloader;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreFormat;
-import io.graphflux.store.internal.StoreReader;
-import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,23 +62,20 @@ public final class ShardManifest {
         shards.stream().map(shard -> new Folder(shard.folder(), shard.stores())).toList());
   }
 
-  /** Throws {@link GraphFluxException} if the store has none, or it is damaged. */
-  public static ShardManifest read(Path store) {
-    byte[] bytes = StoreReader.readManifest(store);
+  /** Throws {@link GraphFluxException} if it is damaged, or not that of a sharded store. */
+  public static ShardManifest of(Object store, Manifest manifest) {
+    if (!manifest.isSharded()) {
+      throw new GraphFluxException(
+          "The store " + store + " is not sharded. Import it with --shards.");
+    }
     try {
-      Json json = Json.parse(bytes);
-      if (StoreReader.formatVersion(store, json) != StoreFormat.SHARDED_VERSION) {
-        throw new GraphFluxException(
-            "The store " + store + " is not sharded. Import it with --shards.");
-      }
-      return read(json);
+      return read(manifest.json());
     } catch (IllegalArgumentException e) {
-      throw StoreReader.damaged(store.resolve(StoreFormat.MANIFEST), Messages.reason(e), e);
+      throw Manifest.damaged(store, e);
     }
   }
 
-  /** Throws {@link IllegalArgumentException} if it is damaged. */
-  public static ShardManifest read(Json json) {
+  private static ShardManifest read(Json json) {
     List<Folder> folders =
         json.get("shards")
             .list(
@@ -109,11 +105,7 @@ public final class ShardManifest {
   public ObjectNode toJson() {
     GraphInfo info = info();
     ObjectNode json =
-        Json.newObject()
-            .put("format", StoreFormat.NAME)
-            .put("format_version", StoreFormat.SHARDED_VERSION)
-            .put("version", info.version())
-            .put("out_edges", layout.outEdges());
+        Manifest.newTree().put("version", info.version()).put("out_edges", layout.outEdges());
     json.set("graph", GraphInfoJson.write(info));
     ObjectNode sums = json.putObject("hashes");
     hashes.forEach((key, hash) -> sums.put(key, HexFormat.of().toHexDigits(hash)));

@@ -82,11 +82,11 @@ public final class IpcFile {
   }
 
   /**
-   * Where a file's record batches lie, by its footer.
+   * A file's bytes from its footer on.
    *
-   * @throws IllegalArgumentException unless they lie in the file, one after the other
+   * @throws IllegalArgumentException if it has no footer
    */
-  static List<ArrowBlock> blocksOf(FileChannel file) throws IOException {
+  static ByteBuffer tailOf(FileChannel file) throws IOException {
     long size = file.size();
     ByteBuffer magic = ByteBuffer.wrap(MAGIC);
     if (size < LEAD + TRAIL
@@ -94,28 +94,52 @@ public final class IpcFile {
         || !read(file, size - MAGIC.length, MAGIC.length).equals(magic)) {
       throw new IllegalArgumentException("it is cut short, or is not an Arrow file");
     }
+    int footerSize = read(file, size - TRAIL, Integer.BYTES).getInt();
+    if (footerSize < 0 || footerSize >= Math.min(LARGEST_FOOTER, size - TRAIL)) {
+      throw outside(null);
+    }
+    return read(file, size - TRAIL - footerSize, footerSize + TRAIL);
+  }
+
+  /** The footer in the last bytes of a file. */
+  static Footer footerIn(ByteBuffer tail) {
     try {
-      int footerSize = read(file, size - TRAIL, Integer.BYTES).getInt();
-      Objects.checkIndex(footerSize, Math.min(LARGEST_FOOTER, size - TRAIL));
-      long footerStart = size - TRAIL - footerSize;
-      Footer footer = Footer.getRootAsFooter(read(file, footerStart, footerSize));
+      int end = tail.limit() - TRAIL;
+      int footerSize = tail.getInt(end);
+      return Footer.getRootAsFooter(tail.slice(end - footerSize, footerSize));
+    } catch (IndexOutOfBoundsException e) {
+      throw outside(e);
+    }
+  }
+
+  /**
+   * Where a file's record batches lie, by its footer.
+   *
+   * @throws IllegalArgumentException unless they lie before the tail, one after the other
+   */
+  static List<ArrowBlock> blocksOf(Footer footer, long tailStart) {
+    try {
       List<ArrowBlock> blocks = new ArrayList<>();
       long end = LEAD;
       for (int i = 0; i < footer.recordBatchesLength(); i++) {
         var block = footer.recordBatches(i);
         long length = block.metaDataLength() + block.bodyLength();
         Objects.checkIndex(length - 1, Region.LARGEST);
-        Objects.checkFromIndexSize(block.offset() - end, length, footerStart - end);
+        Objects.checkFromIndexSize(block.offset() - end, length, tailStart - end);
         blocks.add(new ArrowBlock(block.offset(), block.metaDataLength(), block.bodyLength()));
         end = block.offset() + length;
       }
       return blocks;
     } catch (IndexOutOfBoundsException e) {
-      throw new IllegalArgumentException("its footer points outside the file", e);
+      throw outside(e);
     }
   }
 
-  private static ByteBuffer read(FileChannel file, long position, int size) throws IOException {
+  private static IllegalArgumentException outside(@Nullable Throwable cause) {
+    return new IllegalArgumentException("its footer points outside the file", cause);
+  }
+
+  static ByteBuffer read(FileChannel file, long position, int size) throws IOException {
     return Disk.read(file, position, littleEndian(size));
   }
 

@@ -8,13 +8,11 @@ import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.ColumnTypeJson;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Json;
 import io.graphflux.memory.internal.Rows;
@@ -22,36 +20,24 @@ import io.graphflux.memory.internal.Values;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Describes a graph as a store's manifest, asking for a file for each of its parts. */
 final class ManifestWriter {
   /** Gives the name of the file that holds some values, writing it if need be. */
-  interface DataFiles {
+  interface FileNames {
     String fileFor(String owner, String name, ColumnType type, Values values);
   }
 
   private final Collection<AdjacencyFormat> formats;
-  private final DataFiles files;
+  private final FileNames files;
 
-  ManifestWriter(Collection<AdjacencyFormat> formats, DataFiles files) {
+  ManifestWriter(Collection<AdjacencyFormat> formats, FileNames files) {
     this.formats = formats;
     this.files = files;
   }
 
   ObjectNode write(Graph graph) {
-    GraphInfo info = graph.info();
-    boolean isNewer =
-        graph.edgeSets().values().stream().anyMatch(edges -> !edges.splits().isEmpty())
-            || Stream.concat(Part.all(info).stream(), Stream.of(new Part.Graphs()))
-                .flatMap(part -> part.info(info).columns().values().stream())
-                .anyMatch(ColumnType::isIndex)
-            || info.labels().values().stream().anyMatch(ColumnType::isIndex);
-    ObjectNode json =
-        Json.newObject()
-            .put("format", StoreFormat.NAME)
-            .put("format_version", isNewer ? StoreFormat.VERSION : StoreFormat.FIRST_VERSION)
-            .put("version", graph.info().version());
+    ObjectNode json = Manifest.newTree().put("version", graph.info().version());
     ObjectNode nodeTypes = json.putObject("node_types");
     graph.nodeSets().forEach((type, nodes) -> nodeTypes.set(type, nodeSet("nodes." + type, nodes)));
     ObjectNode edgeTypes = json.putObject("edge_types");

@@ -10,6 +10,8 @@ import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.DamagedException;
+import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.Values;
 import io.graphflux.store.Preload;
 import java.nio.file.Path;
@@ -17,29 +19,49 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 
-/** Reads all of a store, and checks every checksum, offset and id. */
+/** Reads all of a store, and checks the hash of every part, and every offset and id. */
 public final class StoreCheck {
   private final Path store;
+  private final Graph graph;
   private final Map<Values, String> files;
 
-  private StoreCheck(Path store, Map<Values, String> files) {
+  StoreCheck(Path store, Graph graph, Map<Values, String> files) {
     this.store = store;
+    this.graph = graph;
     this.files = files;
   }
 
+  /** Checks the checksums of its files too. */
   public static GraphInfo verify(Path store) {
     StoreReader.Opened opened = StoreReader.readAny(store, Preload.NO);
     try (Graph graph = opened.graph()) {
-      StoreCheck check = new StoreCheck(store, opened.files());
-      graph.nodeSets().values().forEach(check::nodes);
-      graph.edgeSets().values().forEach(check::edges);
-      Members members = graph.members();
-      if (members != null) {
-        members.groups().values().forEach(check::columns);
+      graph.verify();
+      // For an older store, that was this check already.
+      if (!Manifest.read(store).isOlder()) {
+        new StoreCheck(store, graph, opened.files()).run();
       }
       return graph.info();
+    }
+  }
+
+  /** It stops with {@link IllegalStateException} soon after the graph is closed. */
+  void run() {
+    graph.lifetime().pin();
+    try {
+      try {
+        graph.nodeSets().values().forEach(this::nodes);
+        graph.edgeSets().values().forEach(this::edges);
+        Members members = graph.members();
+        if (members != null) {
+          members.groups().values().forEach(this::columns);
+        }
+      } finally {
+        MappedReads.check();
+      }
     } catch (InternalError e) {
-      throw StoreReader.damaged(store, "a file could not be read", e);
+      throw StoreReader.damaged(store, "a file is cut short, or its disk cannot be read", e);
+    } finally {
+      graph.lifetime().unpin();
     }
   }
 
@@ -84,9 +106,12 @@ public final class StoreCheck {
 
   private void expect(Values values, String otherwise, BooleanSupplier check) {
     Path file = store.resolve(requireNonNull(files.get(values)));
+    graph.lifetime().checkOpen();
     boolean holds;
     try {
       holds = check.getAsBoolean();
+    } catch (DamagedException e) {
+      throw e;
     } catch (GraphFluxException e) {
       throw StoreReader.damaged(file, "it has an offset or id out of range", e);
     }

@@ -1,41 +1,22 @@
 package io.graphflux.store.internal;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.graphflux.GraphFluxException;
-import io.graphflux.internal.Messages;
-import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 
-/** The names and version of a store's files. {@code docs/formats.md} describes their contents. */
+/** The names of a store's files. {@code docs/formats.md} describes their contents. */
 public final class StoreFormat {
   public static final String MANIFEST = "graph.json";
 
-  public static final String NAME = "graphflux-store";
-  static final int FIRST_VERSION = 1;
-
-  /**
-   * Only a store with edge splits or index columns has it, so that any other still opens in older
-   * releases.
-   */
-  static final int VERSION = 2;
-
-  /** That of a live store, which an older release would take for its last compaction. */
-  static final int LIVE_VERSION = 3;
-
-  /** That of a sharded store, whose manifest lists folders. */
-  public static final int SHARDED_VERSION = 4;
-
-  static final String LIVE = "live";
-
-  static final long LARGEST_MANIFEST = 256 << 20;
   public static final String NEXT_MANIFEST = "graph.json.next";
   public static final String LOCK = ".lock";
+  static final String LEFTOVERS = "graph.json.leftovers";
 
   private static final Pattern DATA_FILE = Pattern.compile("[\\w.-]+\\.[0-9a-f]{16}\\.arrow");
   private static final Pattern LOG = Pattern.compile("log\\.[0-9a-f]{16}");
   private static final Pattern SHARD = Pattern.compile("shard-[0-9]{1,9}\\.[0-9a-f]{16}");
+  private static final Pattern IN_LOG = Pattern.compile("[0-9]{18}\\.log|acknowledged|next");
+  private static final Pattern IN_SHARD = Pattern.compile("nodes|edges|ends|splits|in|out");
   private static final int LONGEST_LABEL = 100;
 
   private StoreFormat() {}
@@ -62,18 +43,6 @@ public final class StoreFormat {
         + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   }
 
-  /** A manifest as it is stored, unless it is too large to be read again. */
-  public static byte[] manifestBytes(ObjectNode tree) {
-    byte[] json = (tree.toPrettyString() + "\n").getBytes(StandardCharsets.UTF_8);
-    if (json.length > LARGEST_MANIFEST) {
-      throw new GraphFluxException(
-          "The graph's names and classes take more than "
-              + Messages.bytes(LARGEST_MANIFEST)
-              + ". Store them as a text column.");
-    }
-    return json;
-  }
-
   public static boolean isShard(String name) {
     return SHARD.matcher(name).matches();
   }
@@ -86,8 +55,26 @@ public final class StoreFormat {
     return DATA_FILE.matcher(name).matches();
   }
 
-  /** Whether a write may have left this file behind, and so may delete it. */
+  /** Whether it is a name that a manifest could give to a data file, a log or a shard. */
+  static boolean isEntry(String name) {
+    return isDataFile(name) || isLog(name) || isShard(name);
+  }
+
+  /** Whether a write uses this name only for as long as it lasts. */
+  static boolean isTemporary(String name) {
+    return name.equals(NEXT_MANIFEST) || name.equals(LEFTOVERS);
+  }
+
+  /** Whether a write puts such a name into a log's folder, a shard's, or a store of a shard. */
+  static boolean belongsIn(String folder, String name) {
+    if (isLog(folder) || isShard(folder)) {
+      return (isLog(folder) ? IN_LOG : IN_SHARD).matcher(name).matches();
+    }
+    return isDataFile(name) || isTemporary(name) || name.equals(MANIFEST) || name.equals(LOCK);
+  }
+
+  /** Whether a write may have left this file behind. */
   public static boolean isDisposable(String name) {
-    return isDataFile(name) || isShard(name) || name.equals(NEXT_MANIFEST);
+    return isDataFile(name) || isShard(name) || isTemporary(name);
   }
 }

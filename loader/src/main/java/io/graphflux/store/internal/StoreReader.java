@@ -17,6 +17,7 @@ import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.SplitEnd;
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
@@ -25,22 +26,16 @@ import io.graphflux.memory.internal.Preloader;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Values;
 import io.graphflux.store.Preload;
-import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a store's manifest into a graph of mapped files, checking versions, sizes and headers. */
+/** Turns a store's manifest into a graph of mapped files, of which it reads only the headers. */
 public final class StoreReader {
   private static final ColumnType INT32 = ColumnType.of(ElementType.INT32);
   private static final ColumnType INT64 = ColumnType.of(ElementType.INT64);
@@ -49,14 +44,18 @@ public final class StoreReader {
   private static final long MOST_ROWS = 1L << 48;
 
   private final Path store;
-  private final Arena arena = new Arena();
-  private final Map<Values, String> files = new HashMap<>();
+  private final Manifest manifest;
+  private final Arena arena;
+  private final DataFiles files;
 
   /** An open graph, the file that each of its parts came from, and any entry for its log. */
   public record Opened(Graph graph, Map<Values, String> files, Json live) {}
 
-  private StoreReader(Path store) {
+  private StoreReader(Path store, Manifest manifest, MappedFiles mapped) {
     this.store = store;
+    this.manifest = manifest;
+    arena = new Arena(mapped::check);
+    files = new DataFiles(store, manifest, arena, mapped);
   }
 
   /** Refuses a live store, whose manifest alone is not its graph. */
@@ -74,19 +73,11 @@ public final class StoreReader {
   }
 
   public static boolean isLive(Path store) {
-    return test(store, manifest -> manifest.get(StoreFormat.LIVE).isPresent());
+    return Manifest.read(store).isLive();
   }
 
   public static boolean isSharded(Path store) {
-    return test(store, manifest -> formatVersion(store, manifest) == StoreFormat.SHARDED_VERSION);
-  }
-
-  private static boolean test(Path store, Predicate<Json> holds) {
-    try {
-      return holds.test(Json.parse(readManifest(store)));
-    } catch (IllegalArgumentException e) {
-      throw damaged(store.resolve(StoreFormat.MANIFEST), Messages.reason(e), e);
-    }
+    return Manifest.read(store).isSharded();
   }
 
   /** The files that the manifest names now. */
@@ -96,12 +87,22 @@ public final class StoreReader {
     return opened.files().values().stream().sorted().toList();
   }
 
+  /** Opens a shard's store, whose files are checked together with those of the others. */
+  public static Graph readPart(Path store, Preload preload, MappedFiles all) {
+    try {
+      return new StoreReader(store, Manifest.read(store), all).open(preload).graph();
+    } catch (DamagedException e) {
+      throw all.report(e);
+    }
+  }
+
   public static Opened readAny(Path store, Preload preload) {
     Startup.checkJvm();
     byte[] manifest = readManifest(store);
     while (true) {
       try {
-        return new StoreReader(store).open(manifest, preload);
+        return new StoreReader(store, Manifest.parse(store, manifest), new MappedFiles())
+            .open(preload);
       } catch (GraphFluxException e) {
         // A writer may have committed, and deleted the old files, since the manifest was read.
         byte[] latest = readManifest(store);
@@ -113,60 +114,38 @@ public final class StoreReader {
     }
   }
 
-  static void checkExists(Path store) {
-    if (!Files.exists(store.resolve(StoreFormat.MANIFEST))) {
-      String cause =
-          !Files.exists(store)
-              ? "it does not exist"
-              : Files.isDirectory(store) ? "it has no " + StoreFormat.MANIFEST : "it is a file";
-      throw new GraphFluxException(
-          "There is no store at " + store + ": " + cause + ". Make one with graphflux import.");
-    }
-  }
-
+  /** The manifest's bytes as they are, to tell whether it has been replaced. */
   public static byte[] readManifest(Path store) {
-    checkExists(store);
-    Path file = store.resolve(StoreFormat.MANIFEST);
-    try {
-      if (Files.size(file) > StoreFormat.LARGEST_MANIFEST) {
-        throw damaged(
-            file, "it is larger than " + Messages.bytes(StoreFormat.LARGEST_MANIFEST), null);
-      }
-      return Files.readAllBytes(file);
-    } catch (IOException e) {
-      throw Messages.cannot("read", file, e);
-    }
+    return Manifest.bytesOf(store);
   }
 
-  private Opened open(byte[] manifest, Preload preload) {
+  private Opened open(Preload preload) {
     try {
-      Json json = Json.parse(manifest);
-      return new Opened(graph(json, preload), files, json.get(StoreFormat.LIVE));
+      Graph graph = graph(preload);
+      return new Opened(graph, files.opened(graph), manifest.json().get(Manifest.LIVE));
     } catch (IllegalArgumentException e) {
       arena.close();
-      throw damaged(store.resolve(StoreFormat.MANIFEST), Messages.reason(e), e);
+      throw Manifest.damaged(store, e);
     } catch (RuntimeException e) {
       arena.close();
       throw e;
     }
   }
 
-  private Graph graph(Json manifest, Preload preload) {
-    if (formatVersion(store, manifest) == StoreFormat.SHARDED_VERSION) {
+  private Graph graph(Preload preload) {
+    if (manifest.isSharded()) {
       throw new GraphFluxException(
           "The store "
               + store
               + " is sharded, and can only be described, sampled and served. For this, import it"
               + " without --shards.");
     }
-    Members members = manifest.get("graph_list").optional(this::members).orElse(null);
+    Json root = manifest.json();
+    Members members = root.get("graph_list").optional(this::members).orElse(null);
     Map<String, NodeSet> nodes =
-        manifest
-            .get("node_types")
-            .map(json -> nodeSet(json, members == null || members.count() == 1));
+        root.get("node_types").map(json -> nodeSet(json, members == null || members.count() == 1));
     Map<Relation, EdgeSet> edges = new LinkedHashMap<>();
-    manifest
-        .get("edge_types")
+    root.get("edge_types")
         .map(json -> json)
         .forEach(
             (name, json) -> {
@@ -182,32 +161,10 @@ public final class StoreReader {
                           json.get("count").count(MOST_ROWS))));
             });
     Graph graph = new Graph(nodes, edges, members, arena.lifetime(), preloader(preload));
-    if (!graph.info().version().equals(manifest.get("version").text())) {
+    if (!graph.info().version().equals(root.get("version").text())) {
       throw new IllegalArgumentException("its parts do not add up to its version");
     }
     return graph;
-  }
-
-  /** The version of a manifest that this release can read. */
-  public static long formatVersion(Path store, Json manifest) {
-    if (!manifest.get("format").text().equals(StoreFormat.NAME)) {
-      throw new IllegalArgumentException("it is not a GraphFlux manifest");
-    }
-    long version = manifest.get("format_version").int64();
-    if (version > StoreFormat.SHARDED_VERSION) {
-      throw new GraphFluxException(
-          "The store "
-              + store
-              + " has format version "
-              + version
-              + ", and this release reads up to "
-              + StoreFormat.SHARDED_VERSION
-              + ". Upgrade GraphFlux.");
-    }
-    if (version < StoreFormat.FIRST_VERSION) {
-      throw new IllegalArgumentException("there is no format version " + version);
-    }
-    return version;
   }
 
   private Preloader preloader(Preload preload) {
@@ -219,6 +176,7 @@ public final class StoreReader {
   }
 
   private NodeSet nodeSet(Json json, boolean keysAreIndexed) {
+    json.allowOnly(List.of("count", "columns", "splits", SplitEnd.KEY, "key_index"));
     Frame frame = frame(json, json.get("count").count(NodeSet.MOST_NODES));
     Map<String, Column> splits = splits(json.get("splits"), INT32);
     Column keys = frame.columns().get(Names.KEY);
@@ -233,6 +191,8 @@ public final class StoreReader {
   }
 
   private EdgeSet edgeSet(Json json, Adjacency.Bounds bounds) {
+    json.allowOnly(
+        List.of("count", "columns", "hash", "splits", SplitEnd.KEY, "coo", "csr", "csc"));
     long count = bounds.edgeCount();
     EdgeList coo =
         json.get("coo")
@@ -311,26 +271,11 @@ public final class StoreReader {
   }
 
   private Values values(Json fileName, ColumnType type, long count) {
-    String name = fileName.text();
-    if (!StoreFormat.isDataFile(name)) {
-      throw new IllegalArgumentException(Messages.quote(name) + " is not the name of a data file");
-    }
-    Path path = store.resolve(name);
-    try (FileChannel file = FileChannel.open(path)) {
-      Values values = ColumnFile.map(arena, file, type, count);
-      files.put(values, name);
-      return values;
-    } catch (NoSuchFileException e) {
-      throw damaged(path, "it is missing", e);
-    } catch (IllegalArgumentException | ArithmeticException e) {
-      throw damaged(path, Messages.reason(e), e);
-    } catch (IOException e) {
-      throw Messages.cannot("read", path, e);
-    }
+    return files.map(fileName.text(), type, count);
   }
 
-  public static GraphFluxException damaged(Path file, String cause, @Nullable Throwable failure) {
-    return new GraphFluxException(
+  public static DamagedException damaged(Object file, String cause, @Nullable Throwable failure) {
+    return new DamagedException(
         "The store is damaged: "
             + file
             + ": "

@@ -7,9 +7,11 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
 import io.graphflux.internal.Threads;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.Values;
 import java.io.IOException;
@@ -25,7 +27,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,7 +42,7 @@ import org.slf4j.LoggerFactory;
 /**
  * One write to a store, under its lock. New data goes to new files, and renaming a synced manifest
  * is the only commit point. Without a commit, closing (or the JVM's shutdown) removes what was
- * written. After a kill, the next write removes it.
+ * written. After a kill, the next write removes it, by the list of {@link Leftovers}.
  */
 public final class StoreWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StoreWriter.class);
@@ -53,15 +54,21 @@ public final class StoreWriter implements AutoCloseable {
   private static final Map<Path, StoreWriter> WRITERS = new ConcurrentHashMap<>();
 
   private final Path store;
+  private final Leftovers leftovers;
+
+  /** The folders, lock and next manifest, which go again unless there is a commit. */
   private final Deque<Path> made = new ArrayDeque<>();
+
   private final Thread shutdownHook = new Thread(this::finish, "graphflux-store-rollback");
   private final ExecutorService syncThread =
       Executors.newSingleThreadExecutor(Threads.named("sync"));
   private @Nullable FileChannel lock;
+  private boolean isLocked;
   private boolean finished;
 
   private StoreWriter(Path store) {
     this.store = store;
+    leftovers = new Leftovers(store);
   }
 
   /**
@@ -73,7 +80,7 @@ public final class StoreWriter implements AutoCloseable {
 
   /** Starts a change to an existing store. */
   public static StoreWriter update(Path store) {
-    return start(store, writer -> StoreReader.checkExists(store));
+    return start(store, writer -> Manifest.checkExists(store));
   }
 
   /** As {@link #update}, for a live store's writer, which may commit while the JVM shuts down. */
@@ -96,6 +103,7 @@ public final class StoreWriter implements AutoCloseable {
       check.run(writer);
       writer.lock();
       check.run(writer);
+      writer.leftovers.sweep();
       return writer;
     } catch (IOException e) {
       writer.close();
@@ -114,12 +122,22 @@ public final class StoreWriter implements AutoCloseable {
                 + store
                 + ". Choose another folder, or pass --overwrite.");
       }
-    } else if (Files.exists(store)
-        && !fileNames().stream()
-            .allMatch(name -> StoreFormat.isDisposable(name) || name.equals(StoreFormat.LOCK))) {
+    } else if (Files.exists(store) && !holdsOnlyLeftovers()) {
       throw new GraphFluxException(
           store + " holds other files. Give the store a new or empty folder.");
     }
+  }
+
+  private boolean holdsOnlyLeftovers() throws IOException {
+    List<String> names =
+        Disk.entries(store).stream().map(file -> file.getFileName().toString()).toList();
+    Set<String> listed = leftovers.names();
+    return names.stream()
+        .allMatch(
+            name ->
+                listed.contains(name)
+                    || StoreFormat.isTemporary(name)
+                    || name.equals(StoreFormat.LOCK));
   }
 
   private synchronized void lock() throws IOException {
@@ -131,6 +149,7 @@ public final class StoreWriter implements AutoCloseable {
       throw new GraphFluxException(
           "Another write to the store " + store + " is under way. Try again when it has ended.");
     }
+    isLocked = true;
     if (isNew) {
       made.push(path);
     }
@@ -160,7 +179,10 @@ public final class StoreWriter implements AutoCloseable {
     commit(graph, formats, Map.of());
   }
 
-  /** As above, but keeps the store's files for the parts that came from them. */
+  /**
+   * As above, but keeps the store's files for the parts that came from them, with the checksums
+   * that they have. Those of an older store have none, and are written anew.
+   */
   public void commit(
       Graph graph, Collection<AdjacencyFormat> formats, Map<Values, String> existing) {
     commit(graph, formats, existing, null);
@@ -172,7 +194,8 @@ public final class StoreWriter implements AutoCloseable {
       Collection<AdjacencyFormat> formats,
       Map<Values, String> existing,
       @Nullable ObjectNode live) {
-    Set<String> used = new HashSet<>();
+    Json kept = existing.isEmpty() ? Json.of(Json.newObject()) : receipts();
+    ObjectNode receipts = Json.newObject();
     List<CompletableFuture<Void>> syncs = new ArrayList<>();
     ManifestWriter manifest =
         new ManifestWriter(
@@ -181,42 +204,60 @@ public final class StoreWriter implements AutoCloseable {
                     graph.info().graphs().count() == 1 ? AdjacencyFormat.CSC : AdjacencyFormat.COO)
                 : formats,
             (owner, name, type, values) -> {
-              String file =
-                  existing.containsKey(values)
-                      ? existing.get(values)
-                      : writeData(owner, name, type, values, syncs);
-              used.add(file);
+              String file = existing.get(values);
+              if (file != null && kept.get(file).isPresent()) {
+                receipts.set(file, kept.get(file).node());
+                return file;
+              }
+              file = StoreFormat.newDataFile(owner + "." + name);
+              receipts.set(file, writeData(file, name, type, values, syncs).toJson());
               return file;
             });
     ObjectNode tree;
     try {
-      tree = graph.lifetime().pinned(() -> manifest.write(graph));
+      tree = graph.lifetime().read(FileCheck.READ, () -> manifest.write(graph));
     } catch (UncheckedIOException e) {
       throw Messages.cannot("write", store, e);
     }
     if (live != null) {
-      tree.put("format_version", StoreFormat.LIVE_VERSION).set(StoreFormat.LIVE, live);
-      used.add(live.path("log").asText());
+      tree.set(Manifest.LIVE, live);
     }
-    commitManifest(tree, used, syncs);
+    commitManifest(tree.set(Manifest.FILES, receipts), syncs);
+  }
+
+  private Json receipts() {
+    Manifest manifest = Manifest.read(store);
+    return manifest.isOlder() ? Json.of(Json.newObject()) : manifest.json().get(Manifest.FILES);
   }
 
   /** A folder for a shard to be written to, which goes again unless it is committed. */
-  public synchronized Path newShard(int number) {
-    Path folder = store.resolve(StoreFormat.newShard(number));
-    made.push(folder);
-    return folder;
+  public Path newShard(int number) {
+    return store.resolve(announce(StoreFormat.newShard(number)));
+  }
+
+  /** Likewise the name of a folder for a log. */
+  public String newLog() {
+    return announce(StoreFormat.newLog());
+  }
+
+  private synchronized String announce(String name) {
+    try {
+      checkUnfinished();
+      leftovers.add(List.of(name));
+      return name;
+    } catch (IOException e) {
+      throw Messages.cannot("write", store, e);
+    }
   }
 
   /** Makes shards that are written and synced the store's. */
-  public void commitShards(ObjectNode manifest, Collection<String> folders) {
-    commitManifest(manifest, Set.copyOf(folders), List.of());
+  public void commitShards(ObjectNode manifest) {
+    commitManifest(manifest, List.of());
   }
 
-  private void commitManifest(
-      ObjectNode tree, Set<String> used, List<CompletableFuture<Void>> syncs) {
+  private void commitManifest(ObjectNode tree, List<CompletableFuture<Void>> syncs) {
     try {
-      byte[] json = StoreFormat.manifestBytes(tree);
+      byte[] json = Manifest.toBytes(tree);
       try (FileChannel file = createFile(StoreFormat.NEXT_MANIFEST)) {
         Disk.write(file, ByteBuffer.wrap(json));
         file.force(true);
@@ -224,12 +265,6 @@ public final class StoreWriter implements AutoCloseable {
       MappedReads.check();
       syncs.forEach(CompletableFuture::join);
       publish();
-      fileNames().stream()
-          .filter(
-              name ->
-                  (StoreFormat.isDisposable(name) || StoreFormat.isLog(name))
-                      && !used.contains(name))
-          .forEach(name -> deleteAll(store.resolve(name)));
     } catch (IOException e) {
       throw Messages.cannot("write", store, e);
     } catch (CompletionException e) {
@@ -238,20 +273,20 @@ public final class StoreWriter implements AutoCloseable {
   }
 
   /** Leaves the sync to another thread, so that the disk works while the next part is made. */
-  private String writeData(
-      String owner,
+  private FileReceipt writeData(
+      String fileName,
       String name,
       ColumnType type,
       Values values,
       List<CompletableFuture<Void>> syncs) {
-    String fileName = StoreFormat.newDataFile(owner + "." + name);
+    FileReceipt receipt;
     try (FileChannel file = createFile(fileName)) {
-      ColumnFile.write(file, name, type, values);
+      receipt = ColumnFile.write(file, name, type, values);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     syncs.add(CompletableFuture.runAsync(() -> sync(store.resolve(fileName)), syncThread));
-    return fileName;
+    return receipt;
   }
 
   private static void sync(Path path) {
@@ -264,7 +299,11 @@ public final class StoreWriter implements AutoCloseable {
 
   private synchronized FileChannel createFile(String name) throws IOException {
     checkUnfinished();
-    made.push(store.resolve(name));
+    if (StoreFormat.isEntry(name)) {
+      leftovers.add(List.of(name));
+    } else {
+      made.push(store.resolve(name));
+    }
     return FileChannel.open(
         store.resolve(name),
         StandardOpenOption.CREATE,
@@ -274,6 +313,7 @@ public final class StoreWriter implements AutoCloseable {
 
   private synchronized void publish() throws IOException {
     checkUnfinished();
+    leftovers.add(replacedEntries());
     Disk.syncFolder(store);
     Files.move(
         store.resolve(StoreFormat.NEXT_MANIFEST),
@@ -281,16 +321,28 @@ public final class StoreWriter implements AutoCloseable {
         StandardCopyOption.ATOMIC_MOVE);
     made.clear();
     Disk.syncFolder(store);
+    leftovers.sweep();
+  }
+
+  /** What the manifest names before the commit. Those that it names afterwards too are kept. */
+  private Set<String> replacedEntries() {
+    try {
+      return Files.exists(store.resolve(StoreFormat.MANIFEST))
+          ? Manifest.read(store).entries()
+          : Set.of();
+    } catch (GraphFluxException e) {
+      LOG.warn(
+          "The old files in {} stay, since their manifest cannot be read. Delete those that the new"
+              + " one does not name.",
+          store);
+      return Set.of();
+    }
   }
 
   private void checkUnfinished() throws IOException {
     if (finished) {
       throw new IOException("the write was stopped");
     }
-  }
-
-  private List<String> fileNames() throws IOException {
-    return Disk.entries(store).stream().map(file -> file.getFileName().toString()).toList();
   }
 
   @Override
@@ -302,13 +354,12 @@ public final class StoreWriter implements AutoCloseable {
 
   private synchronized void finish() {
     finished = true;
+    if (isLocked) {
+      leftovers.sweep();
+    }
+    isLocked = false;
     while (!made.isEmpty()) {
-      Path path = made.pop();
-      if (StoreFormat.isShard(path.getFileName().toString())) {
-        deleteAll(path);
-      } else {
-        delete(path);
-      }
+      delete(made.pop());
     }
     try {
       if (lock != null) {
@@ -320,19 +371,11 @@ public final class StoreWriter implements AutoCloseable {
     WRITERS.values().remove(this);
   }
 
-  private static void deleteAll(Path path) {
-    try {
-      Disk.deleteAll(path);
-    } catch (IOException e) {
-      LOG.debug("A later write will delete {}", path, e);
-    }
-  }
-
   private static void delete(Path path) {
     try {
       Files.deleteIfExists(path);
     } catch (IOException e) {
-      LOG.debug("A later write will delete {}", path, e);
+      LOG.debug("{} stays", path, e);
     }
   }
 }

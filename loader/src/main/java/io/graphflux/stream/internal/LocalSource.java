@@ -6,6 +6,7 @@ import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.live.internal.History;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
@@ -122,7 +123,9 @@ public final class LocalSource implements SampleSource {
   public OpenSource open(Plan plan, Flow flow) {
     Snapshot snapshot = snapshots.get();
     return new Open(
-        snapshot, check.apply(plan, snapshot), new SamplerThreads(snapshot.info(), flow.threads()));
+        snapshot,
+        snapshot.lifetime().read(FileCheck.BATCH, () -> check.apply(plan, snapshot)),
+        new SamplerThreads(snapshot.info(), flow.threads(), FileCheck.BATCH));
   }
 
   @Override
@@ -197,6 +200,11 @@ public final class LocalSource implements SampleSource {
     @Override
     public void checkGraph() {
       snapshot.lifetime().checkOpen();
+    }
+
+    @Override
+    public void checkFiles() {
+      snapshot.lifetime().checkFiles(FileCheck.READ);
     }
 
     @Override

@@ -296,6 +296,11 @@ public final class OwnFeatures implements SampleSource {
     }
 
     @Override
+    public void checkFiles() {
+      batches.checkFiles();
+    }
+
+    @Override
     public void close() {
       batches.close();
       adder.close();

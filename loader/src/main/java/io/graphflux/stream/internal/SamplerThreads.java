@@ -3,6 +3,7 @@ package io.graphflux.stream.internal;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Threads;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.internal.CheckedPlan;
@@ -31,9 +32,14 @@ public final class SamplerThreads implements AutoCloseable {
   private final ThreadLocal<Sampler> samplers;
 
   public SamplerThreads(GraphInfo graph, int count) {
+    this(graph, count, FileCheck.READ);
+  }
+
+  /** {@code afterSample} is how far the graph's files are checked before a sample is given. */
+  SamplerThreads(GraphInfo graph, int count, FileCheck afterSample) {
     this.count = count;
     executor = Executors.newFixedThreadPool(count, Threads.named("sampler"));
-    samplers = ThreadLocal.withInitial(() -> new Sampler(graph));
+    samplers = ThreadLocal.withInitial(() -> new Sampler(graph, afterSample));
   }
 
   public int count() {

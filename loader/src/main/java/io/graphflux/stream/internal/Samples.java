@@ -14,6 +14,12 @@ public interface Samples {
   void checkGraph();
 
   /**
+   * Makes sure that no sample so far was made of damaged bytes, and may block. A stream calls it
+   * before its last batch, so a source that makes sure of each sample needs to do nothing.
+   */
+  default void checkFiles() {}
+
+  /**
    * Makes one sample in a block from the order, which stays the caller's. The result is empty if
    * the order gave none.
    */

@@ -79,8 +79,18 @@ public final class Window implements Pull<Batch> {
       }
       toStart.forEach(this::request);
       if (batch != null) {
-        return batch;
+        return hasNext() ? batch : checkedAsLast(batch);
       }
+    }
+  }
+
+  private Batch checkedAsLast(Batch batch) {
+    try {
+      source.checkFiles();
+      return batch;
+    } catch (RuntimeException e) {
+      batch.close();
+      throw e;
     }
   }
 

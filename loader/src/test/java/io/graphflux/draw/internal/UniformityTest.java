@@ -134,7 +134,9 @@ class UniformityTest {
       int degree, int fanout, boolean replace, int batches, Consumer<int[]> ranks) {
     Neighborhoods star =
         new GraphSnapshot(Fixtures.star(degree))
-            .open(new EdgeView(Relation.DEFAULT, false, null, null, Long.MAX_VALUE, false, false, null));
+            .open(
+                new EdgeView(
+                    Relation.DEFAULT, false, null, null, Long.MAX_VALUE, false, false, null));
     Hop.Method method = replace ? Hop.Method.WITH_REPLACEMENT : Hop.Method.WITHOUT_REPLACEMENT;
     for (int number = 0; number < batches; number++) {
       long key = DrawKeys.ofHop(DrawKeys.ofBatch(0, 0, number), 0, Relation.DEFAULT);

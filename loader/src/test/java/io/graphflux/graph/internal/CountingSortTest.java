@@ -80,7 +80,8 @@ class CountingSortTest {
             IntStream.of(16, 16, 8).mapToObj(Space.COLLECTED::allocate).toList(),
             10,
             Integer.BYTES,
-            2);
+            2,
+            null);
     rows.writeRange(1, new long[] {1, 2, 3, 4, 5, 6, 7, 8}, 8);
     rows.writeIntegers(new long[] {9, 0}, 2, new long[] {90, -1});
     long[] read = new long[20];

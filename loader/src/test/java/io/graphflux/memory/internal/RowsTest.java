@@ -19,7 +19,7 @@ class RowsTest {
         IntStream.range(0, COUNT >> shift)
             .mapToObj(chunk -> Space.COLLECTED.allocate((long) Long.BYTES << shift))
             .toList();
-    Rows rows = Rows.mapped(chunks, COUNT, Long.BYTES, shift);
+    Rows rows = Rows.mapped(chunks, COUNT, Long.BYTES, shift, null);
     LongStream.range(0, COUNT).forEach(row -> rows.putInteger(row, 7 * row));
     return rows;
   }

@@ -2,7 +2,9 @@ package io.graphflux.transport.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.FileCheck;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -105,9 +107,24 @@ public final class Routes
               .header(HttpHeaderNames.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")
               .sendByteArray(Mono.just(service.metrics().getBytes(UTF_8)))
               .then();
-      case "/healthz" -> call.allow(HttpMethod.GET).sendJson("{\"status\":\"ok\"}");
+      case "/healthz" -> health(call.allow(HttpMethod.GET));
       default -> routeByPattern(call, path);
     };
+  }
+
+  /** Anybody may ask, so a worker that needs a token names the damaged file only in its log. */
+  private Mono<Void> health(Call call) {
+    return Mono.fromRunnable(() -> versions.history().checkFiles(FileCheck.READ))
+        .subscribeOn(Schedulers.boundedElastic())
+        // A replica closes its graph for a while to make a fresh copy, and is well.
+        .onErrorComplete(failure -> !(failure instanceof DamagedException))
+        .onErrorMap(
+            damage -> token != null,
+            damage -> {
+              LoggerFactory.getLogger(Routes.class).warn("{}", Messages.reason(damage));
+              return new DamagedException("The store is damaged. See the worker's log.", damage);
+            })
+        .then(Mono.defer(() -> call.sendJson("{\"status\":\"ok\"}")));
   }
 
   private Mono<Void> routeByPattern(Call call, String path) {

@@ -3,6 +3,7 @@ package io.graphflux.spark.internal;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.shard.internal.ShardManifest;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreFormat;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -116,7 +117,7 @@ record StoreTarget(Place store, String token, boolean replaces) implements Seria
   /** Makes these shards the store, and removes all others. */
   void commit(ShardManifest manifest) {
     List<String> folders = manifest.folders().stream().map(ShardManifest.Folder::name).toList();
-    byte[] json = StoreFormat.manifestBytes(manifest.toJson());
+    byte[] json = Manifest.toBytes(manifest.toJson());
     try {
       checkOpen();
       if (!new HashSet<>(names()).containsAll(folders)) {

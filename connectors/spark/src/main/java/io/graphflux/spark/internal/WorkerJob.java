@@ -1,11 +1,13 @@
 package io.graphflux.spark.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.graphflux.GraphFluxException;
-import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
 import io.graphflux.internal.Threads;
 import io.graphflux.shard.internal.ShardManifest;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.transport.Workers;
 import java.io.IOException;
@@ -44,11 +46,12 @@ public final class WorkerJob implements AutoCloseable {
     this.session = session;
     spark = JavaSparkContext.fromSparkContext(session.sparkContext());
     this.slotTimeout = slotTimeout;
-    ShardManifest manifest = manifest(store);
+    byte[] stored = manifest(store);
+    ShardManifest manifest = ShardManifest.of(store, Manifest.parse(store, stored));
     count = manifest.layout().shardCount() * settings.replicas();
     registry = new Registry();
     source = settings.patientClient(registry.lists());
-    task = new WorkerTask(store, manifest.toJson().toString(), registry.name(), settings);
+    task = new WorkerTask(store, new String(stored, UTF_8), registry.name(), settings);
     job = CompletableFuture.completedFuture(null);
   }
 
@@ -69,25 +72,12 @@ public final class WorkerJob implements AutoCloseable {
     return workers;
   }
 
-  private static ShardManifest manifest(Place store) {
+  private static byte[] manifest(Place store) {
     try (InputStream in = store.fileSystem().open(store.resolve(StoreFormat.MANIFEST))) {
-      Json json = Json.parse(in.readNBytes(LARGEST_MANIFEST));
-      int version = json.get("format_version").int32();
-      if (version != StoreFormat.SHARDED_VERSION) {
-        throw new GraphFluxException(
-            "The store "
-                + store
-                + (version < StoreFormat.SHARDED_VERSION
-                    ? " is not sharded. Import it with shards."
-                    : " has format version " + version + ". Upgrade GraphFlux."));
-      }
-      return ShardManifest.read(json);
+      return in.readNBytes(LARGEST_MANIFEST);
     } catch (IOException e) {
       throw new GraphFluxException(
           "Cannot read the store " + store + ": " + Messages.clause(e) + ".", e);
-    } catch (IllegalArgumentException e) {
-      throw new GraphFluxException(
-          store.resolve(StoreFormat.MANIFEST) + " is damaged: " + Messages.clause(e) + ".", e);
     }
   }
 

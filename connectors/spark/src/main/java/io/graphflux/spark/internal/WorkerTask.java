@@ -3,11 +3,11 @@ package io.graphflux.spark.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.shard.internal.ShardManifest;
 import io.graphflux.store.Preload;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.transport.Access;
 import io.graphflux.transport.Worker;
@@ -70,7 +70,10 @@ record WorkerTask(Place store, String manifest, String registry, WorkerSettings 
 
   private void fetch(int shard, Path copy, Heartbeat heartbeat) {
     String folder =
-        ShardManifest.read(Json.parse(manifest.getBytes(UTF_8))).folders().get(shard).name();
+        ShardManifest.of(store, Manifest.parse(store, manifest.getBytes(UTF_8)))
+            .folders()
+            .get(shard)
+            .name();
     try {
       Files.writeString(copy.resolve(StoreFormat.MANIFEST), manifest);
       FileSystem files = store.fileSystem();

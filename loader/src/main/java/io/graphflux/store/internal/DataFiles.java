@@ -1,0 +1,95 @@
+package io.graphflux.store.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Arena;
+import io.graphflux.memory.internal.BlockChecks;
+import io.graphflux.memory.internal.Values;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Maps the data files that one manifest names, and puts each under its checks. */
+final class DataFiles {
+  private final Path store;
+  private final Manifest manifest;
+  private final Arena arena;
+  private final MappedFiles mapped;
+  private final Map<Values, String> names = new HashMap<>();
+  private final List<BlockChecks> blocks = new ArrayList<>();
+
+  /** An older store's only check, which is of the whole graph and so has to wait for that. */
+  private final Runnable checkOlder = this::checkAgainstHashes;
+
+  private @Nullable Path realStore;
+  private volatile @Nullable StoreCheck hashes;
+
+  DataFiles(Path store, Manifest manifest, Arena arena, MappedFiles mapped) {
+    this.store = store;
+    this.manifest = manifest;
+    this.arena = arena;
+    this.mapped = mapped;
+  }
+
+  /** Maps a file that should hold {@code count} rows of a type. */
+  Values map(String name, ColumnType type, long count) {
+    if (!StoreFormat.isDataFile(name)) {
+      throw new IllegalArgumentException(Messages.quote(name) + " is not the name of a data file");
+    }
+    FileReceipt receipt =
+        manifest.isOlder() ? null : FileReceipt.read(manifest.json().get(Manifest.FILES).get(name));
+    Path path = store.resolve(name);
+    try {
+      FileWatch watch = new FileWatch(realPath(name));
+      try (FileChannel file = FileChannel.open(path)) {
+        int index = blocks.size();
+        Runnable checkAgain =
+            receipt == null ? checkOlder : () -> blocks.get(index).checkAgain(false);
+        ColumnFile column =
+            ColumnFile.map(arena, file, receipt, mapped.ownerOf(path, watch, checkAgain));
+        blocks.add(column.checks());
+        Values values = column.values(type, count);
+        names.put(values, name);
+        return values;
+      }
+    } catch (NoSuchFileException e) {
+      throw StoreReader.damaged(path, "it is missing", e);
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw StoreReader.damaged(path, Messages.reason(e), e);
+    } catch (IOException e) {
+      throw Messages.cannot("read", path, e);
+    }
+  }
+
+  /** A link to the store may later be pointed at another. */
+  private Path realPath(String name) throws IOException {
+    if (realStore == null) {
+      realStore = store.toRealPath();
+    }
+    return realStore.resolve(name);
+  }
+
+  /** Ends the opening, and gives the file that each of the graph's parts came from. */
+  Map<Values, String> opened(Graph graph) {
+    if (manifest.isOlder()) {
+      hashes = new StoreCheck(store, graph, names);
+      mapped.addOlderStore(checkOlder);
+    } else {
+      mapped.addStore(() -> blocks.forEach(file -> file.checkAgain(true)));
+    }
+    return new HashMap<>(names);
+  }
+
+  private void checkAgainstHashes() {
+    requireNonNull(hashes).run();
+  }
+}

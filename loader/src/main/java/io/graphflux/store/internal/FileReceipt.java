@@ -1,0 +1,65 @@
+package io.graphflux.store.internal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.internal.Json;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.HexFormat;
+import java.util.zip.CRC32C;
+
+/**
+ * What a manifest knows of a data file. The footer has the checksums of the record batches, so this
+ * vouches for every byte.
+ *
+ * @param headBytes those before the first record batch
+ * @param tailBytes those after the last
+ * @param checksum the CRC-32C of the head and then the tail
+ */
+record FileReceipt(long bytes, int headBytes, int tailBytes, int checksum) {
+  private static final int LARGEST_END = 1 << 30;
+
+  static FileReceipt read(Json json) {
+    return new FileReceipt(
+        json.get("bytes").count(Long.MAX_VALUE),
+        (int) json.get("head_bytes").count(LARGEST_END),
+        (int) json.get("tail_bytes").count(LARGEST_END),
+        HexFormat.fromHexDigits(json.get("crc32c").text()));
+  }
+
+  ObjectNode toJson() {
+    return Json.newObject()
+        .put("bytes", bytes)
+        .put("head_bytes", headBytes)
+        .put("tail_bytes", tailBytes)
+        .put("crc32c", HexFormat.of().toHexDigits(checksum));
+  }
+
+  /**
+   * Checks a file's size, head and tail, and gives the tail.
+   *
+   * @throws IllegalArgumentException if they are wrong
+   */
+  ByteBuffer checkedTail(FileChannel file) throws IOException {
+    checkSize(file.size(), bytes);
+    ByteBuffer tail = IpcFile.read(file, bytes - tailBytes, tailBytes);
+    CRC32C found = new CRC32C();
+    found.update(IpcFile.read(file, 0, headBytes));
+    found.update(tail.duplicate());
+    if ((int) found.getValue() != checksum) {
+      throw new IllegalArgumentException("its checksum is wrong in its schema or footer");
+    }
+    return tail;
+  }
+
+  static void checkSize(long found, long expected) {
+    if (found != expected) {
+      throw new IllegalArgumentException(
+          (found < expected ? "it is cut short" : "it is too long")
+              + ", with "
+              + found
+              + " bytes and not "
+              + expected);
+    }
+  }
+}
