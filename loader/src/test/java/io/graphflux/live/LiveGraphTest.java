@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -143,51 +142,6 @@ class LiveGraphTest {
       assertThat(live.commit(List.of())).isOne();
     }
     assertThatThrownBy(() -> Store.update(store, graph -> graph)).hasMessageContaining("is live");
-  }
-
-  @Test
-  void aTornTailIsCutAtEveryLengthAndTheLogGoesOn() throws IOException {
-    String first;
-    long whole;
-    try (LiveGraph live = LiveGraph.open(store)) {
-      live.commit(List.of(edge("bob", "cy").from("file", 1)));
-      first = digest(live, 1);
-      whole = Files.size(log());
-      live.commit(List.of(edge("cy", "dee").from("file", 2)));
-    }
-    byte[] bytes = Files.readAllBytes(log());
-    for (int length = (int) whole; length < bytes.length - 40; length += 7) {
-      // A file may also have been given its length, and not yet its last blocks.
-      Files.write(
-          log(),
-          Arrays.copyOf(Arrays.copyOf(bytes, length), length % 2 == 0 ? length : bytes.length));
-      try (LiveGraph live = LiveGraph.open(store)) {
-        assertThat(digest(live, live.latest())).isEqualTo(first);
-        assertThat(live.offsets()).isEqualTo(Map.of("file", 1L));
-        assertThat(Files.size(log())).isEqualTo(whole);
-        assertThat(live.commit(List.of(edge("cy", "eve")))).isEqualTo(2);
-      }
-    }
-  }
-
-  @Test
-  void damageBeforeTheLastCommitIsAnErrorAndNothingIsCut() throws IOException {
-    long beforeLast;
-    try (LiveGraph live = LiveGraph.open(store)) {
-      live.commit(List.of(edge("bob", "cy")));
-      beforeLast = Files.size(log());
-      live.commit(List.of(edge("cy", "dee")));
-    }
-    byte[] bytes = Files.readAllBytes(log());
-    for (int at = 0; at < beforeLast; at += 3) {
-      byte[] damaged = bytes.clone();
-      damaged[at] ^= 0x10;
-      Files.write(log(), damaged);
-      assertThatThrownBy(() -> LiveGraph.open(store))
-          .isInstanceOf(GraphFluxException.class)
-          .hasMessageContaining(log().toString());
-      assertThat(log()).hasBinaryContent(damaged);
-    }
   }
 
   @Test

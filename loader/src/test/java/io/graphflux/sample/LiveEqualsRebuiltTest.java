@@ -74,16 +74,18 @@ class LiveEqualsRebuiltTest {
         live.commit(events);
         int old = (int) dice.nextLong(live.oldest(), live.latest() + 1);
         // Opened before the compaction, and sampled after it.
-        Snapshot earlier = live.history().snapshot(old);
+        Plan plan = random.plan();
+        Snapshot earlier = snapshot(live, Viewpoint.at(old), plan);
         if (dice.nextInt(4) == 0) {
           live.compact();
         }
-        check(earlier, versions.get(old), random.plan());
+        check(earlier, versions.get(old), plan);
         if (dice.nextInt(6) == 0) {
           live.close();
           live = LiveGraph.open(store);
         }
-        check(live.history().snapshot(step + 1), versions.get(step + 1), random.plan());
+        plan = random.plan();
+        check(snapshot(live, Viewpoint.at(step + 1), plan), versions.get(step + 1), plan);
         try (Graph copy = live.toGraph(old)) {
           assertThat(copy.info().version()).isEqualTo(versions.get(old).graph().info().version());
         }
@@ -93,13 +95,19 @@ class LiveEqualsRebuiltTest {
     }
   }
 
+  /** A rebuilt store knows no update's time. {@code SeedsPastTest} has the oracle for those. */
+  private static Snapshot snapshot(LiveGraph live, Viewpoint from, Plan plan) {
+    boolean hasTimes = plan.spec().has(PlanKey.TIME) || plan.spec().has(PlanKey.AS_OF);
+    return live.history().snapshot(hasTimes ? from.with(Viewpoint.Rule.UNDATED_UPDATES) : from);
+  }
+
   /** Negatives and whole lists of seeds come from what is committed alone. */
   private void checkBrought(
       LiveGraph live, List<Event> events, GraphModel.Rebuilt after, Plan plan) {
     if (!plan.spec().has(PlanKey.NEGATIVES)
         && !plan.spec().has(PlanKey.SEEDS)
         && (plan.table().isPresent() || !plan.spec().has(PlanKey.LINKS))) {
-      check(live.history().snapshot(Viewpoint.at(live.latest()).bringing(events)), after, plan);
+      check(snapshot(live, Viewpoint.at(live.latest()).bringing(events), plan), after, plan);
     }
   }
 

@@ -13,6 +13,11 @@ public interface Neighborhoods {
    */
   boolean[] test(int[] owners, int[] neighbors, long[] latest);
 
+  /** The same as these seeds see it, which in a feeder's batch may be at different moments. */
+  default boolean[] test(int[] owners, int[] neighbors, long[] latest, int[] seedRows) {
+    return test(owners, neighbors, latest);
+  }
+
   /** As {@link Snapshot#nodes}, but the owners, each once for each of its edges. */
   Candidates ownersByDegree(@Nullable String time);
 }

@@ -3,6 +3,7 @@ package io.graphflux.feed.internal;
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Mix;
 import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Moment;
 import io.graphflux.live.internal.Version;
 import io.graphflux.live.internal.VersionGoneException;
 import io.graphflux.memory.internal.IntList;
@@ -57,7 +58,7 @@ final class Mixer {
     for (Recording part : parts.subList(1, parts.size())) {
       Column mixed = part.seeds().columns().get(Recording.MIXED);
       for (int row = 0; row < part.size(); row++) {
-        if (part.seen()[row] >= floor && (mixed == null || mixed.getLong(row) == 0)) {
+        if (part.seen()[row] >= Moment.after(floor) && (mixed == null || mixed.getLong(row) == 0)) {
           rows.add(start + row);
         }
       }

@@ -1,6 +1,7 @@
 package io.graphflux.feed.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.Frame;
@@ -11,10 +12,12 @@ import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.FrameBytes;
 import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Moment;
 import io.graphflux.live.internal.Viewpoint;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.PlanKey;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -27,21 +30,25 @@ import java.util.stream.LongStream;
  * One batch as its commit's note holds it. Numbers are little-endian.
  *
  * <pre>
- * int32    format version, 1
+ * int32    format version, 2
  * int32    sampler version
  * uint8    view
  * int32 n  n bytes: the plan's JSON
- * int32 k  k int64: the commit that each seed sees; none in the view BEFORE
+ * int32 k  k int64: the moment of each seed, or in format 1 the commit that it sees; none in the
+ *          view BEFORE
  * the rest: the seed table
  * </pre>
  *
- * @param seen by seed
+ * @param seen by seed, the {@link Moment} before which it sees the graph
  */
-public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] seen) {
+public record Recording(int format, int sampler, View view, Plan plan, Frame seeds, long[] seen) {
   /** The seed field that marks those drawn from earlier batches. */
   static final String MIXED = "mixed";
 
-  private static final int FORMAT = 1;
+  /** Its batches are made by the rules of the first release. */
+  static final int FIRST_FORMAT = 1;
+
+  static final int FORMAT = 2;
 
   private static final List<View> STORED_VIEWS = List.of(View.values());
 
@@ -52,7 +59,9 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
     /** Each sees its own commit. */
     BY_SEED,
     /** Likewise, and a node also has the edges that it came with. */
-    WITH_OWN_EDGES
+    WITH_OWN_EDGES,
+    /** Each sees what came before its own event, even within a commit. */
+    BY_EVENT
   }
 
   public int size() {
@@ -78,18 +87,25 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
 
   private static Recording read(ByteReader in, long commit) {
     int format = in.getInt();
-    if (format != FORMAT) {
+    if (format != FORMAT && format != FIRST_FORMAT) {
       throw new IllegalArgumentException(
-          "it has format " + format + ", and this release reads " + FORMAT + ". Upgrade GraphFlux");
+          "it has format "
+              + format
+              + ", and this release reads up to "
+              + FORMAT
+              + ". Upgrade GraphFlux");
     }
     int sampler = in.getInt();
     View view = STORED_VIEWS.get(in.getByte());
     Plan plan = Plan.fromJson(in.text());
-    long[] commits = in.longs();
+    long[] moments =
+        Arrays.stream(in.longs())
+            .map(each -> format == FIRST_FORMAT ? Moment.after(each) : each)
+            .toArray();
     Frame seeds = FrameBytes.read(in);
     long[] seen = new long[(int) seeds.length()];
-    Arrays.setAll(seen, row -> view == View.BEFORE ? commit - 1 : commits[row]);
-    return new Recording(sampler, view, plan, seeds, seen);
+    Arrays.setAll(seen, row -> view == View.BEFORE ? Moment.after(commit - 1) : moments[row]);
+    return new Recording(format, sampler, view, plan, seeds, seen);
   }
 
   /** Whether the other's seeds could stand in one table with these, under this plan. */
@@ -97,6 +113,7 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
     return plan.spec().find(PlanKey.LINKS).equals(other.plan.spec().find(PlanKey.LINKS))
         && plan.spec().find(PlanKey.NODE_TYPE).equals(other.plan.spec().find(PlanKey.NODE_TYPE))
         && (view == View.WITH_OWN_EDGES) == (other.view == View.WITH_OWN_EDGES)
+        && (view == View.BY_EVENT) == (other.view == View.BY_EVENT)
         && types().equals(other.types());
   }
 
@@ -115,7 +132,7 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
     long[] all = parts.stream().flatMapToLong(part -> Arrays.stream(part.seen)).toArray();
     long[] seen = Arrays.stream(rows).mapToLong(row -> all[row]).toArray();
     return new Recording(
-        first.sampler, first.view, first.plan, Frame.of(rows.length, columns), seen);
+        first.format, first.sampler, first.view, first.plan, Frame.of(rows.length, columns), seen);
   }
 
   /** Only these of its seeds. */
@@ -129,7 +146,7 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
   Recording marked(Column mixed) {
     Map<String, Column> columns = new TreeMap<>(seeds.columns());
     columns.put(MIXED, mixed);
-    return new Recording(sampler, view, plan, Frame.of(size(), columns), seen);
+    return new Recording(format, sampler, view, plan, Frame.of(size(), columns), seen);
   }
 
   private static Column take(List<Recording> parts, String name, int[] rows) {
@@ -149,13 +166,26 @@ public record Recording(int sampler, View view, Plan plan, Frame seeds, long[] s
   }
 
   /** How its seeds see the graph, if this commit carries it. */
-  Viewpoint viewpoint(long commit) {
-    Viewpoint before = Viewpoint.at(commit - 1).withNodesOf(commit);
+  private Viewpoint viewpoint(long commit) {
+    Viewpoint before =
+        Viewpoint.at(commit - 1)
+            .withNodesOf(commit)
+            .with(
+                format == FIRST_FORMAT ? Viewpoint.Rule.UNDATED_UPDATES : Viewpoint.Rule.BY_COMMIT);
     return switch (view) {
       case BEFORE -> before;
-      case BY_SEED -> before.withSeedCommits(seen);
+      case BY_SEED -> before.withSeedMoments(seen);
       case WITH_OWN_EDGES ->
-          before.withSeedCommits(seen).withOwnEdges(plan.spec().get(PlanKey.NODE_TYPE), keys());
+          before.withSeedMoments(seen).withOwnEdges(plan.spec().get(PlanKey.NODE_TYPE), keys());
+      case BY_EVENT -> Viewpoint.at(commit).withSeedMoments(seen).with(Viewpoint.Rule.BY_EVENT);
     };
+  }
+
+  /** Its plan on the graph that its seeds see, if this commit carries it. */
+  CheckedPlan check(History history, long commit) {
+    Snapshot snapshot = history.snapshot(viewpoint(commit));
+    return format == FIRST_FORMAT
+        ? CheckedPlan.asFirstReleased(plan, seeds, snapshot)
+        : CheckedPlan.once(plan, seeds, snapshot);
   }
 }

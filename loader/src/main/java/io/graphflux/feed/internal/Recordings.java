@@ -91,7 +91,7 @@ public final class Recordings {
             thinning,
             () -> history.snapshot(Viewpoint.at(commit - 1).withNodesOf(commit)));
     return new Checked(
-        CheckedPlan.once(kept.plan(), kept.seeds(), history.snapshot(kept.viewpoint(commit))),
+        kept.check(history, commit),
         history.version(commit - 1).text(),
         note.version().seeds() - whole.size(),
         whole.size(),

@@ -17,6 +17,7 @@ import io.graphflux.live.internal.Change;
 import io.graphflux.live.internal.ColumnDraft;
 import io.graphflux.live.internal.EventData;
 import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Moment;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
@@ -27,12 +28,14 @@ import io.graphflux.stream.internal.Thinning;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -101,16 +104,17 @@ public final class Seeding {
     Set<String> names = new TreeSet<>();
     plan.spec().find(PlanKey.TIME).ifPresent(names::add);
     if (isLinks()) {
-      names.addAll(
-          plan.spec()
-              .find(PlanKey.COLUMNS)
-              .orElseGet(() -> CheckedPlan.defaultColumns(graph, plan.spec())));
+      names.addAll(gathered());
     }
     names.removeIf(
         name -> !part.info(graph).columns().containsKey(name) && !name.equals(Names.EDGE_ID));
     names.removeAll(ENDS);
     names.removeAll(labels.keySet());
     return List.copyOf(names);
+  }
+
+  private boolean isTemporal() {
+    return plan.spec().has(PlanKey.TIME);
   }
 
   private boolean isLinks() {
@@ -152,6 +156,40 @@ public final class Seeding {
     return kind == EventData.Kind.LABEL;
   }
 
+  /**
+   * Leaves out the seeds that are so late that the graph no longer has the values of their time.
+   */
+  private Recording withinRetention(Recording batch) {
+    PlanSpec spec = plan.spec();
+    String time = spec.find(PlanKey.TIME).orElse("");
+    Column times = batch.seeds().columns().get(time);
+    if (times == null) {
+      return batch;
+    }
+    List<String> read = new ArrayList<>(gathered());
+    read.add(time);
+    spec.find(PlanKey.WEIGHT).ifPresent(read::add);
+    long from = history.valuesRetainedFrom(time, read);
+    int[] kept =
+        IntStream.range(0, batch.size()).filter(row -> times.getLong(row) > from).toArray();
+    if (kept.length == batch.size()) {
+      return batch;
+    }
+    LoggerFactory.getLogger(Seeding.class)
+        .warn(
+            "{} seeds are in no batch, since the graph retains earlier values only for times after"
+                + " {}. Feed with a longer retention.",
+            batch.size() - kept.length,
+            from);
+    return batch.only(kept);
+  }
+
+  private List<String> gathered() {
+    return plan.spec()
+        .find(PlanKey.COLUMNS)
+        .orElseGet(() -> CheckedPlan.defaultColumns(graph, plan.spec()));
+  }
+
   public Draft start(Change change) {
     return new Draft(change);
   }
@@ -162,6 +200,9 @@ public final class Seeding {
     private final List<EventData> events = new ArrayList<>();
     private final LongList ids = new LongList();
     private final LongList seen = new LongList();
+
+    /** By row, the time of a node whose event or label gives none. */
+    private final Map<Integer, Long> nodeTimes = new HashMap<>();
 
     /** The label's columns, and the time that a node's seed may bring. */
     private final Map<String, ColumnDraft> given = new TreeMap<>();
@@ -183,21 +224,34 @@ public final class Seeding {
     /** Adds an event to the change, as {@link Change#add} does, and takes it if it is a seed. */
     public void add(EventData event) {
       if (event.kind() == EventData.Kind.LABEL) {
-        Change.Named named = change.locate(event);
+        Change.Named named = change.locate(event, isDated(event));
         checkLabel(event, named.part());
-        take(event, named.id(), named.seenCommit());
+        take(event, named.id(), named.moment());
       } else {
+        long moment = change.moment();
         Change.Applied applied = change.add(event);
         if (event.kind() == kind && applied.part().equals(part)) {
-          take(event, applied.id(), change.number() - 1);
+          if (ownTime != null && carried.contains(ownTime) && !isDated(event)) {
+            nodeTimes.put(events.size(), change.timeNow(part, applied.id(), ownTime));
+          }
+          take(event, applied.id(), moment);
         }
       }
     }
 
-    private void take(EventData event, long id, long commit) {
+    private boolean isDated(EventData event) {
+      return ownTime != null
+          && event
+              .values()
+              .find(ownTime)
+              .filter(time -> !(time instanceof String text && text.isBlank()))
+              .isPresent();
+    }
+
+    private void take(EventData event, long id, long moment) {
       events.add(event);
       ids.add(id);
-      seen.add(commit);
+      seen.add(isTemporal() ? moment : Moment.after(Moment.lastWholeCommit(moment)));
     }
 
     private void checkLabel(EventData label, Part named) {
@@ -217,7 +271,7 @@ public final class Seeding {
         throw new IllegalArgumentException(
             "The label has no value. Give it one of: " + Messages.list(labels.keySet()) + ".");
       }
-      if (ownTime != null && !carried.contains(ownTime) && !names.contains(ownTime)) {
+      if (ownTime != null && !carried.contains(ownTime) && !isDated(label)) {
         throw new IllegalArgumentException(
             "The plan is temporal, and the node has no time. Give the label a "
                 + Messages.quote(ownTime)
@@ -229,23 +283,28 @@ public final class Seeding {
     public Optional<Recording> finish() {
       return events.isEmpty()
           ? Optional.empty()
-          : Optional.of(table()).map(own -> mix > 0 ? Mixer.mix(own, mix, history) : own);
+          : Optional.of(table())
+              .map(own -> mix > 0 ? Mixer.mix(own, mix, history) : own)
+              .map(Seeding.this::withinRetention)
+              .filter(batch -> batch.size() > 0);
     }
 
     private Recording table() {
-      long[] commits = Arrays.copyOf(seen.array(), seen.size());
+      long[] moments = Arrays.copyOf(seen.array(), seen.size());
       Map<String, Column> columns =
           new TreeMap<>(
               change
-                  .columns(part, Arrays.copyOf(ids.array(), ids.size()), commits, carried)
+                  .columns(part, Arrays.copyOf(ids.array(), ids.size()), moments, carried)
                   .columns());
       given.forEach(
           (name, draft) -> {
             Column otherwise = columns.get(name);
             for (int row = 0; row < events.size(); row++) {
               Object value = events.get(row).values().find(name).orElse(null);
-              draft.add(
-                  value == null && otherwise != null ? (Object) otherwise.getLong(row) : value);
+              if (otherwise != null && !isDated(events.get(row))) {
+                value = nodeTimes.getOrDefault(row, otherwise.getLong(row));
+              }
+              draft.add(value);
             }
             columns.put(name, draft.toColumn());
           });
@@ -258,10 +317,18 @@ public final class Seeding {
             Column.of(events.stream().map(event -> requireNonNull(event.destination())).toList()));
       }
       return new Recording(
-          DrawKeys.SAMPLER_VERSION, view(), plan, Frame.of(events.size(), columns), commits);
+          Recording.FORMAT,
+          DrawKeys.SAMPLER_VERSION,
+          view(),
+          plan,
+          Frame.of(events.size(), columns),
+          moments);
     }
 
     private Recording.View view() {
+      if (isTemporal()) {
+        return Recording.View.BY_EVENT;
+      }
       if (takesLabels() && !isLinks()) {
         return Recording.View.WITH_OWN_EDGES;
       }

@@ -16,11 +16,6 @@ final class Appended<T> {
     size = at + 1;
   }
 
-  /** Only before any reader looks. */
-  void set(int index, T value) {
-    values[index] = value;
-  }
-
   int size() {
     return size;
   }

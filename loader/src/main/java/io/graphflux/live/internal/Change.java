@@ -29,8 +29,8 @@ public final class Change implements AutoCloseable {
   /** The row that an event added or changed. */
   public record Applied(Part part, long id) {}
 
-  /** The row that a label names, and the last commit that it may see. */
-  public record Named(Part part, long id, long seenCommit) {}
+  /** The row that a label names, and the {@link Moment} of the event that it is about. */
+  public record Named(Part part, long id, long moment) {}
 
   Change(LiveWriter writer, State state, long oldest) {
     this.writer = writer;
@@ -41,8 +41,9 @@ public final class Change implements AutoCloseable {
     offsets = new HashMap<>(state.offsets());
   }
 
-  public long number() {
-    return last.commit() + 1;
+  /** The {@link Moment} of the next event. */
+  public long moment() {
+    return Moment.of(last.commit() + 1, staging.step());
   }
 
   /**
@@ -64,8 +65,12 @@ public final class Change implements AutoCloseable {
     staging.expect(events);
   }
 
-  /** Finds what a label names, on the terms of {@link #add}. */
-  public Named locate(EventData label) {
+  /**
+   * Finds what a label names, on the terms of {@link #add}.
+   *
+   * @param isDated whether a node's label has a time of its own, and so is about its own moment
+   */
+  public Named locate(EventData label, boolean isDated) {
     pass(label);
     if (label.destination() != null) {
       StagedTable edges = staging.stage(staging.edgesOf(label));
@@ -76,7 +81,7 @@ public final class Change implements AutoCloseable {
         throw new IllegalArgumentException(
             "The edge was imported, so the graph has no version from before it.");
       }
-      return new Named(edges.table.part, id, retained(arrivalOf(edges, id) - 1));
+      return new Named(edges.table.part, id, momentOf(edges, id));
     }
     StagedTable nodes = staging.nodesOf(label);
     int id = Staging.known(nodes, label.key());
@@ -84,19 +89,29 @@ public final class Change implements AutoCloseable {
       throw new IllegalArgumentException("A node's label may name only its commit in where.");
     }
     long arrival = arrivalOf(nodes, id);
-    long seen =
-        label
-            .filter()
-            .find(COMMIT)
-            .map(value -> CellCodec.wholeNumber(COMMIT, value))
-            .orElse(Math.max(0, arrival - 1));
+    Object named = label.filter().find(COMMIT).orElse(null);
+    if (named == null) {
+      return new Named(
+          nodes.table.part,
+          id,
+          isDated ? moment() : arrival == 0 ? Moment.after(0) : momentOf(nodes, id));
+    }
+    long seen = CellCodec.wholeNumber(COMMIT, named);
     if (seen > last.commit() || seen < arrival - 1 || seen < 0) {
       throw new IllegalArgumentException(
           "The label names commit "
               + seen
               + ", which is before its node came, or has not been made.");
     }
-    return new Named(nodes.table.part, id, retained(seen));
+    return new Named(nodes.table.part, id, Moment.after(retained(seen)));
+  }
+
+  /** That of the event which added a row. */
+  private long momentOf(StagedTable rows, long id) {
+    long commit = retained(arrivalOf(rows, id) - 1) + 1;
+    return id < rows.first
+        ? state.arrivalOf(rows.table, id, commit)
+        : Moment.of(commit, rows.section.addedAt.array()[(int) (id - rows.first)]);
   }
 
   /** The commit that added a row; for one that is older than retention, the oldest. */
@@ -112,8 +127,8 @@ public final class Change implements AutoCloseable {
     return commit;
   }
 
-  /** Some rows' columns, each as of its commit. One that came later has what it came with. */
-  public Frame columns(Part part, long[] ids, long[] seenCommits, Collection<String> names) {
+  /** Some rows' columns, each as of its moment. One that came later has what it came with. */
+  public Frame columns(Part part, long[] ids, long[] moments, Collection<String> names) {
     checkOpen();
     StagedTable rows = staging.stage(state.table(part));
     Map<String, Column> columns = new LinkedHashMap<>();
@@ -124,11 +139,20 @@ public final class Change implements AutoCloseable {
         ColumnReader reader = rows.reader(name, false);
         GrowingRows taken = new GrowingRows(reader.type());
         IntStream.range(0, ids.length)
-            .forEach(i -> taken.add(reader.bytes(ids[i], seenCommits[i])));
+            .forEach(i -> taken.add(reader.bytes(ids[i], ReadPoint.at(moments[i]))));
         columns.put(name, taken.toColumn());
       }
     }
     return Frame.of(ids.length, columns);
+  }
+
+  /** A row's time after all events so far. */
+  public long timeNow(Part part, long id, String column) {
+    checkOpen();
+    return staging
+        .stage(state.table(part))
+        .reader(column, true)
+        .integer(id, ReadPoint.at(moment()));
   }
 
   public Version commit() {
@@ -140,7 +164,7 @@ public final class Change implements AutoCloseable {
     checkOpen();
     keepOffset();
     Map<Integer, Section> sections = staging.sections();
-    Commit commit = Commit.after(last, sections, offsets, note, seeds);
+    Commit commit = Commit.after(last, state.watermarks(), sections, offsets, note, seeds);
     byte[] record = commit.toBytes();
     committed = true;
     writer.write(commit, sections, record);

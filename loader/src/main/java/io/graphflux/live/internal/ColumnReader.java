@@ -11,11 +11,11 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import io.graphflux.memory.internal.Rows;
 import java.util.List;
-import java.util.function.IntToLongFunction;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one column of a pinned state by id, at any commit. Not for several threads. */
+/** Reads one column of a pinned state by id, as of any point. Not for several threads. */
 final class ColumnReader {
   private final Table table;
   private final LiveColumn column;
@@ -55,56 +55,74 @@ final class ColumnReader {
         || (pending != null && pending.updates.get(place).ids().size() > 0);
   }
 
-  /** Whether every row is surely the same at all commits from one to another. */
-  boolean isAlike(long first, long last) {
-    return pending == null && (first == last || !column.hasUpdatesBy(last));
+  /** Whether every row is at all points up to a commit what it was stored or added with. */
+  boolean isConstantUpTo(long commit) {
+    return pending == null && !column.wasEverUpdatedBy(commit);
   }
 
-  /** Whether a row as it is read at a commit may differ from what another commit stored. */
-  boolean differs(long id, long stored, long commit) {
+  void checkRetained(ReadPoint point) {
+    column.checkRetained(point);
+  }
+
+  /** Whether a row as it is read at a point may differ from what it is at another. */
+  boolean differs(long id, ReadPoint stored, ReadPoint point) {
+    checkRetained(point);
     boolean isPending =
         pending != null
             && (id >= firstPending || pending.updates.get(place).latest().containsKey(id));
-    return isPending || column.updateOf(id, stored) != column.updateOf(id, commit);
+    return isPending || column.updateOf(id, stored) != column.updateOf(id, point);
   }
 
-  long integer(long id, long commit) {
-    GrowingRows found = find(id, commit);
+  long integer(long id, ReadPoint point) {
+    GrowingRows found = find(id, point);
     Rows stored = column.stored.rows();
     return found == null
         ? Elements.readLong(column.type.element(), stored.chunkOf(row), stored.offsetOf(row))
         : found.integer((int) row);
   }
 
-  double number(long id, long commit) {
-    GrowingRows found = find(id, commit);
+  /** What a row was stored or added with. */
+  long firstInteger(long id) {
+    return integer(id, ReadPoint.at(0));
+  }
+
+  /**
+   * In a column of times, from when a row is in seeds' past. An update that moves it later does not
+   * hide it from the seeds in between, since they do not see that update.
+   */
+  long earliest(long id, ReadPoint point) {
+    return column.earliest(id, firstInteger(id), point);
+  }
+
+  double number(long id, ReadPoint point) {
+    GrowingRows found = find(id, point);
     return found == null ? Elements.number(column.stored, row) : found.number((int) row);
   }
 
-  byte[] bytes(long id, long commit) {
-    GrowingRows found = find(id, commit);
+  byte[] bytes(long id, ReadPoint point) {
+    GrowingRows found = find(id, point);
     return found == null ? column.stored.values().row(row).toByteArray() : found.bytes((int) row);
   }
 
-  long textBytes(RowIds ids, IntToLongFunction commits) {
+  long textBytes(RowIds ids, IntFunction<ReadPoint> points) {
     return column.type.element() != ElementType.TEXT
         ? 0
         : IntStream.range(0, ids.size())
-            .mapToLong(i -> bytes(ids.get(i), commits.applyAsLong(i)).length)
+            .mapToLong(i -> bytes(ids.get(i), points.apply(i)).length)
             .sum();
   }
 
-  /** Copies rows into Arrow buffers, the i-th as of the i-th commit. */
-  void gather(RowIds ids, IntToLongFunction commits, List<Region> buffers) {
+  /** Copies rows into Arrow buffers, the i-th as of the i-th point. */
+  void gather(RowIds ids, IntFunction<ReadPoint> points, List<Region> buffers) {
     if (column.type.element() == ElementType.TEXT) {
-      gatherText(ids, commits, buffers.get(0), buffers.get(1));
+      gatherText(ids, points, buffers.get(0), buffers.get(1));
       return;
     }
     // The store's gather is the fast one, so it fills every row, and the others are written over.
     long[] storedRows = new long[ids.size()];
     IntList elsewhere = new IntList();
     for (int i = 0; i < storedRows.length; i++) {
-      if (find(ids.get(i), commits.applyAsLong(i)) == null) {
+      if (find(ids.get(i), points.apply(i)) == null) {
         storedRows[i] = row;
       } else {
         elsewhere.add(i);
@@ -114,16 +132,16 @@ final class ColumnReader {
       column.stored.values().gather(new LongList(storedRows), buffers);
     }
     for (int i : elsewhere.toArray()) {
-      requireNonNull(find(ids.get(i), commits.applyAsLong(i)))
+      requireNonNull(find(ids.get(i), points.apply(i)))
           .copyTo((int) row, buffers.get(0), (long) i * column.type.rowBytes());
     }
   }
 
-  private void gatherText(RowIds ids, IntToLongFunction commits, Region offsets, Region bytes) {
+  private void gatherText(RowIds ids, IntFunction<ReadPoint> points, Region offsets, Region bytes) {
     int end = 0;
     offsets.putInt(0, 0);
     for (int i = 0; i < ids.size(); i++) {
-      byte[] text = bytes(ids.get(i), commits.applyAsLong(i));
+      byte[] text = bytes(ids.get(i), points.apply(i));
       bytes.put(end, text);
       end += text.length;
       offsets.putInt((i + 1L) * Integer.BYTES, end);
@@ -131,7 +149,7 @@ final class ColumnReader {
   }
 
   /** The rows that hold a value, or null for the store's. */
-  private @Nullable GrowingRows find(long id, long commit) {
+  private @Nullable GrowingRows find(long id, ReadPoint point) {
     if (pending != null && seesPendingUpdates) {
       row = pending.updates.get(place).latest().getOrDefault(id, -1);
       if (row >= 0) {
@@ -142,7 +160,8 @@ final class ColumnReader {
       row = id - firstPending;
       return pending.columns.get(place);
     }
-    row = column.updateOf(id, commit);
+    checkRetained(point);
+    row = column.updateOf(id, point);
     if (row >= 0) {
       return column.updated;
     }

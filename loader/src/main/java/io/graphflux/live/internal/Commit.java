@@ -8,28 +8,41 @@ import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * One record of the log.
  *
  * <pre>
- * | the version that it makes | its parent's hash | every source's offset | note | changes
+ * | the version that it makes | its parent's hash | every source's offset | note | changes | order
  * </pre>
  *
  * @param note what a feeder recorded with it, if anything
  * @param changes for each part that it changes, its number and its {@link Section}
+ * @param order the {@link Watermarks} before it, and the order of each section. A commit of format
+ *     1 has none, and neither has commit 0
  */
 record Commit(
-    Version version, String parent, Map<String, Long> offsets, byte[] note, byte[] changes) {
+    Version version,
+    String parent,
+    Map<String, Long> offsets,
+    byte[] note,
+    byte[] changes,
+    byte[] order) {
 
   static Commit first(GraphInfo graph) {
-    return new Commit(Version.first(graph), "", Map.of(), new byte[0], new byte[0]);
+    return new Commit(Version.first(graph), "", Map.of(), new byte[0], new byte[0], new byte[0]);
   }
 
-  /** The commit after a version. Its hash covers what it changes, and neither offsets nor note. */
+  /**
+   * The commit after a version. Its hash covers its changes and their order, and neither offsets
+   * nor note.
+   */
   static Commit after(
       Version last,
+      long[] watermarks,
       Map<Integer, Section> sections,
       Map<String, Long> offsets,
       byte[] note,
@@ -39,7 +52,10 @@ record Commit(
     changed.values().removeIf(Section::isEmpty);
     changed.forEach((part, section) -> section.write(out.putInt(part)));
     byte[] changes = out.toBytes();
-    String hash = chain(last.hash(), changes);
+    ByteWriter steps = History.newRecord().putLongs(watermarks);
+    changed.values().forEach(section -> section.writeOrder(steps));
+    byte[] order = steps.toBytes();
+    String hash = chain(last.hash(), changes, order);
     Version next =
         new Version(
             last.commit() + 1,
@@ -56,20 +72,24 @@ record Commit(
           next.removed()[part] += section.removed.size();
           next.changes()[part] = HexFormat.fromHexDigitsToLong(hash, 0, 2 * Long.BYTES);
         });
-    return new Commit(next, last.hash(), Map.copyOf(offsets), note, changes);
+    return new Commit(next, last.hash(), Map.copyOf(offsets), note, changes, order);
   }
 
-  private static String chain(String parent, byte[] changes) {
-    return new Sha256().add(parent).add(ByteBuffer.wrap(changes)).finish();
+  private static String chain(String parent, byte[] changes, byte[] order) {
+    return new Sha256()
+        .add(parent)
+        .add(ByteBuffer.wrap(changes))
+        .add(ByteBuffer.wrap(order))
+        .finish();
   }
 
   boolean follows(Version last) {
     return version.commit() == last.commit() + 1 && parent.equals(last.hash());
   }
 
-  /** Whether its hash is that of its parent and its changes. */
+  /** Whether its hash is that of its parent, its changes and their order. */
   boolean isWhole() {
-    return version.hash().equals(chain(parent, changes));
+    return version.hash().equals(chain(parent, changes, order));
   }
 
   byte[] toBytes() {
@@ -77,7 +97,8 @@ record Commit(
     version.write(out);
     out.putText(parent).putInt(offsets.size());
     new TreeMap<>(offsets).forEach((source, offset) -> out.putText(source).putLong(offset));
-    return out.putBytes(note).putBytes(changes).toBytes();
+    out.putBytes(note).putBytes(changes);
+    return (order.length == 0 ? out : out.putBytes(order)).toBytes();
   }
 
   static Commit read(byte[] record) {
@@ -90,11 +111,34 @@ record Commit(
           for (int left = in.count(Long.BYTES); left > 0; left--) {
             offsets.put(in.text(), in.getLong());
           }
-          return new Commit(version, parent, Map.copyOf(offsets), in.bytes(), in.bytes());
+          return new Commit(
+              version,
+              parent,
+              Map.copyOf(offsets),
+              in.bytes(),
+              in.bytes(),
+              in.hasRemaining() ? in.bytes() : new byte[0]);
         });
   }
 
+  /** Those before it, if it has them. */
+  Optional<long[]> watermarks() {
+    return order.length == 0
+        ? Optional.empty()
+        : Optional.of(new ByteReader(LogFormat.numbers(order)).longs());
+  }
+
   Map<Integer, Section> sections(List<Table> tables) {
+    Map<Integer, Section> sections = unorderedSections(tables);
+    ByteReader in = new ByteReader(LogFormat.numbers(order));
+    Supplier<long[]> lists = order.length == 0 ? () -> new long[0] : in::longs;
+    // The watermarks come first.
+    lists.get();
+    sections.values().forEach(section -> section.readOrder(lists));
+    return sections;
+  }
+
+  private Map<Integer, Section> unorderedSections(List<Table> tables) {
     return ByteReader.read(
         changes,
         in -> {

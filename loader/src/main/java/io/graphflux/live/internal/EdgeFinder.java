@@ -45,7 +45,8 @@ final class EdgeFinder {
     return found.toArray();
   }
 
-  void remove(long id, int source, int destination) {
+  void remove(long id, int source, int destination, int step) {
+    stage.section.removedAt.add(step);
     removed.add(id);
     stage.section.removed.add(id);
     stage.section.removedSources.add(source);
@@ -63,7 +64,8 @@ final class EdgeFinder {
     }
     byte[] wanted = codec.encode(value);
     ColumnReader column = stage.reader(name, true);
-    return id -> Arrays.equals(column.bytes(id, commit), wanted);
+    ReadPoint point = ReadPoint.after(commit);
+    return id -> Arrays.equals(column.bytes(id, point), wanted);
   }
 
   private LongStream between(int source, int destination) {

@@ -36,7 +36,8 @@ final class EdgeTable extends Table {
   private final Map<Boolean, Tails> tails = new ConcurrentHashMap<>();
 
   /**
-   * By edge id, the commit that removed it; and by end, the first that removed any of its edges.
+   * By edge id, the moment of its removal; and by end, the first commit that removed any of its
+   * edges.
    */
   private final Map<Long, Long> removals = new ConcurrentHashMap<>();
 
@@ -47,8 +48,9 @@ final class EdgeTable extends Table {
 
   private record Split(long commit, long[] ids) {}
 
-  EdgeTable(Relation relation, int index, EdgeSet stored, long folded, List<String> types) {
-    super(new Part.Edges(relation), index, stored.columns(), folded);
+  EdgeTable(
+      Relation relation, int index, EdgeSet stored, Checkpoint checkpoint, List<String> types) {
+    super(new Part.Edges(relation), index, stored.columns(), checkpoint);
     this.relation = relation;
     this.stored = stored;
     sourceIndex = types.indexOf(relation.source());
@@ -91,7 +93,11 @@ final class EdgeTable extends Table {
   }
 
   boolean isRemovedBy(long id, long commit) {
-    return firstRemoval <= commit && removals.getOrDefault(id, Long.MAX_VALUE) <= commit;
+    return isRemovedBefore(id, Moment.after(commit));
+  }
+
+  boolean isRemovedBefore(long id, long moment) {
+    return firstRemoval != Long.MAX_VALUE && removals.getOrDefault(id, Long.MAX_VALUE) < moment;
   }
 
   boolean hasLostEdgesBy(int owner, boolean isOutward, long commit) {
@@ -103,7 +109,7 @@ final class EdgeTable extends Table {
   /** The ids, in ascending order, of the edges that are removed at a commit and not yet dropped. */
   long[] removedBy(long commit) {
     return removals.entrySet().stream()
-        .filter(each -> each.getValue() <= commit)
+        .filter(each -> each.getValue() < Moment.after(commit))
         .mapToLong(Map.Entry::getKey)
         .sorted()
         .toArray();
@@ -128,8 +134,9 @@ final class EdgeTable extends Table {
   }
 
   @Override
-  synchronized void apply(long commit, Section section, boolean isStored) {
-    super.apply(commit, section, isStored);
+  synchronized void apply(
+      long commit, Section section, boolean isStored, LiveColumn.Dating dating) {
+    super.apply(commit, section, isStored, dating);
     int firstEdge = sources.count();
     for (int i = 0; !isStored && i < section.added; i++) {
       sources.addInt(section.sources.array()[i]);
@@ -137,7 +144,7 @@ final class EdgeTable extends Table {
     }
     tails.forEach((isOutward, known) -> extend(known, isOutward, firstEdge));
     for (int i = 0; i < section.removed.size(); i++) {
-      removals.put(section.removed.get(i), commit);
+      removals.put(section.removed.get(i), Moment.of(commit, section.removedAt.array()[i]));
       sourceLosses.putIfAbsent(section.removedSources.array()[i], commit);
       destinationLosses.putIfAbsent(section.removedDestinations.array()[i], commit);
     }

@@ -130,10 +130,11 @@ final class Fold {
           column.stored.contentHash());
     }
     ColumnReader reader = new ColumnReader(table, name, null, 0, false);
+    ReadPoint point = ReadPoint.after(asOf);
     if (column.type.element() == ElementType.TEXT) {
       return own(
           column.type,
-          Texts.build(arena::allocate, count, row -> reader.bytes(idAt.applyAsLong(row), asOf)));
+          Texts.build(arena::allocate, count, row -> reader.bytes(idAt.applyAsLong(row), point)));
     }
     Rows rows = Rows.allocate(arena::allocate, count, column.type.rowBytes());
     long first = 0;
@@ -143,7 +144,7 @@ final class Fold {
         LongList ids = new LongList(LongStream.range(first, first + run).map(idAt).toArray());
         reader.gather(
             ids,
-            row -> asOf,
+            row -> point,
             List.of(rows.chunk(chunk).slice(rows.offsetOf(first), run * rows.width())));
       }
     }

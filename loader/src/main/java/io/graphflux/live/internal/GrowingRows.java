@@ -79,15 +79,6 @@ final class GrowingRows {
     }
   }
 
-  /** Only for rows that no other thread knows of yet. */
-  void set(int row, byte[] value) {
-    if (isText) {
-      texts.set(row, value.clone());
-    } else {
-      System.arraycopy(value, 0, page(row), offset(row), width);
-    }
-  }
-
   /** The caller does not change them. */
   byte[] bytes(int row) {
     return isText

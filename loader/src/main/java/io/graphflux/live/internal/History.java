@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.ByteWriter;
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.Retention;
 import io.graphflux.memory.internal.FileCheck;
@@ -13,13 +14,16 @@ import io.graphflux.store.Preload;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.store.internal.StoreReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * look only at what a published version covers.
  */
 public final class History implements AutoCloseable {
-  public static final int LARGEST_RECORD = 256 << 20;
+  public static final int LARGEST_RECORD = LogFormat.RECORD_HEAD + LogFormat.LARGEST_COMMIT;
 
   private final @Nullable Path store;
   private final @Nullable Snapshot spread;
@@ -36,6 +40,7 @@ public final class History implements AutoCloseable {
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile Current current;
   private volatile @Nullable AutoCloseable keeper;
+  private volatile @Nullable DamagedException damage;
 
   private record Current(
       State state, @Nullable Log log, Version latest, Version oldest, Retention retention) {}
@@ -48,7 +53,7 @@ public final class History implements AutoCloseable {
     store = null;
     lifetime = graph.lifetime();
     Commit first = Commit.first(graph.info());
-    State state = new State(graph, 0, 0, first.version().added(), lifetime);
+    State state = new State(graph, Checkpoint.first("", first.version()), lifetime);
     state.apply(first, Map.of(), Log.Place.startOf(0));
     current = new Current(state, null, first.version(), first.version(), Retention.defaults());
   }
@@ -88,11 +93,11 @@ public final class History implements AutoCloseable {
   /** A writer for a commit's record, or for a part of one. */
   public static ByteWriter newRecord() {
     return new ByteWriter(
-        LARGEST_RECORD,
+        LogFormat.LARGEST_COMMIT,
         () ->
             new IllegalArgumentException(
                 "A commit takes at most "
-                    + Messages.bytes(LARGEST_RECORD)
+                    + Messages.bytes(LogFormat.LARGEST_COMMIT)
                     + ". Commit fewer events at once."));
   }
 
@@ -144,7 +149,16 @@ public final class History implements AutoCloseable {
     lifetime.checkFiles(level);
   }
 
+  /** While there is damage that was found in the background, every batch and commit fails. */
+  void setDamage(@Nullable DamagedException found) {
+    damage = found;
+  }
+
   private void checkStored(FileCheck level) {
+    DamagedException found = damage;
+    if (found != null) {
+      throw new DamagedException(Messages.reason(found), found);
+    }
     read(
         state -> {
           state.graph.lifetime().checkFiles(level);
@@ -225,6 +239,22 @@ public final class History implements AutoCloseable {
     return read(state -> isAsStored ? state.stored : new LiveSnapshot(this, state, viewpoint));
   }
 
+  /**
+   * The earliest time at which a seed can still be shown the values that some columns had then. It
+   * moves as compaction writes updates over them.
+   */
+  public long valuesRetainedFrom(String timeColumn, Collection<String> columns) {
+    State state = current.state;
+    int clock = state.clocks.clockOf(timeColumn);
+    return state.tables.stream()
+        .flatMap(table -> table.columns.stream())
+        .filter(column -> clock != ReadPoint.UNTIMED && columns.contains(column.name))
+        .flatMap(column -> Stream.ofNullable(column.overwritten))
+        .mapToLong(times -> times[clock])
+        .max()
+        .orElse(Long.MIN_VALUE);
+  }
+
   public Graph toGraph(long commit) {
     Version version = version(commit);
     return read(state -> Fold.version(state, state.version(version.commit())));
@@ -245,11 +275,15 @@ public final class History implements AutoCloseable {
     }
     long commit =
         now.state.firstCommit(now.oldest.commit(), version -> version.batches() > batchNumber);
-    return Optional.of(new Note(now.state.version(commit), Commit.read(record(commit)).note()));
+    return Optional.of(new Note(now.state.version(commit), Commit.read(bytesOf(commit)).note()));
   }
 
-  /** A commit as the log holds it, which {@link #append} takes. */
+  /** A commit as the log holds it, with its checksums, which {@link #append} takes. */
   public byte[] record(long commit) {
+    return LogFormat.recordOf(bytesOf(commit));
+  }
+
+  private byte[] bytesOf(long commit) {
     lifetime.checkOpen();
     Current now = current;
     Log.Place place = now.state.place(commit);
@@ -264,11 +298,15 @@ public final class History implements AutoCloseable {
     }
   }
 
-  /** The store's files as of now, relative to it, with the manifest last. */
+  /** The store's files as of now, relative to it, in the order in which they must be copied. */
   public List<Path> files() {
     Log log = requireNonNull(current.log);
     try {
       List<Path> files = new ArrayList<>();
+      Path acknowledgement = log.folder().resolve(Acknowledgement.NAME);
+      if (Files.exists(acknowledgement)) {
+        files.add(store().relativize(acknowledgement));
+      }
       StoreReader.dataFiles(store()).forEach(name -> files.add(Path.of(name)));
       log.segments().forEach(segment -> files.add(store().relativize(log.file(segment))));
       files.add(Path.of(StoreFormat.MANIFEST));
@@ -285,7 +323,7 @@ public final class History implements AutoCloseable {
   /**
    * Takes another writer's next record.
    *
-   * @throws IllegalArgumentException if it does not follow the latest commit
+   * @throws IllegalArgumentException if it is damaged, or does not follow the latest commit
    */
   public void append(byte[] record) {
     writer().append(record);

@@ -1,5 +1,7 @@
 package io.graphflux.live.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
@@ -11,18 +13,25 @@ import org.jspecify.annotations.Nullable;
 
 /** A viewpoint in ids and counts, which hold in every state. Immutable. */
 final class Horizon {
+  /** Stands for a seed's row where a read is for the whole version. */
+  static final int NO_SEED = -1;
+
   final Version version;
 
   /** The oldest commit that any seed sees. */
   final long earliest;
 
   private final Version nodes;
-  private final Version[] seeds;
+  private final Viewpoint.Rule rule;
+  private final long[] moments;
+
+  /** By table, and then by seed, how many ids it sees. */
+  private final Map<Integer, long[]> idsSeen = new ConcurrentHashMap<>();
 
   /** By seed: its node, if that comes with its edges, and the version that then holds those. */
   private final int[] ownNodes;
 
-  private final Version[] ownVersions;
+  private final @Nullable Version[] ownVersions;
   private final @Nullable String ownType;
   private final Map<Integer, Section> brought;
   private final Map<Integer, Map<String, Integer>> broughtKeys;
@@ -31,23 +40,23 @@ final class Horizon {
   Horizon(State state, Viewpoint from) {
     version = state.version(from.commit());
     nodes = state.version(from.nodesOf());
-    long[] commits = from.seedCommits();
-    seeds =
-        commits == null || commits.length == 0
-            ? new Version[] {version}
-            : Arrays.stream(commits).mapToObj(state::version).toArray(Version[]::new);
-    earliest = Arrays.stream(seeds).mapToLong(Version::commit).min().orElseThrow();
-    ownNodes = new int[seeds.length];
+    rule = from.rule();
+    long[] given = from.seedMoments();
+    moments =
+        given == null || given.length == 0 ? new long[] {Moment.after(version.commit())} : given;
+    earliest =
+        state.version(Moment.lastWholeCommit(Arrays.stream(moments).min().orElseThrow())).commit();
+    ownNodes = new int[moments.length];
     Arrays.fill(ownNodes, -1);
-    ownVersions = seeds.clone();
+    ownVersions = new Version[moments.length];
     Viewpoint.Nodes own = from.ownEdges();
     ownType = own == null ? null : own.type();
     for (int seed = 0; own != null && seed < own.keys().size(); seed++) {
       NodeTable table = state.nodes(own.type());
       int id = table.find(own.keys().get(seed), nodes.added()[table.index]);
-      if (id >= seeds[seed].added()[table.index]) {
+      if (id >= state.idsBefore(table, moments[seed])) {
         ownNodes[seed] = id;
-        ownVersions[seed] = state.version(seeds[seed].commit() + 1);
+        ownVersions[seed] = state.version(Moment.lastWholeCommit(moments[seed]) + 1);
       }
     }
     Staging staging = new Staging(state, version);
@@ -73,16 +82,55 @@ final class Horizon {
     return !brought.isEmpty() || earliest < version.commit() || nodes.commit() > version.commit();
   }
 
+  boolean isByEvent() {
+    return rule == Viewpoint.Rule.BY_EVENT;
+  }
+
+  /** The last commit of which any seed sees anything. */
+  long lastCommit() {
+    return nodes.commit();
+  }
+
+  boolean datesUpdates() {
+    return rule != Viewpoint.Rule.UNDATED_UPDATES;
+  }
+
+  /** The clock that dates updates in a plan with this time column. */
+  int clockOf(State state, @Nullable String timeColumn) {
+    return datesUpdates() ? state.clocks.clockOf(timeColumn) : ReadPoint.UNTIMED;
+  }
+
   /** Each end of a link has a row of its own, so rows go round the seeds. */
-  Version seenBy(int seedRow) {
-    return seeds[seedRow % seeds.length];
+  ReadPoint point(int seedRow, int clock, long latest) {
+    long moment =
+        seedRow == NO_SEED ? Moment.after(version.commit()) : moments[seedRow % moments.length];
+    return new ReadPoint(moment, clock, latest, nodes.commit() > version.commit());
+  }
+
+  /** The whole version, with all its updates. */
+  ReadPoint whole() {
+    return point(NO_SEED, ReadPoint.UNTIMED, Long.MAX_VALUE);
+  }
+
+  /** The id below which a seed sees a table's rows. */
+  long idsSeenBy(State state, Table table, int seedRow) {
+    if (seedRow == NO_SEED || earliest == version.commit()) {
+      return version.added()[table.index];
+    }
+    long[] bySeed = idsSeen.get(table.index);
+    if (bySeed == null) {
+      bySeed = Arrays.stream(moments).map(moment -> state.idsBefore(table, moment)).toArray();
+      idsSeen.put(table.index, bySeed);
+    }
+    return bySeed[seedRow % moments.length];
   }
 
   /** The id below which a seed sees an owner's edges. */
-  long edgeBound(EdgeTable edges, String ownerType, int owner, int seedRow) {
-    int seed = seedRow % seeds.length;
-    return (ownNodes[seed] == owner && ownerType.equals(ownType) ? ownVersions : seeds)
-        [seed].added()[edges.index];
+  long edgeBound(State state, EdgeTable edges, String ownerType, int owner, int seedRow) {
+    int seed = seedRow % moments.length;
+    return seedRow != NO_SEED && ownNodes[seed] == owner && ownerType.equals(ownType)
+        ? requireNonNull(ownVersions[seed]).added()[edges.index]
+        : idsSeenBy(state, edges, seedRow);
   }
 
   /** The ids that commits have given out. Those that were brought follow. */

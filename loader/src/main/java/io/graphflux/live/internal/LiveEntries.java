@@ -11,7 +11,7 @@ import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +30,7 @@ final class LiveEntries implements Entries {
 
   private static final int TAIL = -1;
 
+  private final State state;
   private final EdgeView view;
   private final EdgeTable table;
   private final Horizon horizon;
@@ -37,8 +38,12 @@ final class LiveEntries implements Entries {
   private final int storedOwners;
   private final Tails tails;
   private final Map<Integer, IntList> brought;
-  private final @Nullable ColumnReader edgeTimes;
-  private final @Nullable ColumnReader neighborTimes;
+  private final Viewers viewers;
+  private final EdgeTimes times;
+  private final int clock;
+
+  /** For times that no update has changed. */
+  private final ReadPoint whole;
 
   /** Whether the stored groups hide and order by time, which an updated time would belie. */
   private final boolean storedByView;
@@ -59,15 +64,27 @@ final class LiveEntries implements Entries {
   private final IntList tailRanks = new IntList();
   private final LongList late = new LongList();
 
-  LiveEntries(State state, Horizon horizon, EdgeView view, int mostOwners) {
+  /**
+   * By an owner's index in the frontier, who looks at its edges.
+   *
+   * @param seedRows null where all see the whole version
+   * @param latest the last time that it sees; null for all seeds at once, to whom an edge has the
+   *     time from which any of them sees it
+   */
+  record Viewers(int @Nullable [] seedRows, @Nullable IntToLongFunction latest) {
+    static final Viewers ALL = new Viewers(null, null);
+  }
+
+  LiveEntries(State state, Horizon horizon, EdgeView view, int mostOwners, Viewers viewers) {
+    this.state = state;
+    this.viewers = viewers;
     this.view = view;
     this.horizon = horizon;
     table = state.edges(view.relation());
-    edgeTimes = horizon.times(table, view.time());
-    neighborTimes = horizon.times(state.nodes(view.neighborType()), view.time());
-    storedByView =
-        Stream.of(edgeTimes, neighborTimes)
-            .noneMatch(times -> times != null && times.hasUpdatesBy(horizon.version.commit()));
+    times = new EdgeTimes(state, horizon, view, viewers.latest == null && horizon.datesUpdates());
+    clock = horizon.clockOf(state, view.time());
+    whole = horizon.whole();
+    storedByView = !times.haveUpdatesBy(horizon.lastCommit());
     stored =
         state.view(
             storedByView
@@ -116,19 +133,19 @@ final class LiveEntries implements Entries {
             && bound >= table.folded
             && !table.hasRemovalsBy(horizon.version.commit())
             && brought.isEmpty()
-            && (frontier.seedRows() == null || !horizon.isSpecial());
+            && (viewers.seedRows == null || !horizon.isSpecial());
     listed.clear();
     for (int i = 0; !plain && i < count; i++) {
-      int[] seedRows = frontier.seedRows();
-      int owner = frontier.nodeIds()[first + i];
+      int seedRow = viewers.seedRows == null ? Horizon.NO_SEED : viewers.seedRows[first + i];
+      long latest = viewers.latest == null ? view.latest() : viewers.latest.applyAsLong(first + i);
+      ReadPoint point = horizon.point(seedRow, clock, latest);
+      times.checkRetained(point);
       int suffix =
-          seedRows == null
-              ? settle(i, owner, horizon.version.commit(), bound)
-              : settle(
-                  i,
-                  owner,
-                  horizon.seenBy(seedRows[first + i]).commit(),
-                  horizon.edgeBound(table, view.ownerType(), owner, seedRows[first + i]));
+          settle(
+              i,
+              owners[i],
+              point,
+              horizon.edgeBound(state, table, view.ownerType(), owners[i], seedRow));
       bounds[2 * i + 1] = bounds[2 * i] + prefixes[i] + suffix;
       if (listed.size() > MOST_LISTED) {
         return i + 1;
@@ -150,8 +167,8 @@ final class LiveEntries implements Entries {
     }
   }
 
-  /** Settles one owner's prefix and suffix as of a commit, and gives the suffix's length. */
-  private int settle(int i, int owner, long commit, long bound) {
+  /** Settles one owner's prefix and suffix as of a point, and gives the suffix's length. */
+  private int settle(int i, int owner, ReadPoint point, long bound) {
     int[] tail = tails.of(owner);
     // An edge that came after the splits were made is in none of them.
     int length = view.splits() == null ? Tails.length(tail, bound - table.folded) : 0;
@@ -160,7 +177,7 @@ final class LiveEntries implements Entries {
     long end = start + prefixes[i];
     long cut = end;
     if (!storedByView
-        || table.hasLostEdgesBy(owner, view.outward(), commit)
+        || table.hasLostEdgesBy(owner, view.outward(), Moment.lastCommit(point.moment()))
         || (bound < table.folded && view.byTime())) {
       cut = start;
     } else if (bound < table.folded) {
@@ -169,27 +186,26 @@ final class LiveEntries implements Entries {
     } else if (more == null && (length == 0 || view.time() == null)) {
       return length;
     } else if (more == null && view.byTime() && isInOrder(i, owner, length)) {
-      return (int)
-          Search.first(0, length, rank -> tailTime(tail, (int) rank, commit) > view.latest());
+      return (int) Search.first(0, length, rank -> tailTime(tail, (int) rank) > view.latest());
     } else if (view.byTime()) {
-      cut = stored.edges.endUpTo(start, end, earliestOf(tail, length, more, commit));
+      cut = stored.edges.endUpTo(start, end, earliestOf(tail, length, more));
     }
     prefixes[i] = cut - start;
 
     listedFrom[i] = listed.size();
-    listStored(cut, end, commit, bound);
-    forEachLater(tail, length, more, (neighbor, id) -> list(neighbor, id, commit));
+    listStored(cut, end, point, bound);
+    forEachLater(tail, length, more, (neighbor, id) -> list(neighbor, id, point));
     if (view.byTime()) {
       listed.sortByTime(listedFrom[i]);
     }
     return listed.size() - listedFrom[i];
   }
 
-  private void listStored(long from, long end, long commit, long bound) {
+  private void listStored(long from, long end, ReadPoint point, long bound) {
     for (long entry = from; entry < end; entry++) {
       long id = storedId(entry);
       if (id < bound) {
-        list((int) stored.edges.groups().neighbors().integer(entry), id, commit);
+        list((int) stored.edges.groups().neighbors().integer(entry), id, point);
       }
     }
   }
@@ -211,50 +227,48 @@ final class LiveEntries implements Entries {
     }
   }
 
-  private long earliestOf(int[] tail, int length, @Nullable IntList more, long commit) {
+  private long earliestOf(int[] tail, int length, @Nullable IntList more) {
     long[] earliest = {Long.MAX_VALUE};
     forEachLater(
         tail,
         length,
         more,
-        (neighbor, id) -> earliest[0] = Math.min(earliest[0], timeOf(neighbor, id, commit)));
+        (neighbor, id) -> earliest[0] = Math.min(earliest[0], times.timeOf(neighbor, id, whole)));
     return earliest[0];
   }
 
-  /** Whether no edge of a tail came late. Each is looked at once, whoever asks. */
+  /** Whether no edge of a tail came late or is undated. Each is looked at once, whoever asks. */
   private boolean isInOrder(int i, int owner, int length) {
     int known = stored.inOrder(owner);
     if (known >= length) {
       return true;
     }
     int[] tail = tails.of(owner);
-    long commit = horizon.version.commit();
     long last =
         known > 0
-            ? tailTime(tail, known - 1, commit)
+            ? tailTime(tail, known - 1)
             : prefixes[i] > 0 ? stored.edges.time(starts[i] + prefixes[i] - 1) : Long.MIN_VALUE;
-    for (; known < length && tailTime(tail, known, commit) >= last; known++) {
-      last = tailTime(tail, known, commit);
+    for (; known < length; known++) {
+      int neighbor = Tails.neighbor(tail, known);
+      long id = table.folded + Tails.edge(tail, known);
+      long time = times.timeOf(neighbor, id, whole);
+      if (time < last || (time <= view.latest() && !times.shows(neighbor, id, whole))) {
+        break;
+      }
+      last = time;
     }
     stored.learn(owner, known);
     return known == length;
   }
 
-  private void list(int neighbor, long id, long commit) {
-    long time = timeOf(neighbor, id, commit);
-    if (time <= view.latest() && !table.isRemovedBy(id, commit)) {
-      listed.add(neighbor, id, time);
+  private void list(int neighbor, long id, ReadPoint point) {
+    if (times.shows(neighbor, id, point) && !table.isRemovedBefore(id, point.moment())) {
+      listed.add(neighbor, id, times.timeOf(neighbor, id, point));
     }
   }
 
-  private long tailTime(int[] tail, int rank, long commit) {
-    return timeOf(Tails.neighbor(tail, rank), table.folded + Tails.edge(tail, rank), commit);
-  }
-
-  private long timeOf(int neighbor, long id, long commit) {
-    return Math.max(
-        edgeTimes == null ? Long.MIN_VALUE : edgeTimes.integer(id, commit),
-        neighborTimes == null ? Long.MIN_VALUE : neighborTimes.integer(neighbor, commit));
+  private long tailTime(int[] tail, int rank) {
+    return times.timeOf(Tails.neighbor(tail, rank), table.folded + Tails.edge(tail, rank), whole);
   }
 
   private long storedId(long entry) {
@@ -270,7 +284,7 @@ final class LiveEntries implements Entries {
     }
     return listedFrom[i] != TAIL
         ? listed.time(listedFrom[i] + (int) beyond)
-        : tailTime(tails.of(owners[i]), (int) beyond, horizon.version.commit());
+        : tailTime(tails.of(owners[i]), (int) beyond);
   }
 
   @Override

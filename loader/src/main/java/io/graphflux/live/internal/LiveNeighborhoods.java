@@ -12,6 +12,7 @@ import io.graphflux.draw.internal.LocalCandidates;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +22,17 @@ record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
 
   @Override
   public void draw(Hop hop, Frontier frontier, Draws into) {
+    int[] seedRows = frontier.seedRows();
+    Frontier.Spans spans = frontier.spans();
+    IntToLongFunction latest = row -> spans == null ? view.latest() : spans.latest()[row];
+    LiveEntries.Viewers viewers =
+        new LiveEntries.Viewers(
+            seedRows, index -> latest.applyAsLong(seedRows == null ? 0 : seedRows[index]));
     snapshot.run(
         state ->
             Drawing.draw(
-                new LiveEntries(state, horizon, view, frontier.to() - frontier.from()),
-                weights(state),
+                new LiveEntries(state, horizon, view, frontier.to() - frontier.from(), viewers),
+                weights(state, latest),
                 hop,
                 frontier,
                 into));
@@ -34,23 +41,40 @@ record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
   /**
    * No pass over all edges can be spent on a version, so each weight is checked when it is read.
    */
-  private @Nullable EdgeWeights weights(State state) {
+  private @Nullable EdgeWeights weights(State state, IntToLongFunction latest) {
     String name = view.weight();
     if (name == null) {
       return null;
     }
     ColumnReader column = horizon.reader(state.edges(view.relation()), name);
+    int clock = horizon.clockOf(state, view.time());
     return (edge, seedRow) ->
         EdgeWeights.checked(
-            view.relation(), edge, column.number(edge, horizon.seenBy(seedRow).commit()));
+            view.relation(),
+            edge,
+            column.number(edge, horizon.point(seedRow, clock, latest.applyAsLong(seedRow))));
   }
 
   @Override
   public boolean[] test(int[] owners, int[] neighbors, long[] latest) {
+    return test(owners, neighbors, latest, new LiveEntries.Viewers(null, i -> latest[i]));
+  }
+
+  @Override
+  public boolean[] test(int[] owners, int[] neighbors, long[] latest, int[] seedRows) {
+    int[] rows = horizon.isByEvent() ? seedRows : null;
+    return test(owners, neighbors, latest, new LiveEntries.Viewers(rows, i -> latest[i]));
+  }
+
+  private boolean[] test(
+      int[] owners, int[] neighbors, long[] latest, LiveEntries.Viewers viewers) {
     return snapshot.withState(
         state ->
             Drawing.test(
-                new LiveEntries(state, horizon, view, owners.length), owners, neighbors, latest));
+                new LiveEntries(state, horizon, view, owners.length, viewers),
+                owners,
+                neighbors,
+                latest));
   }
 
   @Override
@@ -58,8 +82,12 @@ record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
     return snapshot.withState(
         state -> {
           NodeTable nodes = state.nodes(view.ownerType());
+          if (horizon.isByEvent()) {
+            return SeedCandidates.ofOwners(snapshot, state, horizon, view, time);
+          }
           int[] all = IntStream.range(0, (int) horizon.count(nodes)).toArray();
-          Entries edges = new LiveEntries(state, horizon, view, all.length);
+          Entries edges =
+              new LiveEntries(state, horizon, view, all.length, LiveEntries.Viewers.ALL);
           IntList owners = new IntList();
           LongList times = new LongList();
           Drawing.forEachGroup(

@@ -28,8 +28,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
-import java.util.function.IntToLongFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -92,6 +92,10 @@ final class LiveSnapshot implements Snapshot {
           work.accept(state);
           return state;
         });
+  }
+
+  Horizon horizon() {
+    return horizon;
   }
 
   private long commit() {
@@ -214,14 +218,22 @@ final class LiveSnapshot implements Snapshot {
     return withState(
         state -> {
           NodeTable nodes = state.nodes(type);
-          return LocalCandidates.of(
-              timesOf(nodes, time), horizon.version.added()[nodes.index], id -> id, null);
+          return horizon.isByEvent()
+              ? SeedCandidates.ofNodes(this, horizon, type, time)
+              : LocalCandidates.of(
+                  timesOf(nodes, time), horizon.version.added()[nodes.index], id -> id, null);
         });
   }
 
   @Nullable LongUnaryOperator timesOf(NodeTable nodes, @Nullable String time) {
     ColumnReader times = horizon.times(nodes, time);
-    return times == null ? null : id -> times.integer(id, commit());
+    ReadPoint whole = horizon.whole();
+    if (times == null) {
+      return null;
+    }
+    return horizon.datesUpdates()
+        ? id -> times.earliest(id, whole)
+        : id -> times.integer(id, whole);
   }
 
   @Override
@@ -246,7 +258,10 @@ final class LiveSnapshot implements Snapshot {
         state -> {
           ColumnReader reader = reader(state, column);
           return IntStream.range(0, rows.size())
-              .mapToLong(i -> reader.integer(rows.get(i), horizon.seenBy(i).commit()))
+              .mapToLong(
+                  i ->
+                      reader.integer(
+                          rows.get(i), horizon.point(i, ReadPoint.UNTIMED, Long.MAX_VALUE)))
               .toArray();
         });
   }
@@ -259,12 +274,13 @@ final class LiveSnapshot implements Snapshot {
   @Override
   public Content text(ColumnRows rows) {
     long bytes =
-        withState(state -> reader(state, rows.column()).textBytes(rows.ids(), commitsOf(rows)));
+        withState(
+            state -> reader(state, rows.column()).textBytes(rows.ids(), pointsOf(state, rows)));
     return new Content(rows.ids().size(), bytes, buffers -> gather(rows, buffers));
   }
 
   private void gather(ColumnRows rows, List<Region> buffers) {
-    run(state -> reader(state, rows.column()).gather(rows.ids(), commitsOf(rows), buffers));
+    run(state -> reader(state, rows.column()).gather(rows.ids(), pointsOf(state, rows), buffers));
   }
 
   /** Every row counts as changed since a version that is another graph's, or is not retained. */
@@ -279,24 +295,36 @@ final class LiveSnapshot implements Snapshot {
             return place -> true;
           }
           ColumnReader reader = reader(state, rows.column());
-          if (reader.isAlike(Math.min(since, horizon.earliest), Math.max(since, commit()))) {
+          boolean isThatVersion =
+              since == commit() && !horizon.isSpecial() && rows.cutoff() == null;
+
+          if (isThatVersion || reader.isConstantUpTo(Math.max(since, horizon.lastCommit()))) {
             return UNCHANGED;
           }
-          IntToLongFunction commits = commitsOf(rows);
+          ReadPoint held = ReadPoint.after(since);
+          IntFunction<ReadPoint> points = pointsOf(state, rows);
           BitSet changed = new BitSet(rows.ids().size());
           for (int place = 0; place < rows.ids().size(); place++) {
-            changed.set(
-                place, reader.differs(rows.ids().get(place), since, commits.applyAsLong(place)));
+            changed.set(place, reader.differs(rows.ids().get(place), held, points.apply(place)));
           }
           return changed::get;
         });
   }
 
-  /** The commit that each row is read at. */
-  private IntToLongFunction commitsOf(ColumnRows rows) {
-    return horizon.earliest == commit()
-        ? place -> commit()
-        : place -> horizon.seenBy(rows.seedRows().applyAsInt(place)).commit();
+  /** The point that each row is read at. */
+  private IntFunction<ReadPoint> pointsOf(State state, ColumnRows rows) {
+    ColumnRows.Cutoff cutoff = rows.cutoff();
+    ReadPoint whole = horizon.whole();
+    if ((cutoff == null && horizon.earliest == commit())
+        || reader(state, rows.column()).isConstantUpTo(horizon.lastCommit())) {
+      return place -> whole;
+    }
+    int clock = horizon.clockOf(state, cutoff == null ? null : cutoff.timeColumn());
+    return place ->
+        horizon.point(
+            horizon.earliest == commit() ? Horizon.NO_SEED : rows.seedRows().applyAsInt(place),
+            clock,
+            cutoff == null ? Long.MAX_VALUE : cutoff.latest().applyAsLong(place));
   }
 
   private ColumnReader reader(State state, ColumnRef column) {

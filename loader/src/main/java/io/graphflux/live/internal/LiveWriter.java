@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.Retention;
@@ -62,7 +63,7 @@ final class LiveWriter implements AutoCloseable {
     this.preload = preload;
     this.files = files;
     this.replay = replay;
-    log = new LogWriter(replay.log, replay.end());
+    log = new LogWriter(replay.log, replay.end(), replay.state.latest().commit());
     history = new History(store, replay);
   }
 
@@ -85,8 +86,12 @@ final class LiveWriter implements AutoCloseable {
   /** Gives a plain store its log, and a live one any new retention. */
   private static void prepare(Path store, StoreWriter files, @Nullable Retention retention)
       throws IOException {
-    if (retention == null && StoreReader.isLive(store)) {
-      return;
+    if (StoreReader.isLive(store)) {
+      if (retention == null) {
+        return;
+      }
+      // The new manifest would vouch for the old one.
+      Replay.of(store, Preload.NO, Long.MAX_VALUE).state.close();
     }
     StoreReader.Opened opened = StoreReader.readAny(store, Preload.NO);
     try (Graph graph = opened.graph()) {
@@ -99,8 +104,7 @@ final class LiveWriter implements AutoCloseable {
         checkpoint = Checkpoint.read(opened.live());
       } else {
         Commit first = Commit.first(graph.info());
-        checkpoint =
-            new Checkpoint(files.newLog(), 0, 0, first.version().added(), Retention.defaults());
+        checkpoint = Checkpoint.first(files.newLog(), first.version());
         LogWriter.create(new Log(store.resolve(checkpoint.log())), first);
       }
       Checkpoint next = retention == null ? checkpoint : checkpoint.with(retention);
@@ -138,7 +142,14 @@ final class LiveWriter implements AutoCloseable {
     lock.unlock();
   }
 
-  void append(byte[] record) {
+  void append(byte[] sent) {
+    byte[] record =
+        LogFormat.commitOf(sent)
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "A commit came with a wrong checksum, and is not stored. If that recurs,"
+                            + " check that the writer runs this release."));
     lock();
     try {
       Commit commit = Commit.read(record);
@@ -200,6 +211,8 @@ final class LiveWriter implements AutoCloseable {
       fold();
       long end = System.nanoTime();
       restedAt = end + REST_FACTOR * (end - start);
+    } catch (DamagedException e) {
+      history.setDamage(e);
     } catch (RuntimeException | OutOfMemoryError e) {
       compactFrom = System.nanoTime() + AFTER_FAILURE.toNanos();
       LoggerFactory.getLogger(LiveWriter.class)
@@ -219,13 +232,7 @@ final class LiveWriter implements AutoCloseable {
     long floor =
         old.checkpoint.oldestAt(
             old.state, old.state.version(old.checkpoint.oldestAt(old.state, folded)));
-    Checkpoint checkpoint =
-        new Checkpoint(
-            old.checkpoint.log(),
-            floor,
-            folded.commit(),
-            folded.added(),
-            old.checkpoint.retention());
+    Checkpoint checkpoint = old.checkpoint.next(old.state, floor, folded);
     try (Graph graph = Fold.checkpoint(old.state, folded, floor)) {
       files.commit(
           graph,

@@ -1,13 +1,10 @@
 package io.graphflux.live.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.DamagedException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -17,31 +14,20 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The files of a log. Each is named after its first commit.
- *
- * <pre>
- * file:   | "GFLUXLOG" | format version: int32 | record | record | ...
- * record: | length: int32 | CRC-32C of the length | CRC-32C of the commit | commit
- * </pre>
- */
+/** Reads the files of a log, each of which is named after its first commit. */
 final class Log {
-  static final int FILE_HEAD = 12;
-  static final int RECORD_HEAD = 12;
-
-  private static final int VERSION = 1;
-  private static final String MAGIC = "GFLUXLOG";
+  private static final int RECORD_HEAD = LogFormat.RECORD_HEAD;
   private static final Pattern NAME = Pattern.compile("[0-9]{18}\\.log");
 
   private final Path folder;
 
   /** Where a record starts. */
   record Place(long segment, long offset) {
+    /** The first record of a file, however long its header is. */
     static Place startOf(long segment) {
-      return new Place(segment, FILE_HEAD);
+      return new Place(segment, 0);
     }
 
     Place after(byte[] record) {
@@ -83,8 +69,8 @@ final class Log {
 
   /**
    * Reads the whole records from a place on, as far as the visitor wants them, and gives the place
-   * after the last. A record that is cut short, or is wrong, ends the log only if nothing whole
-   * follows it: then it is being written, or was never acknowledged.
+   * after the last. A record that is cut short, or is wrong, ends the log only if nothing follows
+   * it. Whether it was acknowledged is for the caller to check.
    */
   Place read(Place from, BiPredicate<byte[], Place> visitor) throws IOException {
     Place place = from;
@@ -93,6 +79,7 @@ final class Log {
       // Listed first: a file is complete before the next one appears.
       Optional<Long> next = segments().stream().filter(first -> first > segment).findFirst();
       try (RandomAccessFile file = open(segment)) {
+        place = new Place(segment, Math.max(place.offset(), file.getFilePointer()));
         long size = file.length();
         for (byte[] record = recordAt(file, place.offset(), size);
             record != null;
@@ -116,6 +103,28 @@ final class Log {
     }
   }
 
+  /**
+   * For a log that does not say what was acknowledged. A killed writer leaves only the start of a
+   * record, so anything else after the last whole one may be lost commits.
+   */
+  void checkOnlyCutShortAt(Place end) throws IOException {
+    try (RandomAccessFile file = open(end.segment())) {
+      long size = file.length();
+      byte[] head = new byte[RECORD_HEAD];
+      file.seek(end.offset());
+      if (size - end.offset() >= RECORD_HEAD
+          && file.read(head) == RECORD_HEAD
+          && LogFormat.lengthAt(head, 0) <= size - end.offset() - RECORD_HEAD
+          && recordAt(file, end.offset(), size) == null) {
+        throw damaged(
+            file(end.segment()),
+            "its end is wrong from byte "
+                + end.offset()
+                + " on (if the power failed during a commit, cut the file to that length)");
+      }
+    }
+  }
+
   byte[] record(Place place) throws IOException {
     try (RandomAccessFile file = open(place.segment())) {
       byte[] record = recordAt(file, place.offset(), file.length());
@@ -128,26 +137,38 @@ final class Log {
     }
   }
 
-  /** Not a channel, which an interrupt of any reader would close. */
+  /** The format version of a file, whose header it checks. */
+  int versionOf(long segment) throws IOException {
+    try (RandomAccessFile file = new RandomAccessFile(file(segment).toFile(), "r")) {
+      return versionOf(file, segment);
+    }
+  }
+
+  private int versionOf(RandomAccessFile file, long segment) throws IOException {
+    byte[] start = new byte[(int) Math.min(LogFormat.FILE_HEAD, file.length())];
+    file.readFully(start);
+    int version = LogFormat.versionOf(start, segment);
+    if (version < 0) {
+      throw damaged(file(segment), "its header is wrong");
+    }
+    if (version > LogFormat.VERSION) {
+      throw new GraphFluxException(
+          "The log "
+              + file(segment)
+              + " has format version "
+              + version
+              + ", and this release reads up to "
+              + LogFormat.VERSION
+              + ". Upgrade GraphFlux.");
+    }
+    return version;
+  }
+
+  /** At the first record. Not a channel, which an interrupt of any reader would close. */
   private RandomAccessFile open(long segment) throws IOException {
     RandomAccessFile file = new RandomAccessFile(file(segment).toFile(), "r");
     try {
-      byte[] head = new byte[FILE_HEAD];
-      if (file.read(head) < FILE_HEAD
-          || !MAGIC.equals(new String(head, 0, MAGIC.length(), UTF_8))) {
-        throw damaged(file(segment), "it is not a GraphFlux log");
-      }
-      int version = numbers(head).getInt(MAGIC.length());
-      if (version != VERSION) {
-        throw new GraphFluxException(
-            "The log "
-                + file(segment)
-                + " has format version "
-                + version
-                + ", and this release reads "
-                + VERSION
-                + ". Upgrade GraphFlux.");
-      }
+      file.seek(LogFormat.fileHeadLength(versionOf(file, segment)));
       return file;
     } catch (IOException | RuntimeException e) {
       file.close();
@@ -164,32 +185,36 @@ final class Log {
       byte[] head = new byte[RECORD_HEAD];
       file.seek(offset);
       file.readFully(head);
-      int length = lengthAt(head, 0);
+      int length = LogFormat.lengthAt(head, 0);
       if (length < 0 || length > size - offset - RECORD_HEAD) {
         return null;
       }
       byte[] record = new byte[length];
       file.readFully(record);
-      return Arrays.equals(head, head(record)) ? record : null;
+      return Arrays.equals(head, LogFormat.head(record)) ? record : null;
     } catch (EOFException e) {
       // A new writer has just cut the tail.
       return null;
     }
   }
 
-  /** Whether a whole record lies beyond a bad one. A sound length tells where to start looking. */
+  /**
+   * Whether another record was begun after a bad one, which had thus been synced. Without a sound
+   * length, only a whole record shows that.
+   */
   private static boolean isFollowed(RandomAccessFile file, long offset, long size)
       throws IOException {
     byte[] window = new byte[1 << 16];
     file.seek(offset);
-    int own = file.read(window, 0, RECORD_HEAD) == RECORD_HEAD ? lengthAt(window, 0) : -1;
-    for (long start = own < 0 ? offset + 1 : offset + RECORD_HEAD + own;
-        start < size;
-        start += window.length - RECORD_HEAD) {
+    int own = file.read(window, 0, RECORD_HEAD) == RECORD_HEAD ? LogFormat.lengthAt(window, 0) : -1;
+    if (own >= 0) {
+      return offset + RECORD_HEAD + own < size;
+    }
+    for (long start = offset + 1; start < size; start += window.length - RECORD_HEAD) {
       file.seek(start);
       int read = file.read(window);
       for (int at = 0; at + RECORD_HEAD <= read; at++) {
-        if (lengthAt(window, at) >= 0 && recordAt(file, start + at, size) != null) {
+        if (LogFormat.lengthAt(window, at) >= 0 && recordAt(file, start + at, size) != null) {
           return true;
         }
       }
@@ -197,46 +222,13 @@ final class Log {
     return false;
   }
 
-  private static int lengthAt(byte[] bytes, int at) {
-    int length = numbers(bytes).getInt(at);
-    boolean sound =
-        length > 0
-            && length <= History.LARGEST_RECORD
-            && numbers(bytes).getInt(at + Integer.BYTES) == checksum(bytes, at, Integer.BYTES);
-    return sound ? length : -1;
-  }
-
-  static byte[] fileHead() {
-    byte[] head = new byte[FILE_HEAD];
-    numbers(head).put(MAGIC.getBytes(UTF_8)).putInt(VERSION);
-    return head;
-  }
-
-  static byte[] head(byte[] record) {
-    byte[] head = new byte[RECORD_HEAD];
-    numbers(head)
-        .putInt(record.length)
-        .putInt(checksum(head, 0, Integer.BYTES))
-        .putInt(checksum(record, 0, record.length));
-    return head;
-  }
-
-  private static ByteBuffer numbers(byte[] bytes) {
-    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-  }
-
-  private static int checksum(byte[] bytes, int from, int length) {
-    CRC32C sum = new CRC32C();
-    sum.update(bytes, from, length);
-    return (int) sum.getValue();
-  }
-
-  static GraphFluxException damaged(Path file, String cause) {
-    return new GraphFluxException(
+  static DamagedException damaged(Path file, String cause) {
+    return new DamagedException(
         "The log is damaged: "
             + file
             + ": "
             + cause
-            + ". Restore the store, or copy it from a worker that follows it.");
+            + ". Restore the store, or copy it from a worker that follows it.",
+        null);
   }
 }

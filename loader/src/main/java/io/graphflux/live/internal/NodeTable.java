@@ -18,8 +18,8 @@ final class NodeTable extends Table {
 
   private final @Nullable AddedKeys addedKeys;
 
-  NodeTable(String type, int index, NodeSet stored) {
-    super(new Part.Nodes(type), index, stored.columns(), stored.count());
+  NodeTable(String type, int index, NodeSet stored, Checkpoint checkpoint) {
+    super(new Part.Nodes(type), index, stored.columns(), checkpoint);
     this.type = type;
     this.stored = stored;
     keys = schema.containsKey(Names.KEY) ? placeOf(Names.KEY) : -1;
@@ -44,8 +44,8 @@ final class NodeTable extends Table {
   }
 
   @Override
-  void apply(long commit, Section section, boolean isStored) {
-    super.apply(commit, section, isStored);
+  void apply(long commit, Section section, boolean isStored, LiveColumn.Dating dating) {
+    super.apply(commit, section, isStored, dating);
     if (addedKeys != null) {
       addedKeys.catchUp();
     }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /**
  * Builds a state from a live store's files, and takes in the log as it grows. One thread at a time
@@ -23,24 +24,21 @@ final class Replay {
   /** The file of each of the stored graph's parts. */
   final Map<Values, String> files;
 
+  private final ManifestCheck check;
   private Log.Place end;
 
   private Replay(Path store, StoreReader.Opened opened, long upTo) throws IOException {
     checkpoint = Checkpoint.read(opened.live());
     files = opened.files();
     log = new Log(store.resolve(checkpoint.log()));
-    state =
-        new State(
-            opened.graph(),
-            checkpoint.floor(),
-            checkpoint.folded(),
-            checkpoint.ids(),
-            new Lifetime("graph", opened.graph()::close));
+    check = new ManifestCheck(store, checkpoint, opened.graph().info());
+    state = new State(opened.graph(), checkpoint, new Lifetime("graph", opened.graph()::close));
     end = log.startFor(checkpoint.floor());
-    catchUp(upTo);
-    if (state.isEmpty() || state.latest().commit() < checkpoint.folded()) {
-      throw Log.damaged(log.file(end.segment()), "it ends before commit " + checkpoint.folded());
+    if (checkpoint.isOfFirstRelease()) {
+      // Its floor may be wrong, which only the commits before it can show.
+      end = Log.Place.startOf(log.segments().get(0));
     }
+    catchUp(upTo);
   }
 
   /** Reads the commits up to one. The caller closes the state. */
@@ -67,7 +65,27 @@ final class Replay {
     return end;
   }
 
+  /** Takes in the commits up to one. It is an error if any that was acknowledged is missing. */
   void catchUp(long upTo) throws IOException {
+    // Read first, since the log is never behind it.
+    OptionalLong acknowledged = Acknowledgement.read(log);
+    read(upTo);
+    if (acknowledged.isEmpty() && Acknowledgement.read(log).isEmpty()) {
+      if (log.versionOf(end.segment()) != LogFormat.FIRST_VERSION) {
+        throw Log.damaged(log.folder().resolve(Acknowledgement.NAME), "it is missing");
+      }
+      log.checkOnlyCutShortAt(end);
+    }
+    long needed = Math.max(checkpoint.folded(), Math.min(upTo, acknowledged.orElse(0)));
+    long next = state.isEmpty() ? checkpoint.floor() : state.latest().commit() + 1;
+    if (next <= needed) {
+      throw Log.damaged(
+          log.file(end.segment()),
+          "it ends before commit " + next + ", though all up to " + needed + " were acknowledged");
+    }
+  }
+
+  private void read(long upTo) throws IOException {
     end =
         log.read(
             end,
@@ -77,6 +95,7 @@ final class Replay {
               if (number > upTo) {
                 return false;
               }
+              check.see(commit, state.tables);
               if (number >= checkpoint.floor()) {
                 if (state.isEmpty()
                     ? number != checkpoint.floor()

@@ -6,9 +6,12 @@ import io.graphflux.internal.ByteWriter;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * What one commit does to one node type or relation.
@@ -18,7 +21,13 @@ import java.util.Map;
  * | for each column: the ids that are updated, and their new rows
  * </pre>
  *
- * Columns come in the order of their names, and a node type has no ends and no removals.
+ * Columns come in the order of their names, and a node type has no ends and no removals. Its
+ * <i>order</i>, which a commit of format 1 lacks, is written apart:
+ *
+ * <pre>
+ * | the {@link Steps} of the rows added | of the removals
+ * | for each column: those of the updates, and a bit for each that is a new node's first value
+ * </pre>
  */
 final class Section {
   final IntList sources;
@@ -28,22 +37,28 @@ final class Section {
   final IntList removedSources;
   final IntList removedDestinations;
   final List<Updates> updates = new ArrayList<>();
+  final IntList addedAt = new IntList();
+  final IntList removedAt = new IntList();
   int added;
 
   /**
    * Of two for one id, the later holds.
    *
+   * @param firsts marks those that give a node of this commit its first value
    * @param latest by id, the row of those that were {@linkplain #add added} here, and not read
    */
-  record Updates(LongList ids, GrowingRows rows, Map<Long, Integer> latest) {
+  record Updates(
+      LongList ids, GrowingRows rows, IntList steps, BitSet firsts, Map<Long, Integer> latest) {
     Updates(LongList ids, GrowingRows rows) {
-      this(ids, rows, new HashMap<>());
+      this(ids, rows, new IntList(), new BitSet(0), new HashMap<>());
     }
 
-    void add(long id, byte[] value) {
+    void add(long id, byte[] value, int step, boolean isFirst) {
       latest.put(id, ids.size());
+      firsts.set(ids.size(), isFirst);
       ids.add(id);
       rows.add(value);
+      steps.add(step);
     }
   }
 
@@ -70,9 +85,35 @@ final class Section {
   }
 
   boolean isEmpty() {
-    return added == 0
-        && removed.size() == 0
-        && updates.stream().allMatch(each -> each.ids.size() == 0);
+    return added == 0 && removed.size() == 0 && !hasUpdates();
+  }
+
+  boolean hasUpdates() {
+    return updates.stream().anyMatch(each -> each.ids.size() > 0);
+  }
+
+  /** The step of its last new row or update. */
+  int lastStep() {
+    return Stream.concat(Stream.of(addedAt), updates.stream().map(Updates::steps))
+        .mapToInt(steps -> steps.size() == 0 ? 0 : steps.array()[steps.size() - 1])
+        .max()
+        .orElseThrow();
+  }
+
+  void writeOrder(ByteWriter out) {
+    out.putLongs(Steps.pack(addedAt)).putLongs(Steps.pack(removedAt));
+    updates.forEach(
+        each -> out.putLongs(Steps.pack(each.steps)).putLongs(each.firsts.toLongArray()));
+  }
+
+  /** Reads what {@link #writeOrder} wrote, list by list. Empty lists give every event step 0. */
+  void readOrder(Supplier<long[]> lists) {
+    Steps.unpack(lists.get(), added, addedAt);
+    Steps.unpack(lists.get(), removed.size(), removedAt);
+    for (Updates each : updates) {
+      Steps.unpack(lists.get(), each.ids.size(), each.steps);
+      each.firsts.or(BitSet.valueOf(lists.get()));
+    }
   }
 
   void write(ByteWriter out) {

@@ -1,6 +1,8 @@
 package io.graphflux.live.internal;
 
+import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
@@ -68,12 +70,43 @@ final class StagedTable {
     }
   }
 
-  /** An edge with no time would be in every seed's past. */
+  private static boolean isTime(LiveColumn column) {
+    return column.type.timeUnit().isPresent() || column.name.equals("time");
+  }
+
+  /**
+   * Holds, for a node that an edge brings, the times that the edge has in columns of the same name.
+   */
+  void takeTimesOf(StagedTable edges) {
+    for (int place = 0; place < given.length; place++) {
+      LiveColumn column = table.columns.get(place);
+      given[place] =
+          isTime(column) && edges.table.schema.containsKey(column.name)
+              ? edges.givenAs(codecs[place], column)
+              : null;
+    }
+  }
+
+  private byte @Nullable [] givenAs(CellCodec codec, LiveColumn other) {
+    int place = table.placeOf(other.name);
+    ColumnType type = table.columns.get(place).type;
+    byte[] value = given[place];
+    if (value == null || !Elements.holdsTimes(type) || !Elements.holdsTimes(other.type)) {
+      return null;
+    }
+    if (type.element() == other.type.element()) {
+      return value;
+    }
+    GrowingRows row = new GrowingRows(type);
+    row.add(value);
+    return codec.encode(row.integer(0));
+  }
+
+  /** An edge with no time would be in no seed's past. */
   void checkTimes() {
     for (int place = 0; place < given.length; place++) {
       LiveColumn column = table.columns.get(place);
-      if (given[place] == null
-          && (column.type.timeUnit().isPresent() || column.name.equals("time"))) {
+      if (given[place] == null && isTime(column)) {
         throw new IllegalArgumentException(
             "An edge of "
                 + table.part
@@ -84,7 +117,8 @@ final class StagedTable {
     }
   }
 
-  long addRow() {
+  long addRow(int step) {
+    section.addedAt.add(step);
     for (int place = 0; place < given.length; place++) {
       byte[] value = given[place];
       section.columns.get(place).add(value == null ? codecs[place].missing() : value);
@@ -92,22 +126,26 @@ final class StagedTable {
     return first + section.added++;
   }
 
-  /**
-   * The first value that a new node is given is the one it comes with. Any other is an update,
-   * which a batch that is sampled as of the row's coming does not see.
-   */
-  void update(long id) {
+  /** Marks the held values as those that a node was added with. */
+  void describe(long id) {
+    for (int place = 0; place < given.length; place++) {
+      if (given[place] != null) {
+        described[place].set((int) (id - first));
+      }
+    }
+  }
+
+  void update(long id, int step) {
+    boolean isNewNode = table instanceof NodeTable && id >= first;
     for (int place = 0; place < given.length; place++) {
       byte[] value = given[place];
-      if (value != null
-          && table instanceof NodeTable
-          && id >= first
-          && !described[place].get((int) (id - first))) {
-        described[place].set((int) (id - first));
-        section.columns.get(place).set((int) (id - first), value);
-      } else if (value != null) {
-        section.updates.get(place).add(id, value);
+      if (value != null) {
+        boolean isFirst = isNewNode && !described[place].get((int) (id - first));
+        section.updates.get(place).add(id, value, step, isFirst);
       }
+    }
+    if (isNewNode) {
+      describe(id);
     }
   }
 
@@ -152,16 +190,19 @@ final class StagedTable {
     }
   }
 
-  /** Adds a node whose key was checked, with no other column. */
-  int addNode(String key) {
+  /** Adds a node whose key was checked, with the values that are held. */
+  int addNode(String key, int step) {
     NodeTable nodes = (NodeTable) table;
     int id = nodes.keys < 0 ? Integer.parseInt(key) : (int) first + section.added;
     for (; first + section.added <= id; section.added++) {
+      section.addedAt.add(step);
       for (int place = 0; place < codecs.length; place++) {
+        byte[] value = place == nodes.keys ? codecs[place].encode(key) : given[place];
+        boolean isSkipped = first + section.added < id;
         section
             .columns
             .get(place)
-            .add(place == nodes.keys ? codecs[place].encode(key) : codecs[place].missing());
+            .add(value == null || isSkipped ? codecs[place].missing() : value);
       }
     }
     if (nodes.keys >= 0) {

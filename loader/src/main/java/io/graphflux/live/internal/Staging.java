@@ -26,6 +26,9 @@ final class Staging {
   private final Map<StagedTable, EdgeFinder> finders = new HashMap<>();
   private final Map<String, EdgeTable> relations = new HashMap<>();
 
+  /** That of the next event: how many have been taken. */
+  private int step;
+
   /** Written only so that the compiler keeps the reads ahead. */
   @SuppressWarnings("UnusedVariable")
   private long touched;
@@ -77,7 +80,17 @@ final class Staging {
     touched += ((NodeTable) state.tables.get(nodeTable)).touch(keys);
   }
 
+  int step() {
+    return step;
+  }
+
   Change.Applied add(EventData event) {
+    Change.Applied applied = apply(event);
+    step++;
+    return applied;
+  }
+
+  private Change.Applied apply(EventData event) {
     if (event.filter().names().length > 0
         && (event.kind() == EventData.Kind.NODE || event.kind() == EventData.Kind.EDGE)) {
       throw new IllegalArgumentException("Only a removal, an update or a label has a where.");
@@ -118,8 +131,12 @@ final class Staging {
     StagedTable nodes = nodesOf(event);
     int id = checked(nodes, event.key());
     nodes.take(event.values());
-    id = id < 0 ? nodes.addNode(event.key()) : id;
-    nodes.update(id);
+    if (id < 0) {
+      id = nodes.addNode(event.key(), step);
+      nodes.describe(id);
+    } else {
+      nodes.update(id, step);
+    }
     return new Change.Applied(nodes.table.part, id);
   }
 
@@ -145,10 +162,16 @@ final class Staging {
     if (reverse != null) {
       reverse.checkTimes();
     }
-    source = source < 0 ? sources.addNode(event.key()) : source;
+    if (source < 0) {
+      sources.takeTimesOf(edges);
+    }
+    if (destination < 0) {
+      destinations.takeTimesOf(edges);
+    }
+    source = source < 0 ? sources.addNode(event.key(), step) : source;
     // The source may have been this very node.
     destination = destination < 0 ? destinations.find(to) : destination;
-    destination = destination < 0 ? destinations.addNode(to) : destination;
+    destination = destination < 0 ? destinations.addNode(to, step) : destination;
     long id = addEdge(edges, source, destination);
     if (reverse != null && !(reverse.equals(edges) && source == destination)) {
       addEdge(reverse, destination, source);
@@ -156,10 +179,10 @@ final class Staging {
     return new Change.Applied(table.part, id);
   }
 
-  private static long addEdge(StagedTable edges, int source, int destination) {
+  private long addEdge(StagedTable edges, int source, int destination) {
     edges.section.sources.add(source);
     edges.section.destinations.add(destination);
-    return edges.addRow();
+    return edges.addRow(step);
   }
 
   /**
@@ -199,9 +222,9 @@ final class Staging {
 
   private void change(StagedTable edges, long[] ids, int source, int destination, boolean removes) {
     if (removes) {
-      Arrays.stream(ids).forEach(id -> finder(edges).remove(id, source, destination));
+      Arrays.stream(ids).forEach(id -> finder(edges).remove(id, source, destination, step));
     } else if (ids.length > 0) {
-      edges.update(ids[ids.length - 1]);
+      edges.update(ids[ids.length - 1], step);
     }
   }
 

@@ -11,6 +11,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Search;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One stored graph, and the commits that have come since its floor. Compaction replaces it by
@@ -32,6 +34,7 @@ final class State {
   final Graph graph;
   final GraphSnapshot stored;
   final List<Table> tables = new ArrayList<>();
+  final Watermarks clocks;
   final long floor;
   final long folded;
 
@@ -48,18 +51,22 @@ final class State {
   private long heapRows;
   private volatile long heapBytes;
 
-  private record Entry(Version version, Log.Place place) {}
+  /** Those of the latest version. They are not known until a commit has had or needed them. */
+  private long @Nullable [] watermarks;
 
-  /** {@code counts} are the ids that had been given out at the commit {@code folded}. */
-  State(Graph graph, long floor, long folded, long[] counts, Lifetime lifetime) {
+  /** {@code added} has, by table, the steps at which its rows came. */
+  private record Entry(Version version, Log.Place place, Steps[] added) {}
+
+  State(Graph graph, Checkpoint checkpoint, Lifetime lifetime) {
     this.lifetime = lifetime;
     this.graph = graph;
-    this.floor = floor;
-    this.folded = folded;
+    floor = checkpoint.floor();
+    folded = checkpoint.folded();
     stored = new GraphSnapshot(graph);
     graph
         .nodeSets()
-        .forEach((type, nodes) -> tables.add(new NodeTable(type, tables.size(), nodes)));
+        .forEach(
+            (type, nodes) -> tables.add(new NodeTable(type, tables.size(), nodes, checkpoint)));
     graph
         .edgeSets()
         .forEach(
@@ -69,9 +76,10 @@ final class State {
                         relation,
                         tables.size(),
                         edges,
-                        counts[tables.size()],
+                        checkpoint,
                         List.copyOf(graph.nodeSets().keySet()))));
     tables.forEach(table -> byPart.put(table.part, table));
+    clocks = new Watermarks(tables);
   }
 
   Lifetime lifetime() {
@@ -141,6 +149,28 @@ final class State {
     return Search.first(from, latest().commit() + 1, commit -> holds.test(version(commit)));
   }
 
+  /** How many ids a table had given out before a moment. */
+  long idsBefore(Table table, long moment) {
+    long whole = Moment.lastWholeCommit(moment);
+    int step = Moment.step(moment);
+    return version(whole).added()[table.index]
+        + (step == 0 ? 0 : entry(whole + 1).added[table.index].rowsBefore(step));
+  }
+
+  /** The moment at which a commit added a row. */
+  long arrivalOf(Table table, long id, long commit) {
+    int row = (int) (id - version(commit - 1).added()[table.index]);
+    return Moment.of(commit, entry(commit).added[table.index].stepOf(row));
+  }
+
+  /** For the thread that applies commits. */
+  long[] watermarks() {
+    if (watermarks == null) {
+      watermarks = clocks.scan(latest());
+    }
+    return watermarks;
+  }
+
   Map<String, Long> offsets() {
     return offsets;
   }
@@ -148,9 +178,20 @@ final class State {
   /** Takes in the next commit, or first that of the floor, and then shows it to readers. */
   void apply(Commit commit, Map<Integer, Section> sections, Log.Place place) {
     long number = commit.version().commit();
+    commit.watermarks().ifPresent(before -> watermarks = before);
     if (number > floor) {
+      boolean hasUpdates = sections.values().stream().anyMatch(Section::hasUpdates);
+      Watermarks.UpdateTimes times =
+          clocks.new UpdateTimes(hasUpdates ? watermarks() : new long[0], sections);
       sections.forEach(
-          (part, section) -> tables.get(part).apply(number, section, number <= folded));
+          (part, section) ->
+              tables
+                  .get(part)
+                  .apply(
+                      number, section, number <= folded, (id, step) -> times.of(part, id, step)));
+    }
+    if (watermarks != null) {
+      watermarks = clocks.after(watermarks, sections);
     }
     if (number > folded) {
       long rows =
@@ -161,7 +202,10 @@ final class State {
       heapBytes = heapBytes + commit.changes().length + rows * ROW_BYTES;
     }
     offsets = commit.offsets();
-    entries.add(new Entry(commit.version(), place));
+    Steps[] added = new Steps[tables.size()];
+    Arrays.fill(added, Steps.NONE);
+    sections.forEach((part, section) -> added[part] = Steps.of(section.addedAt));
+    entries.add(new Entry(commit.version(), place, added));
   }
 
   /** The rows that commits have added or removed since the last compaction. For the writer. */

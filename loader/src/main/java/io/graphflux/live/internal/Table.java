@@ -37,10 +37,10 @@ abstract sealed class Table permits NodeTable, EdgeTable {
   private final Map<String, Integer> places = new TreeMap<>();
   private final @Nullable Rows ids;
 
-  Table(Part part, int index, Frame stored, long folded) {
+  Table(Part part, int index, Frame stored, Checkpoint checkpoint) {
     this.part = part;
     this.index = index;
-    this.folded = folded;
+    folded = checkpoint.ids()[index];
     storedRows = stored.length();
     Map<String, Column> own = new LinkedHashMap<>(stored.columns());
     ids = storedRows == folded ? null : stored.column(IDS).rows();
@@ -51,7 +51,7 @@ abstract sealed class Table permits NodeTable, EdgeTable {
         .forEach(
             (name, column) -> {
               places.put(name, columns.size());
-              columns.add(new LiveColumn(name, column));
+              columns.add(new LiveColumn(name, column, checkpoint.overwrittenIn(index, name)));
             });
     own.keySet().forEach(name -> schema.put(name, column(name).type));
   }
@@ -80,13 +80,19 @@ abstract sealed class Table permits NodeTable, EdgeTable {
         : Search.first(0, storedRows, row -> all.integer(row) >= id);
   }
 
+  /** False for an edge that compaction has dropped, too. */
+  boolean isStored(long id) {
+    long row = rowOf(id);
+    return row < storedRows && idOf(row) == id;
+  }
+
   /** Takes in a commit; but not the rows of one that is {@code stored} already. */
-  void apply(long commit, Section section, boolean stored) {
+  void apply(long commit, Section section, boolean stored, LiveColumn.Dating dating) {
     for (int i = 0; i < columns.size(); i++) {
       if (!stored) {
         columns.get(i).added.addAll(section.columns.get(i));
       }
-      columns.get(i).update(commit, section.updates.get(i));
+      columns.get(i).update(commit, section.updates.get(i), dating);
     }
   }
 }

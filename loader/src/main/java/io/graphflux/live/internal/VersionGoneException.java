@@ -6,6 +6,10 @@ import io.graphflux.GraphFluxException;
 public final class VersionGoneException extends GraphFluxException {
   private static final long serialVersionUID = 1L;
 
+  VersionGoneException(String message) {
+    super(message);
+  }
+
   public VersionGoneException(String what, long oldest) {
     super(
         what

@@ -1,6 +1,7 @@
 package io.graphflux.live.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.store.Preload;
@@ -44,6 +45,7 @@ final class Watcher implements AutoCloseable {
       "FutureReturnValueIgnored") // The looks end with the thread, and each catches all.
   static History open(Path store, Preload preload) {
     if (!StoreReader.isLive(store)) {
+
       throw new GraphFluxException(
           "The store "
               + store
@@ -78,6 +80,7 @@ final class Watcher implements AutoCloseable {
         history.publish(replay);
       }
       failing = false;
+      history.setDamage(null);
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       if (!failing) {
         LoggerFactory.getLogger(Watcher.class)
@@ -85,6 +88,10 @@ final class Watcher implements AutoCloseable {
                 "The graph stays at version {} for now: {}",
                 history.latest().commit(),
                 Messages.reason(e));
+      }
+      // One look may have met a new writer that was cutting a torn commit off.
+      if (failing && e instanceof DamagedException damage) {
+        history.setDamage(damage);
       }
       failing = true;
     }

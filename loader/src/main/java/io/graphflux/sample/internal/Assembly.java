@@ -77,7 +77,10 @@ final class Assembly {
       Draft.Gather gather = draft.gather(field);
       ColumnRows rows =
           new ColumnRows(
-              sources.get(i).orElseThrow(), gather.ids(), place -> draft.seedRow(field, place));
+              sources.get(i).orElseThrow(),
+              gather.ids(),
+              place -> draft.seedRow(field, place),
+              draft.cutoffOf(field));
       Optional<HeldRows.Entry> entry = sent.heldOf(field);
       if (entry.isPresent()) {
         IntList places = entry.get().missed(rows, snapshot);

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
  */
 public final class CheckedPlan {
   private final Snapshot snapshot;
+  private final Clock clock;
   private final Seeds seeds;
   private final List<Lane> lanes;
   private final List<Mirror> mirrors;
@@ -40,7 +41,7 @@ public final class CheckedPlan {
     PlanSpec given = plan.spec();
     PlanRules.check(given);
     List<String> columns = columns(given, graph);
-    Clock clock = new Clock(given, snapshot);
+    clock = new Clock(given, snapshot);
     TableRows table = TableRows.of(plan, snapshot, clock, isOneBatch);
     Sight sight;
     if (given.has(PlanKey.LINKS)) {
@@ -182,6 +183,10 @@ public final class CheckedPlan {
 
   PlanSpec spec() {
     return spec;
+  }
+
+  Clock clock() {
+    return clock;
   }
 
   Seeds seeds() {

@@ -115,6 +115,10 @@ final class Clock {
     return plan.has(PlanKey.TIME);
   }
 
+  @Nullable String column() {
+    return column;
+  }
+
   Optional<TimeUnit> unit() {
     return unit;
   }

@@ -3,14 +3,20 @@ package io.graphflux.sample.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Content;
+import io.graphflux.draw.internal.Frontier;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.RowIds;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** One sample before its gather: the fields that a sampler fills, and the ids of rows to gather. */
 final class Draft {
@@ -19,6 +25,8 @@ final class Draft {
 
   private final Map<String, IntList> seedRows = new HashMap<>();
   private final Map<String, IntUnaryOperator> edgeSeedRows = new HashMap<>();
+
+  private Function<SampleField, ColumnRows.@Nullable Cutoff> cutoffs = field -> null;
 
   private record Place(Scope scope, String owner, String name) {}
 
@@ -72,6 +80,34 @@ final class Draft {
       case EDGES -> requireNonNull(edgeSeedRows.get(field.owner())).applyAsInt(row);
       default -> row;
     };
+  }
+
+  /**
+   * Hides a live graph's updates that are later than a row's seed. What seeds are to predict comes
+   * later by its nature, so their own columns and the labels of seed nodes show all.
+   *
+   * @param labelled by node type, how many of its first rows are seed nodes
+   */
+  void hideUpdatesAfter(
+      String timeColumn,
+      long latest,
+      Frontier.@Nullable Spans spans,
+      ToIntFunction<String> labelled) {
+    cutoffs =
+        field -> {
+          boolean isLabel = field.scope() == Scope.NODES && field.name().equals(Names.LABEL);
+          int targets = isLabel ? labelled.applyAsInt(field.owner()) : 0;
+          IntToLongFunction upTo =
+              row ->
+                  row < targets
+                      ? Long.MAX_VALUE
+                      : spans == null ? latest : spans.latest()[seedRow(field, row)];
+          return field.scope() == Scope.SEEDS ? null : new ColumnRows.Cutoff(timeColumn, upTo);
+        };
+  }
+
+  ColumnRows.@Nullable Cutoff cutoffOf(SampleField field) {
+    return cutoffs.apply(field);
   }
 
   void putEdges(Relation relation, Edges edges) {

@@ -72,10 +72,10 @@ final class NegativeDraw implements Negatives {
     return new Round(links, latest, batchKey).run();
   }
 
-  private boolean[] areLinked(int[] sources, int[] destinations, long[] upTo) {
+  private boolean[] areLinked(int[] sources, int[] destinations, long[] upTo, int[] rows) {
     return outward
-        ? edges.test(sources, destinations, upTo)
-        : edges.test(destinations, sources, upTo);
+        ? edges.test(sources, destinations, upTo, rows)
+        : edges.test(destinations, sources, upTo, rows);
   }
 
   /** One batch's draws. A <i>slot</i> is the place of one negative. */
@@ -83,6 +83,7 @@ final class NegativeDraw implements Negatives {
     private final LinkList.Links links;
     private final long[] latest;
     private final long batchKey;
+    private final Candidates[] seen;
     private final long[] counts;
     private final int[] sourceIds;
     private final int[] nodeIds;
@@ -92,18 +93,26 @@ final class NegativeDraw implements Negatives {
       this.links = links;
       this.latest = latest;
       this.batchKey = batchKey;
-      counts = Arrays.stream(latest).map(candidates::countUpTo).toArray();
+      seen = new Candidates[latest.length];
+      Arrays.setAll(seen, row -> candidates.seenBy(row, latest[row]));
+      counts = new long[latest.length];
+      Arrays.setAll(counts, row -> seen[row].countUpTo(latest[row]));
       nodeIds = new int[links.count() * perLink];
       valid = new byte[nodeIds.length];
       sourceIds = IntStream.range(0, nodeIds.length).map(this::drawSource).toArray();
     }
 
     private int drawSource(int slot) {
-      long count =
-          sourceCandidates == null ? 0 : sourceCandidates.countUpTo(latest[slot / perLink]);
-      return sourceCandidates == null || count == 0
-          ? links.sources()[slot / perLink]
-          : sourceCandidates.nodeAt(Mix.below(key(slot), MOST_TRIES + 1, count));
+      int row = slot / perLink;
+      Candidates own = sourceCandidates == null ? null : sourceCandidates.seenBy(row, latest[row]);
+      long count = own == null ? 0 : own.countUpTo(latest[row]);
+      for (int attempt = 1; own != null && count > 0 && attempt <= MOST_TRIES; attempt++) {
+        int node = own.nodeAt(Mix.below(key(slot), MOST_TRIES + attempt, count));
+        if (node != Candidates.EMPTY) {
+          return node;
+        }
+      }
+      return links.sources()[row];
     }
 
     Drawn run() {
@@ -116,7 +125,7 @@ final class NegativeDraw implements Negatives {
           .boxed()
           .collect(
               Collectors.groupingBy(
-                  slot -> List.of((long) sourceIds[slot], latest[slot / perLink])))
+                  slot -> List.of(sourceIds[slot], latest[slot / perLink], seen[slot / perLink])))
           .values()
           .forEach(this::drawFromThoseLeft);
       Arrays.setAll(
@@ -131,16 +140,22 @@ final class NegativeDraw implements Negatives {
       int[] drawn = new int[slots.length];
       int[] sources = new int[slots.length];
       long[] upTo = new long[slots.length];
+      int[] rows = new int[slots.length];
+      boolean[] isEmpty = new boolean[slots.length];
       for (int i = 0; i < slots.length; i++) {
         int row = slots[i] / perLink;
-        drawn[i] = candidates.nodeAt(Mix.below(key(slots[i]), attempt, counts[row]));
+        int node = seen[row].nodeAt(Mix.below(key(slots[i]), attempt, counts[row]));
+        isEmpty[i] = node == Candidates.EMPTY;
+        drawn[i] = isEmpty[i] ? links.destinations()[row] : node;
+        rows[i] = row;
         sources[i] = sourceIds[slots[i]];
         upTo[i] = latest[row];
       }
-      boolean[] linked = checked ? areLinked(sources, drawn, upTo) : new boolean[slots.length];
+      boolean[] linked =
+          checked ? areLinked(sources, drawn, upTo, rows) : new boolean[slots.length];
       IntList open = new IntList();
       for (int i = 0; i < slots.length; i++) {
-        if (linked[i] || isAnEnd(slots[i], drawn[i])) {
+        if (isEmpty[i] || linked[i] || isAnEnd(slots[i], drawn[i])) {
           open.add(slots[i]);
         } else {
           take(slots[i], drawn[i]);
@@ -168,14 +183,18 @@ final class NegativeDraw implements Negatives {
       for (long first = 0; first < counts[row]; first += TESTS_AT_ONCE) {
         int[] nodes =
             LongStream.range(first, Math.min(first + TESTS_AT_ONCE, counts[row]))
-                .mapToInt(candidates::nodeAt)
+                .mapToInt(seen[row]::nodeAt)
+                .filter(node -> node != Candidates.EMPTY)
                 .toArray();
         int[] fresh = Arrays.stream(nodes).filter(node -> !tested.get(node)).distinct().toArray();
         int[] sources = new int[fresh.length];
         long[] upTo = new long[fresh.length];
         Arrays.fill(sources, sourceIds[slot]);
         Arrays.fill(upTo, latest[row]);
-        boolean[] found = areLinked(sources, fresh, upTo);
+        int[] rows = new int[fresh.length];
+        Arrays.fill(rows, row);
+        boolean[] found =
+            checked ? areLinked(sources, fresh, upTo, rows) : new boolean[fresh.length];
         for (int i = 0; i < fresh.length; i++) {
           tested.set(fresh[i]);
           linked.set(fresh[i], found[i]);

@@ -96,6 +96,14 @@ public final class Sampler {
           }
           draft.putSeedRows(type, reached.seedRows);
         });
+    String time = plan.clock().column();
+    if (time != null && !wholeGraphs) {
+      draft.hideUpdatesAfter(
+          time,
+          plan.clock().latest(),
+          start.spans(),
+          type -> spec.has(PlanKey.LINKS) ? 0 : nodesOf(type).startOf(1));
+    }
     return draft;
   }
 

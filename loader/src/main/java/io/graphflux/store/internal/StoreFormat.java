@@ -15,7 +15,8 @@ public final class StoreFormat {
   private static final Pattern DATA_FILE = Pattern.compile("[\\w.-]+\\.[0-9a-f]{16}\\.arrow");
   private static final Pattern LOG = Pattern.compile("log\\.[0-9a-f]{16}");
   private static final Pattern SHARD = Pattern.compile("shard-[0-9]{1,9}\\.[0-9a-f]{16}");
-  private static final Pattern IN_LOG = Pattern.compile("[0-9]{18}\\.log|acknowledged|next");
+  private static final Pattern IN_LOG =
+      Pattern.compile("[0-9]{18}\\.log|acknowledged|next|torn\\.[0-9]+\\.[0-9a-f]{16}");
   private static final Pattern IN_SHARD = Pattern.compile("nodes|edges|ends|splits|in|out");
   private static final int LONGEST_LABEL = 100;
 
