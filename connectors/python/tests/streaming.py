@@ -8,6 +8,7 @@ import random
 import tempfile
 import threading
 import time
+import zlib
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -102,7 +103,10 @@ def eventually(holds):
 
 
 class Answer:
-    """A worker's answer, which a test may change on its way. `raw` is sent in place of all else."""
+    """A worker's answer, which a test may change on its way. `raw` is sent in place of all else.
+
+    What is changed gets a right checksum, except the bit at the place `flip` of the body.
+    """
 
     def __init__(self, request, response):
         self.method, self.path, self.asked = request.command, request.path, request.headers
@@ -110,7 +114,8 @@ class Answer:
         self.status = response.status
         self.kind = response.getheader("Content-Type")
         self.held = response.getheader("GraphFlux-Held")
-        self.body = bytearray(response.read())
+        self.body = bytearray(response.read()[:-4])
+        self.flip = None
         self.length = self.raw = None
 
     def refuse(self, status, **keys):
@@ -158,9 +163,16 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.meddle(answer)
         head = f"HTTP/1.1 {answer.status} X\r\nContent-Type: {answer.kind}\r\n"
         head += f"GraphFlux-Held: {answer.held}\r\n" if answer.held else ""
-        head += f"Content-Length: {answer.length or len(answer.body)}\r\n\r\n"
+        head += (
+            f"GraphFlux-Checksum: crc32\r\nContent-Length: {(answer.length or len(answer.body)) + 4}\r\n\r\n"
+        )
+        asked = f"{self.command} {self.path}\n{zlib.crc32(body) if answer.status == 200 else 0}\n"
+        covered = f"{asked}{answer.status}\n{answer.kind}\n\n\n\n{answer.held or ''}\n"
+        sent = bytearray(answer.body + zlib.crc32(covered.encode() + answer.body).to_bytes(4, "little"))
+        if answer.flip is not None:
+            sent[answer.flip] ^= 1
         self.close_connection = bool(answer.raw or answer.length)
         with suppress(OSError):
-            self.wfile.write(answer.raw or head.encode() + answer.body)
+            self.wfile.write(answer.raw or head.encode() + sent)
 
     do_POST = do_PUT = do_GET

@@ -231,3 +231,27 @@ def test_tls_needs_a_trusted_certificate_that_names_the_host():
         for where, tls in (address, True), (address.replace("127.0.0.1", "localhost"), pem), (address, False):
             with pytest.raises(GraphFluxError, match="certificate verify failed" if tls else "Worker"):
                 Workers(where, token=token, tls=tls).info()
+
+
+def test_a_bit_that_flips_on_the_socket_is_caught_and_the_answer_asked_for_again():
+    damaged = set()
+
+    def flip_once(answer):
+        if answer.path not in damaged:
+            damaged.add(answer.path)
+            answer.flip = len(answer.body) * 2 // 3
+
+    with Proxy(flip_once) as proxy, Stream(proxy.workers(), PLAN) as stream:
+        assert lines(stream) == calm()[:10]
+    assert len(proxy.batches()) >= 20
+
+
+@pytest.mark.parametrize("key", ["epoch", "number", "sampler"])
+def test_a_position_whose_digit_was_changed_is_refused_and_one_of_version_1_resumes(key):
+    with Proxy() as proxy, Stream(proxy.workers(), PLAN) as stream:
+        state = stream.state_dict()
+        with pytest.raises(ValueError, match="changed or damaged"):
+            stream.load_state_dict(state | {key: state[key] + 1})
+        del state["checksum"]
+        stream.load_state_dict(state | {"version": 1, "number": 8})
+        assert lines(stream) == calm()[8:10]

@@ -10,6 +10,7 @@ import struct
 import sys
 import threading
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from typing import Any, NamedTuple
 _LARGEST_HEAD = 16 << 10
 _LARGEST_JSON = 64 << 20
 _TIMEOUTS_FOR_AN_ANSWER = 30
+_CHECKSUM = struct.Struct("<I")
+_COVERED = "content-type", "graphflux-graph", "graphflux-seeds", "graphflux-feed", "graphflux-held"
 
 
 class Endpoint(NamedTuple):
@@ -48,6 +51,10 @@ class Refusal(Exception):
 
 class NotYet(Refusal):
     """A worker is well, but what was asked for has not happened. Waiting for it takes no patience."""
+
+
+class Damaged(ValueError):
+    """The bytes that came are not those that the worker sent, or it got another request."""
 
 
 def parse_object(body: bytes) -> dict[str, Any]:
@@ -82,9 +89,12 @@ class Call:
 
 
 class Response:
-    """An answer whose head has come. Rubbish is a ``ValueError``, and a broken connection an ``OSError``."""
+    """An answer whose head has come. Rubbish is a ``ValueError``, and a broken connection an ``OSError``.
 
-    def __init__(self, source: socket.socket, timeout: float) -> None:
+    Reading the body's last byte checks the checksum behind it, which also covers the request.
+    """
+
+    def __init__(self, source: socket.socket, timeout: float, target: str, body: bytes | memoryview) -> None:
         self._socket = source
         self._flags = socket.MSG_WAITALL if source.gettimeout() is None else 0
         self._deadline = time.monotonic() + _TIMEOUTS_FOR_AN_ANSWER * timeout
@@ -96,19 +106,38 @@ class Response:
         self.headers = {name: value.strip() for name, _, value in (line.partition(":") for line in lines)}
         length = self.headers.get("content-length", "")
         self.length = int(length) if length.isdecimal() else -1
+        self._checksum: int | None = None
+        if "graphflux-checksum" in self.headers and self.length >= _CHECKSUM.size:
+            self.length -= _CHECKSUM.size
+            covered = [target, zlib.crc32(body) if self.status == 200 else 0, self.status]
+            covered += [self.headers.get(name, "") for name in _COVERED]
+            self._checksum = zlib.crc32("".join(f"{each}\n" for each in covered).encode())
+        elif self.status == 200:
+            raise ValueError("it has no checksum, as from a worker of an older release")
         self._left = self.length
 
     @property
     def is_reusable(self) -> bool:
-        return self._left == 0 and not self._early and self.headers.get("connection") != "close"
+        is_read = self._left == 0 and self._checksum is None and not self._early
+        return is_read and self.headers.get("connection") != "close"
 
     def read_into(self, target: memoryview) -> None:
+        self._fill(target)
+        self._left -= len(target)
+        if self._checksum is not None:
+            self._checksum = zlib.crc32(target, self._checksum)
+            if self._left <= 0:
+                self._fill(trailer := memoryview(bytearray(_CHECKSUM.size)))
+                if _CHECKSUM.pack(self._checksum) != trailer:
+                    raise Damaged("it was damaged on the way")
+                self._checksum = None
+
+    def _fill(self, target: memoryview) -> None:
         done = min(len(self._early), len(target))
         target[:done] = self._early[:done]
         self._early = self._early[done:]
         while done < len(target):
             done += self._receive(target[done:], self._flags)
-        self._left -= done
 
     def read(self, count: int) -> bytes:
         target = bytearray(count)
@@ -116,13 +145,6 @@ class Response:
         return bytes(target)
 
     def json(self) -> dict[str, Any]:
-        if self.headers.get("transfer-encoding") == "chunked":
-            body = bytearray()
-            while count := int(self._until(b"\r\n").partition(b";")[0], 16):
-                if not 0 < count <= _LARGEST_JSON - len(body):
-                    raise ValueError("its JSON is too long")
-                body += self.read(count + 2)[:-2]
-            return parse_object(bytes(body))
         if not 0 <= self.length <= _LARGEST_JSON:
             raise ValueError("its JSON has no length, or is too long")
         return parse_object(self.read(self.length))
@@ -134,6 +156,8 @@ class Response:
             refusal = Refusal(self.status, str(body["cause"]), body.get("recurs") is True, hint)
             refusal.is_pending = body.get("pending") is True
             return refusal
+        except Damaged:
+            raise
         except (ValueError, KeyError, TypeError, OverflowError):
             return Refusal(
                 502, f"it answered with status {self.status}, and not as a worker does. Check the address."
@@ -163,7 +187,7 @@ class Connections:
     def __init__(self, endpoint: Endpoint, headers: str, tls: ssl.SSLContext | None, timeout: float) -> None:
         self.endpoint = endpoint
         self.is_local = False
-        self._headers = f"Host: {endpoint.authority}\r\n{headers}"
+        self._headers = f"Host: {endpoint.authority}\r\nGraphFlux-Checksum: crc32\r\n{headers}"
         self._tls = tls
         self._timeout = timeout
         self._idle: list[socket.socket] = []
@@ -183,13 +207,13 @@ class Connections:
                 used = self._idle.pop()
             if used is not None:
                 try:
-                    response = self._send(call, used, head, body)
+                    response = self._send(call, used, target, head, body)
                 except (ConnectionError, ssl.SSLEOFError):  # The worker may have closed it while it was idle.
                     call.use(None)
                     used.close()
             if response is None:
                 used = self._connect(call)
-                response = self._send(call, used, head, body)
+                response = self._send(call, used, target, head, body)
             if response.status != 200:
                 raise response.refusal()
             yield response
@@ -205,6 +229,9 @@ class Connections:
                 self.close()
 
     def json(self, call: Call, target: str, body: bytes | memoryview = b"") -> dict[str, Any]:
+        """A damaged answer is asked for again here, since a stream that is opening has no failover yet."""
+        with suppress(Damaged), self.request(call, target, body) as response:
+            return response.json()
         with self.request(call, target, body) as response:
             return response.json()
 
@@ -214,14 +241,16 @@ class Connections:
             while True:
                 self._idle.pop().close()
 
-    def _send(self, call: Call, used: socket.socket, head: bytes, body: bytes | memoryview) -> Response:
+    def _send(
+        self, call: Call, used: socket.socket, target: str, head: bytes, body: bytes | memoryview
+    ) -> Response:
         call.use(used)
         used.sendall(head)
         # A worker that refuses a body may answer and close before it has all of it.
         with suppress(BrokenPipeError, ConnectionResetError):
             for start in range(0, len(body), 1 << 20):
                 used.sendall(body[start : start + (1 << 20)])
-        return Response(used, self._timeout)
+        return Response(used, self._timeout, target, body)
 
     def _connect(self, call: Call) -> socket.socket:
         if call.aborted:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import warnings
+import zlib
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, TypeVar, cast, overload
@@ -23,7 +24,8 @@ from ._workers import Workers
 
 T = TypeVar("T")
 
-_POSITION_VERSION = 1
+_POSITION_VERSION = 2
+_POSITION_KEYS = "epoch", "number", "plan", "reads", "sampler"
 
 
 class Stream(Generic[T]):
@@ -141,25 +143,29 @@ class Stream(Generic[T]):
     def state_dict(self) -> dict[str, Any]:
         """The position after the last batch that was yielded, with the keys of the Java client's JSON."""
         plan = self._fleet.pinned
-        return {
+        state = {
             "version": _POSITION_VERSION,
             **self._position._asdict(),
             "plan": plan.id,
             "reads": plan.reads,
             "sampler": plan.sampler,
         }
+        return state | {"checksum": _checksum(state)}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Makes the next iterator go on from a position, which fits any number of workers or ranks."""
         own = self.state_dict()
-        if state.get("version", _POSITION_VERSION) != _POSITION_VERSION:
+        if state.get("version", 1) not in range(1, _POSITION_VERSION + 1):
             raise ValueError(
-                f"The position has version {state['version']!r}, and this release reads version"
+                f"The position has version {state['version']!r}, and this release reads up to version"
                 f" {_POSITION_VERSION}. Upgrade GraphFlux."
             )
-        for key in own:
+        for key in "version", *_POSITION_KEYS:
             if key not in state:
                 raise ValueError(f"The position cannot be read: it lacks {key!r}. Pass a whole state_dict().")
+        # Version 1 had none.
+        if (state["version"] > 1 or "checksum" in state) and state.get("checksum") != _checksum(state):
+            raise ValueError("The position has been changed or damaged. Pass what state_dict() returned.")
         if state["plan"] != own["plan"]:
             raise ValueError(
                 "The position is of another plan. Resume with the same arguments; and if the graph has"
@@ -249,3 +255,8 @@ class _Epoch(Generic[T]):
 def _close(parts: list[Any]) -> None:
     for part in parts:
         part.close()
+
+
+def _checksum(state: Mapping[str, Any]) -> str:
+    text = " ".join(str(state[key]) for key in _POSITION_KEYS)
+    return f"{zlib.crc32(text.encode()):08x}"

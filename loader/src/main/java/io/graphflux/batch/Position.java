@@ -6,7 +6,10 @@ import io.graphflux.internal.Internal;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.internal.Identity;
+import java.util.HexFormat;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Immutable.
  */
 public final class Position {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   private final long epoch;
   private final long number;
@@ -41,21 +44,46 @@ public final class Position {
   @Internal
   public static Position read(Json json) {
     int version = json.get("version").int32();
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new IllegalArgumentException(
           "it has version "
               + version
-              + ", and this release reads version "
+              + ", and this release reads up to version "
               + VERSION
               + ". Upgrade GraphFlux");
     }
-    return new Position(
-        json.get("epoch").count(Long.MAX_VALUE),
-        json.get("number").count(Long.MAX_VALUE),
-        new Identity(
-            json.get("plan").text(),
-            json.get("reads").text(),
-            (int) json.get("sampler").count(Integer.MAX_VALUE)));
+    Position position =
+        new Position(
+            json.get("epoch").count(Long.MAX_VALUE),
+            json.get("number").count(Long.MAX_VALUE),
+            new Identity(
+                json.get("plan").text(),
+                json.get("reads").text(),
+                (int) json.get("sampler").count(Integer.MAX_VALUE)));
+    // Version 1 had none.
+    Optional<String> checksum = json.get("checksum").optional(Json::text);
+    if ((version > 1 || checksum.isPresent())
+        && !checksum.equals(Optional.of(position.checksum()))) {
+      throw new IllegalArgumentException(
+          "it has been changed or damaged. Restore it, or take a position from the loader");
+    }
+    return position;
+  }
+
+  private String checksum() {
+    CRC32 checksum = new CRC32();
+    checksum.update(
+        (epoch
+                + " "
+                + number
+                + " "
+                + identity.plan()
+                + " "
+                + identity.reads()
+                + " "
+                + identity.sampler())
+            .getBytes(UTF_8));
+    return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 
   public long epoch() {
@@ -75,6 +103,7 @@ public final class Position {
         .put("plan", identity.plan())
         .put("reads", identity.reads())
         .put("sampler", identity.sampler())
+        .put("checksum", checksum())
         .toString();
   }
 

@@ -9,6 +9,7 @@ import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.store.internal.PartialFiles;
 import io.graphflux.stream.Flow;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +19,6 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /**
  * What {@code graphflux tune} found: any of threads, window, memory, batch size and fanout.
@@ -93,7 +93,7 @@ public final class Settings {
   /** Replaces the file in one step. */
   @Internal
   public void write(Path file) {
-    Path next = file.resolveSibling(file.getFileName() + "." + UUID.randomUUID() + ".tmp");
+    Path next = PartialFiles.beside(file);
     try {
       try {
         Files.writeString(

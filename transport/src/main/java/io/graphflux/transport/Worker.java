@@ -9,6 +9,7 @@ import io.graphflux.shard.ShardedStore;
 import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.stream.Flow;
 import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.ChecksumWriter;
 import io.graphflux.transport.internal.Peers;
 import io.graphflux.transport.internal.Routes;
 import io.graphflux.transport.internal.SampleService;
@@ -201,7 +202,11 @@ public final class Worker implements AutoCloseable {
               .requestTimeout(Routes.LONGEST_IDLE)
               .bindAddress(() -> address)
               .childOption(ChannelOption.TCP_NODELAY, true)
-              .doOnChannelInit((observer, channel, peer) -> connections.add(channel))
+              .doOnChannelInit(
+                  (observer, channel, peer) -> {
+                    connections.add(channel);
+                    ChecksumWriter.addTo(channel);
+                  })
               .childOption(ChannelOption.SO_KEEPALIVE, true)
               .handle(new Routes(service, versions, shards, access.token()))
               .bindNow();

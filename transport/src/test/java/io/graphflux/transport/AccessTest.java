@@ -170,6 +170,13 @@ class AccessTest {
   }
 
   @Test
+  void theKeyOfAnotherCertificateIsRefusedBeforeAWorkerListens() {
+    assertThatThrownBy(
+            () -> Access.defaults().tls(folder.resolve("ip.pem"), folder.resolve("dns.key")))
+        .hasMessageContainingAll("dns.key is not the key", "ip.pem", "--tls-key");
+  }
+
+  @Test
   void theRightTokenGivesTheLocalBatchesWithTlsOrWithout() {
     try (Worker plain = start(Access.defaults().token(TOKEN));
         Worker secure = start(withTls("ip"))) {

@@ -9,6 +9,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Loader;
+import io.graphflux.transport.internal.ChecksumWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -48,6 +49,7 @@ class DamagedSampleTest {
       server =
           HttpServer.create()
               .host("127.0.0.1")
+              .doOnChannelInit((observer, channel, peer) -> ChecksumWriter.addTo(channel))
               .route(
                   routes ->
                       routes

@@ -53,7 +53,7 @@ class FailoverTest extends TwoWorkers {
             answer -> answer.send(5000, "x".repeat(5000))),
         fault(
             "announces too little",
-            "not valid",
+            "damaged on the way",
             answer -> answer.send(answer.body().length() - 64, answer.body())),
         fault(
             "announces more than the budget",
@@ -63,6 +63,14 @@ class FailoverTest extends TwoWorkers {
             "names a node that is not there",
             "wrong length, order or index",
             FailoverTest::sendWrongNode),
+        fault(
+            "is of an older release",
+            "no checksum",
+            answer ->
+                answer.write(
+                    answer.head().replaceFirst("(?i)graphflux-checksum", "other")
+                        + answer.body()
+                        + "0000")),
         fault("throws", "It broke.", answer -> answer.refuse(500, "{\"cause\":\"It broke.\"}")),
         fault(
             "never keeps the plan",
@@ -76,12 +84,11 @@ class FailoverTest extends TwoWorkers {
 
   private static void sendWrongNode(Answer answer) throws IOException {
     int first = 100 * answer.number();
-    answer.write(
-        answer.head()
-            + answer
-                .body()
-                .replace(
-                    ints(first + 97, first + 98, first + 99), ints(first + 97, first + 98, 3000)));
+    answer.send(
+        answer.body().length(),
+        answer
+            .body()
+            .replace(ints(first + 97, first + 98, first + 99), ints(first + 97, first + 98, 3000)));
   }
 
   private static String ints(int... values) {

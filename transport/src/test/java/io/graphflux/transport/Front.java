@@ -10,6 +10,8 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
@@ -19,6 +21,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
 
 /**
  * Stands before a worker, counts what is asked of it, and lets a test decide how each answer goes
@@ -46,10 +51,13 @@ final class Front implements AutoCloseable {
     void go(Answer answer) throws Exception;
   }
 
-  /** What the worker answered, a character for each byte. */
-  record Answer(int number, String head, String body, Socket client) {
+  /**
+   * What the worker answered, a character for each byte. The body lacks its checksum, and whatever
+   * is sent in its place gets a right one, as from a worker that is itself at fault.
+   */
+  record Answer(int number, String request, String head, String body, Socket client) {
     void send() throws IOException {
-      write(head + body);
+      send(body.length(), body);
     }
 
     void write(String bytes) throws IOException {
@@ -61,7 +69,44 @@ final class Front implements AutoCloseable {
     }
 
     void send(long length, String otherBody) throws IOException {
-      write(LENGTH.matcher(head).replaceFirst("content-length: " + length) + otherBody);
+      write(
+          LENGTH.matcher(head).replaceFirst("content-length: " + (length + 4))
+              + otherBody
+              + checksum(otherBody));
+    }
+
+    String checksum(String sent) {
+      String status = head.split(" ", -1)[1];
+      String requestBody = request.substring(request.indexOf("\r\n\r\n") + 4);
+      String covered =
+          Stream.of(
+                  "content-type",
+                  "graphflux-graph",
+                  "graphflux-seeds",
+                  "graphflux-feed",
+                  "graphflux-held")
+              .map(name -> Pattern.compile("(?i)\n" + name + ": (.*)").matcher(head))
+              .map(found -> (found.find() ? found.group(1) : "") + "\n")
+              .collect(Collectors.joining());
+      long crc =
+          crc32(
+              request.substring(0, request.indexOf(" HTTP/"))
+                  + "\n"
+                  + (status.equals("200") ? crc32(requestBody) : 0)
+                  + "\n"
+                  + status
+                  + "\n"
+                  + covered
+                  + sent);
+      return new String(
+          ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt((int) crc).array(),
+          StandardCharsets.ISO_8859_1);
+    }
+
+    private static long crc32(String bytes) {
+      CRC32 crc = new CRC32();
+      crc.update(bytes.getBytes(StandardCharsets.ISO_8859_1));
+      return crc.getValue();
     }
 
     void refuse(int status, String json) throws IOException {
@@ -123,11 +168,12 @@ final class Front implements AutoCloseable {
         } else if (request.startsWith("POST")) {
           plans.add(System.nanoTime());
         }
-        server
-            .getOutputStream()
-            .write((request + body(request, requests)).getBytes(StandardCharsets.ISO_8859_1));
+        request += body(request, requests);
+        server.getOutputStream().write(request.getBytes(StandardCharsets.ISO_8859_1));
         String head = head(answers);
-        (number < 0 ? onOther : onBatch).go(new Answer(number, head, body(head, answers), client));
+        String body = body(head, answers);
+        (number < 0 ? onOther : onBatch)
+            .go(new Answer(number, request, head, body.substring(0, body.length() - 4), client));
       }
     } finally {
       connections.remove(client);

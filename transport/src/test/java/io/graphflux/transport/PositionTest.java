@@ -239,8 +239,8 @@ class PositionTest {
   void aReleasedPositionResumesAlsoUnderAnotherSamplerVersion() {
     Plan plan = USERS.columns("x", "amount").weight("w").time("time").visible("train");
     try (Loader loader = Loader.of(graph(""), plan)) {
-      assertThat(loader.position(1, 2).toJson().replaceAll("\"sampler\":\\d+", "\"sampler\":1"))
-          .isEqualTo(VERSION_1);
+      assertThat(loader.position(1, 2)).isEqualTo(Position.fromJson(VERSION_1));
+      assertThat(loader.position(1, 2).toJson()).endsWith("\"checksum\":\"07e659ef\"}");
       for (String json :
           List.of(VERSION_1, VERSION_1.replace("\"sampler\":1", "\"sampler\":99,\"new\":0"))) {
         List<String> places = new ArrayList<>();
@@ -264,7 +264,8 @@ class PositionTest {
           damaged.add(json.replaceFirst("(\"" + key + "\":)[^,}]+", "$1" + value));
         }
       }
-      damaged.add(json.replace("\"number\":2", "\"number\":4"));
+      damaged.add(json.replace("\"number\":2", "\"number\":1"));
+      damaged.add(new Position(1, 4, loader.position(0, 0).identity()).toJson());
 
       damaged.forEach(
           text ->
@@ -273,8 +274,8 @@ class PositionTest {
                   .message()
                   .hasLineCount(1)
                   .containsAnyOf("position", "no batch 1:4"));
-      assertThatThrownBy(() -> Position.fromJson(json.replace("\"version\":1", "\"version\":2")))
-          .hasMessageContainingAll("version 2", "Upgrade");
+      assertThatThrownBy(() -> Position.fromJson(json.replace("\"version\":2", "\"version\":3")))
+          .hasMessageContainingAll("version 3", "Upgrade");
     }
   }
 }

@@ -24,6 +24,7 @@ final class Relay implements AutoCloseable {
   volatile long cutAfter = Long.MAX_VALUE;
   volatile boolean silent;
   volatile UnaryOperator<String> edit = UnaryOperator.identity();
+  volatile UnaryOperator<String> editRequest = UnaryOperator.identity();
 
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("relay"));
@@ -36,6 +37,8 @@ final class Relay implements AutoCloseable {
           while (true) {
             Socket client = listener.accept();
             Socket server = new Socket(target.host(), target.port());
+            client.setTcpNoDelay(true);
+            server.setTcpNoDelay(true);
             sockets.addAll(List.of(client, server));
             threads.submit(() -> ask(client, server));
             threads.submit(() -> answer(server, client));
@@ -48,7 +51,12 @@ final class Relay implements AutoCloseable {
     for (int read = client.getInputStream().read(buffer);
         read > 0 && uploaded.addAndGet(read) <= deafAfter;
         read = client.getInputStream().read(buffer)) {
-      server.getOutputStream().write(buffer, 0, read);
+      server
+          .getOutputStream()
+          .write(
+              editRequest
+                  .apply(new String(buffer, 0, read, StandardCharsets.ISO_8859_1))
+                  .getBytes(StandardCharsets.ISO_8859_1));
     }
     return null;
   }

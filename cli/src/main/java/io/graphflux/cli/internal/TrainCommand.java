@@ -5,7 +5,6 @@ import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.train.internal.Hyperparameters;
 import io.graphflux.train.internal.Saving;
-import io.graphflux.train.internal.Task;
 import io.graphflux.train.internal.Training;
 import java.nio.file.Path;
 import java.util.List;
@@ -105,6 +104,12 @@ final class TrainCommand implements Runnable {
     Saving saving = new Saving(save, checkpoint, checkpointEvery);
     from.refuseStart("train resumes from its --checkpoint.");
     Flow flow = from.flow();
+    if (flow.share().worldSize() > 1) {
+      throw new IllegalArgumentException(
+          "train exchanges no gradients, so each rank would learn a model of its own from a share"
+              + " of the seeds. Leave out --rank and --world-size, or use PyTorch's DDP on"
+              + " GraphFlux's Python loaders.");
+    }
     from.use(
         source -> {
           Plan plan = PlanOptions.forGraph(given, source.info());
@@ -142,7 +147,7 @@ final class TrainCommand implements Runnable {
           "There is no test "
               + metric
               + ", since the graph has no labelled split test. Run graphflux split"
-              + (training.task() == Task.LINK ? " --links." : "."));
+              + (training.task().isOfLinks() ? " --links." : "."));
     }
     new Report()
         .share("test_" + metric, "test " + metric, result.testScore())

@@ -2,12 +2,16 @@ package io.graphflux.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Json;
+import io.graphflux.train.internal.ModelFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,7 +87,8 @@ class ModelFileTest {
       delimiter = '|',
       textBlock =
           """
-          version       | 2                  | has version 2, and this release reads 1. Upgrade
+          version       | 3                  | has version 3, and this release reads 2. Upgrade
+          version       | 2                  | it is damaged
           version       | 0                  | its version is below 1
           format        | "graphflux-store"  | another format
           conv          | "gat"              | There are: gcn, gin, sage
@@ -122,6 +127,47 @@ class ModelFileTest {
       zip.putNextEntry(new ZipEntry("data.pkl"));
     }
     assertRefused(other, "has no model.json");
+  }
+
+  @Test
+  void aCheckpointOfVersionOneGoesOnAsAnUnbrokenRunUnlessItsEvaluationDiffers() throws IOException {
+    Path run = Files.copy(KEPT.resolve("sage.run"), folder.resolve("old.run"));
+    Path store = folder.resolve("split");
+    Call.output("import", KEPT, store);
+    Call.output("split", store, "--node-type user --train 0.5 --val 0.25");
+    String flags = "--node-type user --hidden 4 --epochs 5 --json --model";
+    assertThat(
+            Call.of(
+                    "train",
+                    store,
+                    flags,
+                    folder.resolve("a.model"),
+                    "--eval-fanout 1,1 --checkpoint",
+                    run)
+                .err())
+        .contains("another --eval-fanout");
+
+    Call resumed = Call.of("train", store, flags, folder.resolve("a.model"), "--checkpoint", run);
+    Json unbroken = Call.json("train", store, flags, folder.resolve("b.model"));
+
+    assertThat(resumed.err()).contains("Resuming from batch 2:0");
+    for (String key : List.of("test_accuracy", "val_accuracy", "best_epoch", "last_val_accuracy")) {
+      assertThat(Json.parse(resumed.bytes()).get(key).node()).isEqualTo(unbroken.get(key).node());
+    }
+  }
+
+  @Test
+  void everyByteOfANewModelIsUnderAChecksum() throws IOException {
+    Path file = folder.resolve("new.model");
+    Call.output("train", store, "--node-type user --hidden 2 --epochs 1 --model", file);
+    byte[] whole = Files.readAllBytes(file);
+    for (int at = 0; at < whole.length; at++) {
+      byte[] flipped = whole.clone();
+      flipped[at] ^= (byte) (1 << (at % 8));
+      Files.write(file, flipped);
+      assertThatThrownBy(() -> ModelFile.open(file), "byte %d", at)
+          .isInstanceOf(GraphFluxException.class);
+    }
   }
 
   @Test

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.nn.Adam;
+import io.graphflux.sample.Plan;
 import io.graphflux.stream.Loader;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +23,7 @@ import java.util.stream.Stream;
 final class Checkpoint {
   private static final String RUN = "run.json";
   private static final String STATE = "run.f32";
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final int LARGEST_RUN = 1 << 20;
 
   private final Path file;
@@ -31,7 +33,11 @@ final class Checkpoint {
   /** What must be the same for a run to go on. The number of epochs need not be. */
   private final String settings;
 
-  Checkpoint(Path file, ReferenceModel model, Adam adam, Hyperparameters given) {
+  /** Stands for the batches of val and test, which the scores that it keeps are of. */
+  private final String evaluation;
+
+  Checkpoint(Path file, ReferenceModel model, Adam adam, Hyperparameters given, String evaluation) {
+    this.evaluation = evaluation;
     this.file = file;
     this.model = model;
     this.adam = adam;
@@ -61,19 +67,26 @@ final class Checkpoint {
             .toJson()
             .put("version", VERSION)
             .put("settings", settings)
+            .put("evaluation", evaluation)
             .put("steps", adam.steps());
     ModelFile.write(file, model.spec(), weights, Map.of(RUN, run), Map.of(STATE, state));
   }
 
-  /** Puts the model and the optimiser back as they were, if the file is there. */
-  Optional<Progress> resume(Loader loader) {
+  /**
+   * Puts the model and the optimiser back as they were, if the file is there.
+   *
+   * @param scoreAgain is given a run of version 1, which did not say what its scores are of, while
+   *     the model has its best weights
+   */
+  Optional<Progress> resume(Loader loader, Consumer<Progress> scoreAgain) {
     if (!Files.exists(file) || file.toFile().length() == 0) {
       return Optional.empty();
     }
+    Plan evaluated = ModelFile.open(file).plan();
     Json run = ModelFile.read(file, RUN, in -> Json.parse(in.readNBytes(LARGEST_RUN)));
     Progress progress;
     try {
-      progress = check(run, loader);
+      progress = check(run, evaluated, loader);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           file
@@ -85,13 +98,16 @@ final class Checkpoint {
     if (progress.best != null) {
       ModelFile.fill(file, ModelFile.WEIGHTS, model.weights());
       progress.bestWeights = model.weights().stream().map(NDArray::toFloatArray).toList();
+      if (!run.get("evaluation").isPresent()) {
+        scoreAgain.accept(progress);
+      }
     }
     ModelFile.fill(file, STATE, state());
     return Optional.of(progress);
   }
 
-  private Progress check(Json run, Loader loader) {
-    if (run.get("version").int64() != VERSION) {
+  private Progress check(Json run, Plan evaluated, Loader loader) {
+    if (run.get("version").int64() > VERSION) {
       throw new IllegalArgumentException(
           "it has version " + run.get("version").int64() + ". Upgrade GraphFlux");
     }
@@ -101,6 +117,13 @@ final class Checkpoint {
     }
     Progress progress = Progress.read(run);
     progress.position = loader.checked(progress.position);
+    if (!run.get("evaluation")
+        .optional(Json::text)
+        .map(evaluation::equals)
+        .orElse(evaluated.equals(model.spec().plan()))) {
+      throw new IllegalArgumentException(
+          "its scores are of another val or test, or another --eval-fanout");
+    }
     adam.resumeAt(run.get("steps").count(Long.MAX_VALUE));
     return progress;
   }

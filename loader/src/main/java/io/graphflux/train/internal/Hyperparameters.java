@@ -35,9 +35,9 @@ public record Hyperparameters(
       throw new IllegalArgumentException(
           "The model has a layer for each hop, so --fanout needs a hop.");
     }
-    return switch (Task.of(plan)) {
+    return switch (Task.bySeeds(plan)) {
       case NODE -> new Hyperparameters(LayerKind.SAGE, hops, 64, 0.01f, 0.5f, 5e-4f, 20);
-      case LINK -> new Hyperparameters(LayerKind.SAGE, hops, 64, 0.01f, 0, 0, 10);
+      case LINK, EDGE -> new Hyperparameters(LayerKind.SAGE, hops, 64, 0.01f, 0, 0, 10);
       case GRAPH -> new Hyperparameters(LayerKind.GIN, 3, 32, 0.01f, 0, 0, 30);
     };
   }

@@ -6,6 +6,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
@@ -56,14 +57,14 @@ final class Labels {
         .toArray();
   }
 
-  /** The type of the graph's own labels for a node or graph plan, if it has any. */
+  /** The type of the graph's own labels for a plan's seeds, if it has any. */
   static Optional<ColumnType> stored(Plan plan, GraphInfo graph) {
     return Optional.ofNullable(
         SeedParts.of(plan.spec(), graph).info(graph).columns().get(Names.LABEL));
   }
 
   /** Labels with no class names are read through the source, which may be workers. */
-  static int countClasses(Plan plan, SampleSource source, GraphInfo graph, Flow flow) {
+  static int countClasses(Task task, Plan plan, SampleSource source, GraphInfo graph, Flow flow) {
     Optional<ColumnType> stored = stored(plan, graph);
     Optional<Column> ofTable = plan.table().map(table -> table.frame().columns().get(Names.LABEL));
     List<ColumnType> types =
@@ -71,10 +72,11 @@ final class Labels {
     if (types.isEmpty()
         || types.stream().anyMatch(type -> !type.element().isInteger() || type.width() != 1)) {
       throw new IllegalArgumentException(
-          "Training needs a "
-              + Task.of(plan)
-              + " column y with one class number a "
-              + Task.of(plan)
+          "Training needs "
+              + (task == Task.EDGE ? "an " : "a ")
+              + task
+              + " column y with one class number for each "
+              + task
               + ". Import the graph with --label.");
     }
     long largest =
@@ -114,14 +116,14 @@ final class Labels {
 
   private static long largestStored(Plan plan, SampleSource source, Flow flow) {
     Plan all =
-        Task.of(plan) == Task.GRAPH
-            ? Plan.graphs(Names.ALL)
-            : Plan.nodes(Names.ALL)
-                .nodeType(plan.spec().get(PlanKey.NODE_TYPE))
-                .fanout()
-                .visible(Names.ALL)
-                .batchSize(SEEDS_AT_ONCE)
-                .noShuffle();
+        switch (Task.bySeeds(plan)) {
+          case GRAPH -> Plan.graphs(Names.ALL);
+          case NODE -> everyRow(Plan.nodes(Names.ALL).nodeType(plan.spec().get(PlanKey.NODE_TYPE)));
+          case LINK, EDGE ->
+              everyRow(
+                  Plan.links(Relation.parse(plan.spec().get(PlanKey.LINKS)), Names.ALL)
+                      .keepSupervision(true));
+        };
     AtomicLong largest = new AtomicLong();
     try (Loader labels = Loader.of(source, all.columns(Names.LABEL), flow)) {
       labels.forEach(
@@ -131,5 +133,10 @@ final class Labels {
                   Arrays.stream(classesOf(batch, all)).max().orElse(0), Math::max));
     }
     return largest.get();
+  }
+
+  /** The seeds in order, with no neighbours. */
+  static Plan everyRow(Plan seeds) {
+    return seeds.fanout().visible(Names.ALL).batchSize(SEEDS_AT_ONCE).noShuffle();
   }
 }

@@ -10,6 +10,8 @@ import io.graphflux.device.internal.Torch;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
+import io.graphflux.store.internal.Disk;
+import io.graphflux.store.internal.PartialFiles;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -22,11 +24,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
@@ -41,7 +44,12 @@ public final class ModelFile {
   private static final String SPEC = "model.json";
   static final String WEIGHTS = "weights.f32";
   private static final String FORMAT = "graphflux-model";
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
+
+  /** The zip file's comment, and so its last bytes: a CRC-32C of all before its digits. */
+  private static final String CHECKSUM = "crc32c ";
+
+  private static final int DIGITS = 8;
   private static final int LARGEST_SPEC = 16 << 20;
   private static final int FLOATS_AT_ONCE = 1 << 16;
 
@@ -88,6 +96,7 @@ public final class ModelFile {
       try {
         try (ZipOutputStream zip =
             new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(next)))) {
+          zip.setComment(CHECKSUM + "0".repeat(DIGITS));
           zip.putNextEntry(new ZipEntry(SPEC));
           zip.write(
               Json.newObject()
@@ -110,7 +119,10 @@ public final class ModelFile {
             }
           }
         }
-        try (FileChannel written = FileChannel.open(next, StandardOpenOption.WRITE)) {
+        try (FileChannel written =
+            FileChannel.open(next, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+          ByteBuffer digits = checksumOf(written);
+          Disk.write(written.position(written.size() - DIGITS), digits);
           written.force(true);
         }
         Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
@@ -131,9 +143,30 @@ public final class ModelFile {
     }
   }
 
+  private static ByteBuffer checksumOf(FileChannel file) throws IOException {
+    CRC32C checksum = new CRC32C();
+    ByteBuffer piece = ByteBuffer.allocate(FLOATS_AT_ONCE * Float.BYTES);
+    long end = file.size() - DIGITS;
+    for (long at = 0; at < end; at += piece.capacity()) {
+      int length = (int) Math.min(piece.capacity(), end - at);
+      checksum.update(Disk.read(file, at, piece.clear().limit(length)).array(), 0, length);
+    }
+    return UTF_8.encode(HexFormat.of().toHexDigits((int) checksum.getValue()));
+  }
+
+  private static void checkWhole(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file)) {
+      ByteBuffer digits =
+          ByteBuffer.wrap(
+              Disk.read(channel, channel.size() - DIGITS, ByteBuffer.allocate(DIGITS)).array());
+      if (!digits.equals(checksumOf(channel))) {
+        throw new IllegalArgumentException("it is damaged");
+      }
+    }
+  }
+
   private static Path temporary(Path file) throws IOException {
-    return Files.createFile(
-        file.resolveSibling(file.getFileName() + "." + UUID.randomUUID() + ".next"));
+    return Files.createFile(PartialFiles.beside(file));
   }
 
   /** Reads what the model is, and checks its weights without keeping them. */
@@ -172,6 +205,10 @@ public final class ModelFile {
           }
           if (json.get("version").int64() < 1) {
             throw new IllegalArgumentException("its version is below 1");
+          }
+          // Version 1 has only the checksums of its entries.
+          if (json.get("version").int64() > 1) {
+            checkWhole(file);
           }
           return ModelSpec.read(json);
         });

@@ -5,14 +5,17 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Sha256;
 import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.SampleField;
 import io.graphflux.sample.internal.SampleSchema;
 import io.graphflux.sample.internal.Scope;
+import io.graphflux.stream.Loader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -24,11 +27,13 @@ import java.util.stream.IntStream;
  * All about a reference model but its weights.
  *
  * @param plan how its batches are sampled, with no seeds or columns
- * @param classes how many it tells apart; 0 for links
+ * @param classes how many it tells apart; 0 where it predicts links
  * @param classNames one for each class, or none
  * @param inputs by node type
+ * @param edgeFeatures the width of a seed's edge_attr, where it classifies edges that have one
  * @param relations as its batches name them
  * @param graphVersion that it learnt on
+ * @param keyHashes of each type whose vectors it learnt by node id; a model of version 1 has none
  */
 record ModelSpec(
     Plan plan,
@@ -38,8 +43,11 @@ record ModelSpec(
     int classes,
     List<String> classNames,
     Map<String, Input> inputs,
+    int edgeFeatures,
     List<Relation> relations,
-    String graphVersion) {
+    String graphVersion,
+    Map<String, String> keyHashes) {
+  static final String EDGE_FEATURES = "edge_attr";
   static final int MOST_CLASSES = 1 << 16;
 
   /**
@@ -74,6 +82,34 @@ record ModelSpec(
     return inputs;
   }
 
+  /** For each type with learnt vectors, a hash of its keys in the order of their ids. */
+  static Map<String, String> keyHashesOf(
+      Map<String, Input> inputs, Feeding feeding, GraphInfo graph) {
+    Map<String, String> hashes = new TreeMap<>();
+    inputs.forEach(
+        (type, input) -> {
+          if (input.embedded() > 0) {
+            Sha256 hash = new Sha256();
+            if (new Part.Nodes(type).info(graph).columns().containsKey(Names.KEY)) {
+              Plan keys = Labels.everyRow(Plan.nodes(Names.ALL).nodeType(type)).columns(Names.KEY);
+              try (Loader loader = Loader.of(feeding.source(), keys, feeding.flow().whole())) {
+                loader.forEach(
+                    0,
+                    batch ->
+                        batch
+                            .nodes(type)
+                            .column(Names.KEY)
+                            .values()
+                            .buffers(0)
+                            .forEach(bytes -> hash.add(bytes.buffer())));
+              }
+            }
+            hashes.put(type, hash.finish());
+          }
+        });
+    return hashes;
+  }
+
   static List<Relation> relationsOf(SampleSchema schema) {
     return schema.fields().stream()
         .filter(field -> field.scope() == Scope.RELATION)
@@ -85,7 +121,7 @@ record ModelSpec(
   }
 
   Task task() {
-    return Task.of(plan);
+    return Task.bySeeds(plan) == Task.LINK && classes > 0 ? Task.EDGE : Task.bySeeds(plan);
   }
 
   /** The type of a node task's seeds. */
@@ -115,10 +151,12 @@ record ModelSpec(
             .put("layers", layers)
             .put("hidden", hidden)
             .put("classes", classes)
+            .put("edge_features", edgeFeatures)
             .put("graph_version", graphVersion);
     json.set("class_names", Json.tree(classNames));
     json.set("plan", plan.spec().toJson());
     json.set("inputs", Json.tree(inputs));
+    json.set("key_hashes", Json.tree(keyHashes));
     return json.set("relations", Json.tree(relations.stream().map(Relation::toString).toList()));
   }
 
@@ -141,8 +179,12 @@ record ModelSpec(
                             new Input(
                                 (int) input.get("features").count(Integer.MAX_VALUE),
                                 input.get("embedded").count(Integer.MAX_VALUE)))),
+            json.get("edge_features")
+                .optional(width -> (int) width.count(Integer.MAX_VALUE / 2))
+                .orElse(0),
             json.get("relations").list(relation -> Relation.parse(relation.text())),
-            json.get("graph_version").text());
+            json.get("graph_version").text(),
+            json.get("key_hashes").optional(hashes -> hashes.map(Json::text)).orElse(Map.of()));
     spec.check();
     return spec;
   }

@@ -60,7 +60,7 @@ public final class Prediction {
               + ". Train on this graph.");
     }
     seeds = SeedParts.of(spec.plan().spec(), graph);
-    if (Task.of(given) != spec.task()
+    if (Task.bySeeds(given) != Task.bySeeds(spec.plan())
         || !SeedParts.of(given.spec(), graph).equals(seeds)
         || namesNodesOfAList(given)) {
       throw new IllegalArgumentException(
@@ -73,8 +73,19 @@ public final class Prediction {
           "The model learnt along edges of the other direction. Leave out --direction, or train"
               + " another.");
     }
+    if (spec.edgeFeatures() > 0
+        && TrainingPlans.edgeFeaturesOf(given, graph) != spec.edgeFeatures()) {
+      throw new IllegalArgumentException(
+          "The model takes an edge_attr of "
+              + spec.edgeFeatures()
+              + " numbers for each edge. Give the seeds that column.");
+    }
+    List<String> others =
+        spec.edgeFeatures() > 0 && given.table().isEmpty()
+            ? List.of(ModelSpec.EDGE_FEATURES)
+            : List.of();
     plan =
-        withKeys(feeding.withColumns(TrainingPlans.withoutNegatives(given), inputs, List.of()))
+        withKeys(feeding.withColumns(TrainingPlans.withoutNegatives(given), inputs, others))
             .noShuffle()
             .dropLast(false);
   }
@@ -164,11 +175,19 @@ public final class Prediction {
       throw new IllegalArgumentException("The plan has no seeds. Choose other --seeds.");
     }
     loader.notices().forEach(notices);
-    if (!graph.version().equals(spec.graphVersion())
-        && spec.inputs().values().stream().anyMatch(input -> input.embedded() > 0)) {
+    if (graph.version().equals(spec.graphVersion())
+        || spec.inputs().values().stream().allMatch(input -> input.embedded() == 0)) {
+      return;
+    }
+    if (spec.keyHashes().isEmpty()) {
       notices.accept(
-          "The model learnt a vector for each node id on another version of the graph. Its answers"
-              + " hold only if the nodes have the same ids here.");
+          "The model learnt a vector for each node id on another version of the graph, and was"
+              + " saved without their keys. Its answers hold only if the nodes have the same ids"
+              + " here.");
+    } else if (!spec.keyHashes().equals(ModelSpec.keyHashesOf(spec.inputs(), feeding, graph))) {
+      throw new IllegalArgumentException(
+          "The model learnt a vector for each node id, and this graph has other keys at those ids."
+              + " Import its nodes in the same order, or train on this graph.");
     }
   }
 

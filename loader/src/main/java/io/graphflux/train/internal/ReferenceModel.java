@@ -33,12 +33,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Gnn} and what its task needs around it. A node's classes are its last layer's outputs, a
- * link's score is the dot product of its ends', and a graph's classes are a map of their sum.
+ * link's score is the dot product of its ends', an edge's classes come from its ends and its own
+ * features, and a graph's classes are a map of their sum.
  */
 final class ReferenceModel {
   private final ModelSpec spec;
   private final Map<String, NodeEmbedding> embeddings = new TreeMap<>();
   private final Gnn gnn;
+  private final @Nullable Dense joint;
   private final @Nullable Dense head;
 
   ReferenceModel(ModelSpec spec, float dropout, NDManager manager) {
@@ -58,7 +60,15 @@ final class ReferenceModel {
             spec.inputWidths(),
             spec.relations(),
             spec.layerWidths());
-    head = spec.task() == Task.GRAPH ? new Dense(manager, spec.hidden(), spec.classes()) : null;
+    joint =
+        spec.task() == Task.EDGE
+            ? new Dense(manager, 2 * spec.hidden() + spec.edgeFeatures(), spec.hidden())
+            : null;
+    head = hasHead(spec) ? new Dense(manager, spec.hidden(), spec.classes()) : null;
+  }
+
+  private static boolean hasHead(ModelSpec spec) {
+    return spec.task() == Task.GRAPH || spec.task() == Task.EDGE;
   }
 
   /** The numbers in such a model's matrices, which is known before any is made. */
@@ -86,7 +96,9 @@ final class ReferenceModel {
         type.setValue(width);
       }
     }
-    return weights + (spec.task() == Task.GRAPH ? (double) spec.hidden() * spec.classes() : 0);
+    weights +=
+        spec.task() == Task.EDGE ? (2.0 * spec.hidden() + spec.edgeFeatures()) * spec.hidden() : 0;
+    return weights + (hasHead(spec) ? (double) spec.hidden() * spec.classes() : 0);
   }
 
   ModelSpec spec() {
@@ -94,7 +106,11 @@ final class ReferenceModel {
   }
 
   Block[] blocks() {
-    return Stream.of(embeddings.values().stream(), Stream.of(gnn), Stream.ofNullable(head))
+    return Stream.of(
+            embeddings.values().stream(),
+            Stream.of(gnn),
+            Stream.ofNullable(joint),
+            Stream.ofNullable(head))
         .<Block>flatMap(blocks -> blocks)
         .toArray(Block[]::new);
   }
@@ -113,6 +129,9 @@ final class ReferenceModel {
     return switch (spec.task()) {
       case NODE -> ofSeeds(states, batch);
       case LINK -> ofEnds(states, batch, 0).mul(ofEnds(states, batch, 1)).sum(new int[] {1});
+      case EDGE ->
+          requireNonNull(head)
+              .forward(Activation.relu(requireNonNull(joint).forward(ofEdges(states, batch))));
       case GRAPH -> requireNonNull(head).forward(pooled(states, batch));
     };
   }
@@ -131,6 +150,13 @@ final class ReferenceModel {
     }
     int source = spec.plan().spec().get(PlanKey.DIRECTION) == Direction.OUT ? 1 : 0;
     return ofEnds(states, batch, source).concat(ofEnds(states, batch, 1 - source), 1);
+  }
+
+  private NDArray ofEdges(Map<String, NDArray> states, DeviceBatch batch) {
+    NDArray ends = ofEnds(states, batch, 0).concat(ofEnds(states, batch, 1), 1);
+    return spec.edgeFeatures() == 0
+        ? ends
+        : ends.concat(Torch.matrix(batch.seeds(ModelSpec.EDGE_FEATURES)), 1);
   }
 
   private Map<String, NDArray> inputs(DeviceBatch batch) {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import ai.djl.ndarray.NDArray;
 import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.DeviceLoader;
+import io.graphflux.internal.Sha256;
 import io.graphflux.nn.Adam;
+import io.graphflux.sample.internal.Identity;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.internal.Pull;
 import java.time.Duration;
@@ -25,6 +27,8 @@ final class Run {
   private final Saving saving;
   private final Function<Loader, DeviceLoader> onDevice;
   private final Learner learner;
+  private final @Nullable Loader val;
+  private final @Nullable Loader test;
   private final @Nullable Checkpoint checkpoint;
   private long stepsSinceCheckpoint;
   private long lastCheckpoint = System.nanoTime();
@@ -33,7 +37,11 @@ final class Run {
       ReferenceModel model,
       Hyperparameters settings,
       Saving saving,
-      Function<Loader, DeviceLoader> onDevice) {
+      Function<Loader, DeviceLoader> onDevice,
+      @Nullable Loader val,
+      @Nullable Loader test) {
+    this.val = val;
+    this.test = test;
     this.model = model;
     this.settings = settings;
     this.saving = saving;
@@ -43,13 +51,28 @@ final class Run {
     checkpoint =
         saving.checkpoint() == null
             ? null
-            : new Checkpoint(saving.checkpoint(), model, adam, settings);
+            : new Checkpoint(
+                saving.checkpoint(),
+                model,
+                adam,
+                settings,
+                new Sha256().add(identityOf(val)).add(identityOf(test)).finish());
   }
 
-  Training.Result epochs(
-      Loader train, @Nullable Loader val, @Nullable Loader test, Training.Listener listener) {
+  private static String identityOf(@Nullable Loader loader) {
+    Identity identity = loader == null ? null : loader.position(0, 0).identity();
+    return identity == null ? "" : identity.plan() + " " + identity.reads();
+  }
+
+  private void scoreAgain(Progress progress) {
+    Training.Epoch best = requireNonNull(progress.best);
+    progress.best = new Training.Epoch(best.index(), best.loss(), score(val), best.seconds());
+    progress.testScore = score(test);
+  }
+
+  Training.Result epochs(Loader train, Training.Listener listener) {
     Optional<Progress> resumed =
-        Optional.ofNullable(checkpoint).flatMap(saved -> saved.resume(train));
+        Optional.ofNullable(checkpoint).flatMap(saved -> saved.resume(train, this::scoreAgain));
     resumed.ifPresent(
         found ->
             listener.noticed(
@@ -69,8 +92,7 @@ final class Run {
             keep(progress);
           }
         }
-        Training.Epoch epoch =
-            evaluate(progress, (int) index, learner.seconds() - before, val, test);
+        Training.Epoch epoch = evaluate(progress, (int) index, learner.seconds() - before);
         keep(progress);
         listener.finished(epoch);
       }
@@ -89,8 +111,7 @@ final class Run {
         learner.pace(train.batchCount(), train.times()));
   }
 
-  private Training.Epoch evaluate(
-      Progress progress, int index, double seconds, @Nullable Loader val, @Nullable Loader test) {
+  private Training.Epoch evaluate(Progress progress, int index, double seconds) {
     if (progress.labelled == 0) {
       throw new IllegalArgumentException(
           "The plan has no labelled seed to train on. Choose other --seeds, or leave out"

@@ -58,7 +58,7 @@ public final class Training {
   public Training(Feeding feeding, Plan plan, @Nullable List<Integer> evalFanout) {
     this.feeding = feeding;
     graph = feeding.source().info();
-    task = Task.of(plan);
+    task = Task.of(plan, graph);
     inputs = ModelSpec.inputsOf(graph, task);
     if (task == Task.NODE && inputs.values().stream().allMatch(input -> input.features() == 0)) {
       throw new IllegalArgumentException(
@@ -100,6 +100,11 @@ public final class Training {
             "It learns the seed table's y, and is judged by the nodes' own. If the two differ in"
                 + " meaning, rename the table's.");
       }
+      if (task == Task.LINK && Labels.stored(plan, graph).isPresent()) {
+        listener.noticed(
+            "It learns which links exist, and not their y. To learn y, import it as classes, and"
+                + " ask for no negatives.");
+      }
       if (plans.splitsLackTimes()) {
         listener.noticed(
             "Only the seed table has times for its seeds, so val and test are left out. Give them a"
@@ -108,8 +113,13 @@ public final class Training {
       ReferenceModel model = model(settings, classes, train, manager);
       Transform[] transforms = feeding.transforms(inputs, manager);
       return new Run(
-              model, settings, saving, loader -> DeviceLoader.of(loader, manager, transforms))
-          .epochs(train, val, test, listener);
+              model,
+              settings,
+              saving,
+              loader -> DeviceLoader.of(loader, manager, transforms),
+              val,
+              test)
+          .epochs(train, listener);
     }
   }
 
@@ -133,7 +143,7 @@ public final class Training {
   private int classes() {
     return task == Task.LINK
         ? 0
-        : Labels.countClasses(plan(), feeding.source(), graph, feeding.flow().whole());
+        : Labels.countClasses(task, plan(), feeding.source(), graph, feeding.flow().whole());
   }
 
   private ReferenceModel model(
@@ -148,8 +158,10 @@ public final class Training {
             classes,
             Labels.classNames(plan, graph, classes),
             inputs,
+            plans.edgeFeatures(),
             ModelSpec.relationsOf(train.schema()),
-            graph.version());
+            graph.version(),
+            ModelSpec.keyHashesOf(inputs, feeding, graph));
     if (ReferenceModel.leastWeights(spec) > Integer.MAX_VALUE) {
       throw new IllegalArgumentException(
           "The model would have more than 2^31 weights. Lower --hidden or --layers, or give each"

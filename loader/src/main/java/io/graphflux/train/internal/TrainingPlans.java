@@ -1,5 +1,7 @@
 package io.graphflux.train.internal;
 
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
@@ -11,6 +13,7 @@ import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.PlanSpec;
 import io.graphflux.sample.internal.SeedParts;
 import io.graphflux.sample.internal.SeedTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +32,8 @@ final class TrainingPlans {
           PlanKey.FUTURE_NEGATIVES);
 
   private final GraphInfo graph;
+  private final Task task;
+  private final int edgeFeatures;
   private final Plan training;
   private final Plan evaluation;
 
@@ -39,7 +44,7 @@ final class TrainingPlans {
       Feeding feeding,
       Map<String, ModelSpec.Input> inputs) {
     this.graph = graph;
-    Task task = Task.of(plan);
+    task = Task.of(plan, graph);
     Plan completed =
         switch (task) {
           case NODE -> {
@@ -51,19 +56,54 @@ final class TrainingPlans {
                   .negativeMode(NegativeMode.BINARY)
                   .negatives(
                       bringsNegatives(plan) ? 0 : Math.max(1, plan.spec().get(PlanKey.NEGATIVES)));
+          case EDGE -> {
+            Plan named = plan.with(PlanKey.LINKS, SeedParts.of(plan.spec(), graph).toString());
+            yield TableLabels.numbered(named, Labels.stored(named, graph));
+          }
           case GRAPH -> plan;
         };
     boolean labelled = task != Task.LINK && Labels.stored(completed, graph).isPresent();
-    training = feeding.withColumns(completed, inputs, labelled ? List.of(Names.LABEL) : List.of());
+    edgeFeatures = task == Task.EDGE ? edgeFeaturesOf(completed, graph) : 0;
+    List<String> others = new ArrayList<>(labelled ? List.of(Names.LABEL) : List.of());
+    if (edgeFeatures > 0 && hasStoredEdgeFeatures(completed, graph)) {
+      others.add(ModelSpec.EDGE_FEATURES);
+    }
+    training = feeding.withColumns(completed, inputs, others);
     Plan sampling = evalFanout == null ? training : withFanout(training, evalFanout);
     evaluation =
         (task == Task.LINK
                 ? sampling
                     .keepSupervision(false)
                     .negatives(Math.max(1, plan.spec().get(PlanKey.NEGATIVES)))
-                : sampling)
+                : task == Task.EDGE ? sampling.keepSupervision(false) : sampling)
             .noShuffle()
             .dropLast(false);
+  }
+
+  /** The width of the seeds' {@code edge_attr}, from their table or else their relation; or 0. */
+  static int edgeFeaturesOf(Plan plan, GraphInfo graph) {
+    ColumnType type =
+        plan.table().isPresent()
+            ? Optional.ofNullable(plan.table().get().frame().columns().get(ModelSpec.EDGE_FEATURES))
+                .map(Column::type)
+                .orElse(null)
+            : SeedParts.of(plan.spec(), graph).info(graph).columns().get(ModelSpec.EDGE_FEATURES);
+    return type == null || type.rowBytes() == 0 ? 0 : type.width();
+  }
+
+  static boolean hasStoredEdgeFeatures(Plan plan, GraphInfo graph) {
+    return SeedParts.of(plan.spec(), graph)
+        .info(graph)
+        .columns()
+        .containsKey(ModelSpec.EDGE_FEATURES);
+  }
+
+  int edgeFeatures() {
+    return edgeFeatures;
+  }
+
+  static boolean hasNegatives(Plan plan) {
+    return OF_NEGATIVES.stream().anyMatch(plan.spec()::has) || bringsNegatives(plan);
   }
 
   private static boolean bringsNegatives(Plan plan) {
@@ -75,7 +115,7 @@ final class TrainingPlans {
   }
 
   private static Plan withFanout(Plan plan, List<Integer> fanout) {
-    if (Task.of(plan) == Task.GRAPH) {
+    if (Task.bySeeds(plan) == Task.GRAPH) {
       throw new IllegalArgumentException("Whole graphs are not sampled. Leave out --eval-fanout.");
     }
     if (fanout.size() != plan.spec().hops() || fanout.stream().anyMatch(edges -> edges < -1)) {
@@ -94,8 +134,11 @@ final class TrainingPlans {
   Optional<Plan> evaluation(String split) {
     return SplitNames.find(
             SeedParts.of(training.spec(), graph).info(graph).splits().keySet(), split)
+        .filter(name -> task == Task.LINK || Labels.stored(training, graph).isPresent())
         .filter(
-            name -> Task.of(training) == Task.LINK || Labels.stored(training, graph).isPresent())
+            name ->
+                edgeFeatures == 0
+                    || edgeFeatures == edgeFeaturesOf(evaluation.with(PlanKey.SEEDS, name), graph))
         .filter(name -> !splitsLackTimes())
         .map(name -> evaluation.with(PlanKey.SEEDS, name));
   }

@@ -18,7 +18,7 @@ final class Failures {
   private Failures() {}
 
   static String describe(Throwable failure, Duration timeout) {
-    if (failure instanceof Refusal) {
+    if (failure instanceof Refusal || failure instanceof ChecksumReader.Damaged) {
       return Messages.reason(failure);
     }
     if (failure instanceof TimeoutException || failure instanceof ConnectTimeoutException) {

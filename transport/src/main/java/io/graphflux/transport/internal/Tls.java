@@ -2,13 +2,18 @@ package io.graphflux.transport.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +22,51 @@ public final class Tls {
   private Tls() {}
 
   public static SslContext ofWorker(Path certificates, Path key) {
-    return build(
-        () -> SslContextBuilder.forServer(readable(certificates), readable(key)),
-        certificates
-            + " and "
-            + key
-            + " are not a PEM certificate and its unencrypted PKCS #8 key");
+    SslContext worker =
+        build(
+            () -> SslContextBuilder.forServer(readable(certificates), readable(key)),
+            certificates
+                + " and "
+                + key
+                + " are not a PEM certificate and its unencrypted PKCS #8 key");
+    if (!shakesHands(worker)) {
+      throw new GraphFluxException(
+          key
+              + " is not the key of the first certificate in "
+              + certificates
+              + ". Give the --tls-key that it was issued for.");
+    }
+    return worker;
+  }
+
+  /**
+   * With a client in memory that trusts anyone, and so checks only that the key fits the
+   * certificate.
+   */
+  private static boolean shakesHands(SslContext worker) {
+    SslHandler clientSide =
+        build(
+                () ->
+                    SslContextBuilder.forClient()
+                        .trustManager(InsecureTrustManagerFactory.INSTANCE),
+                "TLS cannot be used")
+            .newHandler(ByteBufAllocator.DEFAULT);
+    List<EmbeddedChannel> ends =
+        List.of(
+            new EmbeddedChannel(clientSide),
+            new EmbeddedChannel(worker.newHandler(ByteBufAllocator.DEFAULT)));
+    for (int turn = 0; !ends.get(turn % 2).outboundMessages().isEmpty(); turn++) {
+      for (Object bytes = ends.get(turn % 2).readOutbound();
+          bytes != null;
+          bytes = ends.get(turn % 2).readOutbound()) {
+        ends.get(1 - turn % 2).pipeline().fireChannelRead(bytes).fireChannelReadComplete();
+      }
+    }
+    boolean succeeded = clientSide.handshakeFuture().isSuccess();
+    for (EmbeddedChannel end : ends) {
+      end.pipeline().close().addListener(closed -> end.releaseOutbound());
+    }
+    return succeeded;
   }
 
   /** Trusts the certificates in a file, or with null the JVM's, and checks the worker's name. */

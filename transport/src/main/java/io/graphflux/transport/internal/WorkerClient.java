@@ -25,6 +25,7 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.util.context.Context;
+import reactor.util.retry.Retry;
 
 /** The requests that one worker answers. */
 final class WorkerClient {
@@ -51,6 +52,12 @@ final class WorkerClient {
                   LoggerFactory.getLogger(WorkerClient.class)
                       .debug("A request failed after its end", late));
 
+  /** For what is asked before a loader has its failover. */
+  private static final Retry ONCE_MORE =
+      Retry.max(2)
+          .filter(ChecksumReader.Damaged.class::isInstance)
+          .onRetryExhaustedThrow((spec, signal) -> signal.failure());
+
   private final Endpoint endpoint;
   private final Duration timeout;
   private final HttpClient http;
@@ -66,6 +73,7 @@ final class WorkerClient {
     HttpClient plain =
         HttpClient.create(connections)
             .remoteAddress(endpoint::socket)
+            .doOnChannelInit((observer, channel, peer) -> ChecksumReader.addTo(channel))
             .headers(
                 headers -> {
                   headers.set(Routes.CLIENT, clientId);
@@ -119,6 +127,7 @@ final class WorkerClient {
         .uri(uri)
         .response((response, body) -> Answers.read(response, body, limit))
         .single()
+        .retryWhen(ONCE_MORE)
         .transform(this::inTime);
   }
 
@@ -135,7 +144,11 @@ final class WorkerClient {
   }
 
   Mono<Json> post(String uri, byte[] json) {
-    return posting(uri, JSON, json).response(Answers::readJson).single().transform(this::inTime);
+    return posting(uri, JSON, json)
+        .response(Answers::readJson)
+        .single()
+        .retryWhen(ONCE_MORE)
+        .transform(this::inTime);
   }
 
   HttpClient.ResponseReceiver<?> posting(String uri, String type, byte[] body) {

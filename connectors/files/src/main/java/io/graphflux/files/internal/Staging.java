@@ -1,22 +1,21 @@
 package io.graphflux.files.internal;
 
 import io.graphflux.internal.Threads;
+import io.graphflux.store.internal.PartialFiles;
 import java.nio.file.Path;
-import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 
 /**
  * A hidden place beside a target, in which a file or folder is written before it takes the target's
- * name. What is left there is removed on close, or when the JVM shuts down.
+ * name. What is left there is removed on close, when the JVM shuts down, or after a kill by the
+ * next run.
  */
 public final class Staging implements AutoCloseable {
   private final Path path;
   private final Thread cleanUp;
 
   public Staging(Path target) {
-    Path absolute = target.toAbsolutePath().normalize();
-    Path partial =
-        absolute.resolveSibling("." + absolute.getFileName() + ".partial-" + UUID.randomUUID());
+    Path partial = PartialFiles.beside(target);
     path = partial;
     cleanUp = new Thread(() -> FileUtils.deleteQuietly(partial.toFile()));
     Runtime.getRuntime().addShutdownHook(cleanUp);
