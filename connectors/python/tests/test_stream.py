@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import weakref
+import zlib
 
 import numpy as np
 import pyarrow as pa
@@ -113,7 +114,7 @@ def test_a_position_resumes_with_other_ranks_as_in_java():
         epoch = iter(batches)
         next(epoch), next(epoch)
         state = json.loads(json.dumps(batches.state_dict()))
-    assert list(state) == ["version", "epoch", "number", "plan", "reads", "sampler"]
+    assert list(state) == ["version", "epoch", "number", "plan", "reads", "sampler", "checksum"]
     with stream(rank=2, world_size=3) as batches:
         batches.load_state_dict(state)
         batches.set_epoch(0)
@@ -121,9 +122,16 @@ def test_a_position_resumes_with_other_ranks_as_in_java():
         assert lines(batches) + lines(batches) == expected
         assert expected[-1].endswith("filler")
         assert len(batches) == 4
-        assert batches.state_dict() == state | {"epoch": 2, "number": 0}
-        batches.load_state_dict(state | {"number": 10})
+        assert batches.state_dict() == changed(state, epoch=2, number=0)
+        batches.load_state_dict(changed(state, number=10))
         assert next(iter(batches)).epoch == 1
+
+
+def changed(state, **keys):
+    """With the checksum that a position of those values has."""
+    state = state | keys
+    text = "{epoch} {number} {plan} {reads} {sampler}".format(**state)
+    return state | {"checksum": f"{zlib.crc32(text.encode()):08x}"}
 
 
 def test_a_position_that_does_not_fit_is_refused():
@@ -131,16 +139,16 @@ def test_a_position_that_does_not_fit_is_refused():
         state = batches.state_dict()
         for wrong, cause in [
             (other.state_dict(), "another plan"),
-            (state | {"reads": "0"}, "another graph"),
-            (state | {"version": 2}, "Upgrade"),
-            (state | {"number": 11}, "from 0 to 10"),
-            (state | {"epoch": "1"}, "whole number"),
+            (changed(state, reads="0"), "another graph"),
+            (state | {"version": 3}, "Upgrade"),
+            (changed(state, number=11), "from 0 to 10"),
+            (changed(state, epoch="1"), "whole number"),
             ({"epoch": 1}, "lacks"),
         ]:
             with pytest.raises(ValueError, match=cause):
                 batches.load_state_dict(wrong)
         with pytest.warns(UserWarning, match="other draws"):
-            batches.load_state_dict(state | {"sampler": 99})
+            batches.load_state_dict(changed(state, sampler=99))
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import os
 import warnings
-import zlib
 import weakref
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, TypeVar, cast, overload
 

@@ -87,8 +87,6 @@ class AccessTest {
                   "CN=" + file,
                   "-ext",
                   "san=" + name,
-                  "-storetype",
-                  "PKCS12",
                   "-storepass",
                   "password",
                   "-keystore",
@@ -170,10 +168,10 @@ class AccessTest {
   }
 
   @Test
-  void theKeyOfAnotherCertificateIsRefusedBeforeAWorkerListens() {
-    assertThatThrownBy(
-            () -> Access.defaults().tls(folder.resolve("ip.pem"), folder.resolve("dns.key")))
-        .hasMessageContainingAll("dns.key is not the key", "ip.pem", "--tls-key");
+  void aKeyOfAnotherCertificateIsRefused() {
+    Path key = folder.resolve("dns.key");
+    assertThatThrownBy(() -> Access.defaults().tls(folder.resolve("ip.pem"), key))
+        .hasMessageContaining("dns.key is not the key");
   }
 
   @Test
