@@ -166,7 +166,7 @@ class _Handler(BaseHTTPRequestHandler):
         head += (
             f"GraphFlux-Checksum: crc32\r\nContent-Length: {(answer.length or len(answer.body)) + 4}\r\n\r\n"
         )
-        asked = f"{self.command} {self.path}\n{zlib.crc32(body) if answer.status == 200 else 0}\n"
+        asked = f"{self.command} {self.path}\n{zlib.crc32(body)}\n"
         covered = f"{asked}{answer.status}\n{answer.kind}\n\n\n\n{answer.held or ''}\n"
         sent = bytearray(answer.body + zlib.crc32(covered.encode() + answer.body).to_bytes(4, "little"))
         if answer.flip is not None:

@@ -109,7 +109,8 @@ class Response:
         self._checksum: int | None = None
         if "graphflux-checksum" in self.headers and self.length >= _CHECKSUM.size:
             self.length -= _CHECKSUM.size
-            covered = [target, zlib.crc32(body) if self.status == 200 else 0, self.status]
+            was_read = self.headers["graphflux-checksum"] != "crc32-unread"
+            covered = [target, zlib.crc32(body) if was_read else 0, self.status]
             covered += [self.headers.get(name, "") for name in _COVERED]
             self._checksum = zlib.crc32("".join(f"{each}\n" for each in covered).encode())
         elif self.status == 200:

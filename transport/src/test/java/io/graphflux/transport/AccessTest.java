@@ -169,8 +169,7 @@ class AccessTest {
 
   @Test
   void aKeyOfAnotherCertificateIsRefused() {
-    Path key = folder.resolve("dns.key");
-    assertThatThrownBy(() -> Access.defaults().tls(folder.resolve("ip.pem"), key))
+    assertThatThrownBy(() -> withTls("ip").tls(folder.resolve("ip.pem"), folder.resolve("dns.key")))
         .hasMessageContaining("dns.key is not the key");
   }
 

@@ -111,7 +111,7 @@ class DamagedSocketTest {
                           .isEqualTo(calm);
                       whole.incrementAndGet();
                     } catch (GraphFluxException | IllegalArgumentException e) {
-                      assertThat(e.getMessage()).hasLineCount(1).contains("Worker 127.0.0.1:");
+                      assertThat(e.getMessage()).hasLineCount(1).doesNotContain("Exception");
                       refused.incrementAndGet();
                     }
                   }

@@ -71,6 +71,14 @@ class FailoverTest extends TwoWorkers {
                     answer.head().replaceFirst("(?i)graphflux-checksum", "other")
                         + answer.body()
                         + "0000")),
+        // The length of the buffer of input_id: 100 seeds of 8 bytes.
+        fault(
+            "gives a buffer a wrong length",
+            "do not hold 100 rows",
+            answer ->
+                answer.send(
+                    answer.body().length(),
+                    answer.body().replace(" \3\0\0\0\0\0\0", "\30\3\0\0\0\0\0\0"))),
         fault("throws", "It broke.", answer -> answer.refuse(500, "{\"cause\":\"It broke.\"}")),
         fault(
             "never keeps the plan",

@@ -92,7 +92,7 @@ final class Front implements AutoCloseable {
           crc32(
               request.substring(0, request.indexOf(" HTTP/"))
                   + "\n"
-                  + (status.equals("200") ? crc32(requestBody) : 0)
+                  + (head.contains("crc32-unread") ? 0 : crc32(requestBody))
                   + "\n"
                   + status
                   + "\n"

@@ -149,9 +149,12 @@ class RemoteTableTest {
   @Test
   void aReceiptOfAnEarlierReleaseHasNoNotices() throws IOException {
     try (Worker worker = start(0, 1);
-        Relay relay = new Relay(worker.address())) {
-      relay.edit = bytes -> bytes.replace("\"notices\"", "\"unknown\"");
-      try (Loader loader = Loader.of(Workers.at(relay.address()), Plan.nodes())) {
+        Front front = new Front(worker)) {
+      front.onOther =
+          answer ->
+              answer.send(
+                  answer.body().length(), answer.body().replace("\"notices\"", "\"unknown\""));
+      try (Loader loader = Loader.of(Workers.at(front.address()), Plan.nodes())) {
         assertThat(loader.notices()).isEmpty();
       }
     }

@@ -42,7 +42,7 @@ class WorkerFaultTest {
         fault("the connection was lost", relay -> relay.cutAfter = relay.relayed.get() + 700_000),
         fault("it was silent for 1.5 s", relay -> relay.silent = true),
         fault(
-            "not a whole Arrow stream",
+            "damaged on the way",
             relay -> relay.edit = bytes -> bytes.replace("graphflux.dtype", "graphflux.dtyp3")),
         fault(
             "at most 2 GiB",
@@ -50,7 +50,7 @@ class WorkerFaultTest {
                 relay.edit = bytes -> bytes.replace("content-length: ", "content-length: 99999")),
         // The length of the buffer of input_id: 100 seeds of 8 bytes.
         fault(
-            "do not hold 100 rows",
+            "damaged on the way",
             relay -> relay.edit = bytes -> bytes.replace(" \3\0\0\0\0\0\0", "\30\3\0\0\0\0\0\0")));
   }
 

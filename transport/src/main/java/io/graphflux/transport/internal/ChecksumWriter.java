@@ -85,7 +85,7 @@ public final class ChecksumWriter extends ChannelDuplexHandler {
                 .filter(asked -> HttpUtil.isContentLengthSet(head))
                 .orElse(null);
     if (writing != null) {
-      head.headers().set(Exchange.HEADER, Exchange.CRC_32);
+      head.headers().set(Exchange.HEADER, writing.kind());
       HttpUtil.setContentLength(head, HttpUtil.getContentLength(head) + Exchange.TRAILER_BYTES);
       writing.startAnswer(head);
     }

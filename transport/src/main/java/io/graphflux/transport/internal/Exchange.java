@@ -6,6 +6,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
 import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32;
@@ -16,7 +18,7 @@ import java.util.zip.CRC32;
  * CRC-32, which Python has too, over these lines and then the answer's body:
  *
  * <pre>
- * METHOD TARGET | if the status is 200, the CRC-32 of the request's body | status | each of COVERED
+ * METHOD TARGET | the CRC-32 of the request's body, or 0 if it was unread | status | each of COVERED
  * </pre>
  */
 final class Exchange {
@@ -24,6 +26,10 @@ final class Exchange {
   static final String HEADER = "GraphFlux-Checksum";
 
   static final String CRC_32 = "crc32";
+
+  /** In the answer to a request that was refused before its body was read. */
+  static final String WITHOUT_BODY = "crc32-unread";
+
   static final int TRAILER_BYTES = Integer.BYTES;
 
   private static final List<String> COVERED =
@@ -37,23 +43,33 @@ final class Exchange {
   private final String line;
   private final CRC32 requestBody = new CRC32();
   private final CRC32 answer = new CRC32();
+  private boolean isBodyUnread;
 
   Exchange(HttpRequest request) {
     line = request.method() + " " + request.uri();
+    isBodyUnread =
+        HttpUtil.getContentLength(request, 0L) > 0 || HttpUtil.isTransferEncodingChunked(request);
   }
 
   /** Takes any of Netty's messages. */
   void addToRequest(Object message) {
     add(message, requestBody);
+    isBodyUnread &= !(message instanceof LastHttpContent);
   }
 
-  /** A worker may refuse a request before it has read the body. */
+  /** The header's value for an answer that starts now. */
+  String kind() {
+    return isBodyUnread ? WITHOUT_BODY : CRC_32;
+  }
+
+  /** For a head that has the header. */
   void startAnswer(HttpResponse head) {
     int status = head.status().code();
     StringBuilder text =
         new StringBuilder(line)
             .append('\n')
-            .append(status == 200 ? requestBody.getValue() : 0)
+            .append(
+                head.headers().contains(HEADER, WITHOUT_BODY, true) ? 0 : requestBody.getValue())
             .append('\n')
             .append(status)
             .append('\n');
