@@ -34,6 +34,8 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -231,6 +233,19 @@ class BlockChecksumTest {
       loader.forEach(0, batch -> {});
       harm.to(file);
       assertDamaged(file, () -> loader.forEach(0, batch -> {}));
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aStoreThatIsMovedIsWatchedInItsNewPlace() throws IOException {
+    try (Graph graph = Store.open(store, Preload.NO)) {
+      Path file = StoreFiles.named(store, "nodes.node.x.");
+      x(graph).copy();
+      store = Files.move(store, folder.resolve("moved"));
+      assertThat(x(graph).toIntArray()).isEqualTo(x(GRAPH).toIntArray());
+      damage("nodes.node.x.");
+      assertDamaged(file, () -> x(graph).copy());
     }
   }
 

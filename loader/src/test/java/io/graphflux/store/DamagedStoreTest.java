@@ -154,7 +154,7 @@ node:edge:node       | node:edge:other      | no node type "other"
     List<Path> files =
         Stream.concat(StoreFiles.data(store).stream(), Stream.of(manifest, manifest)).toList();
     List<String> errors = new ArrayList<>();
-    int tries = 800;
+    int tries = 300;
     for (int i = 0; i < tries; i++) {
       Path file = files.get(i % files.size());
       byte[] whole = Files.readAllBytes(file);

@@ -59,7 +59,7 @@ class LargeOffsetsTest {
             ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(0, value.getValue()),
             value.getKey());
       }
-      return Rows.map(arena, file, 0, count, width);
+      return arena.mapRows(file, 0, count, width);
     }
   }
 

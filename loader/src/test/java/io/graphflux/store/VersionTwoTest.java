@@ -7,6 +7,7 @@ import io.graphflux.Fixtures;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
+import io.graphflux.index.Index;
 import io.graphflux.split.EdgeSplit;
 import io.graphflux.split.SplitBy;
 import java.io.IOException;
@@ -33,6 +34,16 @@ class VersionTwoTest {
       assertThat(graph.split(RATES, "val").toLongArray()).isEmpty();
       assertThat(graph.split(RATES, "test").toLongArray()).containsExactly(1);
     }
+  }
+
+  @Test
+  void aSavedIndexOpensWhole() throws URISyntaxException {
+    Index index =
+        Store.openIndex(Path.of(VersionTwoTest.class.getResource("/stores/v2/index").toURI()));
+    assertThat(index)
+        .hasToString(Index.of(0, 0, 2, 5).markSorted().withDimSize(6).fillCache().toString());
+    assertThat(index.toArray()).containsExactly(0, 0, 2, 5);
+    assertThat(index.indptr().toLongArray()).containsExactly(0, 2, 2, 3, 3, 3, 4);
   }
 
   @Test

@@ -36,6 +36,18 @@ public final class Arena implements AutoCloseable {
     return Region.of(mapping);
   }
 
+  /** Maps rows that lie one after the other in a file, which has no checksums. */
+  public Rows mapRows(FileChannel file, long position, long count, int width) throws IOException {
+    int shift = Rows.shiftFor(width);
+    List<Region> chunks = new ArrayList<>();
+    for (int i = 0; i < Values.chunksFor(count, shift); i++) {
+      long start = position + ((long) i << shift) * width;
+      chunks.add(
+          map(file, FileChannel.MapMode.READ_ONLY, start, Values.rowsIn(i, count, shift) * width));
+    }
+    return Rows.mapped(chunks, count, width, shift, null);
+  }
+
   /** Zeroed memory of this arena's own, on huge pages where it is large. */
   public Region allocate(long size) {
     Region region = allocateRaw(size);

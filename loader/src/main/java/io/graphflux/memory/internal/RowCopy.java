@@ -1,21 +1,59 @@
 package io.graphflux.memory.internal;
 
+import java.lang.ref.Reference;
 import org.apache.arrow.memory.util.MemoryUtil;
 
-/** The inner loop of a gather: copies a short run of scattered rows to one place. */
+/** Gathers rows: copies scattered ones to one place, a short run at a time. */
+@SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 final class RowCopy {
   private static final int RUN_BYTES = 16 << 10;
   private static final int LONGEST_RUN = 512;
 
   private RowCopy() {}
 
+  static void gather(Rows rows, RowIds ids, Region target) {
+    long to = target.at(0, (long) ids.size() * rows.width());
+    if (ids.areMostlyAdjacent()) {
+      gatherStretches(rows, ids, to);
+    } else {
+      gatherSingly(rows, ids, to);
+    }
+    Reference.reachabilityFence(target);
+    Reference.reachabilityFence(rows);
+  }
+
+  private static void gatherStretches(Rows rows, RowIds ids, long to) {
+    long[] addresses = rows.addresses();
+    long width = rows.width();
+    for (int done = 0, n; done < ids.size(); done += n) {
+      long first = ids.get(done);
+      n = rows.runAt(first, ids.stretchAt(done));
+      rows.check(first, n);
+      MemoryUtil.copyMemory(rows.address(addresses, first), to + done * width, n * width);
+    }
+  }
+
+  private static void gatherSingly(Rows rows, RowIds ids, long to) {
+    rows.checkEach(ids);
+    long[] addresses = rows.addresses();
+    int width = rows.width();
+    long[] run = new long[runLength(width)];
+    for (int done = 0; done < ids.size(); done += run.length) {
+      int n = Math.min(run.length, ids.size() - done);
+      for (int i = 0; i < n; i++) {
+        run[i] = rows.address(addresses, ids.get(done + i));
+      }
+      copy(run, n, width, to + (long) done * width);
+    }
+  }
+
   /** How many rows to copy in one call, so that they stay in the first-level cache. */
-  static int runLength(int width) {
+  private static int runLength(int width) {
     return Math.max(1, Math.min(LONGEST_RUN, RUN_BYTES / Math.max(1, width)));
   }
 
   /** Copies the rows at the first {@code n} addresses, and may overwrite those addresses. */
-  static void copy(long[] rows, int n, int width, long target) {
+  private static void copy(long[] rows, int n, int width, long target) {
     if (width == Long.BYTES) {
       for (int i = 0; i < n; i++) {
         MemoryUtil.putLong(target + (long) i * Long.BYTES, MemoryUtil.getLong(rows[i]));

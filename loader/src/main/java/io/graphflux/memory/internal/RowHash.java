@@ -2,6 +2,7 @@ package io.graphflux.memory.internal;
 
 import io.graphflux.internal.Mix;
 import java.lang.ref.Reference;
+import java.util.stream.LongStream;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** The hash of a row at its place. Stores hold sums of it, so it never changes. */
@@ -31,6 +32,25 @@ public final class RowHash {
       sum += term(key, words, tail);
     }
     Reference.reachabilityFence(region);
+    return sum;
+  }
+
+  /** The sum of the hashes of all rows. */
+  static long sum(Rows rows) {
+    int width = rows.width();
+    long sum = 0;
+    for (int c = 0; c < rows.chunkCount(); c++) {
+      Region chunk = rows.chunk(c);
+      long first = c * rows.rowsInChunk(0);
+      sum +=
+          Halves.sum(
+              rows.rowsInChunk(c),
+              chunk.size() / Long.BYTES,
+              (half, from, to) ->
+                  LongStream.range(from, to)
+                      .map(i -> of(first + i, chunk, i * width, width))
+                      .sum());
+    }
     return sum;
   }
 

@@ -2,15 +2,11 @@ package io.graphflux.memory.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
 import java.lang.ref.Reference;
-import java.nio.channels.FileChannel;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -78,20 +74,6 @@ public final class Rows implements Values {
     return new Rows(count, width, shift, new Chunks(chunks, true), checks);
   }
 
-  /** Maps rows that lie one after the other in a file. */
-  public static Rows map(Arena arena, FileChannel file, long position, long count, int width)
-      throws IOException {
-    int shift = shiftFor(width);
-    List<Region> chunks = new ArrayList<>();
-    for (int i = 0; i < Values.chunksFor(count, shift); i++) {
-      long start = position + ((long) i << shift) * width;
-      chunks.add(
-          arena.map(
-              file, FileChannel.MapMode.READ_ONLY, start, Values.rowsIn(i, count, shift) * width));
-    }
-    return mapped(chunks, count, width, shift, null);
-  }
-
   /** Allocates zeroed rows. */
   public static Rows allocate(Space space, long count, int width) {
     int shift = shiftFor(width);
@@ -102,7 +84,7 @@ public final class Rows implements Values {
     return new Rows(count, width, shift, new Chunks(chunks, false), null);
   }
 
-  private static int shiftFor(int width) {
+  static int shiftFor(int width) {
     return 63 - Long.numberOfLeadingZeros(Math.max(1, CHUNK_BYTES / Math.max(1, width)));
   }
 
@@ -311,7 +293,7 @@ public final class Rows implements Values {
   }
 
   /** How many of the {@code n} rows from {@code first} on lie in one chunk. */
-  private int runAt(long first, int n) {
+  int runAt(long first, int n) {
     Objects.checkFromIndexSize(first, n, count);
     return (int) Math.min(n, mask - (first & mask) + 1);
   }
@@ -335,58 +317,12 @@ public final class Rows implements Values {
 
   @Override
   public void gather(RowIds ids, List<Region> buffers) {
-    Region target = buffers.get(0);
-    long to = target.at(0, (long) ids.size() * width);
-    if (ids.areMostlyAdjacent()) {
-      gatherStretches(ids, to);
-    } else {
-      gatherSingly(ids, to);
-    }
-    Reference.reachabilityFence(target);
-    Reference.reachabilityFence(this);
-  }
-
-  private void gatherStretches(RowIds ids, long to) {
-    long[] addresses = chunks.addresses;
-    for (int done = 0, n; done < ids.size(); done += n) {
-      long first = ids.get(done);
-      n = runAt(first, ids.stretchAt(done));
-      check(first, n);
-      MemoryUtil.copyMemory(address(addresses, first), to + (long) done * width, (long) n * width);
-    }
-  }
-
-  private void gatherSingly(RowIds ids, long to) {
-    for (int i = 0; !isChecked && i < ids.size(); i++) {
-      check(ids.get(i), 1);
-    }
-    long[] addresses = chunks.addresses;
-    long[] run = new long[RowCopy.runLength(width)];
-    for (int done = 0; done < ids.size(); done += run.length) {
-      int n = Math.min(run.length, ids.size() - done);
-      for (int i = 0; i < n; i++) {
-        run[i] = address(addresses, ids.get(done + i));
-      }
-      RowCopy.copy(run, n, width, to + (long) done * width);
-    }
+    RowCopy.gather(this, ids, buffers.get(0));
   }
 
   @Override
   public long hash() {
-    long sum = 0;
-    for (int c = 0; c < chunkCount(); c++) {
-      Region chunk = chunk(c);
-      long first = (long) c << shift;
-      sum +=
-          Halves.sum(
-              rowsInChunk(c),
-              chunk.size() / Long.BYTES,
-              (half, from, to) ->
-                  LongStream.range(from, to)
-                      .map(i -> RowHash.of(first + i, chunk, i * width, width))
-                      .sum());
-    }
-    return sum;
+    return RowHash.sum(this);
   }
 
   @Override
@@ -406,6 +342,12 @@ public final class Rows implements Values {
     isChecked = true;
   }
 
+  void checkEach(RowIds ids) {
+    for (int i = 0; !isChecked && i < ids.size(); i++) {
+      check(ids.get(i), 1);
+    }
+  }
+
   private void checkEach(long[] rows, int n) {
     for (int i = 0; !isChecked && i < n; i++) {
       check(rows[i], 1);
@@ -413,7 +355,7 @@ public final class Rows implements Values {
   }
 
   /** Checks the checksums of rows that lie in one chunk. */
-  private void check(long first, long n) {
+  void check(long first, long n) {
     if (!isChecked && n > 0) {
       Chunks now = chunks;
       long start = address(now.addresses, first);
@@ -430,7 +372,12 @@ public final class Rows implements Values {
     return width == Long.BYTES;
   }
 
-  private long address(long[] addresses, long row) {
+  /** Where each chunk starts now, for {@link #address}. */
+  long[] addresses() {
+    return chunks.addresses;
+  }
+
+  long address(long[] addresses, long row) {
     return addresses[(int) (Objects.checkIndex(row, count) >>> shift)] + (row & mask) * width;
   }
 

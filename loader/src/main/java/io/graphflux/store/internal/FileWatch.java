@@ -1,13 +1,16 @@
 package io.graphflux.store.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +28,6 @@ final class FileWatch {
   /** What the file system says of a file. */
   private record Stamp(@Nullable Object identity, long size, Instant changed) {}
 
-  private final Path path;
   private final String attributes;
   private final String timeOfChange;
   private final Stamp opened;
@@ -34,6 +36,7 @@ final class FileWatch {
   private Stamp seen;
 
   private long settlesAt;
+  private volatile Path path;
   private volatile @Nullable Stamp trusted;
   private volatile boolean isUnlinked;
 
@@ -65,6 +68,9 @@ final class FileWatch {
   Runnable startCheck() {
     Stamp now = ownStamp();
     if (now == null) {
+      now = followMove();
+    }
+    if (now == null) {
       return () -> isUnlinked = true;
     }
     FileReceipt.checkSize(now.size, opened.size);
@@ -74,6 +80,24 @@ final class FileWatch {
     }
     Stamp settled = System.nanoTime() - settlesAt >= 0 ? now : null;
     return () -> trusted = settled;
+  }
+
+  /** Linux lists where each mapped file is now. Null if it is nowhere, or there is no such list. */
+  private @Nullable Stamp followMove() {
+    String ending = "/" + path.getFileName();
+    try {
+      String mappings = new String(Files.readAllBytes(Path.of("/proc/self/maps")), UTF_8);
+      for (String line : mappings.lines().filter(each -> each.endsWith(ending)).toList()) {
+        path = Path.of(line.substring(line.indexOf('/')));
+        Stamp now = ownStamp();
+        if (now != null) {
+          return now;
+        }
+      }
+      return null;
+    } catch (IOException | InvalidPathException e) {
+      return null;
+    }
   }
 
   /** Null if the path no longer leads to the file that was opened. */
@@ -96,7 +120,8 @@ final class FileWatch {
 
   /** At most a tick, even where the file system's clock is ahead of this one. */
   private static long nanosToSettle(Stamp stamp) {
-    Duration tick = stamp.changed.getNano() == 0 ? COARSE_TICK : TICK;
+    Duration tick =
+        stamp.changed.truncatedTo(ChronoUnit.SECONDS).equals(stamp.changed) ? COARSE_TICK : TICK;
     Duration age = Duration.between(stamp.changed, Instant.now());
     return age.compareTo(tick) >= 0 ? 0 : (age.isNegative() ? tick : tick.minus(age)).toNanos();
   }

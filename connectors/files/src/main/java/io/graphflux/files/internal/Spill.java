@@ -62,7 +62,7 @@ public final class Spill {
       return rows;
     }
     try {
-      return Rows.map(scratch.arena(), flush(), 0, count, width);
+      return scratch.arena().mapRows(flush(), 0, count, width);
     } catch (IOException e) {
       throw scratch.failure(e);
     }

@@ -171,7 +171,7 @@ final class DglInput {
     long start = position;
     skip(rows * width);
     try {
-      return Rows.map(scratch.arena(), channel, start, rows, width);
+      return scratch.arena().mapRows(channel, start, rows, width);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

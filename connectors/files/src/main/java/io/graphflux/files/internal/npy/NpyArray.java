@@ -81,7 +81,7 @@ public final class NpyArray {
     Bytes mapped =
         (position, count, width) -> {
           try (FileChannel channel = FileChannel.open(file)) {
-            return Rows.map(scratch.arena(), channel, position, count, width);
+            return scratch.arena().mapRows(channel, position, count, width);
           } catch (IOException e) {
             throw Messages.cannot("read", file, e);
           }
