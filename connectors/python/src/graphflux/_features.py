@@ -64,6 +64,12 @@ class Features:
 
     def attach(self, fleet: Fleet[Any], probes: Probes) -> None:
         """To be called before the first batch is asked for."""
+        for field in fleet.pinned.schema.fields:
+            if field.varies and field.place[0] == "nodes" and (field.place[1], field.name) in self._replaced:
+                raise ValueError(
+                    f"features: the plan hides or shifts rows of {field.name!r}, which it cannot do to those"
+                    " of your source. Give your attribute another name."
+                )
         fleet.held = Held(self._replaced)
         if self._size != 0 and self._output.handoff is not None:
             self._cache = Cache(self._names.source, fleet, probes, self._output.handoff, self._size)
@@ -122,7 +128,7 @@ class Features:
             # An index's rows are checked against their bound, which only the host can do.
             if attribute is None or (node_type, attribute) in self._own or field.dim_size >= 0:
                 continue
-            if field.row_bytes:
+            if field.row_bytes and not field.varies:
                 name = node_type, field.name
                 read = functools.partial(self._reader.read, *name, field.element, field.shape)
                 columns.append(Column(*name, name, version, field.row_bytes, read))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ._link_seeds import LinkSeeds
@@ -58,6 +58,10 @@ class LinkNeighborLoader(Loader):
         as_of: int | str | None = None,
         visible: str | Sequence[str] | None = None,
         labor: bool = False,
+        known_at: Mapping[str, str] | None = None,
+        show_labels: bool = True,
+        show_undated: bool | None = None,
+        past_split_end: bool = False,
         **kwargs: Any,
     ) -> None:
         options = Options.of(
@@ -81,6 +85,10 @@ class LinkNeighborLoader(Loader):
             as_of=as_of,
             visible=visible,
             labor=labor,
+            known_at=known_at,
+            show_labels=show_labels,
+            show_undated=show_undated,
+            past_split_end=past_split_end,
         )
         if edge_label_time is not None and time_attr is None:
             raise ValueError("edge_label_time needs time_attr, the attribute that holds the graph's times.")

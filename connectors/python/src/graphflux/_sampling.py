@@ -27,6 +27,10 @@ class Sampling:
     as_of: int | str | None
     visible: str | Sequence[str] | None
     labor: bool
+    known_at: Mapping[str, str] | None
+    show_labels: bool
+    show_undated: bool | None
+    past_split_end: bool
 
     def __post_init__(self) -> None:
         if self.subgraph not in ("directional", "induced", "bidirectional"):
@@ -39,6 +43,10 @@ class Sampling:
             raise ValueError("temporal_strategy='last' needs time_attr.")
         if not self.inclusive and self.time_attr is None and self.as_of is None:
             raise ValueError("inclusive=False needs time_attr or as_of.")
+        if self.known_at is not None and not isinstance(self.known_at, Mapping):
+            raise TypeError("known_at is a dictionary, such as {'y': 'label_time'}.")
+        if not self.show_labels and self.time_attr is None:
+            raise ValueError("show_labels=False needs time_attr.")
 
     @property
     def subgraph(self) -> str:
@@ -46,7 +54,9 @@ class Sampling:
 
     @property
     def columns_needed(self) -> tuple[str, ...]:
-        return tuple(name for name in (self.time_attr, self.weight_attr) if name is not None)
+        timed = (name for pair in (self.known_at or {}).items() for name in pair)
+        names = (self.time_attr, self.weight_attr, None if self.show_labels else "y", *timed)
+        return tuple(name for name in names if name is not None)
 
     @property
     def in_place(self) -> tuple[str, ...]:
@@ -54,6 +64,11 @@ class Sampling:
         return ("nodes",) if self.subgraph == "bidirectional" else ("nodes", "edges")
 
     def plan(self, names: Names) -> dict[str, Any]:
+        is_temporal = self.time_attr is not None
+        known_at = {
+            names.column(name, "known_at"): names.column(time, "known_at")
+            for name, time in (self.known_at or {}).items()
+        }
         plan = {
             **self._fanouts(names),
             "replace": bool(self.replace),
@@ -67,6 +82,11 @@ class Sampling:
             "time_window": _time(self.time_window),
             "as_of": _time(self.as_of),
             "visible": [self.visible] if isinstance(self.visible, str) else self.visible,
+            "known_at": known_at or None,
+            "show_labels": bool(self.show_labels) and is_temporal,
+            # PyG takes -1 for a time like any other.
+            "show_undated": is_temporal if self.show_undated is None else bool(self.show_undated),
+            "past_split_end": bool(self.past_split_end),
         }
         return {key: value for key, value in plan.items() if value is not None and value is not False}
 

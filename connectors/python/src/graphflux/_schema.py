@@ -41,6 +41,7 @@ class Field(NamedTuple):
     rows_at: int  # Where its number of rows is in a header's arrays, as a list of numbers.
     values_at: int  # Where its values' offset and length are in a header's buffers, likewise.
     label: bytes  # What a digest takes before its rows.
+    varies: bool  # Whether a row depends on its seed or batch, so that no table can hold it.
 
 
 class Layout(NamedTuple):
@@ -73,7 +74,7 @@ class Schema:
         longer = copy.copy(self)
         longer.message, longer.fields = b"", list(self.fields)
         for field in self.fields:
-            if field.place[0] == "nodes" and (field.place[1], field.name) in held:
+            if field.place[0] == "nodes" and (field.place[1], field.name) in held and not field.varies:
                 longer._append("missed", field.place[1], field.name, "int32", (), -1, False)
         longer._index()
         return longer
@@ -92,7 +93,8 @@ class Schema:
         element = item.metadata[b"graphflux.dtype"].decode()
         shape = tuple(getattr(item.type, "shape", ()))
         dim_size = int(item.metadata.get(b"graphflux.dim_size", -1))
-        self._append(scope, owner, name, element, shape, dim_size, b"graphflux.sorted" in item.metadata)
+        ascends, varies = b"graphflux.sorted" in item.metadata, b"graphflux.varies" in column.metadata
+        self._append(scope, owner, name, element, shape, dim_size, ascends, varies)
 
     def _append(
         self,
@@ -103,6 +105,7 @@ class Schema:
         shape: tuple[int, ...],
         dim_size: int,
         ascends: bool,
+        varies: bool = False,
     ) -> None:
         dtype = None if element == "text" else ELEMENTS[element]
         kind = element + (str(list(shape)) if shape else "")
@@ -115,7 +118,7 @@ class Schema:
         label = b"".join(map(hashed_text, (scope, owner, name, kind)))
         values_at = 2 * (self._buffers - 1)
         self.fields.append(
-            Field((scope, owner), name, element, dtype, shape, row_bytes, dim_size, rows_at, values_at, label)
+            Field((scope, owner), name, element, dtype, shape, row_bytes, dim_size, rows_at, values_at, label, varies)
         )
 
     def layout(self, message: NDArray[np.uint8]) -> Layout:

@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar, cast, overload
 
 from numpy.typing import NDArray
 
+from . import _corrections
 from ._batch import Batch
 from ._control import WindowControl
 from ._errors import LARGEST, GraphFluxError, in_range
@@ -167,6 +168,11 @@ class Stream(Generic[T]):
         if (state["version"] > 1 or "checksum" in state) and state.get("checksum") != _checksum(state):
             raise ValueError("The position has been changed or damaged. Pass what state_dict() returned.")
         if state["plan"] != own["plan"]:
+            if reason := _corrections.between(str(state["plan"]), own["plan"]):
+                raise ValueError(
+                    f"The position is from before a correction that changes this plan's batches: {reason}."
+                    " Start from the beginning."
+                )
             raise ValueError(
                 "The position is of another plan. Resume with the same arguments; and if the graph has"
                 " gained a column since, name the old ones."

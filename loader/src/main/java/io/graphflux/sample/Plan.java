@@ -221,6 +221,34 @@ public final class Plan {
     return with(PlanKey.AS_OF, time.toString());
   }
 
+  /**
+   * Hides each value of a column from the seeds that are not later than its time, which another
+   * column of the same type holds. A seed keeps its own {@code y}. It needs {@link #time} or {@link
+   * #asOf}.
+   */
+  public Plan knownAt(String column, String timeColumn) {
+    Map<String, String> all = new HashMap<>(spec.get(PlanKey.KNOWN_AT));
+    all.put(column, timeColumn);
+    return with(PlanKey.KNOWN_AT, all);
+  }
+
+  /** Whether every node and edge of a temporal batch carries its {@code y}, and not only seeds. */
+  public Plan showLabels(boolean show) {
+    return with(PlanKey.SHOW_LABELS, show);
+  }
+
+  /**
+   * Whether an edge or node with a missing time counts as at time -1, and not as in nobody's past.
+   */
+  public Plan showUndated(boolean show) {
+    return with(PlanKey.SHOW_UNDATED, show);
+  }
+
+  /** Whether the seeds of a split that was made by time also see what is later than its end. */
+  public Plan pastSplitEnd(boolean past) {
+    return with(PlanKey.PAST_SPLIT_END, past);
+  }
+
   /** The splits whose edges may be followed, or {@code "all"}, in relations that have splits. */
   public Plan visible(String... splits) {
     return with(PlanKey.VISIBLE, splits);

@@ -1,13 +1,21 @@
 package io.graphflux.split;
 
+import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.frame.Column;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.frame.internal.TimeText;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongBinaryOperator;
 
 /**
  * Cuts at moments, each of which is the first of the next split. Splits past the last one are
- * empty.
+ * empty, and an item with a missing time is in none.
  */
 record CutoffRule(String column, List<String> cutoffs, List<String> names) implements SplitRule {
   @Override
@@ -21,12 +29,29 @@ record CutoffRule(String column, List<String> cutoffs, List<String> names) imple
   }
 
   @Override
-  public Parts divide(Items items) {
-    Column times = items.times(column);
-    long[] starts =
-        cutoffs.stream()
-            .mapToLong(text -> TimeText.moment(text.strip(), times.type().timeUnit()))
-            .toArray();
+  public Map<String, SplitEnd> ends(Items items) {
+    long[] starts = starts(items.times(column));
+    Map<String, SplitEnd> ends = new HashMap<>();
+    for (int part = 0; part < starts.length; part++) {
+      ends.put(names.get(part), new SplitEnd(column, starts[part]));
+    }
+    return ends;
+  }
+
+  private static long moment(String text, Column times) {
+    Optional<TimeUnit> unit = times.type().timeUnit();
+    LongBinaryOperator count =
+        (least, most) -> times.lifetime().pinned(() -> Elements.countBetween(times, least, most));
+    unit.flatMap(known -> TimeText.dateMeantBy(text, known, count))
+        .ifPresent(
+            advice -> {
+              throw new IllegalArgumentException(advice);
+            });
+    return TimeText.moment(text, unit);
+  }
+
+  private long[] starts(Column times) {
+    long[] starts = cutoffs.stream().mapToLong(text -> moment(text.strip(), times)).toArray();
     for (int i = 1; i < starts.length; i++) {
       if (starts[i] < starts[i - 1]) {
         throw new IllegalArgumentException(
@@ -37,6 +62,13 @@ record CutoffRule(String column, List<String> cutoffs, List<String> names) imple
                 + ".");
       }
     }
+    return starts;
+  }
+
+  @Override
+  public Parts divide(Items items) {
+    Column times = items.times(column);
+    long[] starts = starts(times);
     long[] moments = times.toLongArray();
     Parts parts = new Parts(names, items.count());
     for (int item = 0; item < moments.length; item++) {
@@ -44,7 +76,7 @@ record CutoffRule(String column, List<String> cutoffs, List<String> names) imple
       while (part < starts.length && moments[item] >= starts[part]) {
         part++;
       }
-      parts.put(item, part);
+      parts.put(item, EdgeView.isMissing(moments[item]) ? Parts.NONE : part);
     }
     return parts;
   }

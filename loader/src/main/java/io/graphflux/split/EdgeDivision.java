@@ -1,17 +1,21 @@
 package io.graphflux.split;
 
+import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Mix;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One split of a relation and its reverse under way. The caller pins the graph's lifetime. */
@@ -38,6 +42,7 @@ final class EdgeDivision {
             new Items(Items.Kind.EDGE, edges.owner(), Frame.of(pairs.count(), Map.of()), Map.of())
                 .shuffled(Mix.with(seed, "split edges")));
     return finish(
+        Map.of(),
         fill(Parts.USUAL, edges, edge -> ofPairs.of(pairs.of(edge))),
         back -> fill(Parts.USUAL, back, edge -> ofPairs.of(pairs.of(edges.count() + edge))));
   }
@@ -50,6 +55,7 @@ final class EdgeDivision {
     Parts parts = rule.divide(edges);
     if (rule instanceof RestRule || rule instanceof RemovalRule) {
       return finish(
+          Map.of(),
           parts,
           back ->
               rule instanceof RestRule || rule.appliesTo(back)
@@ -61,6 +67,7 @@ final class EdgeDivision {
       addOwnReverses(parts);
     }
     return finish(
+        rule.ends(edges),
         parts,
         back ->
             !(rule instanceof IdRule) && rule.appliesTo(back)
@@ -82,6 +89,8 @@ final class EdgeDivision {
   private Parts following(Parts parts, Items back, boolean coversAll) {
     Pairs pairs = new Pairs(graph, relation, reverse);
     short[][] latest = latest(parts, pairs);
+    BitSet joined = new BitSet();
+    IntStream.range(0, edges.count()).map(pairs::of).forEach(joined::set);
     return fill(
         parts.names(),
         back,
@@ -90,7 +99,7 @@ final class EdgeDivision {
           int pair = pairs.of(edges.count() + edge);
           // With no time and no edge of its pair to follow, an edge was always there.
           return coversAll && latest[way][pair] == Parts.NONE
-              ? Math.max(0, latest[1 - way][pair])
+              ? (joined.get(pair) ? latest[1 - way][pair] : 0)
               : latest[way][pair];
         });
   }
@@ -108,17 +117,25 @@ final class EdgeDivision {
     return latest;
   }
 
-  private Graph finish(Parts parts, Function<Items, Parts> divideReverse) {
+  private Graph finish(
+      Map<String, SplitEnd> ends, Parts parts, Function<Items, Parts> divideReverse) {
     GraphBuilder builder = graph.toBuilder();
     if (reverse == null) {
-      return builder.splits(relation, parts.disjointlyOver(edges)).build();
+      put(builder, relation, parts, ends);
+    } else {
+      Parts backParts = divideReverse.apply(edgesOf(reverse));
+      put(builder, relation, parts.alsoNaming(backParts.names()), ends);
+      put(builder, reverse, backParts.alsoNaming(parts.names()), ends);
     }
-    Items back = edgesOf(reverse);
-    Parts backParts = divideReverse.apply(back);
-    return builder
-        .splits(relation, parts.alsoNaming(backParts.names()).disjointlyOver(edges))
-        .splits(reverse, backParts.alsoNaming(parts.names()).disjointlyOver(back))
-        .build();
+    return builder.build();
+  }
+
+  private void put(GraphBuilder builder, Relation owner, Parts parts, Map<String, SplitEnd> ends) {
+    Items items = edgesOf(owner);
+    Map<String, Column> splits = parts.disjointlyOver(items);
+    builder
+        .splits(owner, splits)
+        .splitEnds(owner, Parts.ends(items, graph.edgeSet(owner).splitEnds(), splits, ends));
   }
 
   private Items edgesOf(Relation owner) {

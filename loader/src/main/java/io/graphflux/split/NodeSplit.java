@@ -1,6 +1,7 @@
 package io.graphflux.split;
 
 import io.graphflux.draw.internal.SeedOrder;
+import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.internal.Members;
@@ -9,6 +10,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +99,12 @@ public final class NodeSplit {
     GraphBuilder builder = graph.toBuilder();
     for (Items nodes : fitting) {
       Parts parts = rule.divide(nodes);
-      builder.splits(nodes.owner(), mayOverlap ? parts.over(nodes) : parts.disjointlyOver(nodes));
+      Map<String, Column> splits = mayOverlap ? parts.over(nodes) : parts.disjointlyOver(nodes);
+      String type = nodes.owner();
+      builder
+          .splits(type, splits)
+          .splitEnds(
+              type, Parts.ends(nodes, graph.nodeSet(type).splitEnds(), splits, rule.ends(nodes)));
     }
     return builder.build();
   }

@@ -2,12 +2,15 @@ package io.graphflux.split;
 
 import io.graphflux.frame.Column;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** New splits. Each item is in at most one of them, which is known by its place among the names. */
@@ -81,6 +84,18 @@ final class Parts {
           }
         });
     return addedTo(all, items.kind());
+  }
+
+  /** The ends of all splits from now on: the new ones, and those of the splits that stay. */
+  static Map<String, SplitEnd> ends(
+      Items items,
+      Map<String, SplitEnd> old,
+      Map<String, Column> splits,
+      Map<String, SplitEnd> made) {
+    Map<String, SplitEnd> ends = new HashMap<>(old);
+    ends.keySet().removeIf(name -> !Objects.equals(splits.get(name), items.splits().get(name)));
+    ends.putAll(made);
+    return ends;
   }
 
   private void checkApart(String other, Column ids, Items items) {

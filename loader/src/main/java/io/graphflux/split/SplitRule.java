@@ -1,6 +1,8 @@
 package io.graphflux.split;
 
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
+import java.util.Map;
 
 /** A way to deal one type's nodes, a relation's edges or a list's graphs into splits. */
 sealed interface SplitRule
@@ -32,6 +34,11 @@ sealed interface SplitRule
   }
 
   Parts divide(Items items);
+
+  /** Where the period of each new split ends, if the rule goes by time. */
+  default Map<String, SplitEnd> ends(Items items) {
+    return Map.of();
+  }
 
   /** The {@link #need} of a rule that reads a column. */
   static String needOf(String column) {

@@ -1,6 +1,9 @@
 package io.graphflux.split;
 
+import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.graph.internal.SplitEnd;
 import java.util.Arrays;
+import java.util.Map;
 
 /** Cuts at the times that ratios lead to, so that all items of one time go to the later side. */
 record TimeRatioRule(String column, RatioRule ratios) implements SplitRule {
@@ -16,8 +19,11 @@ record TimeRatioRule(String column, RatioRule ratios) implements SplitRule {
 
   @Override
   public SplitRule fittedTo(Items items) {
-    long[] times = items.times(column).toLongArray();
-    Arrays.sort(times);
+    long[] times =
+        Arrays.stream(items.times(column).toLongArray())
+            .filter(time -> !EdgeView.isMissing(time))
+            .sorted()
+            .toArray();
     return new CutoffRule(
         column,
         Arrays.stream(ratios.cuts(times.length))
@@ -25,6 +31,11 @@ record TimeRatioRule(String column, RatioRule ratios) implements SplitRule {
             .mapToObj(cut -> Long.toString(times[cut]))
             .toList(),
         Parts.USUAL);
+  }
+
+  @Override
+  public Map<String, SplitEnd> ends(Items items) {
+    return fittedTo(items).ends(items);
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.Correction;
 import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.Identity;
 import io.graphflux.sample.internal.SampleBlock;
@@ -283,8 +284,15 @@ public final class Loader implements AutoCloseable {
     Identity own = source.identity();
     if (!saved.plan().equals(own.plan())) {
       throw new IllegalArgumentException(
-          "The position is of another plan. Resume with the same flags; and if the graph has gained"
-              + " a column since, name the old ones with --columns.");
+          Correction.between(saved.plan(), own.plan())
+              .map(
+                  reason ->
+                      "The position is from before a correction that changes this plan's batches: "
+                          + reason
+                          + ". Start from the beginning.")
+              .orElse(
+                  "The position is of another plan. Resume with the same flags; and if the graph"
+                      + " has gained a column since, name the old ones with --columns."));
     }
     if (!saved.reads().equals(own.reads())) {
       throw new IllegalArgumentException(

@@ -244,14 +244,15 @@ class LinkCasesTest {
 
     assertThatThrownBy(() -> Loader.of(graph, users))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContainingAll("--visible", "--as-of");
+        .hasMessageContainingAll("--visible train", "--visible all");
+    assertThatThrownBy(() -> Loader.of(graph, users.asOf(3))).hasMessageContaining("--visible");
     assertThatThrownBy(() -> Loader.of(graph, Plan.links(BUYS, "all")))
         .hasMessageContaining("--visible");
     assertThatThrownBy(() -> Loader.of(graph, pair(BUYS, 0, 0))).hasMessageContaining("--visible");
     assertThat(edgeIds(only(graph, users.visible("train")), turned)).containsExactly(0);
     assertThat(edgeIds(only(graph, users.visible("Train", "VAL")), turned)).containsExactly(0, 1);
     assertThat(edgeIds(only(graph, users.visible("all")), turned)).containsExactly(0, 1, 2);
-    assertThat(edgeIds(only(graph, users.asOf(3)), turned)).containsExactly(0, 1);
+    assertThat(edgeIds(only(graph, users.asOf(3).visible("all")), turned)).containsExactly(0, 1);
     assertThat(edgeIds(only(graph, Plan.links(BUYS).keepSupervision(true)), BUYS))
         .containsExactly(0);
     assertThat(edgeIds(only(graph, Plan.links(BUYS, "val").keepSupervision(true)), BUYS))

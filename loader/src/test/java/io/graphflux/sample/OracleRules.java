@@ -69,9 +69,6 @@ final class OracleRules {
     if (spec.has(PlanKey.VISIBLE)) {
       return spec.get(PlanKey.VISIBLE);
     }
-    if (spec.has(PlanKey.AS_OF)) {
-      return List.of("all");
-    }
     return spec.find(PlanKey.SEEDS).orElse("train").equalsIgnoreCase("test")
         ? List.of("train", "val")
         : List.of("train");
@@ -183,9 +180,23 @@ final class OracleRules {
   }
 
   long time(Relation relation, Edge edge) {
-    return Math.max(
-        graph.time(relation, timeColumn, edge),
-        nodeTime(inBatch(relation).source(), neighbor(edge)));
+    long own = graph.time(relation, timeColumn, edge);
+    long neighbor = nodeTime(inBatch(relation).source(), neighbor(edge));
+    return isMissing(neighbor) ? own : Math.max(own, neighbor);
+  }
+
+  private boolean isMissing(long time) {
+    return time == -1 && !spec.get(PlanKey.SHOW_UNDATED);
+  }
+
+  /** Whether an edge has a missing time, or none and a neighbour whose time is missing. */
+  private boolean isUndated(Relation relation, Edge edge, long neighborTime) {
+    long own = graph.time(relation, timeColumn, edge);
+    return isMissing(own) || (own == NO_TIME && isMissing(neighborTime));
+  }
+
+  private boolean isUndated(Relation relation, Edge edge) {
+    return isUndated(relation, edge, nodeTime(inBatch(relation).source(), neighbor(edge)));
   }
 
   private long nodeTime(String type, int node) {
@@ -197,6 +208,7 @@ final class OracleRules {
     return graph.edges(relation).stream()
         .filter(edge -> owner(edge) == node)
         .filter(edge -> unless("hidden split", !inShownSplit(relation, edge)))
+        .filter(edge -> unless("undated edge", isUndated(relation, edge)))
         .filter(edge -> unless("future edge", !isPast(time(relation, edge), seed)))
         .filter(edge -> unless("old edge", isTooOld(time(relation, edge), seed)))
         .filter(
@@ -227,6 +239,9 @@ final class OracleRules {
   }
 
   private boolean isPast(long time, Seed seed) {
+    if (temporal && isMissing(seed.time())) {
+      return time == NO_TIME;
+    }
     long bound = Math.min(temporal ? seed.time() : Long.MAX_VALUE, asOf.orElse(Long.MAX_VALUE));
     return time < bound || (time == bound && spec.get(PlanKey.INCLUSIVE));
   }
@@ -240,7 +255,7 @@ final class OracleRules {
   private boolean isSupervision(Relation relation, Edge edge, Seed seed, List<Seed> batch) {
     if (links.isEmpty()
         || spec.get(PlanKey.KEEP_SUPERVISION)
-        || !(relation.equals(links.get()) || reverse(links.get()).equals(Optional.of(relation)))) {
+        || !(relation.equals(links.get()) || mayBeReverse(relation))) {
       return false;
     }
     if (!temporal) {
@@ -249,6 +264,16 @@ final class OracleRules {
     return joins(relation, edge, seed)
         && (graph.time(relation, timeColumn, edge) == NO_TIME
             || time(relation, edge) == seed.time());
+  }
+
+  private boolean mayBeReverse(Relation relation) {
+    Optional<Relation> known = reverse(links.orElseThrow());
+    return known.isPresent()
+        ? known.get().equals(relation)
+        : !unless(
+            "possible reverse",
+            PlainGraph.runOpposite(relation, links.orElseThrow())
+                && !graph.relations().contains(PlainGraph.opposite(relation)));
   }
 
   private boolean joins(Relation relation, Edge edge, Seed link) {
@@ -270,7 +295,11 @@ final class OracleRules {
             .toList();
     Set<Integer> withInEdges =
         edges.stream()
-            .filter(edge -> isPast(nodeTime(sourceType(), edge.source()), seed))
+            .filter(edge -> !isUndated(relation, edge, nodeTime(sourceType(), edge.source())))
+            .filter(
+                edge ->
+                    isMissing(nodeTime(sourceType(), edge.source()))
+                        || isPast(nodeTime(sourceType(), edge.source()), seed))
             .map(Edge::destination)
             .collect(Collectors.toSet());
     Set<Integer> forbidden = new HashSet<>();
@@ -279,14 +308,19 @@ final class OracleRules {
       forbidden.add(sourceType().equals(destinationType()) ? seed.source() : -1);
       edges.stream()
           .filter(edge -> edge.source() == seed.source() && isPast(time(relation, edge), seed))
+          .filter(edge -> !isUndated(relation, edge))
           .forEach(edge -> forbidden.add(edge.destination()));
+      for (Seed other : temporal ? List.<Seed>of() : seeds()) {
+        unless("own link", other.source() == seed.source() && forbidden.add(other.destination()));
+      }
     }
     return IntStream.range(0, graph.count(destinationType()))
         .filter(node -> !forbidden.contains(node))
         .filter(
             node ->
                 spec.get(PlanKey.FUTURE_NEGATIVES)
-                    || unless("future node", !isPast(nodeTime(destinationType(), node), seed)))
+                    || (unless("undated node", isMissing(nodeTime(destinationType(), node)))
+                        && unless("future node", !isPast(nodeTime(destinationType(), node), seed))))
         .filter(node -> !spec.get(PlanKey.NEGATIVES_BY_DEGREE) || withInEdges.contains(node))
         .boxed()
         .toList();

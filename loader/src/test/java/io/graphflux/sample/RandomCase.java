@@ -78,7 +78,8 @@ final class RandomCase {
             .map(e -> random.nextInt(1 + random.nextInt(destinationCount)))
             .toArray();
     Column times = times(count);
-    addEdges(relation, sources, destinations, times, split);
+    boolean isSplit = split && !oneIn(4);
+    addEdges(relation, sources, destinations, times, isSplit);
     if (oneIn(2)) {
       Relation back =
           oneIn(2)
@@ -90,7 +91,7 @@ final class RandomCase {
           Arrays.copyOf(destinations, kept),
           Arrays.copyOf(sources, kept),
           Column.of(Arrays.copyOf(times.toLongArray(), kept)),
-          split);
+          back.equals(PlainGraph.opposite(relation)) ? isSplit : split && !oneIn(4));
     }
   }
 
@@ -118,7 +119,7 @@ final class RandomCase {
       builder.edgeColumn(
           relation, "attr", Fixtures.randomColumn(any(List.of(ElementType.values())), count, 2));
     }
-    if (split && !oneIn(4)) {
+    if (split) {
       int[] parts = random.ints(count, 0, 6).map(part -> Math.max(0, part - 2)).toArray();
       for (String name : SPLITS) {
         builder.split(
@@ -150,6 +151,7 @@ final class RandomCase {
     if (timed && (oneIn(5) || (temporal && lacksSeedTimes(plan)))) {
       plan = plan.asOf(random.nextInt(TIMES) - 1);
     }
+    plan = plan.showUndated(oneIn(4));
     plan =
         visibility(plan.inclusive((temporal || plan.spec().has(PlanKey.AS_OF)) && oneIn(2)))
             .batchSize(
@@ -300,7 +302,7 @@ final class RandomCase {
                 .filter(plain::hasSplits)
                 .isPresent()
             && !plan.spec().find(PlanKey.SEEDS).equals(Optional.of("all"));
-    if ((bySeeds || plan.spec().has(PlanKey.AS_OF)) && !oneIn(3)) {
+    if (bySeeds && !oneIn(3)) {
       return plan;
     }
     return plan.visible(any(List.of("all", "train", "TRAIN,val", "test", "val,test")).split(","));

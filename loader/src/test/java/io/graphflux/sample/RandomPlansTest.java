@@ -38,7 +38,8 @@ class RandomPlansTest {
   private static final String OPTIONS =
       "ids seed_table links reverse negatives negative_mode negatives_by_degree unchecked_negatives"
           + " future_negatives keep_supervision fanouts direction replace weight labor disjoint"
-          + " time inclusive time_window most_recent as_of visible drop_last INDUCED BIDIRECTIONAL";
+          + " time inclusive time_window most_recent as_of show_undated visible drop_last INDUCED"
+          + " BIDIRECTIONAL";
   private static final List<String> RULES =
       List.of(
           "draw",
@@ -46,6 +47,10 @@ class RandomPlansTest {
           "repeated seed",
           "hidden split",
           "future edge",
+          "undated edge",
+          "undated node",
+          "own link",
+          "possible reverse",
           "old edge",
           "zero weight",
           "supervision",

@@ -52,7 +52,10 @@ class EdgeSplitTest {
       int count = random.nextInt(90);
       builder.edges(each, random.ints(count, 0, 9).toArray(), random.ints(count, 0, 9).toArray());
       if (each.equals(relation)) {
-        builder.edgeColumn(each, "t", Column.of(random.longs(count, -5, 20).toArray()));
+        builder.edgeColumn(
+            each,
+            "t",
+            Column.of(random.longs(count, -5, 20).map(time -> time == -1 ? 0 : time).toArray()));
       }
     }
     return builder.build();

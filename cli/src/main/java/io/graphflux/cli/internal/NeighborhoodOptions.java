@@ -76,7 +76,29 @@ final class NeighborhoodOptions {
       description = "Hide what is not earlier than this number or date.")
   @Nullable String asOf;
 
+  @Option(
+      names = "--known-at",
+      split = ",",
+      paramLabel = "COLUMN=TIME_COLUMN",
+      description = "Hide each value of a column until its own time.")
+  Map<String, String> knownAt = new HashMap<>();
+
+  @Option(
+      names = "--show-labels",
+      description = "With --time, give y to all and not only to seeds.")
+  boolean showLabels;
+
+  @Option(names = "--show-undated", description = "Always show what has a missing time.")
+  boolean showUndated;
+
+  @Option(
+      names = "--past-split-end",
+      description = "Let the seeds of a split by time see what is later than its end.")
+  boolean pastSplitEnd;
+
   void amend(PlanDraft plan) {
+    Map<String, String> allKnownAt = new HashMap<>(plan.plan().spec().get(PlanKey.KNOWN_AT));
+    allKnownAt.putAll(knownAt);
     amendFanouts(plan);
     plan.set(PlanKey.DIRECTION, direction)
         .turnOn(PlanKey.REPLACE, replace)
@@ -89,7 +111,11 @@ final class NeighborhoodOptions {
         .set(PlanKey.TIME_WINDOW, timeWindow)
         .turnOn(PlanKey.MOST_RECENT, mostRecent)
         .set(PlanKey.VISIBLE, visible)
-        .set(PlanKey.AS_OF, asOf);
+        .set(PlanKey.AS_OF, asOf)
+        .set(PlanKey.KNOWN_AT, allKnownAt)
+        .turnOn(PlanKey.SHOW_LABELS, showLabels)
+        .turnOn(PlanKey.SHOW_UNDATED, showUndated)
+        .turnOn(PlanKey.PAST_SPLIT_END, pastSplitEnd);
   }
 
   /** Values for the same relation, or for none, run on: {@code 15} and {@code 10} are two hops. */

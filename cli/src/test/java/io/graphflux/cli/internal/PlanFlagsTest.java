@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -149,12 +150,36 @@ class PlanFlagsTest {
   }
 
   @Test
-  void aSeedTablesTimesThatHideNothingGetANotice() throws IOException {
+  void aTemporalPlanHidesLabelsUntilTheyAreKnown() {
+    Path store = folder.resolve("learnt");
+    Store.save(
+        Graph.builder()
+            .edges(new int[] {1, 2, 3}, new int[3])
+            .nodeColumn("time", Column.of(new long[] {10, 1, 2, -1}))
+            .nodeColumn("y", Column.of(new long[] {4, 5, 6, 7}))
+            .nodeColumn("learnt", Column.of(new long[] {11, 9, 12, 0}))
+            .build(),
+        store);
+    Map.of(
+            "--columns y", "[4,-1,-1]",
+            "--known-at y=learnt", "[4,5,-1]",
+            "--show-labels --show-undated --past-split-end", "[4,7,5,6]")
+        .forEach(
+            (flags, labels) ->
+                assertThat(
+                        Call.of("sample", store, "--keys 0 --time time --format jsonl", flags)
+                            .out())
+                    .contains("\"y\":" + labels));
+  }
+
+  @Test
+  void aSeedTablesTimesThatWouldHideNothingAreRefused() throws IOException {
     Path timed = Files.writeString(folder.resolve("timed.csv"), "key,time\nann,2\n");
     Path plain = Files.writeString(folder.resolve("plain.csv"), "key,age\nann,2\n");
     String seeds = "--node-type user --seed-table";
-    assertThat(Call.of("sample", shop, seeds, timed).err())
-        .contains("column \"time\" hides nothing", "pass --time time.");
+    Call refused = Call.of("sample", shop, seeds, timed);
+    assertThat(refused.status()).isNotZero();
+    assertThat(refused.err()).contains("column \"time\" hides nothing", "Pass --time time,");
     for (Call call :
         List.of(
             Call.of("sample", shop, seeds, timed, "--time time"),

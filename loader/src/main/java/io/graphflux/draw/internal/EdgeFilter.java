@@ -31,6 +31,8 @@ public final class EdgeFilter {
   private final Compressed all;
   private final LongPredicate inVisibleSplit;
   private final LongUnaryOperator edgeTime;
+
+  /** By entry. */
   private final LongUnaryOperator neighborTime;
 
   /** The visible entries of one owner, and their times. */
@@ -38,17 +40,29 @@ public final class EdgeFilter {
 
   private final LongList times = new LongList();
 
-  private EdgeFilter(Graph graph, EdgeView view, Compressed all) {
+  private EdgeFilter(Graph graph, EdgeView view, Compressed all, @Nullable String besideEdges) {
     this.view = view;
     this.all = all;
     EdgeSet edges = graph.edgeSet(view.relation());
     List<String> splits = view.splits();
     inVisibleSplit = splits == null ? edge -> true : membership(edges, splits, view.relation());
     edgeTime = timesOf(edges.columns(), view.time());
-    neighborTime = timesOf(graph.nodes(view.neighborType()), view.time());
+    neighborTime =
+        besideEdges == null
+            ? timesOf(graph.nodes(view.neighborType()), view.time())
+                .compose(all.neighbors()::integer)
+            : timesOf(edges.columns(), besideEdges).compose(all::edgeId);
   }
 
   public static VisibleEdges apply(Graph graph, EdgeView view) {
+    return apply(graph, view, null);
+  }
+
+  /**
+   * As above, for a shard, which lacks the neighbours' rows. The edge column {@code besideEdges}
+   * then has the later of each edge's time and its neighbour's, which shows and ranks it alike.
+   */
+  public static VisibleEdges apply(Graph graph, EdgeView view, @Nullable String besideEdges) {
     Adjacency adjacency = graph.edgeSet(view.relation()).adjacency();
     Compressed all = view.outward() ? adjacency.csr() : adjacency.csc();
     int neighborCount = graph.nodeSet(view.neighborType()).count();
@@ -59,7 +73,7 @@ public final class EdgeFilter {
     if (adjacency.stored().contains(format)) {
       adjacency.verify(format);
     }
-    return new EdgeFilter(graph, view, all).copy(neighborCount);
+    return new EdgeFilter(graph, view, all, besideEdges).copy(neighborCount);
   }
 
   /** The times in a frame's column; without one, the earliest there is. */
@@ -139,7 +153,7 @@ public final class EdgeFilter {
         entry++) {
       long edge = all.edgeId(entry);
       long own = edgeTime.applyAsLong(edge);
-      long neighbor = neighborTime.applyAsLong(all.neighbors().integer(entry));
+      long neighbor = neighborTime.applyAsLong(entry);
       if (view.shows(own, neighbor) && inVisibleSplit.test(edge)) {
         entries.add(entry);
         times.add(view.timeOf(own, neighbor));

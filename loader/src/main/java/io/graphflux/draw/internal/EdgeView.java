@@ -2,6 +2,7 @@ package io.graphflux.draw.internal;
 
 import io.graphflux.graph.Relation;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +29,12 @@ public record EdgeView(
   /** The time of an edge or neighbour whose type has no column of times. */
   public static final long TIMELESS = Long.MIN_VALUE;
 
+  /** What an empty cell of times is stored as. */
+  public static final long MISSING = -1;
+
   /** Whether a stored time stands for an empty cell. */
   public static boolean isMissing(long time) {
-    return time == -1;
+    return time == MISSING;
   }
 
   /**
@@ -45,6 +49,11 @@ public record EdgeView(
   /** The time by which such an edge is ranked. */
   public long timeOf(long own, long neighbor) {
     return hidesUndated && isMissing(neighbor) ? own : Math.max(own, neighbor);
+  }
+
+  /** From when a node with this time can be a negative: never, if the time is missing and hidden. */
+  public static long existsFrom(long time, boolean hidesUndated) {
+    return hidesUndated && isMissing(time) ? Long.MAX_VALUE : time;
   }
 
   public String ownerType() {

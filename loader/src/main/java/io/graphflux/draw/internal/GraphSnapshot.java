@@ -143,9 +143,10 @@ public final class GraphSnapshot implements Snapshot {
   }
 
   @Override
-  public Candidates nodes(String type, @Nullable String time) {
+  public Candidates nodes(String type, @Nullable String time, boolean hidesUndated) {
     return LocalCandidates.of(
         time == null ? null : EdgeFilter.timesOf(graph.nodes(type), time),
+        hidesUndated,
         graph.nodes(type).length(),
         id -> id,
         null);
@@ -192,6 +193,11 @@ public final class GraphSnapshot implements Snapshot {
         .mapToLong(rows::get)
         .map(Elements.integers(column(column)))
         .toArray();
+  }
+
+  @Override
+  public long countBetween(ColumnRef column, long least, long most) {
+    return Elements.countBetween(column(column), least, most);
   }
 
   @Override

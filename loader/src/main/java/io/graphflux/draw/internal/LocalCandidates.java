@@ -17,9 +17,11 @@ public final class LocalCandidates {
    * there are any.
    *
    * @param nodeTimes by node id, or null if all always exist
+   * @param hidesUndated whether a node with a missing time never exists
    */
   public static Candidates of(
       @Nullable LongUnaryOperator nodeTimes,
+      boolean hidesUndated,
       long count,
       LongUnaryOperator nodeAt,
       @Nullable LongUnaryOperator entryTimes) {
@@ -39,7 +41,7 @@ public final class LocalCandidates {
         times,
         i ->
             Math.max(
-                nodeTimes == null ? Long.MIN_VALUE : nodeTimes.applyAsLong(ids[i]),
+                nodeTimes == null ? Long.MIN_VALUE : EdgeView.existsFrom(nodeTimes.applyAsLong(ids[i]), hidesUndated),
                 entryTimes == null ? Long.MIN_VALUE : entryTimes.applyAsLong(i)));
     int[] order = Search.order(times, times.length);
     return new Timed(

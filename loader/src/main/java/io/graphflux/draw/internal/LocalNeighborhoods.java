@@ -23,6 +23,7 @@ record LocalNeighborhoods(Graph graph, VisibleEdges edges, @Nullable EdgeWeights
   public Candidates ownersByDegree(@Nullable String time) {
     return LocalCandidates.of(
         time == null ? null : EdgeFilter.timesOf(graph.nodes(edges.view().ownerType()), time),
+        edges.view().hidesUndated(),
         edges.groups().neighbors().count(),
         this::ownerOf,
         edges.view().byTime() ? edges::time : null);

@@ -4,14 +4,19 @@ import io.graphflux.feature.FeatureSource;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.ColumnRows;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.RowIds;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public interface Snapshot extends FeatureSource {
   /** What {@link #changedSince} gives where it knows at once that no row has changed. */
   IntPredicate UNCHANGED = place -> false;
+
+  /** How many rows a pass over a column reads at once. */
+  int ROWS_IN_A_SCAN = 1 << 16;
 
   GraphInfo info();
 
@@ -59,9 +67,9 @@ public interface Snapshot extends FeatureSource {
 
   /**
    * A type's nodes, to draw negatives from. {@code time} is the column that says from when each
-   * exists, or null if all always do.
+   * exists, or null if all always do. {@link EdgeView#existsFrom} reads it.
    */
-  Candidates nodes(String type, @Nullable String time);
+  Candidates nodes(String type, @Nullable String time, boolean hidesUndated);
 
   /** The node ids at the two ends of some edges. */
   record Ends(int[] sources, int[] destinations) {}
@@ -77,8 +85,30 @@ public interface Snapshot extends FeatureSource {
   /** Some rows of a column of single integers. */
   long[] integers(ColumnRef column, RowIds rows);
 
+  /** How many rows of a column of single integers are from {@code least} to {@code most}. */
+  default long countBetween(ColumnRef column, long least, long most) {
+    return integers(column, Names.ALL).filter(value -> value >= least && value <= most).count();
+  }
+
+  /** Such a column's values in a split, or in "all". They are read as the stream is. */
+  default LongStream integers(ColumnRef column, String split) {
+    TypeInfo part = column.part().info(info());
+    long count = part.splits().getOrDefault(split, part.count());
+    return LongStream.iterate(0, first -> first < count, first -> first + ROWS_IN_A_SCAN)
+        .mapToObj(
+            first -> LongStream.range(first, Math.min(count, first + ROWS_IN_A_SCAN)).toArray())
+        .map(
+            positions -> integers(column, new LongList(findSeeds(column.part(), split, positions))))
+        .flatMapToLong(Arrays::stream);
+  }
+
   /** Some rows of a text column. A sample's size depends on them, so they come before its block. */
   Content text(ColumnRows rows);
+
+  /** Whether any row has had another value, which a seed of an earlier time may see. */
+  default boolean wasUpdated(ColumnRef column) {
+    return false;
+  }
 
   /** The places of those rows that may have been different in another version of the graph. */
   default IntPredicate changedSince(String version, ColumnRows rows) {

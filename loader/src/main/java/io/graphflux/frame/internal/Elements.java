@@ -21,6 +21,17 @@ public final class Elements {
         : row -> readLong(type, rows.chunkOf(row), rows.offsetOf(row));
   }
 
+  /** How many of such a column's rows are from {@code least} to {@code most}, likewise. */
+  public static long countBetween(Column column, long least, long most) {
+    LongUnaryOperator values = integers(column);
+    long count = 0;
+    for (long row = 0, rows = column.length(); row < rows; row++) {
+      long value = values.applyAsLong(row);
+      count += value >= least && value <= most ? 1 : 0;
+    }
+    return count;
+  }
+
   /** A row that is one number, likewise. */
   public static double number(Column column, long row) {
     return readDouble(

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,6 +33,8 @@ import java.util.regex.Pattern;
  */
 public final class TimeText {
   private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,19}");
+  private static final Pattern DATE_AS_NUMBER =
+      Pattern.compile("([12][0-9]{3})(?:(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])?)?");
   private static final Pattern LENGTH = Pattern.compile("([0-9]{1,18})(ns|us|ms|s|m|h|d|w)");
   private static final DateTimeFormatter DATE =
       new DateTimeFormatterBuilder()
@@ -70,6 +73,37 @@ public final class TimeText {
         unit,
         TimeText::sinceEpoch,
         "a number, or a date such as 2020-01-31 or 2020-01-31T12:00:00Z");
+  }
+
+  /**
+   * The error for a number that was meant as a year or a date, as in 2004 or 20040131: the times
+   * that it is compared with are real dates, and none lies near it.
+   *
+   * @param times counts those from one number to another
+   */
+  public static Optional<String> dateMeantBy(String text, TimeUnit unit, LongBinaryOperator times) {
+    Matcher date = DATE_AS_NUMBER.matcher(text);
+    if (!date.matches()) {
+      return Optional.empty();
+    }
+    long year = unit.convert(ChronoUnit.YEARS.getDuration());
+    if (times.applyAsLong(1, 2 * Long.parseLong(text)) > 0
+        || times.applyAsLong(year, Long.MAX_VALUE) + times.applyAsLong(Long.MIN_VALUE, -year)
+            == 0) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "The graph's times are dates, so "
+            + text
+            + " would be read as "
+            + unit.name().toLowerCase(Locale.ROOT)
+            + " since 1970. For the date, write "
+            + date.group(1)
+            + "-"
+            + Objects.requireNonNullElse(date.group(2), "01")
+            + "-"
+            + Objects.requireNonNullElse(date.group(3), "01")
+            + ".");
   }
 
   /** A number, a number with a unit such as {@code 90s} or {@code 7d}, or ISO's {@code PT90S}. */

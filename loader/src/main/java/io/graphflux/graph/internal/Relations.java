@@ -87,7 +87,8 @@ public final class Relations {
     return one.source().equals(other.destination()) && one.destination().equals(other.source());
   }
 
-  private static Relation opposite(Relation relation) {
+  /** The relation that runs the other way, and whose name differs by {@code rev_}. */
+  public static Relation opposite(Relation relation) {
     String name = relation.name();
     boolean isReversed = name.startsWith(REVERSED) && !name.equals(REVERSED);
     return new Relation(

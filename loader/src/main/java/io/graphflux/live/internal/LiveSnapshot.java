@@ -214,14 +214,14 @@ final class LiveSnapshot implements Snapshot {
 
   /** Only the version's own: those that a batch's events bring are its future. */
   @Override
-  public Candidates nodes(String type, @Nullable String time) {
+  public Candidates nodes(String type, @Nullable String time, boolean hidesUndated) {
     return withState(
         state -> {
           NodeTable nodes = state.nodes(type);
           return horizon.isByEvent()
-              ? SeedCandidates.ofNodes(this, horizon, type, time)
+              ? SeedCandidates.ofNodes(this, horizon, type, time, hidesUndated)
               : LocalCandidates.of(
-                  timesOf(nodes, time), horizon.version.added()[nodes.index], id -> id, null);
+                  timesOf(nodes, time), hidesUndated, horizon.version.added()[nodes.index], id -> id, null);
         });
   }
 
@@ -281,6 +281,14 @@ final class LiveSnapshot implements Snapshot {
 
   private void gather(ColumnRows rows, List<Region> buffers) {
     run(state -> reader(state, rows.column()).gather(rows.ids(), pointsOf(state, rows), buffers));
+  }
+
+  @Override
+  public boolean wasUpdated(ColumnRef column) {
+    return withState(
+        state ->
+            !(column.part() instanceof Part.Graphs)
+                && state.table(column.part()).column(column.name()).wasEverUpdatedBy(commit()));
   }
 
   /** Every row counts as changed since a version that is another graph's, or is not retained. */

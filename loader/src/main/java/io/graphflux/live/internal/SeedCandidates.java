@@ -32,9 +32,9 @@ final class SeedCandidates implements Candidates {
   }
 
   static Candidates ofNodes(
-      LiveSnapshot snapshot, Horizon horizon, String type, @Nullable String time) {
+      LiveSnapshot snapshot, Horizon horizon, String type, @Nullable String time, boolean hidesUndated) {
     return new SeedCandidates(
-        snapshot, new Nodes(horizon, type, time), Horizon.NO_SEED, Long.MAX_VALUE);
+        snapshot, new Nodes(horizon, type, time, hidesUndated), Horizon.NO_SEED, Long.MAX_VALUE);
   }
 
   /** A view's owners, each once for each of its edges. */
@@ -50,7 +50,7 @@ final class SeedCandidates implements Candidates {
                 .sorted()
                 .distinct()
                 .toArray();
-    Nodes owners = new Nodes(horizon, view.ownerType(), time);
+    Nodes owners = new Nodes(horizon, view.ownerType(), time, view.hidesUndated());
     return new SeedCandidates(
         snapshot, new Edges(horizon, view, inSplits, owners), Horizon.NO_SEED, Long.MAX_VALUE);
   }
@@ -70,7 +70,7 @@ final class SeedCandidates implements Candidates {
     return snapshot.withState(state -> places.nodeAt(state, rank, seedRow, latest));
   }
 
-  private record Nodes(Horizon horizon, String type, @Nullable String time) implements Places {
+  private record Nodes(Horizon horizon, String type, @Nullable String time, boolean hidesUndated) implements Places {
     @Override
     public long count(State state, int seedRow) {
       return horizon.idsSeenBy(state, state.nodes(type), seedRow);
@@ -81,7 +81,7 @@ final class SeedCandidates implements Candidates {
       ColumnReader times = horizon.times(state.nodes(type), time);
       boolean exists =
           times == null
-              || times.integer(id, horizon.point(seedRow, horizon.clockOf(state, time), latest))
+              || EdgeView.existsFrom(times.integer(id, horizon.point(seedRow, horizon.clockOf(state, time), latest)), hidesUndated)
                   <= latest;
       return exists ? (int) id : EMPTY;
     }

@@ -1,5 +1,7 @@
 package io.graphflux.sample.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.feature.FeatureRequest;
@@ -27,9 +29,15 @@ final class Assembly {
   /** By field: where it is gathered from, unless the sampler fills it. */
   private final List<Optional<ColumnRef>> sources;
 
+  private final Map<SampleField, Rewrite> rewrites;
   private final Set<String> withEdgeRows;
 
-  Assembly(Snapshot snapshot, SampleSchema schema, Map<SampleField, ColumnRef> gathered) {
+  Assembly(
+      Snapshot snapshot,
+      SampleSchema schema,
+      Map<SampleField, ColumnRef> gathered,
+      Map<SampleField, Rewrite> rewrites) {
+    this.rewrites = rewrites;
     this.snapshot = snapshot;
     this.schema = schema;
     reads = List.copyOf(gathered.values());
@@ -82,13 +90,14 @@ final class Assembly {
               place -> draft.seedRow(field, place),
               draft.cutoffOf(field));
       Optional<HeldRows.Entry> entry = sent.heldOf(field);
-      if (entry.isPresent()) {
+      if (field.varies()) {
+        contents.add(requireNonNull(rewrites.get(field)).content(field, rows, draft));
+      } else if (entry.isPresent()) {
         IntList places = entry.get().missed(rows, snapshot);
         missed.add(Content.of(places));
         contents.add(content(rows.at(places), field, requests::add));
       } else if (gather.mayHaveGaps()) {
-        MissingRows gaps = new MissingRows(rows.ids());
-        contents.add(gaps.around(content(rows.at(gaps.present()), field, snapshot), field.type()));
+        contents.add(MissingRows.gather(rows, field.type(), snapshot));
       } else {
         contents.add(content(rows, field, requests::add));
       }

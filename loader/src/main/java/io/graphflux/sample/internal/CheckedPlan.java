@@ -6,6 +6,7 @@ import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.sample.Plan;
@@ -15,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -34,26 +34,26 @@ public final class CheckedPlan {
   private final List<String> notices;
   private final boolean isOneBatch;
 
-  private CheckedPlan(Plan plan, Snapshot snapshot, boolean isOneBatch) {
+  private CheckedPlan(Plan plan, Snapshot snapshot, boolean isOneBatch, Corrections corrections) {
     this.isOneBatch = isOneBatch;
     this.snapshot = snapshot;
     GraphInfo graph = snapshot.info();
     PlanSpec given = plan.spec();
     PlanRules.check(given);
     List<String> columns = columns(given, graph);
-    clock = new Clock(given, snapshot);
+    clock = new Clock(given, snapshot, corrections);
     TableRows table = TableRows.of(plan, snapshot, clock, isOneBatch);
     Sight sight;
     if (given.has(PlanKey.LINKS)) {
       LinkList links = new LinkList(given, snapshot, clock, table);
-      sight = new Sight(links.resolved(), graph, clock);
-      seeds = new LinkSeeds(links, snapshot, clock, sight, table);
+      sight = new Sight(links.resolved(), snapshot, clock, corrections);
+      seeds = new LinkSeeds(links, snapshot, clock, sight, table, corrections);
     } else {
       seeds =
           given.has(PlanKey.GRAPHS)
               ? new GraphSeeds(given, snapshot)
               : new NodeSeeds(given, snapshot, clock, table);
-      sight = new Sight(given, graph, clock);
+      sight = new Sight(given, snapshot, clock, corrections);
     }
     Map<String, List<Integer>> fanouts = new HashMap<>();
     Lane.fanouts(given, graph)
@@ -70,12 +70,25 @@ public final class CheckedPlan {
             ? Mirror.of(lanes, spec, snapshot)
             : List.of();
     boolean byHop = !spec.has(PlanKey.SUBGRAPH) && !spec.has(PlanKey.GRAPHS);
-    assembly = fields(columns).finish(snapshot, byHop ? EdgeOrder.HOP : EdgeOrder.DESTINATION);
-    Optional<String> ofTimes =
-        clock.notice().or(() -> Optional.ofNullable(table).flatMap(rows -> rows.notice(given)));
-    notices = Stream.concat(ofTimes.stream(), seeds.notices().stream()).toList();
+    KnownValues values = new KnownValues(spec, snapshot, clock, corrections);
+    assembly =
+        fields(columns, spec.has(PlanKey.GRAPHS) ? new IndexShift(snapshot, corrections) : values)
+            .finish(snapshot, byHop ? EdgeOrder.HOP : EdgeOrder.DESTINATION);
     List<EdgeView> views = lanes.stream().map(Lane::view).toList();
-    identity = Identity.of(spec, snapshot, assembly.reads(), views, clock);
+    List<String> found = new ArrayList<>();
+    clock.notice().ifPresent(found::add);
+    if (clock.hidesUndated() && corrections.mayScan()) {
+      Undated undated = new Undated(snapshot, clock);
+      undated.notice().ifPresent(found::add);
+      if (undated.changeBatches(spec, views, table)) {
+        corrections.add(Correction.UNDATED);
+      }
+    }
+    sight.notice().ifPresent(found::add);
+    notices = Stream.concat(found.stream(), seeds.notices().stream()).toList();
+    List<ColumnRef> reads =
+        Stream.concat(assembly.reads().stream(), values.reads().stream()).toList();
+    identity = Identity.of(spec, snapshot, reads, views, clock, corrections);
     snapshot.expect(views, assembly.needsEdgeIds(), assembly.reads());
   }
 
@@ -85,16 +98,15 @@ public final class CheckedPlan {
    * @throws IllegalArgumentException if it names something that the graph lacks
    */
   public static CheckedPlan of(Plan plan, Snapshot snapshot) {
-    return check(plan, snapshot, false);
+    return check(plan, snapshot, false, new Corrections(true, true));
   }
 
   /**
    * As above, for one batch of all the rows of a seed table, in order. Its epoch and number may be
-   * any, and only key the draws.
+   * any, and only key the draws. Only a trial with no rows reads whole columns for its notices.
    */
   public static CheckedPlan once(Plan plan, Frame seeds, Snapshot snapshot) {
-    int size = (int) Math.min(Math.max(1, seeds.length()), Integer.MAX_VALUE);
-    return check(plan.seedTable(seeds).batchSize(size), snapshot, true);
+    return once(plan, seeds, snapshot, new Corrections(true, seeds.length() == 0));
   }
 
   /**
@@ -102,12 +114,21 @@ public final class CheckedPlan {
    * then, which must replay byte for byte.
    */
   public static CheckedPlan asFirstReleased(Plan plan, Frame seeds, Snapshot snapshot) {
-    return once(plan, seeds, snapshot);
+    return once(plan, seeds, snapshot, new Corrections(false, false));
   }
 
-  private static CheckedPlan check(Plan plan, Snapshot snapshot, boolean isOneBatch) {
+  private static CheckedPlan once(
+      Plan plan, Frame seeds, Snapshot snapshot, Corrections corrections) {
+    int size = (int) Math.min(Math.max(1, seeds.length()), Integer.MAX_VALUE);
+    return check(plan.seedTable(seeds).batchSize(size), snapshot, true, corrections);
+  }
+
+  private static CheckedPlan check(
+      Plan plan, Snapshot snapshot, boolean isOneBatch, Corrections corrections) {
     try {
-      return snapshot.lifetime().pinned(() -> new CheckedPlan(plan, snapshot, isOneBatch));
+      return snapshot
+          .lifetime()
+          .pinned(() -> new CheckedPlan(plan, snapshot, isOneBatch, corrections));
     } catch (OutOfMemoryError e) {
       throw new GraphFluxException(
           "Java ran out of memory for the plan's own copy of the edges. Raise -Xmx, or import with"
@@ -134,8 +155,8 @@ public final class CheckedPlan {
     return Fields.columns(plan, graph, parts);
   }
 
-  private Fields fields(List<String> columns) {
-    Fields fields = new Fields(snapshot.info(), !mirrors.isEmpty());
+  private Fields fields(List<String> columns, Rewrite.Rule rewrites) {
+    Fields fields = new Fields(snapshot.info(), !mirrors.isEmpty(), rewrites);
     fields.addNodeTypes(columns);
     lanes.forEach(lane -> fields.addRelation(lane.arrivesAs(), lane.view().relation(), columns));
     for (Mirror mirror : mirrors) {
@@ -154,7 +175,7 @@ public final class CheckedPlan {
     return fields;
   }
 
-  /** The hash of the resolved plan's JSON. */
+  /** The hash of the resolved plan's JSON, and of the corrections that change its batches. */
   public String id() {
     return identity.plan();
   }

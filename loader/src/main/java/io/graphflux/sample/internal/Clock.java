@@ -3,6 +3,7 @@ package io.graphflux.sample.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
@@ -11,6 +12,7 @@ import io.graphflux.frame.internal.TimeText;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.RowIds;
 import java.util.Arrays;
@@ -22,6 +24,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A plan's times on one graph: the column that holds them, and how far each seed may see. */
@@ -35,21 +38,84 @@ final class Clock {
   private final OptionalLong asOf;
   private final OptionalLong window;
 
-  Clock(PlanSpec plan, Snapshot snapshot) {
+  /** Where the period of the seeds' split ends, if that hides anything. */
+  private final @Nullable SplitEnd splitEnd;
+
+  private final boolean hidesUndated;
+  private final boolean mayScan;
+
+  Clock(PlanSpec plan, Snapshot snapshot, Corrections corrections) {
     this.plan = plan;
     this.snapshot = snapshot;
-    column =
-        plan.find(PlanKey.TIME)
-            .orElseGet(() -> plan.has(PlanKey.AS_OF) ? defaultColumn(snapshot.info()) : null);
+    mayScan = corrections.mayScan();
+    splitEnd = SplitPeriod.endOf(plan, snapshot).orElse(null);
+    column = plan.find(PlanKey.TIME).orElseGet(this::columnWithoutTime);
+    hidesUndated = column != null && corrections.areOn() && !plan.has(PlanKey.SHOW_UNDATED);
     unit =
         column == null
             ? Optional.empty()
-            : (plan.has(PlanKey.TIME) ? PlanKey.TIME : PlanKey.AS_OF).check(this::checkColumn);
+            : Stream.of(PlanKey.TIME, PlanKey.AS_OF)
+                .filter(plan::has)
+                .findFirst()
+                .orElse(PlanKey.SEEDS)
+                .check(this::checkColumn);
     asOf = read(PlanKey.AS_OF, TimeText::moment);
     window = read(PlanKey.TIME_WINDOW, TimeText::length);
     if (window.orElse(0) < 0) {
       throw PlanKey.TIME_WINDOW.refuse("It cannot be negative.");
     }
+    plan.find(PlanKey.AS_OF).ifPresent(text -> refuseDateAsNumber(PlanKey.AS_OF, text));
+    if (splitEnd != null) {
+      corrections.add(Correction.SPLIT_END);
+    }
+  }
+
+  private @Nullable String columnWithoutTime() {
+    String ofAsOf = plan.has(PlanKey.AS_OF) ? defaultColumn(snapshot.info()) : null;
+    if (splitEnd == null) {
+      return ofAsOf;
+    }
+    if (ofAsOf != null && !ofAsOf.equals(splitEnd.column())) {
+      throw PlanKey.AS_OF.refuse(
+          "It reads "
+              + Messages.quote(ofAsOf)
+              + ", but the seeds' split ends at a time in "
+              + Messages.quote(splitEnd.column())
+              + ", and a plan reads one column of times. Leave it out, or pass --past-split-end.");
+    }
+    return splitEnd.column();
+  }
+
+  /** Refuses a number such as 2004 that stands for a date, and would be read as seconds. */
+  void refuseDateAsNumber(PlanKey<?> key, String text) {
+    if (mayScan && unit.isPresent()) {
+      TimeText.dateMeantBy(
+              text,
+              unit.get(),
+              (least, most) ->
+                  Part.all(snapshot.info()).stream()
+                      .mapToLong(part -> countBetween(part, least, most))
+                      .sum())
+          .ifPresent(
+              advice -> {
+                throw key.refuse(advice);
+              });
+    }
+  }
+
+  /** How many of a part's times are from {@code least} to {@code most}. */
+  long countBetween(Part part, long least, long most) {
+    String name = columnOf(part);
+    return name == null ? 0 : snapshot.countBetween(new ColumnRef(part, name), least, most);
+  }
+
+  /** Whether what has a missing time is in nobody's past. */
+  boolean hidesUndated() {
+    return hidesUndated;
+  }
+
+  Optional<SplitEnd> splitEnd() {
+    return Optional.ofNullable(splitEnd);
   }
 
   private OptionalLong read(
@@ -134,7 +200,9 @@ final class Clock {
 
   /** The last time that any seed may see. */
   long latest() {
-    return asOf.isPresent() ? upTo(asOf.getAsLong()) : Long.MAX_VALUE;
+    return Math.min(
+        asOf.isPresent() ? upTo(asOf.getAsLong()) : Long.MAX_VALUE,
+        splitEnd == null ? Long.MAX_VALUE : minus(splitEnd.end(), 1));
   }
 
   /** Refuses a temporal plan whose seeds can get no time from these parts. */
@@ -168,7 +236,12 @@ final class Clock {
     Arrays.setAll(
         earliest,
         row -> window.isPresent() ? minus(seedTimes[row], window.getAsLong()) : Long.MIN_VALUE);
-    Arrays.setAll(latest, row -> Math.min(upTo(seedTimes[row]), latest()));
+    Arrays.setAll(
+        latest,
+        row ->
+            hidesUndated && EdgeView.isMissing(seedTimes[row])
+                ? Long.MIN_VALUE
+                : Math.min(upTo(seedTimes[row]), latest()));
     return new Frontier.Spans(earliest, latest);
   }
 

@@ -46,7 +46,7 @@ public final class CustomPlan {
     GivenSample first = batchCount == 0 ? Sample.builder().build().parts() : ask(0, 0);
     boolean edgeColumns = plan.has(PlanKey.COLUMNS) || !first.edgeIds().isEmpty();
     extras = typesOf(first);
-    Fields fields = new Fields(graph, true);
+    Fields fields = new Fields(graph, true, Rewrite.Rule.NONE);
     fields.addNodeTypes(columns);
     graph
         .relations()

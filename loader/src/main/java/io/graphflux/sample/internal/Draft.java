@@ -27,6 +27,8 @@ final class Draft {
   private final Map<String, IntUnaryOperator> edgeSeedRows = new HashMap<>();
 
   private Function<SampleField, ColumnRows.@Nullable Cutoff> cutoffs = field -> null;
+  private final Map<String, Integer> seedCounts = new HashMap<>();
+  private Seeds.@Nullable Start start;
 
   private record Place(Scope scope, String owner, String name) {}
 
@@ -61,6 +63,7 @@ final class Draft {
   }
 
   void putNodes(String type, IntList ids, IntList perHop, int batchSize) {
+    seedCounts.put(type, batchSize);
     put(Scope.NODE_TYPE, type, Names.BATCH_SIZE, Content.of(batchSize));
     put(Scope.NODE_TYPE, type, Names.NUM_SAMPLED_NODES, Content.of(perHop));
     put(Scope.NODES, type, Names.NODE_ID, Content.of(ids));
@@ -121,6 +124,25 @@ final class Draft {
     put(Scope.RELATION, owner, Names.EDGE_INDEX, Content.of(edges.sources(), edges.destinations()));
     put(Scope.EDGES, owner, Names.EDGE_ID, Content.of(edges.ids()));
     gathers.put(new Place(Scope.EDGES, owner, ""), edges.rows());
+  }
+
+  void putStart(Seeds.Start seeds) {
+    start = seeds;
+  }
+
+  /** In a temporal batch, the times that each seed may see. */
+  Frontier.@Nullable Spans spans() {
+    return requireNonNull(start).spans();
+  }
+
+  /** In a batch of whole graphs, where each graph's nodes of a type start. */
+  int[] ptr(String type) {
+    return requireNonNull(requireNonNull(requireNonNull(start).nodes().get(type)).ptr());
+  }
+
+  /** How many of a type's first nodes are seeds. */
+  int seedCount(String type) {
+    return requireNonNull(seedCounts.get(type));
   }
 
   Content content(SampleField field) {

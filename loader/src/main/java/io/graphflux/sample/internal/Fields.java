@@ -11,10 +11,12 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -26,6 +28,8 @@ final class Fields {
 
   private final GraphInfo graph;
   private final boolean madeUpEdges;
+  private final Rewrite.Rule rule;
+  private final Map<SampleField, Rewrite> rewrites = new HashMap<>();
   private final List<SampleField> fields = new ArrayList<>();
   private final Map<SampleField, ColumnRef> sources = new LinkedHashMap<>();
   private final Set<List<Object>> places = new HashSet<>();
@@ -34,7 +38,8 @@ final class Fields {
    * @param madeUpEdges whether a sample may have edges that the graph lacks, whose integers are -1
    *     and so are no index
    */
-  Fields(GraphInfo graph, boolean madeUpEdges) {
+  Fields(GraphInfo graph, boolean madeUpEdges, Rewrite.Rule rule) {
+    this.rule = rule;
     this.graph = graph;
     this.madeUpEdges = madeUpEdges;
     add(Scope.POSITION, "", SampleField.EPOCH, INT64);
@@ -64,6 +69,10 @@ final class Fields {
 
   /** A field that the sampler fills. */
   SampleField add(Scope scope, String owner, String name, ColumnType type) {
+    return add(scope, owner, name, type, false);
+  }
+
+  private SampleField add(Scope scope, String owner, String name, ColumnType type, boolean varies) {
     if (!places.add(List.of(scope, owner, name))) {
       throw new IllegalArgumentException(
           "A batch would have two fields "
@@ -73,7 +82,8 @@ final class Fields {
               + ". Rename one, or leave it out of --columns.");
     }
     SampleField field =
-        new SampleField(scope, owner, name, ArrowFields.plain(type).asIndex(type.dimSize(), false));
+        new SampleField(
+            scope, owner, name, ArrowFields.plain(type).asIndex(type.dimSize(), false), varies);
     fields.add(field);
     return field;
   }
@@ -87,11 +97,23 @@ final class Fields {
         .forEach(
             (name, type) -> {
               if (wanted.contains(name)) {
-                ColumnType gathered =
-                    madeUpEdges && scope == Scope.EDGES ? type.asIndex(-1, false) : type;
-                sources.put(add(scope, owner, name, gathered), new ColumnRef(part, name));
+                gather(scope, owner, new ColumnRef(part, name), type);
               }
             });
+  }
+
+  private void gather(Scope scope, String owner, ColumnRef column, ColumnType type) {
+    Optional<Rewrite> rewrite = rule.find(scope, column);
+    boolean keepsBound = rewrite.isEmpty() && !(madeUpEdges && scope == Scope.EDGES);
+    SampleField field =
+        add(
+            scope,
+            owner,
+            column.name(),
+            keepsBound ? type : type.asIndex(-1, false),
+            rewrite.isPresent());
+    sources.put(field, column);
+    rewrite.ifPresent(found -> rewrites.put(field, found));
   }
 
   void addNodeTypes(List<String> columns) {
@@ -112,6 +134,6 @@ final class Fields {
   }
 
   Assembly finish(Snapshot snapshot, EdgeOrder order) {
-    return new Assembly(snapshot, SampleSchema.of(fields, order), sources);
+    return new Assembly(snapshot, SampleSchema.of(fields, order), sources, rewrites);
   }
 }

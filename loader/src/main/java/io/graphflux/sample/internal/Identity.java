@@ -1,7 +1,5 @@
 package io.graphflux.sample.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Snapshot;
@@ -10,8 +8,8 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Sha256;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -58,13 +56,17 @@ public record Identity(String plan, String reads, int sampler) {
       Snapshot snapshot,
       List<ColumnRef> gathered,
       List<EdgeView> views,
-      Clock clock) {
+      Clock clock,
+      Corrections corrections) {
     GraphInfo graph = snapshot.info();
     List<ColumnRef> columns = new ArrayList<>(gathered);
     List<ColumnRef> splits = new ArrayList<>();
     for (Part part : Part.all(graph)) {
       Stream.ofNullable(clock.columnOf(part))
           .forEach(time -> columns.add(new ColumnRef(part, time)));
+    }
+    if (clock.column() != null && corrections.mayScan() && columns.stream().anyMatch(snapshot::wasUpdated)) {
+      corrections.add(Correction.UPDATES);
     }
     Part seeds = SeedParts.of(plan, graph);
     if (plan.has(PlanKey.KEYS) || plan.has(PlanKey.SEED_TABLE)) {
@@ -82,9 +84,14 @@ public record Identity(String plan, String reads, int sampler) {
     plan.find(PlanKey.SEEDS)
         .filter(seeds.info(graph).splits()::containsKey)
         .ifPresent(split -> splits.add(new ColumnRef(seeds, split)));
-    String id =
-        new Sha256().add(ByteBuffer.wrap(plan.toJson().toString().getBytes(UTF_8))).finish();
-    return of(id, snapshot, columns, splits, plan.has(PlanKey.GRAPHS));
+    Identity identity =
+        of(corrections.idOf(plan), snapshot, columns, splits, plan.has(PlanKey.GRAPHS));
+    return clock.splitEnd().map(identity::endingAt).orElse(identity);
+  }
+
+  private Identity endingAt(SplitEnd end) {
+    return new Identity(
+        plan, new Sha256().add(reads).add(end.column()).add(end.end()).finish(), sampler);
   }
 
   private static String nameOf(Part part) {

@@ -8,12 +8,14 @@ import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.PairTable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +96,21 @@ final class LinkList {
 
   PlanSpec resolved() {
     return resolved;
+  }
+
+  /** The distinct links of a seed table as sorted pairs, or none if the seeds are edges. */
+  long[] pairsOfTable() {
+    if (table == null) {
+      return new long[0];
+    }
+    Snapshot.Ends ends = endsOf.apply(LongStream.range(0, count).toArray());
+    long[] pairs = new long[(int) count];
+    Arrays.setAll(pairs, row -> PairTable.pair(ends.sources()[row], ends.destinations()[row]));
+    Arrays.sort(pairs);
+    return IntStream.range(0, pairs.length)
+        .filter(i -> i == 0 || pairs[i] != pairs[i - 1])
+        .mapToLong(i -> pairs[i])
+        .toArray();
   }
 
   void addFields(Fields fields, List<String> columns) {

@@ -23,13 +23,19 @@ final class LinkSeeds implements Seeds {
   private final LinkFields output;
   private final boolean disjoint;
 
-  LinkSeeds(LinkList list, Snapshot snapshot, Clock clock, Sight sight, @Nullable TableRows table) {
+  LinkSeeds(
+      LinkList list,
+      Snapshot snapshot,
+      Clock clock,
+      Sight sight,
+      @Nullable TableRows table,
+      Corrections corrections) {
     this.list = list;
     this.clock = clock;
     PlanSpec plan = list.resolved();
     disjoint = plan.isDisjoint();
-    supervision = new Supervision(plan, snapshot.info(), list.relation(), clock);
-    negatives = Negatives.of(list, snapshot, clock, sight, table);
+    supervision = new Supervision(plan, snapshot.info(), list.relation(), clock, corrections);
+    negatives = Negatives.of(list, snapshot, clock, sight, table, corrections);
     Column labels =
         table != null && table.rest().containsKey(Names.EDGE_LABEL)
             ? table.take(Names.EDGE_LABEL)

@@ -1,8 +1,10 @@
 package io.graphflux.sample.internal;
 
 import io.graphflux.draw.internal.Content;
+import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
@@ -23,6 +25,16 @@ final class MissingRows {
     present = new IntList(IntStream.range(0, ids.size()).filter(i -> ids.get(i) >= 0).toArray());
   }
 
+  static Content gather(ColumnRows rows, ColumnType type, Snapshot snapshot) {
+    MissingRows gaps = new MissingRows(rows.ids());
+    ColumnRows present = rows.at(gaps.present);
+    return gaps.around(
+        type.element() == ElementType.TEXT
+            ? snapshot.text(present)
+            : Content.read(present, type, snapshot),
+        type);
+  }
+
   /** The places of the ids that are not -1. */
   IntList present() {
     return present;
@@ -31,7 +43,7 @@ final class MissingRows {
   /**
    * Has the rows that are present gathered to the front, and then spreads them out, the last first.
    */
-  Content around(Content packed, ColumnType type) {
+  private Content around(Content packed, ColumnType type) {
     return new Content(
         ids.size(),
         packed.textBytes(),

@@ -2,17 +2,15 @@ package io.graphflux.sample.internal;
 
 import io.graphflux.draw.internal.Candidates;
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Relation;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -29,37 +27,28 @@ final class NegativeDraw implements Negatives {
   private final int perLink;
   private final boolean checked;
   private final boolean oneType;
-  private final boolean outward;
-
-  /** Seen from the side that the batch is drawn from, on which an edge's time depends. */
-  private final Neighborhoods edges;
-
-  private final Candidates candidates;
+  private final KnownLinks known;
+  private final NegativePool destinationPool;
 
   /** Null where a negative keeps its link's source. */
-  private final @Nullable Candidates sourceCandidates;
+  private final @Nullable NegativePool sourcePool;
 
-  NegativeDraw(PlanSpec plan, Relation relation, Snapshot snapshot, Clock clock, Sight sight) {
+  NegativeDraw(
+      LinkList links, Snapshot snapshot, Clock clock, Sight sight, Corrections corrections) {
+    PlanSpec plan = links.resolved();
+    Relation relation = links.relation();
     perLink = plan.get(PlanKey.NEGATIVES);
     checked = !plan.get(PlanKey.UNCHECKED_NEGATIVES);
     oneType = relation.source().equals(relation.destination());
-    EdgeView seen = sight.toDraw(relation).unweighted();
-    outward = seen.outward();
-    edges = snapshot.open(seen);
-    Function<String, @Nullable String> since =
-        type -> plan.get(PlanKey.FUTURE_NEGATIVES) ? null : clock.columnOf(new Part.Nodes(type));
-    candidates =
+    known = new KnownLinks(links, snapshot, sight, corrections);
+    BiFunction<String, @Nullable Neighborhoods, NegativePool> pool =
+        (type, inEdges) -> new NegativePool(links, type, inEdges, snapshot, clock, corrections);
+    destinationPool =
         plan.get(PlanKey.NEGATIVES_BY_DEGREE)
             ? PlanKey.NEGATIVES_BY_DEGREE.check(
-                () ->
-                    snapshot
-                        .open(sight.inward(relation))
-                        .ownersByDegree(since.apply(relation.destination())))
-            : snapshot.nodes(relation.destination(), since.apply(relation.destination()));
-    sourceCandidates =
-        plan.get(PlanKey.NEGATIVE_PAIRS)
-            ? snapshot.nodes(relation.source(), since.apply(relation.source()))
-            : null;
+                () -> pool.apply(relation.destination(), snapshot.open(sight.inward(relation))))
+            : pool.apply(relation.destination(), null);
+    sourcePool = plan.get(PlanKey.NEGATIVE_PAIRS) ? pool.apply(relation.source(), null) : null;
   }
 
   @Override
@@ -72,18 +61,13 @@ final class NegativeDraw implements Negatives {
     return new Round(links, latest, batchKey).run();
   }
 
-  private boolean[] areLinked(int[] sources, int[] destinations, long[] upTo, int[] rows) {
-    return outward
-        ? edges.test(sources, destinations, upTo, rows)
-        : edges.test(destinations, sources, upTo, rows);
-  }
-
   /** One batch's draws. A <i>slot</i> is the place of one negative. */
   private final class Round {
     private final LinkList.Links links;
     private final long[] latest;
     private final long batchKey;
     private final Candidates[] seen;
+    private final Candidates @Nullable [] sourceCandidates;
     private final long[] counts;
     private final int[] sourceIds;
     private final int[] nodeIds;
@@ -93,8 +77,8 @@ final class NegativeDraw implements Negatives {
       this.links = links;
       this.latest = latest;
       this.batchKey = batchKey;
-      seen = new Candidates[latest.length];
-      Arrays.setAll(seen, row -> candidates.seenBy(row, latest[row]));
+      seen = destinationPool.of(links.sources(), latest);
+      sourceCandidates = sourcePool == null ? null : sourcePool.of(links.sources(), latest);
       counts = new long[latest.length];
       Arrays.setAll(counts, row -> seen[row].countUpTo(latest[row]));
       nodeIds = new int[links.count() * perLink];
@@ -104,7 +88,7 @@ final class NegativeDraw implements Negatives {
 
     private int drawSource(int slot) {
       int row = slot / perLink;
-      Candidates own = sourceCandidates == null ? null : sourceCandidates.seenBy(row, latest[row]);
+      Candidates own = sourceCandidates == null ? null : sourceCandidates[row];
       long count = own == null ? 0 : own.countUpTo(latest[row]);
       for (int attempt = 1; own != null && count > 0 && attempt <= MOST_TRIES; attempt++) {
         int node = own.nodeAt(Mix.below(key(slot), MOST_TRIES + attempt, count));
@@ -152,7 +136,7 @@ final class NegativeDraw implements Negatives {
         upTo[i] = latest[row];
       }
       boolean[] linked =
-          checked ? areLinked(sources, drawn, upTo, rows) : new boolean[slots.length];
+          checked ? known.has(sources, drawn, upTo, rows) : new boolean[slots.length];
       IntList open = new IntList();
       for (int i = 0; i < slots.length; i++) {
         if (isEmpty[i] || linked[i] || isAnEnd(slots[i], drawn[i])) {
@@ -194,7 +178,7 @@ final class NegativeDraw implements Negatives {
         int[] rows = new int[fresh.length];
         Arrays.fill(rows, row);
         boolean[] found =
-            checked ? areLinked(sources, fresh, upTo, rows) : new boolean[fresh.length];
+            checked ? known.has(sources, fresh, upTo, rows) : new boolean[fresh.length];
         for (int i = 0; i < fresh.length; i++) {
           tested.set(fresh[i]);
           linked.set(fresh[i], found[i]);

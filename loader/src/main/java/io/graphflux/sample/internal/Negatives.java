@@ -28,7 +28,12 @@ sealed interface Negatives permits Negatives.Supplied, NegativeDraw {
   Drawn draw(long[] positions, LinkList.Links links, long[] latest, long batchKey);
 
   static Negatives of(
-      LinkList links, Snapshot snapshot, Clock clock, Sight sight, @Nullable TableRows table) {
+      LinkList links,
+      Snapshot snapshot,
+      Clock clock,
+      Sight sight,
+      @Nullable TableRows table,
+      Corrections corrections) {
     PlanSpec plan = links.resolved();
     List<Supplied.Keys> columns = new ArrayList<>();
     if (table != null) {
@@ -47,7 +52,7 @@ sealed interface Negatives permits Negatives.Supplied, NegativeDraw {
     }
     Negatives negatives =
         plan.has(PlanKey.NEGATIVES)
-            ? new NegativeDraw(plan, links.relation(), snapshot, clock, sight)
+            ? new NegativeDraw(links, snapshot, clock, sight, corrections)
             : new Supplied(columns);
     if (Math.min(plan.batchSize(), links.count())
             * (2L + negatives.perLink() * (plan.has(PlanKey.NEGATIVE_PAIRS) ? 2L : 1L))

@@ -6,6 +6,7 @@ import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Reservation;
 import java.util.ArrayList;
@@ -20,6 +21,14 @@ public record OwnColumn(SampleField field, FeatureSource source) {
   /** A schema with this column in the place that it would have as one of the graph's. */
   public SampleSchema in(SampleSchema schema) {
     List<SampleField> fields = new ArrayList<>(schema.whole().fields());
+    if (fields.stream()
+        .anyMatch(
+            other -> isBeside(other) && other.varies() && other.name().equals(field.name()))) {
+      throw new IllegalArgumentException(
+          "The plan hides or shifts rows of "
+              + Messages.quote(field.name())
+              + ", which it cannot do to those of your source. Give your column another name.");
+    }
     fields.removeIf(other -> isBeside(other) && other.name().equals(field.name()));
     int at =
         fields.indexOf(new SampleField(Scope.NODES, field.owner(), Names.NODE_ID, Fields.INT32))

@@ -69,6 +69,11 @@ public final class PlanKey<T> {
   public static final PlanKey<String> TIME_WINDOW = timeText("time_window");
   public static final PlanKey<Boolean> MOST_RECENT = flag("most_recent");
   public static final PlanKey<String> AS_OF = timeText("as_of");
+  public static final PlanKey<Boolean> SHOW_UNDATED = flag("show_undated");
+  public static final PlanKey<Boolean> SHOW_LABELS = flag("show_labels");
+  public static final PlanKey<Boolean> PAST_SPLIT_END = flag("past_split_end");
+  public static final PlanKey<Map<String, String>> KNOWN_AT =
+      new PlanKey<>("known_at", Map.of(), json -> new TreeMap<>(json.map(Json::text)));
   public static final PlanKey<List<String>> VISIBLE = names("visible");
 
   public static final PlanKey<Integer> BATCH_SIZE =

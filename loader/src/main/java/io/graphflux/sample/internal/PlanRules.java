@@ -36,9 +36,10 @@ final class PlanRules {
     needs(plan, List.of(PlanKey.NEGATIVE_PAIRS), PlanKey.NEGATIVES);
     excludes(
         plan, PlanKey.NEGATIVE_PAIRS, List.of(PlanKey.NEGATIVE_MODE, PlanKey.NEGATIVES_BY_DEGREE));
-    needs(plan, List.of(PlanKey.TIME_WINDOW, PlanKey.MOST_RECENT), PlanKey.TIME);
+    needs(
+        plan, List.of(PlanKey.TIME_WINDOW, PlanKey.MOST_RECENT, PlanKey.SHOW_LABELS), PlanKey.TIME);
     if (!plan.has(PlanKey.AS_OF)) {
-      needs(plan, List.of(PlanKey.INCLUSIVE), PlanKey.TIME);
+      needs(plan, List.of(PlanKey.INCLUSIVE, PlanKey.KNOWN_AT), PlanKey.TIME);
     }
     excludes(plan, PlanKey.LINKS, List.of(PlanKey.NODE_TYPE, PlanKey.IDS, PlanKey.KEYS));
     excludes(plan, PlanKey.LABOR, List.of(PlanKey.WEIGHT, PlanKey.REPLACE, PlanKey.MOST_RECENT));

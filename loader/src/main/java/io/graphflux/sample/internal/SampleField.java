@@ -16,24 +16,33 @@ import org.apache.arrow.vector.types.pojo.FieldType;
  * One array of a sample.
  *
  * @param owner the node type or relation, or empty
+ * @param varies whether a row depends on its seed or batch, and is not simply its column's
  */
-public record SampleField(Scope scope, String owner, String name, ColumnType type) {
+public record SampleField(Scope scope, String owner, String name, ColumnType type, boolean varies) {
   public static final String EPOCH = "epoch";
   public static final String NUMBER = "number";
 
   private static final String SCOPE_KEY = "graphflux.scope";
   private static final String OWNER_KEY = "graphflux.owner";
   private static final String NAME_KEY = "graphflux.name";
+  private static final String VARIES_KEY = "graphflux.varies";
 
-  /** Whether it is a node column of numbers, and not one that the sampler fills. */
+  public SampleField(Scope scope, String owner, String name, ColumnType type) {
+    this(scope, owner, name, type, false);
+  }
+
+  /** Whether it is a node column of numbers, whose rows are the same in every batch. */
   public boolean canBeHeld() {
-    return scope == Scope.NODES && type.rowBytes() > 0 && !Names.isBatchField(name);
+    return scope == Scope.NODES && type.rowBytes() > 0 && !Names.isBatchField(name) && !varies;
   }
 
   /** A list of rows. Its Arrow name is for people; the metadata identifies it. */
   Field toArrow() {
     Map<String, String> metadata =
         new TreeMap<>(Map.of(SCOPE_KEY, scope.toString(), OWNER_KEY, owner, NAME_KEY, name));
+    if (varies) {
+      metadata.put(VARIES_KEY, "true");
+    }
     String path = scope + "/" + (owner.isEmpty() ? "" : owner + "/") + name;
     return new Field(
         path,
@@ -49,6 +58,7 @@ public record SampleField(Scope scope, String owner, String name, ColumnType typ
         scope,
         Messages.named(metadata, OWNER_KEY, "metadata"),
         Messages.named(metadata, NAME_KEY, "metadata"),
-        ArrowFields.toType(field.getChildren().get(0)));
+        ArrowFields.toType(field.getChildren().get(0)),
+        metadata.containsKey(VARIES_KEY));
   }
 }

@@ -67,6 +67,7 @@ public final class Sampler {
     long batchKey = DrawKeys.ofBatch(spec.get(PlanKey.SEED), epoch, number);
     Draft draft = new Draft(epoch, number, new LongList(positions));
     Seeds.Start start = plan.seeds().start(positions, batchKey, draft);
+    draft.putStart(start);
     nodes.forEach(
         (type, reached) ->
             reached.start(

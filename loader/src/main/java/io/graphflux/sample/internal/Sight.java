@@ -1,13 +1,18 @@
 package io.graphflux.sample.internal;
 
+import static java.util.stream.Collectors.joining;
+
 import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.graph.internal.Relations;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Direction;
@@ -15,14 +20,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Which edges of each relation a plan may see, and how it weighs them. */
+/**
+ * Which edges of each relation a plan may see, and how it weighs them. A seed sees exactly what was
+ * known before its time, and no edge of a split that is held out from it: the views made here say
+ * so to every kind of graph, and {@link KnownValues} does the same for values.
+ */
 final class Sight {
   private final PlanSpec plan;
+  private final Snapshot snapshot;
   private final GraphInfo graph;
   private final Clock clock;
 
@@ -30,9 +42,10 @@ final class Sight {
   private final @Nullable List<String> splits;
 
   /** For a plan whose seeds are resolved. */
-  Sight(PlanSpec plan, GraphInfo graph, Clock clock) {
+  Sight(PlanSpec plan, Snapshot snapshot, Clock clock, Corrections corrections) {
     this.plan = plan;
-    this.graph = graph;
+    this.snapshot = snapshot;
+    graph = snapshot.info();
     this.clock = clock;
     List<String> stored =
         graph.relations().values().stream()
@@ -41,11 +54,20 @@ final class Sight {
             .toList();
     if (plan.has(PlanKey.VISIBLE)) {
       splits = chosen(plan.get(PlanKey.VISIBLE), stored);
+    } else if (stored.isEmpty() || plan.has(PlanKey.GRAPHS)) {
+      splits = null;
+    } else if (!plan.has(PlanKey.AS_OF)) {
+      splits = bySeeds(stored);
+    } else if (corrections.areOn() && isAnyHeldOutBeforeAsOf(bySeeds(stored))) {
+      splits = bySeeds(stored);
+      corrections.add(Correction.HELD_OUT);
     } else {
-      splits =
-          stored.isEmpty() || plan.has(PlanKey.AS_OF) || plan.has(PlanKey.GRAPHS)
-              ? null
-              : bySeeds(stored);
+      splits = null;
+    }
+    if (splits != null && corrections.areOn()) {
+      for (Relation relation : graph.relations().keySet()) {
+        checkReverseIsSplit(relation, splits);
+      }
     }
     plan.find(PlanKey.WEIGHT).ifPresent(this::checkWeights);
   }
@@ -81,12 +103,108 @@ final class Sight {
               + Messages.list(stored)
               + ", so say which of them the plan may see, as in --visible "
               + Messages.printable(stored.get(0))
-              + " or --visible all, or give a time with --as-of.");
+              + " or --visible all.");
     }
     return Stream.of(Names.TRAIN, Names.VAL)
         .limit(seeds.equals(Names.TEST) ? 2 : 1)
         .flatMap(name -> SplitNames.find(stored, name).stream())
         .toList();
+  }
+
+  /** Refuses a reverse by name that has no splits, and so would show every held-out edge. */
+  private void checkReverseIsSplit(Relation relation, List<String> visible) {
+    Relation reverse = Relations.opposite(relation);
+    if (graph.relations().containsKey(reverse)
+        && edgesOf(reverse).splits().isEmpty()
+        && heldOut(relation, visible).anyMatch(split -> sizeOf(relation, split) > 0)) {
+      throw PlanKey.VISIBLE.refuse(
+          reverse
+              + " has no splits, so it would show the held-out edges of "
+              + relation
+              + ". Give both their splits, as graphflux split --links does, or pass --visible"
+              + " all.");
+    }
+  }
+
+  private Stream<String> heldOut(Relation relation, List<String> visible) {
+    return edgesOf(relation).splits().keySet().stream()
+        .filter(split -> SplitNames.find(visible, split).isEmpty());
+  }
+
+  /** Whether {@code --as-of} alone would show an edge that is in none of these splits. */
+  private boolean isAnyHeldOutBeforeAsOf(List<String> visible) {
+    return graph.relations().keySet().stream()
+        .filter(relation -> !edgesOf(relation).splits().isEmpty())
+        .anyMatch(
+            relation ->
+                inNoSplit(relation) > 0
+                    || heldOut(relation, visible)
+                        .anyMatch(
+                            split ->
+                                timesOf(relation, split).anyMatch(time -> time <= clock.latest())));
+  }
+
+  /** Those of a split's edges themselves. */
+  private LongStream timesOf(Relation relation, String split) {
+    Part edges = new Part.Edges(relation);
+    String time = clock.columnOf(edges);
+    return time == null
+        ? LongStream.of(EdgeView.TIMELESS).limit(Math.min(1, sizeOf(relation, split)))
+        : snapshot.integers(new ColumnRef(edges, time), split);
+  }
+
+  private long sizeOf(Relation relation, String split) {
+    return edgesOf(relation).splits().getOrDefault(split, edgesOf(relation).count());
+  }
+
+  private long inNoSplit(Relation relation) {
+    TypeInfo edges = edgesOf(relation);
+    return edges.splits().isEmpty()
+        ? 0
+        : edges.count() - edges.splits().values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** Tells of the edges that the plan cannot see because no split has them. */
+  Optional<String> notice() {
+    String counts =
+        graph.relations().keySet().stream()
+            .filter(relation -> splits != null && inNoSplit(relation) > 0)
+            .map(relation -> Messages.count(inNoSplit(relation)) + " of " + relation)
+            .collect(joining(", "));
+    return counts.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "These edges are in no split, so the plan does not see them: "
+                + counts
+                + ". To see every edge, pass --visible all.");
+  }
+
+  /** Whether a view, which is not by time, hides any edge of a split or of "all". */
+  boolean hidesPartOf(String split, EdgeView view) {
+    Relation relation = view.relation();
+    List<String> shown = view.splits();
+    if (shown != null && !shown.contains(split)) {
+      return sizeOf(relation, split) > 0;
+    }
+    Part neighbors = new Part.Nodes(view.neighborType());
+    return view.time() != null
+        && (timesOf(relation, split).anyMatch(time -> !view.shows(time, EdgeView.TIMELESS))
+            || clock.countBetween(neighbors, view.latest() + 1, Long.MAX_VALUE) > 0
+            || (view.hidesUndated()
+                && clock.countBetween(neighbors, EdgeView.MISSING, EdgeView.MISSING) > 0));
+  }
+
+  /** All edges of a split, or of "all", from the side of another view. */
+  EdgeView whole(String split, EdgeView side) {
+    return new EdgeView(
+        side.relation(),
+        side.outward(),
+        edgesOf(side.relation()).splits().containsKey(split) ? List.of(split) : null,
+        null,
+        Long.MAX_VALUE,
+        false,
+        false,
+        null);
   }
 
   private void checkWeights(String column) {
@@ -111,9 +229,14 @@ final class Sight {
     PlanKey.WEIGHT.check(() -> Messages.named(known, column, "edge column"));
   }
 
-  /** The plan with the visible splits spelled out, as the graph spells them. */
+  /**
+   * The plan with the visible splits spelled out, as the graph spells them. Those that {@code
+   * --as-of} leaves to the seeds count in the id as a correction instead.
+   */
   PlanSpec resolve(PlanSpec spec) {
-    return splits == null ? spec : spec.with(PlanKey.VISIBLE, splits);
+    return splits == null || (plan.has(PlanKey.AS_OF) && !plan.has(PlanKey.VISIBLE))
+        ? spec
+        : spec.with(PlanKey.VISIBLE, splits);
   }
 
   /** The view that a relation's edges are drawn through. */
@@ -147,7 +270,7 @@ final class Sight {
         time,
         time == null ? Long.MAX_VALUE : clock.latest(),
         time != null && clock.isTemporal(),
-        false,
+        clock.hidesUndated(),
         weight);
   }
 

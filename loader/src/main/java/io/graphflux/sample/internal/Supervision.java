@@ -13,17 +13,30 @@ import java.util.Optional;
 /** Keeps the links that a batch is to predict out of its edges, both ways. */
 final class Supervision {
   private final PlanSpec plan;
-  private final GraphInfo graph;
   private final Relation relation;
   private final Optional<Relation> reverse;
+
+  /** The reverse; or if it is not known, each relation that could be it. */
+  private final List<Relation> mayBeReverse;
+
   private final Clock clock;
 
-  Supervision(PlanSpec plan, GraphInfo graph, Relation relation, Clock clock) {
+  Supervision(
+      PlanSpec plan, GraphInfo graph, Relation relation, Clock clock, Corrections corrections) {
     this.plan = plan;
-    this.graph = graph;
     this.relation = relation;
     this.clock = clock;
     reverse = reverseOf(plan, graph, relation);
+    mayBeReverse =
+        reverse.isPresent() || !corrections.areOn()
+            ? reverse.stream().toList()
+            : graph.relations().keySet().stream()
+                .filter(other -> Relations.runsOpposite(relation, other))
+                .filter(other -> !graph.relations().containsKey(Relations.turned(other)))
+                .toList();
+    if (reverse.isEmpty() && !mayBeReverse.isEmpty() && !plan.has(PlanKey.KEEP_SUPERVISION)) {
+      corrections.add(Correction.ANY_REVERSE);
+    }
   }
 
   /** Any relation's reverse, where a link plan may name that of its own. */
@@ -45,37 +58,26 @@ final class Supervision {
         : spec;
   }
 
-  /** Tells of a reverse that is a guess, or that may have been missed. */
+  /** Tells of a reverse that is a guess. */
   Optional<String> notice() {
-    List<Relation> opposite =
-        graph.relations().keySet().stream()
-            .filter(other -> Relations.runsOpposite(relation, other))
-            .toList();
     if (plan.has(PlanKey.REVERSE)
         || plan.has(PlanKey.KEEP_SUPERVISION)
-        || opposite.isEmpty()
-        || opposite.contains(Relations.turned(relation))) {
+        || mayBeReverse.isEmpty()
+        || relation.source().equals(relation.destination())
+        || mayBeReverse.contains(Relations.turned(relation))) {
       return Optional.empty();
     }
     return Optional.of(
-        reverse
-            .map(
-                guess ->
-                    guess
-                        + " is taken as the reverse of "
-                        + relation
-                        + ". If it is another, pass --reverse.")
-            .orElse(
-                "No relation is taken as the reverse of "
-                    + relation
-                    + ". If one of "
-                    + Messages.list(opposite)
-                    + " is, pass --reverse, or batches show the links that they are to predict."));
+        Messages.list(mayBeReverse)
+            + (mayBeReverse.size() == 1 ? " is" : " are")
+            + " taken as the reverse of "
+            + relation
+            + ". If it is another, pass --reverse.");
   }
 
   Exclusions hiddenIn(EdgeView view, LinkList.Links links) {
     boolean forward = view.relation().equals(relation);
-    boolean backward = reverse.filter(view.relation()::equals).isPresent();
+    boolean backward = mayBeReverse.contains(view.relation());
     if (plan.has(PlanKey.KEEP_SUPERVISION) || !(forward || backward)) {
       return Exclusions.NONE;
     }

@@ -49,8 +49,11 @@ final class TableRows {
             .flatMap(name -> Stream.of(name, SeedTable.TIME, Names.SEED_TIME))
             .filter(rest::containsKey)
             .findFirst()
-            .map(name -> takeTimes(name, clock.unit()))
+            .map(name -> takeTimes(name, clock))
             .orElse(null);
+    if (!isOneBatch) {
+      refuseIdleTimes(plan);
+    }
   }
 
   /** The plan's table, if it names one. */
@@ -122,7 +125,7 @@ final class TableRows {
     return ids;
   }
 
-  private long[] takeTimes(String name, Optional<TimeUnit> graphUnit) {
+  private long[] takeTimes(String name, Clock clock) {
     Column column = take(name);
     if (!Elements.holdsTimes(column.type())) {
       throw refuse(name, column, "a time is a date or one integer");
@@ -130,10 +133,13 @@ final class TableRows {
     long[] values = column.toLongArray();
     Optional<TimeUnit> unit = column.type().timeUnit();
     if (unit.isEmpty()) {
+      Arrays.stream(values)
+          .max()
+          .ifPresent(last -> clock.refuseDateAsNumber(PlanKey.SEED_TABLE, Long.toString(last)));
       return values;
     }
     TimeUnit to =
-        graphUnit.orElseThrow(() -> refuse(name, column, "the graph's times are plain numbers"));
+        clock.unit().orElseThrow(() -> refuse(name, column, "the graph's times are plain numbers"));
     long ticksInOne = unit.get().convert(1, to);
     return Arrays.stream(values)
         .map(
@@ -141,25 +147,32 @@ final class TableRows {
         .toArray();
   }
 
-  /** Tells of times that look like the seeds', in a plan that hides nothing by time. */
-  Optional<String> notice(PlanSpec plan) {
+  /** Refuses times that look like the seeds', in a plan that would show each seed its future. */
+  private void refuseIdleTimes(PlanSpec plan) {
     if (plan.has(PlanKey.TIME) || plan.has(PlanKey.AS_OF)) {
-      return Optional.empty();
+      return;
     }
     List<String> ofGraph = Clock.likelyColumns(snapshot.info());
-    return rest.keySet().stream()
+    rest.keySet().stream()
         .filter(
             name ->
                 !ofGraph.isEmpty() && Elements.holdsTimes(requireNonNull(rest.get(name)).type()))
         .filter(name -> name.equals(SeedTable.TIME) || ofGraph.contains(name))
         .findFirst()
-        .map(
-            name ->
-                "The seed table's column "
-                    + Messages.quote(name)
-                    + " hides nothing, so seeds see their future. For only their past, pass --time "
-                    + Messages.printable(ofGraph.contains(name) ? name : ofGraph.get(0))
-                    + ".");
+        .ifPresent(
+            name -> {
+              throw PlanKey.SEED_TABLE.refuse(
+                  "Its column "
+                      + Messages.quote(name)
+                      + " hides nothing without --time, so seeds would see their future. Pass"
+                      + " --time "
+                      + Messages.printable(ofGraph.contains(name) ? name : ofGraph.get(0))
+                      + ", or rename the column if it is not the seeds' time.");
+            });
+  }
+
+  boolean hasTime(long time) {
+    return times != null && Arrays.stream(times).anyMatch(each -> each == time);
   }
 
   boolean hasTimes() {

@@ -75,7 +75,7 @@ final class OwnedEdges {
 
   private synchronized Prepared prepared() {
     if (prepared == null) {
-      VisibleEdges visible = EdgeFilter.apply(store, local.unweighted());
+      VisibleEdges visible = EdgeFilter.apply(store, local.unweighted(), layout.neighborTime(view));
       store
           .preloader()
           .expect(List.of(visible.groups().offsets(), visible.groups().neighbors(), ids));

@@ -162,25 +162,26 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
           "These shards have no out-edges. Import them with --formats csc,csr, or leave out"
               + " --direction out.");
     }
+    neighborTime(view);
+    String time = view.time();
     String weight = view.weight();
     return new EdgeView(
         localRelation(view.relation()),
         false,
         view.splits(),
-        localTime(view),
+        time == null ? null : edgeColumn(time),
         view.latest(),
         view.byTime(),
         view.hidesUndated(),
         weight == null ? null : edgeColumn(weight));
   }
 
-  private @Nullable String localTime(EdgeView view) {
+  /** The column beside a shard's edges that has their neighbours' times, if the view reads any. */
+  @Nullable String neighborTime(EdgeView view) {
     String time = view.time();
-    if (time == null) {
+    if (time == null
+        || !new Part.Nodes(view.neighborType()).info(graph).columns().containsKey(time)) {
       return null;
-    }
-    if (!new Part.Nodes(view.neighborType()).info(graph).columns().containsKey(time)) {
-      return edgeColumn(time);
     }
     if (!neighborTimes(new Part.Nodes(view.neighborType()).info(graph)).contains(time)) {
       throw new IllegalArgumentException(

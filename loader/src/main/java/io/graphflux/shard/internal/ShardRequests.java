@@ -5,6 +5,8 @@ import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.ByteReader;
@@ -26,7 +28,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The four requests that a shard answers: how each is written, and what it does. {@code
+ * The five requests that a shard answers: how each is written, and what it does. {@code
  * docs/formats.md} has their bytes.
  */
 final class ShardRequests {
@@ -34,6 +36,7 @@ final class ShardRequests {
   private static final int TEST = 2;
   private static final int ROWS = 3;
   private static final int KEYS = 4;
+  private static final int COUNT = 5;
   private static final List<Hop.Method> METHODS =
       List.of(
           Hop.Method.WITHOUT_REPLACEMENT,
@@ -99,6 +102,16 @@ final class ShardRequests {
     return out.putList(keys, out::putText);
   }
 
+  static ByteWriter count(ShardLayout.Place place, long least, long most) {
+    return newMessage()
+        .putInt(COUNT)
+        .putText(place.store())
+        .putText(place.type())
+        .putText(place.column())
+        .putLong(least)
+        .putLong(most);
+  }
+
   static @Nullable Block answer(Shard shard, byte[] request, Reservation reservation) {
     ByteReader in = new ByteReader(ByteBuffer.wrap(request));
     try {
@@ -107,6 +120,7 @@ final class ShardRequests {
         case TEST -> copy(answerTest(shard, in), reservation);
         case ROWS -> answerRows(shard, in, reservation);
         case KEYS -> copy(answerKeys(shard, in), reservation);
+        case COUNT -> copy(answerCount(shard, in), reservation);
         default ->
             throw new IllegalArgumentException(
                 "A shard knows no such request. Run the same release on every worker.");
@@ -151,6 +165,14 @@ final class ShardRequests {
     boolean[] found = shard.edges(readView(in)).test(in.ints(), in.ints(), in.longs());
     return newMessage()
         .putInts(IntStream.range(0, found.length).map(i -> found[i] ? 1 : 0).toArray());
+  }
+
+  private static ByteWriter answerCount(Shard shard, ByteReader in) {
+    Column column = shard.column(new ShardLayout.Place(in.text(), in.text(), in.text()));
+    if (!Elements.holdsTimes(column.type())) {
+      throw new IllegalArgumentException("A count needs a column of single integers.");
+    }
+    return newMessage().putLong(Elements.countBetween(column, in.getLong(), in.getLong()));
   }
 
   private static ByteWriter answerKeys(Shard shard, ByteReader in) {

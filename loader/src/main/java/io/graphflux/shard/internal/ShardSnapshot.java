@@ -28,6 +28,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -161,10 +162,10 @@ final class ShardSnapshot implements Snapshot {
   }
 
   @Override
-  public Candidates nodes(String type, @Nullable String time) {
+  public Candidates nodes(String type, @Nullable String time, boolean hidesUndated) {
     int count = graph.nodeSet(type).count();
     if (time == null) {
-      return LocalCandidates.of(null, count, id -> id, null);
+      return LocalCandidates.of(null, false, count, id -> id, null);
     }
     ColumnRef column = new ColumnRef(new Part.Nodes(type), time);
     long[] times = new long[count];
@@ -176,7 +177,7 @@ final class ShardSnapshot implements Snapshot {
                   LongStream.range(first, Math.min(count, first + ROWS_AT_ONCE)).toArray()));
       System.arraycopy(some, 0, times, (int) first, some.length);
     }
-    return LocalCandidates.of(id -> times[(int) id], count, id -> id, null);
+    return LocalCandidates.of(id -> times[(int) id], hidesUndated, count, id -> id, null);
   }
 
   @Override
@@ -217,6 +218,16 @@ final class ShardSnapshot implements Snapshot {
   private long[] integers(ShardGathering.Source source) {
     try (ShardGathering one = new ShardGathering(layout, exchanges, List.of(source))) {
       return one.integers(0);
+    }
+  }
+
+  @Override
+  public long countBetween(ColumnRef column, long least, long most) {
+    try (Exchanges.Round round =
+        exchanges.askAll(ShardRequests.count(layout.placeOf(column), least, most))) {
+      return IntStream.range(0, layout.shardCount())
+          .mapToLong(shard -> Dealt.read(round, shard, ByteReader::getLong))
+          .sum();
     }
   }
 

@@ -1,0 +1,19 @@
+package io.graphflux.sample.internal;
+
+import io.graphflux.draw.internal.Content;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.ColumnRows;
+import java.util.Optional;
+
+/** Gives a field whose rows are not simply those of its column, but depend on the batch. */
+interface Rewrite {
+  /** {@code rows} may have ids of -1, for edges that the graph lacks. */
+  Content content(SampleField field, ColumnRows rows, Draft draft);
+
+  /** Tells which of a plan's fields are rewritten. */
+  interface Rule {
+    Rule NONE = (scope, column) -> Optional.empty();
+
+    Optional<Rewrite> find(Scope scope, ColumnRef column);
+  }
+}
