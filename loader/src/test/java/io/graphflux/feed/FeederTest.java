@@ -119,8 +119,8 @@ class FeederTest {
     List<Batch> batches = copies(feeder(graph, LINKS.time("time").batchSize(1)).batches(events));
 
     assertThat(longs(batches.get(2).seeds(), "seed_time")).containsExactly(20L);
-    assertThat(edgesOf(batches.get(2), 0, "time")).containsExactly(-1L, 10L);
-    assertThat(edgesOf(batches.get(3), 0, "time")).containsExactly(-1L, 10L, 20L);
+    assertThat(edgesOf(batches.get(2), 0, "time")).containsExactly(10L);
+    assertThat(edgesOf(batches.get(3), 0, "time")).containsExactly(10L, 20L);
   }
 
   @Test

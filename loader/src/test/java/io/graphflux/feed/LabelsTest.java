@@ -93,7 +93,7 @@ class LabelsTest {
       Flux<Event> labels =
           Flux.just("n2", "n0", "n1").map(key -> Event.label(key, "a").with("fraud", 0));
 
-      for (Plan plan : List.of(LINKS, LINKS.time("time"))) {
+      for (Plan plan : List.of(LINKS, LINKS.time("time").showUndated(true))) {
         Batch batch = copies(feeder(graph, plan).labels(FRAUD).batches(labels)).get(0);
         assertThat(longs(batch.seeds(), plan.equals(LINKS) ? "time" : "seed_time"))
             .containsExactly(3L, 1L, 2L);

@@ -129,7 +129,7 @@ class LiveTimesTest {
               Event.node("a").with("y", 8)));
       graph.commit(List.of(Event.node("a").with("x", 30).with("time", 300)));
       for (int round = 0; round < 2; round++, graph.compact()) {
-        Batch batch = sample(graph, NODES, "n0", 50, 100, 101, 300, 301);
+        Batch batch = sample(graph, NODES.showLabels(true), "n0", 50, 100, 101, 300, 301);
         assertThat(valuesOf(batch, "a", "x")).containsExactly(10L, 10L, 20L, 20L, 30L);
         assertThat(valuesOf(batch, "a", "y")).containsExactly(-1L, -1L, 8L, 8L, 8L);
         assertThat(valuesOf(batch, "n0", "y")).as("a seed's own label").containsOnly(7L);

@@ -98,7 +98,7 @@ class CorrectedDefaultsTest {
     Store.save(CASES.get("same-dated").graph(), store);
     try (LiveGraph live = LiveGraph.open(store);
         Loader before = Loader.of(SampleSource.of(live), plan)) {
-      live.commit(List.of(Event.edge("2", "1").set("time", 8), Event.node("1").set("y", 9)));
+      live.commit(List.of(Event.edge("2", "1").with("time", 8), Event.node("1").with("y", 9)));
       try (Loader after = Loader.of(SampleSource.of(live), plan)) {
         assertThatThrownBy(() -> after.resume(before.position(0, 0), 1))
             .hasMessageContaining("updates of a live graph");

@@ -208,7 +208,7 @@ final class OracleRules {
     return graph.edges(relation).stream()
         .filter(edge -> owner(edge) == node)
         .filter(edge -> unless("hidden split", !inShownSplit(relation, edge)))
-        .filter(edge -> unless("undated edge", isUndated(relation, edge)))
+        .filter(edge -> unless("undated", isUndated(relation, edge)))
         .filter(edge -> unless("future edge", !isPast(time(relation, edge), seed)))
         .filter(edge -> unless("old edge", isTooOld(time(relation, edge), seed)))
         .filter(
@@ -319,7 +319,7 @@ final class OracleRules {
         .filter(
             node ->
                 spec.get(PlanKey.FUTURE_NEGATIVES)
-                    || (unless("undated node", isMissing(nodeTime(destinationType(), node)))
+                    || (unless("undated", isMissing(nodeTime(destinationType(), node)))
                         && unless("future node", !isPast(nodeTime(destinationType(), node), seed))))
         .filter(node -> !spec.get(PlanKey.NEGATIVES_BY_DEGREE) || withInEdges.contains(node))
         .boxed()
