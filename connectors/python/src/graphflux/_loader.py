@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from numpy.typing import NDArray
+from typing_extensions import Self
 
 from ._batch import Batch
 from ._features import Features, allowance, own_sources
@@ -174,7 +175,7 @@ class Loader:
         self._stream.close()
         self._source.close()
 
-    def __enter__(self: _L) -> _L:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:

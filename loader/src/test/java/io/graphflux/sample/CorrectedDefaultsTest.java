@@ -1,13 +1,5 @@
 package io.graphflux.sample;
 
-import io.graphflux.live.Event;
-import java.util.List;
-import io.graphflux.live.LiveGraph;
-import java.nio.file.Path;
-import io.graphflux.stream.SampleSource;
-import io.graphflux.store.Store;
-import org.junit.jupiter.api.io.TempDir;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,17 +8,24 @@ import io.graphflux.Fixtures;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.draw.internal.GraphSnapshot;
+import io.graphflux.live.Event;
+import io.graphflux.live.LiveGraph;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.Sampler;
+import io.graphflux.store.Store;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleSource;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;

@@ -2,6 +2,7 @@ package io.graphflux.sample;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.graphflux.Fixtures;
 import io.graphflux.batch.Batch;
 import io.graphflux.frame.Column;
@@ -9,33 +10,16 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.Relation;
-import io.graphflux.live.Event;
-import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.internal.HeldRows;
 import io.graphflux.sample.internal.SampleField;
 import io.graphflux.sample.internal.Scope;
-import io.graphflux.shard.ShardedStore;
-import io.graphflux.split.EdgeSplit;
-import io.graphflux.split.NodeSplit;
-import io.graphflux.split.SplitBy;
-import io.graphflux.store.Store;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.Pull;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Labels, and other values that are learnt late. */
 class HiddenValuesTest extends SmallCases {
@@ -130,5 +114,4 @@ class HiddenValuesTest extends SmallCases {
     assertThatThrownBy(() -> Loader.of(labelled(), untimed))
         .hasMessageContaining("Pass --time time");
   }
-
 }

@@ -2,7 +2,6 @@ package io.graphflux.draw.internal;
 
 import io.graphflux.graph.Relation;
 import java.util.List;
-import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +50,9 @@ public record EdgeView(
     return hidesUndated && isMissing(neighbor) ? own : Math.max(own, neighbor);
   }
 
-  /** From when a node with this time can be a negative: never, if the time is missing and hidden. */
+  /**
+   * From when a node with this time can be a negative: never, if the time is missing and hidden.
+   */
   public static long existsFrom(long time, boolean hidesUndated) {
     return hidesUndated && isMissing(time) ? Long.MAX_VALUE : time;
   }

@@ -41,7 +41,9 @@ public final class LocalCandidates {
         times,
         i ->
             Math.max(
-                nodeTimes == null ? Long.MIN_VALUE : EdgeView.existsFrom(nodeTimes.applyAsLong(ids[i]), hidesUndated),
+                nodeTimes == null
+                    ? Long.MIN_VALUE
+                    : EdgeView.existsFrom(nodeTimes.applyAsLong(ids[i]), hidesUndated),
                 entryTimes == null ? Long.MIN_VALUE : entryTimes.applyAsLong(i)));
     int[] order = Search.order(times, times.length);
     return new Timed(

@@ -103,7 +103,7 @@ record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
               });
           return LocalCandidates.of(
               snapshot.timesOf(nodes, time),
- view.hidesUndated(),
+              view.hidesUndated(),
               owners.size(),
               rank -> owners.get((int) rank),
               view.byTime() ? rank -> times.get((int) rank) : null);

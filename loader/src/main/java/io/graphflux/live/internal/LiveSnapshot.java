@@ -221,7 +221,11 @@ final class LiveSnapshot implements Snapshot {
           return horizon.isByEvent()
               ? SeedCandidates.ofNodes(this, horizon, type, time, hidesUndated)
               : LocalCandidates.of(
-                  timesOf(nodes, time), hidesUndated, horizon.version.added()[nodes.index], id -> id, null);
+                  timesOf(nodes, time),
+                  hidesUndated,
+                  horizon.version.added()[nodes.index],
+                  id -> id,
+                  null);
         });
   }
 

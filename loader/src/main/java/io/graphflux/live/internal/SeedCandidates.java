@@ -32,7 +32,11 @@ final class SeedCandidates implements Candidates {
   }
 
   static Candidates ofNodes(
-      LiveSnapshot snapshot, Horizon horizon, String type, @Nullable String time, boolean hidesUndated) {
+      LiveSnapshot snapshot,
+      Horizon horizon,
+      String type,
+      @Nullable String time,
+      boolean hidesUndated) {
     return new SeedCandidates(
         snapshot, new Nodes(horizon, type, time, hidesUndated), Horizon.NO_SEED, Long.MAX_VALUE);
   }
@@ -70,7 +74,8 @@ final class SeedCandidates implements Candidates {
     return snapshot.withState(state -> places.nodeAt(state, rank, seedRow, latest));
   }
 
-  private record Nodes(Horizon horizon, String type, @Nullable String time, boolean hidesUndated) implements Places {
+  private record Nodes(Horizon horizon, String type, @Nullable String time, boolean hidesUndated)
+      implements Places {
     @Override
     public long count(State state, int seedRow) {
       return horizon.idsSeenBy(state, state.nodes(type), seedRow);
@@ -81,7 +86,10 @@ final class SeedCandidates implements Candidates {
       ColumnReader times = horizon.times(state.nodes(type), time);
       boolean exists =
           times == null
-              || EdgeView.existsFrom(times.integer(id, horizon.point(seedRow, horizon.clockOf(state, time), latest)), hidesUndated)
+              || EdgeView.existsFrom(
+                      times.integer(
+                          id, horizon.point(seedRow, horizon.clockOf(state, time), latest)),
+                      hidesUndated)
                   <= latest;
       return exists ? (int) id : EMPTY;
     }

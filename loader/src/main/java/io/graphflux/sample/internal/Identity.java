@@ -65,7 +65,9 @@ public record Identity(String plan, String reads, int sampler) {
       Stream.ofNullable(clock.columnOf(part))
           .forEach(time -> columns.add(new ColumnRef(part, time)));
     }
-    if (clock.column() != null && corrections.mayScan() && columns.stream().anyMatch(snapshot::wasUpdated)) {
+    if (clock.column() != null
+        && corrections.mayScan()
+        && columns.stream().anyMatch(snapshot::wasUpdated)) {
       corrections.add(Correction.UPDATES);
     }
     Part seeds = SeedParts.of(plan, graph);

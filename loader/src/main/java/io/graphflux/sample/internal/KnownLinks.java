@@ -61,7 +61,8 @@ final class KnownLinks {
               seen,
               Arrays.stream(some).mapToInt(PairTable::high).toArray(),
               Arrays.stream(some).mapToInt(PairTable::low).toArray(),
-              upTo, new int[some.length]);
+              upTo,
+              new int[some.length]);
       if (IntStream.range(0, found.length).anyMatch(i -> !found[i])) {
         return true;
       }
@@ -91,7 +92,8 @@ final class KnownLinks {
     return found;
   }
 
-  private boolean[] test(Neighborhoods edges, int[] sources, int[] destinations, long[] upTo, int[] seedRows) {
+  private boolean[] test(
+      Neighborhoods edges, int[] sources, int[] destinations, long[] upTo, int[] seedRows) {
     return view.outward()
         ? edges.test(sources, destinations, upTo, seedRows)
         : edges.test(destinations, sources, upTo, seedRows);

@@ -125,7 +125,9 @@ final class KnownValues implements Rewrite.Rule {
             shown[row] = rows.ids().get(row);
           }
           return MissingRows.gather(
-              new ColumnRows(column, new LongList(shown), rows.seedRows(), rows.cutoff()), field.type(), snapshot);
+              new ColumnRows(column, new LongList(shown), rows.seedRows(), rows.cutoff()),
+              field.type(),
+              snapshot);
         });
   }
 
@@ -155,7 +157,9 @@ final class KnownValues implements Rewrite.Rule {
       Region values = scratch.allocate((long) present.size() * type.rowBytes());
       snapshot.read(
           new FeatureRequest(
-              new ColumnRows(times, rows.ids(), rows.seedRows(), rows.cutoff()).at(present), type, values));
+              new ColumnRows(times, rows.ids(), rows.seedRows(), rows.cutoff()).at(present),
+              type,
+              values));
       for (int i = 0; i < present.size(); i++) {
         int row = present.array()[i];
         long time = Elements.readLong(type.element(), values, (long) i * type.rowBytes());

@@ -59,10 +59,10 @@ final class NegativePool {
       corrections.add(Correction.OWN_GRAPH);
       ofAll = null;
     } else {
-      ofAll = inEdges == null ? snapshot.nodes(type, time, hidesUndated) : inEdges.ownersByDegree(time);
+      ofAll =
+          inEdges == null ? snapshot.nodes(type, time, hidesUndated) : inEdges.ownersByDegree(time);
     }
   }
-
 
   /** For each link, given its source and the last time that it sees. */
   Candidates[] of(int[] sources, long[] latest) {
@@ -102,7 +102,8 @@ final class NegativePool {
 
   private Candidates within(Range range) {
     if (time == null && inEdges == null) {
-      return LocalCandidates.of(null, false, range.end - range.start, rank -> range.start + rank, null);
+      return LocalCandidates.of(
+          null, false, range.end - range.start, rank -> range.start + rank, null);
     }
     int[] nodes = IntStream.range(range.start, range.end).toArray();
     int[] places = inEdges == null ? nodes : byDegree(inEdges, nodes, range.latest);
