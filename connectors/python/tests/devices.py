@@ -7,13 +7,7 @@ import torch
 from streaming import path
 from torch_geometric.data import Data, HeteroData
 
-from graphflux import (
-    DataLoader,
-    LinkNeighborLoader,
-    NeighborLoader,
-    Workers,
-    write_store,
-)
+from graphflux import DataLoader, LinkNeighborLoader, NeighborLoader, Workers, write_store
 from graphflux._cuda import driver
 from graphflux._local import LocalWorker
 

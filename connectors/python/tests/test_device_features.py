@@ -5,18 +5,7 @@ import json
 import numpy as np
 import pytest
 import torch
-from devices import (
-    NODES,
-    Rows,
-    data,
-    graphs,
-    nodes,
-    served,
-    tables,
-    typed,
-    warm,
-    workers,
-)
+from devices import NODES, Rows, data, graphs, nodes, served, tables, typed, warm, workers
 from streaming import Proxy
 
 from graphflux import GraphColumn

@@ -44,17 +44,13 @@ def test_labels_and_undated_edges_are_hidden_on_request(as_pyg):
     with centre(show_labels=False, show_undated=False) as loader:
         (batch, *_) = loader
         assert (batch.n_id.tolist(), batch.y.tolist()) == ([0, 2, 3], [10, -1, -1])
-        with pytest.raises(
-            ValueError, match="before a correction.*missing time.*; .*only the seeds"
-        ):
+        with pytest.raises(ValueError, match="before a correction.*missing time.*; .*only the seeds"):
             loader.load_state_dict(as_pyg.state_dict())
 
 
 def test_a_value_is_seen_from_its_own_time_on(as_pyg):
     with centre(known_at={"y": "learnt"}) as loader:
-        assert [batch.y.tolist() for batch in loader] == [[10, 11, -1, -1]] * 2 + [
-            [10, 11, 12, -1]
-        ] * 3
+        assert [batch.y.tolist() for batch in loader] == [[10, 11, -1, -1]] * 2 + [[10, 11, 12, -1]] * 3
     with pytest.raises(ValueError, match="known_at: 'when'"):
         centre(known_at={"y": "when"})
     with pytest.raises(ValueError, match="another name"):
@@ -64,8 +60,6 @@ def test_a_value_is_seen_from_its_own_time_on(as_pyg):
 def test_a_column_that_depends_on_the_seed_lies_in_no_table(as_pyg, cuda):
     with centre(known_at={"y": "learnt"}) as loader:
         expected = list(loader)
-    with centre(
-        known_at={"y": "learnt"}, device="cuda", device_memory="1MiB"
-    ) as loader:
+    with centre(known_at={"y": "learnt"}, device="cuda", device_memory="1MiB") as loader:
         assert_epoch(warm(loader), expected)
         assert list(tables(loader)) == [("node", "x")]

@@ -14,18 +14,7 @@ import time
 import numpy as np
 import pyarrow as pa
 import pytest
-from streaming import (
-    NODES,
-    PLAN,
-    SMALL,
-    Proxy,
-    calm,
-    lines,
-    path,
-    store,
-    stream,
-    worker,
-)
+from streaming import NODES, PLAN, SMALL, Proxy, calm, lines, path, store, stream, worker
 
 from graphflux import Batch, GraphFluxError, Stream, Workers
 from graphflux._command import command, environment

@@ -8,8 +8,6 @@ import os
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from typing_extensions import Self
-
 from ._as_sampled import AsSampled
 from ._errors import LARGEST, GraphFluxError, in_range
 from ._features import Given
@@ -84,7 +82,7 @@ class Client(Generic[P]):
         if self._pid == os.getpid():
             finalize_elsewhere(work)
 
-    def __enter__(self) -> Self:
+    def __enter__(self: _C) -> _C:
         return self
 
     def __exit__(self, *failure: object) -> None:

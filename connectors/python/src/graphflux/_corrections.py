@@ -24,11 +24,6 @@ def between(before: str, now: str) -> str | None:
     """What changed, if the two ids are those of one plan before and after some corrections."""
     for count in range(1, len(_REASONS) + 1):
         for names in itertools.combinations(_REASONS, count):
-            if (
-                hashlib.sha256(
-                    b"".join(map(hashed_text, (before, *names)))
-                ).hexdigest()[:32]
-                == now
-            ):
+            if hashlib.sha256(b"".join(map(hashed_text, (before, *names)))).hexdigest()[:32] == now:
                 return "; ".join(_REASONS[name] for name in names)
     return None

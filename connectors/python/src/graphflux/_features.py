@@ -20,44 +20,27 @@ from ._output import Fields, Output
 Given = Mapping[Any, FeatureSource]
 """A user's sources, by attribute or by node type and attribute."""
 
-_OF_THE_SAMPLER = (
-    "n_id",
-    "e_id",
-    "edge_index",
-    "batch",
-    "ptr",
-    "input_id",
-    "batch_size",
-    "num_nodes",
-)
+_OF_THE_SAMPLER = ("n_id", "e_id", "edge_index", "batch", "ptr", "input_id", "batch_size", "num_nodes")
 
 
 def own_sources(names: Names, given: Given | None) -> dict[NodeColumn, CheckedSource]:
     """The sources by node type and attribute."""
     if given is not None and not isinstance(given, Mapping):
-        raise TypeError(
-            "features is a dictionary, such as {'x': source} or {('paper', 'x'): source}."
-        )
+        raise TypeError("features is a dictionary, such as {'x': source} or {('paper', 'x'): source}.")
     own = {}
     for name, source in (given or {}).items():
         node_type, attribute = names.node_attribute(name, "features")
         if attribute in _OF_THE_SAMPLER:
-            raise ValueError(
-                f"features: {attribute!r} is a field of every batch. Choose another name."
-            )
+            raise ValueError(f"features: {attribute!r} is a field of every batch. Choose another name.")
         own[node_type, attribute] = CheckedSource(source, repr(name))
     return own
 
 
 def allowance(device: Any, device_memory: int | str | None) -> int | None:
     """The bytes of features that may lie on the GPU, or None for the default."""
-    size = (
-        None if device_memory is None else _sizes.parse("device_memory", device_memory)
-    )
+    size = None if device_memory is None else _sizes.parse("device_memory", device_memory)
     if size and device is None:
-        raise ValueError(
-            "device_memory needs the GPU to be named. Pass device='cuda' too."
-        )
+        raise ValueError("device_memory needs the GPU to be named. Pass device='cuda' too.")
     return 0 if device is None else size
 
 
@@ -65,11 +48,7 @@ class Features:
     """The last steps of one stream's batches: a user's sources, the tables on a GPU, and the output."""
 
     def __init__(
-        self,
-        names: Names,
-        own: Mapping[NodeColumn, CheckedSource],
-        output: Output,
-        size: int | None,
+        self, names: Names, own: Mapping[NodeColumn, CheckedSource], output: Output, size: int | None
     ) -> None:
         self._names = names
         self._own = own
@@ -86,20 +65,14 @@ class Features:
     def attach(self, fleet: Fleet[Any], probes: Probes) -> None:
         """To be called before the first batch is asked for."""
         for field in fleet.pinned.schema.fields:
-            if (
-                field.varies
-                and field.place[0] == "nodes"
-                and (field.place[1], field.name) in self._replaced
-            ):
+            if field.varies and field.place[0] == "nodes" and (field.place[1], field.name) in self._replaced:
                 raise ValueError(
                     f"features: the plan hides or shifts rows of {field.name!r}, which it cannot do to those"
                     " of your source. Give your attribute another name."
                 )
         fleet.held = Held(self._replaced)
         if self._size != 0 and self._output.handoff is not None:
-            self._cache = Cache(
-                self._names.source, fleet, probes, self._output.handoff, self._size
-            )
+            self._cache = Cache(self._names.source, fleet, probes, self._output.handoff, self._size)
 
     def start(self, batch: Batch, fields: Fields) -> Callable[[], Any]:
         """Does what a background thread can, and gives the rest for the trainer's thread to call."""
@@ -107,9 +80,7 @@ class Features:
         if cache is None:
             for (node_type, attribute), source in self._own.items():
                 rows = source.read(batch.nodes[node_type]["n_id"])
-                fields.column(
-                    self._names.place(node_type), attribute, rows, source.element
-                )
+                fields.column(self._names.place(node_type), attribute, rows, source.element)
             return self._output.start(fields)
         columns = self._columns(batch)
         for column in columns:
@@ -124,10 +95,7 @@ class Features:
 
     def state(self) -> dict[str, Any]:
         """What a loader's state says of the user's sources."""
-        versions = {
-            "/".join(column): source.version
-            for column, source in sorted(self._own.items())
-        }
+        versions = {"/".join(column): source.version for column, source in sorted(self._own.items())}
         return {"features": versions} if versions else {}
 
     def check(self, state: Mapping[str, Any]) -> None:
@@ -150,66 +118,32 @@ class Features:
         assert self._reader is not None
         columns = [
             Column(
-                *name,
-                (name[0], id(source.source), source.version),
-                None,
-                source.row_bytes,
-                source.read_at,
+                *name, (name[0], id(source.source), source.version), None, source.row_bytes, source.read_at
             )
             for name, source in self._own.items()
         ]
         for field in batch._schema.fields:
             (scope, node_type), version = field.place, batch.graph_version
-            attribute = (
-                self._names.source.columns[node_type].get(field.name)
-                if scope == "nodes"
-                else None
-            )
+            attribute = self._names.source.columns[node_type].get(field.name) if scope == "nodes" else None
             # An index's rows are checked against their bound, which only the host can do.
-            if (
-                attribute is None
-                or (node_type, attribute) in self._own
-                or field.dim_size >= 0
-            ):
+            if attribute is None or (node_type, attribute) in self._own or field.dim_size >= 0:
                 continue
             if field.row_bytes and not field.varies:
                 name = node_type, field.name
-                read = functools.partial(
-                    self._reader.read, *name, field.element, field.shape
-                )
+                read = functools.partial(self._reader.read, *name, field.element, field.shape)
                 columns.append(Column(*name, name, version, field.row_bytes, read))
         return columns
 
-    def _complete(
-        self, batch: Batch, fields: Fields, column: Column, cache: Cache
-    ) -> None:
-        place, nodes = (
-            self._names.place(column.node_type),
-            batch.nodes[column.node_type],
-        )
+    def _complete(self, batch: Batch, fields: Fields, column: Column, cache: Cache) -> None:
+        place, nodes = self._names.place(column.node_type), batch.nodes[column.node_type]
         if column.version is None:
-            source, table = (
-                self._own[column.node_type, column.name],
-                cache.tables.get(column.identity),
-            )
+            source, table = self._own[column.node_type, column.name], cache.tables.get(column.identity)
             if table is None or table.is_dropped:
-                fields.column(
-                    place, column.name, source.read(nodes["n_id"]), source.element
-                )
+                fields.column(place, column.name, source.read(nodes["n_id"]), source.element)
             else:
-                fields.gather(
-                    place,
-                    column.name,
-                    column.own_gather(table, nodes["n_id"]),
-                    source.element,
-                )
+                fields.gather(place, column.name, column.own_gather(table, nodes["n_id"]), source.element)
         elif (gather := column.sent_gather(batch)) is not None:
             attribute = self._names.source.columns[column.node_type][column.name]
             # Another field may have taken the attribute's name.
             if fields.arrays.get((place, attribute)) is gather.rows:
-                fields.gather(
-                    place,
-                    attribute,
-                    gather,
-                    batch.dtypes["nodes", column.node_type, column.name],
-                )
+                fields.gather(place, attribute, gather, batch.dtypes["nodes", column.node_type, column.name])

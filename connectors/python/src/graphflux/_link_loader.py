@@ -91,16 +91,12 @@ class LinkNeighborLoader(Loader):
             past_split_end=past_split_end,
         )
         if edge_label_time is not None and time_attr is None:
-            raise ValueError(
-                "edge_label_time needs time_attr, the attribute that holds the graph's times."
-            )
+            raise ValueError("edge_label_time needs time_attr, the attribute that holds the graph's times.")
         negatives = Negatives.of(neg_sampling, neg_sampling_ratio)
         rules: dict[str, Any] = {"keep_supervision": bool(keep_supervision)}
         if negatives is not None:
             if negatives.mode == "triplet" and edge_label is not None:
-                raise ValueError(
-                    "Triplets have no edge_label. Leave it out, or use binary negatives."
-                )
+                raise ValueError("Triplets have no edge_label. Leave it out, or use binary negatives.")
             if negative_pairs is None:
                 negative_pairs = negatives.mode == "binary" and not negatives_by_degree
             rules.update(
@@ -111,12 +107,7 @@ class LinkNeighborLoader(Loader):
                 negatives_by_degree=bool(negatives_by_degree),
                 future_negatives=bool(future_negatives),
             )
-        elif (
-            negative_pairs is not None
-            or negatives_by_degree
-            or future_negatives
-            or not unchecked_negatives
-        ):
+        elif negative_pairs is not None or negatives_by_degree or future_negatives or not unchecked_negatives:
             raise ValueError(
                 "A rule for negatives needs negatives. Pass neg_sampling, or leave the rule out."
             )
@@ -147,6 +138,4 @@ class LinkNeighborLoader(Loader):
             )
 
         in_place = ("nodes",) if isinstance(edge_label, str) else sampling.in_place
-        super().__init__(
-            data, options, transform, recipe_for, sampling.columns_needed, in_place
-        )
+        super().__init__(data, options, transform, recipe_for, sampling.columns_needed, in_place)

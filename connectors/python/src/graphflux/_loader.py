@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from numpy.typing import NDArray
-from typing_extensions import Self
 
 from ._batch import Batch
 from ._features import Features, allowance, own_sources
@@ -175,7 +174,7 @@ class Loader:
         self._stream.close()
         self._source.close()
 
-    def __enter__(self) -> Self:
+    def __enter__(self: _L) -> _L:
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -14,14 +14,7 @@ from ._names import Names
 from ._options import Options
 from ._output import Fields
 from ._sampling import Sampling
-from ._seeds import (
-    MOST_IDS_IN_A_PLAN,
-    as_array,
-    integers,
-    node_ids,
-    per_seed,
-    table_keys,
-)
+from ._seeds import MOST_IDS_IN_A_PLAN, as_array, integers, node_ids, per_seed, table_keys
 from ._subgraphs import Subgraphs
 
 
@@ -92,20 +85,14 @@ class NeighborLoader(Loader):
             past_split_end=past_split_end,
         )
         if input_time is not None and time_attr is None:
-            raise ValueError(
-                "input_time needs time_attr, the attribute that holds the graph's times."
-            )
+            raise ValueError("input_time needs time_attr, the attribute that holds the graph's times.")
         self.data = data
 
         def recipe_for(names: Names) -> Recipe:
             subgraphs = Subgraphs(names, sampling.subgraph, options.columns)
             seeds = _NodeSeeds(names, input_nodes, input_time, input_id)
             return Recipe(
-                plan={
-                    **sampling.plan(names),
-                    **seeds.plan,
-                    "columns": subgraphs.columns(),
-                },
+                plan={**sampling.plan(names), **seeds.plan, "columns": subgraphs.columns()},
                 seed_table=seeds.table,
                 convert=lambda batch: seeds.add_to(subgraphs.convert(batch), batch),
                 template=subgraphs.template,
@@ -113,22 +100,13 @@ class NeighborLoader(Loader):
                 device=subgraphs.device(),
             )
 
-        super().__init__(
-            data,
-            options,
-            transform,
-            recipe_for,
-            sampling.columns_needed,
-            sampling.in_place,
-        )
+        super().__init__(data, options, transform, recipe_for, sampling.columns_needed, sampling.in_place)
 
 
 class _NodeSeeds:
     """The seeds as a plan names them, and their fields in a batch."""
 
-    def __init__(
-        self, names: Names, input_nodes: Any, input_time: Any, input_id: Any
-    ) -> None:
+    def __init__(self, names: Names, input_nodes: Any, input_time: Any, input_id: Any) -> None:
         type_name, nodes = _type_and_nodes(names, input_nodes)
         node_type = names.node_type(type_name, "input_nodes")
         self.plan: dict[str, Any] = {"node_type": node_type}
@@ -140,9 +118,7 @@ class _NodeSeeds:
             nodes = np.arange(names.info(node_type)["count"])
         if nodes is None or isinstance(nodes, str):
             if input_time is not None:
-                raise ValueError(
-                    "input_time does not go with a split. Pass the seeds' ids as input_nodes."
-                )
+                raise ValueError("input_time does not go with a split. Pass the seeds' ids as input_nodes.")
             self.plan["seeds"] = nodes or "all"
             self.count = names.split_size(node_type, self.plan["seeds"], "input_nodes")
         else:
@@ -150,9 +126,7 @@ class _NodeSeeds:
         if input_id is not None:
             self._input_ids = per_seed(input_id, self.count, "input_id")
 
-    def _list(
-        self, names: Names, node_type: str, nodes: NDArray[Any], input_time: Any
-    ) -> None:
+    def _list(self, names: Names, node_type: str, nodes: NDArray[Any], input_time: Any) -> None:
         if nodes.dtype == bool:
             count = names.info(node_type)["count"]
             if nodes.shape != (count,):
@@ -185,10 +159,6 @@ class _NodeSeeds:
 def _type_and_nodes(names: Names, given: Any) -> tuple[str | None, Any]:
     if isinstance(given, str) and names.source.typed:
         return given, None
-    if (
-        isinstance(given, tuple | list)
-        and len(given) == 2
-        and isinstance(given[0], str)
-    ):
+    if isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[0], str):
         return given[0], given[1]
     return None, given

@@ -21,15 +21,7 @@ from ._http import Call, Connections, Refusal
 from ._pool import Buffer, Lease, Pool
 from ._schema import Schema
 from ._segment import START, Notice, may_map
-from ._service import (
-    LOG,
-    Ask,
-    Receiver,
-    read_counts,
-    read_plan_id,
-    receive,
-    refuse_past_budget,
-)
+from ._service import LOG, Ask, Receiver, read_counts, read_plan_id, receive, refuse_past_budget
 from ._table import SeedTable
 
 _LARGEST_PLAN = 64 << 20

@@ -38,9 +38,7 @@ class Sampling:
                 f"subgraph_type is directional, induced or bidirectional, not {self.subgraph!r}."
             )
         if self.temporal_strategy not in ("uniform", "last"):
-            raise ValueError(
-                f"temporal_strategy is 'uniform' or 'last', not {self.temporal_strategy!r}."
-            )
+            raise ValueError(f"temporal_strategy is 'uniform' or 'last', not {self.temporal_strategy!r}.")
         if self.temporal_strategy == "last" and self.time_attr is None:
             raise ValueError("temporal_strategy='last' needs time_attr.")
         if not self.inclusive and self.time_attr is None and self.as_of is None:
@@ -52,21 +50,12 @@ class Sampling:
 
     @property
     def subgraph(self) -> str:
-        return (
-            str(getattr(self.subgraph_type, "value", self.subgraph_type))
-            if self.directed
-            else "induced"
-        )
+        return str(getattr(self.subgraph_type, "value", self.subgraph_type)) if self.directed else "induced"
 
     @property
     def columns_needed(self) -> tuple[str, ...]:
         timed = (name for pair in (self.known_at or {}).items() for name in pair)
-        names = (
-            self.time_attr,
-            self.weight_attr,
-            None if self.show_labels else "y",
-            *timed,
-        )
+        names = (self.time_attr, self.weight_attr, None if self.show_labels else "y", *timed)
         return tuple(name for name in names if name is not None)
 
     @property
@@ -87,29 +76,19 @@ class Sampling:
             "disjoint": bool(self.disjoint),
             "labor": bool(self.labor),
             "time": self.time_attr and names.column(self.time_attr, "time_attr"),
-            "weight": self.weight_attr
-            and names.column(self.weight_attr, "weight_attr"),
+            "weight": self.weight_attr and names.column(self.weight_attr, "weight_attr"),
             "most_recent": self.temporal_strategy == "last",
-            "inclusive": bool(self.inclusive)
-            and (self.time_attr is not None or self.as_of is not None),
+            "inclusive": bool(self.inclusive) and (self.time_attr is not None or self.as_of is not None),
             "time_window": _time(self.time_window),
             "as_of": _time(self.as_of),
-            "visible": [self.visible]
-            if isinstance(self.visible, str)
-            else self.visible,
+            "visible": [self.visible] if isinstance(self.visible, str) else self.visible,
             "known_at": known_at or None,
             "show_labels": bool(self.show_labels) and is_temporal,
             # PyG takes -1 for a time like any other.
-            "show_undated": is_temporal
-            if self.show_undated is None
-            else bool(self.show_undated),
+            "show_undated": is_temporal if self.show_undated is None else bool(self.show_undated),
             "past_split_end": bool(self.past_split_end),
         }
-        return {
-            key: value
-            for key, value in plan.items()
-            if value is not None and value is not False
-        }
+        return {key: value for key, value in plan.items() if value is not None and value is not False}
 
     def _fanouts(self, names: Names) -> dict[str, Any]:
         given, default = self.num_neighbors, None
@@ -117,16 +96,11 @@ class Sampling:
             given, default = given.values, given.default
         if not isinstance(given, Mapping):
             return {"fanout": _hops(given)}
-        own = {
-            names.relation(name, "num_neighbors"): _hops(hops)
-            for name, hops in given.items()
-        }
+        own = {names.relation(name, "num_neighbors"): _hops(hops) for name, hops in given.items()}
         for relation, name in names.source.edge_types.items():
             if relation not in own:
                 if default is None:
-                    raise ValueError(
-                        f"num_neighbors has nothing for {name}. Give every edge type a list."
-                    )
+                    raise ValueError(f"num_neighbors has nothing for {name}. Give every edge type a list.")
                 own[relation] = _hops(default)
         return {
             "fanout": next(iter(own.values()), []),
@@ -138,9 +112,7 @@ def _hops(given: Any) -> list[int]:
     try:
         return [operator.index(edges) for edges in given]
     except TypeError:
-        raise TypeError(
-            f"num_neighbors needs a whole number a hop, as in [10, 5], not {given!r}."
-        ) from None
+        raise TypeError(f"num_neighbors needs a whole number a hop, as in [10, 5], not {given!r}.") from None
 
 
 def _time(given: int | str | None) -> int | str | None:

@@ -38,12 +38,8 @@ class Field(NamedTuple):
     shape: tuple[int, ...]
     row_bytes: int
     dim_size: int
-    rows_at: (
-        int  # Where its number of rows is in a header's arrays, as a list of numbers.
-    )
-    values_at: (
-        int  # Where its values' offset and length are in a header's buffers, likewise.
-    )
+    rows_at: int  # Where its number of rows is in a header's arrays, as a list of numbers.
+    values_at: int  # Where its values' offset and length are in a header's buffers, likewise.
     label: bytes  # What a digest takes before its rows.
     varies: bool  # Whether a row depends on its seed or batch, so that no table can hold it.
 
@@ -64,23 +60,13 @@ class Schema:
         try:
             arrow = pa.ipc.read_schema(pa.py_buffer(message))
             if arrow.metadata.get(b"graphflux.sample_version") != b"1":
-                raise ValueError(
-                    "its samples have another format version. Upgrade GraphFlux"
-                )
+                raise ValueError("its samples have another format version. Upgrade GraphFlux")
             for column in arrow:
                 self._add(column)
-        except (
-            pa.ArrowException,
-            OSError,
-            KeyError,
-            AttributeError,
-            TypeError,
-        ) as error:
+        except (pa.ArrowException, OSError, KeyError, AttributeError, TypeError) as error:
             raise ValueError(f"its schema is not a sample's ({error})") from None
         order = arrow.metadata.get(b"graphflux.edge_order", b"hop")
-        self.edge_order = {b"hop": "hop", b"destination": "destination"}.get(
-            order, "given"
-        )
+        self.edge_order = {b"hop": "hop", b"destination": "destination"}.get(order, "given")
         self._index()
 
     def with_missed(self, held: Collection[tuple[str, str]]) -> Schema:
@@ -88,29 +74,17 @@ class Schema:
         longer = copy.copy(self)
         longer.message, longer.fields = b"", list(self.fields)
         for field in self.fields:
-            if (
-                field.place[0] == "nodes"
-                and (field.place[1], field.name) in held
-                and not field.varies
-            ):
-                longer._append(
-                    "missed", field.place[1], field.name, "int32", (), -1, False
-                )
+            if field.place[0] == "nodes" and (field.place[1], field.name) in held and not field.varies:
+                longer._append("missed", field.place[1], field.name, "int32", (), -1, False)
         longer._index()
         return longer
 
     def _index(self) -> None:
-        self.dtypes = MappingProxyType(
-            {(*field.place, field.name): field.element for field in self.fields}
-        )
+        self.dtypes = MappingProxyType({(*field.place, field.name): field.element for field in self.fields})
         self.indices = [field for field in self.fields if field.dim_size >= 0]
         self.places = list(dict.fromkeys(field.place for field in self.fields))
         self.types = [owner for scope, owner in self.places if scope == "node_type"]
-        self.relations = {
-            name: parse_relation(name)
-            for scope, name in self.places
-            if scope == "relation"
-        }
+        self.relations = {name: parse_relation(name) for scope, name in self.places if scope == "relation"}
 
     def _add(self, column: Any) -> None:
         keys = b"graphflux.scope", b"graphflux.owner", b"graphflux.name"
@@ -119,10 +93,7 @@ class Schema:
         element = item.metadata[b"graphflux.dtype"].decode()
         shape = tuple(getattr(item.type, "shape", ()))
         dim_size = int(item.metadata.get(b"graphflux.dim_size", -1))
-        ascends, varies = (
-            b"graphflux.sorted" in item.metadata,
-            b"graphflux.varies" in column.metadata,
-        )
+        ascends, varies = b"graphflux.sorted" in item.metadata, b"graphflux.varies" in column.metadata
         self._append(scope, owner, name, element, shape, dim_size, ascends, varies)
 
     def _append(
@@ -174,25 +145,17 @@ class Schema:
                 marker == -1
                 and size % 8 == 0
                 and (kind and header[kind] == 3)
-                and (
-                    body_length
-                    and struct.unpack_from("<q", header, body_length)[0] == body
-                )
+                and (body_length and struct.unpack_from("<q", header, body_length)[0] == body)
                 and (rows and struct.unpack_from("<q", header, rows)[0] == 1)
                 and not compression
             ):
                 raise ValueError("it is not one whole, uncompressed record batch")
             found = _pairs(header, buffers, self._buffers)
-            if any(
-                at % 8 or at + length > body
-                for at, length in zip(found[::2], found[1::2], strict=True)
-            ):
+            if any(at % 8 or at + length > body for at, length in zip(found[::2], found[1::2], strict=True)):
                 raise ValueError("a buffer lies outside its record batch")
             return Layout(8 + size, _pairs(header, arrays, self._arrays), found)
         except (struct.error, IndexError):
-            raise ValueError(
-                "a record batch's header points outside the message"
-            ) from None
+            raise ValueError("a record batch's header points outside the message") from None
 
     def view(self, message: NDArray[np.uint8], layout: Layout) -> Frames:
         body, arrays, buffers = layout
@@ -200,13 +163,9 @@ class Schema:
         for place, name, _, dtype, shape, row_bytes, _, rows_at, at, _ in self.fields:
             rows = arrays[rows_at]
             if dtype is None:
-                frames[place][name] = _texts(
-                    name, rows, *raw(message, layout, at - 2, at)
-                )
+                frames[place][name] = _texts(name, rows, *raw(message, layout, at - 2, at))
             elif rows * row_bytes == buffers[at + 1] and rows < 1 << 31:
-                frames[place][name] = np.ndarray(
-                    (rows, *shape), dtype, message, body + buffers[at]
-                )
+                frames[place][name] = np.ndarray((rows, *shape), dtype, message, body + buffers[at])
             else:
                 raise ValueError(f"its field {name!r} has a wrong length")
         return frames
@@ -214,10 +173,7 @@ class Schema:
 
 def raw(message: NDArray[np.uint8], layout: Layout, *places: int) -> list[memoryview]:
     """The bytes of the buffers at these places in a layout."""
-    return [
-        message.data[layout.body + layout.buffers[at] :][: layout.buffers[at + 1]]
-        for at in places
-    ]
+    return [message.data[layout.body + layout.buffers[at] :][: layout.buffers[at + 1]] for at in places]
 
 
 def parse_relation(owner: str) -> tuple[str, str, str]:
@@ -245,15 +201,11 @@ def _pairs(header: memoryview, pointer: int, count: int) -> tuple[int, ...]:
     return struct.unpack_from(f"<{2 * count}Q", header, vector + 4)
 
 
-def _texts(
-    name: str, rows: int, offsets: memoryview, content: memoryview
-) -> NDArray[Any]:
+def _texts(name: str, rows: int, offsets: memoryview, content: memoryview) -> NDArray[Any]:
     if len(offsets) != 4 * (rows + 1):
         raise ValueError(f"its field {name!r} has a wrong length")
     try:
-        texts = pa.StringArray.from_buffers(
-            rows, pa.py_buffer(offsets), pa.py_buffer(content)
-        )
+        texts = pa.StringArray.from_buffers(rows, pa.py_buffer(offsets), pa.py_buffer(content))
         texts.validate(full=True)
     except pa.ArrowException:
         raise ValueError(f"its field {name!r} is not text") from None

@@ -99,26 +99,17 @@ class Stream(Generic[T]):
     ) -> None:
         if (rank is None) != (world_size is None):
             raise ValueError("Pass both rank and world_size, or neither.")
-        world_size = (
-            1 if world_size is None else in_range("world_size", world_size, 1, 1 << 20)
-        )
+        world_size = 1 if world_size is None else in_range("world_size", world_size, 1, 1 << 20)
         rank = 0 if rank is None else in_range("rank", rank, 0, world_size - 1)
         tuned = Settings.read(settings)
         self._control = WindowControl(tuned.window_unless(window))
         self._pool = Pool(in_range("memory", tuned.memory_unless(memory), 1, LARGEST))
-        self._fleet = Fleet(
-            workers,
-            PlanSender({**tuned.plan(), **plan}, seed_table),
-            self._pool,
-            commit,
-        )
+        self._fleet = Fleet(workers, PlanSender({**tuned.plan(), **plan}, seed_table), self._pool, commit)
         self._prepare: Callable[[Batch], T] = prepare or (lambda batch: cast(T, batch))
         self._course = Course(self._fleet.pinned.batches, rank, world_size)
         self._position = self._start = Position(0, 0)
         self._windows: weakref.WeakSet[Window[T]] = weakref.WeakSet()
-        self._ahead: Window[T] | None = (
-            None  # What the last iterator prefetched of the next epoch.
-        )
+        self._ahead: Window[T] | None = None  # What the last iterator prefetched of the next epoch.
         self._dependents: list[Any] = []  # What is closed with it.
         self._pid = os.getpid()
         self._closed = False
@@ -139,14 +130,7 @@ class Stream(Generic[T]):
         if window is None or window.position != start or window.has_failed():
             if window is not None:
                 window.close()
-            window = Window(
-                self._fleet,
-                self._pool,
-                self._course,
-                start,
-                self._control,
-                self._prepare,
-            )
+            window = Window(self._fleet, self._pool, self._course, start, self._control, self._prepare)
             self._windows.add(window)
         return _Epoch(self, window)
 
@@ -179,16 +163,10 @@ class Stream(Generic[T]):
             )
         for key in "version", *_POSITION_KEYS:
             if key not in state:
-                raise ValueError(
-                    f"The position cannot be read: it lacks {key!r}. Pass a whole state_dict()."
-                )
+                raise ValueError(f"The position cannot be read: it lacks {key!r}. Pass a whole state_dict().")
         # Version 1 had none.
-        if (state["version"] > 1 or "checksum" in state) and state.get(
-            "checksum"
-        ) != _checksum(state):
-            raise ValueError(
-                "The position has been changed or damaged. Pass what state_dict() returned."
-            )
+        if (state["version"] > 1 or "checksum" in state) and state.get("checksum") != _checksum(state):
+            raise ValueError("The position has been changed or damaged. Pass what state_dict() returned.")
         if state["plan"] != own["plan"]:
             if reason := _corrections.between(str(state["plan"]), own["plan"]):
                 raise ValueError(
@@ -205,9 +183,7 @@ class Stream(Generic[T]):
                 " changed. Start from the beginning, or on a live graph pass the commit= that it had."
             )
         epoch = in_range("The position's epoch", state["epoch"], 0, LARGEST)
-        number = in_range(
-            "The position's number", state["number"], 0, self._course.batches
-        )
+        number = in_range("The position's number", state["number"], 0, self._course.batches)
         if state["sampler"] != own["sampler"]:
             warnings.warn(
                 f"The position is of sampler version {state['sampler']}, and this is {own['sampler']}."
@@ -215,9 +191,7 @@ class Stream(Generic[T]):
                 stacklevel=2,
             )
         at_end = 0 < number == self._course.batches
-        self._position = self._start = (
-            Position(epoch + 1, 0) if at_end else Position(epoch, number)
-        )
+        self._position = self._start = Position(epoch + 1, 0) if at_end else Position(epoch, number)
 
     def close(self) -> None:
         """Ends its threads and connections. Batches that were yielded stay intact."""
@@ -251,9 +225,7 @@ class Stream(Generic[T]):
 
     def _check_open(self) -> None:
         if self._pid != os.getpid():
-            raise GraphFluxError(
-                "A stream does not survive a fork. Make it in the process that reads it."
-            )
+            raise GraphFluxError("A stream does not survive a fork. Make it in the process that reads it.")
         if self._closed:
             raise ValueError(CLOSED)
 

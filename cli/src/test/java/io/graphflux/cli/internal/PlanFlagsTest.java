@@ -262,7 +262,7 @@ class PlanFlagsTest {
                   .get("test_accuracy")
                   .asDouble())
           .isEqualTo(0.5);
-      Call temporal = Call.of(train, "--time time --as-of 6");
+      Call temporal = Call.of(train, "--time time --as-of 6 --visible all");
       assertThat(temporal.out()).contains("\"test_accuracy\":1");
       assertThat(temporal.err().lines().filter(line -> !line.contains("epoch"))).hasSize(1);
     }
