@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.graphflux.GraphFluxException;
+import java.io.EOFException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -84,6 +85,9 @@ public final class Messages {
     }
     if (failure instanceof FileAlreadyExistsException || failure instanceof NotDirectoryException) {
       return "a file stands where a folder should be";
+    }
+    if (failure instanceof EOFException && failure.getMessage() == null) {
+      return "it is cut short";
     }
     if (failure instanceof UncheckedIOException unchecked) {
       return reason(requireNonNull(unchecked.getCause()));
