@@ -160,7 +160,7 @@ class Schema:
     def view(self, message: NDArray[np.uint8], layout: Layout) -> Frames:
         body, arrays, buffers = layout
         frames: Frames = {place: {} for place in self.places}
-        for place, name, _, dtype, shape, row_bytes, _, rows_at, at, _ in self.fields:
+        for place, name, _, dtype, shape, row_bytes, _, rows_at, at, _, _ in self.fields:
             rows = arrays[rows_at]
             if dtype is None:
                 frames[place][name] = _texts(name, rows, *raw(message, layout, at - 2, at))
