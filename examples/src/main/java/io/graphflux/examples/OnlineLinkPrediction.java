@@ -28,13 +28,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 
@@ -134,21 +131,14 @@ public final class OnlineLinkPrediction {
 
   /** A user has the time of their first message, and so is no negative before it. */
   private static Flux<Event> events(List<String> lines) {
-    Set<String> users = new HashSet<>();
     return Flux.fromIterable(lines)
-        .concatMapIterable(
-            line -> {
-              String[] words = line.split(" ", -1);
-              long time = Long.parseLong(words[2]);
-              List<Event> events = new ArrayList<>();
-              for (String user : List.of(words[0], words[1])) {
-                if (users.add(user)) {
-                  events.add(Event.node(user).with("time", time));
-                }
-              }
-              events.add(Event.edge(words[0], words[1]).type("sent").with("time", time).bothWays());
-              return events;
-            });
+        .map(line -> line.split(" ", -1))
+        .map(
+            words ->
+                Event.edge(words[0], words[1])
+                    .type("sent")
+                    .with("time", Long.parseLong(words[2]))
+                    .bothWays());
   }
 
   /** Counts the sampled messages of each link's ends, and then those of each negative's. */

@@ -26,8 +26,9 @@ import reactor.core.publisher.Mono;
 
 /**
  * Turns a stream of events into commits of a live graph, and with a plan into batches. The events
- * of one cut make one commit, which records their batch. That batch is sampled from the version
- * before, so it never holds its own events, and a {@link Follower} can make it again.
+ * of one cut make one commit, which records their batch. In a temporal plan, each seed sees what
+ * had arrived before its event and happened before its time, wherever the cuts fall. In any other,
+ * it sees the version before its commit. A {@link Follower} can make each batch again.
  *
  * <p>Immutable: each method gives a new feeder. It does not close the graph.
  */

@@ -24,7 +24,7 @@ public final class Event {
     return of(EventData.Kind.NODE, key, null);
   }
 
-  /** Adds an edge, and a node for each key that is new. */
+  /** Adds an edge, and for each key that is new a node, which has the edge's time. */
   public static Event edge(String source, String destination) {
     return of(EventData.Kind.EDGE, source, requireNonNull(destination));
   }
@@ -39,7 +39,10 @@ public final class Event {
     return of(EventData.Kind.UPDATE, source, requireNonNull(destination));
   }
 
-  /** A feeder's label for a node, which is sampled as the graph was when the node came. */
+  /**
+   * A feeder's label for a node, which is sampled as the graph was when the node came. With a value
+   * in a temporal plan's time column, it is sampled as of its own arrival and that time.
+   */
   public static Event label(String key) {
     return of(EventData.Kind.LABEL, key, null);
   }

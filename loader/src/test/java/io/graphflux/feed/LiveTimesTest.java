@@ -6,6 +6,7 @@ import static io.graphflux.feed.Feeds.edge;
 import static io.graphflux.feed.Feeds.edgesOf;
 import static io.graphflux.feed.Feeds.feeder;
 import static io.graphflux.feed.Feeds.longs;
+import static io.graphflux.feed.RandomStream.KNOWS;
 import static io.graphflux.feed.RandomStream.PAYS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,6 +24,8 @@ import io.graphflux.live.LiveGraph;
 import io.graphflux.live.Retention;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.store.Store;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
 import java.nio.file.Path;
@@ -191,6 +194,95 @@ class LiveTimesTest {
         }
       }
       assertThat(digests).containsExactly(digests.get(0), digests.get(0));
+    }
+  }
+
+  @Test
+  void aNeighborsLabelNeverReachesASeedOfTheFeeder() {
+    List<String> digests = new ArrayList<>();
+    for (int label = 0; label < 2; label++) {
+      try (LiveGraph graph =
+          RandomStream.open(folder.resolve("run" + label), Retention.defaults())) {
+        graph.commit(List.of(Event.node("a").with("time", 1).with("y", label), pays("a", "n0", 2)));
+        Flux<Event> events =
+            Flux.just(
+                Event.node("a").with("y", 5 + label),
+                Event.label("n0").with("time", 9).with("fraud", 1));
+        Batch batch =
+            copies(
+                    feeder(graph, Plan.nodes().fanout(-1).time("time"))
+                        .labels(FRAUD)
+                        .batches(events))
+                .get(0);
+        assertThat(longs(batch.nodes(), "y")).containsExactly(0L, -1L);
+        digests.add(batch.digest());
+      }
+    }
+    assertThat(digests.get(0)).isEqualTo(digests.get(1));
+  }
+
+  /**
+   * Times in a column {@code at}, which an event may leave out, and a relation with only weights.
+   */
+  private LiveGraph openWithOptionalTimes() {
+    try (Graph graph =
+        Graph.builder()
+            .nodeColumn("key", Column.of(List.of("a", "b", "c")))
+            .edges(PAYS, new int[] {1, 2}, new int[] {2, 0})
+            .edgeColumn(PAYS, "at", Column.of(new long[] {5, 5}))
+            .split(PAYS, "train", new long[] {0})
+            .split(PAYS, "test", new long[] {1})
+            .edges(KNOWS, new int[] {0}, new int[] {1})
+            .edgeColumn(KNOWS, "w", Column.of(new long[] {1}))
+            .build()) {
+      Store.save(graph, folder.resolve("store"));
+    }
+    return LiveGraph.open(folder.resolve("store"));
+  }
+
+  private static List<String> notices(LiveGraph graph, Plan plan) {
+    return CheckedPlan.of(plan, graph.history().snapshot(graph.latest())).notices();
+  }
+
+  @Test
+  void aFedEdgeWithAMissingTimeIsInNobodysPastAndIsCounted() {
+    Plan plan = Plan.nodes().fanout(-1).time("at").visible("all");
+    try (LiveGraph graph = openWithOptionalTimes()) {
+      graph.commit(
+          List.of(
+              Event.edge("b", "d").type("pays"), Event.edge("c", "d").type("pays").with("at", 50)));
+      for (int round = 0; round < 2; round++, graph.compact()) {
+        assertThat(longs(sample(graph, plan, "d", 10, 60).edges(PAYS), "at")).containsExactly(50L);
+        assertThat(longs(sample(graph, plan.showUndated(true), "d", 10).edges(PAYS), "at"))
+            .containsExactly(-1L);
+        assertThat(notices(graph, plan.asOf(60)))
+            .anyMatch(notice -> notice.contains("1 of " + PAYS));
+      }
+    }
+  }
+
+  @Test
+  void thePlanCheckCountsTheFedEdgesThatAreInNoSplit() {
+    try (LiveGraph graph = openWithOptionalTimes()) {
+      graph.commit(
+          List.of(
+              Event.edge("a", "b").type("pays"),
+              Event.edge("a", "c").type("pays"),
+              Event.remove("c", "a").type("pays")));
+      for (int round = 0; round < 2; round++, graph.compact()) {
+        assertThat(notices(graph, Plan.links(PAYS, "train")))
+            .anyMatch(notice -> notice.contains("no split") && notice.contains("2 of " + PAYS));
+      }
+    }
+  }
+
+  @Test
+  void aLaterWeightIsHiddenInARelationThatHasNoTimes() {
+    Plan plan = Plan.nodes().fanout(1).time("at").visible("all").weight("w");
+    try (LiveGraph graph = openWithOptionalTimes()) {
+      graph.commit(List.of(Event.update("a", "b").type("knows").with("w", 0)));
+      assertThat(sample(graph, plan, "b", 5).edges(KNOWS).length()).isOne();
+      assertThat(sample(graph, plan, "b", 6).edges(KNOWS).length()).isZero();
     }
   }
 

@@ -1,14 +1,14 @@
 package io.graphflux.cli.internal;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.graphflux.files.EventFile;
 import io.graphflux.feed.FeedCounts;
 import io.graphflux.feed.Feeder;
+import io.graphflux.files.EventFile;
 import io.graphflux.live.LiveGraph;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
 import io.graphflux.live.Retention;
+import io.graphflux.sample.Plan;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 /** Feeds a file to a store while it compacts without pause, and prints each commit's number. */
 final class CompactingFeeder {

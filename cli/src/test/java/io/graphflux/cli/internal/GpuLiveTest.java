@@ -145,6 +145,19 @@ class GpuLiveTest {
   }
 
   @Test
+  void aTableOfTheLatestVersionServesNoUpdateThatIsLaterThanASeed() {
+    try (LiveGraph graph = open(Retention.defaults())) {
+      feed(graph, LINKS, 4);
+      Plan plan = LINKS.time("time").columns("x").batchSize(400);
+
+      TestGpu.Seen seen = gpu.stream(SampleSource.of(graph), plan, 1 << 20);
+
+      assertThat(seen.digests()).isEqualTo(gpu.stream(SampleSource.of(graph), plan, 0).digests());
+      assertThat(seen.hitShare()).isStrictlyBetween(0.2, 1.0);
+    }
+  }
+
+  @Test
   void tablesWhoseVersionIsNoLongerRetainedServeNothingAndAreFilledAgain() {
     try (LiveGraph graph = open(Retention.defaults().commits(10));
         Follower follower = Follower.of(graph, Flow.defaults().deviceMemory(1 << 20))) {

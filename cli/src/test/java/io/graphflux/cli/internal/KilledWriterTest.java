@@ -1,39 +1,39 @@
 package io.graphflux.cli.internal;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import java.io.BufferedReader;
-import io.graphflux.frame.Column;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.nio.file.Files;
-import io.graphflux.feed.Follower;
-import java.util.function.Function;
-import io.graphflux.graph.Graph;
-import java.io.IOException;
-import java.util.List;
-import io.graphflux.live.LiveGraph;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.LongStream;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
-import java.util.Random;
-import io.graphflux.graph.Relation;
-import io.graphflux.transport.Replica;
-import io.graphflux.store.Store;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import java.util.function.ToLongFunction;
-import io.graphflux.transport.Worker;
-import io.graphflux.transport.Workers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.awaitility.core.ConditionFactory;
-
 import static org.awaitility.Awaitility.await;
+
+import io.graphflux.feed.Follower;
+import io.graphflux.frame.Column;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.sample.Plan;
+import io.graphflux.store.Store;
+import io.graphflux.transport.Replica;
+import io.graphflux.transport.Worker;
+import io.graphflux.transport.Workers;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * SIGKILL of a live graph's writers at seeded points. After each, the store is a prefix of a calm
@@ -46,7 +46,8 @@ class KilledWriterTest {
   private static final int KILLED = 128 + 9;
   private static final int COMMITS = KILLS > 3 ? 400 : 150;
   private static final Duration HANG = Duration.ofSeconds(60);
-  private static final Plan PLAN = Plan.links(Relation.DEFAULT).time("time").fanout(3, 3).negatives(1).batchSize(5);
+  private static final Plan PLAN =
+      Plan.links(Relation.DEFAULT).time("time").fanout(3, 3).negatives(1).batchSize(5);
 
   @TempDir static Path folder;
   private static Path events;
@@ -122,13 +123,15 @@ class KilledWriterTest {
       assertThat(graph.latest()).isGreaterThanOrEqualTo(acknowledged);
       assertThat(graph.info().version()).isEqualTo(calm.info(graph.latest()).version());
       assertThat(got.info().version()).isEqualTo(expected.info().version());
-      assertThat(replayed(graph)).isEqualTo(digests.subList((int) graph.oldest(), (int) graph.latest()));
+      assertThat(replayed(graph))
+          .isEqualTo(digests.subList((int) graph.oldest(), (int) graph.latest()));
     }
     Store.verify(store);
   }
 
   /** Gives whether the process was still running. */
-  private static boolean kill(Process process, Random random, int mostMicros) throws InterruptedException {
+  private static boolean kill(Process process, Random random, int mostMicros)
+      throws InterruptedException {
     LockSupport.parkNanos(1000L * random.nextInt(mostMicros));
     // Through its handle, which leaves what it printed to be read.
     process.toHandle().destroyForcibly();
@@ -136,9 +139,15 @@ class KilledWriterTest {
     return process.exitValue() == KILLED;
   }
 
-  /** Kills a feed some time after it has printed a few lines, each of which acknowledges a commit. */
+  /**
+   * Kills a feed some time after it has printed a few lines, each of which acknowledges a commit.
+   */
   private static void killFeeds(
-      String name, int kills, int mostMicros, Function<Path, ProcessBuilder> start, ToLongFunction<String> commitOf)
+      String name,
+      int kills,
+      int mostMicros,
+      Function<Path, ProcessBuilder> start,
+      ToLongFunction<String> commitOf)
       throws Exception {
     Random random = new Random(name.hashCode());
     for (int done = 0, round = 0; done < kills; round++) {
@@ -147,7 +156,8 @@ class KilledWriterTest {
       for (int last = Math.min(kills, done + KILLS_OF_A_STORE); done < last; done++) {
         Process process = start.apply(store).redirectError(ProcessBuilder.Redirect.DISCARD).start();
         try (BufferedReader output = process.inputReader(UTF_8)) {
-          List<String> lines = new ArrayList<>(output.lines().limit(1 + random.nextInt(20)).toList());
+          List<String> lines =
+              new ArrayList<>(output.lines().limit(1 + random.nextInt(20)).toList());
           boolean wasRunning = kill(process, random, mostMicros);
           output.lines().forEach(lines::add);
           assertIsCalmUpTo(store, lines.stream().mapToLong(commitOf).max().orElse(0));
@@ -185,7 +195,8 @@ class KilledWriterTest {
         (KILLS + 1) / 3,
         300_000,
         store -> {
-          List<String> command = WorkerProcess.command(store.toString(), events.toString(), PLAN.toJson());
+          List<String> command =
+              WorkerProcess.command(store.toString(), events.toString(), PLAN.toJson());
           command.set(command.indexOf(Main.class.getName()), CompactingFeeder.class.getName());
           return new ProcessBuilder(command);
         },
@@ -202,7 +213,8 @@ class KilledWriterTest {
           Worker worker = Worker.start(writer, 0)) {
         for (int last = Math.min(kills, done + KILLS_OF_A_STORE); done < last; done++) {
           Process replica =
-              Call.process("serve", copy, "--port 0 --exit-with-stdin --replica-of", worker.address())
+              Call.process(
+                      "serve", copy, "--port 0 --exit-with-stdin --replica-of", worker.address())
                   .redirectError(ProcessBuilder.Redirect.DISCARD)
                   .start();
           try {
@@ -238,12 +250,14 @@ class KilledWriterTest {
     return 0;
   }
 
-  private static long killAsItFollows(Process replica, Path copy, LiveGraph writer, Random random) throws Exception {
+  private static long killAsItFollows(Process replica, Path copy, LiveGraph writer, Random random)
+      throws Exception {
     soon().until(() -> Files.exists(copy.resolve("graph.json")));
     try (LiveGraph reader = LiveGraph.read(copy)) {
       long wanted = reader.latest() + 1 + random.nextInt(10);
       CompletableFuture<Void> growth =
-          CompletableFuture.runAsync(() -> grow(writer, writer.latest() + COMMITS / KILLS_OF_A_STORE));
+          CompletableFuture.runAsync(
+              () -> grow(writer, writer.latest() + COMMITS / KILLS_OF_A_STORE));
       soon().until(() -> reader.latest() >= wanted);
       assertThat(kill(replica, random, 2000)).isTrue();
       growth.join();
@@ -252,6 +266,7 @@ class KilledWriterTest {
   }
 
   private static void grow(LiveGraph writer, long upTo) {
-    LongStream.rangeClosed(writer.latest() + 1, upTo).forEach(commit -> writer.history().append(calm.history().record(commit)));
+    LongStream.rangeClosed(writer.latest() + 1, upTo)
+        .forEach(commit -> writer.history().append(calm.history().record(commit)));
   }
 }

@@ -4,6 +4,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One relation of a snapshot through an {@link EdgeView}, on the terms of {@link Snapshot}. */
 public interface Neighborhoods {
+  /**
+   * The same for a plan with this time column, which sees no later update of a weight. The view has
+   * no column where neither the edges nor their neighbours do.
+   */
+  default Neighborhoods datedBy(@Nullable String timeColumn, long latest) {
+    return this;
+  }
+
   /** Draws edges for each node of the frontier. */
   void draw(Hop hop, Frontier frontier, Draws into);
 

@@ -35,7 +35,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -156,34 +155,6 @@ public final class Seeding {
     return kind == EventData.Kind.LABEL;
   }
 
-  /**
-   * Leaves out the seeds that are so late that the graph no longer has the values of their time.
-   */
-  private Recording withinRetention(Recording batch) {
-    PlanSpec spec = plan.spec();
-    String time = spec.find(PlanKey.TIME).orElse("");
-    Column times = batch.seeds().columns().get(time);
-    if (times == null) {
-      return batch;
-    }
-    List<String> read = new ArrayList<>(gathered());
-    read.add(time);
-    spec.find(PlanKey.WEIGHT).ifPresent(read::add);
-    long from = history.valuesRetainedFrom(time, read);
-    int[] kept =
-        IntStream.range(0, batch.size()).filter(row -> times.getLong(row) > from).toArray();
-    if (kept.length == batch.size()) {
-      return batch;
-    }
-    LoggerFactory.getLogger(Seeding.class)
-        .warn(
-            "{} seeds are in no batch, since the graph retains earlier values only for times after"
-                + " {}. Feed with a longer retention.",
-            batch.size() - kept.length,
-            from);
-    return batch.only(kept);
-  }
-
   private List<String> gathered() {
     return plan.spec()
         .find(PlanKey.COLUMNS)
@@ -285,7 +256,7 @@ public final class Seeding {
           ? Optional.empty()
           : Optional.of(table())
               .map(own -> mix > 0 ? Mixer.mix(own, mix, history) : own)
-              .map(Seeding.this::withinRetention)
+              .map(batch -> LateSeeds.drop(batch, gathered(), history))
               .filter(batch -> batch.size() > 0);
     }
 

@@ -17,14 +17,23 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A view of a live relation. Each call reads whichever state is current. */
-record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
+record LiveNeighborhoods(
+    LiveSnapshot snapshot,
+    Horizon horizon,
+    EdgeView view,
+    @Nullable String timeColumn,
+    long lastTime)
     implements Neighborhoods {
+  @Override
+  public Neighborhoods datedBy(@Nullable String column, long latest) {
+    return new LiveNeighborhoods(snapshot, horizon, view, column, latest);
+  }
 
   @Override
   public void draw(Hop hop, Frontier frontier, Draws into) {
     int[] seedRows = frontier.seedRows();
     Frontier.Spans spans = frontier.spans();
-    IntToLongFunction latest = row -> spans == null ? view.latest() : spans.latest()[row];
+    IntToLongFunction latest = row -> spans == null ? lastTime : spans.latest()[row];
     LiveEntries.Viewers viewers =
         new LiveEntries.Viewers(
             seedRows, index -> latest.applyAsLong(seedRows == null ? 0 : seedRows[index]));
@@ -47,7 +56,7 @@ record LiveNeighborhoods(LiveSnapshot snapshot, Horizon horizon, EdgeView view)
       return null;
     }
     ColumnReader column = horizon.reader(state.edges(view.relation()), name);
-    int clock = horizon.clockOf(state, view.time());
+    int clock = horizon.clockOf(state, timeColumn);
     return (edge, seedRow) ->
         EdgeWeights.checked(
             view.relation(),

@@ -119,7 +119,7 @@ final class LiveSnapshot implements Snapshot {
           state.view(view.unweighted());
           state.edges(view.relation()).tails(view.outward());
         });
-    return new LiveNeighborhoods(this, horizon, view);
+    return new LiveNeighborhoods(this, horizon, view, view.time(), view.latest());
   }
 
   @Override

@@ -64,7 +64,7 @@ public final class CheckedPlan {
             .with(PlanKey.FANOUTS, fanouts)
             .with(PlanKey.COLUMNS, columns);
 
-    lanes = Lane.open(spec, snapshot, sight);
+    lanes = Lane.open(spec, snapshot, sight, clock);
     mirrors =
         spec.get(PlanKey.SUBGRAPH) == Subgraph.BIDIRECTIONAL
             ? Mirror.of(lanes, spec, snapshot)

@@ -25,7 +25,7 @@ record Lane(
     List<Integer> fanout,
     Hop.Method method) {
   /** A lane for each of the graph's relations. */
-  static List<Lane> open(PlanSpec plan, Snapshot snapshot, Sight sight) {
+  static List<Lane> open(PlanSpec plan, Snapshot snapshot, Sight sight, Clock clock) {
     Map<Relation, List<Integer>> fanouts = fanouts(plan, snapshot.info());
     Map<Relation, Lane> lanes = new LinkedHashMap<>();
     for (Relation relation : snapshot.info().relations().keySet()) {
@@ -50,7 +50,14 @@ record Lane(
           view.weight() == null
               ? snapshot.open(view)
               : PlanKey.WEIGHT.check(() -> snapshot.open(view));
-      lanes.put(arrivesAs, new Lane(view, arrivesAs, edges, fanout, method(plan, view)));
+      lanes.put(
+          arrivesAs,
+          new Lane(
+              view,
+              arrivesAs,
+              edges.datedBy(clock.column(), clock.latest()),
+              fanout,
+              method(plan, view)));
     }
     return List.copyOf(lanes.values());
   }
