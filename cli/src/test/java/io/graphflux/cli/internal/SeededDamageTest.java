@@ -1,7 +1,6 @@
 package io.graphflux.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.GraphFluxException;
