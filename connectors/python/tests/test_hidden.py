@@ -51,7 +51,7 @@ def test_labels_and_undated_edges_are_hidden_on_request(as_pyg):
 def test_a_value_is_seen_from_its_own_time_on(as_pyg):
     with centre(known_at={"y": "learnt"}) as loader:
         assert [batch.y.tolist() for batch in loader] == [[10, 11, -1, -1]] * 2 + [[10, 11, 12, -1]] * 3
-    with pytest.raises(ValueError, match="known_at: 'when'"):
+    with pytest.raises(ValueError, match="no attribute 'when'"):
         centre(known_at={"y": "when"})
     with pytest.raises(ValueError, match="another name"):
         centre(known_at={"y": "learnt"}, features={"y": Rows(STAR.y)})

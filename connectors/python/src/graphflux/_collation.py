@@ -102,6 +102,7 @@ class Collation:
             parts[names.place(node_type), name] = batch.nodes[node_type]["ptr"], zeros
         for relation in names.source.edge_types:
             self._add_edges(fields, parts, batch, relation)
+        self._note_shifts(parts, batch)
         for (place, name), (ptr, _) in parts.items():
             if name in self._followed:
                 fields.index(place, f"{name}_batch", np.repeat(np.arange(len(graph_ids)), np.diff(ptr)))
@@ -109,6 +110,17 @@ class Collation:
         if self.template is not None:
             fields.target = self._target(batch, parts)
         return fields
+
+    def _note_shifts(self, parts: Parts, batch: Batch) -> None:
+        """Records what the worker added to a store's index columns, so that to_data_list() takes it off."""
+        for field in batch._schema.fields:
+            if field.varies:
+                scope, text = field.place
+                owner: Owner = batch._schema.relations[text] if scope == "edges" else text
+                counted = owner[0] if isinstance(owner, tuple) else owner or next(iter(batch.nodes))
+                if field.name in self._columns[owner]:
+                    key = self._names.place(owner) if owner else None, self._columns[owner][field.name]
+                    parts[key] = parts[key][0], batch.nodes[counted]["ptr"][:-1]
 
     def _add_edges(self, fields: Fields, parts: Parts, batch: Batch, relation: Owner) -> None:
         edges, place = batch.edges[relation], self._names.place(relation)

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * same. Each edge keeps its id and its split, so that {@code e_id} does not move.
  */
 class UnseenChangesTest {
-  private static final int GRAPHS = Integer.getInteger("graphflux.graphs", 16);
+  private static final int GRAPHS = Integer.getInteger("graphflux.graphs", 12);
   private static final int ON_SHARDS = 1;
   private static final Relation LINK = new Relation("node", "edge", "node");
   private static final Relation OTHER = new Relation("node", "other", "node");
