@@ -131,9 +131,11 @@ record Commit(
   Map<Integer, Section> sections(List<Table> tables) {
     Map<Integer, Section> sections = unorderedSections(tables);
     ByteReader in = new ByteReader(LogFormat.numbers(order));
+    if (in.hasRemaining()) {
+      // Skips the watermarks.
+      in.longs();
+    }
     Supplier<long[]> lists = order.length == 0 ? () -> new long[0] : in::longs;
-    // The watermarks come first.
-    lists.get();
     sections.values().forEach(section -> section.readOrder(lists));
     return sections;
   }
