@@ -85,7 +85,7 @@ final class RandomCase {
           oneIn(2)
               ? PlainGraph.opposite(relation)
               : new Relation(relation.destination(), "back_" + relation.name(), relation.source());
-      int kept = oneIn(3) ? count / 2 : count;
+      int kept = oneIn(3) ? count : count / 2;
       addEdges(
           back,
           Arrays.copyOf(destinations, kept),
