@@ -213,12 +213,28 @@ public final class Loader implements AutoCloseable {
     return budget.pool().peak();
   }
 
-  /** Fails any running stream and frees the pool. Batches that were handed out stay valid. */
+  /**
+   * Fails any running stream and frees the pool. Batches that were handed out stay valid.
+   *
+   * @throws DamagedException if a stream was cancelled before it could tell that its store is damaged
+   */
   @Override
   public void close() {
     budget.close();
     origin.close();
-    source.close();
+    try (source) {
+      if (budget.takeEndedEarly() && !Thread.currentThread().isInterrupted()) {
+        checkFiles();
+      }
+    } catch (IllegalStateException e) {
+      LoggerFactory.getLogger(Loader.class).debug("The graph was closed before its loader", e);
+    }
+  }
+
+  /** Makes sure that no batch so far was made of damaged bytes, and may block. */
+  @Internal
+  public void checkFiles() {
+    source.checkFiles();
   }
 
   @Internal

@@ -1,5 +1,8 @@
 package io.graphflux.store;
 
+import io.graphflux.batch.Batch;
+import io.graphflux.stream.Flow;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Named.named;
@@ -281,6 +284,15 @@ class BlockChecksumTest {
     }
     try (Graph graph = Store.open(store)) {
       assertDamaged(file, () -> x(graph).getLong(0, 0));
+    }
+  }
+
+  @Test
+  void aRunThatStopsEarlyHearsOfDamageWhenItsLoaderCloses() throws IOException {
+    try (Graph graph = Store.open(store, Preload.NO)) {
+      Loader loader = Loader.of(graph, PLAN, Flow.defaults().window(1));
+      loader.map(0, Batch::digest).blockFirst();
+      assertDamaged(damage("nodes.node.x."), loader::close);
     }
   }
 

@@ -29,7 +29,8 @@ public final class Budget implements AutoCloseable {
   private long largest;
   private HeldRows held = HeldRows.NONE;
   private int trimmedFor;
-  private boolean closed;
+  private boolean endedEarly;
+ private boolean closed;
 
   /** With no {@code window}, it tunes its own. */
   public Budget(long bytes, OptionalInt window, Duration stallTimeout, Meters meters) {
@@ -110,6 +111,15 @@ public final class Budget implements AutoCloseable {
 
   synchronized void signal() {
     notifyAll();
+  }
+
+  void streamEndedEarly() { endedEarly = true; }
+
+  /** Whether a stream gave batches and was then cancelled, since this was last asked. */
+  public synchronized boolean takeEndedEarly() {
+    boolean was = endedEarly;
+    endedEarly = false;
+    return was;
   }
 
   void forget(Window window) {

@@ -42,7 +42,8 @@ public final class Window implements Pull<Batch> {
 
   private boolean trainerWaits;
   private boolean heldBackByMemory;
-  private boolean closed;
+  private boolean hasFailed;
+ private boolean closed;
 
   Window(Budget budget, Samples source, Course course, boolean ordered, Supplier<HeldRows> held) {
     this.held = held;
@@ -104,8 +105,8 @@ public final class Window implements Pull<Batch> {
   public void close() {
     List<Slot> abandoned;
     synchronized (budget) {
-      closed = true;
-      abandoned = List.copyOf(slots);
+      if (!closed && !hasFailed && lastDelivery.isPresent() && !slots.isEmpty()) { budget.streamEndedEarly(); }
+ closed = true; abandoned = List.copyOf(slots);
       abandoned.forEach(slot -> slot.release(State.FAILED));
       budget.forget(this);
       budget.signal();
@@ -146,8 +147,8 @@ public final class Window implements Pull<Batch> {
     }
     source.checkGraph();
     Throwable failure = slots.getFirst().failure;
-    if (failure != null) {
-      throw Exceptions.propagate(failure);
+    if (failure != null) { hasFailed = true;
+ throw Exceptions.propagate(failure);
     }
   }
 

@@ -89,11 +89,11 @@ final class Run {
               progress.position.epoch() * train.batchCount() + progress.position.number(),
               train.batchCount() * settings.epochs());
           if (progress.position.epoch() == index && isCheckpointDue()) {
-            keep(progress);
+            keep(progress, train);
           }
         }
         Training.Epoch epoch = evaluate(progress, (int) index, learner.seconds() - before);
-        keep(progress);
+        keep(progress, train);
         listener.finished(epoch);
       }
     }
@@ -142,8 +142,8 @@ final class Run {
         : System.nanoTime() - lastCheckpoint >= CHECKPOINT_NANOS;
   }
 
-  private void keep(Progress progress) {
-    if (checkpoint != null) {
+  private void keep(Progress progress, Loader train) { if (checkpoint != null) {
+ train.checkFiles();
       checkpoint.write(progress);
     }
     stepsSinceCheckpoint = 0;
