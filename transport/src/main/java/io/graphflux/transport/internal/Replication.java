@@ -1,5 +1,7 @@
 package io.graphflux.transport.internal;
 
+import io.graphflux.internal.DamagedException;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
@@ -152,8 +154,16 @@ public final class Replication implements AutoCloseable {
 
   private void fetchCopy() {
     for (int tries = 0; tries < MOST_COPIES; tries++) {
-      if (copy.fetch(writer, this::waitFor)) {
-        return;
+      try {
+        if (copy.fetch(writer, this::waitFor)) {
+          copy.verify();
+          return;
+        }
+      } catch (DamagedException e) {
+        // A file of the log may have been read while it was written.
+        if (tries == MOST_COPIES - 1) {
+          throw e;
+        }
       }
     }
     throw new GraphFluxException(
@@ -240,7 +250,7 @@ public final class Replication implements AutoCloseable {
         store,
         writer.endpoint());
     fetchCopy();
-    LiveGraph.read(copy.staged()).close();
+    
     graph().close();
     copy.install();
     graph = LiveGraph.open(store, preload);

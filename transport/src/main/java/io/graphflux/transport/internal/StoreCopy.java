@@ -1,5 +1,9 @@
 package io.graphflux.transport.internal;
 
+import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.store.Preload;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -71,7 +75,13 @@ final class StoreCopy {
       throw e;
     }
     Json after = waiter.waitFor(writer.get(LogRoutes.FILES));
-    return after.get("manifest").text().equals(before.get("manifest").text());
+    return after.get("manifest").text().equals(before.get("manifest").text()); }
+
+  /** Reads all that was fetched, and throws if any of it is damaged. */
+  void verify() {
+    try (LiveGraph fetched = LiveGraph.read(stage, Preload.NO)) {
+      fetched.history().checkFiles(FileCheck.ALL);
+    }
   }
 
   /** Waits for an answer, unless the copy is called off. */
@@ -103,18 +113,13 @@ final class StoreCopy {
     }
   }
 
-  /** Where the fetched files lie, as a store. */
-  Path staged() {
-    return stage;
-  }
-
-  /** Puts the fetched files in place of all that the folder holds. */
+  /** Puts the fetched files in place of the old copy's, and leaves any others. */
   void install() {
     try {
       Files.deleteIfExists(store.resolve(StoreFormat.MANIFEST));
       Disk.syncFolder(store);
-      for (Path old : Disk.entries(store)) {
-        if (!old.equals(stage)) {
+      for (Path old : Disk.entries(store)) { String name = String.valueOf(old.getFileName());
+ if (StoreFormat.isDisposable(name) || StoreFormat.isLog(name)) {
           Disk.deleteAll(old);
         }
       }
