@@ -216,7 +216,8 @@ public final class Loader implements AutoCloseable {
   /**
    * Fails any running stream and frees the pool. Batches that were handed out stay valid.
    *
-   * @throws DamagedException if a stream was cancelled before it could tell that its store is damaged
+   * @throws DamagedException if a stream was cancelled before it could tell that its store is
+   *     damaged
    */
   @Override
   public void close() {

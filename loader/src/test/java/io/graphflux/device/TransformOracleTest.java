@@ -106,7 +106,7 @@ class TransformOracleTest {
             Step.JOIN);
     for (boolean own : new boolean[] {false, true}) {
       RandomBatches.Drawn drawn =
-          IntStream.range(0, 1000)
+          IntStream.range(0, 10_000)
               .mapToObj(RandomBatches::draw)
               .filter(
                   each ->

@@ -80,7 +80,7 @@ class IndexColumnTest {
   }
 
   @Test
-  void aListTakesTheLargestDimSizeAndShiftsNoValue() {
+  void aListTakesTheLargestDimSizeAndOnlyItsBatchesShiftValues() {
     Graph other =
         Graph.builder()
             .nodeColumn("y", Column.of(new long[2]))
@@ -90,11 +90,9 @@ class IndexColumnTest {
     Batch batch = Fixtures.batches(list.union(), Plan.graphs("all")).get(0);
     Index collated = checked(batch.nodes().column("c"));
 
-    assertThat(collated).hasToString("Index([0, 1, 1, 4, 2, 8], int64, dimSize=9)");
+    assertThat(collated).hasToString("Index([0, 1, 1, 4, 6, 12], int64)");
     assertThat(checked(list.get(1).nodes().column("c")))
         .hasToString("Index([2, 8], int64, dimSize=9)");
-    assertThat(collated.add(batch.batchIndex("node"), 9).validate().toList())
-        .containsExactly(0L, 1L, 1L, 4L, 11L, 17L);
     assertThat(batch.batchIndex("node").validate())
         .hasToString("Index([0, 0, 0, 0, 1, 1], int32, dimSize=2, sorted)");
     assertThat(batch.batchIndex("node").indptr().toIntArray()).containsExactly(0, 4, 6);

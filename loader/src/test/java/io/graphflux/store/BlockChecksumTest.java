@@ -1,13 +1,11 @@
 package io.graphflux.store;
 
-import io.graphflux.batch.Batch;
-import io.graphflux.stream.Flow;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Named.named;
 
 import io.graphflux.Fixtures;
+import io.graphflux.batch.Batch;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
@@ -18,6 +16,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.split.NodeSplit;
 import io.graphflux.store.internal.Manifest;
+import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -111,6 +111,11 @@ class VerifyTest {
         assertThatThrownBy(loader.map(epoch, Batch::number)::blockFirst)
             .hasMessageContaining("cut short");
       }
+      if (warmUpBatches == 1) {
+        assertThatThrownBy(loader::close)
+            .as("after an early stop")
+            .hasMessageContaining("cut short");
+      }
     }
   }
 

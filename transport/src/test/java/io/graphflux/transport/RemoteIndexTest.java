@@ -85,7 +85,7 @@ class RemoteIndexTest {
   void soDoCollatedGraphs() {
     assertThat(indices(GraphList.of(List.of(ring(), ring())).union(), Plan.graphs("all")))
         .contains(
-            "nodes Index([0, 1, 1, 4, 0, 1, 1, 4], int64, dimSize=6)",
+            "nodes Index([0, 1, 1, 4, 4, 5, 5, 8], int64)",
             "batch Index([0, 0, 0, 0, 1, 1, 1, 1], int32, dimSize=2, sorted)");
   }
 }

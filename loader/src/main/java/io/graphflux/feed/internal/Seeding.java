@@ -3,6 +3,7 @@ package io.graphflux.feed.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -21,6 +22,7 @@ import io.graphflux.live.internal.Moment;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.MissingRows;
 import io.graphflux.sample.internal.PlanKey;
 import io.graphflux.sample.internal.PlanSpec;
 import io.graphflux.sample.internal.SeedTable;
@@ -35,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -279,6 +282,7 @@ public final class Seeding {
             }
             columns.put(name, draft.toColumn());
           });
+      hideUnknown(columns, moments);
       columns.put(
           isLinks() ? SeedTable.SOURCE : Names.KEY,
           Column.of(events.stream().map(EventData::key).toList()));
@@ -294,6 +298,43 @@ public final class Seeding {
           plan,
           Frame.of(events.size(), columns),
           moments);
+    }
+
+    /**
+     * A seed's columns that {@code --known-at} names are hidden until their time, as anyone's are.
+     */
+    private void hideUnknown(Map<String, Column> columns, long[] moments) {
+      PlanSpec spec = plan.spec();
+      String clock = spec.find(PlanKey.TIME).orElse("");
+      Column seedTimes = columns.get(clock);
+      spec.get(PlanKey.KNOWN_AT)
+          .forEach(
+              (name, time) -> {
+                if (!part.info(graph).columns().keySet().containsAll(List.of(name, time))) {
+                  return;
+                }
+                Column known =
+                    change
+                        .columns(
+                            part, Arrays.copyOf(ids.array(), ids.size()), moments, List.of(time))
+                        .column(time);
+                IntPredicate isLater =
+                    row ->
+                        seedTimes == null
+                            || EdgeView.isMissing(known.getLong(row))
+                            || known.getLong(row)
+                                > seedTimes.getLong(row) - (spec.get(PlanKey.INCLUSIVE) ? 0 : 1);
+                Stream.of(name, time)
+                    .filter(
+                        each ->
+                            carried.contains(each)
+                                && !each.equals(Names.LABEL)
+                                && !each.equals(clock))
+                    .forEach(
+                        each ->
+                            columns.computeIfPresent(
+                                each, (same, column) -> MissingRows.hiding(column, isLater)));
+              });
     }
 
     private Recording.View view() {

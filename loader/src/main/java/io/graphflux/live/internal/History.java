@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -240,8 +239,8 @@ public final class History implements AutoCloseable {
   }
 
   /**
-   * The earliest time at which a seed can still be shown the values that some columns had then. It
-   * moves as compaction writes updates over them.
+   * The earliest time at which a seed can still be shown the values that some columns had then.
+   * That holds for as long as a batch that is recorded now is retained, whenever compaction runs.
    */
   public long valuesRetainedFrom(String timeColumn, Collection<String> columns) {
     State state = current.state;
@@ -249,7 +248,7 @@ public final class History implements AutoCloseable {
     return state.tables.stream()
         .flatMap(table -> table.columns.stream())
         .filter(column -> clock != ReadPoint.UNTIMED && columns.contains(column.name))
-        .flatMap(column -> Stream.ofNullable(column.overwritten))
+        .flatMap(column -> column.overwrittenBy(oldest().commit()).stream())
         .mapToLong(times -> times[clock])
         .max()
         .orElse(Long.MIN_VALUE);

@@ -1,15 +1,17 @@
 package io.graphflux.live.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.internal.Messages;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** One column through all retained versions: its stored rows, those added since, and updates. */
@@ -28,6 +30,9 @@ final class LiveColumn {
 
   private final Map<Long, Update> updates = new ConcurrentHashMap<>();
   private volatile long firstUpdate = Long.MAX_VALUE;
+
+  /** For each commit with updates, the latest times of all up to it. */
+  private final NavigableMap<Long, long[]> latestTimes = new ConcurrentSkipListMap<>();
 
   /** {@code isFirst} marks the first value of a node that came in the same commit. */
   private record Update(
@@ -55,20 +60,20 @@ final class LiveColumn {
   void update(long commit, Section.Updates changes, Dating dating) {
     int first = updated.count();
     updated.addAll(changes.rows());
+    long[] latest = overwrittenBy(commit).orElse(null);
     for (int i = 0; i < changes.ids().size(); i++) {
       long id = changes.ids().get(i);
       int step = changes.steps().array()[i];
+      long[] times = dating.timesOf(id, step);
       updates.put(
           id,
           new Update(
-              Moment.of(commit, step),
-              dating.timesOf(id, step),
-              changes.firsts().get(i),
-              first + i,
-              updates.get(id)));
+              Moment.of(commit, step), times, changes.firsts().get(i), first + i, updates.get(id)));
+      latest = latest == null || Arrays.equals(latest, times) ? times : laterOf(latest, times);
     }
-    if (changes.ids().size() > 0 && firstUpdate > commit) {
-      firstUpdate = commit;
+    if (changes.ids().size() > 0) {
+      latestTimes.put(commit, requireNonNull(latest));
+      firstUpdate = Math.min(firstUpdate, commit);
     }
   }
 
@@ -122,13 +127,9 @@ final class LiveColumn {
 
   /** What {@link #overwritten} is once the updates up to a commit are stored. */
   Optional<long[]> overwrittenBy(long commit) {
-    return Stream.concat(
-            Stream.ofNullable(overwritten),
-            updates.values().stream()
-                .flatMap(last -> Stream.iterate(last, Objects::nonNull, Update::earlier))
-                .filter(update -> update.moment < Moment.after(commit))
-                .map(Update::times))
-        .reduce(LiveColumn::laterOf);
+    return Optional.ofNullable(latestTimes.floorEntry(commit))
+        .map(Map.Entry::getValue)
+        .or(() -> Optional.ofNullable(overwritten));
   }
 
   private static long[] laterOf(long[] one, long[] other) {

@@ -87,7 +87,7 @@ final class Draft {
 
   /**
    * Hides a live graph's updates that are later than a row's seed. What seeds are to predict comes
-   * later by its nature, so their own columns and the labels of seed nodes show all.
+   * later by its nature, so their own labels show all, and so does a seed link's time.
    *
    * @param labelled by node type, how many of its first rows are seed nodes
    */
@@ -105,7 +105,10 @@ final class Draft {
                   row < targets
                       ? Long.MAX_VALUE
                       : spans == null ? latest : spans.latest()[seedRow(field, row)];
-          return field.scope() == Scope.SEEDS ? null : new ColumnRows.Cutoff(timeColumn, upTo);
+          boolean isSeedsOwn =
+              field.scope() == Scope.SEEDS
+                  && (field.name().equals(Names.LABEL) || field.name().equals(timeColumn));
+          return isSeedsOwn ? null : new ColumnRows.Cutoff(timeColumn, upTo);
         };
   }
 

@@ -2,6 +2,7 @@ package io.graphflux.sample.internal;
 
 import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.ColumnRows;
@@ -10,10 +11,11 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Gathers by ids of which some are -1. Such a row is NaN, -1, 0 if unsigned, or empty text. */
-final class MissingRows {
+public final class MissingRows {
   private static final short FLOAT16_NAN = 0x7e00;
   private static final short BFLOAT16_NAN = 0x7fc0;
 
@@ -23,6 +25,18 @@ final class MissingRows {
   MissingRows(RowIds ids) {
     this.ids = ids;
     present = new IntList(IntStream.range(0, ids.size()).filter(i -> ids.get(i) >= 0).toArray());
+  }
+
+  /** A copy of a small column in which some rows are missing. */
+  public static Column hiding(Column column, IntPredicate hidden) {
+    IntStream rows = IntStream.range(0, (int) column.length());
+    if (column.type().element() == ElementType.TEXT) {
+      return Column.of(rows.mapToObj(row -> hidden.test(row) ? "" : column.getText(row)).toList());
+    }
+    Column copy = column.copy();
+    byte[] missing = missingRow(column.type());
+    rows.filter(hidden).forEach(row -> copy.rows().row(row).put(0, missing));
+    return copy;
   }
 
   static Content gather(ColumnRows rows, ColumnType type, Snapshot snapshot) {

@@ -58,7 +58,10 @@ final class Sight {
       splits = null;
     } else if (!plan.has(PlanKey.AS_OF)) {
       splits = bySeeds(stored);
-    } else if (corrections.areOn() && isAnyHeldOutBeforeAsOf(bySeeds(stored))) {
+    } else if (corrections.areOn()
+        && isAnyHeldOutBeforeAsOf(
+            ofSeeds(stored)
+                .orElseGet(() -> SplitNames.find(stored, Names.TRAIN).stream().toList()))) {
       splits = bySeeds(stored);
       corrections.add(Correction.HELD_OUT);
     } else {
@@ -94,21 +97,30 @@ final class Sight {
   }
 
   private List<String> bySeeds(List<String> stored) {
+    return ofSeeds(stored)
+        .orElseThrow(
+            () ->
+                PlanKey.VISIBLE.refuse(
+                    "The graph's edges are split into "
+                        + Messages.list(stored)
+                        + ", so say which of them the plan may see, as in --visible "
+                        + Messages.printable(stored.get(0))
+                        + " or --visible all."));
+  }
+
+  /** What link seeds of train, val or test see. */
+  private Optional<List<String>> ofSeeds(List<String> stored) {
     String seeds =
         plan.has(PlanKey.LINKS) ? plan.find(PlanKey.SEEDS).orElse("").toLowerCase(Locale.ROOT) : "";
     if (!List.of(Names.TRAIN, Names.VAL, Names.TEST).contains(seeds)
         || SplitNames.find(stored, Names.TRAIN).isEmpty()) {
-      throw PlanKey.VISIBLE.refuse(
-          "The graph's edges are split into "
-              + Messages.list(stored)
-              + ", so say which of them the plan may see, as in --visible "
-              + Messages.printable(stored.get(0))
-              + " or --visible all.");
+      return Optional.empty();
     }
-    return Stream.of(Names.TRAIN, Names.VAL)
-        .limit(seeds.equals(Names.TEST) ? 2 : 1)
-        .flatMap(name -> SplitNames.find(stored, name).stream())
-        .toList();
+    return Optional.of(
+        Stream.of(Names.TRAIN, Names.VAL)
+            .limit(seeds.equals(Names.TEST) ? 2 : 1)
+            .flatMap(name -> SplitNames.find(stored, name).stream())
+            .toList());
   }
 
   /** Refuses a reverse by name that has no splits, and so would show every held-out edge. */

@@ -92,13 +92,17 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
 
   /**
    * The columns of a node type that are kept beside each edge that leads to such a node: its dates,
-   * and one called time.
+   * one called time, and one that it was split by.
    */
   public static List<String> neighborTimes(TypeInfo nodes) {
     return columns(
         nodes,
         (name, type) ->
-            Elements.holdsTimes(type) && (type.timeUnit().isPresent() || name.equals("time")));
+            Elements.holdsTimes(type)
+                && (type.timeUnit().isPresent()
+                    || name.equals("time")
+                    || nodes.splitEnds().values().stream()
+                        .anyMatch(end -> end.column().equals(name))));
   }
 
   private static List<String> columns(TypeInfo part, BiPredicate<String, ColumnType> wanted) {

@@ -30,7 +30,7 @@ public final class Budget implements AutoCloseable {
   private HeldRows held = HeldRows.NONE;
   private int trimmedFor;
   private boolean endedEarly;
- private boolean closed;
+  private boolean closed;
 
   /** With no {@code window}, it tunes its own. */
   public Budget(long bytes, OptionalInt window, Duration stallTimeout, Meters meters) {
@@ -113,7 +113,9 @@ public final class Budget implements AutoCloseable {
     notifyAll();
   }
 
-  void streamEndedEarly() { endedEarly = true; }
+  void streamEndedEarly() {
+    endedEarly = true;
+  }
 
   /** Whether a stream gave batches and was then cancelled, since this was last asked. */
   public synchronized boolean takeEndedEarly() {

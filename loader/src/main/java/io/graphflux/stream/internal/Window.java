@@ -43,7 +43,7 @@ public final class Window implements Pull<Batch> {
   private boolean trainerWaits;
   private boolean heldBackByMemory;
   private boolean hasFailed;
- private boolean closed;
+  private boolean closed;
 
   Window(Budget budget, Samples source, Course course, boolean ordered, Supplier<HeldRows> held) {
     this.held = held;
@@ -105,8 +105,11 @@ public final class Window implements Pull<Batch> {
   public void close() {
     List<Slot> abandoned;
     synchronized (budget) {
-      if (!closed && !hasFailed && lastDelivery.isPresent() && !slots.isEmpty()) { budget.streamEndedEarly(); }
- closed = true; abandoned = List.copyOf(slots);
+      if (!closed && !hasFailed && lastDelivery.isPresent() && !slots.isEmpty()) {
+        budget.streamEndedEarly();
+      }
+      closed = true;
+      abandoned = List.copyOf(slots);
       abandoned.forEach(slot -> slot.release(State.FAILED));
       budget.forget(this);
       budget.signal();
@@ -147,8 +150,9 @@ public final class Window implements Pull<Batch> {
     }
     source.checkGraph();
     Throwable failure = slots.getFirst().failure;
-    if (failure != null) { hasFailed = true;
- throw Exceptions.propagate(failure);
+    if (failure != null) {
+      hasFailed = true;
+      throw Exceptions.propagate(failure);
     }
   }
 

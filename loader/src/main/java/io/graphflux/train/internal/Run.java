@@ -142,8 +142,9 @@ final class Run {
         : System.nanoTime() - lastCheckpoint >= CHECKPOINT_NANOS;
   }
 
-  private void keep(Progress progress, Loader train) { if (checkpoint != null) {
- train.checkFiles();
+  private void keep(Progress progress, Loader train) {
+    if (checkpoint != null) {
+      train.checkFiles();
       checkpoint.write(progress);
     }
     stepsSinceCheckpoint = 0;

@@ -1,11 +1,10 @@
 package io.graphflux.transport.internal;
 
-import io.graphflux.internal.DamagedException;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
@@ -250,7 +249,7 @@ public final class Replication implements AutoCloseable {
         store,
         writer.endpoint());
     fetchCopy();
-    
+
     graph().close();
     copy.install();
     graph = LiveGraph.open(store, preload);

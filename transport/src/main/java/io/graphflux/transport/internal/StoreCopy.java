@@ -1,14 +1,13 @@
 package io.graphflux.transport.internal;
 
-import io.graphflux.memory.internal.FileCheck;
-import io.graphflux.live.LiveGraph;
-import io.graphflux.store.Preload;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.store.Preload;
 import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -75,7 +74,8 @@ final class StoreCopy {
       throw e;
     }
     Json after = waiter.waitFor(writer.get(LogRoutes.FILES));
-    return after.get("manifest").text().equals(before.get("manifest").text()); }
+    return after.get("manifest").text().equals(before.get("manifest").text());
+  }
 
   /** Reads all that was fetched, and throws if any of it is damaged. */
   void verify() {
@@ -118,8 +118,9 @@ final class StoreCopy {
     try {
       Files.deleteIfExists(store.resolve(StoreFormat.MANIFEST));
       Disk.syncFolder(store);
-      for (Path old : Disk.entries(store)) { String name = String.valueOf(old.getFileName());
- if (StoreFormat.isDisposable(name) || StoreFormat.isLog(name)) {
+      for (Path old : Disk.entries(store)) {
+        String name = String.valueOf(old.getFileName());
+        if (StoreFormat.isDisposable(name) || StoreFormat.isLog(name)) {
           Disk.deleteAll(old);
         }
       }

@@ -64,11 +64,17 @@ record StoreTarget(Place store, String token, boolean replaces) implements Seria
     if (!names.contains(StoreFormat.MANIFEST)) {
       if (!names.stream()
           .allMatch(name -> StoreFormat.isDisposable(name) || name.equals(StoreFormat.LOCK))) {
-        throw new GraphFluxException(store + " holds other files. Give the store a new or empty folder."); }
-      // An import that was killed leaves its next manifest. Without that, these are a store's.
-      if (!overwrite && !names.contains(StoreFormat.NEXT_MANIFEST) && names.stream().anyMatch(StoreFormat::isDisposable)) {
         throw new GraphFluxException(
-            store + " holds a store's files, but no graph.json. Restore that, or call overwrite(true).");
+            store + " holds other files. Give the store a new or empty folder.");
+      }
+      // An import that was killed leaves its next manifest. Without that, these are a store's.
+      if (!overwrite
+          && !names.contains(StoreFormat.NEXT_MANIFEST)
+          && names.stream().anyMatch(StoreFormat::isDisposable)) {
+        throw new GraphFluxException(
+            store
+                + " holds a store's files, but no graph.json. Restore that, or call"
+                + " overwrite(true).");
       }
     } else if (!overwrite) {
       throw new GraphFluxException(
