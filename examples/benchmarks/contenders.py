@@ -79,8 +79,8 @@ def positives(setting: Setting, graph: str) -> Path:
 
 
 @contextmanager
-def worker(served: Path) -> Iterator[str]:
-    command: list[str | Path] = [GRAPHFLUX, "serve", served, "--port", "0", "--exit-with-stdin"]
+def worker(served: Path, graphflux: Path = GRAPHFLUX) -> Iterator[str]:
+    command: list[str | Path] = [graphflux, "serve", served, "--port", "0", "--exit-with-stdin"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None
         yield process.stdout.readline().split()[-1]
