@@ -16,6 +16,7 @@ from ._held import Held, NodeColumn
 from ._names import Names
 from ._node_column import Column
 from ._output import Fields, Output
+from ._schema import Schema
 
 Given = Mapping[Any, FeatureSource]
 """A user's sources, by attribute or by node type and attribute."""
@@ -64,18 +65,23 @@ class Features:
 
     def attach(self, fleet: Fleet[Any], probes: Probes) -> None:
         """To be called before the first batch is asked for."""
-        for field in fleet.pinned.schema.fields:
+        fleet.held = Held(self._replaced)
+        if self._size != 0 and self._output.handoff is not None:
+            self._cache = Cache(self._names.source, fleet, probes, self._output.handoff, self._size)
+
+    def check_replaced(self, schema: Schema) -> None:
+        for field in schema.fields:
             if field.varies and field.place[0] == "nodes" and (field.place[1], field.name) in self._replaced:
                 raise ValueError(
                     f"features: the plan hides or shifts rows of {field.name!r}, which it cannot do to those"
                     " of your source. Give your attribute another name."
                 )
-        fleet.held = Held(self._replaced)
-        if self._size != 0 and self._output.handoff is not None:
-            self._cache = Cache(self._names.source, fleet, probes, self._output.handoff, self._size)
 
     def start(self, batch: Batch, fields: Fields) -> Callable[[], Any]:
         """Does what a background thread can, and gives the rest for the trainer's thread to call."""
+        if self._replaced:
+            # A follower learns its schema only from its batches.
+            self.check_replaced(batch._schema)
         cache = self._cache
         if cache is None:
             for (node_type, attribute), source in self._own.items():

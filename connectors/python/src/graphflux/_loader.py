@@ -113,6 +113,7 @@ class Loader:
             refusal.args = (re.sub(r"--([a-z][a-z-]*)", _argument, str(refusal)),)
             raise
         stream._dependents.append(features)
+        features.check_replaced(stream._fleet.pinned.schema)
         features.attach(stream._fleet, stream._course.probes)
         return stream, features
 
