@@ -135,9 +135,9 @@ class HiddenEdgesTest extends SmallCases {
 
   @Test
   void theSeedsOfASplitByTimeSeeNothingAfterItsEnd() {
-    Graph whole = Fixtures.star(4).toBuilder().nodeColumn("time", longs(1, 2, 10, 20, -1)).build();
+    Graph whole = Fixtures.star(4).toBuilder().nodeColumn("born", longs(1, 2, 10, 20, -1)).build();
     Store.save(
-        NodeSplit.of(SplitBy.cutoffs("time", List.of("10", "20"))).applyTo(whole),
+        NodeSplit.of(SplitBy.cutoffs("born", List.of("10", "20"))).applyTo(whole),
         folder.resolve("cut"));
     try (Graph graph = Store.open(folder.resolve("cut"))) {
       Plan train = Plan.nodes("train").fanout(-1);

@@ -91,17 +91,15 @@ class PredictCommandTest extends ServedGraphs {
             .toList()) {
       List<String> cells = Pattern.compile(" *\\|").splitAsStream(line).toList();
       Call call = predicting(stores.resolve(cells.get(0)), cells.get(1));
-      assertThat(call.err().lines().filter(each -> !each.contains("another version")))
-          .as(line)
-          .singleElement()
-          .asString()
-          .contains(cells.get(3));
+      assertThat(call.err().lines()).as(line).singleElement().asString().contains(cells.get(3));
       assertThat(call.status()).as(line).isEqualTo(Integer.parseInt(cells.get(2)));
     }
     assertThat(out).hasContent("old");
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder("out.csv", "saved.model");
     assertThat(predicting(stores.resolve("ratings"), "--visible all").err())
-        .contains("another version", "Wrote");
+        .as("another version with the same keys")
+        .hasLineCount(1)
+        .startsWith("Wrote");
   }
 
   @Test

@@ -86,9 +86,9 @@ class TrainAndPredictTest extends ServedGraphs {
   void aRecommenderScoresAUsersOwnGenreHigher(String flags) throws IOException {
     assertThat(train(served("ratings"), "--links rates", flags).get("test_auc").asDouble())
         .isGreaterThan(0.7);
+    String header = flags.contains("--time") ? "src,dst,time" : "src,dst,other";
     Path pairs =
-        table(
-            "src,dst,time", 180, row -> "u" + row / 2 + ",m" + (row / 2 + row % 2) % 60 + ",1000");
+        table(header, 180, row -> "u" + row / 2 + ",m" + (row / 2 + row % 2) % 60 + ",1000");
     List<NamedCsvRecord> rows =
         predict(stores.resolve("ratings"), "--visible train --seed-table", pairs);
     assertThat(
