@@ -135,9 +135,9 @@ class HiddenEdgesTest extends SmallCases {
 
   @Test
   void theSeedsOfASplitByTimeSeeNothingAfterItsEnd() {
-    Graph whole = Fixtures.star(4).toBuilder().nodeColumn("born", longs(1, 2, 10, 20, -1)).build();
+    Graph whole = Fixtures.star(4).toBuilder().nodeColumn("time", longs(1, 2, 10, 20, -1)).build();
     Store.save(
-        NodeSplit.of(SplitBy.cutoffs("born", List.of("10", "20"))).applyTo(whole),
+        NodeSplit.of(SplitBy.cutoffs("time", List.of("10", "20"))).applyTo(whole),
         folder.resolve("cut"));
     try (Graph graph = Store.open(folder.resolve("cut"))) {
       Plan train = Plan.nodes("train").fanout(-1);
@@ -150,6 +150,14 @@ class HiddenEdgesTest extends SmallCases {
       Graph byHand = NodeSplit.of(SplitBy.ids("train", 0, 1)).applyTo(graph);
       assertThat(byHand.info().nodeTypes().get("node").splitEnds()).containsOnlyKeys("val");
     }
+  }
+
+  @Test
+  void aSplitByAColumnOfAnyNameEndsOnShardsToo() {
+    Graph whole = Fixtures.star(4).toBuilder().nodeColumn("born", longs(1, 2, 10, 20, 30)).build();
+    Graph graph = NodeSplit.of(SplitBy.cutoffs("born", List.of("10", "20"))).applyTo(whole);
+
+    assertThat(nodes(only(graph, Plan.nodes("train").fanout(-1)), "n_id")).containsOnly(0, 1);
   }
 
   @Test
