@@ -27,6 +27,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -166,6 +167,17 @@ class BlockChecksumTest {
     try (Graph graph = Store.open(store, Preload.NO)) {
       assertThat(x(graph).getLong(NODES / 2, 1)).isEqualTo(x(GRAPH).getLong(NODES / 2, 1));
       assertDamaged(file, () -> x(graph).getLong(NODES - 1, 1));
+    }
+  }
+
+  @Test
+  void theLastBlocksAreCheckedOnceMostHaveBeenRead() throws IOException {
+    Path file = damage("nodes.node.x.");
+    try (Graph graph = Store.open(store, Preload.NO)) {
+      IntFunction<Plan> first =
+          n -> Plan.nodeIds(IntStream.range(0, n).toArray()).shuffle(1).fanout(0).columns("x");
+      assertThat(Fixtures.batches(graph, first.apply(NODES / 4))).isNotEmpty();
+      assertDamaged(file, () -> Fixtures.batches(graph, first.apply(NODES * 3 / 4)));
     }
   }
 

@@ -3,6 +3,7 @@ package io.graphflux.memory.internal;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.CRC32C;
 
 /**
@@ -11,6 +12,9 @@ import java.util.zip.CRC32C;
  */
 public final class BlockChecks {
   public static final int BLOCK_BYTES = 1 << 16;
+
+  /** Looking up so many rows' blocks takes about as long as one block's checksum. */
+  private static final int ROWS_A_BLOCK = 1024;
 
   private static final int STARTED = 1;
   private static final int PASSED = 2;
@@ -34,6 +38,7 @@ public final class BlockChecks {
   private final Owner owner;
   private final AtomicIntegerArray states;
   private final AtomicInteger unchecked;
+  private final AtomicLong rowsLookedUp = new AtomicLong();
   private volatile boolean isRead;
 
   /**
@@ -77,6 +82,27 @@ public final class BlockChecks {
     announce();
     checkBlocks(piece, address - pieces[piece].address, length);
     return unchecked.get() == 0;
+  }
+
+  /**
+   * One unread block makes every read look up its own. So once most blocks have been read, the rest
+   * are checked too, at the pace of those lookups.
+   */
+  void catchUp(int rows) {
+    if (unchecked.get() > checksums.length / 2) {
+      return;
+    }
+    long before = rowsLookedUp.getAndAdd(rows);
+    long end = Math.min(checksums.length, (before + rows) / ROWS_A_BLOCK);
+    int piece = 0;
+    for (long block = before / ROWS_A_BLOCK; block < end; block++) {
+      while (block >= firstBlocks[piece + 1]) {
+        piece++;
+      }
+      if (states.get((int) block) != PASSED) {
+        verify(piece, (int) block);
+      }
+    }
   }
 
   /** Copies a part of a piece. What is copied is the very bytes that were checked. */

@@ -34,7 +34,7 @@ final class RowCopy {
   }
 
   private static void gatherSingly(Rows rows, RowIds ids, long to) {
-    rows.checkEach(ids);
+    rows.checkEach(ids.size(), ids::get);
     long[] addresses = rows.addresses();
     int width = rows.width();
     long[] run = new long[runLength(width)];

@@ -6,6 +6,7 @@ import java.lang.ref.Reference;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
@@ -165,7 +166,7 @@ public final class Rows implements Values {
    * Reads the integers of the first {@code n} given rows. The loop is bare, so that misses overlap.
    */
   public void readIntegers(long[] rows, int n, long[] target, int at) {
-    checkEach(rows, n);
+    checkEach(n, i -> rows[i]);
     long[] addresses = chunks.addresses;
     boolean wide = isWide();
     if (addresses.length == 1 && wide) {
@@ -187,7 +188,7 @@ public final class Rows implements Values {
     if (isWide()) {
       throw new IllegalStateException("These rows are int64");
     }
-    checkEach(rows, n);
+    checkEach(n, i -> rows[i]);
     long[] addresses = chunks.addresses;
     if (addresses.length == 1) {
       checkAll(rows, n);
@@ -208,10 +209,7 @@ public final class Rows implements Values {
    * 2i + 1.
    */
   public void readPairs(int[] rows, int from, int n, long[] target) {
-    for (int i = 0; !isChecked && i < n; i++) {
-      check(rows[from + i], 1);
-      check(rows[from + i] + 1L, 1);
-    }
+    checkEach(2 * n, i -> (long) rows[from + i / 2] + i % 2);
     long[] addresses = chunks.addresses;
     boolean wide = isWide();
     if (addresses.length == 1 && wide) {
@@ -342,15 +340,13 @@ public final class Rows implements Values {
     isChecked = true;
   }
 
-  void checkEach(RowIds ids) {
-    for (int i = 0; !isChecked && i < ids.size(); i++) {
-      check(ids.get(i), 1);
-    }
-  }
-
-  private void checkEach(long[] rows, int n) {
+  /** Checks the checksums of the rows at the first {@code n} places. */
+  void checkEach(int n, IntToLongFunction rowAt) {
     for (int i = 0; !isChecked && i < n; i++) {
-      check(rows[i], 1);
+      check(rowAt.applyAsLong(i), 1);
+    }
+    if (!isChecked) {
+      requireNonNull(checks).catchUp(n);
     }
   }
 
