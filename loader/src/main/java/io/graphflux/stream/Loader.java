@@ -216,8 +216,7 @@ public final class Loader implements AutoCloseable {
   /**
    * Fails any running stream and frees the pool. Batches that were handed out stay valid.
    *
-   * @throws DamagedException if a stream was cancelled before it could tell that its store is
-   *     damaged
+   * <p>If a stream was cancelled before it could tell that its store is damaged, this throws.
    */
   @Override
   public void close() {

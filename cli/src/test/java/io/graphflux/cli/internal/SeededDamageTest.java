@@ -24,14 +24,17 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Flips, zeroes or cuts a random place of a random file. {@code -Dgraphflux.damages} is the number
  * of cases, and {@code -Dgraphflux.seed} picks other ones.
  */
+@Timeout(value = 2, unit = TimeUnit.HOURS)
 class SeededDamageTest {
   private static final int CASES = Integer.getInteger("graphflux.damages", 200);
   private static final long SEED = Long.getLong("graphflux.seed", 0);
