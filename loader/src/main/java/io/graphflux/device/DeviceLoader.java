@@ -7,6 +7,7 @@ import ai.djl.training.dataset.Dataset;
 import io.graphflux.batch.Position;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.device.internal.Transfer;
+import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.feed.Follower;
 import io.graphflux.frame.Column;
@@ -37,7 +38,6 @@ import reactor.core.publisher.Flux;
  * <p>The loader and the manager stay the caller's to close, after this.
  */
 public final class DeviceLoader implements AutoCloseable {
-  private static final int BYTES_AT_ONCE = 16 << 20;
 
   private final Loader loader;
   private final Delivery delivery;
@@ -76,7 +76,7 @@ public final class DeviceLoader implements AutoCloseable {
     try (GraphFeatures features = source.features()) {
       TypeInfo nodes = Messages.named(features.graph().nodeTypes(), type, "node type");
       ColumnType rowType = Messages.named(nodes.columns(), column, "column");
-      int most = Math.max(1, BYTES_AT_ONCE / Math.max(Long.BYTES, rowType.rowBytes()));
+      int most = FeatureRequest.rowsAtOnce(rowType);
       NDArray table = Transfer.zeros(rowType, nodes.count(), manager);
       try {
         for (long first = 0; first < nodes.count(); first += most) {

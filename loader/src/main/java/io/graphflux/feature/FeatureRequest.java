@@ -15,6 +15,8 @@ import java.util.Objects;
  * made is valid only until its source returns.
  */
 public final class FeatureRequest {
+  private static final int BYTES_AT_ONCE = 16 << 20;
+
   private final ColumnRows wanted;
   private final ColumnType rowType;
   private final Region target;
@@ -45,6 +47,12 @@ public final class FeatureRequest {
         ColumnRows.ofNodes(type, column, new LongList(ids.clone())),
         rowType,
         Space.COLLECTED.allocate(bytes));
+  }
+
+  /** How many rows to ask for at once, in a pass over a whole column. */
+  @Internal
+  public static int rowsAtOnce(ColumnType rowType) {
+    return Math.max(1, BYTES_AT_ONCE / Math.max(Long.BYTES, rowType.rowBytes()));
   }
 
   /** A request for other rows of the same column, as for those that a cache lacks. */

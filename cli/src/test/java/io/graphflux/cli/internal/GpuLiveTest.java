@@ -84,19 +84,6 @@ class GpuLiveTest {
         .block(LONG);
   }
 
-  private static List<String> onTheCpu(Follower follower) {
-    return follower
-        .replay(follower.oldest(), follower.recorded())
-        .map(
-            batch -> {
-              try (batch) {
-                return batch.digest();
-              }
-            })
-        .collectList()
-        .block(LONG);
-  }
-
   private TestGpu.Seen onTheGpu(Follower follower, long from) {
     FeatureCache cache = FeatureCache.of(gpu.gpu(), follower.origin());
     List<String> digests = new ArrayList<>();
@@ -138,7 +125,7 @@ class GpuLiveTest {
 
       TestGpu.Seen seen = onTheGpu(follower, 0);
 
-      assertThat(seen.digests()).hasSize(10).isEqualTo(onTheCpu(follower));
+      assertThat(seen.digests()).hasSize(10).isEqualTo(Replays.digests(follower, LONG));
       assertThat(seen.hitShare())
           .matches(share -> bytes == 0 ? share == 0 : share > 0.2 && share < 1);
     }
@@ -165,7 +152,7 @@ class GpuLiveTest {
       FeatureCache.of(gpu.gpu(), follower.origin()).awaitTables();
       feed(graph, LINKS, 40);
       graph.compact();
-      List<String> expected = onTheCpu(follower);
+      List<String> expected = Replays.digests(follower, LONG);
 
       assertThat(onTheGpu(follower, follower.oldest())).isEqualTo(new TestGpu.Seen(expected, 0));
       org.awaitility.Awaitility.await()

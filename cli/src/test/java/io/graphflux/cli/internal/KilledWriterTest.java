@@ -102,16 +102,7 @@ class KilledWriterTest {
 
   private static List<String> replayed(LiveGraph graph) {
     try (Follower follower = Follower.of(graph)) {
-      return follower
-          .replay(follower.oldest(), follower.recorded())
-          .map(
-              batch -> {
-                try (batch) {
-                  return batch.digest();
-                }
-              })
-          .collectList()
-          .block(HANG);
+      return Replays.digests(follower, HANG);
     }
   }
 

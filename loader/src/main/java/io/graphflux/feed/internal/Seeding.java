@@ -265,11 +265,9 @@ public final class Seeding {
 
     private Recording table() {
       long[] moments = Arrays.copyOf(seen.array(), seen.size());
+      long[] rows = Arrays.copyOf(ids.array(), ids.size());
       Map<String, Column> columns =
-          new TreeMap<>(
-              change
-                  .columns(part, Arrays.copyOf(ids.array(), ids.size()), moments, carried)
-                  .columns());
+          new TreeMap<>(change.columns(part, rows, moments, carried).columns());
       given.forEach(
           (name, draft) -> {
             Column otherwise = columns.get(name);
@@ -282,7 +280,7 @@ public final class Seeding {
             }
             columns.put(name, draft.toColumn());
           });
-      hideUnknown(columns, moments);
+      hideUnknown(columns, rows, moments);
       columns.put(
           isLinks() ? SeedTable.SOURCE : Names.KEY,
           Column.of(events.stream().map(EventData::key).toList()));
@@ -303,7 +301,7 @@ public final class Seeding {
     /**
      * A seed's columns that {@code --known-at} names are hidden until their time, as anyone's are.
      */
-    private void hideUnknown(Map<String, Column> columns, long[] moments) {
+    private void hideUnknown(Map<String, Column> columns, long[] rows, long[] moments) {
       PlanSpec spec = plan.spec();
       String clock = spec.find(PlanKey.TIME).orElse("");
       Column seedTimes = columns.get(clock);
@@ -313,11 +311,7 @@ public final class Seeding {
                 if (!part.info(graph).columns().keySet().containsAll(List.of(name, time))) {
                   return;
                 }
-                Column known =
-                    change
-                        .columns(
-                            part, Arrays.copyOf(ids.array(), ids.size()), moments, List.of(time))
-                        .column(time);
+                Column known = change.columns(part, rows, moments, List.of(time)).column(time);
                 IntPredicate isLater =
                     row ->
                         seedTimes == null

@@ -67,14 +67,6 @@ public final class Gpu {
     return OPEN.computeIfAbsent(number, absent -> new Gpu(cuda, number));
   }
 
-  public int number() {
-    return number;
-  }
-
-  public boolean isStandIn() {
-    return cuda.isStandIn();
-  }
-
   /** Calls the driver, and leaves the thread's own context as it was. */
   void call(String function, Object... arguments) {
     cuda.check(function, inContext(() -> cuda.status(function, arguments)));

@@ -31,7 +31,6 @@ import java.util.stream.IntStream;
  * </pre>
  */
 final class Table {
-  private static final int BYTES_AT_ONCE = 16 << 20;
   private static final int PRESENCE_BYTES = 2 * Integer.BYTES;
 
   private final Gpu gpu;
@@ -103,7 +102,7 @@ final class Table {
 
   /** Reads its rows from a source, on a stream of its own. It stops if the table is closed. */
   void fill(FeatureSource source) throws InterruptedException {
-    int most = Math.max(1, BYTES_AT_ONCE / Math.max(Long.BYTES, rowBytes()));
+    int most = FeatureRequest.rowsAtOnce(field.type());
     long stream = gpu.newStream();
     try (BlockPool pool = new BlockPool(Region.LARGEST, () -> {});
         Block staging = requireNonNull(pool.tryReserve((long) Math.min(most, size) * rowBytes()))) {

@@ -1,5 +1,6 @@
 package io.graphflux.live.internal;
 
+import io.graphflux.internal.Crc32c;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +59,7 @@ final class Acknowledgement implements AutoCloseable {
 
   static byte[] bytesOf(long commit) {
     byte[] bytes = new byte[BYTES];
-    LogFormat.numbers(bytes).putLong(commit).putInt(LogFormat.checksum(bytes, 0, Long.BYTES));
+    LogFormat.numbers(bytes).putLong(commit).putInt(Crc32c.of(bytes, 0, Long.BYTES));
     return bytes;
   }
 

@@ -2,11 +2,11 @@ package io.graphflux.live.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.graphflux.internal.Crc32c;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.zip.CRC32C;
 
 /**
  * The bytes of a log's files. A header of format 1 has no checksum.
@@ -34,7 +34,7 @@ final class LogFormat {
   static byte[] fileHead(int version, long segment) {
     byte[] bytes = new byte[MAGIC.length + Integer.BYTES + Long.BYTES];
     numbers(bytes).put(MAGIC).putInt(version).putLong(segment);
-    numbers(bytes).putInt(FILE_HEAD - Integer.BYTES, checksum(bytes, 0, bytes.length));
+    numbers(bytes).putInt(FILE_HEAD - Integer.BYTES, Crc32c.of(bytes, 0, bytes.length));
     return Arrays.copyOf(bytes, fileHeadLength(version));
   }
 
@@ -54,8 +54,8 @@ final class LogFormat {
     byte[] head = new byte[RECORD_HEAD];
     numbers(head)
         .putInt(commit.length)
-        .putInt(checksum(head, 0, Integer.BYTES))
-        .putInt(checksum(commit, 0, commit.length));
+        .putInt(Crc32c.of(head, 0, Integer.BYTES))
+        .putInt(Crc32c.of(commit, 0, commit.length));
     return head;
   }
 
@@ -65,7 +65,7 @@ final class LogFormat {
     boolean sound =
         length > 0
             && length <= LARGEST_COMMIT
-            && numbers(bytes).getInt(at + Integer.BYTES) == checksum(bytes, at, Integer.BYTES);
+            && numbers(bytes).getInt(at + Integer.BYTES) == Crc32c.of(bytes, at, Integer.BYTES);
     return sound ? length : -1;
   }
 
@@ -83,11 +83,5 @@ final class LogFormat {
 
   static ByteBuffer numbers(byte[] bytes) {
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-  }
-
-  static int checksum(byte[] bytes, int from, int length) {
-    CRC32C sum = new CRC32C();
-    sum.update(bytes, from, length);
-    return (int) sum.getValue();
   }
 }

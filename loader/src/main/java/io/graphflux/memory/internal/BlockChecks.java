@@ -1,10 +1,10 @@
 package io.graphflux.memory.internal;
 
+import io.graphflux.internal.Crc32c;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.zip.CRC32C;
 
 /**
  * Checks each block of a mapped file before it is first read. The file is mapped in pieces, and
@@ -155,9 +155,7 @@ public final class BlockChecks {
     } catch (InternalError e) {
       throw owner.damaged("it is cut short, or its disk cannot be read");
     }
-    CRC32C checksum = new CRC32C();
-    checksum.update(bytes, 0, length);
-    if ((int) checksum.getValue() != checksums[block]) {
+    if (Crc32c.of(bytes, 0, length) != checksums[block]) {
       throw owner.damaged("its checksum is wrong in block " + block);
     }
     if (states.compareAndSet(block, STARTED, PASSED)) {

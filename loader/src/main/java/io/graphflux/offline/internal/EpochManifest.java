@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.GraphInfoJson;
+import io.graphflux.internal.Crc32c;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
@@ -151,6 +152,6 @@ public record EpochManifest(
   }
 
   private static int checksum(JsonNode json) {
-    return SampleFile.checksum(ByteBuffer.wrap(json.toString().getBytes(UTF_8)));
+    return Crc32c.of(ByteBuffer.wrap(json.toString().getBytes(UTF_8)));
   }
 }

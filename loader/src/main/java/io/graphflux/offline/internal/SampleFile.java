@@ -1,6 +1,7 @@
 package io.graphflux.offline.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Crc32c;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.IpcFraming;
@@ -22,7 +23,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.zip.CRC32C;
 import org.apache.arrow.flatbuf.Footer;
 import org.apache.arrow.vector.ipc.message.ArrowBlock;
 import org.apache.arrow.vector.ipc.message.ArrowFooter;
@@ -67,7 +67,7 @@ public final class SampleFile {
     public void add(SampleBlock sample) throws IOException {
       Region message = sample.message();
       int header = IpcFraming.PREFIX + message.getInt(Integer.BYTES);
-      checksums.append(HexFormat.of().toHexDigits(checksum(message.buffer())));
+      checksums.append(HexFormat.of().toHexDigits(Crc32c.of(message.buffer())));
       file.add(
           message.slice(0, header).buffer(),
           List.of(message.slice(header, message.size() - header)));
@@ -75,7 +75,7 @@ public final class SampleFile {
 
     public Receipt finish() throws IOException {
       ByteBuffer tail = file.finish(Map.of(CHECKSUMS, checksums.toString()));
-      return new Receipt(file.size(), tail.remaining(), checksum(tail));
+      return new Receipt(file.size(), tail.remaining(), Crc32c.of(tail));
     }
   }
 
@@ -89,7 +89,7 @@ public final class SampleFile {
       }
       ByteBuffer tail = ByteBuffer.allocate(receipt.footerBytes);
       read(path, size - receipt.footerBytes, tail);
-      if (checksum(tail.duplicate()) != receipt.footerChecksum) {
+      if (Crc32c.of(tail.duplicate()) != receipt.footerChecksum) {
         throw new IllegalArgumentException("its footer does not match its checksum");
       }
       ArrowFooter footer = new ArrowFooter(Footer.getRootAsFooter(tail));
@@ -113,7 +113,7 @@ public final class SampleFile {
     }
     try {
       read(path, place.getOffset(), block.region().buffer());
-      if (checksum(block.region().buffer())
+      if (Crc32c.of(block.region().buffer())
           != HexFormat.fromHexDigits(checksums, nth * DIGITS, (nth + 1) * DIGITS)) {
         throw new IllegalArgumentException(
             "its record batch " + nth + " does not match its checksum");
@@ -138,12 +138,6 @@ public final class SampleFile {
             + Messages.clause(cause)
             + ". Copy it again, or delete its epoch's folder and write that epoch again.",
         cause);
-  }
-
-  static int checksum(ByteBuffer bytes) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes);
-    return (int) crc.getValue();
   }
 
   /** Opens the file each time, since an epoch may have more files than a process may hold open. */

@@ -1,5 +1,6 @@
 package io.graphflux.store.internal;
 
+import io.graphflux.internal.Crc32c;
 import io.graphflux.memory.internal.BlockChecks;
 import io.graphflux.memory.internal.IntList;
 import java.io.IOException;
@@ -62,9 +63,7 @@ final class ChecksumChannel implements WritableByteChannel {
     if (headEnd < 0 || tailStart >= 0) {
       ends.update(block.array(), 0, length);
     } else if (length > 0) {
-      CRC32C checksum = new CRC32C();
-      checksum.update(block.array(), 0, length);
-      blocks.add((int) checksum.getValue());
+      blocks.add(Crc32c.of(block.array(), 0, length));
     }
     size += length;
     Disk.write(file, block.flip());

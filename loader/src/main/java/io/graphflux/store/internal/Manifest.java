@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Crc32c;
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
@@ -17,7 +18,6 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
-import java.util.zip.CRC32C;
 
 /**
  * A store's {@code graph.json}, once it is known to be undamaged. Its last key is a checksum of all
@@ -167,9 +167,7 @@ public final class Manifest {
   }
 
   private static String ending(byte[] bytes, int covered) {
-    CRC32C checksum = new CRC32C();
-    checksum.update(bytes, 0, covered);
-    return HexFormat.of().toHexDigits((int) checksum.getValue()) + AFTER_CHECKSUM;
+    return HexFormat.of().toHexDigits(Crc32c.of(bytes, 0, covered)) + AFTER_CHECKSUM;
   }
 
   private static long formatVersion(Object store, Json json) {
