@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
-import io.graphflux.sample.internal.Identity;
+import io.graphflux.sample.internal.plan.Identity;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.Optional;

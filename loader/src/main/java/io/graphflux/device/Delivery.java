@@ -6,7 +6,7 @@ import io.graphflux.device.internal.Transfer;
 import io.graphflux.gpu.internal.FeatureCache;
 import io.graphflux.gpu.internal.Gpu;
 import io.graphflux.gpu.internal.GpuBatch;
-import io.graphflux.sample.internal.HeldRows;
+import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.HandOff;
 import io.graphflux.stream.internal.Pull;

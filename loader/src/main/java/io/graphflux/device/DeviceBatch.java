@@ -13,7 +13,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.index.internal.IndexState;
 import io.graphflux.internal.Messages;
-import io.graphflux.sample.internal.Scope;
+import io.graphflux.sample.internal.block.Scope;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

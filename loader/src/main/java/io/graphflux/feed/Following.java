@@ -5,19 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.sample.internal.HeldRows;
-import io.graphflux.sample.internal.Identity;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.stream.internal.Budget;
-import io.graphflux.stream.internal.Course;
-import io.graphflux.stream.internal.FeedSample;
-import io.graphflux.stream.internal.FeedSource;
-import io.graphflux.stream.internal.FeedState;
-import io.graphflux.stream.internal.Order;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.stream.internal.Pull;
-import io.graphflux.stream.internal.Samples;
-import io.graphflux.stream.internal.Thinning;
-import io.graphflux.stream.internal.Window;
+import io.graphflux.stream.internal.source.FeedSample;
+import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.FeedState;
+import io.graphflux.stream.internal.source.Requester;
+import io.graphflux.stream.internal.source.Samples;
+import io.graphflux.stream.internal.source.Thinning;
+import io.graphflux.stream.internal.window.Budget;
+import io.graphflux.stream.internal.window.RankSchedule;
+import io.graphflux.stream.internal.window.Window;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -118,7 +118,7 @@ final class Following implements Pull<Batch>, Samples {
       throw new IllegalStateException("The stream was cancelled.");
     }
     if (window == null) {
-      Course course = Course.upTo(new Position(0, from, RECORDING), to);
+      RankSchedule course = RankSchedule.upTo(new Position(0, from, RECORDING), to);
       window = budget.open(this, course, true, held);
     }
     return window;
@@ -156,7 +156,7 @@ final class Following implements Pull<Batch>, Samples {
   public void checkGraph() {}
 
   @Override
-  public Mono<SampleBlock> sample(long epoch, long number, Order order) {
+  public Mono<SampleBlock> sample(long epoch, long number, Requester order) {
     Mono<Long> behind =
         lag.adapts() ? source.state().map(state -> state.batches() - 1 - number) : Mono.just(0L);
     return behind

@@ -2,7 +2,7 @@ package io.graphflux.feed;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.internal.Internal;
-import io.graphflux.stream.internal.Thinning;
+import io.graphflux.stream.internal.source.Thinning;
 import java.util.Arrays;
 import java.util.List;
 

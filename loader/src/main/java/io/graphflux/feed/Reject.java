@@ -1,7 +1,7 @@
 package io.graphflux.feed;
 
 import io.graphflux.internal.Messages;
-import io.graphflux.live.internal.EventData;
+import io.graphflux.live.internal.event.EventData;
 import java.util.function.Supplier;
 
 /** An event that a feeder could not take. Immutable. */

@@ -3,8 +3,8 @@ package io.graphflux.live;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Internal;
-import io.graphflux.live.internal.Cells;
-import io.graphflux.live.internal.EventData;
+import io.graphflux.live.internal.event.Cells;
+import io.graphflux.live.internal.event.EventData;
 import org.jspecify.annotations.Nullable;
 
 /**

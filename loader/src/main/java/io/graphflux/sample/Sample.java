@@ -6,7 +6,7 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Internal;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Lifetime;
-import io.graphflux.sample.internal.GivenSample;
+import io.graphflux.sample.internal.subgraph.GivenSample;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;

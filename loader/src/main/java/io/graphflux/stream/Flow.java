@@ -2,8 +2,8 @@ package io.graphflux.stream;
 
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
-import io.graphflux.stream.internal.Budget;
-import io.graphflux.stream.internal.Course;
+import io.graphflux.stream.internal.window.Budget;
+import io.graphflux.stream.internal.window.RankSchedule;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
@@ -29,7 +29,7 @@ public final class Flow {
     long memory = 2L << 30;
     OptionalLong deviceMemory = OptionalLong.empty();
     Duration stallTimeout = Duration.ofSeconds(30);
-    Course.Share share = new Course.Share(0, 1, true);
+    RankSchedule.Share share = new RankSchedule.Share(0, 1, true);
     boolean ordered = true;
     @Nullable MeterRegistry registry;
   }
@@ -117,7 +117,7 @@ public final class Flow {
     Messages.inRange("number of ranks (--world-size)", worldSize, 1, MOST_RANKS);
     Messages.inRange(
         "rank (--rank) among " + worldSize + " (--world-size)", rank, 0, worldSize - 1);
-    return with(flow -> flow.share = new Course.Share(rank, worldSize, flow.share.filler()));
+    return with(flow -> flow.share = new RankSchedule.Share(rank, worldSize, flow.share.filler()));
   }
 
   /**
@@ -126,7 +126,8 @@ public final class Flow {
    */
   public Flow filler(boolean filler) {
     return with(
-        flow -> flow.share = new Course.Share(flow.share.rank(), flow.share.worldSize(), filler));
+        flow ->
+            flow.share = new RankSchedule.Share(flow.share.rank(), flow.share.worldSize(), filler));
   }
 
   /**
@@ -172,7 +173,7 @@ public final class Flow {
   }
 
   @Internal
-  public Course.Share share() {
+  public RankSchedule.Share share() {
     return settings.share;
   }
 

@@ -11,20 +11,20 @@ import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.Correction;
-import io.graphflux.sample.internal.HeldRows;
-import io.graphflux.sample.internal.Identity;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SampleSchema;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.block.SampleSchema;
+import io.graphflux.sample.internal.plan.Correction;
+import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.stream.internal.BatchOrigin;
-import io.graphflux.stream.internal.Budget;
-import io.graphflux.stream.internal.Course;
-import io.graphflux.stream.internal.Meters;
-import io.graphflux.stream.internal.OpenSource;
-import io.graphflux.stream.internal.Order;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.PullFlux;
-import io.graphflux.stream.internal.Timings;
+import io.graphflux.stream.internal.source.OpenSource;
+import io.graphflux.stream.internal.source.Requester;
+import io.graphflux.stream.internal.window.Budget;
+import io.graphflux.stream.internal.window.Meters;
+import io.graphflux.stream.internal.window.RankSchedule;
+import io.graphflux.stream.internal.window.Timings;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.List;
@@ -265,7 +265,7 @@ public final class Loader implements AutoCloseable {
   /** Each request leaves out the rows that are held when it starts. */
   @Internal
   public Pull<Batch> open(Position position, long endEpoch, Supplier<HeldRows> held) {
-    Course course = new Course(checked(position), endEpoch, batchCount(), flow.share());
+    RankSchedule course = new RankSchedule(checked(position), endEpoch, batchCount(), flow.share());
     return budget.open(source, course, flow.isOrdered(), held);
   }
 
@@ -275,7 +275,7 @@ public final class Loader implements AutoCloseable {
   }
 
   /** Spread over an epoch, since without a shuffle its first batches may be unlike the rest. */
-  private Mono<SampleBlock> presample(int index, Order order) {
+  private Mono<SampleBlock> presample(int index, Requester order) {
     long count = batchCount();
     long number = (long) ((Integer.reverse(index) & 0xffffffffL) * 0x1p-32 * count);
     return source.sample(index / count, number, order);

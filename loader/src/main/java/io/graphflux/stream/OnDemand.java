@@ -10,10 +10,10 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.internal.EventLoops;
-import io.graphflux.stream.internal.Order;
-import io.graphflux.stream.internal.QueryData;
-import io.graphflux.stream.internal.QueryPlan;
-import io.graphflux.stream.internal.QuerySource;
+import io.graphflux.stream.internal.source.QueryData;
+import io.graphflux.stream.internal.source.QueryPlan;
+import io.graphflux.stream.internal.source.QuerySource;
+import io.graphflux.stream.internal.source.Requester;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -108,7 +108,7 @@ public final class OnDemand implements AutoCloseable {
   }
 
   /** One query's block, until its batch is handed over. */
-  private final class Request implements Order {
+  private final class Request implements Requester {
     private final QueryData query;
     private final long start = System.nanoTime();
     private @Nullable Block block;

@@ -3,7 +3,7 @@ package io.graphflux.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.live.Event;
-import io.graphflux.stream.internal.QueryData;
+import io.graphflux.stream.internal.source.QueryData;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;

@@ -12,12 +12,12 @@ import io.graphflux.live.internal.History;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.shard.ShardedStore;
-import io.graphflux.stream.internal.FeedSource;
-import io.graphflux.stream.internal.FileSource;
-import io.graphflux.stream.internal.LocalSource;
-import io.graphflux.stream.internal.OpenSource;
-import io.graphflux.stream.internal.OwnFeatures;
-import io.graphflux.stream.internal.QuerySource;
+import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.FileSource;
+import io.graphflux.stream.internal.source.LocalSource;
+import io.graphflux.stream.internal.source.OpenSource;
+import io.graphflux.stream.internal.source.OwnFeatures;
+import io.graphflux.stream.internal.source.QuerySource;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 

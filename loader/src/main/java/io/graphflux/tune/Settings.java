@@ -8,7 +8,7 @@ import io.graphflux.internal.Internal;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.store.internal.PartialFiles;
 import io.graphflux.stream.Flow;
 import java.io.IOException;

@@ -14,7 +14,7 @@ import io.graphflux.sample.Direction;
 import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.RandomBatches;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;

@@ -14,7 +14,7 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.Sampler;
+import io.graphflux.sample.internal.SampleMaker;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
@@ -64,7 +64,7 @@ class LiveGraphTest {
 
   private static String digest(LiveGraph graph, long commit) {
     Snapshot snapshot = graph.history().snapshot(commit);
-    return new Sampler(snapshot.info())
+    return new SampleMaker(snapshot.info())
         .sample(
             CheckedPlan.of(ALL, snapshot),
             0,

@@ -16,10 +16,10 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SampleField;
-import io.graphflux.sample.internal.SampleSchema;
-import io.graphflux.sample.internal.Sampler;
+import io.graphflux.sample.internal.SampleMaker;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.block.SampleField;
+import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.stream.Loader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -143,7 +143,7 @@ class ArrowSampleTest {
           region.put(0, old);
           return Block.collected(region);
         };
-    return new Sampler(graph.info())
+    return new SampleMaker(graph.info())
         .sample(CheckedPlan.of(plan, new GraphSnapshot(graph)), 0, 0, used)
         .message()
         .toByteArray();

@@ -9,7 +9,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
 import io.graphflux.index.Index;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

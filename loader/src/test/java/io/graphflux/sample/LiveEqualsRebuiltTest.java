@@ -14,15 +14,15 @@ import io.graphflux.internal.Mix;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.Retention;
-import io.graphflux.live.internal.Viewpoint;
+import io.graphflux.live.internal.snapshot.Viewpoint;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.PlanKey;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SampleField;
-import io.graphflux.sample.internal.Sampler;
-import io.graphflux.sample.internal.Scope;
+import io.graphflux.sample.internal.SampleMaker;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.block.SampleField;
+import io.graphflux.sample.internal.block.Scope;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.store.Store;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -141,7 +141,7 @@ class LiveEqualsRebuiltTest {
       return List.of(e.getMessage());
     }
     List<String> fields = new ArrayList<>();
-    Sampler sampler = new Sampler(snapshot.info());
+    SampleMaker sampler = new SampleMaker(snapshot.info());
     for (int number = 0; number < checked.batchCount(); number++, compared++) {
       SampleBlock sample =
           sampler.sample(

@@ -8,7 +8,7 @@ import io.graphflux.sample.BatchView.Arc;
 import io.graphflux.sample.BatchView.Node;
 import io.graphflux.sample.OracleRules.Seed;
 import io.graphflux.sample.PlainGraph.Edge;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

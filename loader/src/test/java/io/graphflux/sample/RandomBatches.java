@@ -7,7 +7,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Mix;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;

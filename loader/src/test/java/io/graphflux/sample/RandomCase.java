@@ -10,7 +10,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.internal.Mix;
 import io.graphflux.sample.PlainGraph.Edge;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;

@@ -7,7 +7,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;

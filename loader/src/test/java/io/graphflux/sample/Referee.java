@@ -14,7 +14,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.sample.BatchView.Arc;
 import io.graphflux.sample.BatchView.Node;
 import io.graphflux.sample.OracleRules.Seed;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

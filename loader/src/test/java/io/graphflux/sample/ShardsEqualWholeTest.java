@@ -8,7 +8,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;

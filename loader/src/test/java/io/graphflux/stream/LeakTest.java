@@ -10,7 +10,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.graph.Graph;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.Endings.Failure;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;

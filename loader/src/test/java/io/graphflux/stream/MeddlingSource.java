@@ -4,11 +4,11 @@ import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.Identity;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SampleSchema;
-import io.graphflux.stream.internal.OpenSource;
-import io.graphflux.stream.internal.Order;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.block.SampleSchema;
+import io.graphflux.sample.internal.plan.Identity;
+import io.graphflux.stream.internal.source.OpenSource;
+import io.graphflux.stream.internal.source.Requester;
 import java.util.concurrent.atomic.AtomicInteger;
 import reactor.core.publisher.Mono;
 
@@ -43,7 +43,7 @@ final class MeddlingSource implements SampleSource {
     OpenSource open = inner.open(plan, flow);
     return new OpenSource() {
       @Override
-      public Mono<SampleBlock> sample(long epoch, long number, Order reservation) {
+      public Mono<SampleBlock> sample(long epoch, long number, Requester reservation) {
         requests.incrementAndGet();
         return meddler.apply(number, open.sample(epoch, number, reservation));
       }

@@ -2,8 +2,8 @@ package io.graphflux.transport;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Internal;
-import io.graphflux.transport.internal.Tls;
-import io.graphflux.transport.internal.Token;
+import io.graphflux.transport.internal.wire.Tls;
+import io.graphflux.transport.internal.wire.Token;
 import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

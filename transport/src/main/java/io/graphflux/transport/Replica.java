@@ -3,7 +3,7 @@ package io.graphflux.transport;
 import io.graphflux.GraphFluxException;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.store.Preload;
-import io.graphflux.transport.internal.Replication;
+import io.graphflux.transport.internal.replica.Replication;
 import java.nio.file.Path;
 
 /**

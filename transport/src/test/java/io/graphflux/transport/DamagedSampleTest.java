@@ -9,7 +9,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Loader;
-import io.graphflux.transport.internal.ChecksumWriter;
+import io.graphflux.transport.internal.wire.ChecksumWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -11,7 +11,7 @@ import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.transport.Front.Answer;
 import io.graphflux.transport.Front.Way;
-import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

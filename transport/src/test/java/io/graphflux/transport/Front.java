@@ -1,7 +1,7 @@
 package io.graphflux.transport;
 
 import io.graphflux.internal.Threads;
-import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.wire.Address;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

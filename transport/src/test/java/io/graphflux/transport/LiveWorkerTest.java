@@ -14,7 +14,7 @@ import io.graphflux.stream.Loader;
 import io.graphflux.stream.OnDemand;
 import io.graphflux.stream.Query;
 import io.graphflux.stream.SampleSource;
-import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

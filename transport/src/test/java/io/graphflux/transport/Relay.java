@@ -1,7 +1,7 @@
 package io.graphflux.transport;
 
 import io.graphflux.internal.Threads;
-import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -15,11 +15,11 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
-import io.graphflux.stream.internal.FeedSample;
-import io.graphflux.stream.internal.FeedSource;
-import io.graphflux.stream.internal.FeedState;
-import io.graphflux.stream.internal.Order;
-import io.graphflux.stream.internal.Thinning;
+import io.graphflux.stream.internal.source.FeedSample;
+import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.FeedState;
+import io.graphflux.stream.internal.source.Requester;
+import io.graphflux.stream.internal.source.Thinning;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -84,7 +84,7 @@ class RemoteFeedTest {
   @Test
   void aWorkerThinsABatchAsThisProcessDoes() throws IOException {
     Thinning half = new Thinning(0.5, null, List.of());
-    Order order = size -> Block.collected(Space.COLLECTED.allocate(size));
+    Requester order = size -> Block.collected(Space.COLLECTED.allocate(size));
     try (LiveGraph graph = Growing.create(folder.resolve("g"), Retention.defaults());
         Worker worker = Worker.start(graph, 0);
         FeedSource local = new LocalFeed(graph.history(), 1);

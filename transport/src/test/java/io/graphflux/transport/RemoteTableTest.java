@@ -12,7 +12,7 @@ import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
-import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.graphflux.internal.Json;
 import io.graphflux.sample.Plan;
-import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.wire.Address;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -12,7 +12,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.internal.Mix;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.store.Preload;
 import io.graphflux.stream.Flow;

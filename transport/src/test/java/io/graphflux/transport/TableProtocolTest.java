@@ -14,7 +14,7 @@ import io.graphflux.internal.Json;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.memory.internal.IpcHeader;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.SeedTable;
+import io.graphflux.sample.internal.plan.SeedTable;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;

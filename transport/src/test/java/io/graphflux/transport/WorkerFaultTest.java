@@ -11,7 +11,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Loader;
-import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;

@@ -10,7 +10,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.sample.internal.Scope;
+import io.graphflux.sample.internal.block.Scope;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;

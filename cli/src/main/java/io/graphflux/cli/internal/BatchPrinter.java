@@ -7,7 +7,7 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.nio.channels.Channels;
 import java.util.Arrays;
 import java.util.List;

@@ -10,7 +10,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.internal.PullFlux;
-import io.graphflux.stream.internal.Timings;
+import io.graphflux.stream.internal.window.Timings;
 import java.util.Optional;
 import java.util.function.Function;
 import picocli.CommandLine.Command;

@@ -12,7 +12,7 @@ import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
-import io.graphflux.live.internal.Version;
+import io.graphflux.live.internal.log.Version;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.store.Store;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.graphflux.cli.internal;
 
 import io.graphflux.sample.NegativeMode;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -3,7 +3,7 @@ package io.graphflux.cli.internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Direction;
 import io.graphflux.sample.Subgraph;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.graphflux.cli.internal;
 
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import org.jspecify.annotations.Nullable;
 
 /** A plan that flags amend. A flag that was not given leaves its key as it is. */

@@ -6,7 +6,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

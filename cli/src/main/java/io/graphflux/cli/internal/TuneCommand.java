@@ -3,7 +3,7 @@ package io.graphflux.cli.internal;
 import io.graphflux.batch.Position;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;

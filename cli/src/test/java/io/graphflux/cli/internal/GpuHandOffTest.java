@@ -23,7 +23,7 @@ import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.SampleField;
+import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.OnDemand;

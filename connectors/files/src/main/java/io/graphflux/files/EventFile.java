@@ -13,7 +13,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
-import io.graphflux.live.internal.EventData;
+import io.graphflux.live.internal.event.EventData;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import io.graphflux.batch.Batch;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
-import io.graphflux.sample.internal.EdgeOrder;
+import io.graphflux.sample.internal.block.EdgeOrder;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

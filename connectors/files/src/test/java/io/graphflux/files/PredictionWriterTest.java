@@ -14,7 +14,7 @@ import io.graphflux.sample.Direction;
 import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sample;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
 import java.io.IOException;

@@ -6,7 +6,6 @@ import ai.djl.ndarray.NDList;
 import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
 import io.graphflux.index.internal.Kernels;
-import io.graphflux.stream.internal.Order;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

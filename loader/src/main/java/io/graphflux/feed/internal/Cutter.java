@@ -1,6 +1,6 @@
 package io.graphflux.feed.internal;
 
-import io.graphflux.live.internal.EventData;
+import io.graphflux.live.internal.event.EventData;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

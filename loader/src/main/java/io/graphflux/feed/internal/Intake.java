@@ -3,7 +3,7 @@ package io.graphflux.feed.internal;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.Event;
-import io.graphflux.live.internal.EventData;
+import io.graphflux.live.internal.event.EventData;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

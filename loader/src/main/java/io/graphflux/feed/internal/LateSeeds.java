@@ -2,8 +2,8 @@ package io.graphflux.feed.internal;
 
 import io.graphflux.frame.Column;
 import io.graphflux.live.internal.History;
-import io.graphflux.sample.internal.PlanKey;
-import io.graphflux.sample.internal.PlanSpec;
+import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.plan.PlanSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.live.internal.History;
-import io.graphflux.stream.internal.FeedSample;
-import io.graphflux.stream.internal.FeedSource;
-import io.graphflux.stream.internal.FeedState;
-import io.graphflux.stream.internal.Order;
-import io.graphflux.stream.internal.SamplerThreads;
-import io.graphflux.stream.internal.Stage;
-import io.graphflux.stream.internal.Thinning;
+import io.graphflux.stream.internal.source.FeedSample;
+import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.FeedState;
+import io.graphflux.stream.internal.source.Requester;
+import io.graphflux.stream.internal.source.SamplerThreads;
+import io.graphflux.stream.internal.source.Stage;
+import io.graphflux.stream.internal.source.Thinning;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -46,7 +46,7 @@ public final class LocalFeed implements FeedSource {
   }
 
   @Override
-  public Mono<FeedSample> sample(long number, Thinning thinning, Order order) {
+  public Mono<FeedSample> sample(long number, Thinning thinning, Requester order) {
     long asked = System.nanoTime();
     return Mono.<Long>create(
             sink -> {
@@ -72,7 +72,7 @@ public final class LocalFeed implements FeedSource {
     }
   }
 
-  private Mono<FeedSample> make(long number, Thinning thinning, Order order) {
+  private Mono<FeedSample> make(long number, Thinning thinning, Requester order) {
     AtomicReference<Recordings.Checked> checked = new AtomicReference<>();
     return threads
         .run(

@@ -4,10 +4,10 @@ import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.Region;
-import io.graphflux.sample.internal.HeldRows;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SampleField;
-import io.graphflux.sample.internal.Scope;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.block.SampleField;
+import io.graphflux.sample.internal.block.Scope;
 import java.util.List;
 import java.util.function.Consumer;
 

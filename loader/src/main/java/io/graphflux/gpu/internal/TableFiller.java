@@ -6,11 +6,11 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.BlockPool;
-import io.graphflux.sample.internal.HeldRows;
-import io.graphflux.sample.internal.SampleBlock;
-import io.graphflux.sample.internal.SampleField;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.stream.internal.BatchOrigin;
-import io.graphflux.stream.internal.PooledOrder;
+import io.graphflux.stream.internal.source.PooledRequester;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -186,7 +186,7 @@ final class TableFiller implements AutoCloseable {
 
   private <T> T presample(int index, HeldRows held, Function<SampleBlock, T> use) {
 
-    try (PooledOrder order = new PooledOrder(pool, held, null)) {
+    try (PooledRequester order = new PooledRequester(pool, held, null)) {
       return use.apply(requireNonNull(presamples.sample(index, order).block()));
     }
   }

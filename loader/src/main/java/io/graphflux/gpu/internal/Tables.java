@@ -1,8 +1,8 @@
 package io.graphflux.gpu.internal;
 
 import io.graphflux.internal.Messages;
-import io.graphflux.sample.internal.HeldRows;
-import io.graphflux.sample.internal.SampleField;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleField;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -10,7 +10,6 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Search;
 import io.graphflux.memory.internal.Space;
-import io.graphflux.stream.internal.Order;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;

@@ -8,6 +8,17 @@ import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.Retention;
+import io.graphflux.live.internal.log.Acknowledgement;
+import io.graphflux.live.internal.log.Commit;
+import io.graphflux.live.internal.log.Log;
+import io.graphflux.live.internal.log.LogFormat;
+import io.graphflux.live.internal.log.Version;
+import io.graphflux.live.internal.log.VersionGoneException;
+import io.graphflux.live.internal.overlay.Checkpoint;
+import io.graphflux.live.internal.overlay.ReadPoint;
+import io.graphflux.live.internal.overlay.State;
+import io.graphflux.live.internal.snapshot.LiveSnapshot;
+import io.graphflux.live.internal.snapshot.Viewpoint;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.store.Preload;
@@ -126,7 +137,7 @@ public final class History implements AutoCloseable {
     listeners.forEach(Runnable::run);
   }
 
-  <T> T read(Function<State, T> reader) {
+  public <T> T read(Function<State, T> reader) {
     State state = current.state;
     while (!state.lifetime().tryPin()) {
       lifetime.checkOpen();
@@ -139,7 +150,7 @@ public final class History implements AutoCloseable {
     }
   }
 
-  Lifetime lifetime() {
+  public Lifetime lifetime() {
     return lifetime;
   }
 
@@ -256,7 +267,7 @@ public final class History implements AutoCloseable {
 
   public Graph toGraph(long commit) {
     Version version = version(commit);
-    return read(state -> Fold.version(state, state.version(version.commit())));
+    return read(state -> Compaction.version(state, state.version(version.commit())));
   }
 
   /**

@@ -9,6 +9,14 @@ import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.Retention;
+import io.graphflux.live.internal.log.Commit;
+import io.graphflux.live.internal.log.Log;
+import io.graphflux.live.internal.log.LogFormat;
+import io.graphflux.live.internal.log.LogWriter;
+import io.graphflux.live.internal.log.Section;
+import io.graphflux.live.internal.log.Version;
+import io.graphflux.live.internal.overlay.Checkpoint;
+import io.graphflux.live.internal.overlay.State;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.store.Preload;
 import io.graphflux.store.internal.StoreReader;
@@ -233,7 +241,7 @@ final class LiveWriter implements AutoCloseable {
         old.checkpoint.oldestAt(
             old.state, old.state.version(old.checkpoint.oldestAt(old.state, folded)));
     Checkpoint checkpoint = old.checkpoint.next(old.state, floor, folded);
-    try (Graph graph = Fold.checkpoint(old.state, folded, floor)) {
+    try (Graph graph = Compaction.checkpoint(old.state, folded, floor)) {
       files.commit(
           graph,
           formatsOf(old.state.graph, AdjacencyFormat.COO, AdjacencyFormat.CSC),

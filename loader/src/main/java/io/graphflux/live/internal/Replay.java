@@ -2,6 +2,13 @@ package io.graphflux.live.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.log.Acknowledgement;
+import io.graphflux.live.internal.log.Commit;
+import io.graphflux.live.internal.log.Log;
+import io.graphflux.live.internal.log.LogFormat;
+import io.graphflux.live.internal.log.Section;
+import io.graphflux.live.internal.overlay.Checkpoint;
+import io.graphflux.live.internal.overlay.State;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Values;
 import io.graphflux.store.Preload;

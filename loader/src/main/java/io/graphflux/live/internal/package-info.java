@@ -1,4 +1,4 @@
-/** The log, the versions that it gives, and their snapshots. */
+/** A live store's history: its one writer, its readers, and compaction. */
 @NullMarked
 package io.graphflux.live.internal;
 

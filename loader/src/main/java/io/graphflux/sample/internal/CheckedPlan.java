@@ -11,6 +11,31 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Subgraph;
+import io.graphflux.sample.internal.block.EdgeOrder;
+import io.graphflux.sample.internal.block.SampleSchema;
+import io.graphflux.sample.internal.block.Scope;
+import io.graphflux.sample.internal.gather.Assembly;
+import io.graphflux.sample.internal.gather.Fields;
+import io.graphflux.sample.internal.gather.IndexShift;
+import io.graphflux.sample.internal.gather.KnownValues;
+import io.graphflux.sample.internal.gather.Rewrite;
+import io.graphflux.sample.internal.plan.Correction;
+import io.graphflux.sample.internal.plan.Corrections;
+import io.graphflux.sample.internal.plan.Identity;
+import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.plan.PlanRules;
+import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.seeds.GraphSeeds;
+import io.graphflux.sample.internal.seeds.LinkList;
+import io.graphflux.sample.internal.seeds.LinkSeeds;
+import io.graphflux.sample.internal.seeds.NodeSeeds;
+import io.graphflux.sample.internal.seeds.SeedSource;
+import io.graphflux.sample.internal.seeds.TableRows;
+import io.graphflux.sample.internal.subgraph.FollowedRelation;
+import io.graphflux.sample.internal.subgraph.Mirror;
+import io.graphflux.sample.internal.visibility.Clock;
+import io.graphflux.sample.internal.visibility.EdgeVisibility;
+import io.graphflux.sample.internal.visibility.Undated;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,8 +50,8 @@ import java.util.stream.Stream;
 public final class CheckedPlan {
   private final Snapshot snapshot;
   private final Clock clock;
-  private final Seeds seeds;
-  private final List<Lane> lanes;
+  private final SeedSource seeds;
+  private final List<FollowedRelation> lanes;
   private final List<Mirror> mirrors;
   private final PlanSpec spec;
   private final Identity identity;
@@ -43,20 +68,20 @@ public final class CheckedPlan {
     List<String> columns = columns(given, graph);
     clock = new Clock(given, snapshot, corrections);
     TableRows table = TableRows.of(plan, snapshot, clock, isOneBatch);
-    Sight sight;
+    EdgeVisibility sight;
     if (given.has(PlanKey.LINKS)) {
       LinkList links = new LinkList(given, snapshot, clock, table);
-      sight = new Sight(links.resolved(), snapshot, clock, corrections);
+      sight = new EdgeVisibility(links.resolved(), snapshot, clock, corrections);
       seeds = new LinkSeeds(links, snapshot, clock, sight, table, corrections);
     } else {
       seeds =
           given.has(PlanKey.GRAPHS)
               ? new GraphSeeds(given, snapshot)
               : new NodeSeeds(given, snapshot, clock, table);
-      sight = new Sight(given, snapshot, clock, corrections);
+      sight = new EdgeVisibility(given, snapshot, clock, corrections);
     }
     Map<String, List<Integer>> fanouts = new HashMap<>();
-    Lane.fanouts(given, graph)
+    FollowedRelation.fanouts(given, graph)
         .forEach((relation, fanout) -> fanouts.put(relation.toString(), fanout));
     spec =
         sight
@@ -64,7 +89,7 @@ public final class CheckedPlan {
             .with(PlanKey.FANOUTS, fanouts)
             .with(PlanKey.COLUMNS, columns);
 
-    lanes = Lane.open(spec, snapshot, sight, clock);
+    lanes = FollowedRelation.open(spec, snapshot, sight, clock);
     mirrors =
         spec.get(PlanKey.SUBGRAPH) == Subgraph.BIDIRECTIONAL
             ? Mirror.of(lanes, spec, snapshot)
@@ -74,7 +99,7 @@ public final class CheckedPlan {
     assembly =
         fields(columns, spec.has(PlanKey.GRAPHS) ? new IndexShift(snapshot, corrections) : values)
             .finish(snapshot, byHop ? EdgeOrder.HOP : EdgeOrder.DESTINATION);
-    List<EdgeView> views = lanes.stream().map(Lane::view).toList();
+    List<EdgeView> views = lanes.stream().map(FollowedRelation::view).toList();
     List<String> found = new ArrayList<>();
     clock.notice().ifPresent(found::add);
     if (clock.hidesUndated() && corrections.mayScan()) {
@@ -210,11 +235,11 @@ public final class CheckedPlan {
     return clock;
   }
 
-  Seeds seeds() {
+  SeedSource seeds() {
     return seeds;
   }
 
-  List<Lane> lanes() {
+  List<FollowedRelation> lanes() {
     return lanes;
   }
 

@@ -1,4 +1,4 @@
-/** The sampler and the sample: primitive code, with no Reactor or DJL in it. */
+/** Checks a plan against a graph, and makes its samples. */
 @NullMarked
 package io.graphflux.sample.internal;
 

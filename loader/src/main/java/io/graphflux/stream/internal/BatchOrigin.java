@@ -1,8 +1,9 @@
 package io.graphflux.stream.internal;
 
 import io.graphflux.feature.GraphFeatures;
-import io.graphflux.sample.internal.SampleBlock;
+import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.Flow;
+import io.graphflux.stream.internal.source.Requester;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -22,7 +23,7 @@ public final class BatchOrigin implements AutoCloseable {
 
   /** Batches like those that the trainer will get. An index always gives the same one. */
   public interface Presamples {
-    Mono<SampleBlock> sample(int index, Order order);
+    Mono<SampleBlock> sample(int index, Requester order);
   }
 
   /** Holds rows until it is closed. */

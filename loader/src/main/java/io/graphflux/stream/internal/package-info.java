@@ -1,4 +1,4 @@
-/** The loader's machinery: the window, the budget rule and the sampling threads. */
+/** Hands a stream's batches to the trainer's thread. */
 @NullMarked
 package io.graphflux.stream.internal;
 

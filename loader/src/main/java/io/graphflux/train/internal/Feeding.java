@@ -8,7 +8,7 @@ import io.graphflux.device.Devices;
 import io.graphflux.device.Transform;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import java.util.ArrayList;

@@ -10,9 +10,9 @@ import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.nn.Adam;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.internal.Pull;
-import io.graphflux.stream.internal.Timings;
+import io.graphflux.stream.internal.window.Timings;
 import java.util.Arrays;
 
 /**

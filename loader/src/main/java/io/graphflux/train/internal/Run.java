@@ -7,7 +7,7 @@ import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.DeviceLoader;
 import io.graphflux.internal.Sha256;
 import io.graphflux.nn.Adam;
-import io.graphflux.sample.internal.Identity;
+import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.internal.Pull;
 import java.time.Duration;

@@ -7,7 +7,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.SeedTable;
+import io.graphflux.sample.internal.plan.SeedTable;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;

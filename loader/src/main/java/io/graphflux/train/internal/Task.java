@@ -3,7 +3,7 @@ package io.graphflux.train.internal;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.Locale;
 
 /** What a reference model learns, which follows from its plan's seeds. */

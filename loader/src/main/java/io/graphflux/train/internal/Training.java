@@ -8,7 +8,7 @@ import io.graphflux.device.internal.Torch;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Loader;
 import java.util.List;
 import java.util.Map;

@@ -12,6 +12,8 @@ import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.subgraph.DenseIndex;
+import io.graphflux.sample.internal.subgraph.FollowedRelation;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -50,7 +52,7 @@ public class InnerLoops {
   private final IntList reached = new IntList();
   private final int[] relabelled = new int[AT_ONCE];
   private Graph graph;
-  private Lane lane;
+  private FollowedRelation lane;
   private DenseIndex index;
   private IntList scattered;
   private IntList stretches;

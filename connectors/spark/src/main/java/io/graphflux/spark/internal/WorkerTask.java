@@ -11,7 +11,7 @@ import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.transport.Access;
 import io.graphflux.transport.Worker;
-import io.graphflux.transport.internal.Address;
+import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

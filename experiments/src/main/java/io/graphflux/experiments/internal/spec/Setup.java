@@ -4,7 +4,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Sizes;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.PlanKey;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Flow;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.graphflux.files.internal.events;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.text.ArrivingLines;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.live.internal.EventData;
-import io.graphflux.live.internal.EventJson;
+import io.graphflux.live.internal.event.EventData;
+import io.graphflux.live.internal.event.EventJson;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -9,7 +9,7 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
-import io.graphflux.live.internal.EventJson;
+import io.graphflux.live.internal.event.EventJson;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

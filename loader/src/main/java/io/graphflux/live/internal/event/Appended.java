@@ -1,0 +1,27 @@
+package io.graphflux.live.internal.event;
+
+import java.util.Arrays;
+
+/** A list that one thread adds to, while others read what was added before they looked. */
+public final class Appended<T> {
+  private volatile Object[] values = new Object[8];
+  private volatile int size;
+
+  public void add(T value) {
+    int at = size;
+    if (at == values.length) {
+      values = Arrays.copyOf(values, Math.multiplyExact(2, at));
+    }
+    values[at] = value;
+    size = at + 1;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  @SuppressWarnings("unchecked") // Only add fills the array.
+  public T get(int index) {
+    return (T) values[index];
+  }
+}

@@ -1,0 +1,225 @@
+package io.graphflux.live.internal.staging;
+
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.event.CellCodec;
+import io.graphflux.live.internal.event.Cells;
+import io.graphflux.live.internal.event.GrowingRows;
+import io.graphflux.live.internal.log.Section;
+import io.graphflux.live.internal.overlay.ColumnReader;
+import io.graphflux.live.internal.overlay.LiveColumn;
+import io.graphflux.live.internal.overlay.NodeTable;
+import io.graphflux.live.internal.overlay.Table;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What some events will do to one table, and the checking of their values. */
+public final class StagedTable {
+  /**
+   * A type whose keys are its ids gains every id up to a new one, but no more than this at once.
+   */
+  private static final int MOST_SKIPPED_IDS = 1 << 16;
+
+  public final Table table;
+  public final Section section;
+
+  /** The id of the first new row. */
+  public final long first;
+
+  final Map<String, Integer> newKeys = new HashMap<>();
+
+  private final CellCodec[] codecs;
+
+  /**
+   * By column, the last event's value if it gave one, and the new rows that have been given one.
+   */
+  private final byte[] @Nullable [] given;
+
+  private final BitSet[] described;
+  private String[] lastNames = {};
+  private int[] lastPlaces = {};
+
+  StagedTable(Table table, long first) {
+    this.table = table;
+    this.first = first;
+    section = new Section(table.types());
+    codecs =
+        table.columns.stream()
+            .map(column -> new CellCodec(column.name, column.type))
+            .toArray(CellCodec[]::new);
+    given = new byte[codecs.length][];
+    described = Stream.generate(BitSet::new).limit(codecs.length).toArray(BitSet[]::new);
+  }
+
+  /** Checks an event's values, and holds them for {@link #addRow} or {@link #update}. */
+  @SuppressWarnings("ReferenceEquality") // A reader's rows share their array of names.
+  void take(Cells values) {
+    if (values.names() != lastNames) {
+      lastPlaces = Arrays.stream(values.names()).mapToInt(table::placeOf).toArray();
+      lastNames = values.names();
+    }
+    Arrays.fill(given, null);
+    for (int i = 0; i < lastPlaces.length; i++) {
+      CellCodec codec = codecs[lastPlaces[i]];
+      if (!codec.isNothing(values.values()[i])) {
+        given[lastPlaces[i]] = codec.encode(values.values()[i]);
+      }
+    }
+    if (table instanceof NodeTable nodes && nodes.keys >= 0 && given[nodes.keys] != null) {
+      throw new IllegalArgumentException("A node's key does not change. Leave out the column key.");
+    }
+  }
+
+  private static boolean isTime(LiveColumn column) {
+    return column.type.timeUnit().isPresent() || column.name.equals("time");
+  }
+
+  /**
+   * Holds, for a node that an edge brings, the times that the edge has in columns of the same name.
+   */
+  void takeTimesOf(StagedTable edges) {
+    for (int place = 0; place < given.length; place++) {
+      LiveColumn column = table.columns.get(place);
+      given[place] =
+          isTime(column) && edges.table.schema.containsKey(column.name)
+              ? edges.givenAs(codecs[place], column)
+              : null;
+    }
+  }
+
+  private byte @Nullable [] givenAs(CellCodec codec, LiveColumn other) {
+    int place = table.placeOf(other.name);
+    ColumnType type = table.columns.get(place).type;
+    byte[] value = given[place];
+    if (value == null || !Elements.holdsTimes(type) || !Elements.holdsTimes(other.type)) {
+      return null;
+    }
+    if (type.element() == other.type.element()) {
+      return value;
+    }
+    GrowingRows row = new GrowingRows(type);
+    row.add(value);
+    return codec.encode(row.integer(0));
+  }
+
+  /** An edge with no time would be in no seed's past. */
+  void checkTimes() {
+    for (int place = 0; place < given.length; place++) {
+      LiveColumn column = table.columns.get(place);
+      if (given[place] == null && isTime(column)) {
+        throw new IllegalArgumentException(
+            "An edge of "
+                + table.part
+                + " needs its time, in "
+                + Messages.quote(column.name)
+                + ".");
+      }
+    }
+  }
+
+  long addRow(int step) {
+    section.addedAt.add(step);
+    for (int place = 0; place < given.length; place++) {
+      byte[] value = given[place];
+      section.columns.get(place).add(value == null ? codecs[place].missing() : value);
+    }
+    return first + section.added++;
+  }
+
+  /** Marks the held values as those that a node was added with. */
+  void describe(long id) {
+    for (int place = 0; place < given.length; place++) {
+      if (given[place] != null) {
+        described[place].set((int) (id - first));
+      }
+    }
+  }
+
+  void update(long id, int step) {
+    boolean isNewNode = table instanceof NodeTable && id >= first;
+    for (int place = 0; place < given.length; place++) {
+      byte[] value = given[place];
+      if (value != null) {
+        boolean isFirst = isNewNode && !described[place].get((int) (id - first));
+        section.updates.get(place).add(id, value, step, isFirst);
+      }
+    }
+    if (isNewNode) {
+      describe(id);
+    }
+  }
+
+  /** A key's id, or -1 if it is new. */
+  int find(String key) {
+    NodeTable nodes = (NodeTable) table;
+    int id = nodes.find(key, nodes.keys < 0 ? first + section.added : first);
+    return id >= 0 || newKeys.isEmpty() ? id : newKeys.getOrDefault(key, -1);
+  }
+
+  /** Throws unless a node can have this new key. */
+  void checkKey(String key) {
+    NodeTable nodes = (NodeTable) table;
+    long next = first + section.added;
+    if (next + MOST_SKIPPED_IDS >= NodeSet.MOST_NODES) {
+      throw new IllegalArgumentException(
+          "Node type " + Messages.quote(nodes.type) + " is full: its ids are int32.");
+    }
+    if (nodes.keys < 0 && nodes.find(key, next + MOST_SKIPPED_IDS) < 0) {
+      throw new IllegalArgumentException(
+          "The keys of node type "
+              + Messages.quote(nodes.type)
+              + " are its ids, so a new one is a number from "
+              + next
+              + " to "
+              + (next + MOST_SKIPPED_IDS - 1)
+              + ", unlike "
+              + Messages.quote(key)
+              + ".");
+    }
+    if (nodes.keys >= 0 && (key.isEmpty() || !key.equals(codecs[nodes.keys].asKey(key)))) {
+      throw new IllegalArgumentException(
+          "A key of node type "
+              + Messages.quote(nodes.type)
+              + " is "
+              + (table.column(Names.KEY).type.element() == ElementType.TEXT
+                  ? "text that is not empty"
+                  : "a whole number in plain digits")
+              + ", unlike "
+              + Messages.quote(key)
+              + ".");
+    }
+  }
+
+  /** Adds a node whose key was checked, with the values that are held. */
+  int addNode(String key, int step) {
+    NodeTable nodes = (NodeTable) table;
+    int id = nodes.keys < 0 ? Integer.parseInt(key) : (int) first + section.added;
+    for (; first + section.added <= id; section.added++) {
+      section.addedAt.add(step);
+      for (int place = 0; place < codecs.length; place++) {
+        byte[] value = place == nodes.keys ? codecs[place].encode(key) : given[place];
+        boolean isSkipped = first + section.added < id;
+        section
+            .columns
+            .get(place)
+            .add(value == null || isSkipped ? codecs[place].missing() : value);
+      }
+    }
+    if (nodes.keys >= 0) {
+      newKeys.put(key, id);
+    }
+    return id;
+  }
+
+  public ColumnReader reader(String column, boolean seesUpdates) {
+    return new ColumnReader(table, column, section, first, seesUpdates);
+  }
+}

@@ -1,0 +1,274 @@
+package io.graphflux.live.internal.staging;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.Relations;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.Change;
+import io.graphflux.live.internal.event.Cells;
+import io.graphflux.live.internal.event.EventData;
+import io.graphflux.live.internal.log.Section;
+import io.graphflux.live.internal.log.Version;
+import io.graphflux.live.internal.overlay.EdgeTable;
+import io.graphflux.live.internal.overlay.NodeTable;
+import io.graphflux.live.internal.overlay.State;
+import io.graphflux.live.internal.overlay.Table;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns events into what they do to a version, in ids. An event that is refused does nothing. The
+ * caller pins the state.
+ */
+public final class Staging {
+  private final State state;
+  private final Version version;
+  private final @Nullable StagedTable[] stages;
+  private final Map<StagedTable, EdgeFinder> finders = new HashMap<>();
+  private final Map<String, EdgeTable> relations = new HashMap<>();
+
+  /** That of the next event: how many have been taken. */
+  private int step;
+
+  /** Written only so that the compiler keeps the reads ahead. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
+  public Staging(State state, Version version) {
+    this.state = state;
+    this.version = version;
+    stages = new StagedTable[state.tables.size()];
+  }
+
+  public Map<Integer, Section> sections() {
+    return used()
+        .filter(stage -> !stage.section.isEmpty())
+        .collect(Collectors.toMap(stage -> stage.table.index, stage -> stage.section));
+  }
+
+  public Map<Integer, Map<String, Integer>> newKeys() {
+    return used().collect(Collectors.toMap(stage -> stage.table.index, stage -> stage.newKeys));
+  }
+
+  private Stream<StagedTable> used() {
+    return Arrays.stream(stages).filter(Objects::nonNull);
+  }
+
+  public StagedTable stage(Table table) {
+    StagedTable stage = stages[table.index];
+    if (stage == null) {
+      stage = new StagedTable(table, version.added()[table.index]);
+      stages[table.index] = stage;
+    }
+    return stage;
+  }
+
+  /**
+   * Brings the keys of some events into the cache, if they are edges of the first one's type.
+   * Finding keys one by one would wait for memory thrice on each.
+   */
+  public void expect(List<EventData> events) {
+    EdgeTable table = relations.get(events.get(0).type());
+    if (table != null) {
+      touch(table.sourceIndex, events.stream().map(EventData::key).toList());
+      touch(
+          table.destinationIndex,
+          events.stream().map(EventData::destination).filter(Objects::nonNull).toList());
+    }
+  }
+
+  private void touch(int nodeTable, List<String> keys) {
+    touched += ((NodeTable) state.tables.get(nodeTable)).touch(keys);
+  }
+
+  public int step() {
+    return step;
+  }
+
+  public Change.Applied add(EventData event) {
+    Change.Applied applied = apply(event);
+    step++;
+    return applied;
+  }
+
+  private Change.Applied apply(EventData event) {
+    if (event.filter().names().length > 0
+        && (event.kind() == EventData.Kind.NODE || event.kind() == EventData.Kind.EDGE)) {
+      throw new IllegalArgumentException("Only a removal, an update or a label has a where.");
+    }
+    return switch (event.kind()) {
+      case NODE -> node(event);
+      case EDGE -> edge(event);
+      case REMOVE, UPDATE -> change(event);
+      case LABEL ->
+          throw new IllegalArgumentException(
+              "A label is no part of the graph. Give it to a feeder that takes labels.");
+      case MALFORMED -> throw new IllegalArgumentException(event.key());
+    };
+  }
+
+  public StagedTable nodesOf(EventData event) {
+    String type = event.type();
+    Map<String, TypeInfo> types = state.graph.info().nodeTypes();
+    if (type != null) {
+      Messages.named(types, type, "node type");
+    }
+    return stage(
+        state.nodes(type == null ? Messages.only(types.keySet(), "event's node type") : type));
+  }
+
+  public EdgeTable edgesOf(EventData event) {
+    GraphInfo graph = state.graph.info();
+    return relations.computeIfAbsent(
+        event.type(),
+        type ->
+            state.edges(
+                type == null
+                    ? Messages.only(graph.relations().keySet(), "event's relation")
+                    : Relations.named(graph, type)));
+  }
+
+  private Change.Applied node(EventData event) {
+    StagedTable nodes = nodesOf(event);
+    int id = checked(nodes, event.key());
+    nodes.take(event.values());
+    if (id < 0) {
+      id = nodes.addNode(event.key(), step);
+      nodes.describe(id);
+    } else {
+      nodes.update(id, step);
+    }
+    return new Change.Applied(nodes.table.part, id);
+  }
+
+  private static int checked(StagedTable nodes, String key) {
+    int id = nodes.find(key);
+    if (id < 0) {
+      nodes.checkKey(key);
+    }
+    return id;
+  }
+
+  private Change.Applied edge(EventData event) {
+    EdgeTable table = edgesOf(event);
+    StagedTable sources = stage(state.tables.get(table.sourceIndex));
+    StagedTable destinations = stage(state.tables.get(table.destinationIndex));
+    String to = requireNonNull(event.destination());
+    int source = checked(sources, event.key());
+    int destination = checked(destinations, to);
+    StagedTable edges = stage(table);
+    edges.take(event.values());
+    edges.checkTimes();
+    StagedTable reverse = event.bothWays() ? reverseOf(table, event) : null;
+    if (reverse != null) {
+      reverse.checkTimes();
+    }
+    if (source < 0) {
+      sources.takeTimesOf(edges);
+    }
+    if (destination < 0) {
+      destinations.takeTimesOf(edges);
+    }
+    source = source < 0 ? sources.addNode(event.key(), step) : source;
+    // The source may have been this very node.
+    destination = destination < 0 ? destinations.find(to) : destination;
+    destination = destination < 0 ? destinations.addNode(to, step) : destination;
+    long id = addEdge(edges, source, destination);
+    if (reverse != null && !(reverse.equals(edges) && source == destination)) {
+      addEdge(reverse, destination, source);
+    }
+    return new Change.Applied(table.part, id);
+  }
+
+  private long addEdge(StagedTable edges, int source, int destination) {
+    edges.section.sources.add(source);
+    edges.section.destinations.add(destination);
+    return edges.addRow(step);
+  }
+
+  /**
+   * The stage of a relation's reverse, which holds those of the event's values that it has columns
+   * for.
+   */
+  private StagedTable reverseOf(EdgeTable table, EventData event) {
+    StagedTable reverse = stage(state.reverseOf(table));
+    if (!reverse.table.equals(table)) {
+      reverse.take(event.values().only(reverse.table.schema::containsKey));
+    }
+    return reverse;
+  }
+
+  private Change.Applied change(EventData event) {
+    EdgeTable table = edgesOf(event);
+    StagedTable edges = stage(table);
+    boolean removes = event.kind() == EventData.Kind.REMOVE;
+    // A removal sets nothing, so its values can only be meant to tell which edges.
+    Cells filter = removes ? event.filter().plus(event.values()) : event.filter();
+    EventData values = removes ? event.withValues(Cells.NONE) : event;
+    int[] ends = endsOf(event);
+    long[] ids = find(edges, ends[0], ends[1], filter, false);
+    edges.take(values.values());
+    StagedTable reverse = event.bothWays() ? reverseOf(table, values) : null;
+    long[] mirrored =
+        reverse == null || (reverse.equals(edges) && ends[0] == ends[1])
+            ? new long[0]
+            : finder(reverse)
+                .find(ends[1], ends[0], filter.only(reverse.table.schema::containsKey), false);
+    change(edges, ids, ends[0], ends[1], removes);
+    if (reverse != null) {
+      change(reverse, mirrored, ends[1], ends[0], removes);
+    }
+    return new Change.Applied(table.part, ids[ids.length - 1]);
+  }
+
+  private void change(StagedTable edges, long[] ids, int source, int destination, boolean removes) {
+    if (removes) {
+      Arrays.stream(ids).forEach(id -> finder(edges).remove(id, source, destination, step));
+    } else if (ids.length > 0) {
+      edges.update(ids[ids.length - 1], step);
+    }
+  }
+
+  /** The ids of an event's two ends, which must exist. */
+  public int[] endsOf(EventData event) {
+    EdgeTable table = edgesOf(event);
+    return new int[] {
+      known(stage(state.tables.get(table.sourceIndex)), event.key()),
+      known(stage(state.tables.get(table.destinationIndex)), requireNonNull(event.destination()))
+    };
+  }
+
+  public static int known(StagedTable nodes, String key) {
+    int id = nodes.find(key);
+    if (id < 0) {
+      throw new IllegalArgumentException(
+          Messages.quote(key)
+              + " is not a key of node type "
+              + Messages.quote(nodes.table.part)
+              + ".");
+    }
+    return id;
+  }
+
+  /** The ids of the edges that an event names, in ascending order, and at least one. */
+  public long[] find(
+      StagedTable edges, int source, int destination, Cells filter, boolean removedToo) {
+    long[] ids = finder(edges).find(source, destination, filter, removedToo);
+    if (ids.length == 0) {
+      throw new IllegalArgumentException("There is no such edge of " + edges.table.part + ".");
+    }
+    return ids;
+  }
+
+  private EdgeFinder finder(StagedTable edges) {
+    return finders.computeIfAbsent(edges, absent -> new EdgeFinder(edges, version.commit()));
+  }
+}

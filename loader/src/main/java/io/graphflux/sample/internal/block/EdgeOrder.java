@@ -1,0 +1,18 @@
+package io.graphflux.sample.internal.block;
+
+import java.util.Locale;
+
+/** How the edges of every sample of a plan lie. Its {@code toString} is its name in the schema. */
+public enum EdgeOrder {
+  /** By destination, and each comes from a node that was reached no later than in its own hop. */
+  HOP,
+  /** By destination. */
+  DESTINATION,
+  /** As a user's sampler gave them. */
+  GIVEN;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,156 @@
+package io.graphflux.sample.internal.block;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.graph.internal.ColumnRows;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Sha256;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.RowIds;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of node columns that a trainer holds, and that its samples therefore leave out. It is
+ * flow: a batch is the same whatever is held. Immutable.
+ */
+public final class HeldRows {
+  public static final HeldRows NONE = new HeldRows(List.of());
+
+  private final List<Entry> entries;
+  private final byte[] json;
+  private final String hash;
+
+  /**
+   * What is held of one column.
+   *
+   * @param version of the graph that the rows were read from; null if they are the trainer's own
+   * @param count only ids below this are held
+   * @param rows which of those, unless all
+   */
+  public record Entry(
+      String type, String column, @Nullable String version, int count, @Nullable BitSet rows) {
+    /** A column of which no row is wanted, not even of nodes to come. */
+    public static Entry unwanted(String type, String column) {
+      return new Entry(type, column, null, Integer.MAX_VALUE, null);
+    }
+
+    /** How many rows are held. */
+    public int size() {
+      return rows == null ? count : rows.cardinality();
+    }
+
+    public boolean isOf(String otherType, String otherColumn) {
+      return type.equals(otherType) && column.equals(otherColumn);
+    }
+
+    /** The places of the rows that must be sent: those that are not held, or have changed. */
+    public IntList missed(ColumnRows wanted, Snapshot graph) {
+      IntPredicate changed =
+          version == null ? Snapshot.UNCHANGED : graph.changedSince(version, wanted);
+      boolean isWhole = rows == null && count >= wanted.column().part().info(graph.info()).count();
+      return isWhole && changed.equals(Snapshot.UNCHANGED)
+          ? new IntList()
+          : missed(wanted.ids(), changed);
+    }
+
+    public IntList missed(RowIds ids, IntPredicate changed) {
+      IntList places = new IntList();
+      int[] array = places.reserve(ids.size());
+      int size = 0;
+      for (int place = 0; place < ids.size(); place++) {
+        int id = (int) ids.get(place);
+        array[size] = place;
+        size += id < count && (rows == null || rows.get(id)) && !changed.test(place) ? 0 : 1;
+      }
+      places.resize(size);
+      return places;
+    }
+
+    private Map<String, Object> toJson() {
+      Map<String, Object> json =
+          new TreeMap<>(Map.of("type", type, "column", column, "count", count));
+      if (version != null) {
+        json.put("version", version);
+      }
+      if (rows != null) {
+        json.put(
+            "rows",
+            Base64.getEncoder()
+                .encodeToString(Arrays.copyOf(rows.toByteArray(), (int) ((count + 7L) / 8))));
+      }
+      return json;
+    }
+
+    private static Entry read(Json json) {
+      return new Entry(
+          json.get("type").text(),
+          json.get("column").text(),
+          json.get("version").optional(Json::text).orElse(null),
+          (int) json.get("count").count(Integer.MAX_VALUE),
+          json.get("rows")
+              .optional(rows -> BitSet.valueOf(Base64.getDecoder().decode(rows.text())))
+              .orElse(null));
+    }
+  }
+
+  public HeldRows(List<Entry> entries) {
+    this(
+        entries,
+        Json.tree(Map.of("columns", entries.stream().map(Entry::toJson).toList()))
+            .toString()
+            .getBytes(UTF_8));
+  }
+
+  private HeldRows(List<Entry> entries, byte[] json) {
+    this.entries = List.copyOf(entries);
+    this.json = json;
+    hash = new Sha256().add(ByteBuffer.wrap(json)).finish();
+  }
+
+  /**
+   * Reads what {@link #toJson} gave.
+   *
+   * @throws IllegalArgumentException if it is not such a document
+   */
+  public static HeldRows read(byte[] json) {
+    return new HeldRows(Json.parse(json).get("columns").list(Entry::read), json);
+  }
+
+  public boolean isEmpty() {
+    return entries.isEmpty();
+  }
+
+  public Optional<Entry> find(String type, String column) {
+    return entries.stream().filter(entry -> entry.isOf(type, column)).findFirst();
+  }
+
+  /** The same, with this in place of any entry for its column. */
+  public HeldRows with(Entry entry) {
+    return new HeldRows(
+        Stream.concat(
+                entries.stream().filter(other -> !other.isOf(entry.type, entry.column)),
+                Stream.of(entry))
+            .toList());
+  }
+
+  /** The caller must not change it. */
+  public byte[] toJson() {
+    return json;
+  }
+
+  /** Of its JSON. Requests name it by this. */
+  public String hash() {
+    return hash;
+  }
+}

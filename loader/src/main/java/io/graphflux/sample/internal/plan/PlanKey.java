@@ -1,0 +1,203 @@
+package io.graphflux.sample.internal.plan;
+
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.Direction;
+import io.graphflux.sample.NegativeMode;
+import io.graphflux.sample.Subgraph;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key of a plan's JSON: how its value is read and checked, and its default. The command's flag
+ * has the same name, with dashes.
+ */
+public final class PlanKey<T> {
+  private static final Map<String, PlanKey<?>> BY_NAME = new LinkedHashMap<>();
+  public static final int MOST_HOPS = 64;
+  private static final int MOST_NEGATIVES = 1 << 20;
+  private static final Pattern HASH = Pattern.compile("[0-9a-f]{32}");
+
+  /** The most seeds of a batch, and the most ends of its links. */
+  public static final int LARGEST_BATCH = 1 << 27;
+
+  public static final PlanKey<String> SEEDS = text("seeds");
+  public static final PlanKey<List<Integer>> IDS =
+      new PlanKey<>("ids", null, json -> json.list(Json::int32));
+  public static final PlanKey<List<String>> KEYS =
+      new PlanKey<>("keys", null, json -> json.list(Json::text));
+  public static final PlanKey<String> SEED_TABLE = new PlanKey<>("seed_table", null, PlanKey::hash);
+  public static final PlanKey<String> NODE_TYPE = text("node_type");
+  public static final PlanKey<Boolean> GRAPHS = flag("graphs");
+
+  public static final PlanKey<String> LINKS = text("links");
+  public static final PlanKey<String> REVERSE = text("reverse");
+  public static final PlanKey<Integer> NEGATIVES =
+      new PlanKey<>(
+          "negatives",
+          0,
+          json -> inRange(json, "number of negatives (--negatives)", 0, MOST_NEGATIVES));
+  public static final PlanKey<NegativeMode> NEGATIVE_MODE =
+      choice("negative_mode", NegativeMode.BINARY);
+  public static final PlanKey<Boolean> NEGATIVES_BY_DEGREE = flag("negatives_by_degree");
+  public static final PlanKey<Boolean> NEGATIVE_PAIRS = flag("negative_pairs");
+  public static final PlanKey<Boolean> UNCHECKED_NEGATIVES = flag("unchecked_negatives");
+  public static final PlanKey<Boolean> FUTURE_NEGATIVES = flag("future_negatives");
+  public static final PlanKey<Boolean> KEEP_SUPERVISION = flag("keep_supervision");
+
+  public static final PlanKey<List<Integer>> FANOUT =
+      new PlanKey<>("fanout", List.of(10, 10), PlanKey::hops);
+  public static final PlanKey<Map<String, List<Integer>>> FANOUTS =
+      new PlanKey<>("fanouts", Map.of(), json -> new TreeMap<>(json.map(PlanKey::hops)));
+  public static final PlanKey<Direction> DIRECTION = choice("direction", Direction.IN);
+  public static final PlanKey<Boolean> REPLACE = flag("replace");
+  public static final PlanKey<String> WEIGHT = text("weight");
+  public static final PlanKey<Boolean> LABOR = flag("labor");
+  public static final PlanKey<Boolean> DISJOINT = flag("disjoint");
+  public static final PlanKey<Subgraph> SUBGRAPH = choice("subgraph", Subgraph.DIRECTIONAL);
+
+  public static final PlanKey<String> TIME = text("time");
+  public static final PlanKey<Boolean> INCLUSIVE = flag("inclusive");
+  public static final PlanKey<String> TIME_WINDOW = timeText("time_window");
+  public static final PlanKey<Boolean> MOST_RECENT = flag("most_recent");
+  public static final PlanKey<String> AS_OF = timeText("as_of");
+  public static final PlanKey<Boolean> SHOW_UNDATED = flag("show_undated");
+  public static final PlanKey<Boolean> SHOW_LABELS = flag("show_labels");
+  public static final PlanKey<Boolean> PAST_SPLIT_END = flag("past_split_end");
+  public static final PlanKey<Map<String, String>> KNOWN_AT =
+      new PlanKey<>("known_at", Map.of(), json -> new TreeMap<>(json.map(Json::text)));
+  public static final PlanKey<List<String>> VISIBLE = names("visible");
+
+  public static final PlanKey<Integer> BATCH_SIZE =
+      new PlanKey<>(
+          "batch_size", null, json -> inRange(json, "batch size (--batch-size)", 1, LARGEST_BATCH));
+  public static final PlanKey<List<String>> COLUMNS = names("columns");
+  public static final PlanKey<Long> SEED = new PlanKey<>("seed", 0L, Json::int64);
+  public static final PlanKey<Boolean> SHUFFLE = new PlanKey<>("shuffle", true, Json::bool);
+  public static final PlanKey<Boolean> DROP_LAST = flag("drop_last");
+
+  /** A plan has at most one of these. */
+  public static final List<PlanKey<?>> SEED_LISTS = List.of(SEEDS, IDS, KEYS, SEED_TABLE);
+
+  private final String name;
+  private final @Nullable T defaultValue;
+  private final Function<Json, T> reader;
+
+  private PlanKey(String name, @Nullable T defaultValue, Function<Json, T> reader) {
+    this.name = name;
+    this.defaultValue = defaultValue;
+    this.reader = reader;
+    BY_NAME.put(name, this);
+  }
+
+  static Map<String, PlanKey<?>> byName() {
+    return Collections.unmodifiableMap(BY_NAME);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Null where a key may be absent, or its default depends on the graph. */
+  @Nullable T defaultValue() {
+    return defaultValue;
+  }
+
+  T read(Json value) {
+    return reader.apply(value);
+  }
+
+  /** The error of a plan whose value for this key does not fit. The cause is whole sentences. */
+  public IllegalArgumentException refuse(String cause) {
+    return new IllegalArgumentException(this + ": " + cause);
+  }
+
+  /** Resolves this key's value, and names the key in any error. */
+  public <R> R check(Supplier<R> resolve) {
+    try {
+      return resolve.get();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(this + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** The flag. */
+  @Override
+  public String toString() {
+    return "--" + (this.equals(FANOUTS) ? FANOUT.name : name).replace('_', '-');
+  }
+
+  private static PlanKey<String> text(String name) {
+    return new PlanKey<>(name, null, Json::text);
+  }
+
+  private static PlanKey<String> timeText(String name) {
+    return new PlanKey<>(
+        name, null, json -> json.isText() ? json.text() : Long.toString(json.int64()));
+  }
+
+  private static PlanKey<Boolean> flag(String name) {
+    return new PlanKey<>(name, false, Json::bool);
+  }
+
+  private static PlanKey<List<String>> names(String name) {
+    return new PlanKey<>(
+        name, null, json -> json.list(Json::text).stream().distinct().sorted().toList());
+  }
+
+  private static <E extends Enum<E>> PlanKey<E> choice(String name, E defaultValue) {
+    Map<String, E> choices = new LinkedHashMap<>();
+    for (E each : defaultValue.getDeclaringClass().getEnumConstants()) {
+      choices.put(each.name().toLowerCase(Locale.ROOT), each);
+    }
+    return new PlanKey<>(
+        name,
+        defaultValue,
+        json -> Messages.named(choices, json.text().toLowerCase(Locale.ROOT), name));
+  }
+
+  private static String hash(Json json) {
+    if (!HASH.matcher(json.text()).matches()) {
+      throw new IllegalArgumentException(
+          "seed_table is a table's hash, of 32 hexadecimal digits. Name a file with --seed-table.");
+    }
+    return json.text();
+  }
+
+  private static int inRange(Json json, String what, int least, int most) {
+    if (json.int32() < least || json.int32() > most) {
+      throw new IllegalArgumentException(
+          "The "
+              + what
+              + " must be from "
+              + least
+              + " to "
+              + Messages.count(most)
+              + ", not "
+              + json.int32()
+              + ".");
+    }
+    return json.int32();
+  }
+
+  private static List<Integer> hops(Json json) {
+    List<Integer> fanout = json.list(Json::int32);
+    if (fanout.size() > MOST_HOPS || fanout.stream().anyMatch(edges -> edges < -1)) {
+      throw new IllegalArgumentException(
+          "The fanout (--fanout) has at most "
+              + MOST_HOPS
+              + " hops, each 0 or more, or -1 for all, unlike "
+              + Messages.list(fanout)
+              + ".");
+    }
+    return fanout;
+  }
+}

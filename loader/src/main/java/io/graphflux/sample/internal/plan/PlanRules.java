@@ -1,0 +1,72 @@
+package io.graphflux.sample.internal.plan;
+
+import java.util.List;
+
+/** Which of a plan's keys go together, whatever the graph. */
+public final class PlanRules {
+  private static final List<PlanKey<?>> OF_GRAPHS =
+      List.of(
+          PlanKey.GRAPHS,
+          PlanKey.SEEDS,
+          PlanKey.BATCH_SIZE,
+          PlanKey.COLUMNS,
+          PlanKey.SEED,
+          PlanKey.SHUFFLE,
+          PlanKey.DROP_LAST);
+  private static final List<PlanKey<?>> OF_LINKS =
+      List.of(
+          PlanKey.NEGATIVES,
+          PlanKey.NEGATIVE_MODE,
+          PlanKey.NEGATIVES_BY_DEGREE,
+          PlanKey.UNCHECKED_NEGATIVES,
+          PlanKey.FUTURE_NEGATIVES,
+          PlanKey.KEEP_SUPERVISION,
+          PlanKey.REVERSE);
+
+  private PlanRules() {}
+
+  public static void check(PlanSpec plan) {
+    if (plan.has(PlanKey.GRAPHS)) {
+      allowOnly(
+          plan,
+          OF_GRAPHS,
+          "Batches of whole graphs do not take it. To sample a list's nodes, pass --node-type.");
+    }
+    needs(plan, OF_LINKS, PlanKey.LINKS);
+    needs(plan, List.of(PlanKey.NEGATIVE_PAIRS), PlanKey.NEGATIVES);
+    excludes(
+        plan, PlanKey.NEGATIVE_PAIRS, List.of(PlanKey.NEGATIVE_MODE, PlanKey.NEGATIVES_BY_DEGREE));
+    needs(
+        plan, List.of(PlanKey.TIME_WINDOW, PlanKey.MOST_RECENT, PlanKey.SHOW_LABELS), PlanKey.TIME);
+    if (!plan.has(PlanKey.AS_OF)) {
+      needs(plan, List.of(PlanKey.INCLUSIVE, PlanKey.KNOWN_AT), PlanKey.TIME);
+    }
+    excludes(plan, PlanKey.LINKS, List.of(PlanKey.NODE_TYPE, PlanKey.IDS, PlanKey.KEYS));
+    excludes(plan, PlanKey.LABOR, List.of(PlanKey.WEIGHT, PlanKey.REPLACE, PlanKey.MOST_RECENT));
+    excludes(plan, PlanKey.MOST_RECENT, List.of(PlanKey.WEIGHT, PlanKey.REPLACE));
+  }
+
+  public static void allowOnly(PlanSpec plan, List<PlanKey<?>> allowed, String cause) {
+    for (PlanKey<?> key : PlanKey.byName().values()) {
+      if (plan.has(key) && !allowed.contains(key)) {
+        throw key.refuse(cause);
+      }
+    }
+  }
+
+  private static void needs(PlanSpec plan, List<PlanKey<?>> keys, PlanKey<?> needed) {
+    for (PlanKey<?> key : keys) {
+      if (plan.has(key) && !plan.has(needed)) {
+        throw key.refuse("It needs " + needed + ".");
+      }
+    }
+  }
+
+  private static void excludes(PlanSpec plan, PlanKey<?> key, List<PlanKey<?>> others) {
+    for (PlanKey<?> other : others) {
+      if (plan.has(key) && plan.has(other)) {
+        throw key.refuse("It does not go with " + other + ". Leave out one of the two.");
+      }
+    }
+  }
+}

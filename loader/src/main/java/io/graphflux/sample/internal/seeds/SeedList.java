@@ -1,0 +1,79 @@
+package io.graphflux.sample.internal.seeds;
+
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
+import io.graphflux.graph.internal.SplitNames;
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.plan.PlanSpec;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+
+/**
+ * Ids of nodes, edges or graphs, by their position in a list.
+ *
+ * @param split as the graph spells it, or "all"
+ */
+public record SeedList(String split, long count, UnaryOperator<long[]> idsAt) {
+  /** The split that a plan names; by default {@code train} if there is one, and else all. */
+  public static SeedList of(PlanSpec plan, Part part, Snapshot snapshot) {
+    TypeInfo rows = part.info(snapshot.info());
+    Set<String> stored = rows.splits().keySet();
+    String name =
+        plan.find(PlanKey.SEEDS).orElse(stored.contains(Names.TRAIN) ? Names.TRAIN : Names.ALL);
+    if (SplitNames.meansAll(stored, name)) {
+      return new SeedList(
+          Names.ALL, rows.count(), positions -> snapshot.findSeeds(part, Names.ALL, positions));
+    }
+    String split = SplitNames.find(stored, name).orElseThrow(() -> noSuchSplit(name, stored));
+    return new SeedList(
+        split,
+        SplitNames.named(rows.splits(), split),
+        positions -> snapshot.findSeeds(part, split, positions));
+  }
+
+  static IllegalArgumentException noSuchSplit(String name, Collection<String> stored) {
+    return new IllegalArgumentException(
+        "There is no split "
+            + Messages.quote(name)
+            + ". There are: "
+            + Messages.list(stored)
+            + ". Pass --seeds all, or run graphflux split.");
+  }
+
+  static int[] take(int[] ids, long[] positions) {
+    int[] taken = new int[positions.length];
+    Arrays.setAll(taken, i -> ids[(int) positions[i]]);
+    return taken;
+  }
+
+  /** The ids of some keys; {@code place} tells where the user wrote the i-th. */
+  static int[] lookUp(
+      List<String> keys, String type, Snapshot snapshot, IntFunction<String> place) {
+    int[] ids = snapshot.lookUp(type, keys);
+    TypeInfo nodes = new Part.Nodes(type).info(snapshot.info());
+    for (int i = 0; i < ids.length; i++) {
+      if (ids[i] < 0) {
+        String range =
+            nodes.columns().containsKey(Names.KEY)
+                ? ""
+                : " Its keys are its ids, which run from 0 to " + (nodes.count() - 1) + ".";
+        throw new IllegalArgumentException(
+            place.apply(i)
+                + " "
+                + Messages.quote(keys.get(i))
+                + " is not a key of node type "
+                + Messages.quote(type)
+                + "."
+                + range);
+      }
+    }
+    return ids;
+  }
+}

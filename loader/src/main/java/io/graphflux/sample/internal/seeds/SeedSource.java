@@ -1,0 +1,59 @@
+package io.graphflux.sample.internal.seeds;
+
+import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Frontier;
+import io.graphflux.sample.internal.gather.Draft;
+import io.graphflux.sample.internal.gather.Fields;
+import io.graphflux.sample.internal.plan.PlanSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A plan's seeds on one graph: nodes, links or whole graphs. Shared by all threads. */
+public sealed interface SeedSource permits NodeSeeds, LinkSeeds, GraphSeeds {
+  long count();
+
+  /** The plan with nothing left about its seeds that depends on the graph. */
+  PlanSpec resolved();
+
+  /** Adds the fields that {@link #start} fills. */
+  void addFields(Fields fields, List<String> columns);
+
+  /** Finds the seeds at some positions of the list, and puts their own fields in the draft. */
+  Start start(long[] positions, long batchKey, Draft draft);
+
+  default List<String> notices() {
+    return List.of();
+  }
+
+  /**
+   * Where a batch starts.
+   *
+   * @param nodes by type; one that is absent has no seeds
+   * @param spans null unless the plan is temporal
+   */
+  public record Start(
+      Map<String, Nodes> nodes,
+      Frontier.@Nullable Spans spans,
+      Function<EdgeView, Exclusions> excluded) {
+    Start(Map<String, Nodes> nodes, Frontier.@Nullable Spans spans) {
+      this(nodes, spans, view -> Exclusions.NONE);
+    }
+  }
+
+  /**
+   * The first nodes of a type.
+   *
+   * @param seedRows in a disjoint batch, the row of the seed that each belongs to
+   * @param ptr where each graph starts, if they are the nodes of whole graphs
+   */
+  public record Nodes(int[] ids, int[] seedRows, int @Nullable [] ptr) {
+    public static final Nodes NONE = new Nodes(new int[0], new int[0]);
+
+    Nodes(int[] ids, int[] seedRows) {
+      this(ids, seedRows, null);
+    }
+  }
+}

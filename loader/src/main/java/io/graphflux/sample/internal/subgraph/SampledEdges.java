@@ -1,0 +1,142 @@
+package io.graphflux.sample.internal.subgraph;
+
+import io.graphflux.draw.internal.Draws;
+import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Expansion;
+import io.graphflux.draw.internal.Frontier;
+import io.graphflux.draw.internal.Hop;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.sample.internal.gather.Draft;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The edges of one relation that a batch has drawn, as local indices, grouped by destination. */
+public final class SampledEdges {
+  /** A run of this length is written for every node, which spares most of them a loop. */
+  private static final int RUN = 8;
+
+  /** All edges of so many nodes are read at once, of which a subgraph may keep few. */
+  private static final int NODES_AT_ONCE = 1024;
+
+  private final SampledNodes sourceNodes;
+  private final SampledNodes destinationNodes;
+  private final Draws draws = new Draws();
+  private final IntList destinations = new IntList();
+  private final IntList perHop = new IntList();
+
+  public SampledEdges(SampledNodes sourceNodes, SampledNodes destinationNodes) {
+    this.sourceNodes = sourceNodes;
+    this.destinationNodes = destinationNodes;
+  }
+
+  /** Valid until the next start. */
+  public Draft.Edges edges() {
+    return new Draft.Edges(draws.neighbors(), destinations, draws.edgeIds(), perHop);
+  }
+
+  public void start() {
+    truncate(0);
+    perHop.resize(0);
+  }
+
+  /** The draw for the nodes that the hop before reached, unless there is nothing to draw. */
+  public Optional<Expansion> nextHop(
+      FollowedRelation lane, Hop hop, Frontier.@Nullable Spans spans, Exclusions excluded) {
+    int index = perHop.size();
+    Frontier frontier =
+        destinationNodes.frontier(
+            destinationNodes.startOf(index), destinationNodes.startOf(index + 1), spans, excluded);
+    draws.counts().resize(0);
+    return hop.fanout() == 0 || frontier.from() == frontier.to()
+        ? Optional.empty()
+        : Optional.of(new Expansion(lane.edges(), hop, frontier, draws));
+  }
+
+  /** Takes in what that draw gave. */
+  public void endHop() {
+    int first = destinations.size();
+    addDestinations(destinationNodes.startOf(perHop.size()));
+    sourceNodes.relabel(draws.neighbors(), first, destinationNodes, destinations);
+    perHop.add(destinations.size() - first);
+  }
+
+  /** Takes all edges of whole graphs, and gives whether each stays inside its graph. */
+  public boolean collate(FollowedRelation lane, boolean edgeIds) {
+    start();
+    drawAll(
+        lane,
+        edgeIds,
+        destinationNodes.frontier(0, destinationNodes.nodeIds.size(), null, Exclusions.NONE));
+    RangeIndex owners = destinationNodes.ranges();
+    int[] counts = draws.counts().array();
+    boolean inside = true;
+    for (int row = 0, node = 0, edge = 0; row < owners.graphs(); row++) {
+      int first = edge;
+      for (int end = owners.startOf(row + 1); node < end; node++) {
+        edge += counts[node];
+      }
+      inside &= sourceNodes.ranges().relabel(row, draws.neighbors().array(), first, edge);
+    }
+    return inside;
+  }
+
+  /** Takes every eligible edge between the nodes that were reached. */
+  public void induce(
+      FollowedRelation lane, boolean edgeIds, Frontier.@Nullable Spans spans, Exclusions excluded) {
+    start();
+    for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
+      to = from + Math.min(NODES_AT_ONCE, nodes - from);
+      int first = destinations.size();
+      drawAll(lane, edgeIds, destinationNodes.frontier(from, to, spans, excluded));
+      truncate(keepThoseReached(first, edgeIds));
+    }
+    perHop.set(destinationNodes.countByHop(destinations).toArray());
+  }
+
+  private void drawAll(FollowedRelation lane, boolean edgeIds, Frontier frontier) {
+    draws.counts().resize(0);
+    lane.edges().draw(Hop.all(edgeIds), frontier, draws);
+    addDestinations(frontier.from());
+  }
+
+  private int keepThoseReached(int first, boolean edgeIds) {
+    int[] sources = draws.neighbors().array();
+    int[] owners = destinations.array();
+    long[] ids = draws.edgeIds().array();
+    int kept = first;
+    for (int edge = first; edge < destinations.size(); edge++) {
+      int source = sourceNodes.find(destinationNodes.seedRow(owners[edge]), sources[edge]);
+      sources[kept] = source;
+      owners[kept] = owners[edge];
+      if (edgeIds) {
+        ids[kept] = ids[edge];
+      }
+      kept += ~source >>> 31;
+    }
+    return kept;
+  }
+
+  private void truncate(int count) {
+    draws.neighbors().resize(count);
+    draws.edgeIds().resize(Math.min(count, draws.edgeIds().size()));
+    destinations.resize(count);
+  }
+
+  private void addDestinations(int firstOwner) {
+    int[] counts = draws.counts().array();
+    int at = destinations.size();
+    int[] target = destinations.reserve(draws.neighbors().size() - at + RUN);
+    for (int i = 0, nodes = draws.counts().size(), localIndex = firstOwner;
+        i < nodes;
+        i++, localIndex++) {
+      for (int j = 0; j < RUN; j++) {
+        target[at + j] = localIndex;
+      }
+      for (int j = RUN; j < counts[i]; j++) {
+        target[at + j] = localIndex;
+      }
+      at += counts[i];
+    }
+    destinations.resize(at);
+  }
+}

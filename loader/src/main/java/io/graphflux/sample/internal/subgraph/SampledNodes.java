@@ -1,0 +1,145 @@
+package io.graphflux.sample.internal.subgraph;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.draw.internal.Exclusions;
+import io.graphflux.draw.internal.Frontier;
+import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.PairTable;
+import io.graphflux.sample.internal.seeds.SeedSource;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes of one type that a batch has reached, and the way from a node to its local index. */
+public final class SampledNodes {
+  /**
+   * Beyond so many nodes a table of them all would take a thread more than 256 MiB, and the batch's
+   * own are hashed.
+   */
+  private static final int MOST_DENSE = 1 << 26;
+
+  public final IntList nodeIds = new IntList();
+  public final IntList perHop = new IntList();
+
+  /** In a disjoint batch, the row of the seed that each node belongs to. */
+  public final IntList seedRows = new IntList();
+
+  /** From (seed row, node id), unless the index is dense. */
+  private final PairTable copies = new PairTable();
+
+  /** Made when a batch first needs it, since it takes memory by the size of the graph. */
+  private @Nullable DenseIndex dense;
+
+  private @Nullable RangeIndex ranges;
+  private boolean disjoint;
+  private boolean isDense;
+
+  /**
+   * Starts a batch. Every copy of a repeated seed keeps its place, and edges come from the first.
+   */
+  public void start(SeedSource.Nodes seeds, boolean isDisjoint, int nodeCount) {
+    disjoint = isDisjoint;
+    nodeIds.set(seeds.ids());
+    seedRows.set(seeds.seedRows());
+    perHop.resize(0);
+    perHop.add(nodeIds.size());
+    ranges = seeds.ptr() == null ? null : new RangeIndex(seeds.ids(), seeds.ptr());
+    isDense = !disjoint && nodeCount <= MOST_DENSE;
+    if (isDense) {
+      if (dense == null || dense.capacity() < nodeCount) {
+        // A graph that has grown once will grow again.
+        long room = dense == null ? 0 : nodeCount / 4;
+        dense = new DenseIndex((int) Math.min(nodeCount + room, NodeSet.MOST_NODES), 1);
+      }
+      dense.start(seeds.ids());
+    } else if (ranges == null) {
+      copies.clear();
+      for (int local = 0; local < nodeIds.size(); local++) {
+        copies.putIfAbsent(PairTable.pair(seedRow(local), seeds.ids()[local]), local);
+      }
+    }
+  }
+
+  private DenseIndex dense() {
+    return requireNonNull(dense);
+  }
+
+  /** Only in a batch of whole graphs. */
+  RangeIndex ranges() {
+    return requireNonNull(ranges);
+  }
+
+  /** Counts the nodes reached since the last call. */
+  public void endHop() {
+    perHop.add(nodeIds.size() - startOf(perHop.size()));
+  }
+
+  /** The local index of the first node that a hop expands. */
+  public int startOf(int hop) {
+    return Arrays.stream(perHop.array(), 0, hop).sum();
+  }
+
+  Frontier frontier(int from, int to, Frontier.@Nullable Spans spans, Exclusions excluded) {
+    return new Frontier(
+        nodeIds.array(), disjoint ? seedRows.array() : null, from, to, spans, excluded);
+  }
+
+  /**
+   * Replaces the node ids from {@code first} on by local indices, giving the next free one to each
+   * node that is new. Each was drawn by the owner at the same place.
+   */
+  void relabel(IntList neighbors, int first, SampledNodes ownerNodes, IntList owners) {
+    int[] ids = neighbors.array();
+    if (isDense) {
+      dense().relabel(ids, first, neighbors.size(), nodeIds);
+      return;
+    }
+    for (int i = first; i < neighbors.size(); i++) {
+      int seedRow = ownerNodes.seedRow(owners.array()[i]);
+      int local = copies.putIfAbsent(PairTable.pair(seedRow, ids[i]), nodeIds.size());
+      if (local == nodeIds.size()) {
+        nodeIds.add(ids[i]);
+        if (disjoint) {
+          seedRows.add(seedRow);
+        }
+      }
+      ids[i] = local;
+    }
+  }
+
+  /** Once a link batch is complete, replaces the row of each end by that of its link. */
+  public void joinEnds(int links) {
+    int[] rows = seedRows.array();
+    for (int local = 0; local < seedRows.size(); local++) {
+      rows[local] %= links;
+    }
+  }
+
+  int seedRow(int localIndex) {
+    return disjoint ? seedRows.array()[localIndex] : 0;
+  }
+
+  /** A node's local index, or a negative number if that seed has not reached it. */
+  int find(int seedRow, int nodeId) {
+    return isDense ? dense().find(nodeId) : copies.get(PairTable.pair(seedRow, nodeId));
+  }
+
+  int firstCopy(int localIndex) {
+    return find(seedRow(localIndex), nodeIds.array()[localIndex]);
+  }
+
+  /**
+   * Counts edges by the hop that expanded their destination, or else in the last. They are grouped.
+   */
+  IntList countByHop(IntList destinations) {
+    int[] counts = new int[perHop.size() - 1];
+    for (int hop = 0, edge = 0; hop < counts.length; hop++) {
+      int end = hop + 1 < counts.length ? startOf(hop + 1) : nodeIds.size();
+      for (; edge < destinations.size() && destinations.array()[edge] < end; edge++) {
+        counts[hop]++;
+      }
+    }
+    return new IntList(counts);
+  }
+}

@@ -1,9 +1,0 @@
-package io.graphflux.stream.internal;
-
-/**
- * One batch's way from request to arrival, less any wait for a thread or for events.
- *
- * @param serviceNanos sampling, gathering and transfer, which keep a thread or a link busy
- * @param delayNanos the rest, which other batches can overlap
- */
-record Trip(long serviceNanos, long delayNanos) {}

@@ -1,0 +1,131 @@
+package io.graphflux.stream.internal.source;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Threads;
+import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.memory.internal.MappedReads;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.SampleMaker;
+import io.graphflux.sample.internal.block.SampleBlock;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+
+/** Threads that each make one whole sample at a time, in the order of the requests. */
+public final class SamplerThreads implements AutoCloseable {
+  private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+
+  private final int count;
+  private final ExecutorService executor;
+
+  /** One for each instance, since a sampler's scratch space fits one graph. */
+  @SuppressWarnings("ThreadLocalUsage")
+  private final ThreadLocal<SampleMaker> samplers;
+
+  public SamplerThreads(GraphInfo graph, int count) {
+    this(graph, count, FileCheck.READ);
+  }
+
+  /** {@code afterSample} is how far the graph's files are checked before a sample is given. */
+  SamplerThreads(GraphInfo graph, int count, FileCheck afterSample) {
+    this.count = count;
+    executor = Executors.newFixedThreadPool(count, Threads.named("sampler"));
+    samplers = ThreadLocal.withInitial(() -> new SampleMaker(graph, afterSample));
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** As {@link OpenSource#sample}. A request that is cancelled before its turn costs nothing. */
+  public Mono<SampleBlock> sample(CheckedPlan plan, long epoch, long number, Requester order) {
+    return run(
+        order,
+        (sampler, reservation) -> sampler.sample(plan, epoch, number, order.held(), reservation));
+  }
+
+  /** Does any work that ends in a sample, with a thread's scratch space. */
+  public Mono<SampleBlock> run(
+      Requester order, BiFunction<SampleMaker, Reservation, @Nullable SampleBlock> work) {
+    return Mono.create(
+        sink -> {
+          long asked = System.nanoTime();
+          Disposable wanted = Disposables.single();
+          sink.onCancel(wanted);
+          executor.execute(
+              () -> {
+                if (!wanted.isDisposed()) {
+                  make(sink, () -> timed(order, asked, work));
+                }
+              });
+        });
+  }
+
+  /** A block is reserved just between sampling and gathering, which tells the two apart. */
+  private @Nullable SampleBlock timed(
+      Requester order,
+      long asked,
+      BiFunction<SampleMaker, Reservation, @Nullable SampleBlock> work) {
+    long[] mark = {System.nanoTime()};
+    order.spent(Stage.QUEUE, mark[0] - asked);
+    SampleBlock sample =
+        work.apply(
+            samplers.get(),
+            size -> {
+              long now = System.nanoTime();
+              order.spent(Stage.SAMPLE, now - mark[0]);
+              mark[0] = now;
+              return order.reserve(size);
+            });
+    order.spent(Stage.GATHER, System.nanoTime() - mark[0]);
+    return sample;
+  }
+
+  /**
+   * Errors of the JVM are wrapped, because Reactor would rethrow them and leave the stream waiting.
+   */
+  private static void make(MonoSink<SampleBlock> sink, Supplier<@Nullable SampleBlock> work) {
+    SampleBlock sample;
+    try {
+      try {
+        sample = work.get();
+      } finally {
+        MappedReads.check();
+      }
+    } catch (RuntimeException e) {
+      sink.error(e);
+      return;
+    } catch (Error e) {
+      sink.error(new GraphFluxException(explain(e), e));
+      return;
+    }
+    sink.success(sample);
+  }
+
+  private static String explain(Error error) {
+    if (error instanceof OutOfMemoryError) {
+      return "The sampler ran out of Java heap. Lower --threads, --fanout or --batch-size, or raise"
+          + " -Xmx.";
+    }
+    if (error instanceof InternalError) {
+      return "A file of the store could not be read. Was it cut short or removed while it was"
+          + " open?";
+    }
+    return "The sampler failed: " + error;
+  }
+
+  /** Waits for the samples being made, so that their blocks are back when it returns. */
+  @Override
+  public void close() {
+    Threads.shutDown(executor, LONGEST_CLOSE);
+  }
+}

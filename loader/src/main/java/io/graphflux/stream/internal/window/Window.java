@@ -1,0 +1,409 @@
+package io.graphflux.stream.internal.window;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Batch;
+import io.graphflux.batch.Position;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Block;
+import io.graphflux.memory.internal.Memory;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.stream.internal.Pull;
+import io.graphflux.stream.internal.source.Adopter;
+import io.graphflux.stream.internal.source.Requester;
+import io.graphflux.stream.internal.source.Samples;
+import io.graphflux.stream.internal.source.Stage;
+import io.graphflux.stream.internal.window.Slot.State;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Exceptions;
+import reactor.core.publisher.Mono;
+
+/**
+ * The batches of one stream that are asked for and not yet delivered, in order. A request starts
+ * when the trainer asks for a batch, or when another has brought its sample.
+ */
+public final class Window implements Pull<Batch> {
+  private final Budget budget;
+  private final Samples source;
+  private final RankSchedule course;
+  private final WindowControl control;
+  private final boolean ordered;
+  private final Supplier<HeldRows> held;
+  private final Deque<Slot> slots = new ArrayDeque<>();
+  private OptionalLong lastDelivery = OptionalLong.empty();
+
+  private boolean trainerWaits;
+  private boolean heldBackByMemory;
+  private boolean hasFailed;
+  private boolean closed;
+
+  Window(
+      Budget budget,
+      Samples source,
+      RankSchedule course,
+      boolean ordered,
+      Supplier<HeldRows> held) {
+    this.held = held;
+    this.budget = budget;
+    this.source = source;
+    this.course = course;
+    control = budget.control();
+    this.ordered = ordered;
+    addSlots();
+  }
+
+  @Override
+  public boolean hasNext() {
+    synchronized (budget) {
+      return !slots.isEmpty();
+    }
+  }
+
+  @Override
+  public Batch next() throws InterruptedException {
+    // A trainer that is slower than its loader never waits, and would never see an interrupt.
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    long start = System.nanoTime();
+    while (true) {
+      Batch batch;
+      List<Slot> toStart;
+      synchronized (budget) {
+        awaitWork();
+        Slot ready = ready();
+        batch = ready == null ? null : deliver(ready, start);
+        toStart = admit();
+      }
+      toStart.forEach(this::request);
+      if (batch != null) {
+        return hasNext() ? batch : checkedAsLast(batch);
+      }
+    }
+  }
+
+  private Batch checkedAsLast(Batch batch) {
+    try {
+      source.checkFiles();
+      return batch;
+    } catch (RuntimeException e) {
+      batch.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void release(Batch batch) {
+    batch.close();
+  }
+
+  /** Cancels all requests and frees all batches that were not delivered. */
+  @Override
+  public void close() {
+    List<Slot> abandoned;
+    synchronized (budget) {
+      if (!closed && !hasFailed && lastDelivery.isPresent() && !slots.isEmpty()) {
+        budget.streamEndedEarly();
+      }
+      closed = true;
+      abandoned = List.copyOf(slots);
+      abandoned.forEach(slot -> slot.release(State.FAILED));
+      budget.forget(this);
+      budget.signal();
+    }
+    abandoned.forEach(slot -> slot.request.dispose());
+  }
+
+  /** Waits until the next batch is ready, or some request can start. */
+  private void awaitWork() throws InterruptedException {
+    long stalledNanos = 0;
+    long mostNanos = TimeUnit.NANOSECONDS.convert(budget.stallTimeout());
+    trainerWaits = true;
+    try {
+      while (true) {
+        checkHealthy();
+        if (ready() != null || firstToStart() != null) {
+          return;
+        }
+        boolean wantsMore = count(State.IDLE) > 0 || control.isCapped(budget.affordableWindow());
+        heldBackByMemory |= wantsMore && count(State.MAKING) < source.parallelism();
+        boolean stalled = isStarving() && !budget.isBusy();
+        long start = System.nanoTime();
+        TimeUnit.NANOSECONDS.timedWait(budget, mostNanos - stalledNanos);
+        stalledNanos = stalled ? stalledNanos + System.nanoTime() - start : 0;
+        if (stalledNanos >= mostNanos && firstToStart() == null) {
+          throw stalled();
+        }
+      }
+    } finally {
+      trainerWaits = false;
+    }
+  }
+
+  private void checkHealthy() {
+    budget.checkOpen();
+    if (closed) {
+      throw new IllegalStateException("The stream was cancelled.");
+    }
+    source.checkGraph();
+    Throwable failure = slots.getFirst().failure;
+    if (failure != null) {
+      hasFailed = true;
+      throw Exceptions.propagate(failure);
+    }
+  }
+
+  private GraphFluxException stalled() {
+    return new GraphFluxException(
+        "The next batch needs "
+            + Messages.bytes(slots.getFirst().size)
+            + ", but "
+            + budget.pool().blocksInUse()
+            + " unclosed batches fill the memory budget of "
+            + Messages.bytes(budget.pool().budget())
+            + ". Close each batch, copy() those you keep, or raise the budget.");
+  }
+
+  /** The first batch if it is ready; out of order, any of its epoch that is. */
+  private @Nullable Slot ready() {
+    Slot first = slots.getFirst();
+    if (ordered || first.state == State.READY) {
+      return first.state == State.READY ? first : null;
+    }
+    return slots.stream()
+        .filter(slot -> slot.state == State.READY && slot.before.epoch() == first.before.epoch())
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Batch deliver(Slot slot, long asked) {
+    Slot waiting = slots.stream().filter(other -> !other.equals(slot)).findFirst().orElse(null);
+    Position position = ordered ? slot.after : waiting == null ? course.rest() : waiting.before;
+    Batch batch = new Batch(requireNonNull(slot.sample), slot.number, position);
+    slots.remove(slot);
+    budget.delivered(batch.sample().schema().held(), slot.size);
+    long now = System.nanoTime();
+    if (lastDelivery.isPresent()) {
+      control.delivered(
+          asked - lastDelivery.getAsLong(),
+          now - asked,
+          requireNonNull(slot.trip),
+          source.parallelism(),
+          budget.affordableWindow());
+    }
+    addSlots();
+    budget.times().meters().time("latency", slot.latency);
+    budget.times().delivered(asked - lastDelivery.orElse(asked), now - asked, heldBackByMemory);
+    budget.times().meters().count("batches", 1);
+    budget.times().meters().count("bytes", batch.byteSize());
+    lastDelivery = OptionalLong.of(now);
+    heldBackByMemory = false;
+    return batch;
+  }
+
+  private void addSlots() {
+    int size = control.size();
+    if (slots.size() < size) {
+      budget.trim();
+    }
+    while (slots.size() < size) {
+      Slot slot = course.take();
+      if (slot == null) {
+        return;
+      }
+      slots.addLast(slot);
+    }
+  }
+
+  private List<Slot> admit() {
+    List<Slot> admitted = new ArrayList<>();
+    for (Slot slot = firstToStart(); slot != null; slot = firstToStart()) {
+      slot.state = State.MAKING;
+      admitted.add(slot);
+    }
+    return admitted;
+  }
+
+  /**
+   * The earliest idle slot, if it may start now. The next batch, once dropped, needs its block
+   * first.
+   */
+  private @Nullable Slot firstToStart() {
+    Slot slot = slots.stream().filter(each -> each.state == State.IDLE).findFirst().orElse(null);
+    if (slot == null || !isNext(slot)) {
+      return slot != null && hasTurn() && budget.hasRoomToStart() ? slot : null;
+    }
+    if (slot.lacksMemory() && slot.size <= budget.pool().budget()) {
+      slot.block = budget.reserveNext(this, slot.size, null);
+      return slot.block == null ? null : slot;
+    }
+    return slot;
+  }
+
+  private boolean hasTurn() {
+    return count(State.MAKING) < control.mostInFlight(source.parallelism());
+  }
+
+  private void request(Slot slot) {
+    SlotOrder order = new SlotOrder(slot);
+    // Errors end here, even late ones, which Reactor would otherwise log as dropped.
+    slot.request.replace(
+        Mono.defer(
+                () -> source.sample(slot.before.epoch(), slot.number % source.batchCount(), order))
+            .doOnSuccess(sample -> finish(order, sample, null).forEach(this::request))
+            .doOnError(failure -> finish(order, null, failure))
+            .onErrorComplete()
+            .subscribe());
+  }
+
+  private @Nullable Block reserve(Slot slot, long bytes, @Nullable Memory filled) {
+    synchronized (budget) {
+      if (closed) {
+        return null;
+      }
+      if (slot.block == null || slot.size != bytes || filled != null) {
+        slot.release(State.MAKING);
+        slot.block =
+            isNext(slot)
+                ? budget.reserveNext(this, bytes, filled)
+                : budget.reserveSpare(bytes, filled);
+        slot.size = bytes;
+      }
+      return slot.block;
+    }
+  }
+
+  /**
+   * Gives the slots to start in its place. After a drop or a failure that is left to the trainer's
+   * next call.
+   */
+  private List<Slot> finish(
+      SlotOrder order, @Nullable SampleBlock sample, @Nullable Throwable failure) {
+    Slot slot = order.slot;
+    synchronized (budget) {
+      if (closed) {
+        return List.of();
+      }
+      if (sample != null) {
+        slot.state = State.READY;
+        slot.sample = sample;
+        slot.latency = System.nanoTime() - order.start;
+        slot.trip = order.trip(slot.latency);
+      } else {
+        slot.failure = failure;
+        if (failure == null) {
+          budget.times().meters().count("retries", "memory");
+        }
+        slot.release(failure == null ? State.IDLE : State.FAILED);
+      }
+      budget.signal();
+      return sample == null || slots.getFirst().state == State.IDLE ? List.of() : admit();
+    }
+  }
+
+  private boolean isNext(Slot slot) {
+    return slot.equals(slots.peekFirst());
+  }
+
+  /** Whether the trainer waits for a batch that found no memory. */
+  boolean isStarving() {
+    return trainerWaits && slots.getFirst().lacksMemory();
+  }
+
+  long count(State state) {
+    return slots.stream().filter(slot -> slot.state == state).count();
+  }
+
+  long requestsWithoutBlock() {
+    return slots.stream().filter(slot -> slot.state == State.MAKING && slot.block == null).count();
+  }
+
+  /** Drops the latest ready batch, unless it is the one that the trainer is about to take. */
+  boolean evictLatest() {
+    for (Iterator<Slot> latest = slots.descendingIterator(); latest.hasNext(); ) {
+      Slot slot = latest.next();
+      if (slot.state == State.READY && !(trainerWaits && isNext(slot))) {
+        slot.release(State.IDLE);
+        budget.times().meters().count("retries", "memory");
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private final class SlotOrder implements Requester, Adopter {
+    private final Slot slot;
+    private final HeldRows leftOut = held.get();
+    private final long start = System.nanoTime();
+    private final LongAdder queued = new LongAdder();
+    private final LongAdder served = new LongAdder();
+
+    SlotOrder(Slot slot) {
+      this.slot = slot;
+    }
+
+    RequestTimes trip(long latency) {
+      long delay = latency - queued.sum() - served.sum();
+      return new RequestTimes(served.sum(), Math.max(0, delay));
+    }
+
+    @Override
+    public @Nullable Block reserve(long bytes) {
+      return Window.this.reserve(slot, bytes, null);
+    }
+
+    /** A slot that was given its block ahead must use it, or it might be dropped for ever. */
+    @Override
+    public Optional<Adopter> adopter() {
+      synchronized (budget) {
+        return slot.block == null && budget.hasRoomToAdopt() ? Optional.of(this) : Optional.empty();
+      }
+    }
+
+    @Override
+    public Optional<Memory> spare(Predicate<Memory> wanted) {
+      return budget.pool().removeIdle(wanted);
+    }
+
+    @Override
+    public @Nullable Block adopt(Memory memory, long bytes) {
+      return Window.this.reserve(slot, bytes, memory);
+    }
+
+    @Override
+    public HeldRows held() {
+      return leftOut;
+    }
+
+    @Override
+    public boolean isAwaited() {
+      synchronized (budget) {
+        return trainerWaits && isNext(slot);
+      }
+    }
+
+    @Override
+    public void spent(Stage stage, long nanos) {
+      (stage == Stage.QUEUE ? queued : served).add(nanos);
+      budget.times().spent(stage, nanos);
+    }
+
+    @Override
+    public void retried(String cause) {
+      budget.times().meters().count("retries", cause);
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package io.graphflux.transport.internal.client;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Block;
+import io.graphflux.memory.internal.Reservation;
+import io.graphflux.shard.internal.HeldShards;
+import io.graphflux.shard.internal.OtherShards;
+import io.graphflux.transport.internal.server.ShardRoutes;
+import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Refusal;
+import io.netty.buffer.ByteBuf;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.client.HttpClientResponse;
+
+/**
+ * A worker's way to the shards that it does not hold: a fleet of the other workers, with a loader's
+ * failover.
+ */
+public final class Peers implements OtherShards, AutoCloseable {
+  /**
+   * Well under a loader's timeout, so that the loader hears which shard is missing. Its own
+   * patience then decides how long the stream waits.
+   */
+  private static final Duration PATIENCE = Duration.ofSeconds(4);
+
+  /** For a shard that was missing the last time too, so that requests do not pile up behind it. */
+  private static final Duration SHORT_PATIENCE = Duration.ofMillis(200);
+
+  private final Connections connections;
+  private final int shardCount;
+  private final String version;
+  private final Map<WorkerClient, Set<Integer>> holdings =
+      Collections.synchronizedMap(new WeakHashMap<>());
+  private final Set<Integer> missing = ConcurrentHashMap.newKeySet();
+  private final WorkerPool fleet;
+
+  public Peers(Connections connections, Flux<List<Endpoint>> workers, HeldShards held) {
+    this.connections = connections;
+    shardCount = held.layout().shardCount();
+    version = held.outline().info().version();
+    fleet =
+        new WorkerPool(new Roster(connections, this::join), connections.settings(), workers, false);
+  }
+
+  private Mono<Integer> join(WorkerClient worker) {
+    return worker
+        .get(uri(""))
+        .map(
+            json -> {
+              if (json.get("count").int64() != shardCount) {
+                throw Refusal.conflict(
+                    "Its store has "
+                        + json.get("count").int64()
+                        + " shards, not "
+                        + shardCount
+                        + ". Serve the same store on every worker.");
+              }
+              holdings.put(worker, Set.copyOf(json.get("held").list(Json::int32)));
+              return PlanReceipt.threads(json);
+            });
+  }
+
+  private String uri(String path) {
+    return WorkerClient.versioned(ShardRoutes.SHARDS + path, version, DrawKeys.SAMPLER_VERSION);
+  }
+
+  @Override
+  public CompletableFuture<Block> ask(int shard, byte[] request, Reservation reservation) {
+    WorkerRequest<Block> errand =
+        new WorkerRequest<>(
+            "shard " + shard,
+            false,
+            worker -> holdings.getOrDefault(worker, Set.of()).contains(shard),
+            missing.contains(shard) ? SHORT_PATIENCE : PATIENCE,
+            (worker, claim) ->
+                worker
+                    .posting(uri("/" + shard) + "&of=" + shardCount, ShardRoutes.BYTES, request)
+                    .response((response, body) -> receive(response, body, reservation))
+                    .single()
+                    .transform(worker::inTime));
+    return fleet
+        .fetch(errand)
+        .doOnNext(answer -> missing.remove(shard))
+        .onErrorMap(failure -> explain(shard, failure))
+        .toFuture();
+  }
+
+  /** Each attempt has a block of its own, which the reservation's owner closes. */
+  private static Mono<Block> receive(
+      HttpClientResponse response, Flux<ByteBuf> body, Reservation reservation) {
+    if (!response.status().equals(HttpResponseStatus.OK)) {
+      return Answers.readJson(response, body).then(Mono.empty());
+    }
+    Block block = reservation.reserve(Answers.blockLength(response));
+    if (block == null) {
+      return Mono.error(new Fetch.NoBlock(true));
+    }
+    ByteBuffer target = block.region().buffer();
+    return body.doOnNext(
+            piece -> {
+              if (block.lifetime().tryPin()) {
+                try {
+                  piece.readBytes(target.limit(target.position() + piece.readableBytes()));
+                } finally {
+                  block.lifetime().unpin();
+                }
+              }
+            })
+        .then(
+            Mono.fromCallable(
+                () -> {
+                  if (target.position() < target.capacity()) {
+                    throw new IllegalArgumentException("its answer is cut short");
+                  }
+                  return block;
+                }));
+  }
+
+  /**
+   * What every worker would say passes on as it is, and a peer's own fault with its address.
+   * Anything else may mend, so the loader is told to ask again.
+   */
+  private Throwable explain(int shard, Throwable failure) {
+    if (failure.getCause() instanceof Refusal refusal && refusal.recurs()) {
+      return Refusal.has(HttpResponseStatus.BAD_REQUEST, refusal)
+          ? Refusal.asLocal(failure)
+          : refusal;
+    }
+    if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, failure.getCause())) {
+      return new GraphFluxException(
+          "Shard " + shard + " failed. " + Messages.reason(failure), failure);
+    }
+    missing.add(shard);
+    return Refusal.busy(
+        "Shard "
+            + shard
+            + " has no live worker, or none that answers in time. Check --peers. "
+            + Messages.reason(failure),
+        SHORT_PATIENCE);
+  }
+
+  @Override
+  public void close() {
+    fleet.close();
+    connections.close();
+  }
+}

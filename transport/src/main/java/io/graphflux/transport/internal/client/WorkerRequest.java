@@ -1,0 +1,28 @@
+package io.graphflux.transport.internal.client;
+
+import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/**
+ * What a fleet asks of one worker after another. It must be safe to repeat.
+ *
+ * @param name what an error calls it
+ * @param endless whether it waits for as long as some worker says that it is yet to come
+ * @param fits whether a worker has what it needs
+ * @param patience how long it may go without a worker that serves it, unless that is the fleet's
+ *     own
+ */
+record WorkerRequest<T>(
+    String name,
+    boolean endless,
+    Predicate<WorkerClient> fits,
+    @Nullable Duration patience,
+    BiFunction<WorkerClient, Fetch.Claim, Mono<T>> request) {
+  WorkerRequest(
+      String name, boolean endless, BiFunction<WorkerClient, Fetch.Claim, Mono<T>> request) {
+    this(name, endless, worker -> true, null, request);
+  }
+}

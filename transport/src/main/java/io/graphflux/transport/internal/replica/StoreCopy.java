@@ -1,0 +1,143 @@
+package io.graphflux.transport.internal.replica;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.store.Preload;
+import io.graphflux.store.internal.Disk;
+import io.graphflux.store.internal.StoreFormat;
+import io.graphflux.transport.internal.client.WorkerClient;
+import io.graphflux.transport.internal.server.LogRoutes;
+import io.graphflux.transport.internal.wire.Refusal;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.regex.Pattern;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Copies a live store from a worker into a folder. The files gather in a folder within, and the
+ * store is replaced only once they are whole. While that folder is there and the manifest is not,
+ * all that is around it is left over from a copy, too.
+ */
+final class StoreCopy {
+  private static final String STAGE = ".copy";
+  private static final Pattern NAME =
+      Pattern.compile("[^./\\\\:][^/\\\\:]*(/[^./\\\\:][^/\\\\:]*)*");
+
+  private final Path store;
+  private final Path stage;
+
+  StoreCopy(Path store) {
+    this.store = store;
+    stage = store.resolve(STAGE);
+  }
+
+  /** Whether the folder holds nothing, or only what an unfinished copy left. */
+  boolean isVacant() {
+    try {
+      return !Files.exists(store)
+          || (!Files.exists(store.resolve(StoreFormat.MANIFEST))
+              && (Files.isDirectory(stage) || Disk.entries(store).isEmpty()));
+    } catch (IOException e) {
+      throw Messages.cannot("read", store, e);
+    }
+  }
+
+  /** Gives false if a compaction came between, and one must copy again. */
+  boolean fetch(WorkerClient writer, Waiter waiter) {
+    Json before = waiter.waitFor(writer.get(LogRoutes.FILES));
+    try {
+      Files.createDirectories(stage);
+      for (Path old : Disk.entries(stage)) {
+        Disk.deleteAll(old);
+      }
+      for (String name : before.get("files").list(Json::text)) {
+        if (!NAME.matcher(name).matches()) {
+          throw new IllegalArgumentException("it lists a file outside its store");
+        }
+        fetch(writer, waiter, name);
+      }
+    } catch (IOException e) {
+      throw Messages.cannot("write", stage, e);
+    } catch (Refusal e) {
+      if (Refusal.has(HttpResponseStatus.NOT_FOUND, e)) {
+        return false;
+      }
+      throw e;
+    }
+    Json after = waiter.waitFor(writer.get(LogRoutes.FILES));
+    return after.get("manifest").text().equals(before.get("manifest").text());
+  }
+
+  /** Reads all that was fetched, and throws if any of it is damaged. */
+  void verify() {
+    try (LiveGraph fetched = LiveGraph.read(stage, Preload.NO)) {
+      fetched.history().checkFiles(FileCheck.ALL);
+    }
+  }
+
+  /** Waits for an answer, unless the copy is called off. */
+  interface Waiter {
+    <T> T waitFor(Mono<T> answer);
+  }
+
+  private void fetch(WorkerClient writer, Waiter waiter, String name) throws IOException {
+    Path path = stage.resolve(name);
+    Files.createDirectories(requireNonNull(path.getParent()));
+    try (FileChannel file =
+        FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+      waiter.waitFor(
+          writer
+              .download(LogRoutes.FILES + "/" + URLEncoder.encode(name, UTF_8).replace("+", "%20"))
+              .publishOn(Schedulers.boundedElastic(), 4)
+              .doOnNext(piece -> write(file, path, piece))
+              .count());
+      file.force(true);
+    }
+    Disk.syncFolder(path.getParent());
+  }
+
+  private static void write(FileChannel file, Path path, byte[] piece) {
+    try {
+      Disk.write(file, ByteBuffer.wrap(piece));
+    } catch (IOException e) {
+      throw Messages.cannot("write", path, e);
+    }
+  }
+
+  /** Puts the fetched files in place of the old copy's, and leaves any others. */
+  void install() {
+    try {
+      Files.deleteIfExists(store.resolve(StoreFormat.MANIFEST));
+      Disk.syncFolder(store);
+      for (Path old : Disk.entries(store)) {
+        String name = String.valueOf(old.getFileName());
+        if (StoreFormat.isDisposable(name) || StoreFormat.isLog(name)) {
+          Disk.deleteAll(old);
+        }
+      }
+      for (Path fresh : Disk.entries(stage)) {
+        if (!fresh.endsWith(StoreFormat.MANIFEST)) {
+          Files.move(fresh, store.resolve(stage.relativize(fresh)));
+        }
+      }
+      Disk.syncFolder(store);
+      Files.move(stage.resolve(StoreFormat.MANIFEST), store.resolve(StoreFormat.MANIFEST));
+      Disk.syncFolder(store);
+      Files.delete(stage);
+    } catch (IOException e) {
+      throw Messages.cannot("write", store, e);
+    }
+  }
+}

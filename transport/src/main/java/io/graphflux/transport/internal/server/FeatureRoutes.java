@@ -1,0 +1,128 @@
+package io.graphflux.transport.internal.server;
+
+import io.graphflux.feature.FeatureRequest;
+import io.graphflux.feature.GraphFeatures;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.ColumnRows;
+import io.graphflux.graph.internal.Part;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.Arena;
+import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.Refusal;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** The routes by which a trainer reads rows of a column, and tells which of them it holds. */
+public final class FeatureRoutes {
+  public static final String ROWS = "/v1/rows";
+  public static final String HELD = "/v1/held/";
+  public static final String HELD_HEADER = "GraphFlux-Held";
+  public static final String BYTES = "application/octet-stream";
+
+  /** Of a request's ids, and of its answer unless that is one row. */
+  public static final int MOST_BYTES = 16 << 20;
+
+  private final SampleService service;
+  private final Versions versions;
+  private final Uploads uploads;
+
+  FeatureRoutes(SampleService service, Versions versions, Uploads uploads) {
+    this.service = service;
+    this.versions = versions;
+    this.uploads = uploads;
+  }
+
+  public static int mostRows(int rowBytes) {
+    return Math.max(1, MOST_BYTES / Math.max(Long.BYTES, rowBytes));
+  }
+
+  Mono<Void> rows(Call call) {
+    return uploads.body(
+        call,
+        MOST_BYTES,
+        MOST_BYTES,
+        FeatureRoutes::tooManyRows,
+        body ->
+            versions
+                .named(call)
+                .publishOn(Schedulers.boundedElastic())
+                .map(
+                    version ->
+                        read(call, versions.history().snapshot(version.commit()).features(), body))
+                .flatMap(
+                    rows ->
+                        call.response()
+                            .header(HttpHeaderNames.CONTENT_TYPE, BYTES)
+                            .sendByteArray(Mono.just(rows))
+                            .then()));
+  }
+
+  private static byte[] read(Call call, GraphFeatures features, byte[] body) {
+    if (call.parameter("type").isEmpty()
+        || call.parameter("column").isEmpty()
+        || body.length % Long.BYTES != 0) {
+      throw new IllegalArgumentException(
+          "Give the parameters type and column, and node ids of 8 bytes each as the body.");
+    }
+    String type = call.parameter("type").orElseThrow();
+    String column = call.parameter("column").orElseThrow();
+    ColumnType rowType = new ColumnRef(new Part.Nodes(type), column).type(features.graph());
+    if (rowType.element() == ElementType.TEXT) {
+      throw new IllegalArgumentException(
+          "The column " + Messages.quote(column) + " is text. Read it from a batch.");
+    }
+    if (body.length / Long.BYTES > mostRows(rowType.rowBytes())) {
+      throw tooManyRows();
+    }
+    return Bodies.withMemory(
+        () -> {
+          long[] ids = new long[body.length / Long.BYTES];
+          ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(ids);
+          try (Arena arena = new Arena()) {
+            Region rows = arena.allocate((long) ids.length * rowType.rowBytes());
+            features.read(
+                new FeatureRequest(
+                    ColumnRows.ofNodes(type, column, new LongList(ids)), rowType, rows));
+            return rows.toByteArray();
+          }
+        });
+  }
+
+  private static Refusal tooManyRows() {
+    return new Refusal(
+        HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
+        "The ids of a request, and their rows, take at most "
+            + Messages.bytes(MOST_BYTES)
+            + " each. Ask for fewer at once.");
+  }
+
+  Mono<Void> held(Call call, String hash) {
+    return uploads.body(
+        call,
+        Bodies.LARGEST,
+        0,
+        () ->
+            new Refusal(
+                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
+                "A list of held rows takes at most " + Messages.bytes(Bodies.LARGEST) + "."),
+        body -> {
+          HeldRows held = Bodies.withMemory(() -> HeldRows.read(body));
+          if (!held.hash().equals(hash)) {
+            throw new IllegalArgumentException(
+                "The body has the hash " + held.hash() + ", not " + Messages.quote(hash) + ".");
+          }
+          service.accept(held);
+          return call.sendJson(Json.newObject().put("hash", hash).toString());
+        });
+  }
+}

@@ -1,0 +1,144 @@
+package io.graphflux.transport.internal.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.History;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.plan.SeedTable;
+import io.graphflux.stream.internal.source.QueryPlan;
+import io.graphflux.stream.internal.source.QuerySource;
+import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.QueryJson;
+import io.graphflux.transport.internal.wire.Refusal;
+import io.graphflux.transport.internal.wire.SeedTableIpc;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.Optional;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/** The routes that take plans and seed tables, and give their samples. */
+final class PlanRoutes {
+  private final SampleService service;
+  private final Versions versions;
+  private final Uploads uploads;
+
+  PlanRoutes(SampleService service, Versions versions, Uploads uploads) {
+    this.uploads = uploads;
+    this.service = service;
+    this.versions = versions;
+  }
+
+  Mono<String> plan(Call call) {
+    Optional<String> seeds = call.parameter("seeds");
+    if (!seeds.orElse("none").equals("none")) {
+      throw new IllegalArgumentException("The parameter seeds can only be none.");
+    }
+    return uploads.body(
+        call,
+        Bodies.LARGEST,
+        0,
+        () ->
+            new Refusal(
+                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
+                "A plan takes at most "
+                    + Messages.bytes(Bodies.LARGEST)
+                    + ". Store long lists of seeds as a split."),
+        body -> {
+          Plan plan = Plan.fromJson(new String(body, UTF_8));
+          return versions
+              .toSample(call)
+              .publishOn(Schedulers.boundedElastic())
+              .map(
+                  version ->
+                      Bodies.withMemory(
+                          () ->
+                              seeds.isPresent()
+                                  ? service.acceptForQueries(plan, version)
+                                  : service.accept(plan, version).toJson()));
+        });
+  }
+
+  Mono<Void> query(Call call, String planId) {
+    return uploads
+        .body(
+            call,
+            Bodies.LARGEST,
+            0,
+            () -> new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, QueryJson.tooLarge()),
+            body -> Mono.just(Bodies.withMemory(() -> QueryJson.read(body))))
+        .flatMap(
+            query -> {
+              QueryPlan plan = service.queryPlan(planId);
+              return versions
+                  .toSample(call)
+                  .flatMap(
+                      named ->
+                          query.commit().isPresent()
+                              ? versions.at(call, query.commit().getAsLong())
+                              : Mono.just(named))
+                  .flatMap(
+                      version ->
+                          service.sample(
+                              call,
+                              null,
+                              plan,
+                              order -> {
+                                call.response().header(Routes.GRAPH_HEADER, version.text());
+                                return plan.sample(
+                                        versions.history(),
+                                        query.withCommit(version.commit()),
+                                        service.threads(),
+                                        order)
+                                    .map(QuerySource.Answer::block);
+                              }));
+            });
+  }
+
+  Mono<String> table(String hash, Call call) {
+    return uploads.body(
+        call,
+        SeedTableIpc.LARGEST,
+        0,
+        UploadedTable::tooLarge,
+        body -> {
+          SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
+          service.accept(table);
+          return Mono.just(
+              Json.newObject()
+                  .put("hash", table.hash())
+                  .put("rows", table.frame().length())
+                  .toString());
+        });
+  }
+
+  Mono<Void> batch(Call call, String planId, long epoch, long number) {
+    call.sampler();
+    History history = versions.history();
+    if (!history.isLive()) {
+      // An unknown plan is told before another version.
+      service.plan(planId, history.latest());
+    }
+    return versions
+        .toSample(call)
+        .flatMap(
+            version -> {
+              CheckedPlan plan = service.plan(planId, version);
+              if (number >= plan.batchCount()) {
+                throw new IllegalArgumentException(
+                    "There is no batch "
+                        + number
+                        + ": the plan has "
+                        + plan.batchCount()
+                        + " in an epoch, counted from 0.");
+              }
+              return service.sample(
+                  call,
+                  call.ticket(),
+                  plan,
+                  order -> service.threads().sample(plan, epoch, number, order));
+            });
+  }
+}

@@ -1,0 +1,209 @@
+package io.graphflux.transport.internal.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.graphflux.internal.DamagedException;
+import io.graphflux.internal.Messages;
+import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.transport.internal.wire.Refusal;
+import io.graphflux.transport.internal.wire.Token;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import java.time.Duration;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.netty.channel.AbortedException;
+import reactor.netty.http.server.HttpServerRequest;
+import reactor.netty.http.server.HttpServerResponse;
+
+/**
+ * A worker's HTTP face: it checks the token, finds the route, and turns a failure into an answer.
+ */
+public final class Routes
+    implements BiFunction<HttpServerRequest, HttpServerResponse, Publisher<Void>> {
+  /** How long a connection may lie unused, or a request take to arrive. */
+  public static final Duration LONGEST_IDLE = Duration.ofMinutes(5);
+
+  public static final String CLIENT = "GraphFlux-Client";
+  public static final String WAIT = "GraphFlux-Wait";
+  public static final String GRAPH_HEADER = "GraphFlux-Graph";
+  public static final String SINCE = "since";
+  public static final String GRAPH = "/v1/graph";
+  public static final String PLANS = "/v1/plans";
+  public static final String TABLES = "/v1/tables";
+  public static final String GRAPH_VERSION = "graph";
+  public static final String SAMPLER_VERSION = "sampler";
+
+  public static final String ARROW_STREAM = "application/vnd.apache.arrow.stream";
+  private static final Pattern BATCH =
+      Pattern.compile(PLANS + "/([^/]+)/epochs/([^/]+)/batches/([^/]+)");
+  private static final Pattern TABLE = Pattern.compile(TABLES + "/([^/]+)");
+  private static final Pattern SAMPLES = Pattern.compile(PLANS + "/([^/]+)/samples");
+
+  private final SampleService service;
+  private final Versions versions;
+  private final PlanRoutes plans;
+  private final FeatureRoutes features;
+  private final FeedRoutes feed;
+  private final LogRoutes log;
+  private final @Nullable ShardRoutes shards;
+  private final @Nullable Token token;
+
+  public Routes(
+      SampleService service,
+      Versions versions,
+      @Nullable ShardRoutes shards,
+      @Nullable Token token) {
+    this.shards = shards;
+    this.versions = versions;
+    Uploads uploads = new Uploads();
+    plans = new PlanRoutes(service, versions, uploads);
+    features = new FeatureRoutes(service, versions, uploads);
+    feed = new FeedRoutes(service, versions);
+    log = new LogRoutes(versions);
+    this.service = service;
+    this.token = token;
+  }
+
+  @Override
+  public Publisher<Void> apply(HttpServerRequest request, HttpServerResponse response) {
+    Call call = new Call(request, response, new QueryStringDecoder(request.uri()));
+    return Mono.defer(() -> route(call)).onErrorResume(failure -> refuse(call, failure));
+  }
+
+  private void checkToken(Call call) {
+    String authorization = call.request().requestHeaders().get(HttpHeaderNames.AUTHORIZATION);
+    if (token != null && !call.uri().path().equals("/healthz") && !token.isIn(authorization)) {
+      call.response().header(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer").keepAlive(false);
+      throw new Refusal(
+          HttpResponseStatus.UNAUTHORIZED,
+          (authorization == null
+                  ? "It needs its token. Give that"
+                  : "The token is wrong. Give the worker's own")
+              + " with --token-file or GRAPHFLUX_TOKEN.");
+    }
+  }
+
+  private Mono<Void> route(Call call) {
+    String path = call.uri().path();
+    service.checkNotDraining();
+    checkToken(call);
+    return switch (path) {
+      case PLANS -> plans.plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
+      case GRAPH -> graph(call.allow(HttpMethod.GET));
+      case FeatureRoutes.ROWS -> features.rows(call.allow(HttpMethod.POST));
+      case FeedRoutes.FEED -> feed.state(call.allow(HttpMethod.GET));
+      case LogRoutes.LOG -> log.records(call.allow(HttpMethod.GET));
+      case LogRoutes.FILES -> log.list(call.allow(HttpMethod.GET));
+      case "/metrics" ->
+          call.allow(HttpMethod.GET)
+              .response()
+              .header(HttpHeaderNames.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")
+              .sendByteArray(Mono.just(service.metrics().getBytes(UTF_8)))
+              .then();
+      case "/healthz" -> health(call.allow(HttpMethod.GET));
+      default -> routeByPattern(call, path);
+    };
+  }
+
+  /** Anybody may ask, so a worker that needs a token names the damaged file only in its log. */
+  private Mono<Void> health(Call call) {
+    return Mono.fromRunnable(() -> versions.history().checkFiles(FileCheck.READ))
+        .subscribeOn(Schedulers.boundedElastic())
+        // A replica closes its graph for a while to make a fresh copy, and is well.
+        .onErrorComplete(failure -> !(failure instanceof DamagedException))
+        .onErrorMap(
+            damage -> token != null,
+            damage -> {
+              LoggerFactory.getLogger(Routes.class).warn("{}", Messages.reason(damage));
+              return new DamagedException("The store is damaged. See the worker's log.", damage);
+            })
+        .then(Mono.defer(() -> call.sendJson("{\"status\":\"ok\"}")));
+  }
+
+  private Mono<Void> routeByPattern(Call call, String path) {
+    Matcher samples = SAMPLES.matcher(path);
+    if (samples.matches()) {
+      return plans.query(call.allow(HttpMethod.POST), samples.group(1));
+    }
+    Matcher batch = BATCH.matcher(path);
+    if (batch.matches()) {
+      return plans.batch(
+          call.allow(HttpMethod.GET),
+          batch.group(1),
+          Call.number("epoch", batch.group(2)),
+          Call.number("batch number", batch.group(3)));
+    }
+    Matcher table = TABLE.matcher(path);
+    if (table.matches()) {
+      return plans.table(table.group(1), call.allow(HttpMethod.PUT)).flatMap(call::sendJson);
+    }
+
+    if (path.equals(ShardRoutes.SHARDS) || path.startsWith(ShardRoutes.SHARDS + "/")) {
+      return versions
+          .toSample(call)
+          .flatMap(
+              version -> {
+                if (shards == null) {
+                  throw Refusal.conflict(
+                      "Its store is not sharded. Serve the same store on every worker.");
+                }
+                return shards.route(call);
+              });
+    }
+    if (path.startsWith(FeatureRoutes.HELD)) {
+      return features.held(call.allow(HttpMethod.PUT), path.substring(FeatureRoutes.HELD.length()));
+    }
+    if (path.startsWith(FeedRoutes.BATCHES)) {
+      return feed.batch(
+          call.allow(HttpMethod.GET),
+          Call.number("batch number", path.substring(FeedRoutes.BATCHES.length())));
+    }
+    if (path.startsWith(LogRoutes.FILES + "/")) {
+      return log.file(call.allow(HttpMethod.GET), path.substring(LogRoutes.FILES.length() + 1));
+    }
+    throw new Refusal(
+        HttpResponseStatus.NOT_FOUND, "There is no route " + Messages.quote(path) + ".");
+  }
+
+  private Mono<Void> graph(Call call) {
+    return call.parameter("commit")
+        .map(commit -> versions.at(call, Call.number("commit", commit)))
+        .orElseGet(() -> versions.named(call))
+        .publishOn(Schedulers.boundedElastic())
+        .flatMap(version -> call.sendJson(service.graph(version).toJson()));
+  }
+
+  private static Mono<Void> refuse(Call call, Throwable failure) {
+    HttpServerResponse response = call.response();
+    if (response.hasSentHeaders() || failure instanceof AbortedException) {
+      return hangUp(response);
+    }
+    Refusal refusal = Refusal.of(failure);
+    if (Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) {
+      response.header(
+          HttpHeaderNames.RETRY_AFTER,
+          Long.toString(refusal.retryAfter().plusMillis(999).toSeconds()));
+    }
+    if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, refusal)) {
+      LoggerFactory.getLogger(Routes.class).warn("A request failed: {}", refusal.getMessage());
+    }
+    response.status(refusal.status()).responseHeaders().remove(HttpHeaderNames.CONTENT_LENGTH);
+    return call.sendJson(refusal.toJson());
+  }
+
+  private static Mono<Void> hangUp(HttpServerResponse response) {
+    return Mono.create(
+        sink ->
+            response.withConnection(
+                connection -> connection.channel().close().addListener(closed -> sink.success())));
+  }
+}

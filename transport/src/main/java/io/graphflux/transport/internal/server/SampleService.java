@@ -1,0 +1,218 @@
+package io.graphflux.transport.internal.server;
+
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Startup;
+import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.log.Version;
+import io.graphflux.memory.internal.FreeMemory;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.plan.SeedTable;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.internal.source.QueryPlan;
+import io.graphflux.stream.internal.source.Requester;
+import io.graphflux.stream.internal.source.SamplerThreads;
+import io.graphflux.stream.internal.source.Stage;
+import io.graphflux.stream.internal.window.Meters;
+import io.graphflux.transport.internal.wire.GraphReport;
+import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Refusal;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.server.HttpServerResponse;
+
+/**
+ * What a worker does, apart from routing: it remembers a few plans and seed tables, and makes their
+ * samples.
+ */
+public final class SampleService implements AutoCloseable {
+  private static final AtomicInteger SERVICES = new AtomicInteger();
+
+  private final Versions versions;
+  private final SamplerThreads threads;
+  private final PlanCache cache;
+  private final PrometheusMeterRegistry prometheus =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final Meters meters;
+  private final Turns turns;
+  private final Segments segments;
+
+  /** {@code tableBytes} bounds the seed tables that are remembered. */
+  public SampleService(Versions versions, Flow flow, long tableBytes) {
+    Startup.checkJvm();
+    cache = new PlanCache(tableBytes);
+    this.versions = versions;
+    threads = new SamplerThreads(snapshot(versions.history().latest()).info(), flow.threads());
+    CompositeMeterRegistry registries = new CompositeMeterRegistry().add(prometheus);
+    flow.registry().ifPresent(registries::add);
+    meters =
+        new Meters(
+            registries,
+            "graphflux.worker",
+            Tags.of("worker", Integer.toString(SERVICES.getAndIncrement())));
+    turns = new Turns(flow.threads(), flow.memory(), meters);
+    // At a container's limit the kernel kills a process sooner than it refuses memory.
+    segments = new Segments(Math.min(flow.memory(), FreeMemory.bytes() / 4), meters);
+  }
+
+  private Snapshot snapshot(Version version) {
+    return versions.history().snapshot(version.commit());
+  }
+
+  GraphReport graph(Version version) {
+    History history = versions.history();
+    return new GraphReport(
+        snapshot(version).info(),
+        history.isLive(),
+        history.latest().commit(),
+        history.oldest().commit());
+  }
+
+  public Meters meters() {
+    return meters;
+  }
+
+  SamplerThreads threads() {
+    return threads;
+  }
+
+  /** Checks a plan, which may block while its columns are preloaded. */
+  PlanReceipt accept(Plan plan, Version version) {
+    Optional<SeedTable> table = plan.spec().find(PlanKey.SEED_TABLE).map(cache::table);
+    CheckedPlan checked = CheckedPlan.of(table.map(plan::with).orElse(plan), snapshot(version));
+    cache.add(checked, version.text(), table);
+    meters.count("plans", 1);
+    return new PlanReceipt(
+        checked.id(),
+        checked.batchCount(),
+        checked.schema(),
+        version.text(),
+        checked.identity().reads(),
+        DrawKeys.SAMPLER_VERSION,
+        threads.count(),
+        checked.notices());
+  }
+
+  void accept(SeedTable table) {
+    cache.add(table);
+  }
+
+  void accept(HeldRows held) {
+    cache.add(held);
+  }
+
+  /** Checks a plan for seeds on demand, which may block too, and gives its receipt. */
+  String acceptForQueries(Plan plan, Version version) {
+    QueryPlan checked = new QueryPlan(plan, snapshot(version));
+    cache.add(checked);
+    meters.count("plans", 1);
+    return Json.newObject()
+        .put("id", checked.id())
+        .put("graph", version.text())
+        .put("sampler", DrawKeys.SAMPLER_VERSION)
+        .put("threads", threads.count())
+        .toString();
+  }
+
+  CheckedPlan plan(String id, Version version) {
+    return cache.plan(id, version.text());
+  }
+
+  QueryPlan queryPlan(String id) {
+    return cache.queryPlan(id);
+  }
+
+  /**
+   * Makes a sample in a client's turn, and sends it, or a notice of it if the client gave a {@code
+   * ticket} for shared memory. Its block closes when the sending ends, however it ends. Samples of
+   * one {@code kind} are expected to be of like size.
+   */
+  Mono<Void> sample(
+      Call call,
+      @Nullable String ticket,
+      Object kind,
+      Function<Requester, Mono<SampleBlock>> make) {
+    HeldRows held =
+        cache.heldRows(call.request().requestHeaders().get(FeatureRoutes.HELD_HEADER, ""));
+    return turns.take(
+        call.client(),
+        held.isEmpty() ? kind : held,
+        turn ->
+            Mono.using(
+                () -> new SharingRequester(turn, segments, ticket, held),
+                order ->
+                    make.apply(order)
+                        .switchIfEmpty(Mono.error(this::full))
+                        .flatMap(sample -> send(sample, turn, order, call)),
+                SharingRequester::close));
+  }
+
+  private Mono<Void> send(SampleBlock sample, Turns.Turn turn, SharingRequester order, Call call) {
+    HttpServerResponse response = call.response();
+    long start = System.nanoTime();
+    long bytes = sample.message().size();
+    response.header(SampleSender.TIMING, SampleSender.timing(turn.made()));
+    if (!order.held().isEmpty()) {
+      response.header(FeatureRoutes.HELD_HEADER, order.held().hash());
+    }
+    return order
+        .lend(bytes)
+        .map(
+            notice -> {
+              meters.count("shared.batches", 1);
+              return call.sendJson(notice.toJson());
+            })
+        .orElseGet(() -> SampleSender.send(response, sample, turn))
+        .doOnSuccess(
+            sent -> {
+              meters.time(Stage.TRANSFER, System.nanoTime() - start);
+              meters.count("batches", 1);
+              meters.count("bytes", bytes);
+            });
+  }
+
+  private Refusal full() {
+    meters.count("refusals", "memory");
+    return Refusal.busy(
+        "The worker's memory budget is full. Ask again, or raise its --memory.", Duration.ZERO);
+  }
+
+  void checkNotDraining() {
+    turns.checkNotDraining();
+  }
+
+  /** Prometheus text. */
+  String metrics() {
+    return prometheus.scrape();
+  }
+
+  public void drain(Duration patience) throws InterruptedException {
+    turns.drain(patience);
+  }
+
+  public int blocksInUse() {
+    return turns.blocksInUse();
+  }
+
+  @Override
+  public void close() {
+    turns.close();
+    threads.close();
+    segments.close();
+    meters.close();
+    prometheus.close();
+  }
+}

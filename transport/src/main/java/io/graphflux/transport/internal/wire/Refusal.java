@@ -1,0 +1,148 @@
+package io.graphflux.transport.internal.wire;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
+import io.graphflux.live.internal.log.VersionGoneException;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import reactor.util.retry.Retry;
+import reactor.util.retry.RetrySpec;
+
+/** A worker's error answer: a status, and JSON with its cause. */
+public final class Refusal extends GraphFluxException {
+  private static final long serialVersionUID = 1L;
+  private static final String CAUSE = "cause";
+  private static final String RECURS = "recurs";
+  private static final String PENDING = "pending";
+  private static final String RETRY_AFTER = "retry_after_ms";
+  private static final long SOONEST_RETRY_MILLIS = 10;
+  private static final long USUAL_RETRY_MILLIS = 50;
+
+  private final int status;
+  private final boolean recurs;
+  private final boolean pending;
+  private final long retryMillis;
+
+  public Refusal(HttpResponseStatus status, String cause) {
+    this(status, cause, false, false, USUAL_RETRY_MILLIS);
+  }
+
+  private Refusal(
+      HttpResponseStatus status, String cause, boolean recurs, boolean pending, long retryMillis) {
+    super(cause);
+    this.pending = pending;
+    this.status = status.code();
+    this.recurs = recurs;
+    this.retryMillis = Math.max(SOONEST_RETRY_MILLIS, retryMillis);
+  }
+
+  public static Refusal conflict(String cause) {
+    return new Refusal(HttpResponseStatus.CONFLICT, cause);
+  }
+
+  /** Not now, but perhaps after a while. */
+  public static Refusal busy(String cause, Duration hint) {
+    return new Refusal(
+        HttpResponseStatus.SERVICE_UNAVAILABLE, cause, false, false, hint.toMillis());
+  }
+
+  /** The worker is well, and what was asked for is yet to come. */
+  public static Refusal pending(String cause) {
+    return new Refusal(HttpResponseStatus.SERVICE_UNAVAILABLE, cause, false, true, 0);
+  }
+
+  public static boolean isPending(Throwable failure) {
+    return failure instanceof Refusal refusal && refusal.pending;
+  }
+
+  /** A worker's refusal, as the exception that the same call throws in this process. */
+  public static Throwable asLocal(Throwable failure) {
+    if (has(HttpResponseStatus.BAD_REQUEST, failure.getCause())) {
+      return new IllegalArgumentException(
+          Messages.reason(requireNonNull(failure.getCause())), failure);
+    }
+    return failure;
+  }
+
+  /** The answer to any failure. */
+  public static Refusal of(Throwable failure) {
+    if (failure instanceof Refusal known) {
+      return known;
+    }
+    if (failure instanceof VersionGoneException) {
+      return new Refusal(HttpResponseStatus.GONE, Messages.reason(failure));
+    }
+    return new Refusal(
+        failure instanceof IllegalArgumentException
+            ? HttpResponseStatus.BAD_REQUEST
+            : HttpResponseStatus.INTERNAL_SERVER_ERROR,
+        Messages.reason(failure),
+        failure instanceof PlanLimitException,
+        false,
+        USUAL_RETRY_MILLIS);
+  }
+
+  public static Refusal read(HttpResponseStatus status, byte[] body) {
+    try {
+      Json json = Json.parse(body);
+      return new Refusal(
+          status,
+          Messages.printable(json.get(CAUSE).text()),
+          json.get(RECURS).optional(Json::bool).orElse(false),
+          json.get(PENDING).optional(Json::bool).orElse(false),
+          json.get(RETRY_AFTER)
+              .optional(hint -> hint.count(Integer.MAX_VALUE))
+              .orElse(USUAL_RETRY_MILLIS));
+    } catch (IllegalArgumentException e) {
+      return new Refusal(
+          HttpResponseStatus.BAD_GATEWAY,
+          "it answered with status "
+              + status.code()
+              + ", and not as a GraphFlux worker does. Check the address.");
+    }
+  }
+
+  public static boolean has(HttpResponseStatus status, @Nullable Throwable failure) {
+    return failure instanceof Refusal refusal && refusal.status == status.code();
+  }
+
+  /** Tries again after refusals of one status, and then fails with the last. */
+  public static RetrySpec retry(HttpResponseStatus status, long times) {
+    return Retry.max(times)
+        .filter(failure -> has(status, failure))
+        .onRetryExhaustedThrow((spec, signal) -> signal.failure());
+  }
+
+  public HttpResponseStatus status() {
+    return HttpResponseStatus.valueOf(status);
+  }
+
+  /** Whether every worker would answer the same. */
+  public boolean recurs() {
+    return recurs || has(HttpResponseStatus.BAD_REQUEST, this);
+  }
+
+  public Duration retryAfter() {
+    return Duration.ofMillis(retryMillis);
+  }
+
+  public String toJson() {
+    ObjectNode json = Json.newObject().put(CAUSE, getMessage());
+    if (recurs) {
+      json.put(RECURS, true);
+    }
+    if (pending) {
+      json.put(PENDING, true);
+    }
+    if (has(HttpResponseStatus.SERVICE_UNAVAILABLE, this)) {
+      json.put(RETRY_AFTER, retryMillis);
+    }
+    return json.toString();
+  }
+}
