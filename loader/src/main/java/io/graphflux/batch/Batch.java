@@ -196,6 +196,16 @@ public final class Batch implements AutoCloseable {
     return linkField(Scope.RELATION, Names.EDGE_LABEL);
   }
 
+  /** Those of one relation, as batches name it, where the plan's links are of several. */
+  public Column edgeLabelIndex(Relation relation) {
+    return twoRows(sample.column(Scope.RELATION, relation.toString(), Names.EDGE_LABEL_INDEX));
+  }
+
+  public Column edgeLabel(Relation relation) {
+    sample.lifetime().checkOpen();
+    return sample.column(Scope.RELATION, relation.toString(), Names.EDGE_LABEL);
+  }
+
   /** In a batch of triplets: each link's source, as a position among the source type's nodes. */
   public Column srcIndex() {
     return linkField(Scope.NODE_TYPE, Names.SRC_INDEX);
@@ -302,17 +312,18 @@ public final class Batch implements AutoCloseable {
 
   private Column linkField(Scope scope, String name) {
     sample.lifetime().checkOpen();
-    return sample.owners(scope).stream()
-        .filter(owner -> sample.columns(scope, owner).containsKey(name))
-        .map(owner -> sample.column(scope, owner, name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "The batch has no "
-                        + name
-                        + ", which takes a link plan whose negative mode is "
-                        + (scope == Scope.RELATION ? "binary." : "triplet.")));
+    List<String> owners =
+        sample.owners(scope).stream()
+            .filter(owner -> sample.columns(scope, owner).containsKey(name))
+            .toList();
+    if (owners.isEmpty()) {
+      throw new IllegalArgumentException(
+          "The batch has no "
+              + name
+              + ", which takes a link plan whose negative mode is "
+              + (scope == Scope.RELATION ? "binary." : "triplet."));
+    }
+    return sample.column(scope, Messages.only(owners, "relation of the links"), name);
   }
 
   private Index row(Relation relation, int row) {

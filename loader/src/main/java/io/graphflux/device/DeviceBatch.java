@@ -15,7 +15,9 @@ import io.graphflux.index.internal.IndexState;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.internal.block.Scope;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,7 +129,25 @@ public final class DeviceBatch implements AutoCloseable {
    * {@code dst_pos_index} or {@code dst_neg_index}.
    */
   public NDArray links(String field) {
-    return read(() -> Messages.named(graph.links().fields().columns(), field, "link field").get());
+    if (graph.links().size() > 1) {
+      throw new IllegalArgumentException("The plan's links are of several relations. Name one.");
+    }
+    return linkField(graph.links().stream(), field);
+  }
+
+  /**
+   * That of one relation, as the batch named it before any transform, where the links are of
+   * several.
+   */
+  public NDArray links(Relation relation, String field) {
+    return linkField(
+        graph.links().stream().filter(each -> each.owner().equals(relation.toString())), field);
+  }
+
+  private NDArray linkField(Stream<TensorGraph.Links> links, String field) {
+    Map<String, Lazy<NDArray>> fields =
+        links.findFirst().map(each -> each.fields().columns()).orElse(Map.of());
+    return read(() -> Messages.named(fields, field, "link field").get());
   }
 
   /** An array that a sampler of your own passed through. */

@@ -46,7 +46,7 @@ final class Homogeneous {
         Map.of(Graph.DEFAULT_TYPE, nodes),
         Map.of(Relation.DEFAULT, edges(graph, offsets, count, beside, layered)),
         graph.seeds(),
-        links(graph.links(), offsets),
+        graph.links().stream().map(each -> links(each, offsets)).toList(),
         graph.extras(),
         layered,
         offsets);
@@ -102,7 +102,7 @@ final class Homogeneous {
                               name.equals(Names.SRC_INDEX) ? source : destination,
                               TensorKernels.INSTANCE.isWide(field));
                     });
-    return new TensorGraph.Links(shifted, Graph.DEFAULT_TYPE, Graph.DEFAULT_TYPE);
+    return new TensorGraph.Links(shifted, links.owner(), Graph.DEFAULT_TYPE, Graph.DEFAULT_TYPE);
   }
 
   /** The columns that all frames have, with one type and shape of row. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a device batch holds, and what transforms make anew. Immutable.
  *
- * @param links {@code edge_label_index} and its kin
+ * @param links {@code edge_label_index} and its kin, for each relation of the plan's links
  * @param layered whether the edges of each hop lie among the nodes that were reached by its end
  * @param offsets where each of the batch's own node types starts, once all were made one
  */
@@ -21,7 +21,7 @@ record TensorGraph(
     Map<String, Nodes> nodes,
     Map<Relation, Edges> edges,
     TensorFrame seeds,
-    Links links,
+    List<Links> links,
     TensorFrame extras,
     boolean layered,
     Map<String, Integer> offsets) {
@@ -47,9 +47,9 @@ record TensorGraph(
   }
 
   /** A link batch's fields, and the node types that their two sides point into. */
-  record Links(TensorFrame fields, String sourceType, String destinationType) {
+  record Links(TensorFrame fields, String owner, String sourceType, String destinationType) {
     Links with(TensorFrame changed) {
-      return new Links(changed, sourceType, destinationType);
+      return new Links(changed, owner, sourceType, destinationType);
     }
   }
 
@@ -77,7 +77,7 @@ record TensorGraph(
     return new TensorGraph(nodes, changed, seeds, links, extras, stillLayered, offsets);
   }
 
-  TensorGraph withSeeds(TensorFrame changedSeeds, Links changedLinks) {
+  TensorGraph withSeeds(TensorFrame changedSeeds, List<Links> changedLinks) {
     return new TensorGraph(nodes, edges, changedSeeds, changedLinks, extras, layered, offsets);
   }
 
@@ -91,6 +91,7 @@ record TensorGraph(
       relation.ends().get();
       relation.columns().make();
     }
-    List.of(seeds, links.fields(), extras).forEach(TensorFrame::make);
+    List.of(seeds, extras).forEach(TensorFrame::make);
+    links.forEach(each -> each.fields().make());
   }
 }

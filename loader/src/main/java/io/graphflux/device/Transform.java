@@ -78,7 +78,11 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
                                 .map(ends -> ends.map(index -> index.to(ElementType.INT64))),
                             edges.perHop(),
                             edges.columns()))
-                .withSeeds(graph.seeds(), graph.links().with(graph.links().fields().map(ifIds))));
+                .withSeeds(
+                    graph.seeds(),
+                    graph.links().stream()
+                        .map(each -> each.with(each.fields().map(ifIds)))
+                        .toList()));
   }
 
   /** Makes float32 of every float16 column. One of bfloat16 is widened as it reaches the device. */

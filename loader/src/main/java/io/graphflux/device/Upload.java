@@ -114,26 +114,29 @@ final class Upload {
         ends, batch.numSampledEdges(relation), frame(batch.edges(relation).columns()));
   }
 
-  private TensorGraph.Links links(SampleBlock sample) {
-    Map<String, Column> fields = new LinkedHashMap<>();
+  private List<TensorGraph.Links> links(SampleBlock sample) {
+    List<TensorGraph.Links> links = new ArrayList<>();
     String sourceType = "";
-    String destinationType = "";
     for (SampleField field : sample.schema().fields()) {
       if (field.scope() == Scope.RELATION && field.name().equals(Names.EDGE_LABEL_INDEX)) {
-        sourceType = Relation.parse(field.owner()).source();
-        destinationType = Relation.parse(field.owner()).destination();
-        fields.put(Names.EDGE_LABEL_INDEX, batch.edgeLabelIndex());
-        fields.put(Names.EDGE_LABEL, batch.edgeLabel());
+        Relation relation = Relation.parse(field.owner());
+        Map<String, Column> fields = new LinkedHashMap<>();
+        fields.put(Names.EDGE_LABEL_INDEX, batch.edgeLabelIndex(relation));
+        fields.put(Names.EDGE_LABEL, batch.edgeLabel(relation));
+        links.add(
+            new TensorGraph.Links(
+                frame(fields), field.owner(), relation.source(), relation.destination()));
       } else if (field.scope() == Scope.NODE_TYPE && field.name().equals(Names.SRC_INDEX)) {
         sourceType = field.owner();
-        fields.put(Names.SRC_INDEX, batch.srcIndex());
       } else if (field.scope() == Scope.NODE_TYPE && field.name().equals(Names.DST_POS_INDEX)) {
-        destinationType = field.owner();
+        Map<String, Column> fields = new LinkedHashMap<>();
+        fields.put(Names.SRC_INDEX, batch.srcIndex());
         fields.put(Names.DST_POS_INDEX, batch.dstPosIndex());
         fields.put(Names.DST_NEG_INDEX, batch.dstNegIndex());
+        links.add(new TensorGraph.Links(frame(fields), "", sourceType, field.owner()));
       }
     }
-    return new TensorGraph.Links(frame(fields), sourceType, destinationType);
+    return links;
   }
 
   /** Whether a user's own edges are as their counts by hop would have them. */

@@ -35,7 +35,7 @@ final class Feeding implements Pull<Batch> {
   Feeding(History history, Ingest ingest, Flow flow, Lag lag, Flux<Event> events) {
     this.ingest = ingest;
     LocalFeed source = new LocalFeed(history, flow.threads());
-    follower = new Follower(source, flow);
+    follower = new Follower(source.asFeed(), flow);
     long first = history.latest().batches();
     batches = follower.open(first, Long.MAX_VALUE, lag);
     int least = flow.window().orElse(2 * flow.threads());

@@ -14,8 +14,8 @@ import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.PullFlux;
-import io.graphflux.stream.internal.source.FeedSample;
-import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.FeedState;
 import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.stream.internal.window.Budget;
@@ -38,7 +38,7 @@ import reactor.core.publisher.Flux;
 public final class Follower implements AutoCloseable {
   private static final AtomicLong FOLLOWERS = new AtomicLong();
 
-  private final FeedSource source;
+  private final BatchSource.Feed source;
 
   private final Meters meters;
   private final Budget budget;
@@ -46,7 +46,7 @@ public final class Follower implements AutoCloseable {
   private final AtomicLong skippedBatches = new AtomicLong();
   private final AtomicLong skippedSeeds = new AtomicLong();
 
-  Follower(FeedSource source, Flow flow) {
+  Follower(BatchSource.Feed source, Flow flow) {
     this.source = source;
 
     meters =
@@ -55,7 +55,7 @@ public final class Follower implements AutoCloseable {
             "graphflux.follower",
             Tags.of("follower", Long.toString(FOLLOWERS.getAndIncrement())));
     budget = new Budget(flow.memory(), flow.window(), flow.stallTimeout(), meters);
-    origin = new BatchOrigin(flow, true, source::features, this::latestBatches);
+    origin = new BatchOrigin(flow, true, source.batches()::features, this::latestBatches);
   }
 
   public static Follower of(LiveGraph graph) {
@@ -64,7 +64,7 @@ public final class Follower implements AutoCloseable {
 
   /** Samples on threads of this process. The graph may be the writer, or one that reads its log. */
   public static Follower of(LiveGraph graph, Flow flow) {
-    return new Follower(new LocalFeed(graph.history(), checked(flow).threads()), flow);
+    return new Follower(new LocalFeed(graph.history(), checked(flow).threads()).asFeed(), flow);
   }
 
   public static Follower of(SampleSource workers) {
@@ -127,7 +127,7 @@ public final class Follower implements AutoCloseable {
   public void close() {
     budget.close();
     origin.close();
-    source.close();
+    source.batches().close();
   }
 
   private Flux<Batch> stream(long from, long to, Lag lag) {
@@ -166,8 +166,12 @@ public final class Follower implements AutoCloseable {
     long count = Math.max(1, (now.batches() - now.oldest()) / 2);
     return (index, order) ->
         source
-            .sample(Math.max(0, now.batches() - 1 - index % count), Thinning.NONE, order)
-            .map(FeedSample::block);
+            .batches()
+            .sample(
+                new BatchSource.Recorded(
+                    Math.max(0, now.batches() - 1 - index % count), Thinning.NONE),
+                order)
+            .map(Answer::block);
   }
 
   int window() {

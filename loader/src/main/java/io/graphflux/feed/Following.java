@@ -5,15 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.feature.GraphFeatures;
 import io.graphflux.sample.internal.block.HeldRows;
-import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.stream.internal.Pull;
-import io.graphflux.stream.internal.source.FeedSample;
-import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.FeedState;
 import io.graphflux.stream.internal.source.Requester;
-import io.graphflux.stream.internal.source.Samples;
 import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.stream.internal.window.Budget;
 import io.graphflux.stream.internal.window.RankSchedule;
@@ -28,11 +27,11 @@ import reactor.core.publisher.Mono;
  * One stream of a follower: a window on the recording, and the choices of a lag. To take the latest
  * batch it opens a window on only that one, since whatever it made ahead would be stale.
  */
-final class Following implements Pull<Batch>, Samples {
+final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
   private static final Identity RECORDING = new Identity("feed", "feed", DrawKeys.SAMPLER_VERSION);
   private static final long UNKNOWN = -1;
 
-  private final FeedSource source;
+  private final Feed source;
   private final Budget budget;
 
   private final Lag lag;
@@ -43,7 +42,7 @@ final class Following implements Pull<Batch>, Samples {
   /** Chosen once, so that a batch that is made again for want of memory is the same. */
   private final Map<Long, Thinning> thinnings = new ConcurrentHashMap<>();
 
-  private final Map<Long, FeedSample> made = new ConcurrentHashMap<>();
+  private final Map<Long, Answer.InFeed> made = new ConcurrentHashMap<>();
   private long next;
   private long seedsBeforeNext;
   private @Nullable Window window;
@@ -55,7 +54,7 @@ final class Following implements Pull<Batch>, Samples {
   }
 
   Following(
-      FeedSource source,
+      Feed source,
       Budget budget,
       Lag lag,
       long from,
@@ -81,7 +80,7 @@ final class Following implements Pull<Batch>, Samples {
   @Override
   public Batch next() throws InterruptedException {
     Batch batch = lag.skips() ? latest() : window(next, end).next();
-    FeedSample sample = requireNonNull(made.remove(batch.number()));
+    Answer.InFeed sample = requireNonNull(made.remove(batch.number()));
     double keep = requireNonNull(thinnings.remove(batch.number())).keep();
     long passed = seedsBeforeNext == UNKNOWN ? 0 : sample.seedsBefore() - seedsBeforeNext;
     tally.skipped(batch.number() - next, passed + sample.recordedSeeds() - batch.seeds().length());
@@ -118,8 +117,8 @@ final class Following implements Pull<Batch>, Samples {
       throw new IllegalStateException("The stream was cancelled.");
     }
     if (window == null) {
-      RankSchedule course = RankSchedule.upTo(new Position(0, from, RECORDING), to);
-      window = budget.open(this, course, true, held);
+      RankSchedule schedule = RankSchedule.upTo(new Position(0, from, RECORDING), to);
+      window = budget.open(this, schedule, true, held);
     }
     return window;
   }
@@ -142,27 +141,23 @@ final class Following implements Pull<Batch>, Samples {
   }
 
   @Override
-  public long batchCount() {
-    return Long.MAX_VALUE;
+  public GraphFeatures features() {
+    return source.batches().features();
   }
 
   @Override
   public int parallelism() {
-    return source.parallelism();
+    return source.batches().parallelism();
   }
 
-  /** A graph that is closed fails the first batch that was not yet made. */
   @Override
-  public void checkGraph() {}
-
-  @Override
-  public Mono<SampleBlock> sample(long epoch, long number, Requester order) {
+  public Mono<Answer> sample(InEpoch request, Requester requester) {
+    long number = request.number();
     Mono<Long> behind =
         lag.adapts() ? source.state().map(state -> state.batches() - 1 - number) : Mono.just(0L);
     return behind
         .map(batches -> thinnings.computeIfAbsent(number, absent -> lag.thinning(batches)))
-        .flatMap(thinning -> source.sample(number, thinning, order))
-        .doOnNext(sample -> made.put(number, sample))
-        .map(FeedSample::block);
+        .flatMap(thinning -> source.batches().sample(new Recorded(number, thinning), requester))
+        .doOnNext(answer -> made.put(number, requireNonNull(answer.inFeed())));
   }
 }

@@ -1,6 +1,9 @@
 package io.graphflux.sample;
 
-/** A sampler of your own. It is called on several threads, and may be asked for a batch again. */
+/**
+ * Gives whole samples by number, in the trainer's process; a {@link Sampler} also runs on workers.
+ * It is called on several threads, and may be asked for a batch again.
+ */
 @FunctionalInterface
 public interface CustomSampler {
   /** Batches are repeatable only if this depends on nothing but its arguments. */

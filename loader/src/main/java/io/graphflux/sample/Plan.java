@@ -66,6 +66,11 @@ public final class Plan {
     return links(relation).with(PlanKey.SEEDS, split);
   }
 
+  /** Seeds are a split's edges, or all, of several relations, which each batch mixes. */
+  public static Plan links(List<Relation> relations, String split) {
+    return nodes(split).with(PlanKey.LINKS, relations.stream().map(Relation::toString).toList());
+  }
+
   /**
    * Batches are whole graphs of a list: a split or {@code "all"}, in order until {@link #shuffle}.
    */
@@ -98,6 +103,39 @@ public final class Plan {
     return with(PlanKey.NODE_TYPE, type);
   }
 
+  /** Takes the seeds of several types, which each batch mixes. */
+  public Plan nodeTypes(String... types) {
+    return with(PlanKey.NODE_TYPE, types);
+  }
+
+  /** Draws each epoch's seeds with replacement, in proportion to a column of theirs. */
+  public Plan seedWeight(String column) {
+    return with(PlanKey.SEED_WEIGHT, column);
+  }
+
+  /** Draws each epoch's seeds with replacement, each class of a column of theirs equally often. */
+  public Plan balance(String column) {
+    return with(PlanKey.BALANCE, column);
+  }
+
+  /**
+   * The {@link Sampler} of this name; {@code neighbor} by default. Another sampler's options are
+   * dropped.
+   */
+  public Plan sampler(String name) {
+    return name.equals(spec.get(PlanKey.SAMPLER))
+        ? this
+        : without(List.of(PlanKey.SAMPLER_OPTIONS, PlanKey.SAMPLER_VERSION))
+            .with(PlanKey.SAMPLER, name);
+  }
+
+  /** One option of the sampler: a number, a text, or a list of them. */
+  public Plan samplerOption(String name, Object value) {
+    Map<String, Object> options = new HashMap<>(spec.get(PlanKey.SAMPLER_OPTIONS));
+    options.put(name, value);
+    return with(PlanKey.SAMPLER_OPTIONS, options);
+  }
+
   /** How many negative destinations to draw for each link; none by default. */
   public Plan negatives(int perLink) {
     return with(PlanKey.NEGATIVES, perLink);
@@ -111,6 +149,11 @@ public final class Plan {
   /** Whether a node is a negative in proportion to its visible in-edges, and not uniformly. */
   public Plan negativesByDegree(boolean byDegree) {
     return with(PlanKey.NEGATIVES_BY_DEGREE, byDegree);
+  }
+
+  /** Draws negative destinations in proportion to a column of their type. */
+  public Plan negativeWeight(String column) {
+    return with(PlanKey.NEGATIVE_WEIGHT, column);
   }
 
   /** Whether a binary negative draws its source too, as in PyG. By default it keeps its link's. */

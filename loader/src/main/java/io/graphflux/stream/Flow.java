@@ -2,10 +2,12 @@ package io.graphflux.stream;
 
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
+import io.graphflux.sample.Sampler;
 import io.graphflux.stream.internal.window.Budget;
 import io.graphflux.stream.internal.window.RankSchedule;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -32,6 +34,7 @@ public final class Flow {
     RankSchedule.Share share = new RankSchedule.Share(0, 1, true);
     boolean ordered = true;
     @Nullable MeterRegistry registry;
+    List<Sampler> samplers = List.of();
   }
 
   private Flow(Settings settings) {
@@ -53,6 +56,7 @@ public final class Flow {
     copy.share = settings.share;
     copy.ordered = settings.ordered;
     copy.registry = settings.registry;
+    copy.samplers = settings.samplers;
     change.accept(copy);
     if (!copy.ordered && copy.share.worldSize() > 1) {
       throw new IllegalArgumentException(
@@ -141,6 +145,18 @@ public final class Flow {
   /** Where a loader or a worker keeps its metrics, for as long as it is open. */
   public Flow metrics(MeterRegistry registry) {
     return with(flow -> flow.registry = registry);
+  }
+
+  /**
+   * Samplers that plans may name in this loader or worker, beside those that are built in and those
+   * that {@link java.util.ServiceLoader} finds on the class path.
+   */
+  public Flow samplers(List<? extends Sampler> further) {
+    return with(flow -> flow.samplers = List.copyOf(further));
+  }
+
+  public List<Sampler> samplers() {
+    return settings.samplers;
   }
 
   public int threads() {

@@ -19,7 +19,8 @@ import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.PullFlux;
-import io.graphflux.stream.internal.source.OpenSource;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.window.Budget;
 import io.graphflux.stream.internal.window.Meters;
@@ -47,15 +48,15 @@ import reactor.core.publisher.Mono;
 public final class Loader implements AutoCloseable {
   private static final AtomicLong LOADERS = new AtomicLong();
 
-  private final OpenSource source;
+  private final BatchSource.Epochs source;
   private final Budget budget;
   private final Flow flow;
   private final BatchOrigin origin;
 
-  private Loader(OpenSource source, Flow flow) {
+  private Loader(BatchSource.Epochs source, Flow flow) {
     this.source = source;
     this.flow = flow;
-    origin = new BatchOrigin(flow, false, source::features, () -> this::presample);
+    origin = new BatchOrigin(flow, false, source.batches()::features, () -> this::presample);
     Tags tags = Tags.of("loader", Long.toString(LOADERS.getAndIncrement()));
     budget =
         new Budget(
@@ -222,7 +223,8 @@ public final class Loader implements AutoCloseable {
   public void close() {
     budget.close();
     origin.close();
-    try (source) {
+    BatchSource<?> batches = source.batches();
+    try (batches) {
       if (budget.takeEndedEarly() && !Thread.currentThread().isInterrupted()) {
         checkFiles();
       }
@@ -234,7 +236,7 @@ public final class Loader implements AutoCloseable {
   /** Makes sure that no batch so far was made of damaged bytes, and may block. */
   @Internal
   public void checkFiles() {
-    source.checkFiles();
+    source.batches().checkFiles();
   }
 
   @Internal
@@ -265,8 +267,9 @@ public final class Loader implements AutoCloseable {
   /** Each request leaves out the rows that are held when it starts. */
   @Internal
   public Pull<Batch> open(Position position, long endEpoch, Supplier<HeldRows> held) {
-    RankSchedule course = new RankSchedule(checked(position), endEpoch, batchCount(), flow.share());
-    return budget.open(source, course, flow.isOrdered(), held);
+    RankSchedule schedule =
+        new RankSchedule(checked(position), endEpoch, batchCount(), flow.share());
+    return budget.open(source.batches(), schedule, flow.isOrdered(), held);
   }
 
   @Internal
@@ -278,7 +281,10 @@ public final class Loader implements AutoCloseable {
   private Mono<SampleBlock> presample(int index, Requester order) {
     long count = batchCount();
     long number = (long) ((Integer.reverse(index) & 0xffffffffL) * 0x1p-32 * count);
-    return source.sample(index / count, number, order);
+    return source
+        .batches()
+        .sample(new BatchSource.InEpoch(index / count, number), order)
+        .map(Answer::block);
   }
 
   private <R> Flux<R> stream(Position start, long endEpoch, Function<Batch, R> handOver) {

@@ -2,24 +2,24 @@ package io.graphflux.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
-import io.graphflux.internal.Messages;
+import io.graphflux.batch.Position;
+import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.internal.Startup;
-import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.stream.internal.EventLoops;
-import io.graphflux.stream.internal.source.QueryData;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
+import io.graphflux.stream.internal.source.PooledRequester;
 import io.graphflux.stream.internal.source.QueryPlan;
-import io.graphflux.stream.internal.source.QuerySource;
 import io.graphflux.stream.internal.source.Requester;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.MonoSink;
 
 /**
  * Makes one batch for each {@link Query}, as for scoring requests while they come. Any number of
@@ -29,14 +29,11 @@ import reactor.core.publisher.MonoSink;
  * and those that are open count against the flow's memory budget.
  */
 public final class OnDemand implements AutoCloseable {
-  private static final Duration LOOK_FOR_ROOM = Duration.ofMillis(2);
-
-  private final QuerySource source;
+  private final BatchSource.Queries source;
   private final BlockPool pool;
   private final Duration stallTimeout;
-  private volatile boolean closed;
 
-  private OnDemand(QuerySource source, Flow flow) {
+  private OnDemand(BatchSource.Queries source, Flow flow) {
     this.source = source;
     pool = new BlockPool(flow.memory(), () -> {});
     stallTimeout = flow.stallTimeout();
@@ -65,23 +62,29 @@ public final class OnDemand implements AutoCloseable {
   public Mono<Batch> sample(Query query) {
     return Mono.<Batch>create(
             sink -> {
-              Request request = new Request(query.data());
+              PooledRequester request = new PooledRequester(pool, HeldRows.NONE, null);
               Disposable.Swap work = Disposables.swap();
               sink.onCancel(
                   () -> {
                     work.dispose();
-                    request.abandon();
+                    request.close();
                   });
               work.update(
                   request
-                      .make()
+                      .untilItFits(() -> ask(query, request), stallTimeout)
+                      .map(this::toBatch)
                       .doOnError(
                           failure -> {
-                            request.abandon();
+                            request.close();
                             sink.error(failure);
                           })
                       .onErrorComplete()
-                      .subscribe(batch -> request.deliver(batch, sink)));
+                      .subscribe(
+                          batch -> {
+                            if (request.handOver()) {
+                              sink.success(batch);
+                            }
+                          }));
             })
         .doOnDiscard(Batch.class, Batch::close);
   }
@@ -102,93 +105,21 @@ public final class OnDemand implements AutoCloseable {
   /** Fails any further query. Batches that were handed out stay valid. */
   @Override
   public void close() {
-    closed = true;
-    source.close();
     pool.close();
+    source.batches().close();
   }
 
-  /** One query's block, until its batch is handed over. */
-  private final class Request implements Requester {
-    private final QueryData query;
-    private final long start = System.nanoTime();
-    private @Nullable Block block;
-    private volatile long needed;
-    private boolean ended;
-
-    Request(QueryData query) {
-      this.query = query;
+  private Mono<Answer> ask(Query query, Requester requester) {
+    if (pool.isClosed()) {
+      throw new IllegalStateException("The OnDemand is closed.");
     }
+    return source.batches().sample(query.data(), requester);
+  }
 
-    Mono<Batch> make() {
-      return Mono.defer(
-              () -> {
-                checkOpen();
-                return source.sample(query, this);
-              })
-          .map(QuerySource.Answer::toBatch)
-          .switchIfEmpty(
-              Mono.defer(
-                  () ->
-                      Mono.delay(LOOK_FOR_ROOM)
-                          .repeat(() -> !hasRoom())
-                          .then(Mono.defer(this::make))));
-    }
-
-    private void checkOpen() {
-      if (closed) {
-        throw new IllegalStateException("The OnDemand is closed.");
-      }
-    }
-
-    private boolean hasRoom() {
-      checkOpen();
-      if (Duration.ofNanos(System.nanoTime() - start).compareTo(stallTimeout) > 0) {
-        throw new GraphFluxException(
-            "The batch needs "
-                + Messages.bytes(needed)
-                + ", but "
-                + pool.blocksInUse()
-                + " unclosed batches fill the memory budget of "
-                + Messages.bytes(pool.budget())
-                + ". Close each batch, copy() those you keep, or raise the budget.");
-      }
-      return needed <= pool.available();
-    }
-
-    @Override
-    public synchronized @Nullable Block reserve(long size) {
-      free();
-      needed = size;
-      block = ended ? null : pool.tryReserve(size);
-      return block;
-    }
-
-    @Override
-    public boolean isAwaited() {
-      return true;
-    }
-
-    void deliver(Batch batch, MonoSink<Batch> sink) {
-      synchronized (this) {
-        if (ended) {
-          return;
-        }
-        ended = true;
-        block = null;
-      }
-      sink.success(batch);
-    }
-
-    synchronized void abandon() {
-      ended = true;
-      free();
-    }
-
-    private void free() {
-      if (block != null) {
-        block.close();
-        block = null;
-      }
-    }
+  private Batch toBatch(Answer answer) {
+    Identity identity =
+        new Identity(source.planId(), answer.graphVersion(), DrawKeys.SAMPLER_VERSION);
+    long number = answer.block().number();
+    return new Batch(answer.block(), number, new Position(0, number, identity));
   }
 }

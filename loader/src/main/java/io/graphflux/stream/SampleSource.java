@@ -1,6 +1,5 @@
 package io.graphflux.stream;
 
-import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.frame.ColumnType;
@@ -12,12 +11,10 @@ import io.graphflux.live.internal.History;
 import io.graphflux.sample.CustomSampler;
 import io.graphflux.sample.Plan;
 import io.graphflux.shard.ShardedStore;
-import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.FileSource;
 import io.graphflux.stream.internal.source.LocalSource;
-import io.graphflux.stream.internal.source.OpenSource;
 import io.graphflux.stream.internal.source.OwnFeatures;
-import io.graphflux.stream.internal.source.QuerySource;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 
@@ -29,23 +26,23 @@ import java.util.OptionalLong;
 public interface SampleSource {
   /** Samples a graph on each loader's own threads. Loaders do not close the graph. */
   static SampleSource of(Graph graph) {
-    return LocalSource.of(graph);
+    return new LocalSource(History.of(graph), OptionalLong.empty());
   }
 
   /** Samples a sharded store, all of whose shards this process must hold. */
   static SampleSource of(ShardedStore store) {
-    return LocalSource.of(
+    return new LocalSource(
         History.of(store.shards().outline(), store.shards().snapshot()), OptionalLong.empty());
   }
 
   /** Samples a live graph. Each loader keeps the version that is the latest when it is made. */
   static SampleSource of(LiveGraph graph) {
-    return LocalSource.of(graph.history(), OptionalLong.empty());
+    return new LocalSource(graph.history(), OptionalLong.empty());
   }
 
   /** Samples one commit of a live graph, for as long as that is retained. */
   static SampleSource of(LiveGraph graph, long commit) {
-    return LocalSource.of(graph.history(), OptionalLong.of(commit));
+    return new LocalSource(graph.history(), OptionalLong.of(commit));
   }
 
   /**
@@ -53,7 +50,7 @@ public interface SampleSource {
    * loader's plan then names only the columns.
    */
   static SampleSource of(Graph graph, long batchCount, CustomSampler sampler) {
-    return LocalSource.of(new GraphSnapshot(graph), batchCount, sampler);
+    return LocalSource.of(graph, batchCount, sampler);
   }
 
   /**
@@ -87,17 +84,17 @@ public interface SampleSource {
 
   /** Checks the plan and pins the graph's version. The loader closes the result. */
   @Internal
-  OpenSource open(Plan plan, Flow flow);
+  BatchSource.Epochs open(Plan plan, Flow flow);
 
   /** Checks a plan whose seeds come with each query. The caller closes the result. */
   @Internal
-  default QuerySource openQueries(Plan plan, Flow flow) {
+  default BatchSource.Queries openQueries(Plan plan, Flow flow) {
     throw new IllegalArgumentException("This source takes no seeds on demand.");
   }
 
   /** The batches that workers' live graph has recorded. The caller closes the result. */
   @Internal
-  default FeedSource openFeed(Flow flow) {
+  default BatchSource.Feed openFeed(Flow flow) {
     throw new IllegalArgumentException(
         "Only workers serve a feed. In this process, follow the LiveGraph itself.");
   }

@@ -24,7 +24,7 @@ import io.graphflux.live.LiveGraph;
 import io.graphflux.live.Retention;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.Direct;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
@@ -241,7 +241,7 @@ class LiveTimesTest {
   }
 
   private static List<String> notices(LiveGraph graph, Plan plan) {
-    return CheckedPlan.of(plan, graph.history().snapshot(graph.latest())).notices();
+    return Direct.check(plan, graph.history().snapshot(graph.latest())).notices();
   }
 
   @Test

@@ -13,8 +13,7 @@ import io.graphflux.live.internal.Change;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.SampleMaker;
+import io.graphflux.sample.internal.Direct;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
@@ -64,9 +63,9 @@ class LiveGraphTest {
 
   private static String digest(LiveGraph graph, long commit) {
     Snapshot snapshot = graph.history().snapshot(commit);
-    return new SampleMaker(snapshot.info())
+    return new Direct()
         .sample(
-            CheckedPlan.of(ALL, snapshot),
+            Direct.check(ALL, snapshot),
             0,
             0,
             size -> Block.collected(Space.COLLECTED.allocate(size)))
@@ -157,8 +156,7 @@ class LiveGraphTest {
           .hasMessageContaining("is 7");
       assertThatThrownBy(() -> live.info(10)).isInstanceOf(IllegalArgumentException.class);
       live.compact();
-      assertThatThrownBy(() -> CheckedPlan.of(ALL, pinned))
-          .hasMessageContaining("Version 0 is gone");
+      assertThatThrownBy(() -> Direct.check(ALL, pinned)).hasMessageContaining("Version 0 is gone");
     }
   }
 

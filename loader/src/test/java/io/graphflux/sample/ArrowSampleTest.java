@@ -15,8 +15,7 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.memory.internal.Space;
-import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.SampleMaker;
+import io.graphflux.sample.internal.Direct;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.SampleSchema;
@@ -143,8 +142,8 @@ class ArrowSampleTest {
           region.put(0, old);
           return Block.collected(region);
         };
-    return new SampleMaker(graph.info())
-        .sample(CheckedPlan.of(plan, new GraphSnapshot(graph)), 0, 0, used)
+    return new Direct()
+        .sample(Direct.check(plan, new GraphSnapshot(graph)), 0, 0, used)
         .message()
         .toByteArray();
   }

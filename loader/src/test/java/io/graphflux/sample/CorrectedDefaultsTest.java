@@ -12,7 +12,7 @@ import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.SampleMaker;
+import io.graphflux.sample.internal.Direct;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
@@ -123,9 +123,7 @@ class CorrectedDefaultsTest {
     try (BlockPool pool = new BlockPool(1 << 20, () -> {});
         Batch batch =
             new Batch(
-                new SampleMaker(given.graph().info()).sample(plan, 0, 0, pool::tryReserve),
-                0,
-                released(name).position())) {
+                new Direct().sample(plan, 0, 0, pool::tryReserve), 0, released(name).position())) {
       assertThat(batch.digest()).isEqualTo(released(name).digest());
     }
   }

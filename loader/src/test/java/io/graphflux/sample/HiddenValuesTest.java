@@ -101,10 +101,7 @@ class HiddenValuesTest extends SmallCases {
     SampleSource own =
         SampleSource.of(graph)
             .withFeatures("node", "y", ColumnType.of(ElementType.INT64), "v1", request -> {});
-    try (Loader loader = Loader.of(own, centreAt(10))) {
-      assertThatThrownBy(() -> loader.forEach(0, batch -> {}))
-          .hasStackTraceContaining("another name");
-    }
+    assertThatThrownBy(() -> Loader.of(own, centreAt(10))).hasMessageContaining("another name");
   }
 
   @Test

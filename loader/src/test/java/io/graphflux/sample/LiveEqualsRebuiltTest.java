@@ -18,7 +18,7 @@ import io.graphflux.live.internal.snapshot.Viewpoint;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.SampleMaker;
+import io.graphflux.sample.internal.Direct;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.Scope;
@@ -112,7 +112,7 @@ class LiveEqualsRebuiltTest {
   }
 
   private void check(Snapshot live, GraphModel.Rebuilt rebuilt, Plan plan) {
-    Relation links = plan.spec().find(PlanKey.LINKS).map(Relation::parse).orElse(null);
+    Relation links = plan.spec().findOnly(PlanKey.LINKS).map(Relation::parse).orElse(null);
     List<String> expected =
         fields(
             new GraphSnapshot(rebuilt.graph()),
@@ -136,12 +136,12 @@ class LiveEqualsRebuiltTest {
       Snapshot snapshot, Plan plan, Function<SampleField, LongUnaryOperator> edgeIds) {
     CheckedPlan checked;
     try {
-      checked = CheckedPlan.of(plan, snapshot);
+      checked = Direct.check(plan, snapshot);
     } catch (IllegalArgumentException e) {
       return List.of(e.getMessage());
     }
     List<String> fields = new ArrayList<>();
-    SampleMaker sampler = new SampleMaker(snapshot.info());
+    Direct sampler = new Direct();
     for (int number = 0; number < checked.batchCount(); number++, compared++) {
       SampleBlock sample =
           sampler.sample(

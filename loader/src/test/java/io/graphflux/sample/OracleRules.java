@@ -45,7 +45,7 @@ final class OracleRules {
     this.graph = graph;
     this.met = met;
     spec = plan.spec();
-    links = spec.find(PlanKey.LINKS).map(Relation::parse);
+    links = spec.findOnly(PlanKey.LINKS).map(Relation::parse);
     table = plan.table().map(SeedTable::frame);
     out = spec.get(PlanKey.DIRECTION) == Direction.OUT;
     temporal = spec.has(PlanKey.TIME);
@@ -77,7 +77,7 @@ final class OracleRules {
   String sourceType() {
     return links
         .map(Relation::source)
-        .or(() -> spec.find(PlanKey.NODE_TYPE))
+        .or(() -> spec.findOnly(PlanKey.NODE_TYPE))
         .orElse(Graph.DEFAULT_TYPE);
   }
 

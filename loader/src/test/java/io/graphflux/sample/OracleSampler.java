@@ -100,7 +100,7 @@ final class OracleSampler {
         int end = destinations.counted();
         for (int local = end - destinations.perHop().get(hop); local < end; local++) {
           int node = destinations.ids().get(local);
-          long key = DrawKeys.ofNode(DrawKeys.ofHop(batchKey, hop, relation), node);
+          long key = DrawKeys.ofNode(DrawKeys.ofRelation(Mix.at(batchKey, hop), relation), node);
           List<Edge> all = inEdges.get(relation).getOrDefault(node, List.of());
           for (Edge edge :
               draw(all, plan.get(PlanKey.FANOUT).get(hop), plan.get(PlanKey.REPLACE), key)) {

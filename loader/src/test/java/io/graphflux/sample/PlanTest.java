@@ -7,7 +7,7 @@ import io.graphflux.Fixtures;
 import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Graph;
-import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.Direct;
 import io.graphflux.stream.Loader;
 import java.util.List;
 import java.util.stream.Stream;
@@ -98,9 +98,9 @@ class PlanTest {
   @Test
   void spellingOutTheDefaultsKeepsThePlansId() {
     Snapshot graph = new GraphSnapshot(Fixtures.ring(4));
-    assertThat(CheckedPlan.of(Plan.nodes(), graph).id())
+    assertThat(Direct.check(Plan.nodes(), graph).id())
         .isEqualTo(
-            CheckedPlan.of(Plan.nodes("all").nodeType("node").columns("y", "e_id"), graph).id())
-        .isNotEqualTo(CheckedPlan.of(Plan.nodes().seed(1), graph).id());
+            Direct.check(Plan.nodes("all").nodeType("node").columns("y", "e_id"), graph).id())
+        .isNotEqualTo(Direct.check(Plan.nodes().seed(1), graph).id());
   }
 }

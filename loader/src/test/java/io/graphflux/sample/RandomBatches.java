@@ -28,7 +28,7 @@ public final class RandomBatches {
   public record Drawn(Batch batch, Plan plan, boolean ownSampler) {
     /** The relation of a link batch's seeds. */
     public Optional<Relation> links() {
-      return plan.spec().find(PlanKey.LINKS).map(Relation::parse);
+      return plan.spec().findOnly(PlanKey.LINKS).map(Relation::parse);
     }
 
     public Set<String> kinds() {

@@ -297,7 +297,7 @@ final class RandomCase {
     boolean bySeeds =
         plan.table().isEmpty()
             && plan.spec()
-                .find(PlanKey.LINKS)
+                .findOnly(PlanKey.LINKS)
                 .map(Relation::parse)
                 .filter(plain::hasSplits)
                 .isPresent()

@@ -15,7 +15,7 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.SampleMaker;
+import io.graphflux.sample.internal.Direct;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.Loader;
 import java.lang.management.ManagementFactory;
@@ -108,8 +108,8 @@ class SamplingCasesTest {
   void theSamplerAllocatesNothingForEachNodeOrEdge() {
     Graph graph = RandomGraphs.communities(50_000, 10, 2, 2, 0);
     CheckedPlan plan =
-        CheckedPlan.of(Plan.nodes().fanout(10, 10, 10).batchSize(512), new GraphSnapshot(graph));
-    SampleMaker sampler = new SampleMaker(graph.info());
+        Direct.check(Plan.nodes().fanout(10, 10, 10).batchSize(512), new GraphSnapshot(graph));
+    Direct sampler = new Direct();
     var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
     Region memory = Space.COLLECTED.allocate(16 << 20);
     Reservation reservation = size -> Block.collected(memory.slice(0, size));

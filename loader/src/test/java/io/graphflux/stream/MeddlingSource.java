@@ -5,9 +5,8 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.SampleBlock;
-import io.graphflux.sample.internal.block.SampleSchema;
-import io.graphflux.sample.internal.plan.Identity;
-import io.graphflux.stream.internal.source.OpenSource;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.Requester;
 import java.util.concurrent.atomic.AtomicInteger;
 import reactor.core.publisher.Mono;
@@ -39,54 +38,40 @@ final class MeddlingSource implements SampleSource {
   }
 
   @Override
-  public OpenSource open(Plan plan, Flow flow) {
-    OpenSource open = inner.open(plan, flow);
-    return new OpenSource() {
-      @Override
-      public Mono<SampleBlock> sample(long epoch, long number, Requester reservation) {
-        requests.incrementAndGet();
-        return meddler.apply(number, open.sample(epoch, number, reservation));
-      }
+  public BatchSource.Epochs open(Plan plan, Flow flow) {
+    BatchSource.Epochs open = inner.open(plan, flow);
+    BatchSource<BatchSource.InEpoch> meddled =
+        new BatchSource<>() {
+          @Override
+          public Mono<Answer> sample(InEpoch request, Requester requester) {
+            requests.incrementAndGet();
+            return meddler
+                .apply(
+                    request.number(), open.batches().sample(request, requester).map(Answer::block))
+                .map(block -> new Answer(block, open.graph().version()));
+          }
 
-      @Override
-      public GraphFeatures features() {
-        return open.features();
-      }
+          @Override
+          public GraphFeatures features() {
+            return open.batches().features();
+          }
 
-      @Override
-      public GraphInfo graph() {
-        return open.graph();
-      }
+          @Override
+          public int parallelism() {
+            return open.batches().parallelism();
+          }
 
-      @Override
-      public SampleSchema schema() {
-        return open.schema();
-      }
+          @Override
+          public void checkGraph() {
+            open.batches().checkGraph();
+          }
 
-      @Override
-      public Identity identity() {
-        return open.identity();
-      }
-
-      @Override
-      public long batchCount() {
-        return open.batchCount();
-      }
-
-      @Override
-      public int parallelism() {
-        return open.parallelism();
-      }
-
-      @Override
-      public void checkGraph() {
-        open.checkGraph();
-      }
-
-      @Override
-      public void close() {
-        open.close();
-      }
-    };
+          @Override
+          public void close() {
+            open.batches().close();
+          }
+        };
+    return new BatchSource.Epochs(
+        meddled, open.graph(), open.schema(), open.identity(), open.batchCount(), open.notices());
   }
 }

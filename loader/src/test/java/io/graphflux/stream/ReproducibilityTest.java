@@ -19,17 +19,19 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Sha256;
+import io.graphflux.live.internal.History;
 import io.graphflux.sample.Direction;
 import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Subgraph;
-import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.Direct;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.internal.source.LocalSource;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -65,7 +67,11 @@ class ReproducibilityTest {
 
   @Test
   void aSnapshotThatSplitsEachFrontierGivesThePinnedBatches() {
-    try (Loader loader = Loader.of(LocalSource.of(halving(new GraphSnapshot(graph))), PLAN)) {
+    try (Loader loader =
+        Loader.of(
+            new LocalSource(
+                History.of(graph, halving(new GraphSnapshot(graph))), OptionalLong.empty()),
+            PLAN)) {
       assertThat(Fixtures.digests(loader)).isEqualTo(DIGESTS);
     }
   }
@@ -74,7 +80,7 @@ class ReproducibilityTest {
   void planIdAndGraphVersionArePinned() {
     assertThat(
             List.of(
-                CheckedPlan.of(PLAN, new GraphSnapshot(graph)).id(),
+                Direct.check(PLAN, new GraphSnapshot(graph)).id(),
                 graph.info().version(),
                 Fixtures.everyType().info().version()))
         .isEqualTo(
@@ -151,7 +157,7 @@ class ReproducibilityTest {
     Sha256 digests = new Sha256();
     Fixtures.digests(source, plan).forEach(digests::add);
 
-    assertThat(CheckedPlan.of(plan, new GraphSnapshot(source)).id() + " " + digests.finish())
+    assertThat(Direct.check(plan, new GraphSnapshot(source)).id() + " " + digests.finish())
         .isEqualTo(pinned);
   }
 

@@ -4,13 +4,12 @@ import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.Samplers;
 import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.store.Preload;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
-import io.graphflux.stream.internal.source.FeedSource;
-import io.graphflux.stream.internal.source.OpenSource;
-import io.graphflux.stream.internal.source.QuerySource;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.transport.internal.client.AddressLists;
 import io.graphflux.transport.internal.client.ClientSettings;
 import io.graphflux.transport.internal.client.Connections;
@@ -160,20 +159,26 @@ public final class Workers implements SampleSource {
 
   @Internal
   @Override
-  public OpenSource open(Plan plan, Flow flow) {
-    return connect(connections -> new RemoteSource(connections, workers, plan));
+  public BatchSource.Epochs open(Plan plan, Flow flow) {
+    return connect(
+        connections ->
+            RemoteSource.open(
+                connections, workers, Samplers.withKnownVersion(plan, flow.samplers())));
   }
 
   @Internal
   @Override
-  public QuerySource openQueries(Plan plan, Flow flow) {
-    return connect(connections -> new RemoteQueries(connections, workers, plan));
+  public BatchSource.Queries openQueries(Plan plan, Flow flow) {
+    return connect(
+        connections ->
+            RemoteQueries.open(
+                connections, workers, Samplers.withKnownVersion(plan, flow.samplers())));
   }
 
   @Internal
   @Override
-  public FeedSource openFeed(Flow flow) {
-    return connect(connections -> new RemoteFeed(connections, workers));
+  public BatchSource.Feed openFeed(Flow flow) {
+    return connect(connections -> RemoteFeed.open(connections, workers));
   }
 
   Peers asPeers(HeldShards held) {

@@ -2,6 +2,7 @@ package io.graphflux.cli.internal;
 
 import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.internal.plan.PlanKey;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -10,8 +11,8 @@ final class LinkOptions {
   @Option(
       names = "--links",
       paramLabel = "RELATION",
-      description = "Take this relation's edges as the seeds.")
-  @Nullable String links;
+      description = "Take this relation's edges as the seeds. Repeat it to mix relations.")
+  @Nullable List<String> links;
 
   @Option(
       names = "--negatives",
@@ -29,6 +30,12 @@ final class LinkOptions {
       names = "--negatives-by-degree",
       description = "Draw negatives in proportion to their in-edges.")
   boolean negativesByDegree;
+
+  @Option(
+      names = "--negative-weight",
+      paramLabel = "COLUMN",
+      description = "Draw negatives in proportion to a node column.")
+  @Nullable String negativeWeight;
 
   @Option(names = "--negative-pairs", description = "Draw each negative's source too, as PyG does.")
   boolean negativePairs;
@@ -57,6 +64,7 @@ final class LinkOptions {
         .set(PlanKey.NEGATIVES, negatives)
         .set(PlanKey.NEGATIVE_MODE, negativeMode)
         .turnOn(PlanKey.NEGATIVES_BY_DEGREE, negativesByDegree)
+        .set(PlanKey.NEGATIVE_WEIGHT, negativeWeight)
         .turnOn(PlanKey.NEGATIVE_PAIRS, negativePairs)
         .turnOn(PlanKey.UNCHECKED_NEGATIVES, uncheckedNegatives)
         .turnOn(PlanKey.FUTURE_NEGATIVES, futureNegatives)

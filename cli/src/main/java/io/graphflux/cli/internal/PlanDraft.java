@@ -2,6 +2,7 @@ package io.graphflux.cli.internal;
 
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A plan that flags amend. A flag that was not given leaves its key as it is. */
@@ -15,6 +16,10 @@ final class PlanDraft {
   PlanDraft set(PlanKey<?> key, @Nullable Object value) {
     plan = value == null ? plan : plan.with(key, value);
     return this;
+  }
+
+  void change(UnaryOperator<Plan> change) {
+    plan = change.apply(plan);
   }
 
   PlanDraft turnOn(PlanKey<Boolean> key, boolean given) {

@@ -28,13 +28,16 @@ final class PlanOptions {
   @ArgGroup(validate = false, order = 2, heading = "%nLinks:%n")
   LinkOptions links = new LinkOptions();
 
-  @ArgGroup(validate = false, order = 3, heading = "%nNeighbourhoods:%n")
+  @ArgGroup(validate = false, order = 3, heading = "%nThe sampler:%n")
+  SamplerOptions sampler = new SamplerOptions();
+
+  @ArgGroup(validate = false, order = 4, heading = "%nNeighbourhoods:%n")
   NeighborhoodOptions neighborhood = new NeighborhoodOptions();
 
-  @ArgGroup(validate = false, order = 4, heading = "%nBatches:%n")
+  @ArgGroup(validate = false, order = 5, heading = "%nBatches:%n")
   BatchOptions batches = new BatchOptions();
 
-  @ArgGroup(validate = false, order = 5, heading = "%nThe text of --seed-table:%n")
+  @ArgGroup(validate = false, order = 6, heading = "%nThe text of --seed-table:%n")
   TextOptions text = new TextOptions();
 
   static final class SeedOptions {
@@ -62,8 +65,20 @@ final class PlanOptions {
         paramLabel = "TYPE",
         description =
             "The seeds' type, where there are several; in a list, sample nodes and not whole"
-                + " graphs.")
-    @Nullable String nodeType;
+                + " graphs. Repeat it to mix types.")
+    @Nullable List<String> nodeTypes;
+
+    @Option(
+        names = "--seed-weight",
+        paramLabel = "COLUMN",
+        description = "Draw the seeds with replacement, in proportion to a column.")
+    @Nullable String weight;
+
+    @Option(
+        names = "--balance",
+        paramLabel = "COLUMN",
+        description = "Draw the seeds with replacement, each class of a column equally often.")
+    @Nullable String balance;
   }
 
   static final class BatchOptions {
@@ -118,8 +133,11 @@ final class PlanOptions {
     draft
         .set(PlanKey.SEEDS, seeds.split)
         .set(PlanKey.KEYS, seeds.keys)
-        .set(PlanKey.NODE_TYPE, seeds.nodeType);
+        .set(PlanKey.NODE_TYPE, seeds.nodeTypes)
+        .set(PlanKey.SEED_WEIGHT, seeds.weight)
+        .set(PlanKey.BALANCE, seeds.balance);
     links.amend(draft);
+    sampler.amend(draft);
     neighborhood.amend(draft);
     batches.amend(draft);
     Plan plan = draft.plan();

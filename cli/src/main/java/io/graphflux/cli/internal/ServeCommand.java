@@ -75,6 +75,8 @@ final class ServeCommand implements Callable<Integer> {
 
   @Mixin FlowOptions flowOptions = new FlowOptions();
 
+  @Mixin SamplerJars samplerJars = new SamplerJars();
+
   ServeCommand(Console console) {
     this.console = console;
   }
@@ -84,7 +86,7 @@ final class ServeCommand implements Callable<Integer> {
     Path folder = requireNonNull(store);
     InetSocketAddress address = listenOptions.address();
     Access access = listenOptions.access();
-    Flow flow = flowOptions.flow();
+    Flow flow = samplerJars.applyTo(flowOptions.flow());
     if ((peerTls || peerTrusted != null) && replicaOf == null && peers.isEmpty()) {
       throw new IllegalArgumentException(
           "--peer-tls and --peer-tls-ca need --replica-of or --peers.");

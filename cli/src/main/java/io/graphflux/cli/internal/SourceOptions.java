@@ -51,6 +51,8 @@ final class SourceOptions {
 
   @Mixin FlowOptions flowOptions = new FlowOptions();
 
+  @Mixin SamplerJars samplerJars = new SamplerJars();
+
   @Option(
       names = "--rank",
       paramLabel = "R",
@@ -77,7 +79,11 @@ final class SourceOptions {
 
   /** The flow of all flags but --window. */
   Flow flowOfAnyWindow() {
-    return flowOptions.flow().rank(rank, worldSize).filler(!noFiller).ordered(!unordered);
+    return samplerJars
+        .applyTo(flowOptions.flow())
+        .rank(rank, worldSize)
+        .filler(!noFiller)
+        .ordered(!unordered);
   }
 
   /** The plan with the batch size and fanout of any --settings, for the plan flags to amend. */

@@ -44,7 +44,11 @@ final class BlockDraw {
       nodes = edges.readBounds(frontier, first, Math.min(BLOCK, frontier.to() - first), bounds);
       narrowToSpans(edges, frontier, first, nodes);
       entries.resize(0);
-      if (plain) {
+      if (plain && hop.onlyCounts()) {
+        for (int i = 0; i < nodes; i++) {
+          into.counts().add((int) Math.min(bounds[2 * i + 1] - bounds[2 * i], Integer.MAX_VALUE));
+        }
+      } else if (plain) {
         int count = countEdges(edges, hop, nodes, into);
         long[] picked = entries.reserve(count + RUN);
         if (hop.fanout() < 0) {

@@ -15,12 +15,17 @@ public final class DrawKeys {
 
   private DrawKeys() {}
 
+  public static long ofEpoch(long seed, long epoch) {
+    return Mix.with(Mix.at(Mix.at(DOMAIN, seed), epoch), "epoch");
+  }
+
   public static long ofBatch(long seed, long epoch, long number) {
     return Mix.at(Mix.at(Mix.at(DOMAIN, seed), epoch), number);
   }
 
-  public static long ofHop(long batchKey, int hop, Relation relation) {
-    return Mix.with(Mix.at(batchKey, hop), relation.toString());
+  /** The key of one relation in a hop, whose own key is {@code Mix.at(batchKey, hop)}. */
+  public static long ofRelation(long hopKey, Relation relation) {
+    return Mix.with(hopKey, relation.toString());
   }
 
   public static long ofNode(long hopKey, int nodeId) {
@@ -35,13 +40,18 @@ public final class DrawKeys {
   /**
    * The key that all relations share whose neighbours are of one type. No relation has this name.
    */
-  public static long ofSharedHop(long batchKey, int hop, String neighborType) {
-    return Mix.with(Mix.at(batchKey, hop), neighborType);
+  public static long ofSharedHop(long hopKey, String neighborType) {
+    return Mix.with(hopKey, neighborType);
   }
 
   /** A neighbour's number of 31 bits in a shared hop. */
   static long lotOf(long sharedKey, long nodeId) {
     return Mix.top31(sharedKey, nodeId);
+  }
+
+  /** What stands for the batch's key in the negatives of a plan's n-th relation of links. */
+  public static long ofLinks(long batchKey, int nth) {
+    return nth == 0 ? batchKey : Mix.at(Mix.at(batchKey, -3), nth);
   }
 
   public static long ofNegative(long batchKey, int seedRow, int negative) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Exclusions(long[] forAll, List<Pairs> bySeed, long @Nullable [] seedTimes) {
   public static final Exclusions NONE = ofBatch(List.of());
 
-  /** One pair of nodes for each seed row. */
+  /** One pair of nodes for each seed row, or -1 twice for a row that has none. */
   public record Pairs(int[] owners, int[] neighbors) {}
 
   /** Hides all these pairs from every seed. */
@@ -25,11 +25,12 @@ public record Exclusions(long[] forAll, List<Pairs> bySeed, long @Nullable [] se
     int at = 0;
     for (Pairs pairs : hidden) {
       for (int row = 0; row < pairs.owners().length; row++) {
-        all[at++] = PairTable.pair(pairs.owners()[row], pairs.neighbors()[row]);
+        all[at] = PairTable.pair(pairs.owners()[row], pairs.neighbors()[row]);
+        at += pairs.owners()[row] < 0 ? 0 : 1;
       }
     }
-    Arrays.sort(all);
-    return new Exclusions(all, List.of(), null);
+    Arrays.sort(all, 0, at);
+    return new Exclusions(Arrays.copyOf(all, at), List.of(), null);
   }
 
   /** Hides from each seed its own pairs; if times are given, only their edges of that time. */
@@ -37,7 +38,7 @@ public record Exclusions(long[] forAll, List<Pairs> bySeed, long @Nullable [] se
     return new Exclusions(new long[0], hidden, seedTimes);
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return forAll.length == 0 && bySeed.isEmpty();
   }
 
@@ -47,7 +48,7 @@ public record Exclusions(long[] forAll, List<Pairs> bySeed, long @Nullable [] se
   }
 
   /** Lists, in ascending order, the neighbours that are hidden from an owner. */
-  void neighborsOf(int owner, int seedRow, IntList into) {
+  public void neighborsOf(int owner, int seedRow, IntList into) {
     into.resize(0);
     long first = PairTable.pair(owner, 0);
     for (int i = (int) Search.first(0, forAll.length, at -> forAll[(int) at] >= first);

@@ -4,7 +4,7 @@ package io.graphflux.draw.internal;
  * What to draw for each node of a frontier, in one relation.
  *
  * @param fanout how many edges, or -1 for all
- * @param key from {@link DrawKeys#ofHop}, or for LABOR from {@link DrawKeys#ofSharedHop}
+ * @param key from {@link DrawKeys#ofRelation}, or for LABOR from {@link DrawKeys#ofSharedHop}
  * @param edgeIds whether the caller needs the edges' ids
  */
 public record Hop(int fanout, Method method, long key, boolean edgeIds) {
@@ -13,12 +13,18 @@ public record Hop(int fanout, Method method, long key, boolean edgeIds) {
     WITHOUT_REPLACEMENT,
     WITH_REPLACEMENT,
     LABOR,
-    MOST_RECENT
+    MOST_RECENT,
+    /** Gives each node's number of eligible edges, and none of them. */
+    COUNT
   }
 
   /** Every eligible edge. */
   public static Hop all(boolean edgeIds) {
     return new Hop(-1, Method.WITHOUT_REPLACEMENT, 0, edgeIds);
+  }
+
+  public boolean onlyCounts() {
+    return method == Method.COUNT;
   }
 
   boolean replace() {

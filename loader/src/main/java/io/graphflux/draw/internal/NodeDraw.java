@@ -52,6 +52,9 @@ final class NodeDraw {
             ? end - start - holes.size()
             : weighted.load(
                 task.edges(), weights, task.frontier().seedRow(index), start, end, holes);
+    if (hop.onlyCounts()) {
+      return (int) Math.min(eligible, Integer.MAX_VALUE);
+    }
     int at = picked.size();
     Draws.checkCount(
         task.drawnBefore() + at + hop.edgesFor(eligible), task.edges().view().relation());

@@ -1,7 +1,10 @@
 package io.graphflux.draw.internal;
 
+import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.feature.GraphFeatures;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
@@ -9,9 +12,11 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.memory.internal.Arena;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import java.util.Arrays;
 import java.util.List;
@@ -84,6 +89,19 @@ public interface Snapshot extends FeatureSource {
 
   /** Some rows of a column of single integers. */
   long[] integers(ColumnRef column, RowIds rows);
+
+  /** Some rows of a column of single numbers. */
+  default double[] numbers(ColumnRef column, RowIds rows) {
+    ColumnType type = column.type(info());
+    double[] numbers = new double[rows.size()];
+    try (Arena scratch = new Arena()) {
+      Region values = scratch.allocate((long) rows.size() * type.rowBytes());
+      read(new FeatureRequest(new ColumnRows(column, rows, place -> 0), type, values));
+      Arrays.setAll(
+          numbers, i -> Elements.readDouble(type.element(), values, (long) i * type.rowBytes()));
+    }
+    return numbers;
+  }
 
   /** How many rows of a column of single integers are from {@code least} to {@code most}. */
   default long countBetween(ColumnRef column, long least, long most) {

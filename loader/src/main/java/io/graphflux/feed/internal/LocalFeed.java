@@ -1,25 +1,20 @@
 package io.graphflux.feed.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.live.internal.History;
-import io.graphflux.stream.internal.source.FeedSample;
-import io.graphflux.stream.internal.source.FeedSource;
-import io.graphflux.stream.internal.source.FeedState;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.SamplerThreads;
 import io.graphflux.stream.internal.source.Stage;
-import io.graphflux.stream.internal.source.Thinning;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
 /** Makes the recorded batches of a history on threads of this process. */
-public final class LocalFeed implements FeedSource {
+public final class LocalFeed implements BatchSource<BatchSource.Recorded> {
   private final History history;
   private final SamplerThreads threads;
   private final Runnable stopListening;
@@ -30,7 +25,7 @@ public final class LocalFeed implements FeedSource {
 
   public LocalFeed(History history, int threadCount) {
     this.history = history;
-    threads = new SamplerThreads(history.snapshot(history.latest().commit()).info(), threadCount);
+    threads = new SamplerThreads(threadCount);
     stopListening = history.onCommit(() -> waiters.forEach(this::answer));
   }
 
@@ -40,23 +35,24 @@ public final class LocalFeed implements FeedSource {
     waiters.forEach(this::answer);
   }
 
-  @Override
-  public Mono<FeedState> state() {
-    return Mono.fromSupplier(() -> Recordings.state(history));
+  public Feed asFeed() {
+    return new Feed(this, Mono.fromSupplier(() -> Recordings.state(history)));
   }
 
   @Override
-  public Mono<FeedSample> sample(long number, Thinning thinning, Requester order) {
+  public Mono<Answer> sample(Recorded request, Requester order) {
     long asked = System.nanoTime();
     return Mono.<Long>create(
             sink -> {
-              Waiter waiter = new Waiter(number, sink);
+              Waiter waiter = new Waiter(request.number(), sink);
               waiters.add(waiter);
               sink.onCancel(() -> waiters.remove(waiter));
               answer(waiter);
             })
         .doOnNext(recorded -> order.spent(Stage.QUEUE, System.nanoTime() - asked))
-        .flatMap(recorded -> make(recorded, thinning, order));
+        .flatMap(
+            recorded ->
+                threads.sample(() -> Recordings.job(history, recorded, request.thinning()), order));
   }
 
   private void answer(Waiter waiter) {
@@ -70,19 +66,6 @@ public final class LocalFeed implements FeedSource {
     } else if (cause != null && waiters.remove(waiter)) {
       waiter.sink().error(cause);
     }
-  }
-
-  private Mono<FeedSample> make(long number, Thinning thinning, Requester order) {
-    AtomicReference<Recordings.Checked> checked = new AtomicReference<>();
-    return threads
-        .run(
-            order,
-            (sampler, reservation) -> {
-              Recordings.Checked batch = Recordings.check(history, number, thinning);
-              checked.set(batch);
-              return sampler.sample(batch.plan(), 0, number, order.held(), reservation);
-            })
-        .map(block -> requireNonNull(checked.get()).with(block));
   }
 
   @Override

@@ -18,6 +18,7 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.Samplers;
 import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -110,8 +111,10 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
 
   /** Whether the other's seeds could stand in one table with these, under this plan. */
   boolean isLike(Recording other) {
-    return plan.spec().find(PlanKey.LINKS).equals(other.plan.spec().find(PlanKey.LINKS))
-        && plan.spec().find(PlanKey.NODE_TYPE).equals(other.plan.spec().find(PlanKey.NODE_TYPE))
+    return plan.spec().findOnly(PlanKey.LINKS).equals(other.plan.spec().findOnly(PlanKey.LINKS))
+        && plan.spec()
+            .findOnly(PlanKey.NODE_TYPE)
+            .equals(other.plan.spec().findOnly(PlanKey.NODE_TYPE))
         && (view == View.WITH_OWN_EDGES) == (other.view == View.WITH_OWN_EDGES)
         && (view == View.BY_EVENT) == (other.view == View.BY_EVENT)
         && types().equals(other.types());
@@ -176,7 +179,7 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
       case BEFORE -> before;
       case BY_SEED -> before.withSeedMoments(seen);
       case WITH_OWN_EDGES ->
-          before.withSeedMoments(seen).withOwnEdges(plan.spec().get(PlanKey.NODE_TYPE), keys());
+          before.withSeedMoments(seen).withOwnEdges(plan.spec().only(PlanKey.NODE_TYPE), keys());
       case BY_EVENT -> Viewpoint.at(commit).withSeedMoments(seen).with(Viewpoint.Rule.BY_EVENT);
     };
   }
@@ -186,6 +189,6 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
     Snapshot snapshot = history.snapshot(viewpoint(commit));
     return format == FIRST_FORMAT
         ? CheckedPlan.asFirstReleased(plan, seeds, snapshot)
-        : CheckedPlan.once(plan, seeds, snapshot);
+        : CheckedPlan.once(plan, seeds, snapshot, Samplers.NEIGHBOR);
   }
 }

@@ -15,12 +15,11 @@ import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.live.internal.snapshot.Viewpoint;
 import io.graphflux.memory.internal.IntList;
-import io.graphflux.sample.internal.CheckedPlan;
-import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
-import io.graphflux.stream.internal.source.FeedSample;
+import io.graphflux.stream.internal.source.Answer;
 import io.graphflux.stream.internal.source.FeedState;
+import io.graphflux.stream.internal.source.SampleJob;
 import io.graphflux.stream.internal.source.Thinning;
 import java.util.Arrays;
 import java.util.Set;
@@ -31,18 +30,6 @@ import java.util.stream.IntStream;
 /** Turns the batches that a history has recorded into plans that a sampler takes. */
 public final class Recordings {
   private Recordings() {}
-
-  /**
-   * A recorded batch, to be sampled with epoch 0 and its number.
-   *
-   * @param graphVersion the version before the batch's own commit
-   */
-  public record Checked(
-      CheckedPlan plan, String graphVersion, long seedsBefore, int recordedSeeds, FeedState state) {
-    public FeedSample with(SampleBlock block) {
-      return new FeedSample(block, graphVersion, seedsBefore, recordedSeeds, state);
-    }
-  }
 
   /** The batch was recorded with draws that this release does not make. */
   public static final class OtherSamplerException extends GraphFluxException {
@@ -73,7 +60,7 @@ public final class Recordings {
    * @throws VersionGoneException if a version that it sees is past retention
    * @throws OtherSamplerException if another sampler version recorded it
    */
-  public static Checked check(History history, long number, Thinning thinning) {
+  public static SampleJob job(History history, long number, Thinning thinning) {
     History.Note note =
         history
             .note(number)
@@ -90,12 +77,12 @@ public final class Recordings {
             number,
             thinning,
             () -> history.snapshot(Viewpoint.at(commit - 1).withNodesOf(commit)));
-    return new Checked(
+    return new SampleJob(
         kept.check(history, commit),
+        0,
+        number,
         history.version(commit - 1).text(),
-        note.version().seeds() - whole.size(),
-        whole.size(),
-        state(history));
+        new Answer.InFeed(note.version().seeds() - whole.size(), whole.size(), state(history)));
   }
 
   /**
@@ -130,7 +117,7 @@ public final class Recordings {
     Set<Long> values = Set.copyOf(thinning.spared());
     PlanSpec plan = batch.plan().spec();
     if (!batch.seeds().columns().containsKey(name) && !plan.has(PlanKey.LINKS)) {
-      Part.Nodes part = new Part.Nodes(plan.get(PlanKey.NODE_TYPE));
+      Part.Nodes part = new Part.Nodes(plan.only(PlanKey.NODE_TYPE));
       Snapshot snapshot = graph.get();
       ColumnType type = part.info(snapshot.info()).columns().get(name);
       if (type != null && type.width() == 1 && type.element().isInteger()) {

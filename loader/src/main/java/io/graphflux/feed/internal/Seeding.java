@@ -22,9 +22,11 @@ import io.graphflux.live.internal.log.Moment;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.Samplers;
 import io.graphflux.sample.internal.gather.MissingRows;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.stream.internal.source.Thinning;
 import java.util.ArrayList;
@@ -71,17 +73,22 @@ public final class Seeding {
     if (spec.has(PlanKey.GRAPHS)) {
       throw new IllegalArgumentException("A feed's seeds are nodes or links, not whole graphs.");
     }
+    if (spec.has(PlanKey.SAMPLER)) {
+      throw PlanKey.SAMPLER.refuse(
+          "A feed records batches only of the neighbour sampler, which every release can replay."
+              + " Leave it out.");
+    }
     Plan sampling =
         given.without(
             List.of(
                 PlanKey.SEEDS, PlanKey.IDS, PlanKey.KEYS, PlanKey.SEED_TABLE, PlanKey.DROP_LAST));
     sampling = labels != null || mix > 0 ? sampling.disjoint(true) : sampling;
     if (spec.has(PlanKey.LINKS)) {
-      part = new Part.Edges(Relations.named(graph, spec.get(PlanKey.LINKS)));
+      part = new Part.Edges(Relations.named(graph, spec.only(PlanKey.LINKS)));
       plan = sampling.with(PlanKey.LINKS, part.toString());
       ownTime = null;
     } else {
-      part = new Part.Nodes(CheckedPlan.seedType(spec, graph));
+      part = new Part.Nodes(SeedParts.of(spec, graph).toString());
       plan = sampling.nodeType(part.toString());
       ownTime = spec.find(PlanKey.TIME).orElse(null);
     }
@@ -136,7 +143,7 @@ public final class Seeding {
     }
     Snapshot latest = history.snapshot(history.latest().commit());
     Recording marked = mix > 0 ? empty.marked(Column.of(new boolean[0])) : empty;
-    CheckedPlan.once(plan, marked.seeds(), latest)
+    CheckedPlan.once(plan, marked.seeds(), latest, Samplers.NEIGHBOR)
         .notices()
         .forEach(LoggerFactory.getLogger(Seeding.class)::info);
     Recordings.thin(marked, 0, thinning, () -> latest);

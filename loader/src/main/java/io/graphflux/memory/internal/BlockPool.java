@@ -107,6 +107,10 @@ public final class BlockPool implements AutoCloseable {
     return held;
   }
 
+  public synchronized boolean isClosed() {
+    return closed;
+  }
+
   public synchronized long peak() {
     return peak;
   }

@@ -1,8 +1,8 @@
 package io.graphflux.sample.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.EdgeView;
-import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
@@ -10,8 +10,10 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.Sampler;
 import io.graphflux.sample.Subgraph;
 import io.graphflux.sample.internal.block.EdgeOrder;
+import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.gather.Assembly;
@@ -26,112 +28,139 @@ import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanRules;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.seeds.GraphSeeds;
-import io.graphflux.sample.internal.seeds.LinkList;
 import io.graphflux.sample.internal.seeds.LinkSeeds;
 import io.graphflux.sample.internal.seeds.NodeSeeds;
+import io.graphflux.sample.internal.seeds.SeedSchedule;
 import io.graphflux.sample.internal.seeds.SeedSource;
 import io.graphflux.sample.internal.seeds.TableRows;
 import io.graphflux.sample.internal.subgraph.FollowedRelation;
 import io.graphflux.sample.internal.subgraph.Mirror;
+import io.graphflux.sample.internal.subgraph.VisibleGraph;
 import io.graphflux.sample.internal.visibility.Clock;
 import io.graphflux.sample.internal.visibility.EdgeVisibility;
 import io.graphflux.sample.internal.visibility.Undated;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A plan that fits a snapshot, with its defaults resolved. Immutable, and shared by all threads.
  */
 public final class CheckedPlan {
-  private final Snapshot snapshot;
-  private final Clock clock;
+  private final VisibleGraph graph;
   private final SeedSource seeds;
-  private final List<FollowedRelation> lanes;
-  private final List<Mirror> mirrors;
   private final PlanSpec spec;
-  private final Identity identity;
+  private final SeedSchedule schedule;
+  private final Sampler.Prepared sampler;
+  private final Promise promise;
   private final Assembly assembly;
-  private final List<String> notices;
+  private final List<String> notices = new ArrayList<>();
   private final boolean isOneBatch;
+  private Identity identity;
 
-  private CheckedPlan(Plan plan, Snapshot snapshot, boolean isOneBatch, Corrections corrections) {
+  /**
+   * What the sampler has declared of its samples.
+   *
+   * @param edges null if they may be of any kind
+   */
+  record Promise(
+      @Nullable Subgraph edges,
+      Set<SampleField> fields,
+      boolean picksSeeds,
+      boolean keepsEdgeIds) {}
+
+  private CheckedPlan(
+      Plan asked, Snapshot snapshot, Sampler named, boolean isOneBatch, Corrections corrections) {
     this.isOneBatch = isOneBatch;
-    this.snapshot = snapshot;
-    GraphInfo graph = snapshot.info();
+    Plan plan = Samplers.fit(asked, named, isOneBatch);
     PlanSpec given = plan.spec();
-    PlanRules.check(given);
-    List<String> columns = columns(given, graph);
-    clock = new Clock(given, snapshot, corrections);
+    PlanRules.check(given, isOneBatch);
+    List<String> columns = columns(given, snapshot.info());
+    Clock clock = new Clock(given, snapshot, corrections);
     TableRows table = TableRows.of(plan, snapshot, clock, isOneBatch);
-    EdgeVisibility sight;
     if (given.has(PlanKey.LINKS)) {
-      LinkList links = new LinkList(given, snapshot, clock, table);
-      sight = new EdgeVisibility(links.resolved(), snapshot, clock, corrections);
-      seeds = new LinkSeeds(links, snapshot, clock, sight, table, corrections);
+      seeds = new LinkSeeds(given, snapshot, clock, table, corrections);
     } else {
       seeds =
           given.has(PlanKey.GRAPHS)
               ? new GraphSeeds(given, snapshot)
               : new NodeSeeds(given, snapshot, clock, table);
-      sight = new EdgeVisibility(given, snapshot, clock, corrections);
     }
-    Map<String, List<Integer>> fanouts = new HashMap<>();
-    FollowedRelation.fanouts(given, graph)
-        .forEach((relation, fanout) -> fanouts.put(relation.toString(), fanout));
-    spec =
-        sight
-            .resolve(seeds.resolved())
-            .with(PlanKey.FANOUTS, fanouts)
-            .with(PlanKey.COLUMNS, columns);
+    EdgeVisibility visibility =
+        seeds instanceof LinkSeeds links
+            ? links.visibility()
+            : new EdgeVisibility(given, snapshot, clock, corrections);
+    PlanSpec seeded = visibility.resolve(seeds.resolved()).with(PlanKey.COLUMNS, columns);
+    graph = new VisibleGraph(seeded, snapshot, visibility, clock);
 
-    lanes = FollowedRelation.open(spec, snapshot, sight, clock);
-    mirrors =
-        spec.get(PlanKey.SUBGRAPH) == Subgraph.BIDIRECTIONAL
-            ? Mirror.of(lanes, spec, snapshot)
-            : List.of();
-    boolean byHop = !spec.has(PlanKey.SUBGRAPH) && !spec.has(PlanKey.GRAPHS);
+    Setup setup = new Setup(seeded, graph, seeds, named);
+    sampler = named.prepare(setup);
+    spec = setup.finish();
+    if (setup.ownItems.isPresent() && (isOneBatch || (table != null && !table.rest().isEmpty()))) {
+      throw PlanKey.SEED_TABLE.refuse(
+          "The sampler "
+              + named.name()
+              + " picks its own seeds, so it takes no queries, and of a table only the keys.");
+    }
+    schedule =
+        setup.ownItems.isPresent()
+            ? SeedSchedule.once(spec, setup.ownItems.getAsLong())
+            : SeedSchedule.of(spec, seeds, snapshot, table);
     KnownValues values = new KnownValues(spec, snapshot, clock, corrections);
     assembly =
-        fields(columns, spec.has(PlanKey.GRAPHS) ? new IndexShift(snapshot, corrections) : values)
-            .finish(snapshot, byHop ? EdgeOrder.HOP : EdgeOrder.DESTINATION);
-    List<EdgeView> views = lanes.stream().map(FollowedRelation::view).toList();
-    List<String> found = new ArrayList<>();
-    clock.notice().ifPresent(found::add);
+        assemble(
+            setup,
+            setup.hasEdgeIds || given.has(PlanKey.COLUMNS) ? columns : List.of(),
+            spec.has(PlanKey.GRAPHS) ? new IndexShift(snapshot, corrections) : values);
+    promise =
+        new Promise(
+            setup.edges,
+            setup.fields,
+            setup.ownItems.isPresent(),
+            setup.keepsEdgeIds || assembly.needsEdgeIds());
+
+    List<FollowedRelation> followed = setup.readsEdges ? List.copyOf(graph.followed()) : List.of();
+    followed.forEach(FollowedRelation::edges);
+    List<EdgeView> views = followed.stream().map(FollowedRelation::view).toList();
+    clock.notice().ifPresent(notices::add);
     if (clock.hidesUndated() && corrections.mayScan()) {
       Undated undated = new Undated(snapshot, clock);
-      undated.notice().ifPresent(found::add);
-      if (undated.changeBatches(spec, views, table)) {
+      undated.notice().ifPresent(notices::add);
+      if (undated.changeBatches(spec, views, table != null && table.hasTime(EdgeView.MISSING))) {
         corrections.add(Correction.UNDATED);
       }
     }
-    sight.notice().ifPresent(found::add);
-    notices = Stream.concat(found.stream(), seeds.notices().stream()).toList();
-    List<ColumnRef> reads =
-        Stream.concat(assembly.reads().stream(), values.reads().stream()).toList();
-    identity = Identity.of(spec, snapshot, reads, views, clock, corrections);
-    snapshot.expect(views, assembly.needsEdgeIds(), assembly.reads());
+    visibility.notice().ifPresent(notices::add);
+    notices.addAll(seeds.notices());
+    List<ColumnRef> read =
+        Stream.of(assembly.reads(), values.reads(), seeds.reads(), schedule.reads(), setup.reads)
+            .flatMap(Collection::stream)
+            .toList();
+    String reads = PlanReads.hash(spec, snapshot, read, views, clock, corrections);
+    identity = new Identity(corrections.idOf(spec), reads, DrawKeys.SAMPLER_VERSION);
+    snapshot.expect(views, promise.keepsEdgeIds, assembly.reads());
   }
 
   /**
-   * Checks a plan, and tells the snapshot what it will read.
+   * Checks a plan and prepares its sampler, and tells the snapshot what they will read.
    *
    * @throws IllegalArgumentException if it names something that the graph lacks
    */
-  public static CheckedPlan of(Plan plan, Snapshot snapshot) {
-    return check(plan, snapshot, false, new Corrections(true, true));
+  public static CheckedPlan of(Plan plan, Snapshot snapshot, Sampler sampler) {
+    return check(plan, snapshot, sampler, false, new Corrections(true, true));
   }
 
   /**
    * As above, for one batch of all the rows of a seed table, in order. Its epoch and number may be
    * any, and only key the draws. Only a trial with no rows reads whole columns for its notices.
    */
-  public static CheckedPlan once(Plan plan, Frame seeds, Snapshot snapshot) {
-    return once(plan, seeds, snapshot, new Corrections(true, seeds.length() == 0));
+  public static CheckedPlan once(Plan plan, Frame seeds, Snapshot snapshot, Sampler sampler) {
+    return check(
+        withOnly(seeds, plan), snapshot, sampler, true, new Corrections(true, seeds.length() == 0));
   }
 
   /**
@@ -139,25 +168,25 @@ public final class CheckedPlan {
    * then, which must replay byte for byte.
    */
   public static CheckedPlan asFirstReleased(Plan plan, Frame seeds, Snapshot snapshot) {
-    return once(plan, seeds, snapshot, new Corrections(false, false));
+    return check(
+        withOnly(seeds, plan), snapshot, Samplers.NEIGHBOR, true, new Corrections(false, false));
   }
 
-  private static CheckedPlan once(
-      Plan plan, Frame seeds, Snapshot snapshot, Corrections corrections) {
-    int size = (int) Math.min(Math.max(1, seeds.length()), Integer.MAX_VALUE);
-    return check(plan.seedTable(seeds).batchSize(size), snapshot, true, corrections);
+  private static Plan withOnly(Frame seeds, Plan plan) {
+    return plan.seedTable(seeds)
+        .batchSize((int) Math.min(Math.max(1, seeds.length()), Integer.MAX_VALUE));
   }
 
   private static CheckedPlan check(
-      Plan plan, Snapshot snapshot, boolean isOneBatch, Corrections corrections) {
+      Plan plan, Snapshot snapshot, Sampler sampler, boolean isOneBatch, Corrections corrections) {
     try {
       return snapshot
           .lifetime()
-          .pinned(() -> new CheckedPlan(plan, snapshot, isOneBatch, corrections));
+          .pinned(() -> new CheckedPlan(plan, snapshot, sampler, isOneBatch, corrections));
     } catch (OutOfMemoryError e) {
       throw new GraphFluxException(
-          "Java ran out of memory for the plan's own copy of the edges. Raise -Xmx, or import with"
-              + " --formats coo,csr,csc.",
+          "Java ran out of memory for the plan's own copy of the edges, or its sampler's tables."
+              + " Raise -Xmx, or import with --formats coo,csr,csc.",
           e);
     }
   }
@@ -165,11 +194,6 @@ public final class CheckedPlan {
   /** The columns that a plan gathers unless it names its own. */
   public static List<String> defaultColumns(GraphInfo graph, PlanSpec plan) {
     return columns(plan.without(List.of(PlanKey.COLUMNS)), graph);
-  }
-
-  /** The type of a node plan's seeds. */
-  public static String seedType(PlanSpec plan, GraphInfo graph) {
-    return NodeSeeds.typeOf(plan, graph);
   }
 
   private static List<String> columns(PlanSpec plan, GraphInfo graph) {
@@ -180,24 +204,39 @@ public final class CheckedPlan {
     return Fields.columns(plan, graph, parts);
   }
 
-  private Fields fields(List<String> columns, Rewrite.Rule rewrites) {
-    Fields fields = new Fields(snapshot.info(), !mirrors.isEmpty(), rewrites);
+  private Assembly assemble(Setup setup, List<String> edgeColumns, Rewrite.Rule rewrites) {
+    List<String> columns = spec.get(PlanKey.COLUMNS);
+    boolean bothWays = setup.edges == Subgraph.BIDIRECTIONAL;
+    Fields fields = new Fields(graph(), bothWays || setup.edges == null, rewrites);
     fields.addNodeTypes(columns);
-    lanes.forEach(lane -> fields.addRelation(lane.arrivesAs(), lane.view().relation(), columns));
-    for (Mirror mirror : mirrors) {
+    graph
+        .followed()
+        .forEach(
+            followed ->
+                fields.addRelation(followed.arrivesAs(), followed.view().relation(), edgeColumns));
+    for (Mirror mirror : bothWays ? graph.mirrors() : List.<Mirror>of()) {
       if (mirror.own() == null) {
-        fields.addRelation(mirror.relation(), mirror.origins().get(0).view().relation(), columns);
+        fields.addRelation(
+            mirror.relation(), mirror.origins().get(0).view().relation(), edgeColumns);
       }
     }
     if (spec.isDisjoint()) {
-      snapshot
-          .info()
-          .nodeTypes()
-          .keySet()
-          .forEach(type -> fields.add(Scope.NODES, type, Names.BATCH, Fields.INT32));
+      graph.nodeTypes().forEach(type -> fields.add(Scope.NODES, type, Names.BATCH, Fields.INT32));
     }
-    seeds.addFields(fields, columns);
-    return fields;
+    if (setup.ownItems.isEmpty()) {
+      seeds.addFields(fields, columns);
+    }
+    setup.fields.forEach(fields::add);
+    return fields.finish(
+        snapshot(),
+        setup.edges == null
+            ? EdgeOrder.GIVEN
+            : setup.edges == Subgraph.DIRECTIONAL ? EdgeOrder.HOP : EdgeOrder.DESTINATION);
+  }
+
+  /** Gives it another id, before it is shared. */
+  void rename(String id) {
+    identity = new Identity(id, identity.reads(), identity.sampler());
   }
 
   /** The hash of the resolved plan's JSON, and of the corrections that change its batches. */
@@ -215,36 +254,39 @@ public final class CheckedPlan {
 
   /** What the check found that a user should know, a sentence or two each. */
   public List<String> notices() {
-    return notices;
+    return List.copyOf(notices);
   }
 
   public long batchCount() {
-    return (seeds.count() + (spec.get(PlanKey.DROP_LAST) ? 0 : spec.batchSize() - 1))
-        / spec.batchSize();
+    return schedule.batchCount();
   }
 
-  Snapshot snapshot() {
-    return snapshot;
+  public GraphInfo graph() {
+    return snapshot().info();
+  }
+
+  public Snapshot snapshot() {
+    return graph.snapshot();
   }
 
   PlanSpec spec() {
     return spec;
   }
 
-  Clock clock() {
-    return clock;
+  VisibleGraph visible() {
+    return graph;
   }
 
   SeedSource seeds() {
     return seeds;
   }
 
-  List<FollowedRelation> lanes() {
-    return lanes;
+  Sampler.Prepared sampler() {
+    return sampler;
   }
 
-  List<Mirror> mirrors() {
-    return mirrors;
+  Promise promise() {
+    return promise;
   }
 
   Assembly assembly() {
@@ -253,13 +295,8 @@ public final class CheckedPlan {
 
   /** The positions in the seed list of one batch's seeds. */
   long[] seedPositions(long epoch, long number) {
-    if (isOneBatch) {
-      return LongStream.range(0, seeds.count()).toArray();
-    }
-    long first = Objects.checkIndex(number, batchCount()) * spec.batchSize();
-    int size = (int) Math.min(spec.batchSize(), seeds.count() - first);
-    return spec.get(PlanKey.SHUFFLE)
-        ? new SeedOrder(seeds.count(), spec.get(PlanKey.SEED), epoch).seedPositions(first, size)
-        : LongStream.range(first, first + size).toArray();
+    return isOneBatch
+        ? LongStream.range(0, seeds.count()).toArray()
+        : schedule.positions(epoch, number);
   }
 }

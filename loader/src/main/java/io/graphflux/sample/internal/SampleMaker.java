@@ -2,230 +2,195 @@ package io.graphflux.sample.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.GraphFluxException;
+import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.draw.internal.Exclusions;
-import io.graphflux.draw.internal.Expansion;
-import io.graphflux.draw.internal.Frontier;
-import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
-import io.graphflux.graph.internal.Part;
-import io.graphflux.memory.internal.FileCheck;
-import io.graphflux.memory.internal.LongList;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Reservation;
+import io.graphflux.sample.Sample;
 import io.graphflux.sample.Subgraph;
+import io.graphflux.sample.SubgraphBuilder;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.block.SampleField;
+import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.gather.Draft;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.seeds.SeedSource;
-import io.graphflux.sample.internal.subgraph.BothWays;
-import io.graphflux.sample.internal.subgraph.FollowedRelation;
-import io.graphflux.sample.internal.subgraph.Mirror;
-import io.graphflux.sample.internal.subgraph.SampledEdges;
-import io.graphflux.sample.internal.subgraph.SampledNodes;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import io.graphflux.sample.internal.subgraph.BatchTopology;
+import io.graphflux.sample.internal.subgraph.HandBuilt;
+import io.graphflux.sample.internal.subgraph.SampledIds;
+import io.graphflux.sample.internal.subgraph.SubgraphScratch;
+import io.graphflux.sample.internal.visibility.Clock;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the samples of any plan on one graph. An instance is one thread's scratch space, and no
- * sample depends on what it made before.
- *
- * <p>As in PyG, a node is expanded once, in the hop after it was first reached. A batch of whole
- * graphs has all their nodes and edges, and no hop.
+ * Makes the samples of any plan on one graph: it finds the seeds, has the sampler choose the ids,
+ * and gathers their rows. An instance is for one thread.
  */
 public final class SampleMaker {
-  private final Map<String, SampledNodes> nodes = new LinkedHashMap<>();
-  private final Map<Relation, SampledEdges> edges = new HashMap<>();
-  private final BothWays bothWays = new BothWays();
+  private final SubgraphScratch scratch = new SubgraphScratch();
 
-  private final FileCheck afterSample;
-
-  /** Makes sure of all that each sample was made of, before it gives the sample. */
-  public SampleMaker(GraphInfo graph) {
-    this(graph, FileCheck.READ);
-  }
-
-  public SampleMaker(GraphInfo graph, FileCheck afterSample) {
-    this.afterSample = afterSample;
-    graph.nodeTypes().keySet().forEach(type -> nodes.put(type, new SampledNodes()));
-  }
-
-  /** One batch's sample, or null if the reservation gave it no block. */
-  public @Nullable SampleBlock sample(
-      CheckedPlan plan, long epoch, long number, Reservation reservation) {
-    return sample(plan, epoch, number, HeldRows.NONE, reservation);
-  }
-
-  /** The same without the rows that the trainer holds. */
-  public @Nullable SampleBlock sample(
+  /**
+   * One batch's sample without the rows that the trainer holds, or null if the reservation gave it
+   * no block. The caller pins the plan's snapshot.
+   */
+  public @Nullable SampleBlock make(
       CheckedPlan plan, long epoch, long number, HeldRows held, Reservation reservation) {
-    return plan.snapshot()
-        .lifetime()
-        .<@Nullable SampleBlock>read(
-            afterSample,
-            () -> plan.assembly().write(draft(plan, epoch, number), held, reservation));
-  }
-
-  private Draft draft(CheckedPlan plan, long epoch, long number) {
-    PlanSpec spec = plan.spec();
+    long seed = plan.spec().get(PlanKey.SEED);
+    long key = DrawKeys.ofBatch(seed, epoch, number);
     long[] positions = plan.seedPositions(epoch, number);
-    long batchKey = DrawKeys.ofBatch(spec.get(PlanKey.SEED), epoch, number);
-    Draft draft = new Draft(epoch, number, new LongList(positions));
-    SeedSource.Start start = plan.seeds().start(positions, batchKey, draft);
-    draft.putStart(start);
-    nodes.forEach(
-        (type, reached) ->
-            reached.start(
-                start.nodes().getOrDefault(type, SeedSource.Nodes.NONE),
-                spec.isDisjoint(),
-                (int) new Part.Nodes(type).info(plan.snapshot().info()).count()));
-    Map<Relation, Exclusions> excluded = new HashMap<>();
-    plan.lanes()
-        .forEach(lane -> excluded.put(lane.arrivesAs(), start.excluded().apply(lane.view())));
-    Walk walk = new Walk(plan, start.spans(), excluded, draft);
-    boolean wholeGraphs = spec.has(PlanKey.GRAPHS);
-    if (wholeGraphs) {
-      walk.collate();
-    } else {
-      walk.expand(batchKey);
-      walk.putEdges();
+    Draft draft = new Draft(epoch, number);
+    SeedSource.Start start =
+        plan.promise().picksSeeds()
+            ? SeedSource.Start.NONE
+            : plan.seeds().start(positions, key, draft);
+    BatchTopology graph =
+        new BatchTopology(plan.visible(), scratch, start, plan.promise().keepsEdgeIds());
+    Sample sample =
+        plan.sampler().sample(graph, new BatchSeeds(seed, epoch, number, positions, start), key);
+    SampledIds ids = requireNonNull(sample, "The sampler returned null").ids();
+    try {
+      ids = checked(ids, plan, graph, start);
+      putInputIds(plan.promise().picksSeeds(), ids, positions, draft);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Sample " + epoch + ":" + number + " does not fit: " + e.getMessage(), e);
     }
-    nodes.forEach(
-        (type, reached) -> {
-          draft.putNodes(
-              type,
-              reached.nodeIds,
-              reached.perHop,
-              wholeGraphs ? positions.length : reached.startOf(1));
-          if (spec.has(PlanKey.LINKS)) {
-            reached.joinEnds(positions.length);
-          }
-          draft.putSeedRows(type, reached.seedRows);
-        });
-    String time = plan.clock().column();
-    if (time != null && !wholeGraphs) {
-      draft.hideUpdatesAfter(
-          time,
-          plan.clock().latest(),
-          start.spans(),
-          type -> spec.has(PlanKey.LINKS) ? 0 : nodesOf(type).startOf(1));
+    put(ids, plan, positions.length, draft);
+    draft.putSpans(start.spans());
+    Clock clock = plan.visible().clock();
+    String time = clock.column();
+    if (time != null) {
+      draft.hideUpdatesAfter(time, clock.latest(), !plan.spec().has(PlanKey.LINKS));
     }
-    return draft;
+    return plan.assembly().write(draft, held, reservation);
   }
 
-  private SampledEdges edgesOf(FollowedRelation lane) {
-    return edges.computeIfAbsent(lane.arrivesAs(), this::newEdges);
+  /** A sample with all types and relations, if it keeps what its sampler has declared. */
+  private static SampledIds checked(
+      SampledIds given, CheckedPlan plan, BatchTopology graph, SeedSource.Start start) {
+    CheckedPlan.Promise promise = plan.promise();
+    SubgraphBuilder builder = given.builder();
+    Subgraph kind = builder == null ? null : graph.kindOf(builder);
+    if (promise.edges() == null ? kind == Subgraph.BIDIRECTIONAL : kind != promise.edges()) {
+      throw new IllegalArgumentException(
+          "Its edges are not of the kind that SamplerSetup.declareEdges was told.");
+    }
+    SampledIds ids = given;
+    if (builder == null) {
+      if (plan.spec().isDisjoint()) {
+        throw new IllegalArgumentException(
+            "In a disjoint plan only a SubgraphBuilder can make it.");
+      }
+      ids = HandBuilt.fit(given, plan.visible(), plan.assembly()::needsEdgeIds);
+      if (!promise.picksSeeds()) {
+        ids.nodes().forEach((type, nodes) -> checkSeedsFirst(type, nodes, start));
+      }
+    }
+    checkFields(ids, promise.fields());
+    return ids;
   }
 
-  private SampledEdges newEdges(Relation relation) {
-    return new SampledEdges(nodesOf(relation.source()), nodesOf(relation.destination()));
+  private static void checkSeedsFirst(String type, SampledIds.Nodes nodes, SeedSource.Start start) {
+    int[] seeds = start.nodes().getOrDefault(type, SeedSource.Nodes.NONE).ids();
+    if (!Arrays.equals(seeds, 0, seeds.length, nodes.ids().array(), 0, nodes.seeds())) {
+      throw new IllegalArgumentException(
+          "Its nodes of "
+              + Messages.quote(type)
+              + " must start with the "
+              + seeds.length
+              + " seeds, and count them.");
+    }
   }
 
-  private SampledNodes nodesOf(String type) {
-    return requireNonNull(nodes.get(type));
+  private static void checkFields(SampledIds ids, Set<SampleField> declared) {
+    if (!ids.fields().keySet().equals(declared)) {
+      throw new IllegalArgumentException(
+          "It has the extras and fields "
+              + describe(ids.fields().keySet())
+              + ", but should have "
+              + describe(declared)
+              + ", as declared or as in the first sample.");
+    }
+    ids.fields()
+        .forEach(
+            (field, content) -> {
+              long rows =
+                  switch (field.scope()) {
+                    case NODES -> requireNonNull(ids.nodes().get(field.owner())).ids().size();
+                    case EDGES ->
+                        requireNonNull(ids.edges().get(Relation.parse(field.owner())))
+                            .sources()
+                            .size();
+                    default -> content.rows();
+                  };
+              if (content.rows() != rows) {
+                throw new IllegalArgumentException(
+                    "Its field "
+                        + Messages.quote(field.name())
+                        + " has "
+                        + content.rows()
+                        + " values for the "
+                        + rows
+                        + " rows of "
+                        + field.owner()
+                        + ".");
+              }
+            });
   }
 
-  /** The way of one batch from its seeds to its edges. */
-  private final class Walk {
-    private final CheckedPlan plan;
-    private final List<FollowedRelation> lanes;
-    private final Frontier.@Nullable Spans spans;
+  private static String describe(Set<SampleField> fields) {
+    return Messages.list(
+        fields.stream()
+            .map(field -> (field.owner() + " " + field.name()).strip() + "=" + field.type())
+            .toList());
+  }
 
-    private final Map<Relation, Exclusions> excluded;
-
-    private final Draft draft;
-    private final boolean edgeIds;
-
-    Walk(
-        CheckedPlan plan,
-        Frontier.@Nullable Spans spans,
-        Map<Relation, Exclusions> excluded,
-        Draft draft) {
-      this.plan = plan;
-      this.spans = spans;
-      this.excluded = excluded;
-      this.draft = draft;
-      lanes = plan.lanes();
-      edgeIds = plan.assembly().needsEdgeIds();
+  private static void putInputIds(
+      boolean picksSeeds, SampledIds ids, long[] positions, Draft draft) {
+    long[] inputIds = ids.inputIds();
+    if (!picksSeeds && inputIds != null) {
+      throw new IllegalArgumentException("It has input ids, which the plan gives.");
     }
-
-    void expand(long batchKey) {
-      lanes.forEach(lane -> edgesOf(lane).start());
-      for (int hop = 0; hop < plan.spec().hops(); hop++) {
-        // Only seeds own excluded edges, and only in a disjoint batch is a seed's node met again.
-        boolean meetsSeeds = hop == 0 || plan.spec().isDisjoint();
-        List<Expansion> draws = new ArrayList<>();
-        for (FollowedRelation lane : lanes) {
-          edgesOf(lane)
-              .nextHop(
-                  lane,
-                  lane.hop(batchKey, hop, edgeIds),
-                  spans,
-                  meetsSeeds ? excludedIn(lane) : Exclusions.NONE)
-              .ifPresent(draws::add);
-        }
-        plan.snapshot().draw(draws);
-        lanes.forEach(lane -> edgesOf(lane).endHop());
-        nodes.values().forEach(SampledNodes::endHop);
-      }
+    if (inputIds == null) {
+      inputIds =
+          picksSeeds
+              ? LongStream.range(
+                      0, ids.nodes().values().stream().mapToLong(SampledIds.Nodes::seeds).sum())
+                  .toArray()
+              : positions;
     }
+    draft.put(Scope.SEEDS, "", Names.INPUT_ID, Content.of(inputIds));
+  }
 
-    void collate() {
-      for (FollowedRelation lane : lanes) {
-        if (!edgesOf(lane).collate(lane, edgeIds)) {
-          throw new GraphFluxException(
-              "The list is damaged: an edge of "
-                  + lane.arrivesAs()
-                  + " joins two of its graphs. Import the list again.");
-        }
-        draft.putEdges(lane.arrivesAs(), edgesOf(lane).edges());
-      }
-    }
-
-    void putEdges() {
-      if (!plan.mirrors().isEmpty()) {
-        plan.mirrors().forEach(mirror -> draft.putEdges(mirror.relation(), mirrored(mirror)));
-        return;
-      }
-      for (FollowedRelation lane : lanes) {
-        if (plan.spec().get(PlanKey.SUBGRAPH) == Subgraph.INDUCED) {
-          induce(lane, edgesOf(lane));
-        }
-        draft.putEdges(lane.arrivesAs(), edgesOf(lane).edges());
-      }
-    }
-
-    private Draft.Edges mirrored(Mirror mirror) {
-      Relation relation = mirror.relation();
-      bothWays.start();
-      mirror
-          .origins()
-          .forEach(
-              origin -> bothWays.addTurned(edgesOf(origin).edges(), mirror.hasColumnsOf(origin)));
-      FollowedRelation own = mirror.own();
-      if (own != null) {
-        bothWays.add(edgesOf(own).edges());
-        if (edgeIds) {
-          SampledEdges all = newEdges(relation);
-          induce(own, all);
-          bothWays.identify(all.edges(), nodesOf(relation.source()));
-        }
-      }
-      return bothWays.finish(relation, nodesOf(relation.destination()));
-    }
-
-    private Exclusions excludedIn(FollowedRelation lane) {
-      return requireNonNull(excluded.get(lane.arrivesAs()));
-    }
-
-    private void induce(FollowedRelation lane, SampledEdges into) {
-      into.induce(lane, edgeIds, spans, excludedIn(lane));
-    }
+  private static void put(SampledIds ids, CheckedPlan plan, int seeds, Draft draft) {
+    PlanSpec spec = plan.spec();
+    ids.nodes()
+        .forEach(
+            (type, nodes) -> {
+              draft.putNodes(
+                  type,
+                  nodes.ids(),
+                  nodes.counts(),
+                  spec.has(PlanKey.GRAPHS) ? seeds : nodes.seeds());
+              if (spec.has(PlanKey.LINKS)) {
+                // The sampler saw a row for each end of a link, and a batch has one for each link.
+                int[] rows = nodes.seedRows().array();
+                for (int local = 0; local < nodes.seedRows().size(); local++) {
+                  rows[local] %= seeds;
+                }
+              }
+              draft.putSeedRows(type, nodes.seedRows());
+            });
+    ids.edges().forEach(draft::putEdges);
+    ids.fields()
+        .forEach(
+            (field, content) -> draft.put(field.scope(), field.owner(), field.name(), content));
   }
 }

@@ -163,8 +163,8 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
   EdgeView localView(EdgeView view) {
     if (view.outward() && !outEdges) {
       throw new IllegalArgumentException(
-          "These shards have no out-edges. Import them with --formats csc,csr, or leave out"
-              + " --direction out.");
+          "These shards have no out-edges, which walks and --direction out follow. Import them with"
+              + " --formats csc,csr.");
     }
     neighborTime(view);
     String time = view.time();

@@ -165,7 +165,7 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
     Dealt.expect(
         signs >= 0
             && answer.counts.length == nodes
-            && answer.neighbors.length == edges
+            && answer.neighbors.length == (hop.onlyCounts() ? 0 : edges)
             && answer.edgeIds.length == (hop.edgeIds() ? edges : 0),
         shard);
   }
@@ -187,6 +187,9 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
       Answer answer = byShard[shard];
       int count = answer.counts[answer.node++];
       into.counts().add(count);
+      if (expansion.hop().onlyCounts()) {
+        continue;
+      }
       System.arraycopy(answer.neighbors, answer.edge, neighbors, at, count);
       if (withIds) {
         System.arraycopy(answer.edgeIds, answer.edge, ids, at, count);

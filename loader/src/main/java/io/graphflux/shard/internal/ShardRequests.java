@@ -42,7 +42,8 @@ final class ShardRequests {
           Hop.Method.WITHOUT_REPLACEMENT,
           Hop.Method.WITH_REPLACEMENT,
           Hop.Method.LABOR,
-          Hop.Method.MOST_RECENT);
+          Hop.Method.MOST_RECENT,
+          Hop.Method.COUNT);
 
   /** A draw for a frontier that is all of its arrays. */
   record Draw(EdgeView view, Hop hop, Frontier frontier) {}

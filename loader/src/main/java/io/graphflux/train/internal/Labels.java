@@ -25,6 +25,8 @@ import java.util.stream.Stream;
 
 /** What a task's batches should give. A negative label is none, and counts in no loss or score. */
 final class Labels {
+  static final String NODE_NORM = "node_norm";
+
   private static final int SEEDS_AT_ONCE = 1 << 12;
 
   private Labels() {}
@@ -38,7 +40,32 @@ final class Labels {
           .mapToLong(label -> label > 0 ? 1 : label == 0 ? 0 : -1)
           .toArray();
     }
-    long[] labels = classesOf(batch, spec.plan());
+    return checked(classesOf(batch, spec.plan()), spec);
+  }
+
+  /**
+   * Whether the loss is over all nodes of a subgraph, each weighted by GraphSAINT's {@code
+   * node_norm}.
+   */
+  static boolean areWeighted(Batch batch, ModelSpec spec) {
+    return spec.task() == Task.NODE
+        && !batch.seeds().columns().containsKey(Names.LABEL)
+        && batch.nodes(spec.target()).columns().containsKey(NODE_NORM);
+  }
+
+  /** In such a batch, each node's class. One of weight 0 is not among the seeds, and has none. */
+  static long[] ofNodes(Batch batch, ModelSpec spec) {
+    Frame nodes = batch.nodes(spec.target());
+    Column norms = nodes.column(NODE_NORM);
+    Column classes = nodes.column(Names.LABEL);
+    return checked(
+        LongStream.range(0, nodes.length())
+            .map(row -> norms.getDouble(row) > 0 ? classes.getLong(row) : -1)
+            .toArray(),
+        spec);
+  }
+
+  private static long[] checked(long[] labels, ModelSpec spec) {
     if (Arrays.stream(labels).anyMatch(label -> label >= spec.classes())) {
       throw new GraphFluxException(
           "A label is beyond the " + spec.classes() + " classes that the model has.");
@@ -51,7 +78,7 @@ final class Labels {
     Frame rows =
         batch.seeds().columns().containsKey(Names.LABEL)
             ? batch.seeds()
-            : batch.nodes(plan.spec().get(PlanKey.NODE_TYPE));
+            : batch.nodes(plan.spec().only(PlanKey.NODE_TYPE));
     return LongStream.range(0, batch.seeds().length())
         .map(rows.column(Names.LABEL)::getLong)
         .toArray();
@@ -118,10 +145,11 @@ final class Labels {
     Plan all =
         switch (Task.bySeeds(plan)) {
           case GRAPH -> Plan.graphs(Names.ALL);
-          case NODE -> everyRow(Plan.nodes(Names.ALL).nodeType(plan.spec().get(PlanKey.NODE_TYPE)));
+          case NODE ->
+              everyRow(Plan.nodes(Names.ALL).nodeType(plan.spec().only(PlanKey.NODE_TYPE)));
           case LINK, EDGE ->
               everyRow(
-                  Plan.links(Relation.parse(plan.spec().get(PlanKey.LINKS)), Names.ALL)
+                  Plan.links(Relation.parse(plan.spec().only(PlanKey.LINKS)), Names.ALL)
                       .keepSupervision(true));
         };
     AtomicLong largest = new AtomicLong();

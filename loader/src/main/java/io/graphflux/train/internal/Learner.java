@@ -56,7 +56,9 @@ final class Learner {
     waitNanos += System.nanoTime() - start;
     arrived.run();
     try (Batch batch = tensors.batch()) {
-      long[] labels = Labels.of(batch, model.spec());
+      boolean weighted = Labels.areWeighted(batch, model.spec());
+      long[] labels =
+          weighted ? Labels.ofNodes(batch, model.spec()) : Labels.of(batch, model.spec());
       long count = Arrays.stream(labels).filter(label -> label >= 0).count();
       if (count > 0 && !batch.isFiller()) {
         // So that a step's dropout, like its batch, depends on no step before it.
@@ -70,9 +72,13 @@ final class Learner {
         float loss =
             adam.step(
                 () ->
-                    losses(model.logits(tensors, true), tensors.manager().create(labels))
-                        .sum()
-                        .div(count));
+                    weighted
+                        ? losses(model.logitsOfNodes(tensors), tensors.manager().create(labels))
+                            .mul(tensors.nodes(model.spec().target(), Labels.NODE_NORM))
+                            .sum()
+                        : losses(model.logits(tensors, true), tensors.manager().create(labels))
+                            .sum()
+                            .div(count));
         if (!Float.isFinite(loss)) {
           throw new GraphFluxException(
               "The loss of batch "

@@ -126,7 +126,7 @@ record ModelSpec(
 
   /** The type of a node task's seeds. */
   String target() {
-    return plan.spec().get(PlanKey.NODE_TYPE);
+    return plan.spec().only(PlanKey.NODE_TYPE);
   }
 
   /** The width of each node type's first state. */
@@ -197,7 +197,7 @@ record ModelSpec(
       throw new IllegalArgumentException("it has not one name for each class");
     }
     if (task() == Task.NODE
-        && plan.spec().find(PlanKey.NODE_TYPE).filter(inputs::containsKey).isEmpty()) {
+        && plan.spec().findOnly(PlanKey.NODE_TYPE).filter(inputs::containsKey).isEmpty()) {
       throw new IllegalArgumentException("its plan names none of its node types");
     }
     for (Relation relation : relations) {

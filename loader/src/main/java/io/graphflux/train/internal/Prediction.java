@@ -86,6 +86,7 @@ public final class Prediction {
             : List.of();
     plan =
         withKeys(feeding.withColumns(TrainingPlans.withoutNegatives(given), inputs, others))
+            .without(List.of(PlanKey.SEED_WEIGHT, PlanKey.BALANCE))
             .noShuffle()
             .dropLast(false);
   }

@@ -137,6 +137,14 @@ final class ReferenceModel {
   }
 
   /**
+   * In training on a subgraph that is not trimmed, a row of classes for each node of the seeds'
+   * type.
+   */
+  NDArray logitsOfNodes(DeviceBatch batch) {
+    return requireNonNull(gnn.forward(inputs(batch), batch, true).get(spec.target()));
+  }
+
+  /**
    * For each seed: a node's state before the last layer, a link's two ends, or a graph's pooled
    * states.
    */

@@ -80,6 +80,7 @@ public final class Training {
     Stream.of(saving.model(), saving.checkpoint())
         .filter(Objects::nonNull)
         .forEach(ModelFile::checkWritable);
+    plans.checkLayers(settings.layers());
     Plan plan = plans.training();
     int classes = classes();
     try (NDManager manager = Devices.newManager(feeding.device());

@@ -8,7 +8,6 @@ import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.plan.SeedParts;
@@ -28,6 +27,7 @@ final class TrainingPlans {
           PlanKey.NEGATIVE_MODE,
           PlanKey.NEGATIVE_PAIRS,
           PlanKey.NEGATIVES_BY_DEGREE,
+          PlanKey.NEGATIVE_WEIGHT,
           PlanKey.UNCHECKED_NEGATIVES,
           PlanKey.FUTURE_NEGATIVES);
 
@@ -45,10 +45,15 @@ final class TrainingPlans {
       Map<String, ModelSpec.Input> inputs) {
     this.graph = graph;
     task = Task.of(plan, graph);
+
+    if (plan.spec().get(PlanKey.SAMPLER).equals("walk")) {
+      throw new IllegalArgumentException(
+          "Walks have no edges for the model to pass messages along. Take another --sampler.");
+    }
     Plan completed =
         switch (task) {
           case NODE -> {
-            Plan typed = plan.nodeType(CheckedPlan.seedType(plan.spec(), graph));
+            Plan typed = plan.nodeType(SeedParts.of(plan.spec(), graph).toString());
             yield TableLabels.numbered(typed, Labels.stored(typed, graph));
           }
           case LINK ->
@@ -69,7 +74,11 @@ final class TrainingPlans {
       others.add(ModelSpec.EDGE_FEATURES);
     }
     training = feeding.withColumns(completed, inputs, others);
-    Plan sampling = evalFanout == null ? training : withFanout(training, evalFanout);
+    Plan each = training.without(List.of(PlanKey.SEED_WEIGHT, PlanKey.BALANCE));
+    Plan sampling =
+        cutsSubgraphs(plan)
+            ? byNeighbors(each, evalFanout)
+            : evalFanout == null ? each : withFanout(each, evalFanout);
     evaluation =
         (task == Task.LINK
                 ? sampling
@@ -78,6 +87,36 @@ final class TrainingPlans {
                 : task == Task.EDGE ? sampling.keepSupervision(false) : sampling)
             .noShuffle()
             .dropLast(false);
+  }
+
+  /**
+   * Whether a seed gets only a chance part of its neighbourhood, which is no way to judge a model.
+   */
+  private static boolean cutsSubgraphs(Plan plan) {
+    return List.of("saint", "parts").contains(plan.spec().get(PlanKey.SAMPLER));
+  }
+
+  /** The batch size of parts counts no seeds. */
+  private static Plan byNeighbors(Plan plan, @Nullable List<Integer> fanout) {
+    Plan plain =
+        plan.without(
+            List.of(
+                PlanKey.SAMPLER,
+                PlanKey.SAMPLER_OPTIONS,
+                PlanKey.SAMPLER_VERSION,
+                PlanKey.BATCH_SIZE));
+    return fanout == null ? plain : plain.with(PlanKey.FANOUT, fanout);
+  }
+
+  /** Refuses a model that would be judged on fewer hops than it has layers. */
+  void checkLayers(int layers) {
+    if (cutsSubgraphs(training) && evaluation.spec().hops() != layers) {
+      throw new IllegalArgumentException(
+          "The model has "
+              + layers
+              + " layers, and is judged on the neighbour sampler. Give --eval-fanout a number for"
+              + " each.");
+    }
   }
 
   /** The width of the seeds' {@code edge_attr}, from their table or else their relation; or 0. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.Fixtures;
 import io.graphflux.graph.Relation;
+import io.graphflux.internal.Mix;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
@@ -139,7 +140,7 @@ class UniformityTest {
                     Relation.DEFAULT, false, null, null, Long.MAX_VALUE, false, false, null));
     Hop.Method method = replace ? Hop.Method.WITH_REPLACEMENT : Hop.Method.WITHOUT_REPLACEMENT;
     for (int number = 0; number < batches; number++) {
-      long key = DrawKeys.ofHop(DrawKeys.ofBatch(0, 0, number), 0, Relation.DEFAULT);
+      long key = DrawKeys.ofRelation(Mix.at(DrawKeys.ofBatch(0, 0, number), 0), Relation.DEFAULT);
       Draws draws = new Draws();
       star.draw(
           new Hop(fanout, method, key, false),

@@ -7,6 +7,7 @@ import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.draw.internal.Hop;
 import io.graphflux.draw.internal.SeedOrder;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Region;
@@ -62,7 +63,10 @@ public class InnerLoops {
   @Setup
   public void generate() {
     graph = RandomGraphs.communities(nodes, DEGREE, FEATURES, 2, 0);
-    lane = CheckedPlan.of(Plan.nodes("all"), new GraphSnapshot(graph)).lanes().get(0);
+    lane =
+        Direct.check(Plan.nodes("all"), new GraphSnapshot(graph))
+            .visible()
+            .followed(Relation.DEFAULT);
     index = new DenseIndex(nodes, 1);
     int[] ids = new Random(0).ints(AT_ONCE, 0, nodes - STRETCH).toArray();
     scattered = new IntList(ids);

@@ -4,12 +4,13 @@ import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.FeatureSource;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Reservation;
-import io.graphflux.sample.internal.gather.Fields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,9 @@ public record OwnColumn(SampleField field, FeatureSource source) {
     }
     fields.removeIf(other -> isBeside(other) && other.name().equals(field.name()));
     int at =
-        fields.indexOf(new SampleField(Scope.NODES, field.owner(), Names.NODE_ID, Fields.INT32))
+        fields.indexOf(
+                new SampleField(
+                    Scope.NODES, field.owner(), Names.NODE_ID, ColumnType.of(ElementType.INT32)))
             + 1;
     while (at < fields.size()
         && isBeside(fields.get(at))

@@ -1,7 +1,8 @@
 package io.graphflux.sample.internal.block;
 
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.memory.internal.IpcFraming;
-import io.graphflux.sample.internal.gather.Fields;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -84,7 +85,11 @@ public final class SampleSchema {
           .forEach(
               field ->
                   all.add(
-                      new SampleField(Scope.MISSED, field.owner(), field.name(), Fields.INT32)));
+                      new SampleField(
+                          Scope.MISSED,
+                          field.owner(),
+                          field.name(),
+                          ColumnType.of(ElementType.INT32))));
       known = new SampleSchema(all, edgeOrder, encode(all, edgeOrder), rows, whole);
       whole.lastHolding = known;
     }

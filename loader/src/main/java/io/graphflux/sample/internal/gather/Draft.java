@@ -12,13 +12,11 @@ import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.RowIds;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.Scope;
-import io.graphflux.sample.internal.seeds.SeedSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One sample before its gather: the fields that a sampler fills, and the ids of rows to gather. */
@@ -31,7 +29,8 @@ public final class Draft {
 
   private Function<SampleField, ColumnRows.@Nullable Cutoff> cutoffs = field -> null;
   private final Map<String, Integer> seedCounts = new HashMap<>();
-  private SeedSource.@Nullable Start start;
+  private final Map<String, int[]> ptrs = new HashMap<>();
+  private Frontier.@Nullable Spans spans;
 
   private record Place(Scope scope, String owner, String name) {}
 
@@ -50,10 +49,9 @@ public final class Draft {
     }
   }
 
-  public Draft(long epoch, long number, LongList inputIds) {
+  public Draft(long epoch, long number) {
     put(Scope.POSITION, "", SampleField.EPOCH, Content.of(new LongList(epoch)));
     put(Scope.POSITION, "", SampleField.NUMBER, Content.of(new LongList(number)));
-    put(Scope.SEEDS, "", Names.INPUT_ID, Content.of(inputIds));
   }
 
   public void put(Scope scope, String owner, String name, Content content) {
@@ -92,23 +90,18 @@ public final class Draft {
   /**
    * Hides a live graph's updates that are later than a row's seed. What seeds are to predict comes
    * later by its nature, so their own labels show all, and so does a seed link's time.
-   *
-   * @param labelled by node type, how many of its first rows are seed nodes
    */
-  public void hideUpdatesAfter(
-      String timeColumn,
-      long latest,
-      Frontier.@Nullable Spans spans,
-      ToIntFunction<String> labelled) {
+  public void hideUpdatesAfter(String timeColumn, long latest, boolean seedsAreNodes) {
+    Frontier.Spans seen = spans;
     cutoffs =
         field -> {
           boolean isLabel = field.scope() == Scope.NODES && field.name().equals(Names.LABEL);
-          int targets = isLabel ? labelled.applyAsInt(field.owner()) : 0;
+          int targets = isLabel && seedsAreNodes ? seedCount(field.owner()) : 0;
           IntToLongFunction upTo =
               row ->
                   row < targets
                       ? Long.MAX_VALUE
-                      : spans == null ? latest : spans.latest()[seedRow(field, row)];
+                      : seen == null ? latest : seen.latest()[seedRow(field, row)];
           boolean isSeedsOwn =
               field.scope() == Scope.SEEDS
                   && (field.name().equals(Names.LABEL) || field.name().equals(timeColumn));
@@ -133,18 +126,23 @@ public final class Draft {
     gathers.put(new Place(Scope.EDGES, owner, ""), edges.rows());
   }
 
-  public void putStart(SeedSource.Start seeds) {
-    start = seeds;
+  /** In a temporal batch, the times that each seed may see. */
+  public void putSpans(Frontier.@Nullable Spans seen) {
+    spans = seen;
   }
 
-  /** In a temporal batch, the times that each seed may see. */
   Frontier.@Nullable Spans spans() {
-    return requireNonNull(start).spans();
+    return spans;
   }
 
   /** In a batch of whole graphs, where each graph's nodes of a type start. */
+  public void putPtr(String type, int[] ptr) {
+    put(Scope.NODE_TYPE, type, Names.PTR, Content.of(ptr));
+    ptrs.put(type, ptr);
+  }
+
   int[] ptr(String type) {
-    return requireNonNull(requireNonNull(requireNonNull(start).nodes().get(type)).ptr());
+    return requireNonNull(ptrs.get(type));
   }
 
   /** How many of a type's first nodes are seeds. */

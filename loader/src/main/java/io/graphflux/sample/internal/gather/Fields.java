@@ -32,6 +32,8 @@ public final class Fields {
   public static final ColumnType INT32 = ColumnType.of(ElementType.INT32);
   public static final ColumnType INT64 = ColumnType.of(ElementType.INT64);
 
+  public static final ColumnType FLOAT32 = ColumnType.of(ElementType.FLOAT32);
+
   private final GraphInfo graph;
   private final boolean madeUpEdges;
   private final Rewrite.Rule rule;
@@ -76,6 +78,11 @@ public final class Fields {
   /** A field that the sampler fills. */
   public SampleField add(Scope scope, String owner, String name, ColumnType type) {
     return add(scope, owner, name, type, false);
+  }
+
+  /** A field that a sampler has declared. */
+  public void add(SampleField field) {
+    add(field.scope(), field.owner(), field.name(), field.type(), field.varies());
   }
 
   private SampleField add(Scope scope, String owner, String name, ColumnType type, boolean varies) {

@@ -38,7 +38,7 @@ public final class Corrections {
   }
 
   /** The id of a resolved plan. */
-  String idOf(PlanSpec plan) {
+  public String idOf(PlanSpec plan) {
     byte[] json = plan.without(OPT_OUTS).toJson().toString().getBytes(UTF_8);
     return Correction.id(new Sha256().add(ByteBuffer.wrap(json)).finish(), changing);
   }

@@ -35,10 +35,12 @@ public final class PlanKey<T> {
   public static final PlanKey<List<String>> KEYS =
       new PlanKey<>("keys", null, json -> json.list(Json::text));
   public static final PlanKey<String> SEED_TABLE = new PlanKey<>("seed_table", null, PlanKey::hash);
-  public static final PlanKey<String> NODE_TYPE = text("node_type");
+  public static final PlanKey<List<String>> NODE_TYPE = oneOrMore("node_type");
+  public static final PlanKey<String> SEED_WEIGHT = text("seed_weight");
+  public static final PlanKey<String> BALANCE = text("balance");
   public static final PlanKey<Boolean> GRAPHS = flag("graphs");
 
-  public static final PlanKey<String> LINKS = text("links");
+  public static final PlanKey<List<String>> LINKS = oneOrMore("links");
   public static final PlanKey<String> REVERSE = text("reverse");
   public static final PlanKey<Integer> NEGATIVES =
       new PlanKey<>(
@@ -48,11 +50,17 @@ public final class PlanKey<T> {
   public static final PlanKey<NegativeMode> NEGATIVE_MODE =
       choice("negative_mode", NegativeMode.BINARY);
   public static final PlanKey<Boolean> NEGATIVES_BY_DEGREE = flag("negatives_by_degree");
+  public static final PlanKey<String> NEGATIVE_WEIGHT = text("negative_weight");
   public static final PlanKey<Boolean> NEGATIVE_PAIRS = flag("negative_pairs");
   public static final PlanKey<Boolean> UNCHECKED_NEGATIVES = flag("unchecked_negatives");
   public static final PlanKey<Boolean> FUTURE_NEGATIVES = flag("future_negatives");
   public static final PlanKey<Boolean> KEEP_SUPERVISION = flag("keep_supervision");
 
+  public static final PlanKey<String> SAMPLER = new PlanKey<>("sampler", "neighbor", Json::text);
+  public static final PlanKey<Integer> SAMPLER_VERSION =
+      new PlanKey<>("sampler_version", null, Json::int32);
+  public static final PlanKey<Map<String, String>> SAMPLER_OPTIONS =
+      new PlanKey<>("sampler_options", Map.of(), json -> new TreeMap<>(json.map(PlanKey::option)));
   public static final PlanKey<List<Integer>> FANOUT =
       new PlanKey<>("fanout", List.of(10, 10), PlanKey::hops);
   public static final PlanKey<Map<String, List<Integer>>> FANOUTS =
@@ -132,11 +140,37 @@ public final class PlanKey<T> {
   /** The flag. */
   @Override
   public String toString() {
-    return "--" + (this.equals(FANOUTS) ? FANOUT.name : name).replace('_', '-');
+    return "--"
+        + (this.equals(FANOUTS) || this.equals(SAMPLER_OPTIONS)
+                ? name.substring(0, name.length() - 1)
+                : name)
+            .replace('_', '-');
   }
 
   private static PlanKey<String> text(String name) {
     return new PlanKey<>(name, null, Json::text);
+  }
+
+  /** Its JSON is a name, or a list of several. */
+  private static PlanKey<List<String>> oneOrMore(String name) {
+    return new PlanKey<>(
+        name,
+        null,
+        json -> {
+          List<String> names = json.isList() ? json.list(Json::text) : List.of(json.text());
+          if (names.isEmpty()) {
+            throw new IllegalArgumentException(name + " needs at least one name.");
+          }
+          return names;
+        });
+  }
+
+  /** A sampler's option, as the command line spells it. */
+  private static String option(Json json) {
+    if (json.isList()) {
+      return String.join(",", json.list(PlanKey::option));
+    }
+    return json.node().isNumber() || json.node().isBoolean() ? json.node().asText() : json.text();
   }
 
   private static PlanKey<String> timeText(String name) {

@@ -8,6 +8,8 @@ public final class PlanRules {
       List.of(
           PlanKey.GRAPHS,
           PlanKey.SEEDS,
+          PlanKey.SEED_WEIGHT,
+          PlanKey.BALANCE,
           PlanKey.BATCH_SIZE,
           PlanKey.COLUMNS,
           PlanKey.SEED,
@@ -25,7 +27,13 @@ public final class PlanRules {
 
   private PlanRules() {}
 
-  public static void check(PlanSpec plan) {
+  public static void check(PlanSpec plan, boolean isOneBatch) {
+    for (PlanKey<?> key : List.of(PlanKey.SEED_WEIGHT, PlanKey.BALANCE, PlanKey.NEGATIVE_WEIGHT)) {
+      if (isOneBatch && plan.has(key)) {
+        throw key.refuse(
+            "It reads a whole column, so queries and feeds do not take it. Leave it out.");
+      }
+    }
     if (plan.has(PlanKey.GRAPHS)) {
       allowOnly(
           plan,
@@ -33,7 +41,22 @@ public final class PlanRules {
           "Batches of whole graphs do not take it. To sample a list's nodes, pass --node-type.");
     }
     needs(plan, OF_LINKS, PlanKey.LINKS);
-    needs(plan, List.of(PlanKey.NEGATIVE_PAIRS), PlanKey.NEGATIVES);
+    needs(plan, List.of(PlanKey.NEGATIVE_PAIRS, PlanKey.NEGATIVE_WEIGHT), PlanKey.NEGATIVES);
+    excludes(plan, PlanKey.NEGATIVE_WEIGHT, List.of(PlanKey.NEGATIVES_BY_DEGREE));
+    excludes(plan, PlanKey.SEED_WEIGHT, List.of(PlanKey.BALANCE));
+    for (PlanKey<List<String>> key : List.of(PlanKey.NODE_TYPE, PlanKey.LINKS)) {
+      for (PlanKey<?> other :
+          List.of(
+              PlanKey.IDS,
+              PlanKey.KEYS,
+              PlanKey.SEED_TABLE,
+              PlanKey.NEGATIVE_MODE,
+              PlanKey.REVERSE)) {
+        if (plan.has(other) && plan.find(key).orElse(List.of()).size() > 1) {
+          throw other.refuse("It is for seeds of one type, and " + key + " names several.");
+        }
+      }
+    }
     excludes(
         plan, PlanKey.NEGATIVE_PAIRS, List.of(PlanKey.NEGATIVE_MODE, PlanKey.NEGATIVES_BY_DEGREE));
     needs(

@@ -82,6 +82,19 @@ public final class PlanSpec {
     return find(key).orElseGet(() -> requireNonNull(key.defaultValue()));
   }
 
+  /** The name in a key that may hold several, for a use that takes one. */
+  public Optional<String> findOnly(PlanKey<List<String>> key) {
+    if (find(key).orElse(List.of()).size() > 1) {
+      throw key.refuse(
+          "Only loaders of batches take several; training, queries and feeds take one.");
+    }
+    return find(key).map(names -> names.get(0));
+  }
+
+  public String only(PlanKey<List<String>> key) {
+    return findOnly(key).orElseThrow();
+  }
+
   /** Whether a key has another value than its default. */
   public boolean has(PlanKey<?> key) {
     return values.containsKey(key);
@@ -119,7 +132,15 @@ public final class PlanSpec {
             json.put(
                 key.name(),
                 value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value));
-    json.remove(PlanKey.BATCH_SIZE.name(), defaultBatchSize());
+    for (PlanKey<List<String>> key : List.of(PlanKey.NODE_TYPE, PlanKey.LINKS)) {
+      find(key)
+          .filter(names -> names.size() == 1)
+          .ifPresent(names -> json.put(key.name(), names.get(0)));
+    }
+    // Another sampler may have another default.
+    if (!has(PlanKey.SAMPLER)) {
+      json.remove(PlanKey.BATCH_SIZE.name(), defaultBatchSize());
+    }
     return json;
   }
 

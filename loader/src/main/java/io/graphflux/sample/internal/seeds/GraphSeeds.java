@@ -1,6 +1,5 @@
 package io.graphflux.sample.internal.seeds;
 
-import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
@@ -11,6 +10,7 @@ import io.graphflux.sample.internal.gather.Draft;
 import io.graphflux.sample.internal.gather.Fields;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +28,8 @@ public final class GraphSeeds implements SeedSource {
   }
 
   @Override
-  public long count() {
-    return list.count();
+  public List<SeedList> lists() {
+    return List.of(list);
   }
 
   @Override
@@ -64,7 +64,7 @@ public final class GraphSeeds implements SeedSource {
           rows[local] = row;
         }
       }
-      draft.put(Scope.NODE_TYPE, type, Names.PTR, Content.of(ptr));
+      draft.putPtr(type, ptr);
       nodes.put(type, new Nodes(ids, rows, ptr));
     }
     return new Start(nodes, null);

@@ -19,6 +19,7 @@ import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.plan.SeedTable;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,10 +50,12 @@ final class LinkFields {
     }
   }
 
+  /** That of {@code negative_valid}, if there is one. */
+  Optional<ColumnType> validType() {
+    return Optional.of(perLink(ElementType.BOOL)).filter(type -> negatives.areDrawn());
+  }
+
   void addTo(Fields fields) {
-    if (negatives.areDrawn()) {
-      fields.add(Scope.SEEDS, "", Names.NEGATIVE_VALID, perLink(ElementType.BOOL));
-    }
     if (triplets) {
       fields.add(Scope.NODE_TYPE, relation.source(), Names.SRC_INDEX, Fields.INT32);
       fields.add(Scope.NODE_TYPE, relation.destination(), Names.DST_POS_INDEX, Fields.INT32);
@@ -73,9 +76,6 @@ final class LinkFields {
     int[] negative = drawn.nodeIds();
     byte[] valid = drawn.valid();
     int width = negatives.perLink();
-    if (negatives.areDrawn()) {
-      draft.put(Scope.SEEDS, "", Names.NEGATIVE_VALID, Content.of(valid).inRowsOf(width));
-    }
     if (triplets) {
       draft.put(Scope.NODE_TYPE, relation.source(), Names.SRC_INDEX, Content.of(sources));
       draft.put(

@@ -1,42 +1,34 @@
 package io.graphflux.sample.internal.seeds;
 
-import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Relation;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
-import io.graphflux.graph.internal.Relations;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.PairTable;
-import io.graphflux.sample.internal.block.Scope;
-import io.graphflux.sample.internal.gather.Draft;
-import io.graphflux.sample.internal.gather.Fields;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedList;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.sample.internal.visibility.Clock;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The pairs that a link plan goes through: edges of its relation, or the rows of its table. */
-public final class LinkList {
+final class LinkList {
   private final Snapshot snapshot;
   private final Clock clock;
   private final Part.Edges part;
   private final @Nullable TableRows table;
   private final PlanSpec resolved;
-  private final long count;
 
   /** From positions to edge ids; for a table, to its rows. */
-  private final UnaryOperator<long[]> idsAt;
+  private final SeedList list;
 
   private final Function<long[], Snapshot.Ends> endsOf;
 
@@ -45,45 +37,31 @@ public final class LinkList {
    *
    * @param times null unless the plan is temporal
    */
-  public record Links(int[] sources, int[] destinations, long @Nullable [] times) {
+  public record Links(long[] ids, int[] sources, int[] destinations, long @Nullable [] times) {
     int count() {
       return sources.length;
     }
-
-    /** All these links, so many times over. */
-    Links repeated(int copies) {
-      int[] rows = IntStream.range(0, copies * count()).map(row -> row % count()).toArray();
-      long[] own = times;
-      return new Links(
-          Arrays.stream(rows).map(row -> sources[row]).toArray(),
-          Arrays.stream(rows).map(row -> destinations[row]).toArray(),
-          own == null ? null : Arrays.stream(rows).mapToLong(row -> own[row]).toArray());
-    }
   }
 
-  public LinkList(PlanSpec plan, Snapshot snapshot, Clock clock, @Nullable TableRows table) {
+  LinkList(
+      PlanSpec plan, Relation relation, Snapshot snapshot, Clock clock, @Nullable TableRows table) {
     this.snapshot = snapshot;
     this.clock = clock;
     this.table = table;
-    Relation relation =
-        PlanKey.LINKS.check(() -> Relations.named(snapshot.info(), plan.get(PlanKey.LINKS)));
     part = new Part.Edges(relation);
     PlanSpec named = plan.with(PlanKey.LINKS, relation.toString());
     Part source = new Part.Nodes(relation.source());
     Part destination = new Part.Nodes(relation.destination());
     if (table == null) {
-      SeedList edges = SeedList.of(plan, part, snapshot);
-      resolved = named.with(PlanKey.SEEDS, edges.split());
-      count = edges.count();
-      idsAt = edges.idsAt();
+      list = SeedList.of(plan, part, snapshot);
+      resolved = named.with(PlanKey.SEEDS, list.split());
       endsOf = ids -> snapshot.ends(relation, ids);
       clock.checkSeedsHaveTimes(part, source, destination);
     } else {
       int[] sources = table.takeNodes(SeedTable.SOURCE, relation.source());
       int[] destinations = table.takeNodes(SeedTable.DESTINATION, relation.destination());
       resolved = named;
-      count = table.count();
-      idsAt = rows -> rows;
+      list = new SeedList(part, "", table.count(), rows -> rows);
       endsOf =
           rows ->
               new Snapshot.Ends(SeedList.take(sources, rows), SeedList.take(destinations, rows));
@@ -97,11 +75,15 @@ public final class LinkList {
     return part.relation();
   }
 
-  long count() {
-    return count;
+  SeedList list() {
+    return list;
   }
 
-  public PlanSpec resolved() {
+  long count() {
+    return list.count();
+  }
+
+  PlanSpec resolved() {
     return resolved;
   }
 
@@ -110,8 +92,8 @@ public final class LinkList {
     if (table == null) {
       return new long[0];
     }
-    Snapshot.Ends ends = endsOf.apply(LongStream.range(0, count).toArray());
-    long[] pairs = new long[(int) count];
+    Snapshot.Ends ends = endsOf.apply(LongStream.range(0, count()).toArray());
+    long[] pairs = new long[(int) count()];
     Arrays.setAll(pairs, row -> PairTable.pair(ends.sources()[row], ends.destinations()[row]));
     Arrays.sort(pairs);
     return IntStream.range(0, pairs.length)
@@ -120,36 +102,22 @@ public final class LinkList {
         .toArray();
   }
 
-  void addFields(Fields fields, List<String> columns) {
-    if (clock.isTemporal()) {
-      fields.add(Scope.SEEDS, "", Names.SEED_TIME, Fields.INT64);
-    }
-    if (table == null) {
-      fields.gather(Scope.SEEDS, "", part, columns);
-      // The first call may have to expand the edges, which should not hold up the first batch.
-      snapshot.ends(relation(), new long[0]);
-    } else {
-      table.addFields(fields);
-    }
+  /** The first call may have to expand the edges, which should not hold up the first batch. */
+  void prepare() {
+    endsOf.apply(new long[0]);
   }
 
-  Links at(long[] positions, Draft draft) {
-    long[] ids = idsAt.apply(positions);
+  Links at(long[] positions) {
+    long[] ids = list.idsAt().apply(positions);
     Snapshot.Ends ends = endsOf.apply(ids);
-    if (table == null) {
-      draft.putSeeds(Names.EDGE_ID, ids);
-    } else {
-      table.put(ids, draft);
-    }
     long[] times = null;
     if (clock.isTemporal()) {
       times =
           (table == null ? clock.timesOf(part, new LongList(ids)) : table.timesAt(ids))
               .or(() -> laterOf(ends))
               .orElseGet(() -> clock.timesAsOf(ids.length));
-      draft.put(Scope.SEEDS, "", Names.SEED_TIME, Content.of(times));
     }
-    return new Links(ends.sources(), ends.destinations(), times);
+    return new Links(ids, ends.sources(), ends.destinations(), times);
   }
 
   private Optional<long[]> laterOf(Snapshot.Ends ends) {

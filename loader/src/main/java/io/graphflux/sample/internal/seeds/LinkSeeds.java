@@ -1,153 +1,265 @@
 package io.graphflux.sample.internal.seeds;
 
-import io.graphflux.draw.internal.Frontier;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.draw.internal.Content;
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
-import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.memory.internal.IntList;
-import io.graphflux.memory.internal.PairTable;
+import io.graphflux.graph.internal.Part;
+import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.gather.Draft;
 import io.graphflux.sample.internal.gather.Fields;
 import io.graphflux.sample.internal.plan.Corrections;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedList;
+import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.sample.internal.visibility.Clock;
 import io.graphflux.sample.internal.visibility.EdgeVisibility;
 import io.graphflux.sample.internal.visibility.Supervision;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** SeedSource that are links. A batch starts from their ends and their negatives. */
+/** Seeds that are links. A batch starts from their ends and their negatives. */
 public final class LinkSeeds implements SeedSource {
   private final Clock clock;
-  private final LinkList list;
-  private final Supervision supervision;
-  private final Negatives negatives;
-  private final LinkFields output;
-  private final boolean disjoint;
+  private final @Nullable TableRows table;
+  private final EdgeVisibility visibility;
+  private final List<OfRelation> relations = new ArrayList<>();
+  private final List<SeedList> lists;
+  private final PlanSpec resolved;
+
+  private record OfRelation(
+      LinkList links, Supervision supervision, Negatives negatives, LinkFields output) {}
 
   public LinkSeeds(
-      LinkList list,
+      PlanSpec plan,
       Snapshot snapshot,
       Clock clock,
-      EdgeVisibility sight,
       @Nullable TableRows table,
       Corrections corrections) {
-    this.list = list;
     this.clock = clock;
-    PlanSpec plan = list.resolved();
-    disjoint = plan.isDisjoint();
-    supervision = new Supervision(plan, snapshot.info(), list.relation(), clock, corrections);
-    negatives = Negatives.of(list, snapshot, clock, sight, table, corrections);
-    Column labels =
-        table != null && table.rest().containsKey(Names.EDGE_LABEL)
-            ? table.take(Names.EDGE_LABEL)
-            : null;
-    output = new LinkFields(plan, list.relation(), negatives, labels);
+    this.table = table;
+    List<Part> parts = SeedParts.all(plan, snapshot.info());
+    List<LinkList> all =
+        parts.stream()
+            .map(part -> new LinkList(plan, ((Part.Edges) part).relation(), snapshot, clock, table))
+            .toList();
+    lists = all.stream().map(LinkList::list).toList();
+    PlanSpec named =
+        MixedSeeds.withSplit(plan, lists)
+            .with(PlanKey.LINKS, parts.stream().map(Part::toString).toList());
+    visibility = new EdgeVisibility(named, snapshot, clock, corrections);
+    for (LinkList links : all) {
+      Supervision supervision =
+          new Supervision(links.resolved(), snapshot.info(), links.relation(), corrections);
+      Negatives negatives = Negatives.of(links, snapshot, clock, visibility, table, corrections);
+      Column labels =
+          table != null && table.rest().containsKey(Names.EDGE_LABEL)
+              ? table.take(Names.EDGE_LABEL)
+              : null;
+      relations.add(
+          new OfRelation(
+              links,
+              supervision,
+              negatives,
+              new LinkFields(links.resolved(), links.relation(), negatives, labels)));
+      links.prepare();
+    }
+    resolved = relations.get(0).supervision.resolve(named);
+  }
+
+  /** What the seeds see, which their negatives depend on. */
+  public EdgeVisibility visibility() {
+    return visibility;
   }
 
   @Override
-  public long count() {
-    return list.count();
+  public List<SeedList> lists() {
+    return lists;
   }
 
   @Override
   public PlanSpec resolved() {
-    return supervision.resolve(list.resolved());
+    return resolved;
+  }
+
+  @Override
+  public List<ColumnRef> reads() {
+    return resolved.find(PlanKey.NEGATIVE_WEIGHT).stream()
+        .flatMap(
+            column ->
+                relations.stream()
+                    .map(
+                        each ->
+                            new ColumnRef(
+                                new Part.Nodes(each.links.relation().destination()), column)))
+        .toList();
   }
 
   @Override
   public List<String> notices() {
-    return supervision.notice().stream().toList();
+    return relations.stream().flatMap(each -> each.supervision.notice().stream()).toList();
   }
 
   @Override
   public void addFields(Fields fields, List<String> columns) {
-    list.addFields(fields, columns);
-    output.addTo(fields);
+    MixedSeeds.addTypeField(fields, lists);
+    if (clock.isTemporal()) {
+      fields.add(Scope.SEEDS, "", Names.SEED_TIME, Fields.INT64);
+    }
+    if (table != null) {
+      table.addFields(fields);
+    } else {
+      // Relations have different columns, so mixed seeds bring only the id by which to find them.
+      fields.gather(
+          Scope.SEEDS,
+          "",
+          lists.get(0).part(),
+          lists.size() == 1 ? columns : List.of(Names.EDGE_ID));
+    }
+    relations
+        .get(0)
+        .output
+        .validType()
+        .ifPresent(type -> fields.add(Scope.SEEDS, "", Names.NEGATIVE_VALID, type));
+    relations.forEach(each -> each.output.addTo(fields));
   }
 
   @Override
   public Start start(long[] positions, long batchKey, Draft draft) {
-    LinkList.Links links = list.at(positions, draft);
-    Frontier.Spans spans = links.times() == null ? null : clock.spans(links.times());
-    long[] latest = new long[links.count()];
-    Arrays.setAll(latest, row -> spans == null ? clock.latest() : spans.latest()[row]);
-    Negatives.Drawn drawn = negatives.draw(positions, links, latest, batchKey);
-
-    Relation relation = list.relation();
-    boolean oneType = relation.source().equals(relation.destination());
-    Ends sources = new Ends();
-    Ends destinations = oneType ? sources : new Ends();
-    int[] source = sources.add(links.sources(), 0, 1);
-    int[] positive = destinations.add(links.destinations(), 1, 1);
-    int[] negative = destinations.add(drawn.nodeIds(), 2, negatives.perLink());
-    int perLink = negatives.perLink();
-    int[] negativeSource =
-        drawn.sources() == null ? null : sources.add(drawn.sources(), 2 + perLink, perLink);
-    Map<String, Nodes> nodes = new HashMap<>(Map.of(relation.source(), sources.finish()));
-    nodes.computeIfAbsent(relation.destination(), type -> destinations.finish());
-    output.put(
-        positions,
-        source,
-        positive,
-        new Negatives.Drawn(negativeSource, negative, drawn.valid()),
-        draft);
-    LinkList.Links byEnd =
-        spans == null
-            ? links
-            : links.repeated(2 + (negativeSource == null ? perLink : 2 * perLink));
-    return new Start(
-        nodes,
-        byEnd.times() == null ? null : clock.spans(byEnd.times()),
-        view -> supervision.hiddenIn(view, byEnd));
+    List<long[]> divided = MixedSeeds.divide(positions, lists);
+    Round round = new Round(positions.length, draft);
+    for (int i = 0; i < relations.size(); i++) {
+      round.add(relations.get(i), divided.get(i), DrawKeys.ofLinks(batchKey, i));
+    }
+    MixedSeeds.putTypes(divided, draft);
+    return round.finish();
   }
 
-  /**
-   * The seed nodes of one type. As in PyG, they are sorted and merged unless the batch is disjoint,
-   * where each is a seed with a subgraph of its own: the k-th end of link i of n has row k * n + i.
-   */
-  private final class Ends {
-    private final IntList ids = new IntList();
-    private final IntList seedRows = new IntList();
-    private final List<int[]> localIndices = new ArrayList<>();
+  /** One batch's links, relation after relation. */
+  private final class Round {
+    private final int count;
+    private final Draft draft;
+    private final int perLink = relations.get(0).negatives.perLink();
+    private final Map<String, LinkEnds> ends = new HashMap<>();
+    private final List<LinkList.Links> found = new ArrayList<>();
+    private final ByteArrayOutputStream valid = new ByteArrayOutputStream();
 
-    /**
-     * Adds the ends from {@code firstEnd} on, so many to a link, and gives an array that {@link
-     * #finish} fills with their local indices.
-     */
-    int[] add(int[] nodeIds, int firstEnd, int perLink) {
-      int[] local = new int[nodeIds.length];
-      for (int i = 0; i < nodeIds.length; i++) {
-        local[i] = ids.size();
-        ids.add(nodeIds[i]);
-        seedRows.add((firstEnd + i % perLink) * (nodeIds.length / perLink) + i / perLink);
-      }
-      localIndices.add(local);
-      return local;
+    /** These run once the ends have their local indices. */
+    private final List<Runnable> outputs = new ArrayList<>();
+
+    private int first;
+
+    Round(int count, Draft draft) {
+      this.count = count;
+      this.draft = draft;
     }
 
-    Nodes finish() {
-      if (disjoint) {
-        return new Nodes(ids.toArray(), seedRows.toArray());
+    void add(OfRelation of, long[] positions, long key) {
+      LinkList.Links links = of.links.at(positions);
+      long[] latest = new long[links.count()];
+      Arrays.fill(latest, clock.latest());
+      Negatives.Drawn drawn =
+          of.negatives.draw(
+              positions,
+              links,
+              links.times() == null ? latest : clock.spans(links.times()).latest(),
+              key);
+      LinkEnds sources = endsOf(of.links.relation().source());
+      LinkEnds destinations = endsOf(of.links.relation().destination());
+      int[] source = sources.add(links.sources(), first, 0, 1);
+      int[] positive = destinations.add(links.destinations(), first, 1, 1);
+      int[] negative = destinations.add(drawn.nodeIds(), first, 2, perLink);
+      int[] negativeSource =
+          drawn.sources() == null
+              ? null
+              : sources.add(drawn.sources(), first, 2 + perLink, perLink);
+      outputs.add(
+          () ->
+              of.output.put(
+                  positions,
+                  source,
+                  positive,
+                  new Negatives.Drawn(negativeSource, negative, drawn.valid()),
+                  draft));
+      valid.writeBytes(drawn.valid());
+      found.add(links);
+      first += links.count();
+    }
+
+    private LinkEnds endsOf(String type) {
+      return ends.computeIfAbsent(type, absent -> new LinkEnds(count));
+    }
+
+    Start finish() {
+      Map<String, Nodes> nodes = new HashMap<>();
+      ends.forEach((type, own) -> nodes.put(type, own.finish(resolved.isDisjoint())));
+      outputs.forEach(Runnable::run);
+      long[] ids = MixedSeeds.joined(found.stream().map(LinkList.Links::ids).toList());
+      if (table == null) {
+        draft.putSeeds(Names.EDGE_ID, ids);
+      } else {
+        table.put(ids, draft);
       }
-      long[] sorted = new long[ids.size()];
-      Arrays.setAll(sorted, place -> PairTable.pair(ids.array()[place], place));
-      Arrays.sort(sorted);
-      IntList merged = new IntList();
-      int[] mergedAt = new int[sorted.length];
-      for (long end : sorted) {
-        if (merged.size() == 0 || merged.get(merged.size() - 1) != PairTable.high(end)) {
-          merged.add(PairTable.high(end));
-        }
-        mergedAt[PairTable.low(end)] = merged.size() - 1;
+      if (resolved.has(PlanKey.NEGATIVES)) {
+        draft.put(
+            Scope.SEEDS,
+            "",
+            Names.NEGATIVE_VALID,
+            Content.of(valid.toByteArray()).inRowsOf(perLink));
       }
-      localIndices.forEach(local -> Arrays.setAll(local, i -> mergedAt[local[i]]));
-      return new Nodes(merged.toArray(), new int[0]);
+      if (!clock.isTemporal()) {
+        return new Start(nodes, null, view -> Exclusions.ofBatch(hiddenIn(view, 1)));
+      }
+      long[] times =
+          MixedSeeds.joined(found.stream().map(links -> requireNonNull(links.times())).toList());
+      draft.put(Scope.SEEDS, "", Names.SEED_TIME, Content.of(times));
+      int endsOfALink = 2 + perLink * (resolved.has(PlanKey.NEGATIVE_PAIRS) ? 2 : 1);
+      long[] byEnd = MixedSeeds.joined(Collections.nCopies(endsOfALink, times));
+      return new Start(
+          nodes,
+          clock.spans(byEnd),
+          view ->
+              Exclusions.ofEachSeed(
+                  hiddenIn(view, endsOfALink),
+                  clock.columnOf(new Part.Edges(view.relation())) == null ? null : byEnd));
+    }
+
+    /** The links of each relation at their rows, in so many copies of all links. */
+    private List<Exclusions.Pairs> hiddenIn(EdgeView view, int copies) {
+      List<Exclusions.Pairs> hidden = new ArrayList<>();
+      for (int i = 0, row = 0; i < found.size(); row += found.get(i++).count()) {
+        hidden.addAll(
+            relations
+                .get(i)
+                .supervision
+                .hiddenIn(
+                    view,
+                    atRows(found.get(i).sources(), row, copies),
+                    atRows(found.get(i).destinations(), row, copies)));
+      }
+      return hidden;
+    }
+
+    private int[] atRows(int[] nodes, int row, int copies) {
+      int[] all = new int[copies * count];
+      Arrays.fill(all, -1);
+      for (int copy = 0; copy < copies; copy++) {
+        System.arraycopy(nodes, 0, all, copy * count + row, nodes.length);
+      }
+      return all;
     }
   }
 }

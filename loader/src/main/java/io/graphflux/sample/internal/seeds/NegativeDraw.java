@@ -2,20 +2,22 @@ package io.graphflux.sample.internal.seeds;
 
 import io.graphflux.draw.internal.Candidates;
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.sample.internal.plan.Corrections;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedList;
 import io.graphflux.sample.internal.visibility.Clock;
 import io.graphflux.sample.internal.visibility.EdgeVisibility;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -50,14 +52,38 @@ final class NegativeDraw implements Negatives {
     checked = !plan.get(PlanKey.UNCHECKED_NEGATIVES);
     oneType = relation.source().equals(relation.destination());
     known = new KnownLinks(links, snapshot, sight, corrections);
-    BiFunction<String, @Nullable Neighborhoods, NegativePool> pool =
-        (type, inEdges) -> new NegativePool(links, type, inEdges, snapshot, clock, corrections);
+    String type = relation.destination();
+    double[] weights =
+        plan.find(PlanKey.NEGATIVE_WEIGHT)
+            .map(
+                column ->
+                    PlanKey.NEGATIVE_WEIGHT.check(
+                        () -> weightsOf(new Part.Nodes(type), column, snapshot, clock)))
+            .orElse(null);
     destinationPool =
         plan.get(PlanKey.NEGATIVES_BY_DEGREE)
             ? PlanKey.NEGATIVES_BY_DEGREE.check(
-                () -> pool.apply(relation.destination(), snapshot.open(sight.inward(relation))))
-            : pool.apply(relation.destination(), null);
-    sourcePool = plan.get(PlanKey.NEGATIVE_PAIRS) ? pool.apply(relation.source(), null) : null;
+                () ->
+                    new NegativePool(
+                        links,
+                        type,
+                        snapshot.open(sight.inward(relation)),
+                        null,
+                        snapshot,
+                        clock,
+                        corrections))
+            : new NegativePool(links, type, null, weights, snapshot, clock, corrections);
+    sourcePool =
+        plan.get(PlanKey.NEGATIVE_PAIRS)
+            ? new NegativePool(links, relation.source(), null, null, snapshot, clock, corrections)
+            : null;
+  }
+
+  private static double[] weightsOf(Part nodes, String column, Snapshot snapshot, Clock clock) {
+    SeedList all = new SeedList(nodes, Names.ALL, nodes.info(snapshot.info()).count(), ids -> ids);
+    double[] weights = NumberColumn.read(snapshot, all, column);
+    clock.checkAlwaysKnown(new ColumnRef(nodes, column));
+    return NumberColumn.asWeights(weights, "Node");
   }
 
   @Override
@@ -137,7 +163,7 @@ final class NegativeDraw implements Negatives {
       boolean[] isEmpty = new boolean[slots.length];
       for (int i = 0; i < slots.length; i++) {
         int row = slots[i] / perLink;
-        int node = seen[row].nodeAt(Mix.below(key(slots[i]), attempt, counts[row]));
+        int node = seen[row].nodeAt(seen[row].drawRank(key(slots[i]), attempt, counts[row]));
         isEmpty[i] = node == Candidates.EMPTY;
         drawn[i] = isEmpty[i] ? links.destinations()[row] : node;
         rows[i] = row;
@@ -163,7 +189,7 @@ final class NegativeDraw implements Negatives {
       for (int slot : slots) {
         int[] left = Arrays.stream(unlinked).filter(node -> !isAnEnd(slot, node)).toArray();
         if (left.length > 0) {
-          take(slot, left[(int) Mix.below(key(slot), MOST_TRIES, left.length)]);
+          take(slot, seen[slot / perLink].drawAmong(left, key(slot), MOST_TRIES));
         }
       }
     }

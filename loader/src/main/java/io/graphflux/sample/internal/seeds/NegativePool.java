@@ -37,6 +37,9 @@ final class NegativePool {
   /** Null unless a node counts once for each of its in-edges. */
   private final @Nullable Neighborhoods inEdges;
 
+  /** By node id; null unless nodes are drawn by weight. */
+  private final double @Nullable [] weights;
+
   /** Null where each graph of a list has its own. */
   private final @Nullable Candidates ofAll;
 
@@ -47,12 +50,14 @@ final class NegativePool {
       LinkList links,
       String type,
       @Nullable Neighborhoods inEdges,
+      double @Nullable [] weights,
       Snapshot snapshot,
       Clock clock,
       Corrections corrections) {
     this.snapshot = snapshot;
     this.type = type;
     this.inEdges = inEdges;
+    this.weights = weights;
     linkSourceType = links.relation().source();
     hidesUndated = clock.hidesUndated();
     time =
@@ -64,8 +69,14 @@ final class NegativePool {
       ofAll = null;
     } else {
       ofAll =
-          inEdges == null ? snapshot.nodes(type, time, hidesUndated) : inEdges.ownersByDegree(time);
+          inEdges == null
+              ? weighted(snapshot.nodes(type, time, hidesUndated), weights)
+              : inEdges.ownersByDegree(time);
     }
+  }
+
+  private static Candidates weighted(Candidates nodes, double @Nullable [] weights) {
+    return weights == null ? nodes : new WeightedCandidates(nodes, weights);
   }
 
   /** For each link, given its source and the last time that it sees. */
@@ -83,7 +94,7 @@ final class NegativePool {
         i ->
             made.computeIfAbsent(
                 new Range(ranges[2 * i], ranges[2 * i + 1], inEdges == null ? 0 : latest[i]),
-                this::within));
+                range -> weighted(within(range), weights)));
     return pools;
   }
 

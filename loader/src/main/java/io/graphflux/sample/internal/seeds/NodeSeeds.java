@@ -1,93 +1,62 @@
 package io.graphflux.sample.internal.seeds;
 
 import io.graphflux.draw.internal.Content;
-import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Snapshot;
-import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.Part;
-import io.graphflux.graph.internal.SplitNames;
-import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.gather.Draft;
 import io.graphflux.sample.internal.gather.Fields;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedList;
+import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.sample.internal.visibility.Clock;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** SeedSource that are nodes of one type. */
+/** Seeds that are nodes. */
 public final class NodeSeeds implements SeedSource {
   private final Clock clock;
   private final @Nullable TableRows table;
-  private final Part.Nodes part;
+  private final List<SeedList> lists = new ArrayList<>();
   private final PlanSpec resolved;
-  private final long count;
-  private final Function<long[], int[]> nodesAt;
 
   public NodeSeeds(PlanSpec plan, Snapshot snapshot, Clock clock, @Nullable TableRows table) {
     this.clock = clock;
     this.table = table;
-    part = new Part.Nodes(typeOf(plan, snapshot.info()));
-    PlanSpec typed = plan.with(PlanKey.NODE_TYPE, part.type());
-    if (table == null && !plan.has(PlanKey.IDS) && !plan.has(PlanKey.KEYS)) {
-      SeedList list = SeedList.of(plan, part, snapshot);
-      resolved = typed.with(PlanKey.SEEDS, list.split());
-      count = list.count();
-      nodesAt =
-          positions ->
-              Arrays.stream(list.idsAt().apply(positions)).mapToInt(Math::toIntExact).toArray();
-    } else {
-      int[] ids =
-          table == null ? listed(plan, part, snapshot) : table.takeNodes(Names.KEY, part.type());
-      resolved = typed;
-      count = ids.length;
-      nodesAt = positions -> SeedList.take(ids, positions);
+    List<Part> parts = SeedParts.all(plan, snapshot.info());
+    for (Part part : parts) {
+      if (table == null && !plan.has(PlanKey.IDS) && !plan.has(PlanKey.KEYS)) {
+        lists.add(SeedList.of(plan, part, snapshot));
+      } else {
+        int[] ids =
+            table == null
+                ? listed(plan, (Part.Nodes) part, snapshot)
+                : table.takeNodes(Names.KEY, part.toString());
+        lists.add(
+            new SeedList(
+                part,
+                "",
+                ids.length,
+                positions ->
+                    Arrays.stream(positions).map(position -> ids[(int) position]).toArray()));
+      }
+      if (table == null || !table.hasTimes()) {
+        clock.checkSeedsHaveTimes(part);
+      }
     }
-    if (table == null || !table.hasTimes()) {
-      clock.checkSeedsHaveTimes(part);
-    }
-  }
-
-  /** The type that the plan names, or else the only one that its seeds could be of. */
-  public static String typeOf(PlanSpec plan, GraphInfo graph) {
-    if (plan.has(PlanKey.NODE_TYPE)) {
-      PlanKey.NODE_TYPE.check(
-          () -> Messages.named(graph.nodeTypes(), plan.get(PlanKey.NODE_TYPE), "node type"));
-      return plan.get(PlanKey.NODE_TYPE);
-    }
-    if (graph.graphs().count() > 1) {
-      throw new IllegalArgumentException(
-          "This is a list of graphs. For batches of whole graphs use Plan.graphs, and to sample its"
-              + " nodes pass --node-type.");
-    }
-    List<String> stored =
-        graph.nodeTypes().values().stream()
-            .flatMap(type -> type.splits().keySet().stream())
-            .distinct()
-            .toList();
-    boolean byDefault =
-        PlanKey.SEED_LISTS.stream().noneMatch(plan::has) && stored.contains(Names.TRAIN);
-    String name = plan.find(PlanKey.SEEDS).orElse(byDefault ? Names.TRAIN : Names.ALL);
-    Collection<String> types = graph.nodeTypes().keySet();
-    if (!SplitNames.meansAll(stored, name)) {
-      String split =
-          SplitNames.find(stored, name).orElseThrow(() -> SeedList.noSuchSplit(name, stored));
-      types =
-          types.stream()
-              .filter(type -> new Part.Nodes(type).info(graph).splits().containsKey(split))
-              .toList();
-    }
-    return Messages.only(types, "seeds' node type with --node-type");
+    resolved =
+        MixedSeeds.withSplit(plan, lists)
+            .with(PlanKey.NODE_TYPE, parts.stream().map(Part::toString).toList());
   }
 
   private static int[] listed(PlanSpec plan, Part.Nodes part, Snapshot snapshot) {
@@ -105,8 +74,8 @@ public final class NodeSeeds implements SeedSource {
   }
 
   @Override
-  public long count() {
-    return count;
+  public List<SeedList> lists() {
+    return lists;
   }
 
   @Override
@@ -116,6 +85,7 @@ public final class NodeSeeds implements SeedSource {
 
   @Override
   public void addFields(Fields fields, List<String> columns) {
+    MixedSeeds.addTypeField(fields, lists);
     if (clock.isTemporal()) {
       fields.add(Scope.SEEDS, "", Names.SEED_TIME, Fields.INT64);
     }
@@ -126,21 +96,34 @@ public final class NodeSeeds implements SeedSource {
 
   @Override
   public Start start(long[] positions, long batchKey, Draft draft) {
-    int[] ids = nodesAt.apply(positions);
+    List<long[]> divided = MixedSeeds.divide(positions, lists);
+    Map<String, Nodes> nodes = new HashMap<>();
+    List<long[]> times = new ArrayList<>();
+    for (int i = 0, row = 0; i < lists.size(); i++) {
+      Part part = lists.get(i).part();
+      int[] ids =
+          Arrays.stream(lists.get(i).idsAt().apply(divided.get(i)))
+              .mapToInt(Math::toIntExact)
+              .toArray();
+      nodes.put(part.toString(), new Nodes(ids, IntStream.range(row, row + ids.length).toArray()));
+      row += ids.length;
+      if (clock.isTemporal()) {
+        times.add(
+            Optional.ofNullable(table)
+                .flatMap(rows -> rows.timesAt(positions))
+                .or(() -> clock.timesOf(part, new IntList(ids)))
+                .orElseGet(() -> clock.timesAsOf(ids.length)));
+      }
+    }
+    MixedSeeds.putTypes(divided, draft);
     if (table != null) {
       table.put(positions, draft);
     }
-    Frontier.Spans spans = null;
-    if (clock.isTemporal()) {
-      long[] times =
-          Optional.ofNullable(table)
-              .flatMap(rows -> rows.timesAt(positions))
-              .or(() -> clock.timesOf(part, new IntList(ids)))
-              .orElseGet(() -> clock.timesAsOf(ids.length));
-      draft.put(Scope.SEEDS, "", Names.SEED_TIME, Content.of(times));
-      spans = clock.spans(times);
+    if (!clock.isTemporal()) {
+      return new Start(nodes, null);
     }
-    return new Start(
-        Map.of(part.type(), new Nodes(ids, IntStream.range(0, ids.length).toArray())), spans);
+    long[] all = MixedSeeds.joined(times);
+    draft.put(Scope.SEEDS, "", Names.SEED_TIME, Content.of(all));
+    return new Start(nodes, clock.spans(all));
   }
 }

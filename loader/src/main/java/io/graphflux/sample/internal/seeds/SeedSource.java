@@ -3,9 +3,11 @@ package io.graphflux.sample.internal.seeds;
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Frontier;
+import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.sample.internal.gather.Draft;
 import io.graphflux.sample.internal.gather.Fields;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -13,7 +15,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A plan's seeds on one graph: nodes, links or whole graphs. Shared by all threads. */
 public sealed interface SeedSource permits NodeSeeds, LinkSeeds, GraphSeeds {
-  long count();
+  /** One for each type or relation. Positions count on from list to list. */
+  List<SeedList> lists();
+
+  default long count() {
+    return lists().stream().mapToLong(SeedList::count).sum();
+  }
+
+  /** The graph's columns that it reads, apart from keys and times. */
+  default List<ColumnRef> reads() {
+    return List.of();
+  }
 
   /** The plan with nothing left about its seeds that depends on the graph. */
   PlanSpec resolved();
@@ -21,7 +33,10 @@ public sealed interface SeedSource permits NodeSeeds, LinkSeeds, GraphSeeds {
   /** Adds the fields that {@link #start} fills. */
   void addFields(Fields fields, List<String> columns);
 
-  /** Finds the seeds at some positions of the list, and puts their own fields in the draft. */
+  /**
+   * Finds the seeds at some positions, which lie list by list, and puts their own fields in the
+   * draft.
+   */
   Start start(long[] positions, long batchKey, Draft draft);
 
   default List<String> notices() {
@@ -38,7 +53,9 @@ public sealed interface SeedSource permits NodeSeeds, LinkSeeds, GraphSeeds {
       Map<String, Nodes> nodes,
       Frontier.@Nullable Spans spans,
       Function<EdgeView, Exclusions> excluded) {
-    Start(Map<String, Nodes> nodes, Frontier.@Nullable Spans spans) {
+    public static final Start NONE = new Start(Map.of(), null);
+
+    public Start(Map<String, Nodes> nodes, Frontier.@Nullable Spans spans) {
       this(nodes, spans, view -> Exclusions.NONE);
     }
   }
@@ -52,7 +69,7 @@ public sealed interface SeedSource permits NodeSeeds, LinkSeeds, GraphSeeds {
   public record Nodes(int[] ids, int[] seedRows, int @Nullable [] ptr) {
     public static final Nodes NONE = new Nodes(new int[0], new int[0]);
 
-    Nodes(int[] ids, int[] seedRows) {
+    public Nodes(int[] ids, int[] seedRows) {
       this(ids, seedRows, null);
     }
   }

@@ -18,6 +18,7 @@ import io.graphflux.sample.internal.gather.Draft;
 import io.graphflux.sample.internal.gather.Fields;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedList;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.sample.internal.visibility.Clock;
 import java.util.Arrays;
@@ -42,6 +43,7 @@ public final class TableRows {
   private final Snapshot snapshot;
   private final long count;
   private final boolean mayNameEdges;
+  private final Frame table;
   private final Map<String, Column> rest;
   private final long @Nullable [] times;
 
@@ -49,6 +51,7 @@ public final class TableRows {
       Frame table, PlanSpec plan, Snapshot snapshot, Clock clock, boolean isOneBatch) {
     mayNameEdges = isOneBatch && plan.has(PlanKey.LINKS);
     this.snapshot = snapshot;
+    this.table = table;
     count = table.length();
     rest = new TreeMap<>(table.columns());
     times =
@@ -88,8 +91,12 @@ public final class TableRows {
   }
 
   /** The columns that were not taken, in the order of their names. */
-  Map<String, Column> rest() {
+  public Map<String, Column> rest() {
     return Collections.unmodifiableMap(rest);
+  }
+
+  Optional<Column> find(String name) {
+    return Optional.ofNullable(table.columns().get(name));
   }
 
   Column take(String name) {

@@ -12,7 +12,7 @@ import java.util.Arrays;
  * Makes one relation of a bidirectional batch: each pair that was drawn, or whose reverse was,
  * once.
  */
-public final class BothWays {
+final class BothWays {
   private static final long NONE = -1;
 
   /** From (destination, source) to the pair's place in the lists below. */
@@ -22,7 +22,7 @@ public final class BothWays {
   private final LongList ids = new LongList();
   private final LongList mirroredIds = new LongList();
 
-  public void start() {
+  void start() {
     places.clear();
     pairs.resize(0);
     ids.resize(0);
@@ -30,7 +30,7 @@ public final class BothWays {
   }
 
   /** Adds the relation's own edges. Their ids may be left out. */
-  public void add(Draft.Edges drawn) {
+  void add(Draft.Edges drawn) {
     for (int edge = 0; edge < drawn.sources().size(); edge++) {
       int place = placeOf(drawn.destinations().array()[edge], drawn.sources().array()[edge]);
       lower(ids, place, drawn.ids(), edge);
@@ -38,7 +38,7 @@ public final class BothWays {
   }
 
   /** Adds the way back of some edges, whose columns it may take. */
-  public void addTurned(Draft.Edges drawn, boolean withColumns) {
+  void addTurned(Draft.Edges drawn, boolean withColumns) {
     for (int edge = 0; edge < drawn.sources().size(); edge++) {
       int place = placeOf(drawn.sources().array()[edge], drawn.destinations().array()[edge]);
       if (withColumns) {
@@ -50,7 +50,7 @@ public final class BothWays {
   /**
    * Gives each pair that was only mirrored the id of the graph's own edge, if one of these is that.
    */
-  public void identify(Draft.Edges induced, SampledNodes sources) {
+  void identify(Draft.Edges induced, SampledNodes sources) {
     PairTable lowest = new PairTable();
     for (int edge = 0; edge < induced.sources().size(); edge++) {
       long pair =
@@ -69,7 +69,7 @@ public final class BothWays {
   }
 
   /** The pairs by destination, and then by source. */
-  public Draft.Edges finish(Relation relation, SampledNodes destinationNodes) {
+  Draft.Edges finish(Relation relation, SampledNodes destinationNodes) {
     Draws.checkCount(pairs.size(), relation);
     Arrays.sort(pairs.array(), 0, pairs.size());
     IntList sources = new IntList();

@@ -5,105 +5,71 @@ import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Hop;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.Snapshot;
-import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Relations;
+import io.graphflux.sample.Draw;
 import io.graphflux.sample.internal.plan.PlanKey;
-import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.visibility.Clock;
-import io.graphflux.sample.internal.visibility.EdgeVisibility;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One relation as a plan follows it.
- *
- * @param arrivesAs its name in the batch, in which neighbours are sources and owners destinations
- */
-public record FollowedRelation(
-    EdgeView view,
-    Relation arrivesAs,
-    Neighborhoods edges,
-    List<Integer> fanout,
-    Hop.Method method) {
-  /** A lane for each of the graph's relations. */
-  public static List<FollowedRelation> open(
-      PlanSpec plan, Snapshot snapshot, EdgeVisibility sight, Clock clock) {
-    Map<Relation, List<Integer>> fanouts = fanouts(plan, snapshot.info());
-    Map<Relation, FollowedRelation> lanes = new LinkedHashMap<>();
-    for (Relation relation : snapshot.info().relations().keySet()) {
-      EdgeView view = sight.toDraw(relation);
-      Relation arrivesAs = view.outward() ? Relations.turned(relation) : relation;
-      if (lanes.containsKey(arrivesAs)) {
-        throw PlanKey.DIRECTION.refuse(
-            "Two relations would both arrive as " + arrivesAs + ". Rename " + relation + ".");
-      }
-      List<Integer> fanout = fanouts.getOrDefault(relation, plan.get(PlanKey.FANOUT));
-      if (fanout.size() != plan.hops()) {
-        throw PlanKey.FANOUT.refuse(
-            "All fanouts must have one length, but that of "
-                + relation
-                + " has "
-                + fanout.size()
-                + " hops, and another "
-                + plan.hops()
-                + ". A relation that is not named takes the fanout for all, by default 10,10.");
-      }
-      Neighborhoods edges =
+/** One relation as a plan follows it. Its edges are prepared when they are first asked for. */
+public final class FollowedRelation {
+  private final EdgeView view;
+  private final Snapshot snapshot;
+  private final Clock clock;
+  private volatile @Nullable Neighborhoods edges;
+
+  FollowedRelation(EdgeView view, Snapshot snapshot, Clock clock) {
+    this.view = view;
+    this.snapshot = snapshot;
+    this.clock = clock;
+  }
+
+  public EdgeView view() {
+    return view;
+  }
+
+  /** Its name in the batch, in which neighbours are sources and owners destinations. */
+  public Relation arrivesAs() {
+    return view.outward() ? Relations.turned(view.relation()) : view.relation();
+  }
+
+  public Neighborhoods edges() {
+    Neighborhoods known = edges;
+    if (known == null) {
+      known =
           view.weight() == null
               ? snapshot.open(view)
               : PlanKey.WEIGHT.check(() -> snapshot.open(view));
-      lanes.put(
-          arrivesAs,
-          new FollowedRelation(
-              view,
-              arrivesAs,
-              edges.datedBy(clock.column(), clock.latest()),
-              fanout,
-              method(plan, view)));
+      known = known.datedBy(clock.column(), clock.latest());
+      edges = known;
     }
-    return List.copyOf(lanes.values());
+    return known;
   }
 
-  /** The fanouts that the plan gives to single relations. */
-  public static Map<Relation, List<Integer>> fanouts(PlanSpec plan, GraphInfo graph) {
-    Map<Relation, List<Integer>> fanouts = new HashMap<>();
-    plan.get(PlanKey.FANOUTS)
-        .forEach(
-            (name, fanout) -> {
-              Relation relation = PlanKey.FANOUTS.check(() -> Relations.named(graph, name));
-              if (fanouts.put(relation, fanout) != null) {
-                throw PlanKey.FANOUTS.refuse(relation + " is given twice.");
-              }
-            });
-    return fanouts;
+  /** The same relation, with the edges of weight 0 too. */
+  FollowedRelation unweighted() {
+    return view.weight() == null ? this : new FollowedRelation(view.unweighted(), snapshot, clock);
   }
 
-  private static Hop.Method method(PlanSpec plan, EdgeView view) {
-    if (plan.get(PlanKey.LABOR)) {
-      return Hop.Method.LABOR;
+  Hop hop(Draw draw, long hopKey, boolean edgeIds) {
+    Hop.Method method =
+        switch (draw.method()) {
+          case WITHOUT_REPLACEMENT -> Hop.Method.WITHOUT_REPLACEMENT;
+          case WITH_REPLACEMENT -> Hop.Method.WITH_REPLACEMENT;
+          case LABOR -> Hop.Method.LABOR;
+          case MOST_RECENT ->
+              view.byTime() ? Hop.Method.MOST_RECENT : Hop.Method.WITHOUT_REPLACEMENT;
+        };
+    if (view.weight() != null
+        && (draw.method() == Draw.Method.LABOR || draw.method() == Draw.Method.MOST_RECENT)) {
+      throw PlanKey.WEIGHT.refuse(
+          "The sampler draws by " + draw.method() + ", which takes no weights.");
     }
-    if (plan.get(PlanKey.MOST_RECENT) && view.byTime()) {
-      return Hop.Method.MOST_RECENT;
-    }
-    return plan.get(PlanKey.REPLACE) ? Hop.Method.WITH_REPLACEMENT : Hop.Method.WITHOUT_REPLACEMENT;
-  }
-
-  /** The same lane, with the edges of weight 0 too. */
-  FollowedRelation unweighted(Snapshot snapshot) {
-    return view.weight() == null
-        ? this
-        : new FollowedRelation(
-            view.unweighted(), arrivesAs, snapshot.open(view.unweighted()), fanout, method);
-  }
-
-  public Hop hop(long batchKey, int index, boolean edgeIds) {
     long key =
         method == Hop.Method.LABOR
-            ? DrawKeys.ofSharedHop(batchKey, index, view.neighborType())
-            : DrawKeys.ofHop(batchKey, index, view.relation());
-    return new Hop(fanout.get(index), method, key, edgeIds);
+            ? DrawKeys.ofSharedHop(hopKey, view.neighborType())
+            : DrawKeys.ofRelation(hopKey, view.relation());
+    return new Hop(draw.count(), method, key, edgeIds);
   }
 }

@@ -15,30 +15,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * One relation of a bidirectional batch.
  *
- * @param own the lane that arrives under its name, unless the graph has none; whatever their
+ * @param own the relation that arrives under its name, unless the graph has none; whatever their
  *     weight, its edges may be the way back
- * @param origins the lanes whose way back it holds
+ * @param origins the relations whose way back it holds
  */
 public record Mirror(
     Relation relation, @Nullable FollowedRelation own, List<FollowedRelation> origins) {
-  public static List<Mirror> of(List<FollowedRelation> lanes, PlanSpec plan, Snapshot snapshot) {
+  public static List<Mirror> of(
+      List<FollowedRelation> relations, PlanSpec plan, Snapshot snapshot) {
     Map<Relation, Mirror> mirrors = new LinkedHashMap<>();
     Map<Relation, Relation> arrivals = new HashMap<>();
-    for (FollowedRelation lane : lanes) {
+    for (FollowedRelation followed : relations) {
       mirrors.put(
-          lane.arrivesAs(),
-          new Mirror(lane.arrivesAs(), lane.unweighted(snapshot), new ArrayList<>()));
-      arrivals.put(lane.view().relation(), lane.arrivesAs());
+          followed.arrivesAs(),
+          new Mirror(followed.arrivesAs(), followed.unweighted(), new ArrayList<>()));
+      arrivals.put(followed.view().relation(), followed.arrivesAs());
     }
-    for (FollowedRelation lane : lanes) {
+    for (FollowedRelation followed : relations) {
       Relation back =
-          Supervision.reverseOf(plan, snapshot.info(), lane.view().relation())
+          Supervision.reverseOf(plan, snapshot.info(), followed.view().relation())
               .map(arrivals::get)
-              .orElse(Relations.turned(lane.arrivesAs()));
+              .orElse(Relations.turned(followed.arrivesAs()));
       mirrors
           .computeIfAbsent(back, added -> new Mirror(added, null, new ArrayList<>()))
           .origins()
-          .add(lane);
+          .add(followed);
     }
     return List.copyOf(mirrors.values());
   }

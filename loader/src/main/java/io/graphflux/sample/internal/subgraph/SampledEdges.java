@@ -1,5 +1,6 @@
 package io.graphflux.sample.internal.subgraph;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Draws;
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Expansion;
@@ -11,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The edges of one relation that a batch has drawn, as local indices, grouped by destination. */
-public final class SampledEdges {
+final class SampledEdges {
   /** A run of this length is written for every node, which spares most of them a loop. */
   private static final int RUN = 8;
 
@@ -24,48 +25,48 @@ public final class SampledEdges {
   private final IntList destinations = new IntList();
   private final IntList perHop = new IntList();
 
-  public SampledEdges(SampledNodes sourceNodes, SampledNodes destinationNodes) {
+  SampledEdges(SampledNodes sourceNodes, SampledNodes destinationNodes) {
     this.sourceNodes = sourceNodes;
     this.destinationNodes = destinationNodes;
   }
 
   /** Valid until the next start. */
-  public Draft.Edges edges() {
+  Draft.Edges edges() {
     return new Draft.Edges(draws.neighbors(), destinations, draws.edgeIds(), perHop);
   }
 
-  public void start() {
+  void start() {
     truncate(0);
+    draws.counts().resize(0);
     perHop.resize(0);
   }
 
   /** The draw for the nodes that the hop before reached, unless there is nothing to draw. */
-  public Optional<Expansion> nextHop(
-      FollowedRelation lane, Hop hop, Frontier.@Nullable Spans spans, Exclusions excluded) {
+  Optional<Expansion> nextHop(
+      FollowedRelation followed, Hop hop, Frontier.@Nullable Spans spans, Exclusions excluded) {
     int index = perHop.size();
     Frontier frontier =
         destinationNodes.frontier(
             destinationNodes.startOf(index), destinationNodes.startOf(index + 1), spans, excluded);
-    draws.counts().resize(0);
     return hop.fanout() == 0 || frontier.from() == frontier.to()
         ? Optional.empty()
-        : Optional.of(new Expansion(lane.edges(), hop, frontier, draws));
+        : Optional.of(new Expansion(followed.edges(), hop, frontier, draws));
   }
 
-  /** Takes in what that draw gave. */
-  public void endHop() {
+  /** Takes in what that draw gave, if there was one. */
+  void endHop() {
     int first = destinations.size();
     addDestinations(destinationNodes.startOf(perHop.size()));
     sourceNodes.relabel(draws.neighbors(), first, destinationNodes, destinations);
     perHop.add(destinations.size() - first);
+    draws.counts().resize(0);
   }
 
-  /** Takes all edges of whole graphs, and gives whether each stays inside its graph. */
-  public boolean collate(FollowedRelation lane, boolean edgeIds) {
-    start();
-    drawAll(
-        lane,
-        edgeIds,
+  /** Takes all edges of whole graphs, each of which must stay inside its graph. */
+  private void collate(FollowedRelation followed, Hop hop) {
+    drawFor(
+        followed,
+        hop,
         destinationNodes.frontier(0, destinationNodes.nodeIds.size(), null, Exclusions.NONE));
     RangeIndex owners = destinationNodes.ranges();
     int[] counts = draws.counts().array();
@@ -77,25 +78,34 @@ public final class SampledEdges {
       }
       inside &= sourceNodes.ranges().relabel(row, draws.neighbors().array(), first, edge);
     }
-    return inside;
+    if (!inside) {
+      throw new GraphFluxException(
+          "The list is damaged: an edge of "
+              + followed.arrivesAs()
+              + " joins two of its graphs. Import the list again.");
+    }
   }
 
-  /** Takes every eligible edge between the nodes that were reached. */
-  public void induce(
-      FollowedRelation lane, boolean edgeIds, Frontier.@Nullable Spans spans, Exclusions excluded) {
+  /** Takes those of the edges that the nodes draw which come from a node that was reached. */
+  void induce(
+      FollowedRelation followed, Hop hop, Frontier.@Nullable Spans spans, Exclusions excluded) {
     start();
+    if (destinationNodes.areWholeGraphs()) {
+      collate(followed, hop);
+      return;
+    }
     for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
       to = from + Math.min(NODES_AT_ONCE, nodes - from);
       int first = destinations.size();
-      drawAll(lane, edgeIds, destinationNodes.frontier(from, to, spans, excluded));
-      truncate(keepThoseReached(first, edgeIds));
+      drawFor(followed, hop, destinationNodes.frontier(from, to, spans, excluded));
+      truncate(keepThoseReached(first, hop.edgeIds()));
     }
     perHop.set(destinationNodes.countByHop(destinations).toArray());
   }
 
-  private void drawAll(FollowedRelation lane, boolean edgeIds, Frontier frontier) {
+  private void drawFor(FollowedRelation followed, Hop hop, Frontier frontier) {
     draws.counts().resize(0);
-    lane.edges().draw(Hop.all(edgeIds), frontier, draws);
+    followed.edges().draw(hop, frontier, draws);
     addDestinations(frontier.from());
   }
 

@@ -12,18 +12,18 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes of one type that a batch has reached, and the way from a node to its local index. */
-public final class SampledNodes {
+final class SampledNodes {
   /**
    * Beyond so many nodes a table of them all would take a thread more than 256 MiB, and the batch's
    * own are hashed.
    */
   private static final int MOST_DENSE = 1 << 26;
 
-  public final IntList nodeIds = new IntList();
-  public final IntList perHop = new IntList();
+  final IntList nodeIds = new IntList();
+  final IntList perHop = new IntList();
 
   /** In a disjoint batch, the row of the seed that each node belongs to. */
-  public final IntList seedRows = new IntList();
+  final IntList seedRows = new IntList();
 
   /** From (seed row, node id), unless the index is dense. */
   private final PairTable copies = new PairTable();
@@ -38,7 +38,7 @@ public final class SampledNodes {
   /**
    * Starts a batch. Every copy of a repeated seed keeps its place, and edges come from the first.
    */
-  public void start(SeedSource.Nodes seeds, boolean isDisjoint, int nodeCount) {
+  void start(SeedSource.Nodes seeds, boolean isDisjoint, int nodeCount) {
     disjoint = isDisjoint;
     nodeIds.set(seeds.ids());
     seedRows.set(seeds.seedRows());
@@ -65,18 +65,22 @@ public final class SampledNodes {
     return requireNonNull(dense);
   }
 
+  boolean areWholeGraphs() {
+    return ranges != null;
+  }
+
   /** Only in a batch of whole graphs. */
   RangeIndex ranges() {
     return requireNonNull(ranges);
   }
 
   /** Counts the nodes reached since the last call. */
-  public void endHop() {
+  void endHop() {
     perHop.add(nodeIds.size() - startOf(perHop.size()));
   }
 
   /** The local index of the first node that a hop expands. */
-  public int startOf(int hop) {
+  int startOf(int hop) {
     return Arrays.stream(perHop.array(), 0, hop).sum();
   }
 
@@ -96,24 +100,30 @@ public final class SampledNodes {
       return;
     }
     for (int i = first; i < neighbors.size(); i++) {
-      int seedRow = ownerNodes.seedRow(owners.array()[i]);
-      int local = copies.putIfAbsent(PairTable.pair(seedRow, ids[i]), nodeIds.size());
-      if (local == nodeIds.size()) {
-        nodeIds.add(ids[i]);
-        if (disjoint) {
-          seedRows.add(seedRow);
-        }
-      }
-      ids[i] = local;
+      ids[i] = reach(ownerNodes.seedRow(owners.array()[i]), ids[i]);
     }
   }
 
-  /** Once a link batch is complete, replaces the row of each end by that of its link. */
-  public void joinEnds(int links) {
-    int[] rows = seedRows.array();
-    for (int local = 0; local < seedRows.size(); local++) {
-      rows[local] %= links;
+  /** The local index of each node, which is the next free one for a node that is new. */
+  int[] add(int[] ids, int @Nullable [] rows) {
+    int[] local = ids.clone();
+    if (isDense) {
+      dense().relabel(local, 0, local.length, nodeIds);
+    } else {
+      Arrays.setAll(local, i -> reach(disjoint && rows != null ? rows[i] : 0, ids[i]));
     }
+    return local;
+  }
+
+  private int reach(int seedRow, int nodeId) {
+    int local = copies.putIfAbsent(PairTable.pair(seedRow, nodeId), nodeIds.size());
+    if (local == nodeIds.size()) {
+      nodeIds.add(nodeId);
+      if (disjoint) {
+        seedRows.add(seedRow);
+      }
+    }
+    return local;
   }
 
   int seedRow(int localIndex) {

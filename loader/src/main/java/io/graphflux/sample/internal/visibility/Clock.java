@@ -11,6 +11,7 @@ import io.graphflux.frame.internal.Elements;
 import io.graphflux.frame.internal.TimeText;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
@@ -178,6 +179,23 @@ public final class Clock {
     }
     Messages.named(known, requireNonNull(column), "column");
     return found;
+  }
+
+  /**
+   * Refuses a column that is read once for all seeds, if some of its values come later than they
+   * do.
+   */
+  public void checkAlwaysKnown(ColumnRef read) {
+    Map<String, String> knownAt = plan.get(PlanKey.KNOWN_AT);
+    if (knownAt.containsKey(read.name())
+        || knownAt.containsValue(read.name())
+        || (read.name().equals(Names.LABEL) && isTemporal() && !plan.has(PlanKey.SHOW_LABELS))
+        || (column != null && snapshot.wasUpdated(read))) {
+      throw new IllegalArgumentException(
+          "The plan hides some values of "
+              + Messages.quote(read.name())
+              + " from its seeds, which would show in the batches. Take another column.");
+    }
   }
 
   /** Whether each seed has a time of its own. */

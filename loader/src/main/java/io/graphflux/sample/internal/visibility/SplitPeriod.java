@@ -7,9 +7,8 @@ import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.plan.SeedList;
 import io.graphflux.sample.internal.plan.SeedParts;
-import io.graphflux.sample.internal.seeds.NodeSeeds;
-import io.graphflux.sample.internal.seeds.SeedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,8 +34,24 @@ final class SplitPeriod {
         || Part.all(graph).stream().allMatch(part -> part.info(graph).splitEnds().isEmpty())) {
       return Optional.empty();
     }
+    List<SplitEnd> ends =
+        SeedParts.all(plan, graph).stream()
+            .flatMap(seeds -> endOf(plan, snapshot, seeds).stream())
+            .distinct()
+            .toList();
+    if (ends.size() > 1) {
+      throw PlanKey.SEEDS.refuse(
+          "The splits of the seeds' types end at different times. Give each type a plan of its own,"
+              + " or pass "
+              + PlanKey.PAST_SPLIT_END
+              + ".");
+    }
+    return ends.stream().findFirst();
+  }
+
+  private static Optional<SplitEnd> endOf(PlanSpec plan, Snapshot snapshot, Part seeds) {
+    GraphInfo graph = snapshot.info();
     boolean links = plan.has(PlanKey.LINKS);
-    Part seeds = links ? SeedParts.of(plan, graph) : new Part.Nodes(NodeSeeds.typeOf(plan, graph));
     String split = SeedList.of(plan, seeds, snapshot).split();
     Map<String, SplitEnd> ends = seeds.info(graph).splitEnds();
     SplitEnd own = ends.get(split);

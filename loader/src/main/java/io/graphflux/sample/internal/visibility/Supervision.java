@@ -4,14 +4,12 @@ import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.internal.plan.Correction;
 import io.graphflux.sample.internal.plan.Corrections;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
-import io.graphflux.sample.internal.seeds.LinkList;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,13 +22,10 @@ public final class Supervision {
   /** The reverse; or if it is not known, each relation that could be it. */
   private final List<Relation> mayBeReverse;
 
-  private final Clock clock;
-
-  public Supervision(
-      PlanSpec plan, GraphInfo graph, Relation relation, Clock clock, Corrections corrections) {
+  public Supervision(PlanSpec plan, GraphInfo graph, Relation relation, Corrections corrections) {
     this.plan = plan;
     this.relation = relation;
-    this.clock = clock;
+
     reverse = reverseOf(plan, graph, relation);
     mayBeReverse =
         reverse.isPresent() || !corrections.areOn()
@@ -47,7 +42,7 @@ public final class Supervision {
   /** Any relation's reverse, where a link plan may name that of its own. */
   public static Optional<Relation> reverseOf(PlanSpec plan, GraphInfo graph, Relation relation) {
     if (plan.has(PlanKey.REVERSE)) {
-      Relation links = Relations.named(graph, plan.get(PlanKey.LINKS));
+      Relation links = Relations.named(graph, plan.only(PlanKey.LINKS));
       Relation named =
           PlanKey.REVERSE.check(() -> Relations.reverse(graph, links, plan.get(PlanKey.REVERSE)));
       if (relation.equals(links) || relation.equals(named)) {
@@ -80,22 +75,17 @@ public final class Supervision {
             + ". If it is another, pass --reverse.");
   }
 
-  public Exclusions hiddenIn(EdgeView view, LinkList.Links links) {
+  /** The pairs that a view must not show of these links, as owner and neighbour. */
+  public List<Exclusions.Pairs> hiddenIn(EdgeView view, int[] sources, int[] destinations) {
     boolean forward = view.relation().equals(relation);
     boolean backward = mayBeReverse.contains(view.relation());
     if (plan.has(PlanKey.KEEP_SUPERVISION) || !(forward || backward)) {
-      return Exclusions.NONE;
+      return List.of();
     }
-    Exclusions.Pairs atSource = new Exclusions.Pairs(links.sources(), links.destinations());
-    Exclusions.Pairs atDestination = new Exclusions.Pairs(links.destinations(), links.sources());
-    List<Exclusions.Pairs> hidden =
-        relation.source().equals(relation.destination())
-            ? List.of(atSource, atDestination)
-            : List.of(view.ownerType().equals(relation.source()) ? atSource : atDestination);
-    if (!clock.isTemporal()) {
-      return Exclusions.ofBatch(hidden);
-    }
-    return Exclusions.ofEachSeed(
-        hidden, clock.columnOf(new Part.Edges(view.relation())) == null ? null : links.times());
+    Exclusions.Pairs atSource = new Exclusions.Pairs(sources, destinations);
+    Exclusions.Pairs atDestination = new Exclusions.Pairs(destinations, sources);
+    return relation.source().equals(relation.destination())
+        ? List.of(atSource, atDestination)
+        : List.of(view.ownerType().equals(relation.source()) ? atSource : atDestination);
   }
 }

@@ -9,13 +9,11 @@ import io.graphflux.internal.Messages;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.plan.SeedParts;
-import io.graphflux.sample.internal.seeds.TableRows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the rows whose time is missing, and tells whether hiding them changes a plan's batches.
@@ -36,8 +34,8 @@ public final class Undated {
     }
   }
 
-  public boolean changeBatches(PlanSpec plan, List<EdgeView> views, @Nullable TableRows table) {
-    boolean isAnyMissing = !counts.isEmpty() || (table != null && table.hasTime(EdgeView.MISSING));
+  public boolean changeBatches(PlanSpec plan, List<EdgeView> views, boolean isAnySeedUndated) {
+    boolean isAnyMissing = !counts.isEmpty() || isAnySeedUndated;
     return views.stream().anyMatch(this::hideEdgesOf)
         || (isAnyMissing && hasTimesBeforeMissing())
         || negativeTypes(plan).anyMatch(counts::containsKey);
@@ -57,8 +55,10 @@ public final class Undated {
 
   private Stream<Part> negativeTypes(PlanSpec plan) {
     return plan.has(PlanKey.NEGATIVES) && !plan.has(PlanKey.FUTURE_NEGATIVES)
-        ? SeedParts.endsOf(SeedParts.of(plan, snapshot.info())).stream()
-            .skip(plan.has(PlanKey.NEGATIVE_PAIRS) ? 0 : 1)
+        ? SeedParts.all(plan, snapshot.info()).stream()
+            .flatMap(
+                links ->
+                    SeedParts.endsOf(links).stream().skip(plan.has(PlanKey.NEGATIVE_PAIRS) ? 0 : 1))
         : Stream.empty();
   }
 

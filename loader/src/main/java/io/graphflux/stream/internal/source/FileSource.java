@@ -14,8 +14,6 @@ import io.graphflux.offline.internal.SampleFile;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.block.SampleCheck;
-import io.graphflux.sample.internal.block.SampleSchema;
-import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import java.io.IOException;
@@ -57,7 +55,7 @@ public final class FileSource implements SampleSource {
   }
 
   @Override
-  public OpenSource open(Plan plan, Flow flow) {
+  public BatchSource.Epochs open(Plan plan, Flow flow) {
     EpochManifest first = first();
     if (!first.plan().equals(plan)) {
       throw new IllegalArgumentException(
@@ -67,7 +65,13 @@ public final class FileSource implements SampleSource {
               + differences(first.plan(), plan)
               + ". Give the plan that they were written with, or write them again.");
     }
-    return new Open(first, new SamplerThreads(first.graph(), flow.threads()));
+    return new BatchSource.Epochs(
+        new Open(first, new SamplerThreads(flow.threads())),
+        first.graph(),
+        first.schema(),
+        first.identity(),
+        first.batches(),
+        first.notices());
   }
 
   private static String differences(Plan written, Plan given) {
@@ -139,7 +143,7 @@ public final class FileSource implements SampleSource {
 
   private record Epoch(EpochManifest manifest, Map<Integer, SampleFile> files) {}
 
-  private final class Open implements OpenSource {
+  private final class Open implements BatchSource<BatchSource.InEpoch> {
     private final EpochManifest first;
     private final SamplerThreads threads;
     private final Deque<Epoch> recent = new ArrayDeque<>();
@@ -150,8 +154,13 @@ public final class FileSource implements SampleSource {
     }
 
     @Override
-    public Mono<SampleBlock> sample(long epoch, long number, Requester order) {
-      return threads.run(order, (scratch, reservation) -> read(epoch, number, reservation));
+    public Mono<Answer> sample(InEpoch request, Requester requester) {
+      return threads.run(
+          requester,
+          reservation -> {
+            SampleBlock block = read(request.epoch(), request.number(), reservation);
+            return block == null ? null : new Answer(block, first.graph().version());
+          });
     }
 
     private @Nullable SampleBlock read(long epoch, long number, Reservation reservation) {
@@ -168,13 +177,13 @@ public final class FileSource implements SampleSource {
                       known.manifest.batchesIn(part)))
           .sample(
               (int) (number / receipts.size()),
-              schema(),
+              first.schema(),
               reservation,
               sample -> {
                 if (sample.epoch() != epoch || sample.number() != number) {
                   throw new IllegalArgumentException("it lacks batch " + epoch + ":" + number);
                 }
-                SampleCheck.of(sample, graph());
+                SampleCheck.of(sample, first.graph());
               });
     }
 
@@ -203,43 +212,14 @@ public final class FileSource implements SampleSource {
     }
 
     @Override
-    public GraphInfo graph() {
-      return first.graph();
-    }
-
-    @Override
     public GraphFeatures features() {
       return FileSource.this.features();
-    }
-
-    @Override
-    public SampleSchema schema() {
-      return first.schema();
-    }
-
-    @Override
-    public Identity identity() {
-      return first.identity();
-    }
-
-    @Override
-    public long batchCount() {
-      return first.batches();
-    }
-
-    @Override
-    public List<String> notices() {
-      return first.notices();
     }
 
     @Override
     public int parallelism() {
       return threads.count();
     }
-
-    /** There is no graph that could go. */
-    @Override
-    public void checkGraph() {}
 
     @Override
     public void close() {

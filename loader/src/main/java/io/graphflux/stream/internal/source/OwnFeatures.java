@@ -14,6 +14,7 @@ import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
 import io.graphflux.memory.internal.BlockPool;
+import io.graphflux.memory.internal.MemoryWait;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.OwnColumn;
@@ -25,12 +26,9 @@ import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -40,8 +38,6 @@ import reactor.core.publisher.Mono;
  * out, and threads of this process add it to each sample.
  */
 public final class OwnFeatures implements SampleSource {
-  private static final Duration LOOK_FOR_ROOM = Duration.ofMillis(2);
-
   private final SampleSource inner;
   private final OwnColumn own;
   private final String type;
@@ -112,7 +108,11 @@ public final class OwnFeatures implements SampleSource {
   }
 
   /** Without the column's name, unless the graph has a column of that name too. */
-  private Plan forGraph(Plan plan, GraphInfo graph) {
+  private Plan forGraph(Plan plan) {
+    GraphInfo graph = inner.info();
+    // A column that does not fit is refused before anything is opened.
+    withColumn(graph);
+
     boolean known =
         Stream.concat(Part.all(graph).stream(), Stream.of(new Part.Graphs()))
             .anyMatch(part -> part.info(graph).columns().containsKey(name));
@@ -125,97 +125,49 @@ public final class OwnFeatures implements SampleSource {
   }
 
   @Override
-  public OpenSource open(Plan plan, Flow flow) {
+  public BatchSource.Epochs open(Plan plan, Flow flow) {
     if (!isGatheredBy(plan)) {
       return inner.open(plan, flow);
     }
-    GraphInfo graph = inner.info();
-    GraphInfo checked = withColumn(graph);
-    return new Batches(inner.open(forGraph(plan, graph), flow), new Adder(checked, flow));
+    BatchSource.Epochs open = inner.open(forGraph(plan), flow);
+    try {
+      Identity without = open.identity();
+      SampleSchema schema = own.in(open.schema());
+      return new BatchSource.Epochs(
+          new WithColumn<>(open.batches(), flow),
+          withColumn(open.graph()),
+          schema,
+          new Identity(
+              new Sha256()
+                  .add(without.plan())
+                  .add(type)
+                  .add(name)
+                  .add(own.field().type().toString())
+                  .finish(),
+              new Sha256().add(without.reads()).add(version).finish(),
+              without.sampler()),
+          open.batchCount(),
+          open.notices());
+    } catch (RuntimeException e) {
+      open.batches().close();
+      throw e;
+    }
   }
 
   @Override
-  public QuerySource openQueries(Plan plan, Flow flow) {
+  public BatchSource.Queries openQueries(Plan plan, Flow flow) {
     if (!isGatheredBy(plan)) {
       return inner.openQueries(plan, flow);
     }
-    GraphInfo graph = inner.info();
-    GraphInfo checked = withColumn(graph);
-    QuerySource queries = inner.openQueries(forGraph(plan, graph), flow);
-    Adder adder = new Adder(checked, flow);
-    return new QuerySource() {
-      @Override
-      public Mono<Answer> sample(QueryData query, Requester order) {
-        return adder.add(
-            order,
-            step -> queries.sample(query, step),
-            Answer::block,
-            (answer, block) -> new Answer(block, answer.plan(), answer.graphVersion()));
-      }
-
-      @Override
-      public void close() {
-        queries.close();
-        adder.close();
-      }
-    };
+    BatchSource.Queries open = inner.openQueries(forGraph(plan), flow);
+    return new BatchSource.Queries(new WithColumn<>(open.batches(), flow), open.planId());
   }
 
   @Override
-  public FeedSource openFeed(Flow flow) {
+  public BatchSource.Feed openFeed(Flow flow) {
     throw new IllegalArgumentException(
         "Recorded batches have the columns that they were recorded with. Follow the workers"
             + " themselves, and add your column with Transform.gather.");
-  }
-
-  /** The threads that add the column, and the memory of samples that wait for them. */
-  private final class Adder {
-    private final SamplerThreads threads;
-    private final BlockPool pool;
-    private volatile Asking asking = asking(HeldRows.NONE);
-
-    Adder(GraphInfo graph, Flow flow) {
-      threads = new SamplerThreads(graph, flow.threads());
-      pool = new BlockPool(flow.memory(), () -> {});
-    }
-
-    <T> Mono<T> add(
-        Requester order,
-        Function<Requester, Mono<T>> ask,
-        Function<T, SampleBlock> sampleOf,
-        BiFunction<T, SampleBlock, T> with) {
-      Asking last = asking;
-      Asking now = last.held.equals(order.held()) ? last : asking(order.held());
-      asking = now;
-      return Mono.using(
-          () -> new PooledRequester(pool, now.withOwn, order),
-          step ->
-              ask.apply(step)
-                  // Samples that wait for a thread fill the pool, and will soon have left it.
-                  .repeatWhenEmpty(tries -> tries.delayElements(LOOK_FOR_ROOM))
-                  .flatMap(
-                      answer ->
-                          addTo(sampleOf.apply(answer), order)
-                              .map(block -> with.apply(answer, block))),
-          PooledRequester::close);
-    }
-
-    private Mono<SampleBlock> addTo(SampleBlock sample, Requester order) {
-      // A worker that did not know what is held has sent everything.
-      HeldRows held = sample.schema().held().isEmpty() ? HeldRows.NONE : order.held();
-      return threads.run(
-          order,
-          (scratch, reservation) ->
-              sample
-                  .lifetime()
-                  .<@Nullable SampleBlock>pinned(
-                      () -> own.addTo(sample, own.in(sample.schema()).holding(held), reservation)));
-    }
-
-    void close() {
-      threads.close();
-      pool.close();
-    }
   }
 
   /** What a trainer holds, and what the source behind this one is then told. */
@@ -225,39 +177,48 @@ public final class OwnFeatures implements SampleSource {
     return new Asking(held, held.with(HeldRows.Entry.unwanted(type, name)));
   }
 
-  private final class Batches implements OpenSource {
-    private final OpenSource batches;
-    private final Adder adder;
-    private final Identity identity;
+  /** The threads that add the column, and the memory of samples that wait for them. */
+  private final class WithColumn<R> implements BatchSource<R> {
+    private final BatchSource<R> batches;
+    private final SamplerThreads threads;
+    private final BlockPool pool;
+    private volatile Asking asking = asking(HeldRows.NONE);
 
-    Batches(OpenSource batches, Adder adder) {
+    WithColumn(BatchSource<R> batches, Flow flow) {
       this.batches = batches;
-      this.adder = adder;
-      Identity without = batches.identity();
-      identity =
-          new Identity(
-              new Sha256()
-                  .add(without.plan())
-                  .add(type)
-                  .add(name)
-                  .add(own.field().type().toString())
-                  .finish(),
-              new Sha256().add(without.reads()).add(version).finish(),
-              without.sampler());
+      threads = new SamplerThreads(flow.threads());
+      pool = new BlockPool(flow.memory(), () -> {});
     }
 
     @Override
-    public Mono<SampleBlock> sample(long epoch, long number, Requester order) {
-      return adder.add(
-          order,
-          step -> batches.sample(epoch, number, step),
-          sample -> sample,
-          (sample, block) -> block);
+    public Mono<Answer> sample(R request, Requester requester) {
+      Asking last = asking;
+      Asking now = last.held.equals(requester.held()) ? last : asking(requester.held());
+      asking = now;
+      // No trainer holds these blocks, so the wait for one always ends.
+      return Mono.using(
+          () -> new PooledRequester(pool, now.withOwn, requester),
+          step ->
+              step.untilItFits(() -> batches.sample(request, step), MemoryWait.ENDLESS)
+                  .flatMap(answer -> addTo(answer, requester)),
+          PooledRequester::close);
     }
 
-    @Override
-    public GraphInfo graph() {
-      return withColumn(batches.graph());
+    private Mono<Answer> addTo(Answer answer, Requester requester) {
+      SampleBlock sample = answer.block();
+      // A worker that did not know what is held has sent everything.
+      HeldRows held = sample.schema().held().isEmpty() ? HeldRows.NONE : requester.held();
+      return threads.run(
+          requester,
+          reservation -> {
+            SampleBlock block =
+                sample
+                    .lifetime()
+                    .<@Nullable SampleBlock>pinned(
+                        () ->
+                            own.addTo(sample, own.in(sample.schema()).holding(held), reservation));
+            return block == null ? null : new Answer(block, answer.graphVersion());
+          });
     }
 
     @Override
@@ -266,28 +227,8 @@ public final class OwnFeatures implements SampleSource {
     }
 
     @Override
-    public SampleSchema schema() {
-      return own.in(batches.schema());
-    }
-
-    @Override
-    public Identity identity() {
-      return identity;
-    }
-
-    @Override
-    public List<String> notices() {
-      return batches.notices();
-    }
-
-    @Override
-    public long batchCount() {
-      return batches.batchCount();
-    }
-
-    @Override
     public int parallelism() {
-      return Math.max(batches.parallelism(), adder.threads.count());
+      return Math.max(batches.parallelism(), threads.count());
     }
 
     @Override
@@ -303,7 +244,8 @@ public final class OwnFeatures implements SampleSource {
     @Override
     public void close() {
       batches.close();
-      adder.close();
+      threads.close();
+      pool.close();
     }
   }
 }

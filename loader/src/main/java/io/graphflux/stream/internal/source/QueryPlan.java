@@ -14,8 +14,11 @@ import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.snapshot.Viewpoint;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.Sampler;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.Samplers;
 import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.sample.internal.plan.SeedTable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -26,7 +29,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import reactor.core.publisher.Mono;
 
 /** A plan that takes its seeds from queries, on any version of one graph. */
 public final class QueryPlan {
@@ -34,6 +36,7 @@ public final class QueryPlan {
 
   private final String id;
   private final Plan plan;
+  private final Sampler sampler;
 
   /** The seeds' node type, or those of the links' two ends. */
   private final List<String> types;
@@ -47,22 +50,23 @@ public final class QueryPlan {
    *
    * @throws IllegalArgumentException if it does not fit the graph
    */
-  public QueryPlan(Plan given, Snapshot snapshot) {
-    Plan bare = withoutSeeds(given);
+  public QueryPlan(Plan given, Snapshot snapshot, Sampler sampler) {
+    this.sampler = sampler;
+    Plan bare = Samplers.withVersion(withoutSeeds(given), sampler);
     id = new Sha256().add("on demand").add(bare.toJson()).finish();
     if (bare.spec().has(PlanKey.LINKS)) {
-      Relation relation = Relations.named(snapshot.info(), bare.spec().get(PlanKey.LINKS));
+      Relation relation = Relations.named(snapshot.info(), bare.spec().only(PlanKey.LINKS));
       types = List.of(relation.source(), relation.destination());
       plan = bare;
     } else {
-      types = List.of(CheckedPlan.seedType(bare.spec(), snapshot.info()));
+      types = List.of(SeedParts.of(bare.spec(), snapshot.info()).toString());
       plan = bare.nodeType(types.get(0));
     }
     Map<String, Column> none = keyColumns(Collections.nCopies(types.size(), List.of()));
     if (plan.spec().has(PlanKey.TIME)) {
       none.put(SeedTable.TIME, Column.of(new long[0]));
     }
-    latest = CheckedPlan.once(plan, Frame.of(0, none), snapshot);
+    latest = CheckedPlan.once(plan, Frame.of(0, none), snapshot, sampler);
   }
 
   /** A split stays, since it may be what tells the seeds' node type. */
@@ -72,34 +76,26 @@ public final class QueryPlan {
           "Seeds on demand are nodes or links, not whole graphs. Give a node or link plan.");
     }
     return Plan.fromJson(
-        plan.without(List.of(PlanKey.IDS, PlanKey.KEYS, PlanKey.SEED_TABLE)).toJson());
+        plan.without(
+                List.of(
+                    PlanKey.IDS,
+                    PlanKey.KEYS,
+                    PlanKey.SEED_TABLE,
+                    PlanKey.SEED_WEIGHT,
+                    PlanKey.BALANCE))
+            .toJson());
   }
 
   public String id() {
     return id;
   }
 
-  /** As {@link OpenSource#sample}, at a commit that has come. All work is done on the threads. */
-  public Mono<QuerySource.Answer> sample(
-      History history, QueryData query, SamplerThreads threads, Requester order) {
-    return Mono.defer(
-        () -> {
-          Version version =
-              query.commit().isPresent()
-                  ? history.version(query.commit().getAsLong())
-                  : history.latest();
-          return threads
-              .run(
-                  order,
-                  (sampler, block) ->
-                      sampler.sample(
-                          check(history, version.commit(), query),
-                          0,
-                          query.draw(),
-                          order.held(),
-                          block))
-              .map(block -> new QuerySource.Answer(block, id, version.text()));
-        });
+  /** The batch of a query, at a commit that has come. */
+  public SampleJob job(History history, QueryData query) {
+    Version version =
+        query.commit().isPresent() ? history.version(query.commit().getAsLong()) : history.latest();
+    return new SampleJob(
+        check(history, version.commit(), query), 0, query.draw(), version.text(), null);
   }
 
   private CheckedPlan check(History history, long commit, QueryData query) {
@@ -117,7 +113,8 @@ public final class QueryPlan {
         snapshot = snapshot(history, commit, query.withMoreEvents(isolated).events());
       }
     }
-    CheckedPlan checked = CheckedPlan.once(plan, Frame.of(query.keys().size(), columns), snapshot);
+    CheckedPlan checked =
+        CheckedPlan.once(plan, Frame.of(query.keys().size(), columns), snapshot, sampler);
     latest = checked;
     return checked;
   }

@@ -1,18 +1,16 @@
 package io.graphflux.stream.internal.source;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.MappedReads;
 import io.graphflux.memory.internal.Reservation;
-import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.SampleMaker;
 import io.graphflux.sample.internal.block.SampleBlock;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -27,35 +25,56 @@ public final class SamplerThreads implements AutoCloseable {
   private final int count;
   private final ExecutorService executor;
 
-  /** One for each instance, since a sampler's scratch space fits one graph. */
-  @SuppressWarnings("ThreadLocalUsage")
-  private final ThreadLocal<SampleMaker> samplers;
+  private final FileCheck afterSample;
 
-  public SamplerThreads(GraphInfo graph, int count) {
-    this(graph, count, FileCheck.READ);
+  /** One for each instance, so that the scratch space goes with the threads. */
+  @SuppressWarnings("ThreadLocalUsage")
+  private final ThreadLocal<SampleMaker> makers = ThreadLocal.withInitial(SampleMaker::new);
+
+  public SamplerThreads(int count) {
+    this(count, FileCheck.READ);
   }
 
   /** {@code afterSample} is how far the graph's files are checked before a sample is given. */
-  SamplerThreads(GraphInfo graph, int count, FileCheck afterSample) {
+  SamplerThreads(int count, FileCheck afterSample) {
     this.count = count;
+    this.afterSample = afterSample;
     executor = Executors.newFixedThreadPool(count, Threads.named("sampler"));
-    samplers = ThreadLocal.withInitial(() -> new SampleMaker(graph, afterSample));
   }
 
   public int count() {
     return count;
   }
 
-  /** As {@link OpenSource#sample}. A request that is cancelled before its turn costs nothing. */
-  public Mono<SampleBlock> sample(CheckedPlan plan, long epoch, long number, Requester order) {
+  /** As {@link BatchSource#sample}. The job is found on the thread that does it. */
+  public Mono<Answer> sample(Supplier<SampleJob> find, Requester requester) {
     return run(
-        order,
-        (sampler, reservation) -> sampler.sample(plan, epoch, number, order.held(), reservation));
+        requester,
+        reservation -> {
+          SampleJob job = find.get();
+          SampleBlock block =
+              job.plan()
+                  .snapshot()
+                  .lifetime()
+                  .<@Nullable SampleBlock>read(
+                      afterSample,
+                      () ->
+                          makers
+                              .get()
+                              .make(
+                                  job.plan(),
+                                  job.epoch(),
+                                  job.number(),
+                                  requester.held(),
+                                  reservation));
+          return block == null ? null : new Answer(block, job.graphVersion(), job.inFeed());
+        });
   }
 
-  /** Does any work that ends in a sample, with a thread's scratch space. */
-  public Mono<SampleBlock> run(
-      Requester order, BiFunction<SampleMaker, Reservation, @Nullable SampleBlock> work) {
+  /**
+   * Does any work that ends in a sample. A request that is cancelled before its turn costs nothing.
+   */
+  Mono<Answer> run(Requester order, Function<Reservation, @Nullable Answer> work) {
     return Mono.create(
         sink -> {
           long asked = System.nanoTime();
@@ -71,15 +90,12 @@ public final class SamplerThreads implements AutoCloseable {
   }
 
   /** A block is reserved just between sampling and gathering, which tells the two apart. */
-  private @Nullable SampleBlock timed(
-      Requester order,
-      long asked,
-      BiFunction<SampleMaker, Reservation, @Nullable SampleBlock> work) {
+  private @Nullable Answer timed(
+      Requester order, long asked, Function<Reservation, @Nullable Answer> work) {
     long[] mark = {System.nanoTime()};
     order.spent(Stage.QUEUE, mark[0] - asked);
-    SampleBlock sample =
+    Answer sample =
         work.apply(
-            samplers.get(),
             size -> {
               long now = System.nanoTime();
               order.spent(Stage.SAMPLE, now - mark[0]);
@@ -93,8 +109,8 @@ public final class SamplerThreads implements AutoCloseable {
   /**
    * Errors of the JVM are wrapped, because Reactor would rethrow them and leave the stream waiting.
    */
-  private static void make(MonoSink<SampleBlock> sink, Supplier<@Nullable SampleBlock> work) {
-    SampleBlock sample;
+  private static void make(MonoSink<Answer> sink, Supplier<@Nullable Answer> work) {
+    Answer sample;
     try {
       try {
         sample = work.get();

@@ -4,7 +4,7 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.memory.internal.Memory;
 import io.graphflux.sample.internal.block.HeldRows;
-import io.graphflux.stream.internal.source.Samples;
+import io.graphflux.stream.internal.source.BatchSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,10 +90,13 @@ public final class Budget implements AutoCloseable {
 
   /** Starts a stream. */
   public synchronized Window open(
-      Samples source, RankSchedule course, boolean ordered, Supplier<HeldRows> held) {
+      BatchSource<BatchSource.InEpoch> source,
+      RankSchedule schedule,
+      boolean ordered,
+      Supplier<HeldRows> held) {
     checkOpen();
     source.checkGraph();
-    Window window = new Window(this, source, course, ordered, held);
+    Window window = new Window(this, source, schedule, ordered, held);
     windows.add(window);
     return window;
   }

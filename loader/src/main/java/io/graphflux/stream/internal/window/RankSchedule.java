@@ -1,6 +1,7 @@
 package io.graphflux.stream.internal.window;
 
 import io.graphflux.batch.Position;
+import io.graphflux.stream.internal.source.BatchSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,11 @@ public final class RankSchedule {
       }
     }
     return null;
+  }
+
+  /** Filler repeats a batch from the epoch's start. */
+  BatchSource.InEpoch requestFor(Slot slot) {
+    return new BatchSource.InEpoch(slot.before.epoch(), slot.number % count);
   }
 
   /** Where the batches start that have no slot yet. */

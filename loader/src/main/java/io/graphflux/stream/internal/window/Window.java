@@ -2,18 +2,18 @@ package io.graphflux.stream.internal.window;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
-import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Memory;
+import io.graphflux.memory.internal.MemoryWait;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.source.Adopter;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.Requester;
-import io.graphflux.stream.internal.source.Samples;
 import io.graphflux.stream.internal.source.Stage;
 import io.graphflux.stream.internal.window.Slot.State;
 import java.util.ArrayDeque;
@@ -37,8 +37,8 @@ import reactor.core.publisher.Mono;
  */
 public final class Window implements Pull<Batch> {
   private final Budget budget;
-  private final Samples source;
-  private final RankSchedule course;
+  private final BatchSource<BatchSource.InEpoch> source;
+  private final RankSchedule schedule;
   private final WindowControl control;
   private final boolean ordered;
   private final Supplier<HeldRows> held;
@@ -52,14 +52,14 @@ public final class Window implements Pull<Batch> {
 
   Window(
       Budget budget,
-      Samples source,
-      RankSchedule course,
+      BatchSource<BatchSource.InEpoch> source,
+      RankSchedule schedule,
       boolean ordered,
       Supplier<HeldRows> held) {
     this.held = held;
     this.budget = budget;
     this.source = source;
-    this.course = course;
+    this.schedule = schedule;
     control = budget.control();
     this.ordered = ordered;
     addSlots();
@@ -129,8 +129,7 @@ public final class Window implements Pull<Batch> {
 
   /** Waits until the next batch is ready, or some request can start. */
   private void awaitWork() throws InterruptedException {
-    long stalledNanos = 0;
-    long mostNanos = TimeUnit.NANOSECONDS.convert(budget.stallTimeout());
+    MemoryWait wait = new MemoryWait(budget.pool(), budget.stallTimeout());
     trainerWaits = true;
     try {
       while (true) {
@@ -141,11 +140,11 @@ public final class Window implements Pull<Batch> {
         boolean wantsMore = count(State.IDLE) > 0 || control.isCapped(budget.affordableWindow());
         heldBackByMemory |= wantsMore && count(State.MAKING) < source.parallelism();
         boolean stalled = isStarving() && !budget.isBusy();
-        long start = System.nanoTime();
-        TimeUnit.NANOSECONDS.timedWait(budget, mostNanos - stalledNanos);
-        stalledNanos = stalled ? stalledNanos + System.nanoTime() - start : 0;
-        if (stalledNanos >= mostNanos && firstToStart() == null) {
-          throw stalled();
+        TimeUnit.NANOSECONDS.timedWait(budget, wait.nanosLeft());
+        if (!stalled) {
+          wait.restart();
+        } else if (firstToStart() == null) {
+          wait.check(slots.getFirst().size);
         }
       }
     } finally {
@@ -166,17 +165,6 @@ public final class Window implements Pull<Batch> {
     }
   }
 
-  private GraphFluxException stalled() {
-    return new GraphFluxException(
-        "The next batch needs "
-            + Messages.bytes(slots.getFirst().size)
-            + ", but "
-            + budget.pool().blocksInUse()
-            + " unclosed batches fill the memory budget of "
-            + Messages.bytes(budget.pool().budget())
-            + ". Close each batch, copy() those you keep, or raise the budget.");
-  }
-
   /** The first batch if it is ready; out of order, any of its epoch that is. */
   private @Nullable Slot ready() {
     Slot first = slots.getFirst();
@@ -191,7 +179,7 @@ public final class Window implements Pull<Batch> {
 
   private Batch deliver(Slot slot, long asked) {
     Slot waiting = slots.stream().filter(other -> !other.equals(slot)).findFirst().orElse(null);
-    Position position = ordered ? slot.after : waiting == null ? course.rest() : waiting.before;
+    Position position = ordered ? slot.after : waiting == null ? schedule.rest() : waiting.before;
     Batch batch = new Batch(requireNonNull(slot.sample), slot.number, position);
     slots.remove(slot);
     budget.delivered(batch.sample().schema().held(), slot.size);
@@ -220,7 +208,7 @@ public final class Window implements Pull<Batch> {
       budget.trim();
     }
     while (slots.size() < size) {
-      Slot slot = course.take();
+      Slot slot = schedule.take();
       if (slot == null) {
         return;
       }
@@ -258,11 +246,11 @@ public final class Window implements Pull<Batch> {
   }
 
   private void request(Slot slot) {
-    SlotOrder order = new SlotOrder(slot);
+    SlotRequester order = new SlotRequester(slot);
     // Errors end here, even late ones, which Reactor would otherwise log as dropped.
     slot.request.replace(
-        Mono.defer(
-                () -> source.sample(slot.before.epoch(), slot.number % source.batchCount(), order))
+        Mono.defer(() -> source.sample(schedule.requestFor(slot), order))
+            .map(Answer::block)
             .doOnSuccess(sample -> finish(order, sample, null).forEach(this::request))
             .doOnError(failure -> finish(order, null, failure))
             .onErrorComplete()
@@ -291,7 +279,7 @@ public final class Window implements Pull<Batch> {
    * next call.
    */
   private List<Slot> finish(
-      SlotOrder order, @Nullable SampleBlock sample, @Nullable Throwable failure) {
+      SlotRequester order, @Nullable SampleBlock sample, @Nullable Throwable failure) {
     Slot slot = order.slot;
     synchronized (budget) {
       if (closed) {
@@ -344,14 +332,14 @@ public final class Window implements Pull<Batch> {
     return false;
   }
 
-  private final class SlotOrder implements Requester, Adopter {
+  private final class SlotRequester implements Requester, Adopter {
     private final Slot slot;
     private final HeldRows leftOut = held.get();
     private final long start = System.nanoTime();
     private final LongAdder queued = new LongAdder();
     private final LongAdder served = new LongAdder();
 
-    SlotOrder(Slot slot) {
+    SlotRequester(Slot slot) {
       this.slot = slot;
     }
 

@@ -1,14 +1,12 @@
 package io.graphflux.transport.internal.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.graphflux.feature.GraphFeatures;
 import io.graphflux.internal.Json;
 import io.graphflux.sample.internal.block.SampleBlock;
-import io.graphflux.stream.internal.source.FeedSample;
-import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.FeedState;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Thinning;
@@ -21,39 +19,38 @@ import io.graphflux.transport.internal.wire.Refusal;
 import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The recorded batches of a live graph, from whichever of its workers has them. */
-public final class RemoteFeed implements FeedSource {
-  private final Connections connections;
-  private final String pins;
-  private final WorkerPool fleet;
+public final class RemoteFeed {
+  private RemoteFeed() {}
 
-  public RemoteFeed(Connections connections, Flux<List<Endpoint>> workers) {
-    this.connections = connections;
+  public static BatchSource.Feed open(Connections connections, Flux<List<Endpoint>> workers) {
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
-    pins = WorkerClient.since(graphs.chosen().version());
+    String pins = WorkerClient.since(graphs.chosen().version());
     Admission admission = worker -> worker.get(FeedRoutes.FEED + pins).map(PlanReceipt::threads);
     Connections.Poll<Integer> threads =
         connections.poll(graphs.agreeing().keySet(), admission::join, count -> "", "");
     Roster roster = new Roster(connections, admission);
     roster.addAll(first, graphs, threads, count -> count);
-    fleet = new WorkerPool(roster, connections.settings(), workers, false);
-  }
-
-  @Override
-  public Mono<FeedState> state() {
-    return fleet
-        .fetch(
-            new WorkerRequest<>(
-                "the feed's state",
-                false,
-                (worker, claim) -> worker.get(FeedRoutes.FEED + pins).map(RemoteFeed::readState)))
-        .onErrorMap(Refusal::asLocal);
+    WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, false);
+    WorkerRequest<FeedState> state =
+        new WorkerRequest<>(
+            "the feed's state",
+            false,
+            (worker, claim) -> worker.get(FeedRoutes.FEED + pins).map(RemoteFeed::readState));
+    return new BatchSource.Feed(
+        new RemoteBatches<>(
+            connections,
+            pool,
+            () -> RemoteBatches.latest(pool),
+            (batch, requester) ->
+                pool.fetch(request(pins, batch.number(), batch.thinning(), requester), requester)
+                    .onErrorMap(Refusal::asLocal)),
+        Mono.defer(() -> pool.fetch(state)).onErrorMap(Refusal::asLocal));
   }
 
   private static FeedState readState(Json json) {
@@ -63,8 +60,8 @@ public final class RemoteFeed implements FeedSource {
         json.get("seeds").count(Long.MAX_VALUE));
   }
 
-  @Override
-  public Mono<FeedSample> sample(long number, Thinning thinning, Requester order) {
+  private static WorkerRequest<Answer> request(
+      String pins, long number, Thinning thinning, Requester order) {
     String column = thinning.column();
     String uri =
         FeedRoutes.BATCHES
@@ -78,26 +75,21 @@ public final class RemoteFeed implements FeedSource {
                     + URLEncoder.encode(column, UTF_8)
                     + "&spare="
                     + thinning.spared().stream().map(String::valueOf).collect(joining(",")));
-    WorkerRequest<FeedSample> errand =
-        new WorkerRequest<>(
-            "batch " + number,
-            true,
-            (worker, claim) ->
-                worker
-                    .samples()
-                    .sampleWithSchema(uri, null, number, order, claim, RemoteFeed::read));
-    return fleet.fetch(errand, order).onErrorMap(Refusal::asLocal);
+    return new WorkerRequest<>(
+        "batch " + number,
+        true,
+        (worker, claim) ->
+            worker.samples().sampleWithSchema(uri, null, number, order, claim, RemoteFeed::read));
   }
 
-  private static FeedSample read(SampleBlock block, UnaryOperator<String> headers) {
+  private static Answer read(SampleBlock block, UnaryOperator<String> headers) {
     long[] seeds = numbers(headers.apply(FeedRoutes.SEEDS), 2);
     long[] state = numbers(headers.apply(FeedRoutes.STATE), 3);
-    return new FeedSample(
+    return new Answer(
         block,
         headers.apply(Routes.GRAPH_HEADER),
-        seeds[0],
-        Math.toIntExact(seeds[1]),
-        new FeedState(state[0], state[1], state[2]));
+        new Answer.InFeed(
+            seeds[0], Math.toIntExact(seeds[1]), new FeedState(state[0], state[1], state[2])));
   }
 
   private static long[] numbers(String header, int count) {
@@ -109,26 +101,5 @@ public final class RemoteFeed implements FeedSource {
       throw new IllegalArgumentException("a header lacks a count");
     }
     return numbers;
-  }
-
-  @Override
-  public GraphFeatures features() {
-    WorkerRequest<GraphReport> latest =
-        new WorkerRequest<>(
-            "the graph's description",
-            false,
-            (worker, claim) -> worker.graph(OptionalLong.empty()));
-    return RemoteFeatures.of(fleet, requireNonNull(fleet.fetch(latest).block()).info());
-  }
-
-  @Override
-  public int parallelism() {
-    return fleet.threads();
-  }
-
-  @Override
-  public void close() {
-    fleet.close();
-    connections.close();
   }
 }

@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.Json;
 import io.graphflux.sample.Plan;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.QueryData;
-import io.graphflux.stream.internal.source.QuerySource;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.GraphReport;
@@ -13,19 +14,17 @@ import io.graphflux.transport.internal.wire.PlanReceipt;
 import io.graphflux.transport.internal.wire.QueryJson;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Queries that workers answer. Each must have the version that most had at the start. */
-public final class RemoteQueries implements QuerySource {
-  private final Connections connections;
-  private final String planId;
-  private final String uri;
-  private final WorkerPool fleet;
+public final class RemoteQueries {
+  private RemoteQueries() {}
 
-  public RemoteQueries(Connections connections, Flux<List<Endpoint>> workers, Plan plan) {
-    this.connections = connections;
+  public static BatchSource.Queries open(
+      Connections connections, Flux<List<Endpoint>> workers, Plan plan) {
     byte[] json = plan.toJson().getBytes(UTF_8);
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
@@ -38,13 +37,23 @@ public final class RemoteQueries implements QuerySource {
             worker -> send.apply(worker).map(Receipt::read),
             receipt -> "the plan id " + receipt.id(),
             "Run the same release on every worker.");
-    planId = receipts.chosen().id();
-    uri = Routes.PLANS + "/" + planId + "/samples" + pins;
+    String planId = receipts.chosen().id();
+    String uri = Routes.PLANS + "/" + planId + "/samples" + pins;
     Roster roster =
         new Roster(
             connections, worker -> send.apply(worker).map(Receipt::read).map(Receipt::threads));
     roster.addAll(first, graphs, receipts, Receipt::threads);
-    fleet = new WorkerPool(roster, connections.settings(), workers, true);
+    WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, true);
+    OptionalLong commit = connections.settings().commit();
+    return new BatchSource.Queries(
+        new RemoteBatches<>(
+            connections,
+            pool,
+            () -> RemoteBatches.latest(pool),
+            (query, requester) ->
+                pool.fetch(request(uri, query.orCommit(commit), requester), requester)
+                    .onErrorMap(Refusal::asLocal)),
+        planId);
   }
 
   private record Receipt(String id, int threads) {
@@ -53,31 +62,20 @@ public final class RemoteQueries implements QuerySource {
     }
   }
 
-  @Override
-  public Mono<Answer> sample(QueryData given, Requester order) {
-    QueryData query = given.orCommit(connections.settings().commit());
+  private static WorkerRequest<Answer> request(String uri, QueryData query, Requester requester) {
     byte[] body = QueryJson.write(query);
-    WorkerRequest<Answer> errand =
-        new WorkerRequest<>(
-            "the query",
-            false,
-            (worker, claim) ->
-                worker
-                    .samples()
-                    .sampleWithSchema(
-                        uri,
-                        body,
-                        query.draw(),
-                        order,
-                        claim,
-                        (block, headers) ->
-                            new Answer(block, planId, headers.apply(Routes.GRAPH_HEADER))));
-    return fleet.fetch(errand, order).onErrorMap(Refusal::asLocal);
-  }
-
-  @Override
-  public void close() {
-    fleet.close();
-    connections.close();
+    return new WorkerRequest<>(
+        "the query",
+        false,
+        (worker, claim) ->
+            worker
+                .samples()
+                .sampleWithSchema(
+                    uri,
+                    body,
+                    query.draw(),
+                    requester,
+                    claim,
+                    (block, headers) -> new Answer(block, headers.apply(Routes.GRAPH_HEADER))));
   }
 }

@@ -1,12 +1,10 @@
 package io.graphflux.transport.internal.client;
 
-import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.block.SampleBlock;
-import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.plan.Identity;
-import io.graphflux.stream.internal.source.OpenSource;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
@@ -23,29 +21,25 @@ import reactor.core.publisher.Mono;
  * A plan that workers have accepted, pinned to the versions of the graph and the sampler that most
  * of them have.
  */
-public final class RemoteSource implements OpenSource {
-  private final Connections connections;
-  private final GraphInfo graph;
-  private final PlanReceipt receipt;
-  private final List<String> notices;
-  private final WorkerPool fleet;
+public final class RemoteSource {
+  private RemoteSource() {}
 
-  public RemoteSource(Connections connections, Flux<List<Endpoint>> workers, Plan plan) {
-    this.connections = connections;
+  public static BatchSource.Epochs open(
+      Connections connections, Flux<List<Endpoint>> workers, Plan plan) {
     PlanSender sender = new PlanSender(plan);
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
-    graph = graphs.chosen().info();
+    GraphInfo graph = graphs.chosen().info();
     Connections.Poll<PlanReceipt> receipts =
         connections.poll(
             graphs.agreeing().keySet(),
             worker -> sender.send(worker, graph.version(), null),
             answer -> "sampler version " + answer.sampler(),
             "Run the same release on every worker.");
-    receipt = receipts.chosen();
+    PlanReceipt receipt = receipts.chosen();
     Map<WorkerClient, RuntimeException> faults = new LinkedHashMap<>(graphs.faults());
     faults.putAll(receipts.faults());
-    notices =
+    List<String> notices =
         Stream.concat(
                 receipt.notices().stream(), faults.values().stream().map(WorkerConnection::leftOut))
             .toList();
@@ -54,7 +48,33 @@ public final class RemoteSource implements OpenSource {
     // One that makes other batches is refused when it is asked again.
     receipts.agreeing().values().removeIf(other -> !pinned.matches(other));
     roster.addAll(first, graphs, receipts, PlanReceipt::threads);
-    fleet = new WorkerPool(roster, connections.settings(), workers, false);
+    WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, false);
+    return new BatchSource.Epochs(
+        new RemoteBatches<>(
+            connections,
+            pool,
+            () -> graph,
+            (request, requester) ->
+                pool.fetch(batch(receipt, graph, request, requester), requester)),
+        graph,
+        receipt.schema(),
+        new Identity(receipt.id(), receipt.reads(), receipt.sampler()),
+        receipt.batches(),
+        notices);
+  }
+
+  private static WorkerRequest<Answer> batch(
+      PlanReceipt receipt, GraphInfo graph, BatchSource.InEpoch batch, Requester requester) {
+    return new WorkerRequest<>(
+        "batch " + batch.epoch() + ":" + batch.number(),
+        false,
+        (worker, claim) ->
+            worker
+                .samples()
+                .sample(
+                    new SampleClient.Request(
+                        receipt, graph, batch.epoch(), batch.number(), requester, claim))
+                .map(block -> new Answer(block, graph.version())));
   }
 
   /** Admits the workers that make the same batches of the plan. */
@@ -84,63 +104,5 @@ public final class RemoteSource implements OpenSource {
     public Mono<Void> remind(WorkerClient worker) {
       return sender.sendAgain(worker, receipt);
     }
-  }
-
-  @Override
-  public GraphInfo graph() {
-    return graph;
-  }
-
-  @Override
-  public GraphFeatures features() {
-    return RemoteFeatures.of(fleet, graph);
-  }
-
-  @Override
-  public SampleSchema schema() {
-    return receipt.schema();
-  }
-
-  @Override
-  public Identity identity() {
-    return new Identity(receipt.id(), receipt.reads(), receipt.sampler());
-  }
-
-  @Override
-  public long batchCount() {
-    return receipt.batches();
-  }
-
-  @Override
-  public List<String> notices() {
-    return notices;
-  }
-
-  @Override
-  public int parallelism() {
-    return fleet.threads();
-  }
-
-  /** Each request names the version, so a worker that loses it says so itself. */
-  @Override
-  public void checkGraph() {}
-
-  @Override
-  public Mono<SampleBlock> sample(long epoch, long number, Requester order) {
-    return fleet.fetch(
-        new WorkerRequest<>(
-            "batch " + epoch + ":" + number,
-            false,
-            (worker, claim) ->
-                worker
-                    .samples()
-                    .sample(new SampleClient.Request(receipt, graph, epoch, number, order, claim))),
-        order);
-  }
-
-  @Override
-  public void close() {
-    fleet.close();
-    connections.close();
   }
 }

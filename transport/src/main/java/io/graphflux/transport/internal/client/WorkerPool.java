@@ -3,7 +3,6 @@ package io.graphflux.transport.internal.client;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.Block;
-import io.graphflux.stream.internal.source.OpenSource;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Stage;
 import io.graphflux.transport.internal.wire.Refusal;
@@ -94,7 +93,7 @@ final class WorkerPool implements AutoCloseable {
     return fetch(errand, AWAITED);
   }
 
-  /** As {@link OpenSource#sample}. */
+  /** As {@link BatchSource#sample}. */
   <T> Mono<T> fetch(WorkerRequest<T> errand, Requester order) {
     return Mono.create(
         sink -> {

@@ -3,11 +3,6 @@ package io.graphflux.transport.internal.server;
 import io.graphflux.feed.internal.Recordings;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
-import io.graphflux.live.internal.History;
-import io.graphflux.sample.internal.block.SampleBlock;
-import io.graphflux.stream.internal.source.FeedState;
-import io.graphflux.stream.internal.source.Requester;
-import io.graphflux.stream.internal.source.Stage;
 import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.Arrays;
@@ -40,7 +35,7 @@ public final class FeedRoutes {
                         .put("batches", state.batches())
                         .put("oldest", state.oldest())
                         .put("seeds", state.seeds())
-                        .put("threads", service.threads().count())
+                        .put("threads", service.threads())
                         .toString()));
   }
 
@@ -56,34 +51,13 @@ public final class FeedRoutes {
                 () ->
                     versions.waitFor(call, latest -> latest.batches() > number, "batch " + number)))
         .flatMap(
-            history -> {
-              long waited = System.nanoTime() - asked;
-              return service.sample(
-                  call,
-                  null,
-                  this,
-                  order -> {
-                    order.spent(Stage.QUEUE, waited);
-                    return make(call, history, number, thinning, order);
-                  });
-            });
-  }
-
-  private Mono<SampleBlock> make(
-      Call call, History history, long number, Thinning thinning, Requester order) {
-    return service
-        .threads()
-        .run(
-            order,
-            (sampler, block) -> {
-              Recordings.Checked batch = Recordings.check(history, number, thinning);
-              FeedState state = batch.state();
-              call.response()
-                  .header(Routes.GRAPH_HEADER, batch.graphVersion())
-                  .header(SEEDS, batch.seedsBefore() + "," + batch.recordedSeeds())
-                  .header(STATE, state.batches() + "," + state.oldest() + "," + state.seeds());
-              return sampler.sample(batch.plan(), 0, number, order.held(), block);
-            })
+            history ->
+                service.sample(
+                    call,
+                    null,
+                    this,
+                    System.nanoTime() - asked,
+                    () -> Recordings.job(history, number, thinning)))
         .onErrorMap(
             Recordings.OtherSamplerException.class, e -> Refusal.conflict(Messages.reason(e)));
   }

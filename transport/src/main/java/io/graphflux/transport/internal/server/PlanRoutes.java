@@ -9,7 +9,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.stream.internal.source.QueryPlan;
-import io.graphflux.stream.internal.source.QuerySource;
+import io.graphflux.stream.internal.source.SampleJob;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.QueryJson;
 import io.graphflux.transport.internal.wire.Refusal;
@@ -85,15 +85,10 @@ final class PlanRoutes {
                               call,
                               null,
                               plan,
-                              order -> {
-                                call.response().header(Routes.GRAPH_HEADER, version.text());
-                                return plan.sample(
-                                        versions.history(),
-                                        query.withCommit(version.commit()),
-                                        service.threads(),
-                                        order)
-                                    .map(QuerySource.Answer::block);
-                              }));
+                              0,
+                              () ->
+                                  plan.job(
+                                      versions.history(), query.withCommit(version.commit()))));
             });
   }
 
@@ -135,10 +130,7 @@ final class PlanRoutes {
                         + " in an epoch, counted from 0.");
               }
               return service.sample(
-                  call,
-                  call.ticket(),
-                  plan,
-                  order -> service.threads().sample(plan, epoch, number, order));
+                  call, call.ticket(), plan, 0, () -> SampleJob.inEpoch(plan, epoch, number));
             });
   }
 }

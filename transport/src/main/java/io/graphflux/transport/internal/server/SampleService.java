@@ -8,14 +8,18 @@ import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.memory.internal.FreeMemory;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.Sampler;
 import io.graphflux.sample.internal.CheckedPlan;
+import io.graphflux.sample.internal.Samplers;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.stream.Flow;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.FeedState;
 import io.graphflux.stream.internal.source.QueryPlan;
-import io.graphflux.stream.internal.source.Requester;
+import io.graphflux.stream.internal.source.SampleJob;
 import io.graphflux.stream.internal.source.SamplerThreads;
 import io.graphflux.stream.internal.source.Stage;
 import io.graphflux.stream.internal.window.Meters;
@@ -27,9 +31,10 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerResponse;
@@ -43,6 +48,7 @@ public final class SampleService implements AutoCloseable {
 
   private final Versions versions;
   private final SamplerThreads threads;
+  private final List<Sampler> samplers;
   private final PlanCache cache;
   private final PrometheusMeterRegistry prometheus =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -53,9 +59,12 @@ public final class SampleService implements AutoCloseable {
   /** {@code tableBytes} bounds the seed tables that are remembered. */
   public SampleService(Versions versions, Flow flow, long tableBytes) {
     Startup.checkJvm();
+    // Two samplers of one name are told at the start, and not to the first client.
+    Samplers.byName(flow.samplers());
     cache = new PlanCache(tableBytes);
     this.versions = versions;
-    threads = new SamplerThreads(snapshot(versions.history().latest()).info(), flow.threads());
+    threads = new SamplerThreads(flow.threads());
+    samplers = flow.samplers();
     CompositeMeterRegistry registries = new CompositeMeterRegistry().add(prometheus);
     flow.registry().ifPresent(registries::add);
     meters =
@@ -85,14 +94,16 @@ public final class SampleService implements AutoCloseable {
     return meters;
   }
 
-  SamplerThreads threads() {
-    return threads;
+  int threads() {
+    return threads.count();
   }
 
   /** Checks a plan, which may block while its columns are preloaded. */
   PlanReceipt accept(Plan plan, Version version) {
     Optional<SeedTable> table = plan.spec().find(PlanKey.SEED_TABLE).map(cache::table);
-    CheckedPlan checked = CheckedPlan.of(table.map(plan::with).orElse(plan), snapshot(version));
+    CheckedPlan checked =
+        CheckedPlan.of(
+            table.map(plan::with).orElse(plan), snapshot(version), Samplers.find(plan, samplers));
     cache.add(checked, version.text(), table);
     meters.count("plans", 1);
     return new PlanReceipt(
@@ -116,7 +127,7 @@ public final class SampleService implements AutoCloseable {
 
   /** Checks a plan for seeds on demand, which may block too, and gives its receipt. */
   String acceptForQueries(Plan plan, Version version) {
-    QueryPlan checked = new QueryPlan(plan, snapshot(version));
+    QueryPlan checked = new QueryPlan(plan, snapshot(version), Samplers.find(plan, samplers));
     cache.add(checked);
     meters.count("plans", 1);
     return Json.newObject()
@@ -141,10 +152,7 @@ public final class SampleService implements AutoCloseable {
    * one {@code kind} are expected to be of like size.
    */
   Mono<Void> sample(
-      Call call,
-      @Nullable String ticket,
-      Object kind,
-      Function<Requester, Mono<SampleBlock>> make) {
+      Call call, @Nullable String ticket, Object kind, long queuedNanos, Supplier<SampleJob> job) {
     HeldRows held =
         cache.heldRows(call.request().requestHeaders().get(FeatureRoutes.HELD_HEADER, ""));
     return turns.take(
@@ -153,15 +161,27 @@ public final class SampleService implements AutoCloseable {
         turn ->
             Mono.using(
                 () -> new SharingRequester(turn, segments, ticket, held),
-                order ->
-                    make.apply(order)
-                        .switchIfEmpty(Mono.error(this::full))
-                        .flatMap(sample -> send(sample, turn, order, call)),
+                order -> {
+                  order.spent(Stage.QUEUE, queuedNanos);
+                  return threads
+                      .sample(job, order)
+                      .switchIfEmpty(Mono.error(this::full))
+                      .flatMap(answer -> send(answer, turn, order, call));
+                },
                 SharingRequester::close));
   }
 
-  private Mono<Void> send(SampleBlock sample, Turns.Turn turn, SharingRequester order, Call call) {
-    HttpServerResponse response = call.response();
+  private Mono<Void> send(Answer answer, Turns.Turn turn, SharingRequester order, Call call) {
+    SampleBlock sample = answer.block();
+    HttpServerResponse response =
+        call.response().header(Routes.GRAPH_HEADER, answer.graphVersion());
+    Answer.InFeed inFeed = answer.inFeed();
+    if (inFeed != null) {
+      FeedState state = inFeed.state();
+      response
+          .header(FeedRoutes.SEEDS, inFeed.seedsBefore() + "," + inFeed.recordedSeeds())
+          .header(FeedRoutes.STATE, state.batches() + "," + state.oldest() + "," + state.seeds());
+    }
     long start = System.nanoTime();
     long bytes = sample.message().size();
     response.header(SampleSender.TIMING, SampleSender.timing(turn.made()));

@@ -8,6 +8,7 @@ import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
 import io.graphflux.live.internal.log.VersionGoneException;
+import io.graphflux.sample.internal.UnknownSamplerException;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,9 @@ public final class Refusal extends GraphFluxException {
   public static Refusal of(Throwable failure) {
     if (failure instanceof Refusal known) {
       return known;
+    }
+    if (failure instanceof UnknownSamplerException) {
+      return conflict(Messages.reason(failure));
     }
     if (failure instanceof VersionGoneException) {
       return new Refusal(HttpResponseStatus.GONE, Messages.reason(failure));

@@ -1,4 +1,4 @@
-package io.graphflux.sample.internal.seeds;
+package io.graphflux.sample.internal.plan;
 
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.TypeInfo;
@@ -6,8 +6,6 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
-import io.graphflux.sample.internal.plan.PlanKey;
-import io.graphflux.sample.internal.plan.PlanSpec;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -18,9 +16,9 @@ import java.util.function.UnaryOperator;
 /**
  * Ids of nodes, edges or graphs, by their position in a list.
  *
- * @param split as the graph spells it, or "all"
+ * @param split as the graph spells it, or "all"; empty where the plan lists its seeds
  */
-public record SeedList(String split, long count, UnaryOperator<long[]> idsAt) {
+public record SeedList(Part part, String split, long count, UnaryOperator<long[]> idsAt) {
   /** The split that a plan names; by default {@code train} if there is one, and else all. */
   public static SeedList of(PlanSpec plan, Part part, Snapshot snapshot) {
     TypeInfo rows = part.info(snapshot.info());
@@ -29,16 +27,20 @@ public record SeedList(String split, long count, UnaryOperator<long[]> idsAt) {
         plan.find(PlanKey.SEEDS).orElse(stored.contains(Names.TRAIN) ? Names.TRAIN : Names.ALL);
     if (SplitNames.meansAll(stored, name)) {
       return new SeedList(
-          Names.ALL, rows.count(), positions -> snapshot.findSeeds(part, Names.ALL, positions));
+          part,
+          Names.ALL,
+          rows.count(),
+          positions -> snapshot.findSeeds(part, Names.ALL, positions));
     }
     String split = SplitNames.find(stored, name).orElseThrow(() -> noSuchSplit(name, stored));
     return new SeedList(
+        part,
         split,
         SplitNames.named(rows.splits(), split),
         positions -> snapshot.findSeeds(part, split, positions));
   }
 
-  static IllegalArgumentException noSuchSplit(String name, Collection<String> stored) {
+  public static IllegalArgumentException noSuchSplit(String name, Collection<String> stored) {
     return new IllegalArgumentException(
         "There is no split "
             + Messages.quote(name)
@@ -47,14 +49,14 @@ public record SeedList(String split, long count, UnaryOperator<long[]> idsAt) {
             + ". Pass --seeds all, or run graphflux split.");
   }
 
-  static int[] take(int[] ids, long[] positions) {
+  public static int[] take(int[] ids, long[] positions) {
     int[] taken = new int[positions.length];
     Arrays.setAll(taken, i -> ids[(int) positions[i]]);
     return taken;
   }
 
   /** The ids of some keys; {@code place} tells where the user wrote the i-th. */
-  static int[] lookUp(
+  public static int[] lookUp(
       List<String> keys, String type, Snapshot snapshot, IntFunction<String> place) {
     int[] ids = snapshot.lookUp(type, keys);
     TypeInfo nodes = new Part.Nodes(type).info(snapshot.info());
