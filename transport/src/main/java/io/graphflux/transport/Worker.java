@@ -15,6 +15,7 @@ import io.graphflux.transport.internal.server.ShardRoutes;
 import io.graphflux.transport.internal.server.Versions;
 import io.graphflux.transport.internal.wire.Address;
 import io.graphflux.transport.internal.wire.ChecksumWriter;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
@@ -198,8 +199,8 @@ public final class Worker implements AutoCloseable {
           (tls == null
                   ? HttpServer.create()
                   : HttpServer.create().secure(spec -> spec.sslContext(tls)))
-              .idleTimeout(Routes.LONGEST_IDLE)
-              .requestTimeout(Routes.LONGEST_IDLE)
+              .idleTimeout(Protocol.LONGEST_IDLE)
+              .requestTimeout(Protocol.LONGEST_IDLE)
               .bindAddress(() -> address)
               .childOption(ChannelOption.TCP_NODELAY, true)
               .doOnChannelInit(

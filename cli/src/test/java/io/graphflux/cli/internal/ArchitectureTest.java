@@ -1,6 +1,10 @@
 package io.graphflux.cli.internal;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static io.graphflux.cli.internal.PublicSurface.CLASSES;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,6 +70,30 @@ class ArchitectureTest {
         .should()
         .resideOutsideOfPackages(packages(ORDER))
         .check(CLASSES);
+  }
+
+  @Test
+  void noInternalPackagesFormACycle() {
+    slices()
+        .matching("io.graphflux.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(
+            CLASSES
+                .that(resideInAPackage("..internal.."))
+                .that(resideOutsideOfPackages("io.graphflux.sample..", "io.graphflux.stream..")));
+  }
+
+  @Test
+  void aWorkerAndItsClientsShareOnlyTheWire() {
+    slices()
+        .matching("io.graphflux.transport.internal.(*)")
+        .should()
+        .notDependOnEachOther()
+        .ignoreDependency(
+            alwaysTrue(), resideOutsideOfPackages("..client", "..server", "..replica"))
+        .ignoreDependency(resideInAPackage("..replica"), resideInAPackage("..client"))
+        .check(CLASSES.that(resideInAPackage("io.graphflux.transport.internal..")));
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.event.FrameBytes;
+import io.graphflux.live.internal.log.LogFormat;
 import io.graphflux.live.internal.log.Moment;
 import io.graphflux.live.internal.snapshot.Viewpoint;
 import io.graphflux.memory.internal.Lifetime;
@@ -69,7 +70,7 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
   }
 
   public byte[] toBytes() {
-    ByteWriter out = History.newRecord().putInt(FORMAT).putInt(sampler);
+    ByteWriter out = LogFormat.newRecord().putInt(FORMAT).putInt(sampler);
     out.putByte(STORED_VIEWS.indexOf(view)).putText(plan.toJson());
     FrameBytes.write(seeds, out.putLongs(view == View.BEFORE ? new long[0] : seen));
     return out.toBytes();

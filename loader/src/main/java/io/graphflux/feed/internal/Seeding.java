@@ -19,6 +19,7 @@ import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.event.ColumnDraft;
 import io.graphflux.live.internal.event.EventData;
 import io.graphflux.live.internal.log.Moment;
+import io.graphflux.live.internal.staging.Staging;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
@@ -203,7 +204,7 @@ public final class Seeding {
         take(event, named.id(), named.moment());
       } else {
         long moment = change.moment();
-        Change.Applied applied = change.add(event);
+        Staging.Applied applied = change.add(event);
         if (event.kind() == kind && applied.part().equals(part)) {
           if (ownTime != null && carried.contains(ownTime) && !isDated(event)) {
             nodeTimes.put(events.size(), change.timeNow(part, applied.id(), ownTime));

@@ -69,4 +69,15 @@ public final class Elements {
   public static boolean holdsTimes(ColumnType type) {
     return type.element().isInteger() && type.element() != ElementType.BOOL && type.width() == 1;
   }
+
+  /** The bits of the nearest value of a floating-point type. */
+  public static long floatBits(double value, ElementType element) {
+    int single = Float.floatToIntBits((float) value);
+    return switch (element) {
+      case FLOAT16 -> Float16.toFloat16((float) value);
+      case BFLOAT16 -> Short.toUnsignedInt(toBfloat16((float) value));
+      case FLOAT32 -> single;
+      default -> Double.doubleToLongBits(value);
+    };
+  }
 }

@@ -38,9 +38,6 @@ public final class Change implements AutoCloseable {
   private boolean committed;
   private boolean closed;
 
-  /** The row that an event added or changed. */
-  public record Applied(Part part, long id) {}
-
   /** The row that a label names, and the {@link Moment} of the event that it is about. */
   public record Named(Part part, long id, long moment) {}
 
@@ -64,7 +61,7 @@ public final class Change implements AutoCloseable {
    * @throws IllegalArgumentException with the reason, if it does not fit. Only the offset moves
    *     then
    */
-  public Applied add(EventData event) {
+  public Staging.Applied add(EventData event) {
     pass(event);
     return staging.add(event);
   }

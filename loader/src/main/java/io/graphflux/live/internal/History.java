@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.Retention;
@@ -41,7 +40,7 @@ import org.slf4j.LoggerFactory;
  * The retained versions of a graph. Readers take no lock: they pin whichever state is current, and
  * look only at what a published version covers.
  */
-public final class History implements AutoCloseable {
+public final class History implements LiveSnapshot.States, AutoCloseable {
   public static final int LARGEST_RECORD = LogFormat.RECORD_HEAD + LogFormat.LARGEST_COMMIT;
 
   private final @Nullable Path store;
@@ -100,17 +99,6 @@ public final class History implements AutoCloseable {
     return Watcher.open(store, preload);
   }
 
-  /** A writer for a commit's record, or for a part of one. */
-  public static ByteWriter newRecord() {
-    return new ByteWriter(
-        LogFormat.LARGEST_COMMIT,
-        () ->
-            new IllegalArgumentException(
-                "A commit takes at most "
-                    + Messages.bytes(LogFormat.LARGEST_COMMIT)
-                    + ". Commit fewer events at once."));
-  }
-
   private static Current currentOf(Replay replay) {
     State state = replay.state;
     Version latest = state.latest();
@@ -137,6 +125,7 @@ public final class History implements AutoCloseable {
     listeners.forEach(Runnable::run);
   }
 
+  @Override
   public <T> T read(Function<State, T> reader) {
     State state = current.state;
     while (!state.lifetime().tryPin()) {
@@ -150,6 +139,7 @@ public final class History implements AutoCloseable {
     }
   }
 
+  @Override
   public Lifetime lifetime() {
     return lifetime;
   }
@@ -176,6 +166,7 @@ public final class History implements AutoCloseable {
         });
   }
 
+  @Override
   public boolean isLive() {
     return store != null;
   }
@@ -192,6 +183,7 @@ public final class History implements AutoCloseable {
     return current.latest;
   }
 
+  @Override
   public Version oldest() {
     return current.oldest;
   }

@@ -169,7 +169,7 @@ final class LiveWriter implements AutoCloseable {
                 + replay.state.latest().text()
                 + ".");
       }
-      write(commit, commit.sections(replay.state.tables), record);
+      write(commit, commit.sections(part -> replay.state.tables.get(part).types()), record);
     } finally {
       unlock();
     }

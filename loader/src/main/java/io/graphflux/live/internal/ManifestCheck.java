@@ -50,7 +50,7 @@ final class ManifestCheck {
   void see(Commit commit, List<Table> tables) {
     Version version = commit.version();
     if (version.commit() <= checkpoint.floor() && checkpoint.isOfFirstRelease()) {
-      commit.sections(tables).forEach(this::noteUpdates);
+      commit.sections(part -> tables.get(part).types()).forEach(this::noteUpdates);
     }
     if (version.commit() == checkpoint.floor()) {
       for (Table table : tables) {

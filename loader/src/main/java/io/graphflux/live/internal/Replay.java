@@ -111,7 +111,7 @@ final class Replay {
                       log.file(place.segment()),
                       "commit " + number + " does not follow the one before it");
                 }
-                add(commit, commit.sections(state.tables), place, record);
+                add(commit, commit.sections(part -> state.tables.get(part).types()), place, record);
               }
               return true;
             });

@@ -2,7 +2,6 @@ package io.graphflux.files.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.files.internal.table.TypedText;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -109,7 +108,7 @@ public final class FeatureRounding {
         if (Math.abs(nearest) > largest && Double.isFinite(value)) {
           throw tooLarge("Column " + name + " of " + owner + ", " + place(frame, row), value, from);
         }
-        rounded.add(TypedText.floatBits(nearest, element), element.bytes());
+        rounded.add(Elements.floatBits(nearest, element), element.bytes());
       }
     }
     return Optional.of(job.scratch().column(type, rounded.finish(type.rowBytes())));

@@ -15,6 +15,8 @@ import java.util.stream.IntStream;
 
 /** Splits as other tools name and mark them. */
 public final class Splits {
+  public static final int MOST_SPLITS = 256;
+
   private Splits() {}
 
   /**

@@ -2,7 +2,7 @@ package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
-import io.graphflux.files.internal.table.EndNames;
+import io.graphflux.files.internal.cell.EndNames;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;

@@ -1,9 +1,10 @@
 package io.graphflux.spark.internal;
 
-import io.graphflux.files.internal.table.Numbers;
-import io.graphflux.files.internal.table.TypedText;
+import io.graphflux.files.internal.cell.Numbers;
+import io.graphflux.files.internal.cell.TypedText;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.frame.internal.TimeText;
 import io.graphflux.internal.Messages;
 import java.io.Serializable;
@@ -164,7 +165,7 @@ interface CellWriter extends Serializable {
 
   private static long bits(InputColumn column, Object item, ElementType element) {
     return element.isFloatingPoint()
-        ? TypedText.floatBits(real(item), element)
+        ? Elements.floatBits(real(item), element)
         : whole(column, item);
   }
 

@@ -1,6 +1,6 @@
 package io.graphflux.spark.internal;
 
-import io.graphflux.files.internal.table.Numbers;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.frame.ElementType;
 import java.io.Serializable;
 import java.math.BigDecimal;

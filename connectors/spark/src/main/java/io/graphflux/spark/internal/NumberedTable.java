@@ -1,7 +1,7 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.files.internal.table.TableImporter;
+import io.graphflux.files.internal.Splits;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.NodeSet;
@@ -72,12 +72,9 @@ record NumberedTable(TableRoles roles, TypeInfo info, Dataset<Row> rows) {
 
     private void addToSplit(String name, long count) {
       splits.merge(name, count, Long::sum);
-      if (splits.size() > TableImporter.MOST_SPLITS) {
+      if (splits.size() > Splits.MOST_SPLITS) {
         throw new GraphFluxException(
-            place
-                + " names more than "
-                + TableImporter.MOST_SPLITS
-                + " splits. Check splitColumn().");
+            place + " names more than " + Splits.MOST_SPLITS + " splits. Check splitColumn().");
       }
     }
   }

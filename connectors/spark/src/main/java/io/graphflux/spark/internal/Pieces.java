@@ -1,7 +1,7 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.files.internal.table.TableImporter;
+import io.graphflux.files.internal.Splits;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.shard.internal.ShardLayout;
@@ -57,7 +57,7 @@ final class Pieces {
 
   /** The number of a part's first section. */
   static int sectionsOf(Part part, ShardLayout layout) {
-    return Part.all(layout.graph()).indexOf(part) * (SPLIT + TableImporter.MOST_SPLITS);
+    return Part.all(layout.graph()).indexOf(part) * (SPLIT + Splits.MOST_SPLITS);
   }
 
   /** Partition i has the pieces of shard i, sorted by section, major and minor. */

@@ -12,7 +12,6 @@ public record Experiment(
     int repeats,
     List<Setup> setups,
     List<Policy> policies) {
-  static final int MOST_RUNS = 1000;
   private static final int VERSION = 1;
 
   /** Reads a file, and refuses the first thing wrong in it with its line. */
@@ -46,16 +45,16 @@ public record Experiment(
             root.get("name").text(String.valueOf(file.getFileName())),
             root.get("seconds").number(3, 0.05, 3600),
             root.get("warm_up_seconds").number(3, 0, 3600),
-            root.get("repeats").whole(1, 1, MOST_RUNS),
+            root.get("repeats").whole(1, 1, Sweep.MOST_RUNS),
             setups,
             policies);
-    if (experiment.runs() > MOST_RUNS) {
+    if (experiment.runs() > Sweep.MOST_RUNS) {
       throw root.get("policies")
           .error(
               "with the sweep and the repeats that makes "
                   + Messages.count(experiment.runs())
                   + " runs, and the most is "
-                  + Messages.count(MOST_RUNS)
+                  + Messages.count(Sweep.MOST_RUNS)
                   + ".");
     }
     return experiment;

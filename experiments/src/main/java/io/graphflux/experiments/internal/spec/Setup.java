@@ -2,7 +2,6 @@ package io.graphflux.experiments.internal.spec;
 
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Json;
-import io.graphflux.internal.Sizes;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Flow;
@@ -73,15 +72,9 @@ public record Setup(
     Flow defaults = Flow.defaults();
     return defaults
         .threads(flow.get("threads").whole(defaults.threads(), 1, 1024))
-        .memory(flow.get("memory").isPresent() ? size(flow.get("memory")) : defaults.memory());
-  }
-
-  static long size(Yaml size) {
-    String text = size.text("");
-    long bytes = size.check(() -> Sizes.parse(text));
-    if (bytes < 1) {
-      throw size.error("it must be at least one byte.");
-    }
-    return bytes;
+        .memory(
+            flow.get("memory").isPresent()
+                ? WorkerSpec.size(flow.get("memory"))
+                : defaults.memory());
   }
 }

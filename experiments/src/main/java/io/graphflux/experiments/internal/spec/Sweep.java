@@ -12,6 +12,8 @@ import java.util.stream.DoubleStream;
 
 /** Makes a setup for each combination of the swept values, and so checks them all. */
 final class Sweep {
+  static final int MOST_RUNS = 1000;
+
   private Sweep() {}
 
   /** One combination: the file with its values put in, and those values as text. */
@@ -37,13 +39,10 @@ final class Sweep {
                     + ", as in trainer.step_ms.");
       }
       List<Yaml> values = values(key, variable.getValue());
-      if ((long) drafts.size() * values.size() > Experiment.MOST_RUNS) {
+      if ((long) drafts.size() * values.size() > MOST_RUNS) {
         throw variable
             .getValue()
-            .error(
-                "the sweep has more than "
-                    + Messages.count(Experiment.MOST_RUNS)
-                    + " combinations.");
+            .error("the sweep has more than " + Messages.count(MOST_RUNS) + " combinations.");
       }
       drafts =
           drafts.stream()

@@ -1,5 +1,6 @@
 package io.graphflux.experiments.internal.spec;
 
+import io.graphflux.internal.Sizes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +27,7 @@ public record WorkerSpec(
               group.get("threads").whole(1, 1, 256),
               group.get("slow_ms").number(0, 0, LONGEST_MILLIS),
               group.get("delay_ms").number(0, 0, LONGEST_MILLIS),
-              bandwidth.isPresent() ? (double) Setup.size(bandwidth) : Double.POSITIVE_INFINITY,
+              bandwidth.isPresent() ? (double) size(bandwidth) : Double.POSITIVE_INFINITY,
               group.get("kill_at_seconds").number(Double.POSITIVE_INFINITY, 0, 3600));
       workers.addAll(Collections.nCopies(group.get("count").whole(1, 0, MOST), worker));
       if (workers.size() > MOST) {
@@ -38,5 +39,14 @@ public record WorkerSpec(
 
   public boolean needsLink() {
     return slowMillis > 0 || delayMillis > 0 || Double.isFinite(bytesPerSecond);
+  }
+
+  static long size(Yaml size) {
+    String text = size.text("");
+    long bytes = size.check(() -> Sizes.parse(text));
+    if (bytes < 1) {
+      throw size.error("it must be at least one byte.");
+    }
+    return bytes;
   }
 }

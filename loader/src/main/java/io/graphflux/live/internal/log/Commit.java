@@ -1,18 +1,17 @@
 package io.graphflux.live.internal.log;
 
+import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.ByteReader;
 import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Sha256;
-import io.graphflux.live.internal.History;
-import io.graphflux.live.internal.overlay.Table;
-import io.graphflux.live.internal.overlay.Watermarks;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /**
@@ -24,8 +23,8 @@ import java.util.function.Supplier;
  *
  * @param note what a feeder recorded with it, if anything
  * @param changes for each part that it changes, its number and its {@link Section}
- * @param order the {@link Watermarks} before it, and the order of each section. A commit of format
- *     1 has none, and neither has commit 0
+ * @param order the watermarks before it, and the order of each section. A commit of format 1 has
+ *     none, and neither has commit 0
  */
 public record Commit(
     Version version,
@@ -50,12 +49,12 @@ public record Commit(
       Map<String, Long> offsets,
       byte[] note,
       int seeds) {
-    ByteWriter out = History.newRecord();
+    ByteWriter out = LogFormat.newRecord();
     Map<Integer, Section> changed = new TreeMap<>(sections);
     changed.values().removeIf(Section::isEmpty);
     changed.forEach((part, section) -> section.write(out.putInt(part)));
     byte[] changes = out.toBytes();
-    ByteWriter steps = History.newRecord().putLongs(watermarks);
+    ByteWriter steps = LogFormat.newRecord().putLongs(watermarks);
     changed.values().forEach(section -> section.writeOrder(steps));
     byte[] order = steps.toBytes();
     String hash = chain(last.hash(), changes, order);
@@ -96,7 +95,7 @@ public record Commit(
   }
 
   public byte[] toBytes() {
-    ByteWriter out = History.newRecord();
+    ByteWriter out = LogFormat.newRecord();
     version.write(out);
     out.putText(parent).putInt(offsets.size());
     new TreeMap<>(offsets).forEach((source, offset) -> out.putText(source).putLong(offset));
@@ -131,8 +130,8 @@ public record Commit(
         : Optional.of(new ByteReader(LogFormat.numbers(order)).longs());
   }
 
-  public Map<Integer, Section> sections(List<Table> tables) {
-    Map<Integer, Section> sections = unorderedSections(tables);
+  public Map<Integer, Section> sections(IntFunction<List<ColumnType>> typesOfPart) {
+    Map<Integer, Section> sections = unorderedSections(typesOfPart);
     ByteReader in = new ByteReader(LogFormat.numbers(order));
     if (in.hasRemaining()) {
       // Skips the watermarks.
@@ -143,14 +142,14 @@ public record Commit(
     return sections;
   }
 
-  private Map<Integer, Section> unorderedSections(List<Table> tables) {
+  private Map<Integer, Section> unorderedSections(IntFunction<List<ColumnType>> typesOfPart) {
     return ByteReader.read(
         changes,
         in -> {
           Map<Integer, Section> sections = new TreeMap<>();
           while (in.hasRemaining()) {
             int part = in.getInt();
-            sections.put(part, new Section(tables.get(part).types(), in));
+            sections.put(part, new Section(typesOfPart.apply(part), in));
           }
           return sections;
         });

@@ -2,7 +2,9 @@ package io.graphflux.live.internal.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Crc32c;
+import io.graphflux.internal.Messages;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -83,5 +85,16 @@ public final class LogFormat {
 
   static ByteBuffer numbers(byte[] bytes) {
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** A writer for a commit's record, or for a part of one. */
+  public static ByteWriter newRecord() {
+    return new ByteWriter(
+        LARGEST_COMMIT,
+        () ->
+            new IllegalArgumentException(
+                "A commit takes at most "
+                    + Messages.bytes(LARGEST_COMMIT)
+                    + ". Commit fewer events at once."));
   }
 }

@@ -16,7 +16,6 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
-import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.live.internal.overlay.ColumnReader;
@@ -49,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * same answers before and after a compaction.
  */
 public final class LiveSnapshot implements Snapshot {
-  private final History history;
+  private final States history;
   private final Horizon horizon;
   private final GraphInfo info;
 
@@ -58,7 +57,18 @@ public final class LiveSnapshot implements Snapshot {
 
   private record Removed(long floor, long[] rows) {}
 
-  public LiveSnapshot(History history, State state, Viewpoint viewpoint) {
+  /** The graph's states, of which a compaction may replace the current one at any time. */
+  public interface States {
+    <T> T read(Function<State, T> reader);
+
+    Version oldest();
+
+    Lifetime lifetime();
+
+    boolean isLive();
+  }
+
+  public LiveSnapshot(States history, State state, Viewpoint viewpoint) {
     this.history = history;
     horizon = new Horizon(state, viewpoint);
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
-import io.graphflux.live.internal.Change;
 import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.EventData;
 import io.graphflux.live.internal.log.Section;
@@ -41,6 +41,9 @@ public final class Staging {
   /** Written only so that the compiler keeps the reads ahead. */
   @SuppressWarnings("UnusedVariable")
   private long touched;
+
+  /** The row that an event added or changed. */
+  public record Applied(Part part, long id) {}
 
   public Staging(State state, Version version) {
     this.state = state;
@@ -93,13 +96,13 @@ public final class Staging {
     return step;
   }
 
-  public Change.Applied add(EventData event) {
-    Change.Applied applied = apply(event);
+  public Applied add(EventData event) {
+    Applied applied = apply(event);
     step++;
     return applied;
   }
 
-  private Change.Applied apply(EventData event) {
+  private Applied apply(EventData event) {
     if (event.filter().names().length > 0
         && (event.kind() == EventData.Kind.NODE || event.kind() == EventData.Kind.EDGE)) {
       throw new IllegalArgumentException("Only a removal, an update or a label has a where.");
@@ -136,7 +139,7 @@ public final class Staging {
                     : Relations.named(graph, type)));
   }
 
-  private Change.Applied node(EventData event) {
+  private Applied node(EventData event) {
     StagedTable nodes = nodesOf(event);
     int id = checked(nodes, event.key());
     nodes.take(event.values());
@@ -146,7 +149,7 @@ public final class Staging {
     } else {
       nodes.update(id, step);
     }
-    return new Change.Applied(nodes.table.part, id);
+    return new Applied(nodes.table.part, id);
   }
 
   private static int checked(StagedTable nodes, String key) {
@@ -157,7 +160,7 @@ public final class Staging {
     return id;
   }
 
-  private Change.Applied edge(EventData event) {
+  private Applied edge(EventData event) {
     EdgeTable table = edgesOf(event);
     StagedTable sources = stage(state.tables.get(table.sourceIndex));
     StagedTable destinations = stage(state.tables.get(table.destinationIndex));
@@ -185,7 +188,7 @@ public final class Staging {
     if (reverse != null && !(reverse.equals(edges) && source == destination)) {
       addEdge(reverse, destination, source);
     }
-    return new Change.Applied(table.part, id);
+    return new Applied(table.part, id);
   }
 
   private long addEdge(StagedTable edges, int source, int destination) {
@@ -206,7 +209,7 @@ public final class Staging {
     return reverse;
   }
 
-  private Change.Applied change(EventData event) {
+  private Applied change(EventData event) {
     EdgeTable table = edgesOf(event);
     StagedTable edges = stage(table);
     boolean removes = event.kind() == EventData.Kind.REMOVE;
@@ -226,7 +229,7 @@ public final class Staging {
     if (reverse != null) {
       change(reverse, mirrored, ends[1], ends[0], removes);
     }
-    return new Change.Applied(table.part, ids[ids.length - 1]);
+    return new Applied(table.part, ids[ids.length - 1]);
   }
 
   private void change(StagedTable edges, long[] ids, int source, int destination, boolean removes) {

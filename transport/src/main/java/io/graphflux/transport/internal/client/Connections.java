@@ -7,8 +7,8 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
 import io.graphflux.stream.internal.EventLoops;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.GraphReport;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
@@ -66,7 +66,7 @@ public final class Connections implements AutoCloseable {
     ConnectionProvider pool =
         ConnectionProvider.builder("graphflux")
             .maxConnections(MOST_CONNECTIONS)
-            .maxIdleTime(Routes.LONGEST_IDLE.dividedBy(2))
+            .maxIdleTime(Protocol.LONGEST_IDLE.dividedBy(2))
             .lifo()
             .build();
     WorkerClient worker = new WorkerClient(endpoint, settings, clientId, pool);

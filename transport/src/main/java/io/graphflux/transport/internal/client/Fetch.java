@@ -55,23 +55,6 @@ final class Fetch<T> {
     }
   }
 
-  /** An attempt's {@link #claim}. */
-  interface Claim {
-    SampleReceiver receiver(Supplier<@Nullable Block> reserve);
-  }
-
-  /** An attempt got no block: there is no room, or another attempt has it. */
-  static final class NoBlock extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    final boolean isTaken;
-
-    NoBlock(boolean isTaken) {
-      super(null, null, false, false);
-      this.isTaken = isTaken;
-    }
-  }
-
   Fetch(WorkerRequest<T> errand, Requester order, MonoSink<T> sink) {
     this.errand = errand;
     this.order = order;
@@ -87,11 +70,11 @@ final class Fetch<T> {
     if (attempt.ended
         || (other != null
             && !requireNonNull(other.receiver).giveWay(System.nanoTime() - attempt.start))) {
-      throw new NoBlock(true);
+      throw new SampleReceiver.NoBlock(true);
     }
     Block block = reserve.get();
     if (block == null) {
-      throw new NoBlock(false);
+      throw new SampleReceiver.NoBlock(false);
     }
     attempt.receiver = new SampleReceiver(block);
     receiving = attempt;

@@ -1,7 +1,7 @@
 package io.graphflux.transport.internal.client;
 
 import io.graphflux.sample.internal.block.HeldRows;
-import io.graphflux.transport.internal.server.FeatureRoutes;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -30,13 +30,12 @@ final class HeldSender {
   Mono<HttpClient> naming(HeldRows held, HttpClient http) {
     return held.isEmpty()
         ? Mono.just(http)
-        : sending(held)
-            .thenReturn(http.headers(all -> all.set(FeatureRoutes.HELD_HEADER, held.hash())));
+        : sending(held).thenReturn(http.headers(all -> all.set(Protocol.HELD_HEADER, held.hash())));
   }
 
   /** The rows that an answer leaves out. */
   HeldRows leftOut(HeldRows held, HttpHeaders answer) {
-    if (held.isEmpty() || answer.contains(FeatureRoutes.HELD_HEADER, held.hash(), false)) {
+    if (held.isEmpty() || answer.contains(Protocol.HELD_HEADER, held.hash(), false)) {
       return held;
     }
     sending(held).filter(taken -> taken).subscribe(forgotten -> forget(held));
@@ -51,7 +50,7 @@ final class HeldSender {
         held.hash(),
         hash ->
             worker
-                .put(FeatureRoutes.HELD + hash, WorkerClient.JSON, held.toJson())
+                .put(Protocol.HELD + hash, Protocol.JSON, held.toJson())
                 .thenReturn(true)
                 .onErrorReturn(false)
                 .cacheInvalidateWhen(

@@ -8,8 +8,8 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.shard.internal.OtherShards;
-import io.graphflux.transport.internal.server.ShardRoutes;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -75,7 +75,7 @@ public final class Peers implements OtherShards, AutoCloseable {
   }
 
   private String uri(String path) {
-    return WorkerClient.versioned(ShardRoutes.SHARDS + path, version, DrawKeys.SAMPLER_VERSION);
+    return WorkerClient.versioned(Protocol.SHARDS + path, version, DrawKeys.SAMPLER_VERSION);
   }
 
   @Override
@@ -88,7 +88,7 @@ public final class Peers implements OtherShards, AutoCloseable {
             missing.contains(shard) ? SHORT_PATIENCE : PATIENCE,
             (worker, claim) ->
                 worker
-                    .posting(uri("/" + shard) + "&of=" + shardCount, ShardRoutes.BYTES, request)
+                    .posting(uri("/" + shard) + "&of=" + shardCount, Protocol.BYTES, request)
                     .response((response, body) -> receive(response, body, reservation))
                     .single()
                     .transform(worker::inTime));
@@ -107,7 +107,7 @@ public final class Peers implements OtherShards, AutoCloseable {
     }
     Block block = reservation.reserve(Answers.blockLength(response));
     if (block == null) {
-      return Mono.error(new Fetch.NoBlock(true));
+      return Mono.error(new SampleReceiver.NoBlock(true));
     }
     ByteBuffer target = block.region().buffer();
     return body.doOnNext(

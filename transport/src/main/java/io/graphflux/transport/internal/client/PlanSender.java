@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -59,7 +59,8 @@ final class PlanSender {
             .subscribeOn(Schedulers.boundedElastic())
             .flatMap(
                 stream ->
-                    worker.put(Routes.TABLES + "/" + seeds.hash(), Routes.ARROW_STREAM, stream));
+                    worker.put(
+                        Protocol.TABLES + "/" + seeds.hash(), Protocol.ARROW_STREAM, stream));
     return post.retryWhen(
         Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_UPLOADS)
             .doBeforeRetryAsync(signal -> upload));

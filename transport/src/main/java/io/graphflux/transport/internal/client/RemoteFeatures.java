@@ -8,9 +8,8 @@ import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
 import io.graphflux.stream.internal.EventLoops;
-import io.graphflux.transport.internal.server.FeatureRoutes;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.GraphReport;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.QueryStringEncoder;
 import java.nio.ByteBuffer;
@@ -44,7 +43,7 @@ public final class RemoteFeatures implements FeatureSource {
             connections,
             worker ->
                 worker
-                    .get(WorkerClient.versioned(Routes.GRAPH, graph.version(), null))
+                    .get(WorkerClient.versioned(Protocol.GRAPH, graph.version(), null))
                     .thenReturn(1));
     roster.addAll(first, graphs, graphs, report -> 1);
     WorkerPool fleet = new WorkerPool(roster, connections.settings(), workers, false);
@@ -60,12 +59,12 @@ public final class RemoteFeatures implements FeatureSource {
   @Override
   public void read(FeatureRequest request) {
     EventLoops.refuse("Reading features from workers");
-    QueryStringEncoder uri = new QueryStringEncoder(FeatureRoutes.ROWS);
-    uri.addParam(Routes.GRAPH_VERSION, version);
+    QueryStringEncoder uri = new QueryStringEncoder(Protocol.ROWS);
+    uri.addParam(Protocol.GRAPH_VERSION, version);
     uri.addParam("type", request.type());
     uri.addParam("column", request.column());
     int rowBytes = request.rowType().rowBytes();
-    int most = FeatureRoutes.mostRows(rowBytes);
+    int most = Protocol.mostRows(rowBytes);
     for (int first = 0; first < request.size(); first += most) {
       int count = Math.min(most, request.size() - first);
       ByteBuffer ids = ByteBuffer.allocate(count * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
@@ -87,10 +86,10 @@ public final class RemoteFeatures implements FeatureSource {
 
   private static Mono<byte[]> ask(WorkerClient worker, String uri, byte[] ids, int bytes) {
     return worker
-        .posting(uri, FeatureRoutes.BYTES, ids)
+        .posting(uri, Protocol.BYTES, ids)
         .response(
             (response, body) ->
-                Answers.read(response, body, Math.max(bytes, FeatureRoutes.MOST_BYTES)))
+                Answers.read(response, body, Math.max(bytes, Protocol.MOST_ROW_BYTES)))
         .single()
         .filter(rows -> rows.length == bytes)
         .switchIfEmpty(Mono.error(() -> new IllegalArgumentException("it lacks a row for each id")))

@@ -12,11 +12,9 @@ import io.graphflux.stream.internal.source.FeedSource;
 import io.graphflux.stream.internal.source.FeedState;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Thinning;
-import io.graphflux.transport.internal.server.Call;
-import io.graphflux.transport.internal.server.FeedRoutes;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.net.URLEncoder;
 import java.util.Arrays;
@@ -37,7 +35,7 @@ public final class RemoteFeed implements FeedSource {
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
     pins = WorkerClient.since(graphs.chosen().version());
-    Admission admission = worker -> worker.get(FeedRoutes.FEED + pins).map(PlanReceipt::threads);
+    Admission admission = worker -> worker.get(Protocol.FEED + pins).map(PlanReceipt::threads);
     Connections.Poll<Integer> threads =
         connections.poll(graphs.agreeing().keySet(), admission::join, count -> "", "");
     Roster roster = new Roster(connections, admission);
@@ -52,7 +50,7 @@ public final class RemoteFeed implements FeedSource {
             new WorkerRequest<>(
                 "the feed's state",
                 false,
-                (worker, claim) -> worker.get(FeedRoutes.FEED + pins).map(RemoteFeed::readState)))
+                (worker, claim) -> worker.get(Protocol.FEED + pins).map(RemoteFeed::readState)))
         .onErrorMap(Refusal::asLocal);
   }
 
@@ -67,7 +65,7 @@ public final class RemoteFeed implements FeedSource {
   public Mono<FeedSample> sample(long number, Thinning thinning, Requester order) {
     String column = thinning.column();
     String uri =
-        FeedRoutes.BATCHES
+        Protocol.FEED_BATCHES
             + number
             + pins
             + "&keep="
@@ -90,11 +88,11 @@ public final class RemoteFeed implements FeedSource {
   }
 
   private static FeedSample read(SampleBlock block, UnaryOperator<String> headers) {
-    long[] seeds = numbers(headers.apply(FeedRoutes.SEEDS), 2);
-    long[] state = numbers(headers.apply(FeedRoutes.STATE), 3);
+    long[] seeds = numbers(headers.apply(Protocol.SEEDS_HEADER), 2);
+    long[] state = numbers(headers.apply(Protocol.FEED_HEADER), 3);
     return new FeedSample(
         block,
-        headers.apply(Routes.GRAPH_HEADER),
+        headers.apply(Protocol.GRAPH_HEADER),
         seeds[0],
         Math.toIntExact(seeds[1]),
         new FeedState(state[0], state[1], state[2]));
@@ -103,7 +101,7 @@ public final class RemoteFeed implements FeedSource {
   private static long[] numbers(String header, int count) {
     long[] numbers =
         Arrays.stream(header.split(",", -1))
-            .mapToLong(text -> Call.number("count", text))
+            .mapToLong(text -> Protocol.number("count", text))
             .toArray();
     if (numbers.length < count) {
       throw new IllegalArgumentException("a header lacks a count");

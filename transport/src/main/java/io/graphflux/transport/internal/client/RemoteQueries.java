@@ -7,9 +7,9 @@ import io.graphflux.sample.Plan;
 import io.graphflux.stream.internal.source.QueryData;
 import io.graphflux.stream.internal.source.QuerySource;
 import io.graphflux.stream.internal.source.Requester;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.QueryJson;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class RemoteQueries implements QuerySource {
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
     String pins = WorkerClient.since(graphs.chosen().version());
     Function<WorkerClient, Mono<Json>> send =
-        worker -> worker.post(Routes.PLANS + pins + "&seeds=none", json);
+        worker -> worker.post(Protocol.PLANS + pins + "&seeds=none", json);
     Connections.Poll<Receipt> receipts =
         connections.poll(
             graphs.agreeing().keySet(),
@@ -39,7 +39,7 @@ public final class RemoteQueries implements QuerySource {
             receipt -> "the plan id " + receipt.id(),
             "Run the same release on every worker.");
     planId = receipts.chosen().id();
-    uri = Routes.PLANS + "/" + planId + "/samples" + pins;
+    uri = Protocol.PLANS + "/" + planId + "/samples" + pins;
     Roster roster =
         new Roster(
             connections, worker -> send.apply(worker).map(Receipt::read).map(Receipt::threads));
@@ -71,7 +71,7 @@ public final class RemoteQueries implements QuerySource {
                         order,
                         claim,
                         (block, headers) ->
-                            new Answer(block, planId, headers.apply(Routes.GRAPH_HEADER))));
+                            new Answer(block, planId, headers.apply(Protocol.GRAPH_HEADER))));
     return fleet.fetch(errand, order).onErrorMap(Refusal::asLocal);
   }
 

@@ -8,9 +8,8 @@ import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.stream.internal.source.Adopter;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Stage;
-import io.graphflux.transport.internal.server.Routes;
-import io.graphflux.transport.internal.server.SampleSender;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.ShareNotice;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -94,7 +93,7 @@ final class SampleClient {
       long epoch,
       long number,
       Requester order,
-      Fetch.Claim claim) {}
+      WorkerRequest.Claim claim) {}
 
   /** A sample of epoch 0 that comes with its own schema, and the answer's headers by name. */
   <T> Mono<T> sampleWithSchema(
@@ -102,7 +101,7 @@ final class SampleClient {
       byte @Nullable [] json,
       long number,
       Requester order,
-      Fetch.Claim claim,
+      WorkerRequest.Claim claim,
       BiFunction<SampleBlock, UnaryOperator<String>, T> finish) {
     return heldSender
         .naming(order.held(), http)
@@ -110,7 +109,7 @@ final class SampleClient {
             client ->
                 (json == null
                         ? client.get().uri(uri)
-                        : WorkerClient.posting(client, uri, WorkerClient.JSON, json))
+                        : WorkerClient.posting(client, uri, Protocol.JSON, json))
                     .responseConnection(
                         (response, connection) -> {
                           if (!response.status().equals(HttpResponseStatus.OK)) {
@@ -133,7 +132,7 @@ final class SampleClient {
                               .doOnNext(
                                   whole ->
                                       report(
-                                          headers.apply(SampleSender.TIMING),
+                                          headers.apply(Protocol.TIMING_HEADER),
                                           System.nanoTime() - start,
                                           order))
                               .map(whole -> finish.apply(whole, headers));
@@ -155,7 +154,13 @@ final class SampleClient {
     PlanReceipt plan = request.plan;
 
     String path =
-        Routes.PLANS + "/" + plan.id() + "/epochs/" + request.epoch + "/batches/" + request.number;
+        Protocol.PLANS
+            + "/"
+            + plan.id()
+            + "/epochs/"
+            + request.epoch
+            + "/batches/"
+            + request.number;
     return (offer == null
             ? client
             : client.headers(all -> all.set(ShareNotice.HEADER, offer.ticket())))
@@ -169,12 +174,12 @@ final class SampleClient {
               }
               long start = System.nanoTime();
               HttpHeaders headers = response.responseHeaders();
-              String timing = headers.get(SampleSender.TIMING, "");
+              String timing = headers.get(Protocol.TIMING_HEADER, "");
               SampleSchema schema =
                   plan.schema().holding(heldSender.leftOut(request.order.held(), headers));
               Mono<SampleBlock> sample =
                   offer != null
-                          && headers.contains(HttpHeaderNames.CONTENT_TYPE, WorkerClient.JSON, true)
+                          && headers.contains(HttpHeaderNames.CONTENT_TYPE, Protocol.JSON, true)
                       ? Answers.readJson(response, body)
                           .map(json -> adopt(request, schema, offer, json))
                       : receive(
@@ -202,7 +207,7 @@ final class SampleClient {
 
   private static Mono<SampleBlock> receive(
       Requester order,
-      Fetch.Claim claim,
+      WorkerRequest.Claim claim,
       HttpClientResponse response,
       Connection connection,
       Function<SampleReceiver, SampleBlock> finish) {

@@ -142,11 +142,23 @@ final class SampleReceiver {
 
   private void pin() {
     if (stopped || !block.lifetime().tryPin()) {
-      throw new Fetch.NoBlock(stopped);
+      throw new NoBlock(stopped);
     }
   }
 
   private static boolean holds(Region stream, long offset, byte[] expected) {
     return Arrays.equals(stream.slice(offset, expected.length).toByteArray(), expected);
+  }
+
+  /** An attempt got no block: there is no room, or another attempt has it. */
+  static final class NoBlock extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final boolean isTaken;
+
+    NoBlock(boolean isTaken) {
+      super(null, null, false, false);
+      this.isTaken = isTaken;
+    }
   }
 }

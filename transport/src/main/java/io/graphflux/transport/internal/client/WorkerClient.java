@@ -3,11 +3,11 @@ package io.graphflux.transport.internal.client;
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.internal.Json;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.ChecksumReader;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.ShareNotice;
 import io.netty.buffer.ByteBuf;
@@ -43,7 +43,6 @@ public final class WorkerClient {
   private static final int LARGEST_READ = 128 << 10;
 
   private static final int PIECE = 16 << 10;
-  static final String JSON = "application/json";
 
   /** A worker that is never silent, and yet not done after so many timeouts, has failed too. */
   private static final int TIMEOUTS_TO_DEADLINE = 30;
@@ -83,9 +82,9 @@ public final class WorkerClient {
             .doOnChannelInit((observer, channel, peer) -> ChecksumReader.addTo(channel))
             .headers(
                 headers -> {
-                  headers.set(Routes.CLIENT, clientId);
+                  headers.set(Protocol.CLIENT_HEADER, clientId);
                   // So that a worker that waits for a commit is not taken for a silent one.
-                  headers.set(Routes.WAIT, timeout.toMillis() / 2);
+                  headers.set(Protocol.WAIT_HEADER, timeout.toMillis() / 2);
                   Optional.ofNullable(settings.token())
                       .ifPresent(
                           token -> headers.set(HttpHeaderNames.AUTHORIZATION, token.header()));
@@ -121,7 +120,7 @@ public final class WorkerClient {
   }
 
   public Mono<GraphReport> graph(OptionalLong commit) {
-    return get(Routes.GRAPH + (commit.isPresent() ? "?commit=" + commit.getAsLong() : ""))
+    return get(Protocol.GRAPH + (commit.isPresent() ? "?commit=" + commit.getAsLong() : ""))
         .map(GraphReport::read);
   }
 
@@ -151,7 +150,7 @@ public final class WorkerClient {
   }
 
   Mono<Json> post(String uri, byte[] json) {
-    return posting(uri, JSON, json)
+    return posting(uri, Protocol.JSON, json)
         .response(Answers::readJson)
         .single()
         .retryWhen(ONCE_MORE)
@@ -176,7 +175,7 @@ public final class WorkerClient {
 
   /** Sends a plan for this version of the graph and, unless that is null, of the sampler. */
   Mono<PlanReceipt> plan(byte[] plan, String graph, @Nullable Integer sampler) {
-    return post(versioned(Routes.PLANS, graph, sampler), plan).map(PlanReceipt::read);
+    return post(versioned(Protocol.PLANS, graph, sampler), plan).map(PlanReceipt::read);
   }
 
   /** Sends a body in pieces, so that a worker that stops reading counts as silent. */
@@ -219,9 +218,9 @@ public final class WorkerClient {
 
   static String versioned(String path, String graph, @Nullable Integer sampler) {
     QueryStringEncoder uri = new QueryStringEncoder(path);
-    uri.addParam(Routes.GRAPH_VERSION, graph);
+    uri.addParam(Protocol.GRAPH_VERSION, graph);
     if (sampler != null) {
-      uri.addParam(Routes.SAMPLER_VERSION, sampler.toString());
+      uri.addParam(Protocol.SAMPLER_VERSION, sampler.toString());
     }
     return uri.toString();
   }
@@ -229,8 +228,8 @@ public final class WorkerClient {
   /** The parameters of requests for any version that follows this one, and for this sampler. */
   static String since(String version) {
     QueryStringEncoder uri = new QueryStringEncoder("");
-    uri.addParam(Routes.SINCE, version);
-    uri.addParam(Routes.SAMPLER_VERSION, Integer.toString(DrawKeys.SAMPLER_VERSION));
+    uri.addParam(Protocol.SINCE, version);
+    uri.addParam(Protocol.SAMPLER_VERSION, Integer.toString(DrawKeys.SAMPLER_VERSION));
     return uri.toString();
   }
 }

@@ -257,7 +257,7 @@ final class WorkerPool implements AutoCloseable {
     }
     WorkerConnection member = attempt.member;
     long now = System.nanoTime();
-    if (failure instanceof Fetch.NoBlock none) {
+    if (failure instanceof SampleReceiver.NoBlock none) {
       if (none.isTaken) {
         member.took(now - attempt.start, attempt.load);
       } else {

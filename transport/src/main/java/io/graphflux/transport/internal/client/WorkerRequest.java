@@ -1,8 +1,10 @@
 package io.graphflux.transport.internal.client;
 
+import io.graphflux.memory.internal.Block;
 import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -20,9 +22,13 @@ record WorkerRequest<T>(
     boolean endless,
     Predicate<WorkerClient> fits,
     @Nullable Duration patience,
-    BiFunction<WorkerClient, Fetch.Claim, Mono<T>> request) {
-  WorkerRequest(
-      String name, boolean endless, BiFunction<WorkerClient, Fetch.Claim, Mono<T>> request) {
+    BiFunction<WorkerClient, Claim, Mono<T>> request) {
+  WorkerRequest(String name, boolean endless, BiFunction<WorkerClient, Claim, Mono<T>> request) {
     this(name, endless, worker -> true, null, request);
+  }
+
+  /** An attempt's {@link #claim}. */
+  interface Claim {
+    SampleReceiver receiver(Supplier<@Nullable Block> reserve);
   }
 }

@@ -17,10 +17,8 @@ import io.graphflux.transport.internal.client.Connections;
 import io.graphflux.transport.internal.client.Endpoint;
 import io.graphflux.transport.internal.client.Failures;
 import io.graphflux.transport.internal.client.WorkerClient;
-import io.graphflux.transport.internal.server.FeedRoutes;
-import io.graphflux.transport.internal.server.LogRoutes;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.GraphReport;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
@@ -49,7 +47,7 @@ public final class Replication implements AutoCloseable {
   private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(1);
   private static final int MOST_COPIES = 20;
   private static final int LARGEST_ANSWER =
-      LogRoutes.ENOUGH + Integer.BYTES + History.LARGEST_RECORD;
+      Protocol.ENOUGH_LOG_BYTES + Integer.BYTES + History.LARGEST_RECORD;
 
   private final Connections connections;
   private final Flux<List<Endpoint>> workers;
@@ -118,8 +116,8 @@ public final class Replication implements AutoCloseable {
     if (!LiveGraph.isLive(store)) {
       try (Graph plain = Store.open(store)) {
         try {
-          waitFor(writer.get(Routes.GRAPH + "?graph=" + plain.info().version()));
-          waitFor(writer.get(FeedRoutes.FEED));
+          waitFor(writer.get(Protocol.GRAPH + "?graph=" + plain.info().version()));
+          waitFor(writer.get(Protocol.FEED));
         } catch (RuntimeException e) {
           throw isForeign(e) || Refusal.has(HttpResponseStatus.GONE, e) ? foreign() : explain(e);
         }
@@ -138,11 +136,11 @@ public final class Replication implements AutoCloseable {
   }
 
   private void compare(History own) {
-    waitFor(writer.get(FeedRoutes.FEED));
+    waitFor(writer.get(Protocol.FEED));
     GraphReport theirs = waitFor(writer.graph(OptionalLong.empty()));
     long common = Math.min(own.latest().commit(), theirs.latest());
     if (common >= Math.max(own.oldest().commit(), theirs.oldest())) {
-      waitFor(writer.get(Routes.GRAPH + "?graph=" + own.version(common).text()));
+      waitFor(writer.get(Protocol.GRAPH + "?graph=" + own.version(common).text()));
     } else {
       checkIsCopy(own);
     }
@@ -150,7 +148,7 @@ public final class Replication implements AutoCloseable {
 
   /** With no version in common, only the name of the log's folder, which copies share, can tell. */
   private void checkIsCopy(History own) {
-    List<String> theirs = waitFor(writer.get(LogRoutes.FILES)).get("files").list(Json::text);
+    List<String> theirs = waitFor(writer.get(Protocol.FILES)).get("files").list(Json::text);
     Set<String> folders = new HashSet<>();
     theirs.forEach(name -> folders.add(name.split("/", -1)[0]));
     if (own.files().stream()
@@ -224,7 +222,7 @@ public final class Replication implements AutoCloseable {
     try {
       append(
           history,
-          waitFor(writer.get(LogRoutes.LOG + "?after=" + history.latest().text(), LARGEST_ANSWER)));
+          waitFor(writer.get(Protocol.LOG + "?after=" + history.latest().text(), LARGEST_ANSWER)));
     } catch (Refusal e) {
       if (Refusal.has(HttpResponseStatus.GONE, e)) {
         replace(history);

@@ -11,7 +11,7 @@ import io.graphflux.store.Preload;
 import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.transport.internal.client.WorkerClient;
-import io.graphflux.transport.internal.server.LogRoutes;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
@@ -56,7 +56,7 @@ final class StoreCopy {
 
   /** Gives false if a compaction came between, and one must copy again. */
   boolean fetch(WorkerClient writer, Waiter waiter) {
-    Json before = waiter.waitFor(writer.get(LogRoutes.FILES));
+    Json before = waiter.waitFor(writer.get(Protocol.FILES));
     try {
       Files.createDirectories(stage);
       for (Path old : Disk.entries(stage)) {
@@ -76,7 +76,7 @@ final class StoreCopy {
       }
       throw e;
     }
-    Json after = waiter.waitFor(writer.get(LogRoutes.FILES));
+    Json after = waiter.waitFor(writer.get(Protocol.FILES));
     return after.get("manifest").text().equals(before.get("manifest").text());
   }
 
@@ -99,7 +99,7 @@ final class StoreCopy {
         FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
       waiter.waitFor(
           writer
-              .download(LogRoutes.FILES + "/" + URLEncoder.encode(name, UTF_8).replace("+", "%20"))
+              .download(Protocol.FILES + "/" + URLEncoder.encode(name, UTF_8).replace("+", "%20"))
               .publishOn(Schedulers.boundedElastic(), 4)
               .doOnNext(piece -> write(file, path, piece))
               .count());

@@ -3,7 +3,7 @@ package io.graphflux.transport.internal.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.internal.Messages;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.ShareNotice;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerRequest;
@@ -24,7 +23,6 @@ import reactor.netty.http.server.HttpServerResponse;
 
 /** One request to a worker, and the means to answer it. */
 public record Call(HttpServerRequest request, HttpServerResponse response, QueryStringDecoder uri) {
-  private static final Pattern NUMBER = Pattern.compile("[0-9]{1,18}");
   private static final int LONGEST_CLIENT = 64;
 
   /** This call, if it has the route's method. */
@@ -42,7 +40,7 @@ public record Call(HttpServerRequest request, HttpServerResponse response, Query
 
   /** Whose turn it takes: the name that it gives, or else its host. */
   String client() {
-    String name = request.requestHeaders().get(Routes.CLIENT, "");
+    String name = request.requestHeaders().get(Protocol.CLIENT_HEADER, "");
     InetSocketAddress peer = request.remoteAddress();
     return name.isEmpty() && peer != null
         ? peer.getHostString()
@@ -60,10 +58,11 @@ public record Call(HttpServerRequest request, HttpServerResponse response, Query
 
   /** How long it may wait for a commit, if the worker allows so long. */
   Duration patience(Duration most) {
-    String millis = request.requestHeaders().get(Routes.WAIT);
+    String millis = request.requestHeaders().get(Protocol.WAIT_HEADER);
     return millis == null
         ? most
-        : Collections.min(List.of(most, Duration.ofMillis(number(Routes.WAIT, millis))));
+        : Collections.min(
+            List.of(most, Duration.ofMillis(Protocol.number(Protocol.WAIT_HEADER, millis))));
   }
 
   /** A request that names no sampler version takes this worker's. */
@@ -80,8 +79,8 @@ public record Call(HttpServerRequest request, HttpServerResponse response, Query
   }
 
   long sampler() {
-    return parameter(Routes.SAMPLER_VERSION)
-        .map(version -> number("sampler version", version))
+    return parameter(Protocol.SAMPLER_VERSION)
+        .map(version -> Protocol.number("sampler version", version))
         .orElse((long) DrawKeys.SAMPLER_VERSION);
   }
 
@@ -90,17 +89,5 @@ public record Call(HttpServerRequest request, HttpServerResponse response, Query
         .header(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON)
         .sendByteArray(Mono.just((json + "\n").getBytes(UTF_8)))
         .then();
-  }
-
-  public static long number(String what, String text) {
-    if (!NUMBER.matcher(text).matches()) {
-      throw new IllegalArgumentException(
-          "The "
-              + what
-              + " must be a whole number of at most 18 digits, not "
-              + Messages.quote(text)
-              + ".");
-    }
-    return Long.parseLong(text);
   }
 }

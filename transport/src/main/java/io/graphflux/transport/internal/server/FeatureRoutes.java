@@ -14,6 +14,7 @@ import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -24,13 +25,6 @@ import reactor.core.scheduler.Schedulers;
 
 /** The routes by which a trainer reads rows of a column, and tells which of them it holds. */
 public final class FeatureRoutes {
-  public static final String ROWS = "/v1/rows";
-  public static final String HELD = "/v1/held/";
-  public static final String HELD_HEADER = "GraphFlux-Held";
-  public static final String BYTES = "application/octet-stream";
-
-  /** Of a request's ids, and of its answer unless that is one row. */
-  public static final int MOST_BYTES = 16 << 20;
 
   private final SampleService service;
   private final Versions versions;
@@ -42,15 +36,11 @@ public final class FeatureRoutes {
     this.uploads = uploads;
   }
 
-  public static int mostRows(int rowBytes) {
-    return Math.max(1, MOST_BYTES / Math.max(Long.BYTES, rowBytes));
-  }
-
   Mono<Void> rows(Call call) {
     return uploads.body(
         call,
-        MOST_BYTES,
-        MOST_BYTES,
+        Protocol.MOST_ROW_BYTES,
+        Protocol.MOST_ROW_BYTES,
         FeatureRoutes::tooManyRows,
         body ->
             versions
@@ -62,7 +52,7 @@ public final class FeatureRoutes {
                 .flatMap(
                     rows ->
                         call.response()
-                            .header(HttpHeaderNames.CONTENT_TYPE, BYTES)
+                            .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
                             .sendByteArray(Mono.just(rows))
                             .then()));
   }
@@ -81,7 +71,7 @@ public final class FeatureRoutes {
       throw new IllegalArgumentException(
           "The column " + Messages.quote(column) + " is text. Read it from a batch.");
     }
-    if (body.length / Long.BYTES > mostRows(rowType.rowBytes())) {
+    if (body.length / Long.BYTES > Protocol.mostRows(rowType.rowBytes())) {
       throw tooManyRows();
     }
     return Bodies.withMemory(
@@ -102,7 +92,7 @@ public final class FeatureRoutes {
     return new Refusal(
         HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
         "The ids of a request, and their rows, take at most "
-            + Messages.bytes(MOST_BYTES)
+            + Messages.bytes(Protocol.MOST_ROW_BYTES)
             + " each. Ask for fewer at once.");
   }
 

@@ -9,16 +9,13 @@ import io.graphflux.stream.internal.source.FeedState;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Stage;
 import io.graphflux.stream.internal.source.Thinning;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.Arrays;
 import reactor.core.publisher.Mono;
 
 /** Serves the batches that a feeder has recorded. */
 public final class FeedRoutes {
-  public static final String FEED = "/v1/feed";
-  public static final String BATCHES = FEED + "/batches/";
-  public static final String SEEDS = "GraphFlux-Seeds";
-  public static final String STATE = "GraphFlux-Feed";
 
   private final SampleService service;
   private final Versions versions;
@@ -79,9 +76,11 @@ public final class FeedRoutes {
               Recordings.Checked batch = Recordings.check(history, number, thinning);
               FeedState state = batch.state();
               call.response()
-                  .header(Routes.GRAPH_HEADER, batch.graphVersion())
-                  .header(SEEDS, batch.seedsBefore() + "," + batch.recordedSeeds())
-                  .header(STATE, state.batches() + "," + state.oldest() + "," + state.seeds());
+                  .header(Protocol.GRAPH_HEADER, batch.graphVersion())
+                  .header(Protocol.SEEDS_HEADER, batch.seedsBefore() + "," + batch.recordedSeeds())
+                  .header(
+                      Protocol.FEED_HEADER,
+                      state.batches() + "," + state.oldest() + "," + state.seeds());
               return sampler.sample(batch.plan(), 0, number, order.held(), block);
             })
         .onErrorMap(

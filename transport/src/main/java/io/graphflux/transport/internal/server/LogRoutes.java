@@ -8,6 +8,7 @@ import io.graphflux.live.internal.History;
 import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -26,14 +27,8 @@ import reactor.core.scheduler.Schedulers;
 
 /** Serves a live graph's records and files to its replicas. */
 public final class LogRoutes {
-  public static final String LOG = "/v1/log";
-  public static final String FILES = "/v1/files";
-
-  /** An answer takes no further record once it has so many bytes. */
-  public static final int ENOUGH = 4 << 20;
 
   private static final int PIECE = 256 << 10;
-  private static final String BYTES = "application/octet-stream";
 
   private final Versions versions;
 
@@ -58,7 +53,7 @@ public final class LogRoutes {
         .flatMap(
             body ->
                 call.response()
-                    .header(HttpHeaderNames.CONTENT_TYPE, BYTES)
+                    .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
                     .sendByteArray(Mono.just(body))
                     .then());
   }
@@ -66,7 +61,7 @@ public final class LogRoutes {
   private static byte[] read(History history, long first) {
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     long last = history.latest().commit();
-    for (long commit = first; commit <= last && body.size() < ENOUGH; commit++) {
+    for (long commit = first; commit <= last && body.size() < Protocol.ENOUGH_LOG_BYTES; commit++) {
       byte[] record = history.record(commit);
       body.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(record.length).array());
       body.writeBytes(record);
@@ -123,7 +118,7 @@ public final class LogRoutes {
         .flatMap(
             size ->
                 call.response()
-                    .header(HttpHeaderNames.CONTENT_TYPE, BYTES)
+                    .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
                     .header(HttpHeaderNames.CONTENT_LENGTH, Long.toString(size))
                     .sendByteArray(
                         Flux.range(0, Math.toIntExact((size + PIECE - 1) / PIECE))

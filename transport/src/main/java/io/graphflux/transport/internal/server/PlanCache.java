@@ -7,6 +7,7 @@ import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.stream.internal.source.QueryPlan;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.LinkedHashMap;
@@ -69,7 +70,7 @@ final class PlanCache {
     if (table == null) {
       throw new Refusal(
           HttpResponseStatus.NOT_FOUND,
-          "The seed table is unknown here. PUT it to " + Routes.TABLES + "/" + hash + ".");
+          "The seed table is unknown here. PUT it to " + Protocol.TABLES + "/" + hash + ".");
     }
     return table;
   }
@@ -105,7 +106,7 @@ final class PlanCache {
         "The plan "
             + Messages.quote(id)
             + " is unknown here. POST it to "
-            + Routes.PLANS
+            + Protocol.PLANS
             + parameters
             + ".");
   }

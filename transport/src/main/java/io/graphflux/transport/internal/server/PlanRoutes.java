@@ -11,6 +11,7 @@ import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.stream.internal.source.QueryPlan;
 import io.graphflux.stream.internal.source.QuerySource;
 import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.QueryJson;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
@@ -86,7 +87,7 @@ final class PlanRoutes {
                               null,
                               plan,
                               order -> {
-                                call.response().header(Routes.GRAPH_HEADER, version.text());
+                                call.response().header(Protocol.GRAPH_HEADER, version.text());
                                 return plan.sample(
                                         versions.history(),
                                         query.withCommit(version.commit()),

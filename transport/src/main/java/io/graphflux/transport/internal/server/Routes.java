@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.Token;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
-import java.time.Duration;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,24 +29,11 @@ import reactor.netty.http.server.HttpServerResponse;
  */
 public final class Routes
     implements BiFunction<HttpServerRequest, HttpServerResponse, Publisher<Void>> {
-  /** How long a connection may lie unused, or a request take to arrive. */
-  public static final Duration LONGEST_IDLE = Duration.ofMinutes(5);
 
-  public static final String CLIENT = "GraphFlux-Client";
-  public static final String WAIT = "GraphFlux-Wait";
-  public static final String GRAPH_HEADER = "GraphFlux-Graph";
-  public static final String SINCE = "since";
-  public static final String GRAPH = "/v1/graph";
-  public static final String PLANS = "/v1/plans";
-  public static final String TABLES = "/v1/tables";
-  public static final String GRAPH_VERSION = "graph";
-  public static final String SAMPLER_VERSION = "sampler";
-
-  public static final String ARROW_STREAM = "application/vnd.apache.arrow.stream";
   private static final Pattern BATCH =
-      Pattern.compile(PLANS + "/([^/]+)/epochs/([^/]+)/batches/([^/]+)");
-  private static final Pattern TABLE = Pattern.compile(TABLES + "/([^/]+)");
-  private static final Pattern SAMPLES = Pattern.compile(PLANS + "/([^/]+)/samples");
+      Pattern.compile(Protocol.PLANS + "/([^/]+)/epochs/([^/]+)/batches/([^/]+)");
+  private static final Pattern TABLE = Pattern.compile(Protocol.TABLES + "/([^/]+)");
+  private static final Pattern SAMPLES = Pattern.compile(Protocol.PLANS + "/([^/]+)/samples");
 
   private final SampleService service;
   private final Versions versions;
@@ -97,12 +84,12 @@ public final class Routes
     service.checkNotDraining();
     checkToken(call);
     return switch (path) {
-      case PLANS -> plans.plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
-      case GRAPH -> graph(call.allow(HttpMethod.GET));
-      case FeatureRoutes.ROWS -> features.rows(call.allow(HttpMethod.POST));
-      case FeedRoutes.FEED -> feed.state(call.allow(HttpMethod.GET));
-      case LogRoutes.LOG -> log.records(call.allow(HttpMethod.GET));
-      case LogRoutes.FILES -> log.list(call.allow(HttpMethod.GET));
+      case Protocol.PLANS -> plans.plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
+      case Protocol.GRAPH -> graph(call.allow(HttpMethod.GET));
+      case Protocol.ROWS -> features.rows(call.allow(HttpMethod.POST));
+      case Protocol.FEED -> feed.state(call.allow(HttpMethod.GET));
+      case Protocol.LOG -> log.records(call.allow(HttpMethod.GET));
+      case Protocol.FILES -> log.list(call.allow(HttpMethod.GET));
       case "/metrics" ->
           call.allow(HttpMethod.GET)
               .response()
@@ -139,15 +126,15 @@ public final class Routes
       return plans.batch(
           call.allow(HttpMethod.GET),
           batch.group(1),
-          Call.number("epoch", batch.group(2)),
-          Call.number("batch number", batch.group(3)));
+          Protocol.number("epoch", batch.group(2)),
+          Protocol.number("batch number", batch.group(3)));
     }
     Matcher table = TABLE.matcher(path);
     if (table.matches()) {
       return plans.table(table.group(1), call.allow(HttpMethod.PUT)).flatMap(call::sendJson);
     }
 
-    if (path.equals(ShardRoutes.SHARDS) || path.startsWith(ShardRoutes.SHARDS + "/")) {
+    if (path.equals(Protocol.SHARDS) || path.startsWith(Protocol.SHARDS + "/")) {
       return versions
           .toSample(call)
           .flatMap(
@@ -159,16 +146,16 @@ public final class Routes
                 return shards.route(call);
               });
     }
-    if (path.startsWith(FeatureRoutes.HELD)) {
-      return features.held(call.allow(HttpMethod.PUT), path.substring(FeatureRoutes.HELD.length()));
+    if (path.startsWith(Protocol.HELD)) {
+      return features.held(call.allow(HttpMethod.PUT), path.substring(Protocol.HELD.length()));
     }
-    if (path.startsWith(FeedRoutes.BATCHES)) {
+    if (path.startsWith(Protocol.FEED_BATCHES)) {
       return feed.batch(
           call.allow(HttpMethod.GET),
-          Call.number("batch number", path.substring(FeedRoutes.BATCHES.length())));
+          Protocol.number("batch number", path.substring(Protocol.FEED_BATCHES.length())));
     }
-    if (path.startsWith(LogRoutes.FILES + "/")) {
-      return log.file(call.allow(HttpMethod.GET), path.substring(LogRoutes.FILES.length() + 1));
+    if (path.startsWith(Protocol.FILES + "/")) {
+      return log.file(call.allow(HttpMethod.GET), path.substring(Protocol.FILES.length() + 1));
     }
     throw new Refusal(
         HttpResponseStatus.NOT_FOUND, "There is no route " + Messages.quote(path) + ".");
@@ -176,7 +163,7 @@ public final class Routes
 
   private Mono<Void> graph(Call call) {
     return call.parameter("commit")
-        .map(commit -> versions.at(call, Call.number("commit", commit)))
+        .map(commit -> versions.at(call, Protocol.number("commit", commit)))
         .orElseGet(() -> versions.named(call))
         .publishOn(Schedulers.boundedElastic())
         .flatMap(version -> call.sendJson(service.graph(version).toJson()));

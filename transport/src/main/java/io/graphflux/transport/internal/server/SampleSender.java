@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.internal.source.Stage;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -23,7 +24,6 @@ import reactor.netty.http.server.HttpServerResponse;
  * seen to, and TLS holds no second copy.
  */
 public final class SampleSender {
-  public static final String TIMING = "Server-Timing";
 
   private static final int PIECE = 1 << 20;
 
@@ -42,7 +42,7 @@ public final class SampleSender {
     this.sink = sink;
   }
 
-  /** The value of {@link #TIMING}. */
+  /** The value of {@link #Protocol.TIMING_HEADER}. */
   static String timing(Map<Stage, Long> times) {
     return new TreeMap<>(times)
         .entrySet().stream()
@@ -53,7 +53,7 @@ public final class SampleSender {
   static Mono<Void> send(HttpServerResponse response, SampleBlock sample, Turns.Turn turn) {
     byte[] schema = sample.schema().message();
     response
-        .header(HttpHeaderNames.CONTENT_TYPE, Routes.ARROW_STREAM)
+        .header(HttpHeaderNames.CONTENT_TYPE, Protocol.ARROW_STREAM)
         .header(
             HttpHeaderNames.CONTENT_LENGTH,
             Long.toString(

@@ -21,6 +21,7 @@ import io.graphflux.stream.internal.source.Stage;
 import io.graphflux.stream.internal.window.Meters;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -145,8 +146,7 @@ public final class SampleService implements AutoCloseable {
       @Nullable String ticket,
       Object kind,
       Function<Requester, Mono<SampleBlock>> make) {
-    HeldRows held =
-        cache.heldRows(call.request().requestHeaders().get(FeatureRoutes.HELD_HEADER, ""));
+    HeldRows held = cache.heldRows(call.request().requestHeaders().get(Protocol.HELD_HEADER, ""));
     return turns.take(
         call.client(),
         held.isEmpty() ? kind : held,
@@ -164,9 +164,9 @@ public final class SampleService implements AutoCloseable {
     HttpServerResponse response = call.response();
     long start = System.nanoTime();
     long bytes = sample.message().size();
-    response.header(SampleSender.TIMING, SampleSender.timing(turn.made()));
+    response.header(Protocol.TIMING_HEADER, SampleSender.timing(turn.made()));
     if (!order.held().isEmpty()) {
-      response.header(FeatureRoutes.HELD_HEADER, order.held().hash());
+      response.header(Protocol.HELD_HEADER, order.held().hash());
     }
     return order
         .lend(bytes)

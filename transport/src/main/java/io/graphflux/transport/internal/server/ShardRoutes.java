@@ -13,6 +13,7 @@ import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.window.Meters;
 import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
@@ -32,8 +33,6 @@ import reactor.core.publisher.MonoSink;
  * calls nobody, so workers that wait for each other cannot deadlock.
  */
 public final class ShardRoutes implements AutoCloseable {
-  public static final String SHARDS = "/v1/shards";
-  public static final String BYTES = "application/octet-stream";
 
   private static final int LARGEST_REQUEST = 256 << 20;
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
@@ -65,20 +64,20 @@ public final class ShardRoutes implements AutoCloseable {
 
   Mono<Void> route(Call call) {
     String path = call.uri().path();
-    if (path.equals(SHARDS)) {
+    if (path.equals(Protocol.SHARDS)) {
       ObjectNode json =
           Json.newObject().put("count", held.layout().shardCount()).put("threads", threadCount);
       return call.allow(HttpMethod.GET)
           .sendJson(json.set("held", Json.tree(held.numbers())).toString());
     }
-    long shard = Call.number("shard", path.substring(SHARDS.length() + 1));
+    long shard = Protocol.number("shard", path.substring(Protocol.SHARDS.length() + 1));
     long count =
-        Call.number("number of shards", call.allow(HttpMethod.POST).parameter("of").orElse(""));
+        Protocol.number("number of shards", call.allow(HttpMethod.POST).parameter("of").orElse(""));
     if (count != held.layout().shardCount() || shard >= count || !held.holds((int) shard)) {
       throw Refusal.conflict("It does not hold shard " + shard + " of " + count + ".");
     }
     long length =
-        Call.number(
+        Protocol.number(
             "Content-Length",
             call.request().requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, ""));
     if (length > LARGEST_REQUEST) {
@@ -120,7 +119,7 @@ public final class ShardRoutes implements AutoCloseable {
       meters.count("shard.bytes", request.length + size);
       BlockSender.send(
           call.response()
-              .header(HttpHeaderNames.CONTENT_TYPE, BYTES)
+              .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
               .header(HttpHeaderNames.CONTENT_LENGTH, Long.toString(size)),
           block,
           sink);

@@ -1,6 +1,7 @@
 package io.graphflux.transport.internal.server;
 
 import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import java.time.Duration;
@@ -34,7 +35,7 @@ final class Uploads {
     HttpServerRequest request = call.request();
     boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
     long length =
-        Call.number(
+        Protocol.number(
             "Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
     if (length > limit) {
       throw tooLarge.get();

@@ -4,6 +4,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.time.Duration;
 import java.util.function.Predicate;
@@ -50,7 +51,7 @@ public final class Versions {
 
   /** The version that a request names as its graph, or else the latest. */
   Mono<Version> named(Call call) {
-    return call.parameter(Routes.GRAPH_VERSION)
+    return call.parameter(Protocol.GRAPH_VERSION)
         .map(text -> exactly(call, text))
         .orElseGet(() -> Mono.just(history().latest()));
   }
@@ -76,7 +77,7 @@ public final class Versions {
 
   /** Completes once the worker has the version that a request saw earlier, if it names one. */
   Mono<Void> since(Call call) {
-    return call.parameter(Routes.SINCE)
+    return call.parameter(Protocol.SINCE)
         .filter(
             text ->
                 Version.commitOf(text) < 0 || Version.commitOf(text) >= history().oldest().commit())

@@ -2,9 +2,6 @@ package io.graphflux.transport.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.graphflux.transport.internal.server.FeatureRoutes;
-import io.graphflux.transport.internal.server.FeedRoutes;
-import io.graphflux.transport.internal.server.Routes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.handler.codec.http.HttpRequest;
@@ -38,10 +35,10 @@ final class Exchange {
   private static final List<String> COVERED =
       List.of(
           "Content-Type",
-          Routes.GRAPH_HEADER,
-          FeedRoutes.SEEDS,
-          FeedRoutes.STATE,
-          FeatureRoutes.HELD_HEADER);
+          Protocol.GRAPH_HEADER,
+          Protocol.SEEDS_HEADER,
+          Protocol.FEED_HEADER,
+          Protocol.HELD_HEADER);
 
   private final String line;
   private final CRC32 requestBody = new CRC32();

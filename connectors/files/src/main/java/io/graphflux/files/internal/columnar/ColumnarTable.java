@@ -2,12 +2,13 @@ package io.graphflux.files.internal.columnar;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Spill;
-import io.graphflux.files.internal.table.Cell;
-import io.graphflux.files.internal.table.TableSource;
-import io.graphflux.files.internal.table.TypedText;
+import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.TableSource;
+import io.graphflux.files.internal.cell.TypedText;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ArrowFields;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -254,7 +255,7 @@ final class ColumnarTable implements TableSource {
       return TypedText.missing(element);
     }
     return element.isFloatingPoint()
-        ? TypedText.floatBits(items.real().applyAsDouble(at), element)
+        ? Elements.floatBits(items.real().applyAsDouble(at), element)
         : TypedText.integerBits(items.whole().applyAsLong(at), element);
   }
 

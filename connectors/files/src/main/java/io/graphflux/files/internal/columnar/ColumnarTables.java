@@ -3,7 +3,7 @@ package io.graphflux.files.internal.columnar;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.table.TableSource;
+import io.graphflux.files.internal.cell.TableSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,9 +2,10 @@ package io.graphflux.files.internal.columnar;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.graphflux.files.internal.table.Numbers;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.tune.Bool;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import org.apache.arrow.flatbuf.Timestamp;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BitVector;

@@ -2,9 +2,9 @@ package io.graphflux.files.internal.dglcsv;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.dglcsv.MetaYaml.Part;
-import io.graphflux.files.internal.table.Cell;
-import io.graphflux.files.internal.table.TableSource;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.files.internal.table.TableView;
 import io.graphflux.internal.Messages;

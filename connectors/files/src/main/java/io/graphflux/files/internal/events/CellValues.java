@@ -3,8 +3,8 @@ package io.graphflux.files.internal.events;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.files.internal.ImportOptions;
-import io.graphflux.files.internal.table.Cell;
-import io.graphflux.files.internal.table.Numbers;
+import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.table.Times;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;

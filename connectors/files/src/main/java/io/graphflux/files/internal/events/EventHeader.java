@@ -2,8 +2,8 @@ package io.graphflux.files.internal.events;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
+import io.graphflux.files.internal.cell.EndNames;
 import io.graphflux.files.internal.table.ColumnChoice;
-import io.graphflux.files.internal.table.EndNames;
 import io.graphflux.files.internal.text.ArrivingTable;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;

@@ -2,7 +2,7 @@ package io.graphflux.files.internal.events;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportOptions;
-import io.graphflux.files.internal.table.Numbers;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.table.Times;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;

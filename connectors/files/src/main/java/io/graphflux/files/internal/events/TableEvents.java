@@ -2,7 +2,7 @@ package io.graphflux.files.internal.events;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.files.internal.table.Cell;
+import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.files.internal.text.ArrivingLines;
 import io.graphflux.files.internal.text.ArrivingTable;
 import io.graphflux.internal.Messages;

@@ -1,11 +1,12 @@
 package io.graphflux.files.internal.graphbolt;
 
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.cell.TypedText;
 import io.graphflux.files.internal.npy.NpyArray;
-import io.graphflux.files.internal.table.TypedText;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Json;
@@ -102,7 +103,7 @@ final class NodeTask {
             i,
             element.isInteger()
                 ? given.getLong(row, i)
-                : TypedText.floatBits(given.getDouble(row, i), columnType.element()));
+                : Elements.floatBits(given.getDouble(row, i), columnType.element()));
       }
     }
   }

@@ -2,7 +2,7 @@ package io.graphflux.files.internal.neo;
 
 import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.table.TableSource;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.TableView;
 import java.nio.file.Path;
 import java.util.ArrayList;

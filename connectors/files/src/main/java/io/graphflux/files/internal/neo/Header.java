@@ -2,7 +2,7 @@ package io.graphflux.files.internal.neo;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.table.TableSource;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.frame.ColumnType;

@@ -2,8 +2,8 @@ package io.graphflux.files.internal.neo;
 
 import io.graphflux.files.MissingNodes;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.KeyDictionary;
-import io.graphflux.files.internal.table.TableSource;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;

@@ -130,7 +130,7 @@ final class DescribedLayout {
   }
 
   private Column as(ColumnType type, NpyArray array, Column stored) {
-    if (stored.type().element() != NpyWriter.storedAs(type.element())
+    if (stored.type().element() != storedAs(type.element())
         || !stored.type().shape().equals(type.shape())) {
       throw array.bad(
           "it holds " + stored.type() + ", but meta.json says " + type + ". Mend one of them");
@@ -140,5 +140,10 @@ final class DescribedLayout {
 
   private NpyArray array(Json name) {
     return arrays.get(name.text());
+  }
+
+  /** NumPy has no bfloat16, so its bits are kept as integers. */
+  static ElementType storedAs(ElementType element) {
+    return element == ElementType.BFLOAT16 ? ElementType.INT16 : element;
   }
 }

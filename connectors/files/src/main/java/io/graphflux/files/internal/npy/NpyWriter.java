@@ -62,11 +62,6 @@ public final class NpyWriter {
         out -> out.put((meta.toPrettyString() + "\n").getBytes(UTF_8)));
   }
 
-  /** NumPy has no bfloat16, so its bits are kept as integers. */
-  static ElementType storedAs(ElementType element) {
-    return element == ElementType.BFLOAT16 ? ElementType.INT16 : element;
-  }
-
   private ObjectNode writeArrays() {
     ObjectNode meta = Json.newObject().put(DescribedLayout.MARK, DescribedLayout.VERSION);
     ObjectNode nodes = meta.putObject("nodes");
@@ -161,7 +156,7 @@ public final class NpyWriter {
   }
 
   private String column(String name, Column column) {
-    ElementType element = storedAs(column.type().element());
+    ElementType element = DescribedLayout.storedAs(column.type().element());
     if (element == ElementType.TEXT) {
       return texts(name, column);
     }

@@ -1,10 +1,10 @@
 package io.graphflux.files.internal.numbered;
 
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.table.Cell;
-import io.graphflux.files.internal.table.Numbers;
+import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.Numbers;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.TableScan;
-import io.graphflux.files.internal.table.TableSource;
 import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;

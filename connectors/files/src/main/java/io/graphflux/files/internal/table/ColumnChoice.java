@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
 import java.util.Arrays;

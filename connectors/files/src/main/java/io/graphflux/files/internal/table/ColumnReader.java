@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.Column;
 import java.util.Optional;
 

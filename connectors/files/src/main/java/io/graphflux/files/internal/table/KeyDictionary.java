@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.table;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.IntList;

@@ -4,6 +4,8 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.cell.EndNames;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.EdgeList;

@@ -6,6 +6,10 @@ import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.MissingNodes;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.Splits;
+import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.Numbers;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -160,10 +164,9 @@ final class NodeCollector {
     } catch (IllegalArgumentException e) {
       throw table.error(column, Messages.clause(e));
     }
-    if (splits.size() > TableImporter.MOST_SPLITS) {
+    if (splits.size() > Splits.MOST_SPLITS) {
       throw table.error(
-          column,
-          "it names more than " + TableImporter.MOST_SPLITS + " splits. Check --split-column");
+          column, "it names more than " + Splits.MOST_SPLITS + " splits. Check --split-column");
     }
   }
 

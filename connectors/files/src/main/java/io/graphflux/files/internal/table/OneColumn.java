@@ -1,5 +1,7 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.TableSource;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;

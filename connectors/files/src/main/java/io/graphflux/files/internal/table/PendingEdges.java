@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.table;
 
 import io.graphflux.files.internal.Spill;
+import io.graphflux.files.internal.cell.Cell;
 import java.util.Arrays;
 import java.util.List;
 

@@ -2,6 +2,8 @@ package io.graphflux.files.internal.table;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.EndNames;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.internal.plan.PlanKey;

@@ -3,6 +3,7 @@ package io.graphflux.files.internal.table;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;

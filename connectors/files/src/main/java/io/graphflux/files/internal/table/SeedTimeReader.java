@@ -2,6 +2,8 @@ package io.graphflux.files.internal.table;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.Numbers;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.TimeUnits;

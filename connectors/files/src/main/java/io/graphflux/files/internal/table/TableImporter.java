@@ -2,6 +2,7 @@ package io.graphflux.files.internal.table;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Relation;
@@ -13,7 +14,6 @@ import java.util.Set;
 
 /** Reads any number of node and edge tables into a job, streaming each once. */
 public final class TableImporter {
-  public static final int MOST_SPLITS = 256;
 
   private final ImportJob job;
   private final Map<String, NodeCollector> nodes = new LinkedHashMap<>();

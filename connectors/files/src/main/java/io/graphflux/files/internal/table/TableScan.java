@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.table;
 
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.TableSource;
 
 /** A pass over a table that reports its progress. */
 public final class TableScan {

@@ -3,6 +3,7 @@ package io.graphflux.files.internal.table;
 import io.graphflux.files.Table;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.columnar.ColumnarTables;
 import io.graphflux.files.internal.text.TextTable;
 import io.graphflux.frame.ColumnType;

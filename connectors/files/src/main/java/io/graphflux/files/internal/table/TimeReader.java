@@ -3,6 +3,8 @@ package io.graphflux.files.internal.table;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Spill;
+import io.graphflux.files.internal.cell.Numbers;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
 import java.util.Optional;

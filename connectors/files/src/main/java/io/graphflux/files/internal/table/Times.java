@@ -3,6 +3,7 @@ package io.graphflux.files.internal.table;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.TimeText;
 import java.math.BigDecimal;

@@ -2,6 +2,8 @@ package io.graphflux.files.internal.table;
 
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Spill;
+import io.graphflux.files.internal.cell.TableSource;
+import io.graphflux.files.internal.cell.TypedText;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;

@@ -1,5 +1,8 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.TableSource;
+
 /** A text table in which one leading apostrophe only keeps a spreadsheet from running the cell. */
 record UnescapedTable(TableSource table) implements TableView {
   @Override

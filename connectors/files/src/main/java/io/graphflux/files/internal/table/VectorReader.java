@@ -3,6 +3,7 @@ package io.graphflux.files.internal.table;
 import io.graphflux.files.MissingFeatures;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Spill;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportOptions;
-import io.graphflux.files.internal.table.Cell;
+import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.graphflux.files.internal.text;
 
-import io.graphflux.files.internal.table.Numbers;
+import io.graphflux.files.internal.cell.Numbers;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

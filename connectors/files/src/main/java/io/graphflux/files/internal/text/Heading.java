@@ -1,7 +1,7 @@
 package io.graphflux.files.internal.text;
 
-import io.graphflux.files.internal.table.EndNames;
-import io.graphflux.files.internal.table.Numbers;
+import io.graphflux.files.internal.cell.EndNames;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.text.Dialect.Line;
 import java.util.List;
 import java.util.Locale;

@@ -2,9 +2,9 @@ package io.graphflux.files.internal.text;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.table.Cell;
-import io.graphflux.files.internal.table.Numbers;
-import io.graphflux.files.internal.table.TableSource;
+import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.Numbers;
+import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.cell;
 
 /** A cell's text, as a view that its table reuses, so that a cell costs no object. */
 public final class Cell {
@@ -17,15 +17,15 @@ public final class Cell {
     return view(text.toCharArray(), 0, text.length());
   }
 
-  char[] chars() {
+  public char[] chars() {
     return chars;
   }
 
-  int start() {
+  public int start() {
     return start;
   }
 
-  int end() {
+  public int end() {
     return end;
   }
 

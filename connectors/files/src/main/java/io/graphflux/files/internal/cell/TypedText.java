@@ -1,4 +1,4 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.cell;
 
 import io.graphflux.files.internal.Spill;
 import io.graphflux.frame.ColumnType;
@@ -9,7 +9,6 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.arrow.memory.util.Float16;
 
 /** Reads a cell's text as a row of a type that was declared for it. */
 public final class TypedText {
@@ -47,7 +46,7 @@ public final class TypedText {
     return true;
   }
 
-  static void appendMissing(ColumnType type, Spill to) {
+  public static void appendMissing(ColumnType type, Spill to) {
     for (int i = 0; i < type.width(); i++) {
       to.add(missing(type.element()), type.element().bytes());
     }
@@ -56,7 +55,7 @@ public final class TypedText {
   /** An element's bits for a missing value: NaN, -1, or 0 where the type has no sign. */
   public static long missing(ElementType element) {
     return element.isFloatingPoint()
-        ? floatBits(Double.NaN, element)
+        ? Elements.floatBits(Double.NaN, element)
         : element == ElementType.BOOL || element == ElementType.UINT8 ? 0 : -1;
   }
 
@@ -69,7 +68,7 @@ public final class TypedText {
         throw new NumberFormatException();
       }
       // Rounding twice, through a double, could miss the float by a bit.
-      return floatBits(
+      return Elements.floatBits(
           element == ElementType.FLOAT32 && Double.isFinite(value)
               ? Float.parseFloat(item.replace(',', '.'))
               : value,
@@ -99,16 +98,5 @@ public final class TypedText {
       throw new ArithmeticException();
     }
     return value;
-  }
-
-  /** The bits of the nearest value of a floating-point type. */
-  public static long floatBits(double value, ElementType element) {
-    int single = Float.floatToIntBits((float) value);
-    return switch (element) {
-      case FLOAT16 -> Float16.toFloat16((float) value);
-      case BFLOAT16 -> Short.toUnsignedInt(Elements.toBfloat16((float) value));
-      case FLOAT32 -> single;
-      default -> Double.doubleToLongBits(value);
-    };
   }
 }

@@ -1,4 +1,4 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.cell;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Spill;

@@ -1,4 +1,4 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.cell;
 
 import java.util.List;
 import java.util.regex.Pattern;

@@ -1,4 +1,4 @@
-package io.graphflux.files.internal.table;
+package io.graphflux.files.internal.cell;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import io.graphflux.frame.ElementType;
