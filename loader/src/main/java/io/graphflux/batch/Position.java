@@ -8,7 +8,6 @@ import io.graphflux.internal.Messages;
 import io.graphflux.sample.internal.plan.Identity;
 import java.util.HexFormat;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +22,16 @@ public final class Position {
   private final long epoch;
   private final long number;
   private final Identity identity;
+
+  /** Version 1 had no checksum. */
+  private record Stored(
+      int version,
+      @Json.Count long epoch,
+      @Json.Count long number,
+      String plan,
+      String reads,
+      @Json.Count int sampler,
+      @Nullable String checksum) {}
 
   @Internal
   public Position(long epoch, long number, Identity identity) {
@@ -52,18 +61,11 @@ public final class Position {
               + VERSION
               + ". Upgrade GraphFlux");
     }
+    Stored stored = json.as(Stored.class);
     Position position =
         new Position(
-            json.get("epoch").count(Long.MAX_VALUE),
-            json.get("number").count(Long.MAX_VALUE),
-            new Identity(
-                json.get("plan").text(),
-                json.get("reads").text(),
-                (int) json.get("sampler").count(Integer.MAX_VALUE)));
-    // Version 1 had none.
-    Optional<String> checksum = json.get("checksum").optional(Json::text);
-    if ((version > 1 || checksum.isPresent())
-        && !checksum.equals(Optional.of(position.checksum()))) {
+            stored.epoch, stored.number, new Identity(stored.plan, stored.reads, stored.sampler));
+    if ((version > 1 || stored.checksum != null) && !position.checksum().equals(stored.checksum)) {
       throw new IllegalArgumentException(
           "it has been changed or damaged. Restore it, or take a position from the loader");
     }
@@ -96,15 +98,16 @@ public final class Position {
 
   /** The form to save beside a checkpoint. */
   public String toJson() {
-    return Json.newObject()
-        .put("version", VERSION)
-        .put("epoch", epoch)
-        .put("number", number)
-        .put("plan", identity.plan())
-        .put("reads", identity.reads())
-        .put("sampler", identity.sampler())
-        .put("checksum", checksum())
-        .toString();
+    Stored stored =
+        new Stored(
+            VERSION,
+            epoch,
+            number,
+            identity.plan(),
+            identity.reads(),
+            identity.sampler(),
+            checksum());
+    return Json.write(stored).toString();
   }
 
   @Internal

@@ -5,11 +5,17 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.InputCoercionException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +44,12 @@ public final class Json {
 
   private final JsonNode node;
   private final String place;
+
+  /** Marks a record's component as a whole number from 0 to {@code value}. */
+  @Retention(RetentionPolicy.RUNTIME)
+  public @interface Count {
+    long value() default Long.MAX_VALUE;
+  }
 
   private Json(JsonNode node, String place) {
     this.node = node;
@@ -69,6 +81,57 @@ public final class Json {
   /** Maps, lists, arrays, text and numbers as a JSON tree. */
   public static JsonNode tree(Object value) {
     return MAPPER.valueToTree(value);
+  }
+
+  /** A record as the object that {@link #as} reads: its components in order, without the nulls. */
+  public static ObjectNode write(Record value) {
+    return RecordMapper.STRICT.valueToTree(value);
+  }
+
+  /**
+   * Reads an object into a record, whose components are its keys in snake_case. Only a {@code
+   * Nullable} one may be missing or null, no value is converted to another kind, and other keys are
+   * ignored.
+   */
+  public <T extends Record> T as(Class<T> type) {
+    expect(node.isObject(), "an object");
+    try {
+      return RecordMapper.STRICT.treeToValue(node, type);
+    } catch (JsonProcessingException e) {
+      if (e instanceof ValueInstantiationException
+          && e.getCause() instanceof RuntimeException own) {
+        throw own;
+      }
+      Json at = this;
+      if (e instanceof JsonMappingException failure) {
+        for (JsonMappingException.Reference step : failure.getPath()) {
+          at = step.getIndex() < 0 ? at.get(step.getFieldName()) : at.item(step.getIndex());
+        }
+      }
+      throw at.mismatch(kindExpected(e));
+    }
+  }
+
+  private static String kindExpected(JsonProcessingException failure) {
+    Class<?> type =
+        failure instanceof MismatchedInputException mismatch
+            ? mismatch.getTargetType()
+            : failure.getCause() instanceof InputCoercionException tooLarge
+                ? tooLarge.getTargetType()
+                : null;
+    return switch (type == null ? "" : type.getSimpleName()) {
+      case "" -> failure.getOriginalMessage();
+      case "String" -> "text";
+      case "boolean", "Boolean" -> "true or false";
+      case "long", "Long" -> "a whole number";
+      case "int", "Integer" -> "a whole number below 2^31";
+      case "List", "ArrayList" -> "a list";
+      default -> "an object";
+    };
+  }
+
+  private Json item(int index) {
+    return new Json(node.path(index), place + "[" + index + "]");
   }
 
   public Json get(String key) {
@@ -130,9 +193,7 @@ public final class Json {
 
   public <T> List<T> list(Function<Json, T> reader) {
     expect(node.isArray(), "a list");
-    return IntStream.range(0, node.size())
-        .mapToObj(i -> reader.apply(new Json(node.get(i), place + "[" + i + "]")))
-        .toList();
+    return IntStream.range(0, node.size()).mapToObj(this::item).map(reader).toList();
   }
 
   /** An object's members in their written order. */
@@ -161,10 +222,13 @@ public final class Json {
 
   private void expect(boolean holds, String kind) {
     if (!holds) {
-      String subject = place.isEmpty() ? "the document" : Messages.quote(place);
-      throw new IllegalArgumentException(
-          subject
-              + (node.isMissingNode() && !place.isEmpty() ? " is missing" : " must be " + kind));
+      throw mismatch(kind);
     }
+  }
+
+  private IllegalArgumentException mismatch(String kind) {
+    String subject = place.isEmpty() ? "the document" : Messages.quote(place);
+    return new IllegalArgumentException(
+        subject + (node.isMissingNode() && !place.isEmpty() ? " is missing" : " must be " + kind));
   }
 }

@@ -19,21 +19,12 @@ public record SplitEnd(String column, long end) {
 
   /** The cutoffs in the JSON of a node type or relation, by split. */
   public static Map<String, SplitEnd> read(Json part) {
-    return part.get(KEY).optional(ends -> ends.map(SplitEnd::readOne)).orElse(Map.of());
-  }
-
-  private static SplitEnd readOne(Json json) {
-    return new SplitEnd(json.get("column").text(), json.get("end").int64());
+    return part.get(KEY).optional(ends -> ends.map(end -> end.as(SplitEnd.class))).orElse(Map.of());
   }
 
   /** Adds any cutoffs to the JSON of a node type or relation. */
   public static void write(ObjectNode part, Map<String, SplitEnd> ends) {
-    ends.forEach(
-        (split, end) ->
-            part.withObjectProperty(KEY)
-                .putObject(split)
-                .put("column", end.column)
-                .put("end", end.end));
+    ends.forEach((split, end) -> part.withObjectProperty(KEY).set(split, Json.write(end)));
   }
 
   /** An unchangeable copy, in the order of the splits. Each cutoff must be of one of them. */

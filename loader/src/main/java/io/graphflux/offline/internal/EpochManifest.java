@@ -3,7 +3,6 @@ package io.graphflux.offline.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
@@ -46,6 +45,21 @@ public record EpochManifest(
   private static final int LARGEST = 256 << 20;
   private static final String CHECKSUM = "crc32c";
   private static final Pattern FOLDER = Pattern.compile("epoch-(0|[1-9][0-9]{0,17})");
+
+  /** All but its checksum. */
+  private record Stored(
+      String format,
+      int formatVersion,
+      @Json.Count long epoch,
+      @Json.Count long batches,
+      String planId,
+      String reads,
+      int sampler,
+      String schema,
+      JsonNode plan,
+      JsonNode graph,
+      List<String> notices,
+      List<SampleFile.Receipt> files) {}
 
   public static String folderName(long epoch) {
     return "epoch-" + epoch;
@@ -97,50 +111,37 @@ public record EpochManifest(
   }
 
   private static EpochManifest read(Json json) {
-    List<SampleFile.Receipt> files =
-        json.get("files")
-            .list(
-                file ->
-                    new SampleFile.Receipt(
-                        file.get("bytes").count(Long.MAX_VALUE),
-                        (int) file.get("footer_bytes").count(LARGEST),
-                        HexFormat.fromHexDigits(file.get("footer_crc32c").text())));
-    if (files.isEmpty()) {
+    Stored stored = json.as(Stored.class);
+    if (stored.files.isEmpty()) {
       throw new IllegalArgumentException("it lists no file");
     }
     return new EpochManifest(
-        json.get("epoch").count(Long.MAX_VALUE),
+        stored.epoch,
         Plan.read(json.get("plan")),
-        new Identity(
-            json.get("plan_id").text(), json.get("reads").text(), json.get("sampler").int32()),
-        json.get("batches").count(Long.MAX_VALUE),
+        new Identity(stored.planId, stored.reads, stored.sampler),
+        stored.batches,
         GraphInfoJson.read(json.get("graph")),
-        SampleSchema.parse(Base64.getDecoder().decode(json.get("schema").text())),
-        json.get("notices").list(Json::text),
-        files);
+        SampleSchema.parse(Base64.getDecoder().decode(stored.schema)),
+        stored.notices,
+        stored.files);
   }
 
   public byte[] toBytes() {
     ObjectNode json =
-        Json.newObject()
-            .put("format", FORMAT)
-            .put("format_version", VERSION)
-            .put("epoch", epoch)
-            .put("batches", batches)
-            .put("plan_id", identity.plan())
-            .put("reads", identity.reads())
-            .put("sampler", identity.sampler())
-            .put("schema", Base64.getEncoder().encodeToString(schema.message()));
-    json.set("plan", plan.spec().toJson());
-    json.set("graph", GraphInfoJson.write(graph));
-    json.set("notices", Json.tree(notices));
-    ArrayNode list = json.putArray("files");
-    for (SampleFile.Receipt file : files) {
-      list.addObject()
-          .put("bytes", file.bytes())
-          .put("footer_bytes", file.footerBytes())
-          .put("footer_crc32c", HexFormat.of().toHexDigits(file.footerChecksum()));
-    }
+        Json.write(
+            new Stored(
+                FORMAT,
+                VERSION,
+                epoch,
+                batches,
+                identity.plan(),
+                identity.reads(),
+                identity.sampler(),
+                Base64.getEncoder().encodeToString(schema.message()),
+                plan.spec().toJson(),
+                GraphInfoJson.write(graph),
+                notices,
+                files));
     return json.put(CHECKSUM, HexFormat.of().toHexDigits(checksum(json)))
         .toString()
         .getBytes(UTF_8);

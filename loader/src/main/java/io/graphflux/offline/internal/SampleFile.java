@@ -2,6 +2,7 @@ package io.graphflux.offline.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Crc32c;
+import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.IpcFraming;
@@ -46,7 +47,9 @@ public final class SampleFile {
    *
    * @param footerBytes from the start of the footer to the end of the file
    */
-  public record Receipt(long bytes, int footerBytes, int footerChecksum) implements Serializable {}
+  public record Receipt(
+      @Json.Count long bytes, @Json.Count(256 << 20) int footerBytes, String footerCrc32c)
+      implements Serializable {}
 
   private SampleFile(Path path, List<ArrowBlock> blocks, String checksums) {
     this.path = path;
@@ -75,7 +78,8 @@ public final class SampleFile {
 
     public Receipt finish() throws IOException {
       ByteBuffer tail = file.finish(Map.of(CHECKSUMS, checksums.toString()));
-      return new Receipt(file.size(), tail.remaining(), Crc32c.of(tail));
+      return new Receipt(
+          file.size(), tail.remaining(), HexFormat.of().toHexDigits(Crc32c.of(tail)));
     }
   }
 
@@ -89,7 +93,7 @@ public final class SampleFile {
       }
       ByteBuffer tail = ByteBuffer.allocate(receipt.footerBytes);
       read(path, size - receipt.footerBytes, tail);
-      if (Crc32c.of(tail.duplicate()) != receipt.footerChecksum) {
+      if (Crc32c.of(tail.duplicate()) != HexFormat.fromHexDigits(receipt.footerCrc32c)) {
         throw new IllegalArgumentException("its footer does not match its checksum");
       }
       ArrowFooter footer = new ArrowFooter(Footer.getRootAsFooter(tail));

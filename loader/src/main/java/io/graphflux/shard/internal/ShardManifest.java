@@ -1,6 +1,7 @@
 package io.graphflux.shard.internal;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.frame.Column;
@@ -35,13 +36,20 @@ import java.util.function.Supplier;
 /** A sharded store's {@code graph.json}. */
 public final class ShardManifest {
   private final ShardLayout layout;
-  private final Map<String, Long> hashes;
+  private final Map<String, String> hashes;
   private final List<Folder> folders;
 
   /** Where a shard lies, and the version of each of its stores. */
-  public record Folder(String name, Map<String, String> stores) {}
+  public record Folder(@JsonProperty("folder") String name, Map<String, String> stores) {}
 
-  private ShardManifest(ShardLayout layout, Map<String, Long> hashes, List<Folder> folders) {
+  private record Stored(
+      String version,
+      boolean outEdges,
+      JsonNode graph,
+      Map<String, String> hashes,
+      List<Folder> shards) {}
+
+  private ShardManifest(ShardLayout layout, Map<String, String> hashes, List<Folder> folders) {
     if (folders.size() != layout.shardCount()) {
       throw new IllegalArgumentException(
           "it lists " + folders.size() + " of " + layout.shardCount() + " shards");
@@ -56,9 +64,11 @@ public final class ShardManifest {
     Map<String, Long> sums = new TreeMap<>();
     shards.forEach(
         shard -> shard.hashes().forEach((key, hash) -> sums.merge(key, hash, Long::sum)));
+    Map<String, String> hashes = new TreeMap<>();
+    sums.forEach((key, sum) -> hashes.put(key, HexFormat.of().toHexDigits(sum)));
     return new ShardManifest(
         layout,
-        sums,
+        hashes,
         shards.stream().map(shard -> new Folder(shard.folder(), shard.stores())).toList());
   }
 
@@ -76,12 +86,8 @@ public final class ShardManifest {
   }
 
   private static ShardManifest read(Json json) {
-    List<Folder> folders =
-        json.get("shards")
-            .list(
-                shard ->
-                    new Folder(shard.get("folder").text(), shard.get("stores").map(Json::text)));
-    for (Folder folder : folders) {
+    Stored stored = json.as(Stored.class);
+    for (Folder folder : stored.shards) {
       if (!StoreFormat.isShard(folder.name)
           || !folder.stores.keySet().stream().allMatch(name -> name.matches("[a-z]+"))) {
         throw new IllegalArgumentException(
@@ -91,12 +97,10 @@ public final class ShardManifest {
     ShardManifest manifest =
         new ShardManifest(
             new ShardLayout(
-                GraphInfoJson.read(json.get("graph")),
-                folders.size(),
-                json.get("out_edges").bool()),
-            json.get("hashes").map(hash -> HexFormat.fromHexDigitsToLong(hash.text())),
-            folders);
-    if (!manifest.info().version().equals(json.get("version").text())) {
+                GraphInfoJson.read(json.get("graph")), stored.shards.size(), stored.outEdges),
+            stored.hashes,
+            stored.shards);
+    if (!manifest.info().version().equals(stored.version)) {
       throw new IllegalArgumentException("its parts do not add up to its version");
     }
     return manifest;
@@ -104,16 +108,9 @@ public final class ShardManifest {
 
   public ObjectNode toJson() {
     GraphInfo info = info();
-    ObjectNode json =
-        Manifest.newTree().put("version", info.version()).put("out_edges", layout.outEdges());
-    json.set("graph", GraphInfoJson.write(info));
-    ObjectNode sums = json.putObject("hashes");
-    hashes.forEach((key, hash) -> sums.put(key, HexFormat.of().toHexDigits(hash)));
-    ArrayNode shards = json.putArray("shards");
-    folders.forEach(
-        folder ->
-            shards.addObject().put("folder", folder.name).set("stores", Json.tree(folder.stores)));
-    return json;
+    Stored stored =
+        new Stored(info.version(), layout.outEdges(), GraphInfoJson.write(info), hashes, folders);
+    return Manifest.newTree().setAll(Json.write(stored));
   }
 
   public ShardLayout layout() {
@@ -207,6 +204,6 @@ public final class ShardManifest {
   }
 
   private long hash(String key) {
-    return Messages.named(hashes, key, "hash");
+    return HexFormat.fromHexDigitsToLong(Messages.named(hashes, key, "hash"));
   }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.WritableByteChannel;
+import java.util.HexFormat;
 import java.util.zip.CRC32C;
 
 /**
@@ -55,7 +56,11 @@ final class ChecksumChannel implements WritableByteChannel {
 
   FileReceipt finish() throws IOException {
     endBlock();
-    return new FileReceipt(size, (int) headEnd, (int) (size - tailStart), (int) ends.getValue());
+    return new FileReceipt(
+        size,
+        (int) headEnd,
+        (int) (size - tailStart),
+        HexFormat.of().toHexDigits((int) ends.getValue()));
   }
 
   private void endBlock() throws IOException {

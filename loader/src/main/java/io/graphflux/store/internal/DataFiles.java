@@ -46,7 +46,9 @@ final class DataFiles {
       throw new IllegalArgumentException(Messages.quote(name) + " is not the name of a data file");
     }
     FileReceipt receipt =
-        manifest.isOlder() ? null : FileReceipt.read(manifest.json().get(Manifest.FILES).get(name));
+        manifest.isOlder()
+            ? null
+            : manifest.json().get(Manifest.FILES).get(name).as(FileReceipt.class);
     Path path = store.resolve(name);
     try {
       FileWatch watch = new FileWatch(realPath(name));

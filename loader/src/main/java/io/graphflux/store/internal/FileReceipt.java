@@ -1,6 +1,5 @@
 package io.graphflux.store.internal;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.internal.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,26 +13,14 @@ import java.util.zip.CRC32C;
  *
  * @param headBytes those before the first record batch
  * @param tailBytes those after the last
- * @param checksum the CRC-32C of the head and then the tail
+ * @param crc32c of the head and then the tail, in hex
  */
-record FileReceipt(long bytes, int headBytes, int tailBytes, int checksum) {
+record FileReceipt(
+    @Json.Count long bytes,
+    @Json.Count(LARGEST_END) int headBytes,
+    @Json.Count(LARGEST_END) int tailBytes,
+    String crc32c) {
   private static final int LARGEST_END = 1 << 30;
-
-  static FileReceipt read(Json json) {
-    return new FileReceipt(
-        json.get("bytes").count(Long.MAX_VALUE),
-        (int) json.get("head_bytes").count(LARGEST_END),
-        (int) json.get("tail_bytes").count(LARGEST_END),
-        HexFormat.fromHexDigits(json.get("crc32c").text()));
-  }
-
-  ObjectNode toJson() {
-    return Json.newObject()
-        .put("bytes", bytes)
-        .put("head_bytes", headBytes)
-        .put("tail_bytes", tailBytes)
-        .put("crc32c", HexFormat.of().toHexDigits(checksum));
-  }
 
   /**
    * Checks a file's size, head and tail, and gives the tail.
@@ -46,7 +33,7 @@ record FileReceipt(long bytes, int headBytes, int tailBytes, int checksum) {
     CRC32C found = new CRC32C();
     found.update(IpcFile.read(file, 0, headBytes));
     found.update(tail.duplicate());
-    if ((int) found.getValue() != checksum) {
+    if ((int) found.getValue() != HexFormat.fromHexDigits(crc32c)) {
       throw new IllegalArgumentException("its checksum is wrong in its schema or footer");
     }
     return tail;

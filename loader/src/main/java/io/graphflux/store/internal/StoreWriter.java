@@ -210,7 +210,7 @@ public final class StoreWriter implements AutoCloseable {
                 return file;
               }
               file = StoreFormat.newDataFile(owner + "." + name);
-              receipts.set(file, writeData(file, name, type, values, syncs).toJson());
+              receipts.set(file, Json.write(writeData(file, name, type, values, syncs)));
               return file;
             });
     ObjectNode tree;

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A model file that also holds all that its run needs to go on: the latest weights, Adam's state
@@ -35,6 +36,10 @@ final class Checkpoint {
 
   /** Stands for the batches of val and test, which the scores that it keeps are of. */
   private final String evaluation;
+
+  /** What {@code run.json} has beside the {@link Progress}. Version 1 had no evaluation. */
+  private record Run(
+      long version, String settings, @Nullable String evaluation, @Json.Count long steps) {}
 
   Checkpoint(Path file, ReferenceModel model, Adam adam, Hyperparameters given, String evaluation) {
     this.evaluation = evaluation;
@@ -63,12 +68,7 @@ final class Checkpoint {
             ? state.subList(0, model.weights().size())
             : progress.bestWeights;
     ObjectNode run =
-        progress
-            .toJson()
-            .put("version", VERSION)
-            .put("settings", settings)
-            .put("evaluation", evaluation)
-            .put("steps", adam.steps());
+        progress.toJson().setAll(Json.write(new Run(VERSION, settings, evaluation, adam.steps())));
     ModelFile.write(file, model.spec(), weights, Map.of(RUN, run), Map.of(STATE, state));
   }
 
@@ -106,25 +106,24 @@ final class Checkpoint {
     return Optional.of(progress);
   }
 
-  private Progress check(Json run, Plan evaluated, Loader loader) {
-    if (run.get("version").int64() > VERSION) {
+  private Progress check(Json json, Plan evaluated, Loader loader) {
+    if (json.get("version").int64() > VERSION) {
       throw new IllegalArgumentException(
-          "it has version " + run.get("version").int64() + ". Upgrade GraphFlux");
+          "it has version " + json.get("version").int64() + ". Upgrade GraphFlux");
     }
-    if (!run.get("settings").text().equals(settings)) {
-      throw new IllegalArgumentException(
-          "its run had " + Messages.printable(run.get("settings").text()));
+    Run run = json.as(Run.class);
+    if (!run.settings.equals(settings)) {
+      throw new IllegalArgumentException("its run had " + Messages.printable(run.settings));
     }
-    Progress progress = Progress.read(run);
+    Progress progress = Progress.read(json);
     progress.position = loader.checked(progress.position);
-    if (!run.get("evaluation")
-        .optional(Json::text)
-        .map(evaluation::equals)
-        .orElse(evaluated.equals(model.spec().plan()))) {
+    if (!(run.evaluation == null
+        ? evaluated.equals(model.spec().plan())
+        : run.evaluation.equals(evaluation))) {
       throw new IllegalArgumentException(
           "its scores are of another val or test, or another --eval-fanout");
     }
-    adam.resumeAt(run.get("steps").count(Long.MAX_VALUE));
+    adam.resumeAt(run.steps);
     return progress;
   }
 

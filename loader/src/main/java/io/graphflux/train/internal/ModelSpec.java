@@ -1,5 +1,8 @@
 package io.graphflux.train.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
@@ -22,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All about a reference model but its weights.
@@ -54,12 +58,25 @@ record ModelSpec(
    * What a node type's first state is: its {@code x}, of so many numbers; else a learnt vector for
    * each of so many nodes; else, with neither, the number 1.
    */
-  record Input(int features, long embedded) {
+  record Input(@Json.Count int features, @Json.Count(Integer.MAX_VALUE) long embedded) {
     @Override
     public String toString() {
       return features > 0 ? "x of " + features : embedded > 0 ? embedded + " nodes, no x" : "no x";
     }
   }
+
+  private record Stored(
+      String conv,
+      @Json.Count(Hyperparameters.MOST_LAYERS) int layers,
+      @Json.Count(Hyperparameters.WIDEST) int hidden,
+      @Json.Count(MOST_CLASSES) int classes,
+      @Json.Count(Integer.MAX_VALUE / 2) @Nullable Integer edgeFeatures,
+      String graphVersion,
+      List<String> classNames,
+      JsonNode plan,
+      Map<String, Input> inputs,
+      @Nullable Map<String, String> keyHashes,
+      List<String> relations) {}
 
   /**
    * The inputs that a task takes from a graph. Whole graphs are new to the model, so it learns no
@@ -145,46 +162,39 @@ record ModelSpec(
   }
 
   ObjectNode toJson() {
-    ObjectNode json =
-        Json.newObject()
-            .put("conv", kind.name().toLowerCase(Locale.ROOT))
-            .put("layers", layers)
-            .put("hidden", hidden)
-            .put("classes", classes)
-            .put("edge_features", edgeFeatures)
-            .put("graph_version", graphVersion);
-    json.set("class_names", Json.tree(classNames));
-    json.set("plan", plan.spec().toJson());
-    json.set("inputs", Json.tree(inputs));
-    json.set("key_hashes", Json.tree(keyHashes));
-    return json.set("relations", Json.tree(relations.stream().map(Relation::toString).toList()));
+    return Json.write(
+        new Stored(
+            kind.name().toLowerCase(Locale.ROOT),
+            layers,
+            hidden,
+            classes,
+            edgeFeatures,
+            graphVersion,
+            classNames,
+            plan.spec().toJson(),
+            inputs,
+            keyHashes,
+            relations.stream().map(Relation::toString).toList()));
   }
 
   static ModelSpec read(Json json) {
     Map<String, LayerKind> kinds = new TreeMap<>();
     Arrays.stream(LayerKind.values())
         .forEach(kind -> kinds.put(kind.name().toLowerCase(Locale.ROOT), kind));
+    Stored stored = json.as(Stored.class);
     ModelSpec spec =
         new ModelSpec(
             Plan.read(json.get("plan")),
-            Messages.named(kinds, json.get("conv").text(), "conv"),
-            (int) json.get("layers").count(Hyperparameters.MOST_LAYERS),
-            (int) json.get("hidden").count(Hyperparameters.WIDEST),
-            (int) json.get("classes").count(MOST_CLASSES),
-            json.get("class_names").list(Json::text),
-            new TreeMap<>(
-                json.get("inputs")
-                    .map(
-                        input ->
-                            new Input(
-                                (int) input.get("features").count(Integer.MAX_VALUE),
-                                input.get("embedded").count(Integer.MAX_VALUE)))),
-            json.get("edge_features")
-                .optional(width -> (int) width.count(Integer.MAX_VALUE / 2))
-                .orElse(0),
-            json.get("relations").list(relation -> Relation.parse(relation.text())),
-            json.get("graph_version").text(),
-            json.get("key_hashes").optional(hashes -> hashes.map(Json::text)).orElse(Map.of()));
+            Messages.named(kinds, stored.conv, "conv"),
+            stored.layers,
+            stored.hidden,
+            stored.classes,
+            stored.classNames,
+            new TreeMap<>(stored.inputs),
+            requireNonNullElse(stored.edgeFeatures, 0),
+            stored.relations.stream().map(Relation::parse).toList(),
+            stored.graphVersion,
+            requireNonNullElse(stored.keyHashes, Map.of()));
     spec.check();
     return spec;
   }

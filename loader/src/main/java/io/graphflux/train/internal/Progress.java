@@ -1,5 +1,7 @@
 package io.graphflux.train.internal;
 
+import static java.lang.Double.parseDouble;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.batch.Position;
 import io.graphflux.internal.Json;
@@ -26,43 +28,45 @@ final class Progress {
   }
 
   /** Fractions are text, which holds NaN and every digit. */
-  ObjectNode toJson() {
-    ObjectNode json =
-        Json.newObject()
-            .put("position", position.toJson())
-            .put("loss_sum", Double.toString(lossSum))
-            .put("labelled", labelled)
-            .put("test_score", Double.toString(testScore));
-    put(json, "best", best);
-    put(json, "last", last);
-    return json;
-  }
+  private record Stored(
+      String position,
+      String lossSum,
+      @Json.Count long labelled,
+      String testScore,
+      @Nullable StoredEpoch best,
+      @Nullable StoredEpoch last) {}
 
-  static Progress read(Json json) {
-    Progress progress = new Progress(Position.fromJson(json.get("position").text()));
-    progress.lossSum = fraction(json, "loss_sum");
-    progress.labelled = json.get("labelled").count(Long.MAX_VALUE);
-    progress.testScore = fraction(json, "test_score");
-    progress.best = json.get("best").optional(Progress::epoch).orElse(null);
-    progress.last = json.get("last").optional(Progress::epoch).orElse(null);
-    return progress;
-  }
+  private record StoredEpoch(int index, String loss, String valScore) {
+    static @Nullable StoredEpoch of(Training.@Nullable Epoch epoch) {
+      return epoch == null
+          ? null
+          : new StoredEpoch(epoch.index(), "" + epoch.loss(), "" + epoch.valScore());
+    }
 
-  private static void put(ObjectNode json, String key, Training.@Nullable Epoch epoch) {
-    if (epoch != null) {
-      json.putObject(key)
-          .put("index", epoch.index())
-          .put("loss", Double.toString(epoch.loss()))
-          .put("val_score", Double.toString(epoch.valScore()));
+    Training.Epoch toEpoch() {
+      return new Training.Epoch(index, parseDouble(loss), parseDouble(valScore), Double.NaN);
     }
   }
 
-  private static Training.Epoch epoch(Json json) {
-    return new Training.Epoch(
-        json.get("index").int32(), fraction(json, "loss"), fraction(json, "val_score"), Double.NaN);
+  ObjectNode toJson() {
+    return Json.write(
+        new Stored(
+            position.toJson(),
+            Double.toString(lossSum),
+            labelled,
+            Double.toString(testScore),
+            StoredEpoch.of(best),
+            StoredEpoch.of(last)));
   }
 
-  private static double fraction(Json json, String key) {
-    return Double.parseDouble(json.get(key).text());
+  static Progress read(Json json) {
+    Stored stored = json.as(Stored.class);
+    Progress progress = new Progress(Position.fromJson(stored.position));
+    progress.lossSum = parseDouble(stored.lossSum);
+    progress.labelled = stored.labelled;
+    progress.testScore = parseDouble(stored.testScore);
+    progress.best = stored.best == null ? null : stored.best.toEpoch();
+    progress.last = stored.last == null ? null : stored.last.toEpoch();
+    return progress;
   }
 }

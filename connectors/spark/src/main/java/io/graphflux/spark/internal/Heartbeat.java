@@ -85,20 +85,17 @@ final class Heartbeat implements AutoCloseable {
   private synchronized void beat(boolean leaves) {
     ObjectNode beat = Json.newObject().put("revision", revision);
     if (isWorker) {
-      beat.put("worker", task.partitionId())
-          .put("attempt", task.taskAttemptId())
-          .put("address", address)
-          .put("leaves", leaves);
+      beat.setAll(
+          Json.write(new Registry.Beat(task.partitionId(), task.taskAttemptId(), address, leaves)));
     }
     try {
       String reply = registry.askSync(beat.toString(), ClassTag.<String>apply(String.class));
-      Json answer = Json.parse(reply.getBytes(UTF_8));
-      dismissed = answer.get("stop").bool();
-      revision = answer.get("revision").int64();
-      answer
-          .get("addresses")
-          .optional(list -> list.list(Json::text))
-          .ifPresent(list -> lists.emitNext(list, Sinks.EmitFailureHandler.FAIL_FAST));
+      Registry.Answer answer = Json.parse(reply.getBytes(UTF_8)).as(Registry.Answer.class);
+      dismissed = answer.stop();
+      revision = answer.revision();
+      if (answer.addresses() != null) {
+        lists.emitNext(answer.addresses(), Sinks.EmitFailureHandler.FAIL_FAST);
+      }
     } catch (Exception e) {
       // Scala throws checked exceptions without declaring them.
       failure = e;

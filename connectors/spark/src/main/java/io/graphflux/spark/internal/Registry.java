@@ -2,7 +2,6 @@ package io.graphflux.spark.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.internal.Json;
 import java.time.Duration;
 import java.util.Comparator;
@@ -49,6 +48,12 @@ final class Registry implements RpcEndpoint, AutoCloseable {
   /** The address is empty until the worker listens. */
   private record Task(int worker, long attempt, String address, long heard) {}
 
+  /** What a worker's message has beside the revision of its list, which every task sends. */
+  record Beat(int worker, long attempt, String address, boolean leaves) {}
+
+  /** The addresses are left out if the task has this revision. */
+  record Answer(boolean stop, long revision, @Nullable List<String> addresses) {}
+
   void open() {
     endpoint = environment.setupEndpoint(name, this);
   }
@@ -94,26 +99,21 @@ final class Registry implements RpcEndpoint, AutoCloseable {
     }
   }
 
-  private synchronized String answer(Json beat) {
-    if (beat.get("attempt").isPresent()) {
-      long attempt = beat.get("attempt").int64();
+  private synchronized Answer answer(Json message) {
+    if (message.get("attempt").isPresent()) {
+      Beat beat = message.as(Beat.class);
+      long attempt = beat.attempt;
       latestAttempt = Math.max(latestAttempt, attempt);
-      Task task =
-          new Task(
-              beat.get("worker").int32(), attempt, beat.get("address").text(), System.nanoTime());
-      boolean leaves = beat.get("leaves").bool();
-      Task before = leaves ? tasks.remove(attempt) : tasks.put(attempt, task);
-      if (leaves || before == null || !before.address.equals(task.address)) {
+      Task task = new Task(beat.worker, attempt, beat.address, System.nanoTime());
+      Task before = beat.leaves ? tasks.remove(attempt) : tasks.put(attempt, task);
+      if (beat.leaves || before == null || !before.address.equals(task.address)) {
         publish();
       }
     } else {
       writerHeard = System.nanoTime();
     }
-    ObjectNode answer = Json.newObject().put("stop", stopping).put("revision", revision);
-    if (beat.get("revision").int64() != revision) {
-      answer.set("addresses", Json.tree(addresses));
-    }
-    return answer.toString();
+    boolean isCurrent = message.get("revision").int64() == revision;
+    return new Answer(stopping, revision, isCurrent ? null : addresses);
   }
 
   /** Of a worker's attempts only the latest counts, since it replaces one that was lost. */
@@ -146,7 +146,7 @@ final class Registry implements RpcEndpoint, AutoCloseable {
 
       @Override
       public BoxedUnit apply(Object message) {
-        call.reply(answer(Json.parse(message.toString().getBytes(UTF_8))));
+        call.reply(Json.write(answer(Json.parse(message.toString().getBytes(UTF_8)))).toString());
         return BoxedUnit.UNIT;
       }
     };

@@ -7,6 +7,7 @@ import io.graphflux.live.internal.log.Version;
 import io.graphflux.store.internal.StoreFormat;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,21 +30,16 @@ public record Checkpoint(
     @Nullable List<Overwritten> overwritten,
     Retention retention) {
   /** As {@link LiveColumn#overwritten}. */
-  record Overwritten(int part, String column, long[] times) {
-    public static Overwritten read(Json json) {
-      return new Overwritten(
-          json.get("part").int32(),
-          json.get("column").text(),
-          json.get("times").list(Json::int64).stream().mapToLong(Long::longValue).toArray());
-    }
+  record Overwritten(int part, String column, List<Long> times) {}
 
-    public ObjectNode toJson() {
-      return Json.newObject()
-          .put("part", part)
-          .put("column", column)
-          .set("times", Json.tree(times));
-    }
-  }
+  private record Stored(
+      String log,
+      @Json.Count long floor,
+      @Json.Count long folded,
+      long retainCommits,
+      long retainMillis,
+      List<Long> ids,
+      @Nullable List<Overwritten> overwritten) {}
 
   /** Of a graph that has had no commit. */
   public static Checkpoint first(String log, Version version) {
@@ -57,7 +53,7 @@ public record Checkpoint(
       for (LiveColumn column : table.columns) {
         column
             .overwrittenBy(newFloor)
-            .ifPresent(times -> all.add(new Overwritten(table.index, column.name, times)));
+            .ifPresent(times -> all.add(new Overwritten(table.index, column.name, boxed(times))));
       }
     }
     return new Checkpoint(log, newFloor, upTo.commit(), upTo.added(), all, retention);
@@ -71,28 +67,23 @@ public record Checkpoint(
     return Stream.ofNullable(overwritten)
         .flatMap(List::stream)
         .filter(each -> each.part == part && each.column.equals(column))
-        .map(Overwritten::times)
+        .map(each -> unboxed(each.times))
         .findFirst()
         .orElse(null);
   }
 
   public static Checkpoint read(Json json) {
-    Checkpoint checkpoint =
-        new Checkpoint(
-            json.get("log").text(),
-            json.get("floor").count(Long.MAX_VALUE),
-            json.get("folded").count(Long.MAX_VALUE),
-            json.get("ids").list(count -> count.count(Long.MAX_VALUE)).stream()
-                .mapToLong(Long::longValue)
-                .toArray(),
-            json.get("overwritten").optional(all -> all.list(Overwritten::read)).orElse(null),
-            Retention.defaults()
-                .commits(json.get("retain_commits").int64())
-                .age(Duration.ofMillis(json.get("retain_millis").int64())));
-    if (!StoreFormat.isLog(checkpoint.log) || checkpoint.floor > checkpoint.folded) {
+    Stored stored = json.as(Stored.class);
+    long[] ids = unboxed(json.get("ids").list(count -> count.count(Long.MAX_VALUE)));
+    Retention retention =
+        Retention.defaults()
+            .commits(stored.retainCommits)
+            .age(Duration.ofMillis(stored.retainMillis));
+    if (!StoreFormat.isLog(stored.log) || stored.floor > stored.folded) {
       throw new IllegalArgumentException("it names no log, or wrong commits");
     }
-    return checkpoint;
+    return new Checkpoint(
+        stored.log, stored.floor, stored.folded, ids, stored.overwritten, retention);
   }
 
   public Checkpoint with(Retention other) {
@@ -109,17 +100,16 @@ public record Checkpoint(
   }
 
   public ObjectNode toJson() {
-    ObjectNode json =
-        Json.newObject()
-            .put("log", log)
-            .put("floor", floor)
-            .put("folded", folded)
-            .put("retain_commits", retention.commits())
-            .put("retain_millis", Math.max(1, retention.age().toMillis()))
-            .set("ids", Json.tree(ids));
-    if (overwritten != null) {
-      json.putArray("overwritten").addAll(overwritten.stream().map(Overwritten::toJson).toList());
-    }
-    return json;
+    long millis = Math.max(1, retention.age().toMillis());
+    return Json.write(
+        new Stored(log, floor, folded, retention.commits(), millis, boxed(ids), overwritten));
+  }
+
+  private static List<Long> boxed(long[] numbers) {
+    return Arrays.stream(numbers).boxed().toList();
+  }
+
+  private static long[] unboxed(List<Long> numbers) {
+    return numbers.stream().mapToLong(Long::longValue).toArray();
   }
 }

@@ -13,9 +13,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * flow: a batch is the same whatever is held. Immutable.
  */
 public final class HeldRows {
-  public static final HeldRows NONE = new HeldRows(List.of());
+  public static final HeldRows NONE = new HeldRows(List.of(), "{\"columns\":[]}".getBytes(UTF_8));
 
   private final List<Entry> entries;
   private final byte[] json;
@@ -77,37 +75,35 @@ public final class HeldRows {
       return places;
     }
 
-    private Map<String, Object> toJson() {
-      Map<String, Object> json =
-          new TreeMap<>(Map.of("type", type, "column", column, "count", count));
-      if (version != null) {
-        json.put("version", version);
-      }
-      if (rows != null) {
-        json.put(
-            "rows",
-            Base64.getEncoder()
-                .encodeToString(Arrays.copyOf(rows.toByteArray(), (int) ((count + 7L) / 8))));
-      }
-      return json;
-    }
-
-    private static Entry read(Json json) {
-      return new Entry(
-          json.get("type").text(),
-          json.get("column").text(),
-          json.get("version").optional(Json::text).orElse(null),
-          (int) json.get("count").count(Integer.MAX_VALUE),
-          json.get("rows")
-              .optional(rows -> BitSet.valueOf(Base64.getDecoder().decode(rows.text())))
-              .orElse(null));
+    private Stored toStored() {
+      int bytes = (int) ((count + 7L) / 8);
+      String bits =
+          rows == null
+              ? null
+              : Base64.getEncoder().encodeToString(Arrays.copyOf(rows.toByteArray(), bytes));
+      return new Stored(column, count, bits, type, version);
     }
   }
+
+  /** The hash depends on this order. */
+  private record Stored(
+      String column,
+      @Json.Count int count,
+      @Nullable String rows,
+      String type,
+      @Nullable String version) {
+    Entry toEntry() {
+      BitSet bits = rows == null ? null : BitSet.valueOf(Base64.getDecoder().decode(rows));
+      return new Entry(type, column, version, count, bits);
+    }
+  }
+
+  private record Document(List<Stored> columns) {}
 
   public HeldRows(List<Entry> entries) {
     this(
         entries,
-        Json.tree(Map.of("columns", entries.stream().map(Entry::toJson).toList()))
+        Json.write(new Document(entries.stream().map(Entry::toStored).toList()))
             .toString()
             .getBytes(UTF_8));
   }
@@ -124,7 +120,8 @@ public final class HeldRows {
    * @throws IllegalArgumentException if it is not such a document
    */
   public static HeldRows read(byte[] json) {
-    return new HeldRows(Json.parse(json).get("columns").list(Entry::read), json);
+    List<Stored> columns = Json.parse(json).as(Document.class).columns;
+    return new HeldRows(columns.stream().map(Stored::toEntry).toList(), json);
   }
 
   public boolean isEmpty() {

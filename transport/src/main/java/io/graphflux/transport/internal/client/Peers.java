@@ -2,7 +2,6 @@ package io.graphflux.transport.internal.client;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Reservation;
@@ -10,6 +9,7 @@ import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.shard.internal.OtherShards;
 import io.graphflux.transport.internal.wire.PlanReceipt;
 import io.graphflux.transport.internal.wire.Protocol;
+import io.graphflux.transport.internal.wire.Protocol.ShardList;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -61,15 +61,16 @@ public final class Peers implements OtherShards, AutoCloseable {
         .get(uri(""))
         .map(
             json -> {
-              if (json.get("count").int64() != shardCount) {
+              ShardList list = json.as(ShardList.class);
+              if (list.count() != shardCount) {
                 throw Refusal.conflict(
                     "Its store has "
-                        + json.get("count").int64()
+                        + list.count()
                         + " shards, not "
                         + shardCount
                         + ". Serve the same store on every worker.");
               }
-              holdings.put(worker, Set.copyOf(json.get("held").list(Json::int32)));
+              holdings.put(worker, Set.copyOf(list.held()));
               return PlanReceipt.threads(json);
             });
   }

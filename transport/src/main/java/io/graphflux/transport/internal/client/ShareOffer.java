@@ -85,8 +85,7 @@ final class ShareOffer implements AutoCloseable {
 
   private static Segment open(ShareNotice notice) {
     try {
-      return Segment.open(
-          notice.segment(), notice.process(), notice.descriptor(), notice.capacity());
+      return Segment.open(notice.segment(), notice.pid(), notice.fd(), notice.capacity());
     } catch (IOException e) {
       throw new Unreachable(e);
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.DamagedException;
-import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.LiveGraph;
@@ -19,6 +18,7 @@ import io.graphflux.transport.internal.client.Failures;
 import io.graphflux.transport.internal.client.WorkerClient;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.Protocol;
+import io.graphflux.transport.internal.wire.Protocol.FileList;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
@@ -148,7 +148,7 @@ public final class Replication implements AutoCloseable {
 
   /** With no version in common, only the name of the log's folder, which copies share, can tell. */
   private void checkIsCopy(History own) {
-    List<String> theirs = waitFor(writer.get(Protocol.FILES)).get("files").list(Json::text);
+    List<String> theirs = waitFor(writer.get(Protocol.FILES)).as(FileList.class).files();
     Set<String> folders = new HashSet<>();
     theirs.forEach(name -> folders.add(name.split("/", -1)[0]));
     if (own.files().stream()

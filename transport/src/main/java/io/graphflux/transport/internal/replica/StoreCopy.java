@@ -3,7 +3,6 @@ package io.graphflux.transport.internal.replica;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.memory.internal.FileCheck;
@@ -12,6 +11,7 @@ import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.transport.internal.client.WorkerClient;
 import io.graphflux.transport.internal.wire.Protocol;
+import io.graphflux.transport.internal.wire.Protocol.FileList;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
@@ -56,13 +56,13 @@ final class StoreCopy {
 
   /** Gives false if a compaction came between, and one must copy again. */
   boolean fetch(WorkerClient writer, Waiter waiter) {
-    Json before = waiter.waitFor(writer.get(Protocol.FILES));
+    FileList before = waiter.waitFor(writer.get(Protocol.FILES)).as(FileList.class);
     try {
       Files.createDirectories(stage);
       for (Path old : Disk.entries(stage)) {
         Disk.deleteAll(old);
       }
-      for (String name : before.get("files").list(Json::text)) {
+      for (String name : before.files()) {
         if (!NAME.matcher(name).matches()) {
           throw new IllegalArgumentException("it lists a file outside its store");
         }
@@ -76,8 +76,8 @@ final class StoreCopy {
       }
       throw e;
     }
-    Json after = waiter.waitFor(writer.get(Protocol.FILES));
-    return after.get("manifest").text().equals(before.get("manifest").text());
+    FileList after = waiter.waitFor(writer.get(Protocol.FILES)).as(FileList.class);
+    return after.manifest().equals(before.manifest());
   }
 
   /** Reads all that was fetched, and throws if any of it is damaged. */

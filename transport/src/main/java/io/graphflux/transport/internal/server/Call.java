@@ -22,7 +22,7 @@ import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
 /** One request to a worker, and the means to answer it. */
-public record Call(HttpServerRequest request, HttpServerResponse response, QueryStringDecoder uri) {
+record Call(HttpServerRequest request, HttpServerResponse response, QueryStringDecoder uri) {
   private static final int LONGEST_CLIENT = 64;
 
   /** This call, if it has the route's method. */

@@ -24,7 +24,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** The routes by which a trainer reads rows of a column, and tells which of them it holds. */
-public final class FeatureRoutes {
+final class FeatureRoutes {
 
   private final SampleService service;
   private final Versions versions;

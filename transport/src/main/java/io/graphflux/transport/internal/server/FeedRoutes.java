@@ -15,7 +15,7 @@ import java.util.Arrays;
 import reactor.core.publisher.Mono;
 
 /** Serves the batches that a feeder has recorded. */
-public final class FeedRoutes {
+final class FeedRoutes {
 
   private final SampleService service;
   private final Versions versions;

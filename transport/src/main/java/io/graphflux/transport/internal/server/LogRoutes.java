@@ -1,6 +1,5 @@
 package io.graphflux.transport.internal.server;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
@@ -9,6 +8,7 @@ import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.Protocol;
+import io.graphflux.transport.internal.wire.Protocol.FileList;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -21,12 +21,13 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Serves a live graph's records and files to its replicas. */
-public final class LogRoutes {
+final class LogRoutes {
 
   private static final int PIECE = 256 << 10;
 
@@ -75,11 +76,9 @@ public final class LogRoutes {
             () -> {
               // Before the names, so that a compaction between the two shows in the next list.
               byte[] manifest = Files.readAllBytes(history.store().resolve(StoreFormat.MANIFEST));
-              ObjectNode json =
-                  Json.newObject()
-                      .put("manifest", new Sha256().add(ByteBuffer.wrap(manifest)).finish());
-              history.files().stream().map(LogRoutes::nameOf).forEach(json.putArray("files")::add);
-              return json.toString();
+              String hash = new Sha256().add(ByteBuffer.wrap(manifest)).finish();
+              List<String> names = history.files().stream().map(LogRoutes::nameOf).toList();
+              return Json.write(new FileList(hash, names)).toString();
             })
         .subscribeOn(Schedulers.boundedElastic())
         .flatMap(call::sendJson);

@@ -23,7 +23,7 @@ import reactor.netty.http.server.HttpServerResponse;
  * Sends a sample straight from its block, a piece at a time, so that a client that stops reading is
  * seen to, and TLS holds no second copy.
  */
-public final class SampleSender {
+final class SampleSender {
 
   private static final int PIECE = 1 << 20;
 

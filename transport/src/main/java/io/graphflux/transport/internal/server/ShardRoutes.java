@@ -1,6 +1,5 @@
 package io.graphflux.transport.internal.server;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
@@ -14,6 +13,7 @@ import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.window.Meters;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.Protocol;
+import io.graphflux.transport.internal.wire.Protocol.ShardList;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
@@ -65,10 +65,9 @@ public final class ShardRoutes implements AutoCloseable {
   Mono<Void> route(Call call) {
     String path = call.uri().path();
     if (path.equals(Protocol.SHARDS)) {
-      ObjectNode json =
-          Json.newObject().put("count", held.layout().shardCount()).put("threads", threadCount);
-      return call.allow(HttpMethod.GET)
-          .sendJson(json.set("held", Json.tree(held.numbers())).toString());
+      ShardList list =
+          new ShardList(held.layout().shardCount(), threadCount, List.copyOf(held.numbers()));
+      return call.allow(HttpMethod.GET).sendJson(Json.write(list).toString());
     }
     long shard = Protocol.number("shard", path.substring(Protocol.SHARDS.length() + 1));
     long count =

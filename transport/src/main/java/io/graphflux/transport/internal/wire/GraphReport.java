@@ -7,13 +7,13 @@ import io.graphflux.internal.Json;
 
 /** A worker's description of one version, and the commits that it has. */
 public record GraphReport(GraphInfo info, boolean live, long latest, long oldest) {
+  private record Commits(@Json.Count long latest, @Json.Count long oldest) {}
+
   public static GraphReport read(Json json) {
     Json live = json.get("live");
+    Commits commits = live.isPresent() ? live.as(Commits.class) : new Commits(0, 0);
     return new GraphReport(
-        GraphInfoJson.read(json),
-        live.isPresent(),
-        live.optional(commits -> commits.get("latest").count(Long.MAX_VALUE)).orElse(0L),
-        live.optional(commits -> commits.get("oldest").count(Long.MAX_VALUE)).orElse(0L));
+        GraphInfoJson.read(json), live.isPresent(), commits.latest, commits.oldest);
   }
 
   public String version() {
@@ -23,7 +23,7 @@ public record GraphReport(GraphInfo info, boolean live, long latest, long oldest
   public String toJson() {
     ObjectNode json = GraphInfoJson.write(info);
     if (live) {
-      json.putObject("live").put("latest", latest).put("oldest", oldest);
+      json.set("live", Json.write(new Commits(latest, oldest)));
     }
     return json.toString();
   }

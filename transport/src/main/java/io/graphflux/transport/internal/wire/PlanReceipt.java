@@ -1,10 +1,13 @@
 package io.graphflux.transport.internal.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.graphflux.internal.Json;
 import io.graphflux.sample.internal.block.SampleSchema;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A worker's answer to a plan.
@@ -24,6 +27,16 @@ public record PlanReceipt(
   private static final Pattern ID = Pattern.compile("[0-9a-f]{1,64}");
   private static final int MOST_THREADS = 65_536;
 
+  private record Body(
+      String id,
+      @Json.Count long batches,
+      String graph,
+      @Nullable String reads,
+      int sampler,
+      int threads,
+      String schema,
+      @Nullable List<String> notices) {}
+
   public static String id(Json json) {
     String id = json.get("id").text();
     if (!ID.matcher(id).matches()) {
@@ -37,27 +50,21 @@ public record PlanReceipt(
   }
 
   public static PlanReceipt read(Json json) {
+    Body body = json.as(Body.class);
     return new PlanReceipt(
         id(json),
-        json.get("batches").count(Long.MAX_VALUE),
-        SampleSchema.parse(Base64.getDecoder().decode(json.get("schema").text())),
-        json.get("graph").text(),
-        json.get("reads").optional(Json::text).orElse(json.get("graph").text()),
-        json.get("sampler").int32(),
+        body.batches,
+        SampleSchema.parse(Base64.getDecoder().decode(body.schema)),
+        body.graph,
+        requireNonNullElse(body.reads, body.graph),
+        body.sampler,
         threads(json),
-        json.get("notices").optional(lines -> lines.list(Json::text)).orElse(List.of()));
+        requireNonNullElse(body.notices, List.of()));
   }
 
   public String toJson() {
-    return Json.newObject()
-        .put("id", id)
-        .put("batches", batches)
-        .put("graph", graph)
-        .put("reads", reads)
-        .put("sampler", sampler)
-        .put("threads", threads)
-        .put("schema", Base64.getEncoder().encodeToString(schema.message()))
-        .set("notices", Json.tree(notices))
+    String message = Base64.getEncoder().encodeToString(schema.message());
+    return Json.write(new Body(id, batches, graph, reads, sampler, threads, message, notices))
         .toString();
   }
 }

@@ -2,6 +2,7 @@ package io.graphflux.transport.internal.wire;
 
 import io.graphflux.internal.Messages;
 import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** The paths, parameters, headers and limits of a worker's HTTP. */
@@ -43,6 +44,12 @@ public final class Protocol {
   public static final int ENOUGH_LOG_BYTES = 4 << 20;
 
   private static final Pattern NUMBER = Pattern.compile("[0-9]{1,18}");
+
+  /** The answer at {@link #SHARDS}: how many shards the store has, and which the worker holds. */
+  public record ShardList(long count, int threads, List<Integer> held) {}
+
+  /** The answer at {@link #FILES}: a hash of a live store's manifest, and its files' names. */
+  public record FileList(String manifest, List<String> files) {}
 
   private Protocol() {}
 

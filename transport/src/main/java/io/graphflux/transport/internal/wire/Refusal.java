@@ -1,8 +1,8 @@
 package io.graphflux.transport.internal.wire;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
@@ -17,10 +17,6 @@ import reactor.util.retry.RetrySpec;
 /** A worker's error answer: a status, and JSON with its cause. */
 public final class Refusal extends GraphFluxException {
   private static final long serialVersionUID = 1L;
-  private static final String CAUSE = "cause";
-  private static final String RECURS = "recurs";
-  private static final String PENDING = "pending";
-  private static final String RETRY_AFTER = "retry_after_ms";
   private static final long SOONEST_RETRY_MILLIS = 10;
   private static final long USUAL_RETRY_MILLIS = 50;
 
@@ -28,6 +24,12 @@ public final class Refusal extends GraphFluxException {
   private final boolean recurs;
   private final boolean pending;
   private final long retryMillis;
+
+  private record Body(
+      String cause,
+      @Nullable Boolean recurs,
+      @Nullable Boolean pending,
+      @Json.Count(Integer.MAX_VALUE) @Nullable Long retryAfterMs) {}
 
   public Refusal(HttpResponseStatus status, String cause) {
     this(status, cause, false, false, USUAL_RETRY_MILLIS);
@@ -90,15 +92,13 @@ public final class Refusal extends GraphFluxException {
 
   public static Refusal read(HttpResponseStatus status, byte[] body) {
     try {
-      Json json = Json.parse(body);
+      Body json = Json.parse(body).as(Body.class);
       return new Refusal(
           status,
-          Messages.printable(json.get(CAUSE).text()),
-          json.get(RECURS).optional(Json::bool).orElse(false),
-          json.get(PENDING).optional(Json::bool).orElse(false),
-          json.get(RETRY_AFTER)
-              .optional(hint -> hint.count(Integer.MAX_VALUE))
-              .orElse(USUAL_RETRY_MILLIS));
+          Messages.printable(json.cause),
+          requireNonNullElse(json.recurs, false),
+          requireNonNullElse(json.pending, false),
+          requireNonNullElse(json.retryAfterMs, USUAL_RETRY_MILLIS));
     } catch (IllegalArgumentException e) {
       return new Refusal(
           HttpResponseStatus.BAD_GATEWAY,
@@ -133,16 +133,9 @@ public final class Refusal extends GraphFluxException {
   }
 
   public String toJson() {
-    ObjectNode json = Json.newObject().put(CAUSE, getMessage());
-    if (recurs) {
-      json.put(RECURS, true);
-    }
-    if (pending) {
-      json.put(PENDING, true);
-    }
-    if (has(HttpResponseStatus.SERVICE_UNAVAILABLE, this)) {
-      json.put(RETRY_AFTER, retryMillis);
-    }
-    return json.toString();
+    Long retry = has(HttpResponseStatus.SERVICE_UNAVAILABLE, this) ? retryMillis : null;
+    Body body =
+        new Body(requireNonNull(getMessage()), recurs ? true : null, pending ? true : null, retry);
+    return Json.write(body).toString();
   }
 }

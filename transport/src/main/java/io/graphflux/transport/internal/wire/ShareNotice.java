@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param ticket lets its bearer hand the segment back, once, to be filled again
  */
 public record ShareNotice(
-    String segment, long process, int descriptor, long capacity, long length, String ticket) {
+    String segment,
+    @Json.Count(Integer.MAX_VALUE) long pid,
+    @Json.Count int fd,
+    @Json.Count(Region.LARGEST) long capacity,
+    @Json.Count(Region.LARGEST) long length,
+    String ticket) {
   /** The request header by which a client asks for it: a ticket, or {@link #NEW}. */
   public static final String HEADER = "GraphFlux-Share";
 
@@ -25,14 +30,7 @@ public record ShareNotice(
   private static final Pattern SECRET = Pattern.compile("[0-9a-f]{32}");
 
   public static ShareNotice read(Json json) {
-    ShareNotice notice =
-        new ShareNotice(
-            json.get("segment").text(),
-            json.get("pid").count(Integer.MAX_VALUE),
-            (int) json.get("fd").count(Integer.MAX_VALUE),
-            json.get("capacity").count(Region.LARGEST),
-            json.get("length").count(Region.LARGEST),
-            json.get("ticket").text());
+    ShareNotice notice = json.as(ShareNotice.class);
     if (!SECRET.matcher(notice.segment).matches()
         || !SECRET.matcher(notice.ticket).matches()
         || notice.length > notice.capacity - Segment.HEADER_BYTES) {
@@ -53,13 +51,6 @@ public record ShareNotice(
   }
 
   public String toJson() {
-    return Json.newObject()
-        .put("segment", segment)
-        .put("pid", process)
-        .put("fd", descriptor)
-        .put("capacity", capacity)
-        .put("length", length)
-        .put("ticket", ticket)
-        .toString();
+    return Json.write(this).toString();
   }
 }
