@@ -261,7 +261,12 @@ public final class CheckedPlan {
     return schedule.batchCount();
   }
 
-  public GraphInfo graph() {
+  /** Null for the neighbour sampler. */
+public @Nullable Integer samplerVersion() {
+return spec.find(PlanKey.SAMPLER_VERSION).orElse(null);
+}
+
+public GraphInfo graph() {
     return snapshot().info();
   }
 

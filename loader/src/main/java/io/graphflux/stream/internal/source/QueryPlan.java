@@ -1,5 +1,7 @@
 package io.graphflux.stream.internal.source;
 
+import org.jspecify.annotations.Nullable;
+
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -42,7 +44,6 @@ public final class QueryPlan {
   private final List<String> types;
 
   /** Keeps the snapshot's prepared edges, which it holds only weakly, for the next query. */
-  @SuppressWarnings("UnusedVariable")
   private volatile CheckedPlan latest;
 
   /**
@@ -90,7 +91,11 @@ public final class QueryPlan {
     return id;
   }
 
-  /** The batch of a query, at a commit that has come. */
+  public @Nullable Integer samplerVersion() {
+return latest.samplerVersion();
+}
+
+/** The batch of a query, at a commit that has come. */
   public SampleJob job(History history, QueryData query) {
     Version version =
         query.commit().isPresent() ? history.version(query.commit().getAsLong()) : history.latest();

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -20,7 +20,9 @@ import reactor.core.scheduler.Schedulers;
 
 /** Gives workers a plan, and its seed table to those that lack it. */
 final class PlanSender {
-  /** Other clients' tables may push this one out before the plan that follows it. */
+  static final String SAME_CODE = "Run the same release on every worker, with the same jars of samplers.";
+
+/** Other clients' tables may push this one out before the plan that follows it. */
   private static final int MOST_UPLOADS = 3;
 
   private final byte[] plan;
@@ -59,7 +61,8 @@ final class PlanSender {
             .subscribeOn(Schedulers.boundedElastic())
             .flatMap(
                 stream ->
-                    worker.put(Routes.TABLES + "/" + seeds.hash(), Routes.ARROW_STREAM, stream));
+                    worker.put(
+                        Protocol.TABLES + "/" + seeds.hash(), Protocol.ARROW_STREAM, stream));
     return post.retryWhen(
         Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_UPLOADS)
             .doBeforeRetryAsync(signal -> upload));
@@ -80,5 +83,15 @@ final class PlanSender {
                     .flux()
                     .share())
         .then();
+  }
+
+/** The plan with the version of its sampler that the workers have, so that one with another refuses it. */
+  static Plan pinned(Plan plan, @Nullable Integer samplerVersion) {
+    return samplerVersion == null ? plan : plan.with(PlanKey.SAMPLER_VERSION, samplerVersion);
+  }
+
+  /** What tells apart workers whose samplers differ. */
+  static String describe(Plan plan, int samplerVersion) {
+    return "version " + samplerVersion + " of the sampler " + plan.spec().get(PlanKey.SAMPLER);
   }
 }

@@ -1,5 +1,7 @@
 package io.graphflux.transport.internal.client;
 
+import io.graphflux.transport.internal.wire.Protocol;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -10,9 +12,6 @@ import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.FeedState;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Thinning;
-import io.graphflux.transport.internal.server.Call;
-import io.graphflux.transport.internal.server.FeedRoutes;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
 import io.graphflux.transport.internal.wire.Refusal;
@@ -31,7 +30,7 @@ public final class RemoteFeed {
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
     String pins = WorkerClient.since(graphs.chosen().version());
-    Admission admission = worker -> worker.get(FeedRoutes.FEED + pins).map(PlanReceipt::threads);
+    Admission admission = worker -> worker.get(Protocol.FEED + pins).map(PlanReceipt::threads);
     Connections.Poll<Integer> threads =
         connections.poll(graphs.agreeing().keySet(), admission::join, count -> "", "");
     Roster roster = new Roster(connections, admission);
@@ -41,7 +40,7 @@ public final class RemoteFeed {
         new WorkerRequest<>(
             "the feed's state",
             false,
-            (worker, claim) -> worker.get(FeedRoutes.FEED + pins).map(RemoteFeed::readState));
+            (worker, claim) -> worker.get(Protocol.FEED + pins).map(RemoteFeed::readState));
     return new BatchSource.Feed(
         new RemoteBatches<>(
             connections,
@@ -64,7 +63,7 @@ public final class RemoteFeed {
       String pins, long number, Thinning thinning, Requester order) {
     String column = thinning.column();
     String uri =
-        FeedRoutes.BATCHES
+        Protocol.FEED_BATCHES
             + number
             + pins
             + "&keep="
@@ -83,11 +82,11 @@ public final class RemoteFeed {
   }
 
   private static Answer read(SampleBlock block, UnaryOperator<String> headers) {
-    long[] seeds = numbers(headers.apply(FeedRoutes.SEEDS), 2);
-    long[] state = numbers(headers.apply(FeedRoutes.STATE), 3);
+    long[] seeds = numbers(headers.apply(Protocol.SEEDS_HEADER), 2);
+    long[] state = numbers(headers.apply(Protocol.FEED_HEADER), 3);
     return new Answer(
         block,
-        headers.apply(Routes.GRAPH_HEADER),
+        headers.apply(Protocol.GRAPH_HEADER),
         new Answer.InFeed(
             seeds[0], Math.toIntExact(seeds[1]), new FeedState(state[0], state[1], state[2])));
   }
@@ -95,7 +94,7 @@ public final class RemoteFeed {
   private static long[] numbers(String header, int count) {
     long[] numbers =
         Arrays.stream(header.split(",", -1))
-            .mapToLong(text -> Call.number("count", text))
+            .mapToLong(text -> Protocol.number("count", text))
             .toArray();
     if (numbers.length < count) {
       throw new IllegalArgumentException("a header lacks a count");

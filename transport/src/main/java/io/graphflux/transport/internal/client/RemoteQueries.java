@@ -1,5 +1,10 @@
 package io.graphflux.transport.internal.client;
 
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+import io.graphflux.transport.internal.wire.Protocol;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.Json;
@@ -8,7 +13,6 @@ import io.graphflux.stream.internal.source.Answer;
 import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.QueryData;
 import io.graphflux.stream.internal.source.Requester;
-import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
 import io.graphflux.transport.internal.wire.QueryJson;
@@ -25,23 +29,22 @@ public final class RemoteQueries {
 
   public static BatchSource.Queries open(
       Connections connections, Flux<List<Endpoint>> workers, Plan plan) {
-    byte[] json = plan.toJson().getBytes(UTF_8);
+    
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
     String pins = WorkerClient.since(graphs.chosen().version());
-    Function<WorkerClient, Mono<Json>> send =
-        worker -> worker.post(Routes.PLANS + pins + "&seeds=none", json);
-    Connections.Poll<Receipt> receipts =
+    BiFunction<WorkerClient, Plan, Mono<Receipt>> send =
+  (worker, sent) -> worker.post(Protocol.PLANS + pins + "&seeds=none", sent.toJson().getBytes(UTF_8)).map(Receipt::read);
+Connections.Poll<Receipt> receipts =
         connections.poll(
             graphs.agreeing().keySet(),
-            worker -> send.apply(worker).map(Receipt::read),
-            receipt -> "the plan id " + receipt.id(),
-            "Run the same release on every worker.");
+            worker -> send.apply(worker, plan), receipt -> receipt.samplerVersion == null ? "the plan id " + receipt.id : PlanSender.describe(plan, receipt.samplerVersion), PlanSender.SAME_CODE);
     String planId = receipts.chosen().id();
-    String uri = Routes.PLANS + "/" + planId + "/samples" + pins;
-    Roster roster =
+    String uri = Protocol.PLANS + "/" + planId + "/samples" + pins;
+    Plan pinned = PlanSender.pinned(plan, receipts.chosen().samplerVersion);
+Roster roster =
         new Roster(
-            connections, worker -> send.apply(worker).map(Receipt::read).map(Receipt::threads));
+            connections, worker -> send.apply(worker, pinned).map(Receipt::threads));
     roster.addAll(first, graphs, receipts, Receipt::threads);
     WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, true);
     OptionalLong commit = connections.settings().commit();
@@ -56,9 +59,9 @@ public final class RemoteQueries {
         planId);
   }
 
-  private record Receipt(String id, int threads) {
+  private record Receipt(String id, @Nullable Integer samplerVersion, int threads) {
     static Receipt read(Json json) {
-      return new Receipt(PlanReceipt.id(json), PlanReceipt.threads(json));
+      return new Receipt(PlanReceipt.id(json), json.get("sampler_version").optional(Json::int32).orElse(null), PlanReceipt.threads(json));
     }
   }
 
@@ -76,6 +79,6 @@ public final class RemoteQueries {
                     query.draw(),
                     requester,
                     claim,
-                    (block, headers) -> new Answer(block, headers.apply(Routes.GRAPH_HEADER))));
+                    (block, headers) -> new Answer(block, headers.apply(Protocol.GRAPH_HEADER))));
   }
 }

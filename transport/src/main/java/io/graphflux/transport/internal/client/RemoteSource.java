@@ -34,8 +34,7 @@ public final class RemoteSource {
         connections.poll(
             graphs.agreeing().keySet(),
             worker -> sender.send(worker, graph.version(), null),
-            answer -> "sampler version " + answer.sampler(),
-            "Run the same release on every worker.");
+            answer -> "sampler version " + answer.sampler() + (answer.samplerVersion() == null ? "" : " and " + PlanSender.describe(plan, answer.samplerVersion())), PlanSender.SAME_CODE);
     PlanReceipt receipt = receipts.chosen();
     Map<WorkerClient, RuntimeException> faults = new LinkedHashMap<>(graphs.faults());
     faults.putAll(receipts.faults());
@@ -43,7 +42,7 @@ public final class RemoteSource {
         Stream.concat(
                 receipt.notices().stream(), faults.values().stream().map(WorkerConnection::leftOut))
             .toList();
-    Pinned pinned = new Pinned(sender, receipt);
+    Pinned pinned = new Pinned(new PlanSender(PlanSender.pinned(plan, receipt.samplerVersion())), receipt);
     Roster roster = new Roster(connections, pinned);
     // One that makes other batches is refused when it is asked again.
     receipts.agreeing().values().removeIf(other -> !pinned.matches(other));

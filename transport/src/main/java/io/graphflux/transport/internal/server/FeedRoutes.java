@@ -9,11 +9,7 @@ import java.util.Arrays;
 import reactor.core.publisher.Mono;
 
 /** Serves the batches that a feeder has recorded. */
-public final class FeedRoutes {
-  public static final String FEED = "/v1/feed";
-  public static final String BATCHES = FEED + "/batches/";
-  public static final String SEEDS = "GraphFlux-Seeds";
-  public static final String STATE = "GraphFlux-Feed";
+final class FeedRoutes {
 
   private final SampleService service;
   private final Versions versions;

@@ -1,6 +1,5 @@
 package io.graphflux.transport.internal.server;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
@@ -8,6 +7,8 @@ import io.graphflux.live.internal.History;
 import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.Protocol;
+import io.graphflux.transport.internal.wire.Protocol.FileList;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -20,20 +21,15 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Serves a live graph's records and files to its replicas. */
-public final class LogRoutes {
-  public static final String LOG = "/v1/log";
-  public static final String FILES = "/v1/files";
-
-  /** An answer takes no further record once it has so many bytes. */
-  public static final int ENOUGH = 4 << 20;
+final class LogRoutes {
 
   private static final int PIECE = 256 << 10;
-  private static final String BYTES = "application/octet-stream";
 
   private final Versions versions;
 
@@ -58,7 +54,7 @@ public final class LogRoutes {
         .flatMap(
             body ->
                 call.response()
-                    .header(HttpHeaderNames.CONTENT_TYPE, BYTES)
+                    .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
                     .sendByteArray(Mono.just(body))
                     .then());
   }
@@ -66,7 +62,7 @@ public final class LogRoutes {
   private static byte[] read(History history, long first) {
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     long last = history.latest().commit();
-    for (long commit = first; commit <= last && body.size() < ENOUGH; commit++) {
+    for (long commit = first; commit <= last && body.size() < Protocol.ENOUGH_LOG_BYTES; commit++) {
       byte[] record = history.record(commit);
       body.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(record.length).array());
       body.writeBytes(record);
@@ -80,11 +76,9 @@ public final class LogRoutes {
             () -> {
               // Before the names, so that a compaction between the two shows in the next list.
               byte[] manifest = Files.readAllBytes(history.store().resolve(StoreFormat.MANIFEST));
-              ObjectNode json =
-                  Json.newObject()
-                      .put("manifest", new Sha256().add(ByteBuffer.wrap(manifest)).finish());
-              history.files().stream().map(LogRoutes::nameOf).forEach(json.putArray("files")::add);
-              return json.toString();
+              String hash = new Sha256().add(ByteBuffer.wrap(manifest)).finish();
+              List<String> names = history.files().stream().map(LogRoutes::nameOf).toList();
+              return Json.write(new FileList(hash, names)).toString();
             })
         .subscribeOn(Schedulers.boundedElastic())
         .flatMap(call::sendJson);
@@ -123,7 +117,7 @@ public final class LogRoutes {
         .flatMap(
             size ->
                 call.response()
-                    .header(HttpHeaderNames.CONTENT_TYPE, BYTES)
+                    .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
                     .header(HttpHeaderNames.CONTENT_LENGTH, Long.toString(size))
                     .sendByteArray(
                         Flux.range(0, Math.toIntExact((size + PIECE - 1) / PIECE))

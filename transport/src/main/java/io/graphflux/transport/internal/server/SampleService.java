@@ -1,5 +1,7 @@
 package io.graphflux.transport.internal.server;
 
+import io.graphflux.transport.internal.wire.Protocol;
+
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.internal.Json;
@@ -112,8 +114,7 @@ public final class SampleService implements AutoCloseable {
         checked.schema(),
         version.text(),
         checked.identity().reads(),
-        DrawKeys.SAMPLER_VERSION,
-        threads.count(),
+        DrawKeys.SAMPLER_VERSION, checked.samplerVersion(), threads.count(),
         checked.notices());
   }
 
@@ -134,7 +135,7 @@ public final class SampleService implements AutoCloseable {
         .put("id", checked.id())
         .put("graph", version.text())
         .put("sampler", DrawKeys.SAMPLER_VERSION)
-        .put("threads", threads.count())
+        .put("sampler_version", checked.samplerVersion()).put("threads", threads.count())
         .toString();
   }
 
@@ -154,7 +155,7 @@ public final class SampleService implements AutoCloseable {
   Mono<Void> sample(
       Call call, @Nullable String ticket, Object kind, long queuedNanos, Supplier<SampleJob> job) {
     HeldRows held =
-        cache.heldRows(call.request().requestHeaders().get(FeatureRoutes.HELD_HEADER, ""));
+        cache.heldRows(call.request().requestHeaders().get(Protocol.HELD_HEADER, ""));
     return turns.take(
         call.client(),
         held.isEmpty() ? kind : held,
@@ -174,19 +175,19 @@ public final class SampleService implements AutoCloseable {
   private Mono<Void> send(Answer answer, Turns.Turn turn, SharingRequester order, Call call) {
     SampleBlock sample = answer.block();
     HttpServerResponse response =
-        call.response().header(Routes.GRAPH_HEADER, answer.graphVersion());
+        call.response().header(Protocol.GRAPH_HEADER, answer.graphVersion());
     Answer.InFeed inFeed = answer.inFeed();
     if (inFeed != null) {
       FeedState state = inFeed.state();
       response
-          .header(FeedRoutes.SEEDS, inFeed.seedsBefore() + "," + inFeed.recordedSeeds())
-          .header(FeedRoutes.STATE, state.batches() + "," + state.oldest() + "," + state.seeds());
+          .header(Protocol.SEEDS_HEADER, inFeed.seedsBefore() + "," + inFeed.recordedSeeds())
+          .header(Protocol.FEED_HEADER, state.batches() + "," + state.oldest() + "," + state.seeds());
     }
     long start = System.nanoTime();
     long bytes = sample.message().size();
-    response.header(SampleSender.TIMING, SampleSender.timing(turn.made()));
+    response.header(Protocol.TIMING_HEADER, SampleSender.timing(turn.made()));
     if (!order.held().isEmpty()) {
-      response.header(FeatureRoutes.HELD_HEADER, order.held().hash());
+      response.header(Protocol.HELD_HEADER, order.held().hash());
     }
     return order
         .lend(bytes)
