@@ -1,19 +1,19 @@
 package io.graphflux.examples;
 
-import java.util.Arrays;
+import io.graphflux.graph.Relation;
 import io.graphflux.sample.Draw;
 import io.graphflux.sample.DrawKey;
-import java.util.HashMap;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import java.util.Map;
-import io.graphflux.graph.Relation;
 import io.graphflux.sample.Sample;
 import io.graphflux.sample.Sampler;
 import io.graphflux.sample.SamplerSetup;
 import io.graphflux.sample.Subgraph;
 import io.graphflux.sample.SubgraphBuilder;
 import io.graphflux.sample.Topology;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * A sampler of one's own: forest fire sampling (Leskovec and Faloutsos, 2006). A fire starts at the
@@ -58,7 +58,8 @@ public final class ForestFire implements Sampler {
   }
 
   /** A node's number of sparks is geometric. All nodes with one number draw in one call. */
-  private static int[] ignite(Topology graph, Relation relation, int[] nodes, long key, double spread) {
+  private static int[] ignite(
+      Topology graph, Relation relation, int[] nodes, long key, double spread) {
     IntStream.Builder lit = IntStream.builder();
     int[] left = nodes;
     for (int sparks = 0; sparks <= MOST_SPARKS && left.length > 0; sparks++) {
@@ -66,7 +67,8 @@ public final class ForestFire implements Sampler {
       double goOn = sparks < MOST_SPARKS ? spread : 0;
       IntPredicate hasMore = node -> DrawKey.uniform(sparkKey, node) < goOn;
       int[] done = Arrays.stream(left).filter(hasMore.negate()).toArray();
-      Arrays.stream(graph.neighbors(relation, done, null, Draw.upTo(sparks), key).nodes()).forEach(lit);
+      Arrays.stream(graph.neighbors(relation, done, null, Draw.upTo(sparks), key).nodes())
+          .forEach(lit);
       left = Arrays.stream(left).filter(hasMore).toArray();
     }
     return lit.build().toArray();

@@ -15,8 +15,8 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
-import io.graphflux.stream.internal.source.FeedSample;
-import io.graphflux.stream.internal.source.FeedSource;
+import io.graphflux.stream.internal.source.Answer;
+import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.FeedState;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Thinning;
@@ -87,19 +87,33 @@ class RemoteFeedTest {
     Requester order = size -> Block.collected(Space.COLLECTED.allocate(size));
     try (LiveGraph graph = Growing.create(folder.resolve("g"), Retention.defaults());
         Worker worker = Worker.start(graph, 0);
-        FeedSource local = new LocalFeed(graph.history(), 1);
-        FeedSource remote = Workers.at(worker.address()).openFeed(Flow.defaults())) {
+        LocalFeed local = new LocalFeed(graph.history(), 1);
+        BatchSource<BatchSource.Recorded> remote =
+            Workers.at(worker.address()).openFeed(Flow.defaults()).batches()) {
       Feeder.of(graph).plan(PLAN).record(edges(0, 24)).block();
-      FeedSample own = local.sample(1, half, order).block();
-      FeedSample sent = remote.sample(1, half, order).block();
+      Answer own = local.sample(new BatchSource.Recorded(1, half), order).block();
+      Answer sent = remote.sample(new BatchSource.Recorded(1, half), order).block();
       assertThat(sent.block().digest())
           .isEqualTo(own.block().digest())
-          .isNotEqualTo(remote.sample(1, Thinning.NONE, order).block().block().digest());
+          .isNotEqualTo(
+              remote
+                  .sample(new BatchSource.Recorded(1, Thinning.NONE), order)
+                  .block()
+                  .block()
+                  .digest());
       assertThat(sent)
           .isEqualTo(
-              new FeedSample(sent.block(), own.graphVersion(), 8, 8, new FeedState(3, 0, 24)));
+              new Answer(
+                  sent.block(),
+                  own.graphVersion(),
+                  new Answer.InFeed(8, 8, new FeedState(3, 0, 24))));
       assertThatThrownBy(
-              () -> remote.sample(1, new Thinning(0.5, "no such", List.of(1L)), order).block())
+              () ->
+                  remote
+                      .sample(
+                          new BatchSource.Recorded(1, new Thinning(0.5, "no such", List.of(1L))),
+                          order)
+                      .block())
           .isInstanceOf(IllegalArgumentException.class)
           .hasMessageContaining("no such");
       assertThat(Request.answer(worker, "GET /v1/feed/batches/0?keep=most", ""))

@@ -57,6 +57,11 @@ final class BatchJson {
     json.writeObjectFieldStart("seeds");
     columns(batch.seeds().columns());
     json.writeEndObject();
+    if (!batch.extras().isEmpty()) {
+      json.writeObjectFieldStart("extras");
+      columns(batch.extras());
+      json.writeEndObject();
+    }
     json.writeEndObject();
   }
 
@@ -84,7 +89,7 @@ final class BatchJson {
     Map<String, Column> fields =
         new LinkedHashMap<>(batch.sample().columns(Scope.RELATION, relation.toString()));
     fields.remove(Names.EDGE_INDEX);
-    fields.computeIfPresent(Names.EDGE_LABEL_INDEX, (name, flat) -> batch.edgeLabelIndex());
+    fields.computeIfPresent(Names.EDGE_LABEL_INDEX, (name, flat) -> batch.edgeLabelIndex(relation));
     columns(fields);
     json.writeEndObject();
   }

@@ -31,12 +31,6 @@ final class LinkOptions {
       description = "Draw negatives in proportion to their in-edges.")
   boolean negativesByDegree;
 
-  @Option(
-      names = "--negative-weight",
-      paramLabel = "COLUMN",
-      description = "Draw negatives in proportion to a node column.")
-  @Nullable String negativeWeight;
-
   @Option(names = "--negative-pairs", description = "Draw each negative's source too, as PyG does.")
   boolean negativePairs;
 
@@ -64,7 +58,6 @@ final class LinkOptions {
         .set(PlanKey.NEGATIVES, negatives)
         .set(PlanKey.NEGATIVE_MODE, negativeMode)
         .turnOn(PlanKey.NEGATIVES_BY_DEGREE, negativesByDegree)
-        .set(PlanKey.NEGATIVE_WEIGHT, negativeWeight)
         .turnOn(PlanKey.NEGATIVE_PAIRS, negativePairs)
         .turnOn(PlanKey.UNCHECKED_NEGATIVES, uncheckedNegatives)
         .turnOn(PlanKey.FUTURE_NEGATIVES, futureNegatives)

@@ -79,6 +79,12 @@ final class PlanOptions {
         paramLabel = "COLUMN",
         description = "Draw the seeds with replacement, each class of a column equally often.")
     @Nullable String balance;
+
+    @Option(
+        names = "--negative-weight",
+        paramLabel = "COLUMN",
+        description = "Draw the negatives of links in proportion to a node column.")
+    @Nullable String negativeWeight;
   }
 
   static final class BatchOptions {
@@ -135,7 +141,8 @@ final class PlanOptions {
         .set(PlanKey.KEYS, seeds.keys)
         .set(PlanKey.NODE_TYPE, seeds.nodeTypes)
         .set(PlanKey.SEED_WEIGHT, seeds.weight)
-        .set(PlanKey.BALANCE, seeds.balance);
+        .set(PlanKey.BALANCE, seeds.balance)
+        .set(PlanKey.NEGATIVE_WEIGHT, seeds.negativeWeight);
     links.amend(draft);
     sampler.amend(draft);
     neighborhood.amend(draft);

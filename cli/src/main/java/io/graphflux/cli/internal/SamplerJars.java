@@ -53,6 +53,16 @@ final class SamplerJars {
               + Sampler.class.getName()
               + ".");
     }
+    for (Sampler sampler : found) {
+      String own = sampler.getClass().getName();
+      if (classes.resources(own.replace('.', '/') + ".class").map(URL::toString).distinct().count()
+          > 1) {
+        throw new IllegalArgumentException(
+            "--sampler-jars: "
+                + own
+                + " is in more than one jar, and only the first would count. Leave one out.");
+      }
+    }
     return found;
   }
 

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -50,6 +51,23 @@ class AccuracyTest {
               "split", store, "--per-class 20 --val-count 500 --test-count 1000 --seed", seed);
           return train("test_accuracy", "--batch-size 64 " + fanout, seed);
         });
+  }
+
+  /** Each sampler with its defaults, on the same ten splits. */
+  @Test
+  void samplers() {
+    importCitations("cora", 1434);
+    List<String> samplers = List.of("neighbor", "saint", "shadow");
+    double[] means = new double[samplers.size()];
+    for (int seed = 0; seed < 10; seed++) {
+      Call.output("split", store, "--per-class 20 --val-count 500 --test-count 1000 --seed", seed);
+      for (int i = 0; i < means.length; i++) {
+        means[i] +=
+            train("test_accuracy", "--batch-size 64 --sampler " + samplers.get(i), seed) / 10;
+      }
+    }
+    System.out.println(samplers + " " + Arrays.toString(means));
+    assertThat(Arrays.stream(means).min().orElseThrow()).isGreaterThan(means[0] - 0.02);
   }
 
   @Test

@@ -8,7 +8,9 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static io.graphflux.cli.internal.PublicSurface.CLASSES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
+import io.graphflux.internal.Internal;
 import io.graphflux.memory.internal.Region;
 import java.util.List;
 import java.util.stream.Stream;
@@ -78,10 +80,7 @@ class ArchitectureTest {
         .matching("io.graphflux.(**)")
         .should()
         .beFreeOfCycles()
-        .check(
-            CLASSES
-                .that(resideInAPackage("..internal.."))
-                .that(resideOutsideOfPackages("io.graphflux.sample..", "io.graphflux.stream..")));
+        .check(CLASSES.that(resideInAPackage("..internal..")));
   }
 
   @Test
@@ -149,5 +148,25 @@ class ArchitectureTest {
         .map(JavaClass::getBaseComponentType)
         .filter(type -> type.getName().startsWith("io.graphflux."))
         .anyMatch(type -> !PublicSurface.isPublic(type));
+  }
+
+  @Test
+  void theBuiltInSamplersUseOnlyWhatAUsersSamplerCan() {
+    List<JavaClass> samplers =
+        CLASSES.stream()
+            .filter(type -> type.getPackageName().endsWith("sample.internal.samplers"))
+            .toList();
+    assertThat(samplers).extracting(JavaClass::getSimpleName).contains("NeighborSampler");
+    for (JavaClass sampler : samplers) {
+      assertThat(
+              showsHidden(
+                  sampler.getDirectDependenciesFromSelf().stream()
+                      .map(Dependency::getTargetClass)
+                      .filter(type -> !samplers.contains(type.getBaseComponentType()))))
+          .as(sampler.getName())
+          .isFalse();
+      assertThat(sampler.getCodeUnitAccessesFromSelf())
+          .noneMatch(access -> access.getTarget().isAnnotatedWith(Internal.class));
+    }
   }
 }

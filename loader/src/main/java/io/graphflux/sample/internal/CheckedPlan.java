@@ -262,11 +262,11 @@ public final class CheckedPlan {
   }
 
   /** Null for the neighbour sampler. */
-public @Nullable Integer samplerVersion() {
-return spec.find(PlanKey.SAMPLER_VERSION).orElse(null);
-}
+  public @Nullable Integer samplerVersion() {
+    return spec.find(PlanKey.SAMPLER_VERSION).orElse(null);
+  }
 
-public GraphInfo graph() {
+  public GraphInfo graph() {
     return snapshot().info();
   }
 

@@ -1,7 +1,5 @@
 package io.graphflux.stream.internal.source;
 
-import org.jspecify.annotations.Nullable;
-
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -31,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A plan that takes its seeds from queries, on any version of one graph. */
 public final class QueryPlan {
@@ -92,10 +91,10 @@ public final class QueryPlan {
   }
 
   public @Nullable Integer samplerVersion() {
-return latest.samplerVersion();
-}
+    return latest.samplerVersion();
+  }
 
-/** The batch of a query, at a commit that has come. */
+  /** The batch of a query, at a commit that has come. */
   public SampleJob job(History history, QueryData query) {
     Version version =
         query.commit().isPresent() ? history.version(query.commit().getAsLong()) : history.latest();

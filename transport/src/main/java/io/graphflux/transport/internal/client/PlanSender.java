@@ -20,9 +20,10 @@ import reactor.core.scheduler.Schedulers;
 
 /** Gives workers a plan, and its seed table to those that lack it. */
 final class PlanSender {
-  static final String SAME_CODE = "Run the same release on every worker, with the same jars of samplers.";
+  static final String SAME_CODE =
+      "Run the same release on every worker, with the same jars of samplers.";
 
-/** Other clients' tables may push this one out before the plan that follows it. */
+  /** Other clients' tables may push this one out before the plan that follows it. */
   private static final int MOST_UPLOADS = 3;
 
   private final byte[] plan;
@@ -85,7 +86,10 @@ final class PlanSender {
         .then();
   }
 
-/** The plan with the version of its sampler that the workers have, so that one with another refuses it. */
+  /**
+   * The plan with the version of its sampler that the workers have, so that one with another
+   * refuses it.
+   */
   static Plan pinned(Plan plan, @Nullable Integer samplerVersion) {
     return samplerVersion == null ? plan : plan.with(PlanKey.SAMPLER_VERSION, samplerVersion);
   }

@@ -1,7 +1,5 @@
 package io.graphflux.transport.internal.client;
 
-import io.graphflux.transport.internal.wire.Protocol;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -14,6 +12,7 @@ import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.net.URLEncoder;
 import java.util.Arrays;

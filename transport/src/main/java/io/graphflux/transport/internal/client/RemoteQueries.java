@@ -1,10 +1,5 @@
 package io.graphflux.transport.internal.client;
 
-import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
-
-import io.graphflux.transport.internal.wire.Protocol;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.Json;
@@ -15,11 +10,13 @@ import io.graphflux.stream.internal.source.QueryData;
 import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.QueryJson;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -29,22 +26,29 @@ public final class RemoteQueries {
 
   public static BatchSource.Queries open(
       Connections connections, Flux<List<Endpoint>> workers, Plan plan) {
-    
+
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
     String pins = WorkerClient.since(graphs.chosen().version());
     BiFunction<WorkerClient, Plan, Mono<Receipt>> send =
-  (worker, sent) -> worker.post(Protocol.PLANS + pins + "&seeds=none", sent.toJson().getBytes(UTF_8)).map(Receipt::read);
-Connections.Poll<Receipt> receipts =
+        (worker, sent) ->
+            worker
+                .post(Protocol.PLANS + pins + "&seeds=none", sent.toJson().getBytes(UTF_8))
+                .map(Receipt::read);
+    Connections.Poll<Receipt> receipts =
         connections.poll(
             graphs.agreeing().keySet(),
-            worker -> send.apply(worker, plan), receipt -> receipt.samplerVersion == null ? "the plan id " + receipt.id : PlanSender.describe(plan, receipt.samplerVersion), PlanSender.SAME_CODE);
+            worker -> send.apply(worker, plan),
+            receipt ->
+                receipt.samplerVersion == null
+                    ? "the plan id " + receipt.id
+                    : PlanSender.describe(plan, receipt.samplerVersion),
+            PlanSender.SAME_CODE);
     String planId = receipts.chosen().id();
     String uri = Protocol.PLANS + "/" + planId + "/samples" + pins;
     Plan pinned = PlanSender.pinned(plan, receipts.chosen().samplerVersion);
-Roster roster =
-        new Roster(
-            connections, worker -> send.apply(worker, pinned).map(Receipt::threads));
+    Roster roster =
+        new Roster(connections, worker -> send.apply(worker, pinned).map(Receipt::threads));
     roster.addAll(first, graphs, receipts, Receipt::threads);
     WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, true);
     OptionalLong commit = connections.settings().commit();
@@ -61,7 +65,10 @@ Roster roster =
 
   private record Receipt(String id, @Nullable Integer samplerVersion, int threads) {
     static Receipt read(Json json) {
-      return new Receipt(PlanReceipt.id(json), json.get("sampler_version").optional(Json::int32).orElse(null), PlanReceipt.threads(json));
+      return new Receipt(
+          PlanReceipt.id(json),
+          json.get("sampler_version").optional(Json::int32).orElse(null),
+          PlanReceipt.threads(json));
     }
   }
 

@@ -34,7 +34,13 @@ public final class RemoteSource {
         connections.poll(
             graphs.agreeing().keySet(),
             worker -> sender.send(worker, graph.version(), null),
-            answer -> "sampler version " + answer.sampler() + (answer.samplerVersion() == null ? "" : " and " + PlanSender.describe(plan, answer.samplerVersion())), PlanSender.SAME_CODE);
+            answer ->
+                "sampler version "
+                    + answer.sampler()
+                    + (answer.samplerVersion() == null
+                        ? ""
+                        : " and " + PlanSender.describe(plan, answer.samplerVersion())),
+            PlanSender.SAME_CODE);
     PlanReceipt receipt = receipts.chosen();
     Map<WorkerClient, RuntimeException> faults = new LinkedHashMap<>(graphs.faults());
     faults.putAll(receipts.faults());
@@ -42,7 +48,8 @@ public final class RemoteSource {
         Stream.concat(
                 receipt.notices().stream(), faults.values().stream().map(WorkerConnection::leftOut))
             .toList();
-    Pinned pinned = new Pinned(new PlanSender(PlanSender.pinned(plan, receipt.samplerVersion())), receipt);
+    Pinned pinned =
+        new Pinned(new PlanSender(PlanSender.pinned(plan, receipt.samplerVersion())), receipt);
     Roster roster = new Roster(connections, pinned);
     // One that makes other batches is refused when it is asked again.
     receipts.agreeing().values().removeIf(other -> !pinned.matches(other));

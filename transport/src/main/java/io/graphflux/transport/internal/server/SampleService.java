@@ -1,7 +1,5 @@
 package io.graphflux.transport.internal.server;
 
-import io.graphflux.transport.internal.wire.Protocol;
-
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.internal.Json;
@@ -27,6 +25,7 @@ import io.graphflux.stream.internal.source.Stage;
 import io.graphflux.stream.internal.window.Meters;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.PlanReceipt;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -114,7 +113,9 @@ public final class SampleService implements AutoCloseable {
         checked.schema(),
         version.text(),
         checked.identity().reads(),
-        DrawKeys.SAMPLER_VERSION, checked.samplerVersion(), threads.count(),
+        DrawKeys.SAMPLER_VERSION,
+        checked.samplerVersion(),
+        threads.count(),
         checked.notices());
   }
 
@@ -135,7 +136,8 @@ public final class SampleService implements AutoCloseable {
         .put("id", checked.id())
         .put("graph", version.text())
         .put("sampler", DrawKeys.SAMPLER_VERSION)
-        .put("sampler_version", checked.samplerVersion()).put("threads", threads.count())
+        .put("sampler_version", checked.samplerVersion())
+        .put("threads", threads.count())
         .toString();
   }
 
@@ -154,8 +156,7 @@ public final class SampleService implements AutoCloseable {
    */
   Mono<Void> sample(
       Call call, @Nullable String ticket, Object kind, long queuedNanos, Supplier<SampleJob> job) {
-    HeldRows held =
-        cache.heldRows(call.request().requestHeaders().get(Protocol.HELD_HEADER, ""));
+    HeldRows held = cache.heldRows(call.request().requestHeaders().get(Protocol.HELD_HEADER, ""));
     return turns.take(
         call.client(),
         held.isEmpty() ? kind : held,
@@ -181,7 +182,8 @@ public final class SampleService implements AutoCloseable {
       FeedState state = inFeed.state();
       response
           .header(Protocol.SEEDS_HEADER, inFeed.seedsBefore() + "," + inFeed.recordedSeeds())
-          .header(Protocol.FEED_HEADER, state.batches() + "," + state.oldest() + "," + state.seeds());
+          .header(
+              Protocol.FEED_HEADER, state.batches() + "," + state.oldest() + "," + state.seeds());
     }
     long start = System.nanoTime();
     long bytes = sample.message().size();

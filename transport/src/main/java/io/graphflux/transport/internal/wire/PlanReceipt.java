@@ -23,7 +23,10 @@ public record PlanReceipt(
     SampleSchema schema,
     String graph,
     String reads,
-    int sampler, @Nullable Integer samplerVersion, int threads, List<String> notices) {
+    int sampler,
+    @Nullable Integer samplerVersion,
+    int threads,
+    List<String> notices) {
   private static final Pattern ID = Pattern.compile("[0-9a-f]{1,64}");
   private static final int MOST_THREADS = 65_536;
 
@@ -32,7 +35,10 @@ public record PlanReceipt(
       @Json.Count long batches,
       String graph,
       @Nullable String reads,
-      int sampler, @Nullable Integer samplerVersion, int threads, String schema,
+      int sampler,
+      @Nullable Integer samplerVersion,
+      int threads,
+      String schema,
       @Nullable List<String> notices) {}
 
   public static String id(Json json) {
@@ -55,14 +61,16 @@ public record PlanReceipt(
         SampleSchema.parse(Base64.getDecoder().decode(body.schema)),
         body.graph,
         requireNonNullElse(body.reads, body.graph),
-        body.sampler, body.samplerVersion,
+        body.sampler,
+        body.samplerVersion,
         threads(json),
         requireNonNullElse(body.notices, List.of()));
   }
 
   public String toJson() {
     String message = Base64.getEncoder().encodeToString(schema.message());
-    return Json.write(new Body(id, batches, graph, reads, sampler, samplerVersion, threads, message, notices))
+    return Json.write(
+            new Body(id, batches, graph, reads, sampler, samplerVersion, threads, message, notices))
         .toString();
   }
 }
