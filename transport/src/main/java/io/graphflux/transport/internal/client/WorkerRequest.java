@@ -27,7 +27,7 @@ record WorkerRequest<T>(
     this(name, endless, worker -> true, null, request);
   }
 
-  /** An attempt's {@link #claim}. */
+  /** An attempt's {@link Fetch#claim}. */
   interface Claim {
     SampleReceiver receiver(Supplier<@Nullable Block> reserve);
   }

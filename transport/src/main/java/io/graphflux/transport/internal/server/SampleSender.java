@@ -42,7 +42,7 @@ final class SampleSender {
     this.sink = sink;
   }
 
-  /** The value of {@link #Protocol.TIMING_HEADER}. */
+  /** The value of {@link Protocol#TIMING_HEADER}. */
   static String timing(Map<Stage, Long> times) {
     return new TreeMap<>(times)
         .entrySet().stream()
