@@ -7,6 +7,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.sample.Sampler;
 import io.graphflux.shard.ShardedStore;
+import io.graphflux.split.NodeSplit;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
@@ -47,7 +48,8 @@ class SamplerCommandsTest {
   static void save() throws IOException {
     store = folder.resolve("store");
     shards = folder.resolve("shards");
-    try (Graph graph = RandomGraphs.communities(300, 8, 8, 3, 0)) {
+    try (Graph graph =
+        NodeSplit.byRatio(0.6, 0.2).applyTo(RandomGraphs.communities(300, 8, 8, 3, 0))) {
       Store.save(graph, store);
       ShardedStore.save(graph, shards, 2, AdjacencyFormat.CSC, AdjacencyFormat.CSR);
     }

@@ -126,14 +126,7 @@ public final class CheckedPlan {
     List<FollowedRelation> followed = setup.readsEdges ? List.copyOf(graph.followed()) : List.of();
     followed.forEach(FollowedRelation::edges);
     List<EdgeView> views = followed.stream().map(FollowedRelation::view).toList();
-    clock.notice().ifPresent(notices::add);
-    if (clock.hidesUndated() && corrections.mayScan()) {
-      Undated undated = new Undated(snapshot, clock);
-      undated.notice().ifPresent(notices::add);
-      if (undated.changeBatches(spec, views, table != null && table.hasTime(EdgeView.MISSING))) {
-        corrections.add(Correction.UNDATED);
-      }
-    }
+    noteTimes(clock, views, table, corrections);
     visibility.notice().ifPresent(notices::add);
     notices.addAll(seeds.notices());
     List<ColumnRef> read =
@@ -202,6 +195,18 @@ public final class CheckedPlan {
       parts.add(new Part.Graphs());
     }
     return Fields.columns(plan, graph, parts);
+  }
+
+  private void noteTimes(
+      Clock clock, List<EdgeView> views, @Nullable TableRows table, Corrections corrections) {
+    clock.notice().ifPresent(notices::add);
+    if (clock.hidesUndated() && corrections.mayScan()) {
+      Undated undated = new Undated(snapshot(), clock);
+      undated.notice().ifPresent(notices::add);
+      if (undated.changeBatches(spec, views, table != null && table.hasTime(EdgeView.MISSING))) {
+        corrections.add(Correction.UNDATED);
+      }
+    }
   }
 
   private Assembly assemble(Setup setup, List<String> edgeColumns, Rewrite.Rule rewrites) {

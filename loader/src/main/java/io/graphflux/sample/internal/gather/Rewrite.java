@@ -13,7 +13,7 @@ public interface Rewrite {
   Content content(SampleField field, ColumnRows rows, Draft draft);
 
   /** Tells which of a plan's fields are rewritten. */
-  public interface Rule {
+  interface Rule {
     Rule NONE = (scope, column) -> Optional.empty();
 
     Optional<Rewrite> find(Scope scope, ColumnRef column);

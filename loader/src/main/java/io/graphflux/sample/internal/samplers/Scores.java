@@ -56,7 +56,7 @@ final class Scores {
 
   private int placeOf(int node) {
     int mask = table.length - 1;
-    int at = node * GOLDEN >>> Integer.numberOfLeadingZeros(mask);
+    int at = (node * GOLDEN) >>> Integer.numberOfLeadingZeros(mask);
     while (table[at] != 0 && table[at] >>> Integer.SIZE != node) {
       at = (at + 1) & mask;
     }

@@ -104,7 +104,9 @@ final class LinkList {
 
   /** The first call may have to expand the edges, which should not hold up the first batch. */
   void prepare() {
-    endsOf.apply(new long[0]);
+    if (table == null) {
+      snapshot.ends(relation(), new long[0]);
+    }
   }
 
   Links at(long[] positions) {

@@ -49,7 +49,7 @@ public sealed interface SeedSource permits NodeSeeds, LinkSeeds, GraphSeeds {
    * @param nodes by type; one that is absent has no seeds
    * @param spans null unless the plan is temporal
    */
-  public record Start(
+  record Start(
       Map<String, Nodes> nodes,
       Frontier.@Nullable Spans spans,
       Function<EdgeView, Exclusions> excluded) {
@@ -66,7 +66,7 @@ public sealed interface SeedSource permits NodeSeeds, LinkSeeds, GraphSeeds {
    * @param seedRows in a disjoint batch, the row of the seed that each belongs to
    * @param ptr where each graph starts, if they are the nodes of whole graphs
    */
-  public record Nodes(int[] ids, int[] seedRows, int @Nullable [] ptr) {
+  record Nodes(int[] ids, int[] seedRows, int @Nullable [] ptr) {
     public static final Nodes NONE = new Nodes(new int[0], new int[0]);
 
     public Nodes(int[] ids, int[] seedRows) {

@@ -255,6 +255,10 @@ class SamplerSeamTest {
           return sample;
         },
         "after induce");
+  }
+
+  @Test
+  void aSamplerCannotReuseASampleOrSeePastItsSeeds() {
     AtomicReference<Sample> kept = new AtomicReference<>();
     assertFault(
         SEEDS,
