@@ -25,7 +25,8 @@ final class BlockDraw {
   /** For node i of the block: where its entries start, at 2i, and end, at 2i + 1. */
   private final long[] bounds = new long[2 * BLOCK];
 
-  private final int[] toDraw = new int[BLOCK];
+  private final long[] scanned = new long[512];
+private final int[] toDraw = new int[BLOCK];
   private final int[] toTake = new int[BLOCK];
   private final int[] runStarts = new int[BLOCK];
   private final LongList entries = new LongList();
@@ -44,27 +45,10 @@ final class BlockDraw {
       nodes = edges.readBounds(frontier, first, Math.min(BLOCK, frontier.to() - first), bounds);
       narrowToSpans(edges, frontier, first, nodes);
       entries.resize(0);
-      if (plain && hop.onlyCounts()) {
-        for (int i = 0; i < nodes; i++) {
-          into.counts().add((int) Math.min(bounds[2 * i + 1] - bounds[2 * i], Integer.MAX_VALUE));
-        }
-      } else if (plain) {
-        int count = countEdges(edges, hop, nodes, into);
-        long[] picked = entries.reserve(count + RUN);
-        if (hop.fanout() < 0) {
-          takeAll(nodes, picked);
-        } else {
-          int drawing = divide(hop, nodes);
-          takeWholeGroups(nodes - drawing, picked);
-          if (hop.method() == Hop.Method.LABOR) {
-            drawShared(edges, hop, drawing, picked);
-          } else {
-            drawUniformly(hop, frontier, first, drawing, picked);
-          }
-        }
-        entries.resize(count);
+      if (plain) {
+        pick(edges, hop, frontier, first, nodes, into);
       } else {
-        byNode.start(edges, weights, hop, frontier, into.neighbors().size());
+byNode.start(edges, weights, hop, frontier, into.neighbors().size());
         for (int i = 0; i < nodes; i++) {
           into.counts().add(byNode.pick(first + i, bounds[2 * i], bounds[2 * i + 1], entries));
         }
@@ -77,7 +61,53 @@ final class BlockDraw {
     }
   }
 
-  private void narrowToSpans(Entries edges, Frontier frontier, int first, int nodes) {
+  private void pick(Entries edges, Hop hop, Frontier frontier, int first, int nodes, Draws into) {
+    Sieve wanted = frontier.wanted();
+    if (hop.onlyCounts()) {
+      for (int i = 0; i < nodes; i++) {
+        into.counts().add((int) Math.min(bounds[2 * i + 1] - bounds[2 * i], Integer.MAX_VALUE));
+      }
+      return;
+    }
+    if (hop.fanout() < 0 && wanted != null) {
+      sift(edges, wanted, frontier, first, nodes, into);
+      return;
+    }
+    int count = countEdges(edges, hop, nodes, into);
+    long[] picked = entries.reserve(count + RUN);
+    if (hop.fanout() < 0) {
+      takeAll(nodes, picked);
+    } else {
+      int drawing = divide(hop, nodes);
+      takeWholeGroups(nodes - drawing, picked);
+      if (hop.method() == Hop.Method.LABOR) {
+        drawShared(edges, hop, drawing, picked);
+      } else {
+        drawUniformly(hop, frontier, first, drawing, picked);
+      }
+    }
+    entries.resize(count);
+  }
+
+  /** Reads each node's neighbours in a row, and takes only the entries that pass the sieve. */
+  private void sift(Entries edges, Sieve wanted, Frontier frontier, int first, int nodes, Draws into) {
+    for (int from = 0; from < nodes; from += SCANNED_AT_ONCE) {
+      int to = Math.min(nodes, from + SCANNED_AT_ONCE);
+      for (int i = from; i < to; i++) {
+        touched += bounds[2 * i] < bounds[2 * i + 1] ? edges.touch(bounds[2 * i], bounds[2 * i + 1]) : 0;
+      }
+      for (int i = from; i < to; i++) {
+        int before = entries.size();
+        for (long entry = bounds[2 * i], end = bounds[2 * i + 1]; entry < end; entry += scanned.length) {
+          wanted.pass(scanned, edges.readNeighbors(entry, end, scanned), frontier.seedRow(first + i), entry, entries);
+        }
+        into.counts().add(entries.size() - before);
+        Draws.checkCount((long) into.neighbors().size() + entries.size(), edges.view().relation());
+      }
+    }
+  }
+
+private void narrowToSpans(Entries edges, Frontier frontier, int first, int nodes) {
     Frontier.Spans spans = frontier.spans();
     for (int i = 0; spans != null && i < nodes; i++) {
       int seed = frontier.seedRow(first + i);

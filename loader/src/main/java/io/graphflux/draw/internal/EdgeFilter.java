@@ -112,19 +112,19 @@ public final class EdgeFilter {
 
   private VisibleEdges copy(int neighborCount) {
     long owners = all.offsets().count() - 1;
-    Rows offsets = Rows.allocate(Space.COLLECTED, owners + 1, Long.BYTES);
+    Rows offsets = Rows.allocate(Space.COLLECTED_HUGE, owners + 1, Long.BYTES);
     long count = 0;
     for (long owner = 0; owner < owners; owner++) {
       count += select(owner);
       offsets.putInteger(owner + 1, count);
     }
-    Rows neighbors = Rows.allocate(Space.COLLECTED, count, Integer.BYTES);
+    Rows neighbors = Rows.allocate(Space.COLLECTED_HUGE, count, Integer.BYTES);
     Rows edgeIds =
         Rows.allocate(
-            Space.COLLECTED,
+            Space.COLLECTED_HUGE,
             count,
             all.neighbors().count() <= Integer.MAX_VALUE ? Integer.BYTES : Long.BYTES);
-    Rows entryTimes = view.byTime() ? Rows.allocate(Space.COLLECTED, count, Long.BYTES) : null;
+    Rows entryTimes = view.byTime() ? Rows.allocate(Space.COLLECTED_HUGE, count, Long.BYTES) : null;
     for (long owner = 0, to = 0; owner < owners; owner++) {
       int visible = select(owner);
       int[] order = entryTimes == null ? null : Search.order(times.array(), visible);

@@ -51,7 +51,7 @@ public final class Adjacency {
     this.coo = coo;
     this.csr = csr;
     this.csc = csc;
-    space = Space.COLLECTED;
+    space = Space.COLLECTED_HUGE;
     origin = this::expandStored;
     if (coo != null) {
       stored.add(AdjacencyFormat.COO);

@@ -7,6 +7,9 @@ public interface Space {
   /** Memory that the garbage collector frees, counted against the JVM's direct memory limit. */
   Space COLLECTED = size -> Region.of(ByteBuffer.allocateDirect(Math.toIntExact(size)));
 
-  /** Gives zeroed bytes. */
+  /** The same on huge pages where it is large, for what is read at random. */
+Space COLLECTED_HUGE = size -> HugePages.renew(COLLECTED.allocate(size));
+
+/** Gives zeroed bytes. */
   Region allocate(long size);
 }

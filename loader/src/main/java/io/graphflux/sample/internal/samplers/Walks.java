@@ -158,13 +158,16 @@ record Walks(List<Relation> steps, double p, double q) {
   /** Writes rows that have the same starts and types, and otherwise random nodes. */
   void jump(Topology graph, int[] starts, int[] rows, long key, int[] into, int at) {
     int width = steps.size() + 1;
-    for (int step = -1; step < steps.size(); step++) {
-      int[] nodes =
-          step < 0
-              ? starts
-              : graph.randomNodes(steps.get(step).source(), rows, 1, DrawKey.child(key, step));
-      for (int i = 0; i < nodes.length; i++) {
-        into[at + i * width + step + 1] = nodes[i];
+    for (int i = 0; i < starts.length; i++) {
+      into[at + i * width] = starts[i];
+    }
+    for (String type : steps.stream().map(Relation::source).distinct().toList()) {
+      int[] places = IntStream.range(0, steps.size()).filter(step -> steps.get(step).source().equals(type)).toArray();
+      int[] nodes = graph.randomNodes(type, rows, places.length, DrawKey.child(key, places[0]));
+      for (int i = 0, next = 0; i < starts.length; i++) {
+        for (int step : places) {
+          into[at + i * width + step + 1] = nodes[next++];
+        }
       }
     }
   }

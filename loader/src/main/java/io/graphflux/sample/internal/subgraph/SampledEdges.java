@@ -1,5 +1,7 @@
 package io.graphflux.sample.internal.subgraph;
 
+import io.graphflux.draw.internal.Sieve;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Draws;
 import io.graphflux.draw.internal.Exclusions;
@@ -94,10 +96,11 @@ final class SampledEdges {
       collate(followed, hop);
       return;
     }
-    for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
+    Sieve reached = sourceNodes.sieve();
+for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
       to = from + Math.min(NODES_AT_ONCE, nodes - from);
       int first = destinations.size();
-      drawFor(followed, hop, destinationNodes.frontier(from, to, spans, excluded));
+      drawFor(followed, hop, destinationNodes.frontier(from, to, spans, excluded).wanting(reached));
       truncate(keepThoseReached(first, hop.edgeIds()));
     }
     perHop.set(destinationNodes.countByHop(destinations).toArray());

@@ -1,5 +1,7 @@
 package io.graphflux.sample.internal.subgraph;
 
+import io.graphflux.draw.internal.Sieve;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Exclusions;
@@ -32,7 +34,9 @@ final class SampledNodes {
   private @Nullable DenseIndex dense;
 
   private @Nullable RangeIndex ranges;
-  private boolean disjoint;
+  private final Sieve sieve = new Sieve();
+private int typeCount;
+private boolean disjoint;
   private boolean isDense;
 
   /**
@@ -40,6 +44,7 @@ final class SampledNodes {
    */
   void start(SeedSource.Nodes seeds, boolean isDisjoint, int nodeCount) {
     disjoint = isDisjoint;
+typeCount = nodeCount;
     nodeIds.set(seeds.ids());
     seedRows.set(seeds.seedRows());
     perHop.resize(0);
@@ -130,7 +135,13 @@ final class SampledNodes {
     return disjoint ? seedRows.array()[localIndex] : 0;
   }
 
-  /** A node's local index, or a negative number if that seed has not reached it. */
+  /** Of the nodes so far, until the next call. */
+Sieve sieve() {
+sieve.fill(nodeIds, disjoint ? seedRows : null, typeCount);
+return sieve;
+}
+
+/** A node's local index, or a negative number if that seed has not reached it. */
   int find(int seedRow, int nodeId) {
     return isDense ? dense().find(nodeId) : copies.get(PairTable.pair(seedRow, nodeId));
   }
