@@ -5,7 +5,9 @@ import torch
 import torch_geometric.loader as pyg
 from torch_geometric.data import Data, HeteroData, InMemoryDataset
 
-from graphflux import DataLoader, NeighborLoader, write_store
+from graphflux import DataLoader, NeighborLoader, _store, write_store
+
+IN = ("atom", "in", "ring")
 
 
 class Molecule(Data):
@@ -97,6 +99,44 @@ def test_a_store_gives_the_same_batches_and_each_graphs_place(tmp_path):
     for one, other in zip(DataLoader(tmp_path / "list", 7), pyg.DataLoader(graphs, 7), strict=True):
         assert one.pop("g_id").tolist() == list(range(7))
         assert contents(one) == contents(other)
+
+
+def test_a_type_that_a_graph_lacks_has_no_rows(tmp_path):
+    padded = graphs_of(typed)
+    for place, graph in enumerate(padded):
+        graph["ring"].names = ["a", "b"]
+        if place in (0, 3, 4, 5):
+            graph[IN].edge_index, graph[IN].edge_attr = torch.empty(2, 0).long(), torch.empty(0)
+        if place in (0, 3, 5):
+            graph["ring"].num_nodes, graph["ring"].area, graph["ring"].names = 0, torch.empty(0), []
+    lacking = [graph.clone() for graph in padded]
+    for place in 0, 3, 4, 5:
+        del lacking[place][IN]
+    for place in 0, 3, 5:
+        del lacking[place]["ring"]
+
+    followed = {"follow_batch": ["area", "edge_attr"]}
+    for one, other in zip(
+        DataLoader(lacking, 3, **followed), pyg.DataLoader(padded, 3, **followed), strict=True
+    ):
+        assert contents(one) == contents(other)
+        assert list(map(contents, one.to_data_list())) == list(map(contents, other.to_data_list()))
+    assert lacking[0].metadata() == (["atom"], [])
+    assert _store.fingerprint(_store.read(lacking)) == _store.fingerprint(_store.read(padded))
+
+    lacking[1]["ring"].title = "no rows"
+    with pytest.raises(ValueError, match="Graph 0 lacks the type 'ring', whose attribute 'title'"):
+        write_store(lacking, tmp_path / "list")
+
+
+def test_seeds_are_drawn_by_an_attribute_of_the_graphs(graphs):
+    key, name = ("balance", "y") if isinstance(graphs[0], HeteroData) else ("seed_weight", "weight")
+    loader = DataLoader(graphs, 7, seed=0, **{key: name})
+    values = torch.cat([batch[name] for _ in range(30) for batch in loader])
+    small = (values == values.min()).sum()
+    assert 5 < small < 45  # Two of the seven graphs have one node, and would come 60 times.
+    with pytest.raises(ValueError, match="Name an attribute"):
+        DataLoader(graphs, seed_weight=torch.ones(7))
 
 
 def test_a_random_transform_of_the_dataset_is_refused():

@@ -340,7 +340,11 @@ def test_no_seeds_give_no_batches(graph):
         (NeighborLoader, {"labor": True, "replace": True}, "labor: It does not go with replace"),
         (LinkNeighborLoader, {"neg_sampling": "triplet", "edge_label": torch.ones(EDGES)}, "no edge_label"),
         (LinkNeighborLoader, {"neg_sampling": ("triplet", 1.5)}, "whole for triplets"),
-        (LinkNeighborLoader, {"neg_sampling": NegativeSampling("binary", 1, None, TIMES)}, "dst_weight"),
+        (
+            LinkNeighborLoader,
+            {"neg_sampling": NegativeSampling("binary", 1, None, TIMES)},
+            "negative_weight=",
+        ),
         (LinkNeighborLoader, {"neg_sampling": {"mode": "binary", "amont": 2}}, "neg_sampling .*'amont'"),
         (LinkNeighborLoader, {"neg_sampling": {"amount": 2}}, "neg_sampling needs a mode"),
         (LinkNeighborLoader, {"unchecked_negatives": False}, "needs negatives"),

@@ -141,7 +141,7 @@ class Noisy:
         (7, "type int cannot be loaded"),
         ([], "empty"),
         ([ring(), 3], "Item 1 of the list is of type int"),
-        ([ring(), shop()], "graphs 0 and 1 has the type"),
+        ([ring(), shop()], "graphs 0 and 1 is a HeteroData"),
         (Noisy(), "random transform"),
         (Data(num_nodes=2, edge_index=torch.zeros(2, 1)), "edge_index must be integers"),
         (Data(num_nodes=2, adj_t=torch.eye(2).to_sparse()), "edge_index instead"),

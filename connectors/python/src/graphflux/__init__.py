@@ -9,6 +9,7 @@ from ._graph_loader import DataLoader
 from ._link_loader import LinkNeighborLoader
 from ._node_loader import NeighborLoader
 from ._on_demand import OnDemand
+from ._sampler_loader import SamplerLoader
 from ._store import write_store
 from ._stream import Stream
 from ._workers import Workers
@@ -23,6 +24,7 @@ __all__ = [
     "LinkNeighborLoader",
     "NeighborLoader",
     "OnDemand",
+    "SamplerLoader",
     "Stream",
     "Workers",
     "write_store",

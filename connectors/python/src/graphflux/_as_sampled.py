@@ -64,6 +64,7 @@ class AsSampled:
         for name, array in batch.seeds.items():
             called = name if name in _OF_SEEDS else "seed_" + name
             fields.column(None, called, array, batch.dtypes["seeds", "", name])
+        fields.extras(batch)
         fields.value(None, "number", batch.number)
         fields.value(None, "keep_chance", batch.keep_chance)
         fields.value(None, "graph_version", batch.graph_version)

@@ -27,6 +27,7 @@ class Batch:
         seeds: The arrays with a row for each seed.
         nodes: The arrays of each node type.
         edges: The arrays of each relation. ``edge_index`` and ``edge_label_index`` have the shape (2, n).
+        extras: The sampler's own arrays, such as the walks of ``walk``.
         dtypes: The element type of each (scope, owner, name), which tells bfloat16 from its uint16.
         edge_order: ``hop`` if edges lie hop by hop and by destination, else ``destination`` or ``given``.
     """
@@ -63,6 +64,7 @@ class Batch:
         self.dtypes: Mapping[tuple[str, str, str], str] = schema.dtypes
         self.edge_order: str = schema.edge_order
         self.seeds: dict[str, NDArray[Any]] = frames["seeds", ""]
+        self.extras: dict[str, NDArray[Any]] = frames.get(("extras", ""), {})
         self.nodes: dict[str, dict[str, NDArray[Any]]] = {
             name: frames["nodes", name] | frames["node_type", name] for name in schema.types
         }

@@ -12,6 +12,7 @@ from ._as_sampled import AsSampled
 from ._errors import LARGEST, GraphFluxError, in_range
 from ._features import Given
 from ._fleet import Fetch, Fleet
+from ._local import Jars
 from ._pool import Pool
 from ._service import P, Service
 from ._source import open_source
@@ -35,12 +36,13 @@ class Client(Generic[P]):
         raw: bool,
         device_memory: int | str | None = 0,
         features: Given | None = None,
+        sampler_jars: Jars | None = None,
     ) -> None:
         if hasattr(data, "stores"):
             raise TypeError(f"{type(self).__name__} takes workers or a store's path, and no graph in memory.")
         self._pool = Pool(in_range("memory", memory, 1, LARGEST))
         with contextlib.ExitStack() as opened:
-            self._source = open_source(data)
+            self._source = open_source(data, sampler_jars=sampler_jars)
             opened.callback(self._source.close)
             self._output = AsSampled(self._source, device, pin_memory, raw, device_memory, features)
             self._fleet = Fleet(self._source.workers, service, self._pool)

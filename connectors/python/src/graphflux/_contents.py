@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -47,10 +48,14 @@ class Part:
 
 @dataclass
 class Contents:
-    """Parts by the store's names. In a list, what is kept has one value for each graph."""
+    """Parts by the store's names. In a list, what is kept has one value for each graph.
+
+    `padded` is the list with every type in every graph, if some lacked one.
+    """
 
     typed: bool
     parts: dict[Owner, Part]
+    padded: list[Any] | None = None
 
 
 def is_graph(data: object) -> bool:
@@ -106,6 +111,8 @@ def of_graph(data: Any, needed: Collection[str] = (), in_place: Collection[str] 
 def of_list(graphs: Sequence[Any]) -> Contents:
     """Stores an attribute only where joining its rows is all that PyG's collation would do."""
     _check_alike(graphs)
+    padded = _padded(graphs)
+    graphs = padded or graphs
     typed, names = _is_typed(graphs[0]), _Names(graphs[0])
     stores = [{**nodes, **edges} for nodes, edges in map(_stores, graphs)]
     whole = Part("", len(graphs), ptr=np.arange(len(graphs) + 1, dtype=np.int64))
@@ -122,7 +129,7 @@ def of_list(graphs: Sequence[Any]) -> Contents:
         if typed:
             _add_joined([part], graphs, members, names)
     _add_joined([whole] if typed else [*parts.values(), whole], graphs, [g.stores[0] for g in graphs], names)
-    return Contents(typed, {**parts, "": whole})
+    return Contents(typed, {**parts, "": whole}, padded)
 
 
 class _Names:
@@ -242,15 +249,48 @@ def _check_alike(graphs: Sequence[Any]) -> None:
         if not is_graph(graph):
             kind = type(graph).__name__
             raise ValueError(f"Item {place} of the list is of type {kind}, not Data or HeteroData.")
-        if odd := _types(graph) ^ _types(graphs[0]):
+        if _is_typed(graph) != _is_typed(graphs[0]):
             raise ValueError(
-                f"Only one of the graphs 0 and {place} has the type {min(odd, key=str)!r}. "
-                "Give all the same types, with no nodes or edges if need be."
+                f"Only one of the graphs 0 and {place} is a HeteroData. Convert the other with"
+                " to_heterogeneous()."
             )
 
 
-def _types(data: Any) -> set[Any]:
-    return {store._key for store in data.stores[1:]}
+def _padded(graphs: Sequence[Any]) -> list[Any] | None:
+    """The list with a copy of each graph that lacks a type, in which that type has no rows."""
+    examples: dict[Any, tuple[Any, Any]] = {}
+    for graph in graphs:
+        for store in graph.stores[1:]:
+            if store._key not in examples or not len(examples[store._key][1]):
+                examples[store._key] = graph, store
+    padded, fillers = list(graphs), {}
+    for place, graph in enumerate(graphs):
+        whole = {store._key for store in graph.stores[1:] if len(store) or not len(examples[store._key][1])}
+        for key in [key for key in examples if key not in whole]:
+            if key not in fillers:
+                fillers[key] = {name: _no_rows(*examples[key], name, place) for name in examples[key][1]}
+            if padded[place] is graph:
+                padded[place] = copy.copy(graph)
+            padded[place][key].update(fillers[key])
+    return padded if fillers else None
+
+
+def _no_rows(graph: Any, store: Any, attribute: str, lacking: int) -> Any:
+    """An attribute of a type, as a graph with no nodes or edges of that type would have it."""
+    import torch
+
+    value = store[attribute]
+    if attribute == "num_nodes":
+        return 0
+    if isinstance(value, list | tuple) and not any(map(torch.is_tensor, value)):
+        return []
+    is_dense = isinstance(value, np.ndarray) or (torch.is_tensor(value) and value.layout is torch.strided)
+    if is_dense and value.ndim and isinstance(axis := graph.__cat_dim__(attribute, value, store), int):
+        return value[(slice(None),) * (axis % value.ndim) + (slice(0),)]
+    raise ValueError(
+        f"Graph {lacking} lacks the type {store._key!r}, whose attribute {attribute!r} has no rows to leave"
+        " out. Give that graph the type with a value for it, or move the attribute to the graphs themselves."
+    )
 
 
 def _add_joined(parts: list[Part], graphs: Sequence[Any], stores: list[Any], names: _Names) -> None:

@@ -24,6 +24,7 @@ class Recording:
     batches: int = field(compare=False)
     oldest: int = field(compare=False)
     threads: int = field(compare=False)
+    named: None = None  # A feed names no sampler.
 
     @property
     def vote(self) -> Hashable:

@@ -13,7 +13,7 @@ from ._held import NOTHING, Held
 from ._http import Call, Connections, NotYet, Refusal
 from ._member import Member
 from ._pool import Lease, NoRoom, Pool
-from ._service import Ask, P, Service
+from ._service import Ask, P, Service, Terms
 from ._workers import FAULTS, Workers, agree, connector, explain, look_up
 
 TICK = 0.02
@@ -46,6 +46,15 @@ class Fetch(Ask):
 
 def spawn(name: str, target: Callable[..., object], *arguments: object) -> None:
     threading.Thread(target=target, args=arguments, name=f"graphflux-{name}", daemon=True).start()
+
+
+def _difference(own: Terms, pinned: Terms) -> str:
+    if own.named and pinned.named and own.named != pinned.named:
+        return (
+            f"it has version {own.named.version} of the sampler {own.named.name}, and the others have"
+            f" version {pinned.named.version}. Give every worker the same jar"
+        )
+    return "it has another graph or release than the others"
 
 
 class Fleet(Generic[P]):
@@ -81,7 +90,7 @@ class Fleet(Generic[P]):
             elif outcome == self.pinned:
                 member.joined(outcome.threads)
             elif outcome is not None:
-                member.set_aside(Refusal(409, "it has another graph or release than the others"))
+                member.set_aside(Refusal(409, _difference(outcome, self.pinned)))
 
     @property
     def threads(self) -> int:

@@ -21,6 +21,8 @@ class LinkNeighborLoader(Loader):
     `edge_label` an attribute of the links. Those after it are the keys of a plan, with defaults that give
     PyG's behaviour: keep_supervision=False hides the links to be predicted, unchecked_negatives=False
     draws no real edge as a negative, and negative_pairs=False lets a negative keep its link's source.
+    `negative_weight` names an attribute of the destinations by which negatives are drawn, and
+    `edge_label_index` may be a list of edge types, or of such types with one split.
     `data` and further keywords are as for NeighborLoader.
     """
 
@@ -52,6 +54,7 @@ class LinkNeighborLoader(Loader):
         unchecked_negatives: bool = True,
         negative_pairs: bool | None = None,
         negatives_by_degree: bool = False,
+        negative_weight: str | None = None,
         future_negatives: bool = False,
         inclusive: bool = True,
         time_window: int | str | None = None,
@@ -92,6 +95,8 @@ class LinkNeighborLoader(Loader):
         )
         if edge_label_time is not None and time_attr is None:
             raise ValueError("edge_label_time needs time_attr, the attribute that holds the graph's times.")
+        if not isinstance(negative_weight, str | None):
+            raise TypeError("negative_weight is the name of an attribute of the destinations' type.")
         negatives = Negatives.of(neg_sampling, neg_sampling_ratio)
         rules: dict[str, Any] = {"keep_supervision": bool(keep_supervision)}
         if negatives is not None:
@@ -107,7 +112,13 @@ class LinkNeighborLoader(Loader):
                 negatives_by_degree=bool(negatives_by_degree),
                 future_negatives=bool(future_negatives),
             )
-        elif negative_pairs is not None or negatives_by_degree or future_negatives or not unchecked_negatives:
+        elif (
+            negative_pairs is not None
+            or negative_weight is not None
+            or negatives_by_degree
+            or future_negatives
+            or not unchecked_negatives
+        ):
             raise ValueError(
                 "A rule for negatives needs negatives. Pass neg_sampling, or leave the rule out."
             )
@@ -126,6 +137,8 @@ class LinkNeighborLoader(Loader):
             )
             plan = {**sampling.plan(names), **seeds.plan, **rules}
             plan["columns"] = sorted({*subgraphs.columns(), *seeds.label_columns})
+            if negative_weight is not None:
+                plan["negative_weight"] = names.column(negative_weight, "negative_weight")
             if reverse is not None:
                 plan["reverse"] = ":".join(names.relation(reverse, "reverse"))
             return Recipe(
@@ -138,4 +151,5 @@ class LinkNeighborLoader(Loader):
             )
 
         in_place = ("nodes",) if isinstance(edge_label, str) else sampling.in_place
-        super().__init__(data, options, transform, recipe_for, sampling.columns_needed, in_place)
+        needed = [*sampling.columns_needed, *([] if negative_weight is None else [negative_weight])]
+        super().__init__(data, options, transform, recipe_for, needed, in_place)

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._batch import Batch
+from ._contents import EdgeType
 from ._names import Names
 from ._negatives import Negatives
 from ._output import Fields, store_at
-from ._seeds import as_array, integers, node_ids, per_seed, table_keys
+from ._seeds import as_array, by_type, integers, node_ids, per_seed, split_sizes, table_keys
 
 
 class LinkSeeds:
@@ -27,31 +28,37 @@ class LinkSeeds:
         negatives: Negatives | None,
         checked: bool,
     ) -> None:
-        type_name, pairs = _type_and_pairs(names, edge_label_index)
-        self._relation = names.relation(type_name, "edge_label_index")
+        given = edge_label_index if _lists_types(edge_label_index) else [edge_label_index]
+        parsed = (_type_and_pairs(names, each) for each in given)
+        asked = [(names.relation(name, "edge_label_index"), pairs) for name, pairs in parsed]
+        self._relation, pairs = asked[0]
+        is_mixed = len(asked) > 1
         self._names = names
         self._negatives = negatives
         self._checked = checked
-        self.plan: dict[str, Any] = {"links": ":".join(self._relation)}
+        self.plan: dict[str, Any] = {"links": [":".join(relation) for relation, _ in asked]}
         self.table: dict[str, NDArray[Any]] | None = None
         original = names.source.original
-        if pairs is None and edge_label_time is not None and original is not None:
+        if not is_mixed and pairs is None and edge_label_time is not None and original is not None:
             pairs = store_at(original, names.place(self._relation))["edge_index"]
-        if pairs is None or isinstance(pairs, str):
+        if is_mixed or pairs is None or isinstance(pairs, str):
             if edge_label_time is not None:
                 raise ValueError(
                     "Stored links have their own times. Leave out edge_label_time, or pass pairs."
                 )
-            self.plan["seeds"] = pairs or "all"
-            self.count = names.split_size(self._relation, self.plan["seeds"], "edge_label_index")
+            self.plan["seeds"], self._sizes = split_sizes(names, asked, "edge_label_index")
+            self.count = sum(self._sizes.values())
         else:
             self._list(as_array(pairs), edge_label_time)
+            self._sizes = {self._relation: self.count}
         self._input_ids = per_seed(input_id, self.count, "input_id")
         self.label_columns: list[str] = []
         self._labels: NDArray[Any] | None = None
         if isinstance(edge_label, str):
-            if self.table is not None:
-                raise ValueError("edge_label can name an attribute only for stored links. Pass the labels.")
+            if self.table is not None or is_mixed:
+                raise ValueError(
+                    "edge_label can name an attribute only for stored links of one type. Pass the labels."
+                )
             columns = names.gathered([self._relation], [edge_label])[self._relation]
             if not columns:
                 raise ValueError(f"edge_label: the links have no attribute {edge_label!r}.")
@@ -72,15 +79,17 @@ class LinkSeeds:
             self.table["time"] = integers(times, "edge_label_time")
 
     def add_to(self, fields: Fields, batch: Batch) -> Fields:
-        place, positions = self._names.place(self._relation), batch.seeds["input_id"]
-        fields.column(place, "input_id", positions if self._input_ids is None else self._input_ids[positions])
-        # The data may have these for all of its links, as after RandomLinkSplit.
-        for name in ("edge_label_index", "edge_label", "edge_label_time"):
-            fields.value(place, name, None)
-        if self._negatives is not None and self._negatives.mode == "triplet":
-            self._add_triplets(fields, batch)
-        else:
-            self._add_pairs(fields, batch)
+        for relation, rows, first in by_type(self._sizes, batch.seeds["input_id"]):
+            place, positions = self._names.place(relation), batch.seeds["input_id"][rows]
+            ids = positions - first if self._input_ids is None else self._input_ids[positions]
+            fields.column(place, "input_id", ids)
+            # The data may have these for all of its links, as after RandomLinkSplit.
+            for name in ("edge_label_index", "edge_label", "edge_label_time"):
+                fields.value(place, name, None)
+            if self._negatives is not None and self._negatives.mode == "triplet":
+                self._add_triplets(fields, batch)
+            else:
+                self._add_pairs(fields, batch, relation, rows)
         return fields
 
     def _add_triplets(self, fields: Fields, batch: Batch) -> None:
@@ -96,10 +105,10 @@ class LinkSeeds:
         if self._checked:
             fields.column(self._names.place(destination), "negative_valid", batch.seeds["negative_valid"])
 
-    def _add_pairs(self, fields: Fields, batch: Batch) -> None:
-        place, edges = self._names.place(self._relation), batch.edges[self._relation]
-        positions, times = batch.seeds["input_id"], batch.seeds.get("seed_time")
-        pairs = edges["edge_label_index"].reshape(2, -1)
+    def _add_pairs(self, fields: Fields, batch: Batch, relation: EdgeType, rows: Any) -> None:
+        place, edges = self._names.place(relation), batch.edges[relation]
+        positions, pairs = batch.seeds["input_id"][rows], edges["edge_label_index"]
+        times = batch.seeds["seed_time"][rows] if "seed_time" in batch.seeds else None
         labels, dtype = None if self._labels is None else self._labels[positions], ""
         for column in self.label_columns:
             labels, dtype = batch.seeds[column], batch.dtypes["seeds", "", column]
@@ -135,6 +144,18 @@ def _type_and_pairs(names: Names, given: Any) -> tuple[Any, Any]:
         if len(given) == 2 and (isinstance(first, str) or _is_edge_type(first)):
             return first, given[1]
     return None, given
+
+
+def _lists_types(given: Any) -> bool:
+    """Whether it is a list of edge types, each alone or with its seeds."""
+    return (
+        isinstance(given, list)
+        and bool(given)
+        and all(
+            isinstance(each, tuple | list) and each and (_is_edge_type(each) or _is_edge_type(each[0]))
+            for each in given
+        )
+    )
 
 
 def _is_edge_type(given: Any) -> bool:

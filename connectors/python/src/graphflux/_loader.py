@@ -8,13 +8,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ._batch import Batch
 from ._features import Features, allowance, own_sources
+from ._local import Jars
 from ._names import Names
 from ._options import Options
 from ._output import Fields, Output
+from ._seeds import per_seed
 from ._source import open_source, remote_workers
 from ._stream import Stream
 
@@ -45,6 +48,23 @@ class Recipe:
     dataset: Any
     device: Any
 
+    def draw_by(self, names: Names, key: str, by: Any) -> None:
+        """Sets seed_weight or balance: to an attribute's column, or to a new one of the seed table."""
+        if isinstance(by, str):
+            if self.seed_table is not None and "links" in self.plan:
+                raise ValueError(
+                    f"{key} can name an attribute only for stored links. Pass a row for each pair."
+                )
+            self.plan[key] = names.column(by, key)
+            return
+        if self.seed_table is None:
+            raise ValueError(
+                f"{key} can have a row for each seed only for node ids or pairs that you pass. Name an"
+                " attribute of the seeds instead."
+            )
+        rows = per_seed(by.double() if hasattr(by, "double") else by, len(self.dataset), key)
+        self.plan[key], self.seed_table[key] = key, np.asarray(rows, np.float64)
+
 
 class Loader:
     """An iterable of batches. Each pass is the next epoch. One that is dropped closes itself."""
@@ -57,6 +77,7 @@ class Loader:
         recipe_for: Callable[[Names], Recipe],
         columns_needed: Sequence[str] = (),
         in_place: Sequence[str] = (),
+        sampler_jars: Jars | None = None,
     ) -> None:
         self.batch_size = options.batch_size
         self.drop_last = options.drop_last
@@ -73,14 +94,22 @@ class Loader:
                     "num_workers sets the threads of a worker that the loader starts. Leave it out, and give"
                     " your own workers --threads."
                 )
+            named = [by for by in options.drawn_by.values() if isinstance(by, str)]
             self._source = open_source(
-                data, threads=threads, columns_needed=columns_needed, in_place=in_place, commit=options.commit
+                data,
+                threads=threads,
+                columns_needed=[*columns_needed, *named],
+                in_place=in_place,
+                commit=options.commit,
+                sampler_jars=sampler_jars,
             )
             opened.callback(self._source.close)
             self.commit = self._source.commit
             self._names = Names(self._source)
             self._names.added = self._own = own_sources(self._names, options.features)
             self._recipe = recipe_for(self._names)
+            for key, by in options.drawn_by.items():
+                self._recipe.draw_by(self._names, key, by)
             self.dataset = self._recipe.dataset
             self._stream, self._features = self._open(self._seed)
             opened.pop_all()

@@ -8,9 +8,12 @@ import secrets
 import subprocess
 import tempfile
 import weakref
+from collections.abc import Sequence
 from typing import IO
 
 from . import _command
+
+Jars = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 _READY = "listening on "
 _SECONDS_TO_END = 5
@@ -25,11 +28,14 @@ class LocalWorker:
     worker ends with it even where no Python code gets to run, as after SIGKILL.
     """
 
-    def __init__(self, store: str | os.PathLike[str], threads: int | None = None) -> None:
+    def __init__(
+        self, store: str | os.PathLike[str], threads: int | None = None, jars: Sequence[str] = ()
+    ) -> None:
         self.token = secrets.token_urlsafe(32)
         words = [*_command.command(), "serve", "--port=0", "--exit-with-stdin", "--drain=0"]
         if threads is not None:
             words.append(f"--threads={threads}")
+        words += [f"--sampler-jars={jar}" for jar in jars]
         # A file, since a pipe that nobody reads would stall the worker once it was full.
         with tempfile.TemporaryFile() as log:
             self._process = subprocess.Popen(

@@ -73,7 +73,9 @@ class Names:
             for column, name in columns.items():
                 if name == attribute:
                     return column
-        raise ValueError(f"{argument}: {attribute!r} is no attribute of nodes or edges that the worker has.")
+        raise ValueError(
+            f"{argument}: {attribute!r} is no attribute of nodes, edges or graphs that the worker has."
+        )
 
     def gathered(
         self, owners: Iterable[Owner], wanted: Collection[str] | None

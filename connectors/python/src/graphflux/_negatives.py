@@ -44,8 +44,8 @@ class Negatives:
             )
         if self.src_weight is not None or self.dst_weight is not None:
             raise ValueError(
-                "neg_sampling does not support src_weight or dst_weight. To favour popular destinations,"
-                " pass negatives_by_degree=True."
+                "neg_sampling does not support src_weight or dst_weight. Make the destinations' weights an"
+                " attribute and name it as negative_weight=, or pass negatives_by_degree=True."
             )
 
     @property

@@ -1,4 +1,4 @@
-"""PyG's NeighborLoader."""
+"""PyG's NeighborLoader, and what it shares with any loader of seed nodes."""
 
 from __future__ import annotations
 
@@ -10,21 +10,69 @@ from numpy.typing import NDArray
 
 from ._batch import Batch
 from ._loader import Loader, Recipe
+from ._local import Jars
 from ._names import Names
 from ._options import Options
 from ._output import Fields
 from ._sampling import Sampling
-from ._seeds import MOST_IDS_IN_A_PLAN, as_array, integers, node_ids, per_seed, table_keys
+from ._seeds import (
+    MOST_IDS_IN_A_PLAN,
+    as_array,
+    by_type,
+    integers,
+    node_ids,
+    per_seed,
+    split_sizes,
+    table_keys,
+)
 from ._subgraphs import Subgraphs
 
 
-class NeighborLoader(Loader):
+class NodeLoader(Loader):
+    """Samples around seed nodes."""
+
+    def __init__(
+        self,
+        data: Any,
+        options: Options,
+        transform: Callable[[Any], Any] | None,
+        sampling: Sampling,
+        input_nodes: Any,
+        input_time: Any,
+        input_id: Any,
+        sampler_jars: Jars | None = None,
+    ) -> None:
+        if input_time is not None and sampling.time_attr is None:
+            raise ValueError("input_time needs time_attr, the attribute that holds the graph's times.")
+        self.data = data
+        has_rows = any(not isinstance(by, str) for by in options.drawn_by.values())
+
+        def recipe_for(names: Names) -> Recipe:
+            subgraphs = Subgraphs(names, sampling.subgraph, options.columns, sampling.sampler is not None)
+            seeds = _NodeSeeds(names, input_nodes, input_time, input_id, has_rows or input_time is not None)
+            return Recipe(
+                plan={**sampling.plan(names), **seeds.plan, "columns": subgraphs.columns()},
+                seed_table=seeds.table,
+                convert=lambda batch: seeds.add_to(subgraphs.convert(batch), batch),
+                template=subgraphs.template,
+                dataset=range(seeds.count),
+                device=subgraphs.device(),
+            )
+
+        super().__init__(
+            data, options, transform, recipe_for, sampling.columns_needed, sampling.in_place, sampler_jars
+        )
+
+
+class NeighborLoader(NodeLoader):
     """Samples the neighbourhoods of seed nodes, as torch_geometric.loader.NeighborLoader does.
 
     `data` is a Data or HeteroData, a store's path, workers' addresses, or Workers. The arguments up to
-    `input_id` are PyG's, and on a store `input_nodes` may also name a split. Those after it are the keys
-    of a plan. Further keywords are torch's (batch_size, shuffle, drop_last, num_workers and so on), and
-    seed, rank, world_size, device, device_memory, features, columns, window, memory, settings and commit.
+    `input_id` are PyG's, and on a store `input_nodes` may also name a split. It may be a list of node
+    types too, or of such types with one split. The arguments after `input_id` are the keys of a plan.
+    Further keywords are torch's (batch_size, shuffle, drop_last, num_workers and so on), and seed,
+    seed_weight, balance, rank, world_size, device, device_memory, features, columns, window, memory,
+    settings and commit.
     """
 
     def __init__(
@@ -84,49 +132,42 @@ class NeighborLoader(Loader):
             show_undated=show_undated,
             past_split_end=past_split_end,
         )
-        if input_time is not None and time_attr is None:
-            raise ValueError("input_time needs time_attr, the attribute that holds the graph's times.")
-        self.data = data
-
-        def recipe_for(names: Names) -> Recipe:
-            subgraphs = Subgraphs(names, sampling.subgraph, options.columns)
-            seeds = _NodeSeeds(names, input_nodes, input_time, input_id)
-            return Recipe(
-                plan={**sampling.plan(names), **seeds.plan, "columns": subgraphs.columns()},
-                seed_table=seeds.table,
-                convert=lambda batch: seeds.add_to(subgraphs.convert(batch), batch),
-                template=subgraphs.template,
-                dataset=range(seeds.count),
-                device=subgraphs.device(),
-            )
-
-        super().__init__(data, options, transform, recipe_for, sampling.columns_needed, sampling.in_place)
+        super().__init__(data, options, transform, sampling, input_nodes, input_time, input_id)
 
 
 class _NodeSeeds:
     """The seeds as a plan names them, and their fields in a batch."""
 
-    def __init__(self, names: Names, input_nodes: Any, input_time: Any, input_id: Any) -> None:
-        type_name, nodes = _type_and_nodes(names, input_nodes)
-        node_type = names.node_type(type_name, "input_nodes")
-        self.plan: dict[str, Any] = {"node_type": node_type}
+    def __init__(
+        self, names: Names, input_nodes: Any, input_time: Any, input_id: Any, needs_table: bool
+    ) -> None:
+        given = input_nodes if _lists_types(names, input_nodes) else [input_nodes]
+        parsed = (_type_and_nodes(names, each) for each in given)
+        asked = [(names.node_type(name, "input_nodes"), nodes) for name, nodes in parsed]
+        node_type, nodes = asked[0]
+        self.plan: dict[str, Any] = {"node_type": [each for each, _ in asked]}
         self.table: dict[str, NDArray[Any]] | None = None
-        self._place = names.place(node_type)
+        self._names = names
         self._input_ids: NDArray[Any] | None = None
         self._has_times = input_time is not None
-        if nodes is None and input_time is not None:
+        if nodes is None and needs_table:
             nodes = np.arange(names.info(node_type)["count"])
-        if nodes is None or isinstance(nodes, str):
+        if len(asked) > 1 or nodes is None or isinstance(nodes, str):
             if input_time is not None:
-                raise ValueError("input_time does not go with a split. Pass the seeds' ids as input_nodes.")
-            self.plan["seeds"] = nodes or "all"
-            self.count = names.split_size(node_type, self.plan["seeds"], "input_nodes")
+                raise ValueError(
+                    "input_time does not go with a split or several types. Pass ids as input_nodes."
+                )
+            self.plan["seeds"], self._sizes = split_sizes(names, asked, "input_nodes")
+            self.count = sum(self._sizes.values())
         else:
-            self._list(names, node_type, as_array(nodes), input_time)
+            self._list(names, node_type, as_array(nodes), input_time, needs_table)
+            self._sizes = {node_type: self.count}
         if input_id is not None:
             self._input_ids = per_seed(input_id, self.count, "input_id")
 
-    def _list(self, names: Names, node_type: str, nodes: NDArray[Any], input_time: Any) -> None:
+    def _list(
+        self, names: Names, node_type: str, nodes: NDArray[Any], input_time: Any, needs_table: bool
+    ) -> None:
         if nodes.dtype == bool:
             count = names.info(node_type)["count"]
             if nodes.shape != (count,):
@@ -139,7 +180,7 @@ class _NodeSeeds:
         ids = node_ids(names, node_type, nodes, "input_nodes")
         self.count = len(ids)
         times = per_seed(input_time, self.count, "input_time")
-        if times is None and self.count <= MOST_IDS_IN_A_PLAN:
+        if not needs_table and self.count <= MOST_IDS_IN_A_PLAN:
             self.plan["ids"] = ids.tolist()
             return
         self.table = {"key": table_keys(names, node_type, ids)}
@@ -147,18 +188,34 @@ class _NodeSeeds:
             self.table["time"] = integers(times, "input_time")
 
     def add_to(self, fields: Fields, batch: Batch) -> Fields:
-        positions = batch.seeds["input_id"]
-        ids = positions if self._input_ids is None else self._input_ids[positions]
-        fields.column(self._place, "input_id", ids)
-        fields.value(self._place, "batch_size", len(positions))
-        if self._has_times:
-            fields.index(self._place, "seed_time", batch.seeds["seed_time"])
+        for node_type, rows, first in by_type(self._sizes, batch.seeds["input_id"]):
+            place, positions = self._names.place(node_type), batch.seeds["input_id"][rows]
+            ids = positions - first if self._input_ids is None else self._input_ids[positions]
+            fields.column(place, "input_id", ids)
+            fields.value(place, "batch_size", len(positions))
+            if self._has_times:
+                fields.index(place, "seed_time", batch.seeds["seed_time"])
         return fields
+
+
+def _lists_types(names: Names, given: Any) -> bool:
+    """Whether it is a list of node types, each alone or with its seeds."""
+    if not (names.source.typed and isinstance(given, list) and given):
+        return False
+    if (
+        len(given) == 2 and isinstance(given[0], str) and not _is_pair(given[1])
+    ):  # It may be a type and its seeds.
+        return isinstance(given[1], str) and given[1] in names.source.node_types.values()
+    return all(isinstance(each, str) or _is_pair(each) for each in given)
+
+
+def _is_pair(given: Any) -> bool:
+    return isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[0], str)
 
 
 def _type_and_nodes(names: Names, given: Any) -> tuple[str | None, Any]:
     if isinstance(given, str) and names.source.typed:
         return given, None
-    if isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[0], str):
+    if _is_pair(given):
         return given[0], given[1]
     return None, given

@@ -12,9 +12,10 @@ from ._client import Client
 from ._errors import LARGEST, in_range
 from ._fleet import Fetch
 from ._http import Call, Connections, Refusal
+from ._local import Jars
 from ._pool import Lease, Pool
 from ._remote import MOST_RESENDS, as_json
-from ._service import Ask, Receiver, graph_of, read_counts, read_plan_id
+from ._service import Ask, NamedSampler, Receiver, graph_of, pin_sampler, read_counts, read_plan_id
 from ._settings import DEFAULT_MEMORY
 
 _LARGEST_BODY = 64 << 20
@@ -26,10 +27,11 @@ class _Terms:
     since: str  # A version that every worker has, or has had.
     sampler: int
     threads: int = field(compare=False)
+    named: NamedSampler | None
 
     @property
     def vote(self) -> Hashable:
-        return self.since, self.sampler
+        return self.since, self.sampler, self.named
 
 
 class OnDemand(Client[_Terms]):
@@ -38,6 +40,7 @@ class OnDemand(Client[_Terms]):
     Args:
         data: Workers, their addresses, or a store's path.
         plan: A node or link plan's JSON. Its seeds, batch size and shuffle do not matter.
+        sampler_jars: The jars of further samplers, for the worker that is started on a store.
         device: Where the tensors arrive.
         pin_memory: As in torch.
         raw: Whether to give a ``Batch`` in place of PyG's objects.
@@ -49,12 +52,13 @@ class OnDemand(Client[_Terms]):
         data: Any,
         plan: Mapping[str, Any],
         *,
+        sampler_jars: Jars | None = None,
         device: Any = None,
         pin_memory: bool = False,
         raw: bool = False,
         memory: int = DEFAULT_MEMORY,
     ) -> None:
-        super().__init__(data, _Samples(_body(plan)), memory, device, pin_memory, raw)
+        super().__init__(data, _Samples(plan), memory, device, pin_memory, raw, sampler_jars=sampler_jars)
 
     def sample(
         self,
@@ -97,15 +101,18 @@ def _body(keys: Mapping[str, Any]) -> bytes:
 
 
 class _Samples:
-    def __init__(self, plan: bytes) -> None:
-        self._plan = plan
+    def __init__(self, plan: Mapping[str, Any]) -> None:
+        self._plan = _body(plan)
+        self._sampler_name = plan.get("sampler")
 
     def open(self, worker: Connections, call: Call, graph: dict[str, Any]) -> _Terms:
-        return self.send(worker, call, graph["version"])
+        return self.send(worker, call, graph["version"], None)
 
-    def send(self, worker: Connections, call: Call, since: str) -> _Terms:
-        answer = worker.json(call, f"POST /v1/plans?seeds=none&since={quote(since, safe='')}", self._plan)
-        return _Terms(read_plan_id(answer), since, *read_counts(answer, "sampler", "threads"))
+    def send(self, worker: Connections, call: Call, since: str, named: NamedSampler | None) -> _Terms:
+        target = f"POST /v1/plans?seeds=none&since={quote(since, safe='')}"
+        answer = worker.json(call, target, pin_sampler(self._plan, named))
+        plan_id, (sampler, threads) = read_plan_id(answer), read_counts(answer, "sampler", "threads")
+        return _Terms(plan_id, since, sampler, threads, NamedSampler.read(self._sampler_name, answer))
 
     def route(self, worker: Connections, pinned: _Terms, pool: Pool, share: bool) -> _Route:
         return _Route(worker, self, pinned, Receiver(pool))
@@ -121,7 +128,7 @@ class _Route:
         self._target = f"POST /v1/plans/{pinned.id}/samples?{versions}"
 
     def join(self, call: Call) -> int:
-        terms = self._samples.send(self.worker, call, self._pinned.since)
+        terms = self._samples.send(self.worker, call, self._pinned.since, self._pinned.named)
         if terms != self._pinned:
             raise Refusal(409, "it makes other batches of the plan. Run the same release on every worker")
         return terms.threads

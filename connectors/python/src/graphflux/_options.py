@@ -15,7 +15,10 @@ from ._settings import Settings
 
 # For each argument that has no counterpart here: the values that ask for nothing, and the way out.
 _UNSUPPORTED: dict[str, tuple[tuple[Any, ...], str]] = {
-    "sampler": ((None,), "Pass the seeds in the order you want, shuffle=True, or rank= and world_size=."),
+    "sampler": (
+        (None,),
+        "Pass the seeds in order, shuffle=, seed_weight=, balance=, or rank= and world_size=.",
+    ),
     "batch_sampler": ((None,), "Pass the seeds in the order you want, and batch_size=."),
     "neighbor_sampler": ((None,), "Pass the sampler's arguments to the loader."),
     "collate_fn": ((None,), "Change each batch with transform=."),
@@ -60,6 +63,8 @@ class Options:
     window: int | None = None
     memory: int | None = None
     commit: int | None = None
+    seed_weight: Any = None
+    balance: Any = None
     settings: Settings = Settings()
 
     @staticmethod
@@ -96,6 +101,12 @@ class Options:
                 raise ValueError(f"{one} and {other} set the same thing. Pass one of them.")
         if isinstance(self.columns, str):
             raise TypeError(f"columns is a list of names, such as [{self.columns!r}].")
+
+    @property
+    def drawn_by(self) -> dict[str, Any]:
+        """What an epoch's seeds are drawn by, if anything: an attribute's name, or a row for each seed."""
+        given = {"seed_weight": self.seed_weight, "balance": self.balance}
+        return {key: value for key, value in given.items() if value is not None}
 
     def plan(self) -> dict[str, Any]:
         return {

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _contents
+from ._batch import Batch
 from ._device import as_tensors, open_device
 from ._handoff import Handoff
 from ._parcel import Gather, Parcel
@@ -92,6 +93,14 @@ class Fields:
         """Adds a value as it is. None removes the attribute, as in PyG."""
         self._forget((place, name))
         self.values[place, name] = value
+
+    def extras(self, batch: Batch) -> None:
+        """Adds the sampler's own arrays to the object itself. Those of int32 count as ids."""
+        for name, array in batch.extras.items():
+            if array.dtype == np.int32:
+                self.index(None, name, array)
+            else:
+                self.column(None, name, array, batch.dtypes["extras", "", name])
 
     def _forget(self, key: Key) -> None:
         self.arrays.pop(key, None)

@@ -21,7 +21,17 @@ from ._http import Call, Connections, Refusal
 from ._pool import Buffer, Lease, Pool
 from ._schema import Schema
 from ._segment import START, Notice, may_map
-from ._service import LOG, Ask, Receiver, read_counts, read_plan_id, receive, refuse_past_budget
+from ._service import (
+    LOG,
+    Ask,
+    NamedSampler,
+    Receiver,
+    pin_sampler,
+    read_counts,
+    read_plan_id,
+    receive,
+    refuse_past_budget,
+)
 from ._table import SeedTable
 
 _LARGEST_PLAN = 64 << 20
@@ -36,6 +46,7 @@ class Receipt:
     batches: int
     version: str
     sampler: int
+    named: NamedSampler | None
     message: bytes
     reads: str = field(compare=False)
     threads: int = field(compare=False)
@@ -45,10 +56,10 @@ class Receipt:
 
     @property
     def vote(self) -> Hashable:
-        return self.version, self.sampler
+        return self.version, self.sampler, self.named
 
     @staticmethod
-    def read(answer: Mapping[str, Any], graph: dict[str, Any]) -> Receipt:
+    def read(answer: Mapping[str, Any], graph: dict[str, Any], sampler_name: Any) -> Receipt:
         plan_id = read_plan_id(answer)
         batches, sampler, threads = read_counts(answer, "batches", "sampler", "threads")
         try:
@@ -60,8 +71,10 @@ class Receipt:
             message = base64.b64decode(answer["schema"])
         except (KeyError, TypeError):
             raise ValueError("it is not the answer to a plan") from None
-        schema = Schema(message)
-        return Receipt(plan_id, batches, version, sampler, message, reads, threads, notices, schema, graph)
+        schema, named = Schema(message), NamedSampler.read(sampler_name, answer)
+        return Receipt(
+            plan_id, batches, version, sampler, named, message, reads, threads, notices, schema, graph
+        )
 
 
 _SECONDS_UNSHARED = 30  # A segment may have been out of reach only because its worker had just ended.
@@ -78,22 +91,31 @@ class PlanSender:
                 raise ValueError("seed_table: The plan holds the hash of another table. Leave that key out.")
         elif "seed_table" in keys:
             raise ValueError("seed_table: The plan holds only its table's hash. Give the table too.")
+        self._sampler_name = keys.get("sampler")
         self._plan = as_json(keys)
         if len(self._plan) > _LARGEST_PLAN:
             raise ValueError("A plan takes at most 64 MiB. Pass long lists of seeds as a seed table.")
 
     def open(self, worker: Connections, call: Call, graph: dict[str, Any]) -> Receipt:
         """Sends the plan for whichever sampler the worker has."""
-        return self.send(worker, call, graph, f"graph={quote(graph['version'], safe='')}")
+        return self.send(worker, call, graph, f"graph={quote(graph['version'], safe='')}", None)
 
     def route(self, worker: Connections, pinned: Receipt, pool: Pool, share: bool) -> Remote:
         return Remote(worker, self, pinned, pool, share)
 
-    def send(self, worker: Connections, call: Call, graph: dict[str, Any], versions: str) -> Receipt:
-        uploads = 0
+    def send(
+        self,
+        worker: Connections,
+        call: Call,
+        graph: dict[str, Any],
+        versions: str,
+        named: NamedSampler | None,
+    ) -> Receipt:
+        plan, uploads = pin_sampler(self._plan, named), 0
         while True:
             try:
-                return Receipt.read(worker.json(call, f"POST /v1/plans?{versions}", self._plan), graph)
+                answer = worker.json(call, f"POST /v1/plans?{versions}", plan)
+                return Receipt.read(answer, graph, self._sampler_name)
             except Refusal as refusal:
                 if refusal.status != 404 or self._table is None or uploads == MOST_RESENDS:
                     raise
@@ -133,7 +155,7 @@ class Remote:
         self._cut = NOTHING.hash, pinned.schema
 
     def join(self, call: Call) -> int:
-        receipt = self._sender.send(self.worker, call, self._pinned.graph, self._versions)
+        receipt = self._sender.send(self.worker, call, self._pinned.graph, self._versions, self._pinned.named)
         if receipt != self._pinned:
             raise Refusal(409, "it makes other batches of the plan. Run the same release on every worker")
         return receipt.threads

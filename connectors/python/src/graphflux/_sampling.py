@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ._names import Names
@@ -12,7 +12,7 @@ from ._names import Names
 
 @dataclass(frozen=True)
 class Sampling:
-    """The arguments that the node and the link loader share."""
+    """The arguments that the node and the link loaders share."""
 
     num_neighbors: Any
     replace: bool
@@ -31,6 +31,8 @@ class Sampling:
     show_labels: bool
     show_undated: bool | None
     past_split_end: bool
+    sampler: str | None = None
+    sampler_options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.subgraph not in ("directional", "induced", "bidirectional"):
@@ -55,7 +57,13 @@ class Sampling:
     @property
     def columns_needed(self) -> tuple[str, ...]:
         timed = (name for pair in (self.known_at or {}).items() for name in pair)
-        names = (self.time_attr, self.weight_attr, None if self.show_labels else "y", *timed)
+        names = (
+            self.time_attr,
+            self.weight_attr,
+            None if self.show_labels else "y",
+            self.sampler_options.get("column"),
+            *timed,
+        )
         return tuple(name for name in names if name is not None)
 
     @property
@@ -71,6 +79,8 @@ class Sampling:
         }
         plan = {
             **self._fanouts(names),
+            "sampler": self.sampler,
+            "sampler_options": _options(names, self.sampler_options) or None,
             "replace": bool(self.replace),
             "subgraph": self.subgraph,
             "disjoint": bool(self.disjoint),
@@ -94,8 +104,13 @@ class Sampling:
         given, default = self.num_neighbors, None
         if hasattr(given, "default"):  # PyG's NumNeighbors
             given, default = given.values, given.default
+        if given is None and self.sampler is not None:
+            return {}
         if not isinstance(given, Mapping):
-            return {"fanout": _hops(given)}
+            if self.sampler is None:
+                return {"fanout": _hops(given)}
+            # Spelt out by relation, even the default fanout is refused by a sampler that reads none.
+            given, default = {}, given
         own = {names.relation(name, "num_neighbors"): _hops(hops) for name, hops in given.items()}
         for relation, name in names.source.edge_types.items():
             if relation not in own:
@@ -106,6 +121,32 @@ class Sampling:
             "fanout": next(iter(own.values()), []),
             "fanouts": {":".join(relation): hops for relation, hops in own.items()},
         }
+
+
+def _options(names: Names, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A sampler's options, with the store's names for attributes and types."""
+
+    def spelt(value: Any) -> Any:
+        if isinstance(value, tuple | list):
+            return ":".join(names.relation(value, "sampler_options"))
+        return value
+
+    options = {}
+    for option, value in given.items():
+        if option == "column":
+            options[option] = names.column(value, "sampler_options")
+        elif isinstance(value, Mapping):
+            for node_type, own in value.items():
+                options[f"{option}.{names.node_type(node_type, 'sampler_options')}"] = own
+        elif isinstance(value, tuple | list) and not _is_edge_type(names, value):
+            options[option] = [spelt(each) for each in value]
+        else:
+            options[option] = spelt(value)
+    return options
+
+
+def _is_edge_type(names: Names, value: Any) -> bool:
+    return isinstance(value, tuple) and value in names.source.edge_types.values()
 
 
 def _hops(given: Any) -> list[int]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._names import Names
+from ._names import Names, Owner
 from ._stream import Stream
 
 # More ids than this might not fit the 64 MiB of a plan.
@@ -40,6 +41,32 @@ def node_ids(names: Names, node_type: str, array: NDArray[Any], argument: str) -
     if wrong.size:
         raise ValueError(f"{argument} has the id {wrong[0]}, but ids run from 0 to {count - 1}.")
     return ids
+
+
+def split_sizes(
+    names: Names, asked: Sequence[tuple[Owner, Any]], argument: str
+) -> tuple[str, dict[Owner, int]]:
+    """The one split that these types are all given with, and its size in each."""
+    splits = {"all" if split is None else split for _, split in asked if isinstance(split, str | None)}
+    if len(splits) != 1 or not all(isinstance(split, str | None) for _, split in asked):
+        raise ValueError(
+            f"{argument}: seeds of several types are all of each type, or one split of each. Name the same"
+            " split for every type, or make a loader for each."
+        )
+    split = splits.pop() or "all"
+    sizes = {owner: names.split_size(owner, split, argument) for owner, _ in asked}
+    if len(sizes) < len(asked):
+        raise ValueError(f"{argument} names a type twice. Name each once.")
+    return split, sizes
+
+
+def by_type(sizes: dict[Owner, int], positions: NDArray[Any]) -> Iterator[tuple[Owner, Any, int]]:
+    """Each type, its rows among a batch's seeds, and the position of its first seed in the list."""
+    first = 0
+    for owner, size in sizes.items():
+        rows = slice(None) if len(sizes) == 1 else (positions >= first) & (positions < first + size)
+        yield owner, rows, first
+        first += size
 
 
 def table_keys(names: Names, node_type: str, ids: NDArray[np.int64]) -> NDArray[Any]:

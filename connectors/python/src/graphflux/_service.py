@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import re
 import struct
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,28 @@ class Ask:
         self.server_timing = ""  # That header of the latest answer.
 
 
+class NamedSampler(NamedTuple):
+    """The sampler that a plan names, in the version that a worker has."""
+
+    name: str
+    version: int
+
+    @staticmethod
+    def read(name: Any, answer: Mapping[str, Any]) -> NamedSampler | None:
+        if answer.get("sampler_version") is None:
+            return None
+        if type(answer["sampler_version"]) is not int:
+            raise ValueError("its sampler_version is no whole number")
+        return NamedSampler(str(name), answer["sampler_version"])
+
+
+def pin_sampler(plan: bytes, named: NamedSampler | None) -> bytes:
+    """The plan that a worker with another version of the sampler refuses."""
+    if named is None:
+        return plan
+    return json.dumps(json.loads(plan) | {"sampler_version": named.version}, separators=(",", ":")).encode()
+
+
 class Terms(Protocol):
     """What a worker answers at the start. Workers with equal terms make equal batches."""
 
@@ -44,6 +67,9 @@ class Terms(Protocol):
 
     @property
     def vote(self) -> Hashable: ...
+
+    @property
+    def named(self) -> NamedSampler | None: ...
 
 
 P = TypeVar("P", bound=Terms)

@@ -6,14 +6,14 @@ import os
 import re
 import threading
 import weakref
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from . import _store
 from ._contents import EDGE, NODE, Contents, EdgeType, Owner
-from ._local import LocalWorker
+from ._local import Jars, LocalWorker
 from ._schema import parse_relation
 from ._workers import Workers, commit_of
 
@@ -57,32 +57,39 @@ def open_source(
     columns_needed: Collection[str] = (),
     in_place: Collection[str] = (),
     commit: int | None = None,
+    sampler_jars: Jars | None = None,
 ) -> Source:
     """Opens workers, addresses, a store's path, a PyG graph or a sequence of graphs.
 
-    `threads` are those of a worker that is started here. `columns_needed` are the attributes of
-    a graph in memory that sampling reads, and that therefore cannot stay in Python. Other tensors
+    `threads` and `sampler_jars` are for a worker that is started here. `columns_needed` are the attributes
+    of a graph in memory that sampling reads, and that therefore cannot stay in Python. Other tensors
     of its "nodes" or "edges" stay on their GPU, if `in_place` has that word.
     """
     workers = remote_workers(data)
     if workers is not None:
         if threads is not None:
             raise ValueError("threads is for a local worker. Give yours --threads when you start them.")
+        if sampler_jars:
+            raise ValueError(
+                "sampler_jars is for a local worker. Give yours --sampler-jars when you start them."
+            )
         return _of_store(workers, None, commit)
+    jars = _jars(sampler_jars or ())
+    launch = threads, *jars.items()
     if isinstance(data, str | os.PathLike):
         store = Path(data).expanduser().resolve()
-        lease = _Lease((store, _manifest(store), threads), lambda: LocalWorker(store, threads))
+        lease = _Lease((store, _manifest(store), launch), lambda: LocalWorker(store, threads, [*jars]))
         return _of_store(lease.workers(), lease, commit)
     if commit is not None:
         raise ValueError("commit is for a live graph, and data in memory is fixed. Leave it out.")
     contents = _store.read(data, columns_needed, in_place)
-    lease = _Lease((_store.fingerprint(contents), threads), lambda: _serve(contents, threads))
+    lease = _Lease((_store.fingerprint(contents), launch), lambda: _serve(contents, threads, [*jars]))
     workers = lease.workers()
     parts = contents.parts.items()
     return Source(
         workers,
         workers.info(),
-        data,
+        contents.padded or data,
         contents.typed,
         {owner: part.name for owner, part in parts if isinstance(owner, str) and owner},
         {owner: part.name for owner, part in parts if isinstance(owner, tuple)},
@@ -131,6 +138,17 @@ def remote_workers(data: Any) -> Workers | None:
     return None
 
 
+def _jars(given: Jars) -> dict[str, int]:
+    """Each jar's path and time of change, since a jar that was built again needs a new worker."""
+    jars = {}
+    for jar in [given] if isinstance(given, str | os.PathLike) else given:
+        path = Path(jar).expanduser().resolve()
+        if not path.is_file():
+            raise ValueError(f"sampler_jars: there is no file {path}.")
+        jars[str(path)] = path.stat().st_mtime_ns
+    return jars
+
+
 def _manifest(store: Path) -> bytes | None:
     try:
         return (store / "graph.json").read_bytes()
@@ -139,11 +157,11 @@ def _manifest(store: Path) -> bytes | None:
         return None
 
 
-def _serve(contents: Contents, threads: int | None) -> LocalWorker:
+def _serve(contents: Contents, threads: int | None, jars: Sequence[str]) -> LocalWorker:
     # A worker maps every file before it listens, so from then on they need no names.
     with _store.scratch() as room:
         _store.write(contents, room.folder / "store", room)
-        return LocalWorker(room.folder / "store", threads)
+        return LocalWorker(room.folder / "store", threads, jars)
 
 
 def _of_store(workers: Workers, lease: _Lease | None, commit: int | None) -> Source:

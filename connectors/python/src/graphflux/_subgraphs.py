@@ -11,20 +11,23 @@ from numpy.typing import NDArray
 
 from . import _contents
 from ._batch import Batch
+from ._contents import EdgeType
 from ._names import Names, Owner
-from ._output import Fields, Late, device_of, has_pyg, store_at
+from ._output import Fields, Late, Place, device_of, has_pyg, store_at
 
 
 class Subgraphs:
     """Converts all of a batch but the fields of its seeds."""
 
-    def __init__(self, names: Names, subgraph: str, wanted: Collection[str] | None) -> None:
+    def __init__(
+        self, names: Names, subgraph: str, wanted: Collection[str] | None, names_sampler: bool = False
+    ) -> None:
         source = names.source
         if source.original is not None and not hasattr(source.original, "stores"):
             raise TypeError("Sampling takes one graph. For a list of graphs, use graphflux.DataLoader.")
         names.check_attributes(wanted or (), ("n_id", "e_id"))
         self._names = names
-        self._has_hops = subgraph == "directional"
+        self._names_sampler = names_sampler
         self._columns = names.gathered(names.types, wanted)
         self._kept = {
             owner: {
@@ -90,47 +93,74 @@ class Subgraphs:
 
     def convert(self, batch: Batch) -> Fields:
         fields, source = Fields(), self._names.source
+        has_hops = batch.edge_order == "hop"
         for node_type in source.node_types:
             nodes, place = batch.nodes[node_type], self._names.place(node_type)
             fields.index(place, "n_id", nodes["n_id"])
-            self._add_attributes(fields, batch, "nodes", node_type, nodes, nodes["n_id"])
+            self._add_attributes(fields, batch, node_type, place, ("nodes", node_type), nodes)
             if node_type in self._counted:
                 fields.value(place, "num_nodes", len(nodes["n_id"]))
             if "batch" in nodes:
                 fields.index(place, "batch", nodes["batch"])
             elif place is None:
                 fields.value(place, "batch", None)
-            if self._has_hops:
+            if has_hops:
                 fields.value(place, "num_sampled_nodes", nodes["num_sampled_nodes"].tolist())
-        for relation in source.edge_types:
-            edges, place = batch.edges[relation], self._names.place(relation)
+        is_turned = self._names_sampler and self._is_turned(batch)
+        for relation, own in source.edge_types.items():
+            arrived, called = (_turned(relation), _turned(own)) if is_turned else (relation, own)
+            edges, place = batch.edges[arrived], called if source.typed else None
             fields.index(place, "edge_index", edges["edge_index"])
             if self._has_edge_ids:
                 fields.index(place, "e_id", edges["e_id"])
-            self._add_attributes(fields, batch, "edges", relation, edges, edges.get("e_id"))
-            if self._has_hops:
+            self._add_attributes(fields, batch, relation, place, ("edges", ":".join(arrived)), edges)
+            if has_hops:
                 fields.value(place, "num_sampled_edges", edges["num_sampled_edges"].tolist())
+        fields.extras(batch)
         return fields
+
+    def _is_turned(self, batch: Batch) -> bool:
+        """Whether the sampler follows out-edges, which shows only in the relations that arrive."""
+        return not all(
+            relation in batch.edges and self._columns[relation].keys() <= batch.edges[relation].keys()
+            for relation in self._names.source.edge_types
+        )
 
     def _add_attributes(
         self,
         fields: Fields,
         batch: Batch,
-        scope: str,
         owner: Owner,
+        place: Place,
+        frame: tuple[str, str],
         arrays: dict[str, NDArray[Any]],
-        ids: Any,
     ) -> None:
         """As in PyG, an n_id or e_id of the data's own takes the place of the sampler's."""
-        place, label = self._names.place(owner), owner if isinstance(owner, str) else ":".join(owner)
+        ids: Any = arrays.get("n_id" if frame[0] == "nodes" else "e_id")
         for column, name in self._columns[owner].items():
-            fields.column(place, name, arrays[column], batch.dtypes[scope, label, column])
+            fields.column(place, name, arrays[column], batch.dtypes[(*frame, column)])
         for name, (value, axis) in self._kept[owner].items():
+            if self._names_sampler and (ids < 0).any():
+                raise ValueError(
+                    f"The edge attribute {name!r} stays in Python, and so has no value for the edges that the"
+                    " sampler adds. Make it a dense tensor on the CPU, or leave it out with columns=."
+                )
             if getattr(value, "requires_grad", False) or _contents.is_on_gpu(value):
                 fields.value(place, name, None)
                 fields.late[place, name] = Late(value, axis, ids)
             else:
                 fields.value(place, name, _rows(value, ids, axis))
+        for field in batch._schema.fields if self._names_sampler else ():
+            if field.place == frame and field.varies and field.name not in self._columns[owner]:
+                fields.column(place, field.name, arrays[field.name], field.element)
+
+
+def _turned(relation: EdgeType) -> EdgeType:
+    """What a relation is called when its edges point the other way."""
+    source, name, destination = relation
+    if source == destination:
+        return relation
+    return destination, name[4:] if name.startswith("rev_") and name[4:] else "rev_" + name, source
 
 
 def _rows(value: Any, ids: NDArray[Any], axis: int) -> Any:
