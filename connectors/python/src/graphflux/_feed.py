@@ -24,7 +24,10 @@ class Recording:
     batches: int = field(compare=False)
     oldest: int = field(compare=False)
     threads: int = field(compare=False)
-    named: None = None  # A feed names no sampler.
+
+    @property
+    def named(self) -> None:
+        """A follower sends no plan, and so pins no sampler."""
 
     @property
     def vote(self) -> Hashable:

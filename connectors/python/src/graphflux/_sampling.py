@@ -131,7 +131,7 @@ def _options(names: Names, given: Mapping[str, Any]) -> dict[str, Any]:
             return ":".join(names.relation(value, "sampler_options"))
         return value
 
-    options = {}
+    options: dict[str, Any] = {}
     for option, value in given.items():
         if option == "column":
             options[option] = names.column(value, "sampler_options")
