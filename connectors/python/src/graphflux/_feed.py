@@ -26,6 +26,10 @@ class Recording:
     threads: int = field(compare=False)
 
     @property
+    def named(self) -> None:
+        """A follower sends no plan, and so pins no sampler."""
+
+    @property
     def vote(self) -> Hashable:
         return self.since
 
