@@ -67,6 +67,7 @@ class Schema:
             raise ValueError(f"its schema is not a sample's ({error})") from None
         order = arrow.metadata.get(b"graphflux.edge_order", b"hop")
         self.edge_order = {b"hop": "hop", b"destination": "destination"}.get(order, "given")
+        self.is_turned = b"graphflux.direction" in arrow.metadata
         self._index()
 
     def with_missed(self, held: Collection[tuple[str, str]]) -> Schema:

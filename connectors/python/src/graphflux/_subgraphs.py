@@ -106,7 +106,7 @@ class Subgraphs:
                 fields.value(place, "batch", None)
             if has_hops:
                 fields.value(place, "num_sampled_nodes", nodes["num_sampled_nodes"].tolist())
-        is_turned = self._names_sampler and self._is_turned(batch)
+        is_turned = batch._schema.is_turned
         for relation, own in source.edge_types.items():
             arrived, called = (_turned(relation), _turned(own)) if is_turned else (relation, own)
             edges, place = batch.edges[arrived], called if source.typed else None
@@ -118,13 +118,6 @@ class Subgraphs:
                 fields.value(place, "num_sampled_edges", edges["num_sampled_edges"].tolist())
         fields.extras(batch)
         return fields
-
-    def _is_turned(self, batch: Batch) -> bool:
-        """Whether the sampler follows out-edges, which shows only in the relations that arrive."""
-        return not all(
-            relation in batch.edges and self._columns[relation].keys() <= batch.edges[relation].keys()
-            for relation in self._names.source.edge_types
-        )
 
     def _add_attributes(
         self,

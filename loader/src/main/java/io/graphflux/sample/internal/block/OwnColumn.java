@@ -43,7 +43,7 @@ public record OwnColumn(SampleField field, FeatureSource source) {
       at++;
     }
     fields.add(at, field);
-    return SampleSchema.of(fields, schema.edgeOrder());
+    return SampleSchema.of(fields, schema.edges());
   }
 
   private boolean isBeside(SampleField other) {

@@ -19,6 +19,7 @@ public final class SampleSchema {
   private static final String VERSION_KEY = "graphflux.sample_version";
   private static final String VERSION = "1";
   private static final String ORDER_KEY = "graphflux.edge_order";
+private static final String DIRECTION_KEY = "graphflux.direction";
 
   /**
    * Each query checks its plan anew, and encoding the schema again would be a quarter of its cost.
@@ -28,42 +29,52 @@ public final class SampleSchema {
   private final List<SampleField> fields;
   private final byte[] message;
 
-  private final EdgeOrder edgeOrder;
+  private final Edges edges;
   private final HeldRows held;
   private final SampleSchema whole;
   private volatile @Nullable SampleSchema lastHolding;
 
-  private SampleSchema(List<SampleField> fields, EdgeOrder edgeOrder, byte[] message) {
-    this(fields, edgeOrder, message, HeldRows.NONE, null);
+  /**
+ * How the edges lie.
+ *
+ * @param turnedBySampler whether the plan names a sampler and follows out-edges, which its client may not know
+ */
+public record Edges(EdgeOrder order, boolean turnedBySampler) {}
+
+private SampleSchema(List<SampleField> fields, Edges edges, byte[] message) {
+    this(fields, edges, message, HeldRows.NONE, null);
   }
 
   private SampleSchema(
       List<SampleField> fields,
-      EdgeOrder edgeOrder,
+      Edges edges,
       byte[] message,
       HeldRows held,
       @Nullable SampleSchema whole) {
     this.held = held;
     this.whole = whole == null ? this : whole;
-    this.edgeOrder = edgeOrder;
+    this.edges = edges;
     this.fields = List.copyOf(fields);
     this.message = message;
   }
 
-  public static SampleSchema of(List<SampleField> fields, EdgeOrder order) {
+  public static SampleSchema of(List<SampleField> fields, Edges edges) {
     SampleSchema known = last;
-    if (known != null && known.edgeOrder == order && known.fields.equals(fields)) {
+    if (known != null && known.edges.equals(edges) && known.fields.equals(fields)) {
       return known;
     }
-    SampleSchema made = new SampleSchema(fields, order, encode(fields, order));
+    SampleSchema made = new SampleSchema(fields, edges, encode(fields, edges));
     last = made;
     return made;
   }
 
-  private static byte[] encode(List<SampleField> fields, EdgeOrder order) {
+  private static byte[] encode(List<SampleField> fields, Edges edges) {
     Map<String, String> metadata = new TreeMap<>(Map.of(VERSION_KEY, VERSION));
-    if (order != EdgeOrder.HOP) {
-      metadata.put(ORDER_KEY, order.toString());
+    if (edges.turnedBySampler) {
+metadata.put(DIRECTION_KEY, "out");
+}
+if (edges.order != EdgeOrder.HOP) {
+      metadata.put(ORDER_KEY, edges.order.toString());
     }
     return IpcFraming.schemaMessage(
         new Schema(fields.stream().map(SampleField::toArrow).toList(), metadata), 0);
@@ -90,7 +101,7 @@ public final class SampleSchema {
                           field.owner(),
                           field.name(),
                           ColumnType.of(ElementType.INT32))));
-      known = new SampleSchema(all, edgeOrder, encode(all, edgeOrder), rows, whole);
+      known = new SampleSchema(all, edges, encode(all, edges), rows, whole);
       whole.lastHolding = known;
     }
     return known;
@@ -133,8 +144,8 @@ public final class SampleSchema {
               .filter(known -> known.toString().equals(order))
               .findFirst()
               .orElse(EdgeOrder.GIVEN);
-      return new SampleSchema(
-          fields, edgeOrder, fields.equals(all) ? message.clone() : encode(fields, edgeOrder));
+      Edges edges = new Edges(edgeOrder, arrow.getCustomMetadata().containsKey(DIRECTION_KEY));
+return new SampleSchema(fields, edges, fields.equals(all) ? message.clone() : encode(fields, edges));
     } catch (IndexOutOfBoundsException e) {
       throw new IllegalArgumentException("a list in its schema has no items", e);
     }
@@ -145,7 +156,11 @@ public final class SampleSchema {
   }
 
   public EdgeOrder edgeOrder() {
-    return edgeOrder;
+    return edges.order;
+}
+
+Edges edges() {
+return edges;
   }
 
   /** The Arrow IPC message that starts a stream of these samples. */

@@ -10,7 +10,6 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
-import io.graphflux.sample.internal.block.EdgeOrder;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.block.Scope;
@@ -146,7 +145,7 @@ public final class Fields {
     gather(Scope.EDGES, owner, new Part.Edges(stored), columns);
   }
 
-  public Assembly finish(Snapshot snapshot, EdgeOrder order) {
-    return new Assembly(snapshot, SampleSchema.of(fields, order), sources, rewrites);
+  public Assembly finish(Snapshot snapshot, SampleSchema.Edges edges) {
+    return new Assembly(snapshot, SampleSchema.of(fields, edges), sources, rewrites);
   }
 }
