@@ -15,6 +15,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+from ._message import read_message
+
 _LARGEST_HEAD = 16 << 10
 _LARGEST_JSON = 64 << 20
 _TIMEOUTS_FOR_AN_ANSWER = 30
@@ -43,7 +45,7 @@ class Refusal(Exception):
     is_pending = False
 
     def __init__(self, status: int, cause: str, recurs: bool = False, retry_after: float = 0.05) -> None:
-        super().__init__("".join(each if each.isprintable() else " " for each in cause))
+        super().__init__(cause)
         self.status = status
         self.recurs = recurs or status == 400
         self.retry_after = min(max(retry_after, 0.01), 2.0)
@@ -154,7 +156,8 @@ class Response:
         try:
             body = self.json()
             hint = body.get("retry_after_ms", 50) / 1000
-            refusal = Refusal(self.status, str(body["cause"]), body.get("recurs") is True, hint)
+            cause = read_message(body["cause"], body.get("cause_parts"))
+            refusal = Refusal(self.status, cause, body.get("recurs") is True, hint)
             refusal.is_pending = body.get("pending") is True
             return refusal
         except Damaged:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from ._batch import Batch
 from ._features import Features, allowance, own_sources
+from ._message import respell
 from ._names import Names
 from ._options import Options
 from ._output import Fields, Output
@@ -20,17 +20,18 @@ from ._stream import Stream
 
 _L = TypeVar("_L", bound="Loader")
 
-# The worker's messages name flags. These are the ones whose argument here is called otherwise.
+# The keys of a plan whose argument here is called otherwise.
 _ARGUMENTS = {
     "fanout": "num_neighbors",
+    "fanouts": "num_neighbors",
     "time": "time_attr",
     "weight": "weight_attr",
     "subgraph": "subgraph_type",
-    "most-recent": "temporal_strategy='last'",
+    "most_recent": "temporal_strategy='last'",
     "negatives": "neg_sampling",
-    "negative-mode": "neg_sampling's mode",
+    "negative_mode": "neg_sampling's mode",
     "links": "edge_label_index",
-    "seed-table": "list of seeds",
+    "seed_table": "list of seeds",
 }
 
 
@@ -110,7 +111,7 @@ class Loader:
                 **self._options.flow(),
             )
         except ValueError as refusal:
-            refusal.args = (re.sub(r"--([a-z][a-z-]*)", _argument, str(refusal)),)
+            refusal.args = tuple(respell(each, _ARGUMENTS) for each in refusal.args)
             raise
         stream._dependents.append(features)
         features.check_replaced(stream._fleet.pinned.schema)
@@ -131,7 +132,7 @@ class Loader:
     @property
     def notices(self) -> list[str]:
         """What the worker's check of the plan found, such as types that time does not hide."""
-        return list(self._stream.notices)
+        return [respell(notice, _ARGUMENTS) for notice in self._stream.notices]
 
     def set_epoch(self, epoch: int) -> None:
         """Makes the next pass this epoch."""
@@ -186,7 +187,3 @@ class Loader:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
-
-
-def _argument(flag: re.Match[str]) -> str:
-    return _ARGUMENTS.get(flag[1], flag[1].replace("-", "_"))

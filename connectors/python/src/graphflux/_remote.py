@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from ._batch import Batch
 from ._held import NOTHING, Announcer, Held
 from ._http import Call, Connections, Refusal
+from ._message import read_message
 from ._pool import Buffer, Lease, Pool
 from ._schema import Schema
 from ._segment import START, Notice, may_map
@@ -56,7 +57,8 @@ class Receipt:
             if version != graph["version"]:
                 raise Refusal(409, "it has another graph. Serve the same store on every worker")
             reads = str(answer.get("reads", version))
-            notices = tuple(map(str, answer.get("notices", ())))
+            texts = answer.get("notices", ())
+            notices = tuple(map(read_message, texts, answer.get("notice_parts") or [None] * len(texts)))
             message = base64.b64decode(answer["schema"])
         except (KeyError, TypeError):
             raise ValueError("it is not the answer to a plan") from None

@@ -246,5 +246,5 @@ def poll(
     faults = {worker: each for worker, each in outcomes.items() if isinstance(each, Exception)}
     for fault in faults.values():
         if isinstance(fault, Refusal) and fault.status == 400:
-            raise ValueError(str(fault))
+            raise ValueError(*fault.args)
     raise GraphFluxError(" ".join(explain(*each) for each in faults.items()))

@@ -1,5 +1,7 @@
 package io.graphflux;
 
+import io.graphflux.internal.Internal;
+import io.graphflux.internal.Setting;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,11 +15,21 @@ import org.jspecify.annotations.Nullable;
 public class GraphFluxException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final transient @Nullable String marked;
+
   public GraphFluxException(String message) {
-    super(message);
+    super(Setting.spell(message));
+    marked = message;
   }
 
   public GraphFluxException(String message, @Nullable Throwable cause) {
-    super(message, cause);
+    super(Setting.spell(message), cause);
+    marked = message;
+  }
+
+  /** The message before its settings were spelled. Serialization drops it. */
+  @Internal
+  public @Nullable String marked() {
+    return marked;
   }
 }

@@ -6,6 +6,7 @@ import io.graphflux.feed.internal.Intake;
 import io.graphflux.feed.internal.Recording;
 import io.graphflux.feed.internal.Seeding;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.Event;
 import io.graphflux.live.internal.Change;
@@ -192,8 +193,10 @@ final class Ingest {
       return null;
     } catch (IllegalArgumentException e) {
       return isStray
-          ? "This feed takes no labels. Give it a plan, and name the labels' columns with --labels"
-              + " or Feeder.labels."
+          ? Setting.spell(
+              "This feed takes no labels. Give it a plan, and name the labels' columns with "
+                  + Setting.LABELS
+                  + " or Feeder.labels.")
           : Messages.reason(e);
     }
   }

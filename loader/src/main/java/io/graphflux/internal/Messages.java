@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Pieces of one-line error messages. */
 public final class Messages {
@@ -94,6 +95,19 @@ public final class Messages {
     }
     String message =
         failure instanceof FileSystemException file ? file.getReason() : failure.getMessage();
+    return firstLine(message, failure);
+  }
+
+  /** The {@link #reason} with its settings still marked, for an error that wraps or sends it. */
+  public static String marked(Throwable failure) {
+    String marked =
+        failure instanceof SettingException wrong
+            ? wrong.marked
+            : failure instanceof GraphFluxException failed ? failed.marked() : null;
+    return marked == null ? reason(failure) : firstLine(marked, failure);
+  }
+
+  private static String firstLine(@Nullable String message, Throwable failure) {
     return message == null || message.isBlank()
         ? failure.getClass().getSimpleName()
         : message.strip().lines().findFirst().orElseThrow();
@@ -129,7 +143,7 @@ public final class Messages {
   /** The only name there is, or an error that asks for a choice. */
   public static <T> T only(Collection<T> names, String kind) {
     if (names.size() != 1) {
-      throw new IllegalArgumentException("Name the " + kind + ". There are: " + list(names) + ".");
+      throw new SettingException("Name the " + kind + ". There are: " + list(names) + ".");
     }
     return names.iterator().next();
   }
@@ -137,7 +151,7 @@ public final class Messages {
   /** A setting's value, if it lies in its range. */
   public static int inRange(String what, int value, int least, int most) {
     if (value < least || value > most) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "The " + what + " must be from " + least + " to " + count(most) + ", not " + value + ".");
     }
     return value;

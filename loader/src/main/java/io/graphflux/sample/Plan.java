@@ -6,6 +6,8 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.internal.SettingException;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.plan.SeedTable;
@@ -83,7 +85,7 @@ public final class Plan {
     try {
       return read(Json.parse(json.getBytes(UTF_8)));
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException("The plan cannot be read: " + e.getMessage(), e);
+      throw new SettingException("The plan cannot be read: " + Messages.marked(e), e);
     }
   }
 

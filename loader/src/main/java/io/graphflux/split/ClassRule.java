@@ -3,6 +3,8 @@ package io.graphflux.split;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -30,8 +32,9 @@ record ClassRule(
 
   @Override
   public String need() {
-    return "A split by class needs a node column y or label. Import with --label, or split by"
-        + " ratio.";
+    return "A split by class needs a node column y or label. Import with "
+        + Setting.LABEL
+        + ", or split by ratio.";
   }
 
   @Override
@@ -57,12 +60,16 @@ record ClassRule(
     int valEnd = valCount == null ? 0 : valCount;
     long testEnd = testCount == null ? Math.max(valEnd, rest.length) : (long) valEnd + testCount;
     if (testEnd > rest.length) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "The split needs "
               + testEnd
               + " more labelled nodes after those of each class, but "
               + rest.length
-              + " are left. Lower --val-count or --test-count.");
+              + " are left. Lower "
+              + Setting.VAL_COUNT
+              + " or "
+              + Setting.TEST_COUNT
+              + ".");
     }
     for (int i = 0; i < testEnd; i++) {
       parts.put(rest[i], i < valEnd ? Parts.VAL : Parts.TEST);
@@ -77,14 +84,18 @@ record ClassRule(
           label < type.classes().size()
               ? Messages.quote(type.classes().get((int) label))
               : Long.toString(label);
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "Class "
               + name
               + " has "
               + size
               + " nodes, and the split needs more than "
               + needed
-              + ". Lower --per-class or --val-per-class.");
+              + ". Lower "
+              + Setting.PER_CLASS
+              + " or "
+              + Setting.VAL_PER_CLASS
+              + ".");
     }
   }
 }

@@ -4,6 +4,8 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -70,13 +72,14 @@ record ColumnRule(String column) implements SplitRule {
     }
     List<String> classes = values.type().classes();
     if (classes.isEmpty() || values.type().width() != 1) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "Column "
               + Messages.quote(column)
               + " is "
               + values.type()
-              + ", and only text or class names can name splits. For a column of 0 and 1, pass"
-              + " --mask.");
+              + ", and only text or class names can name splits. For a column of 0 and 1, pass "
+              + Setting.MASK
+              + ".");
     }
     return item -> {
       long value = values.getLong(item);

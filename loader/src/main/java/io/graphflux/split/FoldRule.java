@@ -1,6 +1,8 @@
 package io.graphflux.split;
 
 import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -24,8 +26,8 @@ record FoldRule(int folds, int fold, boolean stratified) implements SplitRule {
   public Parts divide(Items items) {
     int count = items.count();
     if (count < folds) {
-      throw new IllegalArgumentException(
-          count + " graphs cannot fill " + folds + " folds. Lower --folds.");
+      throw new SettingException(
+          count + " graphs cannot fill " + folds + " folds. Lower " + Setting.FOLDS + ".");
     }
     int[] order = stratified ? byClass(items) : items.order();
     Parts parts = new Parts(List.of(Names.TRAIN, Names.VAL), count);
@@ -46,9 +48,11 @@ record FoldRule(int folds, int fold, boolean stratified) implements SplitRule {
 
   private static int[] byClass(Items items) {
     if (!items.hasLabels()) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "Stratified folds need a column or label y or label, with a class for each graph. Add"
-              + " one, or leave out --stratified.");
+              + " one, or leave out "
+              + Setting.STRATIFIED
+              + ".");
     }
     long[] labels = items.labels().toLongArray();
     return Arrays.stream(items.order())

@@ -8,6 +8,8 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -127,14 +129,16 @@ final class Items {
   Column integers(String name, String advice) {
     Column column = column(name);
     if (!column.type().element().isInteger() || column.type().width() != 1) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "Column " + Messages.printable(name) + " is " + column.type() + ", and " + advice);
     }
     return column;
   }
 
   Column times(String name) {
-    return integers(name, "a split by time needs times or whole numbers. Import it with --time.");
+    return integers(
+        name,
+        "a split by time needs times or whole numbers. Import it with " + Setting.TABLE_TIME + ".");
   }
 
   boolean hasLabels() {
@@ -154,7 +158,9 @@ final class Items {
         names.get(0),
         "a split by class needs one integer a "
             + kind
-            + ". Import it with --label, or split by ratio.");
+            + ". Import it with "
+            + Setting.LABEL
+            + ", or split by ratio.");
   }
 
   /** One item, for an error. */

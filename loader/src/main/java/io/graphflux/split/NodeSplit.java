@@ -8,6 +8,8 @@ import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -86,12 +88,12 @@ public final class NodeSplit {
   public Graph applyTo(Graph graph) {
     Collection<String> types = nodeType == null ? graph.nodeSets().keySet() : List.of(nodeType);
     if (rule instanceof IdRule) {
-      Messages.only(types, "node type with --node-type");
+      Messages.only(types, "node type with " + Setting.NODE_TYPE);
     }
     List<Items> fitting =
         types.stream().map(type -> nodes(graph, type)).filter(rule::appliesTo).toList();
     if (fitting.isEmpty()) {
-      throw new IllegalArgumentException(rule.need());
+      throw new SettingException(rule.need());
     }
     boolean mayOverlap =
         (rule instanceof RatioRule || rule instanceof ClassRule)

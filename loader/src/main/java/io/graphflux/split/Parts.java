@@ -4,6 +4,8 @@ import io.graphflux.frame.Column;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -101,15 +103,15 @@ final class Parts {
   private void checkApart(String other, Column ids, Items items) {
     for (int id : ids.toIntArray()) {
       if (partOf[id] != NONE) {
-        throw new IllegalArgumentException(
+        throw new SettingException(
             "Split "
                 + Messages.quote(names.get(partOf[id]))
                 + " would overlap split "
                 + Messages.quote(other)
                 + ": both have "
                 + items.describe(id)
-                + ". Leave out what they share, or first pass --remove "
-                + Messages.printable(other)
+                + ". Leave out what they share, or first pass "
+                + Setting.REMOVE.to(Messages.printable(other))
                 + ".");
       }
     }

@@ -1,6 +1,7 @@
 package io.graphflux.split;
 
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.util.List;
 
 /** Takes splits away. */
@@ -21,7 +22,9 @@ record RemovalRule(List<String> names) implements SplitRule {
   public String need() {
     return "The nodes have no split "
         + Messages.list(names)
-        + ". graphflux info lists the splits; for edges, pass --links.";
+        + ". graphflux info lists the splits; for edges, pass "
+        + Setting.EDGE_SPLIT
+        + ".";
   }
 
   @Override

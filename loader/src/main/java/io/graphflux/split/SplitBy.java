@@ -3,6 +3,8 @@ package io.graphflux.split;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.List;
 import java.util.Locale;
 
@@ -62,12 +64,14 @@ public final class SplitBy {
     List<String> all = names.length == 0 ? Parts.USUAL : List.of(names);
     all.forEach(Names::checkSplit);
     if (all.size() != cutoffs.size() + 1) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "There is one split more than there are cutoffs, so "
               + Messages.list(cutoffs)
               + " cannot give "
               + Messages.list(all)
-              + ". Name each split with --name.");
+              + ". Name each split with "
+              + Setting.NAME
+              + ".");
     }
     if (all.size() > Parts.MOST
         || all.stream().map(name -> name.toLowerCase(Locale.ROOT)).distinct().count()

@@ -2,6 +2,7 @@ package io.graphflux.split;
 
 import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.util.Map;
 
 /** A way to deal one type's nodes, a relation's edges or a list's graphs into splits. */
@@ -44,6 +45,8 @@ sealed interface SplitRule
   static String needOf(String column) {
     return "There is no node column "
         + Messages.quote(column)
-        + ". graphflux info lists the columns; for edges, pass --links.";
+        + ". graphflux info lists the columns; for edges, pass "
+        + Setting.EDGE_SPLIT
+        + ".";
   }
 }

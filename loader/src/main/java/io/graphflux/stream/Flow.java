@@ -2,6 +2,8 @@ package io.graphflux.stream;
 
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.sample.Sampler;
 import io.graphflux.stream.internal.window.Budget;
 import io.graphflux.stream.internal.window.RankSchedule;
@@ -59,8 +61,12 @@ public final class Flow {
     copy.samplers = settings.samplers;
     change.accept(copy);
     if (!copy.ordered && copy.share.worldSize() > 1) {
-      throw new IllegalArgumentException(
-          "Batches out of order (--unordered) are for one rank. Leave out --world-size.");
+      throw new SettingException(
+          "Batches out of order ("
+              + Setting.UNORDERED
+              + ") are for one rank. Leave out "
+              + Setting.WORLD_SIZE
+              + ".");
     }
     return new Flow(copy);
   }
@@ -70,7 +76,8 @@ public final class Flow {
     return with(
         flow ->
             flow.threads =
-                Messages.inRange("number of threads (--threads)", count, 1, MOST_THREADS));
+                Messages.inRange(
+                    "number of threads (" + Setting.THREADS + ")", count, 1, MOST_THREADS));
   }
 
   /**
@@ -80,14 +87,16 @@ public final class Flow {
   public Flow window(int batches) {
     return with(
         flow ->
-            flow.window = Messages.inRange("window (--window)", batches, 1, Budget.LARGEST_WINDOW));
+            flow.window =
+                Messages.inRange(
+                    "window (" + Setting.WINDOW + ")", batches, 1, Budget.LARGEST_WINDOW));
   }
 
   /** The budget for all batches, from those in the making to those handed out; 2 GiB by default. */
   public Flow memory(long bytes) {
     if (bytes < 1) {
-      throw new IllegalArgumentException(
-          "The memory budget (--memory) must be positive, not " + bytes + ".");
+      throw new SettingException(
+          "The memory budget (" + Setting.MEMORY + ") must be positive, not " + bytes + ".");
     }
     return with(flow -> flow.memory = bytes);
   }
@@ -99,8 +108,10 @@ public final class Flow {
    */
   public Flow deviceMemory(long bytes) {
     if (bytes < 0) {
-      throw new IllegalArgumentException(
-          "The device memory (--device-memory) cannot be "
+      throw new SettingException(
+          "The device memory ("
+              + Setting.DEVICE_MEMORY
+              + ") cannot be "
               + bytes
               + ". Give a size, or 0 to hold nothing.");
     }
@@ -118,9 +129,12 @@ public final class Flow {
 
   /** Takes one rank's share of each epoch, counted from 0. All ranks take equally many steps. */
   public Flow rank(int rank, int worldSize) {
-    Messages.inRange("number of ranks (--world-size)", worldSize, 1, MOST_RANKS);
+    Messages.inRange("number of ranks (" + Setting.WORLD_SIZE + ")", worldSize, 1, MOST_RANKS);
     Messages.inRange(
-        "rank (--rank) among " + worldSize + " (--world-size)", rank, 0, worldSize - 1);
+        "rank (" + Setting.RANK + ") among " + worldSize + " (" + Setting.WORLD_SIZE + ")",
+        rank,
+        0,
+        worldSize - 1);
     return with(flow -> flow.share = new RankSchedule.Share(rank, worldSize, flow.share.filler()));
   }
 

@@ -9,6 +9,8 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.HeldRows;
@@ -113,7 +115,7 @@ public final class Loader implements AutoCloseable {
 
   /** What the plan check found that you should know, such as the types that have no time. */
   public List<String> notices() {
-    return source.notices();
+    return source.notices().stream().map(Setting::spell).toList();
   }
 
   /** The batches of one epoch, on the terms of {@link #epochs}. */
@@ -305,7 +307,7 @@ public final class Loader implements AutoCloseable {
     Identity saved = position.identity();
     Identity own = source.identity();
     if (!saved.plan().equals(own.plan())) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           Correction.between(saved.plan(), own.plan())
               .map(
                   reason ->
@@ -314,7 +316,9 @@ public final class Loader implements AutoCloseable {
                           + ". Start from the beginning.")
               .orElse(
                   "The position is of another plan. Resume with the same flags; and if the graph"
-                      + " has gained a column since, name the old ones with --columns."));
+                      + " has gained a column since, name the old ones with "
+                      + Setting.COLUMNS
+                      + "."));
     }
     if (!saved.reads().equals(own.reads())) {
       throw new IllegalArgumentException(

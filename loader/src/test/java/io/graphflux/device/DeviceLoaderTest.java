@@ -272,7 +272,7 @@ class DeviceLoaderTest {
     assertThatThrownBy(() -> Devices.newManager("gpu:" + missing))
         .isInstanceOf(GraphFluxException.class)
         .hasMessageStartingWith("There is no gpu:" + missing)
-        .hasMessageContaining(missing == 0 ? "--device cpu" : "gpu:0 to");
+        .hasMessageContaining(missing == 0 ? "Devices.newManager(\"cpu\")" : "gpu:0 to");
     for (String name : List.of("", "cuda", "gpu:", "gpu:-1", "gpu:99999999999")) {
       assertThatThrownBy(() -> Devices.newManager(name))
           .isInstanceOf(IllegalArgumentException.class)

@@ -219,7 +219,7 @@ class FeederTest {
 
     assertThat(rejects).hasSize(2);
     assertThat(rejects.get(0)).startsWith("0 log, offset 3");
-    assertThat(rejects.get(1)).contains("offset 5", "--labels");
+    assertThat(rejects.get(1)).contains("offset 5", "EventFile.labels");
     assertThat(List.of(counts.events(), counts.rejected())).containsExactly(3L, 2L);
     assertThat(graph.offsets()).containsEntry("log", 5L);
   }

@@ -49,47 +49,47 @@ class BadPlanTest {
 
   static Stream<Arguments> neighborhoods() {
     return Stream.of(
-        bad(USERS.nodeType("nope"), "--node-type nope"),
-        bad(USERS.columns("nope"), "--columns nope"),
-        bad(USERS.fanout(NOPE, 1, 1), "--fanout nope"),
-        bad(USERS.fanout(BUYS, 1, 1).fanout(LIKE, 1), "--fanout length"),
-        bad(USERS.fanout(1, 1, 1).fanout(BUYS, 1), "--fanout length"),
-        bad(USERS.fanout(BUYS, 1), "--fanout length"),
-        bad(USERS.weight("nope"), "--weight nope"),
-        bad(USERS.weight("age"), "--weight age"),
-        bad(USERS.weight("note"), "--weight note"),
-        bad(USERS.weight("vector"), "--weight vector"),
-        bad(USERS.weight("w").labor(true), "--weight --labor"),
-        bad(USERS.labor(true).replace(true), "--labor --replace"),
-        bad(USERS.visible("nope"), "--visible nope"));
+        bad(USERS.nodeType("nope"), "nodeType nope"),
+        bad(USERS.columns("nope"), "columns nope"),
+        bad(USERS.fanout(NOPE, 1, 1), "fanout nope"),
+        bad(USERS.fanout(BUYS, 1, 1).fanout(LIKE, 1), "fanout length"),
+        bad(USERS.fanout(1, 1, 1).fanout(BUYS, 1), "fanout length"),
+        bad(USERS.fanout(BUYS, 1), "fanout length"),
+        bad(USERS.weight("nope"), "weight nope"),
+        bad(USERS.weight("age"), "weight age"),
+        bad(USERS.weight("note"), "weight note"),
+        bad(USERS.weight("vector"), "weight vector"),
+        bad(USERS.weight("w").labor(true), "weight labor"),
+        bad(USERS.labor(true).replace(true), "labor replace"),
+        bad(USERS.visible("nope"), "visible nope"));
   }
 
   static Stream<Arguments> times() {
     return Stream.of(
-        bad(LINKS.time("nope"), "--time nope"),
-        bad(LINKS.time("w"), "--time float32"),
-        bad(LINKS.time("note"), "--time note"),
-        bad(LINKS.time("vector"), "--time vector"),
-        bad(USERS.time("time"), "--time --as-of"),
-        bad(LINKS.mostRecent(true), "--most-recent --time"),
-        bad(LINKS.timeWindow(3), "--time-window"),
-        bad(LINKS.inclusive(true), "--inclusive"),
-        bad(LINKS.time("time").timeWindow(-1), "--time-window"),
-        bad(LINKS.time("time").timeWindow(Duration.ofDays(1)), "--time-window"),
-        bad(LINKS.asOf(Instant.EPOCH), "--as-of"),
-        bad(LINKS.time("time").mostRecent(true).replace(true), "--most-recent --replace"),
-        bad(LINKS.time("time").mostRecent(true).weight("w"), "--most-recent --weight"),
-        bad(LINKS.time("time").mostRecent(true).labor(true), "--most-recent --labor"));
+        bad(LINKS.time("nope"), "time nope"),
+        bad(LINKS.time("w"), "time float32"),
+        bad(LINKS.time("note"), "time note"),
+        bad(LINKS.time("vector"), "time vector"),
+        bad(USERS.time("time"), "time asOf"),
+        bad(LINKS.mostRecent(true), "mostRecent time"),
+        bad(LINKS.timeWindow(3), "timeWindow"),
+        bad(LINKS.inclusive(true), "inclusive"),
+        bad(LINKS.time("time").timeWindow(-1), "timeWindow"),
+        bad(LINKS.time("time").timeWindow(Duration.ofDays(1)), "timeWindow"),
+        bad(LINKS.asOf(Instant.EPOCH), "asOf"),
+        bad(LINKS.time("time").mostRecent(true).replace(true), "mostRecent replace"),
+        bad(LINKS.time("time").mostRecent(true).weight("w"), "mostRecent weight"),
+        bad(LINKS.time("time").mostRecent(true).labor(true), "mostRecent labor"));
   }
 
   static Stream<Arguments> linksAndGraphs() {
     return Stream.of(
-        bad(Plan.links(NOPE), "--links nope"),
-        bad(Plan.links(BUYS, "nope"), "--seeds nope"),
-        bad(LINKS.reverse(NOPE), "--reverse nope"),
-        bad(LINKS.reverse(LIKE), "--reverse like"),
-        bad(LINKS.nodeType("user"), "--node-type"),
-        bad(LINKS.negativeMode(NegativeMode.TRIPLET), "--negatives"),
+        bad(Plan.links(NOPE), "Plan.links nope"),
+        bad(Plan.links(BUYS, "nope"), "Plan.nodes/links/graphs nope"),
+        bad(LINKS.reverse(NOPE), "reverse nope"),
+        bad(LINKS.reverse(LIKE), "reverse like"),
+        bad(LINKS.nodeType("user"), "nodeType"),
+        bad(LINKS.negativeMode(NegativeMode.TRIPLET), "negatives"),
         bad(
             LINKS
                 .seedTable(
@@ -97,36 +97,36 @@ class BadPlanTest {
                         200,
                         Map.of("src", Column.of(new int[200]), "dst", Column.of(new int[200]))))
                 .negatives(1 << 20),
-            "--negatives --batch-size"),
-        bad(USERS.negatives(1), "--negatives --links"),
-        bad(USERS.keepSupervision(true), "--keep-supervision --links"),
-        bad(USERS.reverse(LIKE), "--reverse --links"),
-        bad(Plan.graphs("all").fanout(3), "--fanout"),
-        bad(Plan.graphs("all").time("time"), "--time"),
-        bad(Plan.graphs("all").negatives(1), "--negatives"));
+            "negatives batchSize"),
+        bad(USERS.negatives(1), "negatives Plan.links"),
+        bad(USERS.keepSupervision(true), "keepSupervision Plan.links"),
+        bad(USERS.reverse(LIKE), "reverse Plan.links"),
+        bad(Plan.graphs("all").fanout(3), "fanout"),
+        bad(Plan.graphs("all").time("time"), "time"),
+        bad(Plan.graphs("all").negatives(1), "negatives"));
   }
 
   static Stream<Arguments> seedTables() {
     return Stream.of(
-        bad(rows(USERS, Map.of("id", ZERO)), "--seed-table key"),
-        bad(rows(USERS, Map.of("key", WORD)), "--seed-table nope"),
-        bad(rows(USERS, Map.of("key", Column.of(new int[] {7}))), "--seed-table 7"),
-        bad(rows(USERS, Map.of("key", Column.of(new float[1]))), "--seed-table key"),
+        bad(rows(USERS, Map.of("id", ZERO)), "seedTable key"),
+        bad(rows(USERS, Map.of("key", WORD)), "seedTable nope"),
+        bad(rows(USERS, Map.of("key", Column.of(new int[] {7}))), "seedTable 7"),
+        bad(rows(USERS, Map.of("key", Column.of(new float[1]))), "seedTable key"),
         bad(rows(USERS, Map.of("key", ZERO, "input_id", ZERO)), "input_id"),
         bad(rows(USERS, Map.of("key", ZERO, "time", WORD)).time("time"), "time text"),
-        bad(rows(LINKS, Map.of("src", ZERO)), "--seed-table dst"),
-        bad(rows(LINKS, Map.of("src", ZERO, "dst", WORD)), "--seed-table nope"),
-        bad(rows(LINKS, Map.of("src", ZERO, "dst", ZERO, "dst_neg", WORD)), "--seed-table nope"),
+        bad(rows(LINKS, Map.of("src", ZERO)), "seedTable dst"),
+        bad(rows(LINKS, Map.of("src", ZERO, "dst", WORD)), "seedTable nope"),
+        bad(rows(LINKS, Map.of("src", ZERO, "dst", ZERO, "dst_neg", WORD)), "seedTable nope"),
         bad(
             rows(LINKS, Map.of("src", ZERO, "dst", ZERO, "dst_neg", ZERO)).negatives(1),
-            "--negatives dst_neg"),
+            "negatives dst_neg"),
         bad(
             rows(LINKS, Map.of("src", ZERO, "dst", ZERO, "edge_label", ZERO)).negatives(1),
-            "--seed-table edge_label --negatives"),
+            "seedTable edge_label negatives"),
         bad(
             rows(LINKS, Map.of("src", ZERO, "dst", ZERO, "edge_label", ZERO, "dst_neg", ZERO)),
-            "--seed-table edge_label dst_neg"),
-        bad(Plan.fromJson(rows(USERS, Map.of("key", ZERO)).toJson()), "--seed-table"));
+            "seedTable edge_label dst_neg"),
+        bad(Plan.fromJson(rows(USERS, Map.of("key", ZERO)).toJson()), "seedTable"));
   }
 
   @ParameterizedTest
@@ -142,6 +142,6 @@ class BadPlanTest {
   void asOfNeedsAColumnOfTimes() {
     assertThatThrownBy(() -> Loader.of(Fixtures.ring(3), Plan.nodes().asOf(3)))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContaining("--as-of");
+        .hasMessageContaining("asOf");
   }
 }

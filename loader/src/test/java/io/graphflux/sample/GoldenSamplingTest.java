@@ -141,7 +141,7 @@ class GoldenSamplingTest {
   void seedsWithNoTimeAreRefused() {
     assertThatThrownBy(() -> Loader.of(graphOf(NO_SEED_TIME), plan(NO_SEED_TIME)))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContainingAll("--time", "--as-of");
+        .hasMessageContainingAll("time", "asOf");
   }
 
   @ParameterizedTest

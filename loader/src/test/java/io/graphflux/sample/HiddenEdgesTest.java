@@ -62,7 +62,7 @@ class HiddenEdgesTest extends SmallCases {
     assertThat(edgeIds(only(graph, centreAt(10).showUndated(true)))).containsOnly(0, 2);
     assertThat(notices(graph, centreAt(10)))
         .anyMatch(
-            notice -> notice.contains("1 of node:edge:node") && notice.contains("--show-undated"));
+            notice -> notice.contains("1 of node:edge:node") && notice.contains("showUndated"));
   }
 
   @Test
@@ -103,7 +103,7 @@ class HiddenEdgesTest extends SmallCases {
     assertThat(edgeIds(only(graph, Plan.links(EDGE, "test").asOf(100)))).containsOnly(0, 1, 2);
     assertThat(edgeIds(only(graph, train.asOf(5).visible("all")))).containsOnly(0, 2, 3);
     assertThatThrownBy(() -> Loader.of(graph, Plan.nodes("all").asOf(100)))
-        .hasMessageContaining("--visible");
+        .hasMessageContaining("visible");
   }
 
   @Test

@@ -72,14 +72,14 @@ class HiddenValuesTest extends SmallCases {
   @Test
   void aTimeOfKnowingThatCannotWorkIsRefused() {
     Map.of(
-            Plan.nodes().knownAt("y", "learnt"), "needs --time",
+            Plan.nodes().knownAt("y", "learnt"), "needs time",
             centreAt(1).knownAt("score", "when"), "has both",
             centreAt(1).knownAt("y", "score"), "one integer",
             centreAt(1).weight("y").knownAt("y", "time"), "draws edges by")
         .forEach(
             (plan, cause) ->
                 assertThatThrownBy(() -> Loader.of(labelled(), plan))
-                    .hasMessageContainingAll("--known-at", cause));
+                    .hasMessageContainingAll("knownAt", cause));
   }
 
   @Test
@@ -109,6 +109,6 @@ class HiddenValuesTest extends SmallCases {
     Plan untimed = Plan.nodes().seedTable(centreAt(2).table().orElseThrow().frame());
 
     assertThatThrownBy(() -> Loader.of(labelled(), untimed))
-        .hasMessageContaining("Pass --time time");
+        .hasMessageContaining("Pass time(\"time\")");
   }
 }

@@ -113,7 +113,7 @@ class LinkCasesTest {
             .edges(new Relation("item", "bought_by", "user"), new int[] {0}, new int[] {0})
             .build();
     try (Loader loader = Loader.of(graph, Plan.links(BUYS))) {
-      assertThat(loader.notices()).singleElement().asString().contains("--reverse");
+      assertThat(loader.notices()).singleElement().asString().contains("reverse");
     }
   }
 
@@ -244,11 +244,11 @@ class LinkCasesTest {
 
     assertThatThrownBy(() -> Loader.of(graph, users))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContainingAll("--visible train", "--visible all");
-    assertThatThrownBy(() -> Loader.of(graph, users.asOf(3))).hasMessageContaining("--visible");
+        .hasMessageContainingAll("visible(\"train\")", "visible(\"all\")");
+    assertThatThrownBy(() -> Loader.of(graph, users.asOf(3))).hasMessageContaining("visible");
     assertThatThrownBy(() -> Loader.of(graph, Plan.links(BUYS, "all")))
-        .hasMessageContaining("--visible");
-    assertThatThrownBy(() -> Loader.of(graph, pair(BUYS, 0, 0))).hasMessageContaining("--visible");
+        .hasMessageContaining("visible");
+    assertThatThrownBy(() -> Loader.of(graph, pair(BUYS, 0, 0))).hasMessageContaining("visible");
     assertThat(edgeIds(only(graph, users.visible("train")), turned)).containsExactly(0);
     assertThat(edgeIds(only(graph, users.visible("Train", "VAL")), turned)).containsExactly(0, 1);
     assertThat(edgeIds(only(graph, users.visible("all")), turned)).containsExactly(0, 1, 2);

@@ -66,6 +66,6 @@ class NegativePairsTest {
   @Test
   void tripletsAreRefused() {
     assertThatThrownBy(() -> Loader.of(graph, plan.negativeMode(NegativeMode.TRIPLET)))
-        .hasMessageContainingAll("--negative-pairs", "--negative-mode");
+        .hasMessageContainingAll("negativePairs", "negativeMode");
   }
 }

@@ -7,7 +7,9 @@ import io.graphflux.Fixtures;
 import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.internal.Direct;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Loader;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,6 +20,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class PlanTest {
+  @Test
+  void everyKeyIsASetting() throws IllegalAccessException {
+    for (java.lang.reflect.Field field : PlanKey.class.getFields()) {
+      if (field.get(null) instanceof PlanKey<?> key) {
+        assertThat(Setting.parts(key.toString()))
+            .containsExactly(new Setting.Part(null, key.name(), null));
+      }
+    }
+  }
+
   @Test
   void everyFieldSurvivesJson() {
     for (Plan seeds :
@@ -82,7 +94,7 @@ class PlanTest {
         Arguments.of(Plan.nodes("nope"), "no split \"nope\". There are: train"),
         Arguments.of(Plan.nodes().columns("nope"), "no column \"nope\""),
         Arguments.of(Plan.nodes().nodeType("nope"), "no node type \"nope\". There are: a, b"),
-        Arguments.of(Plan.nodes("all"), "--node-type"),
+        Arguments.of(Plan.nodes("all"), "nodeType"),
         Arguments.of(Plan.nodeKeys(List.of("nope")).nodeType("a"), "\"nope\" is not a key"));
   }
 

@@ -99,8 +99,8 @@ class ShardsEqualWholeTest {
     ShardedStore.save(graph, folder, 2);
     Map<Plan, String> refused =
         Map.of(
-            Plan.nodes("all").direction(Direction.OUT), "--formats csc,csr",
-            Plan.nodes("all").time("year"), "Import \"year\" with --time",
+            Plan.nodes("all").direction(Direction.OUT), "formats(CSC,CSR)",
+            Plan.nodes("all").time("year"), "Import \"year\" with Table.time",
             Plan.nodes("all").weight("w"), "Edge 3 of node:edge:node has the weight -2",
             Plan.links(Relation.DEFAULT).negatives(1).negativesByDegree(true), "uniformly");
     try (ShardedStore shards = ShardedStore.open(folder)) {

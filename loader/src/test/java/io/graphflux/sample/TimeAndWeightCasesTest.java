@@ -67,7 +67,7 @@ class TimeAndWeightCasesTest {
   void aBadWeightIsNamedByItsEdgeBeforeTheFirstBatch(double weight) {
     assertThatThrownBy(() -> Loader.of(weighted(1, 1, 1, weight, 1), Plan.nodeIds(1).weight("w")))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContaining("--weight")
+        .hasMessageContaining("weight")
         .hasMessageMatching("(?i).*edge 3\\b.*");
   }
 

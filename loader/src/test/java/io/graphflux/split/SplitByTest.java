@@ -90,7 +90,7 @@ class SplitByTest {
   void aRuleThatDoesNotFitNamesItsCause() {
     Map.of(
             "no node column \"nope\"", SplitBy.column("nope"),
-            "pass --mask", SplitBy.column("flag"),
+            "pass SplitBy.mask", SplitBy.column("flag"),
             "2021 in row 0", SplitBy.mask("a", "year"),
             "has the id 4", SplitBy.ids("a", 4),
             "no splits yet", SplitBy.rest("a"),
@@ -103,10 +103,11 @@ class SplitByTest {
                 assertThatThrownBy(() -> apply(graph, rule))
                     .isInstanceOf(IllegalArgumentException.class)
                     .hasMessageContaining(cause));
-    assertThatThrownBy(() -> SplitBy.cutoffs("year", List.of("1"))).hasMessageContaining("--name");
+    assertThatThrownBy(() -> SplitBy.cutoffs("year", List.of("1")))
+        .hasMessageContaining("SplitBy.cutoffs");
     assertThatThrownBy(() -> SplitBy.cutoffs("year", List.of("1"), "a", "A"))
         .hasMessageContaining("differ");
     assertThatThrownBy(() -> NodeSplit.of(SplitBy.ids("a", 0)).applyTo(graph))
-        .hasMessageContaining("--node-type");
+        .hasMessageContaining("nodeType");
   }
 }

@@ -141,7 +141,7 @@ class GraphListTest {
         .isEqualTo(2 * 2 * Double.BYTES);
     assertThatThrownBy(() -> list.get(2)).hasMessageContaining("the list has 0 to 1");
     assertThatThrownBy(() -> Loader.of(list.union(), Plan.nodes()))
-        .hasMessageContaining("--node-type");
+        .hasMessageContaining("nodeType");
     list.close();
     assertThatThrownBy(x::toFloatArray).isInstanceOf(IllegalStateException.class);
   }

@@ -153,7 +153,7 @@ class LargeOffsetsTest {
       assertThat(Arrays.stream(drawn).min().orElseThrow()).isBetween(0L, HUB_DEGREE / 10);
       assertThat(Arrays.stream(drawn).max().orElseThrow())
           .isBetween(HUB_DEGREE / 10 * 9, HUB_DEGREE - 1);
-      assertThatThrownBy(() -> all.epoch(0).blockFirst()).hasMessageContaining("Lower --fanout");
+      assertThatThrownBy(() -> all.epoch(0).blockFirst()).hasMessageContaining("Lower fanout");
     }
   }
 }

@@ -106,7 +106,7 @@ class BudgetTest {
       AtomicInteger steps = new AtomicInteger();
       assertThatThrownBy(() -> loader.forEach(0, 2, batch -> steps.incrementAndGet()))
           .isInstanceOf(GraphFluxException.class)
-          .hasMessageContainingAll(largest + " bytes", "--memory");
+          .hasMessageContainingAll(largest + " bytes", "Flow.memory");
       assertThat(steps).hasValue(sizes.indexOf(largest));
     }
   }

@@ -230,7 +230,7 @@ class OwnSamplerTest {
   void aPlanThatSaysMoreThanItsColumnsIsRefused() {
     assertThatThrownBy(() -> batches(Plan.nodes().fanout(3), number -> bothTypes()))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContaining("--fanout");
+        .hasMessageContaining("fanout");
     assertThatThrownBy(() -> batches(Plan.nodes().columns("nope"), number -> bothTypes()))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("\"nope\"");

@@ -272,8 +272,8 @@ class RanksTest {
 
   @Test
   void ranksThatCannotBeAreRefused() {
-    assertThatThrownBy(() -> FLOW.rank(4, 4)).hasMessageContainingAll("--rank", "0 to 3");
-    assertThatThrownBy(() -> FLOW.rank(0, 0)).hasMessageContaining("--world-size");
+    assertThatThrownBy(() -> FLOW.rank(4, 4)).hasMessageContainingAll("Flow.rank", "0 to 3");
+    assertThatThrownBy(() -> FLOW.rank(0, 0)).hasMessageContaining("worldSize");
     assertThatThrownBy(() -> FLOW.rank(0, 2).ordered(false)).hasMessageContaining("one rank");
     assertThatThrownBy(() -> FLOW.ordered(false).rank(0, 2)).hasMessageContaining("one rank");
   }

@@ -2,6 +2,8 @@ package io.graphflux.transport;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.transport.internal.wire.Tls;
 import io.graphflux.transport.internal.wire.Token;
 import io.netty.handler.ssl.SslContext;
@@ -63,8 +65,8 @@ public final class Access {
    */
   public Access waitForCommits(Duration longest) {
     if (longest.isNegative() || longest.compareTo(Duration.ofMinutes(4)) > 0) {
-      throw new IllegalArgumentException(
-          "The wait for commits (--wait) must be from 0 to 240 seconds.");
+      throw new SettingException(
+          "The wait for commits (" + Setting.WAIT + ") must be from 0 to 240 seconds.");
     }
     return new Access(token, tls, insecure, longest);
   }
@@ -76,11 +78,16 @@ public final class Access {
         && !insecure
         && !address.isUnresolved()
         && !address.getAddress().isLoopbackAddress()) {
-      throw new IllegalArgumentException(
-          "On --host "
+      throw new SettingException(
+          "On "
+              + Setting.HOST
+              + " "
               + address.getHostString()
-              + ", anyone who can reach the port can read the graph. Set a token with --token-file"
-              + " or GRAPHFLUX_TOKEN, or pass --insecure if the network is trusted.");
+              + ", anyone who can reach the port can read the graph. Set a token with "
+              + Setting.TOKEN_FILE
+              + " or GRAPHFLUX_TOKEN, or pass "
+              + Setting.INSECURE
+              + " if the network is trusted.");
     }
   }
 

@@ -2,6 +2,7 @@ package io.graphflux.transport;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Setting;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
 import io.graphflux.memory.internal.FileCheck;
@@ -176,7 +177,11 @@ public final class Worker implements AutoCloseable {
     String wanted = new Address(address.getHostString(), address.getPort()).toString();
     if (address.isUnresolved()) {
       throw new GraphFluxException(
-          "Cannot listen on " + wanted + ": the host is unknown. Choose another --host.");
+          "Cannot listen on "
+              + wanted
+              + ": the host is unknown. Choose another "
+              + Setting.HOST
+              + ".");
     }
     // A store of an older format is checked as a whole. No client may be answered before that ends.
     history.get().checkFiles(FileCheck.READ);
@@ -219,8 +224,9 @@ public final class Worker implements AutoCloseable {
       throw new GraphFluxException(
           "Cannot listen on "
               + wanted
-              + ": the port is in use, or the address is not open to this user. Choose another"
-              + " --port, or 0 for a free one.",
+              + ": the port is in use, or the address is not open to this user. Choose another "
+              + Setting.PORT
+              + ", or 0 for a free one.",
           e);
     }
   }

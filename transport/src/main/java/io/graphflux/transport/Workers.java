@@ -3,6 +3,8 @@ package io.graphflux.transport;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.Samplers;
 import io.graphflux.shard.internal.HeldShards;
@@ -85,7 +87,8 @@ public final class Workers implements SampleSource {
   /** How long a worker may be silent before it counts as failed; 10 seconds by default. */
   public Workers timeout(Duration silence) {
     if (atMostAYear(silence).toMillis() < 1) {
-      throw new IllegalArgumentException("The workers' timeout (--timeout) must be positive.");
+      throw new SettingException(
+          "The workers' timeout (" + Setting.TIMEOUT + ") must be positive.");
     }
     return new Workers(workers, settings.withTimeout(atMostAYear(silence)));
   }
@@ -96,8 +99,8 @@ public final class Workers implements SampleSource {
    */
   public Workers patience(Duration outage) {
     if (outage.isNegative()) {
-      throw new IllegalArgumentException(
-          "The patience with workers (--patience) cannot be negative.");
+      throw new SettingException(
+          "The patience with workers (" + Setting.PATIENCE + ") cannot be negative.");
     }
     return new Workers(workers, settings.withPatience(atMostAYear(outage)));
   }
@@ -108,8 +111,8 @@ public final class Workers implements SampleSource {
    */
   public Workers commit(long commit) {
     if (commit < 0) {
-      throw new IllegalArgumentException(
-          "Commits (--commit) count from 0, so there is no " + commit + ".");
+      throw new SettingException(
+          "Commits (" + Setting.COMMIT + ") count from 0, so there is no " + commit + ".");
     }
     return new Workers(workers, settings.withCommit(commit));
   }

@@ -224,9 +224,9 @@ class AccessTest {
   void aMissingOrWrongTokenIsNamedAsSuch() {
     try (Worker worker = start(withTls("ip"))) {
       UnaryOperator<Workers> secure = workers -> workers.tls(folder.resolve("ip.pem"));
-      assertRefused(worker, secure, "needs its token", "--token-file");
+      assertRefused(worker, secure, "needs its token", "token");
       assertRefused(
-          worker, workers -> secure.apply(workers).token(WRONG), "token is wrong", "--token-file");
+          worker, workers -> secure.apply(workers).token(WRONG), "token is wrong", "token");
     }
   }
 
@@ -280,8 +280,9 @@ class AccessTest {
           worker,
           workers -> workers.token(TOKEN).tls(folder.resolve("ip.pem")),
           "TLS failed",
-          "--tls-ca");
-      assertRefused(worker, workers -> workers.token(TOKEN).tls(), "TLS failed", "--tls-ca");
+          "tls(trusted)");
+      assertRefused(
+          worker, workers -> workers.token(TOKEN).tls(), "TLS failed", "tls(trusted)");
     }
   }
 
@@ -289,7 +290,7 @@ class AccessTest {
   void tlsOnOnlyOneSideIsNamed() {
     try (Worker plain = start(Access.defaults().token(TOKEN));
         Worker secure = start(withTls("ip"))) {
-      assertRefused(secure, workers -> workers.token(TOKEN), "needs --tls");
+      assertRefused(secure, workers -> workers.token(TOKEN), "needs Workers.tls");
       assertRefused(
           plain,
           workers -> workers.token(TOKEN).tls(folder.resolve("ip.pem")),
@@ -334,7 +335,7 @@ class AccessTest {
             Access.defaults().tls(folder.resolve("ip.pem"), folder.resolve("ip.key")))) {
       assertThatThrownBy(() -> open.check(address))
           .isInstanceOf(IllegalArgumentException.class)
-          .hasMessageContainingAll("--token-file", "--insecure");
+          .hasMessageContainingAll("token", "Access.insecure");
       open.token(TOKEN).check(address);
       open.insecure().check(address);
     }

@@ -219,7 +219,7 @@ class FailoverTest extends TwoWorkers {
             dying.address() + ": it cannot be reached",
             a.address() + ": its answer is not valid",
             b.address() + ": Too busy.",
-            "--patience");
+            "Workers.patience");
   }
 
   @ParameterizedTest

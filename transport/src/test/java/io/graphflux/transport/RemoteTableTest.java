@@ -137,11 +137,11 @@ class RemoteTableTest {
                       Workers.at(relay.address()),
                       Plan.nodes().seedTable(Frame.of(1 << 17, columns))))
           .isInstanceOf(IllegalArgumentException.class)
-          .hasMessageContainingAll("--seed-table", "256.0 MiB");
+          .hasMessageContainingAll("seedTable", "256.0 MiB");
       assertThatThrownBy(
               () -> Loader.of(Workers.at(relay.address()), Plan.fromJson(plan(0).toJson())))
           .isInstanceOf(IllegalArgumentException.class)
-          .hasMessageContainingAll("--seed-table", "hash");
+          .hasMessageContainingAll("seedTable", "hash");
       assertThat(relay.uploaded).hasValue(0);
     }
   }

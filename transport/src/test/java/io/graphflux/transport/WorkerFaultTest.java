@@ -15,6 +15,7 @@ import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -119,7 +120,16 @@ class WorkerFaultTest {
     assertThatThrownBy(
             () -> Loader.of(Workers.at(worker.address()).sharedMemory(false), PLAN.columns("z")))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessage("--columns: There is no column \"z\". There are: e_id, x, y.");
+        .hasMessage("columns: There is no column \"z\". There are: e_id, x, y.");
+  }
+
+  @Test
+  void aWorkersRefusalKeepsAKeyThatLooksLikeAFlag() {
+    assertThatThrownBy(
+            () -> Loader.of(Workers.at(worker.address()), Plan.nodeKeys(List.of("--fanout"))))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageStartingWith("nodeKeys: ")
+        .hasMessageContaining("\"--fanout\"");
   }
 
   @Test

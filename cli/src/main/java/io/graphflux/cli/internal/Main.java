@@ -3,6 +3,7 @@ package io.graphflux.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Startup;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -40,6 +41,7 @@ public final class Main {
   }
 
   static int run(Console console, String... arguments) {
+    Setting.spellAsFlags();
     CommandLine command =
         new CommandLine(new Main())
             .addSubcommand(new DemoCommand(console))

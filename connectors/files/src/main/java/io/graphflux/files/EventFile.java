@@ -11,6 +11,8 @@ import io.graphflux.files.internal.text.ArrivingLines;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.event.EventData;
@@ -89,7 +91,7 @@ public final class EventFile {
   /** Starts after this line, whatever the log says; 0 reads the whole file. */
   public EventFile afterLine(long line) {
     if (line < 0) {
-      throw new IllegalArgumentException("--after-line cannot be negative.");
+      throw new SettingException(Setting.AFTER_LINE + " cannot be negative.");
     }
     afterLine = line;
     return this;

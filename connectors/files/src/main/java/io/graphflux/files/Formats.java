@@ -20,6 +20,7 @@ import io.graphflux.files.internal.tu.TuFormat;
 import io.graphflux.files.internal.yaml.TablesFile;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.store.internal.StoreFormat;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -60,7 +61,11 @@ final class Formats {
           source
               + " is in none of the known formats: "
               + ALL.stream().map(Format::name).collect(joining(", "))
-              + ". For tables, name the files with --edges and --nodes.");
+              + ". For tables, name the files with "
+              + Setting.EDGES
+              + " and "
+              + Setting.NODES
+              + ".");
     } else {
       TableImporter.read(List.of(TableSpec.ofEdges(Relation.DEFAULT, source)), job);
     }

@@ -9,6 +9,8 @@ import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.FileCheck;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -68,7 +70,8 @@ public final class GraphExport {
    */
   public void to(Path target) {
     if (format != ExportFormat.DGL && (int32Ids || !adjacency.isEmpty())) {
-      throw new IllegalArgumentException("--formats and --int32-ids are for DGL alone.");
+      throw new SettingException(
+          Setting.FORMATS + " and " + Setting.INT32_IDS + " are for DGL alone.");
     }
     Path absolute = target.toAbsolutePath().normalize();
     try (Staging staging = new Staging(target)) {

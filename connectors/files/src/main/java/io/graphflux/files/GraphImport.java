@@ -15,6 +15,8 @@ import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.sample.Plan;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.shard.internal.ShardCutter;
@@ -176,8 +178,9 @@ public final class GraphImport {
               .toFormatter(Locale.ENGLISH)
               .withResolverStyle(ResolverStyle.STRICT);
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "--date-format "
+      throw new SettingException(
+          Setting.DATE_FORMAT
+              + " "
               + Messages.quote(pattern)
               + " is not a pattern such as dd/MM/yyyy: "
               + Messages.reason(e)

@@ -190,7 +190,7 @@ class EventFileTest {
     Path other = write("events.csv", "a,b\nx,y\ny,z\n");
     assertThatThrownBy(() -> feed(EventFile.of(other)))
         .hasMessageContaining("differs")
-        .hasMessageContaining("--after-line 0");
+        .hasMessageContaining("afterLine(0)");
     assertThat(feed(EventFile.of(other).afterLine(0))).hasSize(5);
     assertThat(feed(EventFile.of(other))).hasSize(5);
     assertThat(feed(EventFile.of(write("events.csv", "p,q\n")).afterLine(0))).hasSize(6);
@@ -203,7 +203,7 @@ class EventFileTest {
     feed("events.csv", "src,dst,w\na,b,1\n");
     assertThatThrownBy(() -> feed("other.csv", "src,dst,weight\na,b,1\n"))
         .hasMessageContaining("\"weight\"")
-        .hasMessageContaining("--skip 3");
+        .hasMessageContaining("skip(\"3\")");
     assertThat(rejects).isEmpty();
   }
 

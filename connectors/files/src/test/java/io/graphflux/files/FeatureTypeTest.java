@@ -88,8 +88,7 @@ class FeatureTypeTest {
             .undirected(true);
     assertThatThrownBy(() -> files.featureType(ElementType.FLOAT16).into(folder.resolve("store")))
         .isInstanceOf(GraphFluxException.class)
-        .hasMessageContainingAll(
-            "Column x", "row 1", "\"bob\"", "-65520", "--feature-type bfloat16");
+        .hasMessageContainingAll("Column x", "row 1", "\"bob\"", "-65520", "featureType(BFLOAT16");
     assertThat(folder.resolve("store")).doesNotExist();
     assertThat(
             Imported.by(files.featureType(ElementType.BFLOAT16), folder)
@@ -103,7 +102,7 @@ class FeatureTypeTest {
                     ExportFormat.NPY,
                     Column.of(new double[] {Double.MAX_VALUE}),
                     ElementType.FLOAT32))
-        .hasMessageContainingAll("row 0", "leave out --feature-type");
+        .hasMessageContainingAll("row 0", "leave out featureType");
   }
 
   @Test
@@ -132,6 +131,6 @@ class FeatureTypeTest {
     assertThat(graph.notices()).anyMatch(line -> line.contains("changes nothing"));
     assertThatThrownBy(() -> GraphImport.of(folder).featureType(ElementType.INT8))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageContaining("--feature-type");
+        .hasMessageContaining("featureType");
   }
 }

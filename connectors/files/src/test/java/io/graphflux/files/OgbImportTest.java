@@ -65,7 +65,7 @@ class OgbImportTest {
   @Test
   void anUnknownNameNeedsTheUsersChoiceWhichAlwaysWins() {
     assertThatThrownBy(oneGraph("mine")::read)
-        .hasMessageEndingWith("Pass --undirected or --directed.");
+        .hasMessageEndingWith("Pass undirected(true) or undirected(false).");
     assertThat(oneGraph("mine").read("", files -> files.undirected(true)))
         .containsEntry("node:edge:node", "0>1 2>1 1>0 1>2");
     assertThat(oneGraph("products").read("", files -> files.undirected(false)))

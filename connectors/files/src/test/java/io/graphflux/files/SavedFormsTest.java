@@ -87,7 +87,7 @@ class SavedFormsTest {
     assertThat(run(CLEAN.getBytes(StandardCharsets.UTF_16BE), files -> files).info().version())
         .isEqualTo(version);
     assertThatThrownBy(() -> run(CLEAN.getBytes(windows), files -> files.encoding(UTF_8)))
-        .hasMessageContaining("--encoding");
+        .hasMessageContaining("encoding");
     assertThat(run(CLEAN.getBytes(windows), files -> files.encoding(windows)).info().version())
         .isEqualTo(version);
   }
@@ -132,7 +132,8 @@ class SavedFormsTest {
   @ParameterizedTest
   @ValueSource(strings = {"dst,src\na,b", "day,note,source,target\nmon,hi,a,b"})
   void aHeaderThatContradictsThePositionsAsksForFlags(String table) {
-    assertThatThrownBy(() -> run(table)).hasMessageContainingAll("--source", "--destination");
+    assertThatThrownBy(() -> run(table))
+        .hasMessageContainingAll("Table.source", "Table.destination");
   }
 
   @Test

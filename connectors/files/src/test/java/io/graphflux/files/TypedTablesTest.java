@@ -189,9 +189,9 @@ class TypedTablesTest {
     Table nodes =
         Table.nodes(file("id,v,f", "a,\"1,2\",9", "b,\"3,4,5\",", "c,6,8")).features("v,f");
     assertThatThrownBy(() -> run(GraphImport.of(nodes)))
-        .hasMessageContainingAll("line 3, column 2 (v): the list has 3 numbers", "--fit-vectors");
+        .hasMessageContainingAll("line 3, column 2 (v): the list has 3 numbers", "fitVectors");
     assertThatThrownBy(() -> run(GraphImport.of(nodes).fitVectors(true)))
-        .hasMessageContainingAll("line 3, column 3 (f)", "--missing-features");
+        .hasMessageContainingAll("line 3, column 3 (f)", "missingFeatures");
     assertThat(
             run(GraphImport.of(nodes).fitVectors(true).missingFeatures(MissingFeatures.NAN))
                 .nodes()
@@ -233,11 +233,11 @@ class TypedTablesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "01/02/2024, --date-format",
-    "2023-02-30, --date-format",
-    "1700000000000, --epoch-unit",
-    "2023-11-14 22:13:20.5, --time-unit",
-    "0.5, --time-unit"
+    "01/02/2024, dateFormat",
+    "2023-02-30, dateFormat",
+    "1700000000000, epochUnit",
+    "2023-11-14 22:13:20.5, timeUnit",
+    "0.5, timeUnit"
   })
   void aTimeThatIsNotClearNamesTheFlagThatDecides(String cell, String flag) throws IOException {
     GraphImport files = GraphImport.of(Table.edges(file("src,dst,at", "a,b," + cell)).time("at"));

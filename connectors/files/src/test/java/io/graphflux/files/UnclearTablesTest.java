@@ -60,12 +60,12 @@ class UnclearTablesTest {
       delimiter = '|',
       textBlock =
           """
-          src~dst~note/a~b~`so it goes/b~c~and/c~d~the end`  | --quotes
-          src~dst~note/a~b~`Weird Al` Yankovic               | --quotes
-          src~dst~w/a~b~1,234/b~c~999                        | --decimal
-          src;dst;w/a;b;1,5/b;c;2.5                          | --decimal
-          src;dst;w;n/a;b;1,5;7/b;c;2;5.000                  | --decimal
-          1,2,0.1;0.2/2,3,0.3;0.4                            | --separator
+          src~dst~note/a~b~`so it goes/b~c~and/c~d~the end`  | quotes
+          src~dst~note/a~b~`Weird Al` Yankovic               | quotes
+          src~dst~w/a~b~1,234/b~c~999                        | decimalCommas
+          src;dst;w/a;b;1,5/b;c;2.5                          | decimalCommas
+          src;dst;w;n/a;b;1,5;7/b;c;2;5.000                  | decimalCommas
+          1,2,0.1;0.2/2,3,0.3;0.4                            | separator
           """)
   void anUnclearTableNamesItsFlag(String table, String flag) throws IOException {
     GraphImport files = GraphImport.of(file(table));
@@ -84,7 +84,8 @@ class UnclearTablesTest {
         .isEqualTo("\"so it goes");
     Table pairs = Table.nodes(file("id,h/a,`1,5`/b,`70,2`")).features("h");
     Table edges = Table.edges(file("a,b"));
-    assertThatThrownBy(() -> run(GraphImport.of(pairs, edges))).hasMessageContaining("--decimal");
+    assertThatThrownBy(() -> run(GraphImport.of(pairs, edges)))
+        .hasMessageContaining("decimalCommas");
     assertThat(
             run(GraphImport.of(pairs, edges).decimalCommas(true))
                 .nodeColumns()
@@ -103,7 +104,7 @@ class UnclearTablesTest {
   void anEndThatNoFlagNamesIsStillCheckedAgainstTheHeader() throws IOException {
     Table edges = Table.edges(file("source,weight,target/a,1,b")).source("source");
     assertThatThrownBy(() -> run(GraphImport.of(edges)))
-        .hasMessageContaining("--destination \"target\"");
+        .hasMessageContaining("Table.destination(\"target\")");
   }
 
   @Test
@@ -139,8 +140,8 @@ class UnclearTablesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "31.02.2020, dd.MM.yyyy, --date-format",
-    "01.02.2020 03:04, dd.MM.yyyy hh:mm, --date-format",
+    "31.02.2020, dd.MM.yyyy, dateFormat",
+    "01.02.2020 03:04, dd.MM.yyyy hh:mm, dateFormat",
     "20190501, , yyyyMMdd"
   })
   void aDateIsNeverBentToFit(String cell, String format, String advice) throws IOException {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.live.Event;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -194,7 +195,8 @@ final class Polling implements Runnable {
                 ? ", and Kafka has deleted the records before " + first + "."
                 : ", which ends before that, as when a topic is made anew.");
     if (!settings.skipLost()) {
-      throw new GraphFluxException(loss + " Pass --skip-lost to go on at its first record.");
+      throw new GraphFluxException(
+          loss + " Pass " + Setting.SKIP_LOST + " to go on at its first record.");
     }
     LoggerFactory.getLogger(KafkaEvents.class).warn("{} Going on at its first record.", loss);
     consumer.seek(partition, first);

@@ -3,6 +3,8 @@ package io.graphflux.device.internal;
 import io.graphflux.GraphFluxException;
 import io.graphflux.gpu.internal.Cuda;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -40,8 +42,10 @@ public final class DeviceName {
     }
     Matcher gpu = GPU.matcher(name);
     if (!gpu.matches()) {
-      throw new IllegalArgumentException(
-          "A device (--device) is auto, cpu or gpu:N, not "
+      throw new SettingException(
+          "A device ("
+              + Setting.DEVICE
+              + ") is auto, cpu or gpu:N, not "
               + Messages.quote(name.toLowerCase(Locale.ROOT))
               + ".");
     }
@@ -51,10 +55,12 @@ public final class DeviceName {
     try {
       count = gpuCount();
     } catch (GraphFluxException e) {
-      throw new GraphFluxException(missing + ". " + e.getMessage() + " Or pass --device cpu.", e);
+      throw new GraphFluxException(
+          missing + ". " + e.getMessage() + " Or pass " + Setting.DEVICE.to("cpu") + ".", e);
     }
     if (count == 0) {
-      throw new GraphFluxException(missing + ": no NVIDIA GPU is visible. Pass --device cpu.");
+      throw new GraphFluxException(
+          missing + ": no NVIDIA GPU is visible. Pass " + Setting.DEVICE.to("cpu") + ".");
     }
     if (number >= count) {
       throw new GraphFluxException(missing + ": the driver has gpu:0 to gpu:" + (count - 1) + ".");

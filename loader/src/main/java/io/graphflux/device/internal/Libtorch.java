@@ -1,6 +1,7 @@
 package io.graphflux.device.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Setting;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -31,7 +32,9 @@ record Libtorch(Path lib) {
           + BOUND_VERSION
           + " for CUDA (pip install torch=="
           + BOUND_VERSION
-          + ") in the active Python environment, or pass --libtorch DIR.";
+          + ") in the active Python environment, or pass "
+          + Setting.LIBTORCH.to("DIR")
+          + ".";
 
   /** Beside {@code lib}: in a Python package, in libtorch's zip, and in a conda environment. */
   private static final List<String> VERSION_FILES =

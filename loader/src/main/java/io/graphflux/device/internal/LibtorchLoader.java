@@ -4,6 +4,7 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -41,7 +42,10 @@ public final class LibtorchLoader {
   public static synchronized void use(Path folder) {
     if (!Platform.isLinux()) {
       throw new GraphFluxException(
-          "--libtorch works only on Linux. Set " + LIBRARY_PATH + " and PYTORCH_FLAVOR instead.");
+          Setting.LIBTORCH
+              + " works only on Linux. Set "
+              + LIBRARY_PATH
+              + " and PYTORCH_FLAVOR instead.");
     }
     Libtorch found =
         Libtorch.in(folder)
@@ -49,15 +53,18 @@ public final class LibtorchLoader {
                 () ->
                     new GraphFluxException(
                         folder
-                            + " (--libtorch) holds no libtorch.so. Give a libtorch folder, the"
-                            + " folder of Python's torch package, or a Python environment with"
-                            + " torch."))
+                            + " ("
+                            + Setting.LIBTORCH
+                            + ") holds no libtorch.so. Give a libtorch folder, the folder of"
+                            + " Python's torch package, or a Python environment with torch."))
             .checkVersion();
     if (found.version().isEmpty() && found.binding().isEmpty()) {
       throw new GraphFluxException(
           "Nothing beside "
               + found.lib()
-              + " (--libtorch) gives its version of PyTorch, and DJL's binding fits only "
+              + " ("
+              + Setting.LIBTORCH
+              + ") gives its version of PyTorch, and DJL's binding fits only "
               + Libtorch.BOUND_VERSION
               + ". Give the whole libtorch folder, with its file build-version.");
     }

@@ -3,6 +3,7 @@ package io.graphflux.draw.internal;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 
@@ -29,7 +30,11 @@ public record Draws(IntList counts, IntList neighbors, LongList edgeIds) {
               + Messages.count(MOST_EDGES)
               + " edges of "
               + relation
-              + ". Lower --fanout or --batch-size.");
+              + ". Lower "
+              + Setting.FANOUT
+              + " or "
+              + Setting.BATCH_SIZE
+              + ".");
     }
   }
 }

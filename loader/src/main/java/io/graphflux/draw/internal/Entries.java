@@ -2,6 +2,7 @@ package io.graphflux.draw.internal;
 
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.Search;
 
 /**
@@ -59,7 +60,11 @@ public interface Entries {
               + Messages.count(end - start)
               + " edges of "
               + view().relation()
-              + ", and --weight and --labor take at most "
+              + ", and "
+              + Setting.WEIGHT
+              + " and "
+              + Setting.LABOR
+              + " take at most "
               + Messages.count(LARGEST_SCAN)
               + ".");
     }

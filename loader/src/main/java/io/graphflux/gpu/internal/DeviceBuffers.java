@@ -2,6 +2,7 @@ package io.graphflux.gpu.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -54,7 +55,11 @@ final class DeviceBuffers {
                 + gpu
                 + ", which has "
                 + Messages.bytes(gpu.freeBytes())
-                + " free. Lower --batch-size or --fanout, or close batches sooner.");
+                + " free. Lower "
+                + Setting.BATCH_SIZE
+                + " or "
+                + Setting.FANOUT
+                + ", or close batches sooner.");
       }
       keepOnly(0);
       gpu.awaitReleases();

@@ -8,6 +8,7 @@ import io.graphflux.batch.Position;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Threads;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleField;
@@ -220,7 +221,10 @@ public final class FeatureCache implements BatchOrigin.Holder {
     if (filled.isNew() && !noticed) {
       noticed = true;
       LOG.info(
-          "{} holds {} of features: {}. Set --device-memory to hold more or less.",
+          Setting.spell(
+              "{} holds {} of features: {}. Set "
+                  + Setting.DEVICE_MEMORY
+                  + " to hold more or less."),
           gpu,
           Messages.bytes(gpu.tables.bytes()),
           filled.tables().stream().map(Table::toString).collect(joining(", ")));

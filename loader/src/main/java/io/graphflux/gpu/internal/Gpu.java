@@ -2,6 +2,7 @@ package io.graphflux.gpu.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.PageLocks;
@@ -154,8 +155,11 @@ public final class Gpu {
                     LOCKED_FOR_ALL_CONTEXTS));
     if (status != 0 && status != Cuda.ALREADY_LOCKED && !toldOfRefusedLock.getAndSet(true)) {
       LOG.warn(
-          "The CUDA driver did not page-lock {} (status {}), so batches reach {} more slowly. Free"
-              + " some memory, or lower --memory.",
+          Setting.spell(
+              "The CUDA driver did not page-lock {} (status {}), so batches reach {} more slowly."
+                  + " Free some memory, or lower "
+                  + Setting.MEMORY
+                  + "."),
           Messages.bytes(pages.size()),
           status,
           this);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
@@ -57,8 +58,9 @@ final class TableFiller implements AutoCloseable {
       super(
           "A batch that "
               + gpu
-              + " completed from its tables differs from the CPU's. Pass --device-memory 0."
-              + " If you gave a feature source, check that its rows never change.");
+              + " completed from its tables differs from the CPU's. Pass "
+              + Setting.DEVICE_MEMORY.to("0")
+              + ". If you gave a feature source, check that its rows never change.");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.graphflux.gpu.internal;
 
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleField;
 import java.util.HashMap;
@@ -119,8 +120,10 @@ final class Tables {
     ceiling = bytes;
     LoggerFactory.getLogger(Tables.class)
         .warn(
-            "{} is out of memory, so it now holds at most {} of features. Set --device-memory to"
-                + " choose.",
+            Setting.spell(
+                "{} is out of memory, so it now holds at most {} of features. Set "
+                    + Setting.DEVICE_MEMORY
+                    + " to choose."),
             gpu,
             Messages.bytes(bytes));
   }

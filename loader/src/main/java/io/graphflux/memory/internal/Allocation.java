@@ -2,6 +2,7 @@ package io.graphflux.memory.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Startup;
 import org.apache.arrow.memory.util.MemoryUtil;
 
@@ -23,7 +24,9 @@ final class Allocation implements Memory {
       throw new GraphFluxException(
           "The system has no room for another "
               + Messages.bytes(size)
-              + ". Free some memory, or lower --memory.",
+              + ". Free some memory, or lower "
+              + Setting.MEMORY
+              + ".",
           e);
     }
     region = new Region((start + alignment - 1) & -alignment, size, null);

@@ -2,6 +2,7 @@ package io.graphflux.memory.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -81,7 +82,13 @@ public final class BlockPool implements AutoCloseable {
               + size
               + " bytes), but the memory budget is "
               + Messages.bytes(budget)
-              + ". Raise --memory, or lower --batch-size or --fanout.");
+              + ". Raise "
+              + Setting.MEMORY
+              + ", or lower "
+              + Setting.BATCH_SIZE
+              + " or "
+              + Setting.FANOUT
+              + ".");
     }
   }
 

@@ -2,6 +2,7 @@ package io.graphflux.memory.internal;
 
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
 import java.util.Arrays;
 
 /** A hash table from pairs of ints to ints, none negative, which is reused between batches. */
@@ -68,7 +69,11 @@ public final class PairTable {
       throw new PlanLimitException(
           "A batch would have more than "
               + Messages.count(size - 1L)
-              + " nodes or edges of a type. Lower --fanout or --batch-size.");
+              + " nodes or edges of a type. Lower "
+              + Setting.FANOUT
+              + " or "
+              + Setting.BATCH_SIZE
+              + ".");
     }
     slots = empty(old.length);
     for (int from = 0; from < old.length; from += 2) {

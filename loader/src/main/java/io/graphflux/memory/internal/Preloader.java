@@ -2,6 +2,7 @@ package io.graphflux.memory.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Threads;
 import java.util.Collection;
 import java.util.HashSet;
@@ -60,7 +61,9 @@ public final class Preloader {
                 + Messages.bytes(needed)
                 + ", but "
                 + Messages.bytes(free)
-                + " of memory is free. Pass --preload no.");
+                + " of memory is free. Pass "
+                + Setting.PRELOAD.to("no")
+                + ".");
       }
       copy(wanted, arena);
       taken.addAll(wanted);

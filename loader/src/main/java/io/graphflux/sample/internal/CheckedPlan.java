@@ -9,6 +9,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sampler;
 import io.graphflux.sample.Subgraph;
@@ -179,7 +180,9 @@ public final class CheckedPlan {
     } catch (OutOfMemoryError e) {
       throw new GraphFluxException(
           "Java ran out of memory for the plan's own copy of the edges, or its sampler's tables."
-              + " Raise -Xmx, or import with --formats coo,csr,csc.",
+              + " Raise -Xmx, or import with "
+              + Setting.FORMATS.to("coo,csr,csc")
+              + ".",
           e);
     }
   }

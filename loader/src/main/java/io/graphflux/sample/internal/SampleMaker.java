@@ -7,6 +7,7 @@ import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Sample;
 import io.graphflux.sample.Subgraph;
@@ -59,8 +60,8 @@ public final class SampleMaker {
       ids = checked(ids, plan, graph, start);
       putInputIds(plan.promise().picksSeeds(), ids, positions, draft);
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "Sample " + epoch + ":" + number + " does not fit: " + e.getMessage(), e);
+      throw new SettingException(
+          "Sample " + epoch + ":" + number + " does not fit: " + Messages.marked(e), e);
     }
     put(ids, plan, positions.length, draft);
     draft.putSpans(start.spans());

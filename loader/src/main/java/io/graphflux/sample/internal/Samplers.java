@@ -1,6 +1,7 @@
 package io.graphflux.sample.internal;
 
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sampler;
 import io.graphflux.sample.internal.plan.PlanKey;
@@ -43,7 +44,9 @@ public final class Samplers {
               + Messages.quote(name)
               + " here. There are: "
               + Messages.list(known.keySet())
-              + ". Give the process that samples its jar, with --sampler-jars.");
+              + ". Give the process that samples its jar, with "
+              + Setting.SAMPLER_JARS
+              + ".");
     }
     return sampler;
   }

@@ -4,6 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Startup;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.FileCheck;
@@ -39,7 +40,8 @@ public final class HeldShards {
     isOlder = stored.isOlder();
     manifest = ShardManifest.of(store, stored);
     int count = layout().shardCount();
-    wanted.forEach(number -> Messages.inRange("shard (--shard)", number, 0, count - 1));
+    wanted.forEach(
+        number -> Messages.inRange("shard (" + Setting.SHARD + ")", number, 0, count - 1));
     for (int number = 0; number < count; number++) {
       ShardManifest.Folder folder = manifest.folders().get(number);
       Path path = store.resolve(folder.name());
@@ -107,7 +109,9 @@ public final class HeldShards {
               + store
               + ", these shards are not held here: "
               + Messages.list(missing)
-              + ". Copy their folders here, or sample from --workers that hold them.");
+              + ". Copy their folders here, or sample from "
+              + Setting.WORKERS
+              + " that hold them.");
     }
     return snapshot(
         (shard, request, reservation) ->

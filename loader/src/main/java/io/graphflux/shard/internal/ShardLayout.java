@@ -11,6 +11,8 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -47,22 +49,25 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
     if (graph.graphs().count() != 1
         || !graph.graphs().columns().isEmpty()
         || !graph.labels().isEmpty()) {
-      throw new IllegalArgumentException("A list of graphs cannot be sharded. Leave out --shards.");
+      throw new SettingException(
+          "A list of graphs cannot be sharded. Leave out " + Setting.SHARDS + ".");
     }
     for (Part part : Part.all(graph)) {
       if ((part.info(graph).count() - 1) / shardCount >= NodeSet.MOST_NODES) {
-        throw new IllegalArgumentException(
+        throw new SettingException(
             "A shard holds at most "
                 + Messages.count(NodeSet.MOST_NODES)
                 + " edges of "
                 + part
-                + ". Raise --shards.");
+                + ". Raise "
+                + Setting.SHARDS
+                + ".");
       }
     }
   }
 
   public static int checkCount(int shards) {
-    return Messages.inRange("number of shards (--shards)", shards, 1, MOST_SHARDS);
+    return Messages.inRange("number of shards (" + Setting.SHARDS + ")", shards, 1, MOST_SHARDS);
   }
 
   public int shardOf(long row) {
@@ -162,9 +167,12 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
    */
   EdgeView localView(EdgeView view) {
     if (view.outward() && !outEdges) {
-      throw new IllegalArgumentException(
-          "These shards have no out-edges, which walks and --direction out follow. Import them with"
-              + " --formats csc,csr.");
+      throw new SettingException(
+          "These shards have no out-edges, which walks and "
+              + Setting.DIRECTION.to("out")
+              + " follow. Import them with "
+              + Setting.FORMATS.to("csc,csr")
+              + ".");
     }
     neighborTime(view);
     String time = view.time();
@@ -188,10 +196,12 @@ public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
       return null;
     }
     if (!neighborTimes(new Part.Nodes(view.neighborType()).info(graph)).contains(time)) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "On shards, the time of a node is a column of dates, or one called time. Import "
               + Messages.quote(time)
-              + " with --time.");
+              + " with "
+              + Setting.TABLE_TIME
+              + ".");
     }
     return laterColumn(time);
   }

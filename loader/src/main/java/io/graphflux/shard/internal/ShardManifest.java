@@ -20,6 +20,7 @@ import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Preloader;
 import io.graphflux.memory.internal.Rows;
@@ -76,7 +77,7 @@ public final class ShardManifest {
   public static ShardManifest of(Object store, Manifest manifest) {
     if (!manifest.isSharded()) {
       throw new GraphFluxException(
-          "The store " + store + " is not sharded. Import it with --shards.");
+          "The store " + store + " is not sharded. Import it with " + Setting.SHARDS + ".");
     }
     try {
       return read(manifest.json());

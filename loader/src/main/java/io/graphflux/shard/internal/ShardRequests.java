@@ -12,6 +12,7 @@ import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.ByteReader;
 import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Region;
@@ -228,8 +229,13 @@ final class ShardRequests {
   private static @Nullable Block fill(long size, Reservation reservation, Consumer<Region> write) {
     if (size > Region.LARGEST) {
       throw new PlanLimitException(
-          "A batch would take more than 2 GiB. Lower --batch-size or --fanout, or name fewer"
-              + " --columns.");
+          "A batch would take more than 2 GiB. Lower "
+              + Setting.BATCH_SIZE
+              + " or "
+              + Setting.FANOUT
+              + ", or name fewer "
+              + Setting.COLUMNS
+              + ".");
     }
     Block block = reservation.reserve(size);
     if (block == null || !block.lifetime().tryPin()) {
@@ -248,7 +254,11 @@ final class ShardRequests {
         NodeSet.MOST_NODES,
         () ->
             new PlanLimitException(
-                "A call to a shard would take more than 2 GiB. Lower --batch-size or --fanout."));
+                "A call to a shard would take more than 2 GiB. Lower "
+                    + Setting.BATCH_SIZE
+                    + " or "
+                    + Setting.FANOUT
+                    + "."));
   }
 
   private static ByteWriter putView(ByteWriter out, EdgeView view) {

@@ -20,6 +20,7 @@ import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Startup;
 import io.graphflux.memory.internal.Arena;
 import io.graphflux.memory.internal.Preloader;
@@ -138,7 +139,9 @@ public final class StoreReader {
           "The store "
               + store
               + " is sharded, and can only be described, sampled and served. For this, import it"
-              + " without --shards.");
+              + " without "
+              + Setting.SHARDS
+              + ".");
     }
     Json root = manifest.json();
     Members members = root.get("graph_list").optional(this::members).orElse(null);

@@ -9,6 +9,7 @@ import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Startup;
 import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.FileCheck;
@@ -120,7 +121,9 @@ public final class StoreWriter implements AutoCloseable {
         throw new GraphFluxException(
             "There is already a store at "
                 + store
-                + ". Choose another folder, or pass --overwrite.");
+                + ". Choose another folder, or pass "
+                + Setting.OVERWRITE
+                + ".");
       }
     } else if (Files.exists(store) && !holdsOnlyLeftovers()) {
       throw new GraphFluxException(

@@ -80,10 +80,11 @@ class LibtorchTest {
   @Test
   void aFolderWithNoLibtorchOrNoVersionIsRefused() throws IOException {
     assertThatThrownBy(() -> Devices.useLibtorch(folder.resolve("absent")))
-        .hasMessageContaining("absent (--libtorch) holds no libtorch.so");
+        .hasMessageContaining("absent (Devices.useLibtorch) holds no libtorch.so");
     Path bare = libraries(folder.resolve("bare"), true);
     assertThatThrownBy(() -> Devices.useLibtorch(bare))
-        .hasMessageStartingWith("Nothing beside " + bare + " (--libtorch) gives its version");
+        .hasMessageStartingWith(
+            "Nothing beside " + bare + " (Devices.useLibtorch) gives its version");
   }
 
   @Test

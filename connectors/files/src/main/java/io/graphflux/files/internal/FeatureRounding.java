@@ -11,6 +11,8 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
 import java.util.Map;
@@ -56,8 +58,9 @@ public final class FeatureRounding {
         .findFirst()
         .orElseThrow(
             () ->
-                new IllegalArgumentException(
-                    "--feature-type is float16, bfloat16 or float32, not "
+                new SettingException(
+                    Setting.FEATURE_TYPE
+                        + " is float16, bfloat16 or float32, not "
                         + Messages.quote(name)
                         + "."));
   }
@@ -74,7 +77,8 @@ public final class FeatureRounding {
     }
     if (!found) {
       job.notice(
-          "--feature-type changes nothing, since there is no floating-point x or edge_attr.");
+          Setting.FEATURE_TYPE
+              + " changes nothing, since there is no floating-point x or edge_attr.");
     }
     return changed;
   }
@@ -125,7 +129,7 @@ public final class FeatureRounding {
 
   private IllegalArgumentException tooLarge(String place, double value, ElementType from) {
     boolean fitsWider = element == ElementType.FLOAT16 && Float.isFinite((float) value);
-    return new IllegalArgumentException(
+    return new SettingException(
         place
             + ": "
             + (from == ElementType.FLOAT64 ? Double.toString(value) : Float.toString((float) value))
@@ -133,7 +137,7 @@ public final class FeatureRounding {
             + element
             + ". Scale the column, or "
             + (fitsWider
-                ? "pass --feature-type bfloat16 or float32."
-                : "leave out --feature-type."));
+                ? "pass " + Setting.FEATURE_TYPE.to("bfloat16 or float32") + "."
+                : "leave out " + Setting.FEATURE_TYPE + "."));
   }
 }

@@ -5,6 +5,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Members;
+import io.graphflux.internal.Setting;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ public final class ImportJob {
   }
 
   public void notice(String line) {
-    options.notices.accept(line);
+    options.notices.accept(Setting.spell(line));
   }
 
   public void progress(String step, double share) {

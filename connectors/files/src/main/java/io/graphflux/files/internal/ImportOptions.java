@@ -5,6 +5,8 @@ import io.graphflux.files.GraphImport;
 import io.graphflux.files.MissingFeatures;
 import io.graphflux.files.MissingNodes;
 import io.graphflux.frame.ElementType;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.nio.charset.Charset;
 import java.time.format.DateTimeFormatter;
 import java.util.concurrent.TimeUnit;
@@ -38,7 +40,8 @@ public final class ImportOptions {
 
   public static char checkSeparator(char separator) {
     if ("\"\r\n".indexOf(separator) >= 0) {
-      throw new IllegalArgumentException("A quote or a line break cannot be the --separator.");
+      throw new SettingException(
+          "A quote or a line break cannot be the " + Setting.SEPARATOR + ".");
     }
     return separator;
   }

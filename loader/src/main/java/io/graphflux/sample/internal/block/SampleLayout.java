@@ -6,6 +6,7 @@ import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.IpcHeader;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
@@ -69,8 +70,13 @@ final class SampleLayout {
       throw new PlanLimitException(
           "A batch would take "
               + Messages.bytes(size)
-              + ", and the limit is 2 GiB. Lower --batch-size or --fanout, or name fewer"
-              + " --columns.");
+              + ", and the limit is 2 GiB. Lower "
+              + Setting.BATCH_SIZE
+              + " or "
+              + Setting.FANOUT
+              + ", or name fewer "
+              + Setting.COLUMNS
+              + ".");
     }
     return layout;
   }

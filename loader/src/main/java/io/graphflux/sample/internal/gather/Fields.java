@@ -10,6 +10,8 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.sample.internal.block.EdgeOrder;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.SampleSchema;
@@ -87,12 +89,14 @@ public final class Fields {
 
   private SampleField add(Scope scope, String owner, String name, ColumnType type, boolean varies) {
     if (!places.add(List.of(scope, owner, name))) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "A batch would have two fields "
               + Messages.quote(name)
               + " of "
               + (owner.isEmpty() ? scope : owner)
-              + ". Rename one, or leave it out of --columns.");
+              + ". Rename one, or leave it out of "
+              + Setting.COLUMNS
+              + ".");
     }
     SampleField field =
         new SampleField(

@@ -12,6 +12,7 @@ import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.Arena;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
@@ -101,8 +102,9 @@ public final class KnownValues implements Rewrite.Rule {
               + times.part()
               + " is "
               + type
-              + ", and a time is one integer in the unit of the plan's other times. Import it with"
-              + " --time.");
+              + ", and a time is one integer in the unit of the plan's other times. Import it with "
+              + Setting.TABLE_TIME
+              + ".");
     }
   }
 

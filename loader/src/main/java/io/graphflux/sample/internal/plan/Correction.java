@@ -2,6 +2,7 @@ package io.graphflux.sample.internal.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Sha256;
 import java.util.Optional;
 import java.util.Set;
@@ -14,14 +15,29 @@ import java.util.stream.IntStream;
  * reason. The names are part of ids, and the Python client has the same list.
  */
 public enum Correction {
-  UNDATED("an edge or node with a missing time is now in nobody's past (--show-undated shows it)"),
-  HELD_OUT("--as-of no longer shows the edges of held-out splits (--visible all does)"),
+  UNDATED(
+      "an edge or node with a missing time is now in nobody's past ("
+          + Setting.SHOW_UNDATED
+          + " shows it)"),
+  HELD_OUT(
+      Setting.AS_OF
+          + " no longer shows the edges of held-out splits ("
+          + Setting.VISIBLE.to("all")
+          + " does)"),
   OWN_SPLIT("a negative is no longer a link of the seeds' own split"),
-  LABELS("in a temporal plan only the seeds now carry y (--show-labels gives it to all)"),
-  SPLIT_END("the seeds of a split by time now see nothing after its end (--past-split-end does)"),
+  LABELS(
+      "in a temporal plan only the seeds now carry y ("
+          + Setting.SHOW_LABELS
+          + " gives it to all)"),
+  SPLIT_END(
+      "the seeds of a split by time now see nothing after its end ("
+          + Setting.PAST_SPLIT_END
+          + " does)"),
   OWN_GRAPH("a negative now comes from its link's own graph"),
   ANY_REVERSE(
-      "a link is now hidden in each relation that may be its reverse (--reverse names the one)"),
+      "a link is now hidden in each relation that may be its reverse ("
+          + Setting.REVERSE
+          + " names the one)"),
   UPDATES("a seed no longer sees the updates of a live graph that are later than its time"),
   INDICES("the index columns of whole graphs are now shifted as edge_index is");
 

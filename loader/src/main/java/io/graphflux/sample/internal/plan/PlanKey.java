@@ -2,6 +2,8 @@ package io.graphflux.sample.internal.plan;
 
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.sample.Direction;
 import io.graphflux.sample.NegativeMode;
 import io.graphflux.sample.Subgraph;
@@ -17,8 +19,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key of a plan's JSON: how its value is read and checked, and its default. The command's flag
- * has the same name, with dashes.
+ * One key of a plan's JSON: how its value is read and checked, and its default. Its {@link Setting}
+ * has the same name.
  */
 public final class PlanKey<T> {
   private static final Map<String, PlanKey<?>> BY_NAME = new LinkedHashMap<>();
@@ -46,7 +48,8 @@ public final class PlanKey<T> {
       new PlanKey<>(
           "negatives",
           0,
-          json -> inRange(json, "number of negatives (--negatives)", 0, MOST_NEGATIVES));
+          json ->
+              inRange(json, "number of negatives (" + Setting.NEGATIVES + ")", 0, MOST_NEGATIVES));
   public static final PlanKey<NegativeMode> NEGATIVE_MODE =
       choice("negative_mode", NegativeMode.BINARY);
   public static final PlanKey<Boolean> NEGATIVES_BY_DEGREE = flag("negatives_by_degree");
@@ -86,7 +89,9 @@ public final class PlanKey<T> {
 
   public static final PlanKey<Integer> BATCH_SIZE =
       new PlanKey<>(
-          "batch_size", null, json -> inRange(json, "batch size (--batch-size)", 1, LARGEST_BATCH));
+          "batch_size",
+          null,
+          json -> inRange(json, "batch size (" + Setting.BATCH_SIZE + ")", 1, LARGEST_BATCH));
   public static final PlanKey<List<String>> COLUMNS = names("columns");
   public static final PlanKey<Long> SEED = new PlanKey<>("seed", 0L, Json::int64);
   public static final PlanKey<Boolean> SHUFFLE = new PlanKey<>("shuffle", true, Json::bool);
@@ -125,7 +130,7 @@ public final class PlanKey<T> {
 
   /** The error of a plan whose value for this key does not fit. The cause is whole sentences. */
   public IllegalArgumentException refuse(String cause) {
-    return new IllegalArgumentException(this + ": " + cause);
+    return new SettingException(this + ": " + cause);
   }
 
   /** Resolves this key's value, and names the key in any error. */
@@ -133,18 +138,14 @@ public final class PlanKey<T> {
     try {
       return resolve.get();
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(this + ": " + e.getMessage(), e);
+      throw new SettingException(this + ": " + Messages.marked(e), e);
     }
   }
 
-  /** The flag. */
+  /** The mark of its {@link Setting}. */
   @Override
   public String toString() {
-    return "--"
-        + (this.equals(FANOUTS) || this.equals(SAMPLER_OPTIONS)
-                ? name.substring(0, name.length() - 1)
-                : name)
-            .replace('_', '-');
+    return Setting.valueOf(name.toUpperCase(Locale.ROOT)).toString();
   }
 
   private static PlanKey<String> text(String name) {
@@ -200,15 +201,17 @@ public final class PlanKey<T> {
 
   private static String hash(Json json) {
     if (!HASH.matcher(json.text()).matches()) {
-      throw new IllegalArgumentException(
-          "seed_table is a table's hash, of 32 hexadecimal digits. Name a file with --seed-table.");
+      throw new SettingException(
+          "seed_table is a table's hash, of 32 hexadecimal digits. Name a file with "
+              + Setting.SEED_TABLE
+              + ".");
     }
     return json.text();
   }
 
   private static int inRange(Json json, String what, int least, int most) {
     if (json.int32() < least || json.int32() > most) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "The "
               + what
               + " must be from "
@@ -225,8 +228,10 @@ public final class PlanKey<T> {
   private static List<Integer> hops(Json json) {
     List<Integer> fanout = json.list(Json::int32);
     if (fanout.size() > MOST_HOPS || fanout.stream().anyMatch(edges -> edges < -1)) {
-      throw new IllegalArgumentException(
-          "The fanout (--fanout) has at most "
+      throw new SettingException(
+          "The fanout ("
+              + Setting.FANOUT
+              + ") has at most "
               + MOST_HOPS
               + " hops, each 0 or more, or -1 for all, unlike "
               + Messages.list(fanout)

@@ -1,5 +1,6 @@
 package io.graphflux.sample.internal.plan;
 
+import io.graphflux.internal.Setting;
 import java.util.List;
 
 /** Which of a plan's keys go together, whatever the graph. */
@@ -38,7 +39,9 @@ public final class PlanRules {
       allowOnly(
           plan,
           OF_GRAPHS,
-          "Batches of whole graphs do not take it. To sample a list's nodes, pass --node-type.");
+          "Batches of whole graphs do not take it. To sample a list's nodes, pass "
+              + Setting.NODE_TYPE
+              + ".");
     }
     needs(plan, OF_LINKS, PlanKey.LINKS);
     needs(plan, List.of(PlanKey.NEGATIVE_PAIRS, PlanKey.NEGATIVE_WEIGHT), PlanKey.NEGATIVES);

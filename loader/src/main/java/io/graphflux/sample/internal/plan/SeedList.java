@@ -6,6 +6,8 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -41,12 +43,14 @@ public record SeedList(Part part, String split, long count, UnaryOperator<long[]
   }
 
   public static IllegalArgumentException noSuchSplit(String name, Collection<String> stored) {
-    return new IllegalArgumentException(
+    return new SettingException(
         "There is no split "
             + Messages.quote(name)
             + ". There are: "
             + Messages.list(stored)
-            + ". Pass --seeds all, or run graphflux split.");
+            + ". Pass "
+            + Setting.SEEDS.to("all")
+            + ", or run graphflux split.");
   }
 
   public static int[] take(int[] ids, long[] positions) {

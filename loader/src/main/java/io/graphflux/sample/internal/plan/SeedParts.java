@@ -6,6 +6,8 @@ import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -49,9 +51,11 @@ public final class SeedParts {
   /** The only node type that the plan's seeds could be of. */
   private static String likelyType(PlanSpec plan, GraphInfo graph) {
     if (graph.graphs().count() > 1) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "This is a list of graphs. For batches of whole graphs use Plan.graphs, and to sample its"
-              + " nodes pass --node-type.");
+              + " nodes pass "
+              + Setting.NODE_TYPE
+              + ".");
     }
     List<String> stored =
         graph.nodeTypes().values().stream()
@@ -70,7 +74,7 @@ public final class SeedParts {
               .filter(type -> new Part.Nodes(type).info(graph).splits().containsKey(split))
               .toList();
     }
-    return Messages.only(types, "seeds' node type with --node-type");
+    return Messages.only(types, "seeds' node type with " + Setting.NODE_TYPE);
   }
 
   /** Those whose keys name such seeds: the ends of links, or else the seeds themselves. */

@@ -5,6 +5,7 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.gather.Draft;
 import io.graphflux.sample.internal.gather.Fields;
@@ -78,7 +79,9 @@ public final class GraphSeeds implements SeedSource {
         throw new PlanLimitException(
             "A batch would have more than "
                 + Messages.count(PlanKey.LARGEST_BATCH)
-                + " nodes of a type. Lower --batch-size.");
+                + " nodes of a type. Lower "
+                + Setting.BATCH_SIZE
+                + ".");
       }
       ptr[row + 1] = (int) end;
     }

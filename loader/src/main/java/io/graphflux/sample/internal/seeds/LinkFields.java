@@ -7,6 +7,7 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Relations;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.RowIds;
@@ -39,12 +40,12 @@ final class LinkFields {
     triplets = plan.get(PlanKey.NEGATIVE_MODE) == NegativeMode.TRIPLET;
     if (triplets && negatives.perLink() == 0) {
       throw PlanKey.NEGATIVE_MODE.refuse(
-          "Triplets need --negatives, or a seed table with a column dst_neg.");
+          "Triplets need " + Setting.NEGATIVES + ", or a seed table with a column dst_neg.");
     }
     if (givenLabels != null && negatives.perLink() > 0) {
       throw PlanKey.SEED_TABLE.refuse(
           "With "
-              + (negatives.areDrawn() ? "--negatives" : "negatives in " + SeedTable.NEGATIVES)
+              + (negatives.areDrawn() ? Setting.NEGATIVES : "negatives in " + SeedTable.NEGATIVES)
               + ", edge_label is made for you. Give the table's edge_label another name, and find"
               + " it among the seeds.");
     }

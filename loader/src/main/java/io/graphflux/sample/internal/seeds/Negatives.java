@@ -3,6 +3,7 @@ package io.graphflux.sample.internal.seeds;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.internal.plan.Corrections;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
@@ -66,7 +67,9 @@ sealed interface Negatives permits Negatives.Supplied, NegativeDraw {
       throw PlanKey.NEGATIVES.refuse(
           "A batch has at most "
               + Messages.count(PlanKey.LARGEST_BATCH)
-              + " ends and negatives. Lower it, or --batch-size.");
+              + " ends and negatives. Lower it, or "
+              + Setting.BATCH_SIZE
+              + ".");
     }
     return negatives;
   }

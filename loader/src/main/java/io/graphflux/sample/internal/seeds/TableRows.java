@@ -11,6 +11,7 @@ import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.Scope;
@@ -179,9 +180,11 @@ public final class TableRows {
               throw PlanKey.SEED_TABLE.refuse(
                   "Its column "
                       + Messages.quote(name)
-                      + " hides nothing without --time, so seeds would see their future. Pass"
-                      + " --time "
-                      + Messages.printable(ofGraph.contains(name) ? name : ofGraph.get(0))
+                      + " hides nothing without "
+                      + Setting.TIME
+                      + ", so seeds would see their future. Pass "
+                      + Setting.TIME.to(
+                          Messages.printable(ofGraph.contains(name) ? name : ofGraph.get(0)))
                       + ", or rename the column if it is not the seeds' time.");
             });
   }

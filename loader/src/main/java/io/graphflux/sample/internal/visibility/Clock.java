@@ -15,6 +15,8 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.RowIds;
 import io.graphflux.sample.internal.plan.Correction;
 import io.graphflux.sample.internal.plan.Corrections;
@@ -86,7 +88,9 @@ public final class Clock {
               + Messages.quote(ofAsOf)
               + ", but the seeds' split ends at a time in "
               + Messages.quote(splitEnd.column())
-              + ", and a plan reads one column of times. Leave it out, or pass --past-split-end.");
+              + ", and a plan reads one column of times. Leave it out, or pass "
+              + Setting.PAST_SPLIT_END
+              + ".");
     }
     return splitEnd.column();
   }
@@ -153,7 +157,9 @@ public final class Clock {
       throw PlanKey.AS_OF.refuse(
           "It needs one column of dates, or one called time. Those of dates are: "
               + Messages.list(dates)
-              + ". Name the column with --time.");
+              + ". Name the column with "
+              + Setting.TIME
+              + ".");
     }
     return USUAL_NAME;
   }
@@ -166,14 +172,16 @@ public final class Clock {
       known.putAll(part.info(graph).columns());
       ColumnType type = part.info(graph).columns().get(column);
       if (type != null && !Elements.holdsTimes(type)) {
-        throw new IllegalArgumentException(
+        throw new SettingException(
             "Column "
                 + Messages.quote(requireNonNull(column))
                 + " of "
                 + part
                 + " is "
                 + type
-                + ", and a time is one integer. Import it with --time.");
+                + ", and a time is one integer. Import it with "
+                + Setting.TABLE_TIME
+                + ".");
       }
       found = type == null || found.isPresent() ? found : type.timeUnit();
     }
@@ -235,7 +243,11 @@ public final class Clock {
               + Messages.quote(parts[0])
               + " has no column "
               + Messages.quote(plan.get(PlanKey.TIME))
-              + ". Give them times in a --seed-table, or one for all with --as-of.");
+              + ". Give them times in a "
+              + Setting.SEED_TABLE
+              + ", or one for all with "
+              + Setting.AS_OF
+              + ".");
     }
   }
 

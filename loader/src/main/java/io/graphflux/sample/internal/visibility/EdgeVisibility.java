@@ -15,6 +15,7 @@ import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.Direction;
 import io.graphflux.sample.internal.gather.KnownValues;
 import io.graphflux.sample.internal.plan.Correction;
@@ -108,9 +109,11 @@ public final class EdgeVisibility {
                 PlanKey.VISIBLE.refuse(
                     "The graph's edges are split into "
                         + Messages.list(stored)
-                        + ", so say which of them the plan may see, as in --visible "
-                        + Messages.printable(stored.get(0))
-                        + " or --visible all."));
+                        + ", so say which of them the plan may see, as in "
+                        + Setting.VISIBLE.to(Messages.printable(stored.get(0)))
+                        + " or "
+                        + Setting.VISIBLE.to("all")
+                        + "."));
   }
 
   /** What link seeds of train, val or test see. */
@@ -138,8 +141,9 @@ public final class EdgeVisibility {
           reverse
               + " has no splits, so it would show the held-out edges of "
               + relation
-              + ". Give both their splits, as graphflux split --links does, or pass --visible"
-              + " all.");
+              + ". Give both their splits, as graphflux split --links does, or pass "
+              + Setting.VISIBLE.to("all")
+              + ".");
     }
   }
 
@@ -193,7 +197,9 @@ public final class EdgeVisibility {
         : Optional.of(
             "These edges are in no split, so the plan does not see them: "
                 + counts
-                + ". To see every edge, pass --visible all.");
+                + ". To see every edge, pass "
+                + Setting.VISIBLE.to("all")
+                + ".");
   }
 
   /** Whether a view, which is not by time, hides any edge of a split or of "all". */

@@ -6,6 +6,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.internal.plan.Correction;
 import io.graphflux.sample.internal.plan.Corrections;
 import io.graphflux.sample.internal.plan.PlanKey;
@@ -72,7 +73,9 @@ public final class Supervision {
             + (mayBeReverse.size() == 1 ? " is" : " are")
             + " taken as the reverse of "
             + relation
-            + ". If it is another, pass --reverse.");
+            + ". If it is another, pass "
+            + Setting.REVERSE
+            + ".");
   }
 
   /** The pairs that a view must not show of these links, as owner and neighbour. */

@@ -6,6 +6,7 @@ import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.plan.SeedParts;
@@ -71,6 +72,8 @@ public final class Undated {
                 + counts.entrySet().stream()
                     .map(each -> Messages.count(each.getValue()) + " of " + each.getKey())
                     .collect(joining(", "))
-                + ". To show them always, pass --show-undated.");
+                + ". To show them always, pass "
+                + Setting.SHOW_UNDATED
+                + ".");
   }
 }

@@ -1,6 +1,7 @@
 package io.graphflux.stream.internal.source;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.MappedReads;
@@ -129,8 +130,13 @@ public final class SamplerThreads implements AutoCloseable {
 
   private static String explain(Error error) {
     if (error instanceof OutOfMemoryError) {
-      return "The sampler ran out of Java heap. Lower --threads, --fanout or --batch-size, or raise"
-          + " -Xmx.";
+      return "The sampler ran out of Java heap. Lower "
+          + Setting.THREADS
+          + ", "
+          + Setting.FANOUT
+          + " or "
+          + Setting.BATCH_SIZE
+          + ", or raise -Xmx.";
     }
     if (error instanceof InternalError) {
       return "A file of the store could not be read. Was it cut short or removed while it was"

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.stream.internal.EventLoops;
 import io.graphflux.transport.internal.wire.GraphReport;
 import io.graphflux.transport.internal.wire.Protocol;
@@ -90,7 +92,8 @@ public final class Connections implements AutoCloseable {
     Mono<List<Endpoint>> none =
         Mono.error(
             () ->
-                new GraphFluxException("No worker's address came. Give one, or raise --patience."));
+                new GraphFluxException(
+                    "No worker's address came. Give one, or raise " + Setting.PATIENCE + "."));
     Duration wait =
         settings.patience().compareTo(settings.timeout()) > 0
             ? settings.patience()
@@ -181,7 +184,7 @@ public final class Connections implements AutoCloseable {
                         failure -> {
                           if (Refusal.has(HttpResponseStatus.BAD_REQUEST, failure)) {
                             return Mono.error(
-                                new IllegalArgumentException(failure.getMessage(), failure));
+                                new SettingException(Messages.marked(failure), failure));
                           }
                           failures.put(worker, worker.explain(failure));
                           return Mono.empty();

@@ -3,6 +3,7 @@ package io.graphflux.transport.internal.client;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.transport.internal.wire.ChecksumReader;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.netty.channel.ConnectTimeoutException;
@@ -21,29 +22,39 @@ public final class Failures {
 
   static String describe(Throwable failure, Duration timeout) {
     if (failure instanceof Refusal || failure instanceof ChecksumReader.Damaged) {
-      return Messages.reason(failure);
+      return Messages.marked(failure);
     }
     if (failure instanceof TimeoutException || failure instanceof ConnectTimeoutException) {
       return "it was silent for "
           + timeout.toMillis() / 1000.0
-          + " s. Check that it runs, or raise --timeout.";
+          + " s. Check that it runs, or raise "
+          + Setting.TIMEOUT
+          + ".";
     }
     if (failure instanceof java.util.concurrent.TimeoutException) {
-      return "it took far too long over an answer. Check the network, or raise --timeout.";
+      return "it took far too long over an answer. Check the network, or raise "
+          + Setting.TIMEOUT
+          + ".";
     }
     if (isOfTls(failure)) {
       boolean isPlain =
           failure instanceof NotSslRecordException
               || failure.getCause() instanceof NotSslRecordException;
       return isPlain
-          ? "it does not speak TLS. Leave out --tls and --tls-ca, or serve with --tls-cert."
+          ? "it does not speak TLS. Leave out "
+              + Setting.TLS
+              + " and "
+              + Setting.TLS_CA
+              + ", or serve with --tls-cert."
           : "TLS failed: "
               + Messages.printable(
                   Messages.clause(
                       failure instanceof SSLException
                           ? failure
                           : requireNonNull(failure.getCause())))
-              + ". Check its certificate, its name and --tls-ca.";
+              + ". Check its certificate, its name and "
+              + Setting.TLS_CA
+              + ".";
     }
     if (failure instanceof UnresolvedAddressException) {
       return "the host is unknown. Check the address.";
@@ -52,7 +63,9 @@ public final class Failures {
       return "it cannot be reached. Check the address, and that graphflux serve runs there.";
     }
     if (failure instanceof PrematureCloseException || failure instanceof IOException) {
-      return "the connection was lost. Check that it still runs, and whether it needs --tls.";
+      return "the connection was lost. Check that it still runs, and whether it needs "
+          + Setting.TLS
+          + ".";
     }
     return "its answer is not valid: "
         + Messages.printable(Messages.clause(failure))

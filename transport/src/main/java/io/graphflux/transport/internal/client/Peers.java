@@ -143,14 +143,14 @@ public final class Peers implements OtherShards, AutoCloseable {
     }
     if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, failure.getCause())) {
       return new GraphFluxException(
-          "Shard " + shard + " failed. " + Messages.reason(failure), failure);
+          "Shard " + shard + " failed. " + Messages.marked(failure), failure);
     }
     missing.add(shard);
     return Refusal.busy(
         "Shard "
             + shard
             + " has no live worker, or none that answers in time. Check --peers. "
-            + Messages.reason(failure),
+            + Messages.marked(failure),
         SHORT_PATIENCE);
   }
 

@@ -3,6 +3,7 @@ package io.graphflux.transport.internal.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.SettingException;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.transport.internal.wire.Bodies;
@@ -44,7 +45,7 @@ final class PlanSender {
               + ". Store long lists of seeds as a split.");
     }
     if (plan.spec().has(PlanKey.SEED_TABLE) && plan.table().isEmpty()) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           PlanKey.SEED_TABLE + ": The plan holds only its table's hash. Give the table too.");
     }
     table = plan.table().map(SeedTableIpc::new).orElse(null);

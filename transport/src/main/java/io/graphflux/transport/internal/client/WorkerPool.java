@@ -1,6 +1,7 @@
 package io.graphflux.transport.internal.client;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.stream.internal.source.Requester;
@@ -174,7 +175,11 @@ final class WorkerPool implements AutoCloseable {
                     + "No worker served "
                     + fetch.errand.name()
                     + (fetch.errand.patience() == null
-                        ? " within " + patience.toMillis() / 1000.0 + " s (--patience)."
+                        ? " within "
+                            + patience.toMillis() / 1000.0
+                            + " s ("
+                            + Setting.PATIENCE
+                            + ")."
                         : ".")));
         return;
       }

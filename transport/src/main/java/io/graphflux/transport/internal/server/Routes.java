@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
@@ -75,7 +76,9 @@ public final class Routes
           (authorization == null
                   ? "It needs its token. Give that"
                   : "The token is wrong. Give the worker's own")
-              + " with --token-file or GRAPHFLUX_TOKEN.");
+              + " with "
+              + Setting.TOKEN_FILE
+              + " or GRAPHFLUX_TOKEN.");
     }
   }
 

@@ -4,6 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
@@ -135,7 +136,11 @@ public final class ShardRoutes implements AutoCloseable {
     return new PlanLimitException(
         "A request to a shard takes at most "
             + Messages.bytes(LARGEST_REQUEST)
-            + ". Lower --batch-size or --fanout.");
+            + ". Lower "
+            + Setting.BATCH_SIZE
+            + " or "
+            + Setting.FANOUT
+            + ".");
   }
 
   private Refusal full() {

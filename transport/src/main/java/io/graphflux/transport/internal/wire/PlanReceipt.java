@@ -3,10 +3,12 @@ package io.graphflux.transport.internal.wire;
 import static java.util.Objects.requireNonNullElse;
 
 import io.graphflux.internal.Json;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.internal.block.SampleSchema;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +41,8 @@ public record PlanReceipt(
       @Nullable Integer samplerVersion,
       int threads,
       String schema,
-      @Nullable List<String> notices) {}
+      @Nullable List<String> notices,
+      @Nullable List<List<Setting.Part>> noticeParts) {}
 
   public static String id(Json json) {
     String id = json.get("id").text();
@@ -64,13 +67,26 @@ public record PlanReceipt(
         body.sampler,
         body.samplerVersion,
         threads(json),
-        requireNonNullElse(body.notices, List.of()));
+        notices(requireNonNullElse(body.notices, List.of()), body.noticeParts));
+  }
+
+  private static List<String> notices(
+      List<String> texts, @Nullable List<List<Setting.Part>> parts) {
+    return parts == null || parts.size() != texts.size()
+        ? texts
+        : IntStream.range(0, texts.size())
+            .mapToObj(i -> Setting.join(parts.get(i), texts.get(i)))
+            .toList();
   }
 
   public String toJson() {
     String message = Base64.getEncoder().encodeToString(schema.message());
+    List<String> texts = notices.stream().map(Setting::withFlags).toList();
+    List<List<Setting.Part>> parts =
+        texts.equals(notices) ? null : notices.stream().map(Setting::parts).toList();
     return Json.write(
-            new Body(id, batches, graph, reads, sampler, samplerVersion, threads, message, notices))
+            new Body(
+                id, batches, graph, reads, sampler, samplerVersion, threads, message, texts, parts))
         .toString();
   }
 }

@@ -7,10 +7,13 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.sample.internal.UnknownSamplerException;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import reactor.util.retry.Retry;
 import reactor.util.retry.RetrySpec;
@@ -28,6 +31,7 @@ public final class Refusal extends GraphFluxException {
 
   private record Body(
       String cause,
+      @Nullable List<Setting.Part> causeParts,
       @Nullable Boolean recurs,
       @Nullable Boolean pending,
       @Json.Count(Integer.MAX_VALUE) @Nullable Long retryAfterMs) {}
@@ -67,8 +71,7 @@ public final class Refusal extends GraphFluxException {
   /** A worker's refusal, as the exception that the same call throws in this process. */
   public static Throwable asLocal(Throwable failure) {
     if (has(HttpResponseStatus.BAD_REQUEST, failure.getCause())) {
-      return new IllegalArgumentException(
-          Messages.reason(requireNonNull(failure.getCause())), failure);
+      return new SettingException(Messages.marked(requireNonNull(failure.getCause())), failure);
     }
     return failure;
   }
@@ -79,16 +82,16 @@ public final class Refusal extends GraphFluxException {
       return known;
     }
     if (failure instanceof UnknownSamplerException) {
-      return conflict(Messages.reason(failure));
+      return conflict(Messages.marked(failure));
     }
     if (failure instanceof VersionGoneException) {
-      return new Refusal(HttpResponseStatus.GONE, Messages.reason(failure));
+      return new Refusal(HttpResponseStatus.GONE, Messages.marked(failure));
     }
     return new Refusal(
         failure instanceof IllegalArgumentException
             ? HttpResponseStatus.BAD_REQUEST
             : HttpResponseStatus.INTERNAL_SERVER_ERROR,
-        Messages.reason(failure),
+        Messages.marked(failure),
         failure instanceof PlanLimitException,
         false,
         USUAL_RETRY_MILLIS);
@@ -99,7 +102,7 @@ public final class Refusal extends GraphFluxException {
       Body json = Json.parse(body).as(Body.class);
       return new Refusal(
           status,
-          Messages.printable(json.cause),
+          Messages.printable(Setting.join(json.causeParts, json.cause)),
           requireNonNullElse(json.recurs, false),
           requireNonNullElse(json.pending, false),
           requireNonNullElse(json.retryAfterMs, USUAL_RETRY_MILLIS));
@@ -138,8 +141,15 @@ public final class Refusal extends GraphFluxException {
 
   public String toJson() {
     Long retry = has(HttpResponseStatus.SERVICE_UNAVAILABLE, this) ? retryMillis : null;
+    String cause = requireNonNull(marked());
+    String text = Setting.withFlags(cause);
     Body body =
-        new Body(requireNonNull(getMessage()), recurs ? true : null, pending ? true : null, retry);
+        new Body(
+            text,
+            text.equals(cause) ? null : Setting.parts(cause),
+            recurs ? true : null,
+            pending ? true : null,
+            retry);
     return Json.write(body).toString();
   }
 }

@@ -6,6 +6,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.frame.internal.TimeUnits;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.IpcFraming;
 import io.graphflux.memory.internal.IpcHeader;
 import io.graphflux.memory.internal.Rows;
@@ -66,7 +67,7 @@ public final class SeedTableIpc {
     long whole =
         (long) schema.length + header.toBytes().length + header.bodyLength() + IpcFraming.PREFIX;
     if (whole > LARGEST || fields.size() > MOST_COLUMNS) {
-      throw new IllegalArgumentException(PlanKey.SEED_TABLE + ": " + LIMIT);
+      throw new SettingException(PlanKey.SEED_TABLE + ": " + LIMIT);
     }
     size = (int) whole;
   }

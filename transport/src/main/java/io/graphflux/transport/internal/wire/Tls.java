@@ -2,6 +2,7 @@ package io.graphflux.transport.internal.wire;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.ssl.SslContext;
@@ -34,7 +35,9 @@ public final class Tls {
           key
               + " is not the key of the first certificate in "
               + certificates
-              + ". Give the --tls-key that it was issued for.");
+              + ". Give the "
+              + Setting.TLS_KEY
+              + " that it was issued for.");
     }
     return worker;
   }

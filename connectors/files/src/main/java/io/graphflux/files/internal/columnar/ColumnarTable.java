@@ -10,6 +10,7 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -244,7 +245,9 @@ final class ColumnarTable implements TableSource {
           Messages.quote(cell(column))
               + " is not "
               + type
-              + ". Declare another type, or --skip it");
+              + ". Declare another type, or "
+              + Setting.SKIP
+              + " it");
     }
     return true;
   }
@@ -261,7 +264,14 @@ final class ColumnarTable implements TableSource {
 
   private GraphFluxException ragged(int column, String cause) {
     return error(
-        column, cause + ". Mend it, --skip it, or name it in --features and pass --fit-vectors");
+        column,
+        cause
+            + ". Mend it, "
+            + Setting.SKIP
+            + " it, or name it in "
+            + Setting.FEATURES
+            + " and pass "
+            + Setting.FIT_VECTORS);
   }
 
   /** Arrow checks an offset only when it is followed, so any read may meet damage. */
@@ -272,7 +282,9 @@ final class ColumnarTable implements TableSource {
           column,
           "a graph cannot hold its type, "
               + unsupported.kind()
-              + ". Convert it to numbers, text, times or lists of numbers, or --skip it");
+              + ". Convert it to numbers, text, times or lists of numbers, or "
+              + Setting.SKIP
+              + " it");
     }
     try {
       return reader.apply(cells);

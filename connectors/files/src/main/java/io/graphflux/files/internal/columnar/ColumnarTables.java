@@ -4,6 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.TableSource;
+import io.graphflux.internal.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,7 +35,11 @@ public final class ColumnarTables {
         throw new GraphFluxException(
             part
                 + " is among the parts of a table, and is neither Parquet nor Arrow. Move it away,"
-                + " or name the tables' files with --edges and --nodes.");
+                + " or name the tables' files with "
+                + Setting.EDGES
+                + " and "
+                + Setting.NODES
+                + ".");
       }
     }
     return new ColumnarTable(path, parts, job::notice);

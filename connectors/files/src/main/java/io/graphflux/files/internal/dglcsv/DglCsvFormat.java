@@ -15,6 +15,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,8 +64,9 @@ public final class DglCsvFormat implements Format {
     if (isList && job.options().missingNodes == MissingNodes.ADD) {
       throw new GraphFluxException(
           source
-              + " is a list of graphs, to which --missing-nodes add does not apply. Pass error or"
-              + " drop.");
+              + " is a list of graphs, to which "
+              + Setting.MISSING_NODES.to("add")
+              + " does not apply. Pass error or drop.");
     }
     List<TableSpec> tables = new ArrayList<>();
     meta.nodes()

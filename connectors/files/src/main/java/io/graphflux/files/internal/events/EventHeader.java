@@ -9,6 +9,7 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.live.internal.event.EventJson;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,8 +49,8 @@ final class EventHeader {
     this.table = table;
     this.graph = graph;
     IntStream.range(0, table.names().size()).filter(table::isSpacer).forEach(used::set);
-    chosen("--skip", options.skipped).forEach(used::set);
-    int[] vector = chosen("--features", options.features).filter(at -> !used.get(at)).toArray();
+    chosen(Setting.SKIP, options.skipped).forEach(used::set);
+    int[] vector = chosen(Setting.FEATURES, options.features).filter(at -> !used.get(at)).toArray();
     Arrays.stream(vector).forEach(used::set);
     // A plain table may have a column of one of these names, which the graph then has too.
     Set<String> all = graph.byName(true, true).keySet();
@@ -63,8 +64,9 @@ final class EventHeader {
     if (key == ABSENT && (source == ABSENT || destination == ABSENT)) {
       throw new GraphFluxException(
           table.path()
-              + " has neither two columns for an edge's ends nor one headed key. Mend it, or pass"
-              + " --separator.");
+              + " has neither two columns for an edge's ends nor one headed key. Mend it, or pass "
+              + Setting.SEPARATOR
+              + ".");
     }
     known = graph.byName(key != ABSENT, source != ABSENT);
     if (vector.length > 0) {
@@ -73,10 +75,10 @@ final class EventHeader {
     bindTheRest(options);
   }
 
-  private IntStream chosen(String flag, @Nullable String choice) {
+  private IntStream chosen(Setting setting, @Nullable String choice) {
     return choice == null
         ? IntStream.empty()
-        : Arrays.stream(ColumnChoice.list(table.path(), table.names(), flag, choice));
+        : Arrays.stream(ColumnChoice.list(table.path(), table.names(), setting, choice));
   }
 
   private IntStream free() {
@@ -144,8 +146,8 @@ final class EventHeader {
                       + (key == ABSENT ? "edges" : source == ABSENT ? "nodes" : "nodes and edges")
                       + " have: "
                       + Messages.list(known.keySet())
-                      + ". Head it with one of those, or pass --skip "
-                      + (stranger.columns()[0] + 1)
+                      + ". Head it with one of those, or pass "
+                      + Setting.SKIP.to(stranger.columns()[0] + 1)
                       + (key == ABSENT ? ". A table of nodes has a column headed key." : "."));
             });
     if (type == ABSENT && (source == ABSENT ? graph.ofNodes() : graph.ofEdges()).size() > 1) {
@@ -153,7 +155,9 @@ final class EventHeader {
           table.path()
               + " has no column headed type, and the graph has several: "
               + Messages.list(graph.types())
-              + ". Add one, or pass --type.");
+              + ". Add one, or pass "
+              + Setting.TYPE
+              + ".");
     }
     for (Binding each : values) {
       if (each.type() != null

@@ -2,6 +2,7 @@ package io.graphflux.files.internal.events;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.live.LiveGraph;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,8 +93,10 @@ public record FedFile(String source, long after) {
         file
             + " differs from the file of that name that was fed up to line "
             + line
-            + ". Pass --after-line 0 if it is a new file, or --after-line "
-            + line
+            + ". Pass "
+            + Setting.AFTER_LINE.to("0")
+            + " if it is a new file, or "
+            + Setting.AFTER_LINE.to(line)
             + " if it was mended.");
   }
 }

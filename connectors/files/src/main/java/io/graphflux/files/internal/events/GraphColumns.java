@@ -5,6 +5,8 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -35,8 +37,10 @@ public record GraphColumns(
     graph.relations().keySet().forEach(relation -> types.add(relation.toString()));
     graph.relations().keySet().forEach(relation -> types.add(relation.name()));
     if (type != null && !types.contains(type)) {
-      throw new IllegalArgumentException(
-          "The graph has no --type "
+      throw new SettingException(
+          "The graph has no "
+              + Setting.TYPE
+              + " "
               + Messages.quote(type)
               + ". It has: "
               + Messages.list(types)

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.files.internal.text.ArrivingLines;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.live.internal.event.EventData;
 import io.graphflux.live.internal.event.EventJson;
 import java.util.List;
@@ -41,8 +43,9 @@ final class JsonEvents implements EventFormat {
   @Override
   public void check() {
     if (options.features != null) {
-      throw new IllegalArgumentException(
-          "--features joins the columns of a table. In JSON Lines, write the vector as a list.");
+      throw new SettingException(
+          Setting.FEATURES
+              + " joins the columns of a table. In JSON Lines, write the vector as a list.");
     }
   }
 

@@ -3,6 +3,7 @@ package io.graphflux.files.internal.mtx;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +38,9 @@ record Banner(boolean dense, Values values, Symmetry symmetry) {
       throw new GraphFluxException(
           file
               + ", line 1: it is not a banner such as \"%%MatrixMarket matrix coordinate real"
-              + " general\". Mend it, or import the file as a table with --edges.");
+              + " general\". Mend it, or import the file as a table with "
+              + Setting.EDGES
+              + ".");
     }
     Banner banner =
         new Banner(

@@ -6,6 +6,7 @@ import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.KeyDictionary;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.IntList;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,8 +70,8 @@ final class NodeTypes {
           column,
           "node "
               + Messages.quote(row.cell(column))
-              + " is in no node file, so it has no type. Add it to one, or pass --missing-nodes"
-              + " drop");
+              + " is in no node file, so it has no type. Add it to one, or pass "
+              + Setting.MISSING_NODES.to("drop"));
     }
     return types.isEmpty() ? Graph.DEFAULT_TYPE : types.get(0);
   }

@@ -2,6 +2,7 @@ package io.graphflux.files.internal.numbered;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.nio.file.Path;
 
 /** Checks the sizes that files declare against what they hold. */
@@ -39,7 +40,9 @@ public final class Counts {
               + Messages.count(NODES_ON_TRUST)
               + " nodes, the limit is "
               + NODES_PER_LINE
-              + " a line. Mend the count, or import the edges as a table with --edges.");
+              + " a line. Mend the count, or import the edges as a table with "
+              + Setting.EDGES
+              + ".");
     }
   }
 }

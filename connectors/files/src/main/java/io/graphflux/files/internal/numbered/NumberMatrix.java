@@ -6,6 +6,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.Rows;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -84,7 +85,8 @@ public final class NumberMatrix {
       case ERROR ->
           throw lines.error(
               column,
-              "the feature is empty. Write a number there, or pass --missing-features zero or nan");
+              "the feature is empty. Write a number there, or pass "
+                  + Setting.MISSING_FEATURES.to("zero or nan"));
       case ZERO -> 0;
       default -> value;
     };

@@ -5,6 +5,7 @@ import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.Format;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.nio.file.Path;
 
 /** A folder with {@code raw/*.csv.gz} and {@code split/}. */
@@ -45,8 +46,11 @@ public final class OgbFormat implements Format {
                           source
                               + ": OGB's files do not say whether reverse edges must be added, and "
                               + Messages.quote(Folders.nameOf(source))
-                              + " is not the name of one of its datasets. Pass --undirected or"
-                              + " --directed."));
+                              + " is not the name of one of its datasets. Pass "
+                              + Setting.UNDIRECTED
+                              + " or "
+                              + Setting.DIRECTED
+                              + "."));
       job.notice(
           source
               + ": by OGB's rule for this dataset, "

@@ -10,6 +10,8 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -52,40 +54,45 @@ final class ColumnBindings {
   }
 
   /** Takes a column for the importer's own use, such as keys. */
-  int take(String flag, String choice) {
-    int column = ColumnChoice.one(table, flag, choice);
+  int take(Setting setting, String choice) {
+    int column = ColumnChoice.one(table, setting, choice);
     used.set(column);
     return column;
   }
 
   /** Takes the chosen column, or with no choice the first that is free and is no spacer. */
-  int takeOrNext(String flag, @Nullable String choice) {
+  int takeOrNext(Setting setting, @Nullable String choice) {
     int next = used.nextClearBit(0);
     while (next < table.names().size() - 1 && table.isSpacer(next)) {
       next = used.nextClearBit(next + 1);
     }
-    return take(flag, choice == null ? Integer.toString(next + 1) : choice);
+    return take(setting, choice == null ? Integer.toString(next + 1) : choice);
   }
 
   /** Binds every column that was not taken. */
   List<Binding> bindTheRest() {
     if (spec.label != null && spec.regression != null) {
-      throw new IllegalArgumentException(
-          "--label and --regression both make y. Give one of them for " + table.path() + ".");
+      throw new SettingException(
+          Setting.LABEL
+              + " and "
+              + Setting.REGRESSION
+              + " both make y. Give one of them for "
+              + table.path()
+              + ".");
     }
     bindVectors();
     if (spec.label != null) {
-      bind(Names.LABEL, new int[] {take("--label", spec.label)}, new LabelReader(job, true));
+      bind(Names.LABEL, new int[] {take(Setting.LABEL, spec.label)}, new LabelReader(job, true));
     }
     if (spec.regression != null) {
       bind(
           Names.LABEL,
-          new int[] {take("--regression", spec.regression)},
+          new int[] {take(Setting.REGRESSION, spec.regression)},
           new TypedReader(job, ColumnType.of(ElementType.FLOAT64)));
     }
-    each("--categories", spec.categories, column -> bind(column, new LabelReader(job, false)));
-    each("--time", spec.times, column -> bind(column, new TimeReader(job)));
-    each("--skip", spec.skipped, used::set);
+    each(Setting.CATEGORIES, spec.categories, column -> bind(column, new LabelReader(job, false)));
+    each(Setting.TABLE_TIME, spec.times, column -> bind(column, new TimeReader(job)));
+    each(Setting.SKIP, spec.skipped, used::set);
     Map<Integer, ColumnType> declared = byColumn("types", spec.types);
     int[] rest =
         IntStream.range(0, table.names().size()).filter(column -> !used.get(column)).toArray();
@@ -96,10 +103,8 @@ final class ColumnBindings {
               + Messages.count(rest.length)
               + " separate columns, and the limit is "
               + MOST_COLUMNS
-              + ". Join numbers into one vector, as in --features "
-              + (rest[0] + 1)
-              + ".."
-              + rest[rest.length - 1]
+              + ". Join numbers into one vector, as in "
+              + Setting.FEATURES.to((rest[0] + 1) + ".." + rest[rest.length - 1])
               + ".");
     }
     for (int column : rest) {
@@ -115,7 +120,7 @@ final class ColumnBindings {
   /** A range that ran over the label would teach a model its answers. */
   private void bindVectors() {
     BitSet skipped = new BitSet();
-    each("--skip", spec.skipped, skipped::set);
+    each(Setting.SKIP, spec.skipped, skipped::set);
     BitSet taken = (BitSet) used.clone();
     Stream.of(spec.label, spec.regression)
         .filter(Objects::nonNull)
@@ -123,11 +128,11 @@ final class ColumnBindings {
             choice ->
                 taken.set(
                     ColumnChoice.one(
-                        table, spec.label == null ? "--regression" : "--label", choice)));
+                        table, spec.label == null ? Setting.REGRESSION : Setting.LABEL, choice)));
     spec.vectors.forEach(
         (name, choice) -> {
           int[] columns =
-              Arrays.stream(ColumnChoice.list(table, "--features", choice))
+              Arrays.stream(ColumnChoice.list(table, Setting.FEATURES, choice))
                   .filter(column -> !skipped.get(column))
                   .toArray();
           Arrays.stream(columns)
@@ -135,12 +140,14 @@ final class ColumnBindings {
               .findFirst()
               .ifPresent(
                   column -> {
-                    throw new IllegalArgumentException(
+                    throw new SettingException(
                         table.path()
                             + ": column "
                             + Messages.quote(table.names().get(column))
                             + " is in a vector, and is also an id, a split or the label. Leave it"
-                            + " out of --features, where positions count from 1.");
+                            + " out of "
+                            + Setting.FEATURES
+                            + ", where positions count from 1.");
                   });
           bind(name, columns, new VectorReader(job));
         });
@@ -154,9 +161,9 @@ final class ColumnBindings {
         .orElseGet(() -> new PlainReader(job));
   }
 
-  private void each(String flag, List<String> choices, IntConsumer action) {
+  private void each(Setting setting, List<String> choices, IntConsumer action) {
     choices.stream()
-        .flatMapToInt(choice -> Arrays.stream(ColumnChoice.list(table, flag, choice)))
+        .flatMapToInt(choice -> Arrays.stream(ColumnChoice.list(table, setting, choice)))
         .distinct()
         .forEach(action);
   }

@@ -2,6 +2,7 @@ package io.graphflux.files.internal.table;
 
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.SettingException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -30,37 +31,37 @@ public final class ColumnChoice {
         .toList();
   }
 
-  static int[] list(TableSource table, String flag, String choice) {
-    return list(table.path(), table.names(), flag, choice);
+  static int[] list(TableSource table, Object setting, String choice) {
+    return list(table.path(), table.names(), setting, choice);
   }
 
-  public static int[] list(Path file, List<String> names, String flag, String choice) {
+  public static int[] list(Path file, List<String> names, Object setting, String choice) {
     if (names.contains(choice)) {
-      return new int[] {one(file, names, flag, choice)};
+      return new int[] {one(file, names, setting, choice)};
     }
     return Arrays.stream(choice.split(",", -1))
         .flatMapToInt(
             part -> {
               int dots = names.contains(part) ? -1 : part.indexOf("..");
               if (dots < 0) {
-                return IntStream.of(one(file, names, flag, part));
+                return IntStream.of(one(file, names, setting, part));
               }
-              int first = one(file, names, flag, part.substring(0, dots));
-              int last = one(file, names, flag, part.substring(dots + 2));
+              int first = one(file, names, setting, part.substring(0, dots));
+              int last = one(file, names, setting, part.substring(dots + 2));
               if (last < first) {
-                throw new IllegalArgumentException(
-                    flag + ": the range " + Messages.quote(part) + " runs backwards.");
+                throw new SettingException(
+                    setting + ": the range " + Messages.quote(part) + " runs backwards.");
               }
               return IntStream.rangeClosed(first, last);
             })
         .toArray();
   }
 
-  public static int one(TableSource table, String flag, String choice) {
-    return one(table.path(), table.names(), flag, choice);
+  public static int one(TableSource table, Object setting, String choice) {
+    return one(table.path(), table.names(), setting, choice);
   }
 
-  private static int one(Path file, List<String> names, String flag, String choice) {
+  private static int one(Path file, List<String> names, Object setting, String choice) {
     String name = choice.strip();
     int column =
         POSITION.matcher(name).matches()
@@ -72,8 +73,8 @@ public final class ColumnChoice {
                     .findFirst()
                     .orElse(-1);
     if (column < 0 || column >= names.size()) {
-      throw new IllegalArgumentException(
-          flag
+      throw new SettingException(
+          setting
               + ": "
               + file
               + " has no column "

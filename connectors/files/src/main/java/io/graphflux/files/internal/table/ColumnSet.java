@@ -5,6 +5,7 @@ import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -60,7 +61,9 @@ final class ColumnSet {
                         + Messages.quote(binding.name())
                         + " has another type or meaning than in "
                         + first
-                        + ". Make them alike, or --skip one.");
+                        + ". Make them alike, or "
+                        + Setting.SKIP
+                        + " one.");
               }
               return new Binding(binding.name(), binding.columns(), reader);
             })

@@ -16,6 +16,7 @@ import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.CountingSort;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.Rows;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -69,12 +70,12 @@ final class EdgeCollector {
             && RELATION_HEADERS.contains(table.names().get(first + 1).toLowerCase(Locale.ROOT));
     String relationColumn =
         spec.relationColumn == null && triples ? Integer.toString(first + 2) : spec.relationColumn;
-    int named = relationColumn == null ? -1 : free.take("--relation-column", relationColumn);
+    int named = relationColumn == null ? -1 : free.take(Setting.RELATION_COLUMN, relationColumn);
     if (spec.destination != null) {
-      free.take("--destination", spec.destination);
+      free.take(Setting.DESTINATION, spec.destination);
     }
-    int source = free.takeOrNext("--source", spec.source);
-    int destination = free.takeOrNext("--destination", spec.destination);
+    int source = free.takeOrNext(Setting.SOURCE, spec.source);
+    int destination = free.takeOrNext(Setting.DESTINATION, spec.destination);
     checkEndsByName(
         table, spec.source == null ? source : -1, spec.destination == null ? destination : -1);
     if (!table.names().get(source).equals("column_1")
@@ -99,11 +100,12 @@ final class EdgeCollector {
     if (spec.source != null || !startsWithRowNumbers(table, 2)) {
       return 0;
     }
-    free.take("--skip", "1");
+    free.take(Setting.SKIP, "1");
     job.notice(
         table.path()
-            + ": skipped the first column, which has no name. If it holds the sources, pass"
-            + " --source 1.");
+            + ": skipped the first column, which has no name. If it holds the sources, pass "
+            + Setting.SOURCE.to("1")
+            + ".");
     return 1;
   }
 
@@ -123,11 +125,14 @@ final class EdgeCollector {
     if (EndNames.contradict(names, source, destination)) {
       throw new GraphFluxException(
           table.path()
-              + " does not start with its source and destination. Name them, as in --source "
-              + Messages.quote(names.stream().filter(EndNames::isSource).findFirst().orElseThrow())
-              + " --destination "
-              + Messages.quote(
-                  names.stream().filter(EndNames::isDestination).findFirst().orElseThrow())
+              + " does not start with its source and destination. Name them, as in "
+              + Setting.SOURCE.to(
+                  Messages.quote(
+                      names.stream().filter(EndNames::isSource).findFirst().orElseThrow()))
+              + " "
+              + Setting.DESTINATION.to(
+                  Messages.quote(
+                      names.stream().filter(EndNames::isDestination).findFirst().orElseThrow()))
               + ".");
     }
   }
@@ -136,8 +141,8 @@ final class EdgeCollector {
   void readForeignKey(TableSpec spec, TableSource table, String column) {
     read(
         table,
-        new ColumnBindings(spec, table, job).takeOrNext("--key", spec.key),
-        ColumnChoice.one(table, "--foreign-key", column),
+        new ColumnBindings(spec, table, job).takeOrNext(Setting.KEY, spec.key),
+        ColumnChoice.one(table, Setting.FOREIGN_KEY, column),
         -1,
         List.of(),
         true);
@@ -256,7 +261,8 @@ final class EdgeCollector {
           column,
           "it names more than "
               + Messages.count(MOST_RELATIONS)
-              + " relations. Check --relation-column");
+              + " relations. Check "
+              + Setting.RELATION_COLUMN);
     }
     return number;
   }

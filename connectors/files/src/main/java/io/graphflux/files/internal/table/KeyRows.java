@@ -11,6 +11,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.LongList;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -110,7 +111,7 @@ public record KeyRows(Path file, ImportOptions options) {
                     + " needs two columns: the key of each edge's source, and of its destination.");
           }
           int[] columns =
-              keys.stream().mapToInt(each -> free.takeOrNext("--keys-file", null)).toArray();
+              keys.stream().mapToInt(each -> free.takeOrNext(Setting.KEYS_FILE, null)).toArray();
           checkHeader(table, columns);
           while (table.next()) {
             add(table, columns, isEdge);
@@ -135,7 +136,9 @@ public record KeyRows(Path file, ImportOptions options) {
             file
                 + " starts with "
                 + Messages.list(names)
-                + ", which could be a header or a key. Pass --header yes or no.");
+                + ", which could be a header or a key. Pass "
+                + Setting.HEADER.to("yes or no")
+                + ".");
       }
       if (columns.length == 2 && EndNames.contradict(table.names(), columns[0], columns[1])) {
         throw new GraphFluxException(

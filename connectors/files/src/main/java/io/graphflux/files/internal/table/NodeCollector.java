@@ -19,6 +19,7 @@ import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Texts;
 import java.nio.file.Path;
@@ -61,16 +62,18 @@ final class NodeCollector {
 
   void read(TableSpec spec, TableSource table) {
     ColumnBindings free = new ColumnBindings(spec, table, job);
-    int key = free.takeOrNext("--key", spec.key);
+    int key = free.takeOrNext(Setting.KEY, spec.key);
     if (spec.key == null && spec.keys == null && table.typeOf(key).isPresent()) {
       job.notice(
           table.path()
               + ": the keys are "
               + Messages.quote(table.names().get(key))
-              + ". For another column, pass --key.");
+              + ". For another column, pass "
+              + Setting.KEY
+              + ".");
     }
-    int split = spec.splitColumn == null ? -1 : free.take("--split-column", spec.splitColumn);
-    spec.foreignKeys.keySet().forEach(column -> free.take("--foreign-key", column));
+    int split = spec.splitColumn == null ? -1 : free.take(Setting.SPLIT_COLUMN, spec.splitColumn);
+    spec.foreignKeys.keySet().forEach(column -> free.take(Setting.FOREIGN_KEY, column));
     List<Binding> bindings = columns.join(table.path(), free.bindTheRest());
     BitSet filled = new BitSet();
     bindings.forEach(binding -> nodesOf(binding.name()).forEach(filled::set));
@@ -86,7 +89,8 @@ final class NodeCollector {
               key,
               "node "
                   + Messages.quote(table.cell(key))
-                  + " is listed twice. Keep one row for it, or pass --duplicate-nodes first");
+                  + " is listed twice. Keep one row for it, or pass "
+                  + Setting.DUPLICATE_NODES.to("first"));
         }
         duplicates++;
         continue;
@@ -140,7 +144,8 @@ final class NodeCollector {
               + Messages.quote(key)
               + " is not in "
               + Messages.list(files)
-              + ". Add it there, or pass --missing-nodes add or drop"
+              + ". Add it there, or pass "
+              + Setting.MISSING_NODES.to("add or drop")
               + table.headerAdvice());
     }
     return node;
@@ -166,7 +171,8 @@ final class NodeCollector {
     }
     if (splits.size() > Splits.MOST_SPLITS) {
       throw table.error(
-          column, "it names more than " + Splits.MOST_SPLITS + " splits. Check --split-column");
+          column,
+          "it names more than " + Splits.MOST_SPLITS + " splits. Check " + Setting.SPLIT_COLUMN);
     }
   }
 

@@ -7,6 +7,7 @@ import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.util.Optional;
 
 /** Reads dates and epoch numbers as times, with -1 for an empty cell. */
@@ -50,8 +51,11 @@ final class TimeReader implements ColumnReader {
     if (allCompactDates && values.byteSize() > missing * Long.BYTES) {
       throw new GraphFluxException(
           place
-              + ": its numbers could be dates or seconds. Pass --date-format yyyyMMdd, or"
-              + " --epoch-unit s.");
+              + ": its numbers could be dates or seconds. Pass "
+              + Setting.DATE_FORMAT.to("yyyyMMdd")
+              + ", or "
+              + Setting.EPOCH_UNIT.to("s")
+              + ".");
     }
     if (missing > 0) {
       job.notice(place + ": " + Messages.count(missing) + " missing times are -1.");

@@ -6,6 +6,8 @@ import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.TimeText;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.math.BigDecimal;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
@@ -62,8 +64,8 @@ public final class Times {
     if (Math.abs(number) >= TOO_LATE_FOR_SECONDS
         && options.timeUnit == null
         && options.epochUnit == null) {
-      throw new IllegalArgumentException(
-          "is too large for seconds since 1970. Pass --epoch-unit ms, us, ns or s");
+      throw new SettingException(
+          "is too large for seconds since 1970. Pass " + Setting.EPOCH_UNIT.to("ms, us, ns or s"));
     }
     TimeUnit epochUnit = Objects.requireNonNullElse(options.epochUnit, unit);
     if (epochUnit == unit && Math.abs(number) < 1e15 && number == Math.rint(number)) {
@@ -76,14 +78,16 @@ public final class Times {
               : exact(cell, number).multiply(BigDecimal.valueOf(epochUnit.toNanos(1)));
       return nanos.divide(BigDecimal.valueOf(unit.toNanos(1))).longValueExact();
     } catch (ArithmeticException e) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "is not a whole number of "
               + unit.name().toLowerCase(Locale.ROOT)
-              + " that int64 holds. Choose another --time-unit, and for numbers name their"
-              + " --epoch-unit",
+              + " that int64 holds. Choose another "
+              + Setting.TIME_UNIT
+              + ", and for numbers name their "
+              + Setting.EPOCH_UNIT,
           e);
     } catch (DateTimeException e) {
-      throw new IllegalArgumentException(notADate(), e);
+      throw new SettingException(notADate(), e);
     }
   }
 
@@ -91,7 +95,8 @@ public final class Times {
   String notADate() {
     return "is not a number or a date "
         + (options.dateFormat == null ? "that starts with its year" : "in the given format")
-        + ". Say how it is written, as in --date-format dd/MM/yyyy";
+        + ". Say how it is written, as in "
+        + Setting.DATE_FORMAT.to("dd/MM/yyyy");
   }
 
   /** Whether a cell is a number, and not a date in the given format. */

@@ -8,6 +8,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
 import java.util.Optional;
@@ -53,7 +54,8 @@ final class VectorReader implements ColumnReader {
                   + given
                   + " numbers, and the first row's has "
                   + widths[i]
-                  + ". Mend it, or pass --fit-vectors");
+                  + ". Mend it, or pass "
+                  + Setting.FIT_VECTORS);
         }
         fitted++;
       }
@@ -100,7 +102,8 @@ final class VectorReader implements ColumnReader {
     if (job.options().missingFeatures == MissingFeatures.ERROR) {
       throw table.error(
           column,
-          "the feature is empty. Write a number there, or pass --missing-features zero or nan");
+          "the feature is empty. Write a number there, or pass "
+              + Setting.MISSING_FEATURES.to("zero or nan"));
     }
     filled++;
     return job.options().missingFeatures == MissingFeatures.ZERO ? 0 : value;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -51,7 +52,10 @@ public final class ArrivingLines implements AutoCloseable {
         return "The line has more than " + Messages.count(Row.LONGEST) + " characters.";
       }
       return text.indexOf('\ufffd') >= 0 || text.indexOf('\0') >= 0
-          ? "The line has bytes that are not text. Mend it, or name its --encoding."
+          ? Setting.spell(
+              "The line has bytes that are not text. Mend it, or name its "
+                  + Setting.ENCODING
+                  + ".")
           : null;
     }
   }

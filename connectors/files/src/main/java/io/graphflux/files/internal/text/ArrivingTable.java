@@ -6,6 +6,8 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -124,7 +126,9 @@ public final class ArrivingTable {
                     path()
                         + ": the mark in "
                         + Messages.quote(unclear)
-                        + " may or may not be a decimal one. Pass --decimal comma or point.");
+                        + " may or may not be a decimal one. Pass "
+                        + Setting.DECIMAL.to("comma or point")
+                        + ".");
               });
     }
   }
@@ -153,8 +157,8 @@ public final class ArrivingTable {
       if (!fits()) {
         return false;
       }
-      throw new IllegalArgumentException(
-          "The line could be a comment or a row. Pass --comments yes or no.");
+      throw new SettingException(
+          "The line could be a comment or a row. Pass " + Setting.COMMENTS.to("yes or no") + ".");
     }
     if (!fits()) {
       throw new IllegalArgumentException(
@@ -198,9 +202,10 @@ public final class ArrivingTable {
     if (!plain.cutPlain(chars, text.length(), dialect.separator(), quotes)
         && !parse(text)
         && !takeFurtherLines()) {
-      throw new IllegalArgumentException(
-          "A quote is never closed, or text follows a closing one. Mend the line, or pass --quotes"
-              + " no.");
+      throw new SettingException(
+          "A quote is never closed, or text follows a closing one. Mend the line, or pass "
+              + Setting.QUOTES.to("no")
+              + ".");
     }
   }
 

@@ -2,6 +2,7 @@ package io.graphflux.files.internal.text;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -148,7 +149,9 @@ record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
                       + Messages.quote(separator)
                       + " or at "
                       + Messages.quote((char) other)
-                      + ". Choose with --separator.");
+                      + ". Choose with "
+                      + Setting.SEPARATOR
+                      + ".");
             });
   }
 

@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
@@ -59,7 +60,8 @@ final class RowReader implements AutoCloseable {
       }
       if (row.size() > 0 && row.end(row.size() - 1) > 0) {
         if (row.chars()[row.end(row.size() - 1) - 1] == END.charAt(0)) {
-          throw malformed("a quote is never closed. Close it, or pass --quotes no", null);
+          throw malformed(
+              "a quote is never closed. Close it, or pass " + Setting.QUOTES.to("no"), null);
         }
         lastLine = row.line();
         return row;
@@ -78,8 +80,8 @@ final class RowReader implements AutoCloseable {
           Messages.reason(e.getCause() == null ? e : e.getCause()).contains("after closing quote");
       throw malformed(
           afterQuote
-              ? "text follows a closing quote. Quote the whole cell and double its quotes, or pass"
-                  + " --quotes no"
+              ? "text follows a closing quote. Quote the whole cell and double its quotes, or pass "
+                  + Setting.QUOTES.to("no")
               : "a row has more than "
                   + Messages.count(Row.LONGEST)
                   + " characters or "

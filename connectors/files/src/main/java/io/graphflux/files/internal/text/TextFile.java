@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -68,7 +69,11 @@ final class TextFile {
       return UTF_8;
     } catch (CharacterCodingException e) {
       notices.accept(
-          path + " is not UTF-8, and is read as windows-1252. If it is neither, pass --encoding.");
+          Setting.spell(
+              path
+                  + " is not UTF-8, and is read as windows-1252. If it is neither, pass "
+                  + Setting.ENCODING
+                  + "."));
       return WINDOWS;
     } catch (IOException e) {
       throw file.failure(e);
@@ -147,7 +152,8 @@ final class TextFile {
         path
             + " is in no known format, and is not "
             + encoding
-            + " text. Unpack an archive, give the folder of a single array, or name a text table's"
-            + " --encoding.");
+            + " text. Unpack an archive, give the folder of a single array, or name a text table's "
+            + Setting.ENCODING
+            + ".");
   }
 }

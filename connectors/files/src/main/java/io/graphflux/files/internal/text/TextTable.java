@@ -6,6 +6,7 @@ import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -118,8 +119,9 @@ public final class TextTable implements TableSource {
                     path()
                         + " has decimal commas, so the point in "
                         + Messages.quote(text)
-                        + " may separate thousands. Remove such points, or pass --decimal comma if"
-                        + " it is a fraction.");
+                        + " may separate thousands. Remove such points, or pass "
+                        + Setting.DECIMAL.to("comma")
+                        + " if it is a fraction.");
               });
     }
   }
@@ -132,7 +134,9 @@ public final class TextTable implements TableSource {
               + (column + 1)
               + ": the comma in "
               + Messages.quote(unclearCommas.get(column))
-              + " may or may not be a decimal mark. Pass --decimal comma or point.");
+              + " may or may not be a decimal mark. Pass "
+              + Setting.DECIMAL.to("comma or point")
+              + ".");
     }
   }
 
@@ -151,7 +155,9 @@ public final class TextTable implements TableSource {
         .findFirst()
         .map(Dialect.Line::cells)
         .filter(cells -> cells.stream().noneMatch(Numbers::isNumber))
-        .map(cells -> " (if " + Messages.list(cells) + " is one, pass --header yes)")
+        .map(
+            cells ->
+                " (if " + Messages.list(cells) + " is one, pass " + Setting.HEADER.to("yes") + ")")
         .orElse("");
   }
 
@@ -227,7 +233,8 @@ public final class TextTable implements TableSource {
     throw error(
         "it starts with "
             + Messages.quote(first)
-            + ", and could be a comment or a row. Pass --comments yes or no");
+            + ", and could be a comment or a row. Pass "
+            + Setting.COMMENTS.to("yes or no"));
   }
 
   /** As where parts were joined end to end. A format that knows its tables has no such rows. */
@@ -249,8 +256,9 @@ public final class TextTable implements TableSource {
         && dialect.separator() == '\t'
         && row.texts().stream().anyMatch(text -> text.contains("\t") && text.lines().count() > 1)) {
       throw error(
-          "a quote opens here and closes some rows later. Pass --quotes no, or yes if that is one"
-              + " cell");
+          "a quote opens here and closes some rows later. Pass "
+              + Setting.QUOTES.to("no, or yes")
+              + " if that is one cell");
     }
   }
 
@@ -264,7 +272,8 @@ public final class TextTable implements TableSource {
               + dialect.describe()
               + ", and the table needs "
               + names.size()
-              + ". Mend the line, or pass --separator");
+              + ". Mend the line, or pass "
+              + Setting.SEPARATOR);
     }
   }
 
@@ -279,7 +288,7 @@ public final class TextTable implements TableSource {
         heading.header() == null
             && !dialect.sample().isEmpty()
             && row.line() == dialect.sample().get(heading.titles().size()).number();
-    return isFirst ? ". If the line is a header, pass --header yes" : "";
+    return isFirst ? ". If the line is a header, pass " + Setting.HEADER.to("yes") : "";
   }
 
   @Override

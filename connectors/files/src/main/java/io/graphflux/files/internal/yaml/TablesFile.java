@@ -15,6 +15,8 @@ import io.graphflux.frame.internal.TimeUnits;
 import io.graphflux.graph.Relation;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -113,9 +115,10 @@ public final class TablesFile implements Format {
       if (entry.get("splits").isPresent()) {
         TableSpec table = entries.edges(entry);
         if (table.relationColumn != null || job.options().missingNodes == MissingNodes.DROP) {
-          throw new IllegalArgumentException(
+          throw new SettingException(
               "splits of edges count a relation's rows, so they go with neither relation_column nor"
-                  + " --missing-nodes drop");
+                  + " "
+                  + Setting.MISSING_NODES.to("drop"));
         }
         Relation relation = requireNonNull(table.relation);
         if (splits.put(

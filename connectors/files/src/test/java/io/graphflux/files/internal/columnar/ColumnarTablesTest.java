@@ -120,7 +120,7 @@ class ColumnarTablesTest {
     Path file = parquet("n", "FROM (VALUES (1, " + first + "), (2, " + second + ")) t(id, v)");
     assertThatThrownBy(() -> imported(Table.nodes(file)))
         .isInstanceOf(GraphFluxException.class)
-        .hasMessageContainingAll(message, "--skip");
+        .hasMessageContainingAll(message, "skip");
     try (Graph graph = imported(Table.nodes(file).skip("v"))) {
       assertThat(graph.nodes().columns()).containsOnlyKeys("key");
     }

@@ -1,0 +1,40 @@
+"""A worker's errors and notices, whose settings each caller spells in its own way."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class Message(str):
+    """A text that names settings by their keys in a plan, and keeps its parts to spell them otherwise."""
+
+    parts: list[dict[str, str]]
+
+
+def read_message(text: Any, parts: Any = None) -> str:
+    """A worker's text, made anew from its parts if it sent any."""
+    if not parts:
+        return _printable(str(text))
+    message = Message(_spell(parts, {}))
+    message.parts = parts
+    return message
+
+
+def respell(text: str, arguments: Mapping[str, str]) -> str:
+    """The text with these names for the keys of a plan."""
+    return _spell(text.parts, arguments) if isinstance(text, Message) else text
+
+
+def _spell(parts: list[dict[str, str]], arguments: Mapping[str, str]) -> str:
+    def spell(part: dict[str, str]) -> str:
+        if "setting" not in part:
+            return part["text"]
+        name = arguments.get(part["setting"], part["setting"])
+        return f"{name}={part['value']!r}" if "value" in part else name
+
+    return _printable("".join(map(spell, parts)))
+
+
+def _printable(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text)
