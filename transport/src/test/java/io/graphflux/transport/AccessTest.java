@@ -281,8 +281,7 @@ class AccessTest {
           workers -> workers.token(TOKEN).tls(folder.resolve("ip.pem")),
           "TLS failed",
           "tls(trusted)");
-      assertRefused(
-          worker, workers -> workers.token(TOKEN).tls(), "TLS failed", "tls(trusted)");
+      assertRefused(worker, workers -> workers.token(TOKEN).tls(), "TLS failed", "tls(trusted)");
     }
   }
 

@@ -15,7 +15,6 @@ import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -124,12 +123,10 @@ class WorkerFaultTest {
   }
 
   @Test
-  void aWorkersRefusalKeepsAKeyThatLooksLikeAFlag() {
-    assertThatThrownBy(
-            () -> Loader.of(Workers.at(worker.address()), Plan.nodeKeys(List.of("--fanout"))))
+  void aWorkersRefusalKeepsANameThatLooksLikeAFlag() {
+    assertThatThrownBy(() -> Loader.of(Workers.at(worker.address()), PLAN.columns("--fanout")))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessageStartingWith("nodeKeys: ")
-        .hasMessageContaining("\"--fanout\"");
+        .hasMessageStartingWith("columns: There is no column \"--fanout\".");
   }
 
   @Test

@@ -14,6 +14,7 @@ import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sample;
 import io.graphflux.shard.ShardedStore;
@@ -307,13 +308,15 @@ class GpuTablesTest {
   void aBatchThatFitsNowhereIsAnError() {
     gpu.set("capacity", 10_000);
     assertThatThrownBy(() -> gpu.stream(SampleSource.of(GRAPH), PLAN, 0))
-        .hasMessageContainingAll("A batch needs", "gpu:0", "--batch-size");
+        .hasMessageContainingAll(
+            "A batch needs", "gpu:0", Setting.spell(Setting.BATCH_SIZE.toString()));
   }
 
   @Test
   void aGpuThatGathersWronglyIsCaughtBeforeAnyBatchUsesItsTables() {
     gpu.set("corrupt_gathers", 1);
     assertThatThrownBy(() -> gpu.stream(SampleSource.of(GRAPH), PLAN, WHOLE))
-        .hasMessageContainingAll("differs from the CPU's", "--device-memory 0");
+        .hasMessageContainingAll(
+            "differs from the CPU's", Setting.spell(Setting.DEVICE_MEMORY.to(0)));
   }
 }

@@ -155,7 +155,7 @@ class TableImportTest {
       textBlock =
           """
           a,1/b,2       | a,b/b,p9  | edges.csv, line 2, column 2: node "p9" is not in
-          a,1/b,2       | who,whom  | If the line is a header, pass header yes
+          a,1/b,2       | who,whom  | If the line is a header, pass header(true)
           a,1/b,2/a,3   | a,b       | nodes.csv, line 3, column 1: node "a" is listed twice
           id,f/a,1/b,   | a,b       | nodes.csv, line 3, column 2 (f): the feature is empty
           a,1/b,one     | a,b       | line 2, column 2: "one" is not a number
@@ -166,7 +166,7 @@ class TableImportTest {
           a,1/b,2       | a,b/b,    | edges.csv, line 2, column 2: the id is empty
           a,1/b,2       | a,b/b,"a/a,b | edges.csv, line 2: a quote is never closed
           a,1/b,2       | a,b/"b"c,a | edges.csv, line 2: text follows a closing quote
-          a,1/b,2       | a,b/#b,a  | Pass comments yes or no
+          a,1/b,2       | a,b/#b,a  | Pass comments(true or false)
           a/b           | a,b       | has no column "2". Give a position from 1 to 1
           """)
   void badInputNamesItsPlaceAndLeavesNoStore(String nodes, String edges, String message)
