@@ -32,8 +32,13 @@ def test_a_stream_names_the_keys_of_its_plan(loader):
         Stream(loader._source.workers, {"most_recent": True})
 
 
-def test_a_key_that_looks_like_a_flag_stays_as_it_is(cli, tmp_path):
+def test_a_key_that_looks_like_a_flag_stays_as_it_is(loader):
+    with pytest.raises(ValueError, match='"--fanout"'):
+        Stream(loader._source.workers, {"keys": ["--fanout"]})
+
+
+def test_a_loader_leaves_a_column_that_looks_like_a_flag(cli, tmp_path):
     (tmp_path / "edges.csv").write_text("src,dst\na,b\n")
     cli("import", "--edges", tmp_path / "edges.csv", tmp_path / "store")
-    with pytest.raises(ValueError, match='"--fanout"'):
-        NeighborLoader(tmp_path / "store", [1], ["--fanout"])
+    with pytest.raises(ValueError, match=r"^weight_attr.*--fanout"):
+        NeighborLoader(tmp_path / "store", [1], weight_attr="--fanout")
