@@ -119,7 +119,14 @@ class WorkerFaultTest {
     assertThatThrownBy(
             () -> Loader.of(Workers.at(worker.address()).sharedMemory(false), PLAN.columns("z")))
         .isInstanceOf(IllegalArgumentException.class)
-        .hasMessage("--columns: There is no column \"z\". There are: e_id, x, y.");
+        .hasMessage("columns: There is no column \"z\". There are: e_id, x, y.");
+  }
+
+  @Test
+  void aWorkersRefusalKeepsANameThatLooksLikeAFlag() {
+    assertThatThrownBy(() -> Loader.of(Workers.at(worker.address()), PLAN.columns("--fanout")))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageStartingWith("columns: There is no column \"--fanout\".");
   }
 
   @Test
