@@ -59,7 +59,8 @@ def main() -> None:
     parser.add_argument("graph", type=Path, help="a folder with edge_index and y as .npy")
     parser.add_argument("sampler")
     parser.add_argument("--workers", type=int, nargs="+", default=[0], help="the fastest of these counts")
-    parser.add_argument("--seconds", type=float, default=3, help="of the warm-up, and again of the timing")
+    parser.add_argument("--warm-up", type=float, default=1)
+    parser.add_argument("--seconds", type=float, default=2)
     args = parser.parse_args()
 
     runs = []
@@ -67,7 +68,7 @@ def main() -> None:
         made = loaders(args.graph, num_workers=workers, persistent_workers=workers > 0)[args.sampler]()
         batches = itertools.chain.from_iterable(itertools.repeat(made))
         next(batches)
-        take(batches, args.seconds)
+        take(batches, args.warm_up)
         runs.append(take(batches, args.seconds) | {"workers": workers})
         del batches, made
     print(json.dumps(max(runs, key=lambda run: run["batches_per_s"])))

@@ -22,10 +22,10 @@ SAMPLERS = {
 }
 
 
-def flags(name: str, seconds: float) -> list[str]:
+def flags(name: str) -> list[str]:
     sampler, options, more = SAMPLERS[name]
     plan = [f"--sampler={sampler}", *(f"--sampler-option={each}" for each in options.split()), *more.split()]
-    return [*plan, "--seeds=all", "--columns=none", f"--warm-up={seconds}", f"--seconds={seconds}", "--json"]
+    return [*plan, "--seeds=all", "--columns=none", "--json"]
 
 
 def main() -> None:
@@ -35,20 +35,22 @@ def main() -> None:
     parser.add_argument("--graph", default="arxiv-like")
     parser.add_argument("--samplers", nargs="+", choices=list(SAMPLERS), default=list(SAMPLERS))
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=3, help="of the warm-up, and again of the timing")
+    parser.add_argument("--warm-up", type=float, default=10, help="seconds, for both sides")
+    parser.add_argument("--seconds", type=float, default=3)
     args = parser.parse_args()
     graph, store = args.folder / "graphs" / args.graph, args.folder / "stores" / f"{args.graph}-samplers"
     subprocess.run([GRAPHFLUX, "import", graph, store, "--overwrite"], check=True, stdout=sys.stderr)
     script = Path(__file__).with_name("pyg_samplers.py")
+    times = f"--warm-up={args.warm_up}", f"--seconds={args.seconds}"
 
     print(row("Sampler", "GraphFlux", "PyG", "Ratio", "Edges a batch, ours and PyG's"))
     print(row("---", *["--:"] * 4))
     for name in args.samplers:
-        peer = partial(output, args.python, script, graph, name, f"--seconds={args.seconds}", "--workers")
+        peer = partial(output, args.python, script, graph, name, "--workers")
         workers = peer("0", str(len(os.sched_getaffinity(0))))["workers"]
         timed = {
-            "graphflux": partial(output, GRAPHFLUX, "bench", store, *flags(name, args.seconds)),
-            "pyg": partial(peer, str(workers)),
+            "graphflux": partial(output, GRAPHFLUX, "bench", store, *flags(name), *times),
+            "pyg": partial(peer, str(workers), *times),
         }
         ours, theirs = in_turn(args.rounds, dict(timed)).values()
         ratio = median(ours, "batches_per_s") / median(theirs, "batches_per_s")

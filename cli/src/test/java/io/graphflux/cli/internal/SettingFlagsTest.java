@@ -58,6 +58,23 @@ class SettingFlagsTest {
     assertThat(found).as("flags that should be a Setting").isEmpty();
   }
 
+  /** Any other exception, or a log, would show a setting's mark as it is. */
+  @Test
+  void onlyOurOwnExceptionsNameASetting() throws IOException {
+    Pattern raw =
+        Pattern.compile(
+            "(new Illegal\\w+Exception|\\.(warn|info|error))\\((?!\\s*Setting\\.spell)[^;]*\\b(Setting|PlanKey)\\.[A-Z_]+\\s*(\\+|\\.to\\()");
+    assertThat(raw.matcher("new IllegalStateException(Setting.SEED + more)").find()).isTrue();
+    try (Stream<Path> files = Files.walk(Call.CHECKOUT)) {
+      for (Path file :
+          files.filter(each -> each.toUri().getPath().matches(".*/src/main/.*\\.java")).toList()) {
+        assertThat(raw.matcher(Files.readString(file)).results().map(MatchResult::group))
+            .as("%s", file)
+            .isEmpty();
+      }
+    }
+  }
+
   @Test
   void everySettingIsAFlagOfTheCommand() {
     List<String> flags =

@@ -1,5 +1,6 @@
 package io.graphflux.draw.internal;
 
+import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ final class BlockDraw {
   private final long[] bounds = new long[2 * BLOCK];
 
   private final long[] scanned = new long[512];
-private final int[] toDraw = new int[BLOCK];
+  private final int[] toDraw = new int[BLOCK];
   private final int[] toTake = new int[BLOCK];
   private final int[] runStarts = new int[BLOCK];
   private final LongList entries = new LongList();
@@ -48,7 +49,7 @@ private final int[] toDraw = new int[BLOCK];
       if (plain) {
         pick(edges, hop, frontier, first, nodes, into);
       } else {
-byNode.start(edges, weights, hop, frontier, into.neighbors().size());
+        byNode.start(edges, weights, hop, frontier, into.neighbors().size());
         for (int i = 0; i < nodes; i++) {
           into.counts().add(byNode.pick(first + i, bounds[2 * i], bounds[2 * i + 1], entries));
         }
@@ -73,6 +74,10 @@ byNode.start(edges, weights, hop, frontier, into.neighbors().size());
       sift(edges, wanted, frontier, first, nodes, into);
       return;
     }
+    if (hop.fanout() == 1 && hop.method() != Hop.Method.LABOR) {
+      drawOneEach(edges, hop, frontier, first, nodes, into);
+      return;
+    }
     int count = countEdges(edges, hop, nodes, into);
     long[] picked = entries.reserve(count + RUN);
     if (hop.fanout() < 0) {
@@ -89,17 +94,43 @@ byNode.start(edges, weights, hop, frontier, into.neighbors().size());
     entries.resize(count);
   }
 
+  /** A walk's step in one pass. It is the same draw with and without replacement. */
+  private void drawOneEach(
+      Entries edges, Hop hop, Frontier frontier, int first, int nodes, Draws into) {
+    int[] counts = into.counts().reserve(nodes);
+    int at = into.counts().size();
+    long[] picked = entries.reserve(nodes);
+    int count = 0;
+    for (int i = 0; i < nodes; i++) {
+      long degree = bounds[2 * i + 1] - bounds[2 * i];
+      int hasEdge = (int) (-degree >>> 63);
+      picked[count] =
+          bounds[2 * i] + Mix.below(frontier.key(hop, first + i), 0, degree + 1 - hasEdge);
+      counts[at + i] = hasEdge;
+      count += hasEdge;
+    }
+    Draws.checkCount((long) into.neighbors().size() + count, edges.view().relation());
+    into.counts().resize(at + nodes);
+    entries.resize(count);
+  }
+
   /** Reads each node's neighbours in a row, and takes only the entries that pass the sieve. */
-  private void sift(Entries edges, Sieve wanted, Frontier frontier, int first, int nodes, Draws into) {
+  private void sift(
+      Entries edges, Sieve wanted, Frontier frontier, int first, int nodes, Draws into) {
     for (int from = 0; from < nodes; from += SCANNED_AT_ONCE) {
       int to = Math.min(nodes, from + SCANNED_AT_ONCE);
-      for (int i = from; i < to; i++) {
-        touched += bounds[2 * i] < bounds[2 * i + 1] ? edges.touch(bounds[2 * i], bounds[2 * i + 1]) : 0;
-      }
+      touched += edges.touch(bounds, from, to);
       for (int i = from; i < to; i++) {
         int before = entries.size();
-        for (long entry = bounds[2 * i], end = bounds[2 * i + 1]; entry < end; entry += scanned.length) {
-          wanted.pass(scanned, edges.readNeighbors(entry, end, scanned), frontier.seedRow(first + i), entry, entries);
+        for (long entry = bounds[2 * i], end = bounds[2 * i + 1];
+            entry < end;
+            entry += scanned.length) {
+          wanted.pass(
+              scanned,
+              edges.readNeighbors(entry, end, scanned),
+              frontier.seedRow(first + i),
+              entry,
+              entries);
         }
         into.counts().add(entries.size() - before);
         Draws.checkCount((long) into.neighbors().size() + entries.size(), edges.view().relation());
@@ -107,7 +138,12 @@ byNode.start(edges, weights, hop, frontier, into.neighbors().size());
     }
   }
 
-private void narrowToSpans(Entries edges, Frontier frontier, int first, int nodes) {
+  /** Starts to fetch the neighbours of some owners. */
+  void touch(Entries edges, long[] ofOwners, int owners) {
+    touched += edges.touch(ofOwners, 0, owners);
+  }
+
+  private void narrowToSpans(Entries edges, Frontier frontier, int first, int nodes) {
     Frontier.Spans spans = frontier.spans();
     for (int i = 0; spans != null && i < nodes; i++) {
       int seed = frontier.seedRow(first + i);

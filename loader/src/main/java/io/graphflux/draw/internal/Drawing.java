@@ -8,7 +8,6 @@ public final class Drawing {
   public static final int BLOCK = 2048;
 
   private static final ThreadLocal<BlockDraw> SCRATCH = ThreadLocal.withInitial(BlockDraw::new);
-  private static final int RUN = 256;
 
   private Drawing() {}
 
@@ -27,6 +26,7 @@ public final class Drawing {
     long[] bounds = new long[2 * Math.min(owners.length, BLOCK)];
     for (int done = 0, read; done < owners.length; done += read) {
       read = edges.readBounds(frontier, done, Math.min(BLOCK, owners.length - done), bounds);
+      SCRATCH.get().touch(edges, bounds, read);
       for (int i = 0; i < read; i++) {
         visitor.visit(done + i, bounds[2 * i], bounds[2 * i + 1]);
       }
@@ -35,18 +35,12 @@ public final class Drawing {
 
   public static boolean[] test(Entries edges, int[] owners, int[] neighbors, long[] latest) {
     boolean[] found = new boolean[owners.length];
-    long[] run = new long[RUN];
     forEachGroup(
         edges,
         owners,
-        (i, start, all) -> {
-          long end = edges.endUpTo(start, all, latest[i]);
-          for (long first = start; first < end && !found[i]; first += RUN) {
-            for (int j = edges.readNeighbors(first, end, run) - 1; j >= 0; j--) {
-              found[i] |= run[j] == neighbors[i];
-            }
-          }
-        });
+        (i, start, end) ->
+            found[i] =
+                edges.hasNeighbor(start, edges.endUpTo(start, end, latest[i]), neighbors[i]));
     return found;
   }
 }

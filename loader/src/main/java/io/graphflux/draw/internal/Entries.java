@@ -26,11 +26,31 @@ public interface Entries {
   /** Reads the neighbours of one owner's entries, as many as fit, and gives how many. */
   int readNeighbors(long first, long end, long[] into);
 
+  /** Whether one of an owner's entries has this neighbour. */
+  default boolean hasNeighbor(long start, long end, int neighbor) {
+    long[] run = new long[(int) Math.min(end - start, 256)];
+    boolean found = false;
+    for (long first = start; first < end && !found; first += run.length) {
+      for (int i = readNeighbors(first, end, run) - 1; i >= 0; i--) {
+        found |= run[i] == neighbor;
+      }
+    }
+    return found;
+  }
+
   /**
    * Starts to fetch one owner's neighbours. The caller stores the result, or the compiler drops the
    * reads.
    */
   default int touch(long start, long end) {
+    return 0;
+  }
+
+  /**
+   * The same in a few places of each of several owners, whose entries are as {@link #readBounds}
+   * put them.
+   */
+  default int touch(long[] bounds, int from, int to) {
     return 0;
   }
 

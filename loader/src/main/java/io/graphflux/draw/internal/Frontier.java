@@ -15,16 +15,22 @@ public record Frontier(
     int from,
     int to,
     @Nullable Spans spans,
-    Exclusions excluded, @Nullable Sieve wanted) {
-public Frontier(int[] nodeIds, int @Nullable [] seedRows, int from, int to, @Nullable Spans spans, Exclusions excluded) {
-this(nodeIds, seedRows, from, to, spans, excluded, null);
-}
+    Exclusions excluded,
+    @Nullable Sieve wanted) {
+  public Frontier(
+      int[] nodeIds,
+      int @Nullable [] seedRows,
+      int from,
+      int to,
+      @Nullable Spans spans,
+      Exclusions excluded) {
+    this(nodeIds, seedRows, from, to, spans, excluded, null);
+  }
 
-/** For a draw that may leave out any edge from a node that the sieve lacks. */
-public Frontier wanting(Sieve sieve) {
-return new Frontier(nodeIds, seedRows, from, to, spans, excluded, sieve);
-}
-
+  /** For a draw that may leave out any edge from a node that the sieve lacks. */
+  public Frontier wanting(Sieve sieve) {
+    return new Frontier(nodeIds, seedRows, from, to, spans, excluded, sieve);
+  }
 
   /** By seed row, the first and last time that is visible. */
   public record Spans(long[] earliest, long[] latest) {}

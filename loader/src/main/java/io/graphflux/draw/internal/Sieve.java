@@ -1,8 +1,8 @@
 package io.graphflux.draw.internal;
 
-import java.util.Arrays;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Sieve {
   /** So that few bits are set, and a table still stays in a cache. */
   private static final int BITS_FOR_A_NODE = 128;
+
   private static final int MOST_WORDS = 1 << 22;
 
   private final LongList words = new LongList();
@@ -32,7 +33,10 @@ public final class Sieve {
     Arrays.fill(all, 0, rows * wordsInARow, 0);
     for (int i = 0; i < nodeIds.size(); i++) {
       int node = nodeIds.array()[i];
-      all[firstWord(seedRows == null ? 0 : seedRows.array()[i]) + ((node >>> 6) & (wordsInARow - 1))] |= 1L << node;
+      all[
+              firstWord(seedRows == null ? 0 : seedRows.array()[i])
+                  + ((node >>> 6) & (wordsInARow - 1))] |=
+          1L << node;
     }
   }
 
@@ -44,15 +48,20 @@ public final class Sieve {
     return (seedRow & rowMask) * wordsInARow;
   }
 
-  /** Appends {@code first + i} for each of the first {@code count} nodes that the seed may have reached. */
+  /**
+   * Appends {@code first + i} for each of the first {@code count} nodes that the seed may have
+   * reached.
+   */
   void pass(long[] nodes, int count, int seedRow, long first, LongList into) {
     long[] all = words.array();
     long[] kept = into.reserve(count);
     int size = into.size();
     int base = firstWord(seedRow);
     int mask = wordsInARow - 1;
-    for (int i = 0; i < count; i++) {
-      int node = (int) nodes[i];
+    // With an int counter the compiler would unroll this, at a cost that most nodes' few edges
+    // never earn.
+    for (long i = 0; i < count; i++) {
+      int node = (int) nodes[(int) i];
       kept[size] = first + i;
       size += (int) (all[base + ((node >>> 6) & mask)] >>> node) & 1;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
+import io.graphflux.memory.internal.IntScan;
 import io.graphflux.memory.internal.Rows;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,16 @@ public record VisibleEdges(
   @Override
   public int readNeighbors(long first, long end, long[] into) {
     return groups.neighbors().readRange(first, end, into);
+  }
+
+  @Override
+  public boolean hasNeighbor(long start, long end, int neighbor) {
+    return IntScan.contains(groups.neighbors(), start, end, neighbor);
+  }
+
+  @Override
+  public int touch(long[] bounds, int from, int to) {
+    return IntScan.touch(groups.neighbors(), bounds, from, to);
   }
 
   @Override

@@ -33,15 +33,15 @@ final class HugePages {
   }
 
   /** Gives back the pages of a region that holds only zeros. They return as huge pages of zeros. */
-static Region renew(Region zeros) {
-if (suit(zeros.size())) {
-request(zeros);
-advise(zeros, MADV_DONTNEED);
-}
-return zeros;
-}
+  static Region renew(Region zeros) {
+    if (suit(zeros.size())) {
+      request(zeros);
+      advise(zeros, MADV_DONTNEED);
+    }
+    return zeros;
+  }
 
-/** Takes a mapped file's pages out of this process. They come back if they are read again. */
+  /** Takes a mapped file's pages out of this process. They come back if they are read again. */
   static void dropMapped(Region region) {
     if (suit(region.size())) {
       advise(region, MADV_DONTNEED);

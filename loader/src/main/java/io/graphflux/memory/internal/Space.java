@@ -8,8 +8,8 @@ public interface Space {
   Space COLLECTED = size -> Region.of(ByteBuffer.allocateDirect(Math.toIntExact(size)));
 
   /** The same on huge pages where it is large, for what is read at random. */
-Space COLLECTED_HUGE = size -> HugePages.renew(COLLECTED.allocate(size));
+  Space COLLECTED_HUGE = size -> HugePages.renew(COLLECTED.allocate(size));
 
-/** Gives zeroed bytes. */
+  /** Gives zeroed bytes. */
   Region allocate(long size);
 }

@@ -235,11 +235,16 @@ public final class CheckedPlan {
       seeds.addFields(fields, columns);
     }
     setup.fields.forEach(fields::add);
-    EdgeOrder order = setup.edges == null ? EdgeOrder.GIVEN : setup.edges == Subgraph.DIRECTIONAL ? EdgeOrder.HOP : EdgeOrder.DESTINATION;
-return fields.finish(snapshot(), new SampleSchema.Edges(order, spec.has(PlanKey.SAMPLER) && spec.has(PlanKey.DIRECTION)));
-}
+    EdgeOrder order =
+        setup.edges == null
+            ? EdgeOrder.GIVEN
+            : setup.edges == Subgraph.DIRECTIONAL ? EdgeOrder.HOP : EdgeOrder.DESTINATION;
+    return fields.finish(
+        snapshot(),
+        new SampleSchema.Edges(order, spec.has(PlanKey.SAMPLER) && spec.has(PlanKey.DIRECTION)));
+  }
 
-/** Gives it another id, before it is shared. */
+  /** Gives it another id, before it is shared. */
   void rename(String id) {
     identity = new Identity(id, identity.reads(), identity.sampler());
   }

@@ -19,7 +19,7 @@ public final class SampleSchema {
   private static final String VERSION_KEY = "graphflux.sample_version";
   private static final String VERSION = "1";
   private static final String ORDER_KEY = "graphflux.edge_order";
-private static final String DIRECTION_KEY = "graphflux.direction";
+  private static final String DIRECTION_KEY = "graphflux.direction";
 
   /**
    * Each query checks its plan anew, and encoding the schema again would be a quarter of its cost.
@@ -35,13 +35,14 @@ private static final String DIRECTION_KEY = "graphflux.direction";
   private volatile @Nullable SampleSchema lastHolding;
 
   /**
- * How the edges lie.
- *
- * @param turnedBySampler whether the plan names a sampler and follows out-edges, which its client may not know
- */
-public record Edges(EdgeOrder order, boolean turnedBySampler) {}
+   * How the edges lie.
+   *
+   * @param turnedBySampler whether the plan names a sampler and follows out-edges, which its client
+   *     may not know
+   */
+  public record Edges(EdgeOrder order, boolean turnedBySampler) {}
 
-private SampleSchema(List<SampleField> fields, Edges edges, byte[] message) {
+  private SampleSchema(List<SampleField> fields, Edges edges, byte[] message) {
     this(fields, edges, message, HeldRows.NONE, null);
   }
 
@@ -71,9 +72,9 @@ private SampleSchema(List<SampleField> fields, Edges edges, byte[] message) {
   private static byte[] encode(List<SampleField> fields, Edges edges) {
     Map<String, String> metadata = new TreeMap<>(Map.of(VERSION_KEY, VERSION));
     if (edges.turnedBySampler) {
-metadata.put(DIRECTION_KEY, "out");
-}
-if (edges.order != EdgeOrder.HOP) {
+      metadata.put(DIRECTION_KEY, "out");
+    }
+    if (edges.order != EdgeOrder.HOP) {
       metadata.put(ORDER_KEY, edges.order.toString());
     }
     return IpcFraming.schemaMessage(
@@ -145,7 +146,8 @@ if (edges.order != EdgeOrder.HOP) {
               .findFirst()
               .orElse(EdgeOrder.GIVEN);
       Edges edges = new Edges(edgeOrder, arrow.getCustomMetadata().containsKey(DIRECTION_KEY));
-return new SampleSchema(fields, edges, fields.equals(all) ? message.clone() : encode(fields, edges));
+      return new SampleSchema(
+          fields, edges, fields.equals(all) ? message.clone() : encode(fields, edges));
     } catch (IndexOutOfBoundsException e) {
       throw new IllegalArgumentException("a list in its schema has no items", e);
     }
@@ -157,10 +159,10 @@ return new SampleSchema(fields, edges, fields.equals(all) ? message.clone() : en
 
   public EdgeOrder edgeOrder() {
     return edges.order;
-}
+  }
 
-Edges edges() {
-return edges;
+  Edges edges() {
+    return edges;
   }
 
   /** The Arrow IPC message that starts a stream of these samples. */

@@ -12,7 +12,6 @@ import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
-import io.graphflux.sample.internal.block.EdgeOrder;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.block.Scope;

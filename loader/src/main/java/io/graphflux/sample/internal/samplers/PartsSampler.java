@@ -8,12 +8,13 @@ import io.graphflux.sample.SamplerSetup;
 import io.graphflux.sample.Subgraph;
 import io.graphflux.sample.SubgraphBuilder;
 import io.graphflux.sample.Topology;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.function.LongFunction;
 
 /**
  * The subgraph that some parts of the nodes induce (Cluster-GCN: Chiang and others, 2019). The
@@ -25,7 +26,9 @@ public final class PartsSampler implements Sampler {
   private static final int USUAL_NODES_IN_A_PART = 1 << 14;
   private static final int NO_SEED = -1;
 
-  /** The nodes of one type in some parts, in any order. */
+  /**
+   * The nodes of one type in some parts. They ascend in each part, as their edges lie in memory.
+   */
   private interface Members {
     int[] of(long[] parts, long epochKey);
   }
@@ -51,9 +54,7 @@ public final class PartsSampler implements Sampler {
       Map<String, int[]> all = new HashMap<>();
       members.forEach(
           (type, own) -> {
-            int[] nodes = own.of(seeds.positions(), seeds.epochKey());
-            Arrays.sort(nodes);
-            all.put(type, nodes);
+            all.put(type, own.of(seeds.positions(), seeds.epochKey()));
           });
       SubgraphBuilder subgraph = startWithSeeds(graph, all, positions);
       all.forEach((type, nodes) -> subgraph.add(type, nodes, null));
@@ -81,19 +82,20 @@ public final class PartsSampler implements Sampler {
   private static SubgraphBuilder startWithSeeds(
       Topology graph, Map<String, int[]> nodes, Map<String, int[]> positions) {
     Map<String, int[]> seeds = new HashMap<>();
-    LongStream.Builder inputIds = LongStream.builder();
-    positions.forEach(
-        (type, byNode) -> {
-          Ints own = new Ints();
-          for (int node : requireNonNull(nodes.get(type))) {
-            if (byNode[node] != NO_SEED) {
-              own.add(node);
-              inputIds.add(byNode[node]);
-            }
-          }
-          seeds.put(type, own.toArray());
-        });
-    return graph.startSubgraph(seeds, inputIds.build().toArray());
+    long[] inputIds = new long[nodes.values().stream().mapToInt(own -> own.length).sum()];
+    int count = 0;
+    for (Map.Entry<String, int[]> type : positions.entrySet()) {
+      int[] own = requireNonNull(nodes.get(type.getKey())).clone();
+      int[] byNode = type.getValue();
+      int first = count;
+      for (int node : own) {
+        own[count - first] = node;
+        inputIds[count] = byNode[node];
+        count += byNode[node] == NO_SEED ? 0 : 1;
+      }
+      seeds.put(type.getKey(), Arrays.copyOf(own, count - first));
+    }
+    return graph.startSubgraph(seeds, Arrays.copyOf(inputIds, count));
   }
 
   /** A part is a value of 0 or more that the column has in any type. */
@@ -119,18 +121,21 @@ public final class PartsSampler implements Sampler {
     setup.batchOwnItems(values.length, 1);
     Map<String, Members> members = new HashMap<>();
     byValue.forEach(
-        (type, own) ->
-            members.put(
-                type,
-                (parts, epochKey) -> {
-                  Ints nodes = new Ints();
-                  for (long part : parts) {
-                    Ints some = own.getOrDefault(values[(int) part], new Ints());
-                    IntStream.range(0, some.size()).map(some::get).forEach(nodes::add);
-                  }
-                  return nodes.toArray();
-                }));
+        (type, own) -> {
+          int[][] byPart =
+              Arrays.stream(values)
+                  .mapToObj(value -> own.getOrDefault(value, new Ints()).toArray())
+                  .toArray(int[][]::new);
+          members.put(type, (parts, epochKey) -> joined(parts, part -> byPart[(int) part]));
+        });
     return members;
+  }
+
+  private static int[] joined(long[] parts, LongFunction<int[]> nodesOf) {
+    List<int[]> each = Arrays.stream(parts).mapToObj(nodesOf).toList();
+    IntBuffer all = IntBuffer.allocate(each.stream().mapToInt(nodes -> nodes.length).sum());
+    each.forEach(all::put);
+    return all.array();
   }
 
   /** Each type's nodes are shuffled, and cut into runs whose lengths differ by at most one. */
@@ -149,18 +154,18 @@ public final class PartsSampler implements Sampler {
           int nth = members.size();
           members.put(
               type,
-              (parts, epochKey) -> {
-                Ints chosen = new Ints();
-                for (long part : parts) {
-                  int first = (int) (part * nodes.length / count);
-                  int end = (int) ((part + 1) * nodes.length / count);
-                  for (int place :
-                      DrawKey.shuffled(DrawKey.child(epochKey, nth), nodes.length, first, end)) {
-                    chosen.add(nodes[place]);
-                  }
-                }
-                return chosen.toArray();
-              });
+              (parts, epochKey) ->
+                  joined(
+                      parts,
+                      part -> {
+                        int[] places =
+                            DrawKey.shuffled(
+                                DrawKey.child(epochKey, nth),
+                                nodes.length,
+                                (int) (part * nodes.length / count),
+                                (int) ((part + 1) * nodes.length / count));
+                        return Arrays.stream(places).sorted().map(place -> nodes[place]).toArray();
+                      }));
         });
     return members;
   }

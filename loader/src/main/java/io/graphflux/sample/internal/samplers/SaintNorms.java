@@ -111,8 +111,13 @@ final class SaintNorms {
       int[] destinations = subgraph.destinations(relation.getKey());
       long[] ids = subgraph.edgeIds(relation.getKey());
       float[] norms = new float[ids.length];
+      char[] ofEdges = relation.getValue();
+      // A pass of its own, so that the cache misses of many edges overlap.
       for (int edge = 0; edge < ids.length; edge++) {
-        norms[edge] = ofNodes[destinations[edge]] / (relation.getValue()[(int) ids[edge]] + 1f);
+        norms[edge] = ofEdges[(int) ids[edge]];
+      }
+      for (int edge = 0; edge < ids.length; edge++) {
+        norms[edge] = ofNodes[destinations[edge]] / (norms[edge] + 1);
       }
       sample = sample.withEdgeField(relation.getKey(), EDGE_NORM, norms);
     }

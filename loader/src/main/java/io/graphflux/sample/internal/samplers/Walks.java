@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 record Walks(List<Relation> steps, double p, double q) {
   private static final int ENDED = -1;
   private static final int MOST_OFFERS = 64;
+  private static final int FEW_WALKS = 32;
 
   /** Writes a row for each start. */
   void walk(Topology graph, int[] starts, int[] seedRows, long key, int[] into, int at) {
@@ -75,8 +76,8 @@ record Walks(List<Relation> steps, double p, double q) {
   }
 
   /**
-   * Keeps or replaces each walk's next node. A walk that keeps none of its offers gets twice as
-   * many.
+   * Keeps or replaces each walk's next node. The last walks get several offers at once, to spare
+   * rounds.
    */
   private void bias(
       Topology graph,
@@ -110,7 +111,7 @@ record Walks(List<Relation> steps, double p, double q) {
         }
       }
       open = left.toArray();
-      each = round < 3 ? 1 : Math.min(2 * each, MOST_OFFERS);
+      each = open.length > FEW_WALKS && round < MOST_OFFERS ? 1 : Math.min(2 * each, MOST_OFFERS);
       offers =
           graph
               .neighbors(
@@ -129,23 +130,25 @@ record Walks(List<Relation> steps, double p, double q) {
     int each = offers.length / before.length;
     double largest = Math.max(1, Math.max(1 / p, 1 / q));
     boolean[] kept = new boolean[offers.length];
-    Ints unsure = new Ints();
-    Ints walks = new Ints();
-    for (int walk = 0; walk < before.length; walk++) {
-      for (int offer = walk * each; offer < (walk + 1) * each; offer++) {
+    double back = 1 / p;
+    double away = 1 / q;
+    int[] unsure = new int[offers.length + 1];
+    int[] walks = new int[offers.length + 1];
+    int count = 0;
+    for (int walk = 0, offer = 0; walk < before.length; walk++) {
+      // Free of branches, since none could be predicted.
+      for (int end = offer + each; offer < end; offer++) {
         double point = largest * DrawKey.uniform(key, offer);
         boolean isBack = offers[offer] == before[walk];
-        kept[offer] = point < (isBack ? 1 / p : 1 / q);
-        if (!isBack && kept[offer] != point < 1) {
-          unsure.add(offer);
-          walks.add(walk);
-        } else if (kept[offer]) {
-          break;
-        }
+        int ifAway = isBelow(point, isBack ? back : away);
+        kept[offer] = ifAway != 0;
+        unsure[count] = offer;
+        walks[count] = walk;
+        count += isBack ? 0 : ifAway ^ isBelow(point, 1);
       }
     }
-    int[] asked = unsure.toArray();
-    int[] whose = walks.toArray();
+    int[] asked = Arrays.copyOf(unsure, count);
+    int[] whose = Arrays.copyOf(walks, count);
     boolean[] linked =
         graph.areLinked(
             relation, take(before, whose, 0), take(rows, whose, 0), take(offers, asked, 0));
@@ -155,6 +158,11 @@ record Walks(List<Relation> steps, double p, double q) {
     return kept;
   }
 
+  /** 1 or 0. */
+  private static int isBelow(double value, double bound) {
+    return (int) (Double.doubleToRawLongBits(value - bound) >>> 63);
+  }
+
   /** Writes rows that have the same starts and types, and otherwise random nodes. */
   void jump(Topology graph, int[] starts, int[] rows, long key, int[] into, int at) {
     int width = steps.size() + 1;
@@ -162,7 +170,10 @@ record Walks(List<Relation> steps, double p, double q) {
       into[at + i * width] = starts[i];
     }
     for (String type : steps.stream().map(Relation::source).distinct().toList()) {
-      int[] places = IntStream.range(0, steps.size()).filter(step -> steps.get(step).source().equals(type)).toArray();
+      int[] places =
+          IntStream.range(0, steps.size())
+              .filter(step -> steps.get(step).source().equals(type))
+              .toArray();
       int[] nodes = graph.randomNodes(type, rows, places.length, DrawKey.child(key, places[0]));
       for (int i = 0, next = 0; i < starts.length; i++) {
         for (int step : places) {

@@ -47,6 +47,18 @@ public final class DenseIndex {
     return table[nodeId] - base;
   }
 
+  /** Replaces node ids by what {@link #find} gives, and tells whether all were found. */
+  boolean findAll(int[] ids, int from, int to) {
+    int currentBase = base;
+    int signs = 0;
+    for (int i = from; i < to; i++) {
+      int local = table[ids[i]] - currentBase;
+      ids[i] = local;
+      signs |= local;
+    }
+    return signs >= 0;
+  }
+
   /** Replaces node ids by local indices, and appends to {@code nodeIds} each node that is new. */
   public void relabel(int[] ids, int from, int to, IntList nodeIds) {
     for (int start = from; start < to; start += READ_AHEAD) {

@@ -1,13 +1,12 @@
 package io.graphflux.sample.internal.subgraph;
 
-import io.graphflux.draw.internal.Sieve;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Draws;
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Expansion;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
+import io.graphflux.draw.internal.Sieve;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.sample.internal.gather.Draft;
 import java.util.Optional;
@@ -97,7 +96,7 @@ final class SampledEdges {
       return;
     }
     Sieve reached = sourceNodes.sieve();
-for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
+    for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
       to = from + Math.min(NODES_AT_ONCE, nodes - from);
       int first = destinations.size();
       drawFor(followed, hop, destinationNodes.frontier(from, to, spans, excluded).wanting(reached));
@@ -116,9 +115,13 @@ for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; fr
     int[] sources = draws.neighbors().array();
     int[] owners = destinations.array();
     long[] ids = draws.edgeIds().array();
+    int end = destinations.size();
+    if (sourceNodes.findAll(sources, first, end, destinationNodes, owners)) {
+      return end;
+    }
     int kept = first;
-    for (int edge = first; edge < destinations.size(); edge++) {
-      int source = sourceNodes.find(destinationNodes.seedRow(owners[edge]), sources[edge]);
+    for (int edge = first; edge < end; edge++) {
+      int source = sources[edge];
       sources[kept] = source;
       owners[kept] = owners[edge];
       if (edgeIds) {

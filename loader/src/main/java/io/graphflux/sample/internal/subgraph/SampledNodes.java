@@ -1,11 +1,10 @@
 package io.graphflux.sample.internal.subgraph;
 
-import io.graphflux.draw.internal.Sieve;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Frontier;
+import io.graphflux.draw.internal.Sieve;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.PairTable;
@@ -35,8 +34,8 @@ final class SampledNodes {
 
   private @Nullable RangeIndex ranges;
   private final Sieve sieve = new Sieve();
-private int typeCount;
-private boolean disjoint;
+  private int typeCount;
+  private boolean disjoint;
   private boolean isDense;
 
   /**
@@ -44,7 +43,7 @@ private boolean disjoint;
    */
   void start(SeedSource.Nodes seeds, boolean isDisjoint, int nodeCount) {
     disjoint = isDisjoint;
-typeCount = nodeCount;
+    typeCount = nodeCount;
     nodeIds.set(seeds.ids());
     seedRows.set(seeds.seedRows());
     perHop.resize(0);
@@ -136,14 +135,30 @@ typeCount = nodeCount;
   }
 
   /** Of the nodes so far, until the next call. */
-Sieve sieve() {
-sieve.fill(nodeIds, disjoint ? seedRows : null, typeCount);
-return sieve;
-}
+  Sieve sieve() {
+    sieve.fill(nodeIds, disjoint ? seedRows : null, typeCount);
+    return sieve;
+  }
 
-/** A node's local index, or a negative number if that seed has not reached it. */
+  /** A node's local index, or a negative number if that seed has not reached it. */
   int find(int seedRow, int nodeId) {
     return isDense ? dense().find(nodeId) : copies.get(PairTable.pair(seedRow, nodeId));
+  }
+
+  /**
+   * Replaces node ids by what {@link #find} gives for the owner at the same place, and tells
+   * whether all were found.
+   */
+  boolean findAll(int[] ids, int from, int to, SampledNodes ownerNodes, int[] owners) {
+    if (isDense) {
+      return dense().findAll(ids, from, to);
+    }
+    int signs = 0;
+    for (int i = from; i < to; i++) {
+      ids[i] = find(ownerNodes.seedRow(owners[i]), ids[i]);
+      signs |= ids[i];
+    }
+    return signs >= 0;
   }
 
   int firstCopy(int localIndex) {

@@ -50,7 +50,7 @@ public final class Clock {
 
   private final boolean hidesUndated;
   private final boolean mayScan;
-private final long latest;
+  private final long latest;
 
   public Clock(PlanSpec plan, Snapshot snapshot, Corrections corrections) {
     this.plan = plan;
@@ -73,8 +73,13 @@ private final long latest;
       throw PlanKey.TIME_WINDOW.refuse("It cannot be negative.");
     }
     plan.find(PlanKey.AS_OF).ifPresent(text -> refuseDateAsNumber(PlanKey.AS_OF, text));
-    latest = Math.min(asOf.isPresent() ? upTo(asOf.getAsLong()) : Long.MAX_VALUE, splitEnd == null ? Long.MAX_VALUE : minus(splitEnd.end(), 1));
-if (splitEnd != null) { corrections.add(Correction.SPLIT_END); }
+    latest =
+        Math.min(
+            asOf.isPresent() ? upTo(asOf.getAsLong()) : Long.MAX_VALUE,
+            splitEnd == null ? Long.MAX_VALUE : minus(splitEnd.end(), 1));
+    if (splitEnd != null) {
+      corrections.add(Correction.SPLIT_END);
+    }
   }
 
   private @Nullable String columnWithoutTime() {
@@ -231,9 +236,9 @@ if (splitEnd != null) { corrections.add(Correction.SPLIT_END); }
   /** The last time that any seed may see. */
   public long latest() {
     return latest;
-}
+  }
 
-/** Refuses a temporal plan whose seeds can get no time from these parts. */
+  /** Refuses a temporal plan whose seeds can get no time from these parts. */
   public void checkSeedsHaveTimes(Part... parts) {
     if (isTemporal() && columnOf(parts) == null && asOf.isEmpty()) {
       throw PlanKey.TIME.refuse(
