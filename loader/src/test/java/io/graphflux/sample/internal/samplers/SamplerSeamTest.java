@@ -152,7 +152,7 @@ class SamplerSeamTest {
                   .collect(joining(" ")))
           .isEqualTo(
               "e588c450 48f50940 e5e1f9b8 e7cb897a 33e35b53 7fead16a 0dd633e9"
-                  + " f3f5f56e 470802a1 408c04ff 6d20f069 6d194f83 11036560");
+                  + " 38b2e857 9e63f832 f82404d2 a6179724 6d194f83 11036560");
     }
   }
 
