@@ -24,6 +24,9 @@ public interface SamplerSetup {
 
   Optional<String> text(String option);
 
+  /** An option that is one of some words, in any letter case. */
+  String choice(String option, String byDefault, String... others);
+
   /** For each hop, what the plan's fanout and its way to draw ask of each relation. */
   List<Map<Relation, Draw>> fanout();
 
@@ -31,7 +34,7 @@ public interface SamplerSetup {
   Subgraph subgraph();
 
   /**
-   * The graph with no seeds. In a plan with a time it takes no draws, since only a seed has a past.
+   * The graph with no seeds. In a disjoint plan it takes no draws, since each needs a seed's row.
    */
   Topology graph();
 
@@ -54,8 +57,9 @@ public interface SamplerSetup {
   long batchCount();
 
   /**
-   * A batch to presample, whose seeds are not weighted or balanced. An index always gives the same
-   * one, and the first {@link #batchCount} make an epoch. Its graph is valid until the next call.
+   * A batch to presample, which a plan with weighted or balanced seeds refuses. An index always
+   * gives the same one, and the first {@link #batchCount} make an epoch. Its graph is valid until
+   * the next call.
    */
   Trial trial(long index);
 

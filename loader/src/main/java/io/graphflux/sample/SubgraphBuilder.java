@@ -18,7 +18,8 @@ public interface SubgraphBuilder {
 
   /**
    * Adds those nodes that are new to the hop that is open, with no edges, and gives all their local
-   * indices.
+   * indices. Take them from the topology: it does not check whether a node exists by its seed's
+   * time.
    */
   int[] add(String type, int[] nodes, int @Nullable [] rows);
 

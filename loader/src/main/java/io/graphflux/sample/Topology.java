@@ -45,8 +45,8 @@ public interface Topology {
   int[] degrees(Relation relation, int[] nodes, int @Nullable [] rows);
 
   /**
-   * For each i, whether {@code nodes[i]} has the neighbour {@code neighbors[i]}, however old the
-   * edge.
+   * For each i, whether {@code nodes[i]} has the neighbour {@code neighbors[i]}, whatever the
+   * edge's age and weight.
    */
   boolean[] areLinked(Relation relation, int[] nodes, int @Nullable [] rows, int[] neighbors);
 

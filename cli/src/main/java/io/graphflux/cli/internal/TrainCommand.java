@@ -32,7 +32,7 @@ final class TrainCommand implements Runnable {
   @Option(
       names = "--layers",
       paramLabel = "N",
-      description = "Layers (one for each hop; for graphs 3).")
+      description = "Layers (one for each hop of --fanout; for graphs 3).")
   @Nullable Integer layers;
 
   @Option(

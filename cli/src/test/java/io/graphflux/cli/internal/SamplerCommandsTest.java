@@ -199,6 +199,8 @@ class SamplerCommandsTest {
     assertThat(Call.of("sample", store, "--sampler-jars", EXAMPLE).err()).contains("as a jar");
     assertThat(Call.of("sample", store, "--sampler saint --sampler-option walklength=3").err())
         .contains("--sampler-option", "It takes: presamples, walk_length");
+    assertThat(Call.of("train", store, "--sampler hgt --eval-fanout 5,5").err())
+        .contains("Leave out --eval-fanout");
     assertThat(Call.of("train", store, "--sampler walk").err()).contains("no edges");
     assertThat(Call.of("train", store, "--sampler saint --layers 3").err())
         .contains("--eval-fanout");
@@ -221,18 +223,21 @@ class SamplerCommandsTest {
         "parts --sampler-option parts=3",
         "neighbor --balance y"
       })
-  void aModelLearnsFromEachSamplerAndPredictsEachSeedOnce(String sampler) {
+  void aModelLearnsFromEachSamplerAndPredictsEachSeedOnce(String sampler) throws IOException {
     Path model = folder.resolve("model");
     assertThat(
             Call.json("train", store, "--epochs 8 --json --sampler " + sampler, "--save", model)
                 .get("test_accuracy")
                 .float64())
         .isGreaterThan(0.7);
-    assertThat(
-            Call.output("predict", store, "--seeds all --model", model)
-                .lines()
-                .map(line -> line.split("[,\t]", 2)[0]))
+    Path out = folder.resolve("scores.csv");
+    Call.output("predict", store, "--seeds all --model", model, "--out", out);
+    assertThat(Files.readAllLines(out).stream().map(line -> line.split(",", 2)[0]))
         .hasSize(301)
         .doesNotHaveDuplicates();
+    assertThat(Call.of("predict", store, "--sampler parts --model", model, "--out", out).err())
+        .contains("Leave out --sampler");
+    assertThat(Call.of("predict", store, "--keys 1 --model", model, "--out", out).err())
+        .contains("(--keys)");
   }
 }

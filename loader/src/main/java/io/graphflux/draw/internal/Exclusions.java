@@ -43,7 +43,7 @@ public record Exclusions(long[] forAll, List<Pairs> bySeed, long @Nullable [] se
   }
 
   /** The earliest time that a hidden edge may have. A seed sees nothing after its own. */
-  long earliest(int seedRow) {
+  public long earliest(int seedRow) {
     return seedTimes == null ? Long.MIN_VALUE : seedTimes[seedRow];
   }
 

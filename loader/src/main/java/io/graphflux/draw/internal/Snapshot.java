@@ -67,6 +67,11 @@ public interface Snapshot extends FeatureSource {
   /** The ids at these positions of a split, or of "all". */
   long[] findSeeds(Part part, String split, long[] seedPositions);
 
+  /** A bound on a relation's edge ids. It exceeds the count where edges have been removed. */
+  default long edgeIdBound(Relation relation) {
+    return new Part.Edges(relation).info(info()).count();
+  }
+
   /** The node id of each key, or -1 where there is none. */
   int[] lookUp(String type, List<String> keys);
 

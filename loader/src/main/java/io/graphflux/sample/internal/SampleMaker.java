@@ -58,7 +58,7 @@ public final class SampleMaker {
     SampledIds ids = requireNonNull(sample, "The sampler returned null").ids();
     try {
       ids = checked(ids, plan, graph, start);
-      putInputIds(plan.promise().picksSeeds(), ids, positions, draft);
+      putInputIds(plan, ids, positions, draft);
     } catch (IllegalArgumentException e) {
       throw new SettingException(
           "Sample " + epoch + ":" + number + " does not fit: " + Messages.marked(e), e);
@@ -153,19 +153,20 @@ public final class SampleMaker {
             .toList());
   }
 
-  private static void putInputIds(
-      boolean picksSeeds, SampledIds ids, long[] positions, Draft draft) {
+  private static void putInputIds(CheckedPlan plan, SampledIds ids, long[] positions, Draft draft) {
     long[] inputIds = ids.inputIds();
-    if (!picksSeeds && inputIds != null) {
+    if (plan.promise().picksSeeds()) {
+      long seeds = ids.nodes().values().stream().mapToLong(SampledIds.Nodes::seeds).sum();
+      inputIds = inputIds == null ? LongStream.range(0, seeds).toArray() : inputIds;
+      // A function's seeds may be links or graphs, which the loader cannot count.
+      if (inputIds.length != seeds && plan.spec().has(PlanKey.SAMPLER)) {
+        throw new IllegalArgumentException(
+            "It has " + inputIds.length + " input ids for " + seeds + " seeds.");
+      }
+    } else if (inputIds == null) {
+      inputIds = positions;
+    } else {
       throw new IllegalArgumentException("It has input ids, which the plan gives.");
-    }
-    if (inputIds == null) {
-      inputIds =
-          picksSeeds
-              ? LongStream.range(
-                      0, ids.nodes().values().stream().mapToLong(SampledIds.Nodes::seeds).sum())
-                  .toArray()
-              : positions;
     }
     draft.put(Scope.SEEDS, "", Names.INPUT_ID, Content.of(inputIds));
   }

@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Reads a sampler's options from a plan, and notes which it has read. */
 final class SamplerOptions {
@@ -63,6 +64,16 @@ final class SamplerOptions {
         "a number from " + plain(least) + " to " + plain(most));
   }
 
+  String choice(String option, String byDefault, List<String> others) {
+    List<String> words = Stream.concat(Stream.of(byDefault), others.stream()).toList();
+    return read(
+        option,
+        byDefault,
+        text -> words.stream().filter(text.strip()::equalsIgnoreCase).findFirst().orElse(text),
+        words::contains,
+        "one of " + Messages.list(words));
+  }
+
   private <T> T read(
       String option, T byDefault, Function<String, T> parse, Predicate<T> fits, String kind) {
     Optional<String> text = text(option);
@@ -83,7 +94,7 @@ final class SamplerOptions {
           option,
           value instanceof List<?> list
               ? list.stream().map(String::valueOf).collect(joining(","))
-              : plain((Double) value));
+              : value instanceof Double number ? plain(number) : value.toString());
     }
     return value;
   }

@@ -139,6 +139,11 @@ final class Setup implements SamplerSetup {
     return options.text(option);
   }
 
+  @Override
+  public String choice(String option, String byDefault, String... others) {
+    return options.choice(option, byDefault, List.of(others));
+  }
+
   /** Whole graphs have no hop. */
   @Override
   public List<Map<Relation, Draw>> fanout() {
@@ -275,6 +280,15 @@ final class Setup implements SamplerSetup {
 
   @Override
   public Trial trial(long index) {
+    for (PlanKey<?> key : List.of(PlanKey.SEED_WEIGHT, PlanKey.BALANCE)) {
+      if (plan.has(key)) {
+        throw key.refuse(
+            "The sampler "
+                + sampler.name()
+                + " presamples, and what it learns so would undo that. Leave it out, or turn the"
+                + " presampling off.");
+      }
+    }
     SeedSchedule schedule = SeedSchedule.once(plan, seeds);
     // No trainer gets a negative epoch.
     long epoch = -1 - index / Math.max(1, schedule.batchCount());

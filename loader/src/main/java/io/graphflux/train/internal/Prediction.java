@@ -17,6 +17,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
@@ -73,6 +74,12 @@ public final class Prediction {
           "The model learnt along edges of the other direction. Leave out --direction, or train"
               + " another.");
     }
+    if (List.of("walk", "parts").contains(given.spec().get(PlanKey.SAMPLER))) {
+      throw new IllegalArgumentException(
+          "The sampler "
+              + given.spec().get(PlanKey.SAMPLER)
+              + " does not give each seed its edges, in the seeds' order. Leave out --sampler.");
+    }
     if (spec.edgeFeatures() > 0
         && TrainingPlans.edgeFeaturesOf(given, graph) != spec.edgeFeatures()) {
       throw new IllegalArgumentException(
@@ -128,7 +135,7 @@ public final class Prediction {
     String list =
         Stream.of(PlanKey.SEED_TABLE, PlanKey.KEYS)
             .filter(given::has)
-            .map(PlanKey::toString)
+            .map(key -> Setting.spell(key.toString()))
             .findFirst()
             .orElse(
                 given.has(PlanKey.IDS)

@@ -114,8 +114,8 @@ final class TrainingPlans {
       throw new IllegalArgumentException(
           "The model has "
               + layers
-              + " layers, and is judged on the neighbour sampler. Give --eval-fanout a number for"
-              + " each.");
+              + " layers, and is judged on the neighbour sampler. Give --eval-fanout as many"
+              + " numbers as --layers.");
     }
   }
 
@@ -156,6 +156,15 @@ final class TrainingPlans {
   private static Plan withFanout(Plan plan, List<Integer> fanout) {
     if (Task.bySeeds(plan) == Task.GRAPH) {
       throw new IllegalArgumentException("Whole graphs are not sampled. Leave out --eval-fanout.");
+    }
+    PlanSpec spec = plan.spec();
+    if (spec.has(PlanKey.SAMPLER)
+        && !(spec.get(PlanKey.SAMPLER).equals("shadow")
+            && spec.get(PlanKey.SAMPLER_OPTIONS).getOrDefault("by", "hops").equals("hops"))) {
+      throw new IllegalArgumentException(
+          "The sampler "
+              + spec.get(PlanKey.SAMPLER)
+              + " evaluates as it trains. Leave out --eval-fanout.");
     }
     if (fanout.size() != plan.spec().hops() || fanout.stream().anyMatch(edges -> edges < -1)) {
       throw new IllegalArgumentException(

@@ -147,6 +147,14 @@ public final class LiveSnapshot implements Snapshot {
   }
 
   @Override
+  public long edgeIdBound(Relation relation) {
+    return withState(
+        state ->
+            horizon.count(state.edges(relation))
+                + horizon.version.removed()[state.edges(relation).index]);
+  }
+
+  @Override
   public long structureHash(Part part) {
     return hashOf(part, state -> state.stored.structureHash(part));
   }

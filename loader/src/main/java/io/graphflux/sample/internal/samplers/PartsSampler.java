@@ -52,10 +52,7 @@ public final class PartsSampler implements Sampler {
     setup.declareEdges(Subgraph.INDUCED);
     return (graph, seeds, key) -> {
       Map<String, int[]> all = new HashMap<>();
-      members.forEach(
-          (type, own) -> {
-            all.put(type, own.of(seeds.positions(), seeds.epochKey()));
-          });
+      members.forEach((type, own) -> all.put(type, own.of(seeds.positions(), seeds.epochKey())));
       SubgraphBuilder subgraph = startWithSeeds(graph, all, positions);
       all.forEach((type, nodes) -> subgraph.add(type, nodes, null));
       subgraph.induce();

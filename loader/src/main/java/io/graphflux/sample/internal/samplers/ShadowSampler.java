@@ -29,12 +29,8 @@ public final class ShadowSampler implements Sampler {
 
   @Override
   public Prepared prepare(SamplerSetup setup) {
-    String by = setup.text("by").orElse("hops");
-    if (by.equals("hops")) {
+    if (setup.choice("by", "hops", "ppr").equals("hops")) {
       return NeighborSampler.byHops(setup, Subgraph.INDUCED);
-    }
-    if (!by.equals("ppr")) {
-      throw new IllegalArgumentException("The option by of the sampler shadow is hops or ppr.");
     }
     PageRank ranks =
         new PageRank(

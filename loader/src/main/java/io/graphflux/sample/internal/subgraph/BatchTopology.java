@@ -15,6 +15,7 @@ import io.graphflux.sample.Topology;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.seeds.SeedSource;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,13 +108,20 @@ public final class BatchTopology implements Topology {
     check(relation.source(), neighbors, rows == null ? new int[nodes.length] : rows);
     long[] latest = new long[nodes.length];
     Arrays.setAll(latest, i -> latestOf(rows == null ? 0 : rows[i]));
-    boolean[] linked = followed.edges().test(nodes, neighbors, latest);
     Exclusions hidden = excludedIn(followed);
     IntList others = new IntList();
-    for (int i = 0; !hidden.isEmpty() && i < linked.length; i++) {
-      hidden.neighborsOf(nodes[i], rows == null ? 0 : rows[i], others);
-      linked[i] &= Arrays.binarySearch(others.array(), 0, others.size(), neighbors[i]) < 0;
+    BitSet always = new BitSet();
+    for (int i = 0; !hidden.isEmpty() && i < nodes.length; i++) {
+      int row = rows == null ? 0 : rows[i];
+      hidden.neighborsOf(nodes[i], row, others);
+      if (Arrays.binarySearch(others.array(), 0, others.size(), neighbors[i]) >= 0) {
+        // Of a pair that is to be predicted at a time, only the edges before that time are visible.
+        always.set(i, hidden.earliest(row) == Long.MIN_VALUE);
+        latest[i] = Math.min(latest[i], hidden.earliest(row) - 1);
+      }
     }
+    boolean[] linked = followed.edges().test(nodes, neighbors, latest);
+    always.stream().forEach(i -> linked[i] = false);
     return linked;
   }
 

@@ -92,7 +92,7 @@ public final class VisibleGraph {
   }
 
   long edgeCount(Relation arrivesAs) {
-    return new Part.Edges(followed(arrivesAs).view().relation()).info(snapshot.info()).count();
+    return snapshot.edgeIdBound(followed(arrivesAs).view().relation());
   }
 
   /** A type's nodes, in the order of the times from which they exist. */

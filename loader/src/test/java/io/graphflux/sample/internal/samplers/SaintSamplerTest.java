@@ -5,9 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.graphflux.graph.Graph;
+import io.graphflux.live.Event;
+import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.Plan;
+import io.graphflux.store.Store;
+import io.graphflux.stream.Loader;
 import io.graphflux.stream.OnDemand;
 import io.graphflux.stream.SampleSource;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -18,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SaintSamplerTest {
   private static final SmallGraph KITE =
@@ -136,6 +142,31 @@ class SaintSamplerTest {
     try (Graph graph = KITE.build()) {
       assertThatThrownBy(() -> OnDemand.of(SampleSource.of(graph), saint(Plan.nodes())))
           .hasMessageContainingAll("saint", "on demand");
+    }
+  }
+
+  @Test
+  void normsWouldUndoWeightedSeeds() {
+    SmallGraph.assertRefused(
+        KITE.build(), saint(Plan.nodes()).balance("w"), "balance", "presampling off");
+  }
+
+  @Test
+  void onALiveGraphEdgeIdsMayExceedTheCount(@TempDir Path folder) {
+    try (Graph graph = KITE.build()) {
+      Store.save(graph, folder.resolve("kite"));
+    }
+    try (LiveGraph live = LiveGraph.open(folder.resolve("kite"))) {
+      live.commit(List.of(Event.remove("0", "1"), Event.remove("1", "0")));
+      try (Loader loader =
+          Loader.of(SampleSource.of(live), Plan.nodes("all").visible("all").sampler("saint"))) {
+        assertThat(
+                loader
+                    .map(0, batch -> batch.edges().column("edge_norm").toFloatArray())
+                    .blockLast())
+            .hasSize(10)
+            .containsOnly(1);
+      }
     }
   }
 }

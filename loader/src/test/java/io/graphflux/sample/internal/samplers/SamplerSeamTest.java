@@ -6,8 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.Draw;
 import io.graphflux.sample.Plan;
@@ -69,7 +73,7 @@ class SamplerSeamTest {
     Plan walk = SEEDS.sampler("walk").samplerOption("metapath", "aa").samplerOption("q", 0.5);
     return Stream.of(
         SEEDS.sampler("saint"),
-        SEEDS.sampler("saint").weight("pull").balance("w"),
+        SEEDS.sampler("saint").weight("pull").balance("w").samplerOption("presamples", 0),
         SEEDS.sampler("shadow").fanout(2, 2),
         ppr,
         ppr.time("time"),
@@ -151,7 +155,7 @@ class SamplerSeamTest {
                               .substring(0, 8))
                   .collect(joining(" ")))
           .isEqualTo(
-              "e588c450 48f50940 e5e1f9b8 e7cb897a 33e35b53 7fead16a 0dd633e9"
+              "e588c450 a2d2d808 e5e1f9b8 e7cb897a 33e35b53 7fead16a 0dd633e9"
                   + " 38b2e857 9e63f832 f82404d2 a6179724 6d194f83 11036560");
     }
   }
@@ -187,6 +191,8 @@ class SamplerSeamTest {
           .isEqualTo(start.apply(1, own.samplerOption("share", 0.25)));
       assertThat(start.apply(1, own.samplerOption("share", 1).sampler("neighbor")))
           .isEqualTo(start.apply(1, SEEDS));
+      assertThat(start.apply(1, SEEDS.sampler("shadow").samplerOption("by", "Hops")))
+          .isEqualTo(start.apply(1, SEEDS.sampler("shadow")));
       assertThatThrownBy(() -> start.apply(1, own.with(PlanKey.SAMPLER_VERSION, 2)))
           .hasMessageContainingAll("version 2 of the sampler own", "has version 1");
       assertThatThrownBy(() -> start.apply(1, own.samplerOption("share", "NaN")))
@@ -302,7 +308,13 @@ class SamplerSeamTest {
   @Test
   void degreesAndLinksAgreeWithTheEdgesThatABatchMayDraw() {
     Plan links = Plan.links(SmallGraph.AA).batchSize(20);
-    for (Plan plan : List.of(SEEDS, SEEDS.time("time"), links, links.weight("pull"))) {
+    for (Plan plan :
+        List.of(
+            SEEDS,
+            SEEDS.time("time"),
+            links,
+            links.time("time").inclusive(true),
+            links.weight("pull"))) {
       run(
           plan,
           setup ->
@@ -341,5 +353,60 @@ class SamplerSeamTest {
                   .map(SmallGraph.Edge::from)
                   .toList());
     }
+  }
+
+  @Test
+  void ownSeedsNeedAnInputIdEach() {
+    assertThatThrownBy(
+            () ->
+                run(
+                    SEEDS,
+                    setup -> {
+                      setup.batchOwnItems(1, 1);
+                      return (graph, seeds, key) ->
+                          graph.startSubgraph(Map.of("a", new int[3]), new long[5]).build();
+                    }))
+        .hasMessageContaining("5 input ids for 3 seeds");
+  }
+
+  @Test
+  void aPairThatIsPredictedIsStillLinkedByItsEarlierEdge() {
+    Relation aa = SmallGraph.AA;
+    SmallGraph twice =
+        new SmallGraph(
+            Map.of("a", 2),
+            List.of(
+                new SmallGraph.Edge(aa, 0, 0, 1, 5, false),
+                new SmallGraph.Edge(aa, 1, 0, 1, 9, false)));
+    List<Boolean> linked = new ArrayList<>();
+    Sampler own =
+        new Own(
+            1,
+            setup ->
+                (graph, seeds, key) -> {
+                  Column isLinked =
+                      Column.of(graph.areLinked(aa, new int[] {1}, new int[] {1}, new int[] {0}));
+                  return graph.startSubgraph().build().withExtra("linked", isLinked);
+                });
+    Sampler declaring =
+        new Own(
+            1,
+            setup -> {
+              setup.declareExtra("linked", ColumnType.of(ElementType.BOOL));
+              return own.prepare(setup);
+            });
+    Plan plan =
+        Plan.links(aa, "all")
+            .visible("all")
+            .time("time")
+            .inclusive(true)
+            .batchSize(1)
+            .noShuffle()
+            .sampler("own");
+    try (Graph graph = twice.build();
+        Loader loader = Loader.of(graph, plan, Flow.defaults().samplers(List.of(declaring)))) {
+      loader.forEach(0, batch -> linked.add(batch.extras().get("linked").getLong(0) == 1));
+    }
+    assertThat(linked).containsExactly(false, true);
   }
 }

@@ -23,10 +23,12 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 import reactor.netty.resources.ConnectionProvider;
 
 /**
@@ -174,6 +176,8 @@ public final class Connections implements AutoCloseable {
       String remedy) {
     Map<WorkerClient, T> answers = new ConcurrentHashMap<>();
     Map<WorkerClient, RuntimeException> failures = new ConcurrentHashMap<>();
+    Sinks.One<Throwable> wrongCall = Sinks.one();
+    AtomicReference<Throwable> refusal = new AtomicReference<>();
     Flux.fromIterable(workers)
         .flatMap(
             worker ->
@@ -183,15 +187,20 @@ public final class Connections implements AutoCloseable {
                     .onErrorResume(
                         failure -> {
                           if (Refusal.has(HttpResponseStatus.BAD_REQUEST, failure)) {
-                            return Mono.error(
-                                new SettingException(Messages.marked(failure), failure));
+                            refusal.set(failure);
+                            wrongCall.tryEmitValue(failure);
                           }
                           failures.put(worker, worker.explain(failure));
                           return Mono.empty();
                         }),
             workers.size())
         .publish(answered -> answered.takeUntilOther(answered.next().delayElement(GRACE)))
+        .takeUntilOther(wrongCall.asMono())
         .blockLast();
+    Throwable refused = refusal.get();
+    if (refused != null) {
+      throw new SettingException(Messages.marked(refused), refused);
+    }
     Map<WorkerClient, T> inOrder = new LinkedHashMap<>();
     Map<WorkerClient, RuntimeException> faults = new LinkedHashMap<>();
     for (WorkerClient worker : workers) {
