@@ -4,6 +4,7 @@ import java.lang.ref.Reference;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** Searches rows that are single int32 numbers of 0 or more. */
+@SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 public final class IntScan {
   /** So many are compared with no branch between them. */
   private static final int RUN = 512;
