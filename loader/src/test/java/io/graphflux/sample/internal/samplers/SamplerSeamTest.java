@@ -6,12 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
-import io.graphflux.frame.Column;
-import io.graphflux.frame.ColumnType;
-import io.graphflux.frame.ElementType;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.Relation;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.Draw;
 import io.graphflux.sample.Plan;
@@ -19,7 +15,6 @@ import io.graphflux.sample.Sample;
 import io.graphflux.sample.Sampler;
 import io.graphflux.sample.SamplerSetup;
 import io.graphflux.sample.SubgraphBuilder;
-import io.graphflux.sample.Topology;
 import io.graphflux.sample.internal.block.SampleCheck;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.shard.ShardedStore;
@@ -31,10 +26,8 @@ import io.graphflux.stream.Query;
 import io.graphflux.stream.SampleSource;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -47,26 +40,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What holds for every sampler, and what a loader does with one that breaks its terms. */
 class SamplerSeamTest {
   private static final SmallGraph GRAPH = SmallGraph.typed(8);
-  private static final Plan SEEDS = Plan.nodes().nodeType("a").visible("train").batchSize(4);
+  static final Plan SEEDS = Plan.nodes().nodeType("a").visible("train").batchSize(4);
 
   @TempDir Path folder;
-
-  private record Own(int version, Function<SamplerSetup, Prepared> make) implements Sampler {
-    @Override
-    public String name() {
-      return "own";
-    }
-
-    @Override
-    public Set<Support> supports() {
-      return Set.of(Support.DISJOINT, Support.LINKS, Support.WEIGHTS);
-    }
-
-    @Override
-    public Prepared prepare(SamplerSetup setup) {
-      return make.apply(setup);
-    }
-  }
 
   static Stream<Plan> plans() {
     Plan ppr = SEEDS.sampler("shadow").samplerOption("by", "ppr").samplerOption("top", 5);
@@ -172,7 +148,9 @@ class SamplerSeamTest {
           (version, plan) -> {
             try (Loader loader =
                 Loader.of(
-                    graph, plan, Flow.defaults().samplers(List.of(new Own(version, seedsOnly))))) {
+                    graph,
+                    plan,
+                    Flow.defaults().samplers(List.of(new OwnSampler(version, seedsOnly))))) {
               return loader.position(0, 0);
             }
           };
@@ -202,12 +180,12 @@ class SamplerSeamTest {
     }
   }
 
-  private static void run(Plan plan, Function<SamplerSetup, Sampler.Prepared> make) {
+  static void run(Plan plan, Function<SamplerSetup, Sampler.Prepared> make) {
     try (Graph graph = GRAPH.buildDated()) {
       digests(
           SampleSource.of(graph),
           plan.sampler("own"),
-          Flow.defaults().threads(1).samplers(List.of(new Own(1, make))));
+          Flow.defaults().threads(1).samplers(List.of(new OwnSampler(1, make))));
     }
   }
 
@@ -306,42 +284,6 @@ class SamplerSeamTest {
   }
 
   @Test
-  void degreesAndLinksAgreeWithTheEdgesThatABatchMayDraw() {
-    Plan links = Plan.links(SmallGraph.AA).batchSize(20);
-    for (Plan plan :
-        List.of(
-            SEEDS,
-            SEEDS.time("time"),
-            links,
-            links.time("time").inclusive(true),
-            links.weight("pull"))) {
-      run(
-          plan,
-          setup ->
-              (graph, seeds, key) -> {
-                int[] nodes = seeds.nodes("a");
-                int[] rows = seeds.rows("a");
-                Topology.Neighbors all =
-                    graph.neighbors(SmallGraph.AA, nodes, rows, Draw.all().withEdgeIds(), key);
-                assertThat(graph.degrees(SmallGraph.AA, nodes, rows)).containsExactly(all.counts());
-                assertThat(all.edgeIds()).hasSameSizeAs(all.nodes());
-                for (int other = 0; !plan.spec().has(PlanKey.WEIGHT) && other < 30; other++) {
-                  int[] others = new int[nodes.length];
-                  Arrays.fill(others, other);
-                  boolean[] linked = graph.areLinked(SmallGraph.AA, nodes, rows, others);
-                  for (int i = 0, edge = 0; i < nodes.length; edge += all.counts()[i++]) {
-                    assertThat(linked[i])
-                        .isEqualTo(
-                            Arrays.stream(all.nodes(), edge, edge + all.counts()[i])
-                                .anyMatch(node -> node == others[0]));
-                  }
-                }
-                return graph.startSubgraph().build();
-              });
-    }
-  }
-
-  @Test
   void aQueryGetsTheSubgraphOfItsSampler() {
     try (Graph graph = GRAPH.build();
         OnDemand queries = OnDemand.of(SampleSource.of(graph), SEEDS.sampler("shadow").fanout(-1));
@@ -367,46 +309,5 @@ class SamplerSeamTest {
                           graph.startSubgraph(Map.of("a", new int[3]), new long[5]).build();
                     }))
         .hasMessageContaining("5 input ids for 3 seeds");
-  }
-
-  @Test
-  void aPairThatIsPredictedIsStillLinkedByItsEarlierEdge() {
-    Relation aa = SmallGraph.AA;
-    SmallGraph twice =
-        new SmallGraph(
-            Map.of("a", 2),
-            List.of(
-                new SmallGraph.Edge(aa, 0, 0, 1, 5, false),
-                new SmallGraph.Edge(aa, 1, 0, 1, 9, false)));
-    List<Boolean> linked = new ArrayList<>();
-    Sampler own =
-        new Own(
-            1,
-            setup ->
-                (graph, seeds, key) -> {
-                  Column isLinked =
-                      Column.of(graph.areLinked(aa, new int[] {1}, new int[] {1}, new int[] {0}));
-                  return graph.startSubgraph().build().withExtra("linked", isLinked);
-                });
-    Sampler declaring =
-        new Own(
-            1,
-            setup -> {
-              setup.declareExtra("linked", ColumnType.of(ElementType.BOOL));
-              return own.prepare(setup);
-            });
-    Plan plan =
-        Plan.links(aa, "all")
-            .visible("all")
-            .time("time")
-            .inclusive(true)
-            .batchSize(1)
-            .noShuffle()
-            .sampler("own");
-    try (Graph graph = twice.build();
-        Loader loader = Loader.of(graph, plan, Flow.defaults().samplers(List.of(declaring)))) {
-      loader.forEach(0, batch -> linked.add(batch.extras().get("linked").getLong(0) == 1));
-    }
-    assertThat(linked).containsExactly(false, true);
   }
 }
