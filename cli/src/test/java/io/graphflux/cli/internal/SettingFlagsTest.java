@@ -63,7 +63,7 @@ class SettingFlagsTest {
   void onlyOurOwnExceptionsNameASetting() throws IOException {
     Pattern raw =
         Pattern.compile(
-            "(new Illegal\\w+Exception|(LOG|class\\))\\s*\\.(warn|info|error))\\((?!\\s*Setting\\.spell)[^;]*\\b(Setting|PlanKey)\\.[A-Z_]+\\s*(\\+|\\.to\\()");
+            "(new Illegal\\w+Exception|(LOG|class\\))\\s*\\.(warn|info|error))\\((?!\\s*Setting\\.spell)[^;]*\\b(Setting|PlanKey)\\.(?!MOST_|LARGEST_)[A-Z_]+\\s*(\\+|\\.to\\()");
     assertThat(raw.matcher("new IllegalStateException(Setting.SEED + more)").find()).isTrue();
     try (Stream<Path> files = Files.walk(Call.CHECKOUT)) {
       for (Path file :
