@@ -65,7 +65,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
   private double hitShare;
   private long refillFrom = System.nanoTime();
   private boolean hasFailed;
-  private boolean noticed;
+
   private @Nullable RuntimeException fault;
 
   private enum State {
@@ -218,8 +218,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
     hitShare = firstHitShare;
     refillFrom = System.nanoTime() + REFILL_DIVISOR * nanos;
     offer();
-    if (filled.isNew() && !noticed) {
-      noticed = true;
+    if (!filled.tables().isEmpty() && gpu.tables.isFirstToTell("features")) {
       LOG.info(
           Setting.spell(
               "{} holds {} of features: {}. Set "

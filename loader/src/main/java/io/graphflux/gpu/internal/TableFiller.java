@@ -42,13 +42,9 @@ final class TableFiller implements AutoCloseable {
   private final List<Table> tables = new ArrayList<>();
 
   private @Nullable HotRows hot;
-  private boolean isNew;
 
-  /**
-   * @param hitShare in a typical batch
-   * @param isNew whether no other loader had filled them all already
-   */
-  record Filled(List<Table> tables, double hitShare, boolean isNew) {}
+  /** {@code hitShare} is that of a typical batch. */
+  record Filled(List<Table> tables, double hitShare) {}
 
   /** The GPU made another batch than the CPU. */
   static final class Mismatch extends GraphFluxException {
@@ -98,7 +94,7 @@ final class TableFiller implements AutoCloseable {
       gpu.awaitReleases();
     }
     double hitShare = tables.isEmpty() ? 0 : prove();
-    Filled filled = new Filled(List.copyOf(tables), hitShare, isNew);
+    Filled filled = new Filled(List.copyOf(tables), hitShare);
     tables.clear();
     return filled;
   }
@@ -141,7 +137,7 @@ final class TableFiller implements AutoCloseable {
             column.owner(), column.name(), features.graph().version(), count(column), rows);
     Optional<Table> table = gpu.tables.add(identityOf(column), column, entry);
     if (table.isPresent()) {
-      isNew = true;
+
       tables.add(table.get());
       table.get().fill(features);
     }
@@ -206,7 +202,7 @@ final class TableFiller implements AutoCloseable {
   }
 
   private void releaseTables() {
-    isNew = false;
+
     tables.forEach(gpu.tables::release);
     tables.clear();
   }

@@ -5,10 +5,12 @@ import io.graphflux.internal.Setting;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleField;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +28,7 @@ final class Tables {
 
   private final Gpu gpu;
   private final Map<Object, Shared> byRows = new HashMap<>();
+  private final Set<String> told = new HashSet<>();
   private int loaders;
   private long batches;
   private OptionalLong byDefault = OptionalLong.empty();
@@ -54,6 +57,7 @@ final class Tables {
   synchronized void loaderClosed() {
     if (--loaders == 0) {
       batches = 0;
+      told.clear();
       byDefault = OptionalLong.empty();
       ceiling = Long.MAX_VALUE;
     }
@@ -62,6 +66,11 @@ final class Tables {
   /** Counts a batch, and gives whether the trainer has by now taken the memory that it needs. */
   synchronized boolean countBatch() {
     return ++batches >= BATCHES_BEFORE_DEFAULT;
+  }
+
+  /** Whether no loader of this run has given a notice of this kind. */
+  synchronized boolean isFirstToTell(String kind) {
+    return told.add(kind);
   }
 
   /** What further tables may take, for a loader that allows so much in all. */
