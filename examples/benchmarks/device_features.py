@@ -53,7 +53,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         driver = Path(folder, "stand-in.so")
         subprocess.run([Path(__file__).parents[1] / "gpu" / "stand-in.sh", driver], check=True)
-        os.environ |= {"GRAPHFLUX_CUDA_DRIVER": str(driver), "GRAPHFLUX_STAND_IN_IDLES": "1"}
+        os.environ |= {"GRAPHFLUX_CUDA_DRIVER": str(driver), "GRAPHFLUX_STAND_IN_IDLES": "8"}
         runs = in_turn(
             args.rounds, {name: functools.partial(bench, args.store, *each) for name, each in flags.items()}
         )

@@ -24,7 +24,7 @@ def output(name):
     return text.value.decode()
 
 nvrtc.nvrtcCreateProgram(ctypes.byref(program), pathlib.Path("kernels.cu").read_bytes(), b"kernels.cu", 0, None, None)
-if nvrtc.nvrtcCompileProgram(program, 1, (ctypes.c_char_p * 1)(b"--gpu-architecture=compute_52")):
+if nvrtc.nvrtcCompileProgram(program, 2, (ctypes.c_char_p * 2)(b"--gpu-architecture=compute_52", b"-I.")):
     sys.exit(output("ProgramLog"))
 print(output("PTX"))
 END

@@ -74,6 +74,13 @@ struct Event {
 // Handles are numbers that are never used again, so a stale one is always noticed.
 using Handle = size_t;
 
+// Launches in a chain, either being built or ready to run.
+struct Graph {
+  std::vector<Work> launches;
+  Handle last = 0;
+  bool isInstance = false, hasRun = false;
+};
+
 struct Device {
   static constexpr int NEW_BYTE = 0xA5, FREED_BYTE = 0xDD;
   static constexpr i64 POISONED_BYTES = 256 << 20;
@@ -87,29 +94,39 @@ struct Device {
   std::set<std::shared_ptr<Stream>> running = {defaultStream};
   std::map<Handle, Event> events;
   std::map<Handle, std::string> modules;
-  Ranges allocated, locked;
+  std::map<Handle, Graph> graphs;
+  // `shared` is the page-locked memory that the driver allocated, which kernels may read.
+  Ranges allocated, locked, shared;
   std::deque<std::pair<char*, i64>> poisoned;
   i64 poisonedBytes = 0;
 
   std::map<std::string, i64> counts = {{"locks", 0},           {"allocations", 0}, {"host_to_device_bytes", 0},
                                        {"pageable_copies", 0}, {"launches", 0},    {"host_to_device_copies", 0},
-                                       {"faults", 0}};
+                                       {"faults", 0},          {"graph_launches", 0}, {"device_to_host_bytes", 0}};
   std::map<std::string, i64> settings = {{"capacity", defaultCapacity()},  {"refuse_locks", 0},
                                          {"skip_default_stream_waits", 0}, {"skip_own_stream_waits", 0},
-                                         {"skip_event_synchronize", 0},    {"corrupt_gathers", 0}};
+                                         {"skip_event_synchronize", 0},    {"corrupt_gathers", 0},
+                                         {"corrupt_draws", 0}};
 
   static i64 defaultCapacity() {
     const char* bytes = getenv("GRAPHFLUX_STAND_IN_BYTES");
     return bytes && *bytes ? atoll(bytes) : 4LL << 30;
   }
 
-  // For timing the host alone: once the first launches have proved the tables, copies and kernels do nothing.
-  bool idles() const { return getenv("GRAPHFLUX_STAND_IN_IDLES") && counts.at("launches") > 8; }
+  // For timing the host alone: after so many launches, which prove the first batches, copies and kernels do nothing.
+  bool idles() const {
+    const char* launches = getenv("GRAPHFLUX_STAND_IN_IDLES");
+    return launches && counts.at("launches") > atoll(launches);
+  }
 
   i64 freeBytes() const { return std::max(0LL, settings.at("capacity") - allocated.bytes); }
 
   std::shared_ptr<Stream> stream(Handle handle) const {
     return handle <= 1 ? defaultStream : streams.count(handle) ? streams.at(handle) : nullptr;
+  }
+
+  bool reaches(const Span& span) const {
+    return allocated.contains(span.start, span.bytes) || shared.contains(span.start, span.bytes);
   }
 
   bool queuedWorkUses(const char* start, i64 bytes) const {

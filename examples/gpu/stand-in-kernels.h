@@ -6,14 +6,22 @@
 #include <random>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 static struct { unsigned x; } threadIdx, blockIdx, blockDim, gridDim;
 
 #define __global__ __attribute__((visibility("hidden")))
-#define __device__ static inline
+#define __device__ inline
 #define __align__(bytes) alignas(bytes)
 #define __popc __builtin_popcount
+
+// One thread runs at a time.
+static int atomicMin(int* cell, int value) { return std::exchange(*cell, std::min(*cell, value)); }
+static int atomicCAS(int* cell, int expected, int value) { return std::exchange(*cell, *cell == expected ? value : *cell); }
+static unsigned __umulhi(unsigned a, unsigned b) { return 1ULL * a * b >> 32; }
+static unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return (__uint128_t)a * b >> 64; }
+
 #include "kernels.cu"
 
 // Memory that a copy or a kernel uses. Where its extent depends on the data, `bytes` is the least that it can be.
@@ -30,6 +38,8 @@ struct Launch {
   bool wordsFitRows = true;
   // The byte that the setting corrupt_gathers changes.
   char* gathered = nullptr;
+  // The one that corrupt_draws changes.
+  char* drawn = nullptr;
 };
 
 static bool fits(i64 wordBytes, i64 rowBytes) {
@@ -71,10 +81,39 @@ static Launch launchWiden(void** values) {
   return {[=] { std::apply(widenIds, arguments); }, {{ids, 4 * count, 4}, {into, 8 * count, 8}}, count};
 }
 
+static Span spanOf(i64) { return {nullptr, 0}; }
+static Span spanOf(const void* start) { return {start, start != nullptr}; }
+template <class Item> static Span spanOf(const Item* start) { return {start, start ? (i64)sizeof(Item) : 0, alignof(Item)}; }
+
+// A kernel whose sizes lie in device memory, so that only the start of each array is known at its launch.
+template <auto kernel> static Launch launchStep(void** values) {
+  auto arguments = argumentsOf(kernel, values);
+  auto spans = [](auto... each) { return std::vector<Span>{spanOf(each)...}; };
+  return {[=] { std::apply(kernel, arguments); }, std::apply(spans, arguments), 0};
+}
+
+static Launch launchCopyIds(void** values) {
+  Launch launch = launchStep<copyIds>(values);
+  launch.drawn = reinterpret_cast<char*>(std::get<3>(argumentsOf(copyIds, values)));
+  return launch;
+}
+
+static Launch launchGatherEdges(void** values) {
+  Launch launch = launchStep<gatherEdgeRows>(values);
+  auto [count, entries, rows, rowBytes, wordBytes, into] = argumentsOf(gatherEdgeRows, values);
+  launch.uses.insert(launch.uses.end(), {{rows, rowBytes, wordBytes}, {into, rowBytes, wordBytes}});
+  launch.wordsFitRows = fits(wordBytes, rowBytes);
+  return launch;
+}
+
 using Kernel = Launch (*)(void**);
 
+#define STEP(kernel) {#kernel, launchStep<kernel>}
+
 static const std::map<std::string, Kernel> KERNELS = {
-    {"gatherRows", launchGather}, {"scatterRows", launchScatter}, {"widenIds", launchWiden}};
+    {"gatherRows", launchGather}, {"scatterRows", launchScatter}, {"widenIds", launchWiden}, {"copyIds", launchCopyIds},
+    {"gatherEdgeRows", launchGatherEdges}, STEP(sumUp), STEP(clearTable), STEP(enterNodes), STEP(countShown),
+    STEP(skipHidden), STEP(countEdges), STEP(drawEdges), STEP(claimNodes), STEP(countNew), STEP(relabel)};
 
 static std::vector<unsigned> shuffled(unsigned count) {
   static std::mt19937 random(1);

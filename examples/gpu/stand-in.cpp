@@ -6,6 +6,8 @@
 //  - A fault fails its call, is counted, and prints a line: no current context, a stale handle, an address that is
 //    misaligned or outside an allocation, and freeing or unlocking memory that queued work uses.
 // Stream 0, or 1, is the legacy default stream. All others are non-blocking.
+#include <sys/mman.h>
+
 #include <mutex>
 
 #include "stand-in-device.h"
@@ -52,6 +54,7 @@ extern "C" i64 graphflux_stand_in_get(const char* name) {
   std::lock_guard held(mutex);
   std::map<std::string, i64> all = {{"device_bytes", device.allocated.bytes}, {"locked_bytes", device.locked.bytes},
                                     {"events", device.events.size()},         {"streams", device.streams.size()},
+                                    {"shared_bytes", device.shared.bytes},    {"graphs", device.graphs.size()},
                                     {"host_waits", hostWaits}};
   all.insert(device.counts.begin(), device.counts.end());
   all.insert(device.settings.begin(), device.settings.end());
@@ -185,6 +188,26 @@ API cuMemHostUnregister(char* start) {
   return SUCCESS;
 }
 
+// Its pages take no memory until they are written.
+API cuMemHostAlloc(char** start, i64 bytes, unsigned) {
+  IN_CONTEXT;
+  if (bytes <= 0) return INVALID_VALUE;
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) return OUT_OF_MEMORY;
+  device.shared.add(static_cast<char*>(pages), bytes);
+  return give(start, static_cast<char*>(pages));
+}
+
+API cuMemFreeHost(char* start) {
+  IN_CONTEXT;
+  REQUIRE(device.shared.sizes.count(start), "the address starts no allocation", INVALID_VALUE);
+  REQUIRE(!device.queuedWorkUses(start, device.shared.sizes[start]), "queued work uses the memory", ILLEGAL_ADDRESS);
+  hostWaits++;
+  munmap(start, device.shared.sizes[start]);
+  device.shared.remove(start);
+  return SUCCESS;
+}
+
 // ---- Copies
 
 enum Direction { TO_DEVICE, TO_HOST };
@@ -203,14 +226,14 @@ static Status copy(const char* function, Direction direction, char* to, char* fr
   }
   device.counts["pageable_copies"] += pageable && !blocking;
   device.counts["host_to_device_copies"] += direction == TO_DEVICE;
-  device.counts["host_to_device_bytes"] += direction == TO_DEVICE ? bytes : 0;
+  device.counts[direction == TO_DEVICE ? "host_to_device_bytes" : "device_to_host_bytes"] += bytes;
   if (pageable && direction == TO_DEVICE) {
     // A real driver returns once it has staged the bytes. Even a blocking copy may not have reached the device by then.
     if (blocking) waitFor(*stream);
     stream->queued.push_back({[to, staged = std::string(from, bytes)] { staged.copy(to, staged.size()); }, {{to, bytes}}});
     return SUCCESS;
   }
-  bool idle = device.idles();
+  bool idle = device.idles() && !pageable;
   stream->queued.push_back({[=] { memcpy(to, from, idle ? 0 : bytes); }, {{to, bytes}, {from, bytes}}});
   return blocking || pageable ? waitFor(*stream) : SUCCESS;
 }
@@ -233,6 +256,22 @@ API cuMemcpyHtoDAsync_v2(char* to, char* from, i64 bytes, Handle stream) {
 API cuMemcpyDtoHAsync_v2(char* to, char* from, i64 bytes, Handle stream) {
   IN_CONTEXT;
   return copy(__func__, TO_HOST, to, from, bytes, stream, false);
+}
+
+// The addresses tell the direction.
+API cuMemcpyAsync(char* to, char* from, i64 bytes, Handle handle) {
+  IN_CONTEXT;
+  FIND_STREAM(handle);
+  if (device.shared.contains(to, bytes)) {
+    waitFor(*stream);
+    memcpy(to, from, bytes);
+    return SUCCESS;
+  }
+  if (!device.allocated.contains(from, 1)) return copy(__func__, TO_DEVICE, to, from, bytes, handle, false);
+  if (!device.allocated.contains(to, 1)) return copy(__func__, TO_HOST, to, from, bytes, handle, false);
+  REQUIRE(device.reaches({from, bytes}) && device.reaches({to, bytes}), "the copy lies outside an allocation", INVALID_VALUE);
+  stream->queued.push_back({[=] { memcpy(to, from, bytes); }, {{to, bytes}, {from, bytes}}});
+  return SUCCESS;
 }
 
 // ---- Streams and events
@@ -324,11 +363,17 @@ API cuModuleGetFunction(Kernel* kernel, Handle module, const char* name) {
   return inModule && KERNELS.count(name) ? give(kernel, KERNELS.at(name)) : NOT_FOUND;
 }
 
-API cuLaunchKernel(Kernel kernel, unsigned blocks, unsigned blocksY, unsigned blocksZ, unsigned threads, unsigned threadsY,
-                   unsigned threadsZ, unsigned sharedBytes, Handle handle, void** arguments, void** extra) {
-  IN_CONTEXT;
-  FIND_STREAM(handle);
-  REQUIRE(kernel && !device.modules.empty(), "no such kernel", INVALID_HANDLE);
+// The driver's CUDA_KERNEL_NODE_PARAMS_v2.
+struct KernelCall {
+  Kernel kernel;
+  unsigned blocks, blocksY, blocksZ, threads, threadsY, threadsZ, sharedBytes;
+  void **arguments, **extra;
+  void *otherKernel = nullptr, *context = nullptr;
+};
+
+static Status prepareLaunch(const KernelCall& call, Work* work) {
+  auto [kernel, blocks, blocksY, blocksZ, threads, threadsY, threadsZ, sharedBytes, arguments, extra, other, context] = call;
+  REQUIRE(kernel && !other && !context && !device.modules.empty(), "no such kernel", INVALID_HANDLE);
   REQUIRE(blocks && blocks < 1u << 31 && threads && threads <= 1024, "the grid is empty or too large", INVALID_VALUE);
   REQUIRE(blocksY * blocksZ * threadsY * threadsZ == 1 && !sharedBytes && arguments && !extra,
           "only a grid of one dimension, with plain arguments and no shared memory, is supported", INVALID_VALUE);
@@ -336,15 +381,83 @@ API cuLaunchKernel(Kernel kernel, unsigned blocks, unsigned blocksY, unsigned bl
   REQUIRE(launch.wordsFitRows, "the word is not 16, 4, 2 or 1 bytes, or does not divide the row", INVALID_VALUE);
   for (const Span& span : launch.uses) {
     if (!span.bytes) continue;
-    REQUIRE(device.allocated.contains(span.start, span.bytes), "an argument lies outside an allocation", ILLEGAL_ADDRESS);
+    REQUIRE(device.reaches(span), "an argument lies outside an allocation", ILLEGAL_ADDRESS);
     REQUIRE(reinterpret_cast<size_t>(span.start) % span.alignment == 0, "an argument is misaligned", MISALIGNED_ADDRESS);
   }
-  device.counts["launches"]++;
-  bool corrupt = device.settings["corrupt_gathers"] && launch.gathered;
-  auto run = [=, idle = device.idles()] {
-    if (!idle) runGrid(launch, blocks, threads);
-    if (corrupt) *launch.gathered ^= 1;
+  char* corrupted = device.settings["corrupt_gathers"] ? launch.gathered : device.settings["corrupt_draws"] ? launch.drawn : nullptr;
+  auto run = [=] {
+    runGrid(launch, call.blocks, call.threads);
+    if (corrupted) *corrupted ^= 1;
   };
-  stream->queued.push_back({run, launch.uses});
+  return give(work, {run, launch.uses});
+}
+
+API cuLaunchKernel(Kernel kernel, unsigned blocks, unsigned blocksY, unsigned blocksZ, unsigned threads, unsigned threadsY,
+                   unsigned threadsZ, unsigned sharedBytes, Handle handle, void** arguments, void** extra) {
+  IN_CONTEXT;
+  FIND_STREAM(handle);
+  Work work;
+  device.counts["launches"]++;
+  KernelCall call = {kernel, blocks, blocksY, blocksZ, threads, threadsY, threadsZ, sharedBytes, arguments, extra};
+  if (Status failure = prepareLaunch(call, &work)) return failure;
+  if (!device.idles()) stream->queued.push_back(work);
+  return SUCCESS;
+}
+
+// ---- Graphs
+
+#define FIND_GRAPH(handle, instance)                                                                              \
+  REQUIRE(device.graphs.count(handle) && device.graphs[handle].isInstance == instance, "no such graph", INVALID_HANDLE); \
+  [[maybe_unused]] Graph& graph = device.graphs[handle]
+
+API cuGraphCreate(Handle* handle, unsigned) {
+  IN_CONTEXT;
+  device.graphs[*handle = ++device.lastHandle] = {};
+  return SUCCESS;
+}
+
+API cuGraphAddKernelNode_v2(Handle* node, Handle handle, const Handle* after, i64 afterCount, const KernelCall* call) {
+  IN_CONTEXT;
+  FIND_GRAPH(handle, false);
+  REQUIRE(graph.last ? afterCount == 1 && *after == graph.last : !afterCount, "only a chain is supported", INVALID_VALUE);
+  Work work;
+  if (Status failure = prepareLaunch(*call, &work)) return failure;
+  graph.launches.push_back(work);
+  return give(node, graph.last = ++device.lastHandle);
+}
+
+API cuGraphInstantiateWithFlags(Handle* instance, Handle handle, u64 flags) {
+  IN_CONTEXT;
+  FIND_GRAPH(handle, false);
+  if (flags) return INVALID_VALUE;
+  device.graphs[*instance = ++device.lastHandle] = {graph.launches, 0, true};
+  return SUCCESS;
+}
+
+API cuGraphLaunch(Handle instance, Handle handle) {
+  IN_CONTEXT;
+  FIND_GRAPH(instance, true);
+  FIND_STREAM(handle);
+  for (const Work& work : graph.launches) {
+    for (const Span& span : work.uses) REQUIRE(!span.bytes || device.reaches(span), "its memory was freed", ILLEGAL_ADDRESS);
+  }
+  device.counts["graph_launches"]++;
+  // An idle graph leaves the counts of its last run.
+  if (std::exchange(graph.hasRun, true) && device.idles()) return SUCCESS;
+  stream->queued.insert(stream->queued.end(), graph.launches.begin(), graph.launches.end());
+  return SUCCESS;
+}
+
+API cuGraphDestroy(Handle handle) {
+  IN_CONTEXT;
+  FIND_GRAPH(handle, false);
+  device.graphs.erase(handle);
+  return SUCCESS;
+}
+
+API cuGraphExecDestroy(Handle instance) {
+  IN_CONTEXT;
+  FIND_GRAPH(instance, true);
+  device.graphs.erase(instance);
   return SUCCESS;
 }

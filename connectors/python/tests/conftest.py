@@ -50,7 +50,7 @@ class StandIn:
         assert self._library.graphflux_stand_in_set(name.encode(), ctypes.c_int64(value)) == 0
 
     def held(self) -> tuple[int, int]:
-        return self["device_bytes"], self["locked_bytes"]
+        return self["device_bytes"], self["locked_bytes"] + self["shared_bytes"]
 
 
 @pytest.fixture(scope="session")
@@ -71,7 +71,7 @@ def stand_in(stand_in_library, monkeypatch):
     yield driver
     for name, value in driver.changed.items():
         driver[name] = value
-    eventually(lambda: driver.held() == (0, 0))
+    eventually(lambda: driver.held() == (0, 0) and not driver["graphs"])
     assert driver["faults"] == faults
 
 

@@ -33,6 +33,7 @@ class Batch:
     """
 
     keep_chance = 1.0
+    sampled_on = "cpu"
 
     def __init__(
         self,
@@ -56,6 +57,8 @@ class Batch:
             if scope == "missed"
             for name, indices in frame.items()
         }
+        # If it has one, the sample has only its seeds.
+        self._request = frames.get(("device", ""), {}).get("request")
         check(schema, frames, graph, epoch, number % count, held)
         self.epoch = epoch
         self.number = number

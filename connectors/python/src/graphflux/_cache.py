@@ -12,9 +12,10 @@ import numpy as np
 
 from ._batch import Batch
 from ._cuda import OutOfMemory
-from ._errors import GraphFluxError
-from ._filling import PRESAMPLED, Differs, Filled, Filling, Probe, held_with
-from ._fleet import TICK, Fetch, Fleet
+from ._errors import CLOSED, Differs, GraphFluxError
+from ._filling import PRESAMPLED, Filled, Filling, Probe, held_with
+from ._fleet import TICK, Fleet
+from ._gpu_sampler import GpuSampler
 from ._handoff import Handoff
 from ._held import Held
 from ._node_column import Column
@@ -22,7 +23,7 @@ from ._service import LOG
 from ._sizes import spell
 from ._source import Source
 from ._tables import Table, tables_of
-from ._window import CLOSED, SECONDS_TO_END, close_at_exit
+from ._window import SECONDS_TO_END, close_at_exit
 
 Probes = Callable[[int, int], Sequence[Probe]]
 """Given a batch's number and a count, names from one to so many batches that are like it."""
@@ -58,7 +59,13 @@ class Cache:
     """`tables` are those in use, by their column's identity. `size` is None for the default allowance."""
 
     def __init__(
-        self, source: Source, fleet: Fleet[Any], probes: Probes, handoff: Handoff, size: int | None
+        self,
+        source: Source,
+        fleet: Fleet[Any],
+        probes: Probes,
+        handoff: Handoff,
+        size: int | None,
+        sampler: GpuSampler | None,
     ) -> None:
         self.tables: dict[Hashable, Table] = {}
         self._source = source
@@ -66,6 +73,7 @@ class Cache:
         self._probes = probes
         self._handoff = handoff
         self._size = size
+        self._sampler = sampler
         self._shared = tables_of(handoff.gpu)
         self._replaced = fleet.held
         self._steps = 0
@@ -118,7 +126,12 @@ class Cache:
             if self._closed:
                 return
         try:
+            # The edges get their room first. They come into use last, since rows with no table come slowly.
+            if self._sampler is not None:
+                self._sampler.prepare()
             self._renew(seen)
+            if self._sampler is not None:
+                self._sampler.take_over()
         except Exception as error:
             self._use([])
             if isinstance(error, Differs):
@@ -143,7 +156,9 @@ class Cache:
         with contextlib.closing(filling):
             while True:
                 self._use([(each, table) for each in columns if (table := self._own_table(each))])
-                found = [(each, table) for each in columns if (table := self._shared.share(self, each.key))]
+                found = [
+                    (each, table) for each in columns if (table := self._shared.share(self, each.key, Table))
+                ]
                 lacking = [each for each in columns if all(each is not other for other, _ in found)]
                 added = filling.add(lacking, self._shared.room(self, self._size))
                 tables = found + added
@@ -164,12 +179,9 @@ class Cache:
         return table if table and table.version == column.version and not table.is_dropped else None
 
     def _fetch(self, probe: Probe, held: Held) -> Batch:
-        fetch = Fetch(*probe)
-        fetch.is_first, fetch.own_held = True, held
-        received = None if self._closed else self._fleet.serve(fetch)
-        if received is None:
+        if self._closed:
             raise ValueError(CLOSED)
-        return received[0]
+        return self._fleet.fetch_now(probe, held)
 
     def _use(self, tables: Filled) -> None:
         """Lets go of all others."""

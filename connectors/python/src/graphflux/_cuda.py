@@ -7,6 +7,7 @@ import mmap
 import os
 import sys
 import threading
+from collections.abc import Iterable, Sequence
 from ctypes import byref, c_char_p, c_int, c_uint, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -41,11 +42,14 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "cuMemGetInfo_v2": (c_void_p, c_void_p),
     "cuMemAlloc_v2": (c_void_p, c_uint64),
     "cuMemFree_v2": (c_uint64,),
+    "cuMemHostAlloc": (c_void_p, c_uint64, c_uint),
+    "cuMemFreeHost": (c_void_p,),
     "cuMemHostRegister_v2": (c_void_p, c_uint64, c_uint),
     "cuMemHostUnregister": (c_void_p,),
     "cuMemcpyHtoDAsync_v2": (c_uint64, c_void_p, c_uint64, c_void_p),
-    "cuMemcpyDtoHAsync_v2": (c_void_p, c_uint64, c_uint64, c_void_p),
+    "cuMemcpyAsync": (c_uint64, c_uint64, c_uint64, c_void_p),
     "cuStreamCreate": (c_void_p, c_uint),
+    "cuStreamDestroy_v2": (c_void_p,),
     "cuStreamSynchronize": (c_void_p,),
     "cuStreamWaitEvent": (c_void_p, c_void_p, c_uint),
     "cuEventCreate": (c_void_p, c_uint),
@@ -56,7 +60,24 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "cuModuleLoadData": (c_void_p, c_char_p),
     "cuModuleGetFunction": (c_void_p, c_void_p, c_char_p),
     "cuLaunchKernel": (c_void_p, *[c_uint] * 7, c_void_p, c_void_p, c_void_p),
+    "cuGraphCreate": (c_void_p, c_uint),
+    "cuGraphAddKernelNode_v2": (c_void_p, c_void_p, c_void_p, c_uint64, c_void_p),
+    "cuGraphInstantiateWithFlags": (c_void_p, c_void_p, c_uint64),
+    "cuGraphLaunch": (c_void_p, c_void_p),
+    "cuGraphDestroy": (c_void_p,),
+    "cuGraphExecDestroy": (c_void_p,),
 }
+
+
+class _KernelNode(ctypes.Structure):
+    """The driver's CUDA_KERNEL_NODE_PARAMS_v2."""
+
+    _fields_ = (
+        ("function", c_void_p),
+        ("grid", c_uint * 7),
+        ("arguments", c_void_p),
+        ("unused", c_void_p * 3),
+    )
 
 
 class OutOfMemory(GraphFluxError):
@@ -121,6 +142,7 @@ class Gpu:
     """A device's primary context, which torch uses too. It lasts as long as the process.
 
     Any thread may call it, also from a finalizer. Batches go over on `stream`, and tables on `fill_stream`.
+    What is complete already comes back on `read_stream`.
     """
 
     def __init__(self, library: Driver, ordinal: int) -> None:
@@ -132,18 +154,14 @@ class Gpu:
         library.call("cuDevicePrimaryCtxRetain", byref(self._context), device)
         source = _kernels()
         try:
-            module = self.create("cuModuleLoadData", source)
+            self._module = self.create("cuModuleLoadData", source)
         except GraphFluxError as error:
             raise GraphFluxError(
                 f"{error} GraphFlux's kernels need a newer driver or GPU, or more free memory. Leave out"
                 " device=, and call batch.to(device)."
             ) from None
-        self._kernels = {
-            name: self.create("cuModuleGetFunction", module, name.encode())
-            for name in ("gatherRows", "scatterRows", "widenIds")
-        }
-        self.stream = self.create("cuStreamCreate", _STREAM_NON_BLOCKING)
-        self.fill_stream = self.create("cuStreamCreate", _STREAM_NON_BLOCKING)
+        self._kernels: dict[str, int] = {}
+        self.stream, self.fill_stream, self.read_stream = (self.new_stream() for _ in range(3))
 
     def __str__(self) -> str:
         return f"cuda:{self.ordinal}"
@@ -169,6 +187,15 @@ class Gpu:
         self.call(function, byref(handle), *arguments)
         return handle.value
 
+    def new_stream(self) -> int:
+        return self.create("cuStreamCreate", _STREAM_NON_BLOCKING)
+
+    def copy_now(self, into: int, source: int, size: int, stream: int) -> None:
+        """Copies between any two kinds of memory, and waits for that."""
+        if size:
+            self.call("cuMemcpyAsync", into, source, size, stream)
+            self.call("cuStreamSynchronize", stream)
+
     def free_bytes(self) -> int:
         return self.create("cuMemGetInfo_v2", byref(c_uint64()))
 
@@ -180,14 +207,45 @@ class Gpu:
         Event(self, self.stream).wait()
         self.call("cuMemFree_v2", address)
 
-    def launch(self, kernel: str, threads: int, *arguments: int) -> None:
-        """Starts a kernel on `stream`. Every argument takes eight bytes."""
+    def launch(self, kernel: str, threads: int, *arguments: int, stream: int | None = None) -> None:
+        """Starts a kernel, by default on the batches' stream. Every argument takes eight bytes."""
         if threads:
-            values = (c_uint64 * len(arguments))(*arguments)
-            first = ctypes.addressof(values)
-            places = (c_void_p * len(arguments))(*range(first, first + 8 * len(arguments), 8))
-            grid = min(-(-threads // _BLOCK_THREADS), _MOST_BLOCKS), 1, 1, _BLOCK_THREADS, 1, 1
-            self.call("cuLaunchKernel", self._kernels[kernel], *grid, 0, self.stream, places, None)
+            start = self._kernel(kernel), *_grid(threads), stream or self.stream
+            self.call("cuLaunchKernel", *start, _pointers(arguments), None)
+
+    def chain(self, launches: Iterable[tuple[str, int, Sequence[int]]]) -> int:
+        """A CUDA graph of launches, which the caller destroys.
+
+        It is not captured from a stream, since that would fail a ``torch.cuda.synchronize()`` meanwhile.
+        """
+        graph, last = self.create("cuGraphCreate", 0), 0
+        try:
+            for kernel, threads, arguments in launches:
+                pointers = _pointers(arguments)
+                node = _KernelNode(self._kernel(kernel), _grid(threads), ctypes.addressof(pointers))
+                after = (byref(c_void_p(last)), 1) if last else (None, 0)
+                last = self.create("cuGraphAddKernelNode_v2", graph, *after, byref(node))
+            return self.create("cuGraphInstantiateWithFlags", graph, 0)
+        finally:
+            self.call("cuGraphDestroy", graph)
+
+    def _kernel(self, name: str) -> int:
+        if name not in self._kernels:
+            self._kernels[name] = self.create("cuModuleGetFunction", self._module, name.encode())
+        return self._kernels[name]
+
+
+def _grid(threads: int) -> tuple[int, ...]:
+    """The blocks and the threads of a block in three dimensions each, and then no shared memory."""
+    return min(-(-threads // _BLOCK_THREADS), _MOST_BLOCKS), 1, 1, _BLOCK_THREADS, 1, 1, 0
+
+
+def _pointers(values: Sequence[int]) -> ctypes.Array[c_uint64]:
+    """A pointer to each value, and behind those the values."""
+    both = (c_uint64 * (2 * len(values)))()
+    first = ctypes.addressof(both) + 8 * len(values)
+    both[:] = [*range(first, first + 8 * len(values), 8), *values]
+    return both
 
 
 class Event:

@@ -30,21 +30,22 @@ _allocated: set[_Buffer] = set()
 class DeviceLease:
     """One use of a buffer. Every tensor refers to it, so it ends with the last of them."""
 
-    def __init__(self, pool: DevicePool, buffer: _Buffer) -> None:
+    def __init__(self, pool: DevicePool, buffer: _Buffer, reader: int | None) -> None:
+        self.gpu = pool.gpu
         self.address = buffer.address
         self._pool = pool
         self._buffer = buffer
-        self._trainers_stream: int | None = None
+        self._reader = reader
 
     def hand_over(self, written: Event, device: torch.device) -> None:
         """Makes the calling thread's current stream wait for the buffer's contents."""
         import torch
 
-        gpu = self._pool.gpu
-        self._trainers_stream = 0 if gpu.driver.is_stand_in else torch.cuda.current_stream(device).cuda_stream
-        written.hold_up(self._trainers_stream)
+        gpu = self.gpu
+        self._reader = 0 if gpu.driver.is_stand_in else torch.cuda.current_stream(device).cuda_stream
+        written.hold_up(self._reader)
         if gpu.driver.is_stand_in:  # Its tensors are the CPU's, which no stream orders.
-            gpu.call("cuStreamSynchronize", self._trainers_stream)
+            gpu.call("cuStreamSynchronize", self._reader)
 
     def tensor(
         self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any], device: torch.device
@@ -55,16 +56,16 @@ class DeviceLease:
         if 0 in shape:
             return torch.empty(shape, dtype=torch.from_numpy(np.empty(0, dtype)).dtype, device=device)
         interface = {"shape": shape, "typestr": dtype.str, "data": (self.address + offset, False)}
-        if self._pool.gpu.driver.is_stand_in:
+        if self.gpu.driver.is_stand_in:
             return torch.from_numpy(np.asarray(_View(self, __array_interface__=interface | {"version": 3})))
         # Torch keeps the object for as long as the storage. Version 2 has no word on streams.
         view = _View(self, __cuda_array_interface__=interface | {"version": 2})
         return torch.as_tensor(view, device=device)
 
     def __del__(self) -> None:
-        if self._pool.gpu.is_usable():
-            if self._trainers_stream is not None:
-                self._buffer.released = Event(self._pool.gpu, self._trainers_stream)
+        if self.gpu.is_usable():
+            if self._reader is not None:
+                self._buffer.released = Event(self.gpu, self._reader)
             self._pool.give_back(self._buffer)
 
 
@@ -82,8 +83,11 @@ class DevicePool:
         self._idle: deque[_Buffer] = deque()
         self._lock = threading.Lock()
 
-    def take(self, size: int) -> DeviceLease:
-        """A buffer for the work that is put on the GPU's `stream` from now on."""
+    def take(self, size: int, writer: int, reader: int | None = None) -> DeviceLease:
+        """A buffer for the work that is put on a stream from now on.
+
+        `reader` is the stream that uses it last, unless it is handed over.
+        """
         with self._lock:
             # The one that came back first is the likeliest to be out of use.
             buffer = next((each for each in list(self._idle) if each.size >= size), None)
@@ -94,9 +98,9 @@ class DevicePool:
                     self._free(self._idle.popleft())
                 buffer = self._allocate(size)
                 _allocated.add(buffer)
-        lease = DeviceLease(self, buffer)
+        lease = DeviceLease(self, buffer, reader)
         if buffer.released is not None:
-            buffer.released.hold_up(self.gpu.stream)
+            buffer.released.hold_up(writer)
         return lease
 
     def give_back(self, buffer: _Buffer) -> None:

@@ -4,11 +4,17 @@ import operator
 from contextlib import suppress
 from typing import Any
 
+CLOSED = "The stream is closed."
+
 LARGEST = 2**63 - 1
 
 
 class GraphFluxError(RuntimeError):
     """A failure that is not the caller's mistake, such as that no worker answers."""
+
+
+class Differs(GraphFluxError):
+    """A GPU made another batch than the CPU."""
 
 
 def in_range(name: str, value: Any, least: int, most: int) -> int:

@@ -71,7 +71,7 @@ class CheckedSource:
         dtype, shape = ELEMENTS[self.element], (len(ids), *self.shape)
         if not len(ids):
             return np.empty(shape, dtype)
-        rows = self.source.rows(ids.astype(np.int64))
+        rows = self.source.rows(np.array(ids, np.int64))
         if self.source.version != self.version:
             raise ValueError(
                 f"{self._label} went from version {self.version!r} to {self.source.version!r} under a loader."

@@ -11,6 +11,7 @@ from ._batch import Batch
 from ._cache import Cache, Probes, Seen
 from ._feature_source import CheckedSource, FeatureSource
 from ._fleet import Fleet
+from ._gpu_sampler import GpuSampler, refuse
 from ._graph_column import RowReader
 from ._held import Held, NodeColumn
 from ._names import Names
@@ -62,12 +63,28 @@ class Features:
         }
         self._reader = RowReader(names.source.workers) if self._size != 0 else None
         self._cache: Cache | None = None
+        self._sampler: GpuSampler | None = None
 
-    def attach(self, fleet: Fleet[Any], probes: Probes) -> None:
+    def attach(self, fleet: Fleet[Any], probes: Probes, sample_on: str = "cpu") -> None:
         """To be called before the first batch is asked for."""
         fleet.held = Held(self._replaced)
-        if self._size != 0 and self._output.handoff is not None:
-            self._cache = Cache(self._names.source, fleet, probes, self._output.handoff, self._size)
+        source, handoff, is_asked = self._names.source, self._output.handoff, sample_on == "gpu"
+        if is_asked and handoff is None:
+            raise refuse("The batches do not go to a CUDA GPU, which device= chooses.")
+        if is_asked and not source.is_local:
+            raise refuse("A GPU samples only data in memory or a store's path, and not workers' graphs.")
+        if handoff is None:
+            return
+        if is_asked or (sample_on == "auto" and source.is_local and self._size != 0):
+            self._sampler = GpuSampler(source, fleet, handoff, self._size, is_asked)
+            if is_asked:
+                self._sampler.start()
+        if self._size != 0:
+            self._cache = Cache(source, fleet, probes, handoff, self._size, self._sampler)
+
+    def with_hops(self, batch: Batch) -> Batch:
+        """The batch, with its hops drawn on the GPU if the worker has left them out."""
+        return batch if self._sampler is None else self._sampler.complete(batch)
 
     def check_replaced(self, schema: Schema) -> None:
         for field in schema.fields:
@@ -115,6 +132,8 @@ class Features:
     def close(self) -> None:
         if self._reader is not None:
             self._reader.close()
+        if self._sampler is not None:
+            self._sampler.close()
         if self._cache is not None:
             self._cache.close()
         self._output.close()

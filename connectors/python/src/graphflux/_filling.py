@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ._batch import Batch
 from ._cuda import OutOfMemory
-from ._errors import GraphFluxError
+from ._errors import Differs
 from ._handoff import Handoff
 from ._held import Held
 from ._node_column import Column, fitting_whole, hottest
@@ -24,10 +24,6 @@ Probe = tuple[int, int, object]
 Filled = list[tuple[Column, Table]]
 
 PRESAMPLED = 32
-
-
-class Differs(GraphFluxError):
-    """The GPU gave other rows than their source."""
 
 
 def held_with(replaced: Held, tables: Filled) -> Held:

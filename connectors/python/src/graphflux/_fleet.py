@@ -5,10 +5,10 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from typing import Generic, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 from ._batch import Batch
-from ._errors import GraphFluxError
+from ._errors import CLOSED, GraphFluxError
 from ._held import NOTHING, Held
 from ._http import Call, Connections, NotYet, Refusal
 from ._member import Member
@@ -62,10 +62,12 @@ class Fleet(Generic[P]):
 
     Attributes:
         held: The rows that requests leave out from now on.
+        seeds_only: What they name in its place, while a GPU draws the hops.
     """
 
     def __init__(self, workers: Workers, service: Service[P], pool: Pool, commit: int | None = None) -> None:
         self.held = NOTHING
+        self.seeds_only: Held | None = None
         self._workers = workers
         self._service = service
         self._pool = pool
@@ -103,6 +105,19 @@ class Fleet(Generic[P]):
             if received := self.attempt(fetch, attempt):
                 return received
         return None
+
+    def fetch_now(self, asked: tuple[int, int, object], held: Held) -> Batch:
+        """The batch of an epoch, number and detail, outside any window."""
+        fetch = Fetch(*asked)
+        fetch.is_first, fetch.own_held = True, held
+        received = self.serve(fetch)
+        if received is None:
+            raise ValueError(CLOSED)
+        return received[0]
+
+    def only_remote(self) -> Any:
+        """The way to a worker that was started for this stream's data."""
+        return self._members[0].remote
 
     def hedge(self, fetch: Fetch) -> Attempt | None:
         """A further request, which the caller makes, for a batch that the trainer has long waited for."""
@@ -190,7 +205,7 @@ class Fleet(Generic[P]):
         attempt = fetch.attempts[member] = Attempt(member, Call(), now, len(member.calls) + 1)
         member.calls.add(attempt.call)
         member.last_used = now
-        fetch.held = fetch.own_held or self.held
+        fetch.held = fetch.own_held or self.seeds_only or self.held
         return attempt
 
     def _won(self, fetch: Fetch, winner: Attempt) -> bool:

@@ -6,26 +6,27 @@ import contextlib
 import threading
 import weakref
 from collections import deque
-from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ._cuda import Event, Gpu, OutOfMemory, PageLock
 from ._device_pool import DeviceLease, DevicePool
-from ._errors import LARGEST, GraphFluxError
-from ._parcel import Copy, Gather, Packing, Parcel
+from ._errors import CLOSED, LARGEST
+from ._on_device import OnDevice
+from ._parcel import MOST_GATHERED, Copy, Gather, Packing, Parcel, too_large
 from ._pool import Pool
 from ._service import LOG
 from ._tables import tables_of
-from ._window import CLOSED
 
 if TYPE_CHECKING:
     import torch
 
+T = TypeVar("T")
+
 _INT64 = np.dtype(np.int64)
 _LEAST_SHARE_VIEWED = 1 / 4
-_MOST_GATHERED = 2 << 30  # The kernels count in 32 bits.
 
 # Until one is closed, the collector must not finalize its events or the blocks that it is copying.
 _in_use: set[Handoff] = set()
@@ -78,7 +79,7 @@ class Handoff:
         waiting = _Waiting(parcel)
         if self._sends_ahead:
             with contextlib.suppress(OutOfMemory):
-                waiting.sent.append(self._send_making_room(parcel, is_needed=False))
+                waiting.sent.append(self.with_room(lambda: self.send(parcel), is_needed=False))
             with self._sending:
                 self._check_open()
                 self._waiting.add(waiting)
@@ -91,7 +92,7 @@ class Handoff:
         try:
             sent = waiting.sent.pop()
         except IndexError:
-            sent = self._send_making_room(waiting.parcel, is_needed=True)
+            sent = self.with_room(lambda: self.send(waiting.parcel), is_needed=True)
         sent.lease.hand_over(sent.written, self.device)
         tensors = {}
         for key, (offset, shape, dtype) in sent.places.items():
@@ -117,8 +118,8 @@ class Handoff:
             arrays = {key: each.on_host() for key, each in parcel.gathers.items() if key not in gathers}
             for key, array in parcel.arrays.items():
                 # The kernel widens int32. An int64 array is wide already, and any other is rare.
-                is_odd = key in parcel.widen and array.dtype != np.int32
-                arrays[key] = array.astype(_INT64, copy=False) if is_odd else array
+                is_odd = key in parcel.widen and array.dtype not in (np.int32, _INT64)
+                arrays[key] = array.astype(_INT64) if is_odd else array
             narrow = {key for key in parcel.widen if arrays[key].dtype == np.int32}
             return self._send(arrays, narrow, gathers)
 
@@ -142,17 +143,23 @@ class Handoff:
         packing = Packing([*arrays.values(), *inputs], self._spare)
         wide = {id(arrays[key]): arrays[key] for key in narrow}
         widened = {name: packing.reserve(8 * array.size) for name, array in wide.items()}
+        drawn = {
+            id(array): array
+            for key, array in arrays.items()
+            if isinstance(array, OnDevice) and key not in narrow
+        }
+        moved = {name: packing.reserve(array.nbytes) for name, array in drawn.items()}
         places = {
             key: Placed(widened[id(array)], array.shape, _INT64)
             if key in narrow
-            else Placed(packing.offset(array), array.shape, array.dtype)
+            else Placed(
+                moved[id(array)] if id(array) in moved else packing.offset(array), array.shape, array.dtype
+            )
             for key, array in arrays.items()
         }
         for key, (table, ids, _, rows, _) in gathers.items():
-            if (size := len(ids) * table.row_bytes) >= _MOST_GATHERED:
-                raise GraphFluxError(
-                    f"A batch's column takes {size:,} bytes, past 2 GiB. Lower the batch size or the fan-out."
-                )
+            if (size := len(ids) * table.row_bytes) >= MOST_GATHERED:
+                raise too_large("column", size)
             places[key] = Placed(packing.reserve(size), (len(ids), *rows.shape[1:]), rows.dtype)
         with self._sending:
             self._check_open()
@@ -162,17 +169,22 @@ class Handoff:
                 packing.lease.pool.expect(packing.size)
                 self._buffers.most_idle = self._spare.most_idle = packing.lease.pool.most_idle
             self._release_blocks(self._buffers.most_idle)
-            lease = self._buffers.take(max(1, packing.size))
+            lease = self._buffers.take(max(1, packing.size), self.gpu.stream)
             base = lease.address
             try:
                 for copy in packing.copies:
                     self._copy(copy, base)
                 for name, array in wide.items():
-                    source, into = base + packing.offset(array), base + widened[name]
+                    source, into = packing.address(array, base), base + widened[name]
                     self.gpu.launch("widenIds", array.size, source, array.size, into)
+                for name, array in drawn.items():
+                    if array.size:
+                        self.gpu.call(
+                            "cuMemcpyAsync", base + moved[name], array.address, array.nbytes, self.gpu.stream
+                        )
                 for key, (table, ids, missed, rows, _) in gathers.items():
                     into = base + places[key].offset
-                    table.gather(base + packing.offset(ids), len(ids), into)
+                    table.gather(packing.address(ids, base), len(ids), into)
                     table.scatter(
                         base + packing.offset(missed), len(missed), base + packing.offset(rows), into
                     )
@@ -202,12 +214,13 @@ class Handoff:
                 return
             self._in_flight.popleft()
 
-    def _send_making_room(self, parcel: Parcel, is_needed: bool) -> Sent:
+    def with_room(self, work: Callable[[], T], is_needed: bool) -> T:
+        """Tries work that takes device memory again, as long as more can be freed."""
         with contextlib.suppress(OutOfMemory):
-            return self.send(parcel)
+            return work()
         for _ in self._make_room(is_needed):
             with contextlib.suppress(OutOfMemory):
-                return self.send(parcel)
+                return work()
         raise OutOfMemory(
             f"{self.gpu} has no room for a batch. Lower the batch size or the fan-out. Features that you keep"
             " hold their whole batch there, so keep a clone() of the rows that you need."

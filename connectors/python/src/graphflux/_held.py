@@ -24,12 +24,17 @@ _SECONDS_UNTOLD = 10
 
 
 class Held:
-    """Columns with the table that holds their rows, or with None if no row is ever to be sent."""
+    """Columns with the table that holds their rows, or with None if no row is ever to be sent.
 
-    def __init__(self, columns: Mapping[NodeColumn, Table | None]) -> None:
+    With `draws_hops`, a sample has only its seeds, and the request that a GPU draws the rest from.
+    """
+
+    def __init__(self, columns: Mapping[NodeColumn, Table | None], draws_hops: bool = False) -> None:
+        self.draws_hops = draws_hops
         self.columns = dict(columns)
         entries = [_entry(column, self.columns[column]) for column in sorted(columns)]
-        self.body = json.dumps({"columns": entries}, separators=(",", ":")).encode()
+        hops = {"hops": True} if draws_hops else {}
+        self.body = json.dumps({"columns": entries} | hops, separators=(",", ":")).encode()
         self.hash = hashlib.sha256(self.body).hexdigest()[:32]
 
 
@@ -56,7 +61,7 @@ class Announcer:
 
     def header(self, call: Call, held: Held) -> str:
         """The header for a sample's request, after telling the worker if need be."""
-        if held.columns and held.hash not in self._known:
+        if (held.columns or held.draws_hops) and held.hash not in self._known:
             with self._lock:
                 if held.hash not in self._known and time.monotonic() >= self._not_before:
                     self._tell(call, held)

@@ -23,20 +23,6 @@ from ._stream import Stream
 
 _L = TypeVar("_L", bound="Loader")
 
-# The keys of a plan whose argument here is called otherwise.
-_ARGUMENTS = {
-    "fanout": "num_neighbors",
-    "fanouts": "num_neighbors",
-    "time": "time_attr",
-    "weight": "weight_attr",
-    "subgraph": "subgraph_type",
-    "most_recent": "temporal_strategy='last'",
-    "negatives": "neg_sampling",
-    "negative_mode": "neg_sampling's mode",
-    "links": "edge_label_index",
-    "seed_table": "list of seeds",
-}
-
 
 @dataclass(frozen=True)
 class Recipe:
@@ -68,7 +54,13 @@ class Recipe:
 
 
 class Loader:
-    """An iterable of batches. Each pass is the next epoch. One that is dropped closes itself."""
+    """An iterable of batches. Each pass is the next epoch. One that is dropped closes itself.
+
+    Attributes:
+        sampled_on: Where the batch that was yielded last was sampled: ``cpu`` or ``gpu``.
+    """
+
+    sampled_on: str | None = None
 
     def __init__(
         self,
@@ -116,18 +108,19 @@ class Loader:
             opened.pop_all()
         self._closed = False
 
-    def _open(self, seed: int) -> tuple[Stream[Callable[[], Any]], Features]:
+    def _open(self, seed: int) -> tuple[Stream[tuple[str, Callable[[], Any]]], Features]:
         convert, options = self._recipe.convert, self._options
         has_ranks = options.world_size is not None
         device = self._recipe.device if options.device is None else options.device
         output = Output(self._recipe.template, device, options.pin_memory)
         features = Features(self._names, self._own, output, allowance(options.device, options.device_memory))
 
-        def prepare(batch: Batch) -> Callable[[], Any]:
+        def prepare(batch: Batch) -> tuple[str, Callable[[], Any]]:
+            batch = features.with_hops(batch)
             fields = convert(batch)
             if has_ranks:
                 fields.value(None, "filler", batch.filler)
-            return features.start(batch, fields)
+            return batch.sampled_on, features.start(batch, fields)
 
         plan = {**self._recipe.plan, **self._options.plan(), "seed": seed}
         try:
@@ -140,11 +133,15 @@ class Loader:
                 **self._options.flow(),
             )
         except ValueError as refusal:
-            refusal.args = tuple(respell(each, _ARGUMENTS) for each in refusal.args)
+            refusal.args = tuple(respell(each) for each in refusal.args)
             raise
         stream._dependents.append(features)
-        features.check_replaced(stream._fleet.pinned.schema)
-        features.attach(stream._fleet, stream._course.probes)
+        try:
+            features.check_replaced(stream._fleet.pinned.schema)
+            features.attach(stream._fleet, stream._course.probes, options.sample_on)
+        except BaseException:
+            stream.close()
+            raise
         return stream, features
 
     def __len__(self) -> int:
@@ -154,14 +151,15 @@ class Loader:
     def __iter__(self) -> Iterator[Any]:
         return self._finish(iter(self._stream))
 
-    def _finish(self, started: Iterator[Callable[[], Any]]) -> Iterator[Any]:
-        for finish in started:
+    def _finish(self, started: Iterator[tuple[str, Callable[[], Any]]]) -> Iterator[Any]:
+        for sampled_on, finish in started:
+            self.sampled_on = sampled_on
             yield finish() if self.transform is None else self.transform(finish())
 
     @property
     def notices(self) -> list[str]:
         """What the worker's check of the plan found, such as types that time does not hide."""
-        return [respell(notice, _ARGUMENTS) for notice in self._stream.notices]
+        return [respell(notice) for notice in self._stream.notices]
 
     def set_epoch(self, epoch: int) -> None:
         """Makes the next pass this epoch."""

@@ -5,6 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+# The keys of a plan whose argument of a loader is called otherwise.
+_ARGUMENTS = {
+    "fanout": "num_neighbors",
+    "fanouts": "num_neighbors",
+    "time": "time_attr",
+    "weight": "weight_attr",
+    "subgraph": "subgraph_type",
+    "most_recent": "temporal_strategy='last'",
+    "negatives": "neg_sampling",
+    "negative_mode": "neg_sampling's mode",
+    "links": "edge_label_index",
+    "seed_table": "list of seeds",
+}
+
 
 class Message(str):
     """A text that names settings by their keys in a plan, and keeps its parts to spell them otherwise."""
@@ -21,9 +35,9 @@ def read_message(text: Any, parts: Any = None) -> str:
     return message
 
 
-def respell(text: str, arguments: Mapping[str, str]) -> str:
-    """The text with these names for the keys of a plan."""
-    return _spell(text.parts, arguments) if isinstance(text, Message) else text
+def respell(text: str) -> str:
+    """The text with a loader's names for the keys of a plan."""
+    return _spell(text.parts, _ARGUMENTS) if isinstance(text, Message) else text
 
 
 def _spell(parts: list[dict[str, str]], arguments: Mapping[str, str]) -> str:

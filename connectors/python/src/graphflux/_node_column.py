@@ -34,8 +34,10 @@ class Column(NamedTuple):
 
     def own_gather(self, table: Table, ids: NDArray[np.int32]) -> Gather:
         """Reads the rows that a table lacks from the source."""
-        missed = np.flatnonzero(~table.holds(ids)).astype(np.int32)
-        return Gather(table, ids, missed, self.read(ids[missed]), self.read)
+        missed = table.missed(ids)
+        return Gather(
+            table, ids, missed, self.read(np.asarray(ids)[missed] if len(missed) else missed), self.read
+        )
 
     def sent_gather(self, batch: Batch) -> Gather | None:
         """Takes the rows that a table lacks from the batch, unless its worker has sent all."""

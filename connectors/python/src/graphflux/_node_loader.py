@@ -71,8 +71,8 @@ class NeighborLoader(NodeLoader):
     `input_id` are PyG's, and on a store `input_nodes` may also name a split. It may be a list of node
     types too, or of such types with one split. The arguments after `input_id` are the keys of a plan.
     Further keywords are torch's (batch_size, shuffle, drop_last, num_workers and so on), and seed,
-    seed_weight, balance, rank, world_size, device, device_memory, features, columns, window, memory,
-    settings and commit.
+    seed_weight, balance, rank, world_size, device, device_memory, sample_on, features, columns, window,
+    memory, settings and commit.
     """
 
     def __init__(

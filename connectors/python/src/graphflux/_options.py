@@ -58,6 +58,7 @@ class Options:
     world_size: int | None = None
     device: Any = None
     device_memory: int | str | None = None
+    sample_on: str = "auto"
     features: Mapping[Any, FeatureSource] | None = None
     columns: Sequence[str] | None = None
     window: int | None = None
@@ -99,6 +100,8 @@ class Options:
         for one, other in (("seed", "generator"), ("window", "prefetch_factor")):
             if getattr(self, one) is not None and getattr(self, other) is not None:
                 raise ValueError(f"{one} and {other} set the same thing. Pass one of them.")
+        if self.sample_on not in ("auto", "cpu", "gpu"):
+            raise ValueError(f"sample_on must be 'auto', 'cpu' or 'gpu', not {self.sample_on!r}.")
         if isinstance(self.columns, str):
             raise TypeError(f"columns is a list of names, such as [{self.columns!r}].")
 

@@ -191,7 +191,7 @@ def _select(late: Late, index: Any) -> Any:
     import torch
 
     if index is None:
-        index = torch.from_numpy(late.ids.astype(np.int64)).to(late.tensor.device)
+        index = torch.from_numpy(np.array(late.ids, np.int64)).to(late.tensor.device)
     return late.tensor.index_select(late.axis, index)
 
 

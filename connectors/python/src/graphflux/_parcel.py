@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Hashable, Mapping, Set
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import GraphFluxError
+from ._on_device import OnDevice
 from ._pool import Lease, Pool, lease_of
 
 if TYPE_CHECKING:
@@ -16,7 +18,16 @@ if TYPE_CHECKING:
 WORD = 16
 """The most bytes that a kernel moves at once. Every array on the device starts at a multiple."""
 
+MOST_GATHERED = 2 << 30
+"""The kernels count in 32 bits."""
+
 _ALIGNMENT = 256
+
+
+def too_large(what: str, size: int) -> GraphFluxError:
+    return GraphFluxError(
+        f"A batch's {what} would take {size:,} bytes, past 2 GiB. Lower the batch size or the fan-out."
+    )
 
 
 class Gather(NamedTuple):
@@ -35,7 +46,7 @@ class Gather(NamedTuple):
         whole = np.empty((len(self.ids), *self.rows.shape[1:]), self.rows.dtype)
         held = np.ones(len(self.ids), bool)
         held[self.missed] = False
-        whole[held] = self.read(self.ids[held])
+        whole[held] = self.read(np.asarray(self.ids)[held])
         whole[self.missed] = self.rows
         return whole
 
@@ -64,24 +75,25 @@ class Packing:
         | the sample, as received | arrays that Python made | what kernels write |
 
     The arrays that Python made are put behind the sample in its block, so that one copy takes both. If they
-    do not fit there, they get a block from `spare` and a second copy.
+    do not fit there, they get a block from `spare` and a second copy. An array on the device stays there.
     """
 
-    def __init__(self, arrays: Iterable[NDArray[Any]], spare: Pool) -> None:
+    def __init__(self, arrays: Collection[NDArray[Any] | OnDevice], spare: Pool) -> None:
         self.copies: list[Copy] = []
         self.size = 0
         self._offsets: dict[int, int] = {}
-        made = {id(array): array for array in arrays if array.size}
-        self.lease = next(filter(None, map(lease_of, made.values())), None)
+        made = {id(array): array for array in arrays if array.size and not isinstance(array, OnDevice)}
+        origins = (array.origin for array in arrays if isinstance(array, OnDevice))
+        self.lease = next(filter(None, [*map(lease_of, made.values()), *origins]), None)
         starts = {
             key: array.ctypes.data - self.lease.buffer.memory.ctypes.data
             for key, array in made.items()
             if self.lease is not None and _lies_ready_in(array, self.lease)
         }
         ends = [start + made.pop(key).nbytes for key, start in starts.items()]
-        more = sum(_aligned(array.nbytes) for array in made.values())
+        more = sum(aligned(array.nbytes) for array in made.values())
         if self.lease is not None and starts:
-            end, behind = max(ends), _aligned(self.lease.end)
+            end, behind = max(ends), aligned(self.lease.end)
             if made and behind + more <= len(self.lease.buffer.memory):
                 starts |= _put(made, self.lease, behind)
                 end, made = behind + more, {}
@@ -93,9 +105,13 @@ class Packing:
     def offset(self, array: NDArray[Any]) -> int:
         return self._offsets[id(array)] if array.size else 0
 
+    def address(self, array: NDArray[Any] | OnDevice, base: int) -> int:
+        """Where a kernel finds an array, if the buffer starts at `base`."""
+        return array.address if isinstance(array, OnDevice) else base + self.offset(array)
+
     def reserve(self, size: int) -> int:
         offset = self.size
-        self.size += _aligned(size)
+        self.size += aligned(size)
         return offset
 
     def _add_copy(self, lease: Lease, starts: Mapping[int, int], end: int) -> None:
@@ -114,9 +130,9 @@ def _put(arrays: Mapping[int, NDArray[Any]], lease: Lease, start: int) -> dict[i
     for key, array in arrays.items():
         np.copyto(np.ndarray(array.shape, array.dtype, lease.buffer.memory, start), array)
         starts[key] = start
-        start += _aligned(array.nbytes)
+        start += aligned(array.nbytes)
     return starts
 
 
-def _aligned(size: int) -> int:
+def aligned(size: int) -> int:
     return size + -size % _ALIGNMENT

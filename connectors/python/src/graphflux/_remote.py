@@ -6,16 +6,17 @@ import base64
 import json
 import threading
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._batch import Batch
+from ._errors import GraphFluxError
 from ._held import NOTHING, Announcer, Held
 from ._http import Call, Connections, Refusal
 from ._message import read_message
@@ -34,6 +35,9 @@ from ._service import (
     refuse_past_budget,
 )
 from ._table import SeedTable
+from ._workers import FAULTS, explain
+
+T = TypeVar("T")
 
 _LARGEST_PLAN = 64 << 20
 MOST_RESENDS = 3  # Other clients may push a plan or table out again before the request that follows it.
@@ -165,15 +169,42 @@ class Remote:
     def fetch(self, call: Call, ask: Ask) -> tuple[Batch, Lease]:
         plan, epoch, number = self._pinned, ask.epoch, ask.number
         target = f"GET /v1/plans/{plan.id}/epochs/{epoch}/batches/{number % plan.batches}?{self._versions}"
+        while not (received := self._with_plan(call, lambda: self._ask(call, target, ask))):
+            pass
+        lease, message, held = received
+        return Batch(self._schema(held), message, plan.graph, epoch, number, plan.batches, held), lease
+
+    def read_program(self, path: str, into: memoryview | None = None) -> memoryview:
+        """The program by which a GPU draws the plan, or what lies at a path under it.
+
+        Raises ``ValueError`` with the reason if no GPU can.
+        """
+        call = Call()
+
+        def read() -> memoryview:
+            with self.worker.request(
+                call, f"GET /v1/plans/{self._pinned.id}/program{path}?{self._versions}"
+            ) as response:
+                body = memoryview(bytearray(response.length)) if into is None else into
+                if response.length != len(body):
+                    raise OSError("a piece of its edges has another size than its program gives")
+                response.read_into(body)
+                return body
+
+        try:
+            return self._with_plan(call, read)
+        except FAULTS as fault:
+            if isinstance(fault, Refusal) and fault.status == 400:
+                raise ValueError(*fault.args) from None
+            raise GraphFluxError(explain(self.worker, fault)) from None
+
+    def _with_plan(self, call: Call, ask: Callable[[], T]) -> T:
+        """Asks again if the worker has forgotten the plan."""
         resends = 0
         while True:
             sendings = self._sendings
             try:
-                if received := self._ask(call, target, ask):
-                    lease, message, held = received
-                    return Batch(
-                        self._schema(held), message, plan.graph, epoch, number, plan.batches, held
-                    ), lease
+                return ask()
             except Refusal as refusal:
                 if refusal.status != 404 or resends == MOST_RESENDS:
                     raise
@@ -190,7 +221,7 @@ class Remote:
             return self._pinned.schema
         name, schema = self._cut
         if name != held.hash:
-            schema = self._pinned.schema.with_missed(held.columns)
+            schema = self._pinned.schema.with_missed(held.columns, held.draws_hops)
             self._cut = held.hash, schema
         return schema
 

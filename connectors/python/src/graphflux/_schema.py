@@ -70,13 +70,15 @@ class Schema:
         self.is_turned = b"graphflux.direction" in arrow.metadata
         self._index()
 
-    def with_missed(self, held: Collection[tuple[str, str]]) -> Schema:
+    def with_missed(self, held: Collection[tuple[str, str]], has_request: bool) -> Schema:
         """The schema of samples that leave out rows of these node types and columns. It has no `message`."""
         longer = copy.copy(self)
         longer.message, longer.fields = b"", list(self.fields)
         for field in self.fields:
             if field.place[0] == "nodes" and (field.place[1], field.name) in held and not field.varies:
                 longer._append("missed", field.place[1], field.name, "int32", (), -1, False)
+        if has_request:
+            longer._append("device", "", "request", "uint8", (), -1, False)
         longer._index()
         return longer
 

@@ -43,6 +43,11 @@ class Source:
         """The commit that `info` describes, if the graph is live."""
         return commit_of(self.info)
 
+    @property
+    def is_local(self) -> bool:
+        """Whether its worker was started by this process."""
+        return self._lease is not None
+
     def close(self) -> None:
         """Ends a worker that was started for this data, unless another source still uses it."""
         lease, self._lease = self._lease, None

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from . import _corrections
 from ._batch import Batch
 from ._control import WindowControl
-from ._errors import LARGEST, GraphFluxError, in_range
+from ._errors import CLOSED, LARGEST, GraphFluxError, in_range
 from ._fleet import Fleet
 from ._pool import Pool
 from ._remote import PlanSender
 from ._settings import Settings, SettingsPath
-from ._window import CLOSED, Course, Position, Window, finalize_elsewhere
+from ._window import Course, Position, Window, finalize_elsewhere
 from ._workers import Workers
 
 T = TypeVar("T")

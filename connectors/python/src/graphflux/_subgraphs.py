@@ -133,7 +133,7 @@ class Subgraphs:
         for column, name in self._columns[owner].items():
             fields.column(place, name, arrays[column], batch.dtypes[(*frame, column)])
         for name, (value, axis) in self._kept[owner].items():
-            if self._names_sampler and (ids < 0).any():
+            if self._names_sampler and (np.asarray(ids) < 0).any():
                 raise ValueError(
                     f"The edge attribute {name!r} stays in Python, and so has no value for the edges that the"
                     " sampler adds. Make it a dense tensor on the CPU, or leave it out with columns=."
@@ -142,7 +142,7 @@ class Subgraphs:
                 fields.value(place, name, None)
                 fields.late[place, name] = Late(value, axis, ids)
             else:
-                fields.value(place, name, _rows(value, ids, axis))
+                fields.value(place, name, _rows(value, np.asarray(ids), axis))
         for field in batch._schema.fields if self._names_sampler else ():
             if field.place == frame and field.varies and field.name not in self._columns[owner]:
                 fields.column(place, field.name, arrays[field.name], field.element)

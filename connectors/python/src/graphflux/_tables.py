@@ -7,19 +7,24 @@ import functools
 import math
 import threading
 from collections.abc import Collection, Hashable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._cuda import Gpu, PageLock
+from ._on_device import OnDevice
 from ._parcel import WORD
 from ._pool import own_pages
 from ._service import LOG
 from ._sizes import spell
 
+R = TypeVar("R", bound="Resident")
+
 PIECE = 16 << 20
 """The bytes that are read and copied at once while a table is filled."""
+
+_PORTABLE_AND_MAPPED = 1 | 2
 
 
 def presence_bytes(count: int) -> int:
@@ -27,7 +32,46 @@ def presence_bytes(count: int) -> int:
     return 8 * -(-count // 32) + 7
 
 
-class Table:
+class Resident:
+    """Memory that a GPU keeps for the loaders of a process. `size` is what it takes of the device's own."""
+
+    def __init__(self, gpu: Gpu, size: int, is_on_host: bool = False) -> None:
+        self.size = 0 if is_on_host else size
+        self.is_dropped = False
+        self._gpu = gpu
+        self._uses = 0
+        self._changed = threading.Condition()
+        # Every GPU that the kernels run on sees page-locked memory at the host's own address.
+        self.address = (
+            gpu.create("cuMemHostAlloc", size, _PORTABLE_AND_MAPPED) if is_on_host else gpu.allocate(size)
+        )
+
+    def use_until(self, end: contextlib.ExitStack) -> bool:
+        """Keeps it from being freed until `end` closes, unless it is dropped already."""
+        with self._changed:
+            if not self.is_dropped:
+                self._uses += 1
+                end.callback(self._end_use)
+            return not self.is_dropped
+
+    def drop(self) -> None:
+        """It can be called twice."""
+        with self._changed:
+            self.is_dropped = True
+            self._changed.wait_for(lambda: not self._uses)
+            address, self.address = self.address, 0
+            if address and self.size:
+                self._gpu.free(address)
+            elif address:
+                self._gpu.call("cuMemFreeHost", address)
+
+    def _end_use(self) -> None:
+        with self._changed:
+            self._uses -= 1
+            self._changed.notify_all()
+
+
+class Table(Resident):
     """The rows of the nodes below `count`, or of those among them that `chosen` marks, in order of id.
 
         | rows | for each 32 nodes: a uint32 of their bits, and a uint32 that counts earlier rows |
@@ -43,14 +87,15 @@ class Table:
         self.row_bytes = row_bytes
         self.bits = None if chosen is None else np.packbits(chosen, bitorder="little")
         self.rows = count if chosen is None else int(np.count_nonzero(chosen))
-        self.is_dropped = False
         self.presence_at = self.rows * row_bytes + -self.rows * row_bytes % 8
-        self.size = self.rows * row_bytes + (0 if chosen is None else presence_bytes(count))
-        self._gpu = gpu
         self._word = WORD if row_bytes % WORD == 0 else math.gcd(row_bytes, 4)
-        self._uses = 0
-        self._changed = threading.Condition()
-        self.address = gpu.allocate(self.size)
+        super().__init__(gpu, self.rows * row_bytes + (0 if chosen is None else presence_bytes(count)))
+
+    def missed(self, ids: NDArray[Any]) -> NDArray[np.int32]:
+        """The places of the ids whose rows it lacks. A GPU draws only nodes of the table's own version."""
+        if self.bits is None and isinstance(ids, OnDevice):
+            return np.empty(0, np.int32)
+        return np.flatnonzero(~self.holds(np.asarray(ids))).astype(np.int32)
 
     def holds(self, ids: NDArray[Any]) -> NDArray[np.bool_]:
         held: NDArray[np.bool_] = ids < self.count
@@ -64,14 +109,6 @@ class Table:
         ones = np.unpackbits(padded).reshape(-1, 32).sum(1, dtype=np.uint32)
         return np.stack([padded.view("<u4"), np.cumsum(ones, dtype=np.uint32) - ones], 1)
 
-    def use_until(self, end: contextlib.ExitStack) -> bool:
-        """Keeps it from being freed until `end` closes, unless it is dropped already."""
-        with self._changed:
-            if not self.is_dropped:
-                self._uses += 1
-                end.callback(self._end_use)
-            return not self.is_dropped
-
     def gather(self, ids: int, count: int, into: int) -> None:
         presence = 0 if self.bits is None else self.address + self.presence_at
         table = presence, self.count, self.address, self.row_bytes, self._word
@@ -80,20 +117,6 @@ class Table:
     def scatter(self, local_indices: int, count: int, rows: int, into: int) -> None:
         arguments = local_indices, count, rows, self.row_bytes, self._word, into
         self._gpu.launch("scatterRows", count * self.row_bytes // self._word, *arguments)
-
-    def drop(self) -> None:
-        """It can be called twice."""
-        with self._changed:
-            self.is_dropped = True
-            self._changed.wait_for(lambda: not self._uses)
-            address, self.address = self.address, 0
-            if address:
-                self._gpu.free(address)
-
-    def _end_use(self) -> None:
-        with self._changed:
-            self._uses -= 1
-            self._changed.notify_all()
 
 
 class Staging:
@@ -109,14 +132,14 @@ class Staging:
         for start in range(0, len(source), len(self._block)):
             piece = source[start : start + len(self._block)]
             self._block[: len(piece)] = piece
-            self._copy("cuMemcpyHtoDAsync_v2", address + start, self._block.ctypes.data, len(piece))
+            self._copy(address + start, self._block.ctypes.data, len(piece))
 
     def equals(self, address: int, array: NDArray[Any]) -> bool:
         """Whether the device has an array's bytes there."""
         expected = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
         for start in range(0, len(expected), len(self._block)):
             piece = expected[start : start + len(self._block)]
-            self._copy("cuMemcpyDtoHAsync_v2", self._block.ctypes.data, address + start, len(piece))
+            self._copy(self._block.ctypes.data, address + start, len(piece))
             if not np.array_equal(self._block[: len(piece)], piece):
                 return False
         return True
@@ -124,19 +147,18 @@ class Staging:
     def close(self) -> None:
         self._page_lock.release()
 
-    def _copy(self, function: str, into: int, source: int, size: int) -> None:
-        self._gpu.call(function, into, source, size, self._gpu.fill_stream)
-        self._gpu.call("cuStreamSynchronize", self._gpu.fill_stream)
+    def _copy(self, into: int, source: int, size: int) -> None:
+        self._gpu.copy_now(into, source, size, self._gpu.fill_stream)
 
 
 class Tables:
-    """All tables of one GPU, and who uses each. One loader at a time holds `filling` to find or add some."""
+    """The tables and edges of one GPU, and who uses each. Whoever finds or adds some holds `filling`."""
 
     def __init__(self, gpu: Gpu) -> None:
         self.filling = threading.Lock()
         self._gpu = gpu
         self._lock = threading.Lock()
-        self._tables: dict[Hashable, tuple[Table, set[object]]] = {}
+        self._tables: dict[Hashable, tuple[Resident, set[object]]] = {}
         self._members: set[object] = set()
         self._default: int | None = None
         self._ceiling: int | None = None
@@ -145,22 +167,26 @@ class Tables:
         with self._lock:
             return sum(table.size for table, _ in self._tables.values())
 
-    def room(self, user: object, allowance: int | None) -> int:
-        """What a user may add. The default allowance is measured once, and lasts until all users leave."""
+    def room(self, user: object, allowance: int | None, settles: bool = True) -> int:
+        """What a user may add. The default allowance is measured once, and lasts until all users leave.
+
+        Before the trainer has taken its memory, it is measured without `settles`.
+        """
         held, free = self.held(), self._gpu.free_bytes()
         with self._lock:
             self._members.add(user)
             if allowance is None:
-                allowance = self._default = (free + held) // 3 if self._default is None else self._default
+                allowance = (free + held) // 3 if self._default is None else self._default
+                self._default = allowance if settles else self._default
             return min(allowance, allowance if self._ceiling is None else self._ceiling) - held
 
-    def share(self, user: object, key: Hashable) -> Table | None:
+    def share(self, user: object, key: Hashable, kind: type[R]) -> R | None:
         with self._lock:
             table, users = self._tables.get(key, (None, set()))
             users.add(user)
-            return table
+            return table if isinstance(table, kind) else None
 
-    def add(self, user: object, key: Hashable, table: Table) -> None:
+    def add(self, user: object, key: Hashable, table: Resident) -> None:
         with self._lock:
             self._tables[key] = table, {user}
 
@@ -185,14 +211,16 @@ class Tables:
         with self._lock:
             self._ceiling = ceiling = min(ceiling, ceiling if self._ceiling is None else self._ceiling)
         LOG.warning(
-            "%s is out of memory, so at most %s of features now lie there.", self._gpu, spell(ceiling)
+            "%s is out of memory, so at most %s of features and edges now lie there.",
+            self._gpu,
+            spell(ceiling),
         )
 
     def shrink(self) -> bool:
         """Frees the largest table, if there is any, and allows half as much as was held."""
         held = self.held()
         with self._lock:
-            if not self._tables:
+            if not any(table.size for table, _ in self._tables.values()):
                 return False
             table, _ = self._tables.pop(max(self._tables, key=lambda key: self._tables[key][0].size))
         self.lower(held // 2)

@@ -16,12 +16,11 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ._batch import Batch
 from ._control import Trip, WindowControl
+from ._errors import CLOSED
 from ._fleet import TICK, Attempt, Fetch, Fleet, spawn
 from ._pool import Lease, NoRoom, Pool
 
 T = TypeVar("T")
-
-CLOSED = "The stream is closed."
 
 SECONDS_TO_END = 5.0
 _LINGER = 1.0  # An idle thread ends, so that it keeps nothing alive that ``prepare`` refers to.

@@ -336,7 +336,7 @@ public final class Batch implements AutoCloseable {
     sample.lifetime().checkOpen();
     ColumnType type = ColumnType.of(ElementType.INT32, (int) (flat.length() / 2));
     return new Column(
-        type, Rows.of(flat.rows().chunk(0), 2, type.rowBytes()), sample.lifetime(), null);
+        type, 2, () -> Rows.of(flat.rows().chunk(0), 2, type.rowBytes()), sample.lifetime(), null);
   }
 
   private int[] aboutType(String type, String name) {

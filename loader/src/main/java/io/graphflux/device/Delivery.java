@@ -6,14 +6,12 @@ import io.graphflux.device.internal.Transfer;
 import io.graphflux.gpu.internal.FeatureCache;
 import io.graphflux.gpu.internal.Gpu;
 import io.graphflux.gpu.internal.GpuBatch;
-import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.HandOff;
 import io.graphflux.stream.internal.Pull;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** The way of batches to a manager's device, and through the transforms. */
 final class Delivery {
@@ -43,13 +41,13 @@ final class Delivery {
    * @param ahead whether a second thread moves the next batch while the trainer works on this one
    */
   Pull<DeviceBatch> open(
-      BatchOrigin origin, Function<Supplier<HeldRows>, Pull<Batch>> batches, boolean ahead) {
+      BatchOrigin origin, Function<BatchOrigin.Destination, Pull<Batch>> batches, boolean ahead) {
     Optional<Gpu> gpu = Transfer.gpuOf(manager);
     if (gpu.isEmpty()) {
-      return move(batches.apply(() -> HeldRows.NONE), this::of, DeviceBatch::batch, ahead);
+      return move(batches.apply(BatchOrigin.Destination.HOST), this::of, DeviceBatch::batch, ahead);
     }
     FeatureCache cache = FeatureCache.of(gpu.get(), origin);
-    return move(batches.apply(cache::offered), cache::upload, GpuBatch::batch, ahead)
+    return move(batches.apply(cache), cache::upload, GpuBatch::batch, ahead)
         .map(
             arrived -> finish(DeviceBatch.of(arrived.batch(), arrived.onDevice(), manager)),
             DeviceBatch::close);

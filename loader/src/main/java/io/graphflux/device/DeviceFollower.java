@@ -33,7 +33,9 @@ public final class DeviceFollower {
     return PullFlux.of(
         () ->
             delivery.open(
-                follower.origin(), held -> follower.open(from, to, lag, held), !lag.skips()),
+                follower.origin(),
+                held -> follower.open(from, to, lag, held::offered),
+                !lag.skips()),
         batch -> batch);
   }
 }

@@ -100,8 +100,10 @@ final class Upload {
   }
 
   private TensorGraph.Edges edges(Relation relation) {
+    Column flat = batch.sample().column(Scope.RELATION, relation.toString(), Names.EDGE_INDEX);
+    boolean isGrouped = batch.sample().schema().edgeOrder() != EdgeOrder.GIVEN;
     Lazy<DeviceEdges> ends =
-        tensor(batch.edgeIndex(relation))
+        tensor(batch.edgeIndex(relation), flat)
             .map(
                 edgeIndex ->
                     DeviceEdges.of(
@@ -109,7 +111,7 @@ final class Upload {
                         batch.nodes(relation.source()).length(),
                         batch.nodes(relation.destination()).length(),
                         relation.source().equals(relation.destination()),
-                        batch.destinations(relation).isSorted()));
+                        isGrouped || batch.destinations(relation).isSorted()));
     return new TensorGraph.Edges(
         ends, batch.numSampledEdges(relation), frame(batch.edges(relation).columns()));
   }
@@ -158,6 +160,11 @@ final class Upload {
   }
 
   private Lazy<NDArray> tensor(Column column) {
+    return tensor(column, column);
+  }
+
+  /** {@code field} is the sample's own column with the same bytes. */
+  private Lazy<NDArray> tensor(Column column, Column field) {
     return Lazy.of(
         () -> {
           NDArray view =
@@ -167,7 +174,7 @@ final class Upload {
                       () ->
                           onDevice == null
                               ? Transfer.of(column, manager)
-                              : Transfer.view(column, onDevice, manager));
+                              : Transfer.view(column, onDevice.address(field), manager));
           views.add(view);
           return view;
         });

@@ -55,7 +55,7 @@ public final class Follower implements AutoCloseable {
             "graphflux.follower",
             Tags.of("follower", Long.toString(FOLLOWERS.getAndIncrement())));
     budget = new Budget(flow.memory(), flow.window(), flow.stallTimeout(), meters);
-    origin = new BatchOrigin(flow, true, source.batches()::features, this::latestBatches);
+    origin = new BatchOrigin(flow, null, source.batches()::features, this::latestBatches);
   }
 
   public static Follower of(LiveGraph graph) {
@@ -82,6 +82,7 @@ public final class Follower implements AutoCloseable {
 
   static Flow checked(Flow flow) {
     Startup.checkJvm();
+    BatchOrigin.refuseGpu(flow, "A GPU does not sample recorded batches.");
     if (flow.share().worldSize() > 1) {
       throw new IllegalArgumentException(
           "Recorded batches are followed by one rank. Leave out the flow's rank.");

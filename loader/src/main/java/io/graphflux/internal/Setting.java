@@ -71,6 +71,7 @@ public enum Setting {
   WINDOW("Flow.window"),
   MEMORY("Flow.memory"),
   DEVICE_MEMORY("Flow.deviceMemory"),
+  SAMPLE_ON("Flow.sampleOn"),
   RANK("Flow.rank"),
   WORLD_SIZE,
   UNORDERED("ordered(false)"),
@@ -272,6 +273,7 @@ public enum Setting {
               case HEADER, COMMENTS, QUOTES, DECIMAL ->
                   "(" + value.replaceAll("yes|comma", "true").replaceAll("no|point", "false") + ")";
               case DIRECTION,
+                  SAMPLE_ON,
                   FORMATS,
                   FEATURE_TYPE,
                   MISSING_NODES,

@@ -1,5 +1,7 @@
 package io.graphflux.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
@@ -32,6 +34,7 @@ public final class Flow {
     int window;
     long memory = 2L << 30;
     OptionalLong deviceMemory = OptionalLong.empty();
+    SampleOn sampleOn = SampleOn.AUTO;
     Duration stallTimeout = Duration.ofSeconds(30);
     RankSchedule.Share share = new RankSchedule.Share(0, 1, true);
     boolean ordered = true;
@@ -54,6 +57,7 @@ public final class Flow {
     copy.window = settings.window;
     copy.memory = settings.memory;
     copy.deviceMemory = settings.deviceMemory;
+    copy.sampleOn = settings.sampleOn;
     copy.stallTimeout = settings.stallTimeout;
     copy.share = settings.share;
     copy.ordered = settings.ordered;
@@ -102,9 +106,9 @@ public final class Flow {
   }
 
   /**
-   * How much of a GPU's memory may hold node columns, where a {@code DeviceLoader} delivers to one.
-   * What other loaders of the process hold there counts too, and 0 holds nothing. By default it is
-   * a third of what is free after the trainer's first steps.
+   * How much of a GPU's memory may hold edges and node columns, where a {@code DeviceLoader}
+   * delivers to one. What other loaders of the process hold there counts too, and 0 holds nothing.
+   * By default it is a third of what is free after the trainer's first steps.
    */
   public Flow deviceMemory(long bytes) {
     if (bytes < 0) {
@@ -116,6 +120,15 @@ public final class Flow {
               + ". Give a size, or 0 to hold nothing.");
     }
     return with(flow -> flow.deviceMemory = OptionalLong.of(bytes));
+  }
+
+  /**
+   * Where a loader draws its hops, if a {@code DeviceLoader} delivers to a GPU; {@link
+   * SampleOn#AUTO} by default.
+   */
+  public Flow sampleOn(SampleOn where) {
+    requireNonNull(where);
+    return with(flow -> flow.sampleOn = where);
   }
 
   /** How long unclosed batches may keep the next one out of the budget; 30 seconds by default. */
@@ -185,6 +198,10 @@ public final class Flow {
   /** The bytes of {@link #deviceMemory(long)}, or none for the default. */
   public OptionalLong deviceMemory() {
     return settings.deviceMemory;
+  }
+
+  public SampleOn sampleOn() {
+    return settings.sampleOn;
   }
 
   public Duration stallTimeout() {

@@ -13,7 +13,6 @@ import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
 import io.graphflux.internal.Startup;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.plan.Correction;
@@ -31,10 +30,10 @@ import io.graphflux.stream.internal.window.Timings;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -58,7 +57,7 @@ public final class Loader implements AutoCloseable {
   private Loader(BatchSource.Epochs source, Flow flow) {
     this.source = source;
     this.flow = flow;
-    origin = new BatchOrigin(flow, false, source.batches()::features, () -> this::presample);
+    origin = new BatchOrigin(flow, source, source.batches()::features, () -> this::presample);
     Tags tags = Tags.of("loader", Long.toString(LOADERS.getAndIncrement()));
     budget =
         new Budget(
@@ -263,15 +262,21 @@ public final class Loader implements AutoCloseable {
 
   @Internal
   public Pull<Batch> open(Position position, long endEpoch) {
-    return open(position, endEpoch, () -> HeldRows.NONE);
+    return open(position, endEpoch, BatchOrigin.Destination.HOST);
   }
 
   /** Each request leaves out the rows that are held when it starts. */
   @Internal
-  public Pull<Batch> open(Position position, long endEpoch, Supplier<HeldRows> held) {
+  public Pull<Batch> open(Position position, long endEpoch, BatchOrigin.Destination device) {
+    Optional<BatchSource<BatchSource.InEpoch>> sampler = device.sampler();
+    if (sampler.isEmpty()) {
+      BatchOrigin.refuseGpu(
+          flow, "The batches do not go to a GPU, which " + Setting.DEVICE + " chooses.");
+    }
     RankSchedule schedule =
         new RankSchedule(checked(position), endEpoch, batchCount(), flow.share());
-    return budget.open(source.batches(), schedule, flow.isOrdered(), held);
+    return budget.open(
+        sampler.orElse(source.batches()), schedule, flow.isOrdered(), device::offered);
   }
 
   @Internal

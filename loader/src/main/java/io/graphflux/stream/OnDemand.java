@@ -10,6 +10,7 @@ import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.plan.Identity;
+import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.EventLoops;
 import io.graphflux.stream.internal.source.Answer;
 import io.graphflux.stream.internal.source.BatchSource;
@@ -51,6 +52,7 @@ public final class OnDemand implements AutoCloseable {
    */
   public static OnDemand of(SampleSource source, Plan plan, Flow flow) {
     Startup.checkJvm();
+    BatchOrigin.refuseGpu(flow, "A GPU does not sample seeds on demand.");
     return new OnDemand(source.openQueries(QueryPlan.withoutSeeds(plan), flow), flow);
   }
 

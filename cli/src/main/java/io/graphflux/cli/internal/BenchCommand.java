@@ -9,6 +9,7 @@ import io.graphflux.gpu.internal.GpuBatch;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.internal.PullFlux;
 import io.graphflux.stream.internal.window.Timings;
 import java.util.Optional;
@@ -52,7 +53,7 @@ final class BenchCommand implements Runnable {
       throw new IllegalArgumentException("--seconds must be above 0, and --warm-up at least 0.");
     }
     Plan plan = planOptions.plan(console, from.tuned(Plan.nodes()));
-    Flow flow = handOff.memory.applyTo(from.flow());
+    Flow flow = handOff.onGpu.applyTo(from.flow());
     Optional<Gpu> gpu = handOff.gpu();
     Function<Loader, Position> start = from.start();
     Meter meter = new Meter();
@@ -110,6 +111,7 @@ final class BenchCommand implements Runnable {
     private long deviceBytes;
     private long featureBytes;
     private long hitBytes;
+    private SampleOn sampledOn = SampleOn.CPU;
 
     double count(GpuBatch arrived, Timings times, boolean isSettled) {
       try (Batch batch = arrived.batch()) {
@@ -145,6 +147,7 @@ final class BenchCommand implements Runnable {
                   .mapToLong(relation -> batch.edges(relation).length())
                   .sum();
           bytes += batch.byteSize();
+          sampledOn = SampleOn.of(batch);
           elapsed = now - warmAt;
         }
         return elapsed;
@@ -167,7 +170,8 @@ final class BenchCommand implements Runnable {
           .bytes("bytes_per_s", "bytes/s", bytes / elapsed)
           .count("nodes_per_batch", "nodes a batch", Math.round((double) nodes / batches))
           .count("edges_per_batch", "edges a batch", Math.round((double) edges / batches))
-          .seconds("first_batch_s", "first batch after", firstAt);
+          .seconds("first_batch_s", "first batch after", firstAt)
+          .text("sampled_on", "sampled on", sampledOn.toString());
     }
   }
 }

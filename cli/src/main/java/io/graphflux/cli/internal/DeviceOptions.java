@@ -17,7 +17,7 @@ final class DeviceOptions {
       description = "Where the model runs (auto: a GPU if there is one).")
   String device = "auto";
 
-  @Mixin DeviceMemoryOption memory = new DeviceMemoryOption();
+  @Mixin GpuFlowOptions onGpu = new GpuFlowOptions();
 
   @Option(
       names = "--libtorch",
@@ -34,6 +34,6 @@ final class DeviceOptions {
     if (libtorch != null) {
       Devices.useLibtorch(libtorch);
     }
-    return new Feeding(source, memory.applyTo(flow), device, featuresOnDevice);
+    return new Feeding(source, onGpu.applyTo(flow), device, featuresOnDevice);
   }
 }

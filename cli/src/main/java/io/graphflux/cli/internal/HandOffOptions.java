@@ -14,7 +14,7 @@ final class HandOffOptions {
       description = "Send each batch to a GPU, as for training (cpu).")
   String device = "cpu";
 
-  @Mixin DeviceMemoryOption memory = new DeviceMemoryOption();
+  @Mixin GpuFlowOptions onGpu = new GpuFlowOptions();
 
   /** None for the CPU. */
   Optional<Gpu> gpu() {

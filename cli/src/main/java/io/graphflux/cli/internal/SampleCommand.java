@@ -53,7 +53,7 @@ final class SampleCommand implements Runnable {
               : "--epochs must be at least 1, not " + epochs + ".");
     }
     Plan given = planOptions.plan(console, from.tuned(Plan.nodes()));
-    Flow flow = handOff.memory.applyTo(from.flow());
+    Flow flow = handOff.onGpu.applyTo(from.flow());
     Optional<Gpu> gpu = handOff.gpu();
     Function<Loader, Position> start = from.start();
     from.use(

@@ -160,6 +160,7 @@ final class TrainCommand implements Runnable {
         .bytes("bytes_per_batch", "bytes a batch", result.pace().bytesPerBatch())
         .share("loader_wait_share", "share spent waiting", result.pace().loaderWaitShare())
         .text("bottleneck", "bottleneck", result.pace().bottleneck())
+        .text("sampled_on", "sampled on", result.pace().sampledOn().toString())
         .print(console, json);
   }
 }

@@ -11,6 +11,7 @@ import io.graphflux.store.Store;
 import io.graphflux.transport.Worker;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,12 +35,19 @@ class GpuCommandsTest {
   @Test
   void sampleReadsBackTheCpusStreamAndLoadsNoLibtorch() throws Exception {
     String plan = "--format arrow --fanout 4,4 --batch-size 400 --world-size 3 --rank 2";
-    ProcessBuilder noEngine = Call.process("sample", store, plan, DEVICE, "--device-memory 200KB");
+    ProcessBuilder noEngine =
+        Call.process("sample", store, plan, DEVICE, "--device-memory 200KB --sample-on gpu");
     noEngine.command().add(1, "-Xlog:class+load:file=" + folder.resolve("classes"));
 
     Call call = TestGpu.run(noEngine);
 
-    assertThat(call.err()).hasLineCount(1).contains("holds 195", "all of \"y\"", "% of \"x\"");
+    assertThat(call.err())
+        .hasLineCount(2)
+        .contains(
+            "samples the batches, from 304.8 KiB of edges in page-locked host memory",
+            "holds 195",
+            "all of \"y\"",
+            "% of \"x\"");
     assertThat(call.bytes()).isNotEmpty().isEqualTo(Call.of("sample", store, plan).bytes());
     assertThat(Files.readAllLines(folder.resolve("classes")))
         .filteredOn(line -> line.matches(".*(ai.djl.pytorch|DeviceSample ).*"))
@@ -53,6 +61,8 @@ class GpuCommandsTest {
     Json none = bench("--device-memory 0");
     Json whole = bench("");
 
+    assertThat(none.get("sampled_on").text()).isEqualTo("cpu");
+    assertThat(whole.get("sampled_on").text()).isEqualTo("gpu");
     assertThat(none.get("cache_hit_share").float64()).isZero();
     assertThat(whole.get("cache_hit_share").float64()).isEqualTo(1);
     assertThat(none.get("device_bytes_per_batch").int64())
@@ -71,6 +81,29 @@ class GpuCommandsTest {
                 flags,
                 "--columns x,y --batch-size 100 --seconds 0.1 --warm-up 0 --json"));
     return Json.parse(call.out().getBytes(UTF_8));
+  }
+
+  @Test
+  void aModelLearnsTheSameFromBatchesThatTheGpuSamples() throws Exception {
+    String flags = "--batch-size 256 --epochs 3 --json";
+    Call call = TestGpu.run(Call.process("train", store, flags, DEVICE, "--sample-on gpu"));
+    Json result = Json.parse(call.out().getBytes(UTF_8));
+    Json onCpu = Call.json("train", store, flags, "--device cpu");
+
+    assertThat(result.get("sampled_on").text()).isEqualTo("gpu");
+    assertThat(onCpu.get("sampled_on").text()).isEqualTo("cpu");
+    assertThat(call.err()).containsOnlyOnce("samples the batches");
+    assertThat(result.get("test_accuracy").float64())
+        .isGreaterThan(0.8)
+        .isCloseTo(onCpu.get("test_accuracy").float64(), Offset.offset(TestGpu.IS_REAL ? 0.05 : 0));
+  }
+
+  @Test
+  void sampleOnGpuNeedsADevice() {
+    Call call = Call.of("sample", store, "--sample-on gpu");
+
+    assertThat(call.status()).isEqualTo(2);
+    assertThat(call.err()).contains("do not go to a GPU");
   }
 
   @Test

@@ -21,6 +21,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.transport.Worker;
@@ -31,6 +32,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -98,7 +100,7 @@ class GpuLiveTest {
           bytes[1] += arrived.onDevice().featureBytes();
           digests.add(arrived.readBack().digest());
         });
-    return new TestGpu.Seen(digests, (double) bytes[0] / bytes[1]);
+    return new TestGpu.Seen(digests, (double) bytes[0] / bytes[1], Set.of(SampleOn.CPU));
   }
 
   @ParameterizedTest
@@ -154,7 +156,8 @@ class GpuLiveTest {
       graph.compact();
       List<String> expected = Replays.digests(follower, LONG);
 
-      assertThat(onTheGpu(follower, follower.oldest())).isEqualTo(new TestGpu.Seen(expected, 0));
+      assertThat(onTheGpu(follower, follower.oldest()))
+          .isEqualTo(new TestGpu.Seen(expected, 0, Set.of(SampleOn.CPU)));
       org.awaitility.Awaitility.await()
           .atMost(LONG)
           .until(

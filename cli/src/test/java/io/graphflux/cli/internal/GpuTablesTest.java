@@ -20,6 +20,7 @@ import io.graphflux.sample.Sample;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.transport.Worker;
@@ -31,6 +32,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -190,7 +192,11 @@ class GpuTablesTest {
       assertThat(gpu.stream(second).digests()).isEqualTo(TestGpu.onTheCpu(ones, PLAN));
       train.close();
       assertThat(gpu.stream(val))
-          .isEqualTo(new TestGpu.Seen(TestGpu.onTheCpu(SampleSource.of(GRAPH), PLAN.fanout(2)), 1));
+          .isEqualTo(
+              new TestGpu.Seen(
+                  TestGpu.onTheCpu(SampleSource.of(GRAPH), PLAN.fanout(2)),
+                  1,
+                  Set.of(SampleOn.GPU)));
     }
   }
 
@@ -229,7 +235,8 @@ class GpuTablesTest {
   @Test
   void byDefaultTablesTakeAThirdOfWhatIsFree() {
     gpu.set("capacity", 3 * FEATURE_BYTES / 2);
-    try (Loader loader = Loader.of(GRAPH, PLAN.batchSize(8))) {
+    try (Loader loader =
+        Loader.of(GRAPH, PLAN.batchSize(8), Flow.defaults().sampleOn(SampleOn.CPU))) {
       FeatureCache.of(gpu.gpu(), loader.origin()).awaitTables();
       assertThat(gpu.count("device_bytes"))
           .isBetween(FEATURE_BYTES / 2 - 1000, FEATURE_BYTES / 2 + 100_000);

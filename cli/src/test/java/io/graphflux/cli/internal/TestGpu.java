@@ -13,6 +13,7 @@ import io.graphflux.gpu.internal.Gpu;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.stream.internal.Pull;
 import java.io.IOException;
@@ -21,8 +22,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -105,7 +108,12 @@ final class TestGpu implements BeforeEachCallback, AfterEachCallback {
           .untilAsserted(
               () ->
                   assertThat(
-                          Stream.of("device_bytes", "locked_bytes", "events")
+                          Stream.of(
+                                  "device_bytes",
+                                  "locked_bytes",
+                                  "shared_bytes",
+                                  "events",
+                                  "graphs")
                               .collect(Collectors.toMap(name -> name, this::count)))
                       .allSatisfy((name, count) -> assertThat(count).as(name).isZero()));
     }
@@ -153,12 +161,18 @@ final class TestGpu implements BeforeEachCallback, AfterEachCallback {
     return NativeLibrary.getInstance(standIn().toString()).getFunction(name);
   }
 
-  /** Two epochs as the device has them, and how many of their feature bytes came from tables. */
-  record Seen(List<String> digests, double hitShare) {}
+  /**
+   * Two epochs as the device has them, how many of their feature bytes came from tables, and where
+   * they were sampled.
+   */
+  record Seen(List<String> digests, double hitShare, Set<SampleOn> sampledOn) {}
 
   Seen stream(SampleSource source, Plan plan, long deviceMemory) {
-    try (Loader loader =
-        Loader.of(source, plan, Flow.defaults().threads(2).deviceMemory(deviceMemory))) {
+    return stream(source, plan, Flow.defaults().deviceMemory(deviceMemory).sampleOn(SampleOn.CPU));
+  }
+
+  Seen stream(SampleSource source, Plan plan, Flow flow) {
+    try (Loader loader = Loader.of(source, plan, flow.threads(2))) {
       return stream(loader);
     }
   }
@@ -166,6 +180,7 @@ final class TestGpu implements BeforeEachCallback, AfterEachCallback {
   Seen stream(Loader loader) {
     List<String> digests = new ArrayList<>();
     long[] bytes = new long[2];
+    Set<SampleOn> sampledOn = new HashSet<>();
     FeatureCache cache = FeatureCache.of(gpu(), loader.origin());
     cache.awaitTables();
     Pull.forEach(
@@ -173,9 +188,10 @@ final class TestGpu implements BeforeEachCallback, AfterEachCallback {
         arrived -> {
           bytes[0] += arrived.onDevice().hitBytes();
           bytes[1] += arrived.onDevice().featureBytes();
+          sampledOn.add(SampleOn.of(arrived.batch()));
           digests.add(arrived.readBack().digest());
         });
-    return new Seen(digests, (double) bytes[0] / bytes[1]);
+    return new Seen(digests, (double) bytes[0] / bytes[1], sampledOn);
   }
 
   static List<String> onTheCpu(SampleSource source, Plan plan) {

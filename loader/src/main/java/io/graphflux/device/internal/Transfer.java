@@ -53,12 +53,10 @@ public final class Transfer {
         (shape, type) -> manager.create(column.rows().chunk(0).buffer(), shape, type));
   }
 
-  /** The same as a view of a sample that was handed over, and that has the column. */
-  public static NDArray view(Column column, DeviceSample sample, NDManager manager) {
+  /** The same as a view of the column's bytes in a sample that was handed over. */
+  public static NDArray view(Column column, long address, NDManager manager) {
     return tensor(
-        column,
-        manager,
-        (shape, type) -> ForeignTensors.view(sample.address(column), shape, type, manager));
+        column, manager, (shape, type) -> ForeignTensors.view(address, shape, type, manager));
   }
 
   private static NDArray tensor(

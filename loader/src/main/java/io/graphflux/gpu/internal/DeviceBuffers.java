@@ -20,28 +20,30 @@ final class DeviceBuffers {
   private static final int SLACK_DIVISOR = 8;
 
   private static final long SMALL = 1 << 20;
-  private static final int MOST_IDLE = 4;
 
   private final Gpu gpu;
+  private final int mostIdle;
   private final Deque<Buffer> idle = new ArrayDeque<>();
   private int blocks;
 
   /** {@code lastUse} is an event on the trainer's stream. */
   record Buffer(long address, long capacity, long lastUse) {}
 
-  DeviceBuffers(Gpu gpu) {
+  DeviceBuffers(Gpu gpu, int mostIdle) {
+    this.mostIdle = mostIdle;
     this.gpu = gpu;
   }
 
   /**
-   * A buffer that our stream may write to. To make room, it frees idle buffers and then tables.
+   * A buffer that one of our streams may write to. To make room, it frees idle buffers and then
+   * tables.
    *
    * @throws GraphFluxException if the device has no room even so
    */
-  Buffer take(long size) {
+  Buffer take(long size, long stream) {
     Optional<Buffer> used = takeIdle(size);
     if (used.isPresent()) {
-      gpu.call("cuStreamWaitEvent", gpu.stream, used.get().lastUse, 0);
+      gpu.call("cuStreamWaitEvent", stream, used.get().lastUse, 0);
       return used.get();
     }
     long capacity = size + size / SLACK_DIVISOR;
@@ -61,7 +63,8 @@ final class DeviceBuffers {
                 + Setting.FANOUT
                 + ", or close batches sooner.");
       }
-      keepOnly(0);
+      gpu.buffers.keepOnly(0);
+      gpu.drawnBuffers.keepOnly(0);
       gpu.awaitReleases();
       capacity = size;
       address = gpu.tryAllocate(capacity);
@@ -84,7 +87,7 @@ final class DeviceBuffers {
   synchronized void giveBack(Buffer buffer) {
     Gpu.quietly(() -> gpu.call("cuEventRecord", buffer.lastUse, Gpu.TRAINER_STREAM));
     idle.addLast(buffer);
-    keepOnly(blocks > 0 ? MOST_IDLE : 0);
+    keepOnly(blocks > 0 ? mostIdle : 0);
   }
 
   synchronized void blockAdded() {
@@ -93,7 +96,7 @@ final class DeviceBuffers {
 
   synchronized void blockFreed() {
     blocks--;
-    keepOnly(blocks > 0 ? MOST_IDLE : 0);
+    keepOnly(blocks > 0 ? mostIdle : 0);
   }
 
   private synchronized void keepOnly(int count) {

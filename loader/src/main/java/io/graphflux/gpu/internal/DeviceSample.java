@@ -10,6 +10,7 @@ import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.Scope;
+import io.graphflux.sample.internal.program.Program;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -21,13 +22,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * <pre>
  * | the block, as one copy | a held column, gathered from its table and the block | another ...
  * </pre>
+ *
+ * <p>The fields that the GPU drew stay in {@link DrawnHops}.
  */
 public final class DeviceSample implements AutoCloseable {
-  private static final int ALIGNMENT = 256;
 
   private final Gpu gpu;
   private final SampleBlock sample;
   private final Map<Column, Long> heldOffsets = new HashMap<>();
+  private final Map<Column, Long> drawnAddresses = new HashMap<>();
   private final DeviceBuffers.Buffer buffer;
 
   /** On our stream, behind all that fills the buffer. */
@@ -46,16 +49,25 @@ public final class DeviceSample implements AutoCloseable {
     this.sample = sample;
     long size = sample.message().size();
     for (SampleField field : sample.heldFields()) {
-      size = (size + ALIGNMENT - 1) & -ALIGNMENT;
+      size = Program.aligned(size);
       heldOffsets.put(sample.column(field), size);
       size += bytesOf(field);
     }
-    buffer = gpu.buffers.take(size);
+    if (sample.drawn().orElse(null) instanceof DrawnHops drawn) {
+      drawn
+          .addresses()
+          .forEach((field, address) -> drawnAddresses.put(sample.column(field), address));
+    }
+    buffer = gpu.buffers.take(size, gpu.stream);
     ready = gpu.newEvent();
   }
 
   /** Starts to copy a sample that no table is at hand for. */
   public static DeviceSample upload(Gpu gpu, SampleBlock sample) {
+    if (sample.drawn().orElse(null) instanceof DrawnHops drawn && !drawn.isOn(gpu)) {
+      throw new IllegalArgumentException(
+          "The batch was sampled on another GPU than " + gpu + ". Pass its copy().");
+    }
     return upload(
         gpu,
         sample,
@@ -132,7 +144,10 @@ public final class DeviceSample implements AutoCloseable {
   /** Where one of the sample's columns lies on the device, or any view of its block. */
   public long address(Column column) {
     Long offset = heldOffsets.get(column);
-    return offset == null ? address(column.rows()) : buffer.address() + offset;
+    Long drawn = drawnAddresses.get(column);
+    return drawn != null
+        ? drawn
+        : offset == null ? address(column.rows()) : buffer.address() + offset;
   }
 
   private long address(Rows inBlock) {
@@ -145,10 +160,9 @@ public final class DeviceSample implements AutoCloseable {
   /** The whole sample as the trainer would see it, in memory that the garbage collector frees. */
   public SampleBlock readBack() {
     Region message = readBack(buffer.address(), sample.message().size());
-    SampleBlock copy =
-        SampleBlock.read(sample.schema(), message, Block.collected(message).lifetime());
+    SampleBlock copy = sample.in(Block.collected(message));
     copy.fetchHeldFrom(this::readBack);
-    return copy.heldFields().isEmpty() ? copy : copy.copy();
+    return copy.heldFields().isEmpty() && copy.drawn().isEmpty() ? copy : copy.copy();
   }
 
   Rows readBack(SampleField held) {

@@ -3,6 +3,7 @@ package io.graphflux.gpu.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.feature.FeatureSource;
@@ -13,18 +14,22 @@ import io.graphflux.internal.Threads;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.HandOff;
 import io.graphflux.stream.internal.Pull;
+import io.graphflux.stream.internal.source.BatchSource;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.WeakHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,8 +37,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Brings one loader's batches to a GPU, and keeps the tables that spare them most of their
- * features. A thread fills those behind the first batches, which are sent whole meanwhile. It
- * closes with its loader.
+ * features. A thread starts the GPU's sampler and fills those behind the first batches, which are
+ * sent whole meanwhile. It closes with its loader.
  */
 public final class FeatureCache implements BatchOrigin.Holder {
   private static final Logger LOG = LoggerFactory.getLogger(FeatureCache.class);
@@ -50,6 +55,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
 
   private final Gpu gpu;
   private final BatchOrigin origin;
+  private final Optional<GpuSampler> sampler;
   private final ExecutorService filler = Executors.newSingleThreadExecutor(THREADS);
 
   /** For every list that was offered, as long as a sample may still name it. */
@@ -81,6 +87,11 @@ public final class FeatureCache implements BatchOrigin.Holder {
     this.gpu = gpu;
     this.origin = origin;
     state = origin.flow().deviceMemory().equals(OptionalLong.of(0)) ? State.SETTLED : State.EMPTY;
+    sampler =
+        origin
+            .epochs()
+            .filter(epochs -> origin.flow().sampleOn() != SampleOn.CPU)
+            .map(epochs -> new GpuSampler(gpu, origin.flow(), epochs));
     gpu.tables.loaderOpened();
   }
 
@@ -90,11 +101,25 @@ public final class FeatureCache implements BatchOrigin.Holder {
 
   /** A loader's stream from a position on, with the next batch always on its way. */
   public Pull<GpuBatch> open(Loader loader, Position start, long endEpoch) {
-    return new HandOff<>(
-        loader.open(start, endEpoch, this::offered), this::upload, GpuBatch::batch);
+    return new HandOff<>(loader.open(start, endEpoch, this), this::upload, GpuBatch::batch);
   }
 
-  /** The rows that a request which starts now may leave out. */
+  /** If the flow asks for the GPU, this waits until it samples. */
+  @Override
+  public Optional<BatchSource<BatchSource.InEpoch>> sampler() {
+    try {
+      if (origin.flow().sampleOn() == SampleOn.GPU && !sampler.orElseThrow().isOn()) {
+        sampler.orElseThrow().start();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new GraphFluxException(
+          "The thread was interrupted while " + gpu + " took the edges.", e);
+    }
+    return sampler.map(Function.identity());
+  }
+
+  @Override
   public HeldRows offered() {
     return offered;
   }
@@ -170,8 +195,13 @@ public final class FeatureCache implements BatchOrigin.Holder {
     }
   }
 
-  /** Fills the tables now, if they are not, and waits for that. */
-  public synchronized void awaitTables() {
+  /** Starts the sampler and fills the tables now, unless that is done, and waits for it. */
+  public void awaitTables() {
+    sampler();
+    awaitFilling();
+  }
+
+  private synchronized void awaitFilling() {
     startFilling();
     try {
       while (state == State.FILLING) {
@@ -184,7 +214,9 @@ public final class FeatureCache implements BatchOrigin.Holder {
 
   /** Whether it holds all that it is going to, and a batch has left that out. */
   public synchronized boolean isSettledFor(Batch batch) {
-    return (state == State.SETTLED || hasFailed) && batch.sample().schema().held().equals(offered);
+    return (state == State.SETTLED || hasFailed)
+        && batch.sample().schema().held().equals(offered)
+        && batch.sample().drawn().isPresent() == sampler.filter(GpuSampler::isOn).isPresent();
   }
 
   private void fill() {
@@ -192,6 +224,9 @@ public final class FeatureCache implements BatchOrigin.Holder {
     try {
       gpu.tables.filling.lockInterruptibly();
       try {
+        if (sampler.isPresent()) {
+          sampler.get().start();
+        }
         // Tables that were just released must be gone before their memory is counted on.
         gpu.awaitReleases();
         GraphFeatures features = origin.features();
@@ -225,7 +260,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
                   + Setting.DEVICE_MEMORY
                   + " to hold more or less."),
           gpu,
-          Messages.bytes(gpu.tables.bytes()),
+          Messages.bytes(filled.tables().stream().mapToLong(Table::bytes).sum()),
           filled.tables().stream().map(Table::toString).collect(joining(", ")));
     }
     notifyAll();
@@ -236,7 +271,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
     if (state == State.CLOSED) {
       return;
     }
-    if (cause instanceof TableFiller.Mismatch mismatch) {
+    if (cause instanceof Mismatch mismatch) {
       fault = mismatch;
     } else if (!hasFailed) {
       LOG.warn(
@@ -265,6 +300,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
     }
     filler.shutdownNow();
     Threads.shutDown(filler, LONGEST_CLOSE);
+    sampler.ifPresent(GpuSampler::close);
     gpu.tables.loaderClosed();
     gpu.awaitReleases();
   }

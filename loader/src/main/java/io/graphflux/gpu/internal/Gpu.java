@@ -7,6 +7,7 @@ import io.graphflux.internal.Threads;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.PageLocks;
 import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Space;
 import java.lang.ref.Reference;
 import java.util.HashMap;
 import java.util.Map;
@@ -33,13 +34,18 @@ public final class Gpu {
   private static final Map<Integer, Gpu> OPEN = new HashMap<>();
 
   final long stream;
-  final DeviceBuffers buffers = new DeviceBuffers(this);
+  final DeviceBuffers buffers = new DeviceBuffers(this, 4);
+
+  /** For drawn fields, of which a whole window has one each. */
+  final DeviceBuffers drawnBuffers = new DeviceBuffers(this, 16);
+
   final Kernels kernels = new Kernels(this);
   final Tables tables = new Tables(this);
 
   private final Cuda cuda;
   private final int number;
   private final long context;
+  private final long readStream;
   private final ExecutorService releaser =
       Executors.newSingleThreadExecutor(Threads.named("gpu-release"));
   private int releasesPending;
@@ -53,6 +59,7 @@ public final class Gpu {
     cuda.call("cuDeviceGet", device, number);
     context = cuda.create("cuDevicePrimaryCtxRetain", device[0]);
     stream = newStream();
+    readStream = newStream();
   }
 
   /** A GPU that the driver is known to have. */
@@ -139,6 +146,20 @@ public final class Gpu {
     Reference.reachabilityFence(from);
   }
 
+  /** Reads bytes that no queued work is going to write, and waits for none. */
+  Region read(long address, long bytes) {
+    Region into = Space.COLLECTED.allocate(bytes);
+    read(address, into, readStream);
+    return into;
+  }
+
+  void read(long address, Region into, long onStream) {
+    if (into.size() > 0) {
+      call("cuMemcpyDtoHAsync_v2", into.address(), address, into.size(), onStream);
+      call("cuStreamSynchronize", onStream);
+    }
+  }
+
   /** Page-locks a pool's block, unless it is already. It stays so until the pool frees it. */
   void lockPages(Lifetime block) {
     block.pageLocks().ifPresent(locks -> locks.lockOnce(this, this::lock));
@@ -165,6 +186,7 @@ public final class Gpu {
           this);
     }
     buffers.blockAdded();
+    drawnBuffers.blockAdded();
     return free ->
         releaseLater(
             () -> {
@@ -173,6 +195,7 @@ public final class Gpu {
               }
               free.run();
               buffers.blockFreed();
+              drawnBuffers.blockFreed();
             });
   }
 

@@ -10,7 +10,6 @@ import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.memory.internal.IntList;
-import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.block.HeldRows;
@@ -19,18 +18,17 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
 import java.util.PrimitiveIterator;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
- * Rows of one node column on a GPU, in the order of their ids. Whoever launches work on it pins it,
- * and its memory is freed behind that work. A table of all rows has only the first part.
+ * Rows of one node column on a GPU, in the order of their ids. A table of all rows has only the
+ * first part.
  *
  * <pre>
  * | rows | for each 32 nodes: a bit for each that is held, and how many earlier ones are, as two int32
  * </pre>
  */
-final class Table {
+final class Table extends Resident {
   private static final int PRESENCE_BYTES = 2 * Integer.BYTES;
 
   private final Gpu gpu;
@@ -38,8 +36,6 @@ final class Table {
   private final HeldRows.Entry entry;
   private final int size;
   private final long address;
-  private final CompletableFuture<Boolean> unpinned = new CompletableFuture<>();
-  private final Lifetime lifetime = new Lifetime("table", this::free);
 
   private Table(Gpu gpu, SampleField field, HeldRows.Entry entry, long address) {
     this.gpu = gpu;
@@ -78,10 +74,7 @@ final class Table {
     return entry;
   }
 
-  Lifetime lifetime() {
-    return lifetime;
-  }
-
+  @Override
   long bytes() {
     return bytes(field, entry);
   }
@@ -111,7 +104,7 @@ final class Table {
           (entry.rows() == null ? IntStream.range(0, entry.count()) : entry.rows().stream())
               .iterator();
       IntList some = new IntList();
-      for (long done = 0; ids.hasNext() && lifetime.isOpen(); done += some.size()) {
+      for (long done = 0; ids.hasNext() && lifetime().isOpen(); done += some.size()) {
         if (Thread.interrupted()) {
           throw new InterruptedException();
         }
@@ -136,13 +129,13 @@ final class Table {
   }
 
   private void write(Region from, long to, long stream) {
-    if (lifetime.tryPin()) {
+    if (lifetime().tryPin()) {
       try {
         gpu.copy(from, to, stream);
         gpu.call("cuStreamSynchronize", stream);
 
       } finally {
-        lifetime.unpin();
+        lifetime().unpin();
       }
     }
   }
@@ -160,18 +153,13 @@ final class Table {
     return presence;
   }
 
-  private void free() {
+  @Override
+  void free() {
     gpu.releaseLater(
         () -> {
           gpu.call("cuStreamSynchronize", gpu.stream);
           gpu.call("cuMemFree_v2", address);
         });
-    unpinned.complete(true);
-  }
-
-  /** Once it is closed, waits for whoever is launching work on it. */
-  void awaitUnpinned() {
-    unpinned.join();
   }
 
   @Override

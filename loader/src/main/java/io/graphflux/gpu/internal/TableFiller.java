@@ -2,7 +2,6 @@ package io.graphflux.gpu.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Setting;
@@ -46,36 +45,13 @@ final class TableFiller implements AutoCloseable {
   /** {@code hitShare} is that of a typical batch. */
   record Filled(List<Table> tables, double hitShare) {}
 
-  /** The GPU made another batch than the CPU. */
-  static final class Mismatch extends GraphFluxException {
-    private static final long serialVersionUID = 1;
-
-    Mismatch(Gpu gpu) {
-      super(
-          "A batch that "
-              + gpu
-              + " completed from its tables differs from the CPU's. Pass "
-              + Setting.DEVICE_MEMORY.to("0")
-              + ". If you gave a feature source, check that its rows never change.");
-    }
-  }
-
   TableFiller(Gpu gpu, BatchOrigin origin, GraphFeatures features) {
     this.gpu = gpu;
     this.features = features;
     allowed = origin.flow().deviceMemory();
     presamples = origin.presamples();
     pool = new BlockPool(origin.flow().memory(), () -> {});
-    List<HeldRows.Entry> all = new ArrayList<>();
-    features
-        .graph()
-        .nodeTypes()
-        .forEach(
-            (type, info) ->
-                info.columns()
-                    .keySet()
-                    .forEach(name -> all.add(HeldRows.Entry.unwanted(type, name))));
-    everything = new HeldRows(all);
+    everything = HeldRows.idsOnly(features.graph());
   }
 
   /** The caller holds the lock for filling, and releases the tables. */
@@ -106,7 +82,9 @@ final class TableFiller implements AutoCloseable {
   private boolean tryToHold(List<SampleField> columns) throws InterruptedException {
     List<SampleField> rest = new ArrayList<>();
     for (SampleField column : columns) {
-      gpu.tables.share(identityOf(column)).ifPresentOrElse(tables::add, () -> rest.add(column));
+      gpu.tables
+          .share(identityOf(column), Table.class)
+          .ifPresentOrElse(tables::add, () -> rest.add(column));
     }
     long room = gpu.tables.room(allowed);
     if (room <= 0) {
@@ -175,7 +153,12 @@ final class TableFiller implements AutoCloseable {
                 .chunk(0)
                 .buffer()
                 .equals(holding.onHost(sample, field).buffer())) {
-              throw new Mismatch(gpu);
+              throw new Mismatch(
+                  "A batch that "
+                      + gpu
+                      + " completed from its tables differs from the CPU's. Pass "
+                      + Setting.DEVICE_MEMORY.to("0")
+                      + ". If you gave a feature source, check that its rows never change.");
             }
           }
           return onDevice.hitShareOfHeld();

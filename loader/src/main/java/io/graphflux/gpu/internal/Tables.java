@@ -15,7 +15,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.LoggerFactory;
 
 /**
- * The tables on one GPU. The loaders of a process share them, and the memory that they may take.
+ * The tables and edges on one GPU. The loaders of a process share them, and the memory that they
+ * may take.
  */
 final class Tables {
   /** One batch is copied ahead of the trainer, so it has then taken three steps. */
@@ -37,10 +38,10 @@ final class Tables {
   private long ceiling = Long.MAX_VALUE;
 
   private static final class Shared {
-    final Table table;
+    final Resident table;
     int users = 1;
 
-    Shared(Table table) {
+    Shared(Resident table) {
       this.table = table;
     }
   }
@@ -76,9 +77,19 @@ final class Tables {
   /** What further tables may take, for a loader that allows so much in all. */
   synchronized long room(OptionalLong allowed) {
     if (allowed.isEmpty() && byDefault.isEmpty()) {
-      byDefault = OptionalLong.of((gpu.freeBytes() + bytes()) / SHARE_OF_FREE_DIVISOR);
+      byDefault = OptionalLong.of(shareOfFree());
     }
-    return Math.min(ceiling, allowed.orElseGet(byDefault::getAsLong)) - bytes();
+    return roomForNow(allowed);
+  }
+
+  /** The same before the trainer has taken its memory, so the default is not yet settled. */
+  synchronized long roomForNow(OptionalLong allowed) {
+    return Math.min(ceiling, allowed.orElseGet(() -> byDefault.orElseGet(this::shareOfFree)))
+        - bytes();
+  }
+
+  private long shareOfFree() {
+    return (gpu.freeBytes() + bytes()) / SHARE_OF_FREE_DIVISOR;
   }
 
   synchronized long bytes() {
@@ -86,10 +97,15 @@ final class Tables {
   }
 
   /** The table that has these rows already, which the caller then releases. */
-  synchronized Optional<Table> share(Object identity) {
+  synchronized <T extends Resident> Optional<T> share(Object identity, Class<T> type) {
     Optional<Shared> found = Optional.ofNullable(byRows.get(identity));
     found.ifPresent(shared -> shared.users++);
-    return found.map(shared -> shared.table);
+    return found.map(shared -> type.cast(shared.table));
+  }
+
+  /** The caller releases it. */
+  synchronized void add(Object identity, Resident made) {
+    byRows.put(identity, new Shared(made));
   }
 
   /**
@@ -99,12 +115,12 @@ final class Tables {
   synchronized Optional<Table> add(Object identity, SampleField field, HeldRows.Entry entry) {
     Optional<Table> table = Table.allocate(gpu, field, entry);
     table.ifPresentOrElse(
-        made -> byRows.put(identity, new Shared(made)),
+        made -> add(identity, made),
         () -> lowerTo(bytes() + Math.min(Table.bytes(field, entry), gpu.freeBytes()) / 2));
     return table;
   }
 
-  synchronized void release(Table table) {
+  synchronized void release(Resident table) {
     if (byRows.values().removeIf(shared -> shared.table.equals(table) && --shared.users == 0)) {
       table.lifetime().close();
     }
@@ -112,16 +128,20 @@ final class Tables {
 
   /** Frees all tables for a batch that found no room, and gives whether there were any. */
   boolean giveWay() {
-    List<Table> all;
+    List<Resident> all;
     synchronized (this) {
-      all = byRows.values().stream().map(shared -> shared.table).toList();
+      all =
+          byRows.values().stream()
+              .map(shared -> shared.table)
+              .filter(each -> each.bytes() > 0)
+              .toList();
       if (!all.isEmpty()) {
         lowerTo(bytes() / 2);
       }
-      byRows.clear();
+      byRows.values().removeIf(shared -> all.contains(shared.table));
     }
     all.forEach(table -> table.lifetime().close());
-    all.forEach(Table::awaitUnpinned);
+    all.forEach(Resident::awaitUnpinned);
     return !all.isEmpty();
   }
 
@@ -130,7 +150,7 @@ final class Tables {
     LoggerFactory.getLogger(Tables.class)
         .warn(
             Setting.spell(
-                "{} is out of memory, so it now holds at most {} of features. Set "
+                "{} is out of memory, so it now holds at most {} of features and edges. Set "
                     + Setting.DEVICE_MEMORY
                     + " to choose."),
             gpu,

@@ -154,9 +154,15 @@ public final class Lifetime implements AutoCloseable {
   }
 
   /** Has {@code dependent} run on {@link #close}, while the memory is still there. */
-  public synchronized void beforeFree(Runnable dependent) {
-    checkOpen();
-    dependents.add(dependent);
+  public void beforeFree(Runnable dependent) {
+    if (!tryBeforeFree(dependent)) {
+      throw closed();
+    }
+  }
+
+  /** The same, unless it is closed already. */
+  public synchronized boolean tryBeforeFree(Runnable dependent) {
+    return isOpen() && dependents.add(dependent);
   }
 
   @Override

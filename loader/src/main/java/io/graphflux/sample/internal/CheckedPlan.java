@@ -10,6 +10,7 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sampler;
 import io.graphflux.sample.Subgraph;
@@ -28,6 +29,7 @@ import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanRules;
 import io.graphflux.sample.internal.plan.PlanSpec;
+import io.graphflux.sample.internal.program.DeviceHops;
 import io.graphflux.sample.internal.seeds.GraphSeeds;
 import io.graphflux.sample.internal.seeds.LinkSeeds;
 import io.graphflux.sample.internal.seeds.NodeSeeds;
@@ -62,6 +64,7 @@ public final class CheckedPlan {
   private final List<String> notices = new ArrayList<>();
   private final boolean isOneBatch;
   private Identity identity;
+  private @Nullable DeviceHops onDevice;
 
   /**
    * What the sampler has declared of its samples.
@@ -282,6 +285,24 @@ public final class CheckedPlan {
 
   public Snapshot snapshot() {
     return graph.snapshot();
+  }
+
+  /**
+   * Its hops as a GPU draws them.
+   *
+   * @throws IllegalArgumentException if none can, with the reason as a sentence
+   */
+  public synchronized DeviceHops onDevice() {
+    if (onDevice == null) {
+      if (isOneBatch || promise.picksSeeds()) {
+        throw new SettingException(
+            "A GPU draws only around the seeds of a plan's epochs, and this sampler or query picks"
+                + " its own.");
+      }
+      int batchSize = batchCount() == 0 ? 0 : seedPositions(0, 0).length;
+      onDevice = new DeviceHops(spec, sampler, graph, seeds, batchSize, assembly);
+    }
+    return onDevice;
   }
 
   PlanSpec spec() {

@@ -10,6 +10,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Sample;
+import io.graphflux.sample.Sampler;
 import io.graphflux.sample.Subgraph;
 import io.graphflux.sample.SubgraphBuilder;
 import io.graphflux.sample.internal.block.HeldRows;
@@ -53,8 +54,13 @@ public final class SampleMaker {
             : plan.seeds().start(positions, key, draft);
     BatchTopology graph =
         new BatchTopology(plan.visible(), scratch, start, plan.promise().keepsEdgeIds());
+    Sampler.Prepared sampler = plan.sampler();
+    if (held.drawsHops()) {
+      sampler = plan.onDevice().seedsOnly();
+      draft.put(Scope.DEVICE, "", SampleField.REQUEST.name(), plan.onDevice().request(start, key));
+    }
     Sample sample =
-        plan.sampler().sample(graph, new BatchSeeds(seed, epoch, number, positions, start), key);
+        sampler.sample(graph, new BatchSeeds(seed, epoch, number, positions, start), key);
     SampledIds ids = requireNonNull(sample, "The sampler returned null").ids();
     try {
       ids = checked(ids, plan, graph, start);

@@ -14,6 +14,7 @@ import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.SampleSource;
 import java.util.Arrays;
 import java.util.List;
@@ -153,7 +154,7 @@ final class Labels {
                       .keepSupervision(true));
         };
     AtomicLong largest = new AtomicLong();
-    try (Loader labels = Loader.of(source, all.columns(Names.LABEL), flow)) {
+    try (Loader labels = Loader.of(source, all.columns(Names.LABEL), flow.sampleOn(SampleOn.CPU))) {
       labels.forEach(
           0,
           batch ->

@@ -11,6 +11,7 @@ import io.graphflux.device.internal.Torch;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.nn.Adam;
 import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.window.Timings;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ final class Learner {
   private long batchNumbers;
   private long edges;
   private long bytes;
+  private SampleOn sampledOn = SampleOn.CPU;
   private long waitNanos;
   private long totalNanos;
 
@@ -46,7 +48,8 @@ final class Learner {
         steps / seconds(),
         edges / seconds(),
         (double) bytes / steps,
-        loader.bottleneck(waiting));
+        loader.bottleneck(waiting),
+        sampledOn);
   }
 
   /** Waits for the next batch, tells that it has come, and learns from it unless it is filler. */
@@ -95,6 +98,7 @@ final class Learner {
       edges +=
           batch.relations().stream().mapToLong(relation -> batch.edges(relation).length()).sum();
       bytes += batch.byteSize();
+      sampledOn = SampleOn.of(batch);
       Position after = batch.position();
       batchNumbers +=
           (after.epoch() - progress.position.epoch()) * batchCount

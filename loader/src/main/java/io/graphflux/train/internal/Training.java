@@ -10,6 +10,7 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Loader;
+import io.graphflux.stream.SampleOn;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,14 +38,15 @@ public final class Training {
   /** One epoch; its score is NaN if the graph has no labelled {@code val}. */
   public record Epoch(int index, double loss, double valScore, double seconds) {}
 
-  /** How fast the training batches went, evaluation left out. */
+  /** How fast the training batches went, evaluation left out, and where the last was sampled. */
   public record Pace(
       double epochSeconds,
       double loaderWaitShare,
       double batchesPerSecond,
       double edgesPerSecond,
       double bytesPerBatch,
-      String bottleneck) {}
+      String bottleneck,
+      SampleOn sampledOn) {}
 
   /**
    * A whole run.

@@ -3,12 +3,14 @@ package io.graphflux.sample.internal.block;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Sha256;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.RowIds;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.BitSet;
@@ -20,12 +22,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of node columns that a trainer holds, and that its samples therefore leave out. It is
- * flow: a batch is the same whatever is held. Immutable.
+ * flow: a batch is the same whatever is held. A trainer that holds the edges too draws the hops
+ * itself. Immutable.
  */
 public final class HeldRows {
-  public static final HeldRows NONE = new HeldRows(List.of(), "{\"columns\":[]}".getBytes(UTF_8));
+  public static final HeldRows NONE =
+      new HeldRows(List.of(), false, "{\"columns\":[]}".getBytes(UTF_8));
 
   private final List<Entry> entries;
+  private final boolean drawsHops;
   private final byte[] json;
   private final String hash;
 
@@ -98,17 +103,25 @@ public final class HeldRows {
     }
   }
 
-  private record Document(List<Stored> columns) {}
+  private record Document(List<Stored> columns, @Nullable Boolean hops) {}
 
   public HeldRows(List<Entry> entries) {
+    this(entries, false);
+  }
+
+  private HeldRows(List<Entry> entries, boolean drawsHops) {
     this(
         entries,
-        Json.write(new Document(entries.stream().map(Entry::toStored).toList()))
+        drawsHops,
+        Json.write(
+                new Document(
+                    entries.stream().map(Entry::toStored).toList(), drawsHops ? true : null))
             .toString()
             .getBytes(UTF_8));
   }
 
-  private HeldRows(List<Entry> entries, byte[] json) {
+  private HeldRows(List<Entry> entries, boolean drawsHops, byte[] json) {
+    this.drawsHops = drawsHops;
     this.entries = List.copyOf(entries);
     this.json = json;
     hash = new Sha256().add(ByteBuffer.wrap(json)).finish();
@@ -120,12 +133,35 @@ public final class HeldRows {
    * @throws IllegalArgumentException if it is not such a document
    */
   public static HeldRows read(byte[] json) {
-    List<Stored> columns = Json.parse(json).as(Document.class).columns;
-    return new HeldRows(columns.stream().map(Stored::toEntry).toList(), json);
+    Document document = Json.parse(json).as(Document.class);
+    return new HeldRows(
+        document.columns.stream().map(Stored::toEntry).toList(),
+        Boolean.TRUE.equals(document.hops),
+        json);
+  }
+
+  /** For samples that have no row of any node column of numbers. */
+  public static HeldRows idsOnly(GraphInfo graph) {
+    List<Entry> all = new ArrayList<>();
+    graph
+        .nodeTypes()
+        .forEach(
+            (type, nodes) ->
+                nodes.columns().keySet().forEach(name -> all.add(Entry.unwanted(type, name))));
+    return new HeldRows(all);
+  }
+
+  /** The same, for samples that have only their seeds and {@link SampleField#REQUEST}. */
+  public HeldRows drawingHops() {
+    return new HeldRows(entries, true);
+  }
+
+  public boolean drawsHops() {
+    return drawsHops;
   }
 
   public boolean isEmpty() {
-    return entries.isEmpty();
+    return entries.isEmpty() && !drawsHops;
   }
 
   public Optional<Entry> find(String type, String column) {
@@ -138,7 +174,8 @@ public final class HeldRows {
         Stream.concat(
                 entries.stream().filter(other -> !other.isOf(entry.type, entry.column)),
                 Stream.of(entry))
-            .toList());
+            .toList(),
+        drawsHops);
   }
 
   /** The caller must not change it. */

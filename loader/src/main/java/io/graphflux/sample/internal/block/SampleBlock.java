@@ -6,6 +6,8 @@ import io.graphflux.draw.internal.Content;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.PlanLimitException;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.Sha256;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Lifetime;
@@ -17,6 +19,8 @@ import io.graphflux.memory.internal.Values;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -26,12 +30,13 @@ import org.jspecify.annotations.Nullable;
  * A sampler's output and its gathered columns, as views of one block. It does not own the block.
  *
  * <p>The block lacks the rows that the trainer holds. Such a column is whole all the same: reading
- * it fetches it from whoever holds them.
+ * it fetches it from whoever holds them. The same goes for the fields that a GPU has drawn.
  */
 public final class SampleBlock {
   private final SampleSchema schema;
   private final Region message;
   private final Lifetime lifetime;
+  private final @Nullable DrawnFields drawn;
   private final Map<Place, Map<String, Column>> columns = new LinkedHashMap<>();
   private final Map<SampleField, Rows> sent = new LinkedHashMap<>();
   private final Map<SampleField, Values> fetched = new ConcurrentHashMap<>();
@@ -42,17 +47,34 @@ public final class SampleBlock {
   /** What the block has of a held column: some rows, and the int32 local index of each. */
   public record Missed(Rows rows, Rows localIndices) {}
 
-  SampleBlock(SampleSchema schema, SampleLayout layout, Region message, Lifetime lifetime) {
+  private SampleBlock(
+      SampleSchema schema,
+      SampleLayout layout,
+      Region message,
+      Lifetime lifetime,
+      @Nullable DrawnFields drawn) {
+    this.drawn = drawn;
     this.schema = schema;
     this.message = message;
     this.lifetime = lifetime;
     for (int i = 0; i < schema.fields().size(); i++) {
       SampleField field = schema.fields().get(i);
       Column column = new Column(field.type(), layout.values(message, i), lifetime, null);
-      if (schema.heldOf(field).isPresent()) {
+      OptionalLong drawnRows = drawn == null ? OptionalLong.empty() : drawn.rows(field);
+      if (drawnRows.isPresent()) {
+        column =
+            new Column(
+                field.type(),
+                drawnRows.getAsLong(),
+                () -> fetch(field, requireNonNull(drawn)::fetch),
+                lifetime,
+                null);
+      } else if (schema.heldOf(field).isPresent()) {
         sent.put(field, column.rows());
         long nodes = column(Scope.NODES, field.owner(), Names.NODE_ID).length();
-        column = new Column(field.type(), nodes, () -> fetch(field), lifetime, null);
+        column =
+            new Column(
+                field.type(), nodes, () -> fetch(field, requireNonNull(holder)), lifetime, null);
       }
       columns
           .computeIfAbsent(new Place(field.scope(), field.owner()), place -> new LinkedHashMap<>())
@@ -63,6 +85,16 @@ public final class SampleBlock {
   /** Writes a sample with a content for each field, or gives null if it got no block. */
   public static @Nullable SampleBlock write(
       SampleSchema schema, List<Content> contents, Reservation reservation, Runnable lastStep) {
+    return write(schema, contents, reservation, lastStep, null);
+  }
+
+  /** As above, where the contents of the drawn fields are empty. */
+  public static @Nullable SampleBlock write(
+      SampleSchema schema,
+      List<Content> contents,
+      Reservation reservation,
+      Runnable lastStep,
+      @Nullable DrawnFields drawn) {
     SampleLayout layout = SampleLayout.of(schema, contents);
     Block block = reservation.reserve(layout.size());
     if (block == null || !block.lifetime().tryPin()) {
@@ -74,7 +106,7 @@ public final class SampleBlock {
         contents.get(i).write().accept(layout.buffers(block.region(), i));
       }
       lastStep.run();
-      return new SampleBlock(schema, layout, block.region(), block.lifetime());
+      return new SampleBlock(schema, layout, block.region(), block.lifetime(), drawn);
     } finally {
       block.lifetime().unpin();
     }
@@ -86,7 +118,34 @@ public final class SampleBlock {
    * @throws IllegalArgumentException if its lengths do not agree with each other and the schema
    */
   public static SampleBlock read(SampleSchema schema, Region message, Lifetime lifetime) {
-    return new SampleBlock(schema, SampleLayout.read(schema, message), message, lifetime);
+    return new SampleBlock(schema, SampleLayout.read(schema, message), message, lifetime, null);
+  }
+
+  /** This sample, with another copy of its block's bytes. */
+  public SampleBlock in(Block copy) {
+    return new SampleBlock(
+        schema, SampleLayout.read(schema, copy.region()), copy.region(), copy.lifetime(), drawn);
+  }
+
+  /** Refuses a batch that takes too many bytes, wherever they lie. */
+  public static void checkSize(long bytes) {
+    if (bytes > Region.LARGEST) {
+      throw new PlanLimitException(
+          "A batch would take "
+              + Messages.bytes(bytes)
+              + ", and the limit is 2 GiB. Lower "
+              + Setting.BATCH_SIZE
+              + " or "
+              + Setting.FANOUT
+              + ", or name fewer "
+              + Setting.COLUMNS
+              + ".");
+    }
+  }
+
+  /** Its hops, if a GPU drew them. */
+  public Optional<DrawnFields> drawn() {
+    return Optional.ofNullable(drawn);
   }
 
   public SampleSchema schema() {
@@ -147,11 +206,9 @@ public final class SampleBlock {
     holder = wholeColumns;
   }
 
-  private Values fetch(SampleField field) {
+  private Values fetch(SampleField field, Function<SampleField, Values> from) {
     Values known = fetched.get(field);
-    return known != null
-        ? known
-        : lifetime.pinned(() -> fetched.computeIfAbsent(field, requireNonNull(holder)));
+    return known != null ? known : lifetime.pinned(() -> fetched.computeIfAbsent(field, from));
   }
 
   /**

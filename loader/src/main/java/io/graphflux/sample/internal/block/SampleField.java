@@ -1,6 +1,7 @@
 package io.graphflux.sample.internal.block;
 
 import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
@@ -21,6 +22,10 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 public record SampleField(Scope scope, String owner, String name, ColumnType type, boolean varies) {
   public static final String EPOCH = "epoch";
   public static final String NUMBER = "number";
+
+  /** What a GPU needs to draw the hops of a sample that has only its seeds. */
+  public static final SampleField REQUEST =
+      new SampleField(Scope.DEVICE, "", "request", ColumnType.of(ElementType.UINT8));
 
   private static final String SCOPE_KEY = "graphflux.scope";
   private static final String OWNER_KEY = "graphflux.owner";

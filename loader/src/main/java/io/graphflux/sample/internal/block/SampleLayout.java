@@ -4,9 +4,7 @@ import io.graphflux.draw.internal.Content;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
-import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.IpcHeader;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
@@ -65,19 +63,7 @@ final class SampleLayout {
           schema.heldOf(field).isPresent() ? (nodes - content.rows()) * field.type().rowBytes() : 0;
     }
     SampleLayout layout = new SampleLayout(schema, header);
-    long size = layout.size() + leftOut;
-    if (size > Region.LARGEST) {
-      throw new PlanLimitException(
-          "A batch would take "
-              + Messages.bytes(size)
-              + ", and the limit is 2 GiB. Lower "
-              + Setting.BATCH_SIZE
-              + " or "
-              + Setting.FANOUT
-              + ", or name fewer "
-              + Setting.COLUMNS
-              + ".");
-    }
+    SampleBlock.checkSize(layout.size() + leftOut);
     return layout;
   }
 

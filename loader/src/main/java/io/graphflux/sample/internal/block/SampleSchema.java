@@ -102,6 +102,9 @@ public final class SampleSchema {
                           field.owner(),
                           field.name(),
                           ColumnType.of(ElementType.INT32))));
+      if (rows.drawsHops()) {
+        all.add(SampleField.REQUEST);
+      }
       known = new SampleSchema(all, edges, encode(all, edges), rows, whole);
       whole.lastHolding = known;
     }
@@ -139,7 +142,9 @@ public final class SampleSchema {
     try {
       List<SampleField> all = arrow.getFields().stream().map(SampleField::fromArrow).toList();
       List<SampleField> fields =
-          all.stream().filter(field -> field.scope() != Scope.MISSED).toList();
+          all.stream()
+              .filter(field -> field.scope() != Scope.MISSED && field.scope() != Scope.DEVICE)
+              .toList();
       EdgeOrder edgeOrder =
           Arrays.stream(EdgeOrder.values())
               .filter(known -> known.toString().equals(order))

@@ -21,6 +21,8 @@ public enum Scope {
    * sent.
    */
   MISSED,
+  /** For a trainer that draws the hops on its GPU. */
+  DEVICE,
   /** Where the batch stands in its stream. A digest leaves these out. */
   POSITION;
 

@@ -108,6 +108,9 @@ public final class Assembly {
       }
     }
     contents.addAll(missed);
+    if (held.drawsHops()) {
+      contents.add(draft.content(SampleField.REQUEST));
+    }
     return SampleBlock.write(sent, contents, reservation, () -> snapshot.readAll(requests));
   }
 

@@ -1,15 +1,11 @@
 package io.graphflux.sample.internal.samplers;
 
-import io.graphflux.graph.Relation;
-import io.graphflux.sample.Draw;
-import io.graphflux.sample.DrawKey;
+import io.graphflux.sample.HopByHop;
 import io.graphflux.sample.Sampler;
 import io.graphflux.sample.SamplerSetup;
 import io.graphflux.sample.Subgraph;
 import io.graphflux.sample.SubgraphBuilder;
 import java.util.EnumSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -32,16 +28,16 @@ public final class NeighborSampler implements Sampler {
   }
 
   static Prepared byHops(SamplerSetup setup, Subgraph edges) {
-    List<Map<Relation, Draw>> hops = setup.fanout();
+    HopByHop hops = new HopByHop(setup.fanout());
     setup.declareEdges(edges);
+    if (edges == Subgraph.DIRECTIONAL) {
+      return hops;
+    }
     return (graph, seeds, key) -> {
-      SubgraphBuilder subgraph = graph.startSubgraph();
-      for (int hop = 0; hop < hops.size(); hop++) {
-        subgraph.expand(hops.get(hop), DrawKey.child(key, hop));
-      }
+      SubgraphBuilder subgraph = hops.expand(graph, key);
       if (edges == Subgraph.INDUCED) {
         subgraph.induce();
-      } else if (edges == Subgraph.BIDIRECTIONAL) {
+      } else {
         subgraph.makeBidirectional();
       }
       return subgraph.build();

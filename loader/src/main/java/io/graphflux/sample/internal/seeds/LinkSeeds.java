@@ -8,6 +8,7 @@ import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
+import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
@@ -88,6 +89,22 @@ public final class LinkSeeds implements SeedSource {
   @Override
   public List<SeedList> lists() {
     return lists;
+  }
+
+  @Override
+  public Map<String, Integer> nodesForEach() {
+    Map<String, Integer> most = new HashMap<>();
+    for (OfRelation each : relations) {
+      Relation relation = each.links.relation();
+      int destinations = 1 + each.negatives.perLink();
+      int sources = resolved.has(PlanKey.NEGATIVE_PAIRS) ? destinations : 1;
+      most.merge(relation.source(), sources, Math::max);
+      most.merge(
+          relation.destination(),
+          destinations + (relation.source().equals(relation.destination()) ? sources : 0),
+          Math::max);
+    }
+    return most;
   }
 
   @Override

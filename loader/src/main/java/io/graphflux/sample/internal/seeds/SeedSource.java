@@ -11,6 +11,7 @@ import io.graphflux.sample.internal.plan.SeedList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A plan's seeds on one graph: nodes, links or whole graphs. Shared by all threads. */
@@ -20,6 +21,11 @@ public sealed interface SeedSource permits NodeSeeds, LinkSeeds, GraphSeeds {
 
   default long count() {
     return lists().stream().mapToLong(SeedList::count).sum();
+  }
+
+  /** By type, the most seed nodes that one seed brings. */
+  default Map<String, Integer> nodesForEach() {
+    return lists().stream().collect(Collectors.toMap(list -> list.part().toString(), list -> 1));
   }
 
   /** The graph's columns that it reads, apart from keys and times. */

@@ -52,7 +52,7 @@ public final class FollowedRelation {
     return view.weight() == null ? this : new FollowedRelation(view.unweighted(), snapshot, clock);
   }
 
-  Hop hop(Draw draw, long hopKey, boolean edgeIds) {
+  public Hop hop(Draw draw, long hopKey, boolean edgeIds) {
     Hop.Method method =
         switch (draw.method()) {
           case WITHOUT_REPLACEMENT -> Hop.Method.WITHOUT_REPLACEMENT;

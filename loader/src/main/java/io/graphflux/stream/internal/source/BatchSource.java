@@ -4,6 +4,7 @@ import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.plan.Identity;
+import io.graphflux.sample.internal.program.DeviceHops;
 import java.util.List;
 import reactor.core.publisher.Mono;
 
@@ -43,6 +44,16 @@ public interface BatchSource<R> extends AutoCloseable {
 
   /** The node columns of the version that it samples, or else the latest, while this is open. */
   GraphFeatures features();
+
+  /**
+   * The hops of its plan, as a GPU of this process draws them.
+   *
+   * @throws IllegalArgumentException if none can, with the reason as a sentence
+   */
+  default DeviceHops onDevice() {
+    throw new IllegalArgumentException(
+        "A GPU samples only a graph in this process, and not workers' graphs or files of samples.");
+  }
 
   /** How many samples it can make at once. */
   int parallelism();

@@ -11,11 +11,13 @@ import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.GivenSamples;
 import io.graphflux.sample.internal.Samplers;
+import io.graphflux.sample.internal.program.DeviceHops;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** Makes samples of a graph on threads of this process. */
@@ -73,7 +75,8 @@ public class LocalSource implements SampleSource {
         new Batches<>(
             () -> snapshot,
             new SamplerThreads(flow.threads(), FileCheck.BATCH),
-            request -> SampleJob.inEpoch(checked, request.epoch(), request.number())),
+            request -> SampleJob.inEpoch(checked, request.epoch(), request.number()),
+            checked::onDevice),
         snapshot.info(),
         checked.schema(),
         checked.identity(),
@@ -88,13 +91,22 @@ public class LocalSource implements SampleSource {
         new Batches<>(
             this::snapshot,
             new SamplerThreads(flow.threads()),
-            query -> checked.job(history, query.orCommit(commit))),
+            query -> checked.job(history, query.orCommit(commit)),
+            null),
         checked.id());
   }
 
   private record Batches<R>(
-      Supplier<Snapshot> graph, SamplerThreads threads, Function<R, SampleJob> jobs)
+      Supplier<Snapshot> graph,
+      SamplerThreads threads,
+      Function<R, SampleJob> jobs,
+      @Nullable Supplier<DeviceHops> hops)
       implements BatchSource<R> {
+    @Override
+    public DeviceHops onDevice() {
+      return hops == null ? BatchSource.super.onDevice() : hops.get();
+    }
+
     @Override
     public Mono<Answer> sample(R request, Requester requester) {
       return threads.sample(() -> jobs.apply(request), requester);

@@ -24,6 +24,7 @@ import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.program.DeviceHops;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import java.util.LinkedHashMap;
@@ -224,6 +225,11 @@ public final class OwnFeatures implements SampleSource {
     @Override
     public GraphFeatures features() {
       return withColumn(batches.features());
+    }
+
+    @Override
+    public DeviceHops onDevice() {
+      return batches.onDevice();
     }
 
     @Override

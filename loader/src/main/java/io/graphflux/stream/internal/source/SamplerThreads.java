@@ -75,7 +75,7 @@ public final class SamplerThreads implements AutoCloseable {
   /**
    * Does any work that ends in a sample. A request that is cancelled before its turn costs nothing.
    */
-  Mono<Answer> run(Requester order, Function<Reservation, @Nullable Answer> work) {
+  public Mono<Answer> run(Requester order, Function<Reservation, @Nullable Answer> work) {
     return Mono.create(
         sink -> {
           long asked = System.nanoTime();

@@ -90,4 +90,11 @@ record Call(HttpServerRequest request, HttpServerResponse response, QueryStringD
         .sendByteArray(Mono.just((json + "\n").getBytes(UTF_8)))
         .then();
   }
+
+  Mono<Void> sendBytes(byte[] bytes) {
+    return response
+        .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
+        .sendByteArray(Mono.just(bytes))
+        .then();
+  }
 }

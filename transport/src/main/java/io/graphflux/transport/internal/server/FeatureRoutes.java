@@ -16,7 +16,6 @@ import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -49,12 +48,7 @@ final class FeatureRoutes {
                 .map(
                     version ->
                         read(call, versions.history().snapshot(version.commit()).features(), body))
-                .flatMap(
-                    rows ->
-                        call.response()
-                            .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
-                            .sendByteArray(Mono.just(rows))
-                            .then()));
+                .flatMap(call::sendBytes));
   }
 
   private static byte[] read(Call call, GraphFeatures features, byte[] body) {

@@ -5,17 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.History;
+import io.graphflux.memory.internal.Arena;
+import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.plan.SeedTable;
+import io.graphflux.sample.internal.program.DeviceHops;
+import io.graphflux.sample.internal.program.Program;
 import io.graphflux.stream.internal.source.QueryPlan;
 import io.graphflux.stream.internal.source.SampleJob;
 import io.graphflux.transport.internal.wire.Bodies;
+import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.QueryJson;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -107,6 +114,37 @@ final class PlanRoutes {
                   .put("rows", table.frame().length())
                   .toString());
         });
+  }
+
+  /** How a client's GPU draws a plan's hops, or one piece of the edges that it needs for that. */
+  Mono<Void> program(Call call, String planId, @Nullable String piece) {
+    return versions
+        .toSample(call)
+        .publishOn(Schedulers.boundedElastic())
+        .map(version -> service.plan(planId, version).onDevice())
+        .flatMap(
+            hops ->
+                piece == null
+                    ? call.sendJson(Json.write(hops.program()).toString())
+                    : call.sendBytes(
+                        Bodies.withMemory(() -> read(hops, Protocol.number("piece", piece)))));
+  }
+
+  private static byte[] read(DeviceHops hops, long piece) {
+    List<Program.Piece> pieces = hops.program().pieces();
+    if (piece >= pieces.size()) {
+      throw new IllegalArgumentException(
+          "There is no piece "
+              + piece
+              + ": the program has "
+              + pieces.size()
+              + ", counted from 0.");
+    }
+    try (Arena arena = new Arena()) {
+      Region bytes = arena.allocate(pieces.get((int) piece).bytes());
+      hops.writePiece((int) piece, bytes);
+      return bytes.toByteArray();
+    }
   }
 
   Mono<Void> batch(Call call, String planId, long epoch, long number) {

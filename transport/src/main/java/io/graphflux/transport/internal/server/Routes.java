@@ -36,6 +36,9 @@ public final class Routes
   private static final Pattern TABLE = Pattern.compile(Protocol.TABLES + "/([^/]+)");
   private static final Pattern SAMPLES = Pattern.compile(Protocol.PLANS + "/([^/]+)/samples");
 
+  private static final Pattern PROGRAM =
+      Pattern.compile(Protocol.PLANS + "/([^/]+)/program(?:/pieces/([^/]+))?");
+
   private final SampleService service;
   private final Versions versions;
   private final PlanRoutes plans;
@@ -131,6 +134,10 @@ public final class Routes
           batch.group(1),
           Protocol.number("epoch", batch.group(2)),
           Protocol.number("batch number", batch.group(3)));
+    }
+    Matcher program = PROGRAM.matcher(path);
+    if (program.matches()) {
+      return plans.program(call.allow(HttpMethod.GET), program.group(1), program.group(2));
     }
     Matcher table = TABLE.matcher(path);
     if (table.matches()) {

@@ -1,0 +1,106 @@
+package io.graphflux.sample.internal.program;
+
+import io.graphflux.sample.internal.block.SampleField;
+import java.util.List;
+
+/**
+ * How a GPU draws a plan's batches. Java and Python both run it, and know nothing of its kernels.
+ *
+ * <ol>
+ *   <li>Once, copy the pieces of the graph to one allocation.
+ *   <li>For each batch, copy its request to the start of the scratch memory, and run the launches
+ *       in order.
+ *   <li>Read the int32 cells, which give the size of each output.
+ *   <li>Run the launch of each output that has rows.
+ * </ol>
+ *
+ * @param graph equal for two programs only if they have the same pieces
+ */
+public record Program(
+    String graph,
+    long graphBytes,
+    List<Piece> pieces,
+    long scratchBytes,
+    long cellsAt,
+    int cellCount,
+    List<Launch> launches,
+    List<Output> outputs,
+    List<HopCounts> hopCounts) {
+
+  /** What an argument counts from. JSON has their numbers. */
+  public enum Base {
+    ZERO,
+    GRAPH,
+    SCRATCH,
+    OUTPUT
+  }
+
+  /** A stretch of the graph's allocation. */
+  public record Piece(long at, int bytes) {}
+
+  /** A number, or an address. */
+  public record Argument(int base, long plus) {
+    static Argument of(Base base, long plus) {
+      return new Argument(base.ordinal(), plus);
+    }
+
+    static Argument number(long value) {
+      return of(Base.ZERO, value);
+    }
+  }
+
+  /** {@code threads} is the most that it could use. */
+  public record Launch(String kernel, long threads, List<Argument> arguments) {
+    /** Its arguments, given the addresses of the three memories. */
+    public long[] values(long graph, long scratch, long output) {
+      long[] bases = {0, graph, scratch, output};
+      return arguments.stream().mapToLong(each -> bases[each.base] + each.plus).toArray();
+    }
+  }
+
+  /**
+   * A field of the sample, which has {@code bytesForEach} times the count in one cell. That is at
+   * most {@code most}.
+   */
+  public record Output(
+      String scope,
+      String owner,
+      String name,
+      int cell,
+      long most,
+      int bytesForEach,
+      Launch launch) {
+    public boolean isOf(SampleField field) {
+      return Program.isOf(field, scope, owner, name);
+    }
+  }
+
+  /**
+   * A field of the sample whose rows are the differences between some cells, each from the one
+   * before.
+   */
+  public record HopCounts(String scope, String owner, String name, List<Integer> cells) {
+    public boolean isOf(SampleField field) {
+      return Program.isOf(field, scope, owner, name);
+    }
+  }
+
+  private static boolean isOf(SampleField field, String scope, String owner, String name) {
+    return field.name().equals(name)
+        && field.owner().equals(owner)
+        && field.scope().toString().equals(scope);
+  }
+
+  /**
+   * The widest word of 16, 4, 2 or 1 bytes that divides all the numbers which were joined by or.
+   */
+  public static long word(long sizesAndAddresses) {
+    long widest = Long.lowestOneBit(sizesAndAddresses | 16);
+    return widest == 8 ? 4 : widest;
+  }
+
+  /** The first place from this one on where an array of any words may start. */
+  public static long aligned(long offset) {
+    return (offset + 255) & -256;
+  }
+}
