@@ -42,7 +42,7 @@ def main() -> None:
     nodes = int(info["nodes"])
     width = info["node_types"]["node"]["columns"]["x"]["shape"][0]  # type: ignore[index]
 
-    on_gpu = ("--device", "gpu:0", "--device-memory")
+    on_gpu = ("--device", "gpu:0", "--sample-on", "cpu", "--device-memory")
     flags = {
         "`sample`: ids alone, with no device": ("--columns", "none"),
         "Nothing held": ("--columns", "x,y", *on_gpu, "0"),

@@ -102,6 +102,19 @@ class Report:
                 at_most=True,
             ),
             target("PyG's epoch at its best settings, against GraphFlux's", min(pyg, default=None), epoch, 3),
+            target(
+                "Ids alone on the GPU, against the CPU with all its cores",
+                figures.get("sample_batches_per_s on the gpu"),
+                figures.get("sample_batches_per_s on the cpu"),
+                3,
+            ),
+            target(
+                "On two cores with the GPU sampling, an epoch against the steps alone",
+                figures.get("graphflux_epoch_s on two cores"),
+                figures.get("on_device_epoch_s on two cores"),
+                1.15,
+                at_most=True,
+            ),
             target(f"{copy}, in Python", figures.get("graphflux_bytes_per_s"), bare, 0.7),
             target(f"{copy}, in Java", figures.get("java_bytes_per_s"), bare, 0.7),
         ]

@@ -17,9 +17,12 @@ import importlib.metadata
 import importlib.util
 import json
 import os
+import shutil
 import signal
+import statistics
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import bundle
@@ -28,13 +31,15 @@ from check_report import Failed, Report
 DRIVER = "GRAPHFLUX_CUDA_DRIVER"
 BOUND_TORCH = "2.7.1"
 OPEN_NIO = "--add-opens=java.base/java.nio=ALL-UNNAMED"
-PARTS = ["tests", "digests", "train", "benchmark"]
+PARTS = ["tests", "digests", "sanitizer", "train", "benchmark"]
 PLANS = {
     "nodes": ["--fanout", "15,10,5", "--batch-size", "256"],
     "links": ["--links", "node:edge:node", "--negatives", "1", "--fanout", "10,5", "--batch-size", "256"],
+    "nodes with replacement": ["--fanout", "5,5", "--replace", "--batch-size", "1000"],
 }
 # Enough that most come after the device's memory has been filled.
 DIGESTS = 200
+ROUNDS = 3
 LEAST_ACCURACY = 0.6
 DESCRIBE_TORCH = "import torch; print('torch', torch.__version__, 'for CUDA', torch.version.cuda)"
 
@@ -137,21 +142,40 @@ class Check:
         if len(expected) != DIGESTS:
             raise Failed(f"the CPU gave {len(expected)} digests, not {DIGESTS}")
         column = (self.graph(self.small) / "x.npy").stat().st_size
-        for share, size in {"none": 0, "a part": column // 3, "all": 2 * column}.items():
-            found = self.graphflux(
-                *sample, "--device=gpu:0", f"--device-memory={size}", quiet=True
-            ).splitlines()
+        ways = {
+            "the CPU sampling, and none of x on the device": ("cpu", 0),
+            "the CPU sampling, and a part of x on the device": ("cpu", column // 3),
+            "the CPU sampling, and all of x on the device": ("cpu", 2 * column),
+            "the GPU sampling from host memory": ("gpu", 0),
+            "the GPU sampling, and a part of x on the device": ("gpu", column),
+            "the GPU sampling, and all of x on the device": ("gpu", 4 * column),
+        }
+        for way, (where, size) in ways.items():
+            flags = "--device=gpu:0", f"--sample-on={where}", f"--device-memory={size}"
+            found = self.graphflux(*sample, *flags, quiet=True).splitlines()
             if found != expected:
                 equal = sum(map(str.__eq__, found, expected))
-                raise Failed(
-                    f"with {share} of x on the device, only {equal} of {DIGESTS} digests are the CPU's"
+                raise Failed(f"with {way}, only {equal} of {DIGESTS} digests are the CPU's")
+            self.report.note(f"With {way}, all {DIGESTS} digests are the CPU's.")
+
+    def sanitizer(self) -> None:
+        """The stand-in makes checks of its own, and runs no PTX."""
+        for name, plan in ({} if self.stand_in else PLANS).items():
+            with self.report.step(f"compute-sanitizer on {name}"):
+                tool = shutil.which("compute-sanitizer") or shutil.which(
+                    "/usr/local/cuda/bin/compute-sanitizer"
                 )
-            self.report.note(f"With {share} of x on the device, all {DIGESTS} digests are the CPU's.")
+                if tool is None:
+                    raise Failed("there is no compute-sanitizer. Put the CUDA toolkit's bin on the PATH")
+                flags = ["--format=digest", "--limit=8", "--device=gpu:0", "--sample-on=gpu"]
+                for check in "memcheck", "initcheck":
+                    under = [tool, f"--tool={check}", "--error-exitcode=1"]
+                    self.graphflux("sample", self.store(self.small), *plan, *flags, under=under)
 
     def train(self) -> None:
         with self.report.step("Training in Java"):
             libtorch = self.libtorch()
-            flags = ["--device=gpu:0", f"--libtorch={libtorch}", "--epochs=3", "--json"]
+            flags = ["--device=gpu:0", f"--libtorch={libtorch}", "--sample-on=gpu", "--epochs=3", "--json"]
             summary = self.graphflux("train", self.store(self.small), *flags, variables=preload(libtorch))
             accuracy = json.loads(summary)["val_accuracy"]
             if accuracy < LEAST_ACCURACY:
@@ -160,6 +184,7 @@ class Check:
     def benchmark(self) -> None:
         steps = {
             "graphflux": "Epochs from GraphFlux",
+            "two-cores": "Epochs from GraphFlux on two cores, with the GPU sampling",
             "copies": "Copies in Python",
             "pyg-device": "Epochs from PyG, with x on the device",
             "pyg-host": "Epochs from PyG, with x on the host",
@@ -174,9 +199,16 @@ class Check:
                 output = self.report.run(*script, *["--stand-in"] * self.stand_in, env=self.gpu_env)
                 for line in output.splitlines():
                     self.report.figures |= json.loads(line) if line.startswith("{") else {}
+        timed = ["--fanout=15,10,5", "--drop-last", f"--seconds={1 if self.stand_in else 8}", "--json"]
+        with self.report.step("Ids alone, on the CPU and on the GPU"):
+            ids = ["bench", self.store(self.large), *timed, "--columns=none"]
+            flags = {"cpu": [], "gpu": ["--device=gpu:0", "--sample-on=gpu"]}
+            runs = [json.loads(self.graphflux(*ids, *each)) for _ in range(ROUNDS) for each in flags.values()]
+            for where in flags:
+                rates = [run["batches_per_s"] for run in runs if run["sampled_on"] == where]
+                self.report.figures[f"sample_batches_per_s on the {where}"] = statistics.median(rates)
         with self.report.step("Batches in Java"):
-            flags = ["--fanout=15,10,5", "--device=gpu:0", f"--seconds={1 if self.stand_in else 8}", "--json"]
-            bench = ["bench", self.store(self.large), *flags]
+            bench = ["bench", self.store(self.large), *timed, "--device=gpu:0"]
             copied = json.loads(self.graphflux(*bench, "--device-memory=0"))
             self.report.figures["java_bytes_per_s"] = (
                 copied["device_bytes_per_batch"] * copied["batches_per_s"]
@@ -186,11 +218,15 @@ class Check:
                 self.report.figures[f"java_{figure} by default"] = held[figure]
 
     def graphflux(
-        self, *arguments: object, quiet: bool = False, variables: dict[str, str] | None = None
+        self,
+        *arguments: object,
+        quiet: bool = False,
+        variables: dict[str, str] | None = None,
+        under: Sequence[str] = (),
     ) -> str:
         jar = self.root / bundle.JARS / "graphflux.jar"
         command = [*self.java, "-XX:+UseTransparentHugePages", "-Xlog:disable", "-jar", jar, *arguments]
-        return self.report.run(*command, env=self.gpu_env | (variables or {}), quiet=quiet)
+        return self.report.run(*under, *command, env=self.gpu_env | (variables or {}), quiet=quiet)
 
     def graph(self, name: str) -> Path:
         folder = self.work / "graphs" / name

@@ -74,12 +74,13 @@ class Benchmark:
 
         return graphflux.NeighborLoader(self.data, FANOUT, device="cuda", **self.plan, **settings)
 
-    def time_graphflux(self) -> None:
-        with self.graphflux_loader() as loader:
-            show("graphflux_epoch_s", self.epoch_seconds(loader))
+    def time_graphflux(self, figure: str = "epoch_s", **settings: Any) -> None:
+        with self.graphflux_loader(**settings) as loader:
+            show(f"graphflux_{figure}", self.epoch_seconds(loader))
+            print("It was sampled on the", loader.sampled_on, flush=True)
             kept = [batch.clone() for batch in itertools.islice(loader, KEPT_BATCHES)]
             on_device = list(itertools.islice(itertools.cycle(kept), len(loader)))
-        show("on_device_epoch_s", self.epoch_seconds(on_device))
+        show(f"on_device_{figure}", self.epoch_seconds(on_device))
 
     def time_copies(self) -> None:
         sizes: list[int] = []
@@ -116,6 +117,14 @@ def sent_bytes(batch: Any) -> int:
     return int(batch.x.nbytes + batch.y.nbytes + 4 * ids)
 
 
+def hold_to_cores(count: int) -> None:
+    """For all threads of this process, and so for the worker that it starts."""
+    cores = sorted(os.sched_getaffinity(0))[:count]
+    for thread in Path("/proc/self/task").iterdir():
+        os.sched_setaffinity(int(thread.name), cores)
+    torch.set_num_threads(count)
+
+
 def show(figure: str, value: float) -> None:
     print(json.dumps({figure: value}), flush=True)
 
@@ -124,13 +133,18 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph", type=Path, help="a folder of make_graph.py")
     parser.add_argument(
-        "what", choices=["graphflux", "copies", "pyg-host", "pyg-device"], help="for PyG, with where x lies"
+        "what",
+        choices=["graphflux", "two-cores", "copies", "pyg-host", "pyg-device"],
+        help="for PyG, with where x lies",
     )
     parser.add_argument("--stand-in", action="store_true", help="keep the model on the CPU")
     arguments = parser.parse_args()
     benchmark = Benchmark(arguments.graph, torch.device("cpu" if arguments.stand_in else "cuda"))
     if arguments.what == "graphflux":
         benchmark.time_graphflux()
+    elif arguments.what == "two-cores":
+        hold_to_cores(2)
+        benchmark.time_graphflux("epoch_s on two cores", sample_on="gpu")
     elif arguments.what == "copies":
         benchmark.time_copies()
     else:

@@ -139,7 +139,7 @@ def test_a_device_buffer_is_reused_only_behind_the_trainers_last_use(stand_in, w
     tensor = handoff.tensors(handoff.upload(parcel(np.full(4096, 1, np.uint8))))[0]
     address = tensor.data_ptr()
     # The trainer's step is queued, and has not run when it lets go of the batch.
-    gpu.call("cuMemcpyDtoHAsync_v2", seen.ctypes.data, address, 4096, 0)
+    gpu.call("cuMemcpyAsync", seen.ctypes.data, address, 4096, 0)
     del tensor
     following = handoff.upload(parcel(np.full(4096, 2, np.uint8)))
     Event(gpu, gpu.stream).wait()

@@ -5,7 +5,20 @@ import json
 import numpy as np
 import pytest
 import torch
-from devices import NODES, Rows, assert_epoch, assert_same, data, nodes, served, settle, tables, warm, workers
+from devices import (
+    NODES,
+    X_BYTES,
+    Rows,
+    assert_epoch,
+    assert_same,
+    data,
+    nodes,
+    served,
+    settle,
+    tables,
+    warm,
+    workers,
+)
 from streaming import path
 
 from graphflux import DataLoader, GraphFluxError, LinkNeighborLoader, NeighborLoader, _gpu_sampler
@@ -51,8 +64,13 @@ def test_batches_are_the_workers_whatever_the_gpu_holds(cuda, stores, make, grap
         assert (loader.sampled_on, expected.sampled_on) == ("gpu", "cpu")
 
 
-def test_auto_moves_to_the_gpu_within_an_epoch_if_the_edges_fit(cuda, stores):
-    for memory, places in (None, ["cpu", "gpu"]), (EDGE_BYTES // 2, ["cpu"]), (0, ["cpu"]):
+def test_auto_moves_to_the_gpu_within_an_epoch_if_the_features_and_edges_fit(cuda, stores):
+    for memory, places in (
+        (None, ["cpu", "gpu"]),
+        (X_BYTES // 2, ["cpu"]),
+        (X_BYTES * 3 // 2, ["cpu"]),
+        (0, ["cpu"]),
+    ):
         seen = []
         with (
             nodes(stores["plain"]) as expected,

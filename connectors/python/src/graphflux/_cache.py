@@ -126,12 +126,9 @@ class Cache:
             if self._closed:
                 return
         try:
-            # The edges get their room first. They come into use last, since rows with no table come slowly.
-            if self._sampler is not None:
-                self._sampler.prepare()
             self._renew(seen)
             if self._sampler is not None:
-                self._sampler.take_over()
+                self._sampler.follow_tables()
         except Exception as error:
             self._use([])
             if isinstance(error, Differs):

@@ -61,6 +61,7 @@ class GpuSampler:
             if scope == "nodes" and name in stored[owner]["columns"]
         ]
         self._ids_only = Held({(field.place[1], field.name): None for field in self._columns})
+        self._empty = {name for name in self._ids_only.columns if not stored[name[0]]["count"]}
         self._seeds_only = Held(self._ids_only.columns, draws_hops=True)
         self._lanes: Lanes | None = None
         self._has_tried = False
@@ -71,38 +72,22 @@ class GpuSampler:
     def start(self) -> None:
         """Has the GPU sample from the next request on, or raises why it cannot."""
         with self._shared.filling:
-            self.prepare()
-        self.take_over()
+            self._start()
 
-    def prepare(self) -> None:
-        """Copies the edges, and proves the GPU on the first batch. The caller holds the filling lock."""
-        if self._has_tried or not self._fleet.pinned.batches:
+    def follow_tables(self) -> None:
+        """Unless it is asked for, the GPU samples only while it holds every node column whole.
+
+        Rows that are asked for by id cost the host several times what the worker's own sampling does. The
+        caller holds the filling lock.
+        """
+        if self._is_asked:
             return
-        try:
-            with contextlib.ExitStack() as opened:
-                opened.callback(self._shared.leave, self)
-                program = json.loads(bytes(self._fleet.only_remote().read_program("")))
-                lanes = Lanes(self._gpu, program, self._edges(program))
-                opened.callback(lanes.close)
-                self._prove(lanes)
-                with self._changed:
-                    if not self._closed:
-                        self._lanes, self._has_tried = lanes, True
-                        opened.pop_all()
-        except Differs:
-            raise
-        except (ValueError, GraphFluxError) as error:
-            if self._is_asked:
-                raise refuse(respell(error.args[0])) from None
-            self._has_tried = True
-            is_expected = isinstance(error, ValueError) or self._closed
-            (LOG.info if is_expected else LOG.warning)("The CPU samples. %s", error)
-
-    def take_over(self) -> None:
-        with self._changed:
-            if self._lanes is not None and self._fleet.seeds_only is None:
-                self._fleet.seeds_only = self._seeds_only
-                LOG.info("%s samples the batches, from %s.", self._gpu, self._lanes.edges.description)
+        held = self._fleet.held.columns
+        whole = {name for name, table in held.items() if table is None or table.bits is None}
+        if whole >= self._ids_only.columns.keys() - self._empty:
+            self._start()
+        else:
+            self._stop(self._lanes)
 
     def complete(self, batch: Batch) -> Batch:
         """The whole batch, as the worker would have sent it, of one that may have only its seeds."""
@@ -124,6 +109,32 @@ class GpuSampler:
             self._stop(self._lanes)
             self._buffers.most_idle = 0
             self._buffers.trim(0)
+
+    def _start(self) -> None:
+        """Copies the edges, and proves the GPU on the first batch."""
+        if self._has_tried or not self._fleet.pinned.batches:
+            return
+        try:
+            with contextlib.ExitStack() as opened:
+                opened.callback(self._shared.leave, self)
+                program = json.loads(bytes(self._fleet.only_remote().read_program("")))
+                lanes = Lanes(self._gpu, program, self._edges(program))
+                opened.callback(lanes.close)
+                self._prove(lanes)
+                with self._changed:
+                    if not self._closed:
+                        self._lanes, self._has_tried = lanes, True
+                        self._fleet.seeds_only = self._seeds_only
+                        opened.pop_all()
+                        LOG.info("%s samples the batches, from %s.", self._gpu, lanes.edges.description)
+        except Differs:
+            raise
+        except (ValueError, GraphFluxError) as error:
+            if self._is_asked:
+                raise refuse(respell(error.args[0])) from None
+            self._has_tried = True
+            is_expected = isinstance(error, ValueError) or self._closed
+            (LOG.info if is_expected else LOG.warning)("The CPU samples. %s", error)
 
     def _edges(self, program: Program) -> Edges:
         """Those of another loader, or a new copy."""

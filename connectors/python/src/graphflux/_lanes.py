@@ -1,4 +1,4 @@
-"""Runs a worker's program on a GPU. docs/gpu.md describes the program, and nothing here knows its kernels."""
+"""Runs a worker's program on a GPU, as docs/formats.md describes it. Nothing here knows its kernels."""
 
 from __future__ import annotations
 
