@@ -36,7 +36,7 @@ record Call(int status, byte[] bytes, String err) {
   }
 
   static ProcessBuilder process(Object... arguments) {
-    return new ProcessBuilder(WorkerProcess.command(words(arguments)));
+    return new ProcessBuilder(SharedClasses.command(words(arguments)));
   }
 
   /** Runs a process to its end. */

@@ -73,7 +73,7 @@ class DocsTest {
     Path launcher =
         Files.writeString(
             folder.resolve("graphflux"),
-            WorkerProcess.command().stream()
+            SharedClasses.command().stream()
                 .collect(joining("' '", "#!/bin/sh\nexec '", "' \"$@\"\n")));
     assertThat(launcher.toFile().setExecutable(true)).isTrue();
     List<DynamicTest> tests = new ArrayList<>();

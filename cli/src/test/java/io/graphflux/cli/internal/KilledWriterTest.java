@@ -187,7 +187,7 @@ class KilledWriterTest {
         300_000,
         store -> {
           List<String> command =
-              WorkerProcess.command(store.toString(), events.toString(), PLAN.toJson());
+              SharedClasses.command(store.toString(), events.toString(), PLAN.toJson());
           command.set(command.indexOf(Main.class.getName()), CompactingFeeder.class.getName());
           return new ProcessBuilder(command);
         },
