@@ -266,6 +266,17 @@ class GpuSamplerTest {
   }
 
   @Test
+  void aWideWindowUsesItsBuffersAgain() {
+    Plan plan = PLAN.batchSize(20).columns();
+    try (Loader loader = Loader.of(GRAPH, plan, ON_GPU.window(40))) {
+      gpu.stream(loader);
+      long allocations = gpu.count("allocations");
+      gpu.stream(loader);
+      assertThat(gpu.count("allocations") - allocations).isLessThan(15);
+    }
+  }
+
+  @Test
   void scratchMemoryFollowsTheBatchAndNotTheGraph() {
     try (Graph huge =
             Graph.builder().nodes(4_000_000).edges(new int[] {3_999_999}, new int[] {0}).build();

@@ -50,7 +50,8 @@ final class DrawnHops implements DrawnFields, AutoCloseable {
     return addresses;
   }
 
-  long bytes() {
+  @Override
+  public long bytes() {
     return outputs.keySet().stream().mapToLong(this::bytes).sum();
   }
 

@@ -37,7 +37,7 @@ public final class Gpu {
   final DeviceBuffers buffers = new DeviceBuffers(this, 4);
 
   /** For drawn fields, of which a whole window has one each. */
-  final DeviceBuffers drawnBuffers = new DeviceBuffers(this, 16);
+  final DeviceBuffers drawnBuffers = new DeviceBuffers(this, 64);
 
   final Kernels kernels = new Kernels(this);
   final Tables tables = new Tables(this);

@@ -10,6 +10,9 @@ public interface DrawnFields {
   /** How many rows a field has, if it is one of them. */
   OptionalLong rows(SampleField field);
 
+  /** What they take of the device. */
+  long bytes();
+
   /** Reads one of them to the host. */
   Values fetch(SampleField field);
 }

@@ -4,6 +4,7 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.BlockPool;
 import io.graphflux.memory.internal.Memory;
 import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.internal.source.BatchSource;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ public final class Budget implements AutoCloseable {
   private final Timings times;
   private final WindowControl control;
   private long largest;
+  private long largestOnDevice;
   private HeldRows held = HeldRows.NONE;
   private int trimmedFor;
   private boolean endedEarly;
@@ -78,14 +80,23 @@ public final class Budget implements AutoCloseable {
   }
 
   /** Batches that leave out other rows have another size, so the sizes seen so far say nothing. */
-  void delivered(HeldRows leftOut, long size) {
+  void delivered(SampleBlock sample, long size) {
+    HeldRows leftOut = sample.schema().held();
+    largestOnDevice =
+        sample.drawn().map(fields -> Math.max(largestOnDevice, fields.bytes())).orElse(0L);
     largest = leftOut.equals(held) ? largest : size;
     held = leftOut;
   }
 
-  /** The largest window that fits beside the trainer's batch, at the largest size seen. */
+  /**
+   * The largest window that fits beside the trainer's batch, at the largest size seen, here and on
+   * a GPU.
+   */
   int affordableWindow() {
-    return (int) Math.max(1, Math.min(LARGEST_WINDOW, pool.budget() / Math.max(1, largest) - 1));
+    return (int)
+        Math.max(
+            1,
+            Math.min(LARGEST_WINDOW, pool.budget() / Math.max(1, largest + largestOnDevice) - 1));
   }
 
   /** Starts a stream. */

@@ -182,7 +182,7 @@ public final class Window implements Pull<Batch> {
     Position position = ordered ? slot.after : waiting == null ? schedule.rest() : waiting.before;
     Batch batch = new Batch(requireNonNull(slot.sample), slot.number, position);
     slots.remove(slot);
-    budget.delivered(batch.sample().schema().held(), slot.size);
+    budget.delivered(batch.sample(), slot.size);
     long now = System.nanoTime();
     if (lastDelivery.isPresent()) {
       control.delivered(
@@ -190,7 +190,7 @@ public final class Window implements Pull<Batch> {
           now - asked,
           requireNonNull(slot.trip),
           source.parallelism(),
-          budget.affordableWindow());
+          widest(batch));
     }
     addSlots();
     budget.times().meters().time("latency", slot.latency);
@@ -200,6 +200,16 @@ public final class Window implements Pull<Batch> {
     lastDelivery = OptionalLong.of(now);
     heldBackByMemory = false;
     return batch;
+  }
+
+  /**
+   * What a GPU drew waits in its memory, and a window that swung widely would keep freeing and
+   * allocating that.
+   */
+  private int widest(Batch batch) {
+    return Math.min(
+        budget.affordableWindow(),
+        batch.sample().drawn().isPresent() ? 2 * source.parallelism() : Budget.LARGEST_WINDOW);
   }
 
   private void addSlots() {
