@@ -22,17 +22,16 @@ PLANS = {
     "512 links with a checked negative each, fanout 10,5, `x` whole": (*LINKS, "--columns", "x"),
 }
 ON_DEVICE = ("--device", "gpu:0", "--device-memory", "3GiB")
-# The stand-in does its work for the first batches, which prove it.
-REAL_LAUNCHES = {"cpu": 8, "gpu": 200}
 MISSED_ROWS = 160_000
 CALLS = 40
 
 
 def bench(store: Path, plan: tuple[str, ...], where: str) -> Run:
-    os.environ["GRAPHFLUX_STAND_IN_IDLES"] = str(REAL_LAUNCHES[where])
+    # The stand-in works until the tables are proved. Until then the host reads the ids that it draws.
+    os.environ["GRAPHFLUX_STAND_IN_IDLES"] = "8" if where == "cpu" or "none" in plan else "200"
     # With no table nothing is launched, and the stand-in would go on copying the CPU's ids.
     flags = () if where == "cpu" and "none" in plan else ON_DEVICE
-    return output(GRAPHFLUX, "bench", store, *plan, *flags, "--warm-up", "8", "--json", "--sample-on", where)
+    return output(GRAPHFLUX, "bench", store, *plan, *flags, "--warm-up", "15", "--json", "--sample-on", where)
 
 
 def core_milliseconds(call: Callable[[], object]) -> float:
