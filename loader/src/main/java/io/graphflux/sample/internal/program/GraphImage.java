@@ -102,7 +102,7 @@ final class GraphImage {
       writers.add(into -> writer.write(first, count, into));
     }
     size = Program.aligned(start + rows * rowBytes);
-    return Program.Argument.of(Program.Base.GRAPH, start);
+    return Program.Argument.inGraph(start);
   }
 
   /** To be called once, when all relations are added. */

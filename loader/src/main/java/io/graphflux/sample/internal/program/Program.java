@@ -27,25 +27,23 @@ public record Program(
     List<Output> outputs,
     List<HopCounts> hopCounts) {
 
-  /** What an argument counts from. JSON has their numbers. */
-  public enum Base {
-    ZERO,
-    GRAPH,
-    SCRATCH,
-    OUTPUT
-  }
-
   /** A stretch of the graph's allocation. */
   public record Piece(long at, int bytes) {}
 
-  /** A number, or an address. */
+  /** A number, or an address in one of three memories. */
   public record Argument(int base, long plus) {
-    static Argument of(Base base, long plus) {
-      return new Argument(base.ordinal(), plus);
-    }
+    static final Argument OUTPUT = new Argument(3, 0);
 
     static Argument number(long value) {
-      return of(Base.ZERO, value);
+      return new Argument(0, value);
+    }
+
+    static Argument inGraph(long offset) {
+      return new Argument(1, offset);
+    }
+
+    static Argument inScratch(long offset) {
+      return new Argument(2, offset);
     }
   }
 

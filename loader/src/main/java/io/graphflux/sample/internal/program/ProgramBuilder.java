@@ -1,5 +1,6 @@
 package io.graphflux.sample.internal.program;
 
+import static io.graphflux.sample.internal.program.Program.Argument.inScratch;
 import static io.graphflux.sample.internal.program.Program.Argument.number;
 
 import io.graphflux.graph.internal.Names;
@@ -8,7 +9,6 @@ import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.program.GraphImage.Adjacency;
 import io.graphflux.sample.internal.program.Program.Argument;
-import io.graphflux.sample.internal.program.Program.Base;
 import io.graphflux.sample.internal.program.Steps.Step;
 import io.graphflux.sample.internal.subgraph.VisibleGraph;
 import java.util.ArrayList;
@@ -29,7 +29,6 @@ final class ProgramBuilder {
   private static final int OWNED_BYTES = 16;
 
   private static final Argument NULL = number(0);
-  private static final Argument OUTPUT = Argument.of(Base.OUTPUT, 0);
 
   private final HopRequest request;
   private final Steps steps;
@@ -118,7 +117,7 @@ final class ProgramBuilder {
       Nodes own = nodes.get(type);
       own.end = request.seedsCell(type);
       launch("clearTable", own.tableSize, own.table, number(own.tableSize));
-      enter(own, inRequest(request.seedsAt(type)), request.mostSeeds(type));
+      enter(own, inScratch(request.seedsAt(type)), request.mostSeeds(type));
     }
     endHop();
     for (int hop = 0; hop < request.hops(); hop++) {
@@ -160,7 +159,7 @@ final class ProgramBuilder {
     Edges drawn = edges.get(step.relation());
     Argument offsets = adjacency.get(step.relation()).offsets();
     Argument neighbors = adjacency.get(step.relation()).neighbors();
-    Argument pairs = inRequest(request.pairsAt(step.relation()));
+    Argument pairs = inScratch(request.pairsAt(step.relation()));
     Argument pairCount = cell(request.pairsCell(step.relation()));
     Argument first = cell(owners.hopStarts.get(step.hop()));
     Argument end = cell(owners.hopStarts.get(step.hop() + 1));
@@ -194,7 +193,7 @@ final class ProgramBuilder {
     sumUp(first, end, frontier);
     Argument firstEdge = cell(drawn.end);
     drawn.end = cellCount++;
-    Argument key = inRequest(request.keyAt(step.hop(), step.relation()));
+    Argument key = inScratch(request.keyAt(step.hop(), step.relation()));
     launch(
         "drawEdges",
         frontier,
@@ -312,7 +311,7 @@ final class ProgramBuilder {
       Argument... between) {
     List<Argument> arguments = new ArrayList<>(List.of(between));
     arguments.add(0, cell(list.end));
-    arguments.add(OUTPUT);
+    arguments.add(Argument.OUTPUT);
     Program.Launch launch =
         new Program.Launch(kernel, most * bytesForEach / Program.word(bytesForEach), arguments);
     return Optional.of(
@@ -354,17 +353,13 @@ final class ProgramBuilder {
   }
 
   private Argument scratch(long bytes) {
-    Argument start = Argument.of(Base.SCRATCH, scratchBytes);
+    Argument start = inScratch(scratchBytes);
     scratchBytes = Program.aligned(scratchBytes + bytes);
     return start;
   }
 
   private Argument cell(int cell) {
-    return inRequest(request.cellAt(cell));
-  }
-
-  private static Argument inRequest(long offset) {
-    return Argument.of(Base.SCRATCH, offset);
+    return inScratch(request.cellAt(cell));
   }
 
   private long largest(ToLongFunction<Step> size) {

@@ -99,6 +99,14 @@ public final class Budget implements AutoCloseable {
             Math.min(LARGEST_WINDOW, pool.budget() / Math.max(1, largest + largestOnDevice) - 1));
   }
 
+  /**
+   * The most that a window may tune itself to. What a GPU drew waits in its memory, and a window
+   * that swung widely would keep freeing and allocating that.
+   */
+  int widestWindow(int parallelism) {
+    return Math.min(affordableWindow(), largestOnDevice > 0 ? 2 * parallelism : LARGEST_WINDOW);
+  }
+
   /** Starts a stream. */
   public synchronized Window open(
       BatchSource<BatchSource.InEpoch> source,

@@ -190,7 +190,7 @@ public final class Window implements Pull<Batch> {
           now - asked,
           requireNonNull(slot.trip),
           source.parallelism(),
-          widest(batch));
+          budget.widestWindow(source.parallelism()));
     }
     addSlots();
     budget.times().meters().time("latency", slot.latency);
