@@ -80,7 +80,13 @@ public final class DeviceHops {
     Map<String, Integer> mostSeeds = new HashMap<>();
     seeds.nodesForEach().forEach((type, count) -> mostSeeds.put(type, count * batchSize));
     boolean hidesLinks = plan.has(PlanKey.LINKS) && !plan.has(PlanKey.KEEP_SUPERVISION);
-    request = new HopRequest(draws.hops(), graph, mostSeeds, hidesLinks ? 2 * batchSize : 0);
+    request =
+        new HopRequest(
+            draws.hops(),
+            graph,
+            mostSeeds,
+            hidesLinks ? 2 * batchSize : 0,
+            !plan.has(PlanKey.LINKS));
     refuseIf(request.size() > MOST_REQUEST_BYTES, "take batches of so many seeds");
   }
 

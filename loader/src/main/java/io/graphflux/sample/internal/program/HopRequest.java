@@ -30,6 +30,7 @@ final class HopRequest {
   private final List<FollowedRelation> relations;
   private final List<String> types;
   private final Map<String, Integer> mostSeeds;
+  private final boolean seedsMayRepeat;
 
   /** For each relation, and 0 where the plan hides none. */
   private final int mostPairs;
@@ -38,7 +39,9 @@ final class HopRequest {
       List<Map<Relation, Draw>> hops,
       VisibleGraph graph,
       Map<String, Integer> mostSeeds,
-      int mostPairs) {
+      int mostPairs,
+      boolean seedsMayRepeat) {
+    this.seedsMayRepeat = seedsMayRepeat;
     this.hops = hops;
     this.mostSeeds = mostSeeds;
     this.mostPairs = mostPairs;
@@ -64,6 +67,10 @@ final class HopRequest {
 
   int mostSeeds(int type) {
     return mostSeeds.getOrDefault(types.get(type), 0);
+  }
+
+  boolean seedsMayRepeat() {
+    return seedsMayRepeat;
   }
 
   boolean hidesPairs() {

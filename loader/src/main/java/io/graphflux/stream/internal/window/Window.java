@@ -202,16 +202,6 @@ public final class Window implements Pull<Batch> {
     return batch;
   }
 
-  /**
-   * What a GPU drew waits in its memory, and a window that swung widely would keep freeing and
-   * allocating that.
-   */
-  private int widest(Batch batch) {
-    return Math.min(
-        budget.affordableWindow(),
-        batch.sample().drawn().isPresent() ? 2 * source.parallelism() : Budget.LARGEST_WINDOW);
-  }
-
   private void addSlots() {
     int size = control.size();
     if (slots.size() < size) {
