@@ -1,6 +1,7 @@
 """A GPU samples the worker's own batches."""
 
 import json
+import threading
 
 import numpy as np
 import pytest
@@ -19,10 +20,12 @@ from devices import (
     warm,
     workers,
 )
-from streaming import path
+from streaming import eventually, path
 
 from graphflux import DataLoader, GraphFluxError, LinkNeighborLoader, NeighborLoader, _gpu_sampler
+from graphflux._cuda import driver
 from graphflux._remote import Remote
+from graphflux._tables import tables_of
 
 EDGE_BYTES = NODES * 8 + 12000 * (4 + 8 + 8)
 
@@ -165,6 +168,35 @@ def test_the_edges_give_way_to_a_batch(stand_in, stores, where):
             assert bool(stand_in["shared_bytes"]) == (where == "gpu")
         for batch, other in zip(kept, expected, strict=False):
             assert_same(batch, other)
+
+
+@pytest.mark.parametrize("where", ["auto", "gpu"])
+def test_a_window_that_fills_the_device_ends_no_epoch(stand_in, stores, where):
+    stand_in["capacity"] = 1_200_000
+    with (
+        nodes(stores["plain"]) as expected,
+        warm(on_gpu(nodes, stores["plain"], sample_on=where, window=12, device_memory="1MB")) as loader,
+    ):
+        assert_epoch(loader, expected)
+
+
+def test_closing_stops_the_copy_of_the_edges(stand_in, stores, monkeypatch):
+    read_program, pieces, started = Remote.read_program, [], threading.Event()
+
+    def held_up(remote, piece, into=None):
+        body = read_program(remote, piece, into)
+        if piece:
+            pieces.append(piece)
+            started.set()
+            eventually(lambda: not tables_of(driver().gpu(0)).held())
+        return body
+
+    monkeypatch.setattr(Remote, "read_program", held_up)
+    with nodes(stores["plain"], device="cuda", device_memory="1GiB") as loader:
+        next(iter(loader))
+        assert started.wait(30)
+    settle()
+    assert pieces == ["/pieces/0"]
 
 
 def test_offsets_go_past_32_bits(stand_in, stores, monkeypatch):

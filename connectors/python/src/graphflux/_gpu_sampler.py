@@ -107,6 +107,7 @@ class GpuSampler:
         self._reader.close()
         if self._gpu.is_usable():
             self._stop(self._lanes)
+            self._shared.leave(self)  # This also stops a copy of the edges that is under way.
             self._buffers.most_idle = 0
             self._buffers.trim(0)
 
@@ -118,7 +119,15 @@ class GpuSampler:
             with contextlib.ExitStack() as opened:
                 opened.callback(self._shared.leave, self)
                 program = json.loads(bytes(self._fleet.only_remote().read_program("")))
-                lanes = Lanes(self._gpu, program, self._edges(program))
+                for field in self._columns:
+                    if field.dtype is None:
+                        raise ValueError(f"A GPU does not gather the text column {field.name!r}.")
+                open_lanes = functools.partial(
+                    Lanes, self._gpu, program, self._edges(program), self._is_asked
+                )
+                lanes = (
+                    self._handoff.with_room(open_lanes, is_needed=True) if self._is_asked else open_lanes()
+                )
                 opened.callback(lanes.close)
                 self._prove(lanes)
                 with self._changed:
@@ -197,7 +206,7 @@ class GpuSampler:
 
     def _take(self, size: int, stream: int) -> DeviceLease:
         take = functools.partial(self._buffers.take, size, stream, reader=self._gpu.stream)
-        return self._handoff.with_room(take, is_needed=False)
+        return self._handoff.with_room(take, is_needed=self._is_asked)
 
     def _add_rows(self, batch: Batch, held: Held) -> None:
         """The host reads a type's ids only if it has to fetch rows that no table holds."""

@@ -222,8 +222,8 @@ class Handoff:
             with contextlib.suppress(OutOfMemory):
                 return work()
         raise OutOfMemory(
-            f"{self.gpu} has no room for a batch. Lower the batch size or the fan-out. Features that you keep"
-            " hold their whole batch there, so keep a clone() of the rows that you need."
+            f"{self.gpu} has no room for a batch. Lower the batch size, the fan-out or window. Features that"
+            " you keep hold their whole batch there, so keep a clone() of the rows that you need."
         )
 
     def _make_room(self, is_needed: bool) -> Iterator[None]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._cuda import Event, Gpu
+from ._cuda import Event, Gpu, OutOfMemory
 from ._device_pool import DeviceLease
 from ._errors import Differs
 from ._parcel import MOST_GATHERED, aligned, too_large
@@ -65,20 +65,20 @@ class _Lane(NamedTuple):
 class Lanes:
     """A lane is a stream, scratch memory and a CUDA graph, and draws one batch at a time.
 
-    Raises ``ValueError`` if there is no room for one. No thread may draw while it closes.
+    Unless it `is_asked` for, a lane that would take over its share of memory is a ``ValueError``. No thread
+    may draw while it closes.
     """
 
-    def __init__(self, gpu: Gpu, program: Program, edges: Edges) -> None:
+    def __init__(self, gpu: Gpu, program: Program, edges: Edges, is_asked: bool) -> None:
         self.program = program
         self.edges = edges
         self._gpu = gpu
         self._idle: SimpleQueue[_Lane] = SimpleQueue()
         size, room = program["scratch_bytes"], gpu.free_bytes() * _SHARE_OF_FREE
         with contextlib.ExitStack() as made, contextlib.ExitStack() as in_use:
-            if size > room or not edges.use_until(in_use):
-                raise ValueError(
-                    f"The largest possible batch needs {spell(size)} to draw, which is over a quarter of what"
-                    f" is free on {gpu}."
+            if size > (room / _SHARE_OF_FREE if is_asked else room) or not edges.use_until(in_use):
+                raise (OutOfMemory if is_asked else ValueError)(
+                    f"The largest possible batch needs {spell(size)} to draw, which {gpu} cannot spare."
                 )
             for _ in range(max(1, min(_MOST_LANES, int(room * _SHARE_OF_FREE // size)))):
                 self._idle.put(self._new_lane(made))

@@ -99,6 +99,23 @@ class GpuCommandsTest {
   }
 
   @Test
+  void aKeyedGraphWithATypeThatHasNoFeaturesIsLearntAndPredicted() throws Exception {
+    Path movies = folder.resolve("movies");
+    Path model = folder.resolve("movies.model");
+    Path scores = folder.resolve("scores.csv");
+    Store.save(Learnable.movies(), movies);
+    String onGpu = DEVICE + " --sample-on gpu";
+
+    TestGpu.run(
+            Call.process(
+                "train", movies, "--links", Learnable.RATES, "--epochs 1 --save", model, onGpu))
+        .out();
+    TestGpu.run(Call.process("predict", movies, "--model", model, "--out", scores, onGpu)).out();
+
+    assertThat(Files.readAllLines(scores)).hasSizeGreaterThan(10);
+  }
+
+  @Test
   void sampleOnGpuNeedsADevice() {
     Call call = Call.of("sample", store, "--sample-on gpu");
 

@@ -41,6 +41,7 @@ import io.graphflux.transport.Workers;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -62,6 +63,7 @@ class GpuSamplerTest {
   private static final Graph GRAPH =
       RandomGraphs.communities(NODES, 8, 16, 4, 1).toBuilder()
           .nodeColumn("key", Learnable.keys("n", NODES))
+          .edgeColumn("note", Column.of(Collections.nCopies(NODES * 8, "a")))
           .edgeColumn("time", Column.of(new long[NODES * 8]))
           .build();
   private static final long EDGE_BYTES = NODES * (8 + 8 * 4);
@@ -80,10 +82,14 @@ class GpuSamplerTest {
   }
 
   @Test
-  void autoTakesTheGpuOnlyIfTheEdgesFit() {
+  void autoTakesTheGpuOnlyIfTheEdgesFitAndLeaveTheFeaturesRoom() {
     assertSampledOn(SampleOn.GPU, HERE, PLAN, Flow.defaults());
-    assertSampledOn(SampleOn.GPU, HERE, PLAN, Flow.defaults().deviceMemory(EDGE_BYTES + 1000));
-    assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().deviceMemory(EDGE_BYTES - 1000));
+    assertSampledOn(
+        SampleOn.GPU, HERE, PLAN.columns(), Flow.defaults().deviceMemory(EDGE_BYTES + 1000));
+    assertSampledOn(
+        SampleOn.CPU, HERE, PLAN.columns(), Flow.defaults().deviceMemory(EDGE_BYTES - 1000));
+    assertSampledOn(SampleOn.GPU, HERE, PLAN, Flow.defaults().deviceMemory(2 * EDGE_BYTES + 2000));
+    assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().deviceMemory(2 * EDGE_BYTES - 2000));
     assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().deviceMemory(0));
     assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().sampleOn(SampleOn.CPU));
   }
@@ -103,7 +109,9 @@ class GpuSamplerTest {
         Arguments.of(PLAN.weight("time"), "weight"),
         Arguments.of(PLAN.labor(true), "labor"),
         Arguments.of(PLAN.subgraph(Subgraph.INDUCED), "subgraph"),
-        Arguments.of(PLAN.columns("key"), "the text column \"key\""),
+        Arguments.of(PLAN.columns("note"), "text column \"note\""),
+        Arguments.of(
+            Plan.nodes("all").sampler("shadow").fanout(2).batchSize(1000), "the sampler shadow"),
         Arguments.of(Plan.nodes("all").sampler("hgt").batchSize(1000), "the sampler hgt"),
         Arguments.of(Plan.nodes("all").sampler("parts"), "picks its own"),
         Arguments.of(PLAN.replace(true).fanout(100_000).batchSize(NODES), "cannot count"));
@@ -141,7 +149,7 @@ class GpuSamplerTest {
     ShardedStore.save(GRAPH, folder.resolve("shards"), 3);
     try (ShardedStore shards = ShardedStore.open(folder.resolve("shards"))) {
       assertSampledOn(
-          SampleOn.GPU, SampleSource.of(shards), PLAN.columns("x", "e_id", "time"), ON_GPU);
+          SampleOn.GPU, SampleSource.of(shards), PLAN.columns("x", "key", "e_id", "time"), ON_GPU);
     }
     FeatureSource ids =
         request ->
@@ -187,7 +195,7 @@ class GpuSamplerTest {
       events.add(Event.remove("n1", "n2"));
       events.add(Event.node("n7").with("x", new float[16]));
       live.commit(events);
-      Plan plan = PLAN.columns("x", "e_id", "time");
+      Plan plan = PLAN.columns("x", "key", "e_id", "time");
       assertSampledOn(SampleOn.GPU, SampleSource.of(live), plan, ON_GPU);
       assertSampledOn(SampleOn.GPU, SampleSource.of(live), plan.columns("e_id").asOf(250), ON_GPU);
       assertSampledOn(SampleOn.CPU, SampleSource.of(live), plan.asOf(250), Flow.defaults());
@@ -304,11 +312,26 @@ class GpuSamplerTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(
+      value = SampleOn.class,
+      names = {"AUTO", "GPU"})
+  void whatWasDrawnAheadMovesToTheHostIfABatchFindsNoRoom(SampleOn where) {
+    gpu.set("capacity", 1_600_000);
+    Plan plan = PLAN.batchSize(100).fanout(8, 8).columns("x", "e_id", "time");
+    Flow wide = Flow.defaults().sampleOn(where).deviceMemory(1 << 20).window(40);
+
+    TestGpu.Seen seen = gpu.stream(HERE, plan, wide);
+
+    assertThat(seen.digests()).isEqualTo(TestGpu.onTheCpu(HERE, plan));
+    assertThat(seen.sampledOn()).contains(SampleOn.GPU);
+  }
+
   @Test
   void aBatchThatCouldBeTooLargeForTheDeviceStaysOnTheCpu() {
     gpu.set("capacity", 2_000_000);
     Plan plan = PLAN.replace(true).fanout(10, 10).columns();
-    assertThatThrownBy(() -> gpu.stream(HERE, plan, ON_GPU))
+    assertThatThrownBy(() -> gpu.stream(HERE, plan.fanout(50, 50), ON_GPU))
         .hasMessageContainingAll("largest possible batch", PASS_CPU);
     assertSampledOn(SampleOn.CPU, HERE, plan, Flow.defaults());
   }

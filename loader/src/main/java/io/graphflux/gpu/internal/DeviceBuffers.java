@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 
 /**
  * The device memory of batches. A buffer comes back while the trainer's stream may still be reading
@@ -23,13 +24,25 @@ final class DeviceBuffers {
 
   private final Gpu gpu;
   private final int mostIdle;
+  private final BooleanSupplier lastResort;
   private final Deque<Buffer> idle = new ArrayDeque<>();
   private int blocks;
 
   /** {@code lastUse} is an event on the trainer's stream. */
   record Buffer(long address, long capacity, long lastUse) {}
 
-  DeviceBuffers(Gpu gpu, int mostIdle) {
+  /** The device has no room for a batch. */
+  static final class NoRoom extends GraphFluxException {
+    private static final long serialVersionUID = 1;
+
+    NoRoom(String message) {
+      super(message);
+    }
+  }
+
+  /** {@code lastResort} frees something when all tables are gone, and gives whether it did. */
+  DeviceBuffers(Gpu gpu, int mostIdle, BooleanSupplier lastResort) {
+    this.lastResort = lastResort;
     this.mostIdle = mostIdle;
     this.gpu = gpu;
   }
@@ -38,7 +51,7 @@ final class DeviceBuffers {
    * A buffer that one of our streams may write to. To make room, it frees idle buffers and then
    * tables.
    *
-   * @throws GraphFluxException if the device has no room even so
+   * @throws NoRoom if the device has no room even so
    */
   Buffer take(long size, long stream) {
     Optional<Buffer> used = takeIdle(size);
@@ -48,9 +61,16 @@ final class DeviceBuffers {
     }
     long capacity = size + size / SLACK_DIVISOR;
     OptionalLong address = gpu.tryAllocate(capacity);
-    for (boolean first = true; address.isEmpty(); first = false) {
-      if (!first && !gpu.tables.giveWay()) {
-        throw new GraphFluxException(
+    if (address.isPresent()) {
+      return new Buffer(address.getAsLong(), capacity, gpu.newEvent());
+    }
+    for (boolean isLastTry = false; ; isLastTry = !lastResort.getAsBoolean()) {
+      address = allocateMakingRoom(size);
+      if (address.isPresent()) {
+        return new Buffer(address.getAsLong(), size, gpu.newEvent());
+      }
+      if (isLastTry) {
+        throw new NoRoom(
             "A batch needs "
                 + Messages.bytes(size)
                 + " on "
@@ -63,13 +83,21 @@ final class DeviceBuffers {
                 + Setting.FANOUT
                 + ", or close batches sooner.");
       }
-      gpu.buffers.keepOnly(0);
-      gpu.drawnBuffers.keepOnly(0);
-      gpu.awaitReleases();
-      capacity = size;
-      address = gpu.tryAllocate(capacity);
     }
-    return new Buffer(address.getAsLong(), capacity, gpu.newEvent());
+  }
+
+  /** One thread at a time, or it would give up while another was still freeing the tables. */
+  private OptionalLong allocateMakingRoom(long size) {
+    synchronized (gpu.makingRoom) {
+      OptionalLong address;
+      do {
+        gpu.buffers.keepOnly(0);
+        gpu.drawnBuffers.keepOnly(0);
+        gpu.awaitReleases();
+        address = gpu.tryAllocate(size);
+      } while (address.isEmpty() && gpu.tables.giveWay());
+      return address;
+    }
   }
 
   /** The one that has lain longest, of those that fit. */
@@ -99,7 +127,7 @@ final class DeviceBuffers {
     keepOnly(blocks > 0 ? mostIdle : 0);
   }
 
-  private synchronized void keepOnly(int count) {
+  synchronized void keepOnly(int count) {
     while (idle.size() > count) {
       Buffer buffer = idle.removeFirst();
       gpu.releaseLater(

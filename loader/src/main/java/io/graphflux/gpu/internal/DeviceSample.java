@@ -11,10 +11,13 @@ import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.program.Program;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /**
  * A sample in one buffer of a GPU, until it or its block is closed. The host waits for none of it.
@@ -31,6 +34,7 @@ public final class DeviceSample implements AutoCloseable {
   private final SampleBlock sample;
   private final Map<Column, Long> heldOffsets = new HashMap<>();
   private final Map<Column, Long> drawnAddresses = new HashMap<>();
+  private final List<SampleField> movedToHost = new ArrayList<>();
   private final DeviceBuffers.Buffer buffer;
 
   /** On our stream, behind all that fills the buffer. */
@@ -47,16 +51,21 @@ public final class DeviceSample implements AutoCloseable {
   private DeviceSample(Gpu gpu, SampleBlock sample) {
     this.gpu = gpu;
     this.sample = sample;
+    if (sample.drawn().orElse(null) instanceof DrawnHops drawn) {
+      if (drawn.stayOnDevice()) {
+        drawn
+            .fields()
+            .forEach(field -> drawnAddresses.put(sample.column(field), drawn.address(field)));
+      } else {
+        movedToHost.addAll(drawn.fields());
+      }
+    }
     long size = sample.message().size();
-    for (SampleField field : sample.heldFields()) {
+    for (SampleField field :
+        Stream.concat(movedToHost.stream(), sample.heldFields().stream()).toList()) {
       size = Program.aligned(size);
       heldOffsets.put(sample.column(field), size);
       size += bytesOf(field);
-    }
-    if (sample.drawn().orElse(null) instanceof DrawnHops drawn) {
-      drawn
-          .addresses()
-          .forEach((field, address) -> drawnAddresses.put(sample.column(field), address));
     }
     buffer = gpu.buffers.take(size, gpu.stream);
     ready = gpu.newEvent();
@@ -96,6 +105,7 @@ public final class DeviceSample implements AutoCloseable {
     try {
       gpu.copy(sample.message(), buffer.address(), gpu.stream);
       bytesCopied = sample.message().size();
+      movedToHost.forEach(field -> copy(field, sample.column(field).rows().chunk(0)));
       sample.heldFields().forEach(field -> completion.complete(this, field));
     } finally {
       gpu.call("cuEventRecord", ready, gpu.stream);

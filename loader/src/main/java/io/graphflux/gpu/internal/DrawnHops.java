@@ -3,7 +3,6 @@ package io.graphflux.gpu.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.memory.internal.Lifetime;
-import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.sample.internal.block.DrawnFields;
 import io.graphflux.sample.internal.block.SampleBlock;
@@ -13,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -25,6 +26,7 @@ final class DrawnHops implements DrawnFields, AutoCloseable {
   private final Map<SampleField, Program.Output> outputs;
   private final Map<SampleField, Long> addresses = new HashMap<>();
   private final Lifetime lifetime;
+  private final Map<SampleField, Rows> onHost = new HashMap<>();
 
   /** Takes a buffer that this stream may write to, for outputs of the sizes in these cells. */
   DrawnHops(Gpu gpu, Map<SampleField, Program.Output> outputs, int[] cells, long stream) {
@@ -46,8 +48,29 @@ final class DrawnHops implements DrawnFields, AutoCloseable {
     return gpu.equals(other);
   }
 
-  Map<SampleField, Long> addresses() {
-    return addresses;
+  long address(SampleField field) {
+    return requireNonNull(addresses.get(field));
+  }
+
+  Set<SampleField> fields() {
+    return outputs.keySet();
+  }
+
+  /** Keeps them on the device from now on, unless they have moved to the host. */
+  synchronized boolean stayOnDevice() {
+    gpu.drawnAhead.remove(this);
+    return onHost.isEmpty();
+  }
+
+  synchronized void moveToHost() {
+    if (gpu.drawnAhead.remove(this) && lifetime.tryPin()) {
+      try {
+        onHost.putAll(fields().stream().collect(Collectors.toMap(field -> field, this::read)));
+        lifetime.close();
+      } finally {
+        lifetime.unpin();
+      }
+    }
   }
 
   @Override
@@ -75,14 +98,20 @@ final class DrawnHops implements DrawnFields, AutoCloseable {
   }
 
   @Override
-  public Rows fetch(SampleField field) {
-    Region read =
-        lifetime.pinned(() -> gpu.read(requireNonNull(addresses.get(field)), bytes(field)));
-    return Rows.of(read, rows(field).orElseThrow(), field.type().rowBytes());
+  public synchronized Rows fetch(SampleField field) {
+    return onHost.isEmpty()
+        ? lifetime.pinned(() -> read(field))
+        : requireNonNull(onHost.get(field));
+  }
+
+  private Rows read(SampleField field) {
+    return Rows.of(
+        gpu.read(address(field), bytes(field)), rows(field).orElseThrow(), field.type().rowBytes());
   }
 
   @Override
   public void close() {
+    gpu.drawnAhead.remove(this);
     lifetime.close();
   }
 }

@@ -4,6 +4,7 @@ import io.graphflux.draw.internal.Content;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.frame.Column;
+import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.memory.internal.IntList;
@@ -15,7 +16,7 @@ import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.gather.Fields;
-import io.graphflux.sample.internal.program.Program;
+import io.graphflux.sample.internal.program.DeviceHops;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,15 +29,15 @@ import org.jspecify.annotations.Nullable;
  * only if it has to gather rows that no table holds. An instance is used once.
  */
 final class DrawnSample {
-  private final Program program;
+  private final DeviceHops plan;
   private final SampleBlock seeds;
   private final DrawnHops hops;
   private final FeatureSource features;
   private final Map<String, IntList> idsOnHost = new HashMap<>();
 
   /** The caller pins the seeds. */
-  DrawnSample(Program program, SampleBlock seeds, DrawnHops hops, FeatureSource features) {
-    this.program = program;
+  DrawnSample(DeviceHops plan, SampleBlock seeds, DrawnHops hops, FeatureSource features) {
+    this.plan = plan;
     this.seeds = seeds;
     this.hops = hops;
     this.features = features;
@@ -52,6 +53,8 @@ final class DrawnSample {
         featureBytes += hops.rows(nodeIdsOf(field)).orElseThrow() * field.type().rowBytes();
         contents.add(
             Content.read(toGather(field, schema.heldOf(field), missed), field.type(), features));
+      } else if (field.scope() == Scope.NODES && field.type().element() == ElementType.TEXT) {
+        contents.add(plan.text(toGather(field, Optional.empty(), missed)));
       } else {
         contents.add(content(field));
       }
@@ -66,7 +69,7 @@ final class DrawnSample {
     if (hops.rows(field).isPresent()) {
       return Content.of(new IntList());
     }
-    return program.hopCounts().stream()
+    return plan.program().hopCounts().stream()
         .filter(counts -> counts.isOf(field))
         .findFirst()
         .map(counts -> Content.of(hops.byHop(counts)))

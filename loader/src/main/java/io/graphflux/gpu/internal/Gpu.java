@@ -34,10 +34,12 @@ public final class Gpu {
   private static final Map<Integer, Gpu> OPEN = new HashMap<>();
 
   final long stream;
-  final DeviceBuffers buffers = new DeviceBuffers(this, 4);
+  final Object makingRoom = new Object();
+  final DrawnAhead drawnAhead = new DrawnAhead();
+  final DeviceBuffers buffers = new DeviceBuffers(this, 4, drawnAhead::moveToHostAfterDraws);
 
   /** For drawn fields, of which a whole window has one each. */
-  final DeviceBuffers drawnBuffers = new DeviceBuffers(this, 64);
+  final DeviceBuffers drawnBuffers = new DeviceBuffers(this, 64, drawnAhead::moveToHost);
 
   final Kernels kernels = new Kernels(this);
   final Tables tables = new Tables(this);

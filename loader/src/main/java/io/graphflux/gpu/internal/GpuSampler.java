@@ -2,7 +2,9 @@ package io.graphflux.gpu.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.feature.GraphFeatures;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
@@ -96,14 +98,20 @@ final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
     boolean isAsked = flow.sampleOn() == SampleOn.GPU;
     try {
       DeviceHops hops = cpu.batches().onDevice();
+      if (isAsked && gpu.freeBytes() < Lanes.MOST * hops.program().scratchBytes()) {
+        gpu.drawnAhead.moveToHost();
+        gpu.drawnBuffers.keepOnly(0);
+      }
       // Memory that was just released must be gone before it is counted on.
       gpu.awaitReleases();
-      long room =
-          isAsked
-              ? gpu.tables.roomForNow(flow.deviceMemory())
-              : gpu.tables.room(flow.deviceMemory());
+      long room = isAsked ? gpu.tables.roomForNow(flow.deviceMemory()) : roomBesideFeatures();
       Lanes opened =
-          new Lanes(gpu, hops.program(), cpu.schema(), ResidentEdges.of(gpu, hops, room, isAsked));
+          new Lanes(
+              gpu,
+              hops.program(),
+              cpu.schema(),
+              ResidentEdges.of(gpu, hops, room, isAsked),
+              isAsked);
       boolean isUsed = false;
       try {
         prove(opened);
@@ -116,11 +124,34 @@ final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
     } catch (IllegalArgumentException e) {
       BatchOrigin.refuseGpu(flow, Messages.marked(e));
       LOG.debug("The CPU samples. {}", Messages.reason(e));
-    } catch (Cuda.Failure e) {
+    } catch (Mismatch e) {
+      throw e;
+    } catch (GraphFluxException | OutOfMemoryError e) {
       BatchOrigin.refuseGpu(flow, Messages.marked(e));
       LOG.warn("{} cannot sample, so the CPU does. {}", gpu, Messages.reason(e));
     }
     hasTried |= !isAsked;
+  }
+
+  /**
+   * Rows that a table lacks are gathered on the host, so the edges leave the tables what they need,
+   * or else half.
+   */
+  private long roomBesideFeatures() {
+    GraphFeatures features = features();
+    long room = gpu.tables.room(flow.deviceMemory());
+    long needed =
+        cpu.schema().fields().stream()
+            .filter(
+                field ->
+                    field.canBeHeld()
+                        && !gpu.tables.has(features.identityOf(field.owner(), field.name())))
+            .mapToLong(
+                field ->
+                    new Part.Nodes(field.owner()).info(cpu.graph()).count()
+                        * field.type().rowBytes())
+            .sum();
+    return Math.max(room - needed, room / 2);
   }
 
   private synchronized boolean use(Lanes opened) {
@@ -201,12 +232,12 @@ final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
     DrawnHops hops = null;
     seeds.lifetime().pin();
     try {
-      hops = current.draw(seeds.column(SampleField.REQUEST).rows().chunk(0)).orElse(null);
+      hops = draw(current, seeds).orElse(null);
       if (hops == null) {
         stop(current);
       } else {
         sample =
-            new DrawnSample(current.program(), seeds, hops, features())
+            new DrawnSample(cpu.batches().onDevice(), seeds, hops, features())
                 .write(schemaHolding(held), reservation);
       }
       return sample;
@@ -227,6 +258,17 @@ final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
       lanes = null;
       hasTried = closed || flow.sampleOn() != SampleOn.GPU;
       gone.close();
+    }
+  }
+
+  private Optional<DrawnHops> draw(Lanes current, SampleBlock seeds) throws InterruptedException {
+    try {
+      return current.draw(seeds.column(SampleField.REQUEST).rows().chunk(0));
+    } catch (DeviceBuffers.NoRoom e) {
+      if (flow.sampleOn() == SampleOn.GPU) {
+        throw e;
+      }
+      return Optional.empty();
     }
   }
 

@@ -1,7 +1,5 @@
 package io.graphflux.gpu.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.Lifetime;
@@ -43,12 +41,13 @@ final class Lanes implements AutoCloseable {
   private record Lane(long stream, long done, long scratch, long chain, Region cells) {}
 
   /**
-   * It releases the edges when it closes, or fails to open.
+   * It releases the edges when it closes, or fails to open, and it closes if they give way. Only
+   * one that {@code isAsked} for takes more than its share of memory.
    *
    * @throws IllegalArgumentException if there is no room for one lane, with the reason as a
    *     sentence
    */
-  Lanes(Gpu gpu, Program program, SampleSchema schema, ResidentEdges edges) {
+  Lanes(Gpu gpu, Program program, SampleSchema schema, ResidentEdges edges, boolean isAsked) {
     this.gpu = gpu;
     this.program = program;
     this.edges = edges;
@@ -61,16 +60,18 @@ final class Lanes implements AutoCloseable {
       long room = gpu.freeBytes() / SHARE_OF_FREE_DIVISOR;
       long count =
           Math.max(1, Math.min(MOST, room / SHARE_OF_FREE_DIVISOR / program.scratchBytes()));
-      for (int i = 0; i < count && program.scratchBytes() <= room; i++) {
+      for (int i = 0; i < count && (isAsked || program.scratchBytes() <= room); i++) {
         gpu.tryAllocate(program.scratchBytes()).ifPresent(this::addLane);
       }
-      if (idle.isEmpty()) {
+      if (idle.isEmpty() || !edges.lifetime().tryBeforeFree(this::close)) {
         throw new SettingException(
             "The largest possible batch needs "
                 + Messages.bytes(program.scratchBytes())
-                + " to draw, which is over a quarter of what is free on "
+                + " to draw, and "
                 + gpu
-                + ".");
+                + " has "
+                + Messages.bytes(gpu.freeBytes())
+                + " free.");
       }
     } catch (RuntimeException | Error e) {
       close();
@@ -105,10 +106,6 @@ final class Lanes implements AutoCloseable {
     return handle;
   }
 
-  Program program() {
-    return program;
-  }
-
   /**
    * The caller closes the result. There is none if this is closed, or the edges gave way to a batch
    * that found no room.
@@ -117,6 +114,7 @@ final class Lanes implements AutoCloseable {
     if (!lifetime.tryPin()) {
       return Optional.empty();
     }
+    gpu.drawnAhead.drawStarted();
     try {
       Lane lane = idle.take();
       try {
@@ -126,6 +124,7 @@ final class Lanes implements AutoCloseable {
       }
     } finally {
       lifetime.unpin();
+      gpu.drawnAhead.drawEnded();
     }
   }
 
@@ -148,15 +147,16 @@ final class Lanes implements AutoCloseable {
               () -> outputs.forEach((field, output) -> write(field, output.launch(), lane, drawn)));
       return isWritten ? Optional.of(drawn) : Optional.empty();
     } finally {
-      if (!isWritten) {
+      if (isWritten) {
+        gpu.drawnAhead.add(drawn);
+      } else {
         drawn.close();
       }
     }
   }
 
   private void write(SampleField field, Program.Launch launch, Lane lane, DrawnHops into) {
-    long[] values =
-        launch.values(edges.address(), lane.scratch, requireNonNull(into.addresses().get(field)));
+    long[] values = launch.values(edges.address(), lane.scratch, into.address(field));
     gpu.kernels.launch(
         lane.stream, launch.kernel(), Math.min(launch.threads(), into.bytes(field)), values);
   }

@@ -96,6 +96,10 @@ final class Tables {
     return byRows.values().stream().mapToLong(shared -> shared.table.bytes()).sum();
   }
 
+  synchronized boolean has(Object identity) {
+    return byRows.containsKey(identity);
+  }
+
   /** The table that has these rows already, which the caller then releases. */
   synchronized <T extends Resident> Optional<T> share(Object identity, Class<T> type) {
     Optional<Shared> found = Optional.ofNullable(byRows.get(identity));

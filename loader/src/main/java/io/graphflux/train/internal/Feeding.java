@@ -10,6 +10,7 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.stream.Flow;
+import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.SampleSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +44,11 @@ public record Feeding(SampleSource source, Flow flow, String device, boolean fea
         columns.stream()
             .filter(name -> !featuresOnDevice || !name.equals(Names.FEATURES))
             .toArray(String[]::new));
+  }
+
+  /** For a loader that reads all of a column on the host. */
+  Flow onHost() {
+    return flow.whole().sampleOn(SampleOn.CPU);
   }
 
   /** What puts {@code x} in a batch that lacks it. */

@@ -14,7 +14,6 @@ import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
-import io.graphflux.stream.SampleOn;
 import io.graphflux.stream.SampleSource;
 import java.util.Arrays;
 import java.util.List;
@@ -154,7 +153,7 @@ final class Labels {
                       .keepSupervision(true));
         };
     AtomicLong largest = new AtomicLong();
-    try (Loader labels = Loader.of(source, all.columns(Names.LABEL), flow.sampleOn(SampleOn.CPU))) {
+    try (Loader labels = Loader.of(source, all.columns(Names.LABEL), flow)) {
       labels.forEach(
           0,
           batch ->

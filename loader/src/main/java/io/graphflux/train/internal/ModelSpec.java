@@ -109,7 +109,7 @@ record ModelSpec(
             Sha256 hash = new Sha256();
             if (new Part.Nodes(type).info(graph).columns().containsKey(Names.KEY)) {
               Plan keys = Labels.everyRow(Plan.nodes(Names.ALL).nodeType(type)).columns(Names.KEY);
-              try (Loader loader = Loader.of(feeding.source(), keys, feeding.flow().whole())) {
+              try (Loader loader = Loader.of(feeding.source(), keys, feeding.onHost())) {
                 loader.forEach(
                     0,
                     batch ->

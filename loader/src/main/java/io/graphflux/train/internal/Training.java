@@ -146,7 +146,7 @@ public final class Training {
   private int classes() {
     return task == Task.LINK
         ? 0
-        : Labels.countClasses(task, plan(), feeding.source(), graph, feeding.flow().whole());
+        : Labels.countClasses(task, plan(), feeding.source(), graph, feeding.onHost());
   }
 
   private ReferenceModel model(

@@ -2,10 +2,13 @@ package io.graphflux.sample.internal.program;
 
 import io.graphflux.draw.internal.Content;
 import io.graphflux.frame.ElementType;
+import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Space;
+import io.graphflux.memory.internal.Texts;
 import io.graphflux.sample.Draw;
 import io.graphflux.sample.HopByHop;
 import io.graphflux.sample.Sampler;
@@ -57,13 +60,16 @@ public final class DeviceHops {
     this.graph = graph;
     schema = assembly.schema();
     refuseIf(plan.has(PlanKey.GRAPHS), "collate whole graphs");
+    refuseIf(
+        plan.has(PlanKey.SAMPLER) && !(sampler instanceof HopByHop),
+        "run the sampler " + plan.get(PlanKey.SAMPLER));
     for (PlanKey<?> key :
         List.of(PlanKey.TIME, PlanKey.DISJOINT, PlanKey.WEIGHT, PlanKey.LABOR, PlanKey.SUBGRAPH)) {
       refuseIf(plan.has(key), "sample a plan with " + key);
     }
     if (!(sampler instanceof HopByHop draws) || schema.edgeOrder() != EdgeOrder.HOP) {
       throw new SettingException(
-          "A GPU does not run the sampler " + plan.get(PlanKey.SAMPLER) + ".");
+          "A GPU runs a sampler of your own only if that declares its edges as DIRECTIONAL.");
     }
     refuseIf(
         draws.hops().stream()
@@ -92,7 +98,9 @@ public final class DeviceHops {
 
   private static void checkColumn(SampleField field) {
     String name = Messages.quote(field.name());
-    refuseIf(field.type().element() == ElementType.TEXT, "gather the text column " + name);
+    refuseIf(
+        field.scope() == Scope.EDGES && field.type().element() == ElementType.TEXT,
+        "gather the edges' text column " + name);
     refuseIf(field.varies(), "gather " + name + ", whose rows depend on the batch");
   }
 
@@ -126,6 +134,22 @@ public final class DeviceHops {
   /** Writes one of {@link Program#pieces} to memory of its size. */
   public void writePiece(int index, Region into) {
     built().image.write(index, into);
+  }
+
+  /** Rows of a text column for nodes that a GPU drew. */
+  public Content text(ColumnRows rows) {
+    return graph
+        .snapshot()
+        .lifetime()
+        .read(
+            FileCheck.READ,
+            () -> {
+              Content text = graph.snapshot().text(rows);
+              Region offsets = Space.COLLECTED.allocate((text.rows() + 1) * Integer.BYTES);
+              Region bytes = Space.COLLECTED.allocate(text.textBytes());
+              text.write().accept(List.of(offsets, bytes));
+              return Content.copyOf(Texts.of(offsets, bytes, (int) text.rows()));
+            });
   }
 
   private synchronized Built built() {

@@ -75,8 +75,9 @@ final class Steps {
           "A GPU draws at most " + MOST_DISTINCT + " distinct edges of a node, or else all.");
     }
     long most = frontier[owner] * fanout;
-    // Only seeds repeat, so any later hop takes an edge once.
-    most = replace || hop == 0 ? most : Math.min(most, edges.entries());
+    // An edge is taken once, unless its owner is a repeated seed.
+    most =
+        replace || (hop == 0 && request.seedsMayRepeat()) ? most : Math.min(most, edges.entries());
     return new Step(
         hop,
         relation,
