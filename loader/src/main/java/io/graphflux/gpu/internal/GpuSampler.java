@@ -101,6 +101,7 @@ final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
       if (isAsked && gpu.freeBytes() < Lanes.MOST * hops.program().scratchBytes()) {
         gpu.drawnAhead.moveToHost();
         gpu.drawnBuffers.keepOnly(0);
+        gpu.buffers.keepOnly(0);
       }
       // Memory that was just released must be gone before it is counted on.
       gpu.awaitReleases();
