@@ -14,7 +14,7 @@ import time
 import numpy as np
 import pyarrow as pa
 import pytest
-from streaming import NODES, PLAN, SMALL, Proxy, calm, lines, path, store, stream, worker
+from streaming import NODES, PLAN, SMALL, Proxy, calm, eventually, lines, path, store, stream, worker
 
 from graphflux import Batch, GraphFluxError, Stream, Workers
 from graphflux._command import command, environment
@@ -55,9 +55,10 @@ def test_a_stopped_and_then_killed_worker_changes_no_batch(caplog):
             epoch = iter(killed)
             time.sleep(0.1)
             os.kill(pid, signal.SIGKILL)
+            # Once a batch is awaited, the other worker may serve all before this one has ended.
+            eventually(lambda: f"Worker {address}" in caplog.text)
             assert lines(epoch) + lines(killed) == calm()[:20]
     assert time.monotonic() - start < 30
-    assert f"Worker {address}" in caplog.text
 
 
 def truncate(answer):
