@@ -56,7 +56,7 @@ final class TextOptions {
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Of text with no byte-order mark (UTF-8, else windows-1252).")
+      description = "Of text with no byte-order mark (UTF-8).")
   @Nullable String encoding;
 
   boolean isGiven() {

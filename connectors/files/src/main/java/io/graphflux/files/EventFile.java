@@ -7,7 +7,7 @@ import io.graphflux.files.internal.events.EventOptions;
 import io.graphflux.files.internal.events.FedFile;
 import io.graphflux.files.internal.events.GraphColumns;
 import io.graphflux.files.internal.events.NewStore;
-import io.graphflux.files.internal.text.ArrivingLines;
+import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
@@ -43,7 +43,7 @@ public final class EventFile {
 
   private final Path file;
   private final EventOptions options;
-  private @Nullable ArrivingLines stream;
+  private @Nullable TextLines stream;
   private @Nullable Long afterLine;
 
   EventFile(Path file, ImportOptions text) {
@@ -60,7 +60,7 @@ public final class EventFile {
    * and none is skipped for having been fed before. The caller closes the stream.
    */
   public EventFile from(InputStream in) {
-    stream = ArrivingLines.of(file, in, options.text);
+    stream = TextLines.of(file, in, options.text.encoding);
     return this;
   }
 
@@ -98,20 +98,19 @@ public final class EventFile {
   }
 
   /**
-   * Makes an empty store with one node type, one relation, and the columns of the first events.
+   * Makes an empty store with one node type, one relation, and the columns of the first events, in
+   * types that fit the whole file.
    *
    * @throws GraphFluxException if those do not show what the graph is
    */
   public void createStore(Path store) {
-    try (ArrivingLines lines = open()) {
-      NewStore.create(store, file, EventFormat.of(lines, options, GraphColumns.NONE), options);
-    }
+    new NewStore(store, options).create(stream == null ? this::open : stream.peek());
   }
 
   /** Refuses a file that cannot be read, or whose header does not fit, and takes no event. */
   @Internal
   public void check(GraphInfo graph) {
-    try (ArrivingLines lines = open()) {
+    try (TextLines lines = open()) {
       EventFormat.of(lines, options, GraphColumns.of(graph, options)).check();
     }
   }
@@ -147,13 +146,13 @@ public final class EventFile {
         .flatMapIterable(Function.identity(), CHUNKS_AHEAD);
   }
 
-  private ArrivingLines open() {
-    return stream == null ? ArrivingLines.of(file, options.text) : stream;
+  private TextLines open() {
+    return stream == null ? TextLines.of(file, options.text.encoding) : stream;
   }
 
   private final class Reading {
     private final FedFile fed;
-    private final ArrivingLines lines;
+    private final TextLines lines;
     private final EventFormat format;
 
     Reading(LiveGraph graph) {
@@ -170,7 +169,7 @@ public final class EventFile {
         lines.close();
         throw e;
       }
-      options.text.notices.accept(format.describe());
+      format.describe().forEach(options.text.notices);
       if (afterLine == null && fed.after() > 0) {
         options.text.notices.accept(
             file + " was fed up to line " + fed.after() + " before, so this goes on after it.");
@@ -180,14 +179,11 @@ public final class EventFile {
     /** Waits only while it has no event. Empty at the end. */
     List<Event> nextChunk() {
       List<Event> chunk = new ArrayList<>();
-      while (chunk.size() < CHUNK && (chunk.isEmpty() || lines.isReady())) {
-        ArrivingLines.Line line = lines.next();
-        if (line == null) {
-          break;
-        }
+      while (chunk.size() < CHUNK && (chunk.isEmpty() || lines.isReady()) && lines.advance()) {
         // A row may take several lines, so those before the offset are read too.
-        EventData event = format.read(line, fed.source());
-        if (event != null && line.number() > fed.after()) {
+        long line = lines.number();
+        EventData event = format.read(fed.source());
+        if (event != null && line > fed.after()) {
           chunk.add(new Event(event));
         }
       }

@@ -16,9 +16,9 @@ import io.graphflux.files.internal.npy.NpzFile;
 import io.graphflux.files.internal.ogb.OgbFormat;
 import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.files.internal.table.TableSpec;
+import io.graphflux.files.internal.triples.TriplesFolder;
 import io.graphflux.files.internal.tu.TuFormat;
 import io.graphflux.files.internal.yaml.TablesFile;
-import io.graphflux.graph.Relation;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.store.internal.StoreFormat;
@@ -40,7 +40,8 @@ final class Formats {
           new GraphBoltDataset(),
           new NpyFolder(),
           new NpzFile(),
-          new TablesFile());
+          new TablesFile(),
+          new TriplesFolder());
 
   private Formats() {}
 
@@ -67,7 +68,7 @@ final class Formats {
               + Setting.NODES
               + ".");
     } else {
-      TableImporter.read(List.of(TableSpec.ofEdges(Relation.DEFAULT, source)), job);
+      TableImporter.read(List.of(TableSpec.ofEdges(source)), job);
     }
   }
 }

@@ -32,7 +32,7 @@ public final class Table {
   }
 
   public static Table edges(Path file) {
-    return edges(Relation.DEFAULT, file);
+    return new Table(TableSpec.ofEdges(file));
   }
 
   /** Edges of a relation. A further table of that relation adds edges. */

@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.GraphFluxException;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,16 +43,6 @@ class DglCsvImportTest {
                 node:edge:node = 1>0
                 edge.feat = 0.5,2.0
                 """));
-  }
-
-  @Test
-  void theEncodingOfATableThatIsOpenedSeveralTimesIsFoundOnce() throws IOException {
-    Dataset files =
-        new Dataset(folder.resolve("d")).with("meta.yaml", META).with("e.csv", "src_id,dst_id|0,0");
-    Files.writeString(
-        folder.resolve("d/n.csv"), "node_id,name\n0,é\n", StandardCharsets.ISO_8859_1);
-    assertThat(files.read()).containsEntry("node.name", "é");
-    assertThat(files.notices()).filteredOn(line -> line.contains("is not UTF-8")).hasSize(1);
   }
 
   @Test

@@ -17,6 +17,7 @@ import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -267,5 +268,28 @@ class EventFileTest {
   void aListOfQuotedNumbersIsAVector() throws IOException {
     assertThat(feed("e.jsonl", "{\"src\": \"a\", \"dst\": \"b\", \"w\": [\"0.5\", \"1\"]}\n"))
         .containsExactly("a>b 0.5 1.0");
+  }
+
+  @Test
+  void aStrayByteStopsATableBeforeAnyEventIsTaken() throws IOException {
+    feed("first.csv", "src,dst\na,b\n");
+    Path file = write("more.csv", "src,dst\nzoë,a\n");
+    Files.write(file, new byte[] {'b', ',', (byte) 0xeb, '\n'}, StandardOpenOption.APPEND);
+    assertThatThrownBy(() -> feed(EventFile.of(file)))
+        .hasMessageContainingAll("line 3", "encoding");
+    assertThatThrownBy(() -> GraphImport.of(file).into(folder.resolve("other")))
+        .hasMessageContainingAll("line 3", "encoding");
+    assertThat(feed("first.csv", "src,dst\na,b\n")).containsExactly("a>b");
+  }
+
+  @Test
+  void aNewStoreHasTypesThatFitTheWholeFile() throws IOException {
+    String whole = "{\"src\": 1, \"dst\": 2, \"amount\": 3, \"ids\": [1, 2]}\n".repeat(120);
+    assertThat(
+            feed(
+                "e.jsonl",
+                whole + "{\"src\": 1, \"dst\": 2, \"amount\": 2.5, \"ids\": [16777217, 3]}\n"))
+        .endsWith("1>2 2.5 1.6777217E7 3.0");
+    assertThat(rejects).isEmpty();
   }
 }

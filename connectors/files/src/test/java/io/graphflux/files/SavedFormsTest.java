@@ -12,15 +12,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** One table in the many forms in which people save it. */
+/** What an edge table's bytes and first lines are taken for. */
 class SavedFormsTest {
   private static final String CLEAN = "source,target,weight\nann,zoë,0.5\nzoë,cy,2\ncy,ann,1.25\n";
 
@@ -35,40 +33,8 @@ class SavedFormsTest {
     return run(content.getBytes(UTF_8), files -> files);
   }
 
-  static Stream<String> forms() {
-    return Stream.of(
-        CLEAN.replace(',', '\t'),
-        CLEAN.replace(',', '|'),
-        CLEAN.replace(',', ' '),
-        CLEAN.replace(",", " \t "),
-        CLEAN.replace(",", ", "),
-        CLEAN.replace(',', ';').replace('.', ','),
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace('\n', '\r'),
-        CLEAN.strip(),
-        CLEAN.replaceAll("(?m)^(\\w+|zoë),", ",$1,,"),
-        "\ufeff" + CLEAN,
-        CLEAN.replace("\n", "\n\n,,\n"),
-        CLEAN.replace("\n", ",\n"),
-        CLEAN.replaceAll("[^,\n]+", "\"$0\""),
-        CLEAN.replaceAll("[^,\n]+", " \"$0\" "),
-        "# Made by a script, today\n% rows: 3\n" + CLEAN.replace("cy,ann", "# the last\ncy,ann"),
-        "sep=;\n" + CLEAN.replace(',', ';'),
-        "sep=,\n" + CLEAN,
-        "My friends\n\n" + CLEAN,
-        "My friends,,\n" + CLEAN,
-        CLEAN.replace("source,target", " FROM , To "),
-        CLEAN.replace("source,target", "who,whom"));
-  }
-
-  @ParameterizedTest
-  @MethodSource("forms")
-  void everyFormGivesTheSameGraph(String form) throws IOException {
-    assertThat(run(form).info().version()).isEqualTo(run(CLEAN).info().version());
-  }
-
   @Test
-  void gzipAndUsualEncodingsAreRecognised() throws IOException {
+  void textIsUtf8UnlessAMarkOrAFlagSaysOtherwise() throws IOException {
     String version = run(CLEAN).info().version();
     ByteArrayOutputStream zipped = new ByteArrayOutputStream();
     try (GZIPOutputStream out = new GZIPOutputStream(zipped)) {
@@ -83,11 +49,10 @@ class SavedFormsTest {
                 .version())
         .isEqualTo(version);
     Charset windows = Charset.forName("windows-1252");
-    assertThat(run(CLEAN.getBytes(windows), files -> files).info().version()).isEqualTo(version);
-    assertThat(run(CLEAN.getBytes(StandardCharsets.UTF_16BE), files -> files).info().version())
-        .isEqualTo(version);
-    assertThatThrownBy(() -> run(CLEAN.getBytes(windows), files -> files.encoding(UTF_8)))
-        .hasMessageContaining("encoding");
+    assertThatThrownBy(() -> run(CLEAN.getBytes(windows), files -> files))
+        .hasMessageContainingAll("line 2", "encoding(\"windows-1252\")");
+    assertThatThrownBy(() -> run(CLEAN.getBytes(StandardCharsets.UTF_16BE), files -> files))
+        .hasMessageContainingAll("line 1", "UTF-16");
     assertThat(run(CLEAN.getBytes(windows), files -> files.encoding(windows)).info().version())
         .isEqualTo(version);
   }
@@ -129,17 +94,10 @@ class SavedFormsTest {
     assertThat(run(",ann,bob\n,bob,cy\n").edges()).containsExactly("ann>bob", "bob>cy");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"dst,src\na,b", "day,note,source,target\nmon,hi,a,b"})
-  void aHeaderThatContradictsThePositionsAsksForFlags(String table) {
-    assertThatThrownBy(() -> run(table))
-        .hasMessageContainingAll("Table.source", "Table.destination");
-  }
-
   @Test
   void aCellThatKeepsNumbersFromBeingNumbersIsNamed() throws IOException {
-    assertThat(run(CLEAN.replace("1.25", "(1.25)")).notices())
-        .anyMatch(notice -> notice.matches(".*kept as text, since .\\(1.25\\). .*line 4.*"));
+    assertThat(run(CLEAN.replace("1.25", "some")).notices())
+        .anyMatch(notice -> notice.matches(".*kept as text, since .some. .*line 4.*"));
   }
 
   @Test

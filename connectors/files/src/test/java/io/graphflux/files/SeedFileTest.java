@@ -108,7 +108,7 @@ class SeedFileTest {
           nodes@time | key,time/a,1/b,           | line 3, column 2 (time): the time is missing
           nodes@time | key,time/a,1.5            | line 2, column 2 (time): "1.5" is not a whole number
           nodes@time | key,time/a,1e999999999    | is not a whole number
-          nodes@time | key,time/a,31.01.2020     | dateFormat
+          nodes@time | key,time/a,02-01-2020     | dateFormat
           nodes@time | key,time/a,2020-01-31/b,7 | line 3, column 2 (time): "7" is a number below dates
           links@time | 1,2,5,30                  | which column holds the times
           links      | src,dst,dst_neg/1,2,      | line 2, column 3 (dst_neg): the id is empty

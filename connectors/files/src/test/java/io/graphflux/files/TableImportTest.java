@@ -44,9 +44,9 @@ class TableImportTest {
 
   @Test
   void idsFollowFirstAppearanceAndAreNeverReinterpreted() throws IOException {
-    Imported graph = run(edges("7,007/1.0,7/1,7/7,007"));
-    assertThat(graph.keys()).containsExactly("7", "007", "1.0", "1");
-    assertThat(graph.edges()).containsExactly("7>007", "1.0>7", "1>7", "7>007");
+    Imported graph = run(edges("7,007/1.0,7/1e0,7/7,007"));
+    assertThat(graph.keys()).containsExactly("7", "007", "1.0", "1e0");
+    assertThat(graph.edges()).containsExactly("7>007", "1.0>7", "1e0>7", "7>007");
   }
 
   @Test
@@ -181,7 +181,7 @@ class TableImportTest {
   @Test
   void aRowPastTheLimitIsRefused() throws IOException {
     assertThatThrownBy(() -> run(edges("a,b/a," + "b".repeat(17 << 20))))
-        .hasMessageContaining("line 2: a row has more than 16,777,216 characters");
+        .hasMessageContaining("line 2: the line has more than 16,777,216 characters");
   }
 
   @Test

@@ -49,6 +49,9 @@ class UnclearTablesTest {
           Exported links, May 2020/src,dst/a,b/b,c
           a,b,None,0.3/b,c,1,0.5
           a,b,heavy,0.3/b,c,1,0.5
+          dst,src/b,a/c,b
+          day,note,source,target/mon,hi,a,b/tue,ho,b,c
+          a::b::5/b::c::4
           a b {'weight': 3, 'since': 2}/b c {'weight': 1, 'since': 5}
           """)
   void whatToolsWriteAroundTheEdgesMakesNoEdge(String table) throws IOException {
@@ -66,6 +69,16 @@ class UnclearTablesTest {
           src;dst;w/a;b;1,5/b;c;2.5                          | decimalCommas
           src;dst;w;n/a;b;1,5;7/b;c;2;5.000                  | decimalCommas
           1,2,0.1;0.2/2,3,0.3;0.4                            | separator
+          from,to/a,b/from,to/b,from                         | line 3: it repeats the header
+          user,item,source,target/u,i,web,1                  | Table.source and Table.destination
+          user,movie/1,1/1,2/2,1                             | user:rates:movie=
+          userId,recipeId/1,7/9,8                            | two node types
+          u1~bought~i1/u2~bought~i2                          | Table.relationColumn
+          src,dst/1,2.0/2,3.0                                | "2" and "2.0"
+          src,dst/zo\u00eb,a/zoe\u0308,a                     | accents
+          src,dst,day/a,b,01-02-2024/b,c,03-02-2024          | dateFormat
+          src,dst,time/a,b,45413.375/b,c,45425               | epochUnit
+          src~dst~w/a~b~1,234.5/b~c~2,345.5                  | decimalCommas
           """)
   void anUnclearTableNamesItsFlag(String table, String flag) throws IOException {
     GraphImport files = GraphImport.of(file(table));
@@ -101,10 +114,12 @@ class UnclearTablesTest {
   }
 
   @Test
-  void anEndThatNoFlagNamesIsStillCheckedAgainstTheHeader() throws IOException {
-    Table edges = Table.edges(file("source,weight,target/a,1,b")).source("source");
-    assertThatThrownBy(() -> run(GraphImport.of(edges)))
-        .hasMessageContaining("Table.destination(\"target\")");
+  void anEndThatNoFlagNamesIsFoundByItsName() throws IOException {
+    Path edges = file("source,weight,target/a,1,b");
+    assertThat(run(GraphImport.of(Table.edges(edges).source("source"))).edges())
+        .containsExactly("a>b");
+    assertThat(run(GraphImport.of(Table.edges(edges).source("target"))).edges())
+        .containsExactly("b>a");
   }
 
   @Test

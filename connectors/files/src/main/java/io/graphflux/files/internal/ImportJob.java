@@ -6,11 +6,7 @@ import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.internal.Setting;
-import java.nio.charset.Charset;
-import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +17,7 @@ public final class ImportJob {
   private final ImportOptions options;
   private final Scratch scratch;
   private final GraphBuilder builder;
-  private final Map<Path, Charset> encodings = new HashMap<>();
+
   private @Nullable Members list;
   private Predicate<Relation> reversedByDefault = relation -> false;
 
@@ -49,11 +45,6 @@ public final class ImportJob {
 
   public void progress(String step, double share) {
     options.progress.accept(step, share);
-  }
-
-  /** The encoding that the user named, or else what {@code detect} finds, once for each file. */
-  public Charset encodingOf(Path file, Function<Path, Charset> detect) {
-    return options.encoding != null ? options.encoding : encodings.computeIfAbsent(file, detect);
   }
 
   /** Says that the format lists these relations' edges one way only. The user's own choice wins. */

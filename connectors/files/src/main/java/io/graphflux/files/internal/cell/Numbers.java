@@ -7,14 +7,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers, and lists of them, as tables spell them. */
 public final class Numbers {
-  private static final Pattern PLAIN_INTEGER = Pattern.compile("0|-?[1-9][0-9]{0,18}");
+
   private static final Set<String> MISSING =
-      Set.of("", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL");
+      Set.of("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL");
   private static final int LONGEST = 400;
 
   private Numbers() {}
@@ -97,6 +96,9 @@ public final class Numbers {
       to.accept(single);
       return true;
     }
+    if (isBracketed(cell.toString())) {
+      return false;
+    }
     for (String item : items(cell.toString())) {
       double value = parse(item, true);
       if (Double.isNaN(value) && !isMissing(item)) {
@@ -105,6 +107,11 @@ public final class Numbers {
       to.accept(value);
     }
     return true;
+  }
+
+  /** Whether a cell is one number in round brackets, as accountants write a negative one. */
+  public static boolean isBracketed(String cell) {
+    return cell.startsWith("(") && items(cell).size() == 1;
   }
 
   /**
@@ -130,7 +137,11 @@ public final class Numbers {
 
   /** Whether the cell is how an int64 is printed, so that storing it as one loses nothing. */
   public static boolean isPlainInteger(String cell) {
-    return PLAIN_INTEGER.matcher(cell).matches()
+    int first = cell.startsWith("-") ? 1 : 0;
+    return cell.length() > first
+        && cell.length() <= 20
+        && skipDigits(cell.toCharArray(), first, cell.length()) == cell.length()
+        && (cell.charAt(first) != '0' || cell.length() == 1)
         && (cell.length() < 19 || new BigInteger(cell).bitLength() < Long.SIZE);
   }
 

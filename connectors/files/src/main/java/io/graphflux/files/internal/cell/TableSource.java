@@ -21,6 +21,13 @@ public interface TableSource extends AutoCloseable {
   /** The current row's value as text, valid until the next call. A null is empty. */
   Cell cell(int column);
 
+  /**
+   * As {@link #cell}, but a number or a date is spelled plainly, however its column writes them.
+   */
+  default Cell value(int column) {
+    return cell(column);
+  }
+
   /** The file and the current row, for an error. */
   String place();
 
@@ -37,6 +44,10 @@ public interface TableSource extends AutoCloseable {
     return false;
   }
 
+  default boolean isNameless(int column) {
+    return names().get(column).equals("column_" + (column + 1));
+  }
+
   default boolean hasDecimalCommas() {
     return false;
   }
@@ -51,7 +62,7 @@ public interface TableSource extends AutoCloseable {
    * empty.
    */
   default void numbers(int column, DoubleConsumer to) {
-    if (!Numbers.parseList(cell(column), hasDecimalCommas(), to)) {
+    if (!Numbers.parseList(value(column), hasDecimalCommas(), to)) {
       throw error(
           column,
           Messages.quote(cell(column))
@@ -73,15 +84,17 @@ public interface TableSource extends AutoCloseable {
   }
 
   default GraphFluxException error(int column, String cause) {
-    String name = names().get(column);
-    return new GraphFluxException(
-        place()
-            + ", column "
-            + (column + 1)
-            + (name.equals("column_" + (column + 1)) ? "" : " (" + Messages.printable(name) + ")")
-            + ": "
-            + cause
-            + ".");
+    return new GraphFluxException(place(column) + ": " + cause + ".");
+  }
+
+  default String place(int column) {
+    return place() + ", " + describe(column);
+  }
+
+  default String describe(int column) {
+    return "column "
+        + (column + 1)
+        + (isNameless(column) ? "" : " (" + Messages.printable(names().get(column)) + ")");
   }
 
   @Override

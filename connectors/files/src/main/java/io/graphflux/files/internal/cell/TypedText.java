@@ -7,26 +7,16 @@ import io.graphflux.frame.internal.Elements;
 import io.graphflux.internal.Messages;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Reads a cell's text as a row of a type that was declared for it. */
 public final class TypedText {
-  private static final Map<String, Double> NOT_FINITE =
-      Map.of(
-          "inf",
-          Double.POSITIVE_INFINITY,
-          "infinity",
-          Double.POSITIVE_INFINITY,
-          "-inf",
-          Double.NEGATIVE_INFINITY,
-          "-infinity",
-          Double.NEGATIVE_INFINITY);
+  private static final Pattern INFINITY = Pattern.compile("(?i)[-+]?inf(inity)?");
 
   private TypedText() {}
 
   static boolean append(TableSource table, int column, ColumnType type, Spill to) {
-    String cell = table.cell(column).toString();
+    String cell = (type.shape().isEmpty() ? table.value(column) : table.cell(column)).toString();
     if (cell.isEmpty()) {
       return false;
     }
@@ -59,11 +49,21 @@ public final class TypedText {
         : element == ElementType.BOOL || element == ElementType.UINT8 ? 0 : -1;
   }
 
-  private static long bits(String item, ElementType element, boolean decimalCommas) {
+  static boolean isInfinity(String item) {
+    return item.length() > 2
+        && !Character.isDigit(item.charAt(1))
+        && INFINITY.matcher(item).matches();
+  }
+
+  /**
+   * One element. Throws {@link NumberFormatException} or {@link ArithmeticException} if it is none.
+   */
+  public static long bits(String item, ElementType element, boolean decimalCommas) {
     if (element.isFloatingPoint()) {
       double value =
-          NOT_FINITE.getOrDefault(
-              item.toLowerCase(Locale.ROOT), Numbers.parse(item, decimalCommas));
+          !isInfinity(item)
+              ? Numbers.parse(item, decimalCommas)
+              : item.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
       if (Double.isNaN(value) && !Numbers.isMissing(item)) {
         throw new NumberFormatException();
       }
@@ -73,6 +73,9 @@ public final class TypedText {
               ? Float.parseFloat(item.replace(',', '.'))
               : value,
           element);
+    }
+    if (Numbers.isPlainInteger(item)) {
+      return integerBits(Long.parseLong(item), element);
     }
     boolean isWord =
         element == ElementType.BOOL

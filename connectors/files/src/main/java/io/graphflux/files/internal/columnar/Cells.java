@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
@@ -71,12 +72,12 @@ sealed interface Cells {
     }
   }
 
-  /** Text and times, and with no type a column of nothing but nulls. */
-  record Spelled(ValueVector vector, Optional<ColumnType> itemType, IntFunction<String> spelling)
+  /** Text and times. A column of nothing but nulls has no type, nor has one that folders name. */
+  record Spelled(IntPredicate nulls, Optional<ColumnType> itemType, IntFunction<String> spelling)
       implements Cells {
     @Override
     public boolean isNull(int row) {
-      return vector.isNull(row);
+      return nulls.test(row);
     }
 
     @Override

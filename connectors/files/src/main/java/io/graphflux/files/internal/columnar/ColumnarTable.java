@@ -15,19 +15,17 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** A cursor over the rows of one or more parts, with one batch in memory. */
 final class ColumnarTable implements TableSource {
   private final Path path;
-  private final List<Path> files;
+  private final List<ColumnarTables.PartFile> files;
   private final Consumer<String> notices;
   private final List<String> names;
   private final List<Field> fields;
@@ -42,7 +40,7 @@ final class ColumnarTable implements TableSource {
   private int row;
   private long rowInPart;
 
-  ColumnarTable(Path path, List<Path> files, Consumer<String> notices) {
+  ColumnarTable(Path path, List<ColumnarTables.PartFile> files, Consumer<String> notices) {
     this.path = path;
     this.files = files;
     this.notices = notices;
@@ -54,19 +52,9 @@ final class ColumnarTable implements TableSource {
       throw e;
     }
     fields = part.fields();
-    names = namesOf(fields);
+    names = part.names();
     itemTypes = columns.stream().map(Cells::itemType).toList();
     missingItems = new long[names.size()];
-  }
-
-  private static List<String> namesOf(List<Field> fields) {
-    return IntStream.range(0, fields.size())
-        .mapToObj(
-            column -> {
-              String name = Objects.requireNonNullElse(fields.get(column).getName(), "").strip();
-              return name.isEmpty() ? "column_" + (column + 1) : Messages.printable(name);
-            })
-        .toList();
   }
 
   @Override
@@ -100,7 +88,7 @@ final class ColumnarTable implements TableSource {
     part.close();
     part = new Part(files.get(++partNumber));
     rowInPart = 0;
-    List<String> given = namesOf(part.fields());
+    List<String> given = part.names();
     if (!given.equals(names)) {
       throw unlikeFirstPart("has the columns " + Messages.list(given), Messages.list(names));
     }
@@ -119,12 +107,12 @@ final class ColumnarTable implements TableSource {
     return new GraphFluxException(
         String.format(
             "%s %s, and %s has %s. Write the parts alike, or name each table's file by itself.",
-            part.file(), has, files.get(0), first));
+            part.file(), has, files.get(0).file(), first));
   }
 
   private void reportChanges() {
     for (int column = 0; column < names.size(); column++) {
-      if (part.cutsNanoseconds(column)) {
+      if (part.has(column, ParquetColumn.Quirk.ZONED_NANOSECONDS)) {
         notices.accept(
             String.format(
                 "%s, column %s: times with a zone are read to the microsecond. To keep nanoseconds,"

@@ -1,60 +1,118 @@
 package io.graphflux.files.internal.columnar;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.internal.Setting;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
-/** Opens Parquet and Arrow IPC tables. */
+/** Opens Parquet and Arrow IPC tables: a file, or a folder of parts that may be partitioned. */
 public final class ColumnarTables {
+  private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+
+  /** By an entry of their folder, the formats in which a log says which files still count. */
+  private static final Map<String, String> VERSIONED =
+      Map.of("_delta_log", "Delta Lake", ".hoodie", "Hudi", "metadata", "Iceberg");
+
+  /** A file, and the values that its folders' names give to further columns. */
+  record PartFile(Path file, Map<String, String> partition) {}
+
   private ColumnarTables() {}
 
   /** Whether a path is such a file, or a folder of such parts. It never throws. */
   public static boolean recognises(Path path) {
-    try {
-      return parts(path).stream().anyMatch(part -> Magic.of(part).isPresent() || isPartition(part));
-    } catch (GraphFluxException e) {
-      return false;
-    }
+    return Magic.of(path).isPresent()
+        || Folders.has(path, entry -> isPartition(entry) || Magic.of(entry).isPresent())
+        || versioned(path).isPresent();
   }
 
   public static TableSource open(Path path, ImportJob job) {
-    List<Path> parts = parts(path);
-    for (Path part : parts) {
-      if (isPartition(part)) {
-        throw new GraphFluxException(
-            path
-                + " is partitioned by a column, whose values are in no file. Write it without"
-                + " partitions, or give each partition as a table.");
-      }
-      if (Magic.of(part).isEmpty()) {
-        throw new GraphFluxException(
-            part
-                + " is among the parts of a table, and is neither Parquet nor Arrow. Move it away,"
-                + " or name the tables' files with "
-                + Setting.EDGES
-                + " and "
-                + Setting.NODES
-                + ".");
-      }
+    Optional<String> versioned = versioned(path);
+    if (versioned.isPresent()) {
+      throw new GraphFluxException(
+          path
+              + " is a table of "
+              + versioned.get()
+              + ", whose files also hold deleted and older rows. Read it with its own library, and"
+              + " write it as plain Parquet.");
+    }
+    List<PartFile> parts = new ArrayList<>();
+    addParts(path, Map.of(), parts);
+    if (parts.isEmpty()) {
+      throw new GraphFluxException(
+          path + " has partitions with no files. Check that it was written to its end.");
     }
     return new ColumnarTable(path, parts, job::notice);
   }
 
-  private static boolean isPartition(Path part) {
-    return Files.isDirectory(part) && part.getFileName().toString().contains("=");
+  private static Optional<String> versioned(Path folder) {
+    return VERSIONED.keySet().stream()
+        .filter(
+            name ->
+                name.equals("metadata")
+                    ? Folders.has(
+                        folder.resolve(name),
+                        file -> Folders.nameOf(file).endsWith(".metadata.json"))
+                    : Files.isDirectory(folder.resolve(name)))
+        .findFirst()
+        .map(VERSIONED::get);
   }
 
-  /** A file itself, or a folder's entries by name, less hidden ones and markers like _SUCCESS. */
-  private static List<Path> parts(Path path) {
-    return Files.isDirectory(path)
-        ? Folders.list(path).stream()
-            .filter(entry -> !Folders.nameOf(entry).startsWith("_"))
-            .toList()
-        : List.of(path);
+  /** In the order of their names, less hidden ones and markers like _SUCCESS. */
+  private static void addParts(Path path, Map<String, String> partition, List<PartFile> parts) {
+    if (Magic.of(path).isPresent()) {
+      parts.add(new PartFile(path, partition));
+      return;
+    }
+    for (Path entry : Folders.list(path)) {
+      String name = Folders.nameOf(entry);
+      if (isPartition(entry)) {
+        String[] pair = name.split("=", 2);
+        Map<String, String> deeper = new LinkedHashMap<>(partition);
+        if (deeper.put(
+                unescape(pair[0], entry), pair[1].equals(NULL) ? "" : unescape(pair[1], entry))
+            != null) {
+          throw new GraphFluxException(
+              entry + " gives a column a second value. Write the table again.");
+        }
+        addParts(entry, deeper, parts);
+      } else if (!name.startsWith("_")) {
+        if (Magic.of(entry).isEmpty()) {
+          throw new GraphFluxException(
+              entry
+                  + " is among the parts of a table, and is neither Parquet nor Arrow. Move it"
+                  + " away, or name the tables' files with "
+                  + Setting.EDGES
+                  + " and "
+                  + Setting.NODES
+                  + ".");
+        }
+        parts.add(new PartFile(entry, partition));
+      }
+    }
+  }
+
+  private static boolean isPartition(Path entry) {
+    return Files.isDirectory(entry) && Folders.nameOf(entry).indexOf('=') > 0;
+  }
+
+  /** Hive escapes as a URL does, except that a plus stays one. */
+  private static String unescape(String text, Path folder) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw new GraphFluxException(
+          folder + " has a % in its name that starts no escape. Write it as %25.", e);
+    }
   }
 }

@@ -10,19 +10,18 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.ipc.ArrowStreamReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBResultSet;
 import org.slf4j.LoggerFactory;
@@ -35,15 +34,19 @@ final class Part implements AutoCloseable {
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final ArrowReader reader;
   private final VectorSchemaRoot batch;
+  private final List<String> names;
+
+  /** The values of the columns that only the names of folders have. */
+  private final List<String> constants = new ArrayList<>();
 
   /** The rows that a Parquet file declares, or -1. */
   private long declaredRows = -1;
 
   private long rowsLoaded;
-  private Map<Integer, ParquetQuirk> quirks = Map.of();
+  private List<ParquetColumn> parquet = List.of();
 
-  Part(Path file) {
-    this.file = file;
+  Part(ColumnarTables.PartFile part) {
+    file = part.file();
     try {
       BufferAllocator allocator = new RootAllocator();
       resources.push(() -> closeIfEmpty(allocator));
@@ -53,6 +56,25 @@ final class Part implements AutoCloseable {
       close();
       throw damaged(e);
     }
+    names =
+        IntStream.range(0, fields().size())
+            .mapToObj(this::nameOf)
+            .collect(Collectors.toCollection(ArrayList::new));
+    part.partition()
+        .forEach(
+            (name, value) -> {
+              if (!names.contains(name)) {
+                names.add(Messages.printable(name));
+                constants.add(value);
+              }
+            });
+  }
+
+  private String nameOf(int column) {
+    String name = parquet.isEmpty() ? fields().get(column).getName() : parquet.get(column).name();
+    return name == null || name.isBlank()
+        ? "column_" + (column + 1)
+        : Messages.printable(name.strip());
   }
 
   private ArrowReader open(BufferAllocator allocator) throws IOException, SQLException {
@@ -61,12 +83,8 @@ final class Part implements AutoCloseable {
       case FEATHER_V1 ->
           throw new GraphFluxException(
               file + " is Feather version 1, which is not Arrow IPC. Save it again as version 2.");
-      case ARROW_FILE ->
-          new ArrowFileReader(
-              own(FileChannel.open(file)), allocator, CommonsCompressionFactory.INSTANCE);
-      case ARROW_STREAM ->
-          new ArrowStreamReader(
-              own(FileChannel.open(file)), allocator, CommonsCompressionFactory.INSTANCE);
+      case ARROW_FILE -> SmallDecimals.fileReader(own(FileChannel.open(file)), allocator);
+      case ARROW_STREAM -> SmallDecimals.streamReader(own(FileChannel.open(file)), allocator);
     };
   }
 
@@ -77,7 +95,7 @@ final class Part implements AutoCloseable {
       count.next();
       declaredRows = count.getLong(1);
     }
-    quirks = ParquetQuirk.find(statement, file);
+    parquet = ParquetColumn.of(statement, file);
     ResultSet rows = own(statement.executeQuery("SELECT * FROM " + DuckDb.parquet(file)));
     return (ArrowReader)
         rows.unwrap(DuckDBResultSet.class).arrowExportStream(allocator, PARQUET_BATCH_ROWS);
@@ -101,6 +119,10 @@ final class Part implements AutoCloseable {
     return file;
   }
 
+  List<String> names() {
+    return names;
+  }
+
   List<Field> fields() {
     return batch.getSchema().getFields();
   }
@@ -108,24 +130,28 @@ final class Part implements AutoCloseable {
   /** The columns of the batch that was loaded last. Before the first they give only types. */
   List<Cells> columns() {
     try {
-      return IntStream.range(0, fields().size()).mapToObj(this::column).toList();
+      return IntStream.range(0, names.size()).mapToObj(this::column).toList();
     } catch (RuntimeException e) {
       throw damaged(e);
     }
   }
 
   private Cells column(int column) {
+    if (column >= fields().size()) {
+      return new Cells.Spelled(
+          row -> false, Optional.empty(), row -> constants.get(column - fields().size()));
+    }
     FieldVector vector = batch.getVector(column);
-    if (quirks.get(column) == ParquetQuirk.WIDE_DECIMAL) {
+    if (has(column, ParquetColumn.Quirk.WIDE_DECIMAL)) {
       return new Cells.Unsupported("Decimal of more than 38 digits");
     }
-    return quirks.get(column) == ParquetQuirk.ONLY_NULLS
+    return has(column, ParquetColumn.Quirk.ONLY_NULLS)
         ? VectorCells.nulls(vector)
         : VectorCells.of(vector, reader);
   }
 
-  boolean cutsNanoseconds(int column) {
-    return quirks.get(column) == ParquetQuirk.ZONED_NANOSECONDS;
+  boolean has(int column, ParquetColumn.Quirk quirk) {
+    return column < parquet.size() && parquet.get(column).quirk() == quirk;
   }
 
   /** Loads the next batch, and gives its number of rows, or -1 after the last. */

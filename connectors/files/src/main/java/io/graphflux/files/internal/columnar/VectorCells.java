@@ -48,9 +48,16 @@ final class VectorCells {
     return switch (type.getTypeID()) {
       case Null -> nulls(vector);
       case Bool -> booleans((BitVector) vector);
-      case Int -> integers((BaseIntVector) vector, (ArrowType.Int) type);
+      case Int ->
+          vector.getField().getMetadata().containsKey(SmallDecimals.SCALE)
+              ? smallDecimals(vector)
+              : integers((BaseIntVector) vector, (ArrowType.Int) type);
       case FloatingPoint -> floats((FloatingPointVector) vector, (ArrowType.FloatingPoint) type);
-      case Decimal -> decimals(vector, (ArrowType.Decimal) type);
+      case Decimal ->
+          exact(
+              vector,
+              ((ArrowType.Decimal) type).getScale(),
+              row -> (BigDecimal) vector.getObject(row));
       case Utf8, LargeUtf8, Utf8View -> texts((VariableWidthFieldVector) vector);
       case Date -> dates(vector);
       case Timestamp -> timestamps((TimeStampVector) vector, (ArrowType.Timestamp) type);
@@ -60,7 +67,7 @@ final class VectorCells {
   }
 
   static Cells nulls(FieldVector vector) {
-    return new Cells.Spelled(vector, Optional.empty(), row -> "");
+    return new Cells.Spelled(vector::isNull, Optional.empty(), row -> "");
   }
 
   private static Cells booleans(BitVector bits) {
@@ -72,9 +79,7 @@ final class VectorCells {
   private static Cells integers(BaseIntVector vector, ArrowType.Int type) {
     if (!type.getIsSigned() && type.getBitWidth() == Long.SIZE) {
       return exact(
-          vector,
-          ElementType.INT64,
-          row -> new BigDecimal(Long.toUnsignedString(vector.getValueAsLong(row))));
+          vector, 0, row -> new BigDecimal(Long.toUnsignedString(vector.getValueAsLong(row))));
     }
     ElementType element =
         switch (type.getBitWidth()) {
@@ -115,15 +120,16 @@ final class VectorCells {
     return new BigDecimal(value).longValueExact();
   }
 
-  private static Cells decimals(FieldVector vector, ArrowType.Decimal type) {
+  private static Cells smallDecimals(FieldVector vector) {
+    int scale = Integer.parseInt(vector.getField().getMetadata().get(SmallDecimals.SCALE));
     return exact(
         vector,
-        type.getScale() <= 0 ? ElementType.INT64 : ElementType.FLOAT64,
-        row -> (BigDecimal) vector.getObject(row));
+        scale,
+        row -> BigDecimal.valueOf(((BaseIntVector) vector).getValueAsLong(row), scale));
   }
 
-  private static Cells exact(
-      FieldVector vector, ElementType element, IntFunction<BigDecimal> value) {
+  private static Cells exact(FieldVector vector, int scale, IntFunction<BigDecimal> value) {
+    ElementType element = scale <= 0 ? ElementType.INT64 : ElementType.FLOAT64;
     return new Cells.Numeric(
         vector,
         element,
@@ -134,7 +140,7 @@ final class VectorCells {
 
   private static Cells texts(VariableWidthFieldVector vector) {
     return new Cells.Spelled(
-        vector,
+        vector::isNull,
         Optional.of(ColumnType.of(ElementType.TEXT)),
         row -> new String(vector.get(row), UTF_8));
   }
@@ -151,7 +157,7 @@ final class VectorCells {
 
   private static Cells times(FieldVector vector, TimeUnit unit, IntToLongFunction value) {
     return new Cells.Spelled(
-        vector,
+        vector::isNull,
         Optional.of(ColumnType.time(unit)),
         row -> Instant.EPOCH.plus(value.applyAsLong(row), unit.toChronoUnit()).toString());
   }

@@ -1,10 +1,13 @@
 package io.graphflux.files.internal.events;
 
+import static io.graphflux.files.internal.cell.KeyColumns.NONE;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
-import io.graphflux.files.internal.cell.EndNames;
+import io.graphflux.files.internal.cell.KeyColumns;
+import io.graphflux.files.internal.cell.KeyNames;
 import io.graphflux.files.internal.table.ColumnChoice;
-import io.graphflux.files.internal.text.ArrivingTable;
+import io.graphflux.files.internal.text.TextTable;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;
@@ -13,19 +16,17 @@ import io.graphflux.internal.Setting;
 import io.graphflux.live.internal.event.EventJson;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out which of a table's columns say what the event is, and which give values. */
 final class EventHeader {
-  static final int ABSENT = -1;
+
   private static final String WHERE = EventJson.WHERE + ".";
 
   final int event;
@@ -37,40 +38,46 @@ final class EventHeader {
   final List<Binding> values = new ArrayList<>();
   final List<Binding> filter = new ArrayList<>();
 
-  private final ArrivingTable table;
+  private final TextTable table;
   private final GraphColumns graph;
   private final Map<String, Set<ColumnType>> known;
-  private final BitSet used = new BitSet();
+  private final KeyColumns columns;
 
   /** A column of the graph, the table's that give it, and its type if it has just one. */
-  record Binding(String name, int[] columns, @Nullable ColumnType type) {}
+  record Binding(String name, int[] columns, @Nullable ColumnType type) {
+    boolean isText() {
+      return type != null && (type.element() == ElementType.TEXT || !type.classes().isEmpty());
+    }
+  }
 
-  EventHeader(ArrivingTable table, EventOptions options, GraphColumns graph) {
+  EventHeader(TextTable table, EventOptions options, GraphColumns graph) {
     this.table = table;
     this.graph = graph;
-    IntStream.range(0, table.names().size()).filter(table::isSpacer).forEach(used::set);
-    chosen(Setting.SKIP, options.skipped).forEach(used::set);
-    int[] vector = chosen(Setting.FEATURES, options.features).filter(at -> !used.get(at)).toArray();
-    Arrays.stream(vector).forEach(used::set);
+    columns = new KeyColumns(table);
+    columns.free().filter(table::isSpacer).forEach(columns::take);
+    chosen(Setting.SKIP, options.skipped).forEach(columns::take);
+    Set<Integer> free = columns.free().boxed().collect(Collectors.toSet());
+    int[] vector =
+        chosen(Setting.FEATURES, options.features)
+            .filter(free::contains)
+            .map(columns::take)
+            .toArray();
     // A plain table may have a column of one of these names, which the graph then has too.
     Set<String> all = graph.byName(true, true).keySet();
-    event = take(name -> name.equalsIgnoreCase(EventJson.EVENT) && !all.contains(name));
-    type = take(name -> name.equalsIgnoreCase(EventJson.TYPE) && !all.contains(name));
-    bothWays = take(EventJson.BOTH_WAYS::equalsIgnoreCase);
-    key = take(Names.KEY::equalsIgnoreCase);
-    boolean named = EndNames.namesBoth(table.names());
-    source = take(name -> named ? EndNames.isSource(name) : key == ABSENT);
-    destination = take(name -> named ? EndNames.isDestination(name) : key == ABSENT);
-    if (key == ABSENT && (source == ABSENT || destination == ABSENT)) {
-      throw new GraphFluxException(
-          table.path()
-              + " has neither two columns for an edge's ends nor one headed key. Mend it, or pass "
-              + Setting.SEPARATOR
-              + ".");
-    }
-    known = graph.byName(key != ABSENT, source != ABSENT);
+    event = columns.take(name -> name.equalsIgnoreCase(EventJson.EVENT) && !all.contains(name));
+    int typed = columns.take(name -> name.equalsIgnoreCase(EventJson.TYPE) && !all.contains(name));
+    bothWays = columns.take(EventJson.BOTH_WAYS::equalsIgnoreCase);
+    key = columns.take(Names.KEY::equalsIgnoreCase);
+    boolean named = KeyNames.namesBoth(table.names());
+    columns.skipRowNumbers(key == NONE ? 2 : 1, "name it", options.text.notices);
+    type = typed == NONE && key == NONE && !named ? columns.takeRelation() : typed;
+    KeyColumns.Ends ends =
+        key == NONE || named ? columns.takeEnds(NONE, NONE) : new KeyColumns.Ends(NONE, NONE);
+    source = ends.source();
+    destination = ends.destination();
+    known = graph.byName(key != NONE, source != NONE);
     if (vector.length > 0) {
-      values.add(bind(source == ABSENT ? Names.FEATURES : "edge_attr", vector));
+      values.add(bind(source == NONE ? Names.FEATURES : "edge_attr", vector));
     }
     bindTheRest(options);
   }
@@ -81,18 +88,8 @@ final class EventHeader {
         : Arrays.stream(ColumnChoice.list(table.path(), table.names(), setting, choice));
   }
 
-  private IntStream free() {
-    return IntStream.range(0, table.names().size()).filter(column -> !used.get(column));
-  }
-
-  private int take(Predicate<String> byName) {
-    OptionalInt found = free().filter(column -> byName.test(table.names().get(column))).findFirst();
-    found.ifPresent(used::set);
-    return found.orElse(ABSENT);
-  }
-
   private void bindTheRest(EventOptions options) {
-    int[] rest = free().toArray();
+    int[] rest = columns.free().toArray();
     List<String> inOrder =
         known.keySet().stream()
             .filter(name -> values.stream().noneMatch(given -> given.name().equals(name)))
@@ -124,9 +121,9 @@ final class EventHeader {
         : known.keySet().stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
   }
 
-  private Binding bind(String name, int... columns) {
+  private Binding bind(String name, int... given) {
     Set<ColumnType> types = known.getOrDefault(name, Set.of());
-    return new Binding(name, columns, types.size() == 1 ? types.iterator().next() : null);
+    return new Binding(name, given, types.size() == 1 ? types.iterator().next() : null);
   }
 
   /** Refuses a header with which every row would be rejected. */
@@ -143,14 +140,14 @@ final class EventHeader {
                       + " has the column "
                       + Messages.quote(stranger.name())
                       + ", and the graph's "
-                      + (key == ABSENT ? "edges" : source == ABSENT ? "nodes" : "nodes and edges")
+                      + (key == NONE ? "edges" : source == NONE ? "nodes" : "nodes and edges")
                       + " have: "
                       + Messages.list(known.keySet())
                       + ". Head it with one of those, or pass "
                       + Setting.SKIP.to(stranger.columns()[0] + 1)
-                      + (key == ABSENT ? ". A table of nodes has a column headed key." : "."));
+                      + (key == NONE ? ". A table of nodes has a column headed key." : "."));
             });
-    if (type == ABSENT && (source == ABSENT ? graph.ofNodes() : graph.ofEdges()).size() > 1) {
+    if (type == NONE && (source == NONE ? graph.ofNodes() : graph.ofEdges()).size() > 1) {
       throw new GraphFluxException(
           table.path()
               + " has no column headed type, and the graph has several: "
@@ -160,10 +157,9 @@ final class EventHeader {
               + ".");
     }
     for (Binding each : values) {
-      if (each.type() != null
-          && each.type().element() != ElementType.TEXT
-          && each.type().width() == each.columns().length) {
-        Arrays.stream(each.columns()).forEach(table::checkDecimalMarks);
+      if (!each.isText()) {
+        boolean asNumbers = each.type() != null && each.type().width() == each.columns().length;
+        Arrays.stream(each.columns()).forEach(column -> table.checkSpelling(column, asNumbers));
       }
     }
   }

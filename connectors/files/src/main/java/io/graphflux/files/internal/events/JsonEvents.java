@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.graphflux.files.internal.text.ArrivingLines;
+import io.graphflux.files.internal.cell.Inference;
+import io.graphflux.files.internal.text.BadRow;
+import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
@@ -16,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One JSON object a line. */
 final class JsonEvents implements EventFormat {
-  private final ArrivingLines lines;
+  private final TextLines lines;
   private final EventOptions options;
   private final Set<String> skipped;
 
-  JsonEvents(ArrivingLines lines, EventOptions options) {
+  JsonEvents(TextLines lines, EventOptions options) {
     this.lines = lines;
     this.options = options;
     skipped =
@@ -28,16 +30,17 @@ final class JsonEvents implements EventFormat {
   }
 
   @Override
-  public List<EventData> sample() {
-    return lines.peek().stream()
-        .map(line -> read(line, ""))
-        .filter(event -> event != null && event.kind() != EventData.Kind.MALFORMED)
-        .toList();
+  public List<String> describe() {
+    return List.of(lines.path() + ": JSON Lines.");
   }
 
   @Override
-  public String describe() {
-    return lines.name() + ": JSON Lines.";
+  public void infer(Object value, Inference column) {
+    if (value instanceof String text) {
+      column.addText(text);
+    } else {
+      column.add(value.toString(), false);
+    }
   }
 
   @Override
@@ -50,22 +53,22 @@ final class JsonEvents implements EventFormat {
   }
 
   @Override
-  public @Nullable EventData read(ArrivingLines.Line line, String source) {
-    if (line.text().isBlank()) {
+  public @Nullable EventData read(String source) {
+    String text = lines.text();
+    if (text.isBlank() || text.startsWith("```")) {
       return null;
     }
-    EventData.Origin origin = new EventData.Origin(source, line.number(), line);
-    String flaw = line.flaw();
-    if (flaw != null) {
-      return EventData.malformed(flaw, origin);
-    }
+    EventData.Origin origin = new EventData.Origin(source, lines.number(), () -> text);
     try {
-      JsonNode json = EventJson.parse(line.text().getBytes(UTF_8));
+      lines.check();
+      JsonNode json = EventJson.parse(text.getBytes(UTF_8));
       if (json instanceof ObjectNode object) {
         object.remove(skipped);
       }
       return EventJson.completed(
           EventJson.read(json), options.type, options.isUndirected(), origin);
+    } catch (BadRow e) {
+      return EventData.malformed(e.reason(), origin);
     } catch (IllegalArgumentException e) {
       return EventData.malformed(Messages.reason(e), origin);
     }

@@ -2,64 +2,89 @@ package io.graphflux.files.internal.events;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.cell.Cell;
-import io.graphflux.files.internal.text.ArrivingLines;
-import io.graphflux.files.internal.text.ArrivingTable;
+import io.graphflux.files.internal.cell.Inference;
+import io.graphflux.files.internal.cell.KeyColumns;
+import io.graphflux.files.internal.table.EdgeLayout;
+import io.graphflux.files.internal.text.BadRow;
+import io.graphflux.files.internal.text.TextLines;
+import io.graphflux.files.internal.text.TextTable;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.EventData;
 import io.graphflux.live.internal.event.EventJson;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One event a row. A plain edge table gives edges. */
 final class TableEvents implements EventFormat {
-  private final ArrivingTable table;
+  private static final List<String> OWN_NAMES =
+      List.of(EventJson.EVENT, Names.KEY, EventJson.BOTH_WAYS);
+
+  private final TextLines lines;
+  private final TextTable table;
   private final EventOptions options;
   private final EventHeader header;
   private final CellValues reader;
   private final String[] valueNames;
   private final String[] filterNames;
 
-  TableEvents(ArrivingLines lines, EventOptions options, GraphColumns graph) {
+  TableEvents(TextLines lines, EventOptions options, GraphColumns graph) {
+    this.lines = lines;
     this.options = options;
     // A column such as x is as likely to be a key in a first row of data.
     Stream<String> telling =
         graph.byName(true, true).keySet().stream().filter(name -> name.length() > 1);
     table =
-        new ArrivingTable(lines, options.text, Stream.concat(OWN_NAMES.stream(), telling).toList());
+        new TextTable(
+            lines,
+            new TextTable.Hints(
+                null, null, null, 2, Stream.concat(OWN_NAMES.stream(), telling).toList()),
+            options.text);
     header = new EventHeader(table, options, graph);
-    reader = new CellValues(table.hasDecimalCommas(), options.text);
+    reader = new CellValues(table, options.text);
     valueNames = header.values.stream().map(EventHeader.Binding::name).toArray(String[]::new);
     filterNames = header.filter.stream().map(EventHeader.Binding::name).toArray(String[]::new);
   }
 
   @Override
   public void check() {
+    // In another encoding, every line with an accent would be rejected, and then count as fed.
+    if (!lines.isStream()) {
+      TextLines.checkEncoding(lines.path(), options.text.encoding);
+    }
     header.check();
   }
 
   @Override
-  public String describe() {
+  public void checkHomogeneous() {
+    if (header.source == KeyColumns.NONE) {
+      return;
+    }
+    if (table.hasHeader()) {
+      EdgeLayout.checkOneType(table, header.source, header.destination);
+    } else if (table.names().size() > 2
+        && header.destination == 1
+        && EdgeLayout.relationOfTriples(table, false) == 1) {
+      throw new GraphFluxException(
+          table.path()
+              + " holds triples, whose relations a feed cannot make. Import it, or head its columns"
+              + " src, type and dst.");
+    }
+  }
+
+  @Override
+  public List<String> describe() {
     return table.describe();
   }
 
   @Override
-  public List<EventData> sample() {
-    List<EventData> events = new ArrayList<>();
-    Cell cell = new Cell();
-    for (List<String> row : table.sample()) {
-      EventData event =
-          event(column -> cell.view(row.get(column)), new EventData.Origin("", 0, null));
-      if (event.kind() != EventData.Kind.MALFORMED) {
-        events.add(event.withValues(NewStore.typed(event.values(), reader)));
-      }
-    }
-    return events;
+  public void infer(Object value, Inference column) {
+    column.add(value.toString(), table.hasDecimalCommas());
   }
 
   @Override
@@ -68,47 +93,40 @@ final class TableEvents implements EventFormat {
   }
 
   @Override
-  public @Nullable EventData read(ArrivingLines.Line line, String source) {
+  public @Nullable EventData read(String source) {
+    long line = lines.number();
     try {
-      if (!table.take(line)) {
-        return null;
-      }
+      return table.take() ? event(origin(source, line)) : null;
+    } catch (BadRow e) {
+      return EventData.malformed(e.reason(), origin(source, line));
     } catch (IllegalArgumentException e) {
-      return EventData.malformed(Messages.reason(e), origin(line, source));
-    }
-    return event(table::cell, origin(line, source));
-  }
-
-  private EventData.Origin origin(ArrivingLines.Line line, String source) {
-    boolean isOneLine = table.text().length() == line.text().length();
-    return new EventData.Origin(
-        source,
-        line.number(),
-        isOneLine ? line : new ArrivingLines.Line(line.number(), table.text()));
-  }
-
-  private EventData event(IntFunction<Cell> row, EventData.Origin origin) {
-    try {
-      String key = text(row, header.key);
-      String source = text(row, header.source);
-      String destination = text(row, header.destination);
-      String type = text(row, header.type);
-      return new EventData(
-          EventJson.kind(text(row, header.event), key, source, destination),
-          type == null ? options.type : type,
-          requireNonNull(key == null ? source : key),
-          destination,
-          cells(row, header.values, valueNames),
-          cells(row, header.filter, filterNames),
-          isTrue(text(row, header.bothWays)) || (key == null && options.isUndirected()),
-          origin);
-    } catch (IllegalArgumentException e) {
-      return EventData.malformed(Messages.reason(e), origin);
+      return EventData.malformed(Messages.reason(e), origin(source, line));
     }
   }
 
-  private static @Nullable String text(IntFunction<Cell> row, int column) {
-    Cell cell = column == EventHeader.ABSENT ? null : row.apply(column);
+  private EventData.Origin origin(String source, long line) {
+    String text = table.text();
+    return new EventData.Origin(source, line, () -> text);
+  }
+
+  private EventData event(EventData.Origin origin) {
+    String key = text(header.key);
+    String source = text(header.source);
+    String destination = text(header.destination);
+    String type = text(header.type);
+    return new EventData(
+        EventJson.kind(text(header.event), key, source, destination),
+        type == null ? options.type : type,
+        requireNonNull(key == null ? source : key),
+        destination,
+        cells(header.values, valueNames),
+        cells(header.filter, filterNames),
+        isTrue(text(header.bothWays)) || (key == null && options.isUndirected()),
+        origin);
+  }
+
+  private @Nullable String text(int column) {
+    Cell cell = column == KeyColumns.NONE ? null : table.cell(column);
     return cell == null || cell.isEmpty() ? null : cell.toString();
   }
 
@@ -121,7 +139,7 @@ final class TableEvents implements EventFormat {
   }
 
   /** An empty cell gives no value. Rows that have none share their names. */
-  private Cells cells(IntFunction<Cell> row, List<EventHeader.Binding> bindings, String[] all) {
+  private Cells cells(List<EventHeader.Binding> bindings, String[] all) {
     if (all.length == 0) {
       return Cells.NONE;
     }
@@ -129,7 +147,7 @@ final class TableEvents implements EventFormat {
     String[] names = all;
     int count = 0;
     for (int i = 0; i < all.length; i++) {
-      Object value = reader.read(row, bindings.get(i));
+      Object value = reader.read(bindings.get(i));
       if (value != null) {
         if (count < i) {
           names = Arrays.equals(names, all) ? all.clone() : names;

@@ -29,7 +29,7 @@ public final class NumberLines implements TableSource {
 
   public NumberLines(Path path, ImportJob job) {
     this.path = path;
-    lines = new TextLines(path, job);
+    lines = TextLines.of(path, job.options().encoding);
     scan = new TableScan(this, job);
   }
 
@@ -55,9 +55,10 @@ public final class NumberLines implements TableSource {
 
   @Override
   public boolean next() {
-    while (lines.next()) {
-      int first = skipBlanks(0, lines.length());
-      if (first < lines.length() && lines.chars()[first] != '#' && lines.chars()[first] != '%') {
+    while (lines.advance()) {
+      int first = skipBlanks(lines.start(), lines.end());
+      if (first < lines.end() && lines.chars()[first] != '#' && lines.chars()[first] != '%') {
+        lines.check();
         cut(first);
         return true;
       }
@@ -67,7 +68,7 @@ public final class NumberLines implements TableSource {
 
   private void cut(int first) {
     char[] chars = lines.chars();
-    int end = dropBlanks(first, lines.length());
+    int end = dropBlanks(first, lines.end());
     separator = ' ';
     for (int i = first; i < end && separator != ';'; i++) {
       separator = chars[i] == ';' || chars[i] == ',' ? chars[i] : separator;

@@ -249,9 +249,9 @@ final class OgbReader {
       return new NumberMatrix(file, Kind.LABELS, graphs, what, job).labels(true);
     }
     List<String> labels = new ArrayList<>();
-    try (TextLines lines = new TextLines(file, job)) {
+    try (TextLines lines = TextLines.of(file, job.options().encoding)) {
       while (lines.next()) {
-        labels.add(lines.text());
+        labels.add(lines.text().strip());
       }
     }
     Counts.checkLines(file, labels.size(), graphs, what);

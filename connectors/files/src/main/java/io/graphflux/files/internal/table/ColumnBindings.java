@@ -22,7 +22,6 @@ import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Works out, from a table's description, which of its columns make which of the graph's. */
 final class ColumnBindings {
@@ -60,13 +59,8 @@ final class ColumnBindings {
     return column;
   }
 
-  /** Takes the chosen column, or with no choice the first that is free and is no spacer. */
-  int takeOrNext(Setting setting, @Nullable String choice) {
-    int next = used.nextClearBit(0);
-    while (next < table.names().size() - 1 && table.isSpacer(next)) {
-      next = used.nextClearBit(next + 1);
-    }
-    return take(setting, choice == null ? Integer.toString(next + 1) : choice);
+  void take(int column) {
+    used.set(column);
   }
 
   /** Binds every column that was not taken. */

@@ -1,29 +1,28 @@
 package io.graphflux.files.internal.table;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.EdgeTable;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.files.internal.cell.Cell;
-import io.graphflux.files.internal.cell.EndNames;
+import io.graphflux.files.internal.cell.KeyNames;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
+import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.CountingSort;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.Rows;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
 /**
@@ -31,8 +30,6 @@ import java.util.stream.LongStream;
  */
 final class EdgeCollector {
   private static final int MOST_RELATIONS = 1 << 14;
-  private static final Set<String> RELATION_HEADERS = Set.of("relation", "predicate", "rel");
-  private static final Set<String> ROW_NUMBER_HEADERS = Set.of("column_1", "Unnamed: 0");
   private static final ColumnType ID = ColumnType.of(ElementType.INT32);
 
   private final Relation relation;
@@ -47,6 +44,9 @@ final class EdgeCollector {
   /** Each edge's relation, as far as a second one has been seen. */
   private final Spill relationOfEdge;
 
+  /** By split, its first row and the one after its last. */
+  private final Map<String, long[]> splitRows = new LinkedHashMap<>();
+
   private long count;
 
   EdgeCollector(
@@ -60,80 +60,26 @@ final class EdgeCollector {
     relationOfEdge = new Spill(job.scratch());
   }
 
-  void read(TableSpec spec, TableSource table) {
+  void read(TableSpec spec, TableSource table, EdgeLayout layout) {
     ColumnBindings free = new ColumnBindings(spec, table, job);
-    int first = takeRowNumbers(spec, table, free);
-    boolean triples =
-        spec.source == null
-            && spec.destination == null
-            && table.names().size() > first + 2
-            && RELATION_HEADERS.contains(table.names().get(first + 1).toLowerCase(Locale.ROOT));
-    String relationColumn =
-        spec.relationColumn == null && triples ? Integer.toString(first + 2) : spec.relationColumn;
-    int named = relationColumn == null ? -1 : free.take(Setting.RELATION_COLUMN, relationColumn);
-    if (spec.destination != null) {
-      free.take(Setting.DESTINATION, spec.destination);
-    }
-    int source = free.takeOrNext(Setting.SOURCE, spec.source);
-    int destination = free.takeOrNext(Setting.DESTINATION, spec.destination);
-    checkEndsByName(
-        table, spec.source == null ? source : -1, spec.destination == null ? destination : -1);
-    if (!table.names().get(source).equals("column_1")
-        && !(EndNames.isSource(table.names().get(source))
-            && EndNames.isDestination(table.names().get(destination)))) {
+    layout.taken().forEach(free::take);
+    String source = table.names().get(layout.source());
+    String destination = table.names().get(layout.destination());
+    if (!table.isNameless(layout.source())
+        && !(KeyNames.isSource(source) && KeyNames.isDestination(destination))) {
       job.notice(
           table.path()
               + ": edges lead from "
-              + Messages.quote(table.names().get(source))
+              + Messages.quote(source)
               + " to "
-              + Messages.quote(table.names().get(destination))
+              + Messages.quote(destination)
               + ".");
     }
-    read(table, source, destination, named, free.bindTheRest(), false);
-  }
-
-  /**
-   * Takes the nameless first column in which pandas and R number the rows, and gives 1 if there is
-   * one.
-   */
-  private int takeRowNumbers(TableSpec spec, TableSource table, ColumnBindings free) {
-    if (spec.source != null || !startsWithRowNumbers(table, 2)) {
-      return 0;
-    }
-    free.take(Setting.SKIP, "1");
-    job.notice(
-        table.path()
-            + ": skipped the first column, which has no name. If it holds the sources, pass "
-            + Setting.SOURCE.to("1")
-            + ".");
-    return 1;
-  }
-
-  static boolean startsWithRowNumbers(TableSource table, int keyColumns) {
-    List<String> names = table.names();
-    return names.size() > keyColumns
-        && !table.isSpacer(0)
-        && ROW_NUMBER_HEADERS.contains(names.get(0))
-        && !names.get(1).equals("column_2");
-  }
-
-  /**
-   * Position decides for an end that is not -1, but not in silence against what the header says.
-   */
-  private static void checkEndsByName(TableSource table, int source, int destination) {
-    List<String> names = table.names();
-    if (EndNames.contradict(names, source, destination)) {
-      throw new GraphFluxException(
-          table.path()
-              + " does not start with its source and destination. Name them, as in "
-              + Setting.SOURCE.to(
-                  Messages.quote(
-                      names.stream().filter(EndNames::isSource).findFirst().orElseThrow()))
-              + " "
-              + Setting.DESTINATION.to(
-                  Messages.quote(
-                      names.stream().filter(EndNames::isDestination).findFirst().orElseThrow()))
-              + ".");
+    long first = count;
+    read(
+        table, layout.source(), layout.destination(), layout.relation(), free.bindTheRest(), false);
+    if (spec.edgeSplit != null) {
+      splitRows.put(spec.edgeSplit, new long[] {first, count});
     }
   }
 
@@ -141,7 +87,7 @@ final class EdgeCollector {
   void readForeignKey(TableSpec spec, TableSource table, String column) {
     read(
         table,
-        new ColumnBindings(spec, table, job).takeOrNext(Setting.KEY, spec.key),
+        NodeCollector.keyColumn(spec, table, unheard -> {}),
         ColumnChoice.one(table, Setting.FOREIGN_KEY, column),
         -1,
         List.of(),
@@ -170,7 +116,7 @@ final class EdgeCollector {
         new PendingEdges(
             List.of(sourceNodes.keys(), destinationNodes.keys()), List.of(sources, destinations));
     // Where no key can be refused, no row has to wait for its lookups.
-    boolean mayWait = !foreignKey && sourceNodes.takesNewKeys() && destinationNodes.takesNewKeys();
+    boolean mayWait = !foreignKey && sourceNodes.isUnlisted() && destinationNodes.isUnlisted();
     BitSet rowsSeen = new BitSet();
     long dropped = 0;
     for (TableScan rows = new TableScan(table, job); rows.next(); ) {
@@ -251,7 +197,7 @@ final class EdgeCollector {
     int number = relationNames.add(table.cell(column));
     try {
       if (number == known) {
-        Names.check("relation", relationNames.text(number));
+        relationNumbered(number);
       }
     } catch (IllegalArgumentException e) {
       throw table.error(column, Messages.clause(e));
@@ -276,7 +222,9 @@ final class EdgeCollector {
             scratch.column(ID, destinations.finish(Integer.BYTES)),
             columns.finish(job));
     if (relationNames.size() <= 1) {
-      return Map.of(relationNames.size() == 0 ? relation : relationNumbered(0), all);
+      return Map.of(
+          relationNames.size() == 0 ? relation : relationNumbered(0),
+          withSplits(all, edge -> edge));
     }
     padRelations();
     Rows numbers = relationOfEdge.finish(Integer.BYTES);
@@ -284,14 +232,26 @@ final class EdgeCollector {
     Map<Relation, EdgeTable> edges = new LinkedHashMap<>();
     for (int number = 0; number < relationNames.size(); number++) {
       long first = grouped.offsets().integer(number);
-      edges.put(
-          relationNumbered(number),
-          all.take(
-              scratch,
-              grouped.offsets().integer(number + 1L) - first,
-              edge -> grouped.edgeId(first + edge)));
+      LongUnaryOperator rowOf = edge -> grouped.edgeId(first + edge);
+      EdgeTable own = all.take(scratch, grouped.offsets().integer(number + 1L) - first, rowOf);
+      edges.put(relationNumbered(number), withSplits(own, rowOf));
     }
     return edges;
+  }
+
+  private EdgeTable withSplits(EdgeTable edges, LongUnaryOperator rowOf) {
+    Map<String, Column> splits = new LinkedHashMap<>();
+    splitRows.forEach(
+        (name, rows) -> {
+          Spill ids = new Spill(job.scratch());
+          LongStream.range(0, edges.count())
+              .filter(
+                  edge -> rowOf.applyAsLong(edge) >= rows[0] && rowOf.applyAsLong(edge) < rows[1])
+              .forEach(ids::addLong);
+          splits.put(
+              name, job.scratch().column(ColumnType.of(ElementType.INT64), ids.finish(Long.BYTES)));
+        });
+    return new EdgeTable(edges.sources(), edges.destinations(), edges.columns(), splits);
   }
 
   private Relation relationNumbered(int number) {

@@ -4,7 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Scratch;
-import io.graphflux.files.internal.cell.EndNames;
+import io.graphflux.files.internal.cell.KeyColumns;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
@@ -104,14 +104,7 @@ public record KeyRows(Path file, ImportOptions options) {
       try (Scratch scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
         ImportJob job = new ImportJob(options, scratch);
         try (TableSource table = spec.open(job)) {
-          ColumnBindings free = new ColumnBindings(spec, table, job);
-          if (table.names().size() < keys.size()) {
-            throw new GraphFluxException(
-                file
-                    + " needs two columns: the key of each edge's source, and of its destination.");
-          }
-          int[] columns =
-              keys.stream().mapToInt(each -> free.takeOrNext(Setting.KEYS_FILE, null)).toArray();
+          int[] columns = keyColumns(table, job);
           checkHeader(table, columns);
           while (table.next()) {
             add(table, columns, isEdge);
@@ -125,11 +118,21 @@ public record KeyRows(Path file, ImportOptions options) {
       return this;
     }
 
+    private int[] keyColumns(TableSource table, ImportJob job) {
+      KeyColumns columns = new KeyColumns(table);
+      if (keys.size() == 1) {
+        return new int[] {columns.takeKey()};
+      }
+      columns.skipRowNumbers(2, "name it", job::notice);
+      KeyColumns.Ends ends = columns.takeEnds(KeyColumns.NONE, KeyColumns.NONE);
+      return new int[] {ends.source(), ends.destination()};
+    }
+
     private void checkHeader(TableSource table, int[] columns) {
       List<String> names = Arrays.stream(columns).mapToObj(table.names()::get).toList();
       if (options.header == null
           && table.typeOf(columns[0]).isEmpty()
-          && !names.get(0).equals("column_" + (columns[0] + 1))
+          && !table.isNameless(columns[0])
           && IntStream.range(0, columns.length)
               .allMatch(i -> keys.get(i).set().find(names.get(i)) >= 0)) {
         throw new GraphFluxException(
@@ -139,12 +142,6 @@ public record KeyRows(Path file, ImportOptions options) {
                 + ", which could be a header or a key. Pass "
                 + Setting.HEADER.to("yes or no")
                 + ".");
-      }
-      if (columns.length == 2 && EndNames.contradict(table.names(), columns[0], columns[1])) {
-        throw new GraphFluxException(
-            file
-                + " does not start with its source and destination. Put those two columns first, in"
-                + " that order.");
       }
     }
 

@@ -2,12 +2,14 @@ package io.graphflux.files.internal.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.MissingNodes;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.Splits;
 import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.KeyColumns;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
@@ -23,6 +25,7 @@ import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Texts;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -32,11 +35,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes of one type, from its tables and from the edges that name it. */
 final class NodeCollector {
+
+  private static final Pattern WHOLE_FLOAT = Pattern.compile("-?[0-9]+\\.0");
 
   private final String type;
   private final ImportJob job;
@@ -62,16 +69,8 @@ final class NodeCollector {
 
   void read(TableSpec spec, TableSource table) {
     ColumnBindings free = new ColumnBindings(spec, table, job);
-    int key = free.takeOrNext(Setting.KEY, spec.key);
-    if (spec.key == null && spec.keys == null && table.typeOf(key).isPresent()) {
-      job.notice(
-          table.path()
-              + ": the keys are "
-              + Messages.quote(table.names().get(key))
-              + ". For another column, pass "
-              + Setting.KEY
-              + ".");
-    }
+    int key = keyColumn(spec, table, job::notice);
+    free.take(key);
     int split = spec.splitColumn == null ? -1 : free.take(Setting.SPLIT_COLUMN, spec.splitColumn);
     spec.foreignKeys.keySet().forEach(column -> free.take(Setting.FOREIGN_KEY, column));
     List<Binding> bindings = columns.join(table.path(), free.bindTheRest());
@@ -114,6 +113,24 @@ final class NodeCollector {
     listed = keys.size();
   }
 
+  static int keyColumn(TableSpec spec, TableSource table, Consumer<String> notices) {
+    if (spec.key != null) {
+      return ColumnChoice.one(table, Setting.KEY, spec.key);
+    }
+    int key = new KeyColumns(table).takeKey();
+    if ((key > 0 && !table.isNameless(key))
+        || (spec.keys == null && table.typeOf(key).isPresent())) {
+      notices.accept(
+          table.path()
+              + ": the keys are "
+              + Messages.quote(table.names().get(key))
+              + ". For another column, pass "
+              + Setting.KEY
+              + ".");
+    }
+    return key;
+  }
+
   /** Keys are integers only if every column that gives new ones is. */
   void keysComeFrom(TableSource table, int column, TableSpec.@Nullable Keys declared) {
     boolean integers = table.typeOf(column).filter(NodeCollector::holdsIntegerKeys).isPresent();
@@ -136,7 +153,8 @@ final class NodeCollector {
   /** The node that a cell of an edge names, or -1 if the edge is to be dropped. */
   int nodeOf(TableSource table, int column) {
     Cell key = keyAt(table, column);
-    int node = takesNewKeys() ? keys.add(key) : keys.find(key);
+    int listedNode = files.isEmpty() ? -1 : find(key);
+    int node = listedNode < 0 && takesNewKeys() ? keys.add(key) : listedNode;
     if (node < 0 && job.options().missingNodes == MissingNodes.ERROR) {
       throw table.error(
           column,
@@ -149,6 +167,45 @@ final class NodeCollector {
               + table.headerAdvice());
     }
     return node;
+  }
+
+  /** The node with a key, or -1. pandas writes 7 as 7.0 in a column that has a gap. */
+  int find(Cell key) {
+    int node = keys.find(key);
+    return node < 0 && WHOLE_FLOAT.matcher(key.toString()).matches()
+        ? keys.find(new Cell().view(key.chars(), key.start(), key.end() - 2))
+        : node;
+  }
+
+  /** Whether any key of an edge becomes a node, as it is written. */
+  boolean isUnlisted() {
+    return files.isEmpty();
+  }
+
+  /** Refuses a key that no table lists, and that only its spelling tells from another. */
+  private void checkTwins() {
+    for (int node = 0; node < keys.size() && listed < keys.size(); node++) {
+      String key = keys.text(node);
+      boolean isFloat = key.endsWith(".0") && WHOLE_FLOAT.matcher(key).matches();
+      String plain =
+          isFloat
+              ? key.substring(0, key.length() - 2)
+              : Normalizer.normalize(key, Normalizer.Form.NFC);
+      int twin = plain.equals(key) ? -1 : keys.find(new Cell().view(plain));
+      if (twin >= 0 && Math.max(node, twin) >= listed) {
+        throw new GraphFluxException(
+            "The keys "
+                + Messages.quote(plain)
+                + " and "
+                + Messages.quote(key)
+                + (isFloat
+                    ? " are the same number"
+                    : " differ only in how their accents are encoded")
+                + ". Write them alike, or if they are two nodes, list both in a table for "
+                + Setting.NODES
+                + ".");
+      }
+    }
   }
 
   static Cell keyAt(TableSource table, int column) {
@@ -190,8 +247,9 @@ final class NodeCollector {
               + Messages.list(files)
               + ", with features of 0 and no other values.");
     }
+    checkTwins();
     builder.nodes(type, keys.size());
-    keyColumn().ifPresent(column -> builder.nodeColumn(type, Names.KEY, column));
+    storedKeys().ifPresent(column -> builder.nodeColumn(type, Names.KEY, column));
     Map<String, int[]> rowsByNode = new HashMap<>();
     columns
         .readers()
@@ -246,7 +304,7 @@ final class NodeCollector {
   }
 
   /** A declared kind that the keys do not bear out gives way to text, which loses nothing. */
-  private Optional<Column> keyColumn() {
+  private Optional<Column> storedKeys() {
     if (keyKind == TableSpec.Keys.NUMBERED
         && IntStream.range(0, keys.size())
             .allMatch(id -> keys.text(id).equals(Integer.toString(id)))) {

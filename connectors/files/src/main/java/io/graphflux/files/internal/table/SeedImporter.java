@@ -3,6 +3,8 @@ package io.graphflux.files.internal.table;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.cell.KeyColumns;
+import io.graphflux.files.internal.cell.KeyNames;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Column;
@@ -11,48 +13,79 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Lifetime;
-import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.sample.internal.plan.SeedTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Reads a table as the seeds of a plan. */
 public final class SeedImporter {
   private final TableSource table;
+  private final PlanSpec plan;
   private final ImportJob job;
+  private final KeyColumns columns;
   private final ColumnNames names;
   private final List<Binding> bindings = new ArrayList<>();
-  private final IntList keyColumns = new IntList();
+  private final List<Integer> keyColumns = new ArrayList<>();
 
-  private SeedImporter(TableSource table, ImportJob job) {
+  private SeedImporter(TableSource table, PlanSpec plan, ImportJob job) {
     this.table = table;
+    this.plan = plan;
     this.job = job;
+    columns = new KeyColumns(table);
     names = new ColumnNames(List.of(), table.path(), job::notice);
   }
 
   /** The frame for {@link Plan#seedTable}, whose columns outlive the job. */
   public static Frame read(Path file, PlanSpec plan, ImportJob job) {
+    List<String> inHeader =
+        List.of(
+            Names.KEY,
+            SeedTable.TIME,
+            Names.SEED_TIME,
+            plan.find(PlanKey.TIME).orElse(SeedTable.TIME),
+            Names.EDGE_LABEL,
+            SeedTable.NEGATIVES);
     try (TableSource table =
-        TableSpec.ofRows(file)
-            .open(job, plan.has(PlanKey.LINKS) ? 2 : 1, SeedHeader.namesFor(plan))) {
-      SeedImporter importer = new SeedImporter(table, job);
-      importer.bindAll(new SeedHeader(table, plan, job), plan);
+        TableSpec.ofRows(file).open(job, plan.has(PlanKey.LINKS) ? 2 : 1, inHeader)) {
+      SeedImporter importer = new SeedImporter(table, plan, job);
+      importer.bindAll();
       return importer.readRows();
     }
   }
 
-  private void bindAll(SeedHeader header, PlanSpec plan) {
-    header.keys().forEach((column, name) -> bindKeys(name, column));
-    if (header.time() >= 0) {
-      bind(names.claim(plan.get(PlanKey.TIME)), header.time(), new SeedTimeReader(job, true));
+  private void bindAll() {
+    boolean links = plan.has(PlanKey.LINKS);
+    columns.skipRowNumbers(links ? 2 : 1, "name it", job::notice);
+    int time =
+        plan.find(PlanKey.TIME)
+            .map(
+                name ->
+                    columns.take(
+                        name::equals, like(name), like(SeedTable.TIME), like(Names.SEED_TIME)))
+            .orElse(KeyColumns.NONE);
+    if (links) {
+      int source = columns.take(SeedTable.SOURCE::equalsIgnoreCase, KeyNames::isSource);
+      int destination =
+          columns.take(SeedTable.DESTINATION::equalsIgnoreCase, KeyNames::isDestination);
+      bindOwnKeys(SeedTable.SOURCE, source);
+      bindOwnKeys(SeedTable.DESTINATION, destination);
+    } else {
+      bindOwnKeys(Names.KEY, columns.take(Names.KEY::equalsIgnoreCase, KeyNames::isNode));
     }
-    int[] others = header.others();
+    time = time == KeyColumns.NONE && plan.has(PlanKey.TIME) ? columns.take(namelessTime()) : time;
+    if (time != KeyColumns.NONE) {
+      bind(names.claim(plan.get(PlanKey.TIME)), time, new SeedTimeReader(job, true));
+    }
+    int[] others = others();
     if (others.length > ColumnBindings.MOST_COLUMNS) {
       throw new GraphFluxException(
           table.path()
@@ -64,16 +97,75 @@ public final class SeedImporter {
     }
     for (int column : others) {
       String name = table.names().get(column);
-      String lower = SeedHeader.plain(name);
-      if (plan.has(PlanKey.LINKS) && lower.startsWith(SeedTable.NEGATIVES)) {
+      String lower = plain(name);
+      if (links && lower.startsWith(SeedTable.NEGATIVES)) {
         bindKeys(SeedTable.NEGATIVES + name.substring(SeedTable.NEGATIVES.length()), column);
-      } else if (lower.equals(Names.EDGE_LABEL)
-          && bindings.stream().noneMatch(other -> other.name().equals(lower))) {
-        bind(lower, column, readerOf(column));
       } else {
-        bind(names.claim(name), column, readerOf(column));
+        boolean isLabel =
+            lower.equals(Names.EDGE_LABEL)
+                && bindings.stream().noneMatch(other -> other.name().equals(lower));
+        bind(isLabel ? lower : names.claim(name), column, readerOf(column));
       }
     }
+  }
+
+  /** A name as it is compared with ours: {@code Edge Label} is {@code edge_label}. */
+  private static String plain(String name) {
+    return name.replace(' ', '_').replace('-', '_').toLowerCase(Locale.ROOT);
+  }
+
+  private static Predicate<String> like(String ours) {
+    return name -> plain(name).equals(plain(ours));
+  }
+
+  private int[] others() {
+    return columns.free().filter(column -> !table.isSpacer(column)).toArray();
+  }
+
+  /** With no column of a usual name, it takes the first that has no other meaning. */
+  private void bindOwnKeys(String name, int named) {
+    int column =
+        named != KeyColumns.NONE
+            ? named
+            : columns.take(
+                each ->
+                    !List.of(SeedTable.TIME, Names.EDGE_LABEL).contains(plain(each))
+                        && !plain(each).startsWith(SeedTable.NEGATIVES));
+    if (column == KeyColumns.NONE) {
+      throw new GraphFluxException(
+          table.path()
+              + " has no column for "
+              + Messages.quote(name)
+              + ". Add one, or check that it is the right file.");
+    }
+    if (!table.isNameless(column) && !table.names().get(column).equalsIgnoreCase(name)) {
+      job.notice(
+          table.path()
+              + ": "
+              + name
+              + " is the column "
+              + Messages.quote(table.names().get(column))
+              + ". For another, call that one "
+              + name
+              + ".");
+    }
+    bindKeys(name, column);
+  }
+
+  /** Times that went unseen would let each seed fall back on its own, and see the wrong past. */
+  private int namelessTime() {
+    int[] rest = others();
+    if (rest.length == 0 || !Arrays.stream(rest).allMatch(table::isNameless)) {
+      job.notice(table.path() + " has no column time, so its rows give their seeds no time.");
+      return KeyColumns.NONE;
+    }
+    if (rest.length > 1) {
+      throw new GraphFluxException(
+          table.path()
+              + " has no header to say which column holds the times. Add one that calls it time.");
+    }
+    job.notice(table.path() + ": the times are column " + (rest[0] + 1) + ".");
+    return rest[0];
   }
 
   /** Keys are integers only where the file's own type says so. */
@@ -103,18 +195,10 @@ public final class SeedImporter {
   }
 
   private Frame readRows() {
-    ColumnSet columns = new ColumnSet();
-    columns.join(table.path(), bindings);
-    long count = 0;
-    for (TableScan rows = new TableScan(table, job); rows.next(); count++) {
-      for (int i = 0; i < keyColumns.size(); i++) {
-        NodeCollector.keyAt(table, (int) keyColumns.get(i));
-      }
-      bindings.forEach(binding -> binding.reader().read(table, binding.columns()));
-    }
-    Map<String, Column> read = columns.finish(job);
-    read.replaceAll(
+    Frame read = TableImporter.readRows(table, bindings, keyColumns, job);
+    Map<String, Column> kept = new LinkedHashMap<>(read.columns());
+    kept.replaceAll(
         (name, column) -> column.lifetime() == Lifetime.COLLECTED ? column : column.copy());
-    return Frame.of(count, read);
+    return Frame.of(read.length(), kept);
   }
 }

@@ -2,19 +2,14 @@ package io.graphflux.files.internal.table;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.Spill;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
+import io.graphflux.files.internal.cell.Times;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
-import io.graphflux.frame.internal.TimeUnits;
+import io.graphflux.frame.ElementType;
 import io.graphflux.internal.Messages;
-import io.graphflux.memory.internal.IntList;
-import io.graphflux.memory.internal.LongList;
-import java.math.BigDecimal;
-import java.time.DateTimeException;
-import java.time.Instant;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -24,31 +19,24 @@ import org.jspecify.annotations.Nullable;
  * all, and numbers get none, since they are in the graph's.
  */
 final class SeedTimeReader implements ColumnReader {
-  private static final List<TimeUnit> UNITS =
-      List.of(TimeUnit.SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS, TimeUnit.NANOSECONDS);
-  private static final int MISSING = -1;
-
   private final ImportJob job;
-  private final Times times;
   private final boolean required;
-
-  /** Numbers, or the seconds of dates. */
-  private final LongList wholes = new LongList();
-
-  private final IntList nanos = new IntList();
-  private @Nullable Boolean dates;
-  private int unit;
+  private final Times dates;
+  private final TextSpill texts;
+  private @Nullable Boolean areDates;
+  private TimeUnit unit = TimeUnit.SECONDS;
 
   SeedTimeReader(ImportJob job, boolean required) {
     this.job = job;
-    times = new Times(job.options());
     this.required = required;
+    dates = new Times(job.options());
+    texts = new TextSpill(job.scratch());
   }
 
   @Override
   public void read(TableSource table, int[] columns) {
     int column = columns[0];
-    String cell = table.cell(column).toString();
+    String cell = table.value(column).toString();
     if (Numbers.isMissing(cell)) {
       if (required) {
         throw table.error(column, "the time is missing. Fill it in, or remove the row");
@@ -56,76 +44,63 @@ final class SeedTimeReader implements ColumnReader {
       addMissing();
       return;
     }
-    boolean isDate = !times.isNumber(cell);
-    try {
-      if (isDate) {
-        add(times.instant(cell));
-      } else {
-        wholes.add(wholeNumber(cell, table.hasDecimalCommas()));
-        nanos.add(0);
-      }
-    } catch (DateTimeException e) {
+    TimeUnit needed = dates.unitOfDate(cell);
+    boolean isDate = needed != null;
+    if (needed != null) {
+      unit = needed.compareTo(unit) < 0 ? needed : unit;
+    } else if (!Numbers.isNumber(cell)) {
       throw table.error(
-          column, Messages.quote(cell) + " " + times.notADate() + table.headerAdvice());
-    } catch (ArithmeticException | NumberFormatException e) {
+          column, Messages.quote(cell) + " " + dates.notADate() + table.headerAdvice());
+    } else if (Numbers.parse(cell, true) % 1 != 0) {
       throw table.error(
           column,
           Messages.quote(cell)
-              + " is not a whole number that int64 holds. Write it in the graph's unit, or as a"
-              + " date");
+              + " is not a whole number. Write it in the graph's unit, or as a date");
     }
-    if (dates != null && dates != isDate) {
+    if (areDates != null && areDates != isDate) {
       throw table.error(
           column,
           Messages.quote(cell)
               + (isDate ? " is a date below numbers" : " is a number below dates")
               + ". Write all times alike");
     }
-    dates = isDate;
-  }
-
-  private static long wholeNumber(String cell, boolean decimalCommas) {
-    return new BigDecimal(decimalCommas ? cell.replace(',', '.') : cell).longValueExact();
-  }
-
-  private void add(Instant time) {
-    wholes.add(time.getEpochSecond());
-    nanos.add(time.getNano());
-    while (time.getNano() % UNITS.get(unit).toNanos(1) != 0) {
-      unit++;
-    }
+    areDates = isDate;
+    texts.add(cell);
   }
 
   @Override
   public void addMissing() {
-    wholes.add(MISSING);
-    nanos.add(MISSING);
+    texts.add("");
   }
 
   @Override
   public Optional<Column> finish(String place) {
-    TimeUnit finest = UNITS.get(unit);
-    long[] values = new long[wholes.size()];
-    try {
-      Arrays.setAll(
-          values,
-          row ->
-              nanos.get(row) == MISSING
-                  ? MISSING
-                  : Math.addExact(
-                      Math.multiplyExact(wholes.get(row), finest.convert(1, TimeUnit.SECONDS)),
-                      nanos.get(row) / finest.toNanos(1)));
-    } catch (ArithmeticException e) {
-      throw new GraphFluxException(
-          place + ": its times do not fit int64 in " + TimeUnits.name(finest) + ". Round them.", e);
+    boolean numbers = !Boolean.TRUE.equals(areDates);
+    TimeUnit known = numbers ? job.options().epochUnit : unit;
+    // Numbers of no known unit are read in any that changes none.
+    Times times = new Times(job.options(), known == null ? TimeUnit.NANOSECONDS : known);
+    TextSpill.Cells cells = texts.finish();
+    Spill values = new Spill(job.scratch());
+    for (long row = 0; row < cells.count(); row++) {
+      String cell = cells.text(row);
+      try {
+        values.addLong(cell.isEmpty() ? -1 : times.parse(cell));
+      } catch (IllegalArgumentException e) {
+        throw new GraphFluxException(
+            place
+                + ": "
+                + Messages.quote(cell)
+                + " does not fit int64. Round the times, or write them in a coarser unit.",
+            e);
+      }
     }
-    if (Boolean.FALSE.equals(dates)) {
+    if (known == null && areDates != null) {
       job.notice(place + ": its numbers are taken to be in the unit of the graph's times.");
     }
-    Column numbers = Column.of(values);
     return Optional.of(
-        Boolean.TRUE.equals(dates)
-            ? new Column(ColumnType.time(finest), numbers.values(), numbers.lifetime(), null)
-            : numbers);
+        job.scratch()
+            .column(
+                known == null ? ColumnType.of(ElementType.INT64) : times.type(),
+                values.finish(Long.BYTES)));
   }
 }

@@ -1,16 +1,21 @@
 package io.graphflux.files.internal.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Frame;
+import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads any number of node and edge tables into a job, streaming each once. */
 public final class TableImporter {
@@ -19,13 +24,27 @@ public final class TableImporter {
   private final Map<String, NodeCollector> nodes = new LinkedHashMap<>();
   private final Map<Relation, EdgeCollector> edges = new LinkedHashMap<>();
 
-  private TableImporter(ImportJob job) {
+  private final Map<String, NodeCollector> listedTypes = new LinkedHashMap<>();
+  private final boolean namesDefaultType;
+  private @Nullable EdgeLayout firstSplit;
+  private List<String> firstSplitNames = List.of();
+
+  private TableImporter(List<TableSpec> tables, ImportJob job) {
     this.job = job;
+    namesDefaultType =
+        tables.stream()
+            .filter(spec -> !spec.isUntyped)
+            .flatMap(
+                spec ->
+                    spec.relation == null
+                        ? Stream.of(spec.nodeType)
+                        : Stream.of(spec.relation.source(), spec.relation.destination()))
+            .anyMatch(Graph.DEFAULT_TYPE::equals);
   }
 
   /** Adds the tables' nodes and edges to the job's builder, and gives each node type's keys. */
   public static Map<String, KeyDictionary> read(List<TableSpec> tables, ImportJob job) {
-    TableImporter importer = new TableImporter(job);
+    TableImporter importer = new TableImporter(tables, job);
     tables.forEach(importer::readNodes);
     tables.forEach(importer::readEdges);
     if (importer.nodes.values().stream().allMatch(type -> type.keys().size() == 0)) {
@@ -42,23 +61,26 @@ public final class TableImporter {
   /** Reads a table that has no keys, such as a format's file with a line for each node. */
   public static Frame readColumns(TableSpec spec, ImportJob job) {
     try (TableSource table = spec.open(job)) {
-      ColumnSet columns = new ColumnSet();
-      List<Binding> bindings =
-          columns.join(table.path(), new ColumnBindings(spec, table, job).bindTheRest());
-      long count = 0;
-      for (TableScan rows = new TableScan(table, job); rows.next(); count++) {
-        for (Binding binding : bindings) {
-          binding.reader().read(table, binding.columns());
-        }
-      }
-      return Frame.of(count, columns.finish(job));
+      return readRows(table, new ColumnBindings(spec, table, job).bindTheRest(), List.of(), job);
     }
+  }
+
+  /** The columns that are listed as {@code keys} may have no empty cell. */
+  static Frame readRows(TableSource table, List<Binding> given, List<Integer> keys, ImportJob job) {
+    ColumnSet columns = new ColumnSet();
+    List<Binding> bindings = columns.join(table.path(), given);
+    long count = 0;
+    for (TableScan rows = new TableScan(table, job); rows.next(); count++) {
+      keys.forEach(column -> NodeCollector.keyAt(table, column));
+      bindings.forEach(binding -> binding.reader().read(table, binding.columns()));
+    }
+    return Frame.of(count, columns.finish(job));
   }
 
   private void readNodes(TableSpec spec) {
     if (spec.nodeType != null) {
       try (TableSource table = spec.open(job)) {
-        nodesOf(spec.nodeType).read(spec, table);
+        listedTypes.computeIfAbsent(spec.nodeType, this::nodesOf).read(spec, table);
       }
     }
   }
@@ -72,9 +94,35 @@ public final class TableImporter {
         });
     if (spec.relation != null) {
       try (TableSource table = spec.open(job)) {
-        edgesOf(spec.relation).read(spec, table);
+        // A small split shows too little of itself, so the first one decides for all.
+        boolean isLikeFirst = spec.edgeSplit != null && table.names().equals(firstSplitNames);
+        EdgeLayout layout =
+            isLikeFirst ? requireNonNull(firstSplit) : EdgeLayout.of(spec, table, job);
+        if (spec.edgeSplit != null && firstSplit == null) {
+          firstSplit = layout;
+          firstSplitNames = table.names();
+        }
+        edgesOf(spec.isUntyped ? relationOf(spec, layout) : spec.relation)
+            .read(spec, table, layout);
       }
     }
+  }
+
+  private Relation relationOf(TableSpec spec, EdgeLayout layout) {
+    if (listedTypes.isEmpty()) {
+      return spec.probe(
+          job,
+          rows -> {
+            EdgeLayout.checkOneType(rows, layout.source(), layout.destination());
+            return Relation.DEFAULT;
+          });
+    }
+    if (namesDefaultType) {
+      return Relation.DEFAULT;
+    }
+    Relation relation = spec.probe(job, rows -> layout.relationAmong(listedTypes, rows));
+    job.notice(spec.file + ": by its keys, the relation is " + relation + ".");
+    return relation;
   }
 
   private void finish() {

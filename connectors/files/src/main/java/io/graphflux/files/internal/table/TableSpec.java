@@ -2,7 +2,6 @@ package io.graphflux.files.internal.table;
 
 import io.graphflux.files.Table;
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.columnar.ColumnarTables;
 import io.graphflux.files.internal.text.TextTable;
@@ -16,6 +15,8 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,12 @@ public final class TableSpec {
   public @Nullable Character separator;
   public @Nullable Boolean comments;
 
+  /** The split that all of this table's edges are in. */
+  public @Nullable String edgeSplit;
+
+  /** Whether nobody has said which node types its edges join. */
+  boolean isUntyped;
+
   /** Gives the rows in place of the file, for a format that has its own view of them. */
   public @Nullable Supplier<TableSource> opener;
 
@@ -83,6 +90,13 @@ public final class TableSpec {
 
   public static TableSpec ofEdges(Relation relation, Path file) {
     return new TableSpec(file, null, relation);
+  }
+
+  /** Edges whose node types are found from their keys. */
+  public static TableSpec ofEdges(Path file) {
+    TableSpec spec = ofEdges(Relation.DEFAULT, file);
+    spec.isUntyped = true;
+    return spec;
   }
 
   /** A table whose rows are taken in order, with no keys, for {@link TableImporter#readColumns}. */
@@ -111,24 +125,27 @@ public final class TableSpec {
     return open(job, relation != null ? 2 : nodeType != null ? 1 : 0, namesUsed());
   }
 
+  /** A pass of its own over the table, which gives no notices. */
+  <T> T probe(ImportJob job, Function<TableSource, T> pass) {
+    Consumer<String> notices = job.options().notices;
+    job.options().notices = unheard -> {};
+    try (TableSource table = open(job)) {
+      return pass.apply(table);
+    } finally {
+      job.options().notices = notices;
+    }
+  }
+
   /** As above, with the hints that help to find a text table's header. */
   TableSource open(ImportJob job, int keyColumns, List<String> named) {
     if (opener != null) {
       return opener.get();
     }
-    ImportOptions options = job.options();
     TableSource table =
         ColumnarTables.recognises(file)
             ? ColumnarTables.open(file, job)
             : new TextTable(
-                file,
-                new TextTable.Hints(
-                    header == null ? options.header : header,
-                    separator == null ? options.separator : separator,
-                    comments == null ? options.comments : comments,
-                    keyColumns,
-                    named),
-                job);
+                file, new TextTable.Hints(header, separator, comments, keyColumns, named), job);
     return escaped ? new UnescapedTable(table) : table;
   }
 

@@ -5,6 +5,7 @@ import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
+import io.graphflux.files.internal.cell.Times;
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
@@ -17,22 +18,25 @@ final class TimeReader implements ColumnReader {
   private final Spill values;
   private long missing;
   private boolean allCompactDates = true;
+  private boolean allSpreadsheetDates;
 
   TimeReader(ImportJob job) {
     this.job = job;
     times = new Times(job.options());
     values = new Spill(job.scratch());
+    allSpreadsheetDates = job.options().epochUnit == null;
   }
 
   @Override
   public void read(TableSource table, int[] columns) {
-    String cell = table.cell(columns[0]).toString();
+    String cell = table.value(columns[0]).toString();
     try {
       if (Numbers.isMissing(cell)) {
         addMissing();
       } else {
         values.addLong(times.parse(cell));
         allCompactDates = allCompactDates && times.mayBeCompactDate(cell);
+        allSpreadsheetDates = allSpreadsheetDates && Times.mayBeSpreadsheetDate(cell);
       }
     } catch (IllegalArgumentException e) {
       throw table.error(
@@ -56,6 +60,9 @@ final class TimeReader implements ColumnReader {
               + ", or "
               + Setting.EPOCH_UNIT.to("s")
               + ".");
+    }
+    if (allSpreadsheetDates && values.byteSize() > missing * Long.BYTES) {
+      throw new GraphFluxException(place + ": its numbers " + Times.SPREADSHEET_DATES + ".");
     }
     if (missing > 0) {
       job.notice(place + ": " + Messages.count(missing) + " missing times are -1.");

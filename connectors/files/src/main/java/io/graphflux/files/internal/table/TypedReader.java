@@ -58,15 +58,7 @@ final class TypedReader implements ColumnReader {
     if (type.element() == ElementType.TEXT) {
       return Optional.of(texts.finish().toColumn());
     }
-    if (missing > 0) {
-      job.notice(
-          place
-              + ": "
-              + Messages.count(missing)
-              + " missing values are "
-              + (type.element().isFloatingPoint() ? "NaN" : TypedText.missing(type.element()))
-              + ".");
-    }
+    reportMissing(job, place, missing, type.element());
     return Optional.of(
         job.scratch()
             .column(
@@ -74,5 +66,17 @@ final class TypedReader implements ColumnReader {
                 type.width() == 0
                     ? Rows.allocate(job.scratch(), rows, 0)
                     : values.finish(type.rowBytes())));
+  }
+
+  static void reportMissing(ImportJob job, String place, long missing, ElementType element) {
+    if (missing > 0) {
+      job.notice(
+          place
+              + ": "
+              + Messages.count(missing)
+              + " missing values are "
+              + (element.isFloatingPoint() ? "NaN" : TypedText.missing(element))
+              + ".");
+    }
   }
 }

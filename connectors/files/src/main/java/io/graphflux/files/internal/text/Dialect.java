@@ -1,130 +1,138 @@
 package io.graphflux.files.internal.text;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
-import java.io.IOException;
-import java.io.Reader;
-import java.util.ArrayList;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.commons.io.IOUtils;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** How a text table is cut into cells, and its first rows when cut that way, comments left out. */
-record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
+record Dialect(String separator, List<Line> sample) {
   /** In order of preference, since a semicolon file may have a decimal comma in every row. */
-  private static final String SEPARATORS = "\t;,|";
+  private static final List<String> SEPARATORS = List.of("\t", ";", ",", "::", "|");
 
-  private static final int SAMPLE_ROWS = 100;
-  private static final int SAMPLE_CHARS = 64 << 10;
-  private static final int SAMPLE_CELLS = 1 << 20;
-  private static final Pattern DECLARED =
-      Pattern.compile("\"?sep=(.)\"?[,;\t]*\\R", Pattern.CASE_INSENSITIVE);
+  private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=([^\"])\"?[,;\t]*");
+  private static final Pattern FENCE = Pattern.compile("```\\w*\\s*");
   private static final Pattern BLANK_SEPARATED_NUMBERS =
       Pattern.compile("[-0-9.]+[ \t]+[-0-9.]+([ \t].*)?|\\S+ \\S+ \\{.*");
 
   record Line(long number, List<String> cells) {}
 
-  static Dialect detect(TextFile file, TextTable.Hints hints) {
-    String start = readStart(file);
-    Matcher declaration = DECLARED.matcher(start);
-    boolean declared = declaration.lookingAt() && !declaration.group(1).equals("\"");
-    Function<Character, Dialect> cutAt =
+  static Dialect detect(Supplier<TextLines> start, TextTable.Hints hints, ImportOptions options) {
+    Function<String, Dialect> cutAt =
         separator ->
-            sample(file, separator, start, declared, Boolean.FALSE.equals(hints.comments()));
-    if (hints.separator() != null || declared) {
-      return cutAt.apply(
-          hints.separator() != null ? hints.separator() : declaration.group(1).charAt(0));
+            new Dialect(
+                separator,
+                rows(start.get(), separator, options, Boolean.FALSE.equals(hints.comments()))
+                    .toList());
+    TextLines first = start.get();
+    Matcher declaration = DECLARED.matcher(first.advance() ? first.text() : "");
+    // A file that is not text gets no error about its columns.
+    if (!startsWithCommentMark(first)) {
+      first.check();
+    }
+    if (hints.separator() != null) {
+      return cutAt.apply(hints.separator().toString());
+    }
+    if (declaration.matches()) {
+      return cutAt.apply(declaration.group(1));
     }
     Dialect best =
-        SEPARATORS
-            .chars()
-            .filter(separator -> start.indexOf(separator) >= 0)
-            .mapToObj(separator -> cutAt.apply((char) separator))
-            .filter(candidate -> candidate.agreement() > 0)
-            .reduce((first, second) -> second.agreement() > first.agreement() ? second : first)
+        SEPARATORS.stream()
+            .map(cutAt)
+            .filter(candidate -> candidate.agreement() > 0 && !candidate.cutsNames(hints))
+            .reduce((one, other) -> other.agreement() > one.agreement() ? other : one)
             .orElse(null);
     if (best != null
         && 2 * best.agreement() >= best.sample.size()
         && !best.startsWithBlankSeparatedNumbers()) {
-      best.checkFirstCells(file);
+      best.checkFirstCells(first.path());
       return best;
     }
     // A list of names, one a line, is not cut at its blanks.
     boolean mayBeOneColumn =
         hints.keyColumns() < 2
-            && file.path().toString().toLowerCase(Locale.ROOT).matches(".*\\.[ct]sv(\\.gz)?");
+            && first.path().toString().toLowerCase(Locale.ROOT).matches(".*\\.[ct]sv(\\.gz)?");
     Dialect blanks = cutAt.apply(RowReader.BLANKS);
     return blanks.agreement() > 0 && !mayBeOneColumn
         ? blanks
-        : best != null ? best : cutAt.apply(',');
+        : best != null ? best : cutAt.apply(",");
   }
 
-  private static String readStart(TextFile file) {
-    try (Reader reader = file.open()) {
-      char[] start = new char[SAMPLE_CHARS];
-      String text = new String(start, 0, IOUtils.read(reader, start));
-      if (text.indexOf('\0') >= 0) {
-        throw file.wrongEncoding();
-      }
-      return text;
-    } catch (IOException e) {
-      throw file.failure(e);
-    }
+  /** The rows that hold anything. A bad one is left out, and reported when the table is read. */
+  static Stream<Line> rows(
+      TextLines lines, String separator, ImportOptions options, boolean marksAreData) {
+    RowReader rows = new RowReader(lines, separator, options);
+    return Stream.generate(lines::advance)
+        .takeWhile(found -> found)
+        .filter(found -> !isWrapping(lines) && (marksAreData || !startsWithCommentMark(lines)))
+        .mapMulti(
+            (found, to) -> {
+              try {
+                Row row = rows.cut();
+                if (row.filledSize() > 0) {
+                  to.accept(new Line(rows.number(), row.texts()));
+                }
+              } catch (BadRow e) {
+                LoggerFactory.getLogger(Dialect.class).trace("A bad row is left out", e);
+              }
+            });
   }
 
-  /**
-   * A malformed row ends the sample. It is reported when the table is read, if this dialect wins.
-   */
-  private static Dialect sample(
-      TextFile file, char separator, String start, boolean declared, boolean marksAreData) {
-    boolean paddedQuotes =
-        separator != RowReader.BLANKS
-            && (start.contains(separator + " \"") || start.contains("\" " + separator));
-    List<Line> lines = new ArrayList<>();
-    try (RowReader rows = new RowReader(file, separator, paddedQuotes)) {
-      long cells = 0;
-      for (Row row = rows.next();
-          row != null && lines.size() < SAMPLE_ROWS && cells < SAMPLE_CELLS;
-          row = rows.next()) {
-        if (!(declared && row.line() == 1) && (marksAreData || !row.startsWithCommentMark())) {
-          lines.add(new Line(row.line(), row.texts()));
-          cells += row.size();
-        }
-      }
-    } catch (RowReader.MalformedRow e) {
-      LoggerFactory.getLogger(Dialect.class).debug("The sample ends early", e);
+  /** Whether the line tells Excel the separator, or is Markdown's fence around a pasted table. */
+  static boolean isWrapping(TextLines line) {
+    return (line.number() == 1 && DECLARED.matcher(line.text()).matches())
+        || (line.chars()[line.start()] == '`' && FENCE.matcher(line.text()).matches());
+  }
+
+  static boolean startsWithCommentMark(TextLines line) {
+    int at = line.start();
+    while (at < line.end() && (line.chars()[at] == ' ' || line.chars()[at] == '\t')) {
+      at++;
     }
-    return new Dialect(separator, paddedQuotes, lines);
+    return at < line.end() && (line.chars()[at] == '#' || line.chars()[at] == '%');
   }
 
   /** The most common number of cells in a row; of two, the larger. */
   int width() {
-    Map<Integer, Long> rows =
-        sample.stream()
-            .collect(Collectors.groupingBy(line -> line.cells().size(), Collectors.counting()));
-    return rows.entrySet().stream()
+    return rowsByWidth().entrySet().stream()
         .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
         .map(Map.Entry::getKey)
         .orElse(0);
   }
 
-  /**
-   * How many rows this separator cuts at all, and how many of those it cuts into equally many
-   * cells.
-   */
+  /** How many rows this separator cuts into equally many cells, and more than one. */
   private long agreement() {
-    Map<Integer, Long> rows =
-        sample.stream()
-            .filter(line -> line.cells().size() > 1)
-            .collect(Collectors.groupingBy(line -> line.cells().size(), Collectors.counting()));
+    Map<Integer, Long> rows = rowsByWidth();
+    rows.remove(1);
     return rows.values().stream().max(Long::compare).orElse(0L);
+  }
+
+  private Map<Integer, Long> rowsByWidth() {
+    return sample.stream()
+        .collect(
+            Collectors.groupingBy(
+                line -> line.cells().size(), HashMap::new, Collectors.counting()));
+  }
+
+  /** Two colons also stand inside names, as in {@code std::map std::pair}. */
+  private boolean cutsNames(TextTable.Hints hints) {
+    List<String> last = sample.get(sample.size() - 1).cells();
+    return separator.equals("::")
+        && !Numbers.isNumber(last.get(0))
+        && (hints.keyColumns() < 2 || last.stream().anyMatch(cell -> cell.matches(".*[\\s|].*")));
   }
 
   /** As when {@code 1 2 0,5} is cut at its decimal comma, or inside NetworkX's attributes. */
@@ -133,38 +141,30 @@ record Dialect(char separator, boolean paddedQuotes, List<Line> sample) {
   }
 
   /** Another separator in every row's first cell would cut the table just as evenly. */
-  private void checkFirstCells(TextFile file) {
-    SEPARATORS
-        .chars()
-        .filter(
-            other ->
-                other != separator
-                    && sample.stream().allMatch(line -> line.cells().get(0).indexOf(other) >= 0))
-        .findFirst()
-        .ifPresent(
-            other -> {
-              throw new GraphFluxException(
-                  file.path()
-                      + " could be cut at "
-                      + Messages.quote(separator)
-                      + " or at "
-                      + Messages.quote((char) other)
-                      + ". Choose with "
-                      + Setting.SEPARATOR
-                      + ".");
-            });
-  }
-
-  boolean hasDecimalCommas() {
-    return separator != ',';
+  private void checkFirstCells(Path file) {
+    for (String other : SEPARATORS) {
+      if (other.length() == 1
+          && !other.equals(separator)
+          && sample.stream().allMatch(line -> line.cells().get(0).contains(other))) {
+        throw new GraphFluxException(
+            file
+                + " could be cut at "
+                + Messages.quote(separator)
+                + " or at "
+                + Messages.quote(other)
+                + ". Choose with "
+                + Setting.SEPARATOR
+                + ".");
+      }
+    }
   }
 
   /** The separator in words. */
   String describe() {
     return switch (separator) {
-      case '\t' -> "tabs";
-      case ',' -> "commas";
-      case ';' -> "semicolons";
+      case "\t" -> "tabs";
+      case "," -> "commas";
+      case ";" -> "semicolons";
       case RowReader.BLANKS -> "blanks";
       default -> Messages.quote(separator);
     };

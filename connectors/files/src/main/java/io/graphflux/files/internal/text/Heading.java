@@ -1,10 +1,9 @@
 package io.graphflux.files.internal.text;
 
-import io.graphflux.files.internal.cell.EndNames;
+import io.graphflux.files.internal.cell.KeyNames;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.text.Dialect.Line;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -18,21 +17,13 @@ import org.jspecify.annotations.Nullable;
 record Heading(List<Line> titles, @Nullable Line header, int width) {
   private static final int MOST_TITLES = 5;
 
-  /** Usual names of key columns, once case and all but letters are taken out. */
-  private static final Pattern KEY_NAME =
-      Pattern.compile(
-          "(src|source|from|dst|dest|destination|target|to|head|tail|start|end|sender|receiver|citing|cited|key|name|relation|rel|predicate|subject|object|index|idx|id|)(node|vertex)?(id|key)?");
-
-  /** These also occur as ids, with a number, so they count only as they stand. */
-  private static final Pattern PLAIN_KEY_NAME =
-      Pattern.compile("(?i:user|item|[a-z]+[_ :-]id|:\\w+)|[a-zA-Z]*[a-z]I[dD]");
-
   private static final Pattern NUMBERED_ENDS =
       Pattern.compile("(?i)((id|node|vertex)[_ ]?)1,\\1[2]");
 
-  /** {@code named} are the columns that the user's options call by name. */
-  static Heading detect(
-      Dialect dialect, int keyColumns, @Nullable Boolean hasHeader, List<String> named) {
+  static Heading detect(Dialect dialect, TextTable.Hints hints) {
+    int keyColumns = hints.keyColumns();
+    Boolean hasHeader = hints.header();
+    List<String> named = hints.named();
     List<Line> lines = dialect.sample();
     int width = dialect.width();
     int titles = 0;
@@ -41,7 +32,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
         && mayBeTitle(lines.get(titles), width, dialect)) {
       titles++;
     }
-    titles = Math.max(titles, lineOfEndNames(lines, keyColumns, hasHeader));
+    titles = Math.max(titles, hasHeader == null ? lineOfKeyNames(lines, keyColumns, width) : 0);
     List<Line> table = lines.subList(titles, lines.size());
     boolean headed =
         !table.isEmpty() && (hasHeader != null ? hasHeader : isHeader(table, keyColumns, named));
@@ -60,24 +51,30 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
         headed ? table.get(0).cells().size() : width);
   }
 
-  /** Text above a line of the usual names of an edge's ends is a title, however it is cut. */
-  private static int lineOfEndNames(List<Line> lines, int keyColumns, @Nullable Boolean hasHeader) {
-    return keyColumns < 2 || hasHeader != null
-        ? 0
-        : IntStream.range(0, Math.min(MOST_TITLES + 1, lines.size()))
-            .takeWhile(line -> lines.get(line).cells().stream().noneMatch(Numbers::isNumber))
-            .filter(line -> EndNames.namesBoth(lines.get(line).cells()))
-            .findFirst()
-            .orElse(0);
+  /** Text above a line of the usual names of keys is a title, unless it looks like a row. */
+  private static int lineOfKeyNames(List<Line> lines, int keyColumns, int width) {
+    for (int at = 0; keyColumns > 0 && at < Math.min(MOST_TITLES + 1, lines.size()); at++) {
+      List<String> cells = lines.get(at).cells();
+      if (keyColumns == 2 ? KeyNames.namesBoth(cells) : KeyNames.isNode(cells.get(0))) {
+        return at;
+      }
+      boolean isFull = cells.size() == width && !cells.contains("");
+      boolean isProse =
+          (keyColumns == 2 || width == 1) && String.join("", cells).matches(".*[ :].*");
+      if (Numbers.isNumber(cells.get(0)) || (isFull && !isProse)) {
+        break;
+      }
+    }
+    return 0;
   }
 
   private static boolean mayBeTitle(Line line, int width, Dialect dialect) {
     List<String> cells = line.cells();
-    if (width < 2 || Numbers.isNumber(cells.get(0)) || isKeyName(cells.get(0))) {
+    if (width < 2 || Numbers.isNumber(cells.get(0)) || KeyNames.isKey(cells.get(0))) {
       return false;
     }
     return cells.stream().skip(1).allMatch(String::isEmpty)
-        || (dialect.separator() == RowReader.BLANKS && cells.size() != width);
+        || (dialect.separator().equals(RowReader.BLANKS) && cells.size() != width);
   }
 
   private static boolean isHeader(List<Line> table, int keyColumns, List<String> named) {
@@ -86,7 +83,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
     if (keys.stream().anyMatch(Numbers::isNumber)) {
       return false;
     }
-    if (keyColumns == 2 && EndNames.namesBoth(first)) {
+    if (keyColumns == 2 && KeyNames.namesBoth(first)) {
       return true;
     }
     return startsWithKeyNames(table, keyColumns)
@@ -114,13 +111,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
                                     && !line.cells().get(column).isEmpty()))
             .limit(keyColumns)
             .mapToObj(first::get)
-            .allMatch(Heading::isKeyName);
-  }
-
-  /** An empty name is how pandas heads its index. */
-  private static boolean isKeyName(String cell) {
-    String letters = cell.toLowerCase(Locale.ROOT).replaceAll("[ _:-]", "");
-    return KEY_NAME.matcher(letters).matches() || PLAIN_KEY_NAME.matcher(cell).matches();
+            .allMatch(KeyNames::isKey);
   }
 
   private static boolean isTextAboveNumbers(List<Line> table, int column) {

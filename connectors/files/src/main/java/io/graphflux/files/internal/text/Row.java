@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.text;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import io.graphflux.files.internal.cell.Cell;
 import java.nio.CharBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -9,14 +10,12 @@ import java.util.stream.IntStream;
 /** The cells of the row that the parser read last. It is reused, so that a cell costs no object. */
 final class Row extends AbstractBaseCsvCallbackHandler<Row> {
   static final int MOST_CELLS = 1 << 20;
-  static final int LONGEST = 16 << 20;
 
   private final boolean blankSeparated;
   private char[] chars = new char[256];
   private int[] ends = new int[16];
   private int size;
-  private boolean startsQuoted;
-  private boolean hasQuoted;
+  private boolean hasPaddedQuote;
 
   Row(boolean blankSeparated) {
     this.blankSeparated = blankSeparated;
@@ -25,7 +24,7 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
   @Override
   protected void handleBegin(long line) {
     size = 0;
-    hasQuoted = false;
+    hasPaddedQuote = false;
   }
 
   @Override
@@ -49,30 +48,6 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
     return this;
   }
 
-  /**
-   * Cuts a line without the parser. False if it has a quote anywhere but closely around a whole
-   * cell, which only the parser can judge.
-   */
-  boolean cutPlain(char[] line, int length, char separator, boolean quotes) {
-    handleBegin(0);
-    int start = 0;
-    int marks = 0;
-    for (int i = 0; i <= length; i++) {
-      if (i == length || line[i] == separator) {
-        boolean quoted = marks == 2 && line[start] == '"' && line[i - 1] == '"';
-        if ((marks > 0 && !quoted) || size >= MOST_CELLS) {
-          return false;
-        }
-        handleField(size, line, start + marks / 2, i - start - marks, quoted);
-        start = i + 1;
-        marks = 0;
-      } else if (quotes && line[i] == '"') {
-        marks++;
-      }
-    }
-    return true;
-  }
-
   /** Blanks around a cell are layout, unless quotes keep them. */
   private void add(char[] buffer, int from, int to, boolean quoted) {
     int first = from;
@@ -88,29 +63,24 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
       grow(at + end - first);
     }
     System.arraycopy(buffer, first, chars, at, end - first);
-    startsQuoted = size == 0 ? quoted : startsQuoted;
-    hasQuoted |= quoted;
+    hasPaddedQuote |= first > from && first < end && buffer[first] == '"';
     ends[++size] = at + end - first;
   }
 
   private void grow(int length) {
-    if (size >= MOST_CELLS || length > LONGEST) {
+    if (size >= MOST_CELLS || length > TextLines.LONGEST) {
       throw new IllegalStateException("The row is past a limit");
     }
     ends = Arrays.copyOf(ends, Math.min(MOST_CELLS + 1, Math.max(ends.length, 2 * size + 2)));
-    chars = Arrays.copyOf(chars, Math.min(LONGEST, Math.max(chars.length, 2 * length)));
+    chars = Arrays.copyOf(chars, Math.min(TextLines.LONGEST, Math.max(chars.length, 2 * length)));
   }
 
   private static boolean isBlank(char c) {
     return c == ' ' || c == '\t' || c == '\u00a0';
   }
 
-  boolean hasQuotedCell() {
-    return hasQuoted;
-  }
-
-  long line() {
-    return getStartingLineNumber();
+  boolean hasPaddedQuote() {
+    return hasPaddedQuote;
   }
 
   int size() {
@@ -126,19 +96,19 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
     return filled;
   }
 
-  char[] chars() {
-    return chars;
+  Cell view(int cell, Cell view) {
+    return view.view(chars, start(cell), end(cell));
   }
 
-  int start(int cell) {
+  private int start(int cell) {
     return ends[cell];
   }
 
-  int end(int cell) {
+  private int end(int cell) {
     return ends[cell + 1];
   }
 
-  boolean isEmpty(int cell) {
+  private boolean isEmpty(int cell) {
     return start(cell) == end(cell);
   }
 
@@ -155,7 +125,7 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
     return IntStream.range(0, size).mapToObj(this::text).toList();
   }
 
-  boolean startsWithCommentMark() {
-    return size > 0 && !startsQuoted && !isEmpty(0) && (chars[0] == '#' || chars[0] == '%');
+  boolean startsWithOneOf(String letters) {
+    return !isEmpty(0) && letters.indexOf(chars[0]) >= 0;
   }
 }

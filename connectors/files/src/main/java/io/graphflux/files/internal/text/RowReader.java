@@ -1,116 +1,165 @@
 package io.graphflux.files.internal.text;
 
-import static java.util.Objects.requireNonNull;
-
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
-import java.io.IOException;
-import java.io.StringReader;
-import java.io.UncheckedIOException;
-import org.apache.commons.io.input.SequenceReader;
+import java.io.Reader;
+import java.util.Iterator;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a text file into rows at one separator, and passes over those that are empty. */
-final class RowReader implements AutoCloseable {
-  static final char BLANKS = ' ';
+/**
+ * Cuts lines into cells. The CSV parser is given one line at a time, and more only when it asks
+ * from inside a quoted cell. So it never waits for a stream, and a bad line spoils only itself.
+ */
+final class RowReader {
+  static final String BLANKS = " ";
 
-  /** The parser takes an unclosed quote to run to the end, which then swallows this last line. */
-  private static final String END = "\uffff";
-
-  /** Like the last line, a character that Unicode keeps out of text. */
+  /** A character that Unicode keeps out of text. */
   private static final char NO_QUOTE = '\ufffe';
 
-  private final TextFile file;
+  private final TextLines lines;
   private final Row row;
-  private final CsvReader<Row> parser;
-  private long lastLine;
+  private final CsvReader.CsvReaderBuilder settings;
+  private @Nullable Iterator<Row> parser;
+  private boolean allowsPadding;
+  private long number;
+  private int offered;
+  private boolean isUnclosed;
 
-  /** {@code paddedQuotes} allows blanks around quotes, which takes a slower parser. */
-  RowReader(TextFile file, char separator, boolean paddedQuotes) {
-    this.file = file;
-    row = new Row(separator == BLANKS);
-    try {
-      parser =
-          CsvReader.builder()
-              .fieldSeparator(separator)
-              .quoteCharacter(file.hasQuotes() ? '"' : NO_QUOTE)
-              .allowExtraFields(true)
-              .allowMissingFields(true)
-              .trimWhitespacesAroundQuotes(paddedQuotes)
-              .maxBufferSize(Row.LONGEST)
-              .build(row, new SequenceReader(file.open(), new StringReader("\n" + END)));
-    } catch (IOException e) {
-      throw file.failure(e);
-    }
+  /** The row's text, if it has several lines. */
+  private @Nullable String joined;
+
+  RowReader(TextLines lines, String separator, ImportOptions options) {
+    boolean quotes = !Boolean.FALSE.equals(options.quotes);
+    this.lines = lines;
+    row = new Row(separator.equals(BLANKS));
+    allowsPadding = separator.equals(BLANKS) || !quotes;
+    settings =
+        CsvReader.builder()
+            .fieldSeparator(separator)
+            .quoteCharacter(quotes ? '"' : NO_QUOTE)
+            .allowExtraFields(true)
+            .allowMissingFields(true)
+            .skipEmptyLines(false)
+            .maxBufferSize(TextLines.LONGEST + TextBytes.BUFFER);
   }
 
-  /** The one row that {@link #next} fills. */
-  Row row() {
+  /**
+   * The row that starts at the current line, valid until the next call.
+   *
+   * @throws BadRow after which that line is still the current one
+   */
+  Row cut() {
+    number = lines.number();
+    joined = null;
+    lines.check();
+    lines.mark();
+    String fault = parse();
+    // Blanks around quotes take a slower parser, so that one starts only when it is needed.
+    if (!allowsPadding && (fault != null || row.hasPaddedQuote())) {
+      allowsPadding = true;
+      settings.trimWhitespacesAroundQuotes(true);
+      backToFirstLine();
+      fault = parse();
+    }
+    if (fault != null) {
+      throw refuse(fault);
+    }
+    if (lines.number() > number) {
+      joined = lines.markedText();
+      // The parser saw a line feed for each break, and the cell keeps the file's own.
+      if (joined.indexOf('\r') >= 0) {
+        settings.build(row, joined).iterator().next();
+      }
+    }
     return row;
   }
 
-  /** The next row, valid until the next call, or null after the last. */
-  @Nullable Row next() {
-    while (advance()) {
-      if (row.size() == 1 && row.end(0) == 1 && row.chars()[0] == END.charAt(0)) {
-        return null;
-      }
-      if (row.size() > 0 && row.end(row.size() - 1) > 0) {
-        if (row.chars()[row.end(row.size() - 1) - 1] == END.charAt(0)) {
-          throw malformed(
-              "a quote is never closed. Close it, or pass " + Setting.QUOTES.to("no"), null);
-        }
-        lastLine = row.line();
-        return row;
-      }
-    }
-    return null;
+  /** The error for the row that was cut last. Any further lines of it will be read again. */
+  BadRow refuse(String cause) {
+    backToFirstLine();
+    joined = null;
+    return new BadRow(place(), cause);
   }
 
-  private boolean advance() {
+  private void backToFirstLine() {
+    parser = null;
+    lines.rewind();
+    lines.advance();
+    lines.mark();
+  }
+
+  private @Nullable String parse() {
+    offered = 0;
+    isUnclosed = false;
     try {
-      return parser.iterator().hasNext() && parser.iterator().next() != null;
-    } catch (UncheckedIOException e) {
-      throw file.failure(requireNonNull(e.getCause()));
+      if (parser == null) {
+        parser = settings.build(row, new Offer()).iterator();
+      }
+      parser.next();
+      return isUnclosed
+          ? "a quote is never closed. Close it, or pass " + Setting.QUOTES.to("no")
+          : null;
     } catch (CsvParseException e) {
-      boolean afterQuote =
-          Messages.reason(e.getCause() == null ? e : e.getCause()).contains("after closing quote");
-      throw malformed(
-          afterQuote
-              ? "text follows a closing quote. Quote the whole cell and double its quotes, or pass "
-                  + Setting.QUOTES.to("no")
-              : "a row has more than "
-                  + Messages.count(Row.LONGEST)
-                  + " characters or "
-                  + Messages.count(Row.MOST_CELLS)
-                  + " cells, or a quote is never closed",
-          e);
+      if (e.getCause() instanceof GraphFluxException cause) {
+        if (cause instanceof BadRow further) {
+          return "a quoted cell runs on to " + Messages.clause(further);
+        }
+        throw cause;
+      }
+      return Messages.reason(Objects.requireNonNullElse(e.getCause(), e))
+              .contains("after closing quote")
+          ? "text follows a closing quote. Quote the whole cell and double its quotes, or pass "
+              + Setting.QUOTES.to("no")
+          : "the row has more than "
+              + Messages.count(TextLines.LONGEST)
+              + " characters or "
+              + Messages.count(Row.MOST_CELLS)
+              + " cells. Check that it is the right file";
     }
   }
 
-  private MalformedRow malformed(String cause, @Nullable Exception failure) {
-    return new MalformedRow(
-        file.path() + ", line " + Math.max(row.line(), lastLine + 1) + ": " + cause + ".", failure);
+  long number() {
+    return number;
   }
 
-  @Override
-  public void close() {
-    try {
-      parser.close();
-    } catch (IOException e) {
-      throw file.failure(e);
-    }
+  String place() {
+    return lines.path() + ", line " + number;
   }
 
-  /** A row that cannot be cut at this separator, though it might be at another. */
-  static final class MalformedRow extends GraphFluxException {
-    private static final long serialVersionUID = 1L;
+  /** The row as it was written. */
+  String text() {
+    return joined == null ? lines.text() : joined;
+  }
 
-    MalformedRow(String message, @Nullable Exception cause) {
-      super(message, cause);
+  /** Hands the parser the current line, with a line feed. */
+  private final class Offer extends Reader {
+    @Override
+    public int read(char[] to, int at, int room) {
+      if (offered > lines.end() - lines.start()) {
+        // On a stream, a stray quote would hold up the events behind it.
+        isUnclosed =
+            lines.isStream() || lines.markedLength() > TextLines.LONGEST || !lines.advance();
+        if (isUnclosed) {
+          return -1;
+        }
+        lines.check();
+        offered = 0;
+      }
+      int count = Math.min(room, lines.end() - lines.start() - offered);
+      System.arraycopy(lines.chars(), lines.start() + offered, to, at, count);
+      if (count < room) {
+        to[at + count++] = '\n';
+      }
+      offered += count;
+      return count;
     }
+
+    @Override
+    public void close() {}
   }
 }

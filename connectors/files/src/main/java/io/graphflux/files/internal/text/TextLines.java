@@ -1,114 +1,304 @@
 package io.graphflux.files.internal.text;
 
-import io.graphflux.GraphFluxException;
-import io.graphflux.files.internal.ImportJob;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Reader;
+import java.io.StringReader;
+import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
 
-/** A text file line by line, for formats that are not tables with quotes and headers. */
+/** The lines of a file or a stream, each as soon as it ends, and as a view that costs no object. */
 public final class TextLines implements AutoCloseable {
-  private static final int PEEK = 64 << 10;
+  static final int LONGEST = 16 << 20;
 
-  private final TextFile file;
+  private static final int SAMPLE_LINES = 100;
+  private static final int SAMPLE_CHARS = 1 << 20;
+  private static final Pattern NO_CONTENT = Pattern.compile("(?s)\\s*([#%].*|```.*)?|(?i)sep=.");
+
+  private final Path path;
   private final Reader reader;
-  private final char[] buffer = new char[PEEK];
+  private final boolean isStream;
+  private final DoubleSupplier shareRead;
+
+  /** The current line is from start to end, and what is still to read from position to limit. */
+  private char[] chars = new char[2 * TextBytes.BUFFER];
+
+  private int start;
+  private int end;
   private int position;
   private int limit;
-  private char[] line = new char[256];
-  private int length;
   private long number;
+  private boolean afterReturn;
+  private boolean hasBadBytes;
+  private boolean hasZero;
+  private int mark = -1;
+  private long markedNumber;
 
-  public TextLines(Path path, ImportJob job) {
-    file = TextFile.of(path, job);
+  private TextLines(Path path, Reader reader, boolean isStream, DoubleSupplier shareRead) {
+    this.path = path;
+    this.reader = reader;
+    this.isStream = isStream;
+    this.shareRead = shareRead;
+  }
+
+  public static TextLines of(Path file, @Nullable Charset encoding) {
     try {
-      reader = file.open();
+      double size = Math.max(1, Files.size(file));
+      BoundedInputStream counted =
+          BoundedInputStream.builder().setInputStream(TextBytes.open(file)).get();
+      return new TextLines(
+          file,
+          TextBytes.read(counted, encoding, CodingErrorAction.REPLACE),
+          false,
+          () -> counted.getCount() / size);
     } catch (IOException e) {
-      throw file.failure(e);
+      throw Messages.cannot("read", file, e);
     }
   }
 
+  /** The stream is never closed, as that would wait for a read under way. */
+  public static TextLines of(Path name, InputStream stream, @Nullable Charset encoding) {
+    return new TextLines(
+        name,
+        TextBytes.decode(stream, encoding, CodingErrorAction.REPLACE),
+        true,
+        () -> Double.NaN);
+  }
+
   /** The start of a file's first line, to tell its format by. Empty if it cannot be read. */
-  public static String first(Path path) {
-    try (Reader text = new TextFile(path, StandardCharsets.ISO_8859_1).open()) {
-      char[] start = new char[PEEK];
-      int count = IOUtils.read(text, start);
-      return new String(start, 0, count).lines().findFirst().orElse("");
+  public static String first(Path file) {
+    try (Reader text =
+        TextBytes.read(
+            TextBytes.open(file), StandardCharsets.ISO_8859_1, CodingErrorAction.REPLACE)) {
+      char[] first = new char[TextBytes.BUFFER];
+      return new String(first, 0, IOUtils.read(text, first)).lines().findFirst().orElse("");
     } catch (IOException e) {
       return "";
     }
   }
 
-  /** Moves to the next line, and says whether there is one. */
+  /** Reads a whole file, and refuses it at the first line that is not in its encoding. */
+  public static void checkEncoding(Path file, @Nullable Charset encoding) {
+    try (TextLines lines = of(file, encoding)) {
+      while (lines.advance()) {
+        if (lines.hasBadBytes) {
+          lines.check();
+        }
+      }
+    }
+  }
+
+  /** Moves to the next line, which must be text, and says whether there is one. */
   public boolean next() {
-    length = 0;
-    if (!fill()) {
+    boolean found = advance();
+    check();
+    return found;
+  }
+
+  /** Moves to the next line, whatever it holds. One that is too long is cut just past the limit. */
+  public boolean advance() {
+    hasBadBytes = false;
+    hasZero = false;
+    start = position;
+    do {
+      skipFeedAfterReturn();
+      findBreak();
+    } while (position == limit && fill());
+    end = position;
+    if (position < limit) {
+      afterReturn = chars[position++] == '\r';
+    } else if (start == end) {
       return false;
     }
+    // Files that were joined end to end have a byte-order mark at each seam.
+    start += chars[start] == '\ufeff' ? 1 : 0;
     number++;
-    while (fill() && buffer[position++] != '\n') {
-      if (length == line.length) {
-        grow();
-      }
-      line[length++] = buffer[position - 1];
-    }
     return true;
   }
 
-  private boolean fill() {
-    if (position == limit) {
-      try {
-        limit = Math.max(0, reader.read(buffer));
-      } catch (IOException e) {
-        throw file.failure(e);
+  private void skipFeedAfterReturn() {
+    if (afterReturn && position < limit) {
+      afterReturn = false;
+      position += chars[position] == '\n' ? 1 : 0;
+      start = position;
+    }
+  }
+
+  private void findBreak() {
+    char[] text = chars;
+    int at = position;
+    for (int last = limit; at < last; at++) {
+      char c = text[at];
+      if (c <= '\r' || c == TextBytes.NOT_TEXT) {
+        if (c == '\n' || c == '\r') {
+          break;
+        }
+        hasZero |= c == 0;
+        hasBadBytes |= c == TextBytes.NOT_TEXT;
       }
-      position = 0;
+    }
+    position = at;
+  }
+
+  private boolean fill() {
+    int kept = mark >= 0 ? mark : start;
+    limit = Math.min(limit, start + LONGEST + 1) - kept;
+    if (limit + TextBytes.BUFFER > chars.length) {
+      chars = Arrays.copyOf(chars, 2 * chars.length);
+    }
+    if (kept > 0) {
+      System.arraycopy(chars, kept, chars, 0, limit);
+    }
+    position = limit;
+    start -= kept;
+    mark = Math.min(mark, 0);
+    try {
+      limit += Math.max(0, reader.read(chars, limit, TextBytes.BUFFER));
+    } catch (IOException e) {
+      throw Messages.cannot("read", path, e);
     }
     return position < limit;
   }
 
-  private void grow() {
-    if (length >= Row.LONGEST) {
-      throw new GraphFluxException(
-          place()
-              + ": it has more than "
-              + Messages.count(Row.LONGEST)
-              + " characters. Check that it is the right file.");
+  /** Throws {@link BadRow} if the line is too long, or is not text. */
+  public void check() {
+    if (end - start > LONGEST) {
+      throw new BadRow(
+          place(),
+          "the line has more than "
+              + Messages.count(LONGEST)
+              + " characters. Check that it is the right file");
     }
-    line = Arrays.copyOf(line, 2 * length);
+    if (hasZero) {
+      throw new BadRow(
+          place(),
+          "the line has a zero byte, so this is no text, and in no known format. For UTF-16, pass "
+              + Setting.ENCODING.to("UTF-16LE"));
+    }
+    if (hasBadBytes) {
+      throw new BadRow(
+          place(),
+          "the line has bytes that are not text. Mend them, or if the file is not UTF-8, name its"
+              + " encoding, as in "
+              + Setting.ENCODING.to("windows-1252"));
+    }
   }
 
-  /** The line's characters, with a carriage return if it ends in one. Valid until the next. */
+  /** Keeps the text from the current line on, until {@link #rewind} or {@link #release}. */
+  void mark() {
+    mark = start;
+    markedNumber = number;
+  }
+
+  /** Makes the marked line the next one. */
+  void rewind() {
+    position = mark;
+    number = markedNumber - 1;
+    afterReturn = false;
+    release();
+  }
+
+  void release() {
+    mark = -1;
+  }
+
+  int markedLength() {
+    return end - mark;
+  }
+
+  /** From the marked line to the end of the current one. */
+  String markedText() {
+    return new String(chars, mark, end - mark);
+  }
+
+  /**
+   * A copy of the next lines, which stay to be read. A stream is waited for only until one has
+   * content.
+   */
+  public Supplier<TextLines> peek() {
+    StringBuilder sample = new StringBuilder();
+    if (advance()) {
+      mark();
+      int filled = 0;
+      do {
+        sample.append(chars, start, end - start).append('\n');
+        filled += NO_CONTENT.matcher(text()).matches() ? 0 : 1;
+      } while ((filled == 0
+              ? sample.length() < LONGEST
+              : filled < SAMPLE_LINES && sample.length() < SAMPLE_CHARS && isReady())
+          && advance());
+      rewind();
+    }
+    String text = sample.toString();
+    return () -> new TextLines(path, new StringReader(text), isStream, () -> Double.NaN);
+  }
+
+  /** Whether the next line can be had without waiting for a stream's writer. */
+  public boolean isReady() {
+    int at = position + (afterReturn && position < limit && chars[position] == '\n' ? 1 : 0);
+    while (isStream && at < limit && chars[at] != '\n' && chars[at] != '\r') {
+      at++;
+    }
+    return !isStream || at < limit;
+  }
+
+  public boolean isStream() {
+    return isStream;
+  }
+
+  /** Holds the line from {@link #start} to {@link #end}, until the next one is read. */
   public char[] chars() {
-    return line;
+    return chars;
   }
 
-  public int length() {
-    return length;
+  public int start() {
+    return start;
+  }
+
+  public int end() {
+    return end;
   }
 
   public String text() {
-    return new String(line, 0, length).strip();
+    return new String(chars, start, end - start);
+  }
+
+  public long number() {
+    return number;
+  }
+
+  public Path path() {
+    return path;
   }
 
   public String place() {
-    return file.path() + ", line " + number;
+    return path + ", line " + number;
   }
 
   public double shareRead() {
-    return file.shareRead();
+    return shareRead.getAsDouble();
   }
 
   @Override
   public void close() {
     try {
-      reader.close();
+      if (!isStream) {
+        reader.close();
+      }
     } catch (IOException e) {
-      throw file.failure(e);
+      throw Messages.cannot("read", path, e);
     }
   }
 }

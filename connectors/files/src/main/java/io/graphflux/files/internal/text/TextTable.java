@@ -1,49 +1,55 @@
 package io.graphflux.files.internal.text;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table in a text file: its column names, and its rows of data, each checked for its width. */
+/**
+ * A table in a text file or a stream: its column names, and its rows of data, each checked for its
+ * width. Imports, feeds, seed tables and key files all read through it.
+ */
 public final class TextTable implements TableSource {
-  static final Pattern SEP_LINE = Pattern.compile("(?i)sep=.?");
+  private static final Pattern PLAIN_COMMENT = Pattern.compile("\\s*[#%]+(\\s.*|[,;]*)");
+  private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum):?");
 
-  private final TextFile file;
-  private final int keyColumns;
-  private final boolean guessesHeader;
-  private final @Nullable Boolean comments;
-  private final @Nullable Boolean quotes;
-  private final boolean decimalCommas;
+  private static final String AS_ROW =
+      " Remove it, or pass "
+          + Setting.HEADER.to("yes")
+          + " to read every line below the header as a row";
 
-  /** For each column, a cell whose comma is not clear; none where a flag or a format decides. */
-  private final Map<Integer, String> unclearCommas = new TreeMap<>();
-
-  private final Consumer<String> notices;
+  private final TextLines lines;
+  private final Hints given;
+  private final Hints hints;
+  private final ImportOptions options;
   private final Dialect dialect;
   private final Heading heading;
   private final List<String> names;
+  private final @Nullable Spelling[] spellings;
   private final RowReader rows;
-  private final Row row;
   private final Cell cell = new Cell();
+  private Row row = new Row(false);
+  private @Nullable Boolean headerNamesAKey;
   private long commentLines;
   private long repeatedHeaders;
 
   /**
-   * What is known of a text table beforehand. A null is detected.
+   * What a format knows of its text table. A null is taken from the user's options, or detected.
    *
    * @param keyColumns how many of the first columns are likely to hold ids
    * @param named names that must be in a header, if there is one
@@ -53,219 +59,141 @@ public final class TextTable implements TableSource {
       @Nullable Character separator,
       @Nullable Boolean comments,
       int keyColumns,
-      List<String> named) {}
-
-  public TextTable(Path path, Hints hints, ImportJob job) {
-    keyColumns = hints.keyColumns();
-    guessesHeader = hints.header() == null;
-    comments = hints.comments();
-    notices = job::notice;
-    file = TextFile.of(path, job);
-    quotes = job.options().quotes;
-    if (Boolean.FALSE.equals(quotes)) {
-      file.ignoreQuotes();
+      List<String> named) {
+    private Hints or(ImportOptions options) {
+      return new Hints(
+          header == null ? options.header : header,
+          separator == null ? options.separator : separator,
+          comments == null ? options.comments : comments,
+          keyColumns,
+          named);
     }
-    dialect = Dialect.detect(file, hints);
-    heading = Heading.detect(dialect, keyColumns, hints.header(), hints.named());
+  }
+
+  /** Opens a file, and tells the user what was detected. */
+  public TextTable(Path file, Hints hints, ImportJob job) {
+    this(TextLines.of(file, job.options().encoding), hints, job.options());
+    if (this.hints.header() == null || this.hints.separator() == null) {
+      describe().forEach(job::notice);
+    }
+  }
+
+  /** Takes over the lines, of which none has been read. */
+  public TextTable(TextLines lines, Hints given, ImportOptions options) {
+    this.lines = lines;
+    this.given = given;
+    this.options = options;
+    hints = given.or(options);
+
+    try {
+      dialect = Dialect.detect(lines.peek(), hints, options);
+    } catch (GraphFluxException e) {
+      lines.close();
+      throw e;
+    }
+    heading = Heading.detect(dialect, hints);
     names =
-        IntStream.range(0, Math.max(heading.width(), keyColumns))
+        IntStream.range(0, Math.max(heading.width(), hints.keyColumns()))
             .mapToObj(heading::nameOf)
             .toList();
+    spellings = new Spelling[names.size()];
+    rows = new RowReader(lines, dialect.separator(), options);
+  }
+
+  /** What was detected, in lines for the user. */
+  public List<String> describe() {
+    List<String> notices = new ArrayList<>();
     heading
         .titles()
         .forEach(
             title ->
-                notices.accept(
-                    path
+                notices.add(
+                    path()
                         + ", line "
                         + title.number()
                         + ": skipped the title "
                         + Messages.quote(String.join(" ", title.cells()).strip())
                         + "."));
-    if (hints.header() == null || hints.separator() == null) {
-      notices.accept(
-          path
-              + ": "
-              + Messages.count(names.size())
-              + " columns between "
-              + dialect.describe()
-              + ", "
-              + (heading.header() == null
-                  ? "with no header" + firstRow() + "."
-                  : "headed " + Messages.list(names) + "."));
-    }
-    decimalCommas =
-        Objects.requireNonNullElse(job.options().decimalCommas, dialect.hasDecimalCommas());
-    if (job.options().decimalCommas == null && hints.separator() == null) {
-      findUnclearCommas();
-    }
-    rows = new RowReader(file, dialect.separator(), dialect.paddedQuotes());
-    row = rows.row();
+    // A header of unusual names above text ids cannot be told from data, so the user is shown it.
+    String firstRow =
+        sample()
+            .findFirst()
+            .map(Dialect.Line::cells)
+            .filter(cells -> cells.stream().noneMatch(Numbers::isNumber))
+            .map(
+                cells ->
+                    " (if "
+                        + Messages.list(cells)
+                        + " is one, pass "
+                        + Setting.HEADER.to("yes")
+                        + ")")
+            .orElse("");
+    notices.add(
+        path()
+            + ": "
+            + Messages.count(names.size())
+            + " columns between "
+            + dialect.describe()
+            + (hasHeader() ? ", headed " + Messages.list(names) : ", with no header" + firstRow)
+            + ".");
+    return notices;
   }
 
-  /** Between commas, such a cell stays text unless it is asked for as numbers. */
-  private void findUnclearCommas() {
-    DecimalMarks marks = new DecimalMarks(dialect, heading.lastLine());
-    IntStream.range(keyColumns, names.size())
-        .forEach(
-            column -> marks.unclearCell(column).ifPresent(text -> unclearCommas.put(column, text)));
-    if (decimalCommas) {
-      unclearCommas.keySet().forEach(this::refuseUnclearComma);
-      marks
-          .groupedByPoints(keyColumns)
-          .ifPresent(
-              text -> {
-                throw new GraphFluxException(
-                    path()
-                        + " has decimal commas, so the point in "
-                        + Messages.quote(text)
-                        + " may separate thousands. Remove such points, or pass "
-                        + Setting.DECIMAL.to("comma")
-                        + " if it is a fraction.");
-              });
-    }
-  }
-
-  private void refuseUnclearComma(int column) {
-    if (unclearCommas.containsKey(column)) {
-      throw new GraphFluxException(
-          path()
-              + ", column "
-              + (column + 1)
-              + ": the comma in "
-              + Messages.quote(unclearCommas.get(column))
-              + " may or may not be a decimal mark. Pass "
-              + Setting.DECIMAL.to("comma or point")
-              + ".");
-    }
-  }
-
-  @Override
-  public void numbers(int column, DoubleConsumer to) {
-    if (!unclearCommas.isEmpty()) {
-      refuseUnclearComma(column);
-    }
-    TableSource.super.numbers(column, to);
-  }
-
-  /** A header of unusual names above text ids cannot be told from data, so the user is shown it. */
-  private String firstRow() {
+  private Stream<Dialect.Line> sample() {
     return dialect.sample().stream()
-        .skip(heading.titles().size())
-        .findFirst()
-        .map(Dialect.Line::cells)
-        .filter(cells -> cells.stream().noneMatch(Numbers::isNumber))
-        .map(
-            cells ->
-                " (if " + Messages.list(cells) + " is one, pass " + Setting.HEADER.to("yes") + ")")
-        .orElse("");
+        .filter(
+            line ->
+                line.number() > heading.lastLine()
+                    && line.cells().size() >= names.size()
+                    && !isHeader(line.cells()));
   }
 
-  @Override
-  public Path path() {
-    return file.path();
+  private boolean isHeader(List<String> cells) {
+    return heading.header() != null && heading.header().cells().equals(cells);
   }
 
-  @Override
-  public List<String> names() {
-    return names;
-  }
-
-  @Override
-  public boolean hasDecimalCommas() {
-    return decimalCommas;
-  }
-
-  @Override
-  public boolean isSpacer(int column) {
-    return dialect.sample().size() > 1
-        && dialect.sample().stream()
-            .skip(heading.titles().size())
-            .allMatch(line -> column < line.cells().size() && line.cells().get(column).isEmpty());
-  }
-
-  @Override
-  public double shareRead() {
-    return file.shareRead();
-  }
-
-  @Override
-  public Cell cell(int column) {
-    return cell.view(row.chars(), row.start(column), row.end(column));
+  public boolean hasHeader() {
+    return heading.header() != null;
   }
 
   @Override
   public boolean next() {
-    while (rows.next() != null) {
-      if (row.startsWithCommentMark() && isComment()) {
-        commentLines++;
-      } else if (row.line() > heading.lastLine()
-          && !(row.line() == 1 && SEP_LINE.matcher(row.text(0)).matches())) {
-        checkWidth();
-        checkQuotes();
-        if (!repeatsHeader()) {
-          return true;
-        }
-        repeatedHeaders++;
+    while (lines.advance()) {
+      if (take()) {
+        return true;
       }
     }
-    if (repeatedHeaders > 0) {
-      notices.accept(
-          path() + ": skipped " + Messages.count(repeatedHeaders) + " repeats of the header.");
-    }
-    if (commentLines > 0) {
-      notices.accept(path() + ": skipped " + Messages.count(commentLines) + " comment lines.");
-    }
+    report(repeatedHeaders, "repeats of the header");
+    report(commentLines, "comment lines");
     return false;
   }
 
-  /** {@code # note} is plainly a comment. {@code #java,#jvm} could be an edge between two tags. */
-  private boolean isComment() {
-    if (comments != null) {
-      return comments;
+  private void report(long skipped, String what) {
+    if (skipped > 0) {
+      options.notices.accept(path() + ": skipped " + Messages.count(skipped) + " " + what + ".");
     }
-    String first = row.text(0);
-    boolean fitsTable =
-        dialect.sample().isEmpty() ? row.size() >= keyColumns : row.size() == names.size();
-    if (!fitsTable || first.matches("[#%]+(\\s.*)?") || row.line() < heading.lastLine()) {
-      return true;
-    }
-    throw error(
-        "it starts with "
-            + Messages.quote(first)
-            + ", and could be a comment or a row. Pass "
-            + Setting.COMMENTS.to("yes or no"));
-  }
-
-  /** As where parts were joined end to end. A format that knows its tables has no such rows. */
-  private boolean repeatsHeader() {
-    Dialect.Line header = heading.header();
-    return guessesHeader
-        && header != null
-        && row.holds(0, header.cells().get(0))
-        && row.texts().equals(header.cells());
   }
 
   /**
-   * Most tab-separated files know no quoting, so a stray quote would swallow the rows up to the
-   * next.
+   * Reads the row that starts at the current line, and says whether it holds data.
+   *
+   * @throws BadRow after which the table can be read on
    */
-  private void checkQuotes() {
-    if (quotes == null
-        && row.hasQuotedCell()
-        && dialect.separator() == '\t'
-        && row.texts().stream().anyMatch(text -> text.contains("\t") && text.lines().count() > 1)) {
-      throw error(
-          "a quote opens here and closes some rows later. Pass "
-              + Setting.QUOTES.to("no, or yes")
-              + " if that is one cell");
+  public boolean take() {
+    lines.release();
+    if (Dialect.isWrapping(lines)) {
+      return false;
     }
-  }
-
-  private void checkWidth() {
-    if (row.size() != names.size()
-        && (row.size() < names.size() || row.filledSize() > names.size())) {
-      throw error(
+    if (Dialect.startsWithCommentMark(lines) && isComment()) {
+      commentLines++;
+      return false;
+    }
+    row = rows.cut();
+    if (row.filledSize() == 0 || rows.number() <= heading.lastLine()) {
+      return false;
+    }
+    if (!fits()) {
+      throw rows.refuse(
           "it has "
               + row.size()
               + " cells between "
@@ -275,24 +203,196 @@ public final class TextTable implements TableSource {
               + ". Mend the line, or pass "
               + Setting.SEPARATOR);
     }
+    // Most tab-separated files know no quoting, so a stray quote swallows the rows up to the next.
+    if (lines.number() > rows.number()
+        && options.quotes == null
+        && dialect.separator().equals("\t")
+        && row.texts().stream().anyMatch(text -> text.contains("\t") && text.lines().count() > 1)) {
+      throw rows.refuse(
+          "a quote opens here and closes some rows later. Pass "
+              + Setting.QUOTES.to("no, or yes")
+              + " if that is one cell");
+    }
+    return hints.header() != null || !hasHeader() || isData();
+  }
+
+  private boolean fits() {
+    return row.size() >= names.size() && row.filledSize() <= names.size();
+  }
+
+  /** {@code # note} is plainly a comment. {@code #java,#jvm} could be an edge between two tags. */
+  private boolean isComment() {
+    if (hints.comments() != null) {
+      return hints.comments();
+    }
+    if (lines.number() < heading.lastLine() || PLAIN_COMMENT.matcher(lines.text()).matches()) {
+      return true;
+    }
+    row = rows.cut();
+    if (dialect.sample().isEmpty() ? row.size() < hints.keyColumns() : row.size() != names.size()) {
+      return true;
+    }
+    throw rows.refuse(
+        "it starts with "
+            + Messages.quote(row.text(0))
+            + ", and could be a comment or a row. Pass "
+            + Setting.COMMENTS.to("yes or no"));
+  }
+
+  /** A header comes again where parts were joined end to end, and a report ends with its totals. */
+  private boolean isData() {
+
+    List<String> header = requireNonNull(heading.header()).cells();
+    if (row.holds(0, header.get(0)) && row.texts().equals(header)) {
+      if (headerNamesAKey()) {
+        throw rows.refuse("it repeats the header, but other rows use its words as keys." + AS_ROW);
+      }
+      repeatedHeaders++;
+      return false;
+    }
+    if (row.startsWithOneOf("GgSsTt")
+        && TOTAL.matcher(row.text(0)).matches()
+        && row.texts().subList(0, names.size()).contains("")
+        && row.texts().stream().anyMatch(Numbers::isNumber)) {
+      throw rows.refuse("it seems to hold the totals of the table." + AS_ROW);
+    }
+    return true;
+  }
+
+  /** A pass of its own over the file, which only a repeated header costs. */
+  private boolean headerNamesAKey() {
+    if (headerNamesAKey == null) {
+      headerNamesAKey = false;
+      if (!lines.isStream()) {
+        try (TextLines again = TextLines.of(path(), options.encoding)) {
+          List<String> keys = names.subList(0, Math.max(1, hints.keyColumns()));
+          headerNamesAKey =
+              Dialect.rows(again, dialect.separator(), options, true)
+                  .map(Dialect.Line::cells)
+                  .anyMatch(
+                      cells ->
+                          !isHeader(cells)
+                              && cells.stream().limit(keys.size()).anyMatch(keys::contains));
+        }
+      }
+    }
+    return headerNamesAKey;
+  }
+
+  @Override
+  public Path path() {
+    return lines.path();
+  }
+
+  @Override
+  public List<String> names() {
+    return names;
+  }
+
+  @Override
+  public boolean hasDecimalCommas() {
+    return options.decimalCommas == null ? !dialect.separator().equals(",") : options.decimalCommas;
+  }
+
+  @Override
+  public boolean isSpacer(int column) {
+    return isNameless(column)
+        && !dialect.sample().isEmpty()
+        && sample().allMatch(line -> line.cells().get(column).isEmpty());
+  }
+
+  @Override
+  public double shareRead() {
+    return lines.shareRead();
+  }
+
+  @Override
+  public Cell cell(int column) {
+    return row.view(column, cell);
+  }
+
+  @Override
+  public Cell value(int column) {
+    Function<String, @Nullable String> plain = spelling(column, false).plain();
+    if (plain == null || Numbers.isMissing(row.text(column))) {
+      return cell(column);
+    }
+    String value = plain.apply(row.text(column));
+    if (value == null) {
+      throw new BadRow(
+          place(column),
+          Messages.quote(row.text(column))
+              + " is not written like the column's first rows. Write them all alike");
+    }
+    return cell.view(value);
+  }
+
+  @Override
+  public void numbers(int column, DoubleConsumer to) {
+    checkSpelling(column, true);
+    TableSource.super.numbers(column, to);
+  }
+
+  /** Refuses a column whose values, or numbers, could be read in two ways. */
+  public void checkSpelling(int column, boolean asNumbers) {
+    spelling(column, asNumbers);
+  }
+
+  private Spelling spelling(int column, boolean asNumbers) {
+    Spelling spelling = spellings[column];
+    if (spelling == null) {
+      spelling =
+          Spelling.of(
+              names.get(column),
+              sample().map(line -> line.cells().get(column)).toList(),
+              dialect,
+              options.decimalCommas == null && given.separator() == null,
+              options);
+      spellings[column] = spelling;
+    }
+    Spelling.Doubt doubt = spelling.doubt();
+    if (doubt != null && (asNumbers || !doubt.mayBeText())) {
+      long line =
+          sample()
+              .filter(each -> each.cells().get(column).equals(doubt.cell()))
+              .findFirst()
+              .orElseThrow()
+              .number();
+      throw new GraphFluxException(
+          path()
+              + ", line "
+              + line
+              + ", "
+              + describe(column)
+              + ": "
+              + Messages.quote(doubt.cell())
+              + " "
+              + doubt.cause()
+              + ".");
+    }
+    return spelling;
+  }
+
+  /** The current row as it was written. */
+  public String text() {
+    return rows.text();
   }
 
   @Override
   public String place() {
-    return path() + ", line " + row.line();
+    return rows.place();
   }
 
   @Override
   public String headerAdvice() {
     boolean isFirst =
-        heading.header() == null
-            && !dialect.sample().isEmpty()
-            && row.line() == dialect.sample().get(heading.titles().size()).number();
+        !hasHeader()
+            && sample().findFirst().filter(line -> line.number() == rows.number()).isPresent();
     return isFirst ? ". If the line is a header, pass " + Setting.HEADER.to("yes") : "";
   }
 
   @Override
   public void close() {
-    rows.close();
+    lines.close();
   }
 }

@@ -6,9 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.GraphImport;
 import io.graphflux.files.Table;
-import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.ImportOptions;
-import io.graphflux.files.internal.Scratch;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
@@ -27,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.memory.BufferAllocator;
@@ -143,11 +141,63 @@ class ColumnarTablesTest {
     Files.writeString(parts.resolve("notes.txt"), "x");
     assertThatThrownBy(() -> imported(Table.edges(parts)))
         .hasMessageContaining("neither Parquet nor Arrow");
-    assertThatThrownBy(
-            () ->
-                ColumnarTables.open(
-                    folder, new ImportJob(new ImportOptions(), new Scratch(folder))))
-        .hasMessageContaining("partitioned");
+  }
+
+  @Test
+  void partitionsGiveColumns() throws SQLException {
+    Path table = folder.resolve("table");
+    try (Connection database = DuckDb.connect();
+        Statement statement = database.createStatement()) {
+      statement.execute(
+          "COPY (FROM (VALUES (1, 1, 'a+b c/d=é'), (2, 2, NULL), (3, 2, 'x')) t(id, day, place)) TO"
+              + " "
+              + DuckDb.target(table)
+              + " (FORMAT parquet, PARTITION_BY (day, place))");
+    }
+    try (Graph graph = imported(Table.nodes(table))) {
+      Frame nodes = graph.nodes();
+      assertThat(
+              LongStream.range(0, 3)
+                  .mapToObj(
+                      row ->
+                          nodes.column("key").getLong(row)
+                              + " "
+                              + nodes.column("day").getLong(row)
+                              + " "
+                              + nodes.column("place").getText(row)))
+          .containsExactly("1 1 a+b c/d=é", "2 2 ", "3 2 x");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "_delta_log/0.json, Delta Lake",
+    ".hoodie/hoodie.properties, Hudi",
+    "metadata/v1.metadata.json, Iceberg"
+  })
+  void aTableWhoseFilesHoldDeletedRowsIsRefused(String log, String format)
+      throws SQLException, IOException {
+    Path table = folder.resolve("table");
+    Files.createDirectories(table.resolve(log).getParent());
+    Files.createFile(table.resolve(log));
+    parquet("table/part-0.parquet", "SELECT 1 a, 2 b");
+    assertThatThrownBy(() -> GraphImport.of(table).into(folder.resolve("store")))
+        .hasMessageContaining(format);
+  }
+
+  @Test
+  void filesOfPyarrowKeepSmallDecimalsAndNamesThatDifferInCase() {
+    Path written = Path.of("src/test/resources/tables");
+    try (Graph graph = imported(Table.nodes(written.resolve("small-decimals.arrow")))) {
+      assertThat(graph.nodes().column("key").toLongArray()).containsExactly(7, 8);
+      assertThat(graph.nodes().column("price").toFloatArray()).containsExactly(-1.25f, Float.NaN);
+      assertThat(graph.nodes().column("pair").toFloatArray())
+          .containsExactly(0.5f, 1.5f, 0.5f, 1.5f);
+    }
+    try (Graph graph = imported(Table.nodes(written.resolve("two-cases.parquet")))) {
+      assertThat(Stream.of("X", "x").map(name -> graph.nodes().column(name).getLong(0)))
+          .containsExactly(2L, 3L);
+    }
   }
 
   @ParameterizedTest

@@ -1,9 +1,6 @@
-package io.graphflux.files.internal.table;
-
-import static java.util.Objects.requireNonNull;
+package io.graphflux.files.internal.cell;
 
 import io.graphflux.files.internal.ImportOptions;
-import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.TimeText;
 import io.graphflux.internal.Setting;
@@ -19,9 +16,17 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns dates and epoch numbers into the store's unit. A date with no zone is in UTC. */
 public final class Times {
+  /** The end of an error about a column whose cells all {@link #mayBeSpreadsheetDate}. */
+  public static final String SPREADSHEET_DATES =
+      "could be seconds, or a spreadsheet's count of days. Format the cells as dates"
+          + " before you save them, or pass "
+          + Setting.EPOCH_UNIT.to("s");
+
   private static final Pattern YEAR_FIRST =
       Pattern.compile("[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}([T ].*)?");
   private static final Pattern COMPACT_DATE =
@@ -35,23 +40,37 @@ public final class Times {
   private final ImportOptions options;
   private final TimeUnit unit;
 
+  /** In the unit that the options give the store. */
   public Times(ImportOptions options) {
-    this.options = options;
-    unit =
-        Objects.requireNonNullElse(
-            options.timeUnit, Objects.requireNonNullElse(options.epochUnit, TimeUnit.SECONDS));
+    this(
+        options,
+        options.timeUnit != null
+            ? options.timeUnit
+            : Objects.requireNonNullElse(options.epochUnit, TimeUnit.SECONDS));
   }
 
-  ColumnType type() {
+  public Times(ImportOptions options, TimeUnit unit) {
+    this.options = options;
+    this.unit = unit;
+  }
+
+  public ColumnType type() {
     return ColumnType.time(unit);
   }
 
-  /** Whether a cell is, with no flag to say so, a date that the unit can hold. */
-  public boolean isPlainDate(String cell) {
+  /** The coarsest unit that holds the cell, if it is a date, and otherwise null. */
+  public @Nullable TimeUnit unitOfDate(String cell) {
     try {
-      return YEAR_FIRST.matcher(cell).matches() && parse(cell) != -1;
-    } catch (IllegalArgumentException e) {
-      return false;
+      if (!YEAR_FIRST.matcher(cell).matches() && !isInFormat(cell)) {
+        return null;
+      }
+      int nanos = instant(cell).getNano();
+      return Stream.of(TimeUnit.SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS)
+          .filter(each -> nanos % each.toNanos(1) == 0)
+          .findFirst()
+          .orElse(TimeUnit.NANOSECONDS);
+    } catch (DateTimeException e) {
+      return null;
     }
   }
 
@@ -59,9 +78,9 @@ public final class Times {
    * The time, or an {@link IllegalArgumentException} whose message ends a sentence about the cell.
    */
   public long parse(String cell) {
-    double number =
-        options.dateFormat == null || !matchesFormat(cell) ? Numbers.parse(cell, true) : Double.NaN;
+    double number = isInFormat(cell) ? Double.NaN : Numbers.parse(cell, true);
     if (Math.abs(number) >= TOO_LATE_FOR_SECONDS
+        && unit == TimeUnit.SECONDS
         && options.timeUnit == null
         && options.epochUnit == null) {
       throw new SettingException(
@@ -91,21 +110,22 @@ public final class Times {
     }
   }
 
-  /** The end of a sentence about a cell that {@link #instant} refused. */
-  String notADate() {
+  /** The end of a sentence about a cell that is no time. */
+  public String notADate() {
     return "is not a number or a date "
         + (options.dateFormat == null ? "that starts with its year" : "in the given format")
         + ". Say how it is written, as in "
         + Setting.DATE_FORMAT.to("dd/MM/yyyy");
   }
 
-  /** Whether a cell is a number, and not a date in the given format. */
-  boolean isNumber(String cell) {
-    return (options.dateFormat == null || !matchesFormat(cell)) && Numbers.isNumber(cell);
+  /** Whether a cell is the number by which spreadsheets keep a day from 2000 to 2039. */
+  public static boolean mayBeSpreadsheetDate(String cell) {
+    double days = Numbers.parse(cell, true);
+    return days >= 36_526 && days < 51_136;
   }
 
   /** Whether no flag says that a cell such as 20190501 is a number of seconds. */
-  boolean mayBeCompactDate(String cell) {
+  public boolean mayBeCompactDate(String cell) {
     return options.dateFormat == null
         && options.epochUnit == null
         && COMPACT_DATE.matcher(cell).matches();
@@ -119,15 +139,18 @@ public final class Times {
     return number == 0 ? BigDecimal.ZERO : new BigDecimal(cell.replace(',', '.'));
   }
 
-  private boolean matchesFormat(String cell) {
+  private boolean isInFormat(String cell) {
+    if (options.dateFormat == null) {
+      return false;
+    }
     ParsePosition position = new ParsePosition(0);
-    return requireNonNull(options.dateFormat).parseUnresolved(cell, position) != null
+    return options.dateFormat.parseUnresolved(cell, position) != null
         && position.getIndex() == cell.length();
   }
 
-  Instant instant(String cell) {
+  private Instant instant(String cell) {
     TemporalAccessor parsed =
-        options.dateFormat != null && matchesFormat(cell)
+        options.dateFormat != null && isInFormat(cell)
             ? options.dateFormat.parse(cell)
             : TimeText.yearFirst(cell);
     if (parsed.query(TemporalQueries.localTime()) == null
