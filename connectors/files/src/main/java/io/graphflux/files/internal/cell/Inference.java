@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Inference {
   private static final ColumnType TEXT = ColumnType.of(ElementType.TEXT);
-  private static final Pattern NOT_A_QUANTITY = Pattern.compile("[-+]?(0[0-9].*|[0-9]{16,})");
 
   /** One number with a decimal comma, or with thousands separators, which is not a list. */
   private static final Pattern ONE_NUMBER =
@@ -74,7 +73,7 @@ public final class Inference {
       return cell.length() < 16 ? Kind.INTEGER : Kind.LONG_INTEGER;
     }
     if (Double.isFinite(Numbers.parse(cell, decimalCommas)) || TypedText.isInfinity(cell)) {
-      return NOT_A_QUANTITY.matcher(cell).matches() ? Kind.TEXT : Kind.REAL;
+      return isCode(cell) ? Kind.TEXT : Kind.REAL;
     }
     if (Numbers.isMissing(cell)) {
       return Kind.MISSING;
@@ -85,6 +84,18 @@ public final class Inference {
     return addDate(cell) ? Kind.DATE : addList(cell) ? Kind.LIST : Kind.TEXT;
   }
 
+  /** Whether a number has a leading zero, or more digits than a float64 keeps and no fraction. */
+  private static boolean isCode(String number) {
+    int first = Character.isDigit(number.charAt(0)) ? 0 : 1;
+    int end = first;
+    while (end < number.length() && Character.isDigit(number.charAt(end))) {
+      end++;
+    }
+    return number.charAt(0) != '.'
+        && end - first > 1
+        && (number.charAt(first) == '0' || (end == number.length() && end - first > 15));
+  }
+
   private boolean addDate(String cell) {
     TimeUnit needed = times.unitOfDate(cell);
     unit = needed != null && needed.compareTo(unit) < 0 ? needed : unit;
@@ -93,7 +104,10 @@ public final class Inference {
 
   /** A list counts if it is as long as the first. */
   private boolean addList(String cell) {
-    if (!cell.startsWith("[") && (!cell.contains(",") || ONE_NUMBER.matcher(cell).matches())) {
+    if (!cell.startsWith("[")
+        && (Character.isLetter(cell.charAt(0))
+            || !cell.contains(",")
+            || ONE_NUMBER.matcher(cell).matches())) {
       return false;
     }
     List<String> items = Numbers.items(cell);

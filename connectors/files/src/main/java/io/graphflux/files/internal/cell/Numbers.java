@@ -138,9 +138,13 @@ public final class Numbers {
   /** Whether the cell is how an int64 is printed, so that storing it as one loses nothing. */
   public static boolean isPlainInteger(String cell) {
     int first = cell.startsWith("-") ? 1 : 0;
-    return cell.length() > first
-        && cell.length() <= 20
-        && skipDigits(cell.toCharArray(), first, cell.length()) == cell.length()
+    int end = first;
+    while (end < cell.length() && cell.charAt(end) >= '0' && cell.charAt(end) <= '9') {
+      end++;
+    }
+    return end > first
+        && end == cell.length()
+        && end <= 20
         && (cell.charAt(first) != '0' || cell.length() == 1)
         && (cell.length() < 19 || new BigInteger(cell).bitLength() < Long.SIZE);
   }

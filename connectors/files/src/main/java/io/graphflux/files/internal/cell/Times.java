@@ -61,7 +61,9 @@ public final class Times {
   /** The coarsest unit that holds the cell, if it is a date, and otherwise null. */
   public @Nullable TimeUnit unitOfDate(String cell) {
     try {
-      if (!YEAR_FIRST.matcher(cell).matches() && !isInFormat(cell)) {
+      boolean isYearFirst =
+          cell.length() > 7 && cell.charAt(4) < '0' && YEAR_FIRST.matcher(cell).matches();
+      if (!isYearFirst && !isInFormat(cell)) {
         return null;
       }
       int nanos = instant(cell).getNano();

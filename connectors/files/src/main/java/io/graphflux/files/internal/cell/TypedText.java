@@ -51,7 +51,7 @@ public final class TypedText {
 
   static boolean isInfinity(String item) {
     return item.length() > 2
-        && !Character.isDigit(item.charAt(1))
+        && "iInN".indexOf(item.charAt(1)) >= 0
         && INFINITY.matcher(item).matches();
   }
 
