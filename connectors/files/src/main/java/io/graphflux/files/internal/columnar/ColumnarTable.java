@@ -1,5 +1,7 @@
 package io.graphflux.files.internal.columnar;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.files.internal.cell.Cell;
@@ -7,10 +9,10 @@ import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.cell.TypedText;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
-import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -18,24 +20,28 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
-import java.util.function.Function;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /** A cursor over the rows of one or more parts, with one batch in memory. */
 final class ColumnarTable implements TableSource {
+  private static final String MEND_LIST =
+      ". Mend it, "
+          + Setting.SKIP
+          + " it, or name it in "
+          + Setting.FEATURES
+          + " and pass "
+          + Setting.FIT_VECTORS;
+
   private final Path path;
   private final List<ColumnarTables.PartFile> files;
   private final Consumer<String> notices;
-  private final List<String> names;
-  private final List<Field> fields;
-  private final List<Optional<ColumnType>> itemTypes;
+  private final Part first;
+  private final List<ArrowColumn> firstColumns;
   private final Map<Integer, List<Integer>> firstShapes = new HashMap<>();
   private final long[] missingItems;
   private final Cell cell = new Cell();
   private Part part;
   private int partNumber;
-  private List<Cells> columns;
   private int batchRows;
   private int row;
   private long rowInPart;
@@ -44,17 +50,10 @@ final class ColumnarTable implements TableSource {
     this.path = path;
     this.files = files;
     this.notices = notices;
-    part = new Part(files.get(0));
-    try {
-      columns = part.columns();
-    } catch (GraphFluxException e) {
-      part.close();
-      throw e;
-    }
-    fields = part.fields();
-    names = part.names();
-    itemTypes = columns.stream().map(Cells::itemType).toList();
-    missingItems = new long[names.size()];
+    first = new Part(files.get(0));
+    firstColumns = first.columns();
+    part = first;
+    missingItems = new long[names().size()];
   }
 
   @Override
@@ -64,20 +63,19 @@ final class ColumnarTable implements TableSource {
 
   @Override
   public List<String> names() {
-    return names;
+    return first.names();
   }
 
   @Override
   public boolean next() {
     for (row++; row >= batchRows; row = 0) {
       batchRows = part.load();
-      if (batchRows >= 0) {
-        columns = part.columns();
-      } else if (partNumber + 1 < files.size()) {
-        openNextPart();
-      } else {
+      if (batchRows < 0 && partNumber + 1 == files.size()) {
         reportChanges();
         return false;
+      }
+      if (batchRows < 0) {
+        openNextPart();
       }
     }
     rowInPart++;
@@ -88,42 +86,39 @@ final class ColumnarTable implements TableSource {
     part.close();
     part = new Part(files.get(++partNumber));
     rowInPart = 0;
-    List<String> given = part.names();
-    if (!given.equals(names)) {
-      throw unlikeFirstPart("has the columns " + Messages.list(given), Messages.list(names));
+    if (!part.names().equals(names())) {
+      throw unlikeFirstPart("the columns " + Messages.list(part.names()), Messages.list(names()));
     }
-    List<Cells> others = part.columns();
-    for (int column = 0; column < names.size(); column++) {
-      Optional<ColumnType> first = itemTypes.get(column);
-      Optional<ColumnType> other = others.get(column).itemType();
-      if (first.isPresent() && other.isPresent() && !first.equals(other)) {
-        throw unlikeFirstPart(
-            "has " + Messages.quote(names.get(column)) + " as " + other.get(), first.get());
+    for (int column = 0; column < names().size(); column++) {
+      ColumnType expected = firstColumns.get(column).itemType();
+      ColumnType other = part.columns().get(column).itemType();
+      if (expected != null && other != null && !expected.equals(other)) {
+        throw unlikeFirstPart(Messages.quote(names().get(column)) + " as " + other, expected);
       }
     }
   }
 
-  private GraphFluxException unlikeFirstPart(String has, Object first) {
+  private GraphFluxException unlikeFirstPart(String has, Object expected) {
     return new GraphFluxException(
         String.format(
-            "%s %s, and %s has %s. Write the parts alike, or name each table's file by itself.",
-            part.file(), has, files.get(0).file(), first));
+            "%s has %s, and %s has %s. Write the parts alike, or name each table's file by itself.",
+            part.file(), has, first.file(), expected));
   }
 
   private void reportChanges() {
-    for (int column = 0; column < names.size(); column++) {
+    for (int column = 0; column < names().size(); column++) {
+      String place = path + ", column " + Messages.quote(names().get(column)) + ": ";
       if (part.has(column, ParquetColumn.Quirk.ZONED_NANOSECONDS)) {
         notices.accept(
-            String.format(
-                "%s, column %s: times with a zone are read to the microsecond. To keep nanoseconds,"
-                    + " write them with no zone.",
-                path, Messages.quote(names.get(column))));
+            place
+                + "times with a zone are read to the microsecond. To keep nanoseconds, write them"
+                + " with no zone.");
       }
       if (missingItems[column] > 0) {
         notices.accept(
-            String.format(
-                "%s, column %s: %s nulls inside lists are NaN, -1, or 0 where there is no sign.",
-                path, Messages.quote(names.get(column)), Messages.count(missingItems[column])));
+            place
+                + Messages.count(missingItems[column])
+                + " nulls inside lists are NaN, -1, or 0 where there is no sign.");
       }
     }
   }
@@ -140,142 +135,107 @@ final class ColumnarTable implements TableSource {
 
   @Override
   public Cell cell(int column) {
-    return cell.view(read(column, cells -> cells.text(row)));
+    return cell.view(held(column).text(objectAt(column)));
   }
 
   @Override
   public Optional<ColumnType> typeOf(int column) {
-    if (!read(column, cells -> cells instanceof Cells.Lists)) {
-      return itemTypes.get(column);
+    Optional<ColumnType> item = Optional.ofNullable(firstColumns.get(column).itemType());
+    if (!held(column).isList()) {
+      return item;
     }
-    List<Integer> shape = tensorShape(fields.get(column)).orElseGet(() -> firstShape(column));
-    return itemTypes
-        .get(column)
-        .filter(item -> !shape.isEmpty())
-        .map(item -> ColumnType.of(item.element(), shape.stream().mapToInt(n -> n).toArray()));
-  }
-
-  /** The shape that a fixed-size list declares, which for Arrow's tensors is in its metadata. */
-  private static Optional<List<Integer>> tensorShape(Field field) {
-    try {
-      return field.getType() instanceof ArrowType.FixedSizeList
-          ? Optional.of(ArrowFields.toType(field).shape())
-          : Optional.empty();
-    } catch (IllegalArgumentException e) {
-      return Optional.empty();
-    }
+    List<Integer> shape = first.declaredShape(column).orElseGet(() -> firstShape(column));
+    return item.filter(type -> !shape.isEmpty())
+        .map(type -> ColumnType.of(type.element(), shape.stream().mapToInt(n -> n).toArray()));
   }
 
   /** The shape of the first list that holds anything, which a cursor of its own looks for. */
   private List<Integer> firstShape(int column) {
-    return firstShapes.computeIfAbsent(
-        column,
-        absent -> {
-          try (ColumnarTable ahead = new ColumnarTable(path, files, unheard -> {})) {
-            while (ahead.next()) {
-              List<Integer> shape = ahead.read(column, cells -> cells.shape(ahead.row));
-              if (!shape.isEmpty() && shape.get(0) > 0) {
-                if (shape.contains(-1)) {
-                  throw ahead.ragged(column, "its sublists differ in length");
-                }
-                return shape;
-              }
-            }
-            return List.of();
-          }
-        });
+    if (!firstShapes.containsKey(column)) {
+      try (ColumnarTable ahead = new ColumnarTable(path, files, unheard -> {})) {
+        List<Integer> shape = List.of();
+        while (shape.isEmpty() && ahead.next()) {
+          shape =
+              ahead.cell(column).isEmpty() ? shape : ArrowColumn.shapeOf(ahead.objectAt(column));
+        }
+        if (shape.contains(-1)) {
+          throw ahead.error(column, "its sublists differ in length" + MEND_LIST);
+        }
+        firstShapes.put(column, shape);
+      }
+    }
+    return requireNonNull(firstShapes.get(column));
   }
 
   @Override
   public void numbers(int column, DoubleConsumer to) {
-    if (!columns.get(column).hasNumbers()) {
+    Object value = objectAt(column);
+    if (value == null || !held(column).hasNumbers()) {
       TableSource.super.numbers(column, to);
-      return;
+    } else {
+      held(column)
+          .forEachNumber(value, each -> to.accept(each == null ? Double.NaN : each.doubleValue()));
     }
-    read(
-        column,
-        cells -> {
-          cells.forEachNumber(
-              row,
-              (items, at) ->
-                  to.accept(items.isNull(at) ? Double.NaN : items.real().applyAsDouble(at)));
-          return cells;
-        });
   }
 
   @Override
   public boolean copy(int column, ColumnType type, Spill to) {
-    return columns.get(column).hasNumbers()
-        ? read(column, cells -> !cells.isNull(row) && copyNumbers(column, type, to))
-        : TableSource.super.copy(column, type, to);
-  }
-
-  private boolean copyNumbers(int column, ColumnType type, Spill to) {
-    Cells cells = columns.get(column);
-    List<Integer> shape = cells.shape(row);
+    Object value = objectAt(column);
+    if (value == null || !held(column).hasNumbers()) {
+      return TableSource.super.copy(column, type, to);
+    }
+    List<Integer> shape = ArrowColumn.shapeOf(value);
     if (shape.size() > 1 && !shape.equals(firstShape(column))) {
-      throw ragged(column, "its sublists do not have the first row's shape " + firstShape(column));
+      throw error(
+          column,
+          "its sublists do not have the first row's shape " + firstShape(column) + MEND_LIST);
     }
-    int count = 1;
-    for (int size : shape) {
-      count *= size;
-    }
+    int count = shape.isEmpty() ? 1 : shape.stream().reduce(1, (a, b) -> a * b);
     if (count != type.width()) {
-      throw ragged(column, "it has " + count + " values, and " + type + " needs " + type.width());
+      throw error(
+          column,
+          "it has " + count + " values, and " + type + " needs " + type.width() + MEND_LIST);
     }
     ElementType element = type.element();
     try {
-      cells.forEachNumber(
-          row, (items, at) -> to.add(bits(column, items, at, element), element.bytes()));
-    } catch (ArithmeticException e) {
-      throw error(
-          column,
-          Messages.quote(cell(column))
-              + " is not "
-              + type
-              + ". Declare another type, or "
-              + Setting.SKIP
-              + " it");
+      held(column)
+          .forEachNumber(value, each -> to.add(bits(column, each, element), element.bytes()));
+    } catch (ArithmeticException | NumberFormatException e) {
+      String advice = ". Declare another type, or " + Setting.SKIP + " it";
+      throw error(column, Messages.quote(cell(column)) + " is not " + type + advice);
     }
     return true;
   }
 
-  private long bits(int column, Cells.Numeric items, int at, ElementType element) {
-    if (items.isNull(at)) {
+  private long bits(int column, @Nullable Number number, ElementType element) {
+    if (number == null) {
       missingItems[column]++;
       return TypedText.missing(element);
     }
-    return element.isFloatingPoint()
-        ? Elements.floatBits(items.real().applyAsDouble(at), element)
-        : TypedText.integerBits(items.whole().applyAsLong(at), element);
+    if (element.isFloatingPoint()) {
+      return Elements.floatBits(number.doubleValue(), element);
+    }
+    if (number instanceof Float || number instanceof Double) {
+      return bits(column, new BigDecimal(number.doubleValue()), element);
+    }
+    return TypedText.integerBits(
+        number instanceof BigDecimal exact ? exact.longValueExact() : number.longValue(), element);
   }
 
-  private GraphFluxException ragged(int column, String cause) {
-    return error(
-        column,
-        cause
-            + ". Mend it, "
-            + Setting.SKIP
-            + " it, or name it in "
-            + Setting.FEATURES
-            + " and pass "
-            + Setting.FIT_VECTORS);
+  private ArrowColumn held(int column) {
+    ArrowColumn values = part.columns().get(column);
+    if (values.unsupported() != null) {
+      String advice =
+          ". Convert it to numbers, text, times or lists of numbers, or " + Setting.SKIP + " it";
+      throw error(column, "a graph cannot hold its type, " + values.unsupported() + advice);
+    }
+    return values;
   }
 
   /** Arrow checks an offset only when it is followed, so any read may meet damage. */
-  private <T> T read(int column, Function<Cells, T> reader) {
-    Cells cells = columns.get(column);
-    if (cells instanceof Cells.Unsupported unsupported) {
-      throw error(
-          column,
-          "a graph cannot hold its type, "
-              + unsupported.kind()
-              + ". Convert it to numbers, text, times or lists of numbers, or "
-              + Setting.SKIP
-              + " it");
-    }
+  private @Nullable Object objectAt(int column) {
     try {
-      return reader.apply(cells);
+      return held(column).rows().apply(row);
     } catch (RuntimeException | OutOfMemoryError e) {
       throw part.damaged(e);
     }

@@ -1,6 +1,7 @@
 package io.graphflux.files.internal.columnar;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.internal.Messages;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -14,14 +15,14 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.util.AutoCloseables;
-import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBResultSet;
 import org.slf4j.LoggerFactory;
@@ -34,10 +35,11 @@ final class Part implements AutoCloseable {
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final ArrowReader reader;
   private final VectorSchemaRoot batch;
-  private final List<String> names;
+  private final List<String> names = new ArrayList<>();
+  private List<ArrowColumn> columns;
 
-  /** The values of the columns that only the names of folders have. */
-  private final List<String> constants = new ArrayList<>();
+  /** The columns that only the names of folders have. */
+  private final List<ArrowColumn> constants = new ArrayList<>();
 
   /** The rows that a Parquet file declares, or -1. */
   private long declaredRows = -1;
@@ -52,26 +54,25 @@ final class Part implements AutoCloseable {
       resources.push(() -> closeIfEmpty(allocator));
       reader = own(open(allocator));
       batch = reader.getVectorSchemaRoot();
+      IntStream.range(0, batch.getFieldVectors().size()).mapToObj(this::nameOf).forEach(names::add);
+      part.partition()
+          .forEach(
+              (name, value) -> {
+                if (!names.contains(name)) {
+                  names.add(Messages.printable(name));
+                  constants.add(ArrowColumn.constant(value));
+                }
+              });
+      columns = viewColumns();
     } catch (IOException | SQLException | RuntimeException | OutOfMemoryError e) {
       close();
       throw damaged(e);
     }
-    names =
-        IntStream.range(0, fields().size())
-            .mapToObj(this::nameOf)
-            .collect(Collectors.toCollection(ArrayList::new));
-    part.partition()
-        .forEach(
-            (name, value) -> {
-              if (!names.contains(name)) {
-                names.add(Messages.printable(name));
-                constants.add(value);
-              }
-            });
   }
 
   private String nameOf(int column) {
-    String name = parquet.isEmpty() ? fields().get(column).getName() : parquet.get(column).name();
+    String name =
+        parquet.isEmpty() ? batch.getVector(column).getName() : parquet.get(column).name();
     return name == null || name.isBlank()
         ? "column_" + (column + 1)
         : Messages.printable(name.strip());
@@ -123,31 +124,37 @@ final class Part implements AutoCloseable {
     return names;
   }
 
-  List<Field> fields() {
-    return batch.getSchema().getFields();
-  }
-
   /** The columns of the batch that was loaded last. Before the first they give only types. */
-  List<Cells> columns() {
-    try {
-      return IntStream.range(0, names.size()).mapToObj(this::column).toList();
-    } catch (RuntimeException e) {
-      throw damaged(e);
-    }
+  List<ArrowColumn> columns() {
+    return columns;
   }
 
-  private Cells column(int column) {
-    if (column >= fields().size()) {
-      return new Cells.Spelled(
-          row -> false, Optional.empty(), row -> constants.get(column - fields().size()));
-    }
-    FieldVector vector = batch.getVector(column);
+  private List<ArrowColumn> viewColumns() {
+    return Stream.concat(
+            IntStream.range(0, batch.getFieldVectors().size()).mapToObj(this::view),
+            constants.stream())
+        .toList();
+  }
+
+  private ArrowColumn view(int column) {
     if (has(column, ParquetColumn.Quirk.WIDE_DECIMAL)) {
-      return new Cells.Unsupported("Decimal of more than 38 digits");
+      return ArrowColumn.unsupported("Decimal of more than 38 digits");
     }
     return has(column, ParquetColumn.Quirk.ONLY_NULLS)
-        ? VectorCells.nulls(vector)
-        : VectorCells.of(vector, reader);
+        ? ArrowColumn.constant(null)
+        : ArrowColumn.of(batch.getVector(column), reader);
+  }
+
+  /** The shape of a fixed-size list, which for Arrow's tensors is in its metadata. */
+  Optional<List<Integer>> declaredShape(int column) {
+    Field field = batch.getVector(column).getField();
+    try {
+      return field.getType() instanceof ArrowType.FixedSizeList
+          ? Optional.of(ArrowFields.toType(field).shape())
+          : Optional.empty();
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
   }
 
   boolean has(int column, ParquetColumn.Quirk quirk) {
@@ -168,6 +175,7 @@ final class Part implements AutoCloseable {
         throw new IOException("its columns differ in length");
       }
       rowsLoaded += rows;
+      columns = viewColumns();
       return rows;
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       throw damaged(e);
