@@ -132,7 +132,7 @@ class SplitCommandTest {
           --node-type user | Ann Lee/Ann Le   | "Ann Le" is no node
           --node-type user | name/Ann         | could be a header or a key
           --node-type user | id               | lists no keys
-          --links rates    | Ann,0/name,0     | line 2: no edge of user:rates:item leads from "name" to "0"
+          --links rates    | Ann,0/name,0     | line 2: no edge leads from "name" to "0"
           --links rates    | dst,src/0,Ann    | does not start with its source
           """)
   void aBadFileOfKeysIsRefusedWithItsPlace(String flags, String lines, String cause)

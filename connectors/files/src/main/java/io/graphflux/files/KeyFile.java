@@ -1,7 +1,9 @@
 package io.graphflux.files;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.table.KeyRows;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
@@ -16,6 +18,7 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * A file that lists some of a graph's nodes, edges or graphs, as for {@link
@@ -31,8 +34,6 @@ public final class KeyFile {
 
   private KeyFile(Path file) {
     this.file = file;
-    // No cell is read as a number, so no decimal mark is in doubt.
-    options.decimalCommas = false;
   }
 
   public static KeyFile of(Path file) {
@@ -71,21 +72,19 @@ public final class KeyFile {
 
   /** The ids of the listed nodes. Where a type has no column {@code key}, ids are the keys. */
   public long[] nodes(Graph graph, String type) {
-    return graph.lifetime().pinned(() -> new KeyRows(file, options).ids(nodesOf(graph, type)));
+    return read(graph, rows -> rows.ids(nodesOf(graph, type)));
   }
 
   /** The ids of all edges that lead from the first key of a row to its second. */
   public long[] edges(Graph graph, Relation relation) {
-    return graph
-        .lifetime()
-        .pinned(
-            () ->
-                new KeyRows(file, options)
-                    .edges(
-                        relation,
-                        graph.edgeSet(relation).adjacency().checkedCoo(),
-                        nodesOf(graph, relation.source()),
-                        nodesOf(graph, relation.destination())));
+    return read(
+        graph,
+        rows ->
+            rows.edges(
+                relation,
+                graph.edgeSet(relation).adjacency().checkedCoo(),
+                nodesOf(graph, relation.source()),
+                nodesOf(graph, relation.destination())));
   }
 
   /**
@@ -93,18 +92,24 @@ public final class KeyFile {
    */
   public long[] graphs(GraphList list) {
     Column keys = list.columns().columns().get(Names.KEY);
-    return list.union()
-        .lifetime()
-        .pinned(
-            () ->
-                new KeyRows(file, options)
-                    .ids(
-                        new KeyRows.Keys(
-                            "graph of the list",
-                            new NodeSet(
-                                list.columns(),
-                                Map.of(),
-                                keys == null ? null : KeyIndex.build(keys, Space.COLLECTED)))));
+    return read(
+        list.union(),
+        rows -> {
+          NodeSet graphs =
+              new NodeSet(
+                  list.columns(),
+                  Map.of(),
+                  keys == null ? null : KeyIndex.build(keys, Space.COLLECTED));
+          return rows.ids(new KeyRows.Keys("graph of the list", graphs));
+        });
+  }
+
+  private long[] read(Graph graph, Function<KeyRows, long[]> reading) {
+    try (Scratch scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
+      return graph
+          .lifetime()
+          .pinned(() -> reading.apply(new KeyRows(file, new ImportJob(options, scratch))));
+    }
   }
 
   private static KeyRows.Keys nodesOf(Graph graph, String type) {

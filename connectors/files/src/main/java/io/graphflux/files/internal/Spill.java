@@ -36,14 +36,8 @@ public final class Spill {
 
   /** Adds the low bytes of a value. */
   public void add(long bits, int bytes) {
-    if (bytes == Long.BYTES) {
-      addLong(bits);
-      return;
-    }
-    ByteBuffer target = room(bytes);
-    for (int i = 0; i < bytes; i++) {
-      target.put((byte) (bits >>> (i * Byte.SIZE)));
-    }
+    ByteBuffer target = room(Long.BYTES);
+    target.putLong(target.position(), bits).position(target.position() + bytes);
   }
 
   public void addBytes(byte[] bytes) {

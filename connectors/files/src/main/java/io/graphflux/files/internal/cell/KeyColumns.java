@@ -22,9 +22,6 @@ public final class KeyColumns {
   private final Object place;
   private final BitSet taken = new BitSet();
 
-  /** An edge's columns. */
-  public record Ends(int source, int destination) {}
-
   public KeyColumns(TableSource table) {
     this(table.names(), table.path());
     // Only those that could be taken by position matter, and a table may have thousands.
@@ -103,8 +100,11 @@ public final class KeyColumns {
         : NONE;
   }
 
-  /** Takes an edge's ends. Either may have been chosen already, and is otherwise {@link #NONE}. */
-  public Ends takeEnds(int chosenSource, int chosenDestination) {
+  /**
+   * Takes an edge's source and destination. Either may have been chosen already, and is otherwise
+   * {@link #NONE}.
+   */
+  public int[] takeEnds(int chosenSource, int chosenDestination) {
     int source = take(chosenSource);
     int destination = take(chosenDestination);
     if (KeyNames.namesBoth(names)) {
@@ -117,7 +117,7 @@ public final class KeyColumns {
           destination != NONE ? destination : take(KeyNames::isDestination, KeyNames::isSource);
     }
     source = source != NONE ? source : take(next());
-    return new Ends(source, destination != NONE ? destination : take(next()));
+    return new int[] {source, destination != NONE ? destination : take(next())};
   }
 
   /**
@@ -133,14 +133,10 @@ public final class KeyColumns {
                     && !KeyNames.isSource(name)
                     && !KeyNames.isDestination(name))) {
       throw new GraphFluxException(
-          place
-              + ": the ends of its edges could be "
-              + Messages.list(first)
-              + ", or the columns named like ends. Choose with "
-              + Setting.SOURCE
-              + " and "
-              + Setting.DESTINATION
-              + ", or rename a pair.");
+          String.format(
+              "%s: the ends of its edges could be %s, or the columns named like ends. Choose with"
+                  + " %s and %s, or rename a pair.",
+              place, Messages.list(first), Setting.SOURCE, Setting.DESTINATION));
     }
   }
 
@@ -150,11 +146,9 @@ public final class KeyColumns {
         .orElseThrow(
             () ->
                 new GraphFluxException(
-                    place
-                        + " has too few columns for its keys: "
-                        + Messages.list(names)
-                        + ". Check that it is the right file, or pass "
-                        + Setting.SEPARATOR
-                        + "."));
+                    String.format(
+                        "%s has too few columns for its keys: %s. Check that it is the right file,"
+                            + " or pass %s.",
+                        place, Messages.list(names), Setting.SEPARATOR)));
   }
 }

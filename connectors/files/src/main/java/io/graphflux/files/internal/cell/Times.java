@@ -100,12 +100,10 @@ public final class Times {
       return nanos.divide(BigDecimal.valueOf(unit.toNanos(1))).longValueExact();
     } catch (ArithmeticException e) {
       throw new SettingException(
-          "is not a whole number of "
-              + unit.name().toLowerCase(Locale.ROOT)
-              + " that int64 holds. Choose another "
-              + Setting.TIME_UNIT
-              + ", and for numbers name their "
-              + Setting.EPOCH_UNIT,
+          String.format(
+              "is not a whole number of %s that int64 holds. Choose another %s, and for numbers"
+                  + " name their %s",
+              unit.name().toLowerCase(Locale.ROOT), Setting.TIME_UNIT, Setting.EPOCH_UNIT),
           e);
     } catch (DateTimeException e) {
       throw new SettingException(notADate(), e);

@@ -185,7 +185,7 @@ record ArrowColumn(
       return List.of();
     }
     List<Integer> shape = new ArrayList<>(List.of(list.size()));
-    if (list.stream().anyMatch(List.class::isInstance)) {
+    if (list.stream().filter(Objects::nonNull).findFirst().orElse(null) instanceof List) {
       List<List<Integer>> inner = list.stream().map(ArrowColumn::shapeOf).distinct().toList();
       shape.addAll(inner.size() == 1 ? inner.get(0) : List.of(-1));
     }

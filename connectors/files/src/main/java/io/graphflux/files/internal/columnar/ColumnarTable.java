@@ -25,12 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** A cursor over the rows of one or more parts, with one batch in memory. */
 final class ColumnarTable implements TableSource {
   private static final String MEND_LIST =
-      ". Mend it, "
-          + Setting.SKIP
-          + " it, or name it in "
-          + Setting.FEATURES
-          + " and pass "
-          + Setting.FIT_VECTORS;
+      String.format(
+          ". Mend it, %s it, or name it in %s and pass %s",
+          Setting.SKIP, Setting.FEATURES, Setting.FIT_VECTORS);
 
   private final Path path;
   private final List<ColumnarTables.PartFile> files;

@@ -89,13 +89,10 @@ public final class ColumnarTables {
       } else if (!name.startsWith("_")) {
         if (Magic.of(entry).isEmpty()) {
           throw new GraphFluxException(
-              entry
-                  + " is among the parts of a table, and is neither Parquet nor Arrow. Move it"
-                  + " away, or name the tables' files with "
-                  + Setting.EDGES
-                  + " and "
-                  + Setting.NODES
-                  + ".");
+              String.format(
+                  "%s is among the parts of a table, and is neither Parquet nor Arrow. Move it"
+                      + " away, or name the tables' files with %s and %s.",
+                  entry, Setting.EDGES, Setting.NODES));
         }
         parts.add(new PartFile(entry, partition));
       }

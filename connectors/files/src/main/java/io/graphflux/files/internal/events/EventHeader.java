@@ -71,10 +71,9 @@ final class EventHeader {
     boolean named = KeyNames.namesBoth(table.names());
     columns.skipRowNumbers(key == NONE ? 2 : 1, "name it", options.text.notices);
     type = typed == NONE && key == NONE && !named ? columns.takeRelation() : typed;
-    KeyColumns.Ends ends =
-        key == NONE || named ? columns.takeEnds(NONE, NONE) : new KeyColumns.Ends(NONE, NONE);
-    source = ends.source();
-    destination = ends.destination();
+    int[] ends = key == NONE || named ? columns.takeEnds(NONE, NONE) : new int[] {NONE, NONE};
+    source = ends[0];
+    destination = ends[1];
     known = graph.byName(key != NONE, source != NONE);
     if (vector.length > 0) {
       values.add(bind(source == NONE ? Names.FEATURES : "edge_attr", vector));
@@ -136,25 +135,21 @@ final class EventHeader {
         .ifPresent(
             stranger -> {
               throw new GraphFluxException(
-                  table.path()
-                      + " has the column "
-                      + Messages.quote(stranger.name())
-                      + ", and the graph's "
-                      + (key == NONE ? "edges" : source == NONE ? "nodes" : "nodes and edges")
-                      + " have: "
-                      + Messages.list(known.keySet())
-                      + ". Head it with one of those, or pass "
-                      + Setting.SKIP.to(stranger.columns()[0] + 1)
-                      + (key == NONE ? ". A table of nodes has a column headed key." : "."));
+                  String.format(
+                      "%s has the column %s, and the graph's %s have: %s. Head it with one of"
+                          + " those, or pass %s%s",
+                      table.path(),
+                      Messages.quote(stranger.name()),
+                      key == NONE ? "edges" : source == NONE ? "nodes" : "nodes and edges",
+                      Messages.list(known.keySet()),
+                      Setting.SKIP.to(stranger.columns()[0] + 1),
+                      key == NONE ? ". A table of nodes has a column headed key." : "."));
             });
     if (type == NONE && (source == NONE ? graph.ofNodes() : graph.ofEdges()).size() > 1) {
       throw new GraphFluxException(
-          table.path()
-              + " has no column headed type, and the graph has several: "
-              + Messages.list(graph.types())
-              + ". Add one, or pass "
-              + Setting.TYPE
-              + ".");
+          String.format(
+              "%s has no column headed type, and the graph has several: %s. Add one, or pass %s.",
+              table.path(), Messages.list(graph.types()), Setting.TYPE));
     }
     for (Binding each : values) {
       if (!each.isText()) {

@@ -90,13 +90,9 @@ public record FedFile(String source, long after) {
 
   private static void refuse(Path file, long line) {
     throw new GraphFluxException(
-        file
-            + " differs from the file of that name that was fed up to line "
-            + line
-            + ". Pass "
-            + Setting.AFTER_LINE.to("0")
-            + " if it is a new file, or "
-            + Setting.AFTER_LINE.to(line)
-            + " if it was mended.");
+        String.format(
+            "%s differs from the file of that name that was fed up to line %s. Pass %s if it is a"
+                + " new file, or %s if it was mended.",
+            file, line, Setting.AFTER_LINE.to("0"), Setting.AFTER_LINE.to(line)));
   }
 }

@@ -38,13 +38,9 @@ public record GraphColumns(
     graph.relations().keySet().forEach(relation -> types.add(relation.name()));
     if (type != null && !types.contains(type)) {
       throw new SettingException(
-          "The graph has no "
-              + Setting.TYPE
-              + " "
-              + Messages.quote(type)
-              + ". It has: "
-              + Messages.list(types)
-              + ".");
+          String.format(
+              "The graph has no %s %s. It has: %s.",
+              Setting.TYPE, Messages.quote(type), Messages.list(types)));
     }
     return new GraphColumns(
         chosen(graph.nodeTypes(), name -> name.equals(type)),

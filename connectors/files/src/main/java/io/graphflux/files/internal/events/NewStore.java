@@ -126,23 +126,18 @@ public final class NewStore {
       Store.save(graph, store);
     }
     options.text.notices.accept(
-        "Made the store "
-            + store
-            + ". Node columns: "
-            + describe(ofNodes)
-            + ". Edge columns: "
-            + describe(ofEdges)
-            + ". For other types, start it with graphflux import.");
+        String.format(
+            "Made the store %s. Node columns: %s. Edge columns: %s. For other types, start it with"
+                + " graphflux import.",
+            store, describe(ofNodes), describe(ofEdges)));
   }
 
   private GraphFluxException unsound(String reason) {
     return new GraphFluxException(
-        "There is no store "
-            + store
-            + ", and "
-            + reason
-            + ". Make it from a few typical rows first, as in: graphflux import --edges FILE "
-            + store);
+        String.format(
+            "There is no store %s, and %s. Make it from a few typical rows first, as in: graphflux"
+                + " import --edges FILE %s",
+            store, reason, store));
   }
 
   private static String describe(Map<String, ColumnType> columns) {

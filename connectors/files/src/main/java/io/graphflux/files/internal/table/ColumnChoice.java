@@ -74,16 +74,9 @@ public final class ColumnChoice {
                     .orElse(-1);
     if (column < 0 || column >= names.size()) {
       throw new SettingException(
-          setting
-              + ": "
-              + file
-              + " has no column "
-              + Messages.quote(name)
-              + ". Give a position from 1 to "
-              + names.size()
-              + ", or one of: "
-              + Messages.list(names)
-              + ".");
+          String.format(
+              "%s: %s has no column %s. Give a position from 1 to %s, or one of: %s.",
+              setting, file, Messages.quote(name), names.size(), Messages.list(names)));
     }
     return column;
   }

@@ -68,12 +68,9 @@ final class EdgeCollector {
     if (!table.isNameless(layout.source())
         && !(KeyNames.isSource(source) && KeyNames.isDestination(destination))) {
       job.notice(
-          table.path()
-              + ": edges lead from "
-              + Messages.quote(source)
-              + " to "
-              + Messages.quote(destination)
-              + ".");
+          String.format(
+              "%s: edges lead from %s to %s.",
+              table.path(), Messages.quote(source), Messages.quote(destination)));
     }
     long first = count;
     read(

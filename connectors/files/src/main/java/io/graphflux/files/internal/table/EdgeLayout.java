@@ -58,10 +58,10 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
         }
       }
     }
-    KeyColumns.Ends ends = columns.takeEnds(source, destination);
+    int[] ends = columns.takeEnds(source, destination);
     return new EdgeLayout(
-        ends.source(),
-        ends.destination(),
+        ends[0],
+        ends[1],
         relation,
         columns.taken().filter(column -> !table.isSpacer(column)).boxed().toList());
   }
@@ -100,15 +100,13 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
     }
     if (thirdIsText && inSecond == 0 && (inThird > 0 || seconds < thirds)) {
       throw new GraphFluxException(
-          rows.path()
-              + " has no header, and its second column could hold destinations or relations. Add a"
-              + " header, or name the table with "
-              + Setting.EDGES
-              + " and pass "
-              + Setting.DESTINATION.to("2")
-              + " or "
-              + Setting.RELATION_COLUMN.to("2")
-              + ".");
+          String.format(
+              "%s has no header, and its second column could hold destinations or relations. Add a"
+                  + " header, or name the table with %s and pass %s or %s.",
+              rows.path(),
+              Setting.EDGES,
+              Setting.DESTINATION.to("2"),
+              Setting.RELATION_COLUMN.to("2")));
     }
     return isLikely && thirdIsText ? 2 : KeyColumns.NONE;
   }
@@ -133,15 +131,13 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
       destinations.accept(to);
       if (sources.getMax() >= destinations.getMin() && destinations.getMax() >= sources.getMin()) {
         throw new GraphFluxException(
-            rows.path()
-                + ": "
-                + Messages.quote(names.get(0))
-                + " and "
-                + Messages.quote(names.get(1))
-                + " seem to be two node types, and their numbers overlap. Import it with its"
-                + " relation, as in "
-                + Setting.EDGES.to("user:rates:movie=FILE")
-                + ", or as node:edge:node if they are one type.");
+            String.format(
+                "%s: %s and %s seem to be two node types, and their numbers overlap. Import it with"
+                    + " its relation, as in %s, or as node:edge:node if they are one type.",
+                rows.path(),
+                Messages.quote(names.get(0)),
+                Messages.quote(names.get(1)),
+                Setting.EDGES.to("user:rates:movie=FILE")));
       }
     }
   }

@@ -121,12 +121,9 @@ final class NodeCollector {
     if ((key > 0 && !table.isNameless(key))
         || (spec.keys == null && table.typeOf(key).isPresent())) {
       notices.accept(
-          table.path()
-              + ": the keys are "
-              + Messages.quote(table.names().get(key))
-              + ". For another column, pass "
-              + Setting.KEY
-              + ".");
+          String.format(
+              "%s: the keys are %s. For another column, pass %s.",
+              table.path(), Messages.quote(table.names().get(key)), Setting.KEY));
     }
     return key;
   }
@@ -158,13 +155,12 @@ final class NodeCollector {
     if (node < 0 && job.options().missingNodes == MissingNodes.ERROR) {
       throw table.error(
           column,
-          "node "
-              + Messages.quote(key)
-              + " is not in "
-              + Messages.list(files)
-              + ". Add it there, or pass "
-              + Setting.MISSING_NODES.to("add or drop")
-              + table.headerAdvice());
+          String.format(
+              "node %s is not in %s. Add it there, or pass %s%s",
+              Messages.quote(key),
+              Messages.list(files),
+              Setting.MISSING_NODES.to("add or drop"),
+              table.headerAdvice()));
     }
     return node;
   }
@@ -285,12 +281,9 @@ final class NodeCollector {
     IntStream.range(0, given.length).forEach(row -> rows[given[row]] = row);
     if (given.length < listed) {
       job.notice(
-          Messages.count(listed - given.length)
-              + " nodes of type "
-              + Messages.quote(type)
-              + " are in no table that has "
-              + Messages.quote(column)
-              + ", and get no value of it.");
+          String.format(
+              "%s nodes of type %s are in no table that has %s, and get no value of it.",
+              Messages.count(listed - given.length), Messages.quote(type), Messages.quote(column)));
     }
     for (int node = 0, next = given.length; node < rows.length; node++) {
       if (rows[node] < 0) {

@@ -61,12 +61,10 @@ final class PlainReader implements ColumnReader {
           .ifPresent(
               text ->
                   job.notice(
-                      place
-                          + ": kept as text, since "
-                          + Messages.quote(text)
-                          + " ("
-                          + placeOfText
-                          + ") would not come back from a number or a time."));
+                      String.format(
+                          "%s: kept as text, since %s (%s) would not come back from a number or a"
+                              + " time.",
+                          place, Messages.quote(text), placeOfText)));
       return Optional.of(cells.toColumn());
     }
     if (mayBeDays && cells.count() > 1) {

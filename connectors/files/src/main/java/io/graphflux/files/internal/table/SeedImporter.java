@@ -88,12 +88,9 @@ public final class SeedImporter {
     int[] others = others();
     if (others.length > ColumnBindings.MOST_COLUMNS) {
       throw new GraphFluxException(
-          table.path()
-              + " has "
-              + Messages.count(others.length)
-              + " columns beside its keys, and the limit is "
-              + ColumnBindings.MOST_COLUMNS
-              + ". Join numbers into lists.");
+          String.format(
+              "%s has %s columns beside its keys, and the limit is %s. Join numbers into lists.",
+              table.path(), Messages.count(others.length), ColumnBindings.MOST_COLUMNS));
     }
     for (int column : others) {
       String name = table.names().get(column);
@@ -140,14 +137,9 @@ public final class SeedImporter {
     }
     if (!table.isNameless(column) && !table.names().get(column).equalsIgnoreCase(name)) {
       job.notice(
-          table.path()
-              + ": "
-              + name
-              + " is the column "
-              + Messages.quote(table.names().get(column))
-              + ". For another, call that one "
-              + name
-              + ".");
+          String.format(
+              "%s: %s is the column %s. For another, call that one %s.",
+              table.path(), name, Messages.quote(table.names().get(column)), name));
     }
     bindKeys(name, column);
   }

@@ -54,12 +54,9 @@ final class TimeReader implements ColumnReader {
   public Optional<Column> finish(String place) {
     if (allCompactDates && values.byteSize() > missing * Long.BYTES) {
       throw new GraphFluxException(
-          place
-              + ": its numbers could be dates or seconds. Pass "
-              + Setting.DATE_FORMAT.to("yyyyMMdd")
-              + ", or "
-              + Setting.EPOCH_UNIT.to("s")
-              + ".");
+          String.format(
+              "%s: its numbers could be dates or seconds. Pass %s, or %s.",
+              place, Setting.DATE_FORMAT.to("yyyyMMdd"), Setting.EPOCH_UNIT.to("s")));
     }
     if (allSpreadsheetDates && values.byteSize() > missing * Long.BYTES) {
       throw new GraphFluxException(place + ": its numbers " + Times.SPREADSHEET_DATES + ".");

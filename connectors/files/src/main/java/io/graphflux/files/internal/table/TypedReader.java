@@ -71,12 +71,11 @@ final class TypedReader implements ColumnReader {
   static void reportMissing(ImportJob job, String place, long missing, ElementType element) {
     if (missing > 0) {
       job.notice(
-          place
-              + ": "
-              + Messages.count(missing)
-              + " missing values are "
-              + (element.isFloatingPoint() ? "NaN" : TypedText.missing(element))
-              + ".");
+          String.format(
+              "%s: %s missing values are %s.",
+              place,
+              Messages.count(missing),
+              (element.isFloatingPoint() ? "NaN" : TypedText.missing(element))));
     }
   }
 }

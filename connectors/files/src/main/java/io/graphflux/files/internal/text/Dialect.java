@@ -147,14 +147,9 @@ record Dialect(String separator, List<Line> sample) {
           && !other.equals(separator)
           && sample.stream().allMatch(line -> line.cells().get(0).contains(other))) {
         throw new GraphFluxException(
-            file
-                + " could be cut at "
-                + Messages.quote(separator)
-                + " or at "
-                + Messages.quote(other)
-                + ". Choose with "
-                + Setting.SEPARATOR
-                + ".");
+            String.format(
+                "%s could be cut at %s or at %s. Choose with %s.",
+                file, Messages.quote(separator), Messages.quote(other), Setting.SEPARATOR));
       }
     }
   }

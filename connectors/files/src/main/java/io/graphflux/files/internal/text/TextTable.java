@@ -108,12 +108,11 @@ public final class TextTable implements TableSource {
         .forEach(
             title ->
                 notices.add(
-                    path()
-                        + ", line "
-                        + title.number()
-                        + ": skipped the title "
-                        + Messages.quote(String.join(" ", title.cells()).strip())
-                        + "."));
+                    String.format(
+                        "%s, line %s: skipped the title %s.",
+                        path(),
+                        title.number(),
+                        Messages.quote(String.join(" ", title.cells()).strip()))));
     // A header of unusual names above text ids cannot be told from data, so the user is shown it.
     String firstRow =
         sample()
@@ -129,13 +128,12 @@ public final class TextTable implements TableSource {
                         + ")")
             .orElse("");
     notices.add(
-        path()
-            + ": "
-            + Messages.count(names.size())
-            + " columns between "
-            + dialect.describe()
-            + (hasHeader() ? ", headed " + Messages.list(names) : ", with no header" + firstRow)
-            + ".");
+        String.format(
+            "%s: %s columns between %s%s.",
+            path(),
+            Messages.count(names.size()),
+            dialect.describe(),
+            (hasHeader() ? ", headed " + Messages.list(names) : ", with no header" + firstRow)));
     return notices;
   }
 
@@ -194,14 +192,9 @@ public final class TextTable implements TableSource {
     }
     if (!fits()) {
       throw rows.refuse(
-          "it has "
-              + row.size()
-              + " cells between "
-              + dialect.describe()
-              + ", and the table needs "
-              + names.size()
-              + ". Mend the line, or pass "
-              + Setting.SEPARATOR);
+          String.format(
+              "it has %s cells between %s, and the table needs %s. Mend the line, or pass %s",
+              row.size(), dialect.describe(), names.size(), Setting.SEPARATOR));
     }
     // Most tab-separated files know no quoting, so a stray quote swallows the rows up to the next.
     if (lines.number() > rows.number()
@@ -359,16 +352,9 @@ public final class TextTable implements TableSource {
               .orElseThrow()
               .number();
       throw new GraphFluxException(
-          path()
-              + ", line "
-              + line
-              + ", "
-              + describe(column)
-              + ": "
-              + Messages.quote(doubt.cell())
-              + " "
-              + doubt.cause()
-              + ".");
+          String.format(
+              "%s, line %s, %s: %s %s.",
+              path(), line, describe(column), Messages.quote(doubt.cell()), doubt.cause()));
     }
     return spelling;
   }
