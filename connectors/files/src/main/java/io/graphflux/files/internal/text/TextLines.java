@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.ProxyReader;
 
 /** A text file line by line, for formats that are not tables with quotes and headers. */
 public final class TextLines implements AutoCloseable {
@@ -40,6 +41,24 @@ public final class TextLines implements AutoCloseable {
       return new String(start, 0, count).lines().findFirst().orElse("");
     } catch (IOException e) {
       return "";
+    }
+  }
+
+  /**
+   * A file's characters, for a format that has a parser of its own. A failure to read or decode
+   * them is a {@link GraphFluxException}.
+   */
+  public static Reader reader(Path path, ImportJob job) {
+    TextFile file = TextFile.of(path, job);
+    try {
+      return new ProxyReader(file.open()) {
+        @Override
+        protected void handleIOException(IOException e) {
+          throw file.failure(e);
+        }
+      };
+    } catch (IOException e) {
+      throw file.failure(e);
     }
   }
 
