@@ -26,6 +26,9 @@ import java.util.zip.GZIPOutputStream;
 
 /** A folder of small text files, and what its import holds, as plain values. */
 final class Dataset {
+  /** Files that the formats' own tools wrote. */
+  static final Path PUBLISHED = Path.of("src/test/resources/published");
+
   private final Path folder;
   private final List<String> notices = new ArrayList<>();
 

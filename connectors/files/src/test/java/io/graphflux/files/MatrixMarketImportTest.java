@@ -31,6 +31,7 @@ class MatrixMarketImportTest {
           coordinate real general|% a "note||3 3 2|1  2 0.5| 2 2 -1e1 => 0>1 1>1 => 0.5 -10.0
           coordinate pattern symmetric|3 3 2|2 1|3 3 => 1>0 2>2 0>1 => none
           Coordinate Integer Skew-Symmetric|3 3 1|3 1 7 => 2>0 0>2 => 7 -7
+          coordinate integer skew-symmetric|3 3 2|1 1 0|2 1 2 => 0>0 1>0 0>1 => 0 2 -2
           array integer general|3 3|0|1|0|0|0|0|2|0|3 => 1>0 0>2 2>2 => 1 2 3
           array integer symmetric|3 3|1|0|2|3|0|0 => 0>0 2>0 1>1 0>2 => 1 2 3 2
           array integer skew-symmetric|3 3|1|0|2 => 1>0 2>1 0>1 1>2 => 1 2 -1 -2
@@ -68,7 +69,7 @@ class MatrixMarketImportTest {
           array real general|2000000000 2000000000|1 => has 1 lines of data
           coordinate real symmetric|2 3 0 => line 2: a symmetric matrix is square
           coordinate pattern symmetric|2 2 2|2 1|1 2 => line 4: a symmetric matrix lists one triangle
-          coordinate real skew-symmetric|2 2 1|1 1 1 => line 3: a skew-symmetric matrix has no diagonal
+          coordinate real skew-symmetric|2 2 1|1 1 1 => line 3: a skew-symmetric matrix has only zeros on its diagonal
           """)
   void badInputNamesItsPlace(String text, String message) {
     assertThatThrownBy(() -> read("m.mtx", text))

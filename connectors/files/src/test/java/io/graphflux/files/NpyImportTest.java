@@ -64,6 +64,68 @@ class NpyImportTest {
     assertThat(run().keys()).hasSize(5);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {"<f8; 0,", "<i8; 0,", "<f8; 2, 0", "<i8; 0, 2"})
+  void anEmptyListOfAnyTypeIsNoEdgesOrAnEmptySplit(String descr, String shape) throws IOException {
+    save("edge_index", descr, false, shape);
+    save("val_idx", descr, false, "0,");
+    save("y", "<i8", false, "2,", 0, 1);
+    Imported graph = run();
+    assertThat(graph.edges()).isEmpty();
+    assertThat(graph.keys()).hasSize(2);
+    assertThat(graph.info().nodeTypes().get("node").splits()).isEqualTo(Map.of("val", 0L));
+  }
+
+  @Test
+  void narrowEdgeTypesTellReversesApart() throws IOException {
+    save("edge_index", "<i8", false, "2, 2", 0, 1, 1, 0);
+    save("edge_type", "|i1", false, "2,", 3, 4);
+    assertThat(new Dataset(folder.resolve("arrays")).read("", files -> files.undirected(true)))
+        .containsEntry("node:edge:node", "0>1 1>0 1>0 0>1")
+        .containsEntry("edge.edge_type", "3 4 3 4");
+  }
+
+  @Test
+  void theBenchmarksArraysAreUndirectedAndHaveASplitForEachMask() throws IOException {
+    Files.copy(
+        Dataset.PUBLISHED.resolve("numpy.npz"),
+        Files.createDirectory(folder.resolve("d")).resolve("g.npz"));
+    Dataset files = new Dataset(folder.resolve("d"));
+    assertThat(files.read("g.npz", options -> options))
+        .isEqualTo(
+            Dataset.values(
+                """
+                node = 3
+                node.x = 1.0,2.0 3.0,4.0 5.0,6.0
+                node.y = 1 0 1
+                node@train = 0
+                node@val = 1
+                node@test = 2
+                node@split1_train = 1
+                node@split1_val = 2
+                node@split1_test = 0
+                node:edge:node = 0>1 0>2 1>0 2>0
+                """));
+    assertThat(files.read("g.npz", options -> options.undirected(false)))
+        .containsEntry("node:edge:node", "0>1 0>2");
+  }
+
+  @Test
+  void masksWithARowForEachNodeAreRefused() throws IOException {
+    ArrayFiles files = new ArrayFiles(folder);
+    Path archive =
+        files.archiveOf(
+            Map.of(
+                "edges", ArrayFiles.edgeIndex(0, 1),
+                "node_features", ArrayFiles.longs(1, 2, 3),
+                "val_masks", ArrayFiles.npy("|b1", false, "3, 1", 1, 0, 0)),
+            true);
+    assertThatThrownBy(() -> files.load(archive))
+        .hasMessageContaining("val_masks.npy: masks are booleans of shape (k, 3)");
+  }
+
   @Test
   void byteOrderMemoryOrderAndTranspositionChangeNothing() throws IOException {
     List<String> edges = List.of("2>1", "0>2", "1>0");

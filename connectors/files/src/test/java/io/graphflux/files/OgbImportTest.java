@@ -62,6 +62,19 @@ class OgbImportTest {
         .containsEntry("node:edge:node", added ? "0>1 2>1 1>0 1>2" : "0>1 2>1");
   }
 
+  @ParameterizedTest
+  @CsvSource({"edge_year, 2001, 2005", "edge_reltype, 3, 4", "edge_time, 0.5, 1.5"})
+  void edgesOfAnotherYearOrKindAreNotEachOthersReverses(String column, String one, String other) {
+    assertThat(
+            oneGraph("ogbl_collab")
+                .with("raw/num-edge-list.csv.gz", "4")
+                .with("raw/edge.csv.gz", "0,1|1,0|1,2|2,1")
+                .with("raw/" + column + ".csv.gz", String.join("|", one, other, one, one))
+                .read())
+        .containsEntry("node:edge:node", "0>1 1>0 1>2 2>1 1>0 0>1")
+        .containsEntry("edge." + column, String.join(" ", one, other, one, one, one, other));
+  }
+
   @Test
   void anUnknownNameNeedsTheUsersChoiceWhichAlwaysWins() {
     assertThatThrownBy(oneGraph("mine")::read)

@@ -1,6 +1,7 @@
 package io.graphflux.files.internal;
 
 import io.graphflux.frame.Column;
+import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.KeyIndex;
@@ -8,13 +9,15 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.Rows;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Drops self-loops and adds reverse edges, in scratch files whatever the number of edges. */
-record EdgeEdits(Scratch scratch, Consumer<String> notices) {
+public record EdgeEdits(Scratch scratch, Consumer<String> notices) {
   private static final String REVERSE = "rev_";
 
   /** The relations that are changed or new. */
@@ -42,7 +45,7 @@ record EdgeEdits(Scratch scratch, Consumer<String> notices) {
   }
 
   /** The prefix is taken off rather than doubled. */
-  static Relation reverseOf(Relation relation) {
+  public static Relation reverseOf(Relation relation) {
     String name = relation.name();
     return new Relation(
         relation.destination(),
@@ -76,56 +79,78 @@ record EdgeEdits(Scratch scratch, Consumer<String> notices) {
   }
 
   /**
-   * A hash set of (source, destination, first time column). A slot is 0, or an edge's id plus one.
+   * A hash set of edges by their ends and marks. A slot is 0, or an edge's id plus one. The marks
+   * tell a pair's edges apart: the first time column, and those in which arrays, that have no type
+   * for times, give an edge's time or kind.
    */
   private static final class EventSet {
+    private static final List<String> MARKS =
+        List.of("edge_year", "edge_time", "edge_type", "edge_reltype");
+
     private final Rows sources;
     private final Rows destinations;
-    private final @Nullable Rows times;
+    private final LongUnaryOperator[] marks;
     private final Rows slots;
 
     EventSet(EdgeTable edges, Scratch scratch) {
       sources = edges.sources().rows();
       destinations = edges.destinations().rows();
-      times =
-          edges.columns().values().stream()
-              .filter(column -> column.type().timeUnit().isPresent())
-              .findFirst()
-              .map(Column::rows)
-              .orElse(null);
+      marks =
+          Stream.concat(
+                  edges.columns().values().stream()
+                      .filter(column -> column.type().timeUnit().isPresent())
+                      .limit(1),
+                  MARKS.stream()
+                      .flatMap(name -> Stream.ofNullable(edges.columns().get(name)))
+                      .filter(column -> column.type().element() != ElementType.TEXT)
+                      .filter(column -> column.type().width() == 1))
+              .map(EventSet::bitsOf)
+              .toArray(LongUnaryOperator[]::new);
       slots =
           Rows.allocate(
               scratch,
               KeyIndex.slotsFor(edges.count()),
               edges.count() < Integer.MAX_VALUE ? Integer.BYTES : Long.BYTES);
       for (long edge = 0; edge < edges.count(); edge++) {
-        slots.putInteger(
-            slotOf(sources.integer(edge), destinations.integer(edge), time(edge)), edge + 1);
+        slots.putInteger(slotOf(sources.integer(edge), destinations.integer(edge), edge), edge + 1);
       }
     }
 
     boolean hasReverseOf(long edge) {
-      return slots.integer(slotOf(destinations.integer(edge), sources.integer(edge), time(edge)))
-          != 0;
+      return slots.integer(slotOf(destinations.integer(edge), sources.integer(edge), edge)) != 0;
     }
 
-    private long slotOf(long source, long destination, long time) {
+    /** The slot for these ends and the marks of the edge {@code like}. */
+    private long slotOf(long source, long destination, long like) {
+      long hash = Mix.at(source << Integer.SIZE | destination, 0);
+      for (LongUnaryOperator mark : marks) {
+        hash = Mix.at(hash, mark.applyAsLong(like));
+      }
       long mask = slots.count() - 1;
-      for (long slot = Mix.at(source << Integer.SIZE | destination, time) & mask;
-          ;
-          slot = (slot + 1) & mask) {
+      for (long slot = hash & mask; ; slot = (slot + 1) & mask) {
         long edge = slots.integer(slot) - 1;
         if (edge < 0
             || (sources.integer(edge) == source
                 && destinations.integer(edge) == destination
-                && time(edge) == time)) {
+                && haveSameMarks(edge, like))) {
           return slot;
         }
       }
     }
 
-    private long time(long edge) {
-      return times == null ? 0 : times.integer(edge);
+    private boolean haveSameMarks(long edge, long other) {
+      for (LongUnaryOperator mark : marks) {
+        if (mark.applyAsLong(edge) != mark.applyAsLong(other)) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    private static LongUnaryOperator bitsOf(Column mark) {
+      return mark.type().rowBytes() >= Integer.BYTES
+          ? mark.rows()::integer
+          : edge -> Double.doubleToLongBits(mark.getDouble(edge));
     }
   }
 }

@@ -87,16 +87,17 @@ final class MatrixReader {
     while (edges.count() < declared && lines.advance(pattern ? 2 : 3)) {
       long row = lines.integer(0, 1, rows, "a row") - 1;
       long column = lines.integer(1, 1, columns, "a column") - 1;
-      checkTriangle(Long.signum(row - column));
-      add(row, column, pattern ? 1 : value(2));
+      double value = pattern ? 1 : value(2);
+      checkTriangle(Long.signum(row - column), value);
+      add(row, column, value);
     }
     Counts.checkLines(lines.path(), edges.count(), declared, "declared entries");
     return declared;
   }
 
-  private void checkTriangle(int sideOfEntry) {
-    if (banner.symmetry() == Symmetry.SKEW && sideOfEntry == 0) {
-      throw lines.error("a skew-symmetric matrix has no diagonal. Remove the entry");
+  private void checkTriangle(int sideOfEntry, double value) {
+    if (banner.symmetry() == Symmetry.SKEW && sideOfEntry == 0 && value != 0) {
+      throw lines.error("a skew-symmetric matrix has only zeros on its diagonal. Remove the entry");
     }
     if (banner.symmetry() != Symmetry.GENERAL && side * sideOfEntry < 0) {
       throw lines.error(

@@ -140,6 +140,18 @@ public final class NpyArray {
 
   /** One end of every edge, from integers of shape (2, edges) or (edges, 2). */
   public Column edgeEnds(int end) {
+    return edgeEnds(end, length() == 2);
+  }
+
+  /** As {@link #edgeEnds(int)}, for a layout in which a shape of (2, 2) is two pairs of ends. */
+  Column endsOfPairs(int end) {
+    return edgeEnds(end, rank() == 2 && shape.get(1) != 2);
+  }
+
+  private Column edgeEnds(int end, boolean byRows) {
+    if (isEmptyList() || (elements == 0 && rank() == 2 && shape.contains(2L) && !holdsIds())) {
+      return Column.of(new long[0]);
+    }
     if (rank() != 2 || !shape.contains(2L) || !holdsIds()) {
       throw bad(
           "an edge index is int32 or int64 of shape (2, edges), not "
@@ -147,7 +159,6 @@ public final class NpyArray {
               + " of shape "
               + shape);
     }
-    boolean byRows = length() == 2;
     long edges = elements / 2;
     boolean contiguous = byRows != header.fortranOrder();
     ColumnType type = ColumnType.of(element);
@@ -159,6 +170,9 @@ public final class NpyArray {
 
   /** A split's members, from a list of their ids or from a mask. */
   public int[] ids() {
+    if (isEmptyList()) {
+      return new int[0];
+    }
     if (rank() != 1 || !element.isInteger() || length() > NodeSet.MOST_NODES) {
       throw bad("a split is a list of ids, not " + element + " of shape " + shape);
     }
@@ -173,6 +187,11 @@ public final class NpyArray {
     } catch (ArithmeticException e) {
       throw bad("it has an id beyond 2^31");
     }
+  }
+
+  /** NumPy makes an empty list float64. */
+  private boolean isEmptyList() {
+    return rank() == 1 && elements == 0;
   }
 
   private boolean holdsIds() {

@@ -20,7 +20,9 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 
-/** An archive of {@code numpy.savez}: the arrays of a folder, or sparse matrices. */
+/**
+ * An archive of {@code numpy.savez}: the arrays of a folder or of a benchmark, or sparse matrices.
+ */
 public final class NpzFile implements Format {
   /** Deflate cannot do better. */
   private static final int HIGHEST_RATIO = 1032;
@@ -46,6 +48,8 @@ public final class NpzFile implements Format {
           new NamedArrays(source, zip.stream().map(ZipEntry::getName), archive::open);
       if (arrays.unused().stream().anyMatch(NamedLayout::isEdgeIndex)) {
         new NamedLayout(arrays, NamedLayout.Hints.NONE, job).read();
+      } else if (BenchmarkLayout.fits(arrays)) {
+        new BenchmarkLayout(arrays, job).read();
       } else {
         new SparseLayout(arrays, job).read();
       }

@@ -41,7 +41,8 @@ final class SparseLayout {
       addEdges(matrix("", named ? format.getText(0) : "unnamed"));
     } else {
       throw arrays.bad(
-          "it has no edge_index, no adj_indptr and no matrix of scipy.sparse.save_npz, only: "
+          "it has no edge_index, no edges with node_features, no adj_indptr and no matrix of"
+              + " scipy.sparse.save_npz, only: "
               + Messages.list(arrays.unused()));
     }
     arrays.reportUnused(job::notice);
