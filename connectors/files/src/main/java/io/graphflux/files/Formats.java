@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.joining;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Format;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.archive.Archives;
 import io.graphflux.files.internal.columnar.ColumnarTables;
 import io.graphflux.files.internal.dgl.DglFile;
 import io.graphflux.files.internal.dglcsv.DglCsvFormat;
+import io.graphflux.files.internal.document.DocumentFormat;
 import io.graphflux.files.internal.graphbolt.GraphBoltDataset;
 import io.graphflux.files.internal.mtx.MatrixMarketFormat;
-import io.graphflux.files.internal.neo.Neo4jFormat;
+import io.graphflux.files.internal.neo.BulkCsvFormat;
+import io.graphflux.files.internal.neo.Dialect;
 import io.graphflux.files.internal.npy.NpyFolder;
 import io.graphflux.files.internal.npy.NpzFile;
 import io.graphflux.files.internal.ogb.OgbFormat;
@@ -26,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** Recognises a source's format. */
 final class Formats {
@@ -34,8 +38,13 @@ final class Formats {
           new TuFormat(),
           new OgbFormat(),
           new DglCsvFormat(),
-          new Neo4jFormat(),
+          new BulkCsvFormat(Dialect.NEO4J),
+          new BulkCsvFormat(Dialect.NEPTUNE),
           new MatrixMarketFormat(),
+          DocumentFormat.GRAPHML,
+          DocumentFormat.GEXF,
+          DocumentFormat.GML,
+          DocumentFormat.NODE_LINK,
           new DglFile(),
           new GraphBoltDataset(),
           new NpyFolder(),
@@ -48,11 +57,30 @@ final class Formats {
     if (!Files.exists(source)) {
       throw Messages.cannot("read", source, new NoSuchFileException(source.toString()));
     }
-    if (Files.exists(source.resolve(StoreFormat.MANIFEST))) {
+    Archives.naming(
+        job,
+        () ->
+            readUnpacked(
+                Archives.sourceAt(source, path -> isStore(path) || of(path).isPresent(), job),
+                job));
+  }
+
+  private static Optional<Format> of(Path source) {
+    return ALL.stream().filter(each -> each.recognises(source)).findFirst();
+  }
+
+  /** A file of node-link JSON may have the name of a store's manifest. */
+  private static boolean isStore(Path source) {
+    Path manifest = source.resolve(StoreFormat.MANIFEST);
+    return Files.exists(manifest) && !DocumentFormat.NODE_LINK.recognises(manifest);
+  }
+
+  private static void readUnpacked(Path source, ImportJob job) {
+    if (isStore(source)) {
       throw new GraphFluxException(
           source + " is a store already. Use it as it is, or copy the folder.");
     }
-    Format format = ALL.stream().filter(each -> each.recognises(source)).findFirst().orElse(null);
+    Format format = of(source).orElse(null);
     if (format != null) {
       job.notice(source + " is " + format.name() + ".");
       format.read(source, job);

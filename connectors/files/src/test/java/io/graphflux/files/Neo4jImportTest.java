@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.GraphFluxException;
 import java.nio.file.Path;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -95,6 +96,55 @@ class Neo4jImportTest {
     assertThat(files.notices()).anyMatch(line -> line.contains("dropped 1 edges"));
   }
 
+  @Test
+  void aTypeAfterAnEdgesEndHasNoMeaning() {
+    Dataset files = movies().with("roles.csv", ":START_ID:int,:END_ID:int|k,m2");
+    assertThat(files.read()).containsEntry("Actor:roles:Movie", "0>1");
+    assertThat(files.read("roles.csv", options -> options)).containsEntry("node:roles:node", "0>1");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      textBlock =
+          """
+          datetime{timezone:Europe/Stockholm} => 2018-05-10T10:30 => 2018-05-10T08:30:00Z
+          datetime{timezone: 'Europe/Stockholm'} => 2018-01-10T10:30 => 2018-01-10T09:30:00Z
+          datetime{timezone:+02:00} => 2018-05-10T10:30Z => 2018-05-10T10:30:00Z
+          datetime{timezone:+02:00} => 2018-05-10T10:30[America/New_York] => 2018-05-10T14:30:00Z
+          datetime => 2018-10-28T02:30+01:00[Europe/Berlin] => 2018-10-28T01:30:00Z
+          datetime => 20150721T214032-0130 => 2015-07-21T23:10:32Z
+          localdatetime => 2015202T21 => 2015-07-21T21:00:00Z
+          date => 20150721 => 2015-07-21T00:00:00Z
+          date => 2015-W30-2 => 2015-07-21T00:00:00Z
+          date => 2015-Q3-21 => 2015-07-21T00:00:00Z
+          date => 201507 => 2015-07-01T00:00:00Z
+          date => 2015 => 2015-01-01T00:00:00Z
+          """)
+  void timesAreReadAsCypherWritesThem(String type, String cell, Instant moment) {
+    assertThat(
+            new Dataset(folder.resolve("d")).with("n.csv", ":ID,t:" + type + "|a," + cell).read())
+        .containsEntry("node.t", Long.toString(moment.getEpochSecond()));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      textBlock =
+          """
+          v:int|a,16777217 => v:float|b,0.5 => 1.6777217E7 0.5
+          v:long|a,9007199254740993 => v:byte|b,1 => 9007199254740993 1
+          v:int|a,1 => v|b,007 => 1 007
+          "v:vector{coordinateType:int,dimensions:2}"|a,16777217;2 => w|b,x => 16777217,2 -1,-1
+          """)
+  void aPropertyGetsATypeThatHoldsItsValuesInAllFiles(String first, String second, String values) {
+    Dataset files =
+        new Dataset(folder.resolve("d"))
+            .with("a.csv", ":ID," + first)
+            .with("b.csv", ":ID," + second);
+    assertThat(files.read()).containsEntry("node.v", values);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiterString = " => ",
@@ -106,6 +156,10 @@ class Neo4jImportTest {
           movies.csv => :ID,year:int|m1,soon|m2,1 => line 2, column 2 (year): "soon" is not int32
           movies.csv => :ID,:LABEL|k,Movie => line 2, column 1 (:ID): node "k" is also a "Actor"
           movies.csv => :ID,:LABEL|m1,a:b => line 2, column 2 (labels): "a:b" would be a node type
+          movies.csv => :ID,t:datetime{timezone:Mars}|m1,2015 => line 1, column 2: "Mars" is no time zone
+          movies.csv => :ID,t:datetime{timezone:+02}|m1,2015/07/21|m2, => line 2, column 2 (t): "2015/07/21" is no date
+          movies.csv => :ID,t:date|m1,20150231|m2, => line 2, column 2 (t): "20150231" is no date
+          movies.csv => :ID,v:vector|m1,1 => line 1, column 2: a vector has 1 to 4096 numbers
           movies.csv => :ID,v:int[]|m1,1;2|m2,1;2;3 => line 3, column 2 (v): the list has 3 numbers
           """)
   void badInputNamesItsPlace(String file, String lines, String message) {

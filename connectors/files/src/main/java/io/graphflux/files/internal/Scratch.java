@@ -10,12 +10,16 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.memory.internal.Values;
+import io.graphflux.store.internal.StoreFormat;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /**
@@ -31,6 +35,8 @@ public final class Scratch implements Space, AutoCloseable {
   private final Path folder;
   private final Arena arena = new Arena();
   private final List<FileChannel> files = new ArrayList<>();
+  private final List<Staging> stagings = new ArrayList<>();
+  private final Map<Path, Path> origins = new LinkedHashMap<>();
   private long allowance;
 
   public Scratch(Path folder) {
@@ -84,6 +90,28 @@ public final class Scratch implements Space, AutoCloseable {
     return file;
   }
 
+  /**
+   * An empty folder of this name for the files inside {@code origin}. It lies beside a store and
+   * not in it, since a store's folder is refused if a killed import left other files there.
+   */
+  public Path newFolder(String name, Path origin) throws IOException {
+    boolean isStore = Files.exists(folder.resolve(StoreFormat.LOCK));
+    Staging staging = new Staging(isStore ? folder.toRealPath() : folder.resolve("graphflux"));
+    stagings.add(staging);
+    Path made = Files.createDirectories(staging.path().resolve(name));
+    origins.put(made, origin);
+    return made;
+  }
+
+  /** A message with each folder of {@link #newFolder} called by its origin. */
+  public String shown(String message) {
+    String shown = message;
+    for (Map.Entry<Path, Path> each : origins.entrySet()) {
+      shown = shown.replace(each.getKey().toString(), each.getValue().toString());
+    }
+    return shown;
+  }
+
   GraphFluxException failure(IOException cause) {
     return Messages.cannot("write", folder, cause);
   }
@@ -91,6 +119,7 @@ public final class Scratch implements Space, AutoCloseable {
   @Override
   public void close() {
     arena.close();
+    stagings.forEach(Staging::close);
     try {
       for (FileChannel file : files) {
         file.close();

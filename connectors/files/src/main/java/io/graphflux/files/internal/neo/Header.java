@@ -9,26 +9,19 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A header's fields, each written {@code name:type(space){options}} with any part left out. */
-record Header(Path file, char separator, List<Header.Item> fields) {
-  static final String ID = "id";
-  static final String START = "start_id";
-  static final String END = "end_id";
-  static final String LABEL = "label";
-  static final String TYPE = "type";
-
-  private static final Pattern FIELD =
-      Pattern.compile("([^({]*?):(\\w+(?:\\[])?)(?:\\((.*)\\))?\\s*(?:\\{.*})?");
-  private static final Pattern MARK = Pattern.compile("(?i):(ID|START_ID)\\s*([({\",;|\t]|$)");
+/** The fields of a file's first line. */
+record Header(Path file, char separator, List<Field> fields) {
+  private static final int MOST_DIMENSIONS = 4096;
   private static final Map<String, ElementType> SCALARS =
       Map.of(
           "byte",
@@ -49,40 +42,30 @@ record Header(Path file, char separator, List<Header.Item> fields) {
   private static final Set<String> TEXTS =
       Set.of("string", "char", "time", "localtime", "duration", "point");
 
-  /** The type is in lower case, and the id space is empty for the global one. */
-  record Item(String name, String type, String space) {
-    static Item parse(String text) {
-      Matcher parts = FIELD.matcher(text);
-      if (!parts.matches()) {
-        return new Item(text, "string", "");
-      }
-      String type = parts.group(2).toLowerCase(Locale.ROOT);
-      return new Item(
-          type.equals(LABEL) ? "labels" : parts.group(1).isEmpty() ? text : parts.group(1),
-          type,
-          Objects.requireNonNullElse(parts.group(3), ""));
-    }
-  }
-
-  static boolean starts(Path file) {
-    return MARK.matcher(TextLines.first(file)).find();
-  }
-
   /** The separator is taken from the header, since the rows' arrays are full of semicolons. */
-  static Header read(Path file, ImportJob job) {
-    String line = TextLines.first(file);
+  static Header read(Path file, Dialect dialect, ImportJob job) {
+    String line = TextLines.first(file).replaceAll("\\{[^{}]*}", "");
     char separator =
         Objects.requireNonNullElse(
             job.options().separator,
             (char) "\t,;|".chars().filter(c -> line.indexOf(c) >= 0).findFirst().orElse(','));
     try (TableSource table = open(file, separator, true, job)) {
-      Header header = new Header(file, separator, table.names().stream().map(Item::parse).toList());
+      boolean ofEdges =
+          table.names().stream().anyMatch(name -> name.matches("(?i)~(from|to)(:.*)?"));
+      Header header =
+          new Header(
+              file,
+              separator,
+              table.names().stream()
+                  .map(
+                      name ->
+                          dialect == Dialect.NEO4J
+                              ? Field.ofNeo4j(name)
+                              : Field.ofNeptune(name, ofEdges))
+                  .toList());
       if (!List.of(List.of(1L, 0L, 0L), List.of(0L, 1L, 1L))
-          .contains(Stream.of(ID, START, END).map(header::count).toList())) {
-        throw new GraphFluxException(
-            file
-                + ", line 1: a header needs one :ID, or one :START_ID and one :END_ID. Mend it, and"
-                + " join a composite id into one column.");
+          .contains(Stream.of(Field.ID, Field.START, Field.END).map(header::count).toList())) {
+        throw new GraphFluxException(file + ", line 1: " + dialect.headerRule + ".");
       }
       return header;
     }
@@ -97,56 +80,99 @@ record Header(Path file, char separator, List<Header.Item> fields) {
   }
 
   private long count(String type) {
-    return fields.stream().filter(field -> field.type.equals(type)).count();
+    return fields.stream().filter(field -> field.type().equals(type)).count();
   }
 
   /** The first column of a type, or -1. */
   int column(String type) {
-    return fields.stream().map(Item::type).toList().indexOf(type);
+    return fields.stream().map(Field::type).toList().indexOf(type);
   }
 
   String space(int column) {
-    return fields.get(column).space;
+    return fields.get(column).space();
   }
 
   /** Tells the importer what each column is, but for {@code :TYPE}, which it skips. */
   TableSpec describe(TableSpec spec) {
     for (int column = 0; column < fields.size(); column++) {
       String position = Integer.toString(column + 1);
-      switch (fields.get(column).type) {
-        case ID -> spec.key = position;
-        case START -> spec.source = position;
-        case END -> spec.destination = position;
-        case LABEL -> spec.categories.add(position);
-        case TYPE, "ignore" -> spec.skipped.add(position);
-        default -> describeProperty(spec, fields.get(column), position);
+      switch (fields.get(column).type()) {
+        case Field.ID -> spec.key = position;
+        case Field.START -> spec.source = position;
+        case Field.END -> spec.destination = position;
+        case Field.LABEL -> spec.categories.add(position);
+        case Field.TYPE, Field.EDGE_ID, "ignore" -> spec.skipped.add(position);
+        case "vector" -> spec.types.put(position, vectorType(column));
+        default -> describeProperty(spec, column, position);
       }
     }
     return spec;
   }
 
-  private void describeProperty(TableSpec spec, Item field, String position) {
-    String base = field.type.replace("[]", "");
-    boolean isArray = !base.equals(field.type);
+  private void describeProperty(TableSpec spec, int column, String position) {
+    Field field = fields.get(column);
+    String base = field.type().replace("[]", "");
+    boolean isArray = !base.equals(field.type());
     ElementType element = SCALARS.get(base);
     if (element == null && !TIMES.contains(base) && !TEXTS.contains(base)) {
-      throw new GraphFluxException(
-          file
-              + ", line 1, column "
-              + position
-              + ": "
-              + Messages.quote(field.type)
+      throw error(
+          column,
+          Messages.quote(field.type())
               + " is not a type that is read. Write one such as string, long, double or float[], or"
-              + " IGNORE.");
+              + " IGNORE");
     }
     if (element != null && !isArray) {
       spec.types.put(position, ColumnType.of(element));
     } else if (element != null && element != ElementType.BOOL) {
-      spec.vectors.put(field.name, position);
-    } else if (TIMES.contains(field.type)) {
+      spec.vectors.put(field.name(), position);
+    } else if (TIMES.contains(field.type())) {
       spec.times.add(position);
     } else {
       spec.types.put(position, ColumnType.of(ElementType.TEXT));
     }
+  }
+
+  private ColumnType vectorType(int column) {
+    Field field = fields.get(column);
+    ElementType element =
+        SCALARS.get(field.option("coordinateType").orElse("").toLowerCase(Locale.ROOT));
+    int width =
+        field
+            .option("dimensions")
+            .filter(text -> text.matches("[0-9]{1,9}"))
+            .map(Integer::parseInt)
+            .orElse(0);
+    if (element == null || element == ElementType.BOOL || width < 1 || width > MOST_DIMENSIONS) {
+      throw error(
+          column,
+          "a vector has 1 to "
+              + MOST_DIMENSIONS
+              + " numbers. Write it as in \"v:vector{coordinateType:float,dimensions:3}\", with the"
+              + " quotes");
+    }
+    return ColumnType.of(element, width);
+  }
+
+  /** The columns of times, each with the zone of values that name none. */
+  Map<Integer, ZoneId> zones() {
+    Map<Integer, ZoneId> zones = new HashMap<>();
+    for (int column = 0; column < fields.size(); column++) {
+      String zone = fields.get(column).option("timezone").orElse("Z");
+      try {
+        if (TIMES.contains(fields.get(column).type())) {
+          zones.put(column, ZoneId.of(zone.replace(' ', '_')));
+        }
+      } catch (DateTimeException e) {
+        throw error(
+            column,
+            Messages.quote(zone)
+                + " is no time zone. Write one such as Europe/Stockholm or +02:00");
+      }
+    }
+    return zones;
+  }
+
+  private GraphFluxException error(int column, String cause) {
+    return new GraphFluxException(file + ", line 1, column " + (column + 1) + ": " + cause + ".");
   }
 }

@@ -26,11 +26,11 @@ final class NodeTypes {
 
   /** Takes in a row of a node file, and gives its type. */
   String learn(Header header, TableSource row) {
-    int id = header.column(Header.ID);
+    int id = header.column(Field.ID);
     if (!header.space(id).isEmpty()) {
       return checked(header.space(id), row, id);
     }
-    int label = header.column(Header.LABEL);
+    int label = header.column(Field.LABEL);
     String first = label < 0 ? "" : row.cell(label).toString().split(";", 2)[0].strip();
     String type = first.isEmpty() ? Graph.DEFAULT_TYPE : first;
     if (!types.contains(type)) {
@@ -40,7 +40,8 @@ final class NodeTypes {
       throw row.error(
           "first labels make more than "
               + MOST_TYPES
-              + " node types. Name an id space, as in :ID(item), to make them one");
+              + " node types. Take the labels out, or in Neo4j's files name an id space, as in"
+              + " :ID(item)");
     }
     if (globalIds.add(row.cell(id)) == typeOfGlobalId.size()) {
       typeOfGlobalId.add(types.indexOf(type));
@@ -51,7 +52,8 @@ final class NodeTypes {
               + Messages.quote(row.cell(id))
               + " is also a "
               + Messages.quote(of(header, row, id))
-              + ". Give each file its own id space, as in :ID(Movie)");
+              + ". Give it one label, or in Neo4j's files give each its own id space, as in"
+              + " :ID(Movie)");
     }
     return type;
   }

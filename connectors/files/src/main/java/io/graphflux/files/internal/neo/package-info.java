@@ -1,4 +1,4 @@
-/** CSV files with the headers of Neo4j's bulk importer. */
+/** CSV files with the headers of Neo4j's and Neptune's bulk loaders. */
 @NullMarked
 package io.graphflux.files.internal.neo;
 
