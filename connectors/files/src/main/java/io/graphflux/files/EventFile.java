@@ -2,6 +2,7 @@ package io.graphflux.files;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.archive.ForeignFiles;
 import io.graphflux.files.internal.events.EventFormat;
 import io.graphflux.files.internal.events.EventOptions;
 import io.graphflux.files.internal.events.FedFile;
@@ -147,7 +148,11 @@ public final class EventFile {
   }
 
   private TextLines open() {
-    return stream == null ? TextLines.of(file, options.text.encoding) : stream;
+    if (stream != null) {
+      return stream;
+    }
+    ForeignFiles.refuse(file);
+    return TextLines.of(file, options.text.encoding);
   }
 
   private final class Reading {

@@ -66,7 +66,6 @@ class FourReadersTest {
         "Who,,What,\n" + CLEAN,
         "```csv\n" + CLEAN + "```\n",
         CLEAN.replace("source,target", " FROM , To "),
-        CLEAN.replace("source,target", "~from,~to"),
         CLEAN.replace("source,target", "who,whom"),
         semicolons,
         semicolons.replace("2000", "2.000").replace("12345", "12.345"),

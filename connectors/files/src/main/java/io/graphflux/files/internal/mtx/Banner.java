@@ -1,7 +1,7 @@
 package io.graphflux.files.internal.mtx;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.files.internal.text.TextLines;
+import io.graphflux.files.internal.text.TextBytes;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import java.nio.file.Path;
@@ -28,12 +28,12 @@ record Banner(boolean dense, Values values, Symmetry symmetry) {
   }
 
   static boolean starts(Path file) {
-    return START.matcher(TextLines.first(file)).lookingAt();
+    return START.matcher(TextBytes.firstLine(file)).lookingAt();
   }
 
   static Banner of(Path file) {
     List<String> words =
-        List.of(TextLines.first(file).strip().toLowerCase(Locale.ROOT).split("\\s+"));
+        List.of(TextBytes.firstLine(file).strip().toLowerCase(Locale.ROOT).split("\\s+"));
     if (!starts(file) || words.size() != 5 || !words.get(1).equals("matrix")) {
       throw new GraphFluxException(
           file

@@ -2,7 +2,6 @@ package io.graphflux.files.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.graphflux.files.internal.ImportOptions;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,11 +9,13 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +29,29 @@ public final class TextBytes {
   private TextBytes() {}
 
   /**
-   * A file's text, for a parser. Bytes that are not text are a {@link CharacterCodingException}.
+   * A file's text, for a parser of its own. It is first read once, to name any line that is not
+   * text.
    */
-  public static Reader strict(Path file, ImportOptions options) throws IOException {
-    return read(open(file), options.encoding, CodingErrorAction.REPORT);
+  public static Reader strict(Path file, @Nullable Charset encoding) throws IOException {
+    TextLines.checkEncoding(file, encoding);
+    return read(open(file), encoding);
+  }
+
+  /**
+   * A file's start, with a character for each byte, to tell its format by. Empty if it cannot be
+   * read.
+   */
+  public static String start(Path file) {
+    try (Reader text = read(open(file), StandardCharsets.ISO_8859_1)) {
+      char[] start = new char[BUFFER];
+      return new String(start, 0, IOUtils.read(text, start));
+    } catch (IOException e) {
+      return "";
+    }
+  }
+
+  public static String firstLine(Path file) {
+    return start(file).lines().findFirst().orElse("");
   }
 
   static InputStream open(Path file) throws IOException {
@@ -42,8 +62,7 @@ public final class TextBytes {
   }
 
   /** A byte-order mark comes before the encoding. */
-  static Reader read(InputStream file, @Nullable Charset encoding, CodingErrorAction onBadBytes)
-      throws IOException {
+  static Reader read(InputStream file, @Nullable Charset encoding) throws IOException {
     try {
       InputStream bytes = new BufferedInputStream(file, BUFFER);
       bytes.mark(2);
@@ -55,22 +74,20 @@ public final class TextBytes {
               .setByteOrderMarks(
                   ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
               .get();
-      return decode(
-          text, text.hasBOM() ? Charset.forName(text.getBOMCharsetName()) : encoding, onBadBytes);
+      return decode(text, text.hasBOM() ? Charset.forName(text.getBOMCharsetName()) : encoding);
     } catch (IOException e) {
       file.close();
       throw e;
     }
   }
 
-  static Reader decode(
-      InputStream bytes, @Nullable Charset encoding, CodingErrorAction onBadBytes) {
+  static Reader decode(InputStream bytes, @Nullable Charset encoding) {
     return new InputStreamReader(
         bytes,
         Objects.requireNonNullElse(encoding, UTF_8)
             .newDecoder()
             .replaceWith(String.valueOf(NOT_TEXT))
-            .onMalformedInput(onBadBytes)
-            .onUnmappableCharacter(onBadBytes));
+            .onMalformedInput(CodingErrorAction.REPLACE)
+            .onUnmappableCharacter(CodingErrorAction.REPLACE));
   }
 }

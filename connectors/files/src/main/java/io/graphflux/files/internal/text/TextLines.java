@@ -7,15 +7,12 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringReader;
 import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,10 +56,7 @@ public final class TextLines implements AutoCloseable {
       BoundedInputStream counted =
           BoundedInputStream.builder().setInputStream(TextBytes.open(file)).get();
       return new TextLines(
-          file,
-          TextBytes.read(counted, encoding, CodingErrorAction.REPLACE),
-          false,
-          () -> counted.getCount() / size);
+          file, TextBytes.read(counted, encoding), false, () -> counted.getCount() / size);
     } catch (IOException e) {
       throw Messages.cannot("read", file, e);
     }
@@ -70,23 +64,7 @@ public final class TextLines implements AutoCloseable {
 
   /** The stream is never closed, as that would wait for a read under way. */
   public static TextLines of(Path name, InputStream stream, @Nullable Charset encoding) {
-    return new TextLines(
-        name,
-        TextBytes.decode(stream, encoding, CodingErrorAction.REPLACE),
-        true,
-        () -> Double.NaN);
-  }
-
-  /** The start of a file's first line, to tell its format by. Empty if it cannot be read. */
-  public static String first(Path file) {
-    try (Reader text =
-        TextBytes.read(
-            TextBytes.open(file), StandardCharsets.ISO_8859_1, CodingErrorAction.REPLACE)) {
-      char[] first = new char[TextBytes.BUFFER];
-      return new String(first, 0, IOUtils.read(text, first)).lines().findFirst().orElse("");
-    } catch (IOException e) {
-      return "";
-    }
+    return new TextLines(name, TextBytes.decode(stream, encoding), true, () -> Double.NaN);
   }
 
   /** Reads a whole file, and refuses it at the first line that is not in its encoding. */
@@ -174,7 +152,7 @@ public final class TextLines implements AutoCloseable {
 
   /** Throws {@link BadRow} if the line is too long, or is not text. */
   public void check() {
-    if (end - start > LONGEST) {
+    if (end - start > LONGEST && !hasBadBytes) {
       throw new BadRow(
           place(),
           "the line has more than "
