@@ -1,5 +1,6 @@
 package io.graphflux.frame;
 
+import io.graphflux.frame.internal.Recipe;
 import io.graphflux.internal.Internal;
 import io.graphflux.memory.internal.Values;
 import java.util.Arrays;
@@ -18,11 +19,12 @@ public final class ColumnType {
   private final @Nullable TimeUnit timeUnit;
   private final long dimSize;
   private final boolean sorted;
+  private final @Nullable Recipe recipe;
   private final int width;
 
   private ColumnType(
       ElementType element, List<Integer> shape, List<String> classes, @Nullable TimeUnit timeUnit) {
-    this(element, shape, classes, timeUnit, -1, false);
+    this(element, shape, classes, timeUnit, -1, false, null);
   }
 
   private ColumnType(
@@ -31,7 +33,9 @@ public final class ColumnType {
       List<String> classes,
       @Nullable TimeUnit timeUnit,
       long dimSize,
-      boolean sorted) {
+      boolean sorted,
+      @Nullable Recipe recipe) {
+    this.recipe = recipe;
     this.dimSize = dimSize;
     this.sorted = sorted;
     this.timeUnit = timeUnit;
@@ -62,7 +66,7 @@ public final class ColumnType {
     if (!names.isEmpty() && !element.isInteger()) {
       throw new IllegalArgumentException("Only integers have class names, not " + this + ".");
     }
-    return new ColumnType(element, shape, names, timeUnit, dimSize, sorted);
+    return new ColumnType(element, shape, names, timeUnit, dimSize, sorted, recipe);
   }
 
   /**
@@ -71,7 +75,24 @@ public final class ColumnType {
    */
   @Internal
   public ColumnType asIndex(long size, boolean ascending) {
-    return new ColumnType(element, shape, classes, timeUnit, Math.max(-1, size), ascending);
+    return new ColumnType(element, shape, classes, timeUnit, Math.max(-1, size), ascending, recipe);
+  }
+
+  /** The same type, for vectors that are made from other columns; of width 0, until they are. */
+  @Internal
+  public ColumnType withRecipe(Recipe madeBy) {
+    if (!element.isFloatingPoint()
+        || shape.size() != 1
+        || (width != madeBy.width() && width != 0)) {
+      throw new IllegalArgumentException(
+          "The recipe makes vectors of " + madeBy.width() + " floats, not " + this + ".");
+    }
+    return new ColumnType(element, shape, classes, timeUnit, dimSize, sorted, madeBy);
+  }
+
+  @Internal
+  public Optional<Recipe> recipe() {
+    return Optional.ofNullable(recipe);
   }
 
   @Internal
@@ -136,12 +157,13 @@ public final class ColumnType {
         && classes.equals(that.classes)
         && timeUnit == that.timeUnit
         && dimSize == that.dimSize
-        && sorted == that.sorted;
+        && sorted == that.sorted
+        && Objects.equals(recipe, that.recipe);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(element, shape, classes, timeUnit, dimSize, sorted);
+    return Objects.hash(element, shape, classes, timeUnit, dimSize, sorted, recipe);
   }
 
   /** For example {@code int64}, {@code float32[3, 4]} or {@code int64 (seconds)}. */
@@ -151,6 +173,7 @@ public final class ColumnType {
         + (shape.isEmpty() ? "" : shape.toString())
         + (timeUnit == null ? "" : " (" + timeUnit.name().toLowerCase(Locale.ROOT) + ")")
         + (dimSize < 0 ? "" : " (below " + dimSize + ")")
-        + (sorted ? " (sorted)" : "");
+        + (sorted ? " (sorted)" : "")
+        + (recipe == null ? "" : " (recipe " + recipe.id() + ")");
   }
 }

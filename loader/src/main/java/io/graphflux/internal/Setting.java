@@ -106,6 +106,10 @@ public enum Setting {
   SPLIT_COLUMN("Table.splitColumn"),
   FOREIGN_KEY("Table.foreignKey"),
   FEATURES,
+  STANDARDIZE("Table.standardize"),
+  ONE_HOT("Table.oneHot"),
+  SIMILAR_NAMES,
+  LIKE,
   SKIP,
   HEADER,
   SEPARATOR,
@@ -278,6 +282,7 @@ public enum Setting {
                   FEATURE_TYPE,
                   MISSING_NODES,
                   DUPLICATE_NODES,
+                  SIMILAR_NAMES,
                   MISSING_FEATURES ->
                   "(" + upper(value).replace(" OR ", " or ") + ")";
               case EPOCH_UNIT -> value.equals("s") ? "(SECONDS)" : "";

@@ -5,6 +5,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.internal.Members;
+import io.graphflux.graph.internal.fit.Fitting;
 import io.graphflux.internal.Mix;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -86,7 +87,7 @@ public final class GraphSplit {
     Items graphs =
         new Items(Items.Kind.GRAPH, "the list", Frame.of(list.size(), columns), members.splits());
     Parts parts = rule.divide(shuffle ? graphs.shuffled(Mix.with(seed, "split graphs")) : graphs);
-    return new GraphList(
+    Graph split =
         list.union().toBuilder()
             .members(
                 new Members(
@@ -95,7 +96,8 @@ public final class GraphSplit {
                     parts.disjointlyOver(graphs),
                     members.ptr(),
                     members.present()))
-            .build());
+            .build();
+    return new GraphList(Fitting.again(list.union(), split));
   }
 
   /** The same for a list's union, which is what a store gives. */

@@ -4,6 +4,7 @@ import io.graphflux.files.DuplicateNodes;
 import io.graphflux.files.GraphImport;
 import io.graphflux.files.MissingFeatures;
 import io.graphflux.files.MissingNodes;
+import io.graphflux.files.SimilarNames;
 import io.graphflux.files.internal.FeatureRounding;
 import io.graphflux.frame.internal.TimeUnits;
 import io.graphflux.graph.AdjacencyFormat;
@@ -63,9 +64,21 @@ final class ImportCommand implements Runnable {
 
   @Option(
       names = "--missing-features",
-      paramLabel = "error|zero|nan",
+      paramLabel = "error|mean|zero|nan",
       description = "For an empty cell in a vector (error).")
   MissingFeatures missingFeatures = MissingFeatures.ERROR;
+
+  @Option(
+      names = "--similar-names",
+      paramLabel = "error|merge|keep",
+      description = "For classes that differ only in case or composition (error).")
+  SimilarNames similarNames = SimilarNames.ERROR;
+
+  @Option(
+      names = "--like",
+      paramLabel = "STORE",
+      description = "Make features and classes as that store does.")
+  @Nullable Path like;
 
   @Option(names = "--fit-vectors", description = "Cut or pad lists to the length of the first.")
   boolean fitVectors;
@@ -128,6 +141,7 @@ final class ImportCommand implements Runnable {
     if (undirected || directed) {
       files.undirected(undirected);
     }
+    Optional.ofNullable(like).ifPresent(files::like);
     Optional.ofNullable(shards).ifPresent(files::shards);
     Optional.ofNullable(featureType).map(FeatureRounding::named).ifPresent(files::featureType);
     Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
@@ -136,6 +150,7 @@ final class ImportCommand implements Runnable {
         .missingNodes(missingNodes)
         .duplicateNodes(duplicateNodes)
         .missingFeatures(missingFeatures)
+        .similarNames(similarNames)
         .fitVectors(fitVectors)
         .dropSelfLoops(dropSelfLoops)
         .formats(formats.toArray(AdjacencyFormat[]::new))

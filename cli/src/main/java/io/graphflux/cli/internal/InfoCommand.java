@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
@@ -139,7 +140,9 @@ final class InfoCommand implements Runnable {
                     "  "
                         + column
                         + ": "
-                        + held
+                        + held.recipe()
+                            .map(recipe -> ArrowFields.plain(held) + ", " + recipe)
+                            .orElse(held.toString())
                         + (held.classes().isEmpty()
                             ? ""
                             : ", "

@@ -11,6 +11,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Relations;
+import io.graphflux.graph.internal.fit.Fitting;
 import io.graphflux.internal.Messages;
 import io.graphflux.split.EdgeSplit;
 import io.graphflux.split.GraphSplit;
@@ -188,6 +189,7 @@ final class SplitCommand implements Runnable {
       throw new IllegalArgumentException("--reverse goes with --links.");
     }
     GraphInfo graph = Store.update(requireNonNull(store), before -> split(way, before));
+    Fitting.describe(graph).forEach(console::notice);
     if (links != null) {
       reportEdges(graph);
     } else if (splitsGraphs(way, graph)) {

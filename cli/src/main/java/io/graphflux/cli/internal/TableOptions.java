@@ -1,5 +1,9 @@
 package io.graphflux.cli.internal;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import io.graphflux.files.Table;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
@@ -53,6 +57,18 @@ final class TableOptions {
       description = "Make the vector x, as in age,2..9; on edges, edge_attr.")
   List<String> features = new ArrayList<>();
 
+  @Option(
+      names = "--standardize",
+      paramLabel = "COLUMNS",
+      description = "Join the features, with mean 0 and deviation 1 in training.")
+  List<String> standardize = new ArrayList<>();
+
+  @Option(
+      names = "--one-hot",
+      paramLabel = "COLUMNS",
+      description = "Join the features, as a 0 or 1 for each category; a|b is two.")
+  List<String> oneHot = new ArrayList<>();
+
   @Option(names = "--label", paramLabel = "COLUMN", description = "Becomes y, as classes.")
   List<String> label = new ArrayList<>();
 
@@ -95,6 +111,8 @@ final class TableOptions {
             destination,
             relationColumn,
             features,
+            standardize,
+            oneHot,
             label,
             regression,
             categories,
@@ -129,6 +147,8 @@ final class TableOptions {
     apply("--destination", destination, false, Table::destination);
     apply("--relation-column", relationColumn, false, Table::relationColumn);
     apply("--features", features, true, Table::features);
+    apply("--standardize", standardize, !nodes.isEmpty(), Table::standardize);
+    apply("--one-hot", oneHot, !nodes.isEmpty(), Table::oneHot);
     apply("--label", label, true, Table::label);
     apply("--regression", regression, true, Table::regression);
     apply("--categories", categories, !nodes.isEmpty(), Table::categories);
@@ -177,7 +197,13 @@ final class TableOptions {
                     tables.stream().map(table -> table.names().get(0)).distinct().toList())
                 + ".");
       }
-      chosen.forEach(table -> setter.accept(table.table(), value.substring(equals + 1)));
+      String choice = value.substring(equals + 1);
+      chosen.forEach(table -> setter.accept(table.table(), choice));
+      // A type's labels may lie in one of its tables, and its features in another.
+      chosen.stream()
+          .collect(groupingBy(Named::names, mapping(Named::table, toList())))
+          .values()
+          .forEach(ofOneType -> Table.share(choice, ofOneType));
     }
   }
 

@@ -64,7 +64,7 @@ class DatasetsTest {
                 + " movie=DATA/ml-latest-small/links.csv --edges"
                 + " user:rates:movie=DATA/ml-latest-small/ratings.csv --edges"
                 + " user:tags:movie=DATA/ml-latest-small/tags.csv --time timestamp --categories"
-                + " tags=tag");
+                + " tags=tag --similar-names keep");
     assertThat(info.nodeTypes().get("user").count()).isEqualTo(610);
     assertThat(info.nodeTypes().get("movie").count()).isEqualTo(9742);
     assertThat(info.nodeTypes().get("movie").columns().get("imdbId")).hasToString("text");

@@ -4,6 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.FeatureRounding;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
+import io.graphflux.files.internal.Likeness;
 import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.table.SeedImporter;
 import io.graphflux.files.internal.table.TableImporter;
@@ -49,6 +50,7 @@ public final class GraphImport {
   private List<AdjacencyFormat> formats = List.of();
   private boolean overwrite;
   private int shards;
+  private @Nullable Path like;
 
   private GraphImport(String input, @Nullable Path source, Consumer<ImportJob> reader) {
     this.source = source;
@@ -134,6 +136,21 @@ public final class GraphImport {
   /** {@link MissingFeatures#ERROR} by default. */
   public GraphImport missingFeatures(MissingFeatures choice) {
     options.missingFeatures = choice;
+    return this;
+  }
+
+  /** {@link SimilarNames#ERROR} by default. */
+  public GraphImport similarNames(SimilarNames choice) {
+    options.similarNames = choice;
+    return this;
+  }
+
+  /**
+   * Makes features with the statistics and categories of another store, from the columns of the
+   * same names, and gives classes its codes. No split of the new store changes them.
+   */
+  public GraphImport like(Path store) {
+    like = store;
     return this;
   }
 
@@ -272,6 +289,7 @@ public final class GraphImport {
    * @throws GraphFluxException with the file, line and column of bad input
    */
   public GraphInfo into(Path store) {
+    options.like = like == null ? null : Likeness.of(like);
     try (StoreWriter writer = StoreWriter.create(store, overwrite);
         Scratch scratch = new Scratch(store)) {
       ImportJob job = new ImportJob(options, scratch);

@@ -7,5 +7,7 @@ public enum MissingFeatures {
   /** Store 0. */
   ZERO,
   /** Store NaN. */
-  NAN
+  NAN,
+  /** Store the mean of the column over the training rows. A split takes it again. */
+  MEAN
 }

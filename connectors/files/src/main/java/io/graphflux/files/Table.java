@@ -6,7 +6,11 @@ import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Internal;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * A node or edge table, and what its columns mean. It is a text file, gzipped or not, a Parquet
@@ -69,7 +73,25 @@ public final class Table {
    * edge_attr}.
    */
   public Table features(String columns) {
-    return vector(spec.relation == null ? Names.FEATURES : "edge_attr", columns);
+    return vector(spec.relation == null ? Names.FEATURES : Names.EDGE_FEATURES, columns);
+  }
+
+  /**
+   * Numbers, or lists of them, that join the {@link #features} with a mean of 0 and a deviation of
+   * 1 over the training rows. The raw columns are kept, and a split takes the statistics again.
+   */
+  public Table standardize(String columns) {
+    spec.standardized.add(columns);
+    return this;
+  }
+
+  /**
+   * Categories, or lists of them such as {@code a|b}, that join the {@link #features} as a 0 or 1
+   * for each category of the training rows. The raw columns are kept, as for {@link #standardize}.
+   */
+  public Table oneHot(String columns) {
+    spec.oneHot.add(columns);
+    return this;
   }
 
   /** As {@link #features}, under any name. A further call for that name adds to the vector. */
@@ -126,6 +148,16 @@ public final class Table {
   public Table skip(String columns) {
     spec.skipped.add(columns);
     return this;
+  }
+
+  /** Lets all of these tables but one lack the columns of a choice that each was given. */
+  @Internal
+  public static void share(String choice, List<Table> tables) {
+    Set<TableSpec> candidates = new HashSet<>();
+    for (Table table : tables) {
+      candidates.add(table.spec);
+      table.spec.shared.add(new TableSpec.Shared(choice, candidates));
+    }
   }
 
   TableSpec spec() {

@@ -1,6 +1,7 @@
 package io.graphflux.spark;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.SimilarNames;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphInfo;
@@ -29,6 +30,7 @@ public final class SparkImport {
   private int shards;
   private boolean outEdges;
   private boolean overwrite;
+  private SimilarNames similarNames = SimilarNames.ERROR;
   private @Nullable TimeUnit timeUnit;
   private Consumer<String> notices = LoggerFactory.getLogger(SparkImport.class)::info;
 
@@ -81,6 +83,12 @@ public final class SparkImport {
     return this;
   }
 
+  /** {@link SimilarNames#ERROR} by default. */
+  public SparkImport similarNames(SimilarNames choice) {
+    similarNames = choice;
+    return this;
+  }
+
   /** Whether a store that is already there may be replaced. */
   public SparkImport overwrite(boolean replace) {
     overwrite = replace;
@@ -107,6 +115,8 @@ public final class SparkImport {
       throw new IllegalArgumentException("Say how many shards to write, with shards().");
     }
     return ClusterImport.run(
-        tables, new ClusterImport.Options(shards, outEdges, overwrite, timeUnit, notices), store);
+        tables,
+        new ClusterImport.Options(shards, outEdges, overwrite, timeUnit, similarNames, notices),
+        store);
   }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * A column's type as JSON: {@code {"dtype": "float32", "shape": [128]}}, and any class names, time
- * unit, or what an index knows.
+ * unit, recipe, or what an index knows.
  */
 public final class ColumnTypeJson {
   private ColumnTypeJson() {}
@@ -30,6 +30,7 @@ public final class ColumnTypeJson {
     if (type.isSorted()) {
       json.put("sorted", true);
     }
+    type.recipe().ifPresent(recipe -> json.set("recipe", Json.write(recipe)));
     return json;
   }
 
@@ -47,11 +48,15 @@ public final class ColumnTypeJson {
                 () -> new IllegalArgumentException("unknown dtype " + Messages.quote(dtype)));
     int[] shape =
         json.get("shape").list(Json::int32).stream().mapToInt(Integer::intValue).toArray();
-    return ColumnType.of(element, shape)
-        .asIndex(
-            json.get("dim_size").optional(Json::int64).orElse(-1L),
-            json.get("sorted").optional(Json::bool).orElse(false))
-        .withClasses(
-            json.get("classes").optional(names -> names.list(Json::text)).orElse(List.of()));
+    ColumnType type =
+        ColumnType.of(element, shape)
+            .asIndex(
+                json.get("dim_size").optional(Json::int64).orElse(-1L),
+                json.get("sorted").optional(Json::bool).orElse(false))
+            .withClasses(
+                json.get("classes").optional(names -> names.list(Json::text)).orElse(List.of()));
+    return json.get("recipe")
+        .optional(recipe -> type.withRecipe(recipe.as(Recipe.class)))
+        .orElse(type);
   }
 }

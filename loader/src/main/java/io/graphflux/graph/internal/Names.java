@@ -7,6 +7,7 @@ import java.util.Set;
 public final class Names {
   public static final String KEY = "key";
   public static final String FEATURES = "x";
+  public static final String EDGE_FEATURES = "edge_attr";
   public static final String LABEL = "y";
 
   public static final String TRAIN = "train";

@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param relations as its batches name them
  * @param graphVersion that it learnt on
  * @param keyHashes of each type whose vectors it learnt by node id; a model of version 1 has none
+ * @param recipes by node type or relation, the meaning of the recipe of the features that it takes
  */
 record ModelSpec(
     Plan plan,
@@ -50,8 +52,9 @@ record ModelSpec(
     int edgeFeatures,
     List<Relation> relations,
     String graphVersion,
-    Map<String, String> keyHashes) {
-  static final String EDGE_FEATURES = "edge_attr";
+    Map<String, String> keyHashes,
+    Map<String, String> recipes) {
+  static final String EDGE_FEATURES = Names.EDGE_FEATURES;
   static final int MOST_CLASSES = 1 << 16;
 
   /**
@@ -76,6 +79,7 @@ record ModelSpec(
       JsonNode plan,
       Map<String, Input> inputs,
       @Nullable Map<String, String> keyHashes,
+      @Nullable Map<String, String> recipes,
       List<String> relations) {}
 
   /**
@@ -97,6 +101,19 @@ record ModelSpec(
                       hasFeatures || task == Task.GRAPH ? 0 : nodes.count()));
             });
     return inputs;
+  }
+
+  /** Those of each node type's x, and of the edge_attr of the seeds if a model takes that. */
+  static Map<String, String> recipesOf(GraphInfo graph, Part seeds, int edgeFeatures) {
+    Map<String, String> recipes = new TreeMap<>();
+    for (Part part : Part.all(graph)) {
+      boolean ofNodes = part instanceof Part.Nodes;
+      Optional.ofNullable(part.info(graph).columns().get(ofNodes ? Names.FEATURES : EDGE_FEATURES))
+          .filter(type -> ofNodes || (part.equals(seeds) && edgeFeatures > 0))
+          .flatMap(ColumnType::recipe)
+          .ifPresent(recipe -> recipes.put(part.toString(), recipe.meaning()));
+    }
+    return recipes;
   }
 
   /** For each type with learnt vectors, a hash of its keys in the order of their ids. */
@@ -174,6 +191,7 @@ record ModelSpec(
             plan.spec().toJson(),
             inputs,
             keyHashes,
+            recipes,
             relations.stream().map(Relation::toString).toList()));
   }
 
@@ -194,7 +212,8 @@ record ModelSpec(
             requireNonNullElse(stored.edgeFeatures, 0),
             stored.relations.stream().map(Relation::parse).toList(),
             stored.graphVersion,
-            requireNonNullElse(stored.keyHashes, Map.of()));
+            requireNonNullElse(stored.keyHashes, Map.of()),
+            requireNonNullElse(stored.recipes, Map.of()));
     spec.check();
     return spec;
   }

@@ -10,6 +10,7 @@ import io.graphflux.device.DeviceLoader;
 import io.graphflux.device.Devices;
 import io.graphflux.device.internal.Torch;
 import io.graphflux.frame.Column;
+import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
@@ -27,11 +28,15 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A saved reference model's answers for the seeds of a plan, in their order. */
 public final class Prediction {
+  private static final String IMPORT_LIKE =
+      "Import the graph with --like STORE, naming the store that the model learnt on.";
+
   private final Feeding feeding;
   private final ModelFile file;
   private final ModelSpec spec;
@@ -52,6 +57,9 @@ public final class Prediction {
     spec = file.spec();
     graph = feeding.source().info();
     Map<String, ModelSpec.Input> inputs = ModelSpec.inputsOf(graph, spec.task());
+    if (inputs.keySet().equals(spec.inputs().keySet())) {
+      checkRecipes();
+    }
     if (!inputs.equals(spec.inputs())) {
       throw new IllegalArgumentException(
           "The model takes "
@@ -80,22 +88,60 @@ public final class Prediction {
               + given.spec().get(PlanKey.SAMPLER)
               + " does not give each seed its edges, in the seeds' order. Leave out --sampler.");
     }
+    checkClasses();
+    Plan made = spec.edgeFeatures() > 0 ? TableFeatures.made(given, graph) : given;
     if (spec.edgeFeatures() > 0
-        && TrainingPlans.edgeFeaturesOf(given, graph) != spec.edgeFeatures()) {
+        && TrainingPlans.edgeFeaturesOf(made, graph) != spec.edgeFeatures()) {
       throw new IllegalArgumentException(
           "The model takes an edge_attr of "
               + spec.edgeFeatures()
-              + " numbers for each edge. Give the seeds that column.");
+              + " numbers for each edge. Give the seeds that column, or the raw ones that it is made from.");
     }
     List<String> others =
         spec.edgeFeatures() > 0 && given.table().isEmpty()
             ? List.of(ModelSpec.EDGE_FEATURES)
             : List.of();
     plan =
-        withKeys(feeding.withColumns(TrainingPlans.withoutNegatives(given), inputs, others))
+        withKeys(feeding.withColumns(TrainingPlans.withoutNegatives(made), inputs, others))
             .without(List.of(PlanKey.SEED_WEIGHT, PlanKey.BALANCE))
             .noShuffle()
             .dropLast(false);
+  }
+
+  private void checkRecipes() {
+    Map<String, String> own =
+        ModelSpec.recipesOf(graph, SeedParts.of(spec.plan().spec(), graph), spec.edgeFeatures());
+    List<String> differing =
+        Stream.concat(own.keySet().stream(), spec.recipes().keySet().stream())
+            .distinct()
+            .filter(part -> !Objects.equals(own.get(part), spec.recipes().get(part)))
+            .toList();
+    if (!differing.isEmpty()) {
+      throw new IllegalArgumentException(
+          "The features of "
+              + Messages.list(differing)
+              + " are made from other columns, statistics or categories than those that the model"
+              + " learnt on. "
+              + IMPORT_LIKE
+              + " If that store has been split since, split it as it was.");
+    }
+  }
+
+  /** A seed table's labels may have added classes after the graph's. */
+  private void checkClasses() {
+    List<String> own = Labels.stored(spec.plan(), graph).map(ColumnType::classes).orElse(List.of());
+    if (!own.isEmpty()
+        && !spec.classNames().isEmpty()
+        && !Labels.classNames(spec.plan(), graph, Math.max(own.size(), spec.classes()))
+            .equals(spec.classNames())) {
+      throw new IllegalArgumentException(
+          "The model has the classes "
+              + Messages.list(spec.classNames())
+              + ", but this graph has "
+              + Messages.list(own)
+              + ". "
+              + IMPORT_LIKE);
+    }
   }
 
   private boolean namesNodesOfAList(Plan given) {

@@ -9,6 +9,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleOn;
 import java.util.List;
@@ -164,7 +165,8 @@ public final class Training {
             plans.edgeFeatures(),
             ModelSpec.relationsOf(train.schema()),
             graph.version(),
-            ModelSpec.keyHashesOf(inputs, feeding, graph));
+            ModelSpec.keyHashesOf(inputs, feeding, graph),
+            ModelSpec.recipesOf(graph, SeedParts.of(plan.spec(), graph), plans.edgeFeatures()));
     if (ReferenceModel.leastWeights(spec) > Integer.MAX_VALUE) {
       throw new IllegalArgumentException(
           "The model would have more than 2^31 weights. Lower --hidden or --layers, or give each"

@@ -63,7 +63,8 @@ final class TrainingPlans {
                       bringsNegatives(plan) ? 0 : Math.max(1, plan.spec().get(PlanKey.NEGATIVES)));
           case EDGE -> {
             Plan named = plan.with(PlanKey.LINKS, SeedParts.of(plan.spec(), graph).toString());
-            yield TableLabels.numbered(named, Labels.stored(named, graph));
+            yield TableFeatures.made(
+                TableLabels.numbered(named, Labels.stored(named, graph)), graph);
           }
           case GRAPH -> plan;
         };

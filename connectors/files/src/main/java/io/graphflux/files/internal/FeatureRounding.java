@@ -20,7 +20,7 @@ import java.util.Optional;
 
 /** Stores the floating-point {@code x} and {@code edge_attr} of an import as another type. */
 public final class FeatureRounding {
-  private static final String EDGE_FEATURES = "edge_attr";
+
   private static final Map<ElementType, Precision> PRECISIONS =
       Map.of(
           ElementType.FLOAT16, new Precision(10, 15),
@@ -72,8 +72,8 @@ public final class FeatureRounding {
           .ifPresent(column -> job.builder().nodeColumn(type, Names.FEATURES, column));
     }
     for (Relation relation : graph.edgeSets().keySet()) {
-      convert(graph.edges(relation), EDGE_FEATURES, relation.toString())
-          .ifPresent(column -> job.builder().edgeColumn(relation, EDGE_FEATURES, column));
+      convert(graph.edges(relation), Names.EDGE_FEATURES, relation.toString())
+          .ifPresent(column -> job.builder().edgeColumn(relation, Names.EDGE_FEATURES, column));
     }
     if (!found) {
       job.notice(
@@ -85,6 +85,11 @@ public final class FeatureRounding {
 
   private Optional<Column> convert(Frame frame, String name, String owner) {
     Column given = frame.columns().get(name);
+    if (given != null && given.type().recipe().isPresent()) {
+      // It is made later, from its raw columns, in the type that was asked for.
+      found = true;
+      return Optional.empty();
+    }
     if (given == null || !given.type().element().isFloatingPoint() || given.type().width() == 0) {
       return Optional.empty();
     }

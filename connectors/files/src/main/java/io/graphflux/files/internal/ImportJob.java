@@ -76,6 +76,10 @@ public final class ImportJob {
     try {
       progress("checking", Double.NaN);
       Graph given = builder.buildUnion(list);
+      if (options.like != null) {
+        list = options.like.recode(given, list, this);
+        given = builder.buildUnion(list);
+      }
       if (options.featureType != null
           && new FeatureRounding(options.featureType, this).apply(given)) {
         given = builder.buildUnion(list);
@@ -91,10 +95,10 @@ public final class ImportJob {
                       ? reversedByDefault
                       : relation -> Boolean.TRUE.equals(options.undirected));
       if (list != null) {
-        return new GraphGrouping(list, scratch).apply(given, edges, builder);
+        return Recipes.apply(new GraphGrouping(list, scratch).apply(given, edges, builder), this);
       }
       edges.forEach((relation, table) -> table.addTo(builder, relation));
-      return edges.isEmpty() && !masked ? given : builder.build();
+      return Recipes.apply(edges.isEmpty() && !masked ? given : builder.build(), this);
     } catch (IllegalArgumentException e) {
       throw new GraphFluxException(input + ": " + e.getMessage(), e);
     }

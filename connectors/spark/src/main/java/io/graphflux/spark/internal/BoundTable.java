@@ -97,7 +97,10 @@ final class BoundTable {
     bindLabel();
     for (String name : roles.categories) {
       InputColumn column = scalar(take(name), "a category");
-      bind(column.name(), () -> Optional.of(Classes.of(roles.place(), rows, column, false)));
+      bind(
+          column.name(),
+          () ->
+              Optional.of(Classes.of(roles.place(), rows, column, false, options.similarNames())));
     }
     roles.times.stream()
         .map(name -> scalar(take(name), "a time"))
@@ -246,7 +249,9 @@ final class BoundTable {
     }
     if (roles.label != null) {
       InputColumn column = scalar(take(roles.label), "a label");
-      bind(Names.LABEL, () -> Optional.of(Classes.of(roles.place(), rows, column, true)));
+      bind(
+          Names.LABEL,
+          () -> Optional.of(Classes.of(roles.place(), rows, column, true, options.similarNames())));
     }
     if (roles.regression != null) {
       InputColumn column = take(roles.regression);

@@ -1,9 +1,11 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.SimilarNames;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TypedText;
 import io.graphflux.files.internal.table.OneColumn;
 import io.graphflux.files.internal.table.TableImporter;
@@ -11,12 +13,14 @@ import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.CategoryNames;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
@@ -33,7 +37,8 @@ final class Classes {
   /**
    * @param rows the projected columns
    */
-  static StoredColumn of(String place, Dataset<Row> rows, InputColumn column, boolean isLabel) {
+  static StoredColumn of(
+      String place, Dataset<Row> rows, InputColumn column, boolean isLabel, SimilarNames similar) {
     Dataset<Row> cells = rows.select(column.alias());
     if (isLabel && hasFractions(cells, column)) {
       return new StoredColumn(
@@ -62,7 +67,28 @@ final class Classes {
               + Messages.count(MOST)
               + " classes. Store it as it is, or name it in regression().");
     }
-    return numbered(column, spellings, isLabel);
+    if (similar == SimilarNames.ERROR) {
+      refuseSimilar(place, column, spellings);
+    }
+    return numbered(column, spellings, isLabel, similar);
+  }
+
+  /** Here, and not by the import of files, so that the error names the table. */
+  private static void refuseSimilar(String place, InputColumn column, List<String> spellings) {
+    CategoryNames names = new CategoryNames();
+    for (String name :
+        spellings.stream().filter(text -> !Numbers.isMissing(text)).sorted().toList()) {
+      Optional<String> other = names.add(name);
+      if (other.isPresent()) {
+        throw new GraphFluxException(
+            place
+                + ", column "
+                + Messages.quote(column.name())
+                + ": "
+                + CategoryNames.refusal(other.get(), name)
+                + ".");
+      }
+    }
   }
 
   private static boolean hasFractions(Dataset<Row> cells, InputColumn column) {
@@ -74,7 +100,7 @@ final class Classes {
 
   /** The import of files numbers the distinct values, so that both follow one set of rules. */
   private static StoredColumn numbered(
-      InputColumn column, List<String> spellings, boolean isLabel) {
+      InputColumn column, List<String> spellings, boolean isLabel, SimilarNames similar) {
     TableSpec spec = TableSpec.ofRows(Path.of("classes"));
     spec.opener = () -> new OneColumn(spec.file, Names.LABEL, spellings.iterator());
     if (isLabel) {
@@ -84,6 +110,7 @@ final class Classes {
     }
     ImportOptions options = new ImportOptions();
     options.notices = line -> {};
+    options.similarNames = similar;
     try (Scratch scratch = ShardTask.scratch()) {
       Column classes =
           TableImporter.readColumns(spec, new ImportJob(options, scratch)).column(Names.LABEL);

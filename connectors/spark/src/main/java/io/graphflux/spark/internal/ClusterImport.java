@@ -1,6 +1,7 @@
 package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.SimilarNames;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
@@ -40,6 +41,7 @@ public final class ClusterImport {
       boolean outEdges,
       boolean overwrite,
       @Nullable TimeUnit timeUnit,
+      SimilarNames similarNames,
       Consumer<String> notices) {}
 
   private ClusterImport(Options options) {

@@ -10,13 +10,18 @@ import io.graphflux.live.internal.event.CellCodec;
 import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.GrowingRows;
 import io.graphflux.live.internal.log.Section;
+import io.graphflux.live.internal.log.Version;
+import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.live.internal.overlay.ColumnReader;
 import io.graphflux.live.internal.overlay.LiveColumn;
 import io.graphflux.live.internal.overlay.NodeTable;
+import io.graphflux.live.internal.overlay.ReadPoint;
+import io.graphflux.live.internal.overlay.State;
 import io.graphflux.live.internal.overlay.Table;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +41,15 @@ public final class StagedTable {
 
   final Map<String, Integer> newKeys = new HashMap<>();
 
+  /** The version that the events follow. */
+  final long commit;
+
+  private final State state;
+  private final List<StagedFeatures> features;
   private final CellCodec[] codecs;
+
+  /** By column, what a new row has if it is given nothing. */
+  private final byte[][] absent;
 
   /**
    * By column, the last event's value if it gave one, and the new rows that have been given one.
@@ -47,9 +60,11 @@ public final class StagedTable {
   private String[] lastNames = {};
   private int[] lastPlaces = {};
 
-  StagedTable(Table table, long first) {
+  StagedTable(State state, Version version, Table table) {
+    this.state = state;
     this.table = table;
-    this.first = first;
+    commit = version.commit();
+    first = version.added()[table.index];
     section = new Section(table.types());
     codecs =
         table.columns.stream()
@@ -57,6 +72,19 @@ public final class StagedTable {
             .toArray(CellCodec[]::new);
     given = new byte[codecs.length][];
     described = Stream.generate(BitSet::new).limit(codecs.length).toArray(BitSet[]::new);
+    absent = Arrays.stream(codecs).map(CellCodec::missing).toArray(byte[][]::new);
+    features =
+        table.columns.stream()
+            .filter(
+                column ->
+                    column
+                        .type
+                        .recipe()
+                        .filter(recipe -> recipe.findsSourcesIn(table.schema))
+                        .isPresent())
+            .map(column -> new StagedFeatures(this, column))
+            .toList();
+    features.forEach(each -> each.fillIn(absent));
   }
 
   /** Checks an event's values, and holds them for {@link #addRow} or {@link #update}. */
@@ -69,13 +97,74 @@ public final class StagedTable {
     Arrays.fill(given, null);
     for (int i = 0; i < lastPlaces.length; i++) {
       CellCodec codec = codecs[lastPlaces[i]];
-      if (!codec.isNothing(values.values()[i])) {
-        given[lastPlaces[i]] = codec.encode(values.values()[i]);
+      Object value = values.values()[i];
+      for (int each = 0; each < features.size(); each++) {
+        value = features.get(each).asCell(lastPlaces[i], value);
+      }
+      if (!codec.isNothing(value)) {
+        given[lastPlaces[i]] = codec.encode(value);
       }
     }
     if (table instanceof NodeTable nodes && nodes.keys >= 0 && given[nodes.keys] != null) {
       throw new IllegalArgumentException("A node's key does not change. Leave out the column key.");
     }
+  }
+
+  /** The feature vectors that the held values give a row, or with -1 a new one. */
+  List<byte @Nullable []> featuresOf(long id) {
+    return features.isEmpty()
+        ? List.of()
+        : features.stream().<byte @Nullable []>map(each -> each.make(id, given, absent)).toList();
+  }
+
+  /** Adds what {@link #featuresOf} gave to the held values. */
+  void hold(List<byte @Nullable []> vectors) {
+    for (int i = 0; i < vectors.size(); i++) {
+      given[features.get(i).place] = vectors.get(i);
+    }
+  }
+
+  /** Whether the held values have a time, and a row's value in a column may be of a later one. */
+  boolean wasUpdatedAfterHeldTime(long id, int column) {
+    for (int place = 0; place < given.length; place++) {
+      LiveColumn clock = table.columns.get(place);
+      byte[] value = given[place];
+      if (value != null && isTime(clock) && Elements.holdsTimes(clock.type)) {
+        long time = integer(clock.type, value);
+        Section.Updates staged = section.updates.get(column);
+        Integer row = staged.latest().get(id);
+        if (row != null
+            ? stagedTime(place, staged.steps().array()[row]) > time
+            : id < first && wasCommittedAfter(id, column, clock, time)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** An update that gives no time is dated only by its commit, so until then it is the latest. */
+  private long stagedTime(int clock, int step) {
+    Section.Updates times = section.updates.get(clock);
+    int row = Arrays.binarySearch(times.steps().array(), 0, times.steps().size(), step);
+    return row < 0 ? Long.MAX_VALUE : times.rows().integer(row);
+  }
+
+  private boolean wasCommittedAfter(long id, int column, LiveColumn clock, long time) {
+    ReadPoint now = ReadPoint.after(commit);
+    try {
+      return reader(table.columns.get(column).name, false)
+          .differs(
+              id, now, new ReadPoint(now.moment(), state.clocks.clockOf(clock.name), time, false));
+    } catch (VersionGoneException e) {
+      return true;
+    }
+  }
+
+  private static long integer(ColumnType type, byte[] value) {
+    GrowingRows row = new GrowingRows(type);
+    row.add(value);
+    return row.integer(0);
   }
 
   private static boolean isTime(LiveColumn column) {
@@ -105,9 +194,7 @@ public final class StagedTable {
     if (type.element() == other.type.element()) {
       return value;
     }
-    GrowingRows row = new GrowingRows(type);
-    row.add(value);
-    return codec.encode(row.integer(0));
+    return codec.encode(integer(type, value));
   }
 
   /** An edge with no time would be in no seed's past. */
@@ -129,7 +216,7 @@ public final class StagedTable {
     section.addedAt.add(step);
     for (int place = 0; place < given.length; place++) {
       byte[] value = given[place];
-      section.columns.get(place).add(value == null ? codecs[place].missing() : value);
+      section.columns.get(place).add(value == null ? absent[place] : value);
     }
     return first + section.added++;
   }
@@ -207,10 +294,7 @@ public final class StagedTable {
       for (int place = 0; place < codecs.length; place++) {
         byte[] value = place == nodes.keys ? codecs[place].encode(key) : given[place];
         boolean isSkipped = first + section.added < id;
-        section
-            .columns
-            .get(place)
-            .add(value == null || isSkipped ? codecs[place].missing() : value);
+        section.columns.get(place).add(value == null || isSkipped ? absent[place] : value);
       }
     }
     if (nodes.keys >= 0) {

@@ -68,7 +68,7 @@ public final class Staging {
   public StagedTable stage(Table table) {
     StagedTable stage = stages[table.index];
     if (stage == null) {
-      stage = new StagedTable(table, version.added()[table.index]);
+      stage = new StagedTable(state, version, table);
       stages[table.index] = stage;
     }
     return stage;
@@ -143,6 +143,7 @@ public final class Staging {
     StagedTable nodes = nodesOf(event);
     int id = checked(nodes, event.key());
     nodes.take(event.values());
+    nodes.hold(nodes.featuresOf(id));
     if (id < 0) {
       id = nodes.addNode(event.key(), step);
       nodes.describe(id);
@@ -169,9 +170,11 @@ public final class Staging {
     int destination = checked(destinations, to);
     StagedTable edges = stage(table);
     edges.take(event.values());
+    edges.hold(edges.featuresOf(-1));
     edges.checkTimes();
     StagedTable reverse = event.bothWays() ? reverseOf(table, event) : null;
-    if (reverse != null) {
+    if (reverse != null && !reverse.equals(edges)) {
+      reverse.hold(reverse.featuresOf(-1));
       reverse.checkTimes();
     }
     if (source < 0) {
@@ -225,8 +228,16 @@ public final class Staging {
             ? new long[0]
             : finder(reverse)
                 .find(ends[1], ends[0], filter.only(reverse.table.schema::containsKey), false);
+    // Both are made before either edge changes, since either may be refused.
+    List<byte @Nullable []> features = edges.featuresOf(ids[ids.length - 1]);
+    List<byte @Nullable []> mirroredFeatures =
+        reverse == null || mirrored.length == 0
+            ? List.of()
+            : reverse.featuresOf(mirrored[mirrored.length - 1]);
+    edges.hold(features);
     change(edges, ids, ends[0], ends[1], removes);
     if (reverse != null) {
+      reverse.hold(mirroredFeatures);
       change(reverse, mirrored, ends[1], ends[0], removes);
     }
     return new Applied(table.part, ids[ids.length - 1]);

@@ -3,18 +3,27 @@ package io.graphflux.files.internal.dglcsv;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.Cell;
+import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.dglcsv.MetaYaml.Part;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.files.internal.table.TableView;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.DoubleConsumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** One of the dataset's tables. Node ids belong to their graph, so in a list a key names both. */
 final class DglTable implements TableView {
+  private static final Pattern NUMBERS =
+      Pattern.compile("(?=.*[\\[,])(?=.*\\d)[-+0-9.eE, \\[\\]()]+");
+  private static final Pattern BOOLEANS =
+      Pattern.compile("[ \\[(]*+(?:(?:True|False)[, \\[\\]()]*+)++");
+
   private final TableSource table;
   private final int graphColumn;
   private final int[] idColumns;
@@ -101,7 +110,23 @@ final class DglTable implements TableView {
     return false;
   }
 
-  /** Says which columns are ids, which have no name, and by the first row which are lists. */
+  /** DGL reads a list as Python does, in which a boolean is a number. */
+  @Override
+  public void numbers(int column, DoubleConsumer to) {
+    String list = table.cell(column).toString();
+    if (BOOLEANS.matcher(list).matches()) {
+      Numbers.items(list).stream()
+          .filter(item -> !item.isEmpty())
+          .forEach(item -> to.accept(item.equals("True") ? 1 : 0));
+    } else {
+      TableView.super.numbers(column, to);
+    }
+  }
+
+  /**
+   * Says which columns are ids, which have no name, and by the first row which are lists. DGL's
+   * usual {@code feat} and {@code label} get our names, if those are free.
+   */
   void describe(TableSpec spec, ImportJob job) {
     if (spec.nodeType != null) {
       spec.key = position(idColumns[0]);
@@ -117,16 +142,37 @@ final class DglTable implements TableView {
       } else if (name.equals("column_" + position(column)) || name.startsWith("Unnamed")) {
         job.notice(path() + ", column " + position(column) + ": skipped, since it has no name.");
         spec.skipped.add(position(column));
-      } else if (hasRow && holdsList(column)) {
-        spec.vectors.put(name, position(column));
+      } else if (hasRow && !isId(column)) {
+        describeValues(spec, column);
       }
     }
   }
 
-  private boolean holdsList(int column) {
-    return column != graphColumn
-        && Arrays.stream(idColumns).noneMatch(id -> id == column)
-        && table.cell(column).toString().matches("(?=.*[\\[,])(?=.*\\d)[-+0-9.eE, \\[\\]()]+");
+  private void describeValues(TableSpec spec, int column) {
+    String given = names().get(column);
+    String features = spec.relation == null ? Names.FEATURES : Names.EDGE_FEATURES;
+    boolean isFeatures =
+        given.equals("feat") && idColumns.length > 0 && !names().contains(features);
+    boolean isLabel = given.equals("label") && !names().contains(Names.LABEL);
+    String first = table.cell(column).toString();
+    boolean holdsList =
+        NUMBERS.matcher(first).matches()
+            || (BOOLEANS.matcher(first).matches() && first.matches(".*[\\[,].*"));
+    boolean isNumber =
+        Numbers.isNumber(first) || Numbers.isMissing(first) || BOOLEANS.matcher(first).matches();
+    if (isFeatures && (holdsList || isNumber)) {
+      spec.vectors.put(features, position(column));
+    } else if (holdsList) {
+      spec.vectors.put(isLabel ? Names.LABEL : given, position(column));
+    } else if (isLabel && isNumber) {
+      spec.renamed.put(position(column), Names.LABEL);
+    } else if (isLabel) {
+      spec.label = position(column);
+    }
+  }
+
+  private boolean isId(int column) {
+    return column == graphColumn || Arrays.stream(idColumns).anyMatch(id -> id == column);
   }
 
   private static String position(int column) {

@@ -90,7 +90,7 @@ final class TableFolder {
   }
 
   private static Object describe(ColumnType type) {
-    return type.classes().isEmpty() && type.timeUnit().isEmpty()
+    return type.classes().isEmpty() && type.timeUnit().isEmpty() && type.recipe().isEmpty()
         ? type.toString()
         : new ObjectMapper().convertValue(ColumnTypeJson.write(type), Map.class);
   }

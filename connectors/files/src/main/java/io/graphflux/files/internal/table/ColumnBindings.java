@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.Likeness;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.Recipe;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
@@ -16,9 +19,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +36,18 @@ final class ColumnBindings {
   private final TableSource table;
   private final ImportJob job;
   private final BitSet used = new BitSet();
+
+  /** Those that were taken for the importer's own use. */
+  private final BitSet own = new BitSet();
+
+  /** The choices that are for the type's other tables, since this one lacks their columns. */
+  private final Set<String> absent = new HashSet<>();
+
+  /** The same type's columns in the store that the import follows, if any. */
+  private final Map<String, ColumnType> like;
+
+  private final Map<Integer, ColumnType> declared;
+  private final FeatureColumns features;
   private final List<Binding> bindings = new ArrayList<>();
   private final ColumnNames names;
   private final Map<Integer, String> renamed;
@@ -51,12 +67,51 @@ final class ColumnBindings {
             || (spec.keys == TableSpec.Keys.NUMBERED && spec.renamed.containsValue(Names.KEY));
     names = new ColumnNames(keyIsFree ? List.of() : List.of(Names.KEY), table.path(), job::notice);
     renamed = byColumn("names", spec.renamed);
+    declared = byColumn("types", spec.types);
+    like = columnsLike(spec, job.options().like);
+    features = new FeatureColumns(spec, table, job, like);
+    spec.shared.forEach(this::leaveToOthers);
   }
 
-  /** Takes a column for the importer's own use, such as keys. */
+  private static Map<String, ColumnType> columnsLike(TableSpec spec, @Nullable Likeness like) {
+    if (like == null || spec.relation == null) {
+      return like == null || spec.nodeType == null
+          ? Map.of()
+          : like.columnsOf(new Part.Nodes(spec.nodeType));
+    }
+    return like.graph().relations().containsKey(spec.relation)
+        ? like.columnsOf(new Part.Edges(spec.relation))
+        : like.columnsBetween(spec.relation);
+  }
+
+  /** The last table that could have a shared choice keeps it, and so gives the error. */
+  private void leaveToOthers(TableSpec.Shared shared) {
+    List<String> named = ColumnChoice.namesIn(Stream.<@Nullable String>of(shared.choice()));
+    boolean lacksAll =
+        !named.isEmpty()
+            && table.names().stream()
+                .noneMatch(
+                    name ->
+                        name.equals(shared.choice())
+                            || named.stream().anyMatch(name::equalsIgnoreCase));
+    if (lacksAll) {
+      shared.candidates().remove(spec);
+      if (!shared.candidates().isEmpty()) {
+        absent.add(shared.choice());
+      }
+    }
+  }
+
+  /**
+   * Takes a column for the importer's own use, such as keys; -1 for splits that another table has.
+   */
   int take(Setting setting, String choice) {
+    if (setting == Setting.SPLIT_COLUMN && !isGiven(choice)) {
+      return -1;
+    }
     int column = ColumnChoice.one(table, setting, choice);
     used.set(column);
+    own.set(column);
     return column;
   }
 
@@ -81,19 +136,29 @@ final class ColumnBindings {
               + ".");
     }
     bindVectors();
-    if (spec.label != null) {
-      bind(Names.LABEL, new int[] {take(Setting.LABEL, spec.label)}, new LabelReader(job, true));
-    }
-    if (spec.regression != null) {
+    if (isGiven(spec.label)) {
+      int column = take(Setting.LABEL, requireNonNull(spec.label));
+      ColumnType known = like.get(Names.LABEL);
       bind(
           Names.LABEL,
-          new int[] {take(Setting.REGRESSION, spec.regression)},
+          new int[] {column},
+          known != null && known.element().isFloatingPoint()
+              ? new TypedReader(job, ColumnType.of(ElementType.FLOAT64))
+              : classes(Names.LABEL, column));
+    }
+    if (isGiven(spec.regression)) {
+      bind(
+          Names.LABEL,
+          new int[] {take(Setting.REGRESSION, requireNonNull(spec.regression))},
           new TypedReader(job, ColumnType.of(ElementType.FLOAT64)));
     }
-    each(Setting.CATEGORIES, spec.categories, column -> bind(column, new LabelReader(job, false)));
+    bindSources();
+    each(
+        Setting.CATEGORIES,
+        spec.categories,
+        column -> bind(column, classes(nameOf(column), column)));
     each(Setting.TABLE_TIME, spec.times, column -> bind(column, new TimeReader(job)));
     each(Setting.SKIP, spec.skipped, used::set);
-    Map<Integer, ColumnType> declared = byColumn("types", spec.types);
     int[] rest =
         IntStream.range(0, table.names().size()).filter(column -> !used.get(column)).toArray();
     if (rest.length - declared.size() > MOST_COLUMNS) {
@@ -112,45 +177,106 @@ final class ColumnBindings {
           column,
           declared.containsKey(column)
               ? new TypedReader(job, requireNonNull(declared.get(column)))
-              : readerByFile(column));
+              : like.getOrDefault(nameOf(column), ColumnType.of(ElementType.TEXT))
+                      .classes()
+                      .isEmpty()
+                  ? readerByFile(column)
+                  : classes(nameOf(column), column));
     }
     return bindings;
   }
 
-  /** A range that ran over the label would teach a model its answers. */
+  private boolean isGiven(@Nullable String choice) {
+    return choice != null && !absent.contains(choice);
+  }
+
   private void bindVectors() {
+    spec.vectors.forEach(
+        (name, choice) -> {
+          if (isGiven(choice) && !(features.haveRecipe() && name.equals(features.vector))) {
+            bind(name, inVector(Setting.FEATURES, List.of(choice)), new VectorReader(job));
+          }
+        });
+  }
+
+  /** Keeps the raw columns of a recipe, from which the features are made when all is read. */
+  private void bindSources() {
+    Map<Integer, Recipe.Kind> sources =
+        features.haveRecipe() ? features.sources(this::inVector, this::nameOf) : Map.of();
+    IntConsumer refuse =
+        column -> {
+          if (sources.containsKey(column)) {
+            throw misuse(
+                column,
+                " is a raw feature, and is also a time or in "
+                    + Setting.CATEGORIES
+                    + ". Give it one use.");
+          }
+        };
+    each(Setting.CATEGORIES, spec.categories, refuse);
+    each(Setting.TABLE_TIME, spec.times, refuse);
+    if (sources.size() > MOST_COLUMNS) {
+      throw new GraphFluxException(
+          table.path()
+              + " has "
+              + Messages.count(sources.size())
+              + " raw columns to make features of, and the limit is "
+              + MOST_COLUMNS
+              + ". Save numbers as one column of lists.");
+    }
+    if (!sources.isEmpty()) {
+      names.claim(features.vector);
+    }
+    if (sources.keySet().stream().map(this::nameOf).anyMatch(Names.LABEL::equals)
+        && bindings.stream().map(Binding::name).noneMatch(Names.LABEL::equals)) {
+      // A coordinate y would be taken for the label.
+      names.claim(Names.LABEL);
+    }
+    sources.forEach(
+        (column, kind) -> {
+          String name = names.claim(nameOf(column));
+          used.set(column);
+          bindings.add(new Binding(name, new int[] {column}, features.reader(name, kind)));
+        });
+  }
+
+  /** A range that ran over the label would teach a model its answers. */
+  private int[] inVector(Setting setting, List<String> choices) {
     BitSet skipped = new BitSet();
     each(Setting.SKIP, spec.skipped, skipped::set);
-    BitSet taken = (BitSet) used.clone();
+    BitSet taken = (BitSet) own.clone();
     Stream.of(spec.label, spec.regression)
-        .filter(Objects::nonNull)
+        .filter(this::isGiven)
         .forEach(
             choice ->
                 taken.set(
                     ColumnChoice.one(
                         table, spec.label == null ? Setting.REGRESSION : Setting.LABEL, choice)));
-    spec.vectors.forEach(
-        (name, choice) -> {
-          int[] columns =
-              Arrays.stream(ColumnChoice.list(table, Setting.FEATURES, choice))
-                  .filter(column -> !skipped.get(column))
-                  .toArray();
-          Arrays.stream(columns)
-              .filter(taken::get)
-              .findFirst()
-              .ifPresent(
-                  column -> {
-                    throw new SettingException(
-                        table.path()
-                            + ": column "
-                            + Messages.quote(table.names().get(column))
-                            + " is in a vector, and is also an id, a split or the label. Leave it"
-                            + " out of "
-                            + Setting.FEATURES
-                            + ", where positions count from 1.");
-                  });
-          bind(name, columns, new VectorReader(job));
-        });
+    int[] columns = chosen(setting, choices).filter(column -> !skipped.get(column)).toArray();
+    for (int column : columns) {
+      if (taken.get(column)) {
+        throw misuse(
+            column,
+            " is in a vector, and is also an id, a split or the label. Leave it out of "
+                + setting
+                + ", where positions count from 1.");
+      }
+    }
+    return columns;
+  }
+
+  private SettingException misuse(int column, String cause) {
+    return new SettingException(
+        table.path() + ": column " + Messages.quote(table.names().get(column)) + cause);
+  }
+
+  /** With the classes that were declared, or else those of the store that the import follows. */
+  private LabelReader classes(String name, int column) {
+    ColumnType type = declared.getOrDefault(column, ColumnType.of(ElementType.INT64));
+    return new LabelReader(
+        job,
+        name.equals(Names.LABEL),
+        type.classes().isEmpty() ? like.getOrDefault(name, type).classes() : type.classes());
   }
 
   private ColumnReader readerByFile(int column) {
@@ -162,10 +288,17 @@ final class ColumnBindings {
   }
 
   private void each(Setting setting, List<String> choices, IntConsumer action) {
-    choices.stream()
-        .flatMapToInt(choice -> Arrays.stream(ColumnChoice.list(table, setting, choice)))
-        .distinct()
-        .forEach(action);
+    chosen(setting, choices).distinct().forEach(action);
+  }
+
+  private IntStream chosen(Setting setting, List<String> choices) {
+    return choices.stream()
+        .filter(this::isGiven)
+        .flatMapToInt(choice -> Arrays.stream(ColumnChoice.list(table, setting, choice)));
+  }
+
+  private String nameOf(int column) {
+    return renamed.getOrDefault(column, table.names().get(column));
   }
 
   private <T> Map<Integer, T> byColumn(String what, Map<String, T> byChoice) {
@@ -175,7 +308,7 @@ final class ColumnBindings {
   }
 
   private void bind(int column, ColumnReader reader) {
-    bind(renamed.getOrDefault(column, table.names().get(column)), new int[] {column}, reader);
+    bind(nameOf(column), new int[] {column}, reader);
   }
 
   private void bind(String name, int[] columns, ColumnReader reader) {

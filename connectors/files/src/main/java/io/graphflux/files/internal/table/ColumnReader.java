@@ -6,7 +6,13 @@ import java.util.Optional;
 
 /** Collects one of a graph's columns from the rows of one table or several. */
 sealed interface ColumnReader
-    permits VectorReader, LabelReader, TimeReader, SeedTimeReader, TypedReader, PlainReader {
+    permits VectorReader,
+        SourceReader,
+        LabelReader,
+        TimeReader,
+        SeedTimeReader,
+        TypedReader,
+        PlainReader {
   /** Adds a row from these columns of the table's current row. */
   void read(TableSource table, int[] columns);
 

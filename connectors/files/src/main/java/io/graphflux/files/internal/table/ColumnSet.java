@@ -4,9 +4,12 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Column;
+import io.graphflux.frame.internal.Recipe;
+import io.graphflux.graph.internal.fit.Fitting;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,12 +52,7 @@ final class ColumnSet {
               ColumnReader reader =
                   readers.computeIfAbsent(binding.name(), name -> binding.reader());
               Path first = files.computeIfAbsent(binding.name(), name -> file);
-              boolean alike =
-                  (reader instanceof TypedReader typed
-                          && binding.reader() instanceof TypedReader other)
-                      ? typed.type().equals(other.type())
-                      : reader.getClass() == binding.reader().getClass();
-              if (!alike) {
+              if (!meaningOf(reader).equals(meaningOf(binding.reader()))) {
                 throw new GraphFluxException(
                     file
                         + ": column "
@@ -70,6 +68,16 @@ final class ColumnSet {
         .toList();
   }
 
+  private static Object meaningOf(ColumnReader reader) {
+    if (reader instanceof TypedReader typed) {
+      return typed.type();
+    }
+    if (reader instanceof LabelReader labels) {
+      return labels.givenClasses();
+    }
+    return reader instanceof SourceReader source ? source.kind : reader.getClass();
+  }
+
   Map<String, Column> finish(ImportJob job) {
     Map<String, Column> columns = new LinkedHashMap<>();
     readers.forEach(
@@ -81,6 +89,39 @@ final class ColumnSet {
                   column -> columns.put(name, column),
                   () -> job.notice(place + ": skipped, since it is empty."));
         });
+    addVector(columns, job);
     return columns;
+  }
+
+  /** Adds the column that a recipe makes of any raw ones. Its rows are filled in later. */
+  private void addVector(Map<String, Column> columns, ImportJob job) {
+    List<Recipe.Source> sources = new ArrayList<>();
+    String vector = null;
+    long count = 0;
+    for (Map.Entry<String, Column> column : columns.entrySet()) {
+      if (readers.get(column.getKey()) instanceof SourceReader source) {
+        sources.add(Recipe.Source.unfitted(column.getKey(), source.kind, column.getValue().type()));
+        vector = source.vector;
+        count = column.getValue().length();
+      }
+    }
+    if (vector == null) {
+      return;
+    }
+    if (columns.containsKey(vector)) {
+      throw new GraphFluxException(
+          files.get(vector)
+              + " gives "
+              + vector
+              + " as it is, and "
+              + files.get(sources.get(0).column())
+              + " has raw columns to make it of. Name the former's in "
+              + Setting.STANDARDIZE
+              + ", or pass "
+              + Setting.MISSING_FEATURES.to("mean")
+              + ", so that it is made of both.");
+    }
+    Recipe recipe = new Recipe(sources, Recipe.Missing.ERROR, Recipe.Similar.ERROR, 0, false);
+    columns.put(vector, Fitting.placeholder(recipe, count));
   }
 }

@@ -1,5 +1,7 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.GraphFluxException;
+import io.graphflux.files.SimilarNames;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.Spill;
@@ -9,18 +11,23 @@ import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.CategoryNames;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Rows;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 
-/** Turns values into classes 0 to k - 1 in sorted order, with -1 for an empty cell. */
+/** Turns values into classes 0 to k - 1, in a given or else sorted order. An empty cell is -1. */
 final class LabelReader implements ColumnReader {
   private static final int UNLABELLED = -1;
 
@@ -29,13 +36,30 @@ final class LabelReader implements ColumnReader {
   private final boolean isLabel;
   private final KeyDictionary spellings = new KeyDictionary();
   private final Spill labels;
+  private final List<String> given;
+  private final Map<String, Integer> givenCodes = new HashMap<>();
+
+  /** With given classes, the code of each spelling. */
+  private final IntList codes = new IntList();
+
+  private final CategoryNames names = new CategoryNames();
   private boolean decimalCommas;
 
   /**
    * In a label, unlike a category, NA is no class, and numbers with fractions are a regression
    * target.
+   *
+   * @param given the classes, or none to take those that there are
    */
-  LabelReader(ImportJob job, boolean isLabel) {
+  LabelReader(ImportJob job, boolean isLabel, List<String> given) {
+    this.given = given;
+    for (String name : given) {
+      if (givenCodes.put(name, givenCodes.size()) != null) {
+        throw new GraphFluxException(
+            "The class " + Messages.quote(name) + " is listed twice. Keep one.");
+      }
+      names.add(name);
+    }
     this.job = job;
     scratch = job.scratch();
     this.isLabel = isLabel;
@@ -46,7 +70,59 @@ final class LabelReader implements ColumnReader {
   public void read(TableSource table, int[] columns) {
     Cell cell = table.cell(columns[0]);
     decimalCommas |= table.hasDecimalCommas();
-    labels.addInt(cell.isEmpty() ? UNLABELLED : spellings.add(cell));
+    int known = spellings.size();
+    int spelling = cell.isEmpty() ? UNLABELLED : spellings.add(cell);
+    if (spelling == known && given.isEmpty()) {
+      refuseSimilar(table, columns[0], spellings.text(spelling));
+    } else if (spelling == known) {
+      codes.add(codeOf(table, columns[0], spellings.text(spelling)));
+    }
+    labels.addInt(spelling);
+  }
+
+  List<String> givenClasses() {
+    return given;
+  }
+
+  private void refuseSimilar(TableSource table, int column, String text) {
+    if (job.options().similarNames == SimilarNames.ERROR
+        && !Numbers.isMissing(text)
+        && !Numbers.isNumber(text)) {
+      Optional<String> other = names.add(text);
+      if (other.isPresent()) {
+        throw table.error(column, CategoryNames.refusal(other.get(), text));
+      }
+    }
+  }
+
+  private int codeOf(TableSource table, int column, String text) {
+    Optional<String> similar = names.find(text);
+    String name =
+        givenCodes.containsKey(text)
+            ? text
+            : Double.isFinite(Numbers.parse(text, decimalCommas)) && !text.matches("0[0-9]+")
+                ? plainNumber(text)
+                : similar
+                    .filter(other -> job.options().similarNames == SimilarNames.MERGE)
+                    .orElse(text);
+    if (givenCodes.containsKey(name) || Numbers.isMissing(text)) {
+      return givenCodes.getOrDefault(name, UNLABELLED);
+    }
+    throw table.error(
+        column,
+        Messages.quote(text)
+            + " is not one of the classes that were declared, or that "
+            + Setting.LIKE
+            + " gives: "
+            + Messages.list(given)
+            + similar
+                .map(
+                    other ->
+                        ". "
+                            + CategoryNames.differ(other, text)
+                            + ". Spell them alike, or pass "
+                            + Setting.SIMILAR_NAMES.to("merge"))
+                .orElse(". Mend it, or leave the cell empty"));
   }
 
   @Override
@@ -56,7 +132,15 @@ final class LabelReader implements ColumnReader {
 
   @Override
   public Optional<Column> finish(String place) {
-    List<String> texts = IntStream.range(0, spellings.size()).mapToObj(spellings::text).toList();
+    if (!given.isEmpty()) {
+      return Optional.of(coded(given, codes.toArray()));
+    }
+    boolean merges = job.options().similarNames == SimilarNames.MERGE;
+    List<String> texts =
+        IntStream.range(0, spellings.size())
+            .mapToObj(spellings::text)
+            .map(text -> merges && !Numbers.isMissing(text) ? CategoryNames.merged(text) : text)
+            .toList();
     double[] numbers =
         texts.stream().mapToDouble(text -> Numbers.parse(text, decimalCommas)).toArray();
     boolean numeric =
@@ -94,10 +178,10 @@ final class LabelReader implements ColumnReader {
 
   /** Whether reading these as numbers would lose a leading zero, or merge two categories. */
   private boolean holdsCodes(List<String> texts) {
-    List<String> given = texts.stream().filter(text -> !Numbers.isMissing(text)).toList();
-    return given.stream().anyMatch(text -> text.matches("0[0-9]+"))
+    List<String> present = texts.stream().filter(text -> !Numbers.isMissing(text)).toList();
+    return present.stream().anyMatch(text -> text.matches("0[0-9]+"))
         || (!isLabel
-            && given.stream().map(LabelReader::plainNumber).distinct().count() < given.size());
+            && present.stream().map(LabelReader::plainNumber).distinct().count() < present.size());
   }
 
   private static String plainNumber(String text) {
@@ -117,16 +201,20 @@ final class LabelReader implements ColumnReader {
                 name ->
                     name.isEmpty() ? UNLABELLED : Collections.binarySearch(classes, name, order))
             .toArray();
+    return coded(classes, classOf);
+  }
+
+  private Column coded(List<String> classes, int[] classOf) {
     return column(
         ColumnType.of(ElementType.INT64).withClasses(classes),
         spelling -> spelling == UNLABELLED ? UNLABELLED : classOf[(int) spelling]);
   }
 
   private Column column(ColumnType type, LongUnaryOperator bitsOfSpelling) {
-    Rows given = labels.finish(Integer.BYTES);
-    Rows rows = Rows.allocate(scratch, given.count(), Long.BYTES);
-    for (long row = 0; row < given.count(); row++) {
-      rows.putInteger(row, bitsOfSpelling.applyAsLong(given.integer(row)));
+    Rows spelt = labels.finish(Integer.BYTES);
+    Rows rows = Rows.allocate(scratch, spelt.count(), Long.BYTES);
+    for (long row = 0; row < spelt.count(); row++) {
+      rows.putInteger(row, bitsOfSpelling.applyAsLong(spelt.integer(row)));
     }
     return scratch.column(type, rows);
   }

@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,13 @@ public final class TableSpec {
     NUMBERED
   }
 
+  /**
+   * A choice of columns that several tables were given, and that one of them must have.
+   *
+   * @param candidates the tables that have not been found to lack it
+   */
+  public record Shared(String choice, Set<TableSpec> candidates) {}
+
   public final Path file;
   public final @Nullable String nodeType;
   public final @Nullable Relation relation;
@@ -44,10 +52,14 @@ public final class TableSpec {
   public @Nullable String regression;
   public @Nullable String splitColumn;
   public final Map<String, String> vectors = new LinkedHashMap<>();
+  public final List<String> standardized = new ArrayList<>();
+  public final List<String> oneHot = new ArrayList<>();
   public final List<String> categories = new ArrayList<>();
   public final List<String> times = new ArrayList<>();
   public final List<String> skipped = new ArrayList<>();
   public final Map<String, Relation> foreignKeys = new LinkedHashMap<>();
+
+  public final List<Shared> shared = new ArrayList<>();
 
   /** By default integers if the file's own type for the column is, and otherwise text. */
   public @Nullable Keys keys;
@@ -138,6 +150,8 @@ public final class TableSpec {
                 Arrays.asList(
                     key, source, destination, relationColumn, label, regression, splitColumn),
                 vectors.values(),
+                standardized,
+                oneHot,
                 categories,
                 times,
                 skipped,

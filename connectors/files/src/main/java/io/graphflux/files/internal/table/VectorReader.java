@@ -9,7 +9,7 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
-import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.LongList;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -17,7 +17,9 @@ import java.util.Optional;
 final class VectorReader implements ColumnReader {
   private final ImportJob job;
   private final Spill values;
-  private final IntList cellBits = new IntList();
+  private final LongList cellBits = new LongList();
+  private final boolean isRaw;
+  private final MissingFeatures missing;
 
   /** For each column, how many numbers it gives; empty before the first row. */
   private int[] widths = {};
@@ -28,14 +30,44 @@ final class VectorReader implements ColumnReader {
   private long missingRows;
 
   VectorReader(ImportJob job) {
+    this(job, false, job.options().missingFeatures);
+  }
+
+  private VectorReader(ImportJob job, boolean isRaw, MissingFeatures missing) {
     this.job = job;
+    this.isRaw = isRaw;
+    this.missing = missing;
     values = new Spill(job.scratch());
+  }
+
+  /**
+   * Keeps one column as float64, with NaN for all that is missing.
+   *
+   * @param width how many numbers a row has, or 0 for as many as the first that has any
+   */
+  static VectorReader ofRawNumbers(ImportJob job, boolean allowsGaps, int width) {
+    VectorReader reader =
+        new VectorReader(job, true, allowsGaps ? MissingFeatures.NAN : MissingFeatures.ERROR);
+    reader.widths = width == 0 ? reader.widths : new int[] {width};
+    return reader;
   }
 
   @Override
   public void read(TableSource table, int[] columns) {
+    if (widths.length == 0 && isRaw && readCell(table, columns[0]) == 0) {
+      checked(Double.NaN, table, columns[0]);
+      missingRowsAtStart++;
+      return;
+    }
     if (widths.length == 0) {
-      start(table, columns);
+      start(
+          Arrays.stream(columns)
+              .map(
+                  column ->
+                      Math.max(
+                          readCell(table, column),
+                          table.typeOf(column).map(ColumnType::width).orElse(1)))
+              .toArray());
     }
     if (columns.length != widths.length) {
       throw table.error(
@@ -60,26 +92,19 @@ final class VectorReader implements ColumnReader {
         fitted++;
       }
       for (int at = 0; at < widths[i]; at++) {
-        values.addFloat(
+        add(
             checked(
                 at < given
-                    ? Float.intBitsToFloat(cellBits.array()[at])
-                    : given == 0 ? Float.NaN : 0,
+                    ? Double.longBitsToDouble(cellBits.array()[at])
+                    : given == 0 ? Double.NaN : 0,
                 table,
                 columns[i]));
       }
     }
   }
 
-  private void start(TableSource table, int[] columns) {
-    widths =
-        Arrays.stream(columns)
-            .map(
-                column ->
-                    Math.max(
-                        readCell(table, column),
-                        table.typeOf(column).map(ColumnType::width).orElse(1)))
-            .toArray();
+  private void start(int[] found) {
+    widths = found;
     for (; widths.length > 0 && missingRowsAtStart > 0; missingRowsAtStart--) {
       addMissing();
     }
@@ -87,37 +112,49 @@ final class VectorReader implements ColumnReader {
 
   private int readCell(TableSource table, int column) {
     cellBits.resize(0);
-    table.numbers(column, value -> cellBits.add(Float.floatToRawIntBits((float) value)));
+    table.numbers(column, value -> cellBits.add(Double.doubleToRawLongBits(value)));
     return cellBits.size();
   }
 
-  private float checked(float value, TableSource table, int column) {
-    if (Float.isInfinite(value)) {
+  private void add(double value) {
+    if (isRaw) {
+      values.addLong(Double.doubleToLongBits(value));
+    } else {
+      values.addFloat((float) value);
+    }
+  }
+
+  private double checked(double value, TableSource table, int column) {
+    if (Float.isInfinite((float) value)) {
       throw table.error(
           column, Messages.quote(table.cell(column)) + " is not a number that float32 holds");
     }
-    if (!Float.isNaN(value)) {
+    if (!Double.isNaN(value)) {
       return value;
     }
-    if (job.options().missingFeatures == MissingFeatures.ERROR) {
+    if (missing == MissingFeatures.ERROR || missing == MissingFeatures.MEAN) {
       throw table.error(
           column,
-          "the feature is empty. Write a number there, or pass "
-              + Setting.MISSING_FEATURES.to("zero or nan"));
+          missing == MissingFeatures.ERROR
+              ? "the feature is empty. Write a number there, or pass "
+                  + Setting.MISSING_FEATURES.to("mean, zero or nan")
+              : "the feature is empty, and a mean fills in only the x of nodes and the edge_attr of"
+                  + " edges. Write a number there, or pass "
+                  + Setting.MISSING_FEATURES.to("zero or nan"));
     }
     filled++;
-    return job.options().missingFeatures == MissingFeatures.ZERO ? 0 : value;
+    return missing == MissingFeatures.ZERO ? 0 : value;
   }
 
   @Override
   public void addMissing() {
     if (widths.length == 0) {
       missingRowsAtStart++;
-    } else {
+    } else if (!isRaw) {
       missingRows++;
     }
     for (int i = Arrays.stream(widths).sum(); i > 0; i--) {
-      values.addFloat(0);
+      add(isRaw ? Double.NaN : 0);
     }
   }
 
@@ -132,7 +169,14 @@ final class VectorReader implements ColumnReader {
     if (fitted > 0) {
       job.notice(place + ": cut or padded " + Messages.count(fitted) + " lists.");
     }
-    ColumnType type = ColumnType.of(ElementType.FLOAT32, Arrays.stream(widths).sum());
+    if (isRaw && widths.length == 0) {
+      start(new int[] {1});
+    }
+    int width = Arrays.stream(widths).sum();
+    ColumnType type =
+        isRaw && width == 1
+            ? ColumnType.of(ElementType.FLOAT64)
+            : ColumnType.of(isRaw ? ElementType.FLOAT64 : ElementType.FLOAT32, width);
     return widths.length == 0
         ? Optional.empty()
         : Optional.of(job.scratch().column(type, values.finish(type.rowBytes())));

@@ -2,6 +2,7 @@ package io.graphflux.files.internal.yaml;
 
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ColumnTypeJson;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
@@ -84,7 +85,10 @@ final class TableEntries {
         "key_type",
         "split_column",
         "splits",
-        "foreign_keys");
+        "foreign_keys",
+        "standardize",
+        "one_hot");
+    fillRecipe(spec, entry);
     spec.key = column(entry.get("key"));
     spec.keys =
         entry
@@ -116,7 +120,17 @@ final class TableEntries {
             .orElse(Relation.DEFAULT);
     TableSpec spec = TableSpec.ofEdges(relation, path(entry.get("file")));
     fill(
-        spec, entry, "edge_attr", "relation", "source", "destination", "relation_column", "splits");
+        spec,
+        entry,
+        Names.EDGE_FEATURES,
+        "relation",
+        "source",
+        "destination",
+        "relation_column",
+        "splits",
+        "standardize",
+        "one_hot");
+    fillRecipe(spec, entry);
     spec.source = column(entry.get("source"));
     spec.destination = column(entry.get("destination"));
     spec.relationColumn = column(entry.get("relation_column"));
@@ -157,6 +171,11 @@ final class TableEntries {
     spec.skipped.addAll(columns(entry.get("skip")));
     spec.types.putAll(members(entry.get("types"), TableEntries::type));
     spec.renamed.putAll(members(entry.get("names"), Json::text));
+  }
+
+  private static void fillRecipe(TableSpec spec, Json entry) {
+    spec.standardized.addAll(columns(entry.get("standardize")));
+    spec.oneHot.addAll(columns(entry.get("one_hot")));
   }
 
   private static void fillText(TableSpec spec, Json entry) {
@@ -206,8 +225,10 @@ final class TableEntries {
   /** {@code float32[3, 4]}, or the object that a graph's description has for a type. */
   private static ColumnType type(Json value) {
     if (!value.isText()) {
-      return ColumnTypeJson.read(
-          value.allowOnly(List.of("dtype", "shape", "classes", "time_unit")));
+      value.allowOnly(List.of("dtype", "shape", "classes", "time_unit", "recipe"));
+      return value.get("classes").isPresent() && !value.get("dtype").isPresent()
+          ? ColumnType.of(ElementType.INT64).withClasses(columns(value.get("classes")))
+          : ColumnTypeJson.read(value);
     }
     Matcher parts = TYPE.matcher(value.text());
     if (!parts.matches()) {
