@@ -40,11 +40,11 @@ class DglCsvImportTest {
             Dataset.values(
                 """
                 node = 2
-                node.feat = 1.0,2.0 3.0,4.0
+                node.x = 1.0,2.0 3.0,4.0
                 node.train_mask = 1 0
                 node@train = 0
                 node:edge:node = 1>0
-                edge.feat = 0.5,2.0
+                edge.edge_attr = 0.5,2.0
                 """));
   }
 
@@ -82,7 +82,7 @@ class DglCsvImportTest {
                 """
                 user = 2
                 user.key = al bo
-                user.feat = 2.0,5.0 1.0,5.0
+                user.x = 2.0,5.0 1.0,5.0
                 item = 2
                 item.key = 9 10
                 user:likes:item = 1>0
@@ -101,7 +101,7 @@ class DglCsvImportTest {
                 node:edge:node = 0>1 4>2
                 edge.w = 1.5 0.5
                 graph.graph_id = 7 3 1
-                graph.label = 1 0 0
+                graph.y = 1 0 0
                 ptr node = 0 2 2 5
                 ptr node:edge:node = 0 1 1 2
                 """));

@@ -95,7 +95,8 @@ public final class Prediction {
       throw new IllegalArgumentException(
           "The model takes an edge_attr of "
               + spec.edgeFeatures()
-              + " numbers for each edge. Give the seeds that column, or the raw ones that it is made from.");
+              + " numbers for each edge. Give the seeds that column, or the raw ones that it is"
+              + " made from.");
     }
     List<String> others =
         spec.edgeFeatures() > 0 && given.table().isEmpty()
