@@ -332,6 +332,9 @@ edges:
   @Test
   void badValuesAreNamedAndLeaveNothing() {
     assertRefused(
+        nodes("if(id = 4, 'Spam', 'spam')", table -> table.label("c")),
+        "column \"c\": \"Spam\" and \"spam\" differ only in letter case");
+    assertRefused(
         nodes("nullif(id, 4)", table -> table.key("c")),
         "node table \"node\"",
         "column \"c\": the id is null");

@@ -155,9 +155,7 @@ final class DglTable implements TableView {
         given.equals("feat") && idColumns.length > 0 && !names().contains(features);
     boolean isLabel = given.equals("label") && !names().contains(Names.LABEL);
     String first = table.cell(column).toString();
-    boolean holdsList =
-        NUMBERS.matcher(first).matches()
-            || (BOOLEANS.matcher(first).matches() && first.matches(".*[\\[,].*"));
+    boolean holdsList = spellsList(first);
     boolean isNumber =
         Numbers.isNumber(first) || Numbers.isMissing(first) || BOOLEANS.matcher(first).matches();
     if (isFeatures && (holdsList || isNumber)) {
@@ -169,6 +167,11 @@ final class DglTable implements TableView {
     } else if (isLabel) {
       spec.label = position(column);
     }
+  }
+
+  private static boolean spellsList(String cell) {
+    return NUMBERS.matcher(cell).matches()
+        || (BOOLEANS.matcher(cell).matches() && cell.matches(".*[\\[,].*"));
   }
 
   private boolean isId(int column) {

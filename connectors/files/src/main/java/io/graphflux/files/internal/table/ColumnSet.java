@@ -89,12 +89,12 @@ final class ColumnSet {
                   column -> columns.put(name, column),
                   () -> job.notice(place + ": skipped, since it is empty."));
         });
-    addVector(columns, job);
+    addVector(columns);
     return columns;
   }
 
   /** Adds the column that a recipe makes of any raw ones. Its rows are filled in later. */
-  private void addVector(Map<String, Column> columns, ImportJob job) {
+  private void addVector(Map<String, Column> columns) {
     List<Recipe.Source> sources = new ArrayList<>();
     String vector = null;
     long count = 0;

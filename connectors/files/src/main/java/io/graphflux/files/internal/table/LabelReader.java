@@ -136,11 +136,15 @@ final class LabelReader implements ColumnReader {
       return Optional.of(coded(given, codes.toArray()));
     }
     boolean merges = job.options().similarNames == SimilarNames.MERGE;
-    List<String> texts =
+    return numbered(
+        place,
         IntStream.range(0, spellings.size())
             .mapToObj(spellings::text)
             .map(text -> merges && !Numbers.isMissing(text) ? CategoryNames.merged(text) : text)
-            .toList();
+            .toList());
+  }
+
+  private Optional<Column> numbered(String place, List<String> texts) {
     double[] numbers =
         texts.stream().mapToDouble(text -> Numbers.parse(text, decimalCommas)).toArray();
     boolean numeric =
