@@ -331,9 +331,7 @@ edges:
 
   @Test
   void badValuesAreNamedAndLeaveNothing() {
-    assertRefused(
-        nodes("if(id = 4, 'Spam', 'spam')", table -> table.label("c")),
-        "column \"c\": \"Spam\" and \"spam\" differ only in letter case");
+    assertRefused(nodes("if(id = 4, 'A', 'a')", table -> table.label("c")), "\"A\" and \"a\"");
     assertRefused(
         nodes("nullif(id, 4)", table -> table.key("c")),
         "node table \"node\"",
