@@ -106,6 +106,8 @@ class FeatureEventsTest {
       Event edge = Event.edge("a", "c").with("t", 3);
       assertThatThrownBy(() -> edges.commit(List.of(edge.with("edge_attr", List.of(10, 1)))))
           .hasMessageContaining("give those by name: sum, fee");
+      assertThatThrownBy(() -> nodes.commit(List.of(Event.node("d").with("x", List.of(10)))))
+          .hasMessageContaining("give those by name: height, age, city");
       assertThatThrownBy(() -> edges.commit(List.of(edge.with("sum", 5))))
           .hasMessageContaining("need a number in \"fee\"");
       assertThatThrownBy(() -> nodes.commit(List.of(Event.node("d").with("city", "Oslo"))))

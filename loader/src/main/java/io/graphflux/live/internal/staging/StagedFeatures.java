@@ -48,8 +48,16 @@ final class StagedFeatures {
     absent[place] = encoder.encode(source -> absent[sources[source]]);
   }
 
-  /** A value as its column takes it: a list of categories is one text. */
+  /** A value as its column takes it: a list of categories is one text. The vector is refused. */
   Object asCell(int column, Object value) {
+    if (column == place) {
+      throw new IllegalArgumentException(
+          "Column "
+              + Messages.quote(name)
+              + " is made from raw columns. In its place, give those by name: "
+              + Messages.list(recipe.columns())
+              + ".");
+    }
     Object items = value instanceof Object[] array ? Arrays.asList(array) : value;
     return items instanceof Collection<?> list
             && IntStream.range(0, sources.length).anyMatch(i -> sources[i] == column && isOneHot(i))
@@ -64,14 +72,6 @@ final class StagedFeatures {
    * @param given the event's values, by column
    */
   byte @Nullable [] make(long id, byte[] @Nullable [] given, byte[][] absent) {
-    if (given[place] != null) {
-      throw new IllegalArgumentException(
-          "Column "
-              + Messages.quote(name)
-              + " is made from raw columns. In its place, give those by name: "
-              + Messages.list(recipe.columns())
-              + ".");
-    }
     if (Arrays.stream(sources).allMatch(column -> given[column] == null)) {
       return null;
     }

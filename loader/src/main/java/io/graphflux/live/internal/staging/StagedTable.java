@@ -98,10 +98,10 @@ public final class StagedTable {
     for (int i = 0; i < lastPlaces.length; i++) {
       CellCodec codec = codecs[lastPlaces[i]];
       Object value = values.values()[i];
-      for (int each = 0; each < features.size(); each++) {
-        value = features.get(each).asCell(lastPlaces[i], value);
-      }
       if (!codec.isNothing(value)) {
+        for (int each = 0; each < features.size(); each++) {
+          value = features.get(each).asCell(lastPlaces[i], value);
+        }
         given[lastPlaces[i]] = codec.encode(value);
       }
     }
