@@ -331,6 +331,7 @@ edges:
 
   @Test
   void badValuesAreNamedAndLeaveNothing() {
+    assertRefused(nodes("if(id = 4, 'A', 'a')", table -> table.label("c")), "\"A\" and \"a\"");
     assertRefused(
         nodes("nullif(id, 4)", table -> table.key("c")),
         "node table \"node\"",
