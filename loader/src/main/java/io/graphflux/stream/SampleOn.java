@@ -10,7 +10,8 @@ import java.util.Locale;
 public enum SampleOn {
   /**
    * On the GPU that the batches go to, if the graph is in this process, a GPU can draw the plan,
-   * and the edges fit {@link Flow#deviceMemory}. Otherwise on the CPU.
+   * and the edges fit {@link Flow#deviceMemory} beside whole tables of the plan's features, or fit
+   * half of it. Otherwise on the CPU.
    */
   AUTO,
   CPU,

@@ -15,6 +15,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.gpu.internal.FeatureCache;
+import io.graphflux.gpu.internal.GpuBatch;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.RandomGraphs;
@@ -28,6 +29,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sampler;
 import io.graphflux.sample.SamplerSetup;
 import io.graphflux.sample.Subgraph;
+import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
@@ -320,11 +322,27 @@ class GpuSamplerTest {
     gpu.set("capacity", 1_600_000);
     Plan plan = PLAN.batchSize(100).fanout(8, 8).columns("x", "e_id", "time");
     Flow wide = Flow.defaults().sampleOn(where).deviceMemory(1 << 20).window(40);
+    List<Boolean> moved = new ArrayList<>();
 
-    TestGpu.Seen seen = gpu.stream(HERE, plan, wide);
+    try (Loader loader = Loader.of(HERE, plan, wide.threads(2))) {
+      TestGpu.Seen seen = gpu.stream(loader, arrived -> moved.add(cameByTheHost(arrived)));
 
-    assertThat(seen.digests()).isEqualTo(TestGpu.onTheCpu(HERE, plan));
-    assertThat(seen.sampledOn()).contains(SampleOn.GPU);
+      assertThat(seen.digests()).isEqualTo(TestGpu.onTheCpu(HERE, plan));
+      assertThat(seen.sampledOn()).contains(SampleOn.GPU);
+    }
+    // With auto, the CPU may take over before anything has to move.
+    if (where == SampleOn.GPU) {
+      assertThat(moved).contains(true);
+    }
+  }
+
+  /** Whether the hops that the GPU drew were copied to it, beside the block and any features. */
+  private static boolean cameByTheHost(GpuBatch arrived) {
+    SampleBlock sample = arrived.batch().sample();
+    long beyondBlock = arrived.onDevice().bytesCopied() - sample.message().size();
+    return sample.drawn().isPresent()
+        && beyondBlock > 0
+        && beyondBlock != arrived.onDevice().featureBytes();
   }
 
   @Test

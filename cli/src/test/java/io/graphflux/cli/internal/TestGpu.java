@@ -10,6 +10,7 @@ import io.graphflux.device.internal.DeviceName;
 import io.graphflux.gpu.internal.Cuda;
 import io.graphflux.gpu.internal.FeatureCache;
 import io.graphflux.gpu.internal.Gpu;
+import io.graphflux.gpu.internal.GpuBatch;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
@@ -26,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -178,6 +180,10 @@ final class TestGpu implements BeforeEachCallback, AfterEachCallback {
   }
 
   Seen stream(Loader loader) {
+    return stream(loader, arrived -> {});
+  }
+
+  Seen stream(Loader loader, Consumer<GpuBatch> observer) {
     List<String> digests = new ArrayList<>();
     long[] bytes = new long[2];
     Set<SampleOn> sampledOn = new HashSet<>();
@@ -186,6 +192,7 @@ final class TestGpu implements BeforeEachCallback, AfterEachCallback {
     Pull.forEach(
         () -> cache.open(loader, loader.position(0, 0), 2),
         arrived -> {
+          observer.accept(arrived);
           bytes[0] += arrived.onDevice().hitBytes();
           bytes[1] += arrived.onDevice().featureBytes();
           sampledOn.add(SampleOn.of(arrived.batch()));

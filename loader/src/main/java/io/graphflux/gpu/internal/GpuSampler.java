@@ -131,7 +131,9 @@ final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
       BatchOrigin.refuseGpu(flow, Messages.marked(e));
       LOG.warn("{} cannot sample, so the CPU does. {}", gpu, Messages.reason(e));
     }
-    hasTried |= !isAsked;
+    if (!isAsked) {
+      hasTried = true;
+    }
   }
 
   /**

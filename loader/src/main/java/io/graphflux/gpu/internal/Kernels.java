@@ -13,7 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Launches the kernels of {@code kernels.cu} . They load on first use. */
+/** Launches the kernels of {@code kernels.cu}. They load on first use. */
 final class Kernels {
   private static final int THREADS = 256;
   private static final int MOST_BLOCKS = 4096;

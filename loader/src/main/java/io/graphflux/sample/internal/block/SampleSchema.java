@@ -142,9 +142,7 @@ public final class SampleSchema {
     try {
       List<SampleField> all = arrow.getFields().stream().map(SampleField::fromArrow).toList();
       List<SampleField> fields =
-          all.stream()
-              .filter(field -> field.scope() != Scope.MISSED && field.scope() != Scope.DEVICE)
-              .toList();
+          all.stream().filter(field -> field.scope() != Scope.MISSED).toList();
       EdgeOrder edgeOrder =
           Arrays.stream(EdgeOrder.values())
               .filter(known -> known.toString().equals(order))

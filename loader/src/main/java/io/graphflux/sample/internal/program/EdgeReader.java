@@ -39,10 +39,6 @@ final class EdgeReader {
     }
   }
 
-  int owners() {
-    return owners;
-  }
-
   long entries() {
     return blockStarts[blockStarts.length - 1];
   }
