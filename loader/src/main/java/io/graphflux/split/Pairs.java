@@ -3,12 +3,13 @@ package io.graphflux.split;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
-import io.graphflux.graph.internal.CountingSort;
 import io.graphflux.graph.internal.EdgeList;
+import io.graphflux.graph.internal.GroupOffsets;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,13 +42,29 @@ final class Pairs {
           ends,
           (int) forwardCount);
     }
+    int neighborCount =
+        narrowIds(ends.destinations(), graph.nodeSet(relation.destination()).count());
     number(
-        CountingSort.compress(
+        Compressed.of(
             ends.sources(),
             ends.destinations(),
             graph.nodeSet(relation.source()).count(),
             Space.COLLECTED),
-        graph.nodeSet(relation.destination()).count());
+        neighborCount);
+  }
+
+  /**
+   * Replaces few ids among many nodes by small ones, and gives the bound of those that it leaves.
+   */
+  private static int narrowIds(Rows ids, int nodeCount) {
+    if (!GroupOffsets.areSparse(ids.count(), nodeCount)) {
+      return nodeCount;
+    }
+    long[] sorted = LongStream.range(0, ids.count()).map(ids::integer).sorted().toArray();
+    for (int edge = 0; edge < sorted.length; edge++) {
+      ids.putInteger(edge, Arrays.binarySearch(sorted, ids.integer(edge)));
+    }
+    return sorted.length;
   }
 
   int count() {
@@ -82,16 +99,18 @@ final class Pairs {
   private void number(Compressed grouped, int neighborCount) {
     int[] lastPair = new int[neighborCount];
     Arrays.fill(lastPair, -1);
-    long entry = 0;
-    for (long node = 1; node < grouped.offsets().count(); node++) {
-      int first = count;
-      for (long end = grouped.offsets().integer(node); entry < end; entry++) {
-        int neighbor = (int) grouped.neighbors().integer(entry);
-        if (lastPair[neighbor] < first) {
-          lastPair[neighbor] = count++;
-        }
-        pairOf[(int) grouped.edgeId(entry)] = lastPair[neighbor];
-      }
-    }
+    grouped
+        .offsets()
+        .forEachGroup(
+            (node, start, end) -> {
+              int first = count;
+              for (long entry = start; entry < end; entry++) {
+                int neighbor = (int) grouped.neighbors().integer(entry);
+                if (lastPair[neighbor] < first) {
+                  lastPair[neighbor] = count++;
+                }
+                pairOf[(int) grouped.edgeId(entry)] = lastPair[neighbor];
+              }
+            });
   }
 }

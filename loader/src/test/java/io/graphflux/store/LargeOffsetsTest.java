@@ -13,6 +13,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.internal.DenseOffsets;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.memory.internal.Arena;
@@ -89,7 +90,7 @@ class LargeOffsetsTest {
             0,
             null,
             null,
-            new Compressed(offsets, neighbors, null));
+            new Compressed(new DenseOffsets(offsets), neighbors, null));
     return new Graph(
         Map.of("node", new NodeSet(Frame.of(NODES, Map.of("x", x)), Map.of(), null)),
         Map.of(Relation.DEFAULT, new EdgeSet(Frame.of(edges, Map.of("w", weight)), adjacency)),
@@ -113,7 +114,9 @@ class LargeOffsetsTest {
             null,
             null,
             new Compressed(
-                sparse(count + 1L, Long.BYTES, offsets), edges.neighbors(), edges.edgeIds()));
+                new DenseOffsets(sparse(count + 1L, Long.BYTES, offsets)),
+                edges.neighbors(),
+                edges.edgeIds()));
     try (Graph huge =
         new Graph(
             Map.of("node", new NodeSet(Frame.of(count, Map.of()), Map.of(), null)),

@@ -104,7 +104,7 @@ class StoreRoundTripTest {
     Compressed csc = graph.edgeSet(Relation.DEFAULT).adjacency().csc();
     expected.put("nodes.node.split.train", graph.split("train"));
     expected.put("nodes.node.key_index", integers(graph.nodeSet("node").keys().slots()));
-    expected.put("edges.node_edge_node.csc.offsets", integers(csc.offsets()));
+    expected.put("edges.node_edge_node.csc.offsets", integers(csc.offsets().rows()));
     expected.put("edges.node_edge_node.csc.neighbors", integers(csc.neighbors()));
     expected.put("edges.node_edge_node.csc.edge_ids", integers(csc.edgeIds()));
 

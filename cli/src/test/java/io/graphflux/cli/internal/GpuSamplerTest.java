@@ -17,6 +17,7 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.gpu.internal.FeatureCache;
 import io.graphflux.gpu.internal.GpuBatch;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.internal.Setting;
@@ -43,6 +44,7 @@ import io.graphflux.transport.Workers;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +96,26 @@ class GpuSamplerTest {
     assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().deviceMemory(2 * EDGE_BYTES - 2000));
     assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().deviceMemory(0));
     assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().sampleOn(SampleOn.CPU));
+  }
+
+  @Test
+  void sparseRelationsTakeRoomOnlyForTheirEdges() {
+    Random random = new Random(1);
+    int nodes = 50_000;
+    GraphBuilder builder = Graph.builder().nodes(nodes);
+    List<Relation> relations =
+        Stream.of("a", "b", "c").map(name -> Relation.parse("node:" + name + ":node")).toList();
+    for (Relation relation : relations) {
+      int[] ends = random.ints(800, 0, 100).map(node -> nodes - 1 - node * 505).toArray();
+      builder.edges(relation, Arrays.copyOf(ends, 400), Arrays.copyOfRange(ends, 400, 800));
+    }
+    SampleSource source = SampleSource.of(builder.build());
+    Flow flow = Flow.defaults().deviceMemory(nodes);
+
+    assertSampledOn(
+        SampleOn.GPU, source, Plan.nodeIds(0, 4, 5, 509, nodes - 1).fanout(3, -1), flow);
+    assertSampledOn(
+        SampleOn.GPU, source, Plan.links(relations.get(1)).fanout(2, 2).batchSize(150), flow);
   }
 
   @Test

@@ -10,6 +10,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.GroupOffsets;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
@@ -111,13 +112,8 @@ public final class EdgeFilter {
   }
 
   private VisibleEdges copy(int neighborCount) {
-    long owners = all.offsets().count() - 1;
-    Rows offsets = Rows.allocate(Space.COLLECTED_HUGE, owners + 1, Long.BYTES);
-    long count = 0;
-    for (long owner = 0; owner < owners; owner++) {
-      count += select(owner);
-      offsets.putInteger(owner + 1, count);
-    }
+    GroupOffsets offsets = all.offsets().resized(this::select, Space.COLLECTED_HUGE);
+    long count = offsets.integer(offsets.count() - 1);
     Rows neighbors = Rows.allocate(Space.COLLECTED_HUGE, count, Integer.BYTES);
     Rows edgeIds =
         Rows.allocate(
@@ -125,18 +121,22 @@ public final class EdgeFilter {
             count,
             all.neighbors().count() <= Integer.MAX_VALUE ? Integer.BYTES : Long.BYTES);
     Rows entryTimes = view.byTime() ? Rows.allocate(Space.COLLECTED_HUGE, count, Long.BYTES) : null;
-    for (long owner = 0, to = 0; owner < owners; owner++) {
-      int visible = select(owner);
-      int[] order = entryTimes == null ? null : Search.order(times.array(), visible);
-      for (int rank = 0; rank < visible; rank++, to++) {
-        int from = order == null ? rank : order[rank];
-        neighbors.putInteger(to, all.neighbors().integer(entries.get(from)));
-        edgeIds.putInteger(to, all.edgeId(entries.get(from)));
-        if (entryTimes != null) {
-          entryTimes.putInteger(to, times.get(from));
-        }
-      }
-    }
+    long[] next = {0};
+    all.offsets()
+        .forEachGroup(
+            (owner, start, end) -> {
+              int visible = select(start, end);
+              int[] order = entryTimes == null ? null : Search.order(times.array(), visible);
+              for (int rank = 0; rank < visible; rank++) {
+                int from = order == null ? rank : order[rank];
+                long to = next[0]++;
+                neighbors.putInteger(to, all.neighbors().integer(entries.get(from)));
+                edgeIds.putInteger(to, all.edgeId(entries.get(from)));
+                if (entryTimes != null) {
+                  entryTimes.putInteger(to, times.get(from));
+                }
+              }
+            });
     return new VisibleEdges(
         view,
         new Compressed(offsets, neighbors, edgeIds),
@@ -145,12 +145,10 @@ public final class EdgeFilter {
         all.neighbors().count());
   }
 
-  private int select(long owner) {
+  private int select(long start, long end) {
     entries.resize(0);
     times.resize(0);
-    for (long entry = all.offsets().integer(owner), end = all.offsets().integer(owner + 1);
-        entry < end;
-        entry++) {
+    for (long entry = start; entry < end; entry++) {
       long edge = all.edgeId(entry);
       long own = edgeTime.applyAsLong(edge);
       long neighbor = neighborTime.applyAsLong(entry);

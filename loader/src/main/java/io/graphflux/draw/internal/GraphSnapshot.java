@@ -63,9 +63,9 @@ public final class GraphSnapshot implements Snapshot {
   }
 
   public synchronized VisibleEdges visible(EdgeView view) {
-    views.values().removeIf(known -> known.get() == null);
     VisibleEdges edges = views.containsKey(view) ? views.get(view).get() : null;
     if (edges == null) {
+      views.values().removeIf(known -> known.get() == null);
       edges = EdgeFilter.apply(graph, view);
       views.put(view, new WeakReference<>(edges));
     }
@@ -77,7 +77,7 @@ public final class GraphSnapshot implements Snapshot {
     List<Rows> reads = new ArrayList<>();
     for (EdgeView view : opened) {
       Compressed edges = visible(view.unweighted()).groups();
-      reads.add(edges.offsets());
+      reads.add(edges.offsets().rows());
       reads.add(edges.neighbors());
       if ((edgeIds || view.weight() != null) && edges.edgeIds() != null) {
         reads.add(edges.edgeIds());

@@ -1,8 +1,6 @@
 package io.graphflux.draw.internal;
 
 import io.graphflux.graph.Graph;
-import io.graphflux.memory.internal.Rows;
-import io.graphflux.memory.internal.Search;
 import org.jspecify.annotations.Nullable;
 
 /** A view of a fixed graph's relation. */
@@ -25,12 +23,7 @@ record LocalNeighborhoods(Graph graph, VisibleEdges edges, @Nullable EdgeWeights
         time == null ? null : EdgeFilter.timesOf(graph.nodes(edges.view().ownerType()), time),
         edges.view().hidesUndated(),
         edges.groups().neighbors().count(),
-        this::ownerOf,
+        edges.groups().offsets()::ownerOf,
         edges.view().byTime() ? edges::time : null);
-  }
-
-  private long ownerOf(long entry) {
-    Rows offsets = edges.groups().offsets();
-    return Search.first(0, offsets.count() - 2, owner -> offsets.integer(owner + 1) > entry);
   }
 }

@@ -26,7 +26,7 @@ public record VisibleEdges(
 
   /** As above, for any owners. */
   public void readBounds(int[] owners, int first, int count, long[] bounds) {
-    groups.offsets().readPairs(owners, first, count, bounds);
+    groups.offsets().readBounds(owners, first, count, bounds);
     long entryCount = groups.neighbors().count();
     for (int i = 0; i < count; i++) {
       long start = bounds[2 * i];

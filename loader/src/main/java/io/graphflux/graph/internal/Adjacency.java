@@ -103,8 +103,7 @@ public final class Adjacency {
   public synchronized Compressed csr() {
     if (csr == null) {
       EdgeList edges = edgesToSort();
-      csr =
-          CountingSort.compress(edges.sources(), edges.destinations(), bounds.sourceCount(), space);
+      csr = Compressed.of(edges.sources(), edges.destinations(), bounds.sourceCount(), space);
     }
     return csr;
   }
@@ -112,9 +111,7 @@ public final class Adjacency {
   public synchronized Compressed csc() {
     if (csc == null) {
       EdgeList edges = edgesToSort();
-      csc =
-          CountingSort.compress(
-              edges.destinations(), edges.sources(), bounds.destinationCount(), space);
+      csc = Compressed.of(edges.destinations(), edges.sources(), bounds.destinationCount(), space);
     }
     return csc;
   }

@@ -39,7 +39,7 @@ public final class CountingSort {
     starts = new long[ownerCount + 1];
   }
 
-  /** Groups by {@code owners}, whose ids must all be below {@code ownerCount}. */
+  /** Groups by {@code owners}, whose ids must all be below {@code ownerCount}, densely. */
   public static Compressed compress(Rows owners, Rows others, int ownerCount, Space space) {
     return compress(
         owners,
@@ -63,7 +63,7 @@ public final class CountingSort {
     offsets.writeRange(0, starts, starts.length);
     if (grouped) {
       Halves.sum(edgeCount, edgeCount, this::copyNeighbors);
-      return new Compressed(offsets, neighbors, null);
+      return new Compressed(new DenseOffsets(offsets), neighbors, null);
     }
     Rows edgeIds =
         Rows.allocate(
@@ -72,7 +72,7 @@ public final class CountingSort {
         new Buckets(bucketSize, Rows.allocate(space, edgeCount, Integer.BYTES), edgeIds);
     Halves.sum(edgeCount, edgeCount, buckets::deal);
     Halves.sum(buckets.count(), edgeCount, buckets::sort);
-    return new Compressed(offsets, neighbors, edgeIds);
+    return new Compressed(new DenseOffsets(offsets), neighbors, edgeIds);
   }
 
   /** Gives 0 if no owner is lower than the one before it. */

@@ -75,6 +75,12 @@ public final class Rows implements Values {
     return new Rows(count, width, shift, new Chunks(chunks, true), checks);
   }
 
+  /** Views some of the mapped rows of the first chunk, and reads none. */
+  public Rows mappedPart(long first, long n) {
+    Region part = chunks.regions.get(0).slice(first * width, n * width);
+    return mapped(List.of(part), n, width, ONE_CHUNK, checks);
+  }
+
   /** Allocates zeroed rows. */
   public static Rows allocate(Space space, long count, int width) {
     int shift = shiftFor(width);

@@ -13,6 +13,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.internal.GroupOffsets;
 import io.graphflux.memory.internal.Rows;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ final class OwnedEdges {
   private final EdgeView view;
   private final EdgeView local;
   private final Graph store;
-  private final Rows offsets;
+  private final GroupOffsets offsets;
 
   /** By the store's edge, or if {@link #idsByOwner} the first of each node's. */
   private final Rows ids;
@@ -78,7 +79,7 @@ final class OwnedEdges {
       VisibleEdges visible = EdgeFilter.apply(store, local.unweighted(), layout.neighborTime(view));
       store
           .preloader()
-          .expect(List.of(visible.groups().offsets(), visible.groups().neighbors(), ids));
+          .expect(List.of(visible.groups().offsets().rows(), visible.groups().neighbors(), ids));
       String weight = local.weight();
       prepared =
           new Prepared(
@@ -89,16 +90,15 @@ final class OwnedEdges {
   }
 
   private EdgeWeights weights(Column column) {
-    for (long owner = 0; owner < offsets.count() - 1; owner++) {
-      for (long edge = offsets.integer(owner), end = offsets.integer(owner + 1);
-          edge < end;
-          edge++) {
-        EdgeWeights.checked(
-            view.relation(),
-            idsByOwner ? edge + shiftOf(owner) : ids.integer(edge),
-            Elements.number(column, edge));
-      }
-    }
+    offsets.forEachGroup(
+        (owner, start, end) -> {
+          for (long edge = start; edge < end; edge++) {
+            EdgeWeights.checked(
+                view.relation(),
+                idsByOwner ? edge + shiftOf(owner) : ids.integer(edge),
+                Elements.number(column, edge));
+          }
+        });
     return (edge, seedRow) -> Elements.number(column, edge);
   }
 

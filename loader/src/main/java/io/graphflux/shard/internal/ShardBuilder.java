@@ -9,6 +9,7 @@ import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.EdgeList;
+import io.graphflux.graph.internal.GroupOffsets;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
@@ -155,14 +156,15 @@ public final class ShardBuilder {
   }
 
   /**
-   * Where each node's edge ids are consecutive, as in input that is sorted, only its first is kept.
+   * Where each node's edge ids are consecutive, as in input that is sorted, only its first is kept,
+   * unless the edges are sparse.
    */
   private void putIds(
       GraphBuilder store, Relation local, int ownerCount, Owned edges, long edgeCount) {
     Rows owners = edges.owners.rows();
     Rows ids = edges.edgeIds.rows();
-    Rows firsts = Rows.allocate(space, ownerCount, Long.BYTES);
-    boolean consecutive = true;
+    boolean byOwner = !GroupOffsets.areSparse(ids.count(), ownerCount);
+    Rows firsts = Rows.allocate(space, byOwner ? ownerCount : 0, Long.BYTES);
     for (long at = 0, lastOwner = -1, lastId = -1; at < ids.count(); at++) {
       long owner = owners.integer(at);
       long id = ids.integer(at);
@@ -172,14 +174,14 @@ public final class ShardBuilder {
         throw new IllegalArgumentException(
             "Edge " + id + " is out of order, or not of shard " + shard + ".");
       }
-      if (owner != lastOwner) {
+      if (byOwner && owner != lastOwner) {
         firsts.putInteger(layout.localRow(owner), id);
       }
-      consecutive &= owner != lastOwner || id == lastId + 1;
+      byOwner &= owner != lastOwner || id == lastId + 1;
       lastOwner = owner;
       lastId = id;
     }
-    if (consecutive) {
+    if (byOwner) {
       store.nodeColumn(
           local.destination(), ShardLayout.ID, new Column(INT64, firsts, lifetime, null));
     } else {

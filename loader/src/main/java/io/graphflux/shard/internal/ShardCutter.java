@@ -13,9 +13,11 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.GroupOffsets;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.Arena;
 import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.store.internal.StoreWriter;
 import java.util.ArrayList;
@@ -26,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.LongStream;
 
 /** Cuts a graph on this machine into shards, one at a time. */
 public final class ShardCutter {
@@ -104,11 +105,15 @@ public final class ShardCutter {
   }
 
   private ShardBuilder.Owned owned(Relation relation, Compressed all, String neighborType) {
-    Rows offsets = all.offsets();
-    long[] nodes =
-        LongStream.range(0, layout.rowsIn(shard, offsets.count() - 1))
-            .map(row -> layout.rowAt(shard, row))
-            .toArray();
+    GroupOffsets offsets = all.offsets();
+    IntList owning = new IntList();
+    offsets.forEachGroup(
+        (node, start, end) -> {
+          if (layout.shardOf(node) == shard) {
+            owning.add(node);
+          }
+        });
+    long[] nodes = Arrays.stream(owning.array(), 0, owning.size()).asLongStream().toArray();
     long count =
         Arrays.stream(nodes).map(node -> offsets.integer(node + 1) - offsets.integer(node)).sum();
     Column owners = allocate(ElementType.INT32, count);

@@ -114,4 +114,20 @@ record ColumnFile(List<Region> messages, BlockChecks checks) {
         ? new Texts(offsets, values, count, shift, checks)
         : Rows.mapped(values, count, type.rowBytes(), shift, checks);
   }
+
+  /**
+   * Views some rows of a shared file, which has one record batch of numbers.
+   *
+   * @throws IllegalArgumentException if it does not hold them
+   */
+  Values part(ColumnType type, long first, long count) {
+    if (messages.size() != 1 || type.element() == ElementType.TEXT) {
+      throw new IllegalArgumentException("it is not a shared file of " + type);
+    }
+    long rows = IpcHeader.parse(messages.get(0)).rows();
+    if (first + count > rows) {
+      throw new IllegalArgumentException("it does not hold " + (first + count) + " rows");
+    }
+    return ((Rows) values(type, rows)).mappedPart(first, count);
+  }
 }

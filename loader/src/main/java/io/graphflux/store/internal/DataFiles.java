@@ -2,20 +2,18 @@ package io.graphflux.store.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Arena;
-import io.graphflux.memory.internal.BlockChecks;
 import io.graphflux.memory.internal.Values;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Maps the data files that one manifest names, and puts each under its checks. */
@@ -25,7 +23,7 @@ final class DataFiles {
   private final Arena arena;
   private final MappedFiles mapped;
   private final Map<Values, String> names = new HashMap<>();
-  private final List<BlockChecks> blocks = new ArrayList<>();
+  private final Map<String, ColumnFile> files = new LinkedHashMap<>();
 
   /** An older store's only check, which is of the whole graph and so has to wait for that. */
   private final Runnable checkOlder = this::checkAgainstHashes;
@@ -40,8 +38,8 @@ final class DataFiles {
     this.mapped = mapped;
   }
 
-  /** Maps a file that should hold {@code count} rows of a type. */
-  Values map(String name, ColumnType type, long count) {
+  /** Maps a file, unless another part has, and gives what {@code view} finds in it. */
+  Values map(String name, Function<ColumnFile, Values> view) {
     if (!StoreFormat.isDataFile(name)) {
       throw new IllegalArgumentException(Messages.quote(name) + " is not the name of a data file");
     }
@@ -51,24 +49,29 @@ final class DataFiles {
             : manifest.json().get(Manifest.FILES).get(name).as(FileReceipt.class);
     Path path = store.resolve(name);
     try {
-      FileWatch watch = new FileWatch(realPath(name));
-      try (FileChannel file = FileChannel.open(path)) {
-        int index = blocks.size();
-        Runnable checkAgain =
-            receipt == null ? checkOlder : () -> blocks.get(index).checkAgain(false);
-        ColumnFile column =
-            ColumnFile.map(arena, file, receipt, mapped.ownerOf(path, watch, checkAgain));
-        blocks.add(column.checks());
-        Values values = column.values(type, count);
-        names.put(values, name);
-        return values;
-      }
+      ColumnFile file = files.containsKey(name) ? files.get(name) : open(name, receipt);
+      files.put(name, file);
+      Values values = view.apply(file);
+      names.put(values, name);
+      return values;
     } catch (NoSuchFileException e) {
       throw StoreReader.damaged(path, "it is missing", e);
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw StoreReader.damaged(path, Messages.reason(e), e);
     } catch (IOException e) {
       throw Messages.cannot("read", path, e);
+    }
+  }
+
+  private ColumnFile open(String name, @Nullable FileReceipt receipt) throws IOException {
+    Path path = store.resolve(name);
+    FileWatch watch = new FileWatch(realPath(name));
+    Runnable checkAgain =
+        receipt == null
+            ? checkOlder
+            : () -> requireNonNull(files.get(name)).checks().checkAgain(false);
+    try (FileChannel file = FileChannel.open(path)) {
+      return ColumnFile.map(arena, file, receipt, mapped.ownerOf(path, watch, checkAgain));
     }
   }
 
@@ -86,7 +89,7 @@ final class DataFiles {
       hashes = new StoreCheck(store, graph, names);
       mapped.addOlderStore(checkOlder);
     } else {
-      mapped.addStore(() -> blocks.forEach(file -> file.checkAgain(true)));
+      mapped.addStore(() -> files.values().forEach(file -> file.checks().checkAgain(true)));
     }
     return new HashMap<>(names);
   }

@@ -13,25 +13,20 @@ import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SparseOffsets;
 import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Json;
 import io.graphflux.memory.internal.Rows;
-import io.graphflux.memory.internal.Values;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Map;
 
 /** Describes a graph as a store's manifest, asking for a file for each of its parts. */
 final class ManifestWriter {
-  /** Gives the name of the file that holds some values, writing it if need be. */
-  interface FileNames {
-    String fileFor(String owner, String name, ColumnType type, Values values);
-  }
-
   private final Collection<AdjacencyFormat> formats;
-  private final FileNames files;
+  private final PartFiles files;
 
-  ManifestWriter(Collection<AdjacencyFormat> formats, FileNames files) {
+  ManifestWriter(Collection<AdjacencyFormat> formats, PartFiles files) {
     this.formats = formats;
     this.files = files;
   }
@@ -65,7 +60,7 @@ final class ManifestWriter {
                                 column)));
               });
     }
-    return json;
+    return json.set(Manifest.FILES, files.finish());
   }
 
   private ObjectNode nodeSet(String owner, NodeSet nodes) {
@@ -110,7 +105,8 @@ final class ManifestWriter {
   }
 
   private void compressed(ObjectNode json, String owner, Compressed edges) {
-    integers(json, owner, "offsets", edges.offsets());
+    String layout = edges.offsets() instanceof SparseOffsets ? "owners" : "offsets";
+    integers(json, owner, layout, edges.offsets().rows());
     integers(json, owner, "neighbors", edges.neighbors());
     if (edges.edgeIds() != null) {
       integers(json, owner, "edge_ids", edges.edgeIds());
@@ -131,11 +127,11 @@ final class ManifestWriter {
 
   private ObjectNode column(ObjectNode json, String owner, String name, Column column) {
     return json.put("hash", HexFormat.of().toHexDigits(column.contentHash()))
-        .put("file", files.fileFor(owner, name, column.type(), column.values()));
+        .set("file", files.placeOf(owner, name, column.type(), column.values()));
   }
 
   private void integers(ObjectNode json, String owner, String name, Rows rows) {
     ElementType element = rows.width() == Long.BYTES ? ElementType.INT64 : ElementType.INT32;
-    json.put(name, files.fileFor(owner, name, ColumnType.of(element), rows));
+    json.set(name, files.placeOf(owner, name, ColumnType.of(element), rows));
   }
 }

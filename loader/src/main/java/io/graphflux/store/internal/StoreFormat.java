@@ -18,6 +18,7 @@ public final class StoreFormat {
   private static final Pattern IN_LOG =
       Pattern.compile("[0-9]{18}\\.log|acknowledged|next|torn\\.[0-9]+\\.[0-9a-f]{16}");
   private static final Pattern IN_SHARD = Pattern.compile("nodes|edges|ends|splits|in|out");
+  private static final String SHARED = "shared.";
   private static final int LONGEST_LABEL = 100;
 
   private StoreFormat() {}
@@ -29,6 +30,15 @@ public final class StoreFormat {
         + "."
         + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong())
         + ".arrow";
+  }
+
+  /** Likewise for a file that several parts share. */
+  static String newSharedFile(String label) {
+    return newDataFile(SHARED + label);
+  }
+
+  static boolean isSharedFile(String name) {
+    return name.startsWith(SHARED);
   }
 
   /** A name for a log's folder that no other has had. */

@@ -10,12 +10,15 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.internal.DenseOffsets;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
+import io.graphflux.graph.internal.GroupOffsets;
 import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
+import io.graphflux.graph.internal.SparseOffsets;
 import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Json;
@@ -85,7 +88,7 @@ public final class StoreReader {
   public static List<String> dataFiles(Path store) {
     Opened opened = readAny(store, Preload.NO);
     opened.graph().close();
-    return opened.files().values().stream().sorted().toList();
+    return opened.files().values().stream().distinct().sorted().toList();
   }
 
   /** Opens a shard's store, whose files are checked together with those of the others. */
@@ -226,15 +229,17 @@ public final class StoreReader {
 
   /** A damaged key must not pass for absent edge ids, which would mean other ids. */
   private Compressed compressed(Json json, int owners, long count) {
-    json.allowOnly(List.of("offsets", "neighbors", "edge_ids"));
+    boolean isSparse = json.get("owners").isPresent();
+    json.allowOnly(List.of(isSparse ? "owners" : "offsets", "neighbors", "edge_ids"));
     Rows edgeIds =
         json.get("edge_ids")
             .optional(file -> rows(file, count <= Integer.MAX_VALUE ? INT32 : INT64, count))
             .orElse(null);
-    return new Compressed(
-        rows(json.get("offsets"), INT64, owners + 1L),
-        rows(json.get("neighbors"), INT32, count),
-        edgeIds);
+    GroupOffsets offsets =
+        isSparse
+            ? new SparseOffsets(rows(json.get("owners"), INT32, count), owners)
+            : new DenseOffsets(rows(json.get("offsets"), INT64, owners + 1L));
+    return new Compressed(offsets, rows(json.get("neighbors"), INT32, count), edgeIds);
   }
 
   private Members members(Json json) {
@@ -269,12 +274,16 @@ public final class StoreReader {
     return HexFormat.fromHexDigitsToLong(json.get("hash").text());
   }
 
-  private Rows rows(Json fileName, ColumnType type, long count) {
-    return (Rows) values(fileName, type, count);
+  private Rows rows(Json place, ColumnType type, long count) {
+    return (Rows) values(place, type, count);
   }
 
-  private Values values(Json fileName, ColumnType type, long count) {
-    return files.map(fileName.text(), type, count);
+  private Values values(Json place, ColumnType type, long count) {
+    if (!place.node().isObject()) {
+      return files.map(place.text(), file -> file.values(type, count));
+    }
+    SharedFiles.Place shared = place.as(SharedFiles.Place.class);
+    return files.map(shared.file(), file -> file.part(type, shared.firstRow(), count));
   }
 
   public static DamagedException damaged(Object file, String cause, @Nullable Throwable failure) {

@@ -198,7 +198,6 @@ public final class StoreWriter implements AutoCloseable {
       Map<Values, String> existing,
       @Nullable ObjectNode live) {
     Json kept = existing.isEmpty() ? Json.of(Json.newObject()) : receipts();
-    ObjectNode receipts = Json.newObject();
     List<CompletableFuture<Void>> syncs = new ArrayList<>();
     ManifestWriter manifest =
         new ManifestWriter(
@@ -206,16 +205,10 @@ public final class StoreWriter implements AutoCloseable {
                 ? List.of(
                     graph.info().graphs().count() == 1 ? AdjacencyFormat.CSC : AdjacencyFormat.COO)
                 : formats,
-            (owner, name, type, values) -> {
-              String file = existing.get(values);
-              if (file != null && kept.get(file).isPresent()) {
-                receipts.set(file, kept.get(file).node());
-                return file;
-              }
-              file = StoreFormat.newDataFile(owner + "." + name);
-              receipts.set(file, Json.write(writeData(file, name, type, values, syncs)));
-              return file;
-            });
+            new PartFiles(
+                existing,
+                kept,
+                (file, column, type, values) -> writeData(file, column, type, values, syncs)));
     ObjectNode tree;
     try {
       tree = graph.lifetime().read(FileCheck.READ, () -> manifest.write(graph));
@@ -225,7 +218,7 @@ public final class StoreWriter implements AutoCloseable {
     if (live != null) {
       tree.set(Manifest.LIVE, live);
     }
-    commitManifest(tree.set(Manifest.FILES, receipts), syncs);
+    commitManifest(tree, syncs);
   }
 
   private Json receipts() {

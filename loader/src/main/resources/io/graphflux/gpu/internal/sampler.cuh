@@ -110,8 +110,19 @@ struct Pairs {
   }
 };
 
-__device__ i64 startOfPart(const i64* offsets, int nodeId, int part) {
-  return offsets[nodeId] + (offsets[nodeId + 1] - offsets[nodeId]) * part / GROUP;
+// The entries of one node's edges.
+struct Entries {
+  i64 start, end;
+
+  __device__ i64 startOfPart(int part) const { return start + (end - start) * part / GROUP; }
+};
+
+// A sparse relation has no offsets, but the complement of its entry count, and then `owner << 32` for each entry.
+__device__ Entries entriesOf(const i64* offsets, int nodeId) {
+  if (offsets[0] == 0) return {offsets[nodeId], offsets[nodeId + 1]};
+  const i64* owners = offsets + 1;
+  Pairs own = Pairs{owners, owners + ~offsets[0]}.of(nodeId);
+  return {own.first - owners, own.end - owners};
 }
 
 // Counts the edges of each part that are not hidden. One level of sumUp then gives each seed's degree.
@@ -120,7 +131,8 @@ KERNEL countShown(const int* seedCount, const int* nodes, const i64* offsets, co
   FOR_EACH(i, (unsigned)*seedCount * GROUP) {
     int owner = nodes[i / GROUP];
     Pairs hidden = Pairs{pairs, pairs + *pairCount}.of(owner);
-    i64 entry = startOfPart(offsets, owner, i % GROUP), end = startOfPart(offsets, owner, i % GROUP + 1);
+    Entries own = entriesOf(offsets, owner);
+    i64 entry = own.startOfPart(i % GROUP), end = own.startOfPart(i % GROUP + 1);
     int count = (int)(end - entry);
     for (; hidden.first < hidden.end && entry < end; entry++) count -= hidden.has(owner, neighbors[entry]);
     shown[i] = count;
@@ -135,9 +147,10 @@ KERNEL skipHidden(const int* edgeCount, const int* destinations, const int* node
     Pairs hidden = Pairs{pairs, pairs + *pairCount}.of(owner);
     if (hidden.first == hidden.end) continue;
     const int* before = shown + destinations[edge] * GROUP;
-    int rank = (int)(entries[edge] - offsets[owner]), part = GROUP - 1;
+    Entries own = entriesOf(offsets, owner);
+    int rank = (int)(entries[edge] - own.start), part = GROUP - 1;
     while (before[part] > rank) part--;
-    i64 entry = startOfPart(offsets, owner, part);
+    i64 entry = own.startOfPart(part);
     for (int left = rank - before[part]; hidden.has(owner, neighbors[entry]) || left-- > 0;) entry++;
     entries[edge] = entry;
   }
@@ -155,11 +168,10 @@ struct Owned {
 KERNEL countEdges(const int* first, const int* end, const int* nodes, const i64* offsets, const int* shown, i64 fanout,
                   i64 replace, Owned* owned, int* sums) {
   FOR_EACH(i, (unsigned)(*end - *first)) {
-    int nodeId = nodes[*first + i];
-    i64 start = offsets[nodeId];
-    int degree = shown ? shown[*end * GROUP + i] : (int)(offsets[nodeId + 1] - start);
+    Entries own = entriesOf(offsets, nodes[*first + i]);
+    int degree = shown ? shown[*end * GROUP + i] : (int)(own.end - own.start);
     int drawn = degree > (replace ? 0 : fanout) ? (int)fanout : degree;
-    owned[i] = {start, degree, drawn};
+    owned[i] = {own.start, degree, drawn};
     sums[i] = drawn;
   }
 }

@@ -31,7 +31,7 @@ record GraphGrouping(Members list, Scratch scratch) {
               .addTo(builder, relation);
           ptr.put(
               relation.toString(),
-              scratch.column(ColumnType.of(ElementType.INT64), grouped.offsets()));
+              scratch.column(ColumnType.of(ElementType.INT64), grouped.offsets().rows()));
           if (!given.edgeSets().containsKey(relation)) {
             Optional.ofNullable(present.get(EdgeEdits.reverseOf(relation).toString()))
                 .ifPresent(flags -> present.put(relation.toString(), flags));

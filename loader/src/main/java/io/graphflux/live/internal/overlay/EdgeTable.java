@@ -21,6 +21,9 @@ import java.util.stream.LongStream;
 public final class EdgeTable extends Table {
   private static final ColumnType END = ColumnType.of(ElementType.INT32);
 
+  /** So many relations may each have arrays over all nodes for their tails. */
+  private static final int FEW_RELATIONS = 16;
+
   public final Relation relation;
   public final EdgeSet stored;
 
@@ -29,6 +32,7 @@ public final class EdgeTable extends Table {
 
   public final int destinationIndex;
 
+  private final boolean isOneOfMany;
   private final GrowingRows sources = new GrowingRows(END);
   private final GrowingRows destinations = new GrowingRows(END);
 
@@ -56,6 +60,7 @@ public final class EdgeTable extends Table {
     super(new Part.Edges(relation), index, stored.columns(), checkpoint);
     this.relation = relation;
     this.stored = stored;
+    isOneOfMany = checkpoint.ids().length - types.size() > FEW_RELATIONS;
     sourceIndex = types.indexOf(relation.source());
     destinationIndex = types.indexOf(relation.destination());
   }
@@ -71,7 +76,7 @@ public final class EdgeTable extends Table {
   }
 
   private synchronized Tails makeTails(boolean isOutward) {
-    return tails.computeIfAbsent(isOutward, absent -> extend(new Tails(), isOutward, 0));
+    return tails.computeIfAbsent(isOutward, absent -> extend(new Tails(isOneOfMany), isOutward, 0));
   }
 
   private Tails extend(Tails some, boolean isOutward, int firstEdge) {

@@ -52,8 +52,9 @@ public final class State {
   private final Set<ColumnRef> expected = ConcurrentHashMap.newKeySet();
   private final Appended<Entry> entries = new Appended<>();
 
-  /** In order of last use. */
-  private final Map<EdgeView, StoredView> views = new LinkedHashMap<>(MOST_VIEWS, 0.75f, true);
+  /** Each relation's, in order of last use. */
+  private final Map<Relation, Map<EdgeView, StoredView>> viewsByRelation =
+      new ConcurrentHashMap<>();
 
   private volatile Map<String, Long> offsets = Map.of();
   private long heapRows;
@@ -229,6 +230,9 @@ public final class State {
    * The stored edges through a view. Making one may take a pass over them, and holds up no other.
    */
   public StoredView view(EdgeView view) {
+    Map<EdgeView, StoredView> views =
+        viewsByRelation.computeIfAbsent(
+            view.relation(), absent -> new LinkedHashMap<>(MOST_VIEWS, 0.75f, true));
     synchronized (views) {
       StoredView known = views.get(view);
       if (known != null) {
@@ -252,9 +256,11 @@ public final class State {
 
   /** Prepares what readers of another state use, so that none waits when this one takes over. */
   public void prepareLike(State other) {
-    List<EdgeView> used;
-    synchronized (other.views) {
-      used = List.copyOf(other.views.keySet());
+    List<EdgeView> used = new ArrayList<>();
+    for (Map<EdgeView, StoredView> views : other.viewsByRelation.values()) {
+      synchronized (views) {
+        used.addAll(views.keySet());
+      }
     }
     used.forEach(this::view);
     expect(used, true, List.copyOf(other.expected));

@@ -1,8 +1,9 @@
 package io.graphflux.live.internal.overlay;
 
 import io.graphflux.draw.internal.VisibleEdges;
-import io.graphflux.graph.internal.NodeSet;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A state's stored edges through one view, and what readers have learnt of the tails there. */
 public final class StoredView {
@@ -14,21 +15,28 @@ public final class StoredView {
    */
   private volatile int[] inOrder = new int[0];
 
+  /** The same for the owners that are not worth a place there. */
+  private final Map<Integer, Integer> beyond = new ConcurrentHashMap<>();
+
   StoredView(VisibleEdges edges) {
     this.edges = edges;
   }
 
   public int inOrder(int owner) {
     int[] known = inOrder;
-    return owner < known.length ? known[owner] : 0;
+    return owner < known.length ? known[owner] : beyond.getOrDefault(owner, 0);
   }
 
-  public void learn(int owner, int ordered) {
+  public void learn(Tails tails, int owner, int ordered) {
     int[] known = inOrder;
-    if (owner >= known.length) {
-      known = Arrays.copyOf(known, (int) Math.min(owner + owner / 2L + 16, NodeSet.MOST_NODES));
+    if (owner >= known.length && owner < tails.ownersInArrays()) {
+      known = Arrays.copyOf(known, tails.ownersInArrays());
       inOrder = known;
     }
-    known[owner] = ordered;
+    if (owner < known.length) {
+      known[owner] = ordered;
+    } else {
+      beyond.put(owner, ordered);
+    }
   }
 }

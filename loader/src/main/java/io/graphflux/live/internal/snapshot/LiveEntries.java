@@ -264,7 +264,7 @@ final class LiveEntries implements Entries {
       }
       last = time;
     }
-    stored.learn(owner, known);
+    stored.learn(tails, owner, known);
     return known == length;
   }
 

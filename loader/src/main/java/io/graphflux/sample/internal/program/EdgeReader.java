@@ -7,6 +7,7 @@ import io.graphflux.draw.internal.Hop;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.PairTable;
 import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 import java.util.IntSummaryStatistics;
@@ -63,6 +64,23 @@ final class EdgeReader {
     return new LongList(Arrays.copyOfRange(all.array(), skipped, skipped + count));
   }
 
+  /** The owners of some entries, each in the high half of a number. */
+  LongList owners(long firstEntry, int count) {
+    LongList all = new LongList();
+    for (int block = blockOf(firstEntry); all.size() < count; block++) {
+      int[] degrees = degrees(block);
+      long entry = blockStarts[block];
+      for (int i = 0; i < degrees.length; i++) {
+        for (long end = entry + degrees[i]; entry < end; entry++) {
+          if (entry >= firstEntry && all.size() < count) {
+            all.add(PairTable.pair(block * BLOCK + i, 0));
+          }
+        }
+      }
+    }
+    return all;
+  }
+
   IntList neighbors(long firstEntry, int count) {
     Draws drawn = new Draws();
     int skipped = drawAround(firstEntry, count, false, drawn);
@@ -85,9 +103,12 @@ final class EdgeReader {
     return (int) (firstEntry - offsets(first, 1).get(0));
   }
 
+  private int blockOf(long entry) {
+    return (int) Search.first(0, blockStarts.length - 1, at -> blockStarts[(int) at + 1] > entry);
+  }
+
   private int ownerOf(long entry) {
-    int block =
-        (int) Search.first(0, blockStarts.length - 1, at -> blockStarts[(int) at + 1] > entry);
+    int block = blockOf(entry);
     int[] degrees = degrees(block);
     int owner = 0;
     for (long end = blockStarts[block] + degrees[0]; end <= entry; end += degrees[owner]) {

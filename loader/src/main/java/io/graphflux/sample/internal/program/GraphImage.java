@@ -5,6 +5,7 @@ import io.graphflux.feature.FeatureRequest;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.ColumnRows;
+import io.graphflux.graph.internal.GroupOffsets;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Sha256;
@@ -26,6 +27,9 @@ import java.util.function.Consumer;
  * <pre>
  * for each relation: | int64 offsets | int32 neighbours | e_id, by entry | a column, by entry | ...
  * </pre>
+ *
+ * <p>A sparse relation has in place of offsets the complement of its entry count, and then each
+ * entry's owner in the high half of an int64.
  */
 final class GraphImage {
   private static final int PIECE_BYTES = 16 << 20;
@@ -62,10 +66,15 @@ final class GraphImage {
     EdgeReader edges = new EdgeReader(followed.edges(), owners);
     identity.add(followed.view().toString());
     Program.Argument offsets =
-        addArray(
-            owners + 1L,
-            Long.BYTES,
-            (first, count, into) -> edges.offsets(first, count).copyTo(into, 0));
+        GroupOffsets.areSparse(edges.entries(), owners)
+            ? addArray(
+                edges.entries() + 1,
+                Long.BYTES,
+                (first, count, into) -> writeOwners(edges, first, count, into))
+            : addArray(
+                owners + 1L,
+                Long.BYTES,
+                (first, count, into) -> edges.offsets(first, count).copyTo(into, 0));
     Program.Argument neighbors =
         addArray(
             edges.entries(),
@@ -80,6 +89,15 @@ final class GraphImage {
       columns.put(field, addArray(edges.entries(), field.type().rowBytes(), rows));
     }
     return new Adjacency(offsets, neighbors, columns, edges.entries(), edges.largestDegree());
+  }
+
+  private static void writeOwners(EdgeReader edges, long first, int count, Region into) {
+    if (first == 0) {
+      into.putLong(0, ~edges.entries());
+      edges.owners(0, count - 1).copyTo(into, Long.BYTES);
+    } else {
+      edges.owners(first - 1, count).copyTo(into, 0);
+    }
   }
 
   private void gather(Relation relation, SampleField field, LongList edgeIds, Region into) {

@@ -63,10 +63,20 @@ final class GrowingSubgraph implements SubgraphBuilder {
     endHop();
     openHop();
     draws.keySet().forEach(graph::followed);
+    List<Relation> all = List.copyOf(graph.relations());
+    for (int first = 0; first < all.size(); first += SubgraphScratch.RELATIONS_AT_ONCE) {
+      int end = Math.min(all.size(), first + SubgraphScratch.RELATIONS_AT_ONCE);
+      drawTogether(all.subList(first, end), draws, key);
+    }
+    endHop();
+  }
+
+  private void drawTogether(List<Relation> relations, Map<Relation, Draw> draws, long key) {
     // Only seeds own excluded edges, and only in a disjoint batch is a seed's node met again.
     boolean meetsSeeds = hops == 0 || graph.isDisjoint();
     List<Expansion> all = new ArrayList<>();
-    for (Relation relation : graph.relations()) {
+    for (int i = 0; i < relations.size(); i++) {
+      Relation relation = relations.get(i);
       FollowedRelation followed = graph.followed(relation);
       Hop hop = followed.hop(draws.getOrDefault(relation, Draw.upTo(0)), key, topology.edgeIds);
       scratch
@@ -75,11 +85,14 @@ final class GrowingSubgraph implements SubgraphBuilder {
               followed,
               hop,
               topology.spans(),
-              meetsSeeds ? topology.excludedIn(followed) : Exclusions.NONE)
+              meetsSeeds ? topology.excludedIn(followed) : Exclusions.NONE,
+              scratch.counts.get(i))
           .ifPresent(all::add);
     }
     graph.snapshot().draw(all);
-    endHop();
+    for (int i = 0; i < relations.size(); i++) {
+      scratch.edges(relations.get(i)).drawn(scratch.counts.get(i));
+    }
   }
 
   @Override

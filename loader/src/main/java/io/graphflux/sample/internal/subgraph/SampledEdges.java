@@ -8,6 +8,7 @@ import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
 import io.graphflux.draw.internal.Sieve;
 import io.graphflux.memory.internal.IntList;
+import io.graphflux.memory.internal.LongList;
 import io.graphflux.sample.internal.gather.Draft;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +23,16 @@ final class SampledEdges {
 
   private final SampledNodes sourceNodes;
   private final SampledNodes destinationNodes;
-  private final Draws draws = new Draws();
+  private final Draws draws;
   private final IntList destinations = new IntList();
   private final IntList perHop = new IntList();
 
-  SampledEdges(SampledNodes sourceNodes, SampledNodes destinationNodes) {
+  /** How many of the edges have their sources as local indices yet. */
+  private int relabelled;
+
+  /** Other relations may use {@code counts} between any two calls. */
+  SampledEdges(SampledNodes sourceNodes, SampledNodes destinationNodes, IntList counts) {
+    draws = new Draws(counts, new IntList(), new LongList());
     this.sourceNodes = sourceNodes;
     this.destinationNodes = destinationNodes;
   }
@@ -38,29 +44,41 @@ final class SampledEdges {
 
   void start() {
     truncate(0);
-    draws.counts().resize(0);
+    relabelled = 0;
     perHop.resize(0);
   }
 
   /** The draw for the nodes that the hop before reached, unless there is nothing to draw. */
   Optional<Expansion> nextHop(
-      FollowedRelation followed, Hop hop, Frontier.@Nullable Spans spans, Exclusions excluded) {
+      FollowedRelation followed,
+      Hop hop,
+      Frontier.@Nullable Spans spans,
+      Exclusions excluded,
+      IntList counts) {
+    counts.resize(0);
     int index = perHop.size();
     Frontier frontier =
         destinationNodes.frontier(
             destinationNodes.startOf(index), destinationNodes.startOf(index + 1), spans, excluded);
     return hop.fanout() == 0 || frontier.from() == frontier.to()
         ? Optional.empty()
-        : Optional.of(new Expansion(followed.edges(), hop, frontier, draws));
+        : Optional.of(
+            new Expansion(
+                followed.edges(),
+                hop,
+                frontier,
+                new Draws(counts, draws.neighbors(), draws.edgeIds())));
   }
 
-  /** Takes in what that draw gave, if there was one. */
+  /** Takes in the counts of that draw, which are then free again. */
+  void drawn(IntList counts) {
+    addDestinations(destinationNodes.startOf(perHop.size()), counts);
+  }
+
   void endHop() {
-    int first = destinations.size();
-    addDestinations(destinationNodes.startOf(perHop.size()));
-    sourceNodes.relabel(draws.neighbors(), first, destinationNodes, destinations);
-    perHop.add(destinations.size() - first);
-    draws.counts().resize(0);
+    sourceNodes.relabel(draws.neighbors(), relabelled, destinationNodes, destinations);
+    perHop.add(destinations.size() - relabelled);
+    relabelled = destinations.size();
   }
 
   /** Takes all edges of whole graphs, each of which must stay inside its graph. */
@@ -108,7 +126,7 @@ final class SampledEdges {
   private void drawFor(FollowedRelation followed, Hop hop, Frontier frontier) {
     draws.counts().resize(0);
     followed.edges().draw(hop, frontier, draws);
-    addDestinations(frontier.from());
+    addDestinations(frontier.from(), draws.counts());
   }
 
   private int keepThoseReached(int first, boolean edgeIds) {
@@ -138,13 +156,11 @@ final class SampledEdges {
     destinations.resize(count);
   }
 
-  private void addDestinations(int firstOwner) {
-    int[] counts = draws.counts().array();
+  private void addDestinations(int firstOwner, IntList byOwner) {
+    int[] counts = byOwner.array();
     int at = destinations.size();
     int[] target = destinations.reserve(draws.neighbors().size() - at + RUN);
-    for (int i = 0, nodes = draws.counts().size(), localIndex = firstOwner;
-        i < nodes;
-        i++, localIndex++) {
+    for (int i = 0, nodes = byOwner.size(), localIndex = firstOwner; i < nodes; i++, localIndex++) {
       for (int j = 0; j < RUN; j++) {
         target[at + j] = localIndex;
       }

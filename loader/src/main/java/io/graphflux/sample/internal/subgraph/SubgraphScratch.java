@@ -2,11 +2,20 @@ package io.graphflux.sample.internal.subgraph;
 
 import io.graphflux.draw.internal.Draws;
 import io.graphflux.graph.Relation;
+import io.graphflux.memory.internal.IntList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** One thread's lists and tables, for one graph. No sample depends on what they held before. */
 public final class SubgraphScratch {
+  /**
+   * A hop draws for so many relations at once, since each takes a count for every frontier node.
+   */
+  static final int RELATIONS_AT_ONCE = 64;
+
+  final List<IntList> counts = Stream.generate(IntList::new).limit(RELATIONS_AT_ONCE).toList();
   final BothWays bothWays = new BothWays();
   final Draws draws = new Draws();
   private final Map<String, SampledNodes> nodes = new HashMap<>();
@@ -21,6 +30,6 @@ public final class SubgraphScratch {
   }
 
   SampledEdges newEdges(Relation relation) {
-    return new SampledEdges(nodes(relation.source()), nodes(relation.destination()));
+    return new SampledEdges(nodes(relation.source()), nodes(relation.destination()), counts.get(0));
   }
 }
