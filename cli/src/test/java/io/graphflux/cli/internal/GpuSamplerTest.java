@@ -15,7 +15,9 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.gpu.internal.FeatureCache;
+import io.graphflux.gpu.internal.GpuBatch;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.internal.Setting;
@@ -28,6 +30,7 @@ import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sampler;
 import io.graphflux.sample.SamplerSetup;
 import io.graphflux.sample.Subgraph;
+import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
@@ -41,6 +44,7 @@ import io.graphflux.transport.Workers;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +96,26 @@ class GpuSamplerTest {
     assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().deviceMemory(2 * EDGE_BYTES - 2000));
     assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().deviceMemory(0));
     assertSampledOn(SampleOn.CPU, HERE, PLAN, Flow.defaults().sampleOn(SampleOn.CPU));
+  }
+
+  @Test
+  void sparseRelationsTakeRoomOnlyForTheirEdges() {
+    Random random = new Random(1);
+    int nodes = 50_000;
+    GraphBuilder builder = Graph.builder().nodes(nodes);
+    List<Relation> relations =
+        Stream.of("a", "b", "c").map(name -> Relation.parse("node:" + name + ":node")).toList();
+    for (Relation relation : relations) {
+      int[] ends = random.ints(800, 0, 100).map(node -> nodes - 1 - node * 505).toArray();
+      builder.edges(relation, Arrays.copyOf(ends, 400), Arrays.copyOfRange(ends, 400, 800));
+    }
+    SampleSource source = SampleSource.of(builder.build());
+    Flow flow = Flow.defaults().deviceMemory(nodes);
+
+    assertSampledOn(
+        SampleOn.GPU, source, Plan.nodeIds(0, 4, 5, 509, nodes - 1).fanout(3, -1), flow);
+    assertSampledOn(
+        SampleOn.GPU, source, Plan.links(relations.get(1)).fanout(2, 2).batchSize(150), flow);
   }
 
   @Test
@@ -320,11 +344,27 @@ class GpuSamplerTest {
     gpu.set("capacity", 1_600_000);
     Plan plan = PLAN.batchSize(100).fanout(8, 8).columns("x", "e_id", "time");
     Flow wide = Flow.defaults().sampleOn(where).deviceMemory(1 << 20).window(40);
+    List<Boolean> moved = new ArrayList<>();
 
-    TestGpu.Seen seen = gpu.stream(HERE, plan, wide);
+    try (Loader loader = Loader.of(HERE, plan, wide.threads(2))) {
+      TestGpu.Seen seen = gpu.stream(loader, arrived -> moved.add(cameByTheHost(arrived)));
 
-    assertThat(seen.digests()).isEqualTo(TestGpu.onTheCpu(HERE, plan));
-    assertThat(seen.sampledOn()).contains(SampleOn.GPU);
+      assertThat(seen.digests()).isEqualTo(TestGpu.onTheCpu(HERE, plan));
+      assertThat(seen.sampledOn()).contains(SampleOn.GPU);
+    }
+    // With auto, the CPU may take over before anything has to move.
+    if (where == SampleOn.GPU) {
+      assertThat(moved).contains(true);
+    }
+  }
+
+  /** Whether the hops that the GPU drew were copied to it, beside the block and any features. */
+  private static boolean cameByTheHost(GpuBatch arrived) {
+    SampleBlock sample = arrived.batch().sample();
+    long beyondBlock = arrived.onDevice().bytesCopied() - sample.message().size();
+    return sample.drawn().isPresent()
+        && beyondBlock > 0
+        && beyondBlock != arrived.onDevice().featureBytes();
   }
 
   @Test
