@@ -8,6 +8,7 @@ import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.graph.internal.SplitEnd;
+import io.graphflux.graph.internal.fit.Fitting;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Lifetime;
@@ -38,6 +39,7 @@ public final class GraphBuilder {
   private final Map<String, NodeDraft> nodes = new LinkedHashMap<>();
   private final Map<Relation, EdgeDraft> edges = new LinkedHashMap<>();
   private @Nullable Members members;
+  private @Nullable Graph origin;
 
   /** Builds a graph that has this lifetime, and whose adjacency is allocated in this space. */
   @Internal
@@ -52,6 +54,7 @@ public final class GraphBuilder {
     space = Space.COLLECTED;
     preloader = graph.preloader();
     members = graph.members();
+    origin = graph;
     graph.nodeSets().forEach((type, set) -> nodes.put(type, new NodeDraft(type, set)));
     graph.edgeSets().forEach((relation, set) -> edges.put(relation, new EdgeDraft(relation, set)));
   }
@@ -155,12 +158,14 @@ public final class GraphBuilder {
   }
 
   /**
-   * Checks the parts, and gives the graph, which the caller closes.
+   * Checks the parts, and gives the graph, which the caller closes. Features that were made from
+   * raw columns are made again if a split or such a column has changed.
    *
    * @throws IllegalArgumentException if an id is out of range, or a column has the wrong length
    */
   public Graph build() {
-    return build(members, members == null || members.count() == 1);
+    Graph built = build(members, members == null || members.count() == 1);
+    return origin == null ? built : Fitting.again(origin, built);
   }
 
   /** Checks the parts of a list, or with null of one graph, before the list's edges are grouped. */

@@ -7,7 +7,6 @@ import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.SplitEnd;
-import io.graphflux.graph.internal.fit.Fitting;
 import io.graphflux.internal.Mix;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -128,7 +127,7 @@ final class EdgeDivision {
       put(builder, relation, parts.alsoNaming(backParts.names()), ends);
       put(builder, reverse, backParts.alsoNaming(parts.names()), ends);
     }
-    return Fitting.again(graph, builder.build());
+    return builder.build();
   }
 
   private void put(GraphBuilder builder, Relation owner, Parts parts, Map<String, SplitEnd> ends) {

@@ -5,7 +5,6 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.internal.Members;
-import io.graphflux.graph.internal.fit.Fitting;
 import io.graphflux.internal.Mix;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -97,7 +96,7 @@ public final class GraphSplit {
                     members.ptr(),
                     members.present()))
             .build();
-    return new GraphList(Fitting.again(list.union(), split));
+    return new GraphList(split);
   }
 
   /** The same for a list's union, which is what a store gives. */

@@ -6,7 +6,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.graph.internal.NodeSet;
-import io.graphflux.graph.internal.fit.Fitting;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import io.graphflux.internal.Setting;
@@ -109,7 +108,7 @@ public final class NodeSplit {
           .splitEnds(
               type, Parts.ends(nodes, graph.nodeSet(type).splitEnds(), splits, rule.ends(nodes)));
     }
-    return Fitting.again(graph, builder.build());
+    return builder.build();
   }
 
   private Items nodes(Graph graph, String type) {

@@ -95,12 +95,6 @@ final class ImportCommand implements Runnable {
       description = "Of the store's times (s).")
   @Nullable String timeUnit;
 
-  @Option(
-      names = "--epoch-unit",
-      paramLabel = "s|ms|us|ns",
-      description = "Of times written as numbers (the store's).")
-  @Nullable String epochUnit;
-
   @Mixin TextOptions text = new TextOptions();
 
   @Option(
@@ -145,7 +139,7 @@ final class ImportCommand implements Runnable {
     Optional.ofNullable(shards).ifPresent(files::shards);
     Optional.ofNullable(featureType).map(FeatureRounding::named).ifPresent(files::featureType);
     Optional.ofNullable(timeUnit).map(TimeUnits::parse).ifPresent(files::timeUnit);
-    Optional.ofNullable(epochUnit).map(TimeUnits::parse).ifPresent(files::epochUnit);
+
     text.applyTo(files)
         .missingNodes(missingNodes)
         .duplicateNodes(duplicateNodes)

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
@@ -30,19 +31,19 @@ final class TableOptions {
   @Option(
       names = "--key",
       paramLabel = "COLUMN",
-      description = "The nodes' keys (the first column).")
+      description = "The nodes' keys (id or key, else the first column).")
   List<String> key = new ArrayList<>();
 
   @Option(
       names = "--source",
       paramLabel = "COLUMN",
-      description = "The edges' sources (the first column).")
+      description = "The edges' sources (by name, else the first column).")
   List<String> source = new ArrayList<>();
 
   @Option(
       names = "--destination",
       paramLabel = "COLUMN",
-      description = "The edges' destinations (the next column).")
+      description = "The edges' destinations (by name, else the next column).")
   List<String> destination = new ArrayList<>();
 
   @Option(
@@ -124,24 +125,18 @@ final class TableOptions {
   }
 
   List<Table> tables() {
-    nodes.forEach(
-        value ->
-            file(
-                value,
-                Graph.DEFAULT_TYPE,
-                (type, file) ->
-                    tables.add(new Named(Table.nodes(type, file), true, List.of(type)))));
-    edges.forEach(
-        value ->
-            file(
-                value,
-                Relation.DEFAULT.toString(),
-                (name, file) -> {
-                  Relation relation = Relation.parse(name);
-                  tables.add(
-                      new Named(
-                          Table.edges(relation, file), false, List.of(name, relation.name())));
-                }));
+    for (String value : nodes) {
+      String type = nameIn(value).orElse(Graph.DEFAULT_TYPE);
+      tables.add(new Named(Table.nodes(type, fileIn(value)), true, List.of(type)));
+    }
+    for (String value : edges) {
+      Optional<String> name = nameIn(value);
+      Relation relation = name.map(Relation::parse).orElse(Relation.DEFAULT);
+      Table table =
+          name.isEmpty() ? Table.edges(fileIn(value)) : Table.edges(relation, fileIn(value));
+      tables.add(
+          new Named(table, false, List.of(name.orElse(relation.toString()), relation.name())));
+    }
     apply("--key", key, true, Table::key);
     apply("--source", source, false, Table::source);
     apply("--destination", destination, false, Table::destination);
@@ -160,13 +155,15 @@ final class TableOptions {
   }
 
   /** A path may hold an equals sign itself, as the folders of a partitioned table do. */
-  private static void file(String value, String defaultName, BiConsumer<String, Path> add) {
+  private static Optional<String> nameIn(String value) {
     int equals = value.indexOf('=');
-    if (equals < 0 || Files.exists(Path.of(value))) {
-      add.accept(defaultName, Path.of(value));
-    } else {
-      add.accept(value.substring(0, equals), Path.of(value.substring(equals + 1)));
-    }
+    return equals < 0 || Files.exists(Path.of(value))
+        ? Optional.empty()
+        : Optional.of(value.substring(0, equals));
+  }
+
+  private static Path fileIn(String value) {
+    return Path.of(value.substring(nameIn(value).map(name -> name.length() + 1).orElse(0)));
   }
 
   private void apply(

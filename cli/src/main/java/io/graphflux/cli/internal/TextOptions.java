@@ -1,6 +1,7 @@
 package io.graphflux.cli.internal;
 
 import io.graphflux.files.GraphImport;
+import io.graphflux.frame.internal.TimeUnits;
 import io.graphflux.internal.Messages;
 import java.nio.charset.Charset;
 import java.util.Map;
@@ -22,6 +23,12 @@ final class TextOptions {
       paramLabel = "PATTERN",
       description = "Of dates that are not year first, such as dd/MM/yyyy.")
   @Nullable String dateFormat;
+
+  @Option(
+      names = "--epoch-unit",
+      paramLabel = "s|ms|us|ns",
+      description = "Of times written as numbers (the store's).")
+  @Nullable String epochUnit;
 
   @Option(
       names = "--header",
@@ -60,12 +67,13 @@ final class TextOptions {
   @Nullable String encoding;
 
   boolean isGiven() {
-    return Stream.of(dateFormat, header, separator, comments, quotes, decimal, encoding)
+    return Stream.of(dateFormat, epochUnit, header, separator, comments, quotes, decimal, encoding)
         .anyMatch(Objects::nonNull);
   }
 
   GraphImport applyTo(GraphImport files) {
     Optional.ofNullable(dateFormat).ifPresent(files::dateFormat);
+    Optional.ofNullable(epochUnit).map(TimeUnits::parse).ifPresent(files::epochUnit);
     Optional.ofNullable(header).map(YesNo.YES::equals).ifPresent(files::header);
     Optional.ofNullable(comments).map(YesNo.YES::equals).ifPresent(files::comments);
     Optional.ofNullable(quotes).map(YesNo.YES::equals).ifPresent(files::quotes);

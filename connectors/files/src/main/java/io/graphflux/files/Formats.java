@@ -58,12 +58,8 @@ final class Formats {
     if (!Files.exists(source)) {
       throw Messages.cannot("read", source, new NoSuchFileException(source.toString()));
     }
-    Archives.naming(
-        job,
-        () ->
-            readUnpacked(
-                Archives.sourceAt(source, path -> isStore(path) || of(path).isPresent(), job),
-                job));
+    readUnpacked(
+        Archives.sourceAt(source, path -> isStore(path) || of(path).isPresent(), job), job);
   }
 
   private static Optional<Format> of(Path source) {

@@ -1,11 +1,14 @@
 package io.graphflux.files;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.FeatureRounding;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Likeness;
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.archive.Archives;
 import io.graphflux.files.internal.table.SeedImporter;
 import io.graphflux.files.internal.table.TableImporter;
 import io.graphflux.files.internal.table.TableSpec;
@@ -95,9 +98,7 @@ public final class GraphImport {
     return this;
   }
 
-  /**
-   * The encoding of text with no byte-order mark. By default UTF-8, or failing that Windows-1252.
-   */
+  /** The encoding of text with no byte-order mark; UTF-8 by default. */
   public GraphImport encoding(Charset encoding) {
     options.encoding = encoding;
     return this;
@@ -257,7 +258,7 @@ public final class GraphImport {
   /**
    * Reads the one table that {@link #of(Path)} named as the frame for {@link Plan#seedTable}. The
    * plan says whether its rows are nodes or links, and which column holds their times. Only the
-   * options for text and {@link #dateFormat} apply.
+   * options for text, {@link #dateFormat} and {@link #epochUnit} apply.
    *
    * @throws GraphFluxException with the file, line and column of bad input
    */
@@ -267,13 +268,15 @@ public final class GraphImport {
           "Seeds come from one file. Name it with GraphImport.of(Path).");
     }
     try (Scratch scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
-      return SeedImporter.read(source, plan.spec(), new ImportJob(options, scratch));
+      ImportJob job = new ImportJob(options, scratch);
+      return Archives.naming(
+          job, () -> SeedImporter.read(requireNonNull(source), plan.spec(), job));
     }
   }
 
   /**
    * The one file that {@link #of(Path)} named, as events for a live graph. Only the options for
-   * text, {@link #dateFormat}, {@link #undirected} and {@link #notices} apply.
+   * text, {@link #dateFormat}, {@link #epochUnit}, {@link #undirected} and {@link #notices} apply.
    */
   public EventFile events() {
     if (source == null) {
@@ -293,8 +296,13 @@ public final class GraphImport {
     try (StoreWriter writer = StoreWriter.create(store, overwrite);
         Scratch scratch = new Scratch(store)) {
       ImportJob job = new ImportJob(options, scratch);
-      reader.accept(job);
-      Graph graph = job.finish(input);
+      Graph graph =
+          Archives.naming(
+              job,
+              () -> {
+                reader.accept(job);
+                return job.finish(input);
+              });
       job.progress("sorting and writing", Double.NaN);
       if (shards == 0) {
         writer.commit(graph, formats);

@@ -4,6 +4,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.Scratch;
+import io.graphflux.files.internal.archive.Archives;
 import io.graphflux.files.internal.table.KeyRows;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
@@ -106,9 +107,9 @@ public final class KeyFile {
 
   private long[] read(Graph graph, Function<KeyRows, long[]> reading) {
     try (Scratch scratch = new Scratch(Path.of(System.getProperty("java.io.tmpdir")))) {
-      return graph
-          .lifetime()
-          .pinned(() -> reading.apply(new KeyRows(file, new ImportJob(options, scratch))));
+      ImportJob job = new ImportJob(options, scratch);
+      return Archives.naming(
+          job, () -> graph.lifetime().pinned(() -> reading.apply(new KeyRows(file, job))));
     }
   }
 

@@ -14,8 +14,9 @@ import java.util.Set;
 
 /**
  * A node or edge table, and what its columns mean. It is a text file, gzipped or not, a Parquet
- * file or folder, or an Arrow IPC file. A column is named by its header or by its position from 1;
- * where several may be given, commas part them, and {@code 2..9} is a range.
+ * file or folder, an Arrow IPC file, or a zip of one of those. A column is named by its header or
+ * by its position from 1; where several may be given, commas part them, and {@code 2..9} is a
+ * range.
  *
  * <p>Columns that no method names keep their names. Each method changes this table and returns it.
  */
@@ -35,6 +36,7 @@ public final class Table {
     return new Table(TableSpec.ofNodes(type, file));
   }
 
+  /** Edges between the node types whose tables have their keys. */
   public static Table edges(Path file) {
     return new Table(TableSpec.ofEdges(file));
   }
@@ -44,19 +46,19 @@ public final class Table {
     return new Table(TableSpec.ofEdges(relation, file));
   }
 
-  /** The column of a node table's keys; the first by default. */
+  /** The column of a node table's keys; by default one named like a key, or else the first. */
   public Table key(String column) {
     spec.forNodes("key").key = column;
     return this;
   }
 
-  /** The column of an edge table's sources; the first by default. */
+  /** The column of an edge table's sources; by default one named so, or else the first. */
   public Table source(String column) {
     spec.forEdges("source").source = column;
     return this;
   }
 
-  /** The column of an edge table's destinations; the second by default. */
+  /** The column of an edge table's destinations; by default one named so, or else the next. */
   public Table destination(String column) {
     spec.forEdges("destination").destination = column;
     return this;

@@ -6,6 +6,8 @@ import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.internal.Setting;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ public final class ImportJob {
   private final ImportOptions options;
   private final Scratch scratch;
   private final GraphBuilder builder;
+  private final Map<Path, Path> tables = new HashMap<>();
 
   private @Nullable Members list;
   private Predicate<Relation> reversedByDefault = relation -> false;
@@ -37,6 +40,11 @@ public final class ImportJob {
 
   public GraphBuilder builder() {
     return builder;
+  }
+
+  /** Where the table for each of the user's paths lies, so that an archive is unpacked once. */
+  public Map<Path, Path> tables() {
+    return tables;
   }
 
   public void notice(String line) {

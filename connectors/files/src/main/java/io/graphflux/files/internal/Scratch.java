@@ -103,6 +103,11 @@ public final class Scratch implements Space, AutoCloseable {
     return made;
   }
 
+  /** Whether a file lies in a folder of {@link #newFolder}. */
+  public boolean holds(Path file) {
+    return origins.keySet().stream().anyMatch(file::startsWith);
+  }
+
   /** A message with each folder of {@link #newFolder} called by its origin. */
   public String shown(String message) {
     String shown = message;

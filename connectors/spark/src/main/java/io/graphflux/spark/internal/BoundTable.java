@@ -2,7 +2,7 @@ package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
-import io.graphflux.files.internal.cell.EndNames;
+import io.graphflux.files.internal.cell.KeyColumns;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;
@@ -79,8 +79,8 @@ final class BoundTable {
             .toDF(inputs.stream().map(InputColumn::alias).toArray(String[]::new))
             .select(inputs.stream().map(InputColumn::projection).toArray(Column[]::new));
     order = roles.order.stream().map(name -> scalar(take(name), "an order")).toList();
-    Stream.of(roles.first, roles.second).filter(Objects::nonNull).forEach(this::take);
-    keys.add(keyColumn(roles.first));
+    findKeys().forEach(key -> keys.add(scalar(key, "an id")));
+    used.addAll(keys);
     if (roles.isOfNodes()) {
       InputColumn key = keys.get(0);
       bind(
@@ -88,9 +88,6 @@ final class BoundTable {
           () ->
               Optional.of(
                   key.isInteger() ? numbers(key, ColumnType.of(ElementType.INT64)) : text(key)));
-    } else {
-      keys.add(keyColumn(roles.second));
-      checkEndsByName();
     }
     split = roles.split == null ? null : scalar(take(roles.split), "a split");
     bindFeatures();
@@ -148,34 +145,25 @@ final class BoundTable {
     return found.get(0);
   }
 
-  private InputColumn keyColumn(@Nullable String name) {
-    InputColumn key =
-        name != null
-            ? take(name)
-            : inputs.stream()
-                .filter(column -> !used.contains(column))
-                .findFirst()
-                .orElseThrow(
-                    () ->
-                        new IllegalArgumentException(
-                            roles.place()
-                                + " has no column left for its keys. Name them with key(), or"
-                                + " source() and destination()."));
-    used.add(key);
-    return scalar(key, "an id");
-  }
-
-  /** A join or a select moves columns, so position does not decide against their names. */
-  private void checkEndsByName() {
-    if (EndNames.contradict(
-        inputs.stream().map(InputColumn::name).toList(),
-        roles.first == null ? keys.get(0).index() : -1,
-        roles.second == null ? keys.get(1).index() : -1)) {
+  /** A join or a select moves columns, so their names come before their positions. */
+  private Stream<InputColumn> findKeys() {
+    int first = roles.first == null ? KeyColumns.NONE : take(roles.first).index();
+    int second = roles.second == null ? KeyColumns.NONE : take(roles.second).index();
+    KeyColumns free =
+        new KeyColumns(inputs.stream().map(InputColumn::name).toList(), roles.place());
+    used.forEach(column -> free.take(column.index()));
+    if (free.free().count()
+        < (roles.first == null ? 1 : 0) + (roles.isOfNodes() || roles.second != null ? 0 : 1)) {
       throw new IllegalArgumentException(
           roles.place()
-              + " does not start with its source and destination. Name them with source() and"
+              + " has no column left for its keys. Name them with key(), or source() and"
               + " destination().");
     }
+    return IntStream.of(
+            !roles.isOfNodes()
+                ? free.takeEnds(first, second)
+                : new int[] {roles.first == null ? free.takeKey() : first})
+        .mapToObj(inputs::get);
   }
 
   private InputColumn scalar(InputColumn column, String role) {

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Collects the fields of a plan's samples, and the graph's column that each is gathered from. */
 public final class Fields {
@@ -56,20 +57,27 @@ public final class Fields {
     add(Scope.SEEDS, "", Names.INPUT_ID, INT64);
   }
 
-  /** The plan's columns, if all are among those of some parts; by default, all but text. */
+  /**
+   * The plan's columns, if all are among those of some parts; by default, all but text and the raw
+   * columns of features.
+   */
   public static List<String> columns(PlanSpec plan, GraphInfo graph, List<Part> parts) {
     Set<String> defaults = new TreeSet<>(Set.of(Names.EDGE_ID));
     Map<String, ColumnType> known = new TreeMap<>(Map.of(Names.EDGE_ID, INT64));
     for (Part part : parts) {
-      part.info(graph)
-          .columns()
-          .forEach(
-              (name, type) -> {
-                known.put(name, type);
-                if (type.element() != ElementType.TEXT) {
-                  defaults.add(name);
-                }
-              });
+      Map<String, ColumnType> own = part.info(graph).columns();
+      known.putAll(own);
+      Set<String> raw =
+          own.values().stream()
+              .flatMap(type -> type.recipe().stream())
+              .flatMap(recipe -> recipe.columns().stream())
+              .collect(Collectors.toSet());
+      own.forEach(
+          (name, type) -> {
+            if (type.element() != ElementType.TEXT && !raw.contains(name)) {
+              defaults.add(name);
+            }
+          });
     }
     List<String> columns = plan.find(PlanKey.COLUMNS).orElse(List.copyOf(defaults));
     columns.forEach(name -> PlanKey.COLUMNS.check(() -> Messages.named(known, name, "column")));

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.ObjDoubleConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -29,7 +30,7 @@ public final class Archives {
    * lasts as long as the job's scratch space. {@link ForeignFiles} are refused.
    */
   public static Path tableAt(Path path, ImportJob job) {
-    return sourceAt(path, entry -> false, job);
+    return job.tables().computeIfAbsent(path, unseen -> sourceAt(path, entry -> false, job));
   }
 
   /** As {@link #tableAt}, but a file or folder in a known format comes before any table. */
@@ -105,7 +106,7 @@ public final class Archives {
   /**
    * Runs a step whose errors, notices and progress name archives, and not where they lie unpacked.
    */
-  public static void naming(ImportJob job, Runnable step) {
+  public static <T> T naming(ImportJob job, Supplier<T> step) {
     UnaryOperator<String> shown = job.scratch()::shown;
     ImportOptions options = job.options();
     Consumer<String> notices = options.notices;
@@ -113,7 +114,7 @@ public final class Archives {
     options.notices = line -> notices.accept(shown.apply(line));
     options.progress = (name, share) -> progress.accept(shown.apply(name), share);
     try {
-      step.run();
+      return step.get();
     } catch (GraphFluxException e) {
       String message = Objects.toString(e.marked(), "");
       throw shown.apply(message).equals(message)

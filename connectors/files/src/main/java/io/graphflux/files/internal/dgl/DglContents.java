@@ -116,6 +116,9 @@ final class DglContents {
           if (type.element() == ElementType.BOOL) {
             notices.accept("DGL's files hold no booleans, so " + what + " is written as uint8.");
           }
+          if (type.recipe().isPresent()) {
+            notices.accept("DGL holds no recipe, so " + what + " is written as it is now.");
+          }
           if (!type.classes().isEmpty()) {
             notices.accept("DGL holds no class names, so those of " + what + " are left out.");
           }

@@ -54,8 +54,14 @@ public record GraphColumns(
     boolean any = all.keySet().stream().anyMatch(named);
     return all.entrySet().stream()
         .filter(each -> !any || named.test(each.getKey()))
-        .map(each -> each.getValue().columns())
+        .map(each -> withoutRecipes(each.getValue().columns()))
         .toList();
+  }
+
+  private static Map<String, ColumnType> withoutRecipes(Map<String, ColumnType> all) {
+    Map<String, ColumnType> given = new LinkedHashMap<>(all);
+    given.values().removeIf(type -> type.recipe().isPresent());
+    return given;
   }
 
   /** Those of nodes, of edges or of both, and the labels'. A name may have several types. */

@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out, from a table's description, which of its columns make which of the graph's. */
 final class ColumnBindings {

@@ -143,7 +143,7 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
   }
 
   /** The relation whose ends are the listed node types that have this table's keys. */
-  Relation relationAmong(Map<String, NodeCollector> types, TableSource rows) {
+  Relation relationAmong(Map<String, NodeCollector> types, String name, TableSource rows) {
     int[] ends = {source, destination};
     List<String> names = List.copyOf(types.keySet());
     long[][] found = new long[ends.length][names.size()];
@@ -181,7 +181,7 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
       }
       chosen[end] = fitting.get(0);
     }
-    return new Relation(chosen[0], Relation.DEFAULT.name(), chosen[1]);
+    return new Relation(chosen[0], name, chosen[1]);
   }
 
   private static boolean nextGood(TableSource rows) {

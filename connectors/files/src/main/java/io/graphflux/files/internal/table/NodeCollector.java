@@ -241,7 +241,7 @@ final class NodeCollector {
               + Messages.count(keys.size() - listed)
               + " nodes that are not in "
               + Messages.list(files)
-              + ", with features of 0 and no other values.");
+              + ". They have no values of their own.");
     }
     checkTwins();
     builder.nodes(type, keys.size());

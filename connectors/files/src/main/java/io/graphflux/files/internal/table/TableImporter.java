@@ -102,25 +102,27 @@ public final class TableImporter {
           firstSplit = layout;
           firstSplitNames = table.names();
         }
-        edgesOf(spec.isUntyped ? relationOf(spec, layout) : spec.relation)
-            .read(spec, table, layout);
+        spec.relation =
+            spec.isUntyped ? relationOf(spec, spec.relation.name(), layout) : spec.relation;
+        edgesOf(spec.relation).read(spec, table, layout);
       }
     }
   }
 
-  private Relation relationOf(TableSpec spec, EdgeLayout layout) {
+  private Relation relationOf(TableSpec spec, String name, EdgeLayout layout) {
+    Relation plain = new Relation(Graph.DEFAULT_TYPE, name, Graph.DEFAULT_TYPE);
     if (listedTypes.isEmpty()) {
       return spec.probe(
           job,
           rows -> {
             EdgeLayout.checkOneType(rows, layout.source(), layout.destination());
-            return Relation.DEFAULT;
+            return plain;
           });
     }
     if (namesDefaultType) {
-      return Relation.DEFAULT;
+      return plain;
     }
-    Relation relation = spec.probe(job, rows -> layout.relationAmong(listedTypes, rows));
+    Relation relation = spec.probe(job, rows -> layout.relationAmong(listedTypes, name, rows));
     job.notice(spec.file + ": by its keys, the relation is " + relation + ".");
     return relation;
   }

@@ -2,6 +2,7 @@ package io.graphflux.files.internal.table;
 
 import io.graphflux.files.Table;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.archive.Archives;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.columnar.ColumnarTables;
 import io.graphflux.files.internal.text.TextTable;
@@ -15,9 +16,9 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,7 @@ public final class TableSpec {
 
   public final Path file;
   public final @Nullable String nodeType;
-  public final @Nullable Relation relation;
+  public @Nullable Relation relation;
 
   public @Nullable String key;
   public @Nullable String source;
@@ -83,8 +84,8 @@ public final class TableSpec {
   /** The split that all of this table's edges are in. */
   public @Nullable String edgeSplit;
 
-  /** Whether nobody has said which node types its edges join. */
-  boolean isUntyped;
+  /** Whether the node types of its {@link #relation} are to be found from its keys. */
+  public boolean isUntyped;
 
   /** Gives the rows in place of the file, for a format that has its own view of them. */
   public @Nullable Supplier<TableSource> opener;
@@ -104,7 +105,6 @@ public final class TableSpec {
     return new TableSpec(file, null, relation);
   }
 
-  /** Edges whose node types are found from their keys. */
   public static TableSpec ofEdges(Path file) {
     TableSpec spec = ofEdges(Relation.DEFAULT, file);
     spec.isUntyped = true;
@@ -153,11 +153,12 @@ public final class TableSpec {
     if (opener != null) {
       return opener.get();
     }
+    Path path = Archives.tableAt(file, job);
+    TextTable.Hints hints = new TextTable.Hints(header, separator, comments, keyColumns, named);
     TableSource table =
-        ColumnarTables.recognises(file)
-            ? ColumnarTables.open(file, job)
-            : new TextTable(
-                file, new TextTable.Hints(header, separator, comments, keyColumns, named), job);
+        ColumnarTables.recognises(path)
+            ? ColumnarTables.open(path, job)
+            : new TextTable(path, hints, job);
     return escaped ? new UnescapedTable(table) : table;
   }
 

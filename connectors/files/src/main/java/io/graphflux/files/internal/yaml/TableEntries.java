@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.yaml;
 
+import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
@@ -51,7 +52,11 @@ final class TableEntries {
   private final Path description;
   private final Json document;
 
-  TableEntries(Path description, Json document) {
+  private final boolean isUnpacked;
+
+  /** A description that was unpacked from an archive may name only files beside or below it. */
+  TableEntries(Path description, Json document, boolean isUnpacked) {
+    this.isUnpacked = isUnpacked;
     this.description = description;
     this.document = document;
   }
@@ -108,17 +113,13 @@ final class TableEntries {
   }
 
   TableSpec edges(Json entry) {
+    String name = entry.get("relation").optional(Json::text).orElse(Relation.DEFAULT.name());
     Relation relation =
-        entry
-            .get("relation")
-            .optional(Json::text)
-            .map(
-                name ->
-                    name.contains(":")
-                        ? Relation.parse(name)
-                        : new Relation(Graph.DEFAULT_TYPE, name, Graph.DEFAULT_TYPE))
-            .orElse(Relation.DEFAULT);
+        name.contains(":")
+            ? Relation.parse(name)
+            : new Relation(Graph.DEFAULT_TYPE, name, Graph.DEFAULT_TYPE);
     TableSpec spec = TableSpec.ofEdges(relation, path(entry.get("file")));
+    spec.isUntyped = !name.contains(":");
     fill(
         spec,
         entry,
@@ -152,7 +153,9 @@ final class TableEntries {
   }
 
   private Path path(Json path) {
-    return description.resolveSibling(path.text());
+    return isUnpacked
+        ? Folders.inside(description.resolveSibling(""), path.text(), description)
+        : description.resolveSibling(path.text());
   }
 
   private void fill(TableSpec spec, Json entry, String features, String... otherKeys) {

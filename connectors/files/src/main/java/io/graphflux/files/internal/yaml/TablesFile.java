@@ -70,13 +70,14 @@ public final class TablesFile implements Format {
               + VERSION
               + (version > VERSION ? ". Upgrade GraphFlux" : ""));
     }
-    TableEntries entries = new TableEntries(file, TableEntries.allow(document, KEYS));
+    TableEntries entries =
+        new TableEntries(file, TableEntries.allow(document, KEYS), job.scratch().holds(file));
     readOptions(document, job);
     List<Json> nodeEntries = TableEntries.oneOrMore(document.get("nodes"));
     List<TableSpec> tables = new ArrayList<>();
     nodeEntries.forEach(entry -> tables.add(entries.nodes(entry)));
-    TableEntries.oneOrMore(document.get("edges"))
-        .forEach(entry -> tables.add(entries.edges(entry)));
+    List<Json> edgeEntries = TableEntries.oneOrMore(document.get("edges"));
+    edgeEntries.forEach(entry -> tables.add(entries.edges(entry)));
     if (tables.isEmpty()) {
       throw new IllegalArgumentException("it names no table. List them under nodes and edges");
     }
@@ -104,16 +105,17 @@ public final class TablesFile implements Format {
                     .split(type, name, ids.nodes(splitFile, type, requireNonNull(keys.get(type))));
               });
     }
-    readEdgeSplits(document, entries, ids, job);
+    readEdgeSplits(edgeEntries, tables.subList(nodeEntries.size(), tables.size()), ids, job);
     return keys;
   }
 
   private static void readEdgeSplits(
-      Json document, TableEntries entries, IdFiles ids, ImportJob job) {
+      List<Json> entries, List<TableSpec> tables, IdFiles ids, ImportJob job) {
     Map<Relation, Map<String, Column>> splits = new LinkedHashMap<>();
-    for (Json entry : TableEntries.oneOrMore(document.get("edges"))) {
+    for (int i = 0; i < entries.size(); i++) {
+      Json entry = entries.get(i);
       if (entry.get("splits").isPresent()) {
-        TableSpec table = entries.edges(entry);
+        TableSpec table = tables.get(i);
         if (table.relationColumn != null || job.options().missingNodes == MissingNodes.DROP) {
           throw new SettingException(
               "splits of edges count a relation's rows, so they go with neither relation_column nor"
