@@ -285,6 +285,7 @@ public enum Setting {
                   SIMILAR_NAMES,
                   MISSING_FEATURES ->
                   "(" + upper(value).replace(" OR ", " or ") + ")";
+              case EDGES -> "(Relation.parse(\"" + value.replace("=FILE", "") + "\"), file)";
               case EPOCH_UNIT -> value.equals("s") ? "(SECONDS)" : "";
               default -> value.startsWith("\"") ? "(" + value + ")" : "(\"" + value + "\")";
             };

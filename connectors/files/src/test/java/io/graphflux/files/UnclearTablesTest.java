@@ -71,7 +71,7 @@ class UnclearTablesTest {
           1,2,0.1;0.2/2,3,0.3;0.4                            | separator
           from,to/a,b/from,to/b,from                         | line 3: it repeats the header
           user,item,source,target/u,i,web,1                  | Table.source and Table.destination
-          user,movie/1,1/1,2/2,1                             | user:rates:movie=
+          user,movie/1,1/1,2/2,1                             | user:rates:movie
           userId,recipeId/1,7/9,8                            | two node types
           u1~bought~i1/u2~bought~i2                          | Table.relationColumn
           src,dst/1,2.0/2,3.0                                | "2" and "2.0"

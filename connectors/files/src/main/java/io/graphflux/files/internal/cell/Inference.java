@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -111,13 +112,14 @@ public final class Inference {
       return false;
     }
     List<String> items = Numbers.items(cell);
+    Predicate<String> fits =
+        item ->
+            Numbers.isMissing(item)
+                ? cell.startsWith("[")
+                : Float.isFinite((float) Numbers.parse(item, false));
     if (items.stream().allMatch(Numbers::isMissing)
         || (listWidth > 0 && items.size() != listWidth)
-        || !items.stream()
-            .allMatch(
-                item ->
-                    Float.isFinite((float) Numbers.parse(item, false))
-                        || (cell.startsWith("[") && Numbers.isMissing(item)))) {
+        || !items.stream().allMatch(fits)) {
       return false;
     }
     listWidth = items.size();

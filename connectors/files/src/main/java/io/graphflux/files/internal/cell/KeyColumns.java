@@ -125,13 +125,9 @@ public final class KeyColumns {
    */
   private void checkFirstTwo() {
     List<String> first = free().limit(2).mapToObj(names::get).toList();
-    if (first.stream()
-        .allMatch(
-            name ->
-                KeyNames.isKey(name)
-                    && !KeyNames.isNode(name)
-                    && !KeyNames.isSource(name)
-                    && !KeyNames.isDestination(name))) {
+    Predicate<String> isOwn =
+        name -> KeyNames.isNode(name) || KeyNames.isSource(name) || KeyNames.isDestination(name);
+    if (first.stream().allMatch(isOwn.negate().and(KeyNames::isKey))) {
       throw new GraphFluxException(
           String.format(
               "%s: the ends of its edges could be %s, or the columns named like ends. Choose with"
@@ -141,14 +137,13 @@ public final class KeyColumns {
   }
 
   private int next() {
-    return free()
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new GraphFluxException(
-                    String.format(
-                        "%s has too few columns for its keys: %s. Check that it is the right file,"
-                            + " or pass %s.",
-                        place, Messages.list(names), Setting.SEPARATOR)));
+    if (free().findAny().isEmpty()) {
+      throw new GraphFluxException(
+          String.format(
+              "%s has too few columns for its keys: %s. Check that it is the right file, or pass"
+                  + " %s.",
+              place, Messages.list(names), Setting.SEPARATOR));
+    }
+    return taken.nextClearBit(0);
   }
 }

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers, and lists of them, as tables spell them. */
@@ -14,6 +15,7 @@ public final class Numbers {
 
   private static final Set<String> MISSING =
       Set.of("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL");
+  private static final Pattern BRACKETS = Pattern.compile("[\\[\\](){}]");
   private static final int LONGEST = 400;
 
   private Numbers() {}
@@ -119,14 +121,7 @@ public final class Numbers {
    * blanks.
    */
   public static List<String> items(String list) {
-    String bare =
-        list.replace('[', ' ')
-            .replace(']', ' ')
-            .replace('(', ' ')
-            .replace(')', ' ')
-            .replace('{', ' ')
-            .replace('}', ' ')
-            .strip();
+    String bare = BRACKETS.matcher(list).replaceAll(" ").strip();
     if (bare.isEmpty()) {
       return List.of();
     }

@@ -1,12 +1,14 @@
 package io.graphflux.files.internal.cell;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.internal.Messages;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.DoubleConsumer;
 
 /** A cursor over a table's rows, in any file format. Columns count from 0. */
@@ -33,6 +35,17 @@ public interface TableSource extends AutoCloseable {
 
   /** How much of the table has been read: 0 to 1, or NaN. */
   double shareRead();
+
+  /** Gives {@link #next}, with reports of progress. */
+  default BooleanSupplier scan(ImportJob job) {
+    long[] rows = {0};
+    return () -> {
+      if (rows[0]++ % 4096 == 0) {
+        job.progress("reading " + path(), shareRead());
+      }
+      return next();
+    };
+  }
 
   /** The type that the file itself gives a column. Text files give none. */
   default Optional<ColumnType> typeOf(int column) {

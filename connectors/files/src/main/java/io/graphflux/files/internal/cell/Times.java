@@ -1,5 +1,8 @@
 package io.graphflux.files.internal.cell;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.TimeText;
@@ -13,7 +16,6 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -44,9 +46,7 @@ public final class Times {
   public Times(ImportOptions options) {
     this(
         options,
-        options.timeUnit != null
-            ? options.timeUnit
-            : Objects.requireNonNullElse(options.epochUnit, TimeUnit.SECONDS));
+        requireNonNullElse(options.timeUnit, requireNonNullElse(options.epochUnit, SECONDS)));
   }
 
   public Times(ImportOptions options, TimeUnit unit) {
@@ -67,7 +67,7 @@ public final class Times {
         return null;
       }
       int nanos = instant(cell).getNano();
-      return Stream.of(TimeUnit.SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS)
+      return Stream.of(SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS)
           .filter(each -> nanos % each.toNanos(1) == 0)
           .findFirst()
           .orElse(TimeUnit.NANOSECONDS);
@@ -82,13 +82,13 @@ public final class Times {
   public long parse(String cell) {
     double number = isInFormat(cell) ? Double.NaN : Numbers.parse(cell, true);
     if (Math.abs(number) >= TOO_LATE_FOR_SECONDS
-        && unit == TimeUnit.SECONDS
+        && unit == SECONDS
         && options.timeUnit == null
         && options.epochUnit == null) {
       throw new SettingException(
           "is too large for seconds since 1970. Pass " + Setting.EPOCH_UNIT.to("ms, us, ns or s"));
     }
-    TimeUnit epochUnit = Objects.requireNonNullElse(options.epochUnit, unit);
+    TimeUnit epochUnit = requireNonNullElse(options.epochUnit, unit);
     if (epochUnit == unit && Math.abs(number) < 1e15 && number == Math.rint(number)) {
       return (long) number;
     }

@@ -26,9 +26,9 @@ public final class TypedText {
           column, "it has " + items.size() + " values, and " + type + " needs " + type.width());
     }
     try {
-      items.forEach(
-          item ->
-              to.add(bits(item, type.element(), table.hasDecimalCommas()), type.element().bytes()));
+      for (String item : items) {
+        to.add(bits(item, type.element(), table.hasDecimalCommas()), type.element().bytes());
+      }
     } catch (NumberFormatException | ArithmeticException e) {
       throw table.error(
           column, Messages.quote(cell) + " is not " + type + ". Mend it, or declare another type");
@@ -77,15 +77,14 @@ public final class TypedText {
     if (Numbers.isPlainInteger(item)) {
       return integerBits(Long.parseLong(item), element);
     }
-    boolean isWord =
-        element == ElementType.BOOL
-            && (item.equalsIgnoreCase("true") || item.equalsIgnoreCase("false"));
-    if (!isWord && !Numbers.isNumber(item)) {
+    if (element == ElementType.BOOL
+        && (item.equalsIgnoreCase("true") || item.equalsIgnoreCase("false"))) {
+      return Boolean.parseBoolean(item) ? 1 : 0;
+    }
+    if (!Numbers.isNumber(item)) {
       throw new NumberFormatException();
     }
-    return integerBits(
-        isWord ? (Boolean.parseBoolean(item) ? 1 : 0) : new BigDecimal(item).longValueExact(),
-        element);
+    return integerBits(new BigDecimal(item).longValueExact(), element);
   }
 
   /** The value itself, or an {@link ArithmeticException} if the type does not hold it. */

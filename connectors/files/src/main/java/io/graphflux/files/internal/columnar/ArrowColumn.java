@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.flatbuf.Timestamp;
 import org.apache.arrow.memory.util.Float16;
@@ -54,15 +55,11 @@ record ArrowColumn(
     if (encoding != null) {
       FieldVector dictionary = dictionaries.lookup(encoding.getId()).getVector();
       ArrowColumn values = of(dictionary, dictionaries);
+      IntUnaryOperator code = row -> Math.toIntExact(((BaseIntVector) vector).getValueAsLong(row));
+      IntUnaryOperator entry =
+          code.andThen(at -> Objects.checkIndex(at, dictionary.getValueCount()));
       IntFunction<@Nullable Object> decoded =
-          row ->
-              vector.isNull(row)
-                  ? null
-                  : values.rows.apply(
-                      (int)
-                          Objects.checkIndex(
-                              ((BaseIntVector) vector).getValueAsLong(row),
-                              dictionary.getValueCount()));
+          row -> vector.isNull(row) ? null : values.rows.apply(entry.applyAsInt(row));
       return new ArrowColumn(
           values.itemType, decoded, values.item, values.isList, values.unsupported);
     }
@@ -134,12 +131,8 @@ record ArrowColumn(
                     ? local.toInstant(ZoneOffset.UTC)
                     : Instant.EPOCH.plus(((Number) time).longValue(), unit.toChronoUnit()))
                 .toString();
-    return new ArrowColumn(
-        ColumnType.time(unit == TimeUnit.DAYS ? TimeUnit.SECONDS : unit),
-        vector::getObject,
-        text,
-        false,
-        null);
+    ColumnType type = ColumnType.time(unit == TimeUnit.DAYS ? TimeUnit.SECONDS : unit);
+    return new ArrowColumn(type, vector::getObject, text, false, null);
   }
 
   private static ArrowColumn lists(FieldVector vector, DictionaryProvider dictionaries) {

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Opens Parquet and Arrow IPC tables: a file, or a folder of parts that may be partitioned. */
 public final class ColumnarTables {
@@ -40,11 +41,10 @@ public final class ColumnarTables {
     Optional<String> versioned = versioned(path);
     if (versioned.isPresent()) {
       throw new GraphFluxException(
-          path
-              + " is a table of "
-              + versioned.get()
-              + ", whose files also hold deleted and older rows. Read it with its own library, and"
-              + " write it as plain Parquet.");
+          String.format(
+              "%s is a table of %s, whose files also hold deleted and older rows. Read it"
+                  + " with its own library, and write it as plain Parquet.",
+              path, versioned.get()));
     }
     List<PartFile> parts = new ArrayList<>();
     addParts(path, Map.of(), parts);
@@ -56,14 +56,10 @@ public final class ColumnarTables {
   }
 
   private static Optional<String> versioned(Path folder) {
+    Predicate<Path> isIceberg = file -> Folders.nameOf(file).endsWith(".metadata.json");
     return VERSIONED.keySet().stream()
-        .filter(
-            name ->
-                name.equals("metadata")
-                    ? Folders.has(
-                        folder.resolve(name),
-                        file -> Folders.nameOf(file).endsWith(".metadata.json"))
-                    : Files.isDirectory(folder.resolve(name)))
+        .filter(name -> Files.isDirectory(folder.resolve(name)))
+        .filter(name -> !name.equals("metadata") || Folders.has(folder.resolve(name), isIceberg))
         .findFirst()
         .map(VERSIONED::get);
   }

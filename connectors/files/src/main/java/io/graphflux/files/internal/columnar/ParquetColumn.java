@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ParquetColumn(String name, @Nullable Quirk quirk) {
   private static final int MOST_DECIMAL_DIGITS = 38;
+  private static final String ZONED_NANOS = "TimestampType\\(isAdjustedToUTC=1.*NanoSeconds.*";
 
   /** Types that DuckDB hands over as something else, without saying so. */
   enum Quirk {
@@ -38,14 +39,10 @@ record ParquetColumn(String name, @Nullable Quirk quirk) {
       while (tree.next()) {
         if (descendants == 0) {
           String type = tree.getString(3);
+          Quirk nanos = type.matches(ZONED_NANOS) ? Quirk.ZONED_NANOSECONDS : null;
           columns.add(
               new ParquetColumn(
-                  tree.getString(4),
-                  type.startsWith("NullType")
-                      ? Quirk.ONLY_NULLS
-                      : type.matches("TimestampType\\(isAdjustedToUTC=1.*NanoSeconds.*")
-                          ? Quirk.ZONED_NANOSECONDS
-                          : null));
+                  tree.getString(4), type.startsWith("NullType") ? Quirk.ONLY_NULLS : nanos));
         }
         descendants = Math.max(0, descendants - 1) + tree.getLong(1);
         if (tree.getLong(2) > MOST_DECIMAL_DIGITS) {

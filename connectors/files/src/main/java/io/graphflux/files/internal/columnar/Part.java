@@ -14,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -55,14 +56,12 @@ final class Part implements AutoCloseable {
       reader = own(open(allocator));
       batch = reader.getVectorSchemaRoot();
       IntStream.range(0, batch.getFieldVectors().size()).mapToObj(this::nameOf).forEach(names::add);
-      part.partition()
-          .forEach(
-              (name, value) -> {
-                if (!names.contains(name)) {
-                  names.add(Messages.printable(name));
-                  constants.add(ArrowColumn.constant(value));
-                }
-              });
+      for (Map.Entry<String, String> folder : part.partition().entrySet()) {
+        if (!names.contains(folder.getKey())) {
+          names.add(Messages.printable(folder.getKey()));
+          constants.add(ArrowColumn.constant(folder.getValue()));
+        }
+      }
       columns = viewColumns();
     } catch (IOException | SQLException | RuntimeException | OutOfMemoryError e) {
       close();
@@ -194,11 +193,9 @@ final class Part implements AutoCloseable {
       return explained;
     }
     return new GraphFluxException(
-        "Cannot read "
-            + file
-            + ": "
-            + Messages.printable(Messages.clause(cause))
-            + ". It seems damaged or cut short: write or copy it again.",
+        String.format(
+            "Cannot read %s: %s. It seems damaged or cut short: write or copy it again.",
+            file, Messages.printable(Messages.clause(cause))),
         cause);
   }
 

@@ -3,7 +3,6 @@ package io.graphflux.files.internal.dglcsv;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.dglcsv.MetaYaml.Part;
 import io.graphflux.files.internal.table.OneColumn;
-import io.graphflux.files.internal.table.TableScan;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.internal.Names;
@@ -16,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -33,7 +33,7 @@ final class NodeOrder {
   NodeOrder(Part part, Predicate<String> isGraph, ImportJob job) {
     file = part.file();
     try (DglTable table = new DglTable(part, job, false, isGraph)) {
-      for (TableScan rows = new TableScan(table, job); rows.next(); ) {
+      for (BooleanSupplier next = table.scan(job); next.getAsBoolean(); ) {
         idsByGraph.computeIfAbsent(table.graph(), graph -> new HashSet<>()).add(table.nodeId());
       }
     }

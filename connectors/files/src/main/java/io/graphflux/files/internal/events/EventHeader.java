@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out which of a table's columns say what the event is, and which give values. */
@@ -82,9 +81,7 @@ final class EventHeader {
   }
 
   private IntStream chosen(Setting setting, @Nullable String choice) {
-    return choice == null
-        ? IntStream.empty()
-        : Arrays.stream(ColumnChoice.list(table.path(), table.names(), setting, choice));
+    return choice == null ? IntStream.empty() : ColumnChoice.list(table, setting, choice);
   }
 
   private void bindTheRest(EventOptions options) {
@@ -103,12 +100,8 @@ final class EventHeader {
       if (name.startsWith(WHERE)) {
         filter.add(bind(name.substring(WHERE.length()), rest[i]));
       } else {
-        values.add(
-            bind(
-                known.containsKey(name) && Names.isBatchField(name)
-                    ? name
-                    : names.claim(spelling(name)),
-                rest[i]));
+        boolean isOwn = known.containsKey(name) && Names.isBatchField(name);
+        values.add(bind(isOwn ? name : names.claim(spelling(name)), rest[i]));
       }
     }
   }
@@ -127,24 +120,24 @@ final class EventHeader {
 
   /** Refuses a header with which every row would be rejected. */
   void check() {
-    Stream.concat(
-            values.stream(),
-            filter.stream().filter(each -> !List.of(Names.EDGE_ID, "commit").contains(each.name())))
-        .filter(each -> !known.containsKey(each.name()))
-        .findFirst()
-        .ifPresent(
-            stranger -> {
-              throw new GraphFluxException(
-                  String.format(
-                      "%s has the column %s, and the graph's %s have: %s. Head it with one of"
-                          + " those, or pass %s%s",
-                      table.path(),
-                      Messages.quote(stranger.name()),
-                      key == NONE ? "edges" : source == NONE ? "nodes" : "nodes and edges",
-                      Messages.list(known.keySet()),
-                      Setting.SKIP.to(stranger.columns()[0] + 1),
-                      key == NONE ? ". A table of nodes has a column headed key." : "."));
-            });
+    List<Binding> all = new ArrayList<>(values);
+    filter.stream()
+        .filter(each -> !List.of(Names.EDGE_ID, "commit").contains(each.name()))
+        .forEach(all::add);
+    for (Binding each : all) {
+      if (!known.containsKey(each.name())) {
+        throw new GraphFluxException(
+            String.format(
+                "%s has the column %s, and the graph's %s have: %s. Head it with one of those, or"
+                    + " pass %s%s",
+                table.path(),
+                Messages.quote(each.name()),
+                key == NONE ? "edges" : source == NONE ? "nodes" : "nodes and edges",
+                Messages.list(known.keySet()),
+                Setting.SKIP.to(each.columns()[0] + 1),
+                key == NONE ? ". A table of nodes has a column headed key." : "."));
+      }
+    }
     if (type == NONE && (source == NONE ? graph.ofNodes() : graph.ofEdges()).size() > 1) {
       throw new GraphFluxException(
           String.format(

@@ -7,15 +7,14 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * The columns that events may give, by name.
@@ -67,16 +66,13 @@ public record GraphColumns(
   /** Those of nodes, of edges or of both, and the labels'. A name may have several types. */
   Map<String, Set<ColumnType>> byName(boolean nodes, boolean edges) {
     Map<String, Set<ColumnType>> columns = new LinkedHashMap<>();
-    Stream.of(
-            nodes ? ofNodes.stream() : Stream.<Map<String, ColumnType>>empty(),
-            edges ? ofEdges.stream() : Stream.<Map<String, ColumnType>>empty(),
-            Stream.of(ofLabels))
-        .flatMap(Function.identity())
-        .forEach(
-            each ->
-                each.forEach(
-                    (name, type) ->
-                        columns.computeIfAbsent(name, absent -> new HashSet<>()).add(type)));
+    List<Map<String, ColumnType>> all = new ArrayList<>(nodes ? ofNodes : List.of());
+    all.addAll(edges ? ofEdges : List.of());
+    all.add(ofLabels);
+    for (Map<String, ColumnType> each : all) {
+      each.forEach(
+          (name, type) -> columns.computeIfAbsent(name, absent -> new HashSet<>()).add(type));
+    }
     columns.remove(Names.KEY);
     return columns;
   }

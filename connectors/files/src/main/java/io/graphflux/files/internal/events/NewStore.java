@@ -103,16 +103,13 @@ public final class NewStore {
         columns.keySet().stream().sorted(Comparator.comparingInt(header::indexOf)).toList()) {
       Inference column = requireNonNull(columns.get(name));
       types.put(name, column.typeOfMost());
-      column
-          .surprisingText()
-          .filter(text -> column.typeOfMost().equals(TEXT))
-          .ifPresent(
-              text ->
-                  options.text.notices.accept(
-                      Messages.quote(name)
-                          + " is a column of text, since "
-                          + Messages.quote(text)
-                          + " is written as no number or time."));
+      String text = column.surprisingText().orElse(null);
+      if (text != null && column.typeOfMost().equals(TEXT)) {
+        options.text.notices.accept(
+            String.format(
+                "%s is a column of text, since %s is written as no number or time.",
+                Messages.quote(name), Messages.quote(text)));
+      }
     }
     return types;
   }

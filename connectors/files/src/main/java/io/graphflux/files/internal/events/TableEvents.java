@@ -39,12 +39,8 @@ final class TableEvents implements EventFormat {
     // A column such as x is as likely to be a key in a first row of data.
     Stream<String> telling =
         graph.byName(true, true).keySet().stream().filter(name -> name.length() > 1);
-    table =
-        new TextTable(
-            lines,
-            new TextTable.Hints(
-                null, null, null, 2, Stream.concat(OWN_NAMES.stream(), telling).toList()),
-            options.text);
+    List<String> named = Stream.concat(OWN_NAMES.stream(), telling).toList();
+    table = new TextTable(lines, new TextTable.Hints(null, null, null, 2, named), options.text);
     header = new EventHeader(table, options, graph);
     reader = new CellValues(table, options.text);
     valueNames = header.values.stream().map(EventHeader.Binding::name).toArray(String[]::new);

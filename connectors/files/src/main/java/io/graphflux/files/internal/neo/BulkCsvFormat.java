@@ -7,7 +7,6 @@ import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.KeyDictionary;
 import io.graphflux.files.internal.table.TableImporter;
-import io.graphflux.files.internal.table.TableScan;
 import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.files.internal.text.TextBytes;
 import io.graphflux.frame.ColumnType;
@@ -27,6 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -212,7 +212,7 @@ public final class BulkCsvFormat implements Format {
 
   private static void scan(DataFile data, ImportJob job, Consumer<TableSource> action) {
     try (TableSource table = data.open(job, row -> true)) {
-      for (TableScan rows = new TableScan(table, job); rows.next(); ) {
+      for (BooleanSupplier next = table.scan(job); next.getAsBoolean(); ) {
         action.accept(table);
       }
     }

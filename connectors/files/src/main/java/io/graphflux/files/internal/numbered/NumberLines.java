@@ -4,12 +4,12 @@ import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
-import io.graphflux.files.internal.table.TableScan;
 import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /**
@@ -22,20 +22,21 @@ public final class NumberLines implements TableSource {
 
   private final Path path;
   private final TextLines lines;
-  private final TableScan scan;
+  private final BooleanSupplier scan;
   private final IntList bounds = new IntList();
   private final Cell cell = new Cell();
+  private char[] chars = {};
   private char separator;
 
   public NumberLines(Path path, ImportJob job) {
     this.path = path;
     lines = TextLines.of(path, job.options().encoding);
-    scan = new TableScan(this, job);
+    scan = scan(job);
   }
 
   /** As {@link #next}, with progress reports. */
   public boolean advance() {
-    return scan.next();
+    return scan.getAsBoolean();
   }
 
   /** Moves to the next line, which must have this many values. */
@@ -56,8 +57,9 @@ public final class NumberLines implements TableSource {
   @Override
   public boolean next() {
     while (lines.advance()) {
-      int first = skipBlanks(lines.start(), lines.end());
-      if (first < lines.end() && lines.chars()[first] != '#' && lines.chars()[first] != '%') {
+      chars = lines.text().toCharArray();
+      int first = skipBlanks(0, chars.length);
+      if (first < chars.length && chars[first] != '#' && chars[first] != '%') {
         lines.check();
         cut(first);
         return true;
@@ -67,8 +69,7 @@ public final class NumberLines implements TableSource {
   }
 
   private void cut(int first) {
-    char[] chars = lines.chars();
-    int end = dropBlanks(first, lines.end());
+    int end = dropBlanks(first, chars.length);
     separator = ' ';
     for (int i = first; i < end && separator != ';'; i++) {
       separator = chars[i] == ';' || chars[i] == ',' ? chars[i] : separator;
@@ -85,14 +86,14 @@ public final class NumberLines implements TableSource {
   }
 
   private void addCell(int from, int to) {
-    boolean quoted = to - from > 1 && lines.chars()[from] == '"' && lines.chars()[to - 1] == '"';
+    boolean quoted = to - from > 1 && chars[from] == '"' && chars[to - 1] == '"';
     bounds.add(quoted ? from + 1 : from);
     bounds.add(quoted ? to - 1 : to);
   }
 
   private int skipBlanks(int from, int to) {
     int at = from;
-    while (at < to && lines.chars()[at] <= ' ') {
+    while (at < to && chars[at] <= ' ') {
       at++;
     }
     return at;
@@ -100,7 +101,7 @@ public final class NumberLines implements TableSource {
 
   private int dropBlanks(int from, int to) {
     int at = to;
-    while (at > from && lines.chars()[at - 1] <= ' ') {
+    while (at > from && chars[at - 1] <= ' ') {
       at--;
     }
     return at;
@@ -147,7 +148,7 @@ public final class NumberLines implements TableSource {
   boolean isSpelledWhole(int column) {
     int end = bounds.array()[2 * column + 1];
     for (int i = bounds.array()[2 * column]; i < end; i++) {
-      char c = lines.chars()[i];
+      char c = chars[i];
       if (c != '-' && (c < '0' || c > '9')) {
         return false;
       }
@@ -157,7 +158,7 @@ public final class NumberLines implements TableSource {
 
   @Override
   public Cell cell(int column) {
-    return cell.view(lines.chars(), bounds.array()[2 * column], bounds.array()[2 * column + 1]);
+    return cell.view(chars, bounds.array()[2 * column], bounds.array()[2 * column + 1]);
   }
 
   @Override

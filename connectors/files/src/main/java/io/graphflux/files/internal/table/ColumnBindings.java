@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ColumnNames;
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.Likeness;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Recipe;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
@@ -24,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,33 +67,17 @@ final class ColumnBindings {
     names = new ColumnNames(keyIsFree ? List.of() : List.of(Names.KEY), table.path(), job::notice);
     renamed = byColumn("names", spec.renamed);
     declared = byColumn("types", spec.types);
-    like = columnsLike(spec, job.options().like);
+    like = FeatureColumns.columnsLike(spec, job.options().like);
     features = new FeatureColumns(spec, table, job, like);
     spec.shared.forEach(this::leaveToOthers);
-  }
-
-  private static Map<String, ColumnType> columnsLike(TableSpec spec, @Nullable Likeness like) {
-    if (like == null || spec.relation == null) {
-      return like == null || spec.nodeType == null
-          ? Map.of()
-          : like.columnsOf(new Part.Nodes(spec.nodeType));
-    }
-    return like.graph().relations().containsKey(spec.relation)
-        ? like.columnsOf(new Part.Edges(spec.relation))
-        : like.columnsBetween(spec.relation);
   }
 
   /** The last table that could have a shared choice keeps it, and so gives the error. */
   private void leaveToOthers(TableSpec.Shared shared) {
     List<String> named = ColumnChoice.namesIn(Stream.<@Nullable String>of(shared.choice()));
-    boolean lacksAll =
-        !named.isEmpty()
-            && table.names().stream()
-                .noneMatch(
-                    name ->
-                        name.equals(shared.choice())
-                            || named.stream().anyMatch(name::equalsIgnoreCase));
-    if (lacksAll) {
+    Predicate<String> isNamed =
+        name -> name.equals(shared.choice()) || named.stream().anyMatch(name::equalsIgnoreCase);
+    if (!named.isEmpty() && table.names().stream().noneMatch(isNamed)) {
       shared.candidates().remove(spec);
       if (!shared.candidates().isEmpty()) {
         absent.add(shared.choice());
@@ -109,43 +92,34 @@ final class ColumnBindings {
     if (setting == Setting.SPLIT_COLUMN && !isGiven(choice)) {
       return -1;
     }
-    int column = ColumnChoice.one(table, setting, choice);
+    return take(ColumnChoice.one(table, setting, choice));
+  }
+
+  int take(int column) {
     used.set(column);
     own.set(column);
     return column;
-  }
-
-  void take(int column) {
-    used.set(column);
   }
 
   /** Binds every column that was not taken. */
   List<Binding> bindTheRest() {
     if (spec.label != null && spec.regression != null) {
       throw new SettingException(
-          Setting.LABEL
-              + " and "
-              + Setting.REGRESSION
-              + " both make y. Give one of them for "
-              + table.path()
-              + ".");
+          String.format(
+              "%s and %s both make y. Give one of them for %s.",
+              Setting.LABEL, Setting.REGRESSION, table.path()));
     }
+    String target = spec.label == null ? spec.regression : spec.label;
+    int y =
+        isGiven(target)
+            ? take(spec.label == null ? Setting.REGRESSION : Setting.LABEL, requireNonNull(target))
+            : -1;
     bindVectors();
-    if (isGiven(spec.label)) {
-      int column = take(Setting.LABEL, requireNonNull(spec.label));
+    if (y >= 0) {
+      ColumnType real = ColumnType.of(ElementType.FLOAT64);
       ColumnType known = like.get(Names.LABEL);
-      bind(
-          Names.LABEL,
-          new int[] {column},
-          known != null && known.element().isFloatingPoint()
-              ? new TypedReader(job, ColumnType.of(ElementType.FLOAT64))
-              : classes(Names.LABEL, column));
-    }
-    if (isGiven(spec.regression)) {
-      bind(
-          Names.LABEL,
-          new int[] {take(Setting.REGRESSION, requireNonNull(spec.regression))},
-          new TypedReader(job, ColumnType.of(ElementType.FLOAT64)));
+      boolean isReal = spec.label == null || (known != null && known.element().isFloatingPoint());
+      bind(Names.LABEL, isReal ? new TypedReader(job, real) : classes(Names.LABEL, y), y);
     }
     bindSources();
     each(
@@ -158,26 +132,15 @@ final class ColumnBindings {
         IntStream.range(0, table.names().size()).filter(column -> !used.get(column)).toArray();
     if (rest.length - declared.size() > MOST_COLUMNS) {
       throw new GraphFluxException(
-          table.path()
-              + " has "
-              + Messages.count(rest.length)
-              + " separate columns, and the limit is "
-              + MOST_COLUMNS
-              + ". Join numbers into one vector, as in "
-              + Setting.FEATURES.to((rest[0] + 1) + ".." + rest[rest.length - 1])
-              + ".");
+          String.format(
+              "%s has %s separate columns, and the limit is %s. Join numbers into one"
+                  + " vector, as in %s.",
+              table.path(),
+              Messages.count(rest.length),
+              MOST_COLUMNS,
+              Setting.FEATURES.to((rest[0] + 1) + ".." + rest[rest.length - 1])));
     }
-    for (int column : rest) {
-      bind(
-          column,
-          declared.containsKey(column)
-              ? new TypedReader(job, requireNonNull(declared.get(column)))
-              : like.getOrDefault(nameOf(column), ColumnType.of(ElementType.TEXT))
-                      .classes()
-                      .isEmpty()
-                  ? readerByFile(column)
-                  : classes(nameOf(column), column));
-    }
+    Arrays.stream(rest).forEach(column -> bind(column, readerOf(column)));
     return bindings;
   }
 
@@ -189,7 +152,7 @@ final class ColumnBindings {
     spec.vectors.forEach(
         (name, choice) -> {
           if (isGiven(choice) && !(features.haveRecipe() && name.equals(features.vector))) {
-            bind(name, inVector(Setting.FEATURES, List.of(choice)), new VectorReader(job));
+            bind(name, new VectorReader(job), inVector(Setting.FEATURES, List.of(choice)));
           }
         });
   }
@@ -198,27 +161,10 @@ final class ColumnBindings {
   private void bindSources() {
     Map<Integer, Recipe.Kind> sources =
         features.haveRecipe() ? features.sources(this::inVector, this::nameOf) : Map.of();
-    IntConsumer refuse =
-        column -> {
-          if (sources.containsKey(column)) {
-            throw misuse(
-                column,
-                " is a raw feature, and is also a time or in "
-                    + Setting.CATEGORIES
-                    + ". Give it one use.");
-          }
-        };
-    each(Setting.CATEGORIES, spec.categories, refuse);
-    each(Setting.TABLE_TIME, spec.times, refuse);
-    if (sources.size() > MOST_COLUMNS) {
-      throw new GraphFluxException(
-          table.path()
-              + " has "
-              + Messages.count(sources.size())
-              + " raw columns to make features of, and the limit is "
-              + MOST_COLUMNS
-              + ". Save numbers as one column of lists.");
-    }
+    features.check(
+        sources,
+        IntStream.concat(
+            chosen(Setting.CATEGORIES, spec.categories), chosen(Setting.TABLE_TIME, spec.times)));
     if (!sources.isEmpty()) {
       names.claim(features.vector);
     }
@@ -239,30 +185,17 @@ final class ColumnBindings {
   private int[] inVector(Setting setting, List<String> choices) {
     BitSet skipped = new BitSet();
     each(Setting.SKIP, spec.skipped, skipped::set);
-    BitSet taken = (BitSet) own.clone();
-    Stream.of(spec.label, spec.regression)
-        .filter(this::isGiven)
-        .forEach(
-            choice ->
-                taken.set(
-                    ColumnChoice.one(
-                        table, spec.label == null ? Setting.REGRESSION : Setting.LABEL, choice)));
     int[] columns = chosen(setting, choices).filter(column -> !skipped.get(column)).toArray();
     for (int column : columns) {
-      if (taken.get(column)) {
-        throw misuse(
-            column,
-            " is in a vector, and is also an id, a split or the label. Leave it out of "
-                + setting
-                + ", where positions count from 1.");
+      if (own.get(column)) {
+        throw new SettingException(
+            String.format(
+                "%s: column %s is in a vector, and is also an id, a split or the label. Leave it"
+                    + " out of %s, where positions count from 1.",
+                table.path(), Messages.quote(table.names().get(column)), setting));
       }
     }
     return columns;
-  }
-
-  private SettingException misuse(int column, String cause) {
-    return new SettingException(
-        table.path() + ": column " + Messages.quote(table.names().get(column)) + cause);
   }
 
   /** With the classes that were declared, or else those of the store that the import follows. */
@@ -274,12 +207,14 @@ final class ColumnBindings {
         type.classes().isEmpty() ? like.getOrDefault(name, type).classes() : type.classes());
   }
 
-  private ColumnReader readerByFile(int column) {
-    return table
-        .typeOf(column)
-        .<ColumnReader>map(
-            type -> type.timeUnit().isPresent() ? new TimeReader(job) : new TypedReader(job, type))
-        .orElseGet(() -> new PlainReader(job));
+  private ColumnReader readerOf(int column) {
+    ColumnType known = like.get(nameOf(column));
+    if (declared.containsKey(column)) {
+      return new TypedReader(job, requireNonNull(declared.get(column)));
+    }
+    return known == null || known.classes().isEmpty()
+        ? ColumnReader.of(table, column, job, TimeReader::new)
+        : classes(nameOf(column), column);
   }
 
   private void each(Setting setting, List<String> choices, IntConsumer action) {
@@ -289,7 +224,7 @@ final class ColumnBindings {
   private IntStream chosen(Setting setting, List<String> choices) {
     return choices.stream()
         .filter(this::isGiven)
-        .flatMapToInt(choice -> Arrays.stream(ColumnChoice.list(table, setting, choice)));
+        .flatMapToInt(choice -> ColumnChoice.list(table, setting, choice));
   }
 
   private String nameOf(int column) {
@@ -303,10 +238,10 @@ final class ColumnBindings {
   }
 
   private void bind(int column, ColumnReader reader) {
-    bind(nameOf(column), new int[] {column}, reader);
+    bind(nameOf(column), reader, column);
   }
 
-  private void bind(String name, int[] columns, ColumnReader reader) {
+  private void bind(String name, ColumnReader reader, int... columns) {
     Arrays.stream(columns).forEach(used::set);
     bindings.add(new Binding(names.claim(name), columns, reader));
   }

@@ -3,8 +3,6 @@ package io.graphflux.files.internal.table;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.SettingException;
-import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -31,52 +29,36 @@ public final class ColumnChoice {
         .toList();
   }
 
-  static int[] list(TableSource table, Object setting, String choice) {
-    return list(table.path(), table.names(), setting, choice);
+  public static IntStream list(TableSource table, Object setting, String choice) {
+    return Stream.of(table.names().contains(choice) ? new String[] {choice} : choice.split(",", -1))
+        .flatMapToInt(part -> range(table, setting, part));
   }
 
-  public static int[] list(Path file, List<String> names, Object setting, String choice) {
-    if (names.contains(choice)) {
-      return new int[] {one(file, names, setting, choice)};
+  private static IntStream range(TableSource table, Object setting, String part) {
+    String[] ends = part.split("\\.\\.", table.names().contains(part) ? 1 : 2);
+    int first = one(table, setting, ends[0]);
+    int last = one(table, setting, ends[ends.length - 1]);
+    if (last < first) {
+      throw new SettingException(
+          setting + ": the range " + Messages.quote(part) + " runs backwards.");
     }
-    return Arrays.stream(choice.split(",", -1))
-        .flatMapToInt(
-            part -> {
-              int dots = names.contains(part) ? -1 : part.indexOf("..");
-              if (dots < 0) {
-                return IntStream.of(one(file, names, setting, part));
-              }
-              int first = one(file, names, setting, part.substring(0, dots));
-              int last = one(file, names, setting, part.substring(dots + 2));
-              if (last < first) {
-                throw new SettingException(
-                    setting + ": the range " + Messages.quote(part) + " runs backwards.");
-              }
-              return IntStream.rangeClosed(first, last);
-            })
-        .toArray();
+    return IntStream.rangeClosed(first, last);
   }
 
   public static int one(TableSource table, Object setting, String choice) {
-    return one(table.path(), table.names(), setting, choice);
-  }
-
-  private static int one(Path file, List<String> names, Object setting, String choice) {
+    List<String> names = table.names();
     String name = choice.strip();
+    String spelt =
+        names.contains(name)
+            ? name
+            : names.stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
     int column =
-        POSITION.matcher(name).matches()
-            ? Integer.parseInt(name) - 1
-            : names.contains(name)
-                ? names.indexOf(name)
-                : IntStream.range(0, names.size())
-                    .filter(i -> names.get(i).equalsIgnoreCase(name))
-                    .findFirst()
-                    .orElse(-1);
+        POSITION.matcher(name).matches() ? Integer.parseInt(name) - 1 : names.indexOf(spelt);
     if (column < 0 || column >= names.size()) {
       throw new SettingException(
           String.format(
               "%s: %s has no column %s. Give a position from 1 to %s, or one of: %s.",
-              setting, file, Messages.quote(name), names.size(), Messages.list(names)));
+              setting, table.path(), Messages.quote(name), names.size(), Messages.list(names)));
     }
     return column;
   }

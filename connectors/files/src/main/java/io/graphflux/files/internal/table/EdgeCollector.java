@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
@@ -82,13 +83,8 @@ final class EdgeCollector {
 
   /** Reads a node table again, for the edges that one of its columns makes. */
   void readForeignKey(TableSpec spec, TableSource table, String column) {
-    read(
-        table,
-        NodeCollector.keyColumn(spec, table, unheard -> {}),
-        ColumnChoice.one(table, Setting.FOREIGN_KEY, column),
-        -1,
-        List.of(),
-        true);
+    int key = NodeCollector.keyColumn(spec, table, unheard -> {});
+    read(table, key, ColumnChoice.one(table, Setting.FOREIGN_KEY, column), -1, List.of(), true);
   }
 
   private void read(
@@ -116,7 +112,7 @@ final class EdgeCollector {
     boolean mayWait = !foreignKey && sourceNodes.isUnlisted() && destinationNodes.isUnlisted();
     BitSet rowsSeen = new BitSet();
     long dropped = 0;
-    for (TableScan rows = new TableScan(table, job); rows.next(); ) {
+    for (BooleanSupplier next = table.scan(job); next.getAsBoolean(); ) {
       if (mayWait) {
         pending.add(NodeCollector.keyAt(table, source));
         pending.add(NodeCollector.keyAt(table, destination));

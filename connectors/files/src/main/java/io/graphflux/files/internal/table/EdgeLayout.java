@@ -31,6 +31,7 @@ import org.slf4j.LoggerFactory;
  */
 public record EdgeLayout(int source, int destination, int relation, List<Integer> taken) {
   private static final int PROBED_ROWS = 100_000;
+  private static final String TYPED = Setting.EDGES.to("user:rates:movie=FILE");
 
   /** {@code table} gives only its names. */
   static EdgeLayout of(TableSpec spec, TableSource table, ImportJob job) {
@@ -51,19 +52,15 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
         columns.take(relation);
         if (relation != KeyColumns.NONE) {
           job.notice(
-              table.path()
-                  + ": its rows are triples, with the relation in column "
-                  + (relation + 1)
-                  + ".");
+              String.format(
+                  "%s: its rows are triples, with the relation in column %s.",
+                  table.path(), relation + 1));
         }
       }
     }
     int[] ends = columns.takeEnds(source, destination);
-    return new EdgeLayout(
-        ends[0],
-        ends[1],
-        relation,
-        columns.taken().filter(column -> !table.isSpacer(column)).boxed().toList());
+    List<Integer> taken = columns.taken().filter(each -> !table.isSpacer(each)).boxed().toList();
+    return new EdgeLayout(ends[0], ends[1], relation, taken);
   }
 
   private static int chosen(TableSource table, Setting setting, @Nullable String choice) {
@@ -134,10 +131,7 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
             String.format(
                 "%s: %s and %s seem to be two node types, and their numbers overlap. Import it with"
                     + " its relation, as in %s, or as node:edge:node if they are one type.",
-                rows.path(),
-                Messages.quote(names.get(0)),
-                Messages.quote(names.get(1)),
-                Setting.EDGES.to("user:rates:movie=FILE")));
+                rows.path(), Messages.quote(names.get(0)), Messages.quote(names.get(1)), TYPED));
       }
     }
   }
@@ -167,17 +161,14 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
               .mapToObj(names::get)
               .toList();
       if (fitting.size() != 1) {
+        String fit =
+            fitting.isEmpty()
+                ? "none of the node types " + Messages.list(names)
+                : "the node types " + Messages.list(fitting);
         throw new GraphFluxException(
-            rows.path()
-                + ", "
-                + rows.describe(ends[end])
-                + ": its keys fit "
-                + (fitting.isEmpty()
-                    ? "none of the node types " + Messages.list(names)
-                    : "the node types " + Messages.list(fitting))
-                + ". Name the relation, as in "
-                + Setting.EDGES.to("user:rates:movie=FILE")
-                + ".");
+            String.format(
+                "%s, %s: its keys fit %s. Name the relation, as in %s.",
+                rows.path(), rows.describe(ends[end]), fit, TYPED));
       }
       chosen[end] = fitting.get(0);
     }

@@ -1,11 +1,14 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.files.MissingFeatures;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.Likeness;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.Recipe;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
@@ -14,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -37,6 +41,18 @@ final class FeatureColumns {
     this.job = job;
     vector = spec.relation == null ? Names.FEATURES : Names.EDGE_FEATURES;
     this.like = Optional.ofNullable(like.get(vector)).flatMap(ColumnType::recipe).orElse(null);
+  }
+
+  /** The same type's columns in the store that the import follows, if any. */
+  static Map<String, ColumnType> columnsLike(TableSpec spec, @Nullable Likeness like) {
+    if (like != null && spec.relation != null) {
+      return like.graph().relations().containsKey(spec.relation)
+          ? like.columnsOf(new Part.Edges(spec.relation))
+          : like.columnsBetween(spec.relation);
+    }
+    return like == null || spec.nodeType == null
+        ? Map.of()
+        : like.columnsOf(new Part.Nodes(spec.nodeType));
   }
 
   /** An export has the vectors, and their recipe, as a column. */
@@ -67,14 +83,12 @@ final class FeatureColumns {
     for (int column : choose.apply(Setting.ONE_HOT, spec.oneHot)) {
       if (kinds.put(column, Recipe.Kind.ONE_HOT) == Recipe.Kind.STANDARDIZED) {
         throw new SettingException(
-            table.path()
-                + ": column "
-                + Messages.quote(table.names().get(column))
-                + " is in both "
-                + Setting.STANDARDIZE
-                + " and "
-                + Setting.ONE_HOT
-                + ". Leave it out of one.");
+            String.format(
+                "%s: column %s is in both %s and %s. Leave it out of one.",
+                table.path(),
+                Messages.quote(table.names().get(column)),
+                Setting.STANDARDIZE,
+                Setting.ONE_HOT));
       }
     }
     for (Recipe.Source source : like == null ? List.<Recipe.Source>of() : like.sources()) {
@@ -83,6 +97,26 @@ final class FeatureColumns {
           .forEach(column -> kinds.putIfAbsent(column, source.kind()));
     }
     return kinds;
+  }
+
+  /** Refuses too many raw columns, or one that is among the times and categories. */
+  void check(Map<Integer, Recipe.Kind> sources, IntStream timesAndCategories) {
+    OptionalInt twice = timesAndCategories.filter(sources::containsKey).findFirst();
+    if (twice.isPresent()) {
+      throw new SettingException(
+          String.format(
+              "%s: column %s is a raw feature, and is also a time or in %s. Give it one use.",
+              table.path(),
+              Messages.quote(table.names().get(twice.getAsInt())),
+              Setting.CATEGORIES));
+    }
+    if (sources.size() > ColumnBindings.MOST_COLUMNS) {
+      throw new GraphFluxException(
+          String.format(
+              "%s has %s raw columns to make features of, and the limit is %s. Save numbers as one"
+                  + " column of lists.",
+              table.path(), Messages.count(sources.size()), ColumnBindings.MOST_COLUMNS));
+    }
   }
 
   SourceReader reader(String name, Recipe.Kind kind) {

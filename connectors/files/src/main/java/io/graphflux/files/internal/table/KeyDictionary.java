@@ -6,6 +6,8 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Numbers distinct texts in the order of their first appearance, with no object for each. */
 public final class KeyDictionary {
@@ -54,6 +56,10 @@ public final class KeyDictionary {
   public String text(int number) {
     int entry = entries.array()[number];
     return new String(chars, entry + HEAD, intAt(entry + 2));
+  }
+
+  Stream<String> texts() {
+    return IntStream.range(0, size()).mapToObj(this::text);
   }
 
   /**

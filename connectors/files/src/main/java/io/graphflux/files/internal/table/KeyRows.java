@@ -88,21 +88,17 @@ public record KeyRows(Path file, ImportJob job) {
         if (id < 0) {
           throw table.error(
               columns[i],
-              Messages.quote(key)
-                  + " is no "
-                  + keys.get(i).what()
-                  + ". Mend the key, or remove the row"
-                  + table.headerAdvice());
+              String.format(
+                  "%s is no %s. Mend the key, or remove the row%s",
+                  Messages.quote(key), keys.get(i).what(), table.headerAdvice()));
         }
         row = row << Integer.SIZE | id;
       }
       if (!isEdge.test(row)) {
         throw table.error(
-            "no edge leads from "
-                + Messages.quote(table.cell(columns[0]))
-                + " to "
-                + Messages.quote(table.cell(columns[1]))
-                + ". Mend the keys, or remove the row");
+            String.format(
+                "no edge leads from %s to %s. Mend the keys, or remove the row",
+                Messages.quote(table.cell(columns[0])), Messages.quote(table.cell(columns[1]))));
       }
       rows.add(row);
     }

@@ -3,7 +3,6 @@ package io.graphflux.files.internal.table;
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.SimilarNames;
 import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.files.internal.cell.Numbers;
@@ -25,14 +24,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Turns values into classes 0 to k - 1, in a given or else sorted order. An empty cell is -1. */
 final class LabelReader implements ColumnReader {
   private static final int UNLABELLED = -1;
 
   private final ImportJob job;
-  private final Scratch scratch;
+
   private final boolean isLabel;
   private final KeyDictionary spellings = new KeyDictionary();
   private final Spill labels;
@@ -61,9 +62,9 @@ final class LabelReader implements ColumnReader {
       names.add(name);
     }
     this.job = job;
-    scratch = job.scratch();
+
     this.isLabel = isLabel;
-    labels = new Spill(scratch);
+    labels = new Spill(job.scratch());
   }
 
   @Override
@@ -80,7 +81,8 @@ final class LabelReader implements ColumnReader {
     labels.addInt(spelling);
   }
 
-  List<String> givenClasses() {
+  @Override
+  public Object meaning() {
     return given;
   }
 
@@ -108,21 +110,16 @@ final class LabelReader implements ColumnReader {
     if (givenCodes.containsKey(name) || Numbers.isMissing(text)) {
       return givenCodes.getOrDefault(name, UNLABELLED);
     }
+    String advice =
+        similar
+            .map(other -> CategoryNames.differ(other, text) + ". Spell them alike, or pass ")
+            .map(start -> start + Setting.SIMILAR_NAMES.to("merge"))
+            .orElse("Mend it, or leave the cell empty");
     throw table.error(
         column,
-        Messages.quote(text)
-            + " is not one of the classes that were declared, or that "
-            + Setting.LIKE
-            + " gives: "
-            + Messages.list(given)
-            + similar
-                .map(
-                    other ->
-                        ". "
-                            + CategoryNames.differ(other, text)
-                            + ". Spell them alike, or pass "
-                            + Setting.SIMILAR_NAMES.to("merge"))
-                .orElse(". Mend it, or leave the cell empty"));
+        String.format(
+            "%s is not one of the classes that were declared, or that %s gives: %s. %s",
+            Messages.quote(text), Setting.LIKE, Messages.list(given), advice));
   }
 
   @Override
@@ -133,18 +130,14 @@ final class LabelReader implements ColumnReader {
   @Override
   public Optional<Column> finish(String place) {
     if (!given.isEmpty()) {
-      return Optional.of(coded(given, codes.toArray()));
+      return coded(given, codes.toArray());
     }
     boolean merges = job.options().similarNames == SimilarNames.MERGE;
-    return numbered(
-        place,
-        IntStream.range(0, spellings.size())
-            .mapToObj(spellings::text)
+    List<String> texts =
+        spellings
+            .texts()
             .map(text -> merges && !Numbers.isMissing(text) ? CategoryNames.merged(text) : text)
-            .toList());
-  }
-
-  private Optional<Column> numbered(String place, List<String> texts) {
+            .toList();
     double[] numbers =
         texts.stream().mapToDouble(text -> Numbers.parse(text, decimalCommas)).toArray();
     boolean numeric =
@@ -156,28 +149,19 @@ final class LabelReader implements ColumnReader {
       job.notice(place + ": " + Messages.list(absent) + " counts as an empty cell.");
     }
     if (!numeric || holdsCodes(texts)) {
-      return Optional.of(
-          classes(
-              texts.stream()
-                  .map(text -> (numeric || isLabel) && Numbers.isMissing(text) ? "" : text)
-                  .toList(),
-              Comparator.naturalOrder()));
+      return classes(
+          texts.stream().map(text -> (numeric || isLabel) && Numbers.isMissing(text) ? "" : text),
+          Comparator.naturalOrder());
     }
     if (isLabel
-        && Arrays.stream(numbers)
-            .anyMatch(number -> Double.isFinite(number) && number != Math.rint(number))) {
-      return Optional.of(
-          column(
-              ColumnType.of(ElementType.FLOAT64),
-              spelling ->
-                  Double.doubleToLongBits(
-                      spelling == UNLABELLED ? Double.NaN : numbers[(int) spelling])));
+        && Arrays.stream(numbers).anyMatch(each -> Double.isFinite(each) && each % 1 != 0)) {
+      return column(
+          ColumnType.of(ElementType.FLOAT64),
+          at -> Double.doubleToLongBits(at == UNLABELLED ? Double.NaN : numbers[(int) at]));
     }
     // 1 and 1.0 are one class, and a cell such as NA is none.
-    return Optional.of(
-        classes(
-            texts.stream().map(LabelReader::plainNumber).toList(),
-            Comparator.comparing(BigDecimal::new)));
+    return classes(
+        texts.stream().map(LabelReader::plainNumber), Comparator.comparing(BigDecimal::new));
   }
 
   /** Whether reading these as numbers would lose a leading zero, or merge two categories. */
@@ -196,30 +180,27 @@ final class LabelReader implements ColumnReader {
             : BigDecimal.valueOf(Numbers.parse(text, true)).stripTrailingZeros().toPlainString();
   }
 
-  private Column classes(List<String> nameOfSpelling, Comparator<String> order) {
+  private Optional<Column> classes(Stream<String> nameOfSpelling, Comparator<String> order) {
+    List<String> all = nameOfSpelling.toList();
     List<String> classes =
-        nameOfSpelling.stream().filter(name -> !name.isEmpty()).distinct().sorted(order).toList();
-    int[] classOf =
-        nameOfSpelling.stream()
-            .mapToInt(
-                name ->
-                    name.isEmpty() ? UNLABELLED : Collections.binarySearch(classes, name, order))
-            .toArray();
-    return coded(classes, classOf);
+        all.stream().filter(name -> !name.isEmpty()).distinct().sorted(order).toList();
+    ToIntFunction<String> code =
+        name -> name.isEmpty() ? UNLABELLED : Collections.binarySearch(classes, name, order);
+    return coded(classes, all.stream().mapToInt(code).toArray());
   }
 
-  private Column coded(List<String> classes, int[] classOf) {
+  private Optional<Column> coded(List<String> classes, int[] classOf) {
     return column(
         ColumnType.of(ElementType.INT64).withClasses(classes),
         spelling -> spelling == UNLABELLED ? UNLABELLED : classOf[(int) spelling]);
   }
 
-  private Column column(ColumnType type, LongUnaryOperator bitsOfSpelling) {
+  private Optional<Column> column(ColumnType type, LongUnaryOperator bitsOfSpelling) {
     Rows spelt = labels.finish(Integer.BYTES);
-    Rows rows = Rows.allocate(scratch, spelt.count(), Long.BYTES);
+    Rows rows = Rows.allocate(job.scratch(), spelt.count(), Long.BYTES);
     for (long row = 0; row < spelt.count(); row++) {
       rows.putInteger(row, bitsOfSpelling.applyAsLong(spelt.integer(row)));
     }
-    return scratch.column(type, rows);
+    return Optional.of(job.scratch().column(type, rows));
   }
 }

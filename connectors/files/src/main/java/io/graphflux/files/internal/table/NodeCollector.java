@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -69,8 +70,7 @@ final class NodeCollector {
 
   void read(TableSpec spec, TableSource table) {
     ColumnBindings free = new ColumnBindings(spec, table, job);
-    int key = keyColumn(spec, table, job::notice);
-    free.take(key);
+    int key = free.take(keyColumn(spec, table, job::notice));
     int split = spec.splitColumn == null ? -1 : free.take(Setting.SPLIT_COLUMN, spec.splitColumn);
     spec.foreignKeys.keySet().forEach(column -> free.take(Setting.FOREIGN_KEY, column));
     List<Binding> bindings = columns.join(table.path(), free.bindTheRest());
@@ -80,7 +80,7 @@ final class NodeCollector {
     bindings.forEach(
         binding -> rowNodes.computeIfAbsent(binding.name(), name -> new ArrayList<>()).add(nodes));
     long duplicates = 0;
-    for (TableScan rows = new TableScan(table, job); rows.next(); ) {
+    for (BooleanSupplier next = table.scan(job); next.getAsBoolean(); ) {
       int node = keys.add(keyAt(table, key));
       if (filled.get(node)) {
         if (job.options().duplicateNodes == DuplicateNodes.ERROR) {
@@ -190,16 +190,15 @@ final class NodeCollector {
       int twin = plain.equals(key) ? -1 : keys.find(new Cell().view(plain));
       if (twin >= 0 && Math.max(node, twin) >= listed) {
         throw new GraphFluxException(
-            "The keys "
-                + Messages.quote(plain)
-                + " and "
-                + Messages.quote(key)
-                + (isFloat
+            String.format(
+                "The keys %s and %s%s. Write them alike, or if they are two nodes, list both"
+                    + " in a table for %s.",
+                Messages.quote(plain),
+                Messages.quote(key),
+                (isFloat
                     ? " are the same number"
-                    : " differ only in how their accents are encoded")
-                + ". Write them alike, or if they are two nodes, list both in a table for "
-                + Setting.NODES
-                + ".");
+                    : " differ only in how their accents are encoded"),
+                Setting.NODES));
       }
     }
   }
@@ -237,44 +236,25 @@ final class NodeCollector {
   void addTo(GraphBuilder builder) {
     if (!files.isEmpty() && keys.size() > listed) {
       job.notice(
-          "Added "
-              + Messages.count(keys.size() - listed)
-              + " nodes that are not in "
-              + Messages.list(files)
-              + ". They have no values of their own.");
+          String.format(
+              "Added %s nodes that are not in %s. They have no values of their own.",
+              Messages.count(keys.size() - listed), Messages.list(files)));
     }
     checkTwins();
     builder.nodes(type, keys.size());
     storedKeys().ifPresent(column -> builder.nodeColumn(type, Names.KEY, column));
-    Map<String, int[]> rowsByNode = new HashMap<>();
-    columns
-        .readers()
-        .forEach(
-            (name, reader) ->
-                rowOfEachNode(name, reader).ifPresent(rows -> rowsByNode.put(name, rows)));
-    Scratch scratch = job.scratch();
+    Map<String, int @Nullable []> rowsByNode = new HashMap<>();
+    columns.readers().forEach((name, reader) -> rowsByNode.put(name, rowOfEachNode(name, reader)));
     columns
         .finish(job)
         .forEach(
-            (name, column) -> {
-              int[] rows = rowsByNode.get(name);
-              builder.nodeColumn(
-                  type,
-                  name,
-                  rows == null
-                      ? column
-                      : Columns.take(
-                          scratch,
-                          scratch.lifetime(),
-                          column,
-                          rows.length,
-                          node -> rows[(int) node]));
-            });
+            (name, column) ->
+                builder.nodeColumn(type, name, inOrder(column, rowsByNode.get(name))));
     splits.forEach((name, nodes) -> builder.split(type, name, nodes.toArray()));
   }
 
-  /** Gives a column a row for each node that it lacks. Empty if its rows are then in node order. */
-  private Optional<int[]> rowOfEachNode(String column, ColumnReader reader) {
+  /** Gives a column a row for each node that it lacks. Null if its rows are then in node order. */
+  private int @Nullable [] rowOfEachNode(String column, ColumnReader reader) {
     int[] rows = new int[keys.size()];
     Arrays.fill(rows, -1);
     int[] given = nodesOf(column).toArray();
@@ -291,9 +271,14 @@ final class NodeCollector {
         reader.addMissing();
       }
     }
-    return IntStream.range(0, rows.length).allMatch(node -> rows[node] == node)
-        ? Optional.empty()
-        : Optional.of(rows);
+    return IntStream.range(0, rows.length).allMatch(node -> rows[node] == node) ? null : rows;
+  }
+
+  private Column inOrder(Column column, int @Nullable [] rows) {
+    Scratch scratch = job.scratch();
+    return rows == null
+        ? column
+        : Columns.take(scratch, scratch.lifetime(), column, rows.length, node -> rows[(int) node]);
   }
 
   /** A declared kind that the keys do not bear out gives way to text, which loses nothing. */
@@ -303,20 +288,11 @@ final class NodeCollector {
             .allMatch(id -> keys.text(id).equals(Integer.toString(id)))) {
       return Optional.empty();
     }
-    if (keyKind == TableSpec.Keys.INT64
-        && IntStream.range(0, keys.size()).mapToObj(keys::text).allMatch(Numbers::isPlainInteger)) {
-      return Optional.of(
-          Column.of(
-              IntStream.range(0, keys.size())
-                  .mapToObj(keys::text)
-                  .mapToLong(Long::parseLong)
-                  .toArray()));
+    if (keyKind == TableSpec.Keys.INT64 && keys.texts().allMatch(Numbers::isPlainInteger)) {
+      return Optional.of(Column.of(keys.texts().mapToLong(Long::parseLong).toArray()));
     }
-    return Optional.of(
-        job.scratch()
-            .column(
-                ColumnType.of(ElementType.TEXT),
-                Texts.build(
-                    job.scratch(), keys.size(), id -> keys.text((int) id).getBytes(UTF_8))));
+    Texts texts =
+        Texts.build(job.scratch(), keys.size(), id -> keys.text((int) id).getBytes(UTF_8));
+    return Optional.of(job.scratch().column(ColumnType.of(ElementType.TEXT), texts));
   }
 }

@@ -56,15 +56,13 @@ final class PlainReader implements ColumnReader {
     ColumnType type = inference.typeOfAll();
     Times times = new Times(job.options());
     if (type.element() == ElementType.TEXT) {
-      inference
-          .surprisingText()
-          .ifPresent(
-              text ->
-                  job.notice(
-                      String.format(
-                          "%s: kept as text, since %s (%s) would not come back from a number or a"
-                              + " time.",
-                          place, Messages.quote(text), placeOfText)));
+      String text = inference.surprisingText().orElse(null);
+      if (text != null) {
+        job.notice(
+            String.format(
+                "%s: kept as text, since %s (%s) would not come back from a number or a time.",
+                place, Messages.quote(text), placeOfText));
+      }
       return Optional.of(cells.toColumn());
     }
     if (mayBeDays && cells.count() > 1) {

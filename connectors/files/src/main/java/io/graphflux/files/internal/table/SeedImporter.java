@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Reads a table as the seeds of a plan. */
@@ -46,12 +47,13 @@ public final class SeedImporter {
 
   /** The frame for {@link Plan#seedTable}, whose columns outlive the job. */
   public static Frame read(Path file, PlanSpec plan, ImportJob job) {
+    String time = plan.find(PlanKey.TIME).orElse(SeedTable.TIME);
     List<String> inHeader =
         List.of(
             Names.KEY,
             SeedTable.TIME,
             Names.SEED_TIME,
-            plan.find(PlanKey.TIME).orElse(SeedTable.TIME),
+            time,
             Names.EDGE_LABEL,
             SeedTable.NEGATIVES);
     try (TableSource table =
@@ -65,13 +67,11 @@ public final class SeedImporter {
   private void bindAll() {
     boolean links = plan.has(PlanKey.LINKS);
     columns.skipRowNumbers(links ? 2 : 1, "name it", job::notice);
+    String named = plan.find(PlanKey.TIME).orElse(null);
     int time =
-        plan.find(PlanKey.TIME)
-            .map(
-                name ->
-                    columns.take(
-                        name::equals, like(name), like(SeedTable.TIME), like(Names.SEED_TIME)))
-            .orElse(KeyColumns.NONE);
+        named == null
+            ? KeyColumns.NONE
+            : columns.take(named::equals, like(named), like(SeedTable.TIME), like(Names.SEED_TIME));
     if (links) {
       int source = columns.take(SeedTable.SOURCE::equalsIgnoreCase, KeyNames::isSource);
       int destination =
@@ -101,7 +101,10 @@ public final class SeedImporter {
         boolean isLabel =
             lower.equals(Names.EDGE_LABEL)
                 && bindings.stream().noneMatch(other -> other.name().equals(lower));
-        bind(isLabel ? lower : names.claim(name), column, readerOf(column));
+        bind(
+            isLabel ? lower : names.claim(name),
+            column,
+            ColumnReader.of(table, column, job, same -> new SeedTimeReader(job, false)));
       }
     }
   }
@@ -121,13 +124,11 @@ public final class SeedImporter {
 
   /** With no column of a usual name, it takes the first that has no other meaning. */
   private void bindOwnKeys(String name, int named) {
-    int column =
-        named != KeyColumns.NONE
-            ? named
-            : columns.take(
-                each ->
-                    !List.of(SeedTable.TIME, Names.EDGE_LABEL).contains(plain(each))
-                        && !plain(each).startsWith(SeedTable.NEGATIVES));
+    Predicate<String> isMeant =
+        like(SeedTable.TIME)
+            .or(like(Names.EDGE_LABEL))
+            .or(each -> plain(each).startsWith(SeedTable.NEGATIVES));
+    int column = named != KeyColumns.NONE ? named : columns.take(isMeant.negate());
     if (column == KeyColumns.NONE) {
       throw new GraphFluxException(
           table.path()
@@ -163,23 +164,11 @@ public final class SeedImporter {
   /** Keys are integers only where the file's own type says so. */
   private void bindKeys(String name, int column) {
     keyColumns.add(column);
-    ColumnType type =
-        table
-            .typeOf(column)
-            .filter(NodeCollector::holdsIntegerKeys)
-            .orElse(ColumnType.of(ElementType.TEXT));
-    bind(names.claim(name), column, new TypedReader(job, type));
-  }
-
-  private ColumnReader readerOf(int column) {
-    return table
-        .typeOf(column)
-        .<ColumnReader>map(
-            type ->
-                type.timeUnit().isPresent()
-                    ? new SeedTimeReader(job, false)
-                    : new TypedReader(job, type))
-        .orElseGet(() -> new PlainReader(job));
+    Optional<ColumnType> own = table.typeOf(column).filter(NodeCollector::holdsIntegerKeys);
+    bind(
+        names.claim(name),
+        column,
+        new TypedReader(job, own.orElse(ColumnType.of(ElementType.TEXT))));
   }
 
   private void bind(String name, int column, ColumnReader reader) {

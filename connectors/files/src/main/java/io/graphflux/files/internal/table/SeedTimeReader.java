@@ -97,10 +97,7 @@ final class SeedTimeReader implements ColumnReader {
     if (known == null && areDates != null) {
       job.notice(place + ": its numbers are taken to be in the unit of the graph's times.");
     }
-    return Optional.of(
-        job.scratch()
-            .column(
-                known == null ? ColumnType.of(ElementType.INT64) : times.type(),
-                values.finish(Long.BYTES)));
+    ColumnType type = known == null ? ColumnType.of(ElementType.INT64) : times.type();
+    return Optional.of(job.scratch().column(type, values.finish(Long.BYTES)));
   }
 }

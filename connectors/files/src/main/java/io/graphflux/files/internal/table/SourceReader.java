@@ -1,5 +1,6 @@
 package io.graphflux.files.internal.table;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.frame.Column;
@@ -7,7 +8,14 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.CategoryNames;
 import io.graphflux.frame.internal.Recipe;
+import io.graphflux.graph.internal.fit.Fitting;
+import io.graphflux.internal.Setting;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a raw column that a recipe makes features of: categories as text, numbers as float64. */
@@ -16,9 +24,9 @@ final class SourceReader implements ColumnReader {
   private static final int MOST_CHECKED = 1 << 16;
 
   /** The name of the column that is made of it. */
-  final String vector;
+  private final String vector;
 
-  final Recipe.Kind kind;
+  private final Recipe.Kind kind;
   private final ColumnReader values;
   private final CategoryNames names = new CategoryNames();
   private final boolean checksNames;
@@ -28,12 +36,10 @@ final class SourceReader implements ColumnReader {
     this.vector = vector;
     this.kind = kind;
     Optional<Recipe.Source> known =
-        Optional.ofNullable(like)
-            .flatMap(
-                recipe ->
-                    recipe.sources().stream()
-                        .filter(source -> source.column().equals(name))
-                        .findFirst());
+        Stream.ofNullable(like)
+            .flatMap(recipe -> recipe.sources().stream())
+            .filter(source -> source.column().equals(name))
+            .findFirst();
     known.ifPresent(source -> source.categories().forEach(names::add));
     checksNames =
         kind == Recipe.Kind.ONE_HOT && job.options().similarIn(like) == Recipe.Similar.ERROR;
@@ -60,6 +66,11 @@ final class SourceReader implements ColumnReader {
   }
 
   @Override
+  public Object meaning() {
+    return kind;
+  }
+
+  @Override
   public void addMissing() {
     values.addMissing();
   }
@@ -67,5 +78,36 @@ final class SourceReader implements ColumnReader {
   @Override
   public Optional<Column> finish(String place) {
     return values.finish(place);
+  }
+
+  /** Adds the column that a recipe makes of any raw ones. Its rows are filled in later. */
+  static void addVector(
+      Map<String, Column> columns, Map<String, ColumnReader> readers, Map<String, Path> files) {
+    List<Recipe.Source> sources = new ArrayList<>();
+    String vector = null;
+    long count = 0;
+    for (Map.Entry<String, Column> column : columns.entrySet()) {
+      if (readers.get(column.getKey()) instanceof SourceReader source) {
+        sources.add(Recipe.Source.unfitted(column.getKey(), source.kind, column.getValue().type()));
+        vector = source.vector;
+        count = column.getValue().length();
+      }
+    }
+    if (vector == null) {
+      return;
+    }
+    if (columns.containsKey(vector)) {
+      throw new GraphFluxException(
+          String.format(
+              "%s gives %s as it is, and %s has raw columns to make it of. Name the"
+                  + " former's in %s, or pass %s, so that it is made of both.",
+              files.get(vector),
+              vector,
+              files.get(sources.get(0).column()),
+              Setting.STANDARDIZE,
+              Setting.MISSING_FEATURES.to("mean")));
+    }
+    Recipe recipe = new Recipe(sources, Recipe.Missing.ERROR, Recipe.Similar.ERROR, 0, false);
+    columns.put(vector, Fitting.placeholder(recipe, count));
   }
 }

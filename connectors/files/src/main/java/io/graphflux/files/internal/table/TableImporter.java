@@ -3,6 +3,7 @@ package io.graphflux.files.internal.table;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.EdgeTable;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
@@ -14,7 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads any number of node and edge tables into a job, streaming each once. */
@@ -32,14 +33,7 @@ public final class TableImporter {
   private TableImporter(List<TableSpec> tables, ImportJob job) {
     this.job = job;
     namesDefaultType =
-        tables.stream()
-            .filter(spec -> !spec.isUntyped)
-            .flatMap(
-                spec ->
-                    spec.relation == null
-                        ? Stream.of(spec.nodeType)
-                        : Stream.of(spec.relation.source(), spec.relation.destination()))
-            .anyMatch(Graph.DEFAULT_TYPE::equals);
+        tables.stream().flatMap(TableSpec::typesNamed).anyMatch(Graph.DEFAULT_TYPE::equals);
   }
 
   /** Adds the tables' nodes and edges to the job's builder, and gives each node type's keys. */
@@ -70,7 +64,7 @@ public final class TableImporter {
     ColumnSet columns = new ColumnSet();
     List<Binding> bindings = columns.join(table.path(), given);
     long count = 0;
-    for (TableScan rows = new TableScan(table, job); rows.next(); count++) {
+    for (BooleanSupplier next = table.scan(job); next.getAsBoolean(); count++) {
       keys.forEach(column -> NodeCollector.keyAt(table, column));
       bindings.forEach(binding -> binding.reader().read(table, binding.columns()));
     }
@@ -131,18 +125,16 @@ public final class TableImporter {
     nodes.values().forEach(type -> type.addTo(job.builder()));
     Set<Relation> added = new HashSet<>();
     for (EdgeCollector collector : edges.values()) {
-      collector
-          .finish()
-          .forEach(
-              (relation, table) -> {
-                if (!added.add(relation)) {
-                  throw new GraphFluxException(
-                      "A relation column names "
-                          + relation
-                          + ", which another table has too. Give both tables the same relation.");
-                }
-                table.addTo(job.builder(), relation);
-              });
+      for (Map.Entry<Relation, EdgeTable> each : collector.finish().entrySet()) {
+        if (!added.add(each.getKey())) {
+          throw new GraphFluxException(
+              String.format(
+                  "A relation column names %s, which another table has too. Give both tables the"
+                      + " same relation.",
+                  each.getKey()));
+        }
+        each.getValue().addTo(job.builder(), each.getKey());
+      }
     }
   }
 

@@ -132,6 +132,12 @@ public final class TableSpec {
     return this;
   }
 
+  Stream<String> typesNamed() {
+    return relation == null || isUntyped
+        ? Stream.ofNullable(nodeType)
+        : Stream.of(relation.source(), relation.destination());
+  }
+
   /** Opens the table in whatever format it has. */
   public TableSource open(ImportJob job) {
     return open(job, relation != null ? 2 : nodeType != null ? 1 : 0, namesUsed());
@@ -163,18 +169,12 @@ public final class TableSpec {
   }
 
   private List<String> namesUsed() {
-    return ColumnChoice.namesIn(
-        Stream.of(
-                Arrays.asList(
-                    key, source, destination, relationColumn, label, regression, splitColumn),
-                vectors.values(),
-                standardized,
-                oneHot,
-                categories,
-                times,
-                skipped,
-                foreignKeys.keySet(),
-                types.keySet())
-            .flatMap(Collection::stream));
+    List<String> single =
+        Arrays.asList(key, source, destination, relationColumn, label, regression, splitColumn);
+    Stream<Collection<String>> lists =
+        Stream.of(single, standardized, oneHot, categories, times, skipped);
+    Stream<Collection<String>> maps =
+        Stream.of(vectors.values(), foreignKeys.keySet(), types.keySet());
+    return ColumnChoice.namesIn(Stream.concat(lists, maps).flatMap(Collection::stream));
   }
 }

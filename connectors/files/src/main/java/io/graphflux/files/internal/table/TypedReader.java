@@ -27,7 +27,8 @@ final class TypedReader implements ColumnReader {
     texts = new TextSpill(job.scratch());
   }
 
-  ColumnType type() {
+  @Override
+  public Object meaning() {
     return type;
   }
 
@@ -59,13 +60,9 @@ final class TypedReader implements ColumnReader {
       return Optional.of(texts.finish().toColumn());
     }
     reportMissing(job, place, missing, type.element());
-    return Optional.of(
-        job.scratch()
-            .column(
-                type,
-                type.width() == 0
-                    ? Rows.allocate(job.scratch(), rows, 0)
-                    : values.finish(type.rowBytes())));
+    Rows all =
+        type.width() == 0 ? Rows.allocate(job.scratch(), rows, 0) : values.finish(type.rowBytes());
+    return Optional.of(job.scratch().column(type, all));
   }
 
   static void reportMissing(ImportJob job, String place, long missing, ElementType element) {

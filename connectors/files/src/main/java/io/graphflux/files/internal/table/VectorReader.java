@@ -12,6 +12,7 @@ import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.LongList;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 
 /** Joins numbers, and lists of them, into one float32 vector a row. A list's first length holds. */
 final class VectorReader implements ColumnReader {
@@ -60,13 +61,10 @@ final class VectorReader implements ColumnReader {
       return;
     }
     if (widths.length == 0) {
+      IntUnaryOperator declared = column -> table.typeOf(column).map(ColumnType::width).orElse(1);
       start(
           Arrays.stream(columns)
-              .map(
-                  column ->
-                      Math.max(
-                          readCell(table, column),
-                          table.typeOf(column).map(ColumnType::width).orElse(1)))
+              .map(column -> Math.max(readCell(table, column), declared.applyAsInt(column)))
               .toArray());
     }
     if (columns.length != widths.length) {
@@ -82,23 +80,16 @@ final class VectorReader implements ColumnReader {
         if (!job.options().fitVectors) {
           throw table.error(
               columns[i],
-              "the list has "
-                  + given
-                  + " numbers, and the first row's has "
-                  + widths[i]
-                  + ". Mend it, or pass "
-                  + Setting.FIT_VECTORS);
+              String.format(
+                  "the list has %s numbers, and the first row's has %s. Mend it, or pass %s",
+                  given, widths[i], Setting.FIT_VECTORS));
         }
         fitted++;
       }
       for (int at = 0; at < widths[i]; at++) {
-        add(
-            checked(
-                at < given
-                    ? Double.longBitsToDouble(cellBits.array()[at])
-                    : given == 0 ? Double.NaN : 0,
-                table,
-                columns[i]));
+        double padding = given == 0 ? Double.NaN : 0;
+        double value = at < given ? Double.longBitsToDouble(cellBits.array()[at]) : padding;
+        add(checked(value, table, columns[i]));
       }
     }
   }

@@ -1,5 +1,8 @@
 package io.graphflux.files.internal.text;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.ImportOptions;
 import io.graphflux.files.internal.cell.Numbers;
@@ -14,7 +17,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -31,12 +33,9 @@ record Dialect(String separator, List<Line> sample) {
   record Line(long number, List<String> cells) {}
 
   static Dialect detect(Supplier<TextLines> start, TextTable.Hints hints, ImportOptions options) {
+    boolean marksAreData = Boolean.FALSE.equals(hints.comments());
     Function<String, Dialect> cutAt =
-        separator ->
-            new Dialect(
-                separator,
-                rows(start.get(), separator, options, Boolean.FALSE.equals(hints.comments()))
-                    .toList());
+        mark -> new Dialect(mark, rows(start.get(), mark, options, marksAreData).toList());
     TextLines first = start.get();
     Matcher declaration = DECLARED.matcher(first.advance() ? first.text() : "");
     // A file that is not text gets no error about its columns.
@@ -94,15 +93,12 @@ record Dialect(String separator, List<Line> sample) {
   /** Whether the line tells Excel the separator, or is Markdown's fence around a pasted table. */
   static boolean isWrapping(TextLines line) {
     return (line.number() == 1 && DECLARED.matcher(line.text()).matches())
-        || (line.chars()[line.start()] == '`' && FENCE.matcher(line.text()).matches());
+        || (line.text().startsWith("`") && FENCE.matcher(line.text()).matches());
   }
 
   static boolean startsWithCommentMark(TextLines line) {
-    int at = line.start();
-    while (at < line.end() && (line.chars()[at] == ' ' || line.chars()[at] == '\t')) {
-      at++;
-    }
-    return at < line.end() && (line.chars()[at] == '#' || line.chars()[at] == '%');
+    String text = line.text().stripLeading();
+    return text.startsWith("#") || text.startsWith("%");
   }
 
   /** The most common number of cells in a row; of two, the larger. */
@@ -115,16 +111,13 @@ record Dialect(String separator, List<Line> sample) {
 
   /** How many rows this separator cuts into equally many cells, and more than one. */
   private long agreement() {
-    Map<Integer, Long> rows = rowsByWidth();
+    Map<Integer, Long> rows = new HashMap<>(rowsByWidth());
     rows.remove(1);
     return rows.values().stream().max(Long::compare).orElse(0L);
   }
 
   private Map<Integer, Long> rowsByWidth() {
-    return sample.stream()
-        .collect(
-            Collectors.groupingBy(
-                line -> line.cells().size(), HashMap::new, Collectors.counting()));
+    return sample.stream().collect(groupingBy(line -> line.cells().size(), counting()));
   }
 
   /** Two colons also stand inside names, as in {@code std::map std::pair}. */

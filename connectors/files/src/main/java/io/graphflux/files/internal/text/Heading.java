@@ -6,6 +6,7 @@ import io.graphflux.files.internal.text.Dialect.Line;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,12 +39,8 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
         !table.isEmpty() && (hasHeader != null ? hasHeader : isHeader(table, keyColumns, named));
     if (titles > 0 && !headed && !Numbers.isNumber(table.get(0).cells().get(0))) {
       // Above text ids with no header, a short line is more likely a broken row.
-      return new Heading(
-          List.of(),
-          !Boolean.FALSE.equals(hasHeader) && isHeader(lines, keyColumns, named)
-              ? lines.get(0)
-              : null,
-          width);
+      boolean isFirst = !Boolean.FALSE.equals(hasHeader) && isHeader(lines, keyColumns, named);
+      return new Heading(List.of(), isFirst ? lines.get(0) : null, width);
     }
     return new Heading(
         lines.subList(0, titles),
@@ -102,13 +99,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
     List<String> first = table.get(0).cells();
     return keyColumns > 0
         && IntStream.range(0, first.size())
-            .filter(
-                column ->
-                    table.stream()
-                        .anyMatch(
-                            line ->
-                                column < line.cells().size()
-                                    && !line.cells().get(column).isEmpty()))
+            .filter(column -> cellsOf(table, column).anyMatch(cell -> !cell.isEmpty()))
             .limit(keyColumns)
             .mapToObj(first::get)
             .allMatch(KeyNames::isKey);
@@ -117,19 +108,26 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
   private static boolean isTextAboveNumbers(List<Line> table, int column) {
     String top = table.get(0).cells().get(column);
     List<String> below =
-        table.stream()
-            .skip(1)
-            .filter(line -> column < line.cells().size())
-            .map(line -> line.cells().get(column))
-            .filter(cell -> !Numbers.isMissing(cell))
-            .toList();
+        cellsOf(table, column).skip(1).filter(cell -> !Numbers.isMissing(cell)).toList();
     return !Numbers.isMissing(top)
         && !Numbers.isNumber(top)
         && !below.isEmpty()
         && below.stream().allMatch(Numbers::isNumber);
   }
 
-  String nameOf(int column) {
+  private static Stream<String> cellsOf(List<Line> table, int column) {
+    return table.stream()
+        .map(Line::cells)
+        .filter(cells -> column < cells.size())
+        .map(cells -> cells.get(column));
+  }
+
+  /** The names of all columns, and of at least so many. */
+  List<String> names(int least) {
+    return IntStream.range(0, Math.max(width, least)).mapToObj(this::nameOf).toList();
+  }
+
+  private String nameOf(int column) {
     String name =
         header == null || column >= header.cells().size()
             ? ""
@@ -139,8 +137,7 @@ record Heading(List<Line> titles, @Nullable Line header, int width) {
 
   /** The number of the last line above the data, or 0. */
   long lastLine() {
-    return header != null
-        ? header.number()
-        : titles.isEmpty() ? 0 : titles.get(titles.size() - 1).number();
+    long lastTitle = titles.isEmpty() ? 0 : titles.get(titles.size() - 1).number();
+    return header == null ? lastTitle : header.number();
   }
 }

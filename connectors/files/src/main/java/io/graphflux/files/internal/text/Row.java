@@ -97,28 +97,20 @@ final class Row extends AbstractBaseCsvCallbackHandler<Row> {
   }
 
   Cell view(int cell, Cell view) {
-    return view.view(chars, start(cell), end(cell));
-  }
-
-  private int start(int cell) {
-    return ends[cell];
-  }
-
-  private int end(int cell) {
-    return ends[cell + 1];
+    return view.view(chars, ends[cell], ends[cell + 1]);
   }
 
   private boolean isEmpty(int cell) {
-    return start(cell) == end(cell);
+    return ends[cell] == ends[cell + 1];
   }
 
   boolean holds(int cell, String text) {
-    return end(cell) - start(cell) == text.length()
-        && text.contentEquals(CharBuffer.wrap(chars, start(cell), text.length()));
+    return ends[cell + 1] - ends[cell] == text.length()
+        && text.contentEquals(CharBuffer.wrap(chars, ends[cell], text.length()));
   }
 
   String text(int cell) {
-    return new String(chars, start(cell), end(cell) - start(cell));
+    return new String(chars, ends[cell], ends[cell + 1] - ends[cell]);
   }
 
   List<String> texts() {

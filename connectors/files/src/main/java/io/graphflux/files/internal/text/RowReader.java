@@ -28,6 +28,7 @@ final class RowReader {
   private boolean allowsPadding;
   private long number;
   private int offered;
+  private long offeredInRow;
   private boolean isUnclosed;
 
   /** The row's text, if it has several lines. */
@@ -95,6 +96,7 @@ final class RowReader {
 
   private @Nullable String parse() {
     offered = 0;
+    offeredInRow = 0;
     isUnclosed = false;
     try {
       if (parser == null) {
@@ -140,18 +142,18 @@ final class RowReader {
   private final class Offer extends Reader {
     @Override
     public int read(char[] to, int at, int room) {
-      if (offered > lines.end() - lines.start()) {
+      if (offered > lines.text().length()) {
+        offeredInRow += offered;
         // On a stream, a stray quote would hold up the events behind it.
-        isUnclosed =
-            lines.isStream() || lines.markedLength() > TextLines.LONGEST || !lines.advance();
+        isUnclosed = lines.isStream() || lines.isMarkFull() || offeredInRow > TextLines.LONGEST || !lines.advance();
         if (isUnclosed) {
           return -1;
         }
         lines.check();
         offered = 0;
       }
-      int count = Math.min(room, lines.end() - lines.start() - offered);
-      System.arraycopy(lines.chars(), lines.start() + offered, to, at, count);
+      int count = Math.min(room, lines.text().length() - offered);
+      lines.text().getChars(offered, offered + count, to, at);
       if (count < room) {
         to[at + count++] = '\n';
       }

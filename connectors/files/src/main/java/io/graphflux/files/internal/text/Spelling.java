@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,16 +88,13 @@ record Spelling(@Nullable Function<String, @Nullable String> plain, @Nullable Do
     List<String> withComma = cells.stream().filter(WITH_COMMA.asMatchPredicate()).toList();
     String separator = dialect.separator();
     if (withComma.isEmpty()) {
-      return cells.stream()
-          .filter(ONE_GROUP.asMatchPredicate())
-          .findFirst()
-          .filter(
-              cell ->
-                  !separator.equals(",")
-                      && dialect.sample().stream()
-                          .flatMap(line -> line.cells().stream())
-                          .anyMatch(WITH_COMMA.asMatchPredicate()))
-          .orElse(null);
+      Stream<String> all = dialect.sample().stream().flatMap(line -> line.cells().stream());
+      String grouped = cells.stream().filter(ONE_GROUP.asMatchPredicate()).findFirst().orElse(null);
+      return grouped != null
+              && !separator.equals(",")
+              && all.anyMatch(WITH_COMMA.asMatchPredicate())
+          ? grouped
+          : null;
     }
     boolean unclear =
         separator.equals(",")
@@ -107,14 +105,11 @@ record Spelling(@Nullable Function<String, @Nullable String> plain, @Nullable Do
   }
 
   private static Spelling markDoubt(String cell, Dialect dialect) {
-    return new Spelling(
-        null,
-        new Doubt(
-            cell,
-            "has a mark that could be a decimal one, or stand between thousands or in a list."
-                + " Remove marks between thousands, or pass "
-                + Setting.DECIMAL.to("comma or point"),
-            dialect.separator().equals(",")));
+    String cause =
+        "has a mark that could be a decimal one, or stand between thousands or in a list."
+            + " Remove marks between thousands, or pass "
+            + Setting.DECIMAL.to("comma or point");
+    return new Spelling(null, new Doubt(cell, cause, dialect.separator().equals(",")));
   }
 
   /** Numbers as a spreadsheet shows them: with one currency, brackets for minus, or thousands. */
@@ -142,12 +137,9 @@ record Spelling(@Nullable Function<String, @Nullable String> plain, @Nullable Do
             && fitting.get(0).equals(",.")
             && cells.stream().map(cell -> cell.split(",").length).distinct().count() == 1
             && cells.stream().noneMatch(cell -> cell.contains(",0"));
-    if (mayBeLists
-        || fitting.stream()
-                .map(marks -> bare.stream().map(cell -> ungroup(cell, marks)).toList())
-                .distinct()
-                .count()
-            > 1) {
+    Stream<List<String>> readings =
+        fitting.stream().map(marks -> bare.stream().map(cell -> ungroup(cell, marks)).toList());
+    if (mayBeLists || readings.distinct().count() > 1) {
       return asksForMarks ? Optional.of(markDoubt(cells.get(0), dialect)) : Optional.empty();
     }
     return Optional.of(ungrouped(fitting.get(0), currency));
@@ -165,11 +157,9 @@ record Spelling(@Nullable Function<String, @Nullable String> plain, @Nullable Do
 
   private static Pattern grouped(String marks) {
     return Pattern.compile(
-        "[-+]?([1-9][0-9]{0,2}(["
-            + marks.charAt(0)
-            + "][0-9]{3})+|[0-9]+)(["
-            + marks.charAt(1)
-            + "][0-9]+)?([eE][-+]?[0-9]+)?");
+        String.format(
+            "[-+]?([1-9][0-9]{0,2}([%s][0-9]{3})+|[0-9]+)([%s][0-9]+)?([eE][-+]?[0-9]+)?",
+            marks.charAt(0), marks.charAt(1)));
   }
 
   private static String ungroup(String cell, String marks) {

@@ -9,19 +9,22 @@ import java.io.StringReader;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of a file or a stream, each as soon as it ends, and as a view that costs no object. */
+/** The lines of a file or a stream, each as soon as it ends. */
 public final class TextLines implements AutoCloseable {
   static final int LONGEST = 16 << 20;
 
   private static final int SAMPLE_LINES = 100;
   private static final int SAMPLE_CHARS = 1 << 20;
+private static final int MOST_MARKED = 1 << 18;
   private static final Pattern NO_CONTENT = Pattern.compile("(?s)\\s*([#%].*|```.*)?|(?i)sep=.");
 
   private final Path path;
@@ -29,19 +32,19 @@ public final class TextLines implements AutoCloseable {
   private final boolean isStream;
   private final DoubleSupplier shareRead;
 
-  /** The current line is from start to end, and what is still to read from position to limit. */
-  private char[] chars = new char[2 * TextBytes.BUFFER];
+  private final char[] buffer = new char[TextBytes.BUFFER];
+  private final StringBuilder unfinished = new StringBuilder();
+  private final Deque<Line> ahead = new ArrayDeque<>();
 
-  private int start;
-  private int end;
-  private int position;
-  private int limit;
+  /** The lines from the {@link #mark} to the current one. */
+  private final Deque<Line> marked = new ArrayDeque<>();
+
+  private Line line = new Line("", "");
+  private String lastBreak = "";
   private long number;
-  private boolean afterReturn;
-  private boolean hasBadBytes;
-  private boolean hasZero;
-  private int mark = -1;
-  private long markedNumber;
+
+  /** A line, and the break before it. */
+  private record Line(String before, String text) {}
 
   private TextLines(Path path, Reader reader, boolean isStream, DoubleSupplier shareRead) {
     this.path = path;
@@ -71,7 +74,7 @@ public final class TextLines implements AutoCloseable {
   public static void checkEncoding(Path file, @Nullable Charset encoding) {
     try (TextLines lines = of(file, encoding)) {
       while (lines.advance()) {
-        if (lines.hasBadBytes) {
+        if (lines.hasBadBytes()) {
           lines.check();
         }
       }
@@ -87,85 +90,73 @@ public final class TextLines implements AutoCloseable {
 
   /** Moves to the next line, whatever it holds. One that is too long is cut just past the limit. */
   public boolean advance() {
-    hasBadBytes = false;
-    hasZero = false;
-    start = position;
-    do {
-      skipFeedAfterReturn();
-      findBreak();
-    } while (position == limit && fill());
-    end = position;
-    if (position < limit) {
-      afterReturn = chars[position++] == '\r';
-    } else if (start == end) {
-      return false;
+    while (ahead.isEmpty()) {
+      if (!fill()) {
+        return false;
+      }
     }
-    // Files that were joined end to end have a byte-order mark at each seam.
-    start += chars[start] == '\ufeff' ? 1 : 0;
+    line = ahead.remove();
     number++;
+    if (!marked.isEmpty()) {
+      marked.add(line);
+    }
     return true;
   }
 
-  private void skipFeedAfterReturn() {
-    if (afterReturn && position < limit) {
-      afterReturn = false;
-      position += chars[position] == '\n' ? 1 : 0;
-      start = position;
-    }
-  }
-
-  private void findBreak() {
-    char[] text = chars;
-    int at = position;
-    for (int last = limit; at < last; at++) {
-      char c = text[at];
-      if (c <= '\r' || c == TextBytes.NOT_TEXT) {
-        if (c == '\n' || c == '\r') {
-          break;
-        }
-        hasZero |= c == 0;
-        hasBadBytes |= c == TextBytes.NOT_TEXT;
-      }
-    }
-    position = at;
-  }
-
+  /** Takes the lines of one read, and says whether there was anything left. */
   private boolean fill() {
-    int kept = mark >= 0 ? mark : start;
-    limit = Math.min(limit, start + LONGEST + 1) - kept;
-    if (limit + TextBytes.BUFFER > chars.length) {
-      chars = Arrays.copyOf(chars, 2 * chars.length);
-    }
-    if (kept > 0) {
-      System.arraycopy(chars, kept, chars, 0, limit);
-    }
-    position = limit;
-    start -= kept;
-    mark = Math.min(mark, 0);
+    int count;
     try {
-      limit += Math.max(0, reader.read(chars, limit, TextBytes.BUFFER));
+      count = reader.read(buffer);
     } catch (IOException e) {
       throw Messages.cannot("read", path, e);
     }
-    return position < limit;
+    int start = 0;
+    for (int at = 0; at < count; at++) {
+      if (buffer[at] == '\n' && at == start && unfinished.isEmpty() && lastBreak.equals("\r")) {
+        lastBreak = "\r\n";
+        start++;
+      } else if (buffer[at] == '\n' || buffer[at] == '\r') {
+        endLine(new String(buffer, start, at - start));
+        lastBreak = buffer[at] == '\r' ? "\r" : "\n";
+        start = at + 1;
+      }
+    }
+    if (count >= 0) {
+      unfinished.append(buffer, start, Math.min(count - start, LONGEST + 1 - unfinished.length()));
+    } else if (!unfinished.isEmpty()) {
+      endLine("");
+    }
+    return count >= 0 || !ahead.isEmpty();
+  }
+
+  private void endLine(String end) {
+    String text = unfinished.isEmpty() ? end : unfinished + end;
+    unfinished.setLength(0);
+    // Files that were joined end to end have a byte-order mark at each seam.
+    ahead.add(new Line(lastBreak, text.startsWith("\ufeff") ? text.substring(1) : text));
+  }
+
+  private boolean hasBadBytes() {
+    return text().indexOf(TextBytes.NOT_TEXT) >= 0;
   }
 
   /** Throws {@link BadRow} if the line is too long, or is not text. */
   public void check() {
-    if (end - start > LONGEST && !hasBadBytes) {
+    if (text().length() > LONGEST && !hasBadBytes()) {
       throw new BadRow(
           place(),
-          "the line has more than "
-              + Messages.count(LONGEST)
-              + " characters. Check that it is the right file");
+          String.format(
+              "the line has more than %s characters. Check that it is the right file",
+              Messages.count(LONGEST)));
     }
-    if (hasZero) {
+    if (text().indexOf(0) >= 0) {
       throw new BadRow(
           place(),
           "the line has a zero byte, so this is no text, and in no known format. For UTF-16, pass "
               + Setting.ENCODING.to("UTF-16LE"));
     }
-    if (hasBadBytes) {
+    if (hasBadBytes()) {
       throw new BadRow(
           place(),
           "the line has bytes that are not text. Mend them, or if the file is not UTF-8, name its"
@@ -176,29 +167,28 @@ public final class TextLines implements AutoCloseable {
 
   /** Keeps the text from the current line on, until {@link #rewind} or {@link #release}. */
   void mark() {
-    mark = start;
-    markedNumber = number;
+    release();
+    marked.add(line);
   }
 
   /** Makes the marked line the next one. */
   void rewind() {
-    position = mark;
-    number = markedNumber - 1;
-    afterReturn = false;
+    number -= marked.size();
+    marked.descendingIterator().forEachRemaining(ahead::push);
     release();
   }
 
   void release() {
-    mark = -1;
+    marked.clear();
   }
 
-  int markedLength() {
-    return end - mark;
-  }
+  /** Whether no more lines should be kept. */
+boolean isMarkFull() { return marked.size() >= MOST_MARKED; }
 
-  /** From the marked line to the end of the current one. */
+/** From the marked line to the end of the current one. */
   String markedText() {
-    return new String(chars, mark, end - mark);
+    String all = marked.stream().map(each -> each.before + each.text).collect(Collectors.joining());
+    return all.substring(marked.element().before.length());
   }
 
   /**
@@ -211,10 +201,10 @@ public final class TextLines implements AutoCloseable {
       mark();
       int filled = 0;
       do {
-        sample.append(chars, start, end - start).append('\n');
+        sample.append(text()).append('\n');
         filled += NO_CONTENT.matcher(text()).matches() ? 0 : 1;
       } while ((filled == 0
-              ? sample.length() < LONGEST
+              ? sample.length() < LONGEST && !isMarkFull()
               : filled < SAMPLE_LINES && sample.length() < SAMPLE_CHARS && isReady())
           && advance());
       rewind();
@@ -225,32 +215,15 @@ public final class TextLines implements AutoCloseable {
 
   /** Whether the next line can be had without waiting for a stream's writer. */
   public boolean isReady() {
-    int at = position + (afterReturn && position < limit && chars[position] == '\n' ? 1 : 0);
-    while (isStream && at < limit && chars[at] != '\n' && chars[at] != '\r') {
-      at++;
-    }
-    return !isStream || at < limit;
+    return !isStream || !ahead.isEmpty();
   }
 
   public boolean isStream() {
     return isStream;
   }
 
-  /** Holds the line from {@link #start} to {@link #end}, until the next one is read. */
-  public char[] chars() {
-    return chars;
-  }
-
-  public int start() {
-    return start;
-  }
-
-  public int end() {
-    return end;
-  }
-
   public String text() {
-    return new String(chars, start, end - start);
+    return line.text;
   }
 
   public long number() {

@@ -15,8 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ public final class TextTable implements TableSource {
           + " to read every line below the header as a row";
 
   private final TextLines lines;
-  private final Hints given;
+  private final boolean asksForMarks;
   private final Hints hints;
   private final ImportOptions options;
   private final Dialect dialect;
@@ -44,7 +44,7 @@ public final class TextTable implements TableSource {
   private final RowReader rows;
   private final Cell cell = new Cell();
   private Row row = new Row(false);
-  private @Nullable Boolean headerNamesAKey;
+
   private long commentLines;
   private long repeatedHeaders;
 
@@ -81,7 +81,7 @@ public final class TextTable implements TableSource {
   /** Takes over the lines, of which none has been read. */
   public TextTable(TextLines lines, Hints given, ImportOptions options) {
     this.lines = lines;
-    this.given = given;
+    asksForMarks = options.decimalCommas == null && given.separator() == null;
     this.options = options;
     hints = given.or(options);
 
@@ -92,10 +92,7 @@ public final class TextTable implements TableSource {
       throw e;
     }
     heading = Heading.detect(dialect, hints);
-    names =
-        IntStream.range(0, Math.max(heading.width(), hints.keyColumns()))
-            .mapToObj(heading::nameOf)
-            .toList();
+    names = heading.names(hints.keyColumns());
     spellings = new Spelling[names.size()];
     rows = new RowReader(lines, dialect.separator(), options);
   }
@@ -103,47 +100,28 @@ public final class TextTable implements TableSource {
   /** What was detected, in lines for the user. */
   public List<String> describe() {
     List<String> notices = new ArrayList<>();
-    heading
-        .titles()
-        .forEach(
-            title ->
-                notices.add(
-                    String.format(
-                        "%s, line %s: skipped the title %s.",
-                        path(),
-                        title.number(),
-                        Messages.quote(String.join(" ", title.cells()).strip()))));
+    for (Dialect.Line title : heading.titles()) {
+      String text = Messages.quote(String.join(" ", title.cells()).strip());
+      notices.add(path() + ", line " + title.number() + ": skipped the title " + text + ".");
+    }
     // A header of unusual names above text ids cannot be told from data, so the user is shown it.
-    String firstRow =
-        sample()
-            .findFirst()
-            .map(Dialect.Line::cells)
-            .filter(cells -> cells.stream().noneMatch(Numbers::isNumber))
-            .map(
-                cells ->
-                    " (if "
-                        + Messages.list(cells)
-                        + " is one, pass "
-                        + Setting.HEADER.to("yes")
-                        + ")")
-            .orElse("");
+    List<String> first = sample().findFirst().map(Dialect.Line::cells).orElse(List.of());
+    String doubt =
+        first.isEmpty() || first.stream().anyMatch(Numbers::isNumber)
+            ? ""
+            : " (if " + Messages.list(first) + " is one, pass " + Setting.HEADER.to("yes") + ")";
+    String header = hasHeader() ? "headed " + Messages.list(names) : "with no header" + doubt;
     notices.add(
         String.format(
-            "%s: %s columns between %s%s.",
-            path(),
-            Messages.count(names.size()),
-            dialect.describe(),
-            (hasHeader() ? ", headed " + Messages.list(names) : ", with no header" + firstRow)));
+            "%s: %s columns between %s, %s.",
+            path(), Messages.count(names.size()), dialect.describe(), header));
     return notices;
   }
 
   private Stream<Dialect.Line> sample() {
     return dialect.sample().stream()
-        .filter(
-            line ->
-                line.number() > heading.lastLine()
-                    && line.cells().size() >= names.size()
-                    && !isHeader(line.cells()));
+        .filter(line -> line.number() > heading.lastLine() && !isHeader(line.cells()))
+        .filter(line -> line.cells().size() >= names.size());
   }
 
   private boolean isHeader(List<String> cells) {
@@ -190,7 +168,7 @@ public final class TextTable implements TableSource {
     if (row.filledSize() == 0 || rows.number() <= heading.lastLine()) {
       return false;
     }
-    if (!fits()) {
+    if (row.size() < names.size() || row.filledSize() > names.size()) {
       throw rows.refuse(
           String.format(
               "it has %s cells between %s, and the table needs %s. Mend the line, or pass %s",
@@ -207,10 +185,6 @@ public final class TextTable implements TableSource {
               + " if that is one cell");
     }
     return hints.header() != null || !hasHeader() || isData();
-  }
-
-  private boolean fits() {
-    return row.size() >= names.size() && row.filledSize() <= names.size();
   }
 
   /** {@code # note} is plainly a comment. {@code #java,#jvm} could be an edge between two tags. */
@@ -237,7 +211,7 @@ public final class TextTable implements TableSource {
 
     List<String> header = requireNonNull(heading.header()).cells();
     if (row.holds(0, header.get(0)) && row.texts().equals(header)) {
-      if (headerNamesAKey()) {
+      if (repeatedHeaders == 0 && !lines.isStream() && headerNamesAKey()) {
         throw rows.refuse("it repeats the header, but other rows use its words as keys." + AS_ROW);
       }
       repeatedHeaders++;
@@ -254,22 +228,12 @@ public final class TextTable implements TableSource {
 
   /** A pass of its own over the file, which only a repeated header costs. */
   private boolean headerNamesAKey() {
-    if (headerNamesAKey == null) {
-      headerNamesAKey = false;
-      if (!lines.isStream()) {
-        try (TextLines again = TextLines.of(path(), options.encoding)) {
-          List<String> keys = names.subList(0, Math.max(1, hints.keyColumns()));
-          headerNamesAKey =
-              Dialect.rows(again, dialect.separator(), options, true)
-                  .map(Dialect.Line::cells)
-                  .anyMatch(
-                      cells ->
-                          !isHeader(cells)
-                              && cells.stream().limit(keys.size()).anyMatch(keys::contains));
-        }
-      }
+    try (TextLines again = TextLines.of(path(), options.encoding)) {
+      List<String> keys = names.subList(0, Math.max(1, hints.keyColumns()));
+      return Dialect.rows(again, dialect.separator(), options, true)
+          .filter(line -> !isHeader(line.cells()))
+          .anyMatch(line -> line.cells().stream().limit(keys.size()).anyMatch(keys::contains));
     }
-    return headerNamesAKey;
   }
 
   @Override
@@ -322,7 +286,7 @@ public final class TextTable implements TableSource {
 
   @Override
   public void numbers(int column, DoubleConsumer to) {
-    checkSpelling(column, true);
+    spelling(column, true);
     TableSource.super.numbers(column, to);
   }
 
@@ -334,23 +298,14 @@ public final class TextTable implements TableSource {
   private Spelling spelling(int column, boolean asNumbers) {
     Spelling spelling = spellings[column];
     if (spelling == null) {
-      spelling =
-          Spelling.of(
-              names.get(column),
-              sample().map(line -> line.cells().get(column)).toList(),
-              dialect,
-              options.decimalCommas == null && given.separator() == null,
-              options);
+      List<String> cells = sample().map(line -> line.cells().get(column)).toList();
+      spelling = Spelling.of(names.get(column), cells, dialect, asksForMarks, options);
       spellings[column] = spelling;
     }
     Spelling.Doubt doubt = spelling.doubt();
     if (doubt != null && (asNumbers || !doubt.mayBeText())) {
-      long line =
-          sample()
-              .filter(each -> each.cells().get(column).equals(doubt.cell()))
-              .findFirst()
-              .orElseThrow()
-              .number();
+      Predicate<Dialect.Line> hasIt = each -> each.cells().get(column).equals(doubt.cell());
+      long line = sample().filter(hasIt).findFirst().orElseThrow().number();
       throw new GraphFluxException(
           String.format(
               "%s, line %s, %s: %s %s.",

@@ -5,13 +5,13 @@ import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.Spill;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.KeyDictionary;
-import io.graphflux.files.internal.table.TableScan;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.IntList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Reads the tables of one column that a description names by path: splits and ranges. */
@@ -59,7 +59,7 @@ record IdFiles(TableEntries entries, ImportJob job) {
                 + table.names().size()
                 + " columns. Keep only the one with the ids.");
       }
-      for (TableScan rows = new TableScan(table, job); rows.next(); ) {
+      for (BooleanSupplier next = table.scan(job); next.getAsBoolean(); ) {
         action.accept(table);
       }
     }
