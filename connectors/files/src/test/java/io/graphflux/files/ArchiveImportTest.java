@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.files.internal.ImportJob;
-import io.graphflux.files.internal.ImportOptions;
-import io.graphflux.files.internal.Scratch;
-import io.graphflux.files.internal.archive.Archives;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.sample.Plan;
+import io.graphflux.store.Store;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -105,6 +105,7 @@ class ArchiveImportTest {
           e.csv<1,2; ./e.csv<3,4 => is used twice
           a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/e.csv<1,2 => more than 16 deep
           inner.zip<PK\3\4rest => an archive inside an archive
+          graph.yaml<edges: [{file: ../../d/e.csv}] => is not inside
           x/g.pkl<text => e.zip/x/g.pkl is a Python pickle
           xl/workbook.xml<x; xl/worksheets/sheet1.xml<x => pandas.read_excel
           g/data.pkl<x; g/version<3 => graphflux.write_store(torch.load
@@ -165,14 +166,19 @@ class ArchiveImportTest {
   }
 
   @Test
-  void anArchivesTableLastsAsLongAsTheScratchSpace() throws IOException {
-    Path archive = zip("e.zip", "x/e.csv<1,2");
-    try (Scratch scratch = new Scratch(folder)) {
-      ImportJob job = new ImportJob(new ImportOptions(), scratch);
-      Path table = Archives.tableAt(archive, job);
-      assertThat(table).hasContent("1,2");
-      assertThat(Archives.tableAt(table, job)).isEqualTo(table);
+  void nodesEdgesSeedsAndKeysMayEachBeZipped() throws IOException {
+    Path nodes = zip("n.zip", "x/n.csv<id|b|a");
+    Path edges = zip("e.zip", "e.csv<src,dst|a,b");
+    GraphImport.of(Table.nodes(nodes), Table.edges(edges)).into(folder.resolve("d/s"));
+    try (Graph graph = Store.open(folder.resolve("d/s"))) {
+      assertThat(graph.sources(Relation.DEFAULT).toLongArray()).containsExactly(1);
+      assertThat(KeyFile.of(nodes).nodes(graph, "node")).containsExactly(0, 1);
+      assertThatThrownBy(() -> KeyFile.of(zip("k.zip", "k.csv<id|c")).nodes(graph, "node"))
+          .hasMessageContaining("k.zip/k.csv, line 2");
     }
+    assertThat(GraphImport.of(nodes).seedsFor(Plan.nodes("all")).column("key").getText(1))
+        .isEqualTo("a");
+    assertThat(folder.resolve("d").toFile().list()).hasSize(4);
     assertThat(folder.toFile().list()).containsExactly("d");
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.GraphFluxException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -79,6 +80,17 @@ class DocumentImportTest {
         .containsEntry("node:edge:node", "0>1 1>2");
     assertThat(read(name, text, files -> files.undirected(true)))
         .containsEntry("node:edge:node", "0>1 1>2 1>0 2>1");
+  }
+
+  @Test
+  void xmlIsReadInTheEncodingThatItDeclares() throws IOException {
+    Files.writeString(
+        Files.createDirectories(folder.resolve("d")).resolve("g.graphml"),
+        "<?xml version='1.0' encoding='ISO-8859-1'?><graphml><graph><node"
+            + " id='zoë'/></graph></graphml>",
+        StandardCharsets.ISO_8859_1);
+    assertThat(new Dataset(folder.resolve("d")).read("g.graphml", files -> files))
+        .containsEntry("node.key", "zoë");
   }
 
   @Test

@@ -81,6 +81,21 @@ class EdgeShapesTest {
   }
 
   @Test
+  void aDescribedRelationWithOnlyANameJoinsTheTypesThatHaveItsKeys() throws IOException {
+    file("users.csv", "id/u1/u2");
+    file("items.csv", "id/i1");
+    file("edges.csv", "src,dst/u1,i1/u2,i1");
+    file("held.csv", "1");
+    Path description =
+        file(
+            "graph.yaml",
+            "nodes: [{file: users.csv, type: user}, {file: items.csv, type: item}]/"
+                + "edges: [{file: edges.csv, relation: buys, splits: {test: held.csv}}]");
+    assertThat(edges(GraphImport.of(description)))
+        .containsExactly("u1 user:buys:item i1", "u2 user:buys:item i1 test");
+  }
+
+  @Test
   void endsAreFoundByNameBehindAnEdgesId() throws IOException {
     assertThat(
             edges(

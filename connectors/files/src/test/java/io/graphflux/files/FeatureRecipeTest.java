@@ -11,18 +11,22 @@ import static org.assertj.core.api.Assertions.within;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
+import io.graphflux.sample.Plan;
 import io.graphflux.shard.ShardedStore;
 import io.graphflux.split.EdgeSplit;
 import io.graphflux.split.GraphSplit;
 import io.graphflux.split.NodeSplit;
 import io.graphflux.split.SplitBy;
 import io.graphflux.store.Store;
+import io.graphflux.stream.Loader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -209,6 +213,31 @@ class FeatureRecipeTest {
     assertThat(x(store)).containsExactly("-1 1 0", "1 -1 1");
     assertThat(Store.verify(store).nodeTypes().get("node").columns())
         .containsOnlyKeys("key", "x", "x_2", "y_2", "city");
+  }
+
+  @Test
+  void aSplitThatIsSetByHandFitsTheFeaturesAgain() {
+    Path store = tables.store(tables.people(PEOPLE));
+    Store.update(store, graph -> graph.toBuilder().split("train", 0, 2).split("val", 1).build());
+    assertThat(x(store)).containsExactly("1 -1 1 1 0", "3 0 0 1 0", "1 1 1 0 1");
+  }
+
+  @Test
+  void aBatchHasRawColumnsOnlyIfThePlanNamesThem() {
+    try (Graph graph = Store.open(tables.store(tables.people(PEOPLE)))) {
+      assertThat(columnsOf(graph, Plan.nodes("train")))
+          .contains("x")
+          .doesNotContain("age", "height");
+      assertThat(columnsOf(graph, Plan.nodes("train").columns("age"))).contains("age");
+    }
+  }
+
+  private static Set<String> columnsOf(Graph graph, Plan plan) {
+    Set<String> names = new HashSet<>();
+    try (Loader loader = Loader.of(graph, plan)) {
+      loader.forEach(0, batch -> names.addAll(batch.nodes().columns().keySet()));
+    }
+    return names;
   }
 
   @Test
