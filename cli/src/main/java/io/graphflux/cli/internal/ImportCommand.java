@@ -71,7 +71,7 @@ final class ImportCommand implements Runnable {
   @Option(
       names = "--similar-names",
       paramLabel = "error|merge|keep",
-      description = "For classes that differ only in case or composition (error).")
+      description = "For classes that differ only as Spam, spam and spam. do (error).")
   SimilarNames similarNames = SimilarNames.ERROR;
 
   @Option(

@@ -10,6 +10,7 @@ import io.graphflux.files.internal.events.GraphColumns;
 import io.graphflux.files.internal.events.NewStore;
 import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.internal.CategoryNames;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Setting;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -41,6 +43,7 @@ import reactor.core.scheduler.Schedulers;
 public final class EventFile {
   private static final int CHUNK = 1024;
   private static final int CHUNKS_AHEAD = 32;
+  private static final int CHECKED_KEYS = 100_000;
 
   private final Path file;
   private final EventOptions options;
@@ -159,6 +162,8 @@ public final class EventFile {
     private final FedFile fed;
     private final TextLines lines;
     private final EventFormat format;
+    private final CategoryNames keys = new CategoryNames();
+    private int keysToCheck = CHECKED_KEYS;
 
     Reading(LiveGraph graph) {
       GraphColumns columns = GraphColumns.of(graph.info(), options);
@@ -181,6 +186,22 @@ public final class EventFile {
       }
     }
 
+    /** Keys are taken as written, so the first two that are alike get a notice. */
+    private void checkKey(@Nullable String key) {
+      if (keysToCheck > 0 && key != null) {
+        keysToCheck--;
+        Optional<String> other = keys.add(key);
+        if (other.isPresent()) {
+          keysToCheck = 0;
+          options.text.notices.accept(
+              lines.place()
+                  + ": the keys "
+                  + CategoryNames.differ(other.get(), key)
+                  + ", and are two nodes.");
+        }
+      }
+    }
+
     /** Waits only while it has no event. Empty at the end. */
     List<Event> nextChunk() {
       List<Event> chunk = new ArrayList<>();
@@ -190,6 +211,8 @@ public final class EventFile {
         EventData event = format.read(fed.source());
         if (event != null && line > fed.after()) {
           chunk.add(new Event(event));
+          checkKey(event.key());
+          checkKey(event.destination());
         }
       }
       return chunk;

@@ -34,6 +34,7 @@ class ClassCodesTest {
 
   @ParameterizedTest
   @CsvSource({
+    "spam., spam, '\"spam.\" and \"spam\" differ only in case, width or a last point'",
     "Spam, spam, '\"Spam\" and \"spam\" differ only in letter case'",
     "\u00e9, e\u0301, '(U+00E9) and \"e\u0301\" (U+0301) differ only in Unicode composition'"
   })

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One table in the forms in which people save it, read as edges, events, seeds and keys. */
 class FourReadersTest {
@@ -108,6 +110,22 @@ class FourReadersTest {
     Frame seeds = files.seedsFor(Plan.links(Relation.DEFAULT, "all"));
     assertThat(rowsOf(seeds, seeds.column("src")::getText, seeds.column("dst")::getText))
         .isEqualTo(ROWS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CY", "cy.", "ｃｙ"})
+  void keysThatAreAlikeAreTwoNodesWithANotice(String other) throws IOException {
+    List<String> notices = new ArrayList<>();
+    Path file =
+        Files.writeString(folder.resolve("table.csv"), CLEAN.replace("cy,ann", other + ",ann"));
+    GraphImport files = GraphImport.of(file).notices(notices::add);
+    assertThat(files.into(folder.resolve("store")).nodeTypes().get("node").count()).isEqualTo(4);
+    try (LiveGraph live = LiveGraph.open(folder.resolve("store"))) {
+      files.events().events(live).blockLast();
+    }
+    assertThat(notices)
+        .filteredOn(line -> line.contains("\"cy\" and \"" + other + "\" differ only"))
+        .hasSize(2);
   }
 
   private static List<String> rowsOf(Graph graph) {

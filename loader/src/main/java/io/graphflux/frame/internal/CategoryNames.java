@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Finds the categories in a cell, and names that differ only in case or Unicode composition. */
+/** Finds the categories in a cell, and names that differ only in how they were typed. */
 public final class CategoryNames {
   private static final Set<String> MISSING = Set.of("", "NaN", "nan", "null", "NULL");
   private static final Pattern WHOLE = Pattern.compile("(-?[0-9]+)\\.0+");
@@ -23,9 +23,11 @@ public final class CategoryNames {
 
   private final Map<String, String> firstSpellings = new HashMap<>();
 
-  /** The one spelling of all names that are alike: composed, and in lower case. */
+  /** The one spelling of all names that are alike: NFKC in lower case, with no last "." or ".0". */
   public static String merged(String name) {
-    return Normalizer.normalize(name.toLowerCase(Locale.ROOT), Normalizer.Form.NFC);
+    String plain = Normalizer.normalize(name, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+    int point = plain.length() - (plain.endsWith(".0") ? 2 : plain.endsWith(".") ? 1 : 0);
+    return point > 0 ? plain.substring(0, point) : plain;
   }
 
   /**
@@ -67,7 +69,11 @@ public final class CategoryNames {
             .equals(Normalizer.normalize(other, Normalizer.Form.NFC));
     return lookSame
         ? escaped(one) + " and " + escaped(other) + " differ only in Unicode composition"
-        : Messages.quote(one) + " and " + Messages.quote(other) + " differ only in letter case";
+        : Messages.quote(one)
+            + " and "
+            + Messages.quote(other)
+            + " differ only in "
+            + (one.equalsIgnoreCase(other) ? "letter case" : "case, width or a last point");
   }
 
   /** As {@link #differ}, with the ways out of an import. It has no last full stop. */

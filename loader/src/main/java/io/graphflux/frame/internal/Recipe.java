@@ -32,7 +32,7 @@ public record Recipe(
     MEAN
   }
 
-  /** What to do with categories that differ only in letter case or Unicode composition. */
+  /** What to do with categories that are alike, as {@link CategoryNames#merged} has it. */
   public enum Similar {
     @JsonProperty("error")
     ERROR,

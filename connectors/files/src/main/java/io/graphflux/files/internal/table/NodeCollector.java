@@ -16,6 +16,7 @@ import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.frame.internal.CategoryNames;
 import io.graphflux.frame.internal.Columns;
 import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.internal.Names;
@@ -178,10 +179,20 @@ final class NodeCollector {
     return files.isEmpty();
   }
 
-  /** Refuses a key that no table lists, and that only its spelling tells from another. */
+  /**
+   * Refuses an unlisted key that only its encoding tells from another, and reports one that is
+   * alike.
+   */
   private void checkTwins() {
+    String alike = null;
     for (int node = 0; node < keys.size() && listed < keys.size(); node++) {
       String key = keys.text(node);
+      String merged = CategoryNames.merged(key);
+      int other = merged.equals(key) ? -1 : keys.find(new Cell().view(merged));
+      alike =
+          alike == null && other >= 0 && Math.max(node, other) >= listed
+              ? CategoryNames.differ(merged, key)
+              : alike;
       boolean isFloat = key.endsWith(".0") && WHOLE_FLOAT.matcher(key).matches();
       String plain =
           isFloat
@@ -200,6 +211,9 @@ final class NodeCollector {
                     : " differ only in how their accents are encoded"),
                 Setting.NODES));
       }
+    }
+    if (alike != null) {
+      job.notice("The keys " + alike + ", and are two nodes.");
     }
   }
 
