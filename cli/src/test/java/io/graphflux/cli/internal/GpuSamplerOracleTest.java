@@ -84,6 +84,26 @@ class GpuSamplerOracleTest {
     }
   }
 
+  @Test
+  void sparseRelationsTakeRoomOnlyForTheirEdges() {
+    Random random = new Random(1);
+    int nodes = 50_000;
+    GraphBuilder builder = Graph.builder().nodes(nodes);
+    List<Relation> relations =
+        Stream.of("a", "b", "c").map(name -> Relation.parse("node:" + name + ":node")).toList();
+    for (Relation relation : relations) {
+      int[] ends = random.ints(800, 0, 100).map(node -> nodes - 1 - node * 505).toArray();
+      builder.edges(relation, Arrays.copyOf(ends, 400), Arrays.copyOfRange(ends, 400, 800));
+    }
+    SampleSource source = SampleSource.of(builder.build());
+    Flow flow = Flow.defaults().deviceMemory(nodes);
+
+for (Plan plan : List.of(Plan.nodeIds(0, 4, 5, 509, nodes - 1).fanout(3, -1), Plan.links(relations.get(1)).fanout(2, 2).batchSize(150))) {
+TestGpu.Seen seen = gpu.stream(source, plan, flow);
+assertThat(seen.digests()).isNotEmpty().isEqualTo(TestGpu.onTheCpu(source, plan));
+assertThat(seen.sampledOn()).containsExactly(SampleOn.GPU);
+}}
+
   /** The columns are so wide that a piece of the edges ends inside a node's. */
   @Test
   void edgesThatComeInManyPiecesAreWhole() {

@@ -99,26 +99,6 @@ class GpuSamplerTest {
   }
 
   @Test
-  void sparseRelationsTakeRoomOnlyForTheirEdges() {
-    Random random = new Random(1);
-    int nodes = 50_000;
-    GraphBuilder builder = Graph.builder().nodes(nodes);
-    List<Relation> relations =
-        Stream.of("a", "b", "c").map(name -> Relation.parse("node:" + name + ":node")).toList();
-    for (Relation relation : relations) {
-      int[] ends = random.ints(800, 0, 100).map(node -> nodes - 1 - node * 505).toArray();
-      builder.edges(relation, Arrays.copyOf(ends, 400), Arrays.copyOfRange(ends, 400, 800));
-    }
-    SampleSource source = SampleSource.of(builder.build());
-    Flow flow = Flow.defaults().deviceMemory(nodes);
-
-    assertSampledOn(
-        SampleOn.GPU, source, Plan.nodeIds(0, 4, 5, 509, nodes - 1).fanout(3, -1), flow);
-    assertSampledOn(
-        SampleOn.GPU, source, Plan.links(relations.get(1)).fanout(2, 2).batchSize(150), flow);
-  }
-
-  @Test
   void edgesThatDoNotFitAreReadFromPageLockedHostMemory() {
     try (Loader loader = Loader.of(GRAPH, PLAN, ON_GPU.deviceMemory(1000))) {
       assertThat(gpu.stream(loader).digests()).isEqualTo(TestGpu.onTheCpu(HERE, PLAN));

@@ -25,7 +25,10 @@ public final class CategoryNames {
 
   /** The one spelling of all names that are alike: NFKC in lower case, with no last "." or ".0". */
   public static String merged(String name) {
-    String plain = Normalizer.normalize(name, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+    boolean isPlain = Normalizer.isNormalized(name, Normalizer.Form.NFKC);
+    String plain =
+        (isPlain ? name : Normalizer.normalize(name, Normalizer.Form.NFKC))
+            .toLowerCase(Locale.ROOT);
     int point = plain.length() - (plain.endsWith(".0") ? 2 : plain.endsWith(".") ? 1 : 0);
     return point > 0 ? plain.substring(0, point) : plain;
   }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the type of a column from its cells: the first of bool, int64, float64, time, vector and
  * text that fits. So {@code 007} is text, and a gap among integers makes them float64.
  */
+@SuppressWarnings("EnumOrdinal") // Every cell is counted, so the counts are an array.
 public final class Inference {
   private static final ColumnType TEXT = ColumnType.of(ElementType.TEXT);
 

@@ -66,7 +66,7 @@ public final class Times {
       if (!isYearFirst && !isInFormat(cell)) {
         return null;
       }
-      int nanos = instant(cell).getNano();
+      int nanos = instant(cell).get(ChronoField.NANO_OF_SECOND);
       return Stream.of(SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS)
           .filter(each -> nanos % each.toNanos(1) == 0)
           .findFirst()

@@ -7,6 +7,7 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.tune.Bool;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -25,6 +26,7 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.util.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +82,11 @@ record ArrowColumn(
             case SINGLE -> scalars(vector, ElementType.FLOAT32, same -> same);
             case DOUBLE -> scalars(vector, ElementType.FLOAT64, same -> same);
           };
-      case Utf8, LargeUtf8, Utf8View -> scalars(vector, ElementType.TEXT, Object::toString);
+      case Utf8, LargeUtf8, Utf8View ->
+          scalars(
+              vector,
+              ElementType.TEXT,
+              text -> new String(((Text) text).copyBytes(), StandardCharsets.UTF_8));
       case Date -> times(vector, TimeUnit.DAYS);
       case Timestamp ->
           times(vector, TimeUnit.valueOf(((ArrowType.Timestamp) type).getUnit().name() + "S"));

@@ -132,13 +132,8 @@ final class LabelReader implements ColumnReader {
     if (!given.isEmpty()) {
       return coded(given, codes.toArray());
     }
-    boolean merges = job.options().similarNames == SimilarNames.MERGE;
-    List<String> texts =
-        spellings
-            .texts()
-            .map(text -> merges && !Numbers.isMissing(text) ? CategoryNames.merged(text) : text)
-            .toList();
-    double[] numbers =
+    List<String> texts = spellings.texts().map(this::spelling).toList();
+double[] numbers =
         texts.stream().mapToDouble(text -> Numbers.parse(text, decimalCommas)).toArray();
     boolean numeric =
         Arrays.stream(numbers).anyMatch(Double::isFinite)
@@ -164,7 +159,12 @@ final class LabelReader implements ColumnReader {
         texts.stream().map(LabelReader::plainNumber), Comparator.comparing(BigDecimal::new));
   }
 
-  /** Whether reading these as numbers would lose a leading zero, or merge two categories. */
+  private String spelling(String text) {
+boolean merges = job.options().similarNames == SimilarNames.MERGE;
+return merges && !Numbers.isMissing(text) ? CategoryNames.merged(text) : text;
+}
+
+/** Whether reading these as numbers would lose a leading zero, or merge two categories. */
   private boolean holdsCodes(List<String> texts) {
     List<String> present = texts.stream().filter(text -> !Numbers.isMissing(text)).toList();
     return present.stream().anyMatch(text -> text.matches("0[0-9]+"))

@@ -188,7 +188,10 @@ final class NodeCollector {
     for (int node = 0; node < keys.size() && listed < keys.size(); node++) {
       String key = keys.text(node);
       String merged = CategoryNames.merged(key);
-      int other = merged.equals(key) ? -1 : keys.find(new Cell().view(merged));
+      if (merged.equals(key)) {
+        continue;
+      }
+      int other = keys.find(new Cell().view(merged));
       alike =
           alike == null && other >= 0 && Math.max(node, other) >= listed
               ? CategoryNames.differ(merged, key)

@@ -97,7 +97,7 @@ record Dialect(String separator, List<Line> sample) {
   }
 
   static boolean startsWithCommentMark(TextLines line) {
-    String text = line.text().stripLeading();
+    String text = line.text().trim();
     return text.startsWith("#") || text.startsWith("%");
   }
 

@@ -24,7 +24,7 @@ public final class TextLines implements AutoCloseable {
 
   private static final int SAMPLE_LINES = 100;
   private static final int SAMPLE_CHARS = 1 << 20;
-private static final int MOST_MARKED = 1 << 18;
+  private static final int MOST_MARKED = 1 << 18;
   private static final Pattern NO_CONTENT = Pattern.compile("(?s)\\s*([#%].*|```.*)?|(?i)sep=.");
 
   private final Path path;
@@ -111,16 +111,22 @@ private static final int MOST_MARKED = 1 << 18;
     } catch (IOException e) {
       throw Messages.cannot("read", path, e);
     }
+    String text = new String(buffer, 0, Math.max(0, count));
     int start = 0;
-    for (int at = 0; at < count; at++) {
-      if (buffer[at] == '\n' && at == start && unfinished.isEmpty() && lastBreak.equals("\r")) {
-        lastBreak = "\r\n";
-        start++;
-      } else if (buffer[at] == '\n' || buffer[at] == '\r') {
-        endLine(new String(buffer, start, at - start));
-        lastBreak = buffer[at] == '\r' ? "\r" : "\n";
-        start = at + 1;
+    for (int feed = -1, back = -1; ; ) {
+      feed = feed < start ? next(text, '\n', start) : feed;
+      back = back < start ? next(text, '\r', start) : back;
+      int end = Math.min(feed, back);
+      if (end == text.length()) {
+        break;
       }
+      if (feed == start && unfinished.isEmpty() && lastBreak.equals("\r")) {
+        lastBreak = "\r\n";
+      } else {
+        endLine(text.substring(start, end));
+        lastBreak = end == back ? "\r" : "\n";
+      }
+      start = end + 1;
     }
     if (count >= 0) {
       unfinished.append(buffer, start, Math.min(count - start, LONGEST + 1 - unfinished.length()));
@@ -128,6 +134,11 @@ private static final int MOST_MARKED = 1 << 18;
       endLine("");
     }
     return count >= 0 || !ahead.isEmpty();
+  }
+
+  private static int next(String text, char mark, int from) {
+    int at = text.indexOf(mark, from);
+    return at < 0 ? text.length() : at;
   }
 
   private void endLine(String end) {
@@ -183,9 +194,11 @@ private static final int MOST_MARKED = 1 << 18;
   }
 
   /** Whether no more lines should be kept. */
-boolean isMarkFull() { return marked.size() >= MOST_MARKED; }
+  boolean isMarkFull() {
+    return marked.size() >= MOST_MARKED;
+  }
 
-/** From the marked line to the end of the current one. */
+  /** From the marked line to the end of the current one. */
   String markedText() {
     String all = marked.stream().map(each -> each.before + each.text).collect(Collectors.joining());
     return all.substring(marked.element().before.length());
