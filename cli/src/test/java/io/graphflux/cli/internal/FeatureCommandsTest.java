@@ -1,11 +1,10 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.graph.Relation;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
 import io.graphflux.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,12 +71,22 @@ class FeatureCommandsTest {
   }
 
   @Test
-void edgesWithNoRelationJoinTheTypesThatHaveTheirKeys() throws IOException {
- Path store = imported("store", "--nodes", "user=" + table("u.csv", "id,age", i -> "u" + i + "," + i), "--nodes", "item=" + table("i.csv", "id", i -> "i" + i), "--edges", table("e.csv", "src,dst", i -> "u" + i + ",i" + i));
- try (Graph graph = Store.open(store)) { assertThat(graph.info().relations()).containsOnlyKeys(Relation.parse("user:edge:item")); }
-}
+  void edgesWithNoRelationJoinTheTypesThatHaveTheirKeys() throws IOException {
+    Path store =
+        imported(
+            "store",
+            "--nodes",
+            "user=" + table("u.csv", "id,age", i -> "u" + i + "," + i),
+            "--nodes",
+            "item=" + table("i.csv", "id", i -> "i" + i),
+            "--edges",
+            table("e.csv", "src,dst", i -> "u" + i + ",i" + i));
+    try (Graph graph = Store.open(store)) {
+      assertThat(graph.info().relations()).containsOnlyKeys(Relation.parse("user:edge:item"));
+    }
+  }
 
-@Test
+  @Test
   void labelsMayLieInAFileOfTheirOwn() throws IOException {
     Path features = table("n.csv", "id,a,b", i -> i + "," + i % 2 + "," + (1 - i % 2));
     Path labels = table("y.csv", "id,kind", i -> (39 - i) + ",k" + i % 2);

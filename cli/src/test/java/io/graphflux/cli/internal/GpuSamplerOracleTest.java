@@ -98,11 +98,15 @@ class GpuSamplerOracleTest {
     SampleSource source = SampleSource.of(builder.build());
     Flow flow = Flow.defaults().deviceMemory(nodes);
 
-for (Plan plan : List.of(Plan.nodeIds(0, 4, 5, 509, nodes - 1).fanout(3, -1), Plan.links(relations.get(1)).fanout(2, 2).batchSize(150))) {
-TestGpu.Seen seen = gpu.stream(source, plan, flow);
-assertThat(seen.digests()).isNotEmpty().isEqualTo(TestGpu.onTheCpu(source, plan));
-assertThat(seen.sampledOn()).containsExactly(SampleOn.GPU);
-}}
+    for (Plan plan :
+        List.of(
+            Plan.nodeIds(0, 4, 5, 509, nodes - 1).fanout(3, -1),
+            Plan.links(relations.get(1)).fanout(2, 2).batchSize(150))) {
+      TestGpu.Seen seen = gpu.stream(source, plan, flow);
+      assertThat(seen.digests()).isNotEmpty().isEqualTo(TestGpu.onTheCpu(source, plan));
+      assertThat(seen.sampledOn()).containsExactly(SampleOn.GPU);
+    }
+  }
 
   /** The columns are so wide that a piece of the edges ends inside a node's. */
   @Test

@@ -84,10 +84,10 @@ public record EdgeLayout(int source, int destination, int relation, List<Integer
         seen.get(column).add(rows.cell(column).toString());
       }
     }
-return relationAmong(seen, rows, isLikely);
-}
+    return relationAmong(seen, rows, isLikely);
+  }
 
-private static int relationAmong(List<Set<String>> seen, TableSource rows, boolean isLikely) {
+  private static int relationAmong(List<Set<String>> seen, TableSource rows, boolean isLikely) {
     long inSecond = seen.get(1).stream().filter(seen.get(0)::contains).count();
     long inThird = seen.get(2).stream().filter(seen.get(0)::contains).count();
     int seconds = seen.get(1).size();

@@ -133,7 +133,7 @@ final class LabelReader implements ColumnReader {
       return coded(given, codes.toArray());
     }
     List<String> texts = spellings.texts().map(this::spelling).toList();
-double[] numbers =
+    double[] numbers =
         texts.stream().mapToDouble(text -> Numbers.parse(text, decimalCommas)).toArray();
     boolean numeric =
         Arrays.stream(numbers).anyMatch(Double::isFinite)
@@ -160,11 +160,11 @@ double[] numbers =
   }
 
   private String spelling(String text) {
-boolean merges = job.options().similarNames == SimilarNames.MERGE;
-return merges && !Numbers.isMissing(text) ? CategoryNames.merged(text) : text;
-}
+    boolean merges = job.options().similarNames == SimilarNames.MERGE;
+    return merges && !Numbers.isMissing(text) ? CategoryNames.merged(text) : text;
+  }
 
-/** Whether reading these as numbers would lose a leading zero, or merge two categories. */
+  /** Whether reading these as numbers would lose a leading zero, or merge two categories. */
   private boolean holdsCodes(List<String> texts) {
     List<String> present = texts.stream().filter(text -> !Numbers.isMissing(text)).toList();
     return present.stream().anyMatch(text -> text.matches("0[0-9]+"))

@@ -39,7 +39,7 @@ record Dialect(String separator, List<Line> sample) {
     TextLines first = start.get();
     Matcher declaration = DECLARED.matcher(first.advance() ? first.text() : "");
     // A file that is not text gets no error about its columns.
-    if (!startsWithCommentMark(first)) {
+    if (!first.startsWithCommentMark()) {
       first.check();
     }
     if (hints.separator() != null) {
@@ -76,7 +76,7 @@ record Dialect(String separator, List<Line> sample) {
     RowReader rows = new RowReader(lines, separator, options);
     return Stream.generate(lines::advance)
         .takeWhile(found -> found)
-        .filter(found -> !isWrapping(lines) && (marksAreData || !startsWithCommentMark(lines)))
+        .filter(found -> !isWrapping(lines) && (marksAreData || !lines.startsWithCommentMark()))
         .mapMulti(
             (found, to) -> {
               try {
@@ -94,11 +94,6 @@ record Dialect(String separator, List<Line> sample) {
   static boolean isWrapping(TextLines line) {
     return (line.number() == 1 && DECLARED.matcher(line.text()).matches())
         || (line.text().startsWith("`") && FENCE.matcher(line.text()).matches());
-  }
-
-  static boolean startsWithCommentMark(TextLines line) {
-    String text = line.text().trim();
-    return text.startsWith("#") || text.startsWith("%");
   }
 
   /** The most common number of cells in a row; of two, the larger. */

@@ -142,18 +142,18 @@ final class RowReader {
   private final class Offer extends Reader {
     @Override
     public int read(char[] to, int at, int room) {
-      if (offered > lines.text().length()) {
+      if (offered > lines.length()) {
         offeredInRow += offered;
         // On a stream, a stray quote would hold up the events behind it.
-        isUnclosed = lines.isStream() || lines.isMarkFull() || offeredInRow > TextLines.LONGEST || !lines.advance();
+        isUnclosed = lines.isStream() || offeredInRow > TextLines.LONGEST || !lines.advance();
         if (isUnclosed) {
           return -1;
         }
         lines.check();
         offered = 0;
       }
-      int count = Math.min(room, lines.text().length() - offered);
-      lines.text().getChars(offered, offered + count, to, at);
+      int count = Math.min(room, lines.length() - offered);
+      lines.copy(offered, count, to, at);
       if (count < room) {
         to[at + count++] = '\n';
       }

@@ -9,12 +9,9 @@ import java.io.StringReader;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class TextLines implements AutoCloseable {
   static final int LONGEST = 16 << 20;
 
+  private static final int NO_MARK = -1;
   private static final int SAMPLE_LINES = 100;
   private static final int SAMPLE_CHARS = 1 << 20;
-  private static final int MOST_MARKED = 1 << 18;
   private static final Pattern NO_CONTENT = Pattern.compile("(?s)\\s*([#%].*|```.*)?|(?i)sep=.");
 
   private final Path path;
@@ -32,19 +29,18 @@ public final class TextLines implements AutoCloseable {
   private final boolean isStream;
   private final DoubleSupplier shareRead;
 
-  private final char[] buffer = new char[TextBytes.BUFFER];
-  private final StringBuilder unfinished = new StringBuilder();
-  private final Deque<Line> ahead = new ArrayDeque<>();
+  /** What has been read, from the {@link #mark} or the current line on. A line costs no object. */
+  private char[] chars = new char[2 * TextBytes.BUFFER];
 
-  /** The lines from the {@link #mark} to the current one. */
-  private final Deque<Line> marked = new ArrayDeque<>();
-
-  private Line line = new Line("", "");
-  private String lastBreak = "";
+  private int size;
+  private int start;
+  private int end;
+  private int next;
+  private int mark = NO_MARK;
   private long number;
-
-  /** A line, and the break before it. */
-  private record Line(String before, String text) {}
+  private long markedNumber;
+  private boolean endsWithReturn;
+  private boolean mayNotBeText;
 
   private TextLines(Path path, Reader reader, boolean isStream, DoubleSupplier shareRead) {
     this.path = path;
@@ -74,7 +70,7 @@ public final class TextLines implements AutoCloseable {
   public static void checkEncoding(Path file, @Nullable Charset encoding) {
     try (TextLines lines = of(file, encoding)) {
       while (lines.advance()) {
-        if (lines.hasBadBytes()) {
+        if (lines.holds(TextBytes.NOT_TEXT)) {
           lines.check();
         }
       }
@@ -88,86 +84,77 @@ public final class TextLines implements AutoCloseable {
     return found;
   }
 
-  /** Moves to the next line, whatever it holds. One that is too long is cut just past the limit. */
+  /** Moves to the next line, whatever it holds. One that is too long is cut soon past the limit. */
   public boolean advance() {
-    while (ahead.isEmpty()) {
-      if (!fill()) {
-        return false;
-      }
+    start = end = next;
+    mayNotBeText = false;
+    if (endsWithReturn && (end < size || fill()) && chars[end] == '\n') {
+      start = ++end;
     }
-    line = ahead.remove();
+    do {
+      end = breakFrom(end);
+    } while (end == size && fill());
+    next = Math.min(end + 1, size);
+    endsWithReturn = end < size && chars[end] == '\r';
+    if (start == size) {
+      return false;
+    }
+    // Files that were joined end to end have a byte-order mark at each seam.
+    start += chars[start] == '\ufeff' ? 1 : 0;
     number++;
-    if (!marked.isEmpty()) {
-      marked.add(line);
-    }
     return true;
   }
 
-  /** Takes the lines of one read, and says whether there was anything left. */
+  private int breakFrom(int from) {
+    int at = from;
+    for (; at < size && chars[at] != '\n' && chars[at] != '\r'; at++) {
+      mayNotBeText |= chars[at] == 0 || chars[at] == TextBytes.NOT_TEXT;
+    }
+    return at;
+  }
+
+  /** Reads on behind an unfinished line, and says whether there was anything left. */
   private boolean fill() {
-    int count;
+    size = end = Math.min(end, start + LONGEST + 2);
+    if (size + TextBytes.BUFFER > chars.length) {
+      int from = mark == NO_MARK ? start : mark;
+      size -= from;
+      char[] old = chars;
+      chars = 2 * size > old.length ? new char[size + size / 2 + 2 * TextBytes.BUFFER] : old;
+      System.arraycopy(old, from, chars, 0, size);
+      start -= from;
+      end = size;
+      mark = mark == NO_MARK ? NO_MARK : 0;
+    }
     try {
-      count = reader.read(buffer);
+      int count = reader.read(chars, size, TextBytes.BUFFER);
+      size += Math.max(0, count);
+      return count > 0;
     } catch (IOException e) {
       throw Messages.cannot("read", path, e);
     }
-    String text = new String(buffer, 0, Math.max(0, count));
-    int start = 0;
-    for (int feed = -1, back = -1; ; ) {
-      feed = feed < start ? next(text, '\n', start) : feed;
-      back = back < start ? next(text, '\r', start) : back;
-      int end = Math.min(feed, back);
-      if (end == text.length()) {
-        break;
-      }
-      if (feed == start && unfinished.isEmpty() && lastBreak.equals("\r")) {
-        lastBreak = "\r\n";
-      } else {
-        endLine(text.substring(start, end));
-        lastBreak = end == back ? "\r" : "\n";
-      }
-      start = end + 1;
-    }
-    if (count >= 0) {
-      unfinished.append(buffer, start, Math.min(count - start, LONGEST + 1 - unfinished.length()));
-    } else if (!unfinished.isEmpty()) {
-      endLine("");
-    }
-    return count >= 0 || !ahead.isEmpty();
   }
 
-  private static int next(String text, char mark, int from) {
-    int at = text.indexOf(mark, from);
-    return at < 0 ? text.length() : at;
-  }
-
-  private void endLine(String end) {
-    String text = unfinished.isEmpty() ? end : unfinished + end;
-    unfinished.setLength(0);
-    // Files that were joined end to end have a byte-order mark at each seam.
-    ahead.add(new Line(lastBreak, text.startsWith("\ufeff") ? text.substring(1) : text));
-  }
-
-  private boolean hasBadBytes() {
-    return text().indexOf(TextBytes.NOT_TEXT) >= 0;
+  private boolean holds(char sought) {
+    return mayNotBeText && text().indexOf(sought) >= 0;
   }
 
   /** Throws {@link BadRow} if the line is too long, or is not text. */
   public void check() {
-    if (text().length() > LONGEST && !hasBadBytes()) {
+    if (length() > LONGEST && !holds(TextBytes.NOT_TEXT)) {
       throw new BadRow(
           place(),
           String.format(
               "the line has more than %s characters. Check that it is the right file",
               Messages.count(LONGEST)));
     }
-    if (text().indexOf(0) >= 0) {
+    if (holds('\0')) {
       throw new BadRow(
           place(),
           "the line has a zero byte, so this is no text, and in no known format. For UTF-16, pass "
               + Setting.ENCODING.to("UTF-16LE"));
     }
-    if (hasBadBytes()) {
+    if (holds(TextBytes.NOT_TEXT)) {
       throw new BadRow(
           place(),
           "the line has bytes that are not text. Mend them, or if the file is not UTF-8, name its"
@@ -178,30 +165,25 @@ public final class TextLines implements AutoCloseable {
 
   /** Keeps the text from the current line on, until {@link #rewind} or {@link #release}. */
   void mark() {
-    release();
-    marked.add(line);
+    mark = start;
+    markedNumber = number;
   }
 
   /** Makes the marked line the next one. */
   void rewind() {
-    number -= marked.size();
-    marked.descendingIterator().forEachRemaining(ahead::push);
+    next = mark;
+    number = markedNumber - 1;
+    endsWithReturn = false;
     release();
   }
 
   void release() {
-    marked.clear();
-  }
-
-  /** Whether no more lines should be kept. */
-  boolean isMarkFull() {
-    return marked.size() >= MOST_MARKED;
+    mark = NO_MARK;
   }
 
   /** From the marked line to the end of the current one. */
   String markedText() {
-    String all = marked.stream().map(each -> each.before + each.text).collect(Collectors.joining());
-    return all.substring(marked.element().before.length());
+    return new String(chars, mark, end - mark);
   }
 
   /**
@@ -217,7 +199,7 @@ public final class TextLines implements AutoCloseable {
         sample.append(text()).append('\n');
         filled += NO_CONTENT.matcher(text()).matches() ? 0 : 1;
       } while ((filled == 0
-              ? sample.length() < LONGEST && !isMarkFull()
+              ? sample.length() < LONGEST
               : filled < SAMPLE_LINES && sample.length() < SAMPLE_CHARS && isReady())
           && advance());
       rewind();
@@ -228,7 +210,8 @@ public final class TextLines implements AutoCloseable {
 
   /** Whether the next line can be had without waiting for a stream's writer. */
   public boolean isReady() {
-    return !isStream || !ahead.isEmpty();
+    return !isStream
+        || breakFrom(endsWithReturn && next < size && chars[next] == '\n' ? next + 1 : next) < size;
   }
 
   public boolean isStream() {
@@ -236,7 +219,23 @@ public final class TextLines implements AutoCloseable {
   }
 
   public String text() {
-    return line.text;
+    return new String(chars, start, length());
+  }
+
+  int length() {
+    return end - start;
+  }
+
+  void copy(int from, int count, char[] to, int at) {
+    System.arraycopy(chars, start + from, to, at, count);
+  }
+
+  boolean startsWithCommentMark() {
+    int at = start;
+    while (at < end && chars[at] <= ' ') {
+      at++;
+    }
+    return at < end && (chars[at] == '#' || chars[at] == '%');
   }
 
   public long number() {

@@ -160,7 +160,7 @@ public final class TextTable implements TableSource {
     if (Dialect.isWrapping(lines)) {
       return false;
     }
-    if (Dialect.startsWithCommentMark(lines) && isComment()) {
+    if (lines.startsWithCommentMark() && isComment()) {
       commentLines++;
       return false;
     }
