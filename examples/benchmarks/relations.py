@@ -1,4 +1,4 @@
-"""Print the size of a store, and the peak memory of using it, with 100 and with 1,000 relations. Linux only."""
+"""Print a store's size and the peak memory of using it, with 100 and with 1,000 relations. Linux only."""
 
 import os
 import random

@@ -122,17 +122,15 @@ final class ImportCommand implements Runnable {
     if (paths.size() != (tables.namesTables() ? 1 : 2)) {
       throw new IllegalArgumentException("Give SOURCE STORE, or --edges FILE and STORE.");
     }
-    if (!tables.namesTables() && tables.describesColumns()) {
-      throw new IllegalArgumentException(
-          "Flags for columns describe tables. Name those with --edges and --nodes, in place of"
-              + " SOURCE.");
-    }
     if (undirected && directed) {
       throw new IllegalArgumentException("Give either --undirected or --directed.");
     }
     GraphImport files =
         tables.namesTables() ? GraphImport.of(tables.tables()) : GraphImport.of(paths.get(0));
-    if (undirected || directed) {
+    if (!tables.namesTables() && tables.describesColumns()) {
+files.attributes(tables::describe);
+}
+if (undirected || directed) {
       files.undirected(undirected);
     }
     Optional.ofNullable(like).ifPresent(files::like);

@@ -97,11 +97,9 @@ final class TableOptions {
   @Option(names = "--skip", paramLabel = "COLUMNS", description = "Are left out.")
   List<String> skip = new ArrayList<>();
 
-  private final List<Named> tables = new ArrayList<>();
+  private List<Table> tables = List.of();
 
-  private record Named(Table table, boolean isNodes, List<String> names) {}
-
-  boolean namesTables() {
+boolean namesTables() {
     return !nodes.isEmpty() || !edges.isEmpty();
   }
 
@@ -125,34 +123,41 @@ final class TableOptions {
   }
 
   List<Table> tables() {
-    for (String value : nodes) {
-      String type = nameIn(value).orElse(Graph.DEFAULT_TYPE);
-      tables.add(new Named(Table.nodes(type, fileIn(value)), true, List.of(type)));
-    }
-    for (String value : edges) {
-      Optional<String> name = nameIn(value);
-      Relation relation = name.map(Relation::parse).orElse(Relation.DEFAULT);
-      Table table =
-          name.isEmpty() ? Table.edges(fileIn(value)) : Table.edges(relation, fileIn(value));
-      tables.add(
-          new Named(table, false, List.of(name.orElse(relation.toString()), relation.name())));
-    }
-    apply("--key", key, true, Table::key);
+List<Table> named = new ArrayList<>();
+for (String value : nodes) {
+named.add(Table.nodes(nameIn(value).orElse(Graph.DEFAULT_TYPE), fileIn(value)));
+}
+for (String value : edges) {
+named.add(nameIn(value).map(name -> Table.edges(Relation.parse(name), fileIn(value))).orElseGet(() -> Table.edges(fileIn(value))));
+}
+describe(named);
+return named;
+}
+
+void describe(List<Table> given) {
+tables = given;
+boolean hasNodes = given.stream().anyMatch(table -> table.nodeType().isPresent());
+boolean hasEdges = given.stream().anyMatch(table -> table.relation().isPresent());
+apply("--key", key, true, Table::key);
     apply("--source", source, false, Table::source);
     apply("--destination", destination, false, Table::destination);
     apply("--relation-column", relationColumn, false, Table::relationColumn);
     apply("--features", features, true, Table::features);
-    apply("--standardize", standardize, !nodes.isEmpty(), Table::standardize);
-    apply("--one-hot", oneHot, !nodes.isEmpty(), Table::oneHot);
+    apply("--standardize", standardize, hasNodes, Table::standardize);
+    apply("--one-hot", oneHot, hasNodes, Table::oneHot);
     apply("--label", label, true, Table::label);
     apply("--regression", regression, true, Table::regression);
-    apply("--categories", categories, !nodes.isEmpty(), Table::categories);
-    apply("--time", time, edges.isEmpty(), Table::time);
+    apply("--categories", categories, hasNodes, Table::categories);
+    apply("--time", time, !hasEdges, Table::time);
     apply("--split-column", splitColumn, true, Table::splitColumn);
     apply("--foreign-key", foreignKeys, true, TableOptions::foreignKey);
-    apply("--skip", skip, !nodes.isEmpty(), Table::skip);
-    return tables.stream().map(Named::table).toList();
-  }
+    apply("--skip", skip, hasNodes, Table::skip);
+}
+
+/** What NAME= may call it. */
+private static List<String> namesOf(Table table) {
+return table.relation().map(relation -> List.of(relation.toString(), relation.name())).orElseGet(() -> table.nodeType().stream().toList());
+}
 
   /** A path may hold an equals sign itself, as the folders of a partitioned table do. */
   private static Optional<String> nameIn(String value) {
@@ -170,13 +175,13 @@ final class TableOptions {
       String flag, List<String> values, boolean forNodes, BiConsumer<Table, String> setter) {
     for (String value : values) {
       int equals = value.indexOf('=');
-      List<Named> chosen =
+      List<Table> chosen =
           tables.stream()
               .filter(
                   table ->
                       equals < 0
-                          ? table.isNodes() == forNodes
-                          : table.names().contains(value.substring(0, equals)))
+                          ? table.nodeType().isPresent() == forNodes
+                          : namesOf(table).contains(value.substring(0, equals)))
               .toList();
       if (chosen.isEmpty()) {
         String remedy =
@@ -191,14 +196,14 @@ final class TableOptions {
                 + remedy
                 + " the value with NAME= for one of: "
                 + Messages.list(
-                    tables.stream().map(table -> table.names().get(0)).distinct().toList())
+                    tables.stream().map(table -> namesOf(table).get(0)).distinct().toList())
                 + ".");
       }
       String choice = value.substring(equals + 1);
-      chosen.forEach(table -> setter.accept(table.table(), choice));
+      chosen.forEach(table -> setter.accept(table, choice));
       // A type's labels may lie in one of its tables, and its features in another.
       chosen.stream()
-          .collect(groupingBy(Named::names, mapping(Named::table, toList())))
+          .collect(groupingBy(TableOptions::namesOf))
           .values()
           .forEach(ofOneType -> Table.share(choice, ofOneType));
     }

@@ -24,6 +24,7 @@ import io.graphflux.files.internal.tu.TuFormat;
 import io.graphflux.files.internal.yaml.TablesFile;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.store.internal.StoreFormat;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -78,6 +79,16 @@ final class Formats {
           source + " is a store already. Use it as it is, or copy the folder.");
     }
     Format format = of(source).orElse(null);
+    if (job.options().attributes != null && !(format instanceof DocumentFormat)) {
+      throw new SettingException(
+          "Settings for columns are for tables, and for GraphML, GEXF, GML and node-link files. If "
+              + source
+              + " is a table, name it with "
+              + Setting.EDGES
+              + " or "
+              + Setting.NODES
+              + ".");
+    }
     if (format != null) {
       job.notice(source + " is " + format.name() + ".");
       format.read(source, job);

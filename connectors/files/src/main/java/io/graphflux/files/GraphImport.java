@@ -86,6 +86,16 @@ public final class GraphImport {
         job -> TableImporter.read(specs, job));
   }
 
+  /**
+   * Says what the attributes of a GraphML, GEXF, GML or node-link file mean. {@code meaning} gets a
+   * table for each of its node types and relations, and calls such methods as {@link Table#label}
+   * on them.
+   */
+  public GraphImport attributes(Consumer<List<Table>> meaning) {
+    options.attributes = specs -> meaning.accept(specs.stream().map(Table::new).toList());
+    return this;
+  }
+
   /** Whether text tables start with column names. By default each is judged by its first rows. */
   public GraphImport header(boolean header) {
     options.header = header;

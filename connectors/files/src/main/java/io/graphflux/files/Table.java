@@ -10,6 +10,7 @@ import io.graphflux.internal.Internal;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -23,7 +24,7 @@ import java.util.Set;
 public final class Table {
   private final TableSpec spec;
 
-  private Table(TableSpec spec) {
+  Table(TableSpec spec) {
     this.spec = spec;
   }
 
@@ -44,6 +45,16 @@ public final class Table {
   /** Edges of a relation. A further table of that relation adds edges. */
   public static Table edges(Relation relation, Path file) {
     return new Table(TableSpec.ofEdges(relation, file));
+  }
+
+  /** Empty for an edge table. */
+  public Optional<String> nodeType() {
+    return Optional.ofNullable(spec.nodeType);
+  }
+
+  /** Empty for a node table. */
+  public Optional<Relation> relation() {
+    return Optional.ofNullable(spec.relation);
   }
 
   /** The column of a node table's keys; by default one named like a key, or else the first. */

@@ -105,6 +105,17 @@ class EdgeShapesTest {
   }
 
   @Test
+  void ofSeveralColumnsNamedLikeEndsThePairThatBelongsTogetherWins() throws IOException {
+    for (String table :
+        List.of("source,src,dst/web,a,b", "source,dst,src/web,b,a", "src,dst,from,to/a,b,1,2")) {
+      assertThat(edges(GraphImport.of(file("e.csv", table)))).containsExactly("a edge b");
+    }
+    Path unclear = file("e.csv", "weight,src,dst,from,to/1,a,b,c,d");
+    assertThatThrownBy(() -> edges(GraphImport.of(unclear)))
+        .hasMessageContaining("could be any two of src, dst, from, to");
+  }
+
+  @Test
   void aRelationMayStandBetweenItsEnds() throws IOException {
     Path triples = file("kg.tsv", "ann^likes^bob/bob^knows^cy/cy^likes^ann");
     assertThat(edges(GraphImport.of(triples)))

@@ -3,6 +3,8 @@ package io.graphflux.files.internal.cell;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -67,7 +69,11 @@ public final class KeyColumns {
   }
 
   private int find(Predicate<String> byName) {
-    return free().filter(column -> byName.test(names.get(column))).findFirst().orElse(NONE);
+    return named(byName).findFirst().orElse(NONE);
+  }
+
+  private IntStream named(Predicate<String> byName) {
+    return free().filter(column -> byName.test(names.get(column)));
   }
 
   /** Takes the nameless first column in which pandas and R number the rows, if keys are left. */
@@ -108,8 +114,12 @@ public final class KeyColumns {
     int source = take(chosenSource);
     int destination = take(chosenDestination);
     if (KeyNames.namesBoth(names)) {
-      if (source == NONE && destination == NONE) {
+      if (source == NONE
+          && destination == NONE
+          && KeyNames.namesBoth(free().mapToObj(names::get).toList())) {
         checkFirstTwo();
+        int[] pair = namedPair();
+        return new int[] {take(pair[0]), take(pair[1])};
       }
       // Whoever chose one end may mean to turn the edges round.
       source = source != NONE ? source : take(KeyNames::isSource, KeyNames::isDestination);
@@ -120,6 +130,34 @@ public final class KeyColumns {
     return new int[] {source, destination != NONE ? destination : take(next())};
   }
 
+  /** Among several names of ends, as in {@code source,src,dst}, the two that belong together. */
+  private int[] namedPair() {
+    List<int[]> pairs = new ArrayList<>();
+    for (int source : named(KeyNames::isSource).toArray()) {
+      named(KeyNames::isDestination)
+          .forEach(destination -> pairs.add(new int[] {source, destination}));
+    }
+    List<String> ends =
+        named(name -> KeyNames.isSource(name) || KeyNames.isDestination(name))
+            .mapToObj(names::get)
+            .toList();
+    if (pairs.size() > 1) {
+      pairs.removeIf(pair -> !KeyNames.belongTogether(names.get(pair[0]), names.get(pair[1])));
+    }
+    if (pairs.size() == 1
+        || (pairs.size() > 1 && Arrays.equals(pairs.get(0), free().limit(2).toArray()))) {
+      return pairs.get(0);
+    }
+    throw unclearEnds("any two of " + Messages.list(ends));
+  }
+
+  private GraphFluxException unclearEnds(String candidates) {
+    return new GraphFluxException(
+        String.format(
+            "%s: the ends of its edges could be %s. Choose with %s and %s, or rename a pair.",
+            place, candidates, Setting.SOURCE, Setting.DESTINATION));
+  }
+
   /**
    * In {@code user,item,source,target} the last two may be where a click came from, and its label.
    */
@@ -128,11 +166,7 @@ public final class KeyColumns {
     Predicate<String> isOwn =
         name -> KeyNames.isNode(name) || KeyNames.isSource(name) || KeyNames.isDestination(name);
     if (first.stream().allMatch(isOwn.negate().and(KeyNames::isKey))) {
-      throw new GraphFluxException(
-          String.format(
-              "%s: the ends of its edges could be %s, or the columns named like ends. Choose with"
-                  + " %s and %s, or rename a pair.",
-              place, Messages.list(first), Setting.SOURCE, Setting.DESTINATION));
+      throw unclearEnds(Messages.list(first) + ", or the columns named like ends");
     }
   }
 

@@ -39,6 +39,11 @@ public final class KeyNames {
     return DESTINATION.matcher(name).matches();
   }
 
+  static boolean belongTogether(String source, String destination) {
+    return (source + "," + destination)
+        .matches("(?i)~?(src.*,~?de?st|source.*,~?(target|dest)|from.*,~?to).*");
+  }
+
   public static boolean namesBoth(List<String> names) {
     return names.stream().anyMatch(KeyNames::isSource)
         && names.stream().anyMatch(KeyNames::isDestination);

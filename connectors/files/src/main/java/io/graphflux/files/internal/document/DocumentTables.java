@@ -77,6 +77,7 @@ final class DocumentTables {
     if (edgeTables.isEmpty() && nodeTypes.usedUp().isEmpty()) {
       tables.add(tableOf(Relation.DEFAULT).describe(List.of(), this::keyOf));
     }
+    Optional.ofNullable(job.options().attributes).ifPresent(meaning -> meaning.accept(tables));
     TableImporter.read(tables, job);
   }
 

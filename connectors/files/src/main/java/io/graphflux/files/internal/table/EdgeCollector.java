@@ -67,7 +67,9 @@ final class EdgeCollector {
     String source = table.names().get(layout.source());
     String destination = table.names().get(layout.destination());
     if (!table.isNameless(layout.source())
-        && !(KeyNames.isSource(source) && KeyNames.isDestination(destination))) {
+        && !(layout.source() + layout.destination() == 1
+            && KeyNames.isSource(source)
+            && KeyNames.isDestination(destination))) {
       job.notice(
           String.format(
               "%s: edges lead from %s to %s.",

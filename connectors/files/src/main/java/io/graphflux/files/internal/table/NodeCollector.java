@@ -10,6 +10,7 @@ import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.Splits;
 import io.graphflux.files.internal.cell.Cell;
 import io.graphflux.files.internal.cell.KeyColumns;
+import io.graphflux.files.internal.cell.KeyNames;
 import io.graphflux.files.internal.cell.Numbers;
 import io.graphflux.files.internal.cell.TableSource;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
@@ -120,6 +121,7 @@ final class NodeCollector {
     }
     int key = new KeyColumns(table).takeKey();
     if ((key > 0 && !table.isNameless(key))
+        || table.names().stream().skip(1).anyMatch(KeyNames::isNode)
         || (spec.keys == null && table.typeOf(key).isPresent())) {
       notices.accept(
           String.format(

@@ -72,7 +72,11 @@ public final class TextBytes {
           BOMInputStream.builder()
               .setInputStream(gzipped ? new GZIPInputStream(bytes, BUFFER) : bytes)
               .setByteOrderMarks(
-                  ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                  ByteOrderMark.UTF_8,
+                  ByteOrderMark.UTF_16LE,
+                  ByteOrderMark.UTF_16BE,
+                  ByteOrderMark.UTF_32LE,
+                  ByteOrderMark.UTF_32BE)
               .get();
       return decode(text, text.hasBOM() ? Charset.forName(text.getBOMCharsetName()) : encoding);
     } catch (IOException e) {
