@@ -76,6 +76,8 @@ class Fleet(Generic[P]):
         self.is_closed = False
         listed = list(map(self._connect, look_up(workers)))
         self._next_look_up = time.monotonic() + _LOOK_UP_EVERY
+        self._is_looking_up = False
+        self._look_up_error: GraphFluxError | None = None
         try:
             self.pinned, outcomes = agree(
                 listed, workers.patience, commit, service.open, lambda terms: terms.vote
@@ -184,6 +186,8 @@ class Fleet(Generic[P]):
             return None
 
     def _bear(self, fetch: Fetch, now: float) -> None:
+        if self._look_up_error is not None:
+            raise GraphFluxError(*self._look_up_error.args)
         fetch.stuck_since = fetch.stuck_since or now
         if now - fetch.stuck_since >= self._workers.patience:
             raise GraphFluxError(
@@ -236,6 +240,7 @@ class Fleet(Generic[P]):
                 fetch.failed_on.clear()
         if not isinstance(fault, Refusal) or not (fault.recurs or fault.status in (410, 500, 503)):
             member.set_aside(fault)
+            self._next_look_up = 0.0
             return
         if fault.status == 400:
             raise ValueError(str(fault)) from None
@@ -251,8 +256,8 @@ class Fleet(Generic[P]):
             if not (member.threads or member.joining or self.is_closed) and now >= member.not_before:
                 member.joining = Call()
                 spawn("join", self._join, member, member.joining)
-        if now >= self._next_look_up:
-            self._next_look_up = float("inf")
+        if now >= self._next_look_up and not (self._is_looking_up or self.is_closed):
+            self._next_look_up, self._is_looking_up = now + _LOOK_UP_EVERY, True
             spawn("look-up", self._look_up)
 
     def _join(self, member: Member, call: Call) -> None:
@@ -267,10 +272,15 @@ class Fleet(Generic[P]):
                 member.joining = None
                 if not call.aborted:
                     member.set_aside(fault)
+                    self._next_look_up = 0.0
 
     def _look_up(self) -> None:
         known = {member.remote.worker.endpoint: member for member in self._members}
-        found = look_up(self._workers, list(known))
+        error = None
+        try:
+            found = look_up(self._workers, list(known))
+        except GraphFluxError as failure:
+            found, error = list(known), failure
         with self._changed:
             self._members = [
                 known.pop(each) if each in known else self._member(self._connect(each)) for each in found
@@ -278,4 +288,5 @@ class Fleet(Generic[P]):
             for gone in known.values():
                 gone.withdraw()
                 gone.remote.worker.close()
-            self._next_look_up = time.monotonic() + _LOOK_UP_EVERY
+            self._is_looking_up, self._look_up_error = False, error
+            self._changed.notify_all()

@@ -92,6 +92,14 @@ class Workers:
         with connect(self) as workers:
             return agree(workers, self.patience, commit, lambda _, __, graph: graph, _version)[0]
 
+    def _locate(self) -> Sequence[str]:
+        """The addresses that the workers have now. It is called again after a worker fails.
+
+        An override may block, and may be called by several threads at once. A ``GraphFluxError``
+        from it fails the fetches that wait for a worker.
+        """
+        return self.addresses
+
 
 def _parse(address: str) -> tuple[str, int]:
     parts = _ADDRESS.fullmatch(address.strip()) if isinstance(address, str) else None
@@ -103,7 +111,7 @@ def _parse(address: str) -> tuple[str, int]:
 def look_up(workers: Workers, known: Sequence[Endpoint] = ()) -> list[Endpoint]:
     """A worker for each IP address of each name. A name that is not found keeps the addresses it had."""
     found: list[Endpoint] = []
-    for host, port in map(_parse, workers.addresses):
+    for host, port in map(_parse, workers._locate()):
         try:
             ips = [str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
         except (OSError, UnicodeError):
