@@ -6,9 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from streaming import eventually
-
-from graphflux import _command
+from streaming import eventually, run
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 
@@ -28,7 +26,7 @@ def shared() -> Path:
 @pytest.fixture(scope="session")
 def cli() -> Callable[..., str]:
     """Runs the command, as in cli("info", store), and gives its standard output."""
-    return _command.run
+    return run
 
 
 class StandIn:

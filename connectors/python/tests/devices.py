@@ -9,7 +9,7 @@ from torch_geometric.data import Data, HeteroData
 
 from graphflux import DataLoader, LinkNeighborLoader, NeighborLoader, Workers, write_store
 from graphflux._cuda import driver
-from graphflux._local import LocalWorker
+from graphflux._local import serve
 
 NODES, WIDTH = 2000, 24
 X_BYTES = NODES * WIDTH * 4
@@ -59,11 +59,12 @@ def data(name):
 @functools.cache
 def served(name):
     write_store(data(name), path(f"device-{name}"))
-    return LocalWorker(path(f"device-{name}"), threads=2)
+    return serve(path(f"device-{name}"), threads=2)
 
 
 def workers(name="plain", shared_memory=True):
-    return Workers(served(name).address, token=served(name).token, shared_memory=shared_memory)
+    local = served(name).workers
+    return Workers(local.addresses, token=local.token, shared_memory=shared_memory)
 
 
 def nodes(source=None, **options):

@@ -5,6 +5,7 @@ import gc
 import http.client
 import json
 import random
+import subprocess
 import tempfile
 import threading
 import time
@@ -12,10 +13,11 @@ import zlib
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 from graphflux import Stream, Workers
-from graphflux._command import run
-from graphflux._local import LocalWorker
+from graphflux._command import command, environment
+from graphflux._local import serve
 
 NODES = 1500
 RATES = "user:rates:movie"
@@ -27,6 +29,16 @@ _folder = tempfile.TemporaryDirectory()
 
 def path(name):
     return Path(_folder.name) / name
+
+
+def run(*args):
+    """Runs the command to its end, and gives its standard output."""
+    words = [*command(), *map(str, args)]
+    done = subprocess.run(
+        words, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", env=environment()
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def table(name, rows):
@@ -65,7 +77,8 @@ def worker(name="plain"):
 
 @functools.cache
 def _worker(name):
-    return LocalWorker(store(name), threads=2)
+    lease = serve(Path(store(name)), threads=2)
+    return SimpleNamespace(address=lease.workers.addresses[0], token=lease.workers.token, lease=lease)
 
 
 def stream(plan=PLAN, name="plain", **options):

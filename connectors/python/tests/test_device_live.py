@@ -9,7 +9,7 @@ import torch
 from devices import Rows, assert_epoch, assert_same, settle, tables
 
 from graphflux import Follower, Workers
-from graphflux._local import LocalWorker
+from graphflux._local import serve
 
 X = "node", "x"
 
@@ -30,8 +30,9 @@ def recording(tmp_path_factory, cli):
     (folder / "events.jsonl").write_text("".join(json.dumps(event) + "\n" for event in events))
     plan = ["--links=edge", "--negatives=1", "--batch-size=20", "--fanout=4,3", "--linger=600"]
     cli("feed", folder / "store", folder / "events.jsonl", *plan)
-    with LocalWorker(folder / "store", threads=2) as worker:
-        yield Workers(worker.address, token=worker.token)
+    lease = serve(folder / "store", threads=2)
+    yield lease.workers
+    lease.release()
 
 
 @pytest.mark.parametrize("size", [0, 3000, "1MiB"])

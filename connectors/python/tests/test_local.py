@@ -1,41 +1,43 @@
-"""The command, and the life of a local worker."""
+"""The life of the host, and of the workers that it runs."""
 
 import os
+import pickle
+import secrets
 import signal
+import socket
 import subprocess
 import sys
-import time
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
+from streaming import eventually, lines, run
 
-from graphflux import _command
-from graphflux._errors import GraphFluxError
-from graphflux._local import LocalWorker
+from graphflux import GraphFluxError, Stream, Workers, _arrays, _command, _host
+from graphflux._contents import EDGE, NODE, Column, Contents, Part
+from graphflux._local import serve
 
-SOURCES = Path(__file__).resolve().parents[1] / "src"
-
-
-@pytest.fixture(scope="module")
-def store(cli, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("local")
-    np.savez(folder / "graph.npz", edge_index=np.array([[0, 1, 2], [1, 2, 0]]))
-    cli("import", folder / "graph.npz", folder / "störe")
-    return folder / "störe"
+TESTS = Path(__file__).resolve().parent
+PLAN = {"seeds": "all", "batch_size": 10, "fanout": [2]}
 
 
-def status(address, token):
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
-    request = urllib.request.Request(f"http://{address}/v1/graph", headers=headers)
-    try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
-            return response.status
-    except urllib.error.HTTPError as error:
-        return error.code
+def ring(nodes=100, width=2):
+    ids = np.arange(nodes)
+    x = Column("x", "float32", np.ones((nodes, width), np.float32))
+    edges = np.stack([ids, np.roll(ids, 1)])
+    return Contents(False, {NODE: Part(NODE, nodes, columns={"x": x}), EDGE: Part(EDGE, nodes, edges)})
+
+
+def write(contents, store):
+    arrays = _arrays.Arrays(contents)
+    _host.ask({"write": str(store), "overwrite": True, "graph": arrays.description}, arrays.blocks)[0].close()
+    return store
+
+
+def epoch(workers):
+    with Stream(workers, PLAN) as stream:
+        return lines(stream)
 
 
 def ended(pid):
@@ -45,114 +47,222 @@ def ended(pid):
         return True
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
+def listens(address):
+    host, port = address.split(":")
+    with socket.socket() as probe:
+        return probe.connect_ex((host, int(port))) == 0
 
 
 def python(program, *args, **variables):
+    """Runs a program that has this file's names, in a job of its own."""
+    inherited = {name: value for name, value in os.environ.items() if name != "GRAPHFLUX_JOB"}
     return subprocess.Popen(
-        [sys.executable, "-c", program, *args],
+        [sys.executable, "-c", f"import test_local; globals().update(vars(test_local))\n{program}", *args],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-        env=os.environ | {"PYTHONPATH": str(SOURCES)} | variables,
+        env=inherited | {"PYTHONPATH": f"{TESTS.parent / 'src'}:{TESTS}"} | variables,
         start_new_session=True,
     )
 
 
-def test_a_worker_answers_only_to_its_secret_and_ends_when_closed(store):
-    with LocalWorker(store, threads=1) as worker:
-        assert status(worker.address, worker.token) == 200
-        assert status(worker.address, None) == 401
-        assert worker.token not in " ".join(psutil.Process(worker.pid).cmdline())
-    assert ended(worker.pid)
-    worker.close()
+@pytest.fixture
+def own_job(monkeypatch):
+    """A host that the other tests do not use."""
+    monkeypatch.setenv("GRAPHFLUX_JOB", secrets.token_hex(8))
 
 
-def test_a_worker_survives_ctrl_c_and_forks_but_not_the_kill_of_its_owner(store):
+def test_one_host_serves_every_graph_and_a_worker_ends_with_its_last_lease(tmp_path):
+    first, again, other_threads = serve(ring()), serve(ring()), serve(ring(), threads=17)
+    stored = serve(write(ring(), tmp_path / "störe"))
+    assert first.pid == stored.pid == serve(ring(7)).pid
+    (address,) = first.workers.addresses
+    assert address.startswith("127.0.0.1:")
+    assert again.workers.addresses == (address,) != other_threads.workers.addresses
+    assert stored.workers.info() == first.workers.info()
+    assert epoch(stored.workers) == epoch(first.workers) == epoch(pickle.loads(pickle.dumps(first.workers)))
+    with pytest.raises(GraphFluxError, match="needs another token"):
+        Workers(address, token="x" * 16).info()
+
+    first.release()
+    first.release()
+    with pytest.raises(GraphFluxError, match="is closed"):
+        first.workers.info()
+    assert again.workers.info()["nodes"] == 100
+    del again
+    eventually(lambda: not listens(address))
+    assert other_threads.workers.info()["nodes"] == 100
+
+
+def test_a_graph_may_exceed_the_jvms_limits_and_its_memory_is_freed(own_job, monkeypatch):
+    monkeypatch.setenv("GRAPHFLUX_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx48m -Xshare:auto")
+    lease = serve(ring(1000, 40_000))
+    host = psutil.Process(lease.pid)
+    holding = host.memory_info().rss
+    lease.release()
+    eventually(lambda: host.memory_info().rss < holding - 140e6)
+
+
+def test_a_sharded_store_is_served(tmp_path):
+    np.savez(tmp_path / "ring.npz", edge_index=ring().parts[EDGE].edge_index)
+    run("import", tmp_path / "ring.npz", tmp_path / "store", "--shards=2")
+    lease = serve(tmp_path / "store")
+    assert len(epoch(lease.workers)) == 10
+
+
+def test_arrays_arrive_whole_in_any_layout(monkeypatch):
+    plain, odd = ring(50, 30), ring(50, 30)
+    values = np.arange(1500, dtype=np.float32).reshape(50, 30)
+    plain.parts[NODE].columns["x"] = Column("x", "float32", values)
+    odd.parts[NODE].columns["x"] = Column("x", "float32", np.asfortranarray(values.astype(">f4")))
+    odd.parts[EDGE].edge_index = np.asfortranarray(odd.parts[EDGE].edge_index.astype(np.uint8))
+    expected, hashed = serve(plain), _arrays.digest(values)
+    monkeypatch.setattr(_arrays, "_BLOCK_BYTES", 32)
+    lease = serve(odd)
+    assert lease.workers.info()["version"] == expected.workers.info()["version"]
+    assert _arrays.digest(np.asfortranarray(values)) == hashed != _arrays.digest(values.reshape(30, 50))
+
+
+def test_an_id_beyond_int32_is_refused_and_not_wrapped():
+    graph = ring()
+    graph.parts[EDGE].edge_index[1, 5] = 1 << 32
+    with pytest.raises(ValueError, match="edge_index has node 4294967296"):
+        serve(graph)
+    lease = serve(ring())
+    assert lease.workers.info()["nodes"] == 100
+
+
+def test_the_ranks_of_a_job_share_a_host_that_ends_with_the_last_of_them():
     program = """
-import os, signal, sys, time
-from graphflux._local import LocalWorker
-worker = LocalWorker(sys.argv[1])
+sent, blocks = [], _arrays.Arrays.blocks
+_arrays.Arrays.blocks = lambda *args: sent.append(1) or blocks(*args)
+lease = serve(ring())
+print(lease.pid, bool(sent), flush=True)
+input()
+print(len(epoch(lease.workers)), lease.pid, flush=True)
+lease.release()
+input()
+"""
+    job = {"MASTER_ADDR": secrets.token_hex(8), "MASTER_PORT": "1"}
+    with python(program, **job) as first, python(program, **job) as second:
+        (pid, sent), (same, also_sent) = first.stdout.readline().split(), second.stdout.readline().split()
+        assert pid == same and {sent, also_sent} == {"True", "False"}
+        starter, other = (first, second) if psutil.Process(int(pid)).ppid() == first.pid else (second, first)
+        os.killpg(starter.pid, signal.SIGKILL)
+        starter.wait()
+        print(file=other.stdin, flush=True)
+        assert other.stdout.readline().split() == ["10", pid]
+        assert not ended(int(pid))
+        other.kill()
+    eventually(lambda: ended(int(pid)))
+
+
+def test_a_host_survives_ctrl_c_and_forks_but_not_the_kill_of_its_owner():
+    program = """
+import time
+lease = serve(ring())
+calm = epoch(lease.workers)
 if os.fork() == 0:
-    worker.close()
-    sys.exit()
-os.wait()
+    own = serve(ring(20))
+    works = epoch(lease.workers) == calm and len(epoch(own.workers)) == 2 and own.pid == lease.pid
+    lease.release()
+    os._exit(0 if works else 1)
+assert os.wait()[1] == 0
 try:
     os.killpg(0, signal.SIGINT)
     time.sleep(60)
 except KeyboardInterrupt:
-    time.sleep(0.5)
+    pass
+assert epoch(Workers(lease.workers.addresses, token=lease.workers.token)) == calm
 if child := os.fork():
-    print(worker.pid, worker.address, worker.token, child, flush=True)
+    print(lease.pid, child, flush=True)
 sys.stdin.read()
 """
-    with python(program, store) as owner:
-        pid, address, token, child = owner.stdout.readline().split()
-        assert status(address, token) == 200
-        owner.send_signal(signal.SIGKILL)
-        assert eventually(lambda: ended(int(pid)))
-        assert not ended(int(child))
+    with python(program) as owner:
+        pid, child = map(int, owner.stdout.readline().split())
+        owner.kill()
+        eventually(lambda: ended(pid))
+        assert not ended(child)
 
 
-def test_scratch_files_are_private_and_go_when_their_owner_is_killed(tmp_path):
+def test_a_killed_host_starts_again_unless_the_graph_has_changed(own_job, tmp_path):
+    changing = ring(30)
+    lease, changed, replaced = serve(ring()), serve(changing), serve(write(ring(40), tmp_path / "store"))
+    calm, killed = epoch(lease.workers), lease.pid
+    with Stream(lease.workers, PLAN, window=1) as stream, Stream(changed.workers, PLAN, window=1) as doomed:
+        batches = iter(stream)
+        before = [next(batches) for _ in range(3)]
+        changing.parts[NODE].columns["x"].values[3] = 2
+        write(ring(41), tmp_path / "store")
+        os.kill(killed, signal.SIGKILL)
+        assert lines([*before, *batches]) == calm
+        assert lease.pid != killed
+        with pytest.raises(GraphFluxError, match="the data has changed since the loader was made"):
+            list(doomed)
+    with pytest.raises(GraphFluxError, match="store has changed since the loader was made"):
+        replaced.workers.info()
+
+
+@pytest.mark.parametrize("holder", ["never listens", "is ending", "is another user"])
+def test_a_name_whose_holder_does_not_serve_is_passed_over(holder, own_job, monkeypatch):
+    if holder == "is another user" and os.geteuid() != 0:
+        pytest.skip("only root can act as another user")
     program = """
-import sys
-from graphflux._store import scratch
-with scratch() as room:
-    (room.folder / "secret").write_text("x")
-    print(room.folder, flush=True)
-    sys.stdin.read()
+holder, name = sys.argv[1:]
+if holder == "is another user":
+    os.setuid(65534)
+with socket.socket(socket.AF_UNIX) as listener:
+    listener.bind("\\0" + name)
+    if holder != "never listens":
+        listener.listen()
+    print(flush=True)
+    if holder == "is ending":
+        listener.accept()
+    else:
+        sys.stdin.read()
+"""
+    monkeypatch.setattr(_host, "_SECONDS_TO_LISTEN", 0.1)
+    with python(program, holder, _host._name(_command.command())) as other:
+        other.stdout.readline()
+        lease = serve(ring())
+        assert psutil.Process(lease.pid).ppid() == os.getpid()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_a_host_hangs_up_on_another_user():
+    program = """
+os.setuid(65534)
+with socket.socket(socket.AF_UNIX) as connection:
+    connection.settimeout(10)
+    connection.connect("\\0" + sys.argv[1])
+    print(connection.recv(1))
+"""
+    lease = serve(ring())
+    with python(program, _host._find().address[1:]) as other:
+        assert other.stdout.read() == "b''\n"
+    assert lease.workers.info()["nodes"] == 100
+
+
+def test_without_abstract_sockets_the_host_is_private_and_leaves_no_file(tmp_path):
+    program = """
+_host._SHARES = False
+lease = serve(ring())
+print(lease.pid, oct(Path(_host._find().address).parent.stat().st_mode), len(epoch(lease.workers)))
 """
     with python(program, TMPDIR=str(tmp_path)) as owner:
-        folder = Path(owner.stdout.readline().strip())
-        assert folder.parent == tmp_path and folder.stat().st_mode & 0o777 == 0o700
-        os.killpg(owner.pid, signal.SIGKILL)
-        assert eventually(lambda: not folder.exists())
+        pid, *said = owner.stdout.read().split()
+    assert said == ["0o40700", "10"] and not list(tmp_path.iterdir())
+    eventually(lambda: ended(int(pid)))
 
 
-def test_a_worker_that_cannot_start_gives_the_commands_cause(store, tmp_path):
+def test_a_worker_that_cannot_start_gives_the_cause(tmp_path, monkeypatch):
     with pytest.raises(GraphFluxError, match=r"^There is no store at .*graphflux import\.$"):
-        LocalWorker(tmp_path / "absent")
+        serve(tmp_path / "absent")
     with pytest.raises(ValueError, match="threads.* not 0"):
-        LocalWorker(store, threads=0)
-
-
-def test_a_jvm_that_cannot_start_is_quoted_in_one_line(store, monkeypatch):
-    monkeypatch.setenv("GRAPHFLUX_JAVA_OPTS", "-Xmx1k")
+        serve(ring(), threads=0)
+    monkeypatch.setenv("GRAPHFLUX_JAVA_OPTS", "-Xmx1k -Xshare:auto")
     with pytest.raises(GraphFluxError, match="^The graphflux command ended with status 1: .*heap"):
-        LocalWorker(store)
-
-
-def fake_java(home, version, monkeypatch):
-    """A java that tells this version, and otherwise prints its arguments."""
-    java = home / "bin/java"
-    java.parent.mkdir()
-    java.write_text(
-        f'#!/bin/sh\n[ "$1" = -fullversion ] && echo \'java full version "{version}"\' >&2 || echo "$@"\n'
-    )
-    java.chmod(0o755)
-    monkeypatch.setenv("JAVA_HOME", str(home))
-
-
-@pytest.mark.parametrize(("version", "said"), [("1.8.0_402", "Java 8"), ("11.0.2", "Java 11")])
-def test_an_old_java_is_named(version, said, tmp_path, monkeypatch):
-    fake_java(tmp_path, version, monkeypatch)
-    with pytest.raises(GraphFluxError, match=f"{said}, which is too old.*17 or later"):
-        _command.command()
-
-
-def test_a_java_home_without_java_is_named(tmp_path, monkeypatch):
-    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
-    with pytest.raises(GraphFluxError, match="no java in JAVA_HOME"):
-        _command.command()
-
-
-@pytest.mark.parametrize(("version", "options"), [(17, ""), (25, "-XX:+UseG1GC -Xmx1g")])
-def test_the_wheels_jvm_flags_are_the_launchers(version, options, store, tmp_path, monkeypatch):
-    fake_java(tmp_path, f"{version}.0.1", monkeypatch)
-    monkeypatch.setenv("GRAPHFLUX_JAVA_OPTS", options)
-    assert _command.run().split(" -jar ")[0].split() == _command._flags(version)
+        serve(ring())
+    monkeypatch.delattr(socket, "AF_UNIX")
+    with pytest.raises(GraphFluxError, match="Run `graphflux serve STORE`"):
+        serve(ring())

@@ -1,11 +1,8 @@
 """What becomes of a loader's data. Stores are read back by the exporter."""
 
-import gc
 import json
-import tempfile
 
 import numpy as np
-import psutil
 import pytest
 import torch
 from torch_geometric.data import Batch, Data, HeteroData
@@ -46,10 +43,6 @@ def exported(cli, store):
         return entry | named
 
     return json.loads((folder / "meta.json").read_text(), object_hook=load)
-
-
-def pid(source):
-    return source._lease._worker.pid
 
 
 def test_a_store_holds_every_dtype_and_layout_under_pygs_ids(cli, tmp_path):
@@ -149,56 +142,51 @@ class Noisy:
         (Data(num_nodes=2, edge_index=torch.tensor([[0], [5]])), "^The graph cannot be stored: [^/]*5"),
     ],
 )
-def test_bad_data_is_refused_in_one_line_and_leaves_no_files(data, message, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+def test_bad_data_is_refused_in_one_line(data, message):
     with pytest.raises(ValueError, match=message):
         open_source(data)
+
+
+def test_a_store_that_cannot_be_written_leaves_no_files(tmp_path):
+    with pytest.raises(ValueError, match="^The graph cannot be stored: [^/]*5"):
+        write_store(Data(num_nodes=2, edge_index=torch.tensor([[0], [5]])), tmp_path / "store")
     assert not list(tmp_path.iterdir())
 
 
-def test_equal_data_shares_a_worker_until_its_last_source_goes_and_changed_data_does_not(
-    tmp_path, monkeypatch
-):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+def test_equal_data_shares_a_worker_and_changed_data_does_not():
     data = shop()
     first, second = open_source(data), open_source(data.clone())
-    assert not list(tmp_path.iterdir())
     assert first.typed and first.original is data
     assert first.node_types == {"a_user": "a:user", "item": "item"}
     assert first.edge_types["a_user", "re:views", "item"] == ("a:user", "re:views", "item")
-    shared = pid(first)
-    assert pid(second) == shared
+    assert first.workers.addresses == second.workers.addresses
 
     data["a:user"].x.numpy()[2, 1] += 1
-    changed = open_source(data)
-    assert changed.info["version"] != first.info["version"]
-    own = pid(changed)
-    del changed
-    gc.collect()
-    assert not psutil.pid_exists(own)
+    assert open_source(data).info["version"] != first.info["version"]
 
     first.close()
     first.close()
-    assert psutil.pid_exists(shared)
+    assert second.workers.info() == first.info
     second.close()
-    assert not psutil.pid_exists(shared)
+    with pytest.raises(GraphFluxError, match="is closed"):
+        second.workers.info()
 
 
 def test_a_path_gets_a_worker_and_an_address_uses_one(tmp_path, monkeypatch):
     write_store([ring(y=1), ring(y=2)], tmp_path / "store")
     local, again = open_source(tmp_path / "store"), open_source(str(tmp_path / "store"))
-    assert pid(local) == pid(again)
+    assert local.workers.addresses == again.workers.addresses
     assert not local.typed and local.original is None
     assert local.columns == {"node": {"x": "x"}, EDGE: {}, "": {"y": "y"}}
 
-    worker = local._lease._worker
-    monkeypatch.setenv("GRAPHFLUX_TOKEN", worker.token)
-    for data in (worker.address, [worker.address], local.workers):
+    (address,) = local.workers.addresses
+    monkeypatch.setenv("GRAPHFLUX_TOKEN", local.workers.token)
+    for data in (address, [address], local.workers):
         remote = open_source(data)
         remote.close()
         assert remote.info == local.info
     with pytest.raises(ValueError, match="threads is for a local worker"):
-        open_source(worker.address, threads=2)
+        open_source(address, threads=2)
 
     write_store(ring(7), tmp_path / "store", overwrite=True)
     assert open_source(tmp_path / "store").info["nodes"] == 7

@@ -14,6 +14,8 @@ from ._store import write_store
 from ._stream import Stream
 from ._workers import Workers
 
+__version__ = "0.1.0.dev0"
+
 __all__ = [
     "Batch",
     "DataLoader",

@@ -1,4 +1,4 @@
-"""Finds and runs the graphflux command: the wheel's jars, or the launcher of a checkout."""
+"""Finds Java and the graphflux command: the wheel's jars, or those that a checkout builds."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from ._errors import GraphFluxError
@@ -15,20 +16,13 @@ from ._errors import GraphFluxError
 _OLDEST_JAVA = 17
 _WRONG_CALL = 2
 _PACKAGE = Path(__file__).resolve().parent
-_JAR = _PACKAGE / "jars" / "graphflux.jar"
 _HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
-_GET_JAVA = f"Install a JRE, {_OLDEST_JAVA} or later, or set JAVA_HOME to one."
 
 
 def command() -> list[str]:
-    """The words that start the command, to which its arguments are added."""
+    """The words that start the command, to which its arguments are added: java first, and the jar last."""
     java, version = _java()
-    if _JAR.is_file():
-        return [java, *_flags(version), "-jar", str(_JAR)]
-    for checkout in _PACKAGE.parents[3:4]:
-        if (checkout / "graphflux").is_file() and (checkout / "pom.xml").is_file():
-            return [str(checkout / "graphflux")]
-    raise GraphFluxError(f"{_JAR} is missing, and this is no checkout. Install the graphflux wheel again.")
+    return [java, *_flags(version), "-jar", str(_jar())]
 
 
 def environment() -> dict[str, str]:
@@ -41,58 +35,76 @@ def environment() -> dict[str, str]:
     return variables
 
 
-def run(*args: object, inherit: Sequence[int] = ()) -> str:
-    """Runs the command to its end, and gives its standard output. It holds the descriptors `inherit`."""
-    done = subprocess.run(
-        [*command(), *map(str, args)],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        env=environment(),
-        pass_fds=inherit,
-    )
-    if done.returncode != 0:
-        raise failure(done.returncode, done.stderr + done.stdout)
-    return done.stdout
-
-
 def failure(status: int, output: str) -> Exception:
     """The error for a command that ended with this status: ValueError if it was called wrongly."""
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     own = [line.removeprefix("graphflux: ") for line in lines if line.startswith("graphflux: ")]
     if own:
         return ValueError(own[-1]) if status == _WRONG_CALL else GraphFluxError(own[-1])
-    if "NoClassDefFoundError: org/duckdb" in output:
-        return GraphFluxError("The wheel has no Parquet engine. Use the graphflux command of a checkout.")
     how = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
     said = " ".join(line for line in lines if not line.startswith(("at ", "Picked up ")))[:500]
     return GraphFluxError(f"The graphflux command {how}" + (f": {said}" if said else "."))
 
 
+@functools.cache
+def _jar() -> Path:
+    carried = _PACKAGE / "jars" / "graphflux.jar"
+    if carried.is_file():
+        return carried
+    for checkout in _PACKAGE.parents[3:4]:
+        if (checkout / "graphflux").is_file() and (checkout / "pom.xml").is_file():
+            home = Path(_java()[0]).resolve().parents[1]
+            done = subprocess.run(
+                [checkout / "graphflux", "--only-build"],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                env=os.environ | ({"JAVA_HOME": str(home)} if (home / "release").is_file() else {}),
+            )
+            if done.returncode != 0:
+                raise failure(done.returncode, done.stderr)
+            return checkout / "cli/target/graphflux.jar"
+    raise GraphFluxError(f"{carried} is missing, and this is no checkout. Install the graphflux wheel again.")
+
+
 def _java() -> tuple[str, int]:
-    home = os.environ.get("JAVA_HOME")
-    java = shutil.which(os.path.join(home, "bin", "java") if home else "java")
-    if java is None:
-        where = f"in JAVA_HOME ({home})" if home else "on the PATH"
-        raise GraphFluxError(f"A local worker needs Java, and there is no java {where}. {_GET_JAVA}")
-    version = _version(java)
-    if version < _OLDEST_JAVA:
-        raise GraphFluxError(f"{java} is Java {version}, which is too old for a local worker. {_GET_JAVA}")
-    return java, version
+    """The first Java that is new enough. JAVA_HOME often names an old one, for Spark or Hadoop."""
+    unfit = []
+    for java in _javas():
+        version = _version(java)
+        if version >= _OLDEST_JAVA:
+            return java, version
+        unfit.append(f"{java} is Java {version}" if version else f"{java} does not start")
+    found = ", and ".join(dict.fromkeys(unfit)) or (
+        "there is none in JAVA_HOME, in the conda environment or on the PATH"
+    )
+    raise GraphFluxError(
+        f"A local worker needs Java {_OLDEST_JAVA} or later, but {found}. Install one, as with"
+        " `conda install -c conda-forge openjdk`, or set JAVA_HOME to one."
+    )
+
+
+def _javas() -> Iterator[str]:
+    homes = [os.environ.get("JAVA_HOME"), _PACKAGE / "jre"]
+    for prefix in (sys.prefix, sys.base_prefix, os.environ.get("CONDA_PREFIX")):
+        if prefix and os.path.isdir(os.path.join(prefix, "conda-meta")):
+            homes += [os.path.join(prefix, "lib", "jvm"), prefix]
+    for name in [*(os.path.join(home, "bin", "java") for home in homes if home), "java"]:
+        if java := shutil.which(name):
+            yield java
 
 
 @functools.cache
 def _version(java: str) -> int:
+    """0 if it does not tell one. This starts no JVM, and takes a few milliseconds."""
     try:
         done = subprocess.run([java, "-fullversion"], capture_output=True, text=True, errors="replace")
-    except OSError as error:
-        raise GraphFluxError(f"{java} does not start ({error.strerror}). {_GET_JAVA}") from None
+    except OSError:
+        return 0
     # Java 8 calls itself 1.8.
     found = re.search(r'version "(?:1\.)?(\d+)', done.stderr + done.stdout)
-    if found is None:
-        raise GraphFluxError(f"{java} does not tell its version, so it is no working Java. {_GET_JAVA}")
-    return int(found[1])
+    return int(found[1]) if found else 0
 
 
 def _flags(version: int) -> list[str]:

@@ -1,118 +1,159 @@
-"""A worker on this machine that ends with the Python process."""
+"""Workers on this machine, which the host runs for as long as this process leases them."""
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import os
 import secrets
-import subprocess
-import tempfile
+import socket
+import threading
 import weakref
-from collections.abc import Sequence
-from typing import IO
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
-from . import _command
+import xxhash
+
+from . import _host
+from ._arrays import Arrays
+from ._contents import Contents
+from ._errors import GraphFluxError
+from ._workers import Workers
 
 Jars = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
-_READY = "listening on "
-_SECONDS_TO_END = 5
-
-_running: weakref.WeakSet[LocalWorker] = weakref.WeakSet()
+_holds: weakref.WeakSet[_Hold] = weakref.WeakSet()
 
 
-class LocalWorker:
-    """Serves a store on loopback, to those who know `token`.
+def serve(what: Path | Contents, threads: int | None = None, jars: Jars | None = None) -> Lease:
+    """A worker on a store, or on data in memory. Equal data is held once for all processes of the job."""
+    request: dict[str, Any] = {"token": _token(os.getpid()), "jars": _jars(jars or ())}
+    if threads is not None:
+        request["threads"] = threads
+    _host.start()
+    if isinstance(what, Path):
+        store = what.expanduser().resolve()
+        return Lease(_Hold(request | {"key": f"{store} {_manifest(store)}", "store": str(store)}, None))
+    arrays = Arrays(what)
+    return Lease(_Hold(request | {"key": arrays.fingerprint(), "graph": arrays.description}, arrays))
 
-    The worker ends when its standard input does. Only this process holds that pipe open, so the
-    worker ends with it even where no Python code gets to run, as after SIGKILL.
+
+class Lease:
+    """One use of a local worker. The last lease on a graph to be released or collected frees it.
+
+    If the host is killed, `workers` start it again when they are next looked up.
     """
 
-    def __init__(
-        self, store: str | os.PathLike[str], threads: int | None = None, jars: Sequence[str] = ()
-    ) -> None:
-        self.token = secrets.token_urlsafe(32)
-        words = [*_command.command(), "serve", "--port=0", "--exit-with-stdin", "--drain=0"]
-        if threads is not None:
-            words.append(f"--threads={threads}")
-        words += [f"--sampler-jars={jar}" for jar in jars]
-        # A file, since a pipe that nobody reads would stall the worker once it was full.
-        with tempfile.TemporaryFile() as log:
-            self._process = subprocess.Popen(
-                [*words, os.path.abspath(store)],
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env=_command.environment() | {"GRAPHFLUX_TOKEN": self.token},
-                # Ctrl-C goes to the whole process group, and Python may catch it and go on.
-                start_new_session=True,
-            )
-            self.pid = self._process.pid
-            self._end = weakref.finalize(self, _end, self._process)
-            _running.add(self)
-            try:
-                self.address = self._await_address(log)
-            except BaseException:
-                self._process.kill()
-                self.close()
-                raise
+    def __init__(self, hold: _Hold) -> None:
+        self._hold = hold
+        self._release = weakref.finalize(self, hold.release)
+        self.workers: Workers = _LocalWorkers(hold.answer["address"], token=hold.request["token"])
+        vars(self.workers)["_hold"] = hold
 
-    def close(self) -> None:
-        """Ends the worker and waits for it. It can be called twice."""
-        self._end()
+    @property
+    def pid(self) -> int:
+        """That of the host which last served it."""
+        return int(self._hold.answer["pid"])
 
-    def running(self) -> bool:
-        """Whether the worker is alive, and this process's own."""
-        return self._end.alive and self._process.poll() is None
-
-    def __enter__(self) -> LocalWorker:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _await_address(self, log: IO[bytes]) -> str:
-        assert self._process.stdout is not None
-        said = ""
-        # The JVM writes its own warnings to standard output.
-        for raw in self._process.stdout:
-            line: str = raw.decode(errors="replace")
-            if line.startswith(_READY):
-                self._process.stdout.close()
-                return line.removeprefix(_READY).strip()
-            said += line
-        status = self._process.wait()
-        log.seek(0)
-        raise _command.failure(status, log.read().decode(errors="replace") + said)
-
-    def _disown(self) -> None:
-        self._end.detach()
-        _close_pipes(self._process)
+    def release(self) -> None:
+        """It can be called twice. In a forked child it leaves the parent's lease as it is."""
+        self._release()
 
 
-def _close_pipes(process: subprocess.Popen[bytes]) -> None:
-    for pipe in (process.stdin, process.stdout):
-        if pipe is not None:
-            with contextlib.suppress(OSError):
-                pipe.close()
+class _LocalWorkers(Workers):
+    _hold: _Hold
+
+    def _locate(self) -> Sequence[str]:
+        return [self._hold.locate()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is the worker's present address, and holds no lease."""
+        return functools.partial(Workers, token=self.token), (self._locate(),)
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    _close_pipes(process)
+class _Hold:
+    """The connection that holds a worker, and all that it takes to open that worker again."""
+
+    def __init__(self, request: dict[str, Any], arrays: Arrays | None) -> None:
+        self.request = request
+        self.lock = threading.Lock()
+        self._arrays = arrays
+        self._released = False
+        self._connection, self.answer = _host.ask(request, arrays.blocks if arrays else None)
+        _holds.add(self)
+
+    def locate(self) -> str:
+        """The worker's address. A forked child, which has no connection, gets one of its own here."""
+        with self.lock:
+            if not self._released and not _host.is_open(self._connection):
+                self._connection.close()
+                self._connection, self.answer = self._reopen()
+            if self._released:
+                self._connection.close()
+                raise GraphFluxError("The loader that started this worker is closed. Make a new one.")
+            return str(self.answer["address"])
+
+    def release(self) -> None:
+        # It takes no lock, since the garbage collector may call it on any thread, at any point.
+        self._released, self._arrays = True, None
+        self._connection.close()
+
+    def _reopen(self) -> tuple[socket.socket, dict[str, Any]]:
+        arrays = self._arrays
+        is_unchanged = functools.cache(lambda: arrays and arrays.fingerprint() == self.request["key"])
+
+        def blocks(name: str, offset: int, size: int) -> Iterator[memoryview]:
+            if arrays is None or not is_unchanged():
+                raise _changed("the data")
+            return arrays.blocks(name, offset, size)
+
+        try:
+            connection, answer = _host.ask(self.request, blocks)
+        except (ValueError, OSError) as error:
+            raise GraphFluxError(f"The local worker has ended, and cannot start again: {error}") from None
+        if answer.get("version") != self.answer.get("version"):
+            connection.close()
+            raise _changed(f"the store {self.request.get('store')}")
+        return connection, answer
+
+
+def _changed(what: str) -> GraphFluxError:
+    return GraphFluxError(
+        f"The local worker has ended, and cannot start again on the same graph: {what} has changed since"
+        " the loader was made. Make a new loader."
+    )
+
+
+@functools.cache
+def _token(process: int) -> str:
+    """With a token of its own, each rank gets its own threads and memory budget on the shared graph."""
+    return secrets.token_urlsafe(32)
+
+
+def _jars(given: Jars) -> dict[str, int]:
+    """Each jar's path and time of change, since a jar that was built again needs a new worker."""
+    jars = {}
+    for jar in [given] if isinstance(given, str | os.PathLike) else given:
+        path = Path(jar).expanduser().resolve()
+        if not path.is_file():
+            raise ValueError(f"sampler_jars: there is no file {path}.")
+        jars[str(path)] = path.stat().st_mtime_ns
+    return jars
+
+
+def _manifest(store: Path) -> str:
     try:
-        process.wait(_SECONDS_TO_END)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()
+        return xxhash.xxh3_128_hexdigest((store / "graph.json").read_bytes())
+    except OSError:
+        # The host says what is wrong.
+        return ""
 
 
-def _disown_all() -> None:
-    """A forked child must neither keep its parent's workers alive nor end them."""
-    for worker in list(_running):
-        worker._disown()
-    _running.clear()
+def _renew_locks() -> None:
+    """Another thread may hold a lock at a fork, and would never give it back in the child."""
+    for hold in list(_holds):
+        hold.lock = threading.Lock()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_disown_all)
+    os.register_at_fork(after_in_child=_renew_locks)

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-import threading
-import weakref
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from . import _store
-from ._contents import EDGE, NODE, Contents, EdgeType, Owner
-from ._local import Jars, LocalWorker
+from . import _local, _store
+from ._contents import EDGE, NODE, EdgeType, Owner
+from ._local import Jars, Lease
 from ._schema import parse_relation
 from ._workers import Workers, commit_of
 
@@ -36,7 +34,7 @@ class Source:
     edge_types: dict[EdgeType, EdgeType]
     columns: dict[Owner, dict[str, str]]
     kept: dict[Owner, dict[str, Any]]
-    _lease: _Lease | None = field(default=None, repr=False)
+    _lease: Lease | None = field(default=None, repr=False)
 
     @property
     def commit(self) -> int | None:
@@ -79,17 +77,14 @@ def open_source(
                 "sampler_jars is for a local worker. Give yours --sampler-jars when you start them."
             )
         return _of_store(workers, None, commit)
-    jars = _jars(sampler_jars or ())
-    launch = threads, *jars.items()
     if isinstance(data, str | os.PathLike):
-        store = Path(data).expanduser().resolve()
-        lease = _Lease((store, _manifest(store), launch), lambda: LocalWorker(store, threads, [*jars]))
-        return _of_store(lease.workers(), lease, commit)
+        lease = _local.serve(Path(data), threads, sampler_jars)
+        return _of_store(lease.workers, lease, commit)
     if commit is not None:
         raise ValueError("commit is for a live graph, and data in memory is fixed. Leave it out.")
     contents = _store.read(data, columns_needed, in_place)
-    lease = _Lease((_store.fingerprint(contents), launch), lambda: _serve(contents, threads, [*jars]))
-    workers = lease.workers()
+    lease = _local.serve(contents, threads, sampler_jars)
+    workers = lease.workers
     parts = contents.parts.items()
     return Source(
         workers,
@@ -104,34 +99,6 @@ def open_source(
     )
 
 
-class _Lease:
-    """One use of the local worker for a key. The last to be released or collected ends it."""
-
-    _lock = threading.RLock()
-    _all: weakref.WeakSet[_Lease] = weakref.WeakSet()
-
-    def __init__(self, key: Hashable, start: Callable[[], LocalWorker]) -> None:
-        self._key = key
-        with self._lock:
-            running = (other._worker for other in list(self._all) if other._key == key)
-            self._worker: LocalWorker = next(filter(LocalWorker.running, running), None) or start()
-            self._all.add(self)
-
-    def workers(self) -> Workers:
-        return Workers([self._worker.address], token=self._worker.token)
-
-    def release(self) -> None:
-        with self._lock:
-            self._all.discard(self)
-            if not any(other._worker is self._worker for other in list(self._all)):
-                self._worker.close()
-
-
-# Another thread may hold the lock at a fork, and would never give it back in the child.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: setattr(_Lease, "_lock", threading.RLock()))
-
-
 def remote_workers(data: Any) -> Workers | None:
     if isinstance(data, Workers):
         return data
@@ -143,33 +110,7 @@ def remote_workers(data: Any) -> Workers | None:
     return None
 
 
-def _jars(given: Jars) -> dict[str, int]:
-    """Each jar's path and time of change, since a jar that was built again needs a new worker."""
-    jars = {}
-    for jar in [given] if isinstance(given, str | os.PathLike) else given:
-        path = Path(jar).expanduser().resolve()
-        if not path.is_file():
-            raise ValueError(f"sampler_jars: there is no file {path}.")
-        jars[str(path)] = path.stat().st_mtime_ns
-    return jars
-
-
-def _manifest(store: Path) -> bytes | None:
-    try:
-        return (store / "graph.json").read_bytes()
-    except OSError:
-        # The worker says what is wrong.
-        return None
-
-
-def _serve(contents: Contents, threads: int | None, jars: Sequence[str]) -> LocalWorker:
-    # A worker maps every file before it listens, so from then on they need no names.
-    with _store.scratch() as room:
-        _store.write(contents, room.folder / "store", room)
-        return LocalWorker(room.folder / "store", threads, jars)
-
-
-def _of_store(workers: Workers, lease: _Lease | None, commit: int | None) -> Source:
+def _of_store(workers: Workers, lease: Lease | None, commit: int | None) -> Source:
     info = workers.info(commit)
     relations = {parse_relation(name): entry for name, entry in info["edge_types"].items()}
     entries: dict[Owner, Any] = dict([*info["node_types"].items(), *relations.items()])

@@ -26,6 +26,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Main {
   static final int FAILURE = 1;
   static final int WRONG_CALL = 2;
+  static final String OUT_OF_MEMORY =
+      "Java ran out of memory. Give it more, as in GRAPHFLUX_JAVA_OPTS=-Xmx16g.";
 
   private Main() {}
 
@@ -37,7 +39,9 @@ public final class Main {
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux.gpu", "info");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showLogName", "false");
-    System.exit(run(Console.ofProcess(), arguments));
+    // The host is not one of picocli's commands, which take longer to set up than it does to start.
+    boolean isHost = List.of(arguments).equals(List.of(Host.COMMAND));
+    System.exit(isHost ? Host.run(Console.ofProcess()) : run(Console.ofProcess(), arguments));
   }
 
   static int run(Console console, String... arguments) {
@@ -69,7 +73,7 @@ public final class Main {
     try {
       return command.execute(arguments);
     } catch (OutOfMemoryError e) {
-      console.error("Java ran out of memory. Give it more, as in GRAPHFLUX_JAVA_OPTS=-Xmx16g.");
+      console.error(OUT_OF_MEMORY);
       return FAILURE;
     }
   }

@@ -2,10 +2,6 @@ package io.graphflux.cli.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.graph.Graph;
-import io.graphflux.live.LiveGraph;
-import io.graphflux.shard.ShardedStore;
-import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.transport.Access;
 import io.graphflux.transport.Replica;
@@ -25,7 +21,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import reactor.core.publisher.Flux;
 
 @Command(name = "serve", description = "Run a worker until it is stopped.")
 final class ServeCommand implements Callable<Integer> {
@@ -101,32 +96,13 @@ final class ServeCommand implements Callable<Integer> {
           Replica.start(secured(Workers.at(replicaOf)), folder, flowOptions.preload)) {
         serve(Worker.start(replica, address, flow, access));
       }
-    } else if (wantsShards || ShardedStore.isSharded(folder)) {
-      try (ShardedStore held = ShardedStore.open(folder, shards, flowOptions.preload)) {
-        serve(Worker.start(held, peersOf(held), address, flow, access));
-      }
-    } else if (LiveGraph.isLive(folder)) {
-      try (LiveGraph graph = LiveGraph.read(folder, flowOptions.preload)) {
-        serve(Worker.start(graph, address, flow, access));
-      }
     } else {
-      try (Graph graph = Store.open(folder, flowOptions.preload)) {
-        serve(Worker.start(graph, address, flow, access));
+      try (Servable graph =
+          Servable.open(folder, flowOptions.preload, shards, peers, this::secured)) {
+        serve(graph.workers().start(address, flow, access));
       }
     }
     return 0;
-  }
-
-  private Workers peersOf(ShardedStore held) {
-    if (peers.isEmpty() && held.held().size() < held.shardCount()) {
-      throw new IllegalArgumentException(
-          "This worker holds "
-              + held.held().size()
-              + " of "
-              + held.shardCount()
-              + " shards. Name the workers of the others with --peers.");
-    }
-    return peers.isEmpty() ? Workers.at(Flux.never()) : secured(Workers.at(peers));
   }
 
   private Workers secured(Workers plain) {

@@ -18,6 +18,7 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
@@ -84,6 +85,12 @@ public final class GraphImport {
         Messages.list(specs.stream().map(spec -> spec.file).toList()),
         null,
         job -> TableImporter.read(specs, job));
+  }
+
+  /** A graph that {@code reader} gives. {@code input} names it in errors. */
+  @Internal
+  public static GraphImport of(String input, Consumer<ImportJob> reader) {
+    return new GraphImport(input, null, reader);
   }
 
   /** Whether text tables start with column names. By default each is judged by its first rows. */
@@ -284,6 +291,27 @@ public final class GraphImport {
           "Events come from one file. Name it with GraphImport.of(Path).");
     }
     return new EventFile(source, options);
+  }
+
+  /**
+   * The graph that {@link #into} would write, in memory of its own, with the edges in the store's
+   * format. The caller closes it.
+   */
+  @Internal
+  public Graph intoMemory() {
+    Scratch memory = new Scratch(Path.of(System.getProperty("java.io.tmpdir")), Long.MAX_VALUE);
+    try {
+      ImportJob job = new ImportJob(options, memory);
+      reader.accept(job);
+      Graph graph = job.finish(input);
+      if (graph.info().graphs().count() == 1) {
+        graph.edgeSets().values().forEach(edges -> edges.adjacency().csc());
+      }
+      return graph;
+    } catch (RuntimeException | Error e) {
+      memory.close();
+      throw e;
+    }
   }
 
   /**

@@ -68,10 +68,13 @@ public final class CountingSort {
     Rows edgeIds =
         Rows.allocate(
             space, edgeCount, edgeCount <= Integer.MAX_VALUE ? Integer.BYTES : Long.BYTES);
-    Buckets buckets =
-        new Buckets(bucketSize, Rows.allocate(space, edgeCount, Integer.BYTES), edgeIds);
+    Rows ownerOfEntry = Rows.allocate(space, edgeCount, Integer.BYTES);
+    Buckets buckets = new Buckets(bucketSize, ownerOfEntry, edgeIds);
     Halves.sum(edgeCount, edgeCount, buckets::deal);
     Halves.sum(buckets.count(), edgeCount, buckets::sort);
+    for (int chunk = 0; chunk < ownerOfEntry.chunkCount(); chunk++) {
+      space.discard(ownerOfEntry.chunk(chunk));
+    }
     return new Compressed(new DenseOffsets(offsets), neighbors, edgeIds);
   }
 

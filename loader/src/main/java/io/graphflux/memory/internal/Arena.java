@@ -5,7 +5,9 @@ import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -13,7 +15,7 @@ import org.slf4j.LoggerFactory;
 /** The mapped files and preloaded copies that one graph holds. They are freed together. */
 public final class Arena implements AutoCloseable {
   private final Lifetime lifetime;
-  private final List<Runnable> frees = new ArrayList<>();
+  private final Map<Region, Runnable> frees = new IdentityHashMap<>();
 
   public Arena() {
     lifetime = new Lifetime("graph", this::freeAll);
@@ -32,8 +34,7 @@ public final class Arena implements AutoCloseable {
   public Region map(FileChannel file, FileChannel.MapMode mode, long position, long size)
       throws IOException {
     MappedByteBuffer mapping = file.map(mode, position, size);
-    keep(() -> unmap(mapping));
-    return Region.of(mapping);
+    return keep(Region.of(mapping), () -> unmap(mapping));
   }
 
   /** Maps rows that lie one after the other in a file, which has no checksums. */
@@ -63,8 +64,7 @@ public final class Arena implements AutoCloseable {
 
   private Region allocateRaw(long size) {
     Allocation allocation = new Allocation(size);
-    keep(allocation::free);
-    return allocation.region();
+    return keep(allocation.region(), allocation::free);
   }
 
   /** Copies mapped bytes to memory of this arena's own. The mapping stays readable. */
@@ -85,12 +85,21 @@ public final class Arena implements AutoCloseable {
     lifetime.close();
   }
 
-  private synchronized void keep(Runnable free) {
-    frees.add(free);
+  /** Frees one region ahead of the others, if it is this arena's. */
+  public synchronized void free(Region region) {
+    Runnable free = frees.remove(region);
+    if (free != null) {
+      free.run();
+    }
+  }
+
+  private synchronized Region keep(Region region, Runnable free) {
+    frees.put(region, free);
+    return region;
   }
 
   private synchronized void freeAll() {
-    frees.forEach(Runnable::run);
+    frees.values().forEach(Runnable::run);
     frees.clear();
   }
 

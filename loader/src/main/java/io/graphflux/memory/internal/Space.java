@@ -12,4 +12,7 @@ public interface Space {
 
   /** Gives zeroed bytes. */
   Region allocate(long size);
+
+  /** Tells that a region from here is never touched again, so that it may be freed early. */
+  default void discard(Region region) {}
 }

@@ -78,6 +78,11 @@ public final class Scratch implements Space, AutoCloseable {
     }
   }
 
+  @Override
+  public void discard(Region region) {
+    arena.free(region);
+  }
+
   FileChannel newFile() throws IOException {
     FileChannel file =
         FileChannel.open(
