@@ -4,12 +4,11 @@ import functools
 import threading
 
 import torch
-from streaming import path
+from streaming import local_worker, path
 from torch_geometric.data import Data, HeteroData
 
 from graphflux import DataLoader, LinkNeighborLoader, NeighborLoader, Workers, write_store
 from graphflux._cuda import driver
-from graphflux._local import serve
 
 NODES, WIDTH = 2000, 24
 X_BYTES = NODES * WIDTH * 4
@@ -59,12 +58,11 @@ def data(name):
 @functools.cache
 def served(name):
     write_store(data(name), path(f"device-{name}"))
-    return serve(path(f"device-{name}"), threads=2)
+    return local_worker(path(f"device-{name}"))
 
 
 def workers(name="plain", shared_memory=True):
-    local = served(name).workers
-    return Workers(local.addresses, token=local.token, shared_memory=shared_memory)
+    return Workers(served(name).address, token=served(name).token, shared_memory=shared_memory)
 
 
 def nodes(source=None, **options):

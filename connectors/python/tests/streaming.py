@@ -77,7 +77,11 @@ def worker(name="plain"):
 
 @functools.cache
 def _worker(name):
-    lease = serve(Path(store(name)), threads=2)
+    return local_worker(store(name))
+
+
+def local_worker(folder):
+    lease = serve(Path(folder), threads=2)
     return SimpleNamespace(address=lease.workers.addresses[0], token=lease.workers.token, lease=lease)
 
 
