@@ -4,12 +4,11 @@ import functools
 import threading
 
 import torch
-from streaming import path
+from streaming import local_worker, path
 from torch_geometric.data import Data, HeteroData
 
 from graphflux import DataLoader, LinkNeighborLoader, NeighborLoader, Workers, write_store
 from graphflux._cuda import driver
-from graphflux._local import LocalWorker
 
 NODES, WIDTH = 2000, 24
 X_BYTES = NODES * WIDTH * 4
@@ -59,7 +58,7 @@ def data(name):
 @functools.cache
 def served(name):
     write_store(data(name), path(f"device-{name}"))
-    return LocalWorker(path(f"device-{name}"), threads=2)
+    return local_worker(path(f"device-{name}"))
 
 
 def workers(name="plain", shared_memory=True):
