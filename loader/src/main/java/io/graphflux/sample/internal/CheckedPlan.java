@@ -330,9 +330,14 @@ public final class CheckedPlan {
   }
 
   /** The positions in the seed list of one batch's seeds. */
-  long[] seedPositions(long epoch, long number) {
+  public long[] seedPositions(long epoch, long number) {
     return isOneBatch
         ? LongStream.range(0, seeds.count()).toArray()
         : schedule.positions(epoch, number);
+  }
+
+  /** Positions that a client chose for a batch, checked and in the batch's order. */
+  public long[] chosen(long[] positions) {
+    return schedule.chosen(positions);
   }
 }

@@ -7,6 +7,7 @@ import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.Sample;
@@ -43,10 +44,15 @@ public final class SampleMaker {
    * no block. The caller pins the plan's snapshot.
    */
   public @Nullable SampleBlock make(
-      CheckedPlan plan, long epoch, long number, HeldRows held, Reservation reservation) {
+      CheckedPlan plan,
+      long epoch,
+      long number,
+      long[] positions,
+      HeldRows held,
+      Reservation reservation) {
     long seed = plan.spec().get(PlanKey.SEED);
     long key = DrawKeys.ofBatch(seed, epoch, number);
-    long[] positions = plan.seedPositions(epoch, number);
+
     Draft draft = new Draft(epoch, number);
     SeedSource.Start start =
         plan.promise().picksSeeds()
@@ -56,6 +62,9 @@ public final class SampleMaker {
         new BatchTopology(plan.visible(), scratch, start, plan.promise().keepsEdgeIds());
     Sampler.Prepared sampler = plan.sampler();
     if (held.drawsHops()) {
+      if (positions.length > plan.spec().batchSize()) {
+        throw new SettingException("A GPU draws around at most " + Setting.BATCH_SIZE + " seeds.");
+      }
       sampler = plan.onDevice().seedsOnly();
       draft.put(Scope.DEVICE, "", SampleField.REQUEST.name(), plan.onDevice().request(start, key));
     }

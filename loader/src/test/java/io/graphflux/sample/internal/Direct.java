@@ -19,6 +19,15 @@ public final class Direct {
   public SampleBlock sample(CheckedPlan plan, long epoch, long number, Reservation reservation) {
     return plan.snapshot()
         .lifetime()
-        .read(FileCheck.READ, () -> maker.make(plan, epoch, number, HeldRows.NONE, reservation));
+        .read(
+            FileCheck.READ,
+            () ->
+                maker.make(
+                    plan,
+                    epoch,
+                    number,
+                    plan.seedPositions(epoch, number),
+                    HeldRows.NONE,
+                    reservation));
   }
 }

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +30,20 @@ public final class SeedSchedule {
   private final int batchSize;
   private final Places places;
   private final List<ColumnRef> reads;
+  private final UnaryOperator<long[]> grouping;
 
   /** The positions at some places of an epoch. */
   private interface Places {
     long[] at(long epoch, long first, int size);
   }
 
-  private SeedSchedule(PlanSpec plan, long count, Places places, List<ColumnRef> reads) {
+  private SeedSchedule(
+      PlanSpec plan,
+      long count,
+      Places places,
+      List<ColumnRef> reads,
+      UnaryOperator<long[]> grouping) {
+    this.grouping = grouping;
     this.plan = plan;
     this.count = count;
     this.places = places;
@@ -52,7 +60,8 @@ public final class SeedSchedule {
         plan.get(PlanKey.SHUFFLE)
             ? (epoch, first, size) -> new SeedOrder(count, seed, epoch).seedPositions(first, size)
             : (epoch, first, size) -> LongStream.range(first, first + size).toArray(),
-        List.of());
+        List.of(),
+        UnaryOperator.identity());
   }
 
   /** The same, with each batch's seeds grouped by their type. */
@@ -93,15 +102,13 @@ public final class SeedSchedule {
               long seed = plan.get(PlanKey.SEED);
               return plan.has(PlanKey.BALANCE) ? balanced(values, seed) : weighted(values, seed);
             });
-    return new SeedSchedule(plan, seeds.count(), places, reads).groupedBy(seeds.lists());
+    return new SeedSchedule(plan, seeds.count(), places, reads, UnaryOperator.identity())
+        .groupedBy(seeds.lists());
   }
 
   private SeedSchedule groupedBy(List<SeedList> lists) {
     return new SeedSchedule(
-        plan,
-        count,
-        (epoch, first, size) -> MixedSeeds.grouped(places.at(epoch, first, size), lists),
-        reads);
+        plan, count, places, reads, positions -> MixedSeeds.grouped(positions, lists));
   }
 
   private static Places weighted(double[] weights, long seed) {
@@ -183,6 +190,16 @@ public final class SeedSchedule {
 
   public long[] positions(long epoch, long number) {
     long first = Objects.checkIndex(number, batchCount()) * batchSize;
-    return places.at(epoch, first, (int) Math.min(batchSize, count - first));
+    return grouping.apply(places.at(epoch, first, (int) Math.min(batchSize, count - first)));
+  }
+
+  public long[] chosen(long[] positions) {
+    for (long position : positions) {
+      if (position < 0 || position >= count) {
+        throw new IllegalArgumentException(
+            "There is no seed " + position + ": the plan has " + count + ", counted from 0.");
+      }
+    }
+    return grouping.apply(positions);
   }
 }

@@ -66,6 +66,7 @@ public final class SamplerThreads implements AutoCloseable {
                                   job.plan(),
                                   job.epoch(),
                                   job.number(),
+                                  job.positions(),
                                   requester.held(),
                                   reservation));
           return block == null ? null : new Answer(block, job.graphVersion(), job.inFeed());

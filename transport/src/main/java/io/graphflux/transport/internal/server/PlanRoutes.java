@@ -20,6 +20,8 @@ import io.graphflux.transport.internal.wire.QueryJson;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -170,5 +172,41 @@ final class PlanRoutes {
               return service.sample(
                   call, call.ticket(), plan, 0, () -> SampleJob.inEpoch(plan, epoch, number));
             });
+  }
+
+  /** The body has the seeds' positions in the plan's list, as little-endian int64. */
+  Mono<Void> batchOfSeeds(Call call, String planId, long epoch, long number) {
+    return uploads
+        .body(
+            call,
+            Bodies.LARGEST,
+            0,
+            () ->
+                new Refusal(
+                    HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
+                    "A batch takes at most "
+                        + Messages.count(Bodies.LARGEST / Long.BYTES)
+                        + " chosen seeds. Choose fewer."),
+            body -> Mono.just(Bodies.withMemory(() -> positionsIn(body))))
+        .flatMap(
+            positions ->
+                versions
+                    .toSample(call)
+                    .flatMap(
+                        version -> {
+                          SampleJob job =
+                              SampleJob.ofSeeds(
+                                  service.plan(planId, version), epoch, number, positions);
+                          return service.sample(call, call.ticket(), job.plan(), 0, () -> job);
+                        }));
+  }
+
+  private static long[] positionsIn(byte[] body) {
+    if (body.length % Long.BYTES != 0) {
+      throw new IllegalArgumentException("The body must have 8 bytes for each seed.");
+    }
+    long[] positions = new long[body.length / Long.BYTES];
+    ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(positions);
+    return positions;
   }
 }

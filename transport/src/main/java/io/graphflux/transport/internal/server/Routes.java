@@ -129,11 +129,11 @@ public final class Routes
     }
     Matcher batch = BATCH.matcher(path);
     if (batch.matches()) {
-      return plans.batch(
-          call.allow(HttpMethod.GET),
-          batch.group(1),
-          Protocol.number("epoch", batch.group(2)),
-          Protocol.number("batch number", batch.group(3)));
+      long epoch = Protocol.number("epoch", batch.group(2));
+      long number = Protocol.number("batch number", batch.group(3));
+      return call.request().method().equals(HttpMethod.POST)
+          ? plans.batchOfSeeds(call, batch.group(1), epoch, number)
+          : plans.batch(call.allow(HttpMethod.GET), batch.group(1), epoch, number);
     }
     Matcher program = PROGRAM.matcher(path);
     if (program.matches()) {
