@@ -30,6 +30,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.netty.resources.ConnectionProvider;
+import reactor.util.retry.Retry;
 
 /**
  * One loader's connections to its workers, and the questions that it puts to all of them at first.
@@ -181,8 +182,8 @@ public final class Connections implements AutoCloseable {
     Flux.fromIterable(workers)
         .flatMap(
             worker ->
-                request
-                    .apply(worker)
+                Mono.defer(() -> request.apply(worker))
+                    .retryWhen(whileOverloaded())
                     .doOnNext(answer -> answers.put(worker, answer))
                     .onErrorResume(
                         failure -> {
@@ -234,6 +235,23 @@ public final class Connections implements AutoCloseable {
         });
     inOrder.keySet().removeAll(faults.keySet());
     return new Poll<>(chosen, inOrder, faults);
+  }
+
+  /** Asks an overloaded worker again when it says so, for as long as the patience lasts. */
+  private Retry whileOverloaded() {
+    long start = System.nanoTime();
+    return Retry.from(
+        signals ->
+            signals
+                .map(Retry.RetrySignal::failure)
+                .concatMap(
+                    failure ->
+                        failure instanceof Refusal refusal
+                                && Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)
+                                && !Refusal.isPending(refusal)
+                                && System.nanoTime() - start < settings.patience().toNanos()
+                            ? Mono.delay(WorkerConnection.limit(refusal.retryAfter()))
+                            : Mono.error(failure)));
   }
 
   @Override

@@ -45,7 +45,7 @@ public final class RemoteFeatures implements FeatureSource {
                 worker
                     .get(WorkerClient.versioned(Protocol.GRAPH, graph.version(), null))
                     .thenReturn(1));
-    roster.addAll(first, graphs, graphs, report -> 1);
+    roster.addAll(first, graphs, graphs, report -> 1, true);
     WorkerPool fleet = new WorkerPool(roster, connections.settings(), workers, false);
     return new GraphFeatures(
         graph,

@@ -33,7 +33,7 @@ public final class RemoteFeed {
     Connections.Poll<Integer> threads =
         connections.poll(graphs.agreeing().keySet(), admission::join, count -> "", "");
     Roster roster = new Roster(connections, admission);
-    roster.addAll(first, graphs, threads, count -> count);
+    roster.addAll(first, graphs, threads, count -> count, true);
     WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, false);
     WorkerRequest<FeedState> state =
         new WorkerRequest<>(

@@ -49,7 +49,7 @@ public final class RemoteQueries {
     Plan pinned = PlanSender.pinned(plan, receipts.chosen().samplerVersion);
     Roster roster =
         new Roster(connections, worker -> send.apply(worker, pinned).map(Receipt::threads));
-    roster.addAll(first, graphs, receipts, Receipt::threads);
+    roster.addAll(first, graphs, receipts, Receipt::threads, true);
     WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, true);
     OptionalLong commit = connections.settings().commit();
     return new BatchSource.Queries(

@@ -53,7 +53,7 @@ public final class RemoteSource {
     Roster roster = new Roster(connections, pinned);
     // One that makes other batches is refused when it is asked again.
     receipts.agreeing().values().removeIf(other -> !pinned.matches(other));
-    roster.addAll(first, graphs, receipts, PlanReceipt::threads);
+    roster.addAll(first, graphs, receipts, PlanReceipt::threads, false);
     WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, false);
     return new BatchSource.Epochs(
         new RemoteBatches<>(

@@ -34,12 +34,15 @@ final class Roster {
 
   /**
    * The first workers: each was admitted, or failed at one of two polls, or has not yet answered.
+   *
+   * @param warns whether to log those that failed, unless the caller has notices to name them in
    */
   <T> void addAll(
       List<WorkerClient> first,
       Connections.Poll<?> graphs,
       Connections.Poll<T> joined,
-      ToIntFunction<T> threads) {
+      ToIntFunction<T> threads,
+      boolean warns) {
     for (WorkerClient worker : first) {
       WorkerConnection member = new WorkerConnection(worker);
       members.put(worker.endpoint(), member);
@@ -48,7 +51,7 @@ final class Roster {
       if (answer != null) {
         member.joined(threads.applyAsInt(answer));
       } else if (fault != null) {
-        member.failed(System.nanoTime(), fault, false);
+        member.failed(System.nanoTime(), fault, warns);
       }
     }
   }

@@ -6,6 +6,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,6 +60,11 @@ final class WorkerConnection {
     return Messages.reason(cause) + " It is set aside, and tried again.";
   }
 
+  /** How long to leave a worker alone that asks for this long. */
+  static Duration limit(Duration hint) {
+    return Duration.ofNanos(Math.min(hint.toNanos(), LONGEST_BACKOFF));
+  }
+
   /** How many samples it makes at once; none unless it is ready. */
   int threads() {
     return state == State.READY ? threads : 0;
@@ -93,7 +99,7 @@ final class WorkerConnection {
 
   /** Whether it has another graph or sampler, which says nothing about any batch. */
   boolean isForeign() {
-    return state != State.READY && wasForeign();
+    return state != State.READY && lastHad(HttpResponseStatus.CONFLICT);
   }
 
   Optional<RuntimeException> lastError() {
@@ -140,14 +146,15 @@ final class WorkerConnection {
   /** It stays ready, but gets no request for a while. */
   void pause(long now, Duration hint, RuntimeException cause) {
     lastError = cause;
-    notBefore = now + Math.min(hint.toNanos(), LONGEST_BACKOFF);
+    notBefore = now + limit(hint).toNanos();
   }
 
   /** It must take the plan again, after a wait that grows until it serves a batch. */
   void failed(long now, RuntimeException cause, boolean isNews) {
     if (isNews
         && (backoff == FIRST_BACKOFF
-            || Refusal.has(HttpResponseStatus.CONFLICT, cause.getCause()) != wasForeign())) {
+            || Stream.of(HttpResponseStatus.CONFLICT, HttpResponseStatus.UNAUTHORIZED)
+                .anyMatch(status -> Refusal.has(status, cause.getCause()) != lastHad(status)))) {
       LOG.warn("{}", leftOut(cause));
     }
     state = State.DOWN;
@@ -156,7 +163,7 @@ final class WorkerConnection {
     backoff = Math.min(2 * backoff, LONGEST_BACKOFF);
   }
 
-  private boolean wasForeign() {
-    return lastError != null && Refusal.has(HttpResponseStatus.CONFLICT, lastError.getCause());
+  private boolean lastHad(HttpResponseStatus status) {
+    return lastError != null && Refusal.has(status, lastError.getCause());
   }
 }
