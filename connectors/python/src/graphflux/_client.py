@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from ._as_sampled import AsSampled
 from ._errors import LARGEST, GraphFluxError, in_range
 from ._features import Given
-from ._fleet import Fetch, Fleet
+from ._fleet import Fleet
 from ._local import Jars
 from ._pool import Pool
 from ._service import P, Service
@@ -50,25 +50,12 @@ class Client(Generic[P]):
         self._pid = os.getpid()
         self._closed = False
 
-    def _get(self, fetch: Fetch) -> Any:
-        """Fetches one batch on the caller's thread."""
-        self._check_open()
-        fetch.is_first = True
-        received = self._fleet.serve(fetch)
-        if received is None:
-            raise self._is_closed()
-        self._pool.hand_over(received[1])
-        return received[0]
-
     def _check_open(self) -> None:
         if self._pid != os.getpid():
             name = type(self).__name__
             raise GraphFluxError(f"The {name} does not survive a fork. Make it in the process that uses it.")
         if self._closed:
-            raise self._is_closed()
-
-    def _is_closed(self) -> ValueError:
-        return ValueError(f"The {type(self).__name__} is closed. Make a new one.")
+            raise ValueError(f"The {type(self).__name__} is closed. Make a new one.")
 
     def close(self) -> None:
         """Ends its connections, and lets go of a worker that was started. Batches stay valid."""

@@ -15,7 +15,6 @@ from ._control import WindowControl
 from ._errors import LARGEST, in_range
 from ._features import Given
 from ._feed import Choice, Feed, Recorded, Recording
-from ._fleet import Fetch
 from ._settings import Settings, SettingsPath
 from ._window import Position, Window
 from ._workers import connect, poll
@@ -191,8 +190,8 @@ class Follower(Client[Recording]):
             # Only a batch itself tells how many seeds came before it. Those that are gone cannot.
             retained = self.retained()
             first = max(self._next, retained.start)
-            self._seeds_before = self._get(Fetch(0, first, Choice())).seeds_before
-        return _prepare(self._output, self._get(Fetch(0, self._next, self._choice)))
+            self._seeds_before = cast(Recorded, self._fleet.fetch_now((0, first, Choice()))).seeds_before
+        return _prepare(self._output, self._fleet.fetch_now((0, self._next, self._choice)))
 
     def _following(self) -> _Made:
         if self._window is None:

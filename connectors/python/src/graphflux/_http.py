@@ -132,7 +132,9 @@ class Response:
             if self._left <= 0:
                 self._fill(trailer := memoryview(bytearray(_CHECKSUM.size)))
                 if _CHECKSUM.pack(self._checksum) != trailer:
-                    raise Damaged("it was damaged on the way")
+                    raise Damaged(
+                        "its answer was damaged on the way. Check the network, and the memory of both machines"
+                    )
                 self._checksum = None
 
     def _fill(self, target: memoryview) -> None:
@@ -181,7 +183,7 @@ class Response:
             raise OSError(f"its answer took more than {_TIMEOUTS_FOR_AN_ANSWER} times the timeout")
         count = self._socket.recv_into(target, 0, flags)
         if count == 0:
-            raise ConnectionError("it closed the connection")
+            raise ConnectionError("the connection was lost")
         return count
 
 
@@ -222,7 +224,9 @@ class Connections:
                 raise response.refusal()
             yield response
         except (TimeoutError, BlockingIOError):
-            raise TimeoutError(f"it was silent for {self._timeout:g} s (timeout)") from None
+            raise TimeoutError(
+                f"it was silent for {self._timeout:g} s. Check that it runs, or raise timeout="
+            ) from None
         finally:
             call.use(None)
             if used is not None and response is not None and response.is_reusable and not call.aborted:

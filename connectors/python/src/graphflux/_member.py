@@ -20,14 +20,23 @@ class Member:
     def __init__(self, remote: Route) -> None:
         self.remote = remote
         self.threads = 0  # 0 until it has the plan.
-        self.joining: Call | None = None
-        self.calls: set[Call] = set()
+        self.calls: set[Call] = set()  # Its requests for batches, or else the one that sends it the plan.
         self.not_before = self.last_used = time.monotonic()
         self.latency = 0.0
-        self.is_foreign = False
         self.error = f"Worker {remote.worker.endpoint}: it has not answered."
         self._service = 0.0
+        self._status = 0  # 401 or 409 while it is set aside for its token or its graph.
         self._backoff = _FIRST_BACKOFF
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it has another graph or sampler, which says nothing about any batch."""
+        return self._status == 409
+
+    def call(self, now: float) -> Call:
+        self.last_used = now
+        self.calls.add(call := Call())
+        return call
 
     def cost(self, now: float) -> float:
         """Its expected wait for one more request. One that is not yet known comes first."""
@@ -40,9 +49,12 @@ class Member:
         self.latency += weight * (seconds - self.latency)
         self._service += weight * (seconds / load - self._service)
 
-    def joined(self, threads: int) -> None:
-        self.threads = max(1, threads)
-        self.is_foreign = False
+    def joined(self, outcome: int | Exception) -> None:
+        """It took the plan and has so many threads, or it failed to."""
+        if isinstance(outcome, Exception):
+            self.set_aside(outcome)
+        else:
+            self.threads, self._status = max(1, outcome), 0
 
     def served(self) -> None:
         if self._backoff > _FIRST_BACKOFF:
@@ -56,19 +68,20 @@ class Member:
 
     def set_aside(self, fault: Exception) -> None:
         """It must take the plan again, after a wait that grows until it serves a batch."""
-        is_foreign = isinstance(fault, Refusal) and fault.status == 409
+        status = fault.status if isinstance(fault, Refusal) and fault.status in (401, 409) else 0
         self.error = explain(self.remote.worker, fault)
-        if self._backoff == _FIRST_BACKOFF or is_foreign != self.is_foreign:
+        if self._backoff == _FIRST_BACKOFF or status != self._status:
             LOG.warning("%s It is set aside, and tried again.", self.error)
-        self.is_foreign = is_foreign
+        self._status = status
         self.not_before = time.monotonic() + self._backoff * _JITTER.uniform(0.5, 1)
         self._backoff = min(2 * self._backoff, _LONGEST_BACKOFF)
-        self.withdraw()
+        self._withdraw()
 
-    def withdraw(self) -> None:
-        """Takes back all that was asked of it."""
+    def close(self) -> None:
+        self._withdraw()
+        self.remote.worker.close()
+
+    def _withdraw(self) -> None:
         self.threads = 0
-        for call in self.calls:
-            call.abort()
-        if self.joining is not None:
-            self.joining.abort()
+        while self.calls:
+            self.calls.pop().abort()

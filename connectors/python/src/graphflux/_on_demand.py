@@ -10,7 +10,6 @@ from urllib.parse import quote
 from ._batch import Batch
 from ._client import Client
 from ._errors import LARGEST, in_range
-from ._fleet import Fetch
 from ._http import Call, Connections, Refusal
 from ._local import Jars
 from ._pool import Lease, Pool
@@ -90,7 +89,8 @@ class OnDemand(Client[_Terms]):
         draw = in_range("draw", draw, 0, LARGEST - 1)
         asked = {**seeds, "time": time, "commit": commit, "draw": draw, "unknown": unknown, "events": events}
         body = _body({name: value for name, value in asked.items() if value is not None})
-        return self._output.start(self._get(Fetch(0, draw, body)))()
+        self._check_open()
+        return self._output.start(self._fleet.fetch_now((0, draw, body)))()
 
 
 def _body(keys: Mapping[str, Any]) -> bytes:

@@ -17,8 +17,8 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from ._batch import Batch
 from ._control import Trip, WindowControl
 from ._errors import CLOSED
-from ._fleet import TICK, Attempt, Fetch, Fleet, spawn
-from ._pool import Lease, NoRoom, Pool
+from ._fleet import Fetch, Fleet, spawn
+from ._pool import NoRoom, Pool
 
 T = TypeVar("T")
 
@@ -68,18 +68,6 @@ class Course(NamedTuple):
         return [(*divmod(each * stride, self.batches), None) for each in range(count)]
 
 
-class _Slot(Fetch, Generic[T]):
-    result: T
-    trip: Trip
-
-    def __init__(self, epoch: int, number: int, detail: object) -> None:
-        super().__init__(epoch, number, detail)
-        self.ready = threading.Event()
-        self.error: BaseException | None = None
-        self.lease: weakref.ref[Lease] | None = None
-        self.lacks_room = False
-
-
 class Window(Generic[T]):
     """One thread at a time takes batches; any may close it."""
 
@@ -100,8 +88,9 @@ class Window(Generic[T]):
         self._last_delivery: float | None = None
         self._prepare = prepare
         self._unasked = start
-        self._slots: deque[_Slot[T]] = deque()
-        self._work: SimpleQueue[_Slot[T] | None] = SimpleQueue()
+        self._slots: deque[Fetch[T]] = deque()
+        self._work: SimpleQueue[Fetch[T] | None] = SimpleQueue()
+        self._lack_room: set[Fetch[T]] = set()  # Each is asked for again when it is the first.
         self._lock = threading.Lock()
         self._threads = 0
         self._unfinished = 0
@@ -125,7 +114,7 @@ class Window(Generic[T]):
                     break
                 if self._slots and not self._pool.fits(len(self._slots) + 2):
                     break
-                slot: _Slot[T] = _Slot(*self._course.ask(self._unasked))
+                slot = Fetch(self._course.ask(self._unasked), self._prepare)
                 slot.is_first = not self._slots
                 self._slots.append(slot)
                 self._unasked = self._course.after(self._unasked)
@@ -140,37 +129,32 @@ class Window(Generic[T]):
             if self._closed:
                 raise self._error or ValueError(CLOSED)
             slot = self._slots[0]
-        while not slot.ready.is_set():
-            with self._lock:
-                if slot.lacks_room:
-                    slot.lacks_room = False
-                    self._submit(slot)
-            if not slot.ready.wait(TICK) and (attempt := self._fleet.hedge(slot)):
-                spawn("hedge", self._make, slot, attempt)
-        if slot.error is not None:
-            self._error = slot.error
+        try:
+            result = self._fleet.take(slot)
+        except BaseException as error:
+            if error is not slot.error:  # An interrupt.
+                raise
+            self._error = error
             self.close()
-            raise slot.error
+            if isinstance(error, StopIteration):  # It would end the epoch in silence.
+                self._error = RuntimeError("prepare raised StopIteration")
+                raise self._error from error
+            raise
         with self._lock:
             if self._closed:
                 raise ValueError(CLOSED)
             self._slots.popleft()
             self.position = self._course.after(self.position)
-            if slot.lease is not None and (lease := slot.lease()) is not None:
-                self._pool.hand_over(lease)
             if self._slots:
                 self._slots[0].is_first = True
+                self._submit_again(self._slots[0])
+        del slot.result  # A thread that lost the race for it may still have the slot.
         now = time.monotonic()
         if self._last_delivery is not None:
-            step = asked - self._last_delivery
-            self._control.delivered(
-                step, now - asked, slot.trip, self._fleet.threads, self._pool.affordable()
-            )
+            step, trip = asked - self._last_delivery, Trip.of(slot.seconds, slot.server_timing)
+            self._control.delivered(step, now - asked, trip, self._fleet.threads, self._pool.affordable())
         self._last_delivery = now
         self.fill(epoch)
-        # A thread that lost the race for it may still have the slot.
-        result = slot.result
-        del slot.result
         return result
 
     def close(self) -> None:
@@ -181,12 +165,16 @@ class Window(Generic[T]):
                 self._work.put(None)
         for slot in slots:
             self._fleet.cancel(slot)
-            slot.ready.set()
 
-    def _submit(self, slot: _Slot[T]) -> None:
+    def _submit(self, slot: Fetch[T]) -> None:
         self._unfinished += 1
         self._work.put(slot)
         self._start_threads()
+
+    def _submit_again(self, slot: Fetch[T]) -> None:
+        if slot.is_first and slot in self._lack_room:
+            self._lack_room.remove(slot)
+            self._submit(slot)
 
     def _start_threads(self) -> None:
         while self._threads < min(self._unfinished, self._control.most_in_flight(self._fleet.threads)):
@@ -207,32 +195,17 @@ class Window(Generic[T]):
                 return needed
         if slot is None:
             return False
-        self._make(slot, None)
+        try:
+            self._fleet.serve(slot)
+        except NoRoom:
+            with self._lock:
+                self._lack_room.add(slot)
+                self._submit_again(slot)
         with self._lock:
             self._unfinished -= 1
             needed = self._threads <= self._control.most_in_flight(self._fleet.threads)
             self._threads -= not needed
             return needed
-
-    def _make(self, slot: _Slot[T], hedge: Attempt | None) -> None:
-        start = time.monotonic()
-        try:
-            received = self._fleet.serve(slot) if hedge is None else self._fleet.attempt(slot, hedge)
-            if received is None:
-                return
-            slot.lease = weakref.ref(received[1])
-            slot.result = self._prepare(received[0])
-            slot.trip = Trip.of(time.monotonic() - start, slot.server_timing)
-            del received
-        except NoRoom:
-            slot.lacks_room = True
-            return
-        except StopIteration as error:  # It would end the epoch in silence.
-            slot.error = RuntimeError("prepare raised StopIteration")
-            slot.error.__cause__ = error
-        except BaseException as error:
-            slot.error = error
-        slot.ready.set()
 
 
 _open: weakref.WeakSet[Any] = weakref.WeakSet()
@@ -276,7 +249,7 @@ def _end_all() -> None:
     for done in list(_finalizers):
         done.wait(max(0.0, deadline - time.monotonic()))
     for thread in threading.enumerate():
-        if thread.name in ("graphflux-fetch", "graphflux-hedge") and thread.is_alive():
+        if thread.name == "graphflux-fetch" and thread.is_alive():
             thread.join(max(0.0, deadline - time.monotonic()))
 
 

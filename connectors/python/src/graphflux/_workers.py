@@ -11,14 +11,15 @@ import statistics
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from ._errors import LARGEST, GraphFluxError, in_range
-from ._http import Call, Connections, Endpoint, Refusal
+from ._http import Call, Connections, Damaged, Endpoint, Refusal
+from ._service import P, Service, Terms
 
 T = TypeVar("T")
 
@@ -90,7 +91,7 @@ class Workers:
         Of a live graph it describes a commit: by default the latest that half of the workers have reached.
         """
         with connect(self) as workers:
-            return agree(workers, self.patience, commit, lambda _, __, graph: graph, _version)[0]
+            return _agree(workers, self.patience, commit)[0]
 
     def _locate(self) -> Sequence[str]:
         """The addresses that the workers have now. It is called again after a worker fails.
@@ -159,7 +160,7 @@ def commit_of(graph: Mapping[str, Any]) -> int | None:
     return int(graph["version"].partition("-")[0]) if "live" in graph else None
 
 
-def describe(worker: Connections, call: Call, commit: int | None) -> dict[str, Any]:
+def _describe(worker: Connections, call: Call, commit: int | None) -> dict[str, Any]:
     graph = worker.json(call, "GET /v1/graph" + ("" if commit is None else f"?commit={commit}"))
     types = graph.get("node_types")
     if not (
@@ -173,29 +174,64 @@ def describe(worker: Connections, call: Call, commit: int | None) -> dict[str, A
     return graph
 
 
-def agree(
-    workers: Sequence[Connections],
-    patience: float,
-    commit: int | None,
-    ask: Callable[[Connections, Call, dict[str, Any]], T],
-    version: Callable[[T], Hashable],
-) -> tuple[T, dict[Connections, T | Exception]]:
-    """Polls about one version, which ``ask`` is given. Workers may be at different commits of a graph."""
+def _agree(
+    workers: Sequence[Connections], patience: float, commit: int | None
+) -> tuple[dict[str, Any], dict[Connections, dict[str, Any] | Exception]]:
+    """Polls for the graph. Workers at different commits of a live one are asked again, about one commit."""
     if commit is not None:
         commit = in_range("commit", commit, 0, LARGEST)
-    reached: list[int] = []
+    graph, outcomes = poll(workers, patience, lambda worker, call: _describe(worker, call, commit), _version)
+    commits = [commit_of(each) for each in outcomes.values() if isinstance(each, dict)]
+    reached = [each for each in commits if each is not None]
+    if len(set(reached)) > 1:
+        return _agree(workers, patience, statistics.median_high(reached))
+    return graph, outcomes
 
-    def describe_and_ask(worker: Connections, call: Call) -> T:
-        graph = describe(worker, call, commit)
-        if (own := commit_of(graph)) is not None:
-            reached.append(own)
-        return ask(worker, call, graph)
 
-    agreed = poll(workers, patience, describe_and_ask, version)
-    if len(set(reached)) <= 1:
-        return agreed
-    commit = statistics.median_high(reached)
-    return poll(workers, patience, describe_and_ask, version)
+def open_service(
+    workers: Sequence[Connections], patience: float, commit: int | None, service: Service[P]
+) -> tuple[P, dict[Connections, int | Exception]]:
+    """The terms of most workers. And of each that answered in time, its threads or why it is left out."""
+    graph, graphs = _agree(workers, patience, commit)
+    left_out: dict[Connections, int | Exception] = {}
+    for worker, own in graphs.items():
+        if isinstance(own, Exception):
+            left_out[worker] = own
+        elif own["version"] != graph["version"]:
+            left_out[worker] = Refusal(
+                409,
+                f"it has graph version {own['version']}, not {graph['version']}."
+                " Serve the same store on every worker",
+            )
+    pinned, outcomes = poll(
+        [worker for worker in graphs if worker not in left_out],
+        patience,
+        lambda worker, call: service.open(worker, call, graph),
+        lambda terms: terms.vote,
+    )
+    _check_call(outcomes.values())
+    return pinned, left_out | {worker: _admit(each, pinned) for worker, each in outcomes.items()}
+
+
+def _admit(own: Terms | Exception, pinned: Terms) -> int | Exception:
+    if isinstance(own, Exception):
+        return own
+    if own == pinned:
+        return own.threads
+    if own.named and pinned.named and own.named != pinned.named:
+        return Refusal(
+            409,
+            f"it has version {own.named.version} of the sampler {own.named.name}, and the others have"
+            f" version {pinned.named.version}. Give every worker the same jar",
+        )
+    return Refusal(409, "it makes other batches of the plan. Run the same release on every worker")
+
+
+def _check_call(outcomes: Iterable[object]) -> None:
+    """Raises what a worker found wrong with the request itself."""
+    for each in outcomes:
+        if isinstance(each, Refusal) and each.status == 400:
+            raise ValueError(*each.args)
 
 
 def explain(worker: Connections, fault: BaseException) -> str:
@@ -203,10 +239,14 @@ def explain(worker: Connections, fault: BaseException) -> str:
     cause = str(fault.strerror or fault) if isinstance(fault, OSError) else str(fault)
     if isinstance(fault, ssl.SSLError):
         cause = f"TLS failed: {cause}. Check tls=, and that the certificate names this host"
+    elif isinstance(fault, ConnectionRefusedError):
+        cause = "it cannot be reached. Check the address, and that graphflux serve runs there"
+    elif isinstance(fault, ConnectionError):
+        cause = "the connection was lost. Check that it still runs, and whether it needs tls="
     elif isinstance(fault, Refusal) and fault.status == 401:
         cause = "it needs another token. Pass token=, or set GRAPHFLUX_TOKEN"
-    elif isinstance(fault, ValueError):
-        cause = f"its answer cannot be used: {cause}"
+    elif isinstance(fault, ValueError) and not isinstance(fault, Damaged):
+        cause = f"its answer is not valid: {cause}. Check the address"
     return f"Worker {worker.endpoint}: {cause.rstrip('.')}."
 
 
@@ -252,7 +292,5 @@ def poll(
         votes = Counter(map(version, answers))
         return max(answers, key=lambda answer: votes[version(answer)]), outcomes
     faults = {worker: each for worker, each in outcomes.items() if isinstance(each, Exception)}
-    for fault in faults.values():
-        if isinstance(fault, Refusal) and fault.status == 400:
-            raise ValueError(*fault.args)
+    _check_call(faults.values())
     raise GraphFluxError(" ".join(explain(*each) for each in faults.items()))
