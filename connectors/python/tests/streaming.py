@@ -105,7 +105,7 @@ def eventually(holds):
 class Answer:
     """A worker's answer, which a test may change on its way. `raw` is sent in place of all else.
 
-    What is changed gets a right checksum, except the bit at the place `flip` of the body.
+    What is changed gets a right checksum.
     """
 
     def __init__(self, request, response):
@@ -115,7 +115,6 @@ class Answer:
         self.kind = response.getheader("Content-Type")
         self.held = response.getheader("GraphFlux-Held")
         self.body = bytearray(response.read()[:-4])
-        self.flip = None
         self.length = self.raw = None
 
     def refuse(self, status, **keys):
@@ -168,9 +167,7 @@ class _Handler(BaseHTTPRequestHandler):
         )
         asked = f"{self.command} {self.path}\n{zlib.crc32(body)}\n"
         covered = f"{asked}{answer.status}\n{answer.kind}\n\n\n\n{answer.held or ''}\n"
-        sent = bytearray(answer.body + zlib.crc32(covered.encode() + answer.body).to_bytes(4, "little"))
-        if answer.flip is not None:
-            sent[answer.flip] ^= 1
+        sent = answer.body + zlib.crc32(covered.encode() + answer.body).to_bytes(4, "little")
         self.close_connection = bool(answer.raw or answer.length)
         with suppress(OSError):
             self.wfile.write(answer.raw or head.encode() + sent)

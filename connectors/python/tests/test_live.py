@@ -171,14 +171,9 @@ def test_a_follower_outwaits_its_patience_for_a_batch_that_is_yet_to_come(live):
     assert sorted(batch["user", "buys", "item"].stars.tolist()) == [3, 5]
 
 
-def test_a_follower_goes_on_past_a_worker_that_dies_and_one_that_lags(live):
-    with (
-        started("serve", live.store, "--exit-with-stdin") as (process, doomed),
-        Follower(at(doomed, live.early, live.whole, timeout=1), raw=True, window=2) as follower,
-    ):
-        batches = take(follower, 6)
-        process.kill()
-        assert lines(batches + take(follower, BATCHES - 6)) == live.digests
+def test_a_follower_goes_on_past_a_worker_that_lags(live):
+    with Follower(at(live.early, live.whole, timeout=1), raw=True, window=2) as follower:
+        assert lines(take(follower, BATCHES)) == live.digests
 
 
 def test_a_follower_that_is_closed_or_dropped_while_it_waits_leaves_no_thread(live):
@@ -237,11 +232,6 @@ def test_a_loader_keeps_to_one_commit_though_its_workers_are_at_others(live, cap
             loader.load_state_dict(state)
     pairs = LinkNeighborLoader(at(live.whole), [-1], torch.tensor([[0], [1]]), commit=2)
     assert next(iter(pairs)).at.max() < 2 * SEEDS
-
-
-def test_a_worker_of_another_graph_is_set_aside(live, caplog):
-    with Follower(at(live.shop, live.early, live.whole, timeout=1), raw=True) as follower:
-        assert lines(take(follower, EARLY)) == live.digests[:EARLY]
 
 
 def test_a_fixed_graph_gives_seeds_on_demand_but_no_commits_and_no_recording():

@@ -1,20 +1,16 @@
-"""A worker that dies, stalls or sends rubbish costs only time."""
+"""Faults beyond the rows of test_fault_scenarios.py: wrong samples, seed tables, new addresses and TLS."""
 
 import contextlib
 import itertools
-import json
-import os
 import random
 import shutil
-import signal
-import socket
 import subprocess
 import time
 
 import numpy as np
 import pyarrow as pa
 import pytest
-from streaming import NODES, PLAN, SMALL, Proxy, calm, eventually, lines, path, store, stream, worker
+from streaming import NODES, PLAN, SMALL, Proxy, calm, lines, path, store, stream, worker
 
 from graphflux import Batch, GraphFluxError, Stream, Workers
 from graphflux._command import command, environment
@@ -27,7 +23,7 @@ def another_worker(*flags):
     pipe = subprocess.PIPE
     with subprocess.Popen(words, stdin=pipe, stdout=pipe, env=variables, text=True) as process:
         try:
-            yield process.pid, next(line for line in process.stdout if "listening on" in line).split()[-1]
+            yield next(line for line in process.stdout if "listening on" in line).split()[-1]
         finally:
             process.kill()
 
@@ -45,43 +41,15 @@ def values(answer, title):
     return np.frombuffer(answer.body, np.int32, len(column), column.buffers()[1].address - whole.address)
 
 
-def test_a_stopped_and_then_killed_worker_changes_no_batch(caplog):
-    with another_worker() as (pid, address):
-        workers = Workers([address, worker().address], token=worker().token, timeout=60)
-        start = time.monotonic()
-        with Stream(workers, PLAN) as stopped, Stream(workers, PLAN) as killed:
-            os.kill(pid, signal.SIGSTOP)
-            assert lines(stopped) + lines(stopped) == calm()[:20]
-            epoch = iter(killed)
-            time.sleep(0.1)
-            os.kill(pid, signal.SIGKILL)
-            # Once a batch is awaited, the other worker may serve all before this one has ended.
-            eventually(lambda: f"Worker {address}" in caplog.text)
-            assert lines(epoch) + lines(killed) == calm()[:20]
-    assert time.monotonic() - start < 30
-
-
-def truncate(answer):
-    answer.length = len(answer.body)
-    del answer.body[len(answer.body) // 2 :]
-
-
 FAULTS = {
-    "closed the connection": truncate,
-    "not HTTP": lambda answer: setattr(answer, "raw", b"SSH-2.0\r\n\r\n"),
-    "plan's schema": lambda answer: answer.body.reverse(),
     "not a whole Arrow stream": lambda answer: answer.body.extend(b"12345678"),
-    "another batch": lambda answer: values(answer, "position/number").fill(77),
     "'n_id'": lambda answer: values(answer, "nodes/node/n_id").fill(NODES),
-    "silent for 0.5 s": lambda answer: time.sleep(1),
-    "Check the address": lambda answer: setattr(answer, "status", 418),
-    "other graph": lambda answer: answer.refuse(409, cause="other graph"),
 }
 
 
 @pytest.mark.parametrize("cause", FAULTS)
 def test_a_bad_answer_is_named_and_the_batch_asked_for_again(cause, caplog):
-    with Proxy(once(FAULTS[cause])) as proxy, Stream(proxy.workers(timeout=0.5), PLAN) as batches:
+    with Proxy(once(FAULTS[cause])) as proxy, Stream(proxy.workers(), PLAN) as batches:
         assert lines(batches) == calm()[:10]
     assert cause in caplog.text
 
@@ -163,24 +131,6 @@ def test_an_overloaded_worker_is_left_alone_for_as_long_as_it_asks(caplog):
         assert time.monotonic() - start >= 0.4 and not caplog.text
 
 
-@pytest.mark.parametrize(
-    ("status", "keys", "error", "asked"),
-    [(500, {}, GraphFluxError, 2), (500, {"recurs": True}, GraphFluxError, 1), (400, {}, ValueError, 1)],
-)
-def test_a_batch_that_cannot_be_made_is_tried_only_where_it_might_be(status, keys, error, asked):
-    def refuse(answer):
-        if answer.is_batch:
-            answer.refuse(status, cause="too large", **keys)
-
-    with Proxy(refuse) as one, Proxy(refuse) as other:
-        with (
-            Stream(one.workers(other.address), SMALL, window=1) as batches,
-            pytest.raises(error, match="large"),
-        ):
-            list(batches)
-        assert len(one.batches() + other.batches()) == asked
-
-
 def test_a_length_past_the_limit_is_refused_and_another_worker_serves(caplog):
     with Proxy(lambda answer: answer.is_batch and setattr(answer, "length", 1 << 50)) as proxy:
         with Stream(proxy.workers(worker().address), PLAN, memory=1 << 60) as batches:
@@ -188,26 +138,39 @@ def test_a_length_past_the_limit_is_refused_and_another_worker_serves(caplog):
         assert "past the budget of 2,147,483,648" in caplog.text
 
 
-def test_patience_ends_with_each_workers_last_error_and_the_stream_can_go_on():
-    with Proxy(lambda answer: answer.is_batch and truncate(answer)) as proxy, socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        with Stream(proxy.workers(f"127.0.0.1:{deaf.getsockname()[1]}", patience=0.4), PLAN) as batches:
-            with pytest.raises(GraphFluxError, match=r"closed the connection.*refused.*0:0 within 0.4 s"):
+def test_a_stream_that_has_failed_can_go_on():
+    broken = once(lambda answer: answer.refuse(500, cause="broken"))
+    with Proxy(broken) as proxy, Stream(proxy.workers(), PLAN, window=1) as batches:
+        with pytest.raises(GraphFluxError, match="broken"):
+            list(batches)
+        batches.load_state_dict(batches.state_dict())
+        assert lines(batches) == calm()[3:10]
+
+
+def test_workers_are_located_again_as_soon_as_one_fails_and_an_error_of_that_ends_the_wait(monkeypatch):
+    def locate(workers):
+        if not places:
+            raise GraphFluxError("It cannot be started.")
+        return [places[0].address]
+
+    def move_on(answer):
+        if "/batches/5" in answer.path:
+            places[:] = [second]
+            fail(answer)
+
+    def fail(answer):
+        answer.raw = b"gone\r\n\r\n"
+
+    monkeypatch.setattr("graphflux._fleet._LOOK_UP_EVERY", 3600)
+    monkeypatch.setattr(Workers, "_locate", locate)
+    with Proxy(move_on) as first, Proxy() as second:
+        places = [first]
+        with Stream(first.workers(), PLAN, window=1) as batches:
+            assert lines(batches) == calm()[:10]
+            places.clear()
+            second.meddle = fail
+            with pytest.raises(GraphFluxError, match="cannot be started"):
                 list(batches)
-            proxy.meddle = lambda answer: None
-            batches.load_state_dict(batches.state_dict())
-            time.sleep(1)  # The back-off.
-            assert lines(batches) == calm()[:10]
-
-
-def test_the_sampler_that_most_workers_have_is_taken(caplog):
-    def renumber(answer):
-        answer.refuse(200, **json.loads(answer.body) | {"sampler": 99})
-
-    with Proxy(lambda answer: answer.method == "POST" and renumber(answer)) as odd, Proxy() as usual:
-        with Stream(odd.workers(usual.address, worker().address), PLAN) as batches:
-            assert lines(batches) == calm()[:10]
-        assert not odd.batches() and f"{odd.address}: it has another graph" in caplog.text
 
 
 def test_a_stream_moves_to_the_new_address_of_a_name(monkeypatch):
@@ -226,25 +189,12 @@ def test_tls_needs_a_trusted_certificate_that_names_the_host():
     words = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=worker -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*words.split(), "-out", pem, "-keyout", key], check=True, capture_output=True)
     token = worker().token
-    with another_worker("--tls-cert", pem, "--tls-key", key) as (_, address):
+    with another_worker("--tls-cert", pem, "--tls-key", key) as address:
         with Stream(Workers(address, token=token, tls=pem, shared_memory=False), PLAN) as batches:
             assert lines(batches) == calm()[:10]
         for where, tls in (address, True), (address.replace("127.0.0.1", "localhost"), pem), (address, False):
             with pytest.raises(GraphFluxError, match="certificate verify failed" if tls else "Worker"):
                 Workers(where, token=token, tls=tls).info()
-
-
-def test_a_bit_that_flips_on_the_socket_is_caught_and_the_answer_asked_for_again():
-    damaged = set()
-
-    def flip_once(answer):
-        if answer.path not in damaged:
-            damaged.add(answer.path)
-            answer.flip = len(answer.body) * 2 // 3
-
-    with Proxy(flip_once) as proxy, Stream(proxy.workers(), PLAN) as stream:
-        assert lines(stream) == calm()[:10]
-    assert len(proxy.batches()) >= 20
 
 
 @pytest.mark.parametrize("key", ["epoch", "number", "sampler"])

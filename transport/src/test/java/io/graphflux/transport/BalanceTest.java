@@ -3,7 +3,6 @@ package io.graphflux.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.stream.Loader;
-import io.graphflux.transport.Front.Answer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -13,8 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.Scannable;
 import reactor.core.publisher.Sinks;
 
@@ -37,20 +34,14 @@ class BalanceTest extends TwoWorkers {
     assertThat(retries("failure")).isZero();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"before its body", "in its body", "dripping"})
-  void aStragglerAtTheHeadOfTheLineIsAskedOfASecondWorker(String how) {
+  @Test
+  void aStragglerIsCountedAsSuchAndNotAsAFailure() {
     AtomicBoolean straggled = new AtomicBoolean();
     Front.Way way =
         answer -> {
           if (answer.number() != 12 || straggled.getAndSet(true)) {
             answer.send();
-          } else if (how.equals("dripping")) {
-            answer.drip();
           } else {
-            if (how.equals("in its body")) {
-              answer.sendHalf();
-            }
             answer.stall();
           }
         };
@@ -61,13 +52,6 @@ class BalanceTest extends TwoWorkers {
     assertThat(b.asked).contains(12);
     assertThat(retries("straggler")).isPositive();
     assertThat(retries("failure")).isZero();
-  }
-
-  @Test
-  void aWorkerThatNeverAnswersHoldsUpNeitherTheOpeningNorTheStream() {
-    a.onOther = Answer::stall;
-    assertThat(epoch(open(both()))).isEqualTo(CALM);
-    assertThat(a.asked).isEmpty();
   }
 
   @Test

@@ -130,28 +130,6 @@ class DamagedSocketTest {
   }
 
   @Test
-  void aBitOfEachFirstAnswerIsCaughtAndTheBatchAskedForAgain() throws IOException {
-    Set<Integer> damaged = ConcurrentHashMap.newKeySet();
-    try (Worker worker = Worker.start(GRAPH, 0);
-        Front front = new Front(worker)) {
-      front.onBatch =
-          answer -> {
-            if (damaged.add(answer.number())) {
-              answer.write(
-                  answer.head()
-                      + flip(answer.body(), answer.body().length() * 2 / 3, 0)
-                      + answer.checksum(answer.body()));
-            } else {
-              answer.send();
-            }
-          };
-      assertThat(read(Workers.at(front.address()).sharedMemory(false)))
-          .isEqualTo(read(SampleSource.of(GRAPH)));
-      assertThat(front.asked).hasSizeGreaterThanOrEqualTo(20);
-    }
-  }
-
-  @Test
   void aPlanThatWasChangedOnItsWayIsNotTakenForOurs() throws IOException {
     try (Worker worker = Worker.start(GRAPH, 0);
         Relay relay = new Relay(worker.address())) {
@@ -176,10 +154,7 @@ class DamagedSocketTest {
                 route.equals("/v1/log")
                     || (route.startsWith("/v1/files/") && answer.body().length() > 400 * 16 * 4);
             if (isData && answer.head().contains(" 200 ") && damaged.add(route)) {
-              answer.write(
-                  answer.head()
-                      + flip(answer.body(), answer.body().length() / 2, 3)
-                      + answer.checksum(answer.body()));
+              answer.sendFlipped();
             } else {
               answer.send();
             }

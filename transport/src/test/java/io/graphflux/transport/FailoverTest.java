@@ -3,7 +3,6 @@ package io.graphflux.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.internal.RandomGraphs;
@@ -19,7 +18,6 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -27,50 +25,18 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.Disposable;
 
-/** What a worker's failure costs a stream. */
+/** What a worker's failure costs a stream, beyond the rows of {@link FaultScenariosTest}. */
 class FailoverTest extends TwoWorkers {
   static Stream<Arguments> faults() {
     return Stream.of(
-        fault("hangs up", "the connection was lost", Answer::hangUp),
-        fault(
-            "hangs up in the body",
-            "the connection was lost",
-            answer -> {
-              answer.sendHalf();
-              answer.hangUp();
-            }),
-        fault("speaks no HTTP", "not valid", answer -> answer.write("rubbish\r\n\r\n")),
-        fault("is another server", "status 418", answer -> answer.refuse(418, "<html>")),
-        fault("sends nothing", "not a whole Arrow stream", answer -> answer.send(0, "")),
-        fault(
-            "sends noise",
-            "not a whole Arrow stream",
-            answer -> answer.send(5000, "x".repeat(5000))),
-        fault(
-            "announces too little",
-            "damaged on the way",
-            answer -> answer.send(answer.body().length() - 64, answer.body())),
-        fault(
-            "announces more than the budget",
-            "budget",
-            answer -> answer.send(1 << 30, answer.body())),
         fault(
             "names a node that is not there",
             "wrong length, order or index",
             FailoverTest::sendWrongNode),
-        fault(
-            "is of an older release",
-            "no checksum",
-            answer ->
-                answer.write(
-                    answer.head().replaceFirst("(?i)graphflux-checksum", "other")
-                        + answer.body()
-                        + "0000")),
         // The length of the buffer of input_id: 100 seeds of 8 bytes.
         fault(
             "gives a buffer a wrong length",
@@ -78,12 +44,7 @@ class FailoverTest extends TwoWorkers {
             answer ->
                 answer.send(
                     answer.body().length(),
-                    answer.body().replace(" \3\0\0\0\0\0\0", "\30\3\0\0\0\0\0\0"))),
-        fault("throws", "It broke.", answer -> answer.refuse(500, "{\"cause\":\"It broke.\"}")),
-        fault(
-            "never keeps the plan",
-            "No plan.",
-            answer -> answer.refuse(404, "{\"cause\":\"No plan.\"}")));
+                    answer.body().replace(" \3\0\0\0\0\0\0", "\30\3\0\0\0\0\0\0"))));
   }
 
   private static Arguments fault(String name, String message, Way way) {
@@ -116,48 +77,6 @@ class FailoverTest extends TwoWorkers {
     a.onBatch = Answer::send;
     b.onBatch = Answer::hangUp;
     assertThat(epoch(loader)).isEqualTo(CALM);
-  }
-
-  @ParameterizedTest(name = "{0}")
-  @MethodSource("faults")
-  void aFailureOfTheOnlyWorkerEndsTheStreamWithItsCause(String name, String message, Way way) {
-    Loader loader = open(Workers.at(a.address()).timeout(NEVER).patience(Duration.ofMillis(100)));
-    a.onBatch = way;
-    assertThatThrownBy(() -> epoch(loader))
-        .isInstanceOf(GraphFluxException.class)
-        .hasMessageContaining(message);
-  }
-
-  @Test
-  void theBatchesOfAWorkerThatDiesComeFromTheOther() {
-    try (Worker dying = Worker.start(GRAPH, 0)) {
-      Loader loader = open(Workers.at(dying.address(), b.address()).timeout(NEVER));
-      assertThat(epoch(loader, 3, dying::close)).isEqualTo(CALM);
-      streamUntil(loader, () -> log().contains(dying.address()));
-    }
-  }
-
-  @Test
-  void aWorkerThatIsSilentOnceIsAskedAgainAfterTheTimeout() {
-    AtomicBoolean stalled = new AtomicBoolean();
-    a.onBatch =
-        answer -> {
-          if (answer.number() == 5 && !stalled.getAndSet(true)) {
-            answer.sendHalf();
-            answer.stall();
-          } else {
-            answer.send();
-          }
-        };
-    assertThat(epoch(open(Workers.at(a.address()).timeout(Duration.ofSeconds(1))))).isEqualTo(CALM);
-    assertThat(log()).contains(a.address() + ": it was silent for 1.0 s");
-  }
-
-  @Test
-  void aWorkerThatDripsItsFirstAnswerDoesNotHangTheOpening() {
-    a.onOther = Answer::drip;
-    assertThatThrownBy(() -> open(Workers.at(a.address()).timeout(Duration.ofMillis(100))))
-        .hasMessageStartingWith("Worker " + a.address());
   }
 
   @Test
@@ -203,65 +122,6 @@ class FailoverTest extends TwoWorkers {
     }
     assertThat(a.asked).hasSize(asked);
     assertThat(log()).containsOnlyOnce("set aside");
-  }
-
-  @Test
-  void whenAllAreGoneTheStreamFailsWithTheLastErrorOfEach() {
-    Worker dying = Worker.start(GRAPH, 0);
-    Loader loader =
-        open(Workers.at(dying.address(), a.address(), b.address()).patience(Duration.ofSeconds(1)));
-    a.onBatch = answer -> answer.send(4, "oops");
-    b.onBatch = answer -> answer.refuse(503, "{\"cause\":\"Too busy.\"}");
-    dying.close();
-    assertThatThrownBy(() -> epoch(loader))
-        .isInstanceOf(GraphFluxException.class)
-        .hasMessageContainingAll(
-            dying.address() + ": it cannot be reached",
-            a.address() + ": its answer is not valid",
-            b.address() + ": Too busy.",
-            "Workers.patience");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"400,false,1", "500,true,1", "500,false,2"})
-  void anErrorThatWouldRecurIsAskedOnceAndAnyOtherOnceOfEach(
-      int status, boolean recurs, int times) {
-    Way way = answer -> answer.refuse(status, "{\"cause\":\"Never.\",\"recurs\":" + recurs + "}");
-    a.onBatch = way;
-    b.onBatch = way;
-    Loader loader = open(both().patience(NEVER), Flow.defaults().window(1));
-    assertThatThrownBy(() -> epoch(loader)).hasMessageEndingWith("Never.");
-    assertThat(a.asked.size() + b.asked.size()).isEqualTo(times);
-  }
-
-  @Test
-  void theGraphThatMostHaveWinsAndTheOtherWorkerGetsNoRequest() throws IOException {
-    try (Worker other = Worker.start(RandomGraphs.communities(3000, 8, 16, 4, 2), 0);
-        Front foreign = new Front(other)) {
-      Loader loader = open(Workers.at(foreign.address(), a.address(), b.address()));
-      assertThat(loader.notices())
-          .singleElement()
-          .asString()
-          .contains(foreign.address(), "graph version", "set aside");
-      streamUntil(loader, () -> foreign.plans.size() >= 2);
-      assertThat(foreign.asked).isEmpty();
-    }
-  }
-
-  @Test
-  void aWorkerWithAnotherSamplerIsSetAsideAndNamed() {
-    b.onOther =
-        answer -> {
-          String body = answer.body().replaceFirst("\"sampler\":\\d+", "\"sampler\":99");
-          answer.send(body.length(), body);
-        };
-    Loader loader = open(both());
-    assertThat(loader.notices())
-        .singleElement()
-        .asString()
-        .contains(b.address(), "sampler version 99", "set aside");
-    streamUntil(loader, () -> b.plans.size() >= 3);
-    assertThat(b.asked).isEmpty();
   }
 
   @ParameterizedTest

@@ -31,9 +31,9 @@ import java.util.zip.CRC32;
  */
 final class Front implements AutoCloseable {
   private static final Pattern LENGTH = Pattern.compile("(?i)content-length: (\\d+)");
-  private static final Pattern BATCH = Pattern.compile("/batches/(\\d+)");
+  private static final Pattern BATCH = Pattern.compile("(?:/batches/|\"draw\": ?)(\\d+)");
 
-  /** The number of each batch that was asked for. */
+  /** The number of each batch, or the draw of each query, that was asked for. */
   final List<Integer> asked = new CopyOnWriteArrayList<>();
 
   /** When each plan came, by {@link System#nanoTime}. */
@@ -45,7 +45,7 @@ final class Front implements AutoCloseable {
 
   private final ServerSocket listener;
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("front"));
-  private final Address worker;
+  private volatile Address worker;
 
   interface Way {
     void go(Answer answer) throws Exception;
@@ -57,7 +57,11 @@ final class Front implements AutoCloseable {
    */
   record Answer(int number, String request, String head, String body, Socket client) {
     void send() throws IOException {
-      send(body.length(), body);
+      send(body);
+    }
+
+    void send(String otherBody) throws IOException {
+      send(otherBody.length(), otherBody);
     }
 
     void write(String bytes) throws IOException {
@@ -66,6 +70,17 @@ final class Front implements AutoCloseable {
 
     void sendHalf() throws IOException {
       write(head + body.substring(0, body.length() / 2));
+    }
+
+    /** Changes one bit, and keeps the checksum of what the worker sent. */
+    void sendFlipped() throws IOException {
+      int at = body.length() * 2 / 3;
+      write(
+          head
+              + body.substring(0, at)
+              + (char) (body.charAt(at) ^ 1)
+              + body.substring(at + 1)
+              + checksum(body));
     }
 
     void send(long length, String otherBody) throws IOException {
@@ -148,6 +163,11 @@ final class Front implements AutoCloseable {
           while (true) {
             Socket client = listener.accept();
             connections.add(client);
+            if (listener.isClosed()) {
+              hangUp();
+              connections.remove(client);
+              return null;
+            }
             threads.submit(() -> serve(client));
           }
         });
@@ -161,6 +181,7 @@ final class Front implements AutoCloseable {
       InputStream answers = new BufferedInputStream(server.getInputStream());
       while (true) {
         String request = head(requests);
+        request += body(request, requests);
         Matcher batch = BATCH.matcher(request);
         int number = batch.find() ? Integer.parseInt(batch.group(1)) : -1;
         if (number >= 0) {
@@ -168,7 +189,6 @@ final class Front implements AutoCloseable {
         } else if (request.startsWith("POST")) {
           plans.add(System.nanoTime());
         }
-        request += body(request, requests);
         server.getOutputStream().write(request.getBytes(StandardCharsets.ISO_8859_1));
         String head = head(answers);
         String body = body(head, answers);
@@ -199,6 +219,18 @@ final class Front implements AutoCloseable {
         StandardCharsets.ISO_8859_1);
   }
 
+  /** Ends all connections, and leads the next ones to this worker. */
+  void restartAs(Worker next) throws IOException {
+    worker = Address.parse(next.address());
+    hangUp();
+  }
+
+  private void hangUp() throws IOException {
+    for (Socket socket : connections) {
+      socket.close();
+    }
+  }
+
   int port() {
     return listener.getLocalPort();
   }
@@ -210,9 +242,7 @@ final class Front implements AutoCloseable {
   @Override
   public void close() throws IOException {
     listener.close();
-    for (Socket socket : connections) {
-      socket.close();
-    }
+    hangUp();
     threads.shutdownNow();
   }
 }

@@ -15,14 +15,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 
-/** A TCP relay to a worker, which can slow, cut, spoil or withhold what the worker sends. */
+/** A TCP relay to a worker, which can slow or spoil what the worker sends. */
 final class Relay implements AutoCloseable {
   final AtomicLong relayed = new AtomicLong();
   final AtomicLong uploaded = new AtomicLong();
   volatile long deafAfter = Long.MAX_VALUE;
   volatile Duration delay = Duration.ZERO;
-  volatile long cutAfter = Long.MAX_VALUE;
-  volatile boolean silent;
   volatile UnaryOperator<String> edit = UnaryOperator.identity();
   volatile UnaryOperator<String> editRequest = UnaryOperator.identity();
 
@@ -66,16 +64,15 @@ final class Relay implements AutoCloseable {
         client) {
       byte[] buffer = new byte[1 << 16];
       for (int read = server.getInputStream().read(buffer);
-          read > 0 && relayed.addAndGet(read) <= cutAfter;
+          read > 0;
           read = server.getInputStream().read(buffer)) {
+        relayed.addAndGet(read);
         Thread.sleep(delay.toMillis());
-        if (!silent) {
-          client
-              .getOutputStream()
-              .write(
-                  edit.apply(new String(buffer, 0, read, StandardCharsets.ISO_8859_1))
-                      .getBytes(StandardCharsets.ISO_8859_1));
-        }
+        client
+            .getOutputStream()
+            .write(
+                edit.apply(new String(buffer, 0, read, StandardCharsets.ISO_8859_1))
+                    .getBytes(StandardCharsets.ISO_8859_1));
       }
     }
     return null;

@@ -15,13 +15,9 @@ import io.graphflux.transport.internal.wire.Address;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -37,81 +33,20 @@ class WorkerFaultTest {
     worker.close();
   }
 
-  static Stream<Arguments> faults() {
-    return Stream.of(
-        fault("the connection was lost", relay -> relay.cutAfter = relay.relayed.get() + 700_000),
-        fault("it was silent for 1.5 s", relay -> relay.silent = true),
-        fault(
-            "damaged on the way",
-            relay -> relay.edit = bytes -> bytes.replace("graphflux.dtype", "graphflux.dtyp3")),
-        fault(
-            "at most 2 GiB",
-            relay ->
-                relay.edit = bytes -> bytes.replace("content-length: ", "content-length: 99999")),
-        // The length of the buffer of input_id: 100 seeds of 8 bytes.
-        fault(
-            "damaged on the way",
-            relay -> relay.edit = bytes -> bytes.replace(" \3\0\0\0\0\0\0", "\30\3\0\0\0\0\0\0")));
-  }
-
-  private static Arguments fault(String message, Consumer<Relay> start) {
-    return Arguments.of(message, start);
-  }
-
-  @ParameterizedTest(name = "{0}")
-  @MethodSource("faults")
-  void aFaultEndsTheStreamWithTheWorkersNameAndLeaksNothing(String message, Consumer<Relay> start)
-      throws IOException {
+  @Test
+  void aLengthPastAnySampleEndsTheStreamWithTheWorkersNameAndLeaksNothing() throws IOException {
     try (Relay relay = new Relay(worker.address())) {
       Loader loader =
-          Loader.of(
-              Workers.at(relay.address())
-                  .sharedMemory(false)
-                  .timeout(Duration.ofMillis(1500))
-                  .patience(Duration.ZERO),
-              PLAN);
-      start.accept(relay);
+          Loader.of(Workers.at(relay.address()).sharedMemory(false).patience(Duration.ZERO), PLAN);
+      relay.edit = bytes -> bytes.replace("content-length: ", "content-length: 99999");
       assertThatThrownBy(() -> loader.forEach(0, Batch::digest))
           .isInstanceOf(GraphFluxException.class)
           .hasMessageStartingWith("Worker " + relay.address())
-          .hasMessageContaining(message);
+          .hasMessageContaining("at most 2 GiB");
       loader.close();
       await().until(() -> loader.heldBytes() == 0);
     }
     await().until(() -> worker.blocksInUse() == 0);
-  }
-
-  @Test
-  void aWorkerThatStopsEndsTheStream() {
-    try (Loader loader =
-        Loader.of(
-            Workers.at(worker.address()).sharedMemory(false).patience(Duration.ofMillis(200)),
-            PLAN)) {
-      assertThatThrownBy(() -> loader.forEach(0, batch -> worker.close()))
-          .hasMessageStartingWith("Worker " + worker.address());
-    }
-  }
-
-  @Test
-  void aWorkerThatCannotBeReachedIsNamed() {
-    Worker stopped = Worker.start(graph, 0);
-    stopped.close();
-    try (Loader loader = Loader.of(Workers.at(worker.address(), stopped.address()), PLAN)) {
-      assertThat(loader.notices()).singleElement().asString().contains(stopped.address());
-    }
-    assertThatThrownBy(() -> Loader.of(Workers.at(stopped.address()).sharedMemory(false), PLAN))
-        .hasMessageStartingWith("Worker " + stopped.address() + ": it cannot be reached");
-  }
-
-  @Test
-  void aWorkerWithAnotherGraphIsSetAsideAndNamed() {
-    try (Worker other = Worker.start(RandomGraphs.typed(1), 0);
-        Loader loader = Loader.of(Workers.at(worker.address(), other.address()), PLAN)) {
-      assertThat(loader.notices())
-          .singleElement()
-          .asString()
-          .contains(other.address(), graph.info().version(), "set aside");
-    }
   }
 
   @Test
