@@ -1,18 +1,22 @@
 """PyG's loaders, fed by GraphFlux workers. Importing this package needs neither torch nor PyG."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from ._batch import Batch
 from ._errors import GraphFluxError
 from ._feature_source import FeatureSource
 from ._follower import Follower
 from ._graph_column import GraphColumn
-from ._graph_loader import DataLoader
-from ._link_loader import LinkNeighborLoader
-from ._node_loader import NeighborLoader
 from ._on_demand import OnDemand
-from ._sampler_loader import SamplerLoader
 from ._store import write_store
 from ._stream import Stream
 from ._workers import Workers
+
+if TYPE_CHECKING:
+    from ._graph_loader import DataLoader
+    from ._link_loader import LinkNeighborLoader
+    from ._node_loader import NeighborLoader, SamplerLoader
 
 __version__ = "0.1.0.dev0"
 
@@ -31,3 +35,19 @@ __all__ = [
     "Workers",
     "write_store",
 ]
+
+# A loader's base classes are torch's and PyG's, which take seconds to import.
+_LOADERS = {
+    "DataLoader": "._graph_loader",
+    "LinkNeighborLoader": "._link_loader",
+    "NeighborLoader": "._node_loader",
+    "SamplerLoader": "._node_loader",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("loader", "lightning"):
+        return importlib.import_module(f".{name}", __name__)
+    if name not in _LOADERS:
+        raise AttributeError(f"graphflux has no {name!r}. PyG's other loaders are in graphflux.loader.")
+    return getattr(importlib.import_module(_LOADERS[name], __name__), name)

@@ -25,11 +25,6 @@ def digest(array: NDArray[Any]) -> bytes:
     return hashed.digest()
 
 
-def fingerprint(contents: Contents) -> str:
-    """A hash of all that would be stored. Only the bytes tell of a change made through numpy."""
-    return Arrays(contents).fingerprint()
-
-
 class Arrays:
     """Views of all that a store would hold. `description` is what SentArrays.java reads."""
 

@@ -62,8 +62,12 @@ class Collation:
         """Whether PyG would shift and join this edge_index as the worker does."""
         if self._first is None or (place, "edge_index") not in given:
             return self._first is None
+        import torch
         from torch_geometric.data import Data, HeteroData
 
+        edge_index = given[place, "edge_index"]
+        if type(edge_index) is not torch.Tensor or edge_index.dtype is not torch.int64:
+            return False
         own, base = type(self._first), HeteroData if self._names.source.typed else Data
         for rule in ("__inc__", "__cat_dim__"):
             ours, usual = getattr(own, rule), getattr(base, rule)

@@ -23,3 +23,15 @@ def in_range(name: str, value: Any, least: int, most: int) -> int:
             return operator.index(value)
     limit = f"at least {least}" if most == LARGEST else f"from {least} to {most}"
     raise ValueError(f"{name} must be a whole number, {limit}, not {value!r}.")
+
+
+class Unfit(ValueError):
+    """Data or an argument that only PyG's own code takes. `reason` is a clause, `advice` a sentence."""
+
+    def __init__(self, reason: str, advice: str = "") -> None:
+        super().__init__(f"GraphFlux's engine cannot serve this, since {reason}. {advice}".strip())
+        self.reason, self.advice = reason, advice
+
+
+class NeedsEngine(ValueError, AttributeError):
+    """Of a method that this loader lacks. To `hasattr` it is absent, so Lightning does not call it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -127,6 +128,16 @@ class LinkSeeds:
             fields.column(place, "edge_label", labels, dtype)
         if times is not None:
             fields.index(place, "edge_label_time", times)
+
+
+def with_seed_relation(data: Any, edge_label_index: Any) -> Any:
+    """The data, or a copy that has the links' edge type too, since PyG takes one that has no edges."""
+    match edge_label_index:
+        case [(str(), *_) as name, pairs] if hasattr(pairs, "shape") and hasattr(data, "edge_types"):
+            if (relation := data._to_canonical(*name)) not in data.edge_types and len(relation) == 3:
+                data = copy.copy(data)
+                data.get_edge_store(*relation)
+    return data
 
 
 def _minus_one(dtype: np.dtype[Any], element: str) -> Any:

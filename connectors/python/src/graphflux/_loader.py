@@ -1,207 +1,205 @@
-"""What all loaders share: a source, a stream on it, and their lifetime."""
+"""What all loaders share: they are torch's DataLoader, and run on the engine or else on PyG's own code."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ._batch import Batch
-from ._features import Features, allowance, own_sources
-from ._local import Jars
-from ._message import respell
-from ._names import Names
-from ._options import Options
-from ._output import Fields, Output
-from ._seeds import per_seed
-from ._source import open_source, remote_workers
-from ._stream import Stream
+from ._contents import is_graph
+from ._engine import Engine
+from ._errors import NeedsEngine, Unfit
+from ._options import OF_TORCH, Options, check_keywords
+from ._output import has_pyg
+from ._pyg import say_once, torch_loader
+from ._recipe import Describe
+from ._source import is_in_memory
 
 _L = TypeVar("_L", bound="Loader")
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """What to ask of the worker, and what to make of its answers. It must not refer to its loader."""
-
-    plan: dict[str, Any]
-    seed_table: dict[str, NDArray[Any]] | None
-    convert: Callable[[Batch], Fields]
-    template: Any
-    dataset: Any
-    device: Any
-
-    def draw_by(self, names: Names, key: str, by: Any) -> None:
-        """Sets seed_weight or balance: to an attribute's column, or to a new one of the seed table."""
-        if isinstance(by, str):
-            if self.seed_table is not None and "links" in self.plan:
-                raise ValueError(
-                    f"{key} can name an attribute only for stored links. Pass a row for each pair."
-                )
-            self.plan[key] = names.column(by, key)
-            return
-        if self.seed_table is None:
-            raise ValueError(
-                f"{key} can have a row for each seed only for node ids or pairs that you pass. Name an"
-                " attribute of the seeds instead."
-            )
-        rows = per_seed(by.double() if hasattr(by, "double") else by, len(self.dataset), key)
-        self.plan[key], self.seed_table[key] = key, np.asarray(rows, np.float64)
+_OF_A_STATE = ("state_dict", "load_state_dict")
+_OF_THE_ENGINE = (*_OF_A_STATE, "set_epoch", "notices", "commit", "sampled_on")
+_PYG_HOOKS = ("collate_fn", "filter_fn", "_collate", "__collate__", "_sample_nodes", "_get_iterator")
+_PYG_OBJECTS = ("neighbor_sampler", "transform_sampler_output", "custom_cls")
+# The engine always gathers, and sorts what it needs.
+_IDLE = (*_PYG_OBJECTS, "filter_per_worker", "is_sorted")
+_PYG_INTERNALS = ("node_sampler", "link_sampler", "input_data", "adj", "adj_t", "edge_index", "num_nodes")
 
 
-class Loader:
-    """An iterable of batches. Each pass is the next epoch. One that is dropped closes itself.
+class Collate:
+    """A loader's collate_fn, which is all that Accelerate and ZipLoader keep of it.
 
-    Attributes:
-        sampled_on: Where the batch that was yielded last was sampled: ``cpu`` or ``gpu``.
+    Lightning and Ignite pass it on when they make a loader anew, so it carries the keywords that they do
+    not know of.
     """
 
-    sampled_on: str | None = None
+    def __init__(self, engine: Engine, transform: Callable[[Any], Any] | None, own: dict[str, Any]) -> None:
+        self.engine, self.transform, self.keywords = engine, transform, own
 
-    def __init__(
-        self,
-        data: Any,
-        options: Options,
-        transform: Callable[[Any], Any] | None,
-        recipe_for: Callable[[Names], Recipe],
-        columns_needed: Sequence[str] = (),
-        in_place: Sequence[str] = (),
-        sampler_jars: Jars | None = None,
-    ) -> None:
-        self.batch_size = options.batch_size
-        self.drop_last = options.drop_last
-        self.num_workers = options.num_workers
-        self.transform = transform
-        self._options = options
-        # Drawn before anything else uses torch's generator, as reading a dataset may.
-        self._seed = options.first_seed()
-        with contextlib.ExitStack() as opened:
-            is_remote = remote_workers(data) is not None
-            threads = options.num_workers or (None if is_remote else options.settings.threads)
-            if threads and is_remote:
-                raise ValueError(
-                    "num_workers sets the threads of a worker that the loader starts. Leave it out, and give"
-                    " your own workers --threads."
-                )
-            named = [by for by in options.drawn_by.values() if isinstance(by, str)]
-            self._source = open_source(
-                data,
-                threads=threads,
-                columns_needed=[*columns_needed, *named],
-                in_place=in_place,
-                commit=options.commit,
-                sampler_jars=sampler_jars,
-            )
-            opened.callback(self._source.close)
-            self.commit = self._source.commit
-            self._names = Names(self._source)
-            self._names.added = self._own = own_sources(self._names, options.features)
-            self._recipe = recipe_for(self._names)
-            for key, by in options.drawn_by.items():
-                self._recipe.draw_by(self._names, key, by)
-            self.dataset = self._recipe.dataset
-            self._stream, self._features = self._open(self._seed)
-            opened.pop_all()
-        self._closed = False
+    def __call__(self, items: Any) -> Any:
+        self.engine.options.check_no_order("collate_fn")
+        batch = self._batch(items)
+        return batch if self.transform is None else self.transform(batch)
 
-    def _open(self, seed: int) -> tuple[Stream[tuple[str, Callable[[], Any]]], Features]:
-        convert, options = self._recipe.convert, self._options
-        has_ranks = options.world_size is not None
-        device = self._recipe.device if options.device is None else options.device
-        output = Output(self._recipe.template, device, options.pin_memory)
-        features = Features(self._names, self._own, output, allowance(options.device, options.device_memory))
+    def _batch(self, indices: Any) -> Any:
+        self.engine.follow(self.engine.data, by_bytes=False)
+        return self.engine.one(indices)
 
-        def prepare(batch: Batch) -> tuple[str, Callable[[], Any]]:
-            batch = features.with_hops(batch)
-            fields = convert(batch)
-            if has_ranks:
-                fields.value(None, "filler", batch.filler)
-            return batch.sampled_on, features.start(batch, fields)
 
-        plan = {**self._recipe.plan, **self._options.plan(), "seed": seed}
+class _Pass:
+    def __init__(self, loader: Loader, batches: Iterator[Any]) -> None:
+        self._loader, self._batches = loader, batches
+
+    def __iter__(self) -> _Pass:
+        return self
+
+    def __len__(self) -> int:
+        return len(self._loader)
+
+    def __next__(self) -> Any:
+        batch, transform = next(self._batches), vars(self._loader).get("transform")
+        return batch if transform is None else transform(batch)
+
+
+class Loader(torch_loader()):  # type: ignore[misc]
+    """An iterable of batches. Each pass is the next epoch. One that is dropped closes itself.
+
+    With the engine it also has state_dict, load_state_dict, set_epoch, notices, commit and sampled_on.
+    """
+
+    _describe: ClassVar[Describe]
+    _KEYWORDS: ClassVar[tuple[str, ...]] = ()  # Those of ours that `_describe` takes.
+    _PYG_KEYWORDS: ClassVar[tuple[str, ...]] = ()  # Those that PyG's class takes and does not name.
+    _COLLATE: ClassVar[type[Collate]] = Collate
+
+    _engine: Engine | None = None
+    _unfit = Unfit("it has not been made")
+
+    def _start(self, named: dict[str, Any], keywords: dict[str, Any]) -> None:
+        """`named` are the arguments that PyG's class names, with the data first."""
+        former = keywords.pop("collate_fn", None)
+        keywords.pop("dataset", None)
+        if isinstance(former, Collate):
+            keywords = former.keywords | keywords
+        check_keywords(type(self).__name__, keywords, (*self._KEYWORDS, *self._PYG_KEYWORDS))
+        keywords = {name: value for name, value in keywords.items() if value is not None or name in OF_TORCH}
+        self._named, self._keywords = named, keywords
         try:
-            stream = Stream(
-                self._source.workers,
-                plan,
-                seed_table=self._recipe.seed_table,
-                commit=self.commit,
-                prepare=prepare,
-                **self._options.flow(),
+            self._start_engine(named | keywords, isinstance(former, Collate))
+        except Unfit as unfit:
+            self._hand_over(unfit)
+
+    def _start_engine(self, given: dict[str, Any], is_made_anew: bool) -> None:
+        self._check_fit(given)
+        own = {name: value for name, value in self._keywords.items() if name not in OF_TORCH}
+        of_torch = {name: value for name, value in given.items() if name in OF_TORCH}
+        options = Options.of(given, is_made_anew)
+        data, *_ = given.values()
+        arguments = {name: given[name] for name in [*given][1:] if not (Options.takes(name) or name in _IDLE)}
+        transform = arguments.pop("transform", None)
+        engine = Engine(type(self)._describe, data, options, arguments)
+        self._collate_fn = self._COLLATE(engine, transform, own)
+        dataset = self._dataset(engine)
+        torch_loader().__init__(
+            self, dataset, collate_fn=self._collate_fn, **options.for_torch(of_torch, dataset)
+        )
+        # Whoever makes a loader anew reads its arguments from these.
+        vars(self).update({name: self._named[name] for name in self._named.keys() - {"dataset", *OF_TORCH}})
+        if transform is not None:
+            self.transform = transform
+        self._engine = engine
+
+    def _check_fit(self, given: dict[str, Any]) -> None:
+        for name in _PYG_OBJECTS:
+            if given.get(name) is not None:
+                raise Unfit(f"it has a {name}", "Leave that out, and change each batch with transform=.")
+        if given.get("batch_size", 1) is None and given.get("batch_sampler") is None:
+            raise Unfit("batch_size is None", "Pass a whole number.")
+        for kind in type(self).__mro__:
+            if kind.__module__.partition(".")[0] not in ("graphflux", "torch_geometric", "torch"):
+                for hook in vars(kind).keys() & _PYG_HOOKS:
+                    raise Unfit(f"{kind.__name__} has its own {hook}", "Change each batch with transform=.")
+
+    def _dataset(self, engine: Engine) -> Any:
+        return range(engine.opened.recipe.count)
+
+    def _hand_over(self, unfit: Unfit) -> None:
+        """Becomes PyG's own loader, unless something that was asked for needs the engine."""
+        first = next(iter(self._named))
+        named = self._named | {
+            name: vars(self)[name] for name in self._named.keys() & vars(self) & {first, "transform"}
+        }
+        if not has_pyg() or not is_in_memory(named[first]) or not self._has_pyg_class():
+            raise unfit
+        for name in self._own_keywords():
+            raise ValueError(
+                f"{name}= needs GraphFlux's engine, which cannot serve this loader, since {unfit.reason}."
+                f" {unfit.advice} Or leave {name} out, and PyG's own code makes the batches."
+            ) from None
+        vars(self).pop("_DataLoader__initialized", None)
+        vars(self).pop("collate_fn", None)
+        self._engine, self._collate_fn, self._unfit = None, None, Unfit(unfit.reason, unfit.advice)
+        super().__init__(**named, **self._keywords)
+        say_once(type(self).__name__, unfit.reason)
+
+    def _own_keywords(self) -> list[str]:
+        """Those that were given, and that PyG's class lacks."""
+        return [name for name in self._keywords if name not in (*OF_TORCH, *self._PYG_KEYWORDS)]
+
+    def _has_pyg_class(self) -> bool:
+        return any(kind.__module__.startswith("torch_geometric.") for kind in type(self).__mro__)
+
+    @property
+    def uses_engine(self) -> bool:
+        """Whether GraphFlux makes the batches, and not PyG's own code."""
+        return self._engine is not None
+
+    def __getattr__(self, name: str) -> Any:
+        engine = self._engine
+        if name in _OF_THE_ENGINE and engine is None:
+            raise NeedsEngine(
+                f"{name} needs GraphFlux's engine, which cannot serve this loader, since"
+                f" {self._unfit.reason}. {self._unfit.advice}".strip()
             )
-        except ValueError as refusal:
-            refusal.args = tuple(respell(each) for each in refusal.args)
-            raise
-        stream._dependents.append(features)
-        try:
-            features.check_replaced(stream._fleet.pinned.schema)
-            features.attach(stream._fleet, stream._course.probes, options.sample_on)
-        except BaseException:
-            stream.close()
-            raise
-        return stream, features
+        if name in _OF_A_STATE and engine is not None and engine.options.has_sampler:
+            raise NeedsEngine(
+                f"{name} needs the engine to choose the seeds, and here a sampler does. Pass shuffle=,"
+                " seed_weight=, balance=, or rank= and world_size= in its place."
+            )
+        if name in _OF_THE_ENGINE:
+            return getattr(engine, name)
+        if name in _PYG_INTERNALS and engine is not None:
+            try:
+                self._hand_over(Unfit(f"its {name} is used"))
+            except ValueError as error:
+                raise NeedsEngine(*error.args) from None
+            return getattr(self, name)
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __len__(self) -> int:
         """The batches that this rank gets in an epoch."""
-        return len(self._stream)
+        if self._engine is None or self._engine.options.has_sampler or self._engine.opened.recipe.seeds_of:
+            return int(super().__len__())
+        return len(self._engine.opened.stream)
 
     def __iter__(self) -> Iterator[Any]:
-        return self._finish(iter(self._stream))
+        if self._engine is not None and self.collate_fn is self._collate_fn:
+            try:
+                self._follow(self._engine)
+            except Unfit as unfit:
+                self._hand_over(unfit)
+        engine = self._engine
+        if engine is None or self.collate_fn is not self._collate_fn:
+            return super().__iter__()  # type: ignore[no-any-return]
+        is_chosen = engine.options.has_sampler or engine.opened.recipe.seeds_of
+        return _Pass(self, engine.start_pass(self.batch_sampler if is_chosen else None))
 
-    def _finish(self, started: Iterator[tuple[str, Callable[[], Any]]]) -> Iterator[Any]:
-        for sampled_on, finish in started:
-            self.sampled_on = sampled_on
-            yield finish() if self.transform is None else self.transform(finish())
-
-    @property
-    def notices(self) -> list[str]:
-        """What the worker's check of the plan found, such as types that time does not hide."""
-        return [respell(notice) for notice in self._stream.notices]
-
-    def set_epoch(self, epoch: int) -> None:
-        """Makes the next pass this epoch."""
-        self._stream.set_epoch(epoch)
-
-    def state_dict(self) -> dict[str, Any]:
-        """Where to go on after the batch that was yielded last. It is plain JSON, alike on all ranks."""
-        state = {"seed": self._seed, "position": self._stream.state_dict(), **self._features.state()}
-        return state if self.commit is None else state | {"commit": self.commit}
-
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Makes the next pass go on from a state. A loader without seed= takes over the state's seed."""
-        if "seed" not in state or "position" not in state:
-            raise ValueError("This is not a loader's state. Pass what state_dict() returned.")
-        if self._closed:
-            raise ValueError("The loader is closed. Make a new one.")
-        if self.commit is not None and state.get("commit", self.commit) != self.commit:
-            raise ValueError(
-                f"The state is of commit {state['commit']} of the live graph, and this loader of commit"
-                f" {self.commit}. Pass commit={state['commit']}."
-            )
-        self._features.check(state)
-        seed = int(state["seed"])
-        if seed == self._seed:
-            self._stream.load_state_dict(state["position"])
-            return
-        if self._options.seed is not None:
-            raise ValueError(f"The state has seed={seed}, not {self._seed}. Pass that seed, or none.")
-        stream, features = self._open(seed)
-        try:
-            stream.load_state_dict(state["position"])
-        except BaseException:
-            stream.close()
-            raise
-        self._stream.close()
-        self._stream, self._features, self._seed = stream, features, seed
+    def _follow(self, engine: Engine) -> None:
+        engine.follow(getattr(self, next(iter(self._named))))
 
     def close(self) -> None:
-        """Stops fetching, and lets go of a worker that was started. Batches stay valid."""
-        self._closed = True
-        self._stream.close()
-        self._source.close()
+        """Stops fetching, and lets go of the worker's copy of the data. Batches stay valid."""
+        if self._engine is not None:
+            self._engine.close()
 
     def __enter__(self: _L) -> _L:
         return self
@@ -209,8 +207,44 @@ class Loader:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __reduce__(self) -> Any:
-        raise TypeError("A loader cannot be pickled or copied. Make one in each process; save state_dict().")
+
+class SeedLoader(Loader):
+    """What PyG's NodeLoader and LinkLoader add. The engine's batches need no filter_fn."""
+
+    _PYG_KEYWORDS = ("input_id", "custom_cls")
+
+    def _start_engine(self, given: dict[str, Any], is_made_anew: bool) -> None:
+        super()._start_engine(given, is_made_anew)
+        self.filter_per_worker = given.get("filter_per_worker") is not False
+
+    def __call__(self, index: Any) -> Any:
+        """The batch of the seeds at these places."""
+        if self._engine is None:
+            return super().__call__(index)
+        self._collate_fn.transform = vars(self).get("transform")  # type: ignore[union-attr]
+        return self.collate_fn(index)
+
+    def filter_fn(self, out: Any) -> Any:
+        return super().filter_fn(out) if self._engine is None else out
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
+
+
+def check_graph(data: Any) -> None:
+    """Refuses what is neither one graph in memory, nor a store, nor workers."""
+    if not is_in_memory(data) or is_graph(data):
+        return
+    if isinstance(data, tuple) and len(data) == 2 and hasattr(data[1], "get_all_edge_attrs"):
+        raise Unfit(
+            "its data is a FeatureStore and a GraphStore", "Pass a graph, and features= for its rows."
+        )
+    raise TypeError(
+        f"Sampling takes one graph, a store's path or workers, and no {type(data).__name__}. For a list of"
+        " graphs, use graphflux.DataLoader."
+    )
+
+
+def named_arguments(variables: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that a constructor names, from its locals()."""
+    return {name: value for name, value in variables.items() if name not in ("self", "kwargs", "__class__")}

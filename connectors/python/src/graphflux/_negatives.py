@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import Unfit
+
 
 @dataclass(frozen=True)
 class Negatives:
@@ -43,9 +45,10 @@ class Negatives:
                 f"neg_sampling's amount is above 0, and whole for triplets, unlike {self.amount}."
             )
         if self.src_weight is not None or self.dst_weight is not None:
-            raise ValueError(
-                "neg_sampling does not support src_weight or dst_weight. Make the destinations' weights an"
-                " attribute and name it as negative_weight=, or pass negatives_by_degree=True."
+            raise Unfit(
+                "neg_sampling has src_weight or dst_weight",
+                "Make the destinations' weights an attribute and name it as negative_weight=, or pass"
+                " negatives_by_degree=True.",
             )
 
     @property

@@ -1,79 +1,63 @@
-"""PyG's NeighborLoader, and what it shares with any loader of seed nodes."""
+"""The loaders of seed nodes: PyG's NeighborLoader and HGTLoader, and one for any sampler."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ._batch import Batch
-from ._loader import Loader, Recipe
+from ._loader import SeedLoader, check_graph, named_arguments
 from ._local import Jars
 from ._names import Names
+from ._node_seeds import NodeSeeds
 from ._options import Options
-from ._output import Fields
-from ._sampling import Sampling
-from ._seeds import (
-    MOST_IDS_IN_A_PLAN,
-    as_array,
-    by_type,
-    integers,
-    node_ids,
-    per_seed,
-    split_sizes,
-    table_keys,
-)
+from ._pyg import pyg_loader
+from ._recipe import Recipe, Request
+from ._sampling import RULES, Sampling
 from ._subgraphs import Subgraphs
 
 
-class NodeLoader(Loader):
-    """Samples around seed nodes."""
+def _around_nodes(
+    data: Any,
+    options: Options,
+    sampling: Sampling,
+    input_nodes: Any,
+    input_time: Any = None,
+    input_id: Any = None,
+    sampler_jars: Jars | None = None,
+) -> Request:
+    check_graph(data)
+    if input_time is not None and sampling.time_attr is None:
+        raise ValueError(
+            "'time_attr' is not set, and input_time needs it. Name the attribute with the graph's times."
+        )
+    has_rows = any(not isinstance(by, str) for by in options.drawn_by.values())
 
-    def __init__(
-        self,
-        data: Any,
-        options: Options,
-        transform: Callable[[Any], Any] | None,
-        sampling: Sampling,
-        input_nodes: Any,
-        input_time: Any,
-        input_id: Any,
-        sampler_jars: Jars | None = None,
-    ) -> None:
-        if input_time is not None and sampling.time_attr is None:
-            raise ValueError("input_time needs time_attr, the attribute that holds the graph's times.")
-        self.data = data
-        has_rows = any(not isinstance(by, str) for by in options.drawn_by.values())
-
-        def recipe_for(names: Names) -> Recipe:
-            subgraphs = Subgraphs(names, sampling.subgraph, options.columns, sampling.sampler is not None)
-            seeds = _NodeSeeds(names, input_nodes, input_time, input_id, has_rows or input_time is not None)
-            return Recipe(
-                plan={**sampling.plan(names), **seeds.plan, "columns": subgraphs.columns()},
-                seed_table=seeds.table,
-                convert=lambda batch: seeds.add_to(subgraphs.convert(batch), batch),
-                template=subgraphs.template,
-                dataset=range(seeds.count),
-                device=subgraphs.device(),
-            )
-
-        super().__init__(
-            data, options, transform, recipe_for, sampling.columns_needed, sampling.in_place, sampler_jars
+    def recipe_for(names: Names) -> Recipe:
+        subgraphs = Subgraphs(names, sampling.subgraph, options.columns, sampling.sampler is not None)
+        seeds = NodeSeeds(names, input_nodes, input_time, input_id, has_rows or input_time is not None)
+        return Recipe(
+            plan={**sampling.plan(names), **seeds.plan, "columns": subgraphs.columns()},
+            seed_table=seeds.table,
+            convert=lambda batch: seeds.add_to(subgraphs.convert(batch), batch),
+            template=subgraphs.template,
+            count=seeds.count,
+            device=subgraphs.device(),
         )
 
+    return Request(data, recipe_for, sampling.columns_needed, sampling.in_place, sampler_jars)
 
-class NeighborLoader(NodeLoader):
+
+class NeighborLoader(SeedLoader, pyg_loader("NeighborLoader")):  # type: ignore[misc]
     """Samples the neighbourhoods of seed nodes, as torch_geometric.loader.NeighborLoader does.
 
-    `data` is a Data or HeteroData, a store's path, workers' addresses, or Workers. The arguments up to
-    `input_id` are PyG's, and on a store `input_nodes` may also name a split. It may be a list of node
-    types too, or of such types with one split. The arguments after `input_id` are the keys of a plan.
-    Further keywords are torch's (batch_size, shuffle, drop_last, num_workers and so on), and seed,
-    seed_weight, balance, rank, world_size, device, device_memory, sample_on, features, columns, window,
-    memory, settings and commit.
+    `data` is also a store's path, workers' addresses, or Workers. On a store `input_nodes` may also name a
+    split. It may be a list of node types too, or of such types with one split. Keywords are torch's
+    (batch_size, shuffle, sampler and so on); the keys of a plan inclusive, time_window, as_of, visible,
+    labor, known_at, show_labels, show_undated and past_split_end; and seed, seed_weight, balance, rank,
+    world_size, device, device_memory, sample_on, features, columns, window, memory, settings and commit.
     """
+
+    _KEYWORDS = RULES
 
     def __init__(
         self,
@@ -88,134 +72,108 @@ class NeighborLoader(NodeLoader):
         time_attr: str | None = None,
         weight_attr: str | None = None,
         transform: Callable[[Any], Any] | None = None,
-        transform_sampler_output: None = None,
-        is_sorted: bool = False,  # A promise that spares PyG a sort. The store is sorted either way.
+        transform_sampler_output: Callable[[Any], Any] | None = None,
+        is_sorted: bool = False,
         filter_per_worker: bool | None = None,
-        neighbor_sampler: None = None,
+        neighbor_sampler: Any = None,
         directed: bool = True,
-        *,
-        input_id: Any = None,
-        inclusive: bool = True,
-        time_window: int | str | None = None,
-        as_of: int | str | None = None,
-        visible: str | Sequence[str] | None = None,
-        labor: bool = False,
-        known_at: Mapping[str, str] | None = None,
-        show_labels: bool = True,
-        show_undated: bool | None = None,
-        past_split_end: bool = False,
         **kwargs: Any,
     ) -> None:
-        options = Options.of(
-            "NeighborLoader",
-            transform_sampler_output=transform_sampler_output,
-            filter_per_worker=filter_per_worker,
-            neighbor_sampler=neighbor_sampler,
-            **kwargs,
-        )
-        sampling = Sampling(
-            num_neighbors=options.num_neighbors(num_neighbors),
-            replace=replace,
-            subgraph_type=subgraph_type,
-            directed=directed,
-            disjoint=disjoint,
-            temporal_strategy=temporal_strategy,
-            time_attr=time_attr,
-            weight_attr=weight_attr,
-            inclusive=inclusive,
-            time_window=time_window,
-            as_of=as_of,
-            visible=visible,
-            labor=labor,
-            known_at=known_at,
-            show_labels=show_labels,
-            show_undated=show_undated,
-            past_split_end=past_split_end,
-        )
-        super().__init__(data, options, transform, sampling, input_nodes, input_time, input_id)
+        self._start(named_arguments(locals()), kwargs)
+
+    @staticmethod
+    def _describe(
+        data: Any, options: Options, *, input_nodes: Any, input_time: Any, input_id: Any = None, **drawn: Any
+    ) -> Request:
+        drawn["num_neighbors"] = options.num_neighbors(drawn["num_neighbors"])
+        return _around_nodes(data, options, Sampling(**drawn), input_nodes, input_time, input_id)
 
 
-class _NodeSeeds:
-    """The seeds as a plan names them, and their fields in a batch."""
+class HGTLoader(SeedLoader, pyg_loader("HGTLoader")):  # type: ignore[misc]
+    """Draws a budget of nodes for each type and hop, as torch_geometric.loader.HGTLoader does.
+
+    `data` and the keywords are as for NeighborLoader, without the keys of a plan.
+    """
 
     def __init__(
-        self, names: Names, input_nodes: Any, input_time: Any, input_id: Any, needs_table: bool
+        self,
+        data: Any,
+        num_samples: Any,
+        input_nodes: Any,
+        is_sorted: bool = False,
+        transform: Callable[[Any], Any] | None = None,
+        transform_sampler_output: Callable[[Any], Any] | None = None,
+        filter_per_worker: bool | None = None,
+        **kwargs: Any,
     ) -> None:
-        given = input_nodes if _lists_types(names, input_nodes) else [input_nodes]
-        parsed = (_type_and_nodes(names, each) for each in given)
-        asked = [(names.node_type(name, "input_nodes"), nodes) for name, nodes in parsed]
-        node_type, nodes = asked[0]
-        self.plan: dict[str, Any] = {"node_type": [each for each, _ in asked]}
-        self.table: dict[str, NDArray[Any]] | None = None
-        self._names = names
-        self._input_ids: NDArray[Any] | None = None
-        self._has_times = input_time is not None
-        if nodes is None and needs_table:
-            nodes = np.arange(names.info(node_type)["count"])
-        if len(asked) > 1 or nodes is None or isinstance(nodes, str):
-            if input_time is not None:
-                raise ValueError(
-                    "input_time does not go with a split or several types. Pass ids as input_nodes."
-                )
-            self.plan["seeds"], self._sizes = split_sizes(names, asked, "input_nodes")
-            self.count = sum(self._sizes.values())
-        else:
-            self._list(names, node_type, as_array(nodes), input_time, needs_table)
-            self._sizes = {node_type: self.count}
-        if input_id is not None:
-            self._input_ids = per_seed(input_id, self.count, "input_id")
+        self._start(named_arguments(locals()), kwargs)
 
-    def _list(
-        self, names: Names, node_type: str, nodes: NDArray[Any], input_time: Any, needs_table: bool
+    @staticmethod
+    def _describe(
+        data: Any, options: Options, *, num_samples: Any, input_nodes: Any, input_id: Any = None
+    ) -> Request:
+        budgets = {"budget": num_samples}
+        if isinstance(num_samples, Mapping):
+            hops = max(map(len, num_samples.values()), default=0)
+            budgets = {"budget": [0] * hops} | {f"budget.{name}": own for name, own in num_samples.items()}
+        sampling = Sampling(sampler="hgt", sampler_options=budgets)
+        return _around_nodes(data, options, sampling, input_nodes, input_id=input_id)
+
+
+class SamplerLoader(SeedLoader):
+    """Samples around seed nodes with the sampler of this name: saint, shadow, hgt, parts, walk or your own.
+
+    A batch has the sampler's fields on its nodes and edges, and the sampler's extras on the object itself.
+    In `sampler_options`, "column" names an attribute, a triple an edge type, and a dictionary gives an
+    option for each node type. `sampler_jars` holds further samplers for a worker that the loader starts.
+    All else is as for NeighborLoader, and what the sampler does not take is an error.
+    """
+
+    _KEYWORDS = (
+        *RULES,
+        *("num_neighbors", "sampler_jars", "input_time", "replace", "subgraph_type", "disjoint"),
+        *("temporal_strategy", "time_attr", "weight_attr", "transform", "filter_per_worker"),
+        "sampler_name",
+    )
+
+    def __init__(
+        self,
+        data: Any,
+        sampler: Any = None,
+        sampler_options: Mapping[str, Any] | None = None,
+        input_nodes: Any = None,
+        **kwargs: Any,
     ) -> None:
-        if nodes.dtype == bool:
-            count = names.info(node_type)["count"]
-            if nodes.shape != (count,):
-                raise ValueError(
-                    f"input_nodes is a mask of shape {nodes.shape}, but there are {count} nodes."
-                )
-            nodes = self._input_ids = np.flatnonzero(nodes)
-        elif nodes.shape[1:] == (1,):  # What mask.nonzero() gives, and PyG takes.
-            nodes = nodes[:, 0]
-        ids = node_ids(names, node_type, nodes, "input_nodes")
-        self.count = len(ids)
-        times = per_seed(input_time, self.count, "input_time")
-        if not needs_table and self.count <= MOST_IDS_IN_A_PLAN:
-            self.plan["ids"] = ids.tolist()
-            return
-        self.table = {"key": table_keys(names, node_type, ids)}
-        if times is not None:
-            self.table["time"] = integers(times, "input_time")
+        # A framework that makes the loader anew passes a torch sampler, and collate_fn carries the name.
+        kwargs["sampler_name" if "collate_fn" not in kwargs or isinstance(sampler, str) else "sampler"] = (
+            sampler
+        )
+        self._start({"data": data, "sampler_options": sampler_options, "input_nodes": input_nodes}, kwargs)
+        assert self._engine is not None
+        # A plan cannot tell "directional" from its default, so the worker does not refuse it.
+        is_directional = self._engine.opened.stream._fleet.pinned.schema.edge_order == "hop"
+        asked = kwargs.get("subgraph_type")
+        if getattr(asked, "value", asked) == "directional" and not is_directional:
+            self.close()
+            raise ValueError(f"subgraph_type: The sampler {sampler} does not take it. Leave it out.")
 
-    def add_to(self, fields: Fields, batch: Batch) -> Fields:
-        for node_type, rows, first in by_type(self._sizes, batch.seeds["input_id"]):
-            place, positions = self._names.place(node_type), batch.seeds["input_id"][rows]
-            ids = positions - first if self._input_ids is None else self._input_ids[positions]
-            fields.column(place, "input_id", ids)
-            fields.value(place, "batch_size", len(positions))
-            if self._has_times:
-                fields.index(place, "seed_time", batch.seeds["seed_time"])
-        return fields
-
-
-def _lists_types(names: Names, given: Any) -> bool:
-    """Whether it is a list of node types, each alone or with its seeds."""
-    if not (names.source.typed and isinstance(given, list) and given):
-        return False
-    if (
-        len(given) == 2 and isinstance(given[0], str) and not _is_pair(given[1])
-    ):  # It may be a type and its seeds.
-        return isinstance(given[1], str) and given[1] in names.source.node_types.values()
-    return all(isinstance(each, str) or _is_pair(each) for each in given)
-
-
-def _is_pair(given: Any) -> bool:
-    return isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[0], str)
-
-
-def _type_and_nodes(names: Names, given: Any) -> tuple[str | None, Any]:
-    if isinstance(given, str) and names.source.typed:
-        return given, None
-    if _is_pair(given):
-        return given[0], given[1]
-    return None, given
+    @staticmethod
+    def _describe(
+        data: Any,
+        options: Options,
+        *,
+        sampler_options: Any,
+        input_nodes: Any,
+        sampler_name: Any = None,
+        input_time: Any = None,
+        input_id: Any = None,
+        sampler_jars: Jars | None = None,
+        **drawn: Any,
+    ) -> Request:
+        if not isinstance(sampler_name, str):
+            raise TypeError(f"sampler is a name, such as 'saint', and no {type(sampler_name).__name__}.")
+        if not isinstance(sampler_options, Mapping | None):
+            raise TypeError("sampler_options is a dictionary, such as {'walk_length': 4}.")
+        drawn.setdefault("num_neighbors", options.settings.fanout)
+        sampling = Sampling(sampler=sampler_name, sampler_options=sampler_options or {}, **drawn)
+        return _around_nodes(data, options, sampling, input_nodes, input_time, input_id, sampler_jars)

@@ -4,33 +4,19 @@ from __future__ import annotations
 
 import difflib
 import operator
-import random
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from ._feature_source import FeatureSource
 from ._output import has_pyg
 from ._settings import Settings
+from ._source import remote_workers
 
-# For each argument that has no counterpart here: the values that ask for nothing, and the way out.
-_UNSUPPORTED: dict[str, tuple[tuple[Any, ...], str]] = {
-    "sampler": (
-        (None,),
-        "Pass the seeds in order, shuffle=, seed_weight=, balance=, or rank= and world_size=.",
-    ),
-    "batch_sampler": ((None,), "Pass the seeds in the order you want, and batch_size=."),
-    "neighbor_sampler": ((None,), "Pass the sampler's arguments to the loader."),
-    "collate_fn": ((None,), "Change each batch with transform=."),
-    "custom_cls": ((None,), "Pass data of that class, or make one in transform=."),
-    "transform_sampler_output": ((None,), "Change each batch with transform=."),
-    "filter_per_worker": ((None, True), "The worker always gathers the features, so leave it out."),
-    "worker_init_fn": ((None,), "No Python process is started, so leave it out. Draws follow seed=."),
-    "multiprocessing_context": ((None,), "No Python process is started, so leave it out."),
-    "timeout": ((0,), "Pass graphflux.Workers(addresses, timeout=..., patience=...) as the data."),
-    "pin_memory_device": (("",), "Pass device=."),
-    "in_order": ((True,), "Batches always come in order, so leave it out."),
-}
+OF_TORCH = frozenset(
+    "batch_size shuffle sampler batch_sampler num_workers pin_memory drop_last timeout worker_init_fn "  # noqa: SIM905
+    "multiprocessing_context generator prefetch_factor persistent_workers pin_memory_device in_order".split()
+)
 
 
 class _Default(int):
@@ -49,8 +35,7 @@ class Options:
     drop_last: bool = False
     num_workers: int = 0
     prefetch_factor: int | None = None
-    # Always so: a worker lives as long as its loader.
-    persistent_workers: bool = True
+    has_sampler: bool = False
     pin_memory: bool = False
     generator: Any = None
     seed: int | None = None
@@ -69,21 +54,58 @@ class Options:
     settings: Settings = Settings()
 
     @staticmethod
-    def of(loader: str, /, **given: Any) -> Options:
-        known = [field.name for field in fields(Options)]
-        for name, value in given.items():
-            if name in _UNSUPPORTED:
-                idle, advice = _UNSUPPORTED[name]
-                if not any(value is each or (each is not None and value == each) for each in idle):
-                    raise ValueError(f"{loader} does not support this value of {name}. {advice}")
-            elif name not in known:
-                guesses = difflib.get_close_matches(name, known, 1)
-                advice = f"Did you mean {guesses[0]}?" if guesses else "Leave it out."
-                raise TypeError(f"{loader} has no argument {name!r}. {advice}")
+    def takes(name: str) -> bool:
+        return name in OF_TORCH or name in _KEYWORDS
+
+    @staticmethod
+    def of(arguments: Mapping[str, Any], is_made_anew: bool) -> Options:
+        given = {name: value for name, value in arguments.items() if name in _KEYWORDS}
         settings = given["settings"] = Settings.read(given.get("settings"))
-        if given.get("batch_size", DEFAULT_BATCH_SIZE) is DEFAULT_BATCH_SIZE:
+        if given.get("batch_size") is None or given["batch_size"] is DEFAULT_BATCH_SIZE:
             given["batch_size"] = settings.batch_size or 1
-        return Options(**{name: value for name, value in given.items() if name in known})
+        options, sampler = Options(**given), arguments.get("sampler")
+        if sampler is None and arguments.get("batch_sampler") is None:
+            return options
+        if is_made_anew and options.drawn_by and hasattr(sampler, "num_replicas"):
+            # Lightning has added its DistributedSampler, which cannot draw.
+            return replace(options, rank=sampler.rank, world_size=sampler.num_replicas)  # type: ignore[union-attr]
+        options.check_no_order("A sampler")
+        if options.sample_on == "gpu":
+            raise ValueError(
+                "A GPU samples only seeds that the engine orders. Leave out sample_on or the sampler."
+            )
+        return replace(options, has_sampler=True, sample_on="cpu")
+
+    def check_no_order(self, chooser: str) -> None:
+        for name in [*self.drawn_by, *(() if self.rank is None else ("rank",))]:
+            raise ValueError(f"{chooser} and {name}= both choose a batch's seeds. Use one of them.")
+
+    def for_torch(self, given: Mapping[str, Any], dataset: Any) -> dict[str, Any]:
+        """The arguments of torch's DataLoader. Frameworks read from it how the batches are cut."""
+        own = {"num_workers": 0, **given}
+        if given.get("batch_sampler") is None:
+            own["batch_size"] = self.batch_size
+        if not self.num_workers:
+            own |= {"prefetch_factor": None, "persistent_workers": False}
+        if not len(dataset):
+            own["shuffle"] = False
+        if self.world_size is not None and has_pyg():
+            from torch.utils.data import DistributedSampler
+
+            # Lightning does not divide again what has such a sampler.
+            own |= {"sampler": DistributedSampler(dataset, self.world_size, self.rank), "shuffle": False}
+        return own
+
+    def threads_for(self, data: Any) -> int | None:
+        """Those of a worker that the loader starts."""
+        if remote_workers(data) is None:
+            return self.num_workers or self.settings.threads
+        if self.num_workers:
+            raise ValueError(
+                "num_workers sets the threads of a worker that the loader starts. Leave it out, and give"
+                " your own workers --threads."
+            )
+        return None
 
     def num_neighbors(self, given: Any) -> Any:
         if given is None and self.settings.fanout is None:
@@ -97,9 +119,8 @@ class Options:
             _check_count("prefetch_factor", self.prefetch_factor, 1)
         if (self.rank is None) != (self.world_size is None):
             raise ValueError("rank and world_size go together. Pass both, or neither.")
-        for one, other in (("seed", "generator"), ("window", "prefetch_factor")):
-            if getattr(self, one) is not None and getattr(self, other) is not None:
-                raise ValueError(f"{one} and {other} set the same thing. Pass one of them.")
+        if self.seed is not None and self.generator is not None:
+            raise ValueError("seed and generator set the same thing. Pass one of them.")
         if self.sample_on not in ("auto", "cpu", "gpu"):
             raise ValueError(f"sample_on must be 'auto', 'cpu' or 'gpu', not {self.sample_on!r}.")
         if isinstance(self.columns, str):
@@ -121,24 +142,23 @@ class Options:
     def flow(self) -> dict[str, Any]:
         """The arguments of a stream, less those that keep its defaults."""
         window = self.settings.window_unless(self.window)
-        if self.prefetch_factor is not None:
+        if self.prefetch_factor is not None and self.window is None:
             window = self.prefetch_factor * max(self.num_workers, 1)
         memory = self.settings.memory_unless(self.memory)
         flow = {"window": window, "memory": memory, "rank": self.rank, "world_size": self.world_size}
         return {name: value for name, value in flow.items() if value is not None}
 
-    def first_seed(self) -> int:
-        if self.seed is not None:
-            return operator.index(self.seed)
-        if self.generator is None and (self.world_size or 1) > 1:
-            # Ranks must shuffle alike, and scripts often seed torch differently on each.
-            return 0
-        if not has_pyg():
-            return random.getrandbits(53)
-        import torch
 
-        # 53 bits survive any JSON reader that a state passes through.
-        return int(torch.randint(1 << 53, (), generator=self.generator, device="cpu"))
+_KEYWORDS = {field.name for field in fields(Options)} - {"has_sampler"}
+
+
+def check_keywords(loader: str, given: Iterable[str], own: Collection[str]) -> None:
+    known = {*_KEYWORDS, *OF_TORCH, *own}
+    for name in given:
+        if name not in known:
+            guesses = difflib.get_close_matches(name, known, 1)
+            advice = f"Did you mean {guesses[0]}?" if guesses else "Leave it out."
+            raise TypeError(f"{loader} has no argument {name!r}. {advice}")
 
 
 def _check_count(name: str, value: Any, least: int) -> None:

@@ -46,9 +46,9 @@ class Arrays(dict[Any, Any]):
 
 
 class Late(NamedTuple):
-    """Rows of a user's tensor, which are gathered in place when the trainer asks for the batch."""
+    """Rows of a user's attribute, which are gathered in place when the trainer asks for the batch."""
 
-    tensor: Any
+    value: Any
     axis: int
     ids: NDArray[Any]
 
@@ -93,6 +93,11 @@ class Fields:
         """Adds a value as it is. None removes the attribute, as in PyG."""
         self._forget((place, name))
         self.values[place, name] = value
+
+    def rows(self, place: Place, name: str, late: Late) -> None:
+        """Adds rows of an attribute that stays in Python."""
+        self.value(place, name, None)
+        self.late[place, name] = late
 
     def extras(self, batch: Batch) -> None:
         """Adds the sampler's own arrays to the object itself. Those of int32 count as ids."""
@@ -149,7 +154,7 @@ class Output:
         widen: set[Any] = fields.widen
         target, values, late, handoff = fields.target, fields.values, fields.late, self.handoff
         # A tensor that lies where the batch goes is indexed by ids that go with the batch.
-        beside = {_IdsOf(key): each.ids for key, each in late.items() if each.tensor.device == self._device}
+        beside = {_IdsOf(key): each.ids for key, each in late.items() if _is_on(each.value, self._device)}
         parcel = Parcel(arrays | beside, widen | beside.keys(), fields.bfloat16, fields.gathers)
         if handoff is None:
             made = as_tensors(parcel, self._device)
@@ -187,12 +192,22 @@ class _IdsOf(NamedTuple):
     key: Key
 
 
+def _is_on(value: Any, device: Any) -> bool:
+    return hasattr(value, "index_select") and value.device == device
+
+
 def _select(late: Late, index: Any) -> Any:
     import torch
 
+    value, axis, ids = late
+    if isinstance(value, np.ndarray):
+        rows = value.take(np.asarray(ids), axis)
+        return torch.from_numpy(rows) if rows.dtype.kind in "biufc" else rows
+    if isinstance(value, list | tuple):
+        return [value[row] for row in np.asarray(ids).tolist()]
     if index is None:
-        index = torch.from_numpy(np.array(late.ids, np.int64)).to(late.tensor.device)
-    return late.tensor.index_select(late.axis, index)
+        index = torch.from_numpy(np.array(ids, np.int64)).to(value.device)
+    return value.index_select(axis, index) if isinstance(value, torch.Tensor) else value[index]
 
 
 def _pinned(tensor: Any) -> Any:

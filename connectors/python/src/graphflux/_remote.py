@@ -168,11 +168,13 @@ class Remote:
 
     def fetch(self, call: Call, ask: Ask) -> tuple[Batch, Lease]:
         plan, epoch, number = self._pinned, ask.epoch, ask.number
-        target = f"GET /v1/plans/{plan.id}/epochs/{epoch}/batches/{number % plan.batches}?{self._versions}"
+        # A detail is the seeds that the client chose, and such a batch may have any number.
+        method, count = ("GET", plan.batches) if ask.detail is None else ("POST", number + 1)
+        target = f"{method} /v1/plans/{plan.id}/epochs/{epoch}/batches/{number % count}?{self._versions}"
         while not (received := self._with_plan(call, lambda: self._ask(call, target, ask))):
             pass
         lease, message, held = received
-        return Batch(self._schema(held), message, plan.graph, epoch, number, plan.batches, held), lease
+        return Batch(self._schema(held), message, plan.graph, epoch, number, count, held), lease
 
     def read_program(self, path: str, into: memoryview | None = None) -> memoryview:
         """The program by which a GPU draws the plan, or what lies at a path under it.
@@ -237,7 +239,7 @@ class Remote:
                 lease.buffer.ticket = ""
             elif may_map():
                 header = "GraphFlux-Share: new\r\n"
-        with self.worker.request(call, target, headers=header + announced) as response:
+        with self.worker.request(call, target, ask.detail or b"", header + announced) as response:
             held = self._announcer.honoured(response, held)
             ask.server_timing = response.headers.get("server-timing", "")
             if not header or not response.headers.get("content-type", "").startswith("application/json"):

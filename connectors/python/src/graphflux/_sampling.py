@@ -7,30 +7,34 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ._errors import Unfit
 from ._names import Names
+
+RULES = ("inclusive", "time_window", "as_of", "visible", "labor", "known_at", "show_labels", "show_undated", "past_split_end")
+"""The arguments of Sampling that PyG lacks."""
 
 
 @dataclass(frozen=True)
 class Sampling:
     """The arguments that the node and the link loaders share."""
 
-    num_neighbors: Any
-    replace: bool
-    subgraph_type: Any
-    directed: bool
-    disjoint: bool
-    temporal_strategy: str
-    time_attr: str | None
-    weight_attr: str | None
-    inclusive: bool
-    time_window: int | str | None
-    as_of: int | str | None
-    visible: str | Sequence[str] | None
-    labor: bool
-    known_at: Mapping[str, str] | None
-    show_labels: bool
-    show_undated: bool | None
-    past_split_end: bool
+    num_neighbors: Any = None
+    replace: bool = False
+    subgraph_type: Any = "directional"
+    directed: bool = True
+    disjoint: bool = False
+    temporal_strategy: str = "uniform"
+    time_attr: str | None = None
+    weight_attr: str | None = None
+    inclusive: bool = True
+    time_window: int | str | None = None
+    as_of: int | str | None = None
+    visible: str | Sequence[str] | None = None
+    labor: bool = False
+    known_at: Mapping[str, str] | None = None
+    show_labels: bool = True
+    show_undated: bool | None = None
+    past_split_end: bool = False
     sampler: str | None = None
     sampler_options: Mapping[str, Any] = field(default_factory=dict)
 
@@ -42,7 +46,9 @@ class Sampling:
         if self.temporal_strategy not in ("uniform", "last"):
             raise ValueError(f"temporal_strategy is 'uniform' or 'last', not {self.temporal_strategy!r}.")
         if self.temporal_strategy == "last" and self.time_attr is None:
-            raise ValueError("temporal_strategy='last' needs time_attr.")
+            raise Unfit("temporal_strategy='last' comes without time_attr", "Pass that too.")
+        if self.temporal_strategy == "last" and (self.replace or self.weight_attr is not None):
+            raise Unfit("temporal_strategy='last' comes with replace or weight_attr", "Leave those out.")
         if not self.inclusive and self.time_attr is None and self.as_of is None:
             raise ValueError("inclusive=False needs time_attr or as_of.")
         if self.known_at is not None and not isinstance(self.known_at, Mapping):
@@ -111,12 +117,21 @@ class Sampling:
                 return {"fanout": _hops(given)}
             # Spelt out by relation, even the default fanout is refused by a sampler that reads none.
             given, default = {}, given
-        own = {names.relation(name, "num_neighbors"): _hops(hops) for name, hops in given.items()}
+        own = {
+            names.relation(name, "num_neighbors"): _hops(hops)
+            for name, hops in given.items()
+            if not _is_spare(names, name)
+        }
         for relation, name in names.source.edge_types.items():
-            if relation not in own:
-                if default is None:
-                    raise ValueError(f"num_neighbors has nothing for {name}. Give every edge type a list.")
+            if relation not in own and default is not None:
                 own[relation] = _hops(default)
+            elif relation not in own and names.info(relation)["count"]:
+                raise ValueError(f"num_neighbors has nothing for {name}. Give every edge type a list.")
+        if len(lengths := set(map(len, own.values()))) > 1:
+            raise ValueError(
+                f"num_neighbors has lists of the lengths {sorted(lengths)}, and the hops must be the same across"
+                " all edge types. Pad the shorter ones with 0."
+            )
         return {
             "fanout": next(iter(own.values()), []),
             "fanouts": {":".join(relation): hops for relation, hops in own.items()},
@@ -143,6 +158,12 @@ def _options(names: Names, given: Mapping[str, Any]) -> dict[str, Any]:
         else:
             options[option] = spelt(value)
     return options
+
+
+def _is_spare(names: Names, name: Any) -> bool:
+    """PyG passes over an edge type that the data lacks, so one dictionary can serve several graphs."""
+    is_triple = isinstance(name, tuple) and len(name) == 3
+    return names.source.original is not None and is_triple and not _is_edge_type(names, name)
 
 
 def _is_edge_type(names: Names, value: Any) -> bool:

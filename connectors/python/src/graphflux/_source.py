@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from . import _local, _store
-from ._contents import EDGE, NODE, EdgeType, Owner
+from . import _local
+from ._contents import EDGE, NODE, EdgeType, Owner, is_graph, of_graph
+from ._graph_list import of_list
 from ._local import Jars, Lease
 from ._schema import parse_relation
 from ._workers import Workers, commit_of
@@ -23,7 +24,7 @@ class Source:
     """Workers, and how the names of their store map to PyG's.
 
     `columns` and `kept` have an entry for each of the store's node types and relations, and in a
-    list of graphs for "". There, a kept attribute is a list with each graph's value.
+    list of graphs for "".
     """
 
     workers: Workers
@@ -45,6 +46,31 @@ class Source:
     def is_local(self) -> bool:
         """Whether its worker was started by this process."""
         return self._lease is not None
+
+    def after_change(
+        self, data: Any, changed: Collection[tuple[Any, str]], needed: Collection[str]
+    ) -> Source | None:
+        """The same worker for a graph whose changed node attributes now stay in Python, if that is enough."""
+        if not is_graph(data) or any(name == "edge_index" or name in needed for _, name in changed):
+            return None
+        parts = of_graph(data, needed).parts
+        counts = {**self.info["node_types"], **self.info["edge_types"]}
+        if parts.keys() != self.columns.keys() or any(
+            part.count != counts[owner if isinstance(owner, str) else ":".join(owner)]["count"]
+            for owner, part in parts.items()
+        ):
+            return None
+        columns, kept = {}, {}
+        for owner, part in parts.items():
+            store = data[part.name] if self.typed else data.stores[0]
+            names = [*(column.attribute for column in part.columns.values()), *part.kept]
+            own = {name for key, name in changed if key == store._key}
+            if isinstance(owner, tuple) and own.intersection(names):
+                return None
+            columns[owner] = {column: name for column, name in self.columns[owner].items() if name not in own}
+            served = set(columns[owner].values()) - self.kept[owner].keys()
+            kept[owner] = {name: store[name] for name in names if name not in served}
+        return replace(self, original=data, columns=columns, kept=kept)
 
     def close(self) -> None:
         """Ends a worker that was started for this data, unless another source still uses it."""
@@ -82,14 +108,14 @@ def open_source(
         return _of_store(lease.workers, lease, commit)
     if commit is not None:
         raise ValueError("commit is for a live graph, and data in memory is fixed. Leave it out.")
-    contents = _store.read(data, columns_needed, in_place)
+    contents = of_graph(data, columns_needed, in_place) if is_graph(data) else of_list(data)
     lease = _local.serve(contents, threads, sampler_jars)
     workers = lease.workers
     parts = contents.parts.items()
     return Source(
         workers,
         workers.info(),
-        contents.padded or data,
+        data if contents.graphs is None else contents.graphs,
         contents.typed,
         {owner: part.name for owner, part in parts if isinstance(owner, str) and owner},
         {owner: part.name for owner, part in parts if isinstance(owner, tuple)},
@@ -99,6 +125,10 @@ def open_source(
     )
 
 
+def is_in_memory(data: Any) -> bool:
+    return not isinstance(data, str | os.PathLike) and remote_workers(data) is None
+
+
 def remote_workers(data: Any) -> Workers | None:
     if isinstance(data, Workers):
         return data
@@ -106,7 +136,7 @@ def remote_workers(data: Any) -> Workers | None:
         addresses = [address.strip() for address in data.split(",")]
         return Workers(addresses) if all(map(_ADDRESS.fullmatch, addresses)) else None
     if isinstance(data, list | tuple) and data and all(isinstance(item, str) for item in data):
-        return Workers(list(data))
+        return Workers(list(data)) if any(_ADDRESS.fullmatch(item.strip()) for item in data) else None
     return None
 
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Collection
 from typing import Any
 
-from . import _contents, _host
-from ._arrays import Arrays, fingerprint
-from ._contents import Contents
-
-_GRAPHS_READ_TWICE = 32
+from . import _host
+from ._arrays import Arrays
+from ._contents import is_graph, of_graph
+from ._graph_list import of_list
 
 
 def write_store(data: Any, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
@@ -21,7 +19,7 @@ def write_store(data: Any, path: str | os.PathLike[str], *, overwrite: bool = Fa
     """
     if not overwrite and os.path.exists(os.path.join(path, "graph.json")):
         raise ValueError(f"There is a store at {path} already. Pass overwrite=True to replace it.")
-    contents = read(data)
+    contents = of_graph(data) if is_graph(data) else of_list(data)
     arrays = Arrays(contents)
     request = {"write": os.path.abspath(path), "overwrite": overwrite, "graph": arrays.description}
     _host.ask(request, arrays.blocks)[0].close()
@@ -34,27 +32,3 @@ def write_store(data: Any, path: str | os.PathLike[str], *, overwrite: bool = Fa
     ]
     if notes:
         warnings.warn(f"In the store {path}, {', '.join(dict.fromkeys(notes))}.", stacklevel=2)
-
-
-def read(data: Any, needed: Collection[str] = (), in_place: Collection[str] = ()) -> Contents:
-    """The contents of one graph, or of a sequence or Dataset of graphs."""
-    if _contents.is_graph(data):
-        return _contents.of_graph(data, needed, in_place)
-    if isinstance(data, bytes | str | dict) or not (
-        hasattr(data, "__len__") and hasattr(data, "__getitem__")
-    ):
-        raise ValueError(
-            f"Data of type {type(data).__name__} cannot be loaded. Pass workers, a store's path, a Data, "
-            "a HeteroData or a sequence of graphs."
-        )
-    graphs = [data[place] for place in range(len(data))]
-    contents = _contents.of_list(graphs)
-    if not isinstance(data, list | tuple):
-        first = graphs[:_GRAPHS_READ_TWICE]
-        again = [data[place] for place in range(len(first))]
-        if fingerprint(_contents.of_list(first)) != fingerprint(_contents.of_list(again)):
-            raise ValueError(
-                "The dataset gives other graphs each time, and a store would freeze them. "
-                "Pass its random transform to the loader instead."
-            )
-    return contents

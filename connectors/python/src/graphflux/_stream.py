@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from . import _corrections
 from ._batch import Batch
+from ._chosen import Chosen
 from ._control import WindowControl
 from ._errors import CLOSED, LARGEST, GraphFluxError, in_range
 from ._fleet import Fleet
@@ -133,6 +134,17 @@ class Stream(Generic[T]):
             window = Window(self._fleet, self._pool, self._course, start, self._control, self._prepare)
             self._windows.add(window)
         return _Epoch(self, window)
+
+    def _of_seeds(self, batches: Iterator[NDArray[Any]]) -> Iterator[T]:
+        """The next epoch, in which each batch has the seeds at these places of the plan's list."""
+        self._check_open()
+        start = self._position = Position(self._start.epoch, 0)
+        self._start = Position(start.epoch + 1, 0)
+        way = Chosen(batches)
+        window = Window(self._fleet, self._pool, way, start, self._control, self._prepare)
+        self._windows.add(window)
+        window.fill(start.epoch)
+        return _ChosenEpoch(self, window, way)
 
     def set_epoch(self, epoch: int) -> None:
         """Makes the next iterator that of this epoch. A loaded position within this epoch stands."""
@@ -256,6 +268,23 @@ class _Epoch(Generic[T]):
     def __del__(self) -> None:
         if self._window is not None:
             self._stream._elsewhere(self._window.close)
+
+
+class _ChosenEpoch(Generic[T]):
+    def __init__(self, stream: Stream[T], window: Window[T], way: Chosen) -> None:
+        self._stream, self._window, self._way = stream, window, way
+
+    def __iter__(self) -> _ChosenEpoch[T]:
+        return self
+
+    def __next__(self) -> T:
+        self._stream._check_open()
+        if not self._way.has(self._window.position):
+            raise StopIteration
+        return self._window.take()
+
+    def __del__(self) -> None:
+        self._stream._elsewhere(self._window.close)
 
 
 def _close(parts: list[Any]) -> None:

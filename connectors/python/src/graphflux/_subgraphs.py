@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _contents
 from ._batch import Batch
 from ._contents import EdgeType
 from ._names import Names, Owner
@@ -20,11 +19,17 @@ class Subgraphs:
     """Converts all of a batch but the fields of its seeds."""
 
     def __init__(
-        self, names: Names, subgraph: str, wanted: Collection[str] | None, names_sampler: bool = False
+        self,
+        names: Names,
+        subgraph: str,
+        wanted: Collection[str] | None,
+        names_sampler: bool = False,
+        *,
+        is_bare: bool = False,
     ) -> None:
+        """If `is_bare`, a batch has only the data's own attributes, as Data.subgraph gives them."""
         source = names.source
-        if source.original is not None and not hasattr(source.original, "stores"):
-            raise TypeError("Sampling takes one graph. For a list of graphs, use graphflux.DataLoader.")
+        self._is_bare = is_bare
         names.check_attributes(wanted or (), ("n_id", "e_id"))
         self._names = names
         self._names_sampler = names_sampler
@@ -43,8 +48,15 @@ class Subgraphs:
                 f"The edge attribute {of_edges[0]!r} stays in Python, and so has no value for the edges that"
                 " subgraph_type='bidirectional' adds. Make it a dense tensor, or leave it out with columns=."
             )
-        self._has_edge_ids = wanted is None or "e_id" in wanted or bool(of_edges)
+        self._has_edge_ids = bool(of_edges) or (not is_bare and (wanted is None or "e_id" in wanted))
         self.template = self._template() if has_pyg() else None
+        self._edgeless = {
+            relation
+            for relation in source.edge_types
+            if source.typed
+            and source.original is not None
+            and "edge_index" not in source.original[names.place(relation)]
+        }
         self._counted = {
             node_type
             for node_type in source.node_types
@@ -83,12 +95,6 @@ class Subgraphs:
             store = store_at(template, self._names.place(owner))
             for name in ("edge_index", *source.columns.get(owner, {}).values(), *source.kept.get(owner, {})):
                 del store[name]
-        for store in template.stores:
-            if "adj_t" in store or "adj" in store:
-                raise ValueError(
-                    "Sampling does not take a sparse adjacency. Pass data with edge_index, and"
-                    " transform=ToSparseTensor()."
-                )
         return template
 
     def convert(self, batch: Batch) -> Fields:
@@ -96,13 +102,14 @@ class Subgraphs:
         has_hops = batch.edge_order == "hop"
         for node_type in source.node_types:
             nodes, place = batch.nodes[node_type], self._names.place(node_type)
-            fields.index(place, "n_id", nodes["n_id"])
+            if not self._is_bare:
+                fields.index(place, "n_id", nodes["n_id"])
             self._add_attributes(fields, batch, node_type, place, ("nodes", node_type), nodes)
             if node_type in self._counted:
                 fields.value(place, "num_nodes", len(nodes["n_id"]))
             if "batch" in nodes:
                 fields.index(place, "batch", nodes["batch"])
-            elif place is None:
+            elif place is None and not self._is_bare:
                 fields.value(place, "batch", None)
             if has_hops:
                 fields.value(place, "num_sampled_nodes", nodes["num_sampled_nodes"].tolist())
@@ -110,8 +117,10 @@ class Subgraphs:
         for relation, own in source.edge_types.items():
             arrived, called = (_turned(relation), _turned(own)) if is_turned else (relation, own)
             edges, place = batch.edges[arrived], called if source.typed else None
+            if relation in self._edgeless:
+                continue
             fields.index(place, "edge_index", edges["edge_index"])
-            if self._has_edge_ids:
+            if self._has_edge_ids and not self._is_bare:
                 fields.index(place, "e_id", edges["e_id"])
             self._add_attributes(fields, batch, relation, place, ("edges", ":".join(arrived)), edges)
             if has_hops:
@@ -138,11 +147,7 @@ class Subgraphs:
                     f"The edge attribute {name!r} stays in Python, and so has no value for the edges that the"
                     " sampler adds. Make it a dense tensor on the CPU, or leave it out with columns=."
                 )
-            if getattr(value, "requires_grad", False) or _contents.is_on_gpu(value):
-                fields.value(place, name, None)
-                fields.late[place, name] = Late(value, axis, ids)
-            else:
-                fields.value(place, name, _rows(value, np.asarray(ids), axis))
+            fields.rows(place, name, Late(value, axis, ids))
         for field in batch._schema.fields if self._names_sampler else ():
             if field.place == frame and field.varies and field.name not in self._columns[owner]:
                 fields.column(place, field.name, arrays[field.name], field.element)
@@ -154,16 +159,3 @@ def _turned(relation: EdgeType) -> EdgeType:
     if source == destination:
         return relation
     return destination, name[4:] if name.startswith("rev_") and name[4:] else "rev_" + name, source
-
-
-def _rows(value: Any, ids: NDArray[Any], axis: int) -> Any:
-    if isinstance(value, np.ndarray):
-        return value.take(ids, axis)
-    if isinstance(value, list | tuple):
-        return [value[row] for row in ids.tolist()]
-    import torch
-
-    index = torch.tensor(ids, dtype=torch.int64)
-    if isinstance(value, torch.Tensor):
-        return value.index_select(axis, index.to(value.device))
-    return value[index]
