@@ -82,8 +82,11 @@ final class PlanSender {
                 send(worker, pinned.graph(), pinned.sampler())
                     .doOnTerminate(() -> underWay.remove(worker))
                     .doOnCancel(() -> underWay.remove(worker))
+                    // As a value, since Reactor logs an error that comes after the last has left.
+                    .materialize()
                     .flux()
-                    .share())
+                    .share()
+                    .dematerialize())
         .then();
   }
 
