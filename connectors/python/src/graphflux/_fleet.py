@@ -301,7 +301,9 @@ class Fleet(Generic[P]):
         except GraphFluxError as failure:
             found, error = list(known), GraphFluxError(*failure.args)
         with self._changed:
-            self._members = [known.pop(each, None) or self._member(self._connect(each)) for each in found]
+            self._members = [
+                known.pop(each) if each in known else self._member(self._connect(each)) for each in found
+            ]
             for gone in known.values():
                 gone.close()
             self._is_looking_up, self._look_up_error = False, error

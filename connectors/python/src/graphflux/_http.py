@@ -132,9 +132,7 @@ class Response:
             if self._left <= 0:
                 self._fill(trailer := memoryview(bytearray(_CHECKSUM.size)))
                 if _CHECKSUM.pack(self._checksum) != trailer:
-                    raise Damaged(
-                        "its answer was damaged on the way. Check the network, and the memory of both machines"
-                    )
+                    raise Damaged("its answer was damaged on the way. Check the network")
                 self._checksum = None
 
     def _fill(self, target: memoryview) -> None:

@@ -181,11 +181,14 @@ def _agree(
     if commit is not None:
         commit = in_range("commit", commit, 0, LARGEST)
     graph, outcomes = poll(workers, patience, lambda worker, call: _describe(worker, call, commit), _version)
-    commits = [commit_of(each) for each in outcomes.values() if isinstance(each, dict)]
-    reached = [each for each in commits if each is not None]
-    if len(set(reached)) > 1:
-        return _agree(workers, patience, statistics.median_high(reached))
-    return graph, outcomes
+    own = {worker: commit_of(each) for worker, each in outcomes.items() if isinstance(each, dict)}
+    reached = {worker: each for worker, each in own.items() if each is not None}
+    if len(set(reached.values())) <= 1:
+        return graph, outcomes
+    # Those that are behind it are not waited for, and join when they have caught up.
+    commit = statistics.median_high(reached.values())
+    graph, again = _agree([worker for worker in reached if reached[worker] >= commit], patience, commit)
+    return graph, {worker: each for worker, each in outcomes.items() if worker not in reached} | again
 
 
 def open_service(
