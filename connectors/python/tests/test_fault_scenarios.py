@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from streaming import lines
+from streaming import lines, store
 
 from graphflux import Follower, GraphFluxError, OnDemand, Stream, Workers
 
@@ -28,9 +28,9 @@ def rows():
 
 
 @pytest.fixture(scope="module")
-def proxy(tmp_path_factory, cli):
+def proxy(tmp_path_factory):
     """Sends a line to the process of FaultyWorkers.java, and gives its answer."""
-    cli("--version")  # This builds the jar.
+    store("plain")  # The command builds its jar when it first runs.
     folder = tmp_path_factory.mktemp("proxy")
     path = ["-cp", f"{CHECKOUT / 'cli/target/graphflux.jar'}{os.pathsep}{folder}"]
     javac = Path(os.environ["JAVA_HOME"], "bin/javac") if os.environ.get("JAVA_HOME") else "javac"

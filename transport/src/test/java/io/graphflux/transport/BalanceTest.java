@@ -125,6 +125,7 @@ class BalanceTest extends TwoWorkers {
           new ProcessBuilder(
                   Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                   "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                  "-XX:TieredStopAtLevel=1",
                   "-Djdk.net.hosts.file=" + hosts,
                   "-Dsun.net.inetaddr.ttl=0",
                   "-cp",
