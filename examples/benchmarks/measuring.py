@@ -1,5 +1,6 @@
 """What the benchmarks share: undisturbed runs taken in turn, and rows of a Markdown table."""
 
+import contextlib
 import json
 import os
 import statistics
@@ -30,6 +31,22 @@ def others_cpu_seconds() -> float:
     """
     user, nice, *_, steal = map(int, Path("/proc/stat").read_text().split()[1:9])
     return (user + nice + steal) / os.sysconf("SC_CLK_TCK") - os.times().user - os.times().children_user
+
+
+def watch_others() -> Callable[[], float]:
+    """Gives the cores that others have used since, for a run whose worker ends only after the run has."""
+
+    def seconds() -> float:
+        ticks = 0
+        for process in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(OSError):
+                fields = process.read_text().rpartition(")")[2].split()
+                parent, user = int(fields[1]), int(fields[11])
+                ticks += user if parent == os.getpid() else 0
+        return others_cpu_seconds() - ticks / os.sysconf("SC_CLK_TCK")
+
+    start, before = time.monotonic(), seconds()
+    return lambda: (seconds() - before) / (time.monotonic() - start)
 
 
 def undisturbed(measure: Callable[[], Run]) -> Run:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from measuring import watch_others
 from torch_geometric.data import Data
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "connectors/python/src"))
@@ -28,7 +29,7 @@ def main() -> None:
         name: torch.from_numpy(np.load(args.graph / f"{name}.npy")) for name in ("edge_index", "x", "y")
     }
     seeds = torch.from_numpy(np.load(args.graph / "train_idx.npy"))
-    start = time.perf_counter()
+    others, start = watch_others(), time.perf_counter()
     with NeighborLoader(
         Data(**arrays), [15, 10, 5], seeds, batch_size=1024, shuffle=True, drop_last=True
     ) as loader:
@@ -46,7 +47,7 @@ def main() -> None:
         timed, elapsed = take(args.seconds)
     nodes, edges = np.mean(timed, axis=0)
     figures = {"nodes_per_batch": nodes, "edges_per_batch": edges, "first_batch_s": first_batch}
-    print(json.dumps({"batches_per_s": len(timed) / elapsed, **figures}))
+    print(json.dumps({"batches_per_s": len(timed) / elapsed, "cores_used_by_others": others(), **figures}))
 
 
 if __name__ == "__main__":

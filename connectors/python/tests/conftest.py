@@ -8,10 +8,14 @@ from pathlib import Path
 import pytest
 from streaming import eventually, run
 
+from graphflux import _class_archive
+
 CHECKOUT = Path(__file__).resolve().parents[3]
 
 # The tests start many short JVMs, in which the optimising compiler costs more than it gains.
 os.environ.setdefault("GRAPHFLUX_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
+# They also gain from the class-data archive, which would come late if it had to wait for idle cores.
+_class_archive._NICENESS = 0
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
-from graphflux import Stream, Workers
+from graphflux import Stream, Workers, _class_archive
 from graphflux._command import command, environment
 from graphflux._local import serve
 
@@ -33,7 +33,7 @@ def path(name):
 
 def run(*args):
     """Runs the command to its end, and gives its standard output."""
-    words = [*command(), *map(str, args)]
+    words = [*_class_archive.apply(command()), *map(str, args)]
     done = subprocess.run(
         words, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", env=environment()
     )

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ import psutil
 import pytest
 from streaming import eventually, lines, run
 
-from graphflux import GraphFluxError, Stream, Workers, _arrays, _command, _host
+from graphflux import GraphFluxError, Stream, Workers, _arrays, _class_archive, _command, _host, _store
 from graphflux._contents import EDGE, NODE, Column, Contents, Part
 from graphflux._local import serve
 
@@ -30,8 +31,7 @@ def ring(nodes=100, width=2):
 
 
 def write(contents, store):
-    arrays = _arrays.Arrays(contents)
-    _host.ask({"write": str(store), "overwrite": True, "graph": arrays.description}, arrays.blocks)[0].close()
+    _store.write(contents, store, overwrite=True)
     return store
 
 
@@ -159,7 +159,6 @@ input()
 
 def test_a_host_survives_ctrl_c_and_forks_but_not_the_kill_of_its_owner():
     program = """
-import time
 lease = serve(ring())
 calm = epoch(lease.workers)
 if os.fork() == 0:
@@ -266,3 +265,30 @@ def test_a_worker_that_cannot_start_gives_the_cause(tmp_path, monkeypatch):
     monkeypatch.delattr(socket, "AF_UNIX")
     with pytest.raises(GraphFluxError, match="Run `graphflux serve STORE`"):
         serve(ring())
+
+
+def test_a_class_archive_is_made_once_in_the_background_and_then_used(own_job, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("GRAPHFLUX_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
+    command = _command.command()
+    archive = _class_archive.path_for(command)
+    archive.parent.mkdir(parents=True)
+    for number in range(6):
+        archive.with_name(f"{number}.jsa").touch()
+    assert _class_archive.apply(command) == _class_archive.apply(command) == command
+    deadline = time.monotonic() + 300
+    while len(list(archive.parent.iterdir())) != 5:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    lease = serve(ring())
+    assert str(archive) in {each.path for each in psutil.Process(lease.pid).memory_maps()}
+
+
+def test_a_jar_that_is_built_again_needs_another_class_archive(tmp_path):
+    (tmp_path / "lib").mkdir()
+    for name in "java", "main.jar", "lib/other.jar":
+        (tmp_path / name).touch()
+    command = [str(tmp_path / "java"), "-jar", str(tmp_path / "main.jar")]
+    before = _class_archive.path_for(command)
+    os.utime(tmp_path / "lib/other.jar", (1, 1))
+    assert _class_archive.path_for(command) != before

@@ -1,4 +1,4 @@
-"""The wheel, as someone with a JRE and no checkout gets it."""
+"""The wheels, as someone with no checkout gets them."""
 
 import os
 import shutil
@@ -7,8 +7,11 @@ import sys
 import zipfile
 from pathlib import Path
 
-import pyarrow.parquet
 import pytest
+from streaming import store
+
+import graphflux
+from graphflux._command import command
 
 PROJECT = Path(__file__).resolve().parents[1]
 EXAMPLE = PROJECT.parents[1] / "examples/python/train_sage.py"
@@ -35,14 +38,13 @@ def venv(wheel, tmp_path_factory):
     call(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", folder)
     call(folder / "bin/python", "-m", "pip", "install", "--no-index", "--no-cache-dir", wheel, cwd=folder)
     (folder / "only-java").mkdir()
-    home = os.environ.get("JAVA_HOME")
-    (folder / "only-java/java").symlink_to(Path(home, "bin/java") if home else shutil.which("java"))
+    (folder / "only-java/java").symlink_to(command()[0])
     return folder
 
 
 def test_the_wheel_is_pure_typed_and_carries_the_worker_without_an_engine(wheel):
     names = zipfile.ZipFile(wheel).namelist()
-    assert wheel.name.endswith("-py3-none-any.whl")
+    assert wheel.name == f"graphflux-{graphflux.__version__}-py3-none-any.whl"
     assert {"graphflux/py.typed", "graphflux/kernels.ptx", "graphflux/jars/graphflux.jar"} <= set(names)
     assert not [name for name in names if "pytorch" in name or "duckdb" in name or "kafka-clients" in name]
     assert wheel.stat().st_size < 40 << 20
@@ -50,7 +52,8 @@ def test_the_wheel_is_pure_typed_and_carries_the_worker_without_an_engine(wheel)
 
 def test_the_installed_wheel_runs_the_example_with_only_java_on_the_path(venv):
     script = shutil.copy(EXAMPLE, venv)
-    bare = {"PATH": str(venv / "only-java"), "OMP_NUM_THREADS": "1"}
+    # The flag keeps the run from making a class-data archive that nobody would use.
+    bare = {"PATH": str(venv / "only-java"), "OMP_NUM_THREADS": "1", "GRAPHFLUX_JAVA_OPTS": "-Xshare:auto"}
     printed = call(venv / "bin/python", script, "--epochs", "10", cwd=venv, env=bare)
     # A node's own features give about 0.5.
     assert float(printed.split()[-1]) > 0.8
@@ -61,16 +64,26 @@ def test_without_java_the_installed_wheel_says_what_to_install(venv):
     words = [venv / "bin/python", "-c", program]
     done = subprocess.run(words, capture_output=True, text=True, cwd=venv, env={"PATH": str(venv / "bin")})
     assert str(venv) in done.stderr
-    assert done.stderr.splitlines()[-1].endswith(
-        "GraphFluxError: A local worker needs Java, and there is no java on the PATH. "
-        "Install a JRE, 17 or later, or set JAVA_HOME to one."
-    )
+    assert "GraphFluxError: A local worker needs Java 17 or later, but there is none" in done.stderr
 
 
-def test_the_installed_wheel_says_that_it_reads_no_parquet(venv):
-    pyarrow.parquet.write_table(pyarrow.table({"src": [0], "dst": [1]}), venv / "edges.parquet")
-    program = "from graphflux._command import run; run('import', 'edges.parquet', 'store')"
-    done = subprocess.run(
-        [venv / "bin/python", "-E", "-c", program], capture_output=True, text=True, cwd=venv
-    )
-    assert "GraphFluxError: The wheel has no Parquet engine." in done.stderr
+def test_a_platform_wheel_serves_a_loader_with_no_other_java(tmp_path):
+    jdk = {"GRAPHFLUX_WHEEL_JDK": str(Path(command()[0]).resolve().parents[1])}
+    build = [sys.executable, "-m", "build", "--no-isolation", "--wheel", "--outdir", tmp_path, PROJECT]
+    call(*build, env=os.environ | jdk)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert not wheel.name.endswith("-any.whl")
+    site = tmp_path / "site packages"
+    call(sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile", "-t", site, wheel)
+    assert (site / "graphflux/jre/legal/java.base/ASSEMBLY_EXCEPTION").is_file()
+    program = """
+import sys, psutil
+sys.modules["torch"] = None
+from graphflux import NeighborLoader
+with NeighborLoader(sys.argv[1], [2], batch_size=1000) as loader:
+    print([batch.batch_size for batch in loader], psutil.Process().children()[0].exe())
+"""
+    # With this flag, a JRE whose default class-data archive is unusable does not start.
+    bare = {"PATH": "", "PYTHONPATH": str(site), "GRAPHFLUX_JAVA_OPTS": "-Xshare:on"}
+    printed = call(sys.executable, "-c", program, store("plain"), cwd=tmp_path, env=bare)
+    assert printed == f"[1000, 500] {site / 'graphflux/jre/bin/java'}\n"

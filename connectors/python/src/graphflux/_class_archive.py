@@ -17,13 +17,14 @@ from . import _command
 
 _OPTIONS = ("GRAPHFLUX_JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS")
 _OWN_CHOICES = ("-Xshare", "SharedArchiveFile", "ArchiveClassesAtExit", "DumpLoadedClassList", "-XX:AOT")
+_NICENESS = 15
 _PACKAGES = str(Path(__file__).resolve().parents[1])
 
 # The first process ends at once, so that the one that does the work is nobody's child.
 _MAKE = """
 import os, sys
 if os.fork() == 0:
-    os.nice(19)
+    os.nice(int(sys.argv[3]))
     sys.path.insert(0, sys.argv[1])
     from graphflux._rehearsal import make_archive
     make_archive(sys.argv[2])
@@ -56,18 +57,23 @@ def path_for(command: list[str]) -> Path:
 
 
 def _make_later(archive: Path) -> None:
+    """Raises OSError while another process makes an archive."""
+    import fcntl
+
     # In a frozen program, sys.executable is the program itself.
     if getattr(sys, "frozen", False) or not sys.executable:
         return
     archive.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if os.access(archive.parent, os.W_OK):
+    with open(archive.with_name("lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         starter = subprocess.Popen(
-            [sys.executable, "-c", _MAKE, _PACKAGES, archive],
-            stdin=subprocess.DEVNULL,
+            [sys.executable, "-c", _MAKE, _PACKAGES, archive, str(_NICENESS)],
+            # The lock lasts for as long as this input is open.
+            stdin=lock,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd=archive.parent,
             env=_command.environment(),
             start_new_session=True,
         )
-        threading.Thread(target=starter.wait, name="graphflux-archive", daemon=True).start()
+    threading.Thread(target=starter.wait, name="graphflux-archive", daemon=True).start()

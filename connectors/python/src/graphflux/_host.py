@@ -76,10 +76,10 @@ def ask(request: dict[str, Any], blocks: Blocks | None = None) -> tuple[socket.s
 
 def is_open(connection: socket.socket) -> bool:
     """Whether this process still has a connection on which the host has no more to say."""
-    if connection.fileno() < 0:
+    if (descriptor := connection.fileno()) < 0:
         return False
     events = select.poll()
-    events.register(connection, select.POLLIN)
+    events.register(descriptor, select.POLLIN)
     return not events.poll(0)
 
 

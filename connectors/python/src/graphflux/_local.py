@@ -6,6 +6,7 @@ import functools
 import os
 import secrets
 import socket
+import tempfile
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
@@ -35,7 +36,8 @@ def serve(what: Path | Contents, threads: int | None = None, jars: Jars | None =
         store = what.expanduser().resolve()
         return Lease(_Hold(request | {"key": f"{store} {_manifest(store)}", "store": str(store)}, None))
     arrays = Arrays(what)
-    return Lease(_Hold(request | {"key": arrays.fingerprint(), "graph": arrays.description}, arrays))
+    request |= {"key": arrays.fingerprint(), "graph": arrays.description, "overflow": tempfile.gettempdir()}
+    return Lease(_Hold(request, arrays))
 
 
 class Lease:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import secrets
 import shutil
@@ -12,13 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from . import _class_archive, _command, _host, _local
-from ._arrays import Arrays
+from . import _class_archive, _command, _local, _store
 from ._contents import EDGE, NODE, Column, Contents, Part
 from ._stream import Stream
+from ._workers import Workers
 
 _ARCHIVES_KEPT = 4
 _NODES = 64
+_PATIENCE = 3600  # At its low priority, this process may get little of a busy machine.
 _PLANS: list[dict[str, Any]] = [
     {"fanout": [2, 2], "columns": ["x"], "batch_size": 16, "shuffle": True},
     {"ids": [0, 1, 2], "fanout": [2], "disjoint": True, "subgraph": "induced"},
@@ -27,25 +27,23 @@ _PLANS: list[dict[str, Any]] = [
 
 
 def make_archive(target: str) -> None:
-    """Does nothing while another process makes an archive. It changes this process's environment."""
+    """For a process of its own, which holds the lock of the archives' folder."""
     archive, command = Path(target), _command.command()
-    with open(archive.with_name("lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if archive.exists() or archive != _class_archive.path_for(command):
-            return
-        work = archive.with_name("work")
-        shutil.rmtree(work, ignore_errors=True)
-        work.mkdir()
-        os.chdir(work)
-        try:
-            _dump(command, archive)
-        finally:
-            # An empty archive records a failure, so that it is not tried again at every start.
-            archive.touch()
-            shutil.rmtree(work, ignore_errors=True)
-            by_use = sorted(archive.parent.glob("*.jsa"), key=lambda each: each.stat().st_atime)
-            for old in by_use[:-_ARCHIVES_KEPT]:
-                old.unlink()
+    if archive.exists() or archive != _class_archive.path_for(command):
+        return
+    work = archive.with_name("work")
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir()
+    os.chdir(work)
+    try:
+        _dump(command, archive)
+    except Exception:
+        # An empty archive records the failure, so that it is not tried again at every start.
+        archive.touch()
+    shutil.rmtree(work)
+    by_use = sorted(archive.parent.glob("*.jsa"), key=lambda each: each.stat().st_atime)
+    for old in by_use[:-_ARCHIVES_KEPT]:
+        old.unlink()
 
 
 def _dump(command: list[str], archive: Path) -> None:
@@ -71,13 +69,13 @@ def _rehearse() -> None:
     }
     edges = np.stack([ids, ids[::-1]])
     graph = Contents(False, {NODE: Part(NODE, _NODES, columns=columns), EDGE: Part(EDGE, _NODES, edges)})
-    arrays = Arrays(graph)
-    request = {"write": os.path.abspath("store"), "overwrite": False, "graph": arrays.description}
-    _host.ask(request, arrays.blocks)[0].close()
+    _store.write(graph, "store")
     for what in graph, Path("store"):
         lease = _local.serve(what)
-        lease.workers.info()
+        local = lease.workers
+        workers = Workers(local.addresses, token=local.token, timeout=_PATIENCE, patience=_PATIENCE)
+        workers.info()
         for plan in _PLANS:
-            with Stream(lease.workers, plan) as stream:
+            with Stream(workers, plan) as stream:
                 list(stream)
         lease.release()

@@ -22,9 +22,7 @@ def write_store(data: Any, path: str | os.PathLike[str], *, overwrite: bool = Fa
     if not overwrite and os.path.exists(os.path.join(path, "graph.json")):
         raise ValueError(f"There is a store at {path} already. Pass overwrite=True to replace it.")
     contents = read(data)
-    arrays = Arrays(contents)
-    request = {"write": os.path.abspath(path), "overwrite": overwrite, "graph": arrays.description}
-    _host.ask(request, arrays.blocks)[0].close()
+    write(contents, path, overwrite)
     parts = contents.parts.values()
     notes = [f"{name!r} is left out" for part in parts for name in part.kept] + [
         f"{column.attribute!r} is called {name!r}"
@@ -34,6 +32,13 @@ def write_store(data: Any, path: str | os.PathLike[str], *, overwrite: bool = Fa
     ]
     if notes:
         warnings.warn(f"In the store {path}, {', '.join(dict.fromkeys(notes))}.", stacklevel=2)
+
+
+def write(contents: Contents, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+    arrays = Arrays(contents)
+    request = {"write": os.path.abspath(path), "overwrite": overwrite, "graph": arrays.description}
+    connection, _ = _host.ask(request, arrays.blocks)
+    connection.close()
 
 
 def read(data: Any, needed: Collection[str] = (), in_place: Collection[str] = ()) -> Contents:

@@ -41,6 +41,7 @@ final class Host {
         console.error("Only the Python package starts a host. For a worker, run graphflux serve.");
         return Main.WRONG_CALL;
       }
+      Threads.named("warm-up").newThread(HostedGraphs::warmUp).start();
       new Host(listener).acceptAll();
       return 0;
     } catch (IOException e) {

@@ -17,12 +17,12 @@ import java.nio.channels.SocketChannel;
  * int32. A connection has at most one request:
  *
  * <pre>
- * {"key", "token", "threads", "jars", "store": PATH}   serves a store
- * {"key", "token", "threads", "jars", "graph": GRAPH}  serves a graph in memory
- * {"write": PATH, "overwrite", "graph": GRAPH}         writes a store
+ * {"key", "token", "threads", "jars", "store"}              serves a store
+ * {"key", "token", "threads", "jars", "graph", "overflow"}  serves a graph in memory
+ * {"write", "overwrite", "graph"}                           writes a store
  * </pre>
  *
- * <p>GRAPH is what {@link SentArrays} reads. Requests with equal keys share the graph, and share the
+ * <p>"graph" is what {@link SentArrays} reads, and "overflow" a folder for what does not fit in memory. Requests with equal keys share the graph, and share the
  * worker too if token, threads and jars are equal. The host answers:
  *
  * <pre>

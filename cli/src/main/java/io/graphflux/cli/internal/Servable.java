@@ -29,11 +29,11 @@ record Servable(Starter workers, @Nullable GraphInfo fixed, Runnable closer)
     Worker start(InetSocketAddress address, Flow flow, Access access);
   }
 
-  static Servable of(Graph graph) {
+  static Servable of(Graph graph, Runnable closer) {
     return new Servable(
         (address, flow, access) -> Worker.start(graph, address, flow, access),
         graph.info(),
-        graph::close);
+        closer);
   }
 
   /** Opens a store that needs no other worker. */
@@ -63,7 +63,8 @@ record Servable(Starter workers, @Nullable GraphInfo fixed, Runnable closer)
           null,
           graph::close);
     }
-    return of(Store.open(store, preload));
+    Graph graph = Store.open(store, preload);
+    return of(graph, graph::close);
   }
 
   private static Workers peersOf(

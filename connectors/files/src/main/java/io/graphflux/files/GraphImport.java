@@ -294,24 +294,18 @@ public final class GraphImport {
   }
 
   /**
-   * The graph that {@link #into} would write, in memory of its own, with the edges in the store's
-   * format. The caller closes it.
+   * The graph that {@link #into} would write, with its edges in the store's format. It lies in
+   * {@code memory}, and closing that closes it.
    */
   @Internal
-  public Graph intoMemory() {
-    Scratch memory = new Scratch(Path.of(System.getProperty("java.io.tmpdir")), Long.MAX_VALUE);
-    try {
-      ImportJob job = new ImportJob(options, memory);
-      reader.accept(job);
-      Graph graph = job.finish(input);
-      if (graph.info().graphs().count() == 1) {
-        graph.edgeSets().values().forEach(edges -> edges.adjacency().csc());
-      }
-      return graph;
-    } catch (RuntimeException | Error e) {
-      memory.close();
-      throw e;
+  public Graph into(Scratch memory) {
+    ImportJob job = new ImportJob(options, memory);
+    reader.accept(job);
+    Graph graph = job.finish(input);
+    if (graph.info().graphs().count() == 1) {
+      graph.edgeSets().values().forEach(edges -> edges.adjacency().csc());
     }
+    return graph;
   }
 
   /**
