@@ -10,7 +10,17 @@ from typing import Any
 from ._errors import Unfit
 from ._names import Names
 
-RULES = ("inclusive", "time_window", "as_of", "visible", "labor", "known_at", "show_labels", "show_undated", "past_split_end")
+RULES = (
+    "inclusive",
+    "time_window",
+    "as_of",
+    "visible",
+    "labor",
+    "known_at",
+    "show_labels",
+    "show_undated",
+    "past_split_end",
+)
 """The arguments of Sampling that PyG lacks."""
 
 
@@ -129,8 +139,8 @@ class Sampling:
                 raise ValueError(f"num_neighbors has nothing for {name}. Give every edge type a list.")
         if len(lengths := set(map(len, own.values()))) > 1:
             raise ValueError(
-                f"num_neighbors has lists of the lengths {sorted(lengths)}, and the hops must be the same across"
-                " all edge types. Pad the shorter ones with 0."
+                f"num_neighbors has lists of the lengths {sorted(lengths)}, and the hops must be the same"
+                " across all edge types. Pad the shorter ones with 0."
             )
         return {
             "fanout": next(iter(own.values()), []),

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import _host
 from ._arrays import Arrays
-from ._contents import is_graph, of_graph
+from ._contents import Contents, is_graph, of_graph
 from ._graph_list import of_list
 
 
@@ -20,9 +20,7 @@ def write_store(data: Any, path: str | os.PathLike[str], *, overwrite: bool = Fa
     if not overwrite and os.path.exists(os.path.join(path, "graph.json")):
         raise ValueError(f"There is a store at {path} already. Pass overwrite=True to replace it.")
     contents = of_graph(data) if is_graph(data) else of_list(data)
-    arrays = Arrays(contents)
-    request = {"write": os.path.abspath(path), "overwrite": overwrite, "graph": arrays.description}
-    _host.ask(request, arrays.blocks)[0].close()
+    write(contents, path, overwrite)
     parts = contents.parts.values()
     notes = [f"{name!r} is left out" for part in parts for name in part.kept] + [
         f"{column.attribute!r} is called {name!r}"
@@ -32,3 +30,10 @@ def write_store(data: Any, path: str | os.PathLike[str], *, overwrite: bool = Fa
     ]
     if notes:
         warnings.warn(f"In the store {path}, {', '.join(dict.fromkeys(notes))}.", stacklevel=2)
+
+
+def write(contents: Contents, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+    arrays = Arrays(contents)
+    request = {"write": os.path.abspath(path), "overwrite": overwrite, "graph": arrays.description}
+    connection, _ = _host.ask(request, arrays.blocks)
+    connection.close()

@@ -9,11 +9,11 @@ from typing import Any
 
 from ._batch import Batch
 from ._contents import EDGE
-from ._output import Fields
 from ._errors import Unfit
 from ._loader import Loader, check_graph, named_arguments
 from ._names import Names
 from ._options import Options
+from ._output import Fields
 from ._pyg import pyg_loader
 from ._recipe import Recipe, Request
 from ._source import is_in_memory
