@@ -118,7 +118,7 @@ def warm(loader):
 
 def tables(loader):
     """The share of its rows that each table holds."""
-    features = loader._features if hasattr(loader, "_features") else loader._output.features
+    features = loader._engine.opened.features if hasattr(loader, "_engine") else loader._output.features
     held = {} if features._cache is None else features._cache.tables
     return {name: table.rows / table.count for name, table in held.items()}
 

@@ -212,7 +212,7 @@ def test_what_the_garbage_collector_finds_in_a_cycle_is_released_in_order(stand_
     handoff.close()
     cycle = [nodes(**HAND_OFF_ONLY)]
     cycle += [cycle, list(cycle[0])[-1]]
-    eventually(lambda: all(slot.ready.is_set() for slot in cycle[0]._stream._ahead._slots))
+    eventually(lambda: all(slot.ready.is_set() for slot in cycle[0]._engine.opened.stream._ahead._slots))
     cycle.append(iter(cycle[0]))
     eventually(lambda: not any(each.name == "graphflux-fetch" for each in threading.enumerate()))
     cycle = None
@@ -258,7 +258,7 @@ def test_tensors_that_lie_on_the_gpu_are_gathered_in_place(cuda, monkeypatch):
             _contents, "is_on_gpu", lambda value: value is graph.x or value is graph.edge_attr
         )
     with nodes(graph, device="cuda") as loader, nodes(graph) as as_in_pyg:
-        info = loader._source.info
+        info = loader._engine.opened.source.info
         assert set(info["node_types"]["node"]["columns"]) == {"y", "odd"}
         assert not info["edge_types"]["node:edge:node"]["columns"]
         assert_epoch(loader, expected)

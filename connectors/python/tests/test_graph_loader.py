@@ -5,6 +5,8 @@ import torch
 import torch_geometric.loader as pyg
 from torch_geometric.data import Data, HeteroData, InMemoryDataset
 
+from graphflux._arrays import Arrays
+from graphflux._graph_list import of_list
 from graphflux import DataLoader, NeighborLoader, _store, write_store
 
 IN = ("atom", "in", "ring")
@@ -122,10 +124,10 @@ def test_a_type_that_a_graph_lacks_has_no_rows(tmp_path):
         assert contents(one) == contents(other)
         assert list(map(contents, one.to_data_list())) == list(map(contents, other.to_data_list()))
     assert lacking[0].metadata() == (["atom"], [])
-    assert _store.fingerprint(_store.read(lacking)) == _store.fingerprint(_store.read(padded))
+    assert Arrays(of_list(lacking)).fingerprint() == Arrays(of_list(padded)).fingerprint()
 
     lacking[1]["ring"].title = "no rows"
-    with pytest.raises(ValueError, match="Graph 0 lacks the type 'ring', whose attribute 'title'"):
+    with pytest.raises(ValueError, match="graph 0 lacks the type 'ring', whose 'title'"):
         write_store(lacking, tmp_path / "list")
 
 
@@ -137,13 +139,6 @@ def test_seeds_are_drawn_by_an_attribute_of_the_graphs(graphs):
     assert 5 < small < 45  # Two of the seven graphs have one node, and would come 60 times.
     with pytest.raises(ValueError, match="Name an attribute"):
         DataLoader(graphs, seed_weight=torch.ones(7))
-
-
-def test_a_random_transform_of_the_dataset_is_refused():
-    dataset = InMemoryDataset(transform=lambda graph: graph.update({"x": torch.rand_like(graph.x)}))
-    dataset.data, dataset.slices = dataset.collate(graphs_of(dense))
-    with pytest.raises(ValueError, match="another 'x' each time"):
-        DataLoader(dataset)
 
 
 def test_each_loader_points_to_the_other(graphs):

@@ -29,12 +29,12 @@ def test_a_refusal_names_an_argument(loader):
 
 def test_a_stream_names_the_keys_of_its_plan(loader):
     with pytest.raises(ValueError, match=r"^most_recent: It needs time\.$"):
-        Stream(loader._source.workers, {"most_recent": True})
+        Stream(loader._engine.opened.source.workers, {"most_recent": True})
 
 
 def test_a_key_that_looks_like_a_flag_stays_as_it_is(loader):
     with pytest.raises(ValueError, match='"--fanout"'):
-        Stream(loader._source.workers, {"keys": ["--fanout"]})
+        Stream(loader._engine.opened.source.workers, {"keys": ["--fanout"]})
 
 
 def test_a_loader_leaves_a_column_that_looks_like_a_flag(cli, tmp_path):

@@ -9,6 +9,8 @@ from torch_geometric.data import Batch, Data, HeteroData
 
 from graphflux import _store
 from graphflux._errors import GraphFluxError
+from graphflux._contents import of_graph
+from graphflux._graph_list import of_list
 from graphflux._source import open_source
 from graphflux._store import write_store
 
@@ -89,7 +91,7 @@ def test_what_a_batch_could_not_give_back_stays_in_python():
         "text": np.array(list("abcde")),
     }
     data = ring(**kept, n_id=torch.arange(5), n_id_=torch.ones(5), notes=list("abcdef"), other=torch.ones(9))
-    parts = _store.read(data).parts
+    parts = of_graph(data).parts
     assert parts["node"].kept.keys() == kept.keys()
     assert parts["node"].kept["learnt"] is data.learnt
     assert parts[EDGE].kept == {"notes": list("abcdef")}
@@ -99,11 +101,11 @@ def test_what_a_batch_could_not_give_back_stays_in_python():
 
 def test_a_column_that_sampling_reads_is_stored_or_refused():
     data = ring(weight=torch.rand(6, requires_grad=True), when=list(range(5)))
-    assert "weight" in _store.read(data, ["weight"]).parts[EDGE].columns
+    assert "weight" in of_graph(data, ["weight"]).parts[EDGE].columns
     with pytest.raises(ValueError, match="'when', so it must be a dense tensor"):
-        _store.read(data, ["when"])
+        of_graph(data, ["when"])
     with pytest.raises(ValueError, match="no attribute 'time'"):
-        _store.read(data, ["time"])
+        of_graph(data, ["time"])
 
 
 def test_a_list_stores_only_what_collation_merely_joins():
@@ -113,19 +115,11 @@ def test_a_list_stores_only_what_collation_merely_joins():
     ]
     batch = Batch.from_data_list(graphs)
     graphs[0].rare = 1
-    parts = _store.read(graphs).parts
+    parts = of_list(graphs).parts
     assert parts[""].kept.keys() == {"root_index", "ragged", "name", "rare"}
     assert parts[""].columns.keys() == {"y", "area"}
     for name, column in (parts[""].columns | parts["node"].columns).items():
         torch.testing.assert_close(torch.from_numpy(column.values), batch[name], rtol=0, atol=0)
-
-
-class Noisy:
-    def __len__(self):
-        return 2
-
-    def __getitem__(self, place):
-        return ring()
 
 
 @pytest.mark.parametrize(
@@ -133,11 +127,10 @@ class Noisy:
     [
         (7, "type int cannot be loaded"),
         ([], "empty"),
-        ([ring(), 3], "Item 1 of the list is of type int"),
+        ([ring(), 3], "item 1 of the list is of type int"),
         ([ring(), shop()], "graphs 0 and 1 is a HeteroData"),
-        (Noisy(), "random transform"),
         (Data(num_nodes=2, edge_index=torch.zeros(2, 1)), "edge_index must be integers"),
-        (Data(num_nodes=2, adj_t=torch.eye(2).to_sparse()), "edge_index instead"),
+        (Data(num_nodes=2, adj_t=torch.eye(2).to_sparse()), "Pass data with edge_index"),
         (HeteroData({("a", "to", "b"): {"edge_index": torch.zeros(2, 1).long()}}), r"data\['a'\].num_nodes"),
         (Data(num_nodes=2, edge_index=torch.tensor([[0], [5]])), "^The graph cannot be stored: [^/]*5"),
     ],

@@ -112,7 +112,7 @@ def test_a_loader_takes_its_threads_batch_size_and_fanout_from_settings(tmp_path
         assert (
             batch.batch_size,
             len(batch.num_sampled_edges),
-            loader._stream._fleet.threads,
+            loader._engine.opened.stream._fleet.threads,
         ) == (500, 3, 3)
         with graphflux.NeighborLoader(store("plain"), [2], batch_size=1, settings=file) as other:
             batch = next(iter(other))

@@ -195,7 +195,7 @@ class Engine:
                 f"The state is of commit {state['commit']} of the live graph, and this loader of commit"
                 f" {self.commit}. Pass commit={state['commit']}."
             )
-        opened, seed = self.opened, self._epochs.seed_of(state)
+        opened, seed = self.opened, self._epochs.seed_in(state)
         opened.features.check(state)
         if seed != self._epochs.seed:
             opened = self._open(opened.source, self._request(), seed)

@@ -29,7 +29,7 @@ class Unfit(ValueError):
     """Data or an argument that only PyG's own code takes. `reason` is a clause, `advice` a sentence."""
 
     def __init__(self, reason: str, advice: str = "") -> None:
-        super().__init__(f"GraphFlux's engine cannot serve this, since {reason}. {advice}".strip())
+        super().__init__(f"GraphFlux's engine cannot take this, since {reason}. {advice}".strip())
         self.reason, self.advice = reason, advice
 
 
