@@ -133,13 +133,13 @@ class SplitCommandTest {
           --node-type user | name/Ann         | could be a header or a key
           --node-type user | id               | lists no keys
           --links rates    | Ann,0/name,0     | line 2: no edge leads from "name" to "0"
-          --links rates    | dst,src/0,Ann    | does not start with its source
+          --node-type user | Ann Le/Ann Lee   | "Ann Le" is no node
           """)
   void aBadFileOfKeysIsRefusedWithItsPlace(String flags, String lines, String cause)
       throws IOException {
     Call call = Call.of("split", store, flags, "--name test --keys-file", keys(lines));
     assertThat(call.status()).isEqualTo(1);
-    assertThat(call.err()).hasLineCount(1).contains(cause);
+    assertThat(call.err().lines().toList()).last().asString().contains(cause);
   }
 
   @ParameterizedTest

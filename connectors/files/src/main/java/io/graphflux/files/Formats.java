@@ -31,6 +31,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Recognises a source's format. */
 final class Formats {
@@ -55,12 +57,15 @@ final class Formats {
 
   private Formats() {}
 
-  static void read(Path source, ImportJob job) {
+  /** {@code attributes} may say what the columns of a document's tables mean. */
+  static void read(Path source, ImportJob job, @Nullable Consumer<List<TableSpec>> attributes) {
     if (!Files.exists(source)) {
       throw Messages.cannot("read", source, new NoSuchFileException(source.toString()));
     }
     readUnpacked(
-        Archives.sourceAt(source, path -> isStore(path) || of(path).isPresent(), job), job);
+        Archives.sourceAt(source, path -> isStore(path) || of(path).isPresent(), job),
+        job,
+        attributes);
   }
 
   private static Optional<Format> of(Path source) {
@@ -73,13 +78,14 @@ final class Formats {
     return Files.exists(manifest) && !DocumentFormat.NODE_LINK.recognises(manifest);
   }
 
-  private static void readUnpacked(Path source, ImportJob job) {
+  private static void readUnpacked(
+      Path source, ImportJob job, @Nullable Consumer<List<TableSpec>> attributes) {
     if (isStore(source)) {
       throw new GraphFluxException(
           source + " is a store already. Use it as it is, or copy the folder.");
     }
     Format format = of(source).orElse(null);
-    if (job.options().attributes != null && !(format instanceof DocumentFormat)) {
+    if (attributes != null && !(format instanceof DocumentFormat)) {
       throw new SettingException(
           "Settings for columns are for tables, and for GraphML, GEXF, GML and node-link files. If "
               + source
@@ -91,7 +97,11 @@ final class Formats {
     }
     if (format != null) {
       job.notice(source + " is " + format.name() + ".");
-      format.read(source, job);
+      if (attributes != null && format instanceof DocumentFormat document) {
+        document.read(source, job, attributes);
+      } else {
+        format.read(source, job);
+      }
     } else if (Files.isDirectory(source) && !ColumnarTables.recognises(source)) {
       throw new GraphFluxException(
           source

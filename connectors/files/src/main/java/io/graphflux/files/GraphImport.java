@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  * between calls.
  */
 public final class GraphImport {
-  private final Consumer<ImportJob> reader;
+  private Consumer<ImportJob> reader;
   private final String input;
   private final @Nullable Path source;
   private final ImportOptions options = new ImportOptions();
@@ -65,7 +65,7 @@ public final class GraphImport {
    * A file or folder in any known format, recognised by itself. Any other file is an edge table.
    */
   public static GraphImport of(Path source) {
-    return new GraphImport(source.toString(), source, job -> Formats.read(source, job));
+    return new GraphImport(source.toString(), source, job -> Formats.read(source, job, null));
   }
 
   public static GraphImport of(Table... tables) {
@@ -92,7 +92,15 @@ public final class GraphImport {
    * on them.
    */
   public GraphImport attributes(Consumer<List<Table>> meaning) {
-    options.attributes = specs -> meaning.accept(specs.stream().map(Table::new).toList());
+    if (source == null) {
+      throw new IllegalArgumentException(
+          "Attributes are those of one file. Name it with GraphImport.of(Path).");
+    }
+    Path file = source;
+    reader =
+        job ->
+            Formats.read(
+                file, job, specs -> meaning.accept(specs.stream().map(Table::new).toList()));
     return this;
   }
 

@@ -5,14 +5,12 @@ import io.graphflux.files.GraphImport;
 import io.graphflux.files.MissingFeatures;
 import io.graphflux.files.MissingNodes;
 import io.graphflux.files.SimilarNames;
-import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Recipe;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
 import java.nio.charset.Charset;
 import java.time.format.DateTimeFormatter;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -42,7 +40,7 @@ public final class ImportOptions {
   public @Nullable DateTimeFormatter dateFormat;
   public @Nullable Boolean undirected;
   public boolean dropSelfLoops;
-  public @Nullable Consumer<List<TableSpec>> attributes;
+
   public Consumer<String> notices = LoggerFactory.getLogger(GraphImport.class)::info;
   public ObjDoubleConsumer<String> progress = (step, share) -> {};
 

@@ -3,6 +3,7 @@ package io.graphflux.files.internal.document;
 import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.Format;
 import io.graphflux.files.internal.ImportJob;
+import io.graphflux.files.internal.table.TableSpec;
 import io.graphflux.files.internal.text.TextBytes;
 import io.graphflux.internal.Messages;
 import java.io.IOException;
@@ -10,6 +11,8 @@ import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -72,13 +75,18 @@ public final class DocumentFormat implements Format {
 
   @Override
   public void read(Path source, ImportJob job) {
+    read(source, job, tables -> {});
+  }
+
+  /** {@code attributes} may say what the columns of its tables mean. */
+  public void read(Path source, ImportJob job, Consumer<List<TableSpec>> attributes) {
     Document document = new Document(source, job);
     try (Reader text = TextBytes.strict(source, encodingOf(source, job))) {
       parser.parse(text, document);
     } catch (IOException e) {
       throw Messages.cannot("read", source, e);
     }
-    new DocumentTables(document).read();
+    new DocumentTables(document).read(attributes);
   }
 
   /** XML may declare its own, which the user's choice comes before. */

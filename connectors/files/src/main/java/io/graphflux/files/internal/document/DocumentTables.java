@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Deals a document's nodes and edges out to a table for each type, and imports those. */
 final class DocumentTables {
@@ -49,7 +50,7 @@ final class DocumentTables {
     relationNames = TypeAttribute.ofEdges(document);
   }
 
-  void read() {
+  void read(Consumer<List<TableSpec>> attributes) {
     if (document.nodes.count() + document.edges.count() == 0) {
       throw new GraphFluxException(
           document.file + " has no nodes. Check that it is the right file.");
@@ -77,7 +78,7 @@ final class DocumentTables {
     if (edgeTables.isEmpty() && nodeTypes.usedUp().isEmpty()) {
       tables.add(tableOf(Relation.DEFAULT).describe(List.of(), this::keyOf));
     }
-    Optional.ofNullable(job.options().attributes).ifPresent(meaning -> meaning.accept(tables));
+    attributes.accept(tables);
     TableImporter.read(tables, job);
   }
 

@@ -132,9 +132,9 @@ public final class NewStore {
   private GraphFluxException unsound(String reason) {
     return new GraphFluxException(
         String.format(
-            "There is no store %s, and %s. Make it from a few typical rows first, as in: graphflux"
-                + " import --edges FILE %s",
-            store, reason, store));
+            "There is no store %s, and %s. Make it from a few typical rows first, with graphflux"
+                + " import.",
+            store, reason));
   }
 
   private static String describe(Map<String, ColumnType> columns) {

@@ -24,24 +24,28 @@ public record KeyRows(Path file, ImportJob job) {
   /** Where keys are looked up, and what one of them names. */
   public record Keys(String what, NodeSet set) {}
 
-  /** A key may hold blanks or commas, so the file is cut into columns only if that finds more. */
+  /** A key may hold blanks or commas, so the file is cut into columns only if no line is a key. */
   public long[] ids(Keys keys) {
-    TableSpec table = TableSpec.ofNodes(Graph.DEFAULT_TYPE, file);
     TableSpec lines = TableSpec.ofNodes(Graph.DEFAULT_TYPE, file);
     lines.separator = '\t';
-    long wholeLines = job.options().separator == null ? goodRows(lines, keys) : 0;
-    boolean isCut = wholeLines == 0 || goodRows(table, keys) > wholeLines;
-    return read(isCut ? table : lines, List.of(keys));
+    boolean isWhole = job.options().separator == null && hasKey(lines, keys);
+    return read(isWhole ? lines : TableSpec.ofNodes(Graph.DEFAULT_TYPE, file), List.of(keys));
   }
 
-  /** The rows before the first error, or the largest long if there are some and no error. */
-  private long goodRows(TableSpec spec, Keys keys) {
-    LongList rows = new LongList();
+  private boolean hasKey(TableSpec lines, Keys keys) {
     try {
-      spec.probe(job, table -> readInto(rows, table, List.of(keys), id -> true));
-      return Long.MAX_VALUE;
+      return lines.probe(
+          job,
+          table -> {
+            while (table.next()) {
+              if (keys.set().find(table.cell(0).toString()) >= 0) {
+                return true;
+              }
+            }
+            return false;
+          });
     } catch (GraphFluxException e) {
-      return rows.size();
+      return false;
     }
   }
 

@@ -112,9 +112,11 @@ public final class TextTable implements TableSource {
             : " (if " + Messages.list(first) + " is one, pass " + Setting.HEADER.to("yes") + ")";
     String header = hasHeader() ? "headed " + Messages.list(names) : "with no header" + doubt;
     notices.add(
-        String.format(
-            "%s: %s columns between %s, %s.",
-            path(), Messages.count(names.size()), dialect.describe(), header));
+        names.size() == 1
+            ? path() + ": one column, " + header + "."
+            : String.format(
+                "%s: %s columns between %s, %s.",
+                path(), Messages.count(names.size()), dialect.describe(), header));
     return notices;
   }
 
