@@ -8,7 +8,7 @@ import pytest
 import torch
 from devices import Rows, assert_epoch, assert_same, settle, tables
 
-from graphflux import Follower, Workers
+from graphflux import Follower
 from graphflux._local import serve
 
 X = "node", "x"

@@ -75,7 +75,7 @@ def test_a_platform_wheel_serves_a_loader_with_no_other_java(tmp_path):
     assert not wheel.name.endswith("-any.whl")
     site = tmp_path / "site packages"
     call(sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile", "-t", site, wheel)
-    assert (site / "graphflux/jre/legal/java.base/ASSEMBLY_EXCEPTION").is_file()
+    assert (site / "graphflux/jre/legal/java.base/LICENSE").is_file()
     program = """
 import sys, psutil
 sys.modules["torch"] = None

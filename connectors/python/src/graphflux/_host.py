@@ -96,8 +96,8 @@ class _Host:
         if _SHARES:
             self._start(f"\0graphflux-{secrets.token_hex(16)}", command)
         else:
-            folder, owner = tempfile.mkdtemp(prefix="graphflux-"), os.getpid()
-            self._held.callback(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+            folder = tempfile.mkdtemp(prefix="graphflux-")
+            self._held.callback(_remove, folder, os.getpid())
             self._start(os.path.join(folder, "host"), command)
 
     def raise_if_failed(self) -> None:
@@ -155,6 +155,11 @@ class _Host:
 
 class _OtherUser(ConnectionRefusedError):
     """The socket of that name is another user's."""
+
+
+def _remove(folder: str, owner: int) -> None:
+    if os.getpid() == owner:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _find() -> _Host:

@@ -66,7 +66,9 @@ final class Host {
     }
   }
 
-  /** A client that comes just after the last one has left is not admitted, and starts a new host. */
+  /**
+   * A client that comes just after the last one has left is not admitted, and starts a new host.
+   */
   private synchronized boolean admit(SocketChannel channel) throws IOException {
     // Any user can reach an abstract socket. Only Linux has those, and others use a private folder.
     boolean isOwn =

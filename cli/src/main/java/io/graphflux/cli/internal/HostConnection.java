@@ -13,8 +13,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /**
- * The messages on one connection to the {@link Host}. Each is JSON, after its length as a big-endian
- * int32. A connection has at most one request:
+ * The messages on one connection to the {@link Host}. Each is JSON, after its length as a
+ * big-endian int32. A connection has at most one request:
  *
  * <pre>
  * {"key", "token", "threads", "jars", "store"}              serves a store
@@ -22,8 +22,9 @@ import java.nio.channels.SocketChannel;
  * {"write", "overwrite", "graph"}                           writes a store
  * </pre>
  *
- * <p>"graph" is what {@link SentArrays} reads, and "overflow" a folder for what does not fit in memory. Requests with equal keys share the graph, and share the
- * worker too if token, threads and jars are equal. The host answers:
+ * <p>"graph" is what {@link SentArrays} reads, and "overflow" a folder for what does not fit in
+ * memory. Requests with equal keys share the graph, and share the worker too if token, threads and
+ * jars are equal. The host answers:
  *
  * <pre>
  * {"send": ARRAY, "offset", "bytes"}  any number of times: the client sends those bytes, bare

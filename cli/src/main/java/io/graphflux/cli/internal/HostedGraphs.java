@@ -24,7 +24,8 @@ import java.util.UUID;
 /** The graphs and workers of a {@link Host}, and the requests that open them. */
 final class HostedGraphs {
   private static final long EDGES_WORTH_A_COLLECTION = 1 << 22;
-  private static final InetSocketAddress LOOPBACK = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+  private static final InetSocketAddress LOOPBACK =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
   private final Shared<Servable> graphs = new Shared<>(HostedGraphs::close);
   private final Shared<Worker> workers = new Shared<>(Worker::close);

@@ -2,6 +2,7 @@ package io.graphflux.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.graphflux.files.internal.Scratch;
 import io.graphflux.files.internal.npy.NpyWriter;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -28,6 +29,10 @@ class NpyWriterTest {
     NpyWriter.write(graphs, folder, files.notices::add);
     try (GraphList read = files.load(folder)) {
       assertThat(read.union().info().version()).isEqualTo(graphs.union().info().version());
+    }
+    try (Scratch memory = new Scratch(folder, 0)) {
+      Graph read = GraphImport.of(folder).into(memory);
+      assertThat(read.info().version()).isEqualTo(graphs.union().info().version());
     }
     return folder;
   }

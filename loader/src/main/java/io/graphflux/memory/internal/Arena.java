@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 /** The mapped files and preloaded copies that one graph holds. They are freed together. */
 public final class Arena implements AutoCloseable {
   private final Lifetime lifetime;
-  private final Map<Region, Runnable> frees = new IdentityHashMap<>();
+  private final Map<Region, Runnable> frees = new LinkedHashMap<>();
 
   public Arena() {
     lifetime = new Lifetime("graph", this::freeAll);
