@@ -48,7 +48,7 @@ class Fetch(Ask, Generic[T]):
         self.prepare = prepare
         self.own_held = held  # In place of the fleet's.
         self.is_over = False  # No further request is made.
-        self.done = threading.Event()  # It has a result or an error.
+        self.ready = threading.Event()  # It has a result or an error.
         self.error: BaseException | None = None
         self.attempts: dict[Member, _Attempt] = {}
         self.failed_on: set[Member] = set()
@@ -133,7 +133,7 @@ class Fleet(Generic[P]):
 
     def take(self, fetch: Fetch[T]) -> T:
         """Waits for the result, and asks a further worker whenever that takes unusually long."""
-        while not fetch.done.wait(TICK):
+        while not fetch.ready.wait(TICK):
             if attempt := self._hedge(fetch):
                 spawn("fetch", self.serve, fetch, attempt)
         if fetch.error is not None:
@@ -143,12 +143,12 @@ class Fleet(Generic[P]):
         return fetch.result
 
     def cancel(self, fetch: Fetch[Any], error: BaseException | None = None) -> None:
-        """Ends a fetch with an error, unless it is done."""
+        """Ends a fetch with an error, unless it is ready."""
         with self._changed:
             self._finish(fetch)
-            if not fetch.done.is_set():
+            if not fetch.ready.is_set():
                 fetch.error = error or ValueError(CLOSED)
-                fetch.done.set()
+                fetch.ready.set()
 
     def close(self) -> None:
         with self._changed:
@@ -231,7 +231,7 @@ class Fleet(Generic[P]):
         fetch.lease, fetch.result = weakref.ref(lease), fetch.prepare(batch)
         fetch.seconds = time.monotonic() - attempt.start
         del batch, lease  # Or this thread would keep the buffer from its next use.
-        fetch.done.set()
+        fetch.ready.set()
 
     def _won(self, fetch: Fetch[Any], winner: _Attempt) -> None:
         now = time.monotonic()
