@@ -103,7 +103,9 @@ def test_by_default_a_third_of_what_is_free_after_three_steps_is_held_with_one_n
         settle()
         assert not tables(loader)
         eventually(
-            lambda: all(slot.ready.is_set() for each in loader._engine.opened.stream._windows for slot in each._slots)
+            lambda: all(
+                slot.ready.is_set() for each in loader._engine.opened.stream._windows for slot in each._slots
+            )
         )
         stand_in["capacity"] = stand_in["device_bytes"] + 2 * X_BYTES
         next(batches)
@@ -118,7 +120,10 @@ def test_loaders_share_tables_and_one_allowance(stand_in, caplog):
     with nodes(**options) as one, nodes(seed=6, **options) as other, typed(**options) as third:
         for loader in one, other, third:
             warm(loader)
-        assert one._engine.opened.features._cache.tables == other._engine.opened.features._cache.tables and tables(other)[X] == 1
+        assert (
+            one._engine.opened.features._cache.tables == other._engine.opened.features._cache.tables
+            and tables(other)[X] == 1
+        )
         assert 0 < sum(table.size for table in third._engine.opened.features._cache.tables.values()) <= 3000
         assert len(caplog.messages) == 2
         one.close()
@@ -228,7 +233,9 @@ def test_a_batch_that_does_not_fit_takes_the_tables_room_and_is_completed_on_the
         batches = iter(warm(loader))
         kept = [next(batches)]
         eventually(
-            lambda: all(slot.ready.is_set() for each in loader._engine.opened.stream._windows for slot in each._slots)
+            lambda: all(
+                slot.ready.is_set() for each in loader._engine.opened.stream._windows for slot in each._slots
+            )
         )
         stand_in["capacity"], told = stand_in["device_bytes"], len(relay.answers)
         kept += itertools.islice(batches, 9)

@@ -3,11 +3,11 @@
 import pytest
 import torch
 import torch_geometric.loader as pyg
-from torch_geometric.data import Data, HeteroData, InMemoryDataset
+from torch_geometric.data import Data, HeteroData
 
+from graphflux import DataLoader, NeighborLoader, write_store
 from graphflux._arrays import Arrays
 from graphflux._graph_list import of_list
-from graphflux import DataLoader, NeighborLoader, _store, write_store
 
 IN = ("atom", "in", "ring")
 

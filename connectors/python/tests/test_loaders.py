@@ -347,7 +347,7 @@ def test_no_seeds_give_no_batches(graph):
         (LinkNeighborLoader, {"unchecked_negatives": False}, "needs negatives"),
         (LinkNeighborLoader, {"edge_label_index": PAIRS.T}, "two rows"),
         (LinkNeighborLoader, {"edge_label_time": TIMES}, "'time_attr' is not set"),
-(LinkNeighborLoader, {"time_attr": "time"}, "'edge_label_time' is not set"),
+        (LinkNeighborLoader, {"time_attr": "time"}, "'edge_label_time' is not set"),
     ],
 )
 def test_what_is_not_supported_is_an_error(graph, loader, arguments, message):

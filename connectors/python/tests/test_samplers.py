@@ -234,7 +234,9 @@ def test_each_node_type_gets_its_own_seeds(shop, input_nodes):
     assert_part_of(shop, batches[0])
 
 
-@pytest.mark.parametrize("arguments", [{"shuffle": True}, {"time_attr": "time", "future_negatives": True}])
+@pytest.mark.parametrize(
+    "arguments", [{"shuffle": True}, {"time_attr": "time", "future_negatives": True, "inclusive": False}]
+)
 def test_each_edge_type_gets_its_own_links(shop, arguments):
     labels, seen = torch.arange(1, 121), []
     types = [LIKES, (BUYS, "all")]

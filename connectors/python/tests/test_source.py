@@ -7,9 +7,8 @@ import pytest
 import torch
 from torch_geometric.data import Batch, Data, HeteroData
 
-from graphflux import _store
-from graphflux._errors import GraphFluxError
 from graphflux._contents import of_graph
+from graphflux._errors import GraphFluxError
 from graphflux._graph_list import of_list
 from graphflux._source import open_source
 from graphflux._store import write_store

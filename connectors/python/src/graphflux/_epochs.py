@@ -51,9 +51,13 @@ class Epochs:
         import torch
 
         drawn, torch_seed = self.draw(), _seed_of(self._generator)
-        is_reseeded = torch_seed != self._torch_seed or drawn == _draw(torch.Generator().manual_seed(torch_seed))
+        is_reseeded = torch_seed != self._torch_seed or drawn == _draw(
+            torch.Generator().manual_seed(torch_seed)
+        )
         if not self.is_set:
-            self.first, following = self._passes.get(drawn, (drawn, drawn) if is_reseeded else (self.first, following))
+            self.first, following = self._passes.get(
+                drawn, (drawn, drawn) if is_reseeded else (self.first, following)
+            )
             if len(self._passes) < _MOST_REMEMBERED:
                 self._passes[drawn] = self.first, following
         self.is_set, self._torch_seed = False, torch_seed

@@ -94,8 +94,8 @@ class _Listed:
     def __init__(self, dataset: Any) -> None:
         if isinstance(dataset, bytes | str | dict) or not hasattr(dataset, "__len__"):
             raise ValueError(
-                f"Data of type {type(dataset).__name__} cannot be loaded. Pass workers, a store's path, a Data, "
-                "a HeteroData or a sequence of graphs."
+                f"Data of type {type(dataset).__name__} cannot be loaded. Pass workers, a store's path,"
+                " a Data, a HeteroData or a sequence of graphs."
             )
         graphs = [dataset[place] for place in range(len(dataset))]
         _check_alike(graphs)

@@ -130,7 +130,6 @@ class Sampling:
         own = {
             names.relation(name, "num_neighbors"): _hops(hops)
             for name, hops in given.items()
-            if not _is_spare(names, name)
         }
         for relation, name in names.source.edge_types.items():
             if relation not in own and default is not None:
@@ -168,12 +167,6 @@ def _options(names: Names, given: Mapping[str, Any]) -> dict[str, Any]:
         else:
             options[option] = spelt(value)
     return options
-
-
-def _is_spare(names: Names, name: Any) -> bool:
-    """PyG passes over an edge type that the data lacks, so one dictionary can serve several graphs."""
-    is_triple = isinstance(name, tuple) and len(name) == 3
-    return names.source.original is not None and is_triple and not _is_edge_type(names, name)
 
 
 def _is_edge_type(names: Names, value: Any) -> bool:
