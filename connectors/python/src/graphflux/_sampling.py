@@ -127,10 +127,7 @@ class Sampling:
                 return {"fanout": _hops(given)}
             # Spelt out by relation, even the default fanout is refused by a sampler that reads none.
             given, default = {}, given
-        own = {
-            names.relation(name, "num_neighbors"): _hops(hops)
-            for name, hops in given.items()
-        }
+        own = {names.relation(name, "num_neighbors"): _hops(hops) for name, hops in given.items()}
         for relation, name in names.source.edge_types.items():
             if relation not in own and default is not None:
                 own[relation] = _hops(default)

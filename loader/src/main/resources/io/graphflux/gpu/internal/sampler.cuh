@@ -119,7 +119,7 @@ struct Entries {
 
 // A sparse relation has no offsets, but the complement of its entry count, and then `owner << 32` for each entry.
 __device__ Entries entriesOf(const i64* offsets, int nodeId) {
-  if (offsets[0] == 0) return {offsets[nodeId], offsets[nodeId + 1]};
+  if (offsets[0] >= 0) return {offsets[nodeId], offsets[nodeId + 1]};
   const i64* owners = offsets + 1;
   Pairs own = Pairs{owners, owners + ~offsets[0]}.of(nodeId);
   return {own.first - owners, own.end - owners};

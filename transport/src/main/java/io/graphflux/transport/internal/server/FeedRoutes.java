@@ -39,9 +39,9 @@ final class FeedRoutes {
     long asked = System.nanoTime();
     Thinning thinning = thinning(call);
     call.checkSampler();
-    versions.live();
     return versions
         .since(call)
+        .then(Mono.fromRunnable(versions::live))
         .then(
             Mono.defer(
                 () ->
