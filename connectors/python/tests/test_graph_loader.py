@@ -5,7 +5,7 @@ import torch
 import torch_geometric.loader as pyg
 from torch_geometric.data import Data, HeteroData
 
-from graphflux import DataLoader, NeighborLoader, write_store
+from graphflux import DataLoader, NeighborLoader, _in_process, write_store
 from graphflux._arrays import Arrays
 from graphflux._graph_list import of_list
 
@@ -56,9 +56,13 @@ def graphs_of(kind):
 
 @pytest.fixture(scope="module", params=[dense, unusual, typed])
 def graphs(request):
-    graphs = graphs_of(request.param)
-    with DataLoader(graphs):  # Keeps their worker running.
-        yield graphs
+    return graphs_of(request.param)
+
+
+@pytest.fixture(autouse=True, params=["in process", "on a worker"])
+def place(request, monkeypatch):
+    if request.param == "on a worker":
+        monkeypatch.setattr(_in_process, "_MOST_BYTES", 0)
 
 
 def contents(data):

@@ -39,7 +39,9 @@ class Witness(lightning.LightningModule):
 
     def on_train_end(self):
         loaders = self.trainer.train_dataloader.values()
-        self.seen["hosts"] = sorted({loader._engine.opened.source._lease.pid for loader in loaders})
+        self.seen["hosts"] = sorted(
+            {lease.pid for each in loaders if (lease := each._engine.opened.source._lease)}
+        )
         Path(sys.argv[1], f"{self.global_rank}.json").write_text(json.dumps(self.seen))
 
 

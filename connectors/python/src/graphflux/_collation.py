@@ -106,7 +106,8 @@ class Collation:
             parts[names.place(node_type), name] = batch.nodes[node_type]["ptr"], zeros
         for relation in names.source.edge_types:
             self._add_edges(fields, parts, batch, relation)
-        self._note_shifts(parts, batch)
+        if self._first is None:
+            self._note_shifts(parts, batch)
         for (place, name), (ptr, _) in parts.items():
             if name in self._followed:
                 fields.index(place, f"{name}_batch", np.repeat(np.arange(len(graph_ids)), np.diff(ptr)))
@@ -129,16 +130,20 @@ class Collation:
     def _add_edges(self, fields: Fields, parts: Parts, batch: Batch, relation: Owner) -> None:
         edges, place = batch.edges[relation], self._names.place(relation)
         starts = [batch.nodes[end]["ptr"][:-1] for end in relation[::2]]
-        # Edges come graph by graph, but within each by destination, and models may count on their own order.
-        ptr = np.searchsorted(edges["edge_index"][1], batch.nodes[relation[2]]["ptr"])
-        order = _given_order(edges["e_id"], ptr)
+        if (ptr := edges.get("ptr")) is None:
+            # A worker's edges come graph by graph, but within each by destination, and models may count on
+            # their own order.
+            ptr = np.searchsorted(edges["edge_index"][1], batch.nodes[relation[2]]["ptr"])
+            order = _given_order(edges["e_id"], ptr)
+            edges = {
+                name: edges[name].take(order, int(name == "edge_index"))
+                for name in ("edge_index", *self._columns[relation])
+            }
         if relation in self._relations:
-            fields.index(place, "edge_index", edges["edge_index"].take(order, 1))
+            fields.index(place, "edge_index", edges["edge_index"])
             parts[place, "edge_index"] = ptr, starts[0] if place is None else np.stack(starts, 1)[..., None]
         for column, name in self._columns[relation].items():
-            fields.column(
-                place, name, edges[column].take(order, 0), batch.dtypes["edges", ":".join(relation), column]
-            )
+            fields.column(place, name, edges[column], batch.dtypes["edges", ":".join(relation), column])
             parts[place, name] = ptr, np.zeros(len(ptr) - 1, np.int64)
 
     def _target(self, batch: Batch, parts: Parts) -> Any:

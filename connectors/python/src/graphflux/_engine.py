@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from . import _chosen
+from . import _chosen, _local
 from ._batch import Batch
+from ._contents import Contents
 from ._epochs import Epochs
 from ._errors import LARGEST, in_range
 from ._features import Features, allowance, own_sources
+from ._in_process import InProcess, is_small
 from ._message import respell
 from ._names import Names
 from ._options import Options
@@ -31,7 +34,7 @@ class Opened(NamedTuple):
 
     source: Source
     recipe: Recipe
-    stream: Stream[Started]
+    stream: Any  # A Stream, or InProcess.
     features: Features
     changes: Callable[[Any, bool], set[Key]]
 
@@ -77,7 +80,16 @@ class Engine:
             in_place=request.in_place,
             commit=self.options.commit,
             sampler_jars=request.sampler_jars,
+            stays=self._stays,
         )
+
+    def _stays(self, contents: Contents) -> bool:
+        """Whether it needs no worker, since its batches are small ones of whole graphs, in a plain order."""
+        options = self.options
+        needs_worker = (
+            options.device is not None or options.features or options.drawn_by or options.world_size
+        )
+        return not (needs_worker or options.sample_on == "gpu") and is_small(contents, options.batch_size)
 
     def _open(self, source: Source, request: Request, seed: int) -> Opened:
         options, names = self.options, Names(source)
@@ -96,25 +108,13 @@ class Engine:
                 fields.value(None, "filler", batch.filler)
             return batch.sampled_on, features.start(batch, fields)
 
-        try:
-            stream = Stream(
-                source.workers,
-                {**options.plan(), **recipe.plan, "seed": seed},
-                seed_table=recipe.seed_table,
-                commit=source.commit,
-                prepare=prepare,
-                **options.flow(),
-            )
-        except ValueError as refusal:
-            refusal.args = tuple(respell(each) for each in refusal.args)
-            raise
-        stream._dependents.append(features)
-        try:
-            features.check_replaced(stream._fleet.pinned.schema)
-            features.attach(stream._fleet, stream._course.probes, options.sample_on)
-        except BaseException:
-            stream.close()
-            raise
+        plan = {**options.plan(), **recipe.plan, "seed": seed}
+        stream: Any
+        if (contents := source.unserved) is not None:
+            serve = functools.cache(lambda: _on_worker(contents, plan))
+            stream = InProcess(contents, plan, prepare, serve)
+        else:
+            stream = _stream(source, plan, recipe, prepare, features, options)
         if source.original is None:
             return Opened(source, recipe, stream, features, lambda data, by_bytes: set())
         watched = request.watched
@@ -137,7 +137,7 @@ class Engine:
                     request
                 )
             self.opened, self._pid = self._open(source, request, self._epochs.seed), os.getpid()
-            self.opened.stream._start = self.opened.stream._position = start
+            self.opened.stream._go_to(start)
         return bool(changed)
 
     def start_pass(self, batches: Iterable[Any] | None) -> Iterator[Any]:
@@ -154,8 +154,7 @@ class Engine:
         """The batch of these indices, outside any pass."""
         stream = self.opened.stream
         epoch = self._epochs.draw() or stream._position.epoch
-        asked = _chosen.request(epoch, 0, self._seeds(self.opened.recipe, epoch, indices))
-        self.sampled_on, finish = stream._prepare(stream._fleet.fetch_now(asked, stream._fleet.held))
+        self.sampled_on, finish = stream._one(self._seeds(self.opened.recipe, epoch, indices), epoch)
         return finish()
 
     def _seeds(self, recipe: Recipe, epoch: int, indices: Any) -> Any:
@@ -217,4 +216,44 @@ class Engine:
         if state[0].seed != self._epochs.seed:
             self.opened = self._open(self.opened.source, self._request(), state[0].seed)
         self._epochs, start = state
-        self.opened.stream._start = self.opened.stream._position = start
+        self.opened.stream._go_to(start)
+
+
+def _stream(
+    source: Source,
+    plan: dict[str, Any],
+    recipe: Recipe,
+    prepare: Callable[[Batch], Started],
+    features: Features,
+    options: Options,
+) -> Stream[Started]:
+    try:
+        stream = Stream(
+            source.workers,
+            plan,
+            seed_table=recipe.seed_table,
+            commit=source.commit,
+            prepare=prepare,
+            **options.flow(),
+        )
+    except ValueError as refusal:
+        refusal.args = tuple(respell(each) for each in refusal.args)
+        raise
+    stream._dependents.append(features)
+    try:
+        features.check_replaced(stream._fleet.pinned.schema)
+        features.attach(stream._fleet, stream._course.probes, options.sample_on)
+    except BaseException:
+        stream.close()
+        raise
+    return stream
+
+
+def _on_worker(contents: Contents, plan: dict[str, Any]) -> Stream[Batch]:
+    """A stream that knows the ids of the plan and the graph, which is all that a state needs."""
+    lease = _local.serve(contents)
+    try:
+        with Stream(lease.workers, plan) as stream:
+            return stream
+    finally:
+        lease.release()

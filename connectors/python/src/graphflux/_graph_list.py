@@ -39,7 +39,8 @@ def of_list(dataset: Any) -> Contents:
     typed, names = is_typed(first), StoreNames(first)
     nodes, edges = stores_of(first)
     parts: dict[Owner, Part] = {}
-    for name, store in [*nodes.items(), *edges.items()]:
+    stores: dict[Any, Any] = dict([*nodes.items(), *edges.items()])
+    for name, store in stores.items():
         if isinstance(name, str):
             ptr = graphs.node_ptr(store._key, name)
             part = parts[names.node_type(name)] = Part(name, int(ptr[-1]), ptr=ptr)
@@ -148,7 +149,7 @@ class _Collated:
     def __init__(self, dataset: Any) -> None:
         self.graphs = copy.copy(dataset)
         self._data, self._slices = dataset._data, dataset.slices
-        self._chosen = np.asarray(dataset.indices(), np.int64)
+        self._chosen = np.asarray(dataset.indices(), np.int64) % dataset.len()
 
     @staticmethod
     def takes(dataset: Any) -> bool:
@@ -198,11 +199,15 @@ class _Collated:
         return np.asarray((self._slices if key is None else self._slices[key])[attribute].cpu(), np.int64)
 
     def _rows(self, key: Any, attribute: str) -> Joined:
-        """The rows of the chosen graphs, and where each one's start among them."""
-        own = self._ptr(key, attribute)
-        counts = np.diff(own)[self._chosen]
-        ptr = _ptr(counts)
-        return np.arange(ptr[-1]) + np.repeat(own[:-1][self._chosen] - ptr[:-1], counts), ptr
+        return rows_of(self._ptr(key, attribute), self._chosen)
+
+
+def rows_of(ptr: NDArray[np.int64], graphs: NDArray[Any]) -> Joined:
+    """The rows of some graphs, and where each one's start among them."""
+    starts = ptr[graphs]
+    counts = ptr[graphs + 1] - starts
+    chosen = _ptr(counts)
+    return np.arange(chosen[-1]) + np.repeat(starts - chosen[:-1], counts), chosen
 
 
 def _counter(store: Any) -> str | None:
@@ -242,7 +247,9 @@ def _is_only_joined(graph: Any, store: Any, attribute: str) -> bool:
 
 
 def _ptr(counts: Any) -> NDArray[np.int64]:
-    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
+    ptr = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=ptr[1:])
+    return ptr
 
 
 def _check_alike(graphs: Sequence[Any]) -> None:

@@ -90,9 +90,12 @@ class DataLoader(Loader, pyg_loader("DataLoader")):  # type: ignore[misc]
             _check_same_attributes(graphs)
 
         def recipe_for(names: Names) -> Recipe:
-            if "graph_list" not in names.source.info:
+            original = names.source.original
+            if original is None and "graph_list" not in names.source.info:
                 raise ValueError("The store holds one graph, not a list. Use graphflux.NeighborLoader.")
-            stores = () if names.source.original is None else names.source.original[0].stores
+            if original is not None and split.lower() != "all":
+                raise ValueError("split is for a store. Pass the graphs of that split as the dataset.")
+            stores = () if original is None else original[0].stores
             for store in stores[len(stores) > 1 :]:
                 if not isinstance(store._key, tuple) and (not store.can_infer_num_nodes or "ptr" in store):
                     raise Unfit("its graphs do not tell their nodes, or are batches", "Set their num_nodes.")
@@ -101,7 +104,7 @@ class DataLoader(Loader, pyg_loader("DataLoader")):  # type: ignore[misc]
                 plan={"graphs": True, "seeds": split, "columns": collation.columns()},
                 convert=collation.convert,
                 template=collation.template,
-                count=names.split_size("", split, "split"),
+                count=names.split_size("", split, "split") if original is None else len(original),
                 device=device_of(value for store in stores for value in store.values()),
             )
 

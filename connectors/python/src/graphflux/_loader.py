@@ -72,6 +72,7 @@ class Loader(torch_loader()):  # type: ignore[misc]
     _COLLATE: ClassVar[type[Collate]] = Collate
 
     _engine: Engine | None = None
+    _collate_fn: Collate | None = None
     _unfit = Unfit("it has not been made")
 
     def _start(self, named: dict[str, Any], keywords: dict[str, Any]) -> None:
@@ -103,7 +104,7 @@ class Loader(torch_loader()):  # type: ignore[misc]
             self, dataset, collate_fn=self._collate_fn, **options.for_torch(of_torch, dataset)
         )
         # Whoever makes a loader anew reads its arguments from these.
-        vars(self).update({name: self._named[name] for name in self._named.keys() - {"dataset", *OF_TORCH}})
+        self.__dict__.update({name: self._named[name] for name in self._named.keys() - {"dataset", *OF_TORCH}})
         if transform is not None:
             self.transform = transform
         self._engine = engine
@@ -135,8 +136,8 @@ class Loader(torch_loader()):  # type: ignore[misc]
                 f"{name}= needs GraphFlux's engine, which cannot serve this loader, since {unfit.reason}."
                 f" {unfit.advice} Or leave {name} out, and PyG's own code makes the batches."
             ) from None
-        vars(self).pop("_DataLoader__initialized", None)
-        vars(self).pop("collate_fn", None)
+        self.__dict__.pop("_DataLoader__initialized", None)
+        self.__dict__.pop("collate_fn", None)
         self._engine, self._collate_fn, self._unfit = None, None, Unfit(unfit.reason, unfit.advice)
         super().__init__(**named, **self._keywords)
         say_once(type(self).__name__, unfit.reason)

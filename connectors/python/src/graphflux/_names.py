@@ -83,8 +83,8 @@ class Names:
         """For each owner, the columns of the wanted attributes; by default all but text."""
 
         def is_wanted(owner: Owner, column: str, name: str) -> bool:
-            if wanted is not None:
-                return name in wanted
+            if wanted is not None or self.source.original is not None:
+                return wanted is None or name in wanted
             info = self.info(owner)
             described = {**info.get("labels", {}), **info["columns"]}[column]
             # A list's labels may have any number of rows, and only a row for each graph can be gathered.

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from . import _local
-from ._contents import EDGE, NODE, EdgeType, Owner, is_graph, of_graph
+from ._contents import EDGE, NODE, Contents, EdgeType, Owner, is_graph, of_graph
 from ._graph_list import of_list
 from ._local import Jars, Lease
 from ._schema import parse_relation
@@ -36,6 +36,7 @@ class Source:
     columns: dict[Owner, dict[str, str]]
     kept: dict[Owner, dict[str, Any]]
     _lease: Lease | None = field(default=None, repr=False)
+    unserved: Contents | None = None  # If it has no worker, and so no `info`.
 
     @property
     def commit(self) -> int | None:
@@ -87,12 +88,14 @@ def open_source(
     in_place: Collection[str] = (),
     commit: int | None = None,
     sampler_jars: Jars | None = None,
+    stays: Callable[[Contents], bool] = lambda contents: False,
 ) -> Source:
     """Opens workers, addresses, a store's path, a PyG graph or a sequence of graphs.
 
     `threads` and `sampler_jars` are for a worker that is started here. `columns_needed` are the attributes
     of a graph in memory that sampling reads, and that therefore cannot stay in Python. Other tensors
-    of its "nodes" or "edges" stay on their GPU, if `in_place` has that word.
+    of its "nodes" or "edges" stay on their GPU, if `in_place` has that word. Data in memory gets no
+    worker if it `stays`.
     """
     workers = remote_workers(data)
     if workers is not None:
@@ -109,19 +112,19 @@ def open_source(
     if commit is not None:
         raise ValueError("commit is for a live graph, and data in memory is fixed. Leave it out.")
     contents = of_graph(data, columns_needed, in_place) if is_graph(data) else of_list(data)
-    lease = _local.serve(contents, threads, sampler_jars)
-    workers = lease.workers
+    served = None if stays(contents) else _local.serve(contents, threads, sampler_jars)
     parts = contents.parts.items()
     return Source(
-        workers,
-        workers.info(),
+        cast(Workers, served and served.workers),
+        served.workers.info() if served else {},
         data if contents.graphs is None else contents.graphs,
         contents.typed,
         {owner: part.name for owner, part in parts if isinstance(owner, str) and owner},
         {owner: part.name for owner, part in parts if isinstance(owner, tuple)},
         {owner: {name: column.attribute for name, column in part.columns.items()} for owner, part in parts},
         {owner: part.kept for owner, part in parts},
-        lease,
+        served,
+        None if served else contents,
     )
 
 

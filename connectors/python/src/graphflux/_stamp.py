@@ -60,7 +60,7 @@ class ListStamp:
             (each, _view(each)) for each in self._objects if isinstance(each, np.ndarray | torch.Tensor)
         ]
         self._views = [view for _, view in arrays if view is not None]
-        self._viewed = [each for each, view in arrays if view is not None and each is not view]
+        self._viewed: list[Any] = [each for each, view in arrays if view is not None and each is not view]
         self._unviewed = [each for each, view in arrays if view is None]
         self._contents = self._read()
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import _corrections
 from ._batch import Batch
-from ._chosen import Chosen
+from ._chosen import Chosen, request
 from ._control import WindowControl
 from ._errors import CLOSED, LARGEST, GraphFluxError, in_range
 from ._fleet import Fleet
@@ -30,7 +30,25 @@ _POSITION_VERSION = 2
 _POSITION_KEYS = "epoch", "number", "plan", "reads", "sampler"
 
 
-class Stream(Generic[T]):
+class Epochal:
+    """Where a source of epochs is, and where its next iterator starts."""
+
+    _position = _start = Position(0, 0)
+
+    def set_epoch(self, epoch: int) -> None:
+        """Makes the next iterator that of this epoch. A loaded position within this epoch stands."""
+        epoch = in_range("epoch", epoch, 0, LARGEST)
+        self._go_to(self._start if epoch == self._start.epoch else Position(epoch, 0))
+
+    def _go_to(self, start: Position) -> None:
+        self._position = self._start = start
+
+    def _begin(self) -> Position:
+        self._position, self._start = self._start, Position(self._start.epoch + 1, 0)
+        return self._position
+
+
+class Stream(Epochal, Generic[T]):
     """The batches of a plan, each exactly once and in order. Each ``iter()`` is the next epoch.
 
     Args:
@@ -108,7 +126,6 @@ class Stream(Generic[T]):
         self._fleet = Fleet(workers, PlanSender({**tuned.plan(), **plan}, seed_table), self._pool, commit)
         self._prepare: Callable[[Batch], T] = prepare or (lambda batch: cast(T, batch))
         self._course = Course(self._fleet.pinned.batches, rank, world_size)
-        self._position = self._start = Position(0, 0)
         self._windows: weakref.WeakSet[Window[T]] = weakref.WeakSet()
         self._ahead: Window[T] | None = None  # What the last iterator prefetched of the next epoch.
         self._dependents: list[Any] = []  # What is closed with it.
@@ -123,8 +140,7 @@ class Stream(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         self._check_open()
-        start = self._position = self._start
-        self._start = Position(start.epoch + 1, 0)
+        start = self._begin()
         if not self._course.batches:
             return iter(())
         window, self._ahead = self._ahead, None
@@ -138,20 +154,15 @@ class Stream(Generic[T]):
     def _of_seeds(self, batches: Iterator[NDArray[Any]]) -> Iterator[T]:
         """The next epoch, in which each batch has the seeds at these places of the plan's list."""
         self._check_open()
-        start = self._position = Position(self._start.epoch, 0)
-        self._start = Position(start.epoch + 1, 0)
-        way = Chosen(batches)
+        start, way = Position(self._begin().epoch, 0), Chosen(batches)
         window = Window(self._fleet, self._pool, way, start, self._control, self._prepare)
         self._windows.add(window)
         window.fill(start.epoch)
         return _ChosenEpoch(self, window, way)
 
-    def set_epoch(self, epoch: int) -> None:
-        """Makes the next iterator that of this epoch. A loaded position within this epoch stands."""
-        epoch = in_range("epoch", epoch, 0, LARGEST)
-        if epoch != self._start.epoch:
-            self._start = Position(epoch, 0)
-        self._position = self._start
+    def _one(self, seeds: NDArray[Any], epoch: int) -> T:
+        """The batch of the seeds at these places, outside any epoch's order."""
+        return self._prepare(self._fleet.fetch_now(request(epoch, 0, seeds), self._fleet.held))
 
     def state_dict(self) -> dict[str, Any]:
         """The position after the last batch that was yielded, with the keys of the Java client's JSON."""
@@ -203,7 +214,7 @@ class Stream(Generic[T]):
                 stacklevel=2,
             )
         at_end = 0 < number == self._course.batches
-        self._position = self._start = Position(epoch + 1, 0) if at_end else Position(epoch, number)
+        self._go_to(Position(epoch + 1, 0) if at_end else Position(epoch, number))
 
     def close(self) -> None:
         """Ends its threads and connections. Batches that were yielded stay intact."""
