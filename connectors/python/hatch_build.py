@@ -66,9 +66,7 @@ def link_jre(jdk: Path, jre: Path) -> None:
     jlink = jdk / "bin/jlink"
     if not jlink.is_file():
         raise RuntimeError(f"There is no {jlink}. Set GRAPHFLUX_WHEEL_JDK to a JDK, 17 or later.")
-    trimmed = ["--no-header-files", "--no-man-pages"]
-    if platform.system() == "Linux":
-        trimmed.append("--strip-native-debug-symbols=exclude-debuginfo-files")
+    trimmed = ["--no-header-files", "--no-man-pages", "--strip-debug"]
     subprocess.run([jlink, "--add-modules", JAVA_MODULES, *trimmed, "--output", jre], check=True)
     subprocess.run([jre / "bin/java", "-Xshare:dump"], check=True, stdout=subprocess.DEVNULL)
 
