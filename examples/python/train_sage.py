@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GraphSAGE
 from torch_geometric.utils import remove_self_loops, to_undirected
 
-from graphflux import NeighborLoader
+from graphflux.loader import NeighborLoader
 
 
 def communities(nodes: int = 2000, classes: int = 4) -> Data:

@@ -104,7 +104,9 @@ class Loader(torch_loader()):  # type: ignore[misc]
             self, dataset, collate_fn=self._collate_fn, **options.for_torch(of_torch, dataset)
         )
         # Whoever makes a loader anew reads its arguments from these.
-        self.__dict__.update({name: self._named[name] for name in self._named.keys() - {"dataset", *OF_TORCH}})
+        self.__dict__.update(
+            {name: self._named[name] for name in self._named.keys() - {"dataset", *OF_TORCH}}
+        )
         if transform is not None:
             self.transform = transform
         self._engine = engine

@@ -128,9 +128,9 @@ final class ImportCommand implements Runnable {
     GraphImport files =
         tables.namesTables() ? GraphImport.of(tables.tables()) : GraphImport.of(paths.get(0));
     if (!tables.namesTables() && tables.describesColumns()) {
-files.attributes(tables::describe);
-}
-if (undirected || directed) {
+      files.attributes(tables::describe);
+    }
+    if (undirected || directed) {
       files.undirected(undirected);
     }
     Optional.ofNullable(like).ifPresent(files::like);

@@ -1,8 +1,6 @@
 package io.graphflux.cli.internal;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
 
 import io.graphflux.files.Table;
 import io.graphflux.graph.Graph;
@@ -99,7 +97,7 @@ final class TableOptions {
 
   private List<Table> tables = List.of();
 
-boolean namesTables() {
+  boolean namesTables() {
     return !nodes.isEmpty() || !edges.isEmpty();
   }
 
@@ -123,22 +121,25 @@ boolean namesTables() {
   }
 
   List<Table> tables() {
-List<Table> named = new ArrayList<>();
-for (String value : nodes) {
-named.add(Table.nodes(nameIn(value).orElse(Graph.DEFAULT_TYPE), fileIn(value)));
-}
-for (String value : edges) {
-named.add(nameIn(value).map(name -> Table.edges(Relation.parse(name), fileIn(value))).orElseGet(() -> Table.edges(fileIn(value))));
-}
-describe(named);
-return named;
-}
+    List<Table> named = new ArrayList<>();
+    for (String value : nodes) {
+      named.add(Table.nodes(nameIn(value).orElse(Graph.DEFAULT_TYPE), fileIn(value)));
+    }
+    for (String value : edges) {
+      named.add(
+          nameIn(value)
+              .map(name -> Table.edges(Relation.parse(name), fileIn(value)))
+              .orElseGet(() -> Table.edges(fileIn(value))));
+    }
+    describe(named);
+    return named;
+  }
 
-void describe(List<Table> given) {
-tables = given;
-boolean hasNodes = given.stream().anyMatch(table -> table.nodeType().isPresent());
-boolean hasEdges = given.stream().anyMatch(table -> table.relation().isPresent());
-apply("--key", key, true, Table::key);
+  void describe(List<Table> given) {
+    tables = given;
+    boolean hasNodes = given.stream().anyMatch(table -> table.nodeType().isPresent());
+    boolean hasEdges = given.stream().anyMatch(table -> table.relation().isPresent());
+    apply("--key", key, true, Table::key);
     apply("--source", source, false, Table::source);
     apply("--destination", destination, false, Table::destination);
     apply("--relation-column", relationColumn, false, Table::relationColumn);
@@ -152,12 +153,15 @@ apply("--key", key, true, Table::key);
     apply("--split-column", splitColumn, true, Table::splitColumn);
     apply("--foreign-key", foreignKeys, true, TableOptions::foreignKey);
     apply("--skip", skip, hasNodes, Table::skip);
-}
+  }
 
-/** What NAME= may call it. */
-private static List<String> namesOf(Table table) {
-return table.relation().map(relation -> List.of(relation.toString(), relation.name())).orElseGet(() -> table.nodeType().stream().toList());
-}
+  /** What NAME= may call it. */
+  private static List<String> namesOf(Table table) {
+    return table
+        .relation()
+        .map(relation -> List.of(relation.toString(), relation.name()))
+        .orElseGet(() -> table.nodeType().stream().toList());
+  }
 
   /** A path may hold an equals sign itself, as the folders of a partitioned table do. */
   private static Optional<String> nameIn(String value) {

@@ -163,15 +163,20 @@ class FeatureCommandsTest {
         .contains("give the table those: sum");
   }
 
-@Test
-void theFlagsForColumnsTakeAGraphFilesAttributesAndKeepItsGaps() throws IOException {
-Path file = Files.writeString(folder.resolve("g.gml"), """
+  @Test
+  void theFlagsForColumnsTakeAGraphFilesAttributesAndKeepItsGaps() throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("g.gml"),
+"""
 graph [ node [ id 1 age 30 kind 1 ] node [ id 2 age 50 kind 0 ] node [ id 3 ]
 edge [ source 1 target 2 ] ]
 """);
-try (Graph graph = Store.open(imported("store", file, "--standardize age --label kind --missing-features mean"))) {
-assertThat(graph.nodes().column("x").toFloatArray()).containsExactly(-1, 1, 0);
-assertThat(graph.nodes().column("y").toLongArray()).containsExactly(1, 0, -1);
-}
-}
+    try (Graph graph =
+        Store.open(
+            imported("store", file, "--standardize age --label kind --missing-features mean"))) {
+      assertThat(graph.nodes().column("x").toFloatArray()).containsExactly(-1, 1, 0);
+      assertThat(graph.nodes().column("y").toLongArray()).containsExactly(1, 0, -1);
+    }
+  }
 }
