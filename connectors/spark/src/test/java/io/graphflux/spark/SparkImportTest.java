@@ -381,11 +381,8 @@ edges:
     assertThatThrownBy(
             () -> SparkImport.of(SparkTable.nodes(rows(1, "id")), SparkTable.nodes(rows(1, "id"))))
         .hasMessageContaining("given twice");
-    SparkImport unclear =
-        SparkImport.of(
-            SparkTable.edges(
-                rows(1, "0 as w", "1 as dst", "2 as src", "3 as source", "4 as target")));
-    assertThatThrownBy(() -> unclear.shards(1).into(store()))
+    Dataset<Row> ends = rows(1, "0 as w", "1 as dst", "2 as src", "3 as source", "4 as target");
+    assertThatThrownBy(() -> SparkImport.of(SparkTable.edges(ends)).shards(1).into(store()))
         .hasMessageContaining("Choose with source() and destination()");
     SparkImport endless =
         SparkImport.of(SparkTable.nodes(spark.readStream().format("rate").load()));
