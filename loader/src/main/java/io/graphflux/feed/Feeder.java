@@ -164,7 +164,7 @@ public final class Feeder {
     return PullFlux.<Batch, Batch>of(
             () -> new Feeding(graph.history(), ingest(), settings.flow, settings.lag, events),
             batch -> batch)
-        .onErrorComplete(Feeding.End.class)
+        
         .onErrorMap(Exceptions::unwrap);
   }
 

@@ -1,5 +1,7 @@
 package io.graphflux.feed;
 
+import io.graphflux.sample.internal.block.HeldRows;
+
 import io.graphflux.batch.Batch;
 import io.graphflux.feed.internal.LocalFeed;
 import io.graphflux.live.Event;
@@ -19,16 +21,7 @@ final class Feeding implements Pull<Batch> {
   /** How many batches may be recorded ahead of the trainer. */
   private final LongSupplier ahead;
 
-  private long skippedSeeds;
-
-  /** Stands in the place of the batch after the last. */
-  static final class End extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    End() {
-      super("The feed has ended.", null, false, false);
-    }
-  }
+  private long skipped;
 
   @SuppressWarnings(
       "FutureReturnValueIgnored") // A failure goes to the source, and so to the trainer.
@@ -37,7 +30,7 @@ final class Feeding implements Pull<Batch> {
     LocalFeed source = new LocalFeed(history, flow.threads());
     follower = new Follower(source.asFeed(), flow);
     long first = history.latest().batches();
-    batches = follower.open(first, Long.MAX_VALUE, lag);
+    
     int least = flow.window().orElse(2 * flow.threads());
     // Further ahead than retention, the feeder would expire batches that it has yet to make.
     ahead =
@@ -45,12 +38,13 @@ final class Feeding implements Pull<Batch> {
             lag.slowsSource()
                 ? Math.min(Math.max(least, follower.window()), history.retention().commits())
                 : Long.MAX_VALUE / 2;
-    ingest.allow(first + ahead.getAsLong());
+    batches = follower.open(first, Long.MAX_VALUE, lag, () -> HeldRows.NONE, passed -> ingest.allow(passed + 1 + ahead.getAsLong()));
+ingest.allow(first + ahead.getAsLong());
     ingest
         .start(events)
         .whenComplete(
             (counts, failure) ->
-                source.end(failure == null ? new End() : Exceptions.propagate(failure)));
+                source.end(failure == null ? new Pull.End() : Exceptions.propagate(failure)));
   }
 
   @Override
@@ -63,9 +57,9 @@ final class Feeding implements Pull<Batch> {
     Batch batch = batches.next();
     try {
       ingest.allow(batch.number() + 1 + ahead.getAsLong());
-      if (follower.skippedSeeds() > skippedSeeds) {
-        skippedSeeds = follower.skippedSeeds();
-        ingest.count(counts -> counts.withSkipped(follower.skippedBatches(), skippedSeeds));
+      if (follower.skippedSeeds() + follower.skippedBatches() > skipped) {
+skipped = follower.skippedSeeds() + follower.skippedBatches();
+        ingest.count(counts -> counts.withSkipped(follower.skippedBatches(), follower.skippedSeeds()));
       }
       return batch;
     } catch (RuntimeException e) {

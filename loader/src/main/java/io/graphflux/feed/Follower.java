@@ -1,5 +1,11 @@
 package io.graphflux.feed;
 
+import io.graphflux.sample.internal.block.SampleBlock;
+import reactor.core.publisher.Mono;
+import io.graphflux.live.internal.log.ErasedException;
+import java.util.function.LongConsumer;
+import io.graphflux.stream.internal.source.Requester;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.Batch;
@@ -92,13 +98,13 @@ public final class Follower implements AutoCloseable {
 
   /**
    * The batches from a number on, without end: it waits for those that are not yet recorded. A
-   * batch that is past retention fails the stream, unless the lag skips it.
+   * batch that is past retention fails the stream, unless the lag skips it. One that would hold an erased node is passed over and counted.
    */
   public Flux<Batch> follow(long from, Lag lag) {
     return stream(from, Long.MAX_VALUE, lag);
   }
 
-  /** The batches from one number up to, and not including, another, exactly as they first were. */
+  /** The batches from one number up to, and not including, another, exactly as they first were. It passes over those that would hold an erased node, and fails if all would. */
   public Flux<Batch> replay(long from, long to) {
     return stream(from, to, Lag.every());
   }
@@ -133,7 +139,7 @@ public final class Follower implements AutoCloseable {
 
   private Flux<Batch> stream(long from, long to, Lag lag) {
     checkRange(from, to);
-    return PullFlux.of(() -> open(from, to, lag), batch -> batch);
+    return PullFlux.of(() -> open(from, to, lag, () -> HeldRows.NONE), batch -> batch);
   }
 
   @Internal
@@ -144,15 +150,18 @@ public final class Follower implements AutoCloseable {
     }
   }
 
-  Pull<Batch> open(long from, long to, Lag lag) {
-    return open(from, to, lag, () -> HeldRows.NONE);
-  }
+  
 
   /** Each request leaves out the rows that are held when it starts. */
   @Internal
   public Pull<Batch> open(long from, long to, Lag lag, Supplier<HeldRows> held) {
-    return new Following(source, budget, lag, from, to, this::countSkipped, held);
-  }
+    return open(from, to, lag, held, number -> {});
+}
+
+/** {@code onErased} is told each batch that is passed over for an erased node. */
+Pull<Batch> open(long from, long to, Lag lag, Supplier<HeldRows> held, LongConsumer onErased) {
+return new Following(source, budget, lag, new Following.Range(from, to), this::countSkipped, held, onErased);
+}
 
   @Internal
   public BatchOrigin origin() {
@@ -165,15 +174,13 @@ public final class Follower implements AutoCloseable {
   private BatchOrigin.Presamples latestBatches() {
     FeedState now = state();
     long count = Math.max(1, (now.batches() - now.oldest()) / 2);
-    return (index, order) ->
-        source
-            .batches()
-            .sample(
-                new BatchSource.Recorded(
-                    Math.max(0, now.batches() - 1 - index % count), Thinning.NONE),
-                order)
-            .map(Answer::block);
-  }
+    return (index, order) -> firstNotErased(Math.max(0, now.batches() - 1 - index % count), order);
+}
+
+private Mono<SampleBlock> firstNotErased(long number, Requester order) {
+return source.batches().sample(new BatchSource.Recorded(number, Thinning.NONE), order).map(Answer::block)
+.onErrorResume(ErasedException.class, erased -> firstNotErased(number + 1, order));
+}
 
   int window() {
     return budget.window();

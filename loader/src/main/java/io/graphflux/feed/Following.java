@@ -1,5 +1,9 @@
 package io.graphflux.feed;
 
+import io.graphflux.live.internal.log.ErasedException;
+import org.slf4j.LoggerFactory;
+import java.util.function.LongConsumer;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.Batch;
@@ -37,6 +41,7 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
   private final Lag lag;
   private final long end;
   private final Tally tally;
+private final LongConsumer onErased;
   private final Supplier<HeldRows> held;
 
   /** Chosen once, so that a batch that is made again for want of memory is the same. */
@@ -47,6 +52,11 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
   private long seedsBeforeNext;
   private @Nullable Window window;
   private boolean closed;
+private boolean hasGiven;
+private boolean hasWarned;
+
+/** The numbers from one up to, and not including, another. */
+record Range(long from, long end) {}
 
   /** Is told what the trainer did not get. */
   interface Tally {
@@ -57,19 +67,17 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
       Feed source,
       Budget budget,
       Lag lag,
-      long from,
-      long end,
-      Tally tally,
-      Supplier<HeldRows> held) {
+      Range range, Tally tally, Supplier<HeldRows> held, LongConsumer onErased) {
+this.onErased = onErased;
     this.held = held;
     this.source = source;
     this.budget = budget;
 
     this.lag = lag;
-    this.end = end;
+    end = range.end;
     this.tally = tally;
-    next = from;
-    seedsBeforeNext = from == 0 ? 0 : UNKNOWN;
+    next = range.from;
+seedsBeforeNext = next == 0 ? 0 : UNKNOWN;
   }
 
   @Override
@@ -79,7 +87,8 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
 
   @Override
   public Batch next() throws InterruptedException {
-    Batch batch = lag.skips() ? latest() : window(next, end).next();
+    Batch batch = nextNotErased();
+hasGiven = true;
     Answer.InFeed sample = requireNonNull(made.remove(batch.number()));
     double keep = requireNonNull(thinnings.remove(batch.number())).keep();
     long passed = seedsBeforeNext == UNKNOWN ? 0 : sample.seedsBefore() - seedsBeforeNext;
@@ -89,27 +98,71 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
     return keep < 1 ? batch.thinnedTo(keep) : batch;
   }
 
-  private Batch latest() throws InterruptedException {
+  private Batch nextNotErased() throws InterruptedException {
+while (true) {
+long number = lag.skips() ? latest() : next;
+try {
+return lag.skips() ? only(number) : window(next, end).next();
+} catch (ErasedException e) {
+pass(number, e);
+}
+}
+}
+
+/** A window that has failed gives no more, so the batches after this one are asked for again. */
+private void pass(long number, ErasedException cause) {
+if (number + 1 >= end && !hasGiven) {
+throw cause;
+}
+if (!hasWarned) {
+hasWarned = true;
+LoggerFactory.getLogger(Follower.class).warn("Batch {} would hold a node that was erased. It and any further such batches are skipped.", number);
+}
+tally.skipped(number + 1 - next, 0);
+next = number + 1;
+thinnings.remove(number);
+onErased.accept(number);
+dropWindow();
+if (next >= end) {
+throw new Pull.End();
+}
+}
+
+private void dropWindow() {
+Window open;
+synchronized (this) {
+open = window;
+window = null;
+}
+if (open != null) {
+open.close();
+}
+}
+
+/** The number of the batch to take. */
+private long latest() throws InterruptedException {
     FeedState state = requireNonNull(source.state().block());
     long latest = state.batches() - 1;
     if (latest > next && seedsBeforeNext == UNKNOWN) {
       // Only a batch itself tells how many seeds came before it. Those that are gone cannot.
       long first = Math.min(Math.max(next, state.oldest()), latest);
-      only(first).close();
-      seedsBeforeNext = requireNonNull(made.remove(first)).seedsBefore();
-      thinnings.remove(first);
-    }
-    return only(Math.max(next, latest));
+      try {
+only(first).close();
+seedsBeforeNext = requireNonNull(made.remove(first)).seedsBefore();
+} catch (ErasedException e) {
+LoggerFactory.getLogger(Follower.class).debug("Nor can one that was erased", e);
+}
+thinnings.remove(first);
+}
+return Math.max(next, latest);
   }
 
   private Batch only(long number) throws InterruptedException {
-    try (Window one = window(number, number + 1)) {
-      return one.next();
-    } finally {
-      synchronized (this) {
-        window = null;
-      }
-    }
+    try {
+return window(number, number + 1).next();
+} finally {
+dropWindow();
+}
   }
 
   private synchronized Window window(long from, long to) {
@@ -130,14 +183,10 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
 
   @Override
   public void close() {
-    Window open;
     synchronized (this) {
-      closed = true;
-      open = window;
-    }
-    if (open != null) {
-      open.close();
-    }
+closed = true;
+}
+dropWindow();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.graphflux.feed;
 
+import io.graphflux.sample.internal.gather.Draft;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.feed.internal.Cutter;
 import io.graphflux.feed.internal.Intake;
@@ -159,7 +161,8 @@ final class Ingest {
   }
 
   private void commit(List<EventData> cut, ObjIntConsumer<String> refuse) {
-    int refused = 0;
+    int accepted = 0;
+int refused = 0;
     Optional<Recording> batch;
     try (Change change = history.begin()) {
       Seeding.Draft seeds = seeding == null ? null : seeding.start(change);
@@ -170,26 +173,28 @@ final class Ingest {
         String reason = stage(cut.get(at), change, seeds);
         if (reason != null) {
           refuse.accept(reason, at);
-          refused++;
-        }
+          refused += cut.get(at).size();
+} else {
+accepted += cut.get(at).size();
+}
       }
       batch = seeds == null ? Optional.empty() : seeds.finish();
       batch.ifPresentOrElse(own -> change.commit(own.toBytes(), own.size()), change::commit);
     }
-    int rejected = refused;
-    count(before -> before.afterCommit(cut.size() - rejected, rejected, batch.isPresent()));
+    int taken = accepted;
+int rejected = refused;
+count(before -> before.afterCommit(taken, rejected, batch.isPresent()));
   }
 
   /** Why the event was rejected, or null. */
   private @Nullable String stage(EventData event, Change change, Seeding.@Nullable Draft seeds) {
-    boolean isStray =
-        event.kind() == EventData.Kind.LABEL && (seeding == null || !seeding.takesLabels());
+    boolean isStray = (seeding == null || !seeding.takesLabels()) && hasLabel(event);
     try {
       if (seeds == null || isStray) {
-        change.add(event);
-      } else {
-        seeds.add(event);
-      }
+        change.addWhole(event, change::add);
+} else {
+seeds.addWhole(event);
+}
       return null;
     } catch (IllegalArgumentException e) {
       return isStray
@@ -200,4 +205,9 @@ final class Ingest {
           : Messages.reason(e);
     }
   }
+
+
+private static boolean hasLabel(EventData event) {
+return event.kind() == EventData.Kind.LABEL || (event.kind() == EventData.Kind.GROUP && event.members().stream().anyMatch(Ingest::hasLabel));
+}
 }

@@ -67,9 +67,9 @@ public final class GraphInfo {
     return Messages.named(labelRows, label, "label");
   }
 
-  /** The number of nodes of all types. */
+  /** The number of nodes of all types, without deleted ones. */
   public long nodeCount() {
-    return nodeTypes.values().stream().mapToLong(TypeInfo::count).sum();
+    return nodeTypes.values().stream().mapToLong(type -> type.count() - type.deleted()).sum();
   }
 
   /** The number of edges of all relations. */

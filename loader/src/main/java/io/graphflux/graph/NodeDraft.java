@@ -94,7 +94,7 @@ final class NodeDraft {
     }
     return base != null && keys.equals(base.columns().columns().get(Names.KEY))
         ? base.keys()
-        : KeyIndex.build(keys, space);
+        : KeyIndex.build(keys, splits.get(Names.DELETED), space);
   }
 
   private void checkSplit(String name, Rows ids, long count) {

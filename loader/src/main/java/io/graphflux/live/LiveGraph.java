@@ -1,5 +1,8 @@
 package io.graphflux.live;
 
+import java.util.Arrays;
+import io.graphflux.live.internal.Request;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
@@ -68,7 +71,12 @@ public final class LiveGraph implements AutoCloseable {
     return new LiveGraph(History.follow(store, preload));
   }
 
-  /** Whether a store has been opened to be fed. {@link Store#open} refuses such a store. */
+  @Internal
+public static LiveGraph openReplica(Path store, Preload preload) {
+return new LiveGraph(History.replicate(store, preload));
+}
+
+/** Whether a store has been opened to be fed. {@link Store#open} refuses such a store. */
   public static boolean isLive(Path store) {
     return StoreReader.isLive(store);
   }
@@ -83,7 +91,7 @@ public final class LiveGraph implements AutoCloseable {
     try (Change change = history.begin()) {
       for (Event event : events) {
         try {
-          change.add(event.data());
+          change.addWhole(event.data(), change::add);
         } catch (IllegalArgumentException e) {
           throw new IllegalArgumentException(
               "Event " + Messages.quote(event) + ": " + e.getMessage(), e);
@@ -93,7 +101,28 @@ public final class LiveGraph implements AutoCloseable {
     }
   }
 
-  /** The number of the latest commit. */
+  /**
+* Adds node types, relations, columns and classes in one commit, also while a feeder runs, and gives
+* its number. Earlier versions stay as they were. If the graph has them all, it makes no commit.
+*
+* @throws IllegalArgumentException if one does not fit, and then nothing is added
+*/
+public long alter(Alteration... alterations) {
+return history.carryOut(Request.toAlter(Arrays.stream(alterations).map(Alteration::addition).toList())).commit();
+}
+
+/**
+* Deletes the nodes that have or had these keys, and takes their keys and values, and the values
+* of their edges, out of the store's files. It returns once those are rewritten, while commits go
+* on. Ids, edges and times stay, so every batch that holds none of the nodes stays as it was.
+*
+* @return the keys that no node of a retained version has
+*/
+public List<String> erase(String nodeType, List<String> keys) {
+return history.carryOut(Request.toErase(nodeType, keys, List.of())).unknown().stream().map(keys::get).toList();
+}
+
+/** The number of the latest commit. */
   public long latest() {
     return history.latest().commit();
   }
@@ -117,7 +146,7 @@ public final class LiveGraph implements AutoCloseable {
     return history.offsets();
   }
 
-  /** A copy of one version in memory, with its edges numbered anew. The caller closes it. */
+  /** A copy of one version in memory, with its nodes and edges numbered anew. The caller closes it. */
   public Graph toGraph(long commit) {
     return history.toGraph(commit);
   }

@@ -220,7 +220,7 @@ class FollowerTest {
     try (LiveGraph graph = Feeds.open(folder);
         Follower follower = Follower.of(graph)) {
       record(graph, 1);
-      byte[] note = graph.history().note(0).orElseThrow().bytes();
+      byte[] note = graph.history().note(0).orElseThrow().note().toBytes();
       note[changedByte] = 99;
       try (Change change = graph.history().begin()) {
         change.commit(note, 10);

@@ -1,5 +1,7 @@
 package io.graphflux.draw.internal;
 
+import io.graphflux.memory.internal.IntList;
+
 import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.feature.GraphFeatures;
@@ -116,7 +118,7 @@ public interface Snapshot extends FeatureSource {
   /** Such a column's values in a split, or in "all". They are read as the stream is. */
   default LongStream integers(ColumnRef column, String split) {
     TypeInfo part = column.part().info(info());
-    long count = part.splits().getOrDefault(split, part.count());
+    long count = part.splits().getOrDefault(split, part.count() - part.deleted());
     return LongStream.iterate(0, first -> first < count, first -> first + ROWS_IN_A_SCAN)
         .mapToObj(
             first -> LongStream.range(first, Math.min(count, first + ROWS_IN_A_SCAN)).toArray())
@@ -128,7 +130,15 @@ public interface Snapshot extends FeatureSource {
   /** Some rows of a text column. A sample's size depends on them, so they come before its block. */
   Content text(ColumnRows rows);
 
-  /** Whether any row has had another value, which a seed of an earlier time may see. */
+  /**
+* Refuses a batch that holds an erased node, or whose first {@code seeds} nodes include a deleted one.
+*
+* @param ids null if the batch may hold any node, since a GPU draws them
+* @param timeColumn the plan's, if it has one
+*/
+default void checkNodes(String type, @Nullable IntList ids, int seeds, @Nullable String timeColumn) {}
+
+/** Whether any row has had another value, which a seed of an earlier time may see. */
   default boolean wasUpdated(ColumnRef column) {
     return false;
   }

@@ -33,7 +33,11 @@ public final class Intake extends BaseSubscriber<Event> {
   private final int room;
   private final ExecutorService reader = Executors.newSingleThreadExecutor(this::newReader);
   private List<EventData> queue = new ArrayList<>();
-  private long firstArrival;
+  
+/** The events in the queue, with each member of a group. */
+private long queued;
+
+private long firstArrival;
   private int wanted = Integer.MAX_VALUE;
   private boolean ended;
   private @Nullable Throwable failure;
@@ -78,13 +82,14 @@ public final class Intake extends BaseSubscriber<Event> {
       wanted = Math.min(least, room);
       long start = System.nanoTime();
       for (long left = nanos;
-          queue.size() < wanted && !ended && left > 0;
+          queued < wanted && !ended && left > 0;
           left = nanos - (System.nanoTime() - start)) {
         TimeUnit.NANOSECONDS.timedWait(this, left);
       }
       wanted = Integer.MAX_VALUE;
       run = new Run(queue, firstArrival);
       queue = new ArrayList<>(queue.size());
+queued = 0;
     }
     if (!run.events().isEmpty()) {
       request(run.events().size());
@@ -112,10 +117,11 @@ public final class Intake extends BaseSubscriber<Event> {
   @Override
   protected synchronized void hookOnNext(Event event) {
     if (queue.isEmpty()) {
-      firstArrival = System.nanoTime();
+firstArrival = System.nanoTime();
     }
     queue.add(event.data());
-    if (queue.size() == wanted) {
+queued += event.data().size();
+if (queued >= wanted) {
       notifyAll();
     }
   }

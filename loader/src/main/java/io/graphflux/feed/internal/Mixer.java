@@ -1,5 +1,9 @@
 package io.graphflux.feed.internal;
 
+import java.util.BitSet;
+import io.graphflux.live.internal.Change;
+import java.util.stream.IntStream;
+
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Mix;
 import io.graphflux.live.internal.History;
@@ -20,7 +24,7 @@ final class Mixer {
   private Mixer() {}
 
   /** The batch that is to be recorded next, with so many older seeds, or none if there are none. */
-  static Recording mix(Recording own, int count, History history) {
+  static Recording mix(Recording own, int count, History history, Change change) {
     Version oldest = history.oldest();
     Version latest = history.latest();
     long key = Mix.at(Mix.with(own.plan().spec().get(PlanKey.SEED), "mix"), latest.batches());
@@ -31,16 +35,14 @@ final class Mixer {
     try {
       long first = history.version(floor).batches();
       for (int i = 0; i < BATCHES_READ && first < latest.batches(); i++) {
-        History.Note note =
-            history.note(first + Mix.below(key, i, latest.batches() - first)).orElseThrow();
-        Optional.of(Recording.read(note.bytes(), note.version().commit()))
+        history.note(first + Mix.below(key, i, latest.batches() - first)).map(Recording::of)
             .filter(own::isLike)
             .ifPresent(parts::add);
       }
     } catch (VersionGoneException e) {
       LoggerFactory.getLogger(Mixer.class).debug("Retention overtook a draw of older seeds", e);
     }
-    int[] pool = candidates(parts, floor);
+    int[] pool = candidates(parts, floor, change);
     int[] rows = new int[own.size() + (pool.length == 0 ? 0 : count)];
     boolean[] mixed = new boolean[rows.length];
     for (int row = 0; row < rows.length; row++) {
@@ -51,14 +53,19 @@ final class Mixer {
     return Recording.rowsOf(parts, rows).marked(Column.of(mixed));
   }
 
-  /** The earlier batches' own seeds, as rows counted through all parts. */
-  private static int[] candidates(List<Recording> parts, long floor) {
+  /** The earlier batches' own seeds that were not deleted, as rows counted through all parts. */
+  private static int[] candidates(List<Recording> parts, long floor, Change change) {
     IntList rows = new IntList();
     int start = parts.get(0).size();
     for (Recording part : parts.subList(1, parts.size())) {
       Column mixed = part.seeds().columns().get(Recording.MIXED);
-      for (int row = 0; row < part.size(); row++) {
-        if (part.seen()[row] >= Moment.after(floor) && (mixed == null || mixed.getLong(row) == 0)) {
+      BitSet deleted = new BitSet();
+part.nodeColumns().forEach((name, type) -> {
+int[] ids = part.seeds().column(name).toIntArray();
+IntStream.range(0, ids.length).filter(row -> change.wasDeleted(type, ids[row])).forEach(deleted::set);
+});
+for (int row = deleted.nextClearBit(0); row < part.size(); row = deleted.nextClearBit(row + 1)) {
+if (part.seen()[row] >= Moment.after(floor) && (mixed == null || mixed.getLong(row) == 0)) {
           rows.add(start + row);
         }
       }

@@ -1,5 +1,12 @@
 package io.graphflux.feed.internal;
 
+import io.graphflux.graph.Relation;
+import io.graphflux.live.internal.log.ErasedException;
+import io.graphflux.live.internal.log.Note;
+import io.graphflux.frame.ElementType;
+import io.graphflux.sample.internal.plan.SeedTable;
+import io.graphflux.memory.internal.IntList;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
@@ -29,28 +36,14 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
- * One batch as its commit's note holds it. Numbers are little-endian.
- *
- * <pre>
- * int32    format version, 2
- * int32    sampler version
- * uint8    view
- * int32 n  n bytes: the plan's JSON
- * int32 k  k int64: the moment of each seed, or in format 1 the commit that it sees; none in the
- *          view BEFORE
- * the rest: the seed table
- * </pre>
- *
- * @param seen by seed, the {@link Moment} before which it sees the graph
- */
+* One batch as its commit's {@link Note} holds it.
+*
+* @param seeds its nodes as int32 ids, or in a note of an earlier release as keys
+* @param seen by seed, the {@link Moment} before which it sees the graph
+*/
 public record Recording(int format, int sampler, View view, Plan plan, Frame seeds, long[] seen) {
-  /** The seed field that marks those drawn from earlier batches. */
+/** The seed field that marks those drawn from earlier batches. */
   static final String MIXED = "mixed";
-
-  /** Its batches are made by the rules of the first release. */
-  static final int FIRST_FORMAT = 1;
-
-  static final int FORMAT = 2;
 
   private static final List<View> STORED_VIEWS = List.of(View.values());
 
@@ -71,46 +64,23 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
   }
 
   public byte[] toBytes() {
-    ByteWriter out = LogFormat.newRecord().putInt(FORMAT).putInt(sampler);
-    out.putByte(STORED_VIEWS.indexOf(view)).putText(plan.toJson());
-    FrameBytes.write(seeds, out.putLongs(view == View.BEFORE ? new long[0] : seen));
-    return out.toBytes();
-  }
+return new Note(Note.FORMAT, sampler, STORED_VIEWS.indexOf(view), plan.toJson(), view == View.BEFORE ? new long[0] : seen, seeds).toBytes();
+}
 
-  /** Reads the note that a commit carries. */
-  static Recording read(byte[] note, long commit) {
-    try {
-      return ByteReader.read(note, in -> read(in, commit));
-    } catch (IllegalArgumentException | ArithmeticException e) {
-      throw new GraphFluxException(
-          "The batch of commit " + commit + " cannot be read: " + Messages.clause(e) + ".", e);
-    }
-  }
+static Recording of(History.Recorded batch) {
+Note note = batch.note();
+long commit = batch.version().commit();
+try {
+View view = STORED_VIEWS.get(note.view());
+long[] seen = new long[(int) note.seeds().length()];
+Arrays.setAll(seen, row -> view == View.BEFORE ? Moment.after(commit - 1) : note.format() == Note.FIRST_FORMAT ? Moment.after(note.seen()[row]) : note.seen()[row]);
+return new Recording(note.format(), note.sampler(), view, Plan.fromJson(note.plan()), note.seeds(), seen);
+} catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+throw new GraphFluxException("The batch of commit " + commit + " cannot be read: " + Messages.clause(e) + ".", e);
+}
+}
 
-  private static Recording read(ByteReader in, long commit) {
-    int format = in.getInt();
-    if (format != FORMAT && format != FIRST_FORMAT) {
-      throw new IllegalArgumentException(
-          "it has format "
-              + format
-              + ", and this release reads up to "
-              + FORMAT
-              + ". Upgrade GraphFlux");
-    }
-    int sampler = in.getInt();
-    View view = STORED_VIEWS.get(in.getByte());
-    Plan plan = Plan.fromJson(in.text());
-    long[] moments =
-        Arrays.stream(in.longs())
-            .map(each -> format == FIRST_FORMAT ? Moment.after(each) : each)
-            .toArray();
-    Frame seeds = FrameBytes.read(in);
-    long[] seen = new long[(int) seeds.length()];
-    Arrays.setAll(seen, row -> view == View.BEFORE ? Moment.after(commit - 1) : moments[row]);
-    return new Recording(format, sampler, view, plan, seeds, seen);
-  }
-
-  /** Whether the other's seeds could stand in one table with these, under this plan. */
+/** Whether the other's seeds could stand in one table with these, under this plan. */
   boolean isLike(Recording other) {
     return plan.spec().findOnly(PlanKey.LINKS).equals(other.plan.spec().findOnly(PlanKey.LINKS))
         && plan.spec()
@@ -123,7 +93,7 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
 
   private Map<String, ColumnType> types() {
     Map<String, ColumnType> types = new HashMap<>();
-    seeds.columns().forEach((name, column) -> types.put(name, column.type().asIndex(-1, false)));
+    seeds.columns().forEach((name, column) -> types.put(name, column.type().asIndex(-1, false).withClasses(List.of())));
     types.remove(MIXED);
     return types;
   }
@@ -164,23 +134,45 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
         row -> rows[(int) row]);
   }
 
-  List<String> keys() {
-    Column keys = seeds.column(Names.KEY);
-    return LongStream.range(0, size()).mapToObj(keys::getText).toList();
-  }
+  /** By the seed table's columns that name nodes, the type of those. */
+Map<String, String> nodeColumns() {
+return plan.spec().findOnly(PlanKey.LINKS).map(Relation::parse)
+.map(relation -> Map.of(SeedTable.SOURCE, relation.source(), SeedTable.DESTINATION, relation.destination()))
+.orElseGet(() -> Map.of(Names.KEY, plan.spec().only(PlanKey.NODE_TYPE)));
+}
 
-  /** How its seeds see the graph, if this commit carries it. */
+/** The same with ids in place of any keys, unless one of its seeds was erased. */
+Recording withIds(Snapshot graph) {
+Map<String, Column> columns = new TreeMap<>(seeds.columns());
+nodeColumns().forEach((name, type) -> {
+Column nodes = seeds.column(name);
+int[] ids = nodes.type().element() == ElementType.TEXT ? graph.lookUp(type, LongStream.range(0, size()).mapToObj(nodes::getText).toList()) : nodes.toIntArray();
+if (Arrays.stream(ids).anyMatch(id -> id < 0)) {
+throw new ErasedException("The batch would hold a seed that was erased.");
+}
+graph.checkNodes(type, new IntList(ids), 0, null);
+columns.put(name, Column.of(ids));
+});
+return new Recording(format, sampler, view, plan, Frame.of(size(), columns), seen);
+}
+
+/** Those of a node plan's seeds, once it has ids. */
+int[] nodeIds() {
+return seeds.column(Names.KEY).toIntArray();
+}
+
+/** How its seeds see the graph, if this commit carries it. */
   private Viewpoint viewpoint(long commit) {
     Viewpoint before =
         Viewpoint.at(commit - 1)
             .withNodesOf(commit)
             .with(
-                format == FIRST_FORMAT ? Viewpoint.Rule.UNDATED_UPDATES : Viewpoint.Rule.BY_COMMIT);
+                format == Note.FIRST_FORMAT ? Viewpoint.Rule.UNDATED_UPDATES : Viewpoint.Rule.BY_COMMIT);
     return switch (view) {
       case BEFORE -> before;
       case BY_SEED -> before.withSeedMoments(seen);
       case WITH_OWN_EDGES ->
-          before.withSeedMoments(seen).withOwnEdges(plan.spec().only(PlanKey.NODE_TYPE), keys());
+          before.withSeedMoments(seen).withOwnEdges(plan.spec().only(PlanKey.NODE_TYPE), nodeIds());
       case BY_EVENT -> Viewpoint.at(commit).withSeedMoments(seen).with(Viewpoint.Rule.BY_EVENT);
     };
   }
@@ -188,7 +180,7 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
   /** Its plan on the graph that its seeds see, if this commit carries it. */
   CheckedPlan check(History history, long commit) {
     Snapshot snapshot = history.snapshot(viewpoint(commit));
-    return format == FIRST_FORMAT
+    return format == Note.FIRST_FORMAT
         ? CheckedPlan.asFirstReleased(plan, seeds, snapshot)
         : CheckedPlan.once(plan, seeds, snapshot, Samplers.NEIGHBOR);
   }

@@ -58,25 +58,18 @@ public final class Recordings {
    *
    * @throws IllegalArgumentException if it is not yet recorded, or the spared column does not fit
    * @throws VersionGoneException if a version that it sees is past retention
-   * @throws OtherSamplerException if another sampler version recorded it
+   * @throws ErasedException if one of its seeds was erased
+* @throws OtherSamplerException if another sampler version recorded it
    */
   public static SampleJob job(History history, long number, Thinning thinning) {
-    History.Note note =
-        history
-            .note(number)
-            .orElseThrow(
-                () -> new IllegalArgumentException("Batch " + number + " is not yet recorded."));
-    long commit = note.version().commit();
-    Recording whole = Recording.read(note.bytes(), commit);
-    if (whole.sampler() != DrawKeys.SAMPLER_VERSION) {
+    History.Recorded note = history.note(number).orElseThrow(() -> new IllegalArgumentException("Batch " + number + " is not yet recorded."));
+long commit = note.version().commit();
+Recording whole = Recording.of(note);
+if (whole.sampler() != DrawKeys.SAMPLER_VERSION) {
       throw new OtherSamplerException(number, whole.sampler());
     }
-    Recording kept =
-        thin(
-            whole,
-            number,
-            thinning,
-            () -> history.snapshot(Viewpoint.at(commit - 1).withNodesOf(commit)));
+    Snapshot graph = history.snapshot(Viewpoint.at(commit - 1).withNodesOf(commit));
+Recording kept = thin(whole.withIds(graph), number, thinning, graph);
     return new SampleJob(
         kept.check(history, commit),
         0,
@@ -89,8 +82,8 @@ public final class Recordings {
    * Each seed has one draw, whatever the chance, so a smaller chance keeps a subset. If none is
    * left, the seed with the lowest draw stays.
    */
-  static Recording thin(Recording whole, long number, Thinning thinning, Supplier<Snapshot> graph) {
-    IntPredicate isSpared = spared(whole, thinning, graph);
+  static Recording thin(Recording whole, long number, Thinning thinning, Snapshot graph) {
+IntPredicate isSpared = spared(whole, thinning, graph);
     if (thinning.keep() == 1) {
       return whole;
     }
@@ -109,7 +102,7 @@ public final class Recordings {
   }
 
   /** The column is one of the seed table, or else one of the seed nodes. */
-  private static IntPredicate spared(Recording batch, Thinning thinning, Supplier<Snapshot> graph) {
+  private static IntPredicate spared(Recording batch, Thinning thinning, Snapshot snapshot) {
     String name = thinning.column();
     if (name == null) {
       return row -> false;
@@ -118,7 +111,7 @@ public final class Recordings {
     PlanSpec plan = batch.plan().spec();
     if (!batch.seeds().columns().containsKey(name) && !plan.has(PlanKey.LINKS)) {
       Part.Nodes part = new Part.Nodes(plan.only(PlanKey.NODE_TYPE));
-      Snapshot snapshot = graph.get();
+      
       ColumnType type = part.info(snapshot.info()).columns().get(name);
       if (type != null && type.width() == 1 && type.element().isInteger()) {
         long[] ofNodes =
@@ -128,7 +121,7 @@ public final class Recordings {
                     () ->
                         snapshot.integers(
                             new ColumnRef(part, name),
-                            new IntList(snapshot.lookUp(part.type(), batch.keys()))));
+                            new IntList(batch.nodeIds())));
         return row -> values.contains(ofNodes[row]);
       }
     }

@@ -1,5 +1,8 @@
 package io.graphflux.feed.internal;
 
+import io.graphflux.live.internal.log.Note;
+import java.util.stream.IntStream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.DrawKeys;
@@ -51,7 +54,7 @@ public final class Seeding {
       Set.of(Names.KEY, SeedTable.SOURCE, SeedTable.DESTINATION);
 
   private final History history;
-  private final GraphInfo graph;
+  
   private final Plan plan;
   private final Part part;
   private final EventData.Kind kind;
@@ -59,7 +62,12 @@ public final class Seeding {
   private final int mix;
 
   /** The columns that a seed takes from the node or edge that it is or names. */
-  private final List<String> carried;
+  private List<String> carried;
+
+/** As of the last commit that added a type or a column. */
+private GraphInfo graph;
+
+private long shape = -1;
 
   /** The column in which a node's event or label may give its seed's time. */
   private final @Nullable String ownTime;
@@ -138,20 +146,30 @@ public final class Seeding {
 
   /** Tries the plan and the thinning on a batch without seeds. */
   public void check(Thinning thinning) {
-    Recording empty;
     try (Change change = history.begin()) {
-      empty = start(change).table();
-    }
-    Snapshot latest = history.snapshot(history.latest().commit());
+check(change, thinning);
+}
+}
+
+private void check(Change change, Thinning thinning) {
+Snapshot latest = history.snapshot(history.latest().commit());
+shape = change.lastReshaping();
+graph = latest.info();
+carried = carried();
+Recording empty = new Draft(change).table();
     Recording marked = mix > 0 ? empty.marked(Column.of(new boolean[0])) : empty;
     CheckedPlan.once(plan, marked.seeds(), latest, Samplers.NEIGHBOR)
         .notices()
         .forEach(LoggerFactory.getLogger(Seeding.class)::info);
-    Recordings.thin(marked, 0, thinning, () -> latest);
-  }
+    Recordings.thin(marked, 0, thinning, latest);
+}
 
-  /** Whether an event is a seed, unless the graph rejects it. */
-  public boolean isSeed(EventData event) {
+  /** How many seeds an event or a group has, unless the graph rejects it. */
+public int seedsIn(EventData event) {
+return event.kind() == EventData.Kind.GROUP ? (int) event.members().stream().filter(this::isSeed).count() : isSeed(event) ? 1 : 0;
+}
+
+private boolean isSeed(EventData event) {
     if (event.kind() != kind) {
       return false;
     }
@@ -172,8 +190,12 @@ public final class Seeding {
         .orElseGet(() -> CheckedPlan.defaultColumns(graph, plan.spec()));
   }
 
-  public Draft start(Change change) {
-    return new Draft(change);
+  /** It fails if the graph's shape has changed so that the plan no longer fits. */
+public Draft start(Change change) {
+if (change.lastReshaping() != shape) {
+check(change, Thinning.NONE);
+}
+return new Draft(change);
   }
 
   /** The seeds of one change. */
@@ -203,8 +225,21 @@ public final class Seeding {
       }
     }
 
-    /** Adds an event to the change, as {@link Change#add} does, and takes it if it is a seed. */
-    public void add(EventData event) {
+    /** Adds an event or a group to the change, as {@link Change#addWhole} does, and takes its seeds. */
+public void addWhole(EventData event) {
+int count = events.size();
+try {
+change.addWhole(event, this::add);
+} catch (IllegalArgumentException e) {
+IntStream.range(count, events.size()).forEach(nodeTimes::remove);
+events.subList(count, events.size()).clear();
+ids.resize(count);
+seen.resize(count);
+throw e;
+}
+}
+
+private void add(EventData event) {
       if (event.kind() == EventData.Kind.LABEL) {
         Change.Named named = change.locate(event, isDated(event));
         checkLabel(event, named.part());
@@ -266,7 +301,7 @@ public final class Seeding {
       return events.isEmpty()
           ? Optional.empty()
           : Optional.of(table())
-              .map(own -> mix > 0 ? Mixer.mix(own, mix, history) : own)
+              .map(own -> mix > 0 ? Mixer.mix(own, mix, history, change) : own)
               .map(batch -> LateSeeds.drop(batch, gathered(), history))
               .filter(batch -> batch.size() > 0);
     }
@@ -289,16 +324,11 @@ public final class Seeding {
             columns.put(name, draft.toColumn());
           });
       hideUnknown(columns, rows, moments);
-      columns.put(
-          isLinks() ? SeedTable.SOURCE : Names.KEY,
-          Column.of(events.stream().map(EventData::key).toList()));
-      if (isLinks()) {
-        columns.put(
-            SeedTable.DESTINATION,
-            Column.of(events.stream().map(event -> requireNonNull(event.destination())).toList()));
-      }
-      return new Recording(
-          Recording.FORMAT,
+      List<int[]> nodes = Arrays.stream(rows).mapToObj(id -> change.nodesOf(part, id)).toList();
+List<String> names = isLinks() ? List.of(SeedTable.SOURCE, SeedTable.DESTINATION) : List.of(Names.KEY);
+IntStream.range(0, names.size()).forEach(end -> columns.put(names.get(end), Column.of(nodes.stream().mapToInt(each -> each[end]).toArray())));
+return new Recording(
+          Note.FORMAT,
           DrawKeys.SAMPLER_VERSION,
           view(),
           plan,

@@ -1,5 +1,10 @@
 package io.graphflux.live.internal;
 
+import io.graphflux.memory.internal.Space;
+import io.graphflux.live.internal.overlay.Watermarks;
+import io.graphflux.live.internal.log.Note;
+import io.graphflux.store.internal.StoreWriter;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Snapshot;
@@ -52,19 +57,19 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
   private volatile @Nullable DamagedException damage;
 
   private record Current(
-      State state, @Nullable Log log, Version latest, Version oldest, Retention retention) {}
+      State state, @Nullable Log log, Version latest, Version oldest, Retention retention, Map<String, Long> offsets) {}
 
-  /** What a feeder recorded with a commit. */
-  public record Note(Version version, byte[] bytes) {}
+/** What a feeder recorded with a commit. */
+  public record Recorded(Version version, Note note) {}
 
   private History(Graph graph, @Nullable Snapshot spread) {
     this.spread = spread;
     store = null;
     lifetime = graph.lifetime();
     Commit first = Commit.first(graph.info());
-    State state = new State(graph, Checkpoint.first("", first.version()), lifetime);
+    State state = new State(graph, Checkpoint.first("", first.version()), lifetime, Space.COLLECTED);
     state.apply(first, Map.of(), Log.Place.startOf(0));
-    current = new Current(state, null, first.version(), first.version(), Retention.defaults());
+    current = new Current(state, null, first.version(), first.version(), Retention.defaults(), Map.of());
   }
 
   History(Path store, Replay replay) {
@@ -91,8 +96,13 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
    * holds.
    */
   public static History write(Path store, @Nullable Retention retention, Preload preload) {
-    return LiveWriter.open(store, retention, preload);
-  }
+    return LiveWriter.open(store, StoreWriter.hold(store), retention, preload, false);
+}
+
+/** As {@link #write}, for a store that takes only another writer's records. */
+public static History replicate(Path store, Preload preload) {
+return LiveWriter.open(store, StoreWriter.hold(store), null, preload, true);
+}
 
   /** Follows whichever process writes the store. */
   public static History follow(Path store, Preload preload) {
@@ -107,7 +117,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
         replay.log,
         latest,
         state.version(replay.checkpoint.oldestAt(state, latest)),
-        replay.checkpoint.retention());
+        replay.checkpoint.retention(), state.offsets());
   }
 
   /** The writer or watcher, which ends with this history. */
@@ -161,7 +171,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     }
     read(
         state -> {
-          state.graph.lifetime().checkFiles(level);
+          state.graph().lifetime().checkFiles(level);
           return state;
         });
   }
@@ -211,7 +221,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
   }
 
   public Map<String, Long> offsets() {
-    return current.state.offsets();
+    return current.offsets;
   }
 
   /**
@@ -238,7 +248,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
       return spread;
     }
     boolean isAsStored = !isLive() && viewpoint.brought().isEmpty();
-    return read(state -> isAsStored ? state.stored : new LiveSnapshot(this, state, viewpoint));
+    return read(state -> isAsStored ? state.stored() : new LiveSnapshot(this, state, viewpoint));
   }
 
   /**
@@ -247,12 +257,12 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
    */
   public long valuesRetainedFrom(String timeColumn, Collection<String> columns) {
     State state = current.state;
-    int clock = state.clocks.clockOf(timeColumn);
+    int clock = state.clocks().clockOf(timeColumn);
     return state.tables.stream()
         .flatMap(table -> table.columns.stream())
         .filter(column -> clock != ReadPoint.UNTIMED && columns.contains(column.name))
         .flatMap(column -> column.overwrittenBy(oldest().commit()).stream())
-        .mapToLong(times -> times[clock])
+        .mapToLong(times -> Watermarks.of(times, clock))
         .max()
         .orElse(Long.MIN_VALUE);
   }
@@ -267,7 +277,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
    *
    * @throws VersionGoneException if the version before it is too old
    */
-  public Optional<Note> note(long batchNumber) {
+  public Optional<Recorded> note(long batchNumber) {
     Current now = current;
     if (batchNumber < now.oldest.batches()) {
       throw new VersionGoneException("The version of batch " + batchNumber, now.oldest.commit());
@@ -277,7 +287,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     }
     long commit =
         now.state.firstCommit(now.oldest.commit(), version -> version.batches() > batchNumber);
-    return Optional.of(new Note(now.state.version(commit), Commit.read(bytesOf(commit)).note()));
+    return Optional.of(new Recorded(now.state.version(commit), Note.read(Commit.read(bytesOf(commit)).note(), commit)));
   }
 
   /** A commit as the log holds it, with its checksums, which {@link #append} takes. */
@@ -291,7 +301,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     Log.Place place = now.state.place(commit);
     Log log = requireNonNull(now.log);
     try {
-      return log.record(place);
+      return log.record(place, commit);
     } catch (IOException e) {
       if (commit < oldest().commit()) {
         throw new VersionGoneException("Version " + commit, oldest().commit());
@@ -331,7 +341,11 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     writer().append(record);
   }
 
-  public void compact() {
+  public Request.Outcome carryOut(Request request) {
+return writer().carryOut(request);
+}
+
+public void compact() {
     writer().compact();
   }
 

@@ -1,5 +1,8 @@
 package io.graphflux.live.internal;
 
+import io.graphflux.live.internal.overlay.NodeTable;
+import io.graphflux.live.internal.overlay.State;
+
 import io.graphflux.frame.Column;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
@@ -34,7 +37,7 @@ final class ManifestCheck {
   ManifestCheck(Path store, Checkpoint checkpoint, GraphInfo graph) {
     this.store = store;
     this.checkpoint = checkpoint;
-    List<Part> parts = Part.all(graph);
+    List<Part> parts = checkpoint.partsOf(graph);
     expect(parts.size() == checkpoint.ids().length, "\"ids\" does not fit the graph's types");
     for (int part = 0; part < parts.size(); part++) {
       TypeInfo stored = parts.get(part).info(graph);
@@ -47,15 +50,16 @@ final class ManifestCheck {
   }
 
   /** Sees each commit that is read, in order. */
-  void see(Commit commit, List<Table> tables) {
+  void see(Commit commit, State state) {
+List<Table> tables = state.tables;
     Version version = commit.version();
     if (version.commit() <= checkpoint.floor() && checkpoint.isOfFirstRelease()) {
-      commit.sections(part -> tables.get(part).types()).forEach(this::noteUpdates);
+      state.sectionsOf(commit).forEach(this::noteUpdates);
     }
     if (version.commit() == checkpoint.floor()) {
       for (Table table : tables) {
         expect(
-            table.storedRows == table.folded - version.removed()[table.index],
+            table instanceof NodeTable || table.storedRows == table.folded - version.removed(table.index),
             "\"floor\" and \"ids\" do not fit the log's removals from " + table.part);
       }
       updated.forEach((cell, value) -> checkStored(tables.get(cell.part), cell, value));

@@ -1,5 +1,7 @@
 package io.graphflux.live.internal;
 
+import io.graphflux.memory.internal.ScratchFile;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.log.Acknowledgement;
@@ -34,12 +36,16 @@ final class Replay {
   private final ManifestCheck check;
   private Log.Place end;
 
-  private Replay(Path store, StoreReader.Opened opened, long upTo) throws IOException {
+  private Replay(Path store, StoreReader.Opened opened, ScratchFile scratch, long upTo) throws IOException {
     checkpoint = Checkpoint.read(opened.live());
     files = opened.files();
     log = new Log(store.resolve(checkpoint.log()));
     check = new ManifestCheck(store, checkpoint, opened.graph().info());
-    state = new State(opened.graph(), checkpoint, new Lifetime("graph", opened.graph()::close));
+    Lifetime lifetime = new Lifetime("graph", () -> {
+opened.graph().close();
+scratch.close();
+});
+state = new State(opened.graph(), checkpoint, lifetime, scratch);
     end = log.startFor(checkpoint.floor());
     if (checkpoint.isOfFirstRelease()) {
       // Its floor may be wrong, which only the commits before it can show.
@@ -53,10 +59,12 @@ final class Replay {
     while (true) {
       byte[] manifest = StoreReader.readManifest(store);
       StoreReader.Opened opened = StoreReader.readAny(store, preload);
-      try {
-        return new Replay(store, opened, upTo);
-      } catch (IOException | RuntimeException e) {
-        opened.graph().close();
+      ScratchFile scratch = new ScratchFile();
+try {
+return new Replay(store, opened, scratch, upTo);
+} catch (IOException | RuntimeException e) {
+opened.graph().close();
+scratch.close();
         // A compaction in another process may have deleted a file of the log meanwhile.
         if (Arrays.equals(manifest, StoreReader.readManifest(store))) {
           throw e instanceof GraphFluxException known
@@ -102,7 +110,7 @@ final class Replay {
               if (number > upTo) {
                 return false;
               }
-              check.see(commit, state.tables);
+              check.see(commit, state);
               if (number >= checkpoint.floor()) {
                 if (state.isEmpty()
                     ? number != checkpoint.floor()
@@ -111,7 +119,7 @@ final class Replay {
                       log.file(place.segment()),
                       "commit " + number + " does not follow the one before it");
                 }
-                add(commit, commit.sections(part -> state.tables.get(part).types()), place, record);
+                add(commit, state.sectionsOf(commit), place, record);
               }
               return true;
             });

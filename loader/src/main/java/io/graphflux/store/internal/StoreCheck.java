@@ -1,5 +1,7 @@
 package io.graphflux.store.internal;
 
+import io.graphflux.graph.internal.Names;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
@@ -70,7 +72,7 @@ public final class StoreCheck {
     splits(nodes.splits(), nodes.count(), "a node id");
     KeyIndex keys = nodes.keys();
     if (keys != null) {
-      expect(keys.slots(), "it does not lead to the keys", keys::isWhole);
+      expect(keys.slots(), "it does not lead to the keys", () -> keys.isWhole(nodes.splits().get(Names.DELETED)));
     }
   }
 

@@ -16,7 +16,7 @@ public final class StoreFormat {
   private static final Pattern LOG = Pattern.compile("log\\.[0-9a-f]{16}");
   private static final Pattern SHARD = Pattern.compile("shard-[0-9]{1,9}\\.[0-9a-f]{16}");
   private static final Pattern IN_LOG =
-      Pattern.compile("[0-9]{18}\\.log|acknowledged|next|torn\\.[0-9]+\\.[0-9a-f]{16}");
+      Pattern.compile("[0-9]{18}\\.log|acknowledged|next|rewritten|torn\\.[0-9]+\\.[0-9a-f]{16}");
   private static final Pattern IN_SHARD = Pattern.compile("nodes|edges|ends|splits|in|out");
   private static final String SHARED = "shared.";
   private static final int LONGEST_LABEL = 100;
@@ -62,7 +62,12 @@ public final class StoreFormat {
     return LOG.matcher(name).matches();
   }
 
-  static boolean isDataFile(String name) {
+  /** Whether it is that of a log's file with the bytes of a commit that was cut off. */
+public static boolean isTorn(String name) {
+return name.startsWith("torn.") && IN_LOG.matcher(name).matches();
+}
+
+static boolean isDataFile(String name) {
     return DATA_FILE.matcher(name).matches();
   }
 

@@ -149,8 +149,7 @@ public final class StoreWriter implements AutoCloseable {
     boolean isNew = !Files.exists(path);
     if (WRITERS.putIfAbsent(store.toRealPath(), this) != null || !tryLock(path)) {
       made.clear();
-      throw new GraphFluxException(
-          "Another write to the store " + store + " is under way. Try again when it has ended.");
+      throw new StoreBusyException(store);
     }
     isLocked = true;
     if (isNew) {

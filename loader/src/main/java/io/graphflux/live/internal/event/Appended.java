@@ -16,11 +16,21 @@ public final class Appended<T> {
     size = at + 1;
   }
 
-  public int size() {
+  /** For a list that no other thread has seen. */
+void set(int index, T value) {
+values[index] = value;
+}
+
+/** Likewise. */
+void truncate(int newSize) {
+size = newSize;
+}
+
+public int size() {
     return size;
   }
 
-  @SuppressWarnings("unchecked") // Only add fills the array.
+  @SuppressWarnings("unchecked") // Only add and set fill the array.
   public T get(int index) {
     return (T) values[index];
   }

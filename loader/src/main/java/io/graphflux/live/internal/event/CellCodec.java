@@ -1,5 +1,7 @@
 package io.graphflux.live.internal.event;
 
+import java.util.function.Consumer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.frame.ColumnType;
@@ -31,8 +33,9 @@ public final class CellCodec {
   private static final int LONGEST_NUMBER = 400;
 
   private final String name;
-  private final ColumnType type;
-  private final Map<String, Integer> classes = new HashMap<>();
+  private ColumnType type;
+private @Nullable Consumer<String> onNewClass;
+private final Map<String, Integer> classes = new HashMap<>();
   private final ByteBuffer row;
   private final byte[] missing;
 
@@ -52,11 +55,32 @@ public final class CellCodec {
     missing = row.array().clone();
   }
 
-  public byte[] missing() {
+  /** With any classes that it has added. */
+public ColumnType type() {
+return type;
+}
+
+/** From now on a name that is no class becomes one, and the listener is told. */
+public void addNewClasses(Consumer<String> listener) {
+onNewClass = listener;
+}
+
+/** Takes back the class that was added last. */
+public void dropLastClass() {
+List<String> all = type.classes();
+classes.remove(all.get(all.size() - 1));
+type = type.withClasses(all.subList(0, all.size() - 1));
+}
+
+public byte[] missing() {
     return missing;
   }
 
-  public static long wholeNumber(String name, Object value) {
+  public static byte[] missingOf(ColumnType type) {
+return new CellCodec("", type.withClasses(List.of())).missing;
+}
+
+public static long wholeNumber(String name, Object value) {
     return new CellCodec(name, ColumnType.of(ElementType.INT64)).whole(value);
   }
 
@@ -180,7 +204,13 @@ public final class CellCodec {
       if (known != null) {
         return known;
       }
-      long number = value instanceof Number ? exact(value) : Long.MIN_VALUE;
+      if (onNewClass != null && value instanceof String text && NewClasses.isName(text)) {
+type = NewClasses.add(name, type, text);
+classes.put(text, classes.size());
+onNewClass.accept(text);
+return classes.size() - 1L;
+}
+long number = value instanceof Number ? exact(value) : Long.MIN_VALUE;
       if (number < -1 || number >= classes.size()) {
         throw refuse(value, "one of its classes (" + Messages.list(type.classes()) + ")");
       }

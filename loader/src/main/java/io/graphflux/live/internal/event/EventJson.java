@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An event as a JSON object. Its keys are {@code event}, {@code type}, {@code src} and {@code dst}
- * or {@code key}, {@code where} and {@code both_ways}; any other is a column. A null is left out.
+ * or {@code key}, {@code where} and {@code both_ways}; any other is a column. A null is left out. An
+ * array of events is a group.
  */
 public final class EventJson {
   public static final String EVENT = "event";
@@ -37,7 +38,27 @@ public final class EventJson {
    *
    * @throws IllegalArgumentException with the reason, if it is malformed
    */
-  public static EventData read(JsonNode object) {
+  public static EventData read(JsonNode event) {
+if (!event.isArray()) {
+return readSingle(event);
+}
+List<EventData> members = new ArrayList<>();
+for (JsonNode member : event) {
+try {
+members.add(readSingle(member));
+} catch (IllegalArgumentException e) {
+throw inGroup(members.size(), e);
+}
+}
+return EventData.group(members);
+}
+
+/** The refusal of a whole group, for that of its member at a place. */
+public static IllegalArgumentException inGroup(int place, IllegalArgumentException refusal) {
+return new IllegalArgumentException("Event " + (place + 1) + " of the group: " + refusal.getMessage(), refusal);
+}
+
+private static EventData readSingle(JsonNode object) {
     if (!object.isObject()) {
       throw new IllegalArgumentException("An event is a JSON object.");
     }
@@ -81,7 +102,7 @@ public final class EventJson {
       return ofNode ? EventData.Kind.NODE : EventData.Kind.EDGE;
     }
     EventData.Kind kind = named(word);
-    if (kind != EventData.Kind.LABEL && ofNode != (kind == EventData.Kind.NODE)) {
+    if (kind != EventData.Kind.LABEL && ofNode != (kind == EventData.Kind.NODE || kind == EventData.Kind.DELETE)) {
       throw new IllegalArgumentException(
           "The event "
               + Messages.quote(word)
@@ -96,12 +117,13 @@ public final class EventJson {
       case "node" -> EventData.Kind.NODE;
       case "remove" -> EventData.Kind.REMOVE;
       case "update" -> EventData.Kind.UPDATE;
-      case "label" -> EventData.Kind.LABEL;
+      case "delete" -> EventData.Kind.DELETE;
+case "label" -> EventData.Kind.LABEL;
       default ->
           throw new IllegalArgumentException(
               "There is no event "
                   + Messages.quote(word)
-                  + ". There are: edge, node, remove, update, label.");
+                  + ". There are: edge, node, remove, update, delete, label.");
     };
   }
 
@@ -165,8 +187,11 @@ public final class EventJson {
   /** Gives an event its origin, and what its source says of all events. */
   public static EventData completed(
       EventData event, @Nullable String type, boolean bothWays, EventData.Origin origin) {
-    return new EventData(
-        event.kind(),
+if (event.kind() == EventData.Kind.GROUP) {
+return EventData.group(event.members().stream().map(each -> completed(each, type, bothWays, origin)).toList());
+}
+return new EventData(
+event.kind(),
         event.type() == null ? type : event.type(),
         event.key(),
         event.destination(),
@@ -176,7 +201,7 @@ public final class EventJson {
         origin);
   }
 
-  /** Writes all but the origin. */
+  /** Writes all but the origin, of an event that is no group. */
   public static ObjectNode write(EventData event) {
     ObjectNode object = Json.newObject().put(EVENT, event.kind().name().toLowerCase(Locale.ROOT));
     if (event.type() != null) {

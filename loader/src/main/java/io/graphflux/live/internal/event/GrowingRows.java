@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
  * Rows of one type on the heap. One thread adds to them, and others may read any row that they have
  * learnt of through a later volatile write.
  */
-public final class GrowingRows {
+public final class GrowingRows implements RowValues {
   private static final int PAGE_BYTES = 1 << 18;
   private static final int FIRST_ROWS = 16;
   private static final VarHandle INTS =
@@ -38,6 +38,7 @@ public final class GrowingRows {
   private volatile byte[][] pages = new byte[0][];
 
   private int count;
+private long textBytes;
 
   public GrowingRows(ColumnType type) {
     this.type = type;
@@ -55,9 +56,32 @@ public final class GrowingRows {
     return count;
   }
 
-  public void add(byte[] row) {
-    if (isText) {
-      texts.add(row.clone());
+  /** What its rows take. For the thread that adds, or has read them. */
+public long byteSize() {
+return textBytes + (long) count * width;
+}
+
+/** Keeps only the first rows, before any other thread has learnt of the rest. */
+public void truncate(int rows) {
+count = rows;
+if (isText) {
+texts.truncate(rows);
+}
+}
+
+/** Replaces a row, before any other thread has learnt of it. */
+public void set(int row, byte[] value) {
+if (isText) {
+texts.set(row, value);
+} else {
+System.arraycopy(value, 0, page(row), offset(row), width);
+}
+}
+
+public void add(byte[] row) {
+if (isText) {
+texts.add(row.clone());
+textBytes += row.length;
     } else {
       System.arraycopy(row, 0, pageToFill(), offset(count), width);
     }
@@ -69,7 +93,12 @@ public final class GrowingRows {
     count++;
   }
 
-  public void addAll(GrowingRows others) {
+  public void addLong(long value) {
+LONGS.set(pageToFill(), offset(count), value);
+count++;
+}
+
+public void addAll(GrowingRows others) {
     for (int row = 0; row < others.count; row++, count++) {
       if (isText) {
         texts.add(others.texts.get(row));
@@ -79,18 +108,19 @@ public final class GrowingRows {
     }
   }
 
-  /** The caller does not change them. */
-  public byte[] bytes(int row) {
-    return isText
-        ? texts.get(row)
+  @Override
+public byte[] bytes(long row) {
+return isText ? texts.get((int) row)
         : Arrays.copyOfRange(page(row), offset(row), offset(row) + width);
   }
 
-  public void copyTo(int row, Region target, long at) {
+  @Override
+public void copyTo(long row, Region target, long at) {
     target.put(at, page(row), offset(row), width);
   }
 
-  public long integer(int row) {
+  @Override
+public long integer(long row) {
     return switch (type.element()) {
       case INT64 -> (long) LONGS.get(page(row), offset(row));
       case INT32 -> (int) INTS.get(page(row), offset(row));
@@ -98,7 +128,8 @@ public final class GrowingRows {
     };
   }
 
-  public double number(int row) {
+  @Override
+public double number(long row) {
     return CellCodec.number(type.element(), page(row), offset(row));
   }
 
@@ -109,7 +140,7 @@ public final class GrowingRows {
       return;
     }
     for (long first = 0; first < count; first += 1 << shift) {
-      out.put(page((int) first), 0, (int) Math.min(1 << shift, count - first) * width);
+      out.put(page(first), 0, (int) Math.min(1 << shift, count - first) * width);
     }
   }
 
@@ -118,6 +149,7 @@ public final class GrowingRows {
     for (int left = in.count(rows.isText ? Integer.BYTES : rows.width); left > 0; left--) {
       if (rows.isText) {
         rows.texts.add(in.bytes());
+rows.textBytes += rows.texts.get(rows.count).length;
       } else {
         in.get(rows.pageToFill(), rows.offset(rows.count), rows.width);
       }
@@ -138,12 +170,12 @@ public final class GrowingRows {
     return new Column(type, rows, Lifetime.COLLECTED, null);
   }
 
-  private byte[] page(int row) {
-    return pages[row >>> shift];
+  private byte[] page(long row) {
+return pages[(int) row >>> shift];
   }
 
-  private int offset(int row) {
-    return (row & ((1 << shift) - 1)) * width;
+  private int offset(long row) {
+return ((int) row & ((1 << shift) - 1)) * width;
   }
 
   /** The first page grows by doubling, since most commits are small. */

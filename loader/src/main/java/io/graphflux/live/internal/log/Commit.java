@@ -1,5 +1,9 @@
 package io.graphflux.live.internal.log;
 
+import java.util.Arrays;
+import io.graphflux.internal.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.ByteReader;
@@ -15,73 +19,82 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /**
- * One record of the log.
- *
- * <pre>
- * | the version that it makes | its parent's hash | every source's offset | note | changes | order
- * </pre>
- *
- * @param note what a feeder recorded with it, if anything
- * @param changes for each part that it changes, its number and its {@link Section}
- * @param order the watermarks before it, and the order of each section. A commit of format 1 has
- *     none, and neither has commit 0
- */
-public record Commit(
-    Version version,
-    String parent,
-    Map<String, Long> offsets,
-    byte[] note,
-    byte[] changes,
-    byte[] order) {
+* One record of the log. Empty lists at its end are left out.
+*
+* <pre>
+* | the version that it makes | its parent's hash | offsets | note | changes | order | additions | erasure
+* </pre>
+*
+* @param offsets those of the sources that it moves
+* @param note what a feeder recorded with it, if anything
+* @param changes for each part that it changes, its number and its {@link Section}
+* @param order the watermarks before it, and the order of each section. A commit of format 1 has
+*     none, and neither has commit 0
+* @param additions how the graph's shape grows before its changes
+*/
+public record Commit(Version version, String parent, Map<String, Long> offsets, byte[] note, byte[] changes, byte[] order, List<Addition> additions, Erasure erasure) {
+private static final byte[] NOTHING = new byte[0];
 
-  public static Commit first(GraphInfo graph) {
-    return new Commit(Version.first(graph), "", Map.of(), new byte[0], new byte[0], new byte[0]);
-  }
+private record Additions(List<Addition> additions) {}
 
-  /**
-   * The commit after a version. Its hash covers its changes and their order, and neither offsets
-   * nor note.
-   */
-  public static Commit after(
-      Version last,
-      long[] watermarks,
-      Map<Integer, Section> sections,
-      Map<String, Long> offsets,
-      byte[] note,
-      int seeds) {
-    ByteWriter out = LogFormat.newRecord();
-    Map<Integer, Section> changed = new TreeMap<>(sections);
-    changed.values().removeIf(Section::isEmpty);
-    changed.forEach((part, section) -> section.write(out.putInt(part)));
-    byte[] changes = out.toBytes();
-    ByteWriter steps = LogFormat.newRecord().putLongs(watermarks);
-    changed.values().forEach(section -> section.writeOrder(steps));
-    byte[] order = steps.toBytes();
-    String hash = chain(last.hash(), changes, order);
-    Version next =
-        new Version(
-            last.commit() + 1,
-            hash,
-            Math.max(last.millis(), System.currentTimeMillis()),
-            last.batches() + (note.length > 0 ? 1 : 0),
-            last.seeds() + seeds,
-            last.added().clone(),
-            last.removed().clone(),
-            last.changes().clone());
-    changed.forEach(
-        (part, section) -> {
-          next.added()[part] += section.added;
-          next.removed()[part] += section.removed.size();
-          next.changes()[part] = HexFormat.fromHexDigitsToLong(hash, 0, 2 * Long.BYTES);
-        });
-    return new Commit(next, last.hash(), Map.copyOf(offsets), note, changes, order);
-  }
+public static Commit first(GraphInfo graph) {
+return new Commit(Version.first(graph), "", Map.of(), NOTHING, NOTHING, NOTHING, List.of(), Erasure.NONE);
+}
 
-  private static String chain(String parent, byte[] changes, byte[] order) {
+/**
+* The commit after a version. Its hash covers its changes, their order and its additions, and neither
+* offsets nor note.
+*/
+public static Commit after(Version last, long[] watermarks, Map<Integer, Section> sections, List<Addition> additions, Map<String, Long> offsets, byte[] note, int seeds) {
+Map<Integer, Section> changed = new TreeMap<>(sections);
+byte[] changes = changesOf(changed);
+byte[] order = orderOf(watermarks, changed);
+String hash = chain(last.hash(), changes, order, additions);
+int parts = last.added().length + (int) additions.stream().filter(each -> each.column() == null).count();
+Version next = new Version(last.commit() + 1, hash, Math.max(last.millis(), System.currentTimeMillis()), last.batches() + (note.length > 0 ? 1 : 0), last.seeds() + seeds,
+Arrays.copyOf(last.added(), parts), Arrays.copyOf(last.removed(), parts), Arrays.copyOf(last.changes(), parts));
+changed.forEach((part, section) -> {
+next.added()[part] += section.added;
+next.removed()[part] += section.removed.size();
+next.changes()[part] = HexFormat.fromHexDigitsToLong(hash, 0, 2 * Long.BYTES);
+});
+return new Commit(next, last.hash(), Map.copyOf(offsets), note, changes, order, List.copyOf(additions), Erasure.NONE);
+}
+
+public Commit with(Erasure marks) {
+return new Commit(version, parent, offsets, note, changes, order, additions, marks);
+}
+
+/** The same version with other contents. One that has no order is given none. */
+public Commit rewritten(long[] watermarks, Map<Integer, Section> sections, byte[] newNote, Erasure marks) {
+return new Commit(version, parent, offsets, newNote, changesOf(sections), order.length == 0 ? order : orderOf(watermarks, sections), additions, marks);
+}
+
+private static byte[] changesOf(Map<Integer, Section> sections) {
+ByteWriter out = LogFormat.newRecord();
+sections.forEach((part, section) -> section.write(out.putInt(part)));
+return out.toBytes();
+}
+
+private static byte[] orderOf(long[] watermarks, Map<Integer, Section> sections) {
+ByteWriter out = LogFormat.newRecord().putLongs(watermarks);
+sections.values().forEach(section -> section.writeOrder(out));
+return out.toBytes();
+}
+
+private static byte[] bytesOf(List<Addition> additions) {
+return additions.isEmpty() ? NOTHING : jsonOf(new Additions(additions));
+}
+
+private static byte[] jsonOf(Record value) {
+return Json.write(value).toString().getBytes(UTF_8);
+}
+
+private static String chain(String parent, byte[] changes, byte[] order, List<Addition> additions) {
     return new Sha256()
         .add(parent)
         .add(ByteBuffer.wrap(changes))
-        .add(ByteBuffer.wrap(order))
+        .add(ByteBuffer.wrap(order)).add(ByteBuffer.wrap(bytesOf(additions)))
         .finish();
   }
 
@@ -89,9 +102,9 @@ public record Commit(
     return version.commit() == last.commit() + 1 && parent.equals(last.hash());
   }
 
-  /** Whether its hash is that of its parent, its changes and their order. */
+  /** Whether its hash is that of its contents, or an erasure has changed those. */
   public boolean isWhole() {
-    return version.hash().equals(chain(parent, changes, order));
+    return erasure.isRewritten() || version.hash().equals(chain(parent, changes, order, additions));
   }
 
   public byte[] toBytes() {
@@ -100,10 +113,21 @@ public record Commit(
     out.putText(parent).putInt(offsets.size());
     new TreeMap<>(offsets).forEach((source, offset) -> out.putText(source).putLong(offset));
     out.putBytes(note).putBytes(changes);
-    return (order.length == 0 ? out : out.putBytes(order)).toBytes();
+    List<byte[]> rest = List.of(order, bytesOf(additions), erasure.equals(Erasure.NONE) ? NOTHING : jsonOf(erasure));
+int written = rest.size();
+while (written > 0 && rest.get(written - 1).length == 0) {
+written--;
+}
+rest.subList(0, written).forEach(out::putBytes);
+return out.toBytes();
   }
 
-  public static Commit read(byte[] record) {
+  /** The number of a record's commit, without reading the rest. */
+public static long numberOf(byte[] record) {
+return LogFormat.numbers(record).getLong(0);
+}
+
+public static Commit read(byte[] record) {
     return ByteReader.read(
         record,
         in -> {
@@ -119,9 +143,16 @@ public record Commit(
               Map.copyOf(offsets),
               in.bytes(),
               in.bytes(),
-              in.hasRemaining() ? in.bytes() : new byte[0]);
-        });
-  }
+              in.hasRemaining() ? in.bytes() : NOTHING,
+readJson(in, Additions.class).map(Additions::additions).orElse(List.of()),
+readJson(in, Erasure.class).orElse(Erasure.NONE));
+});
+}
+
+private static <T extends Record> Optional<T> readJson(ByteReader in, Class<T> type) {
+byte[] json = in.hasRemaining() ? in.bytes() : NOTHING;
+return json.length == 0 ? Optional.empty() : Optional.of(Json.parse(json).as(type));
+}
 
   /** Those before it, if it has them. */
   public Optional<long[]> watermarks() {

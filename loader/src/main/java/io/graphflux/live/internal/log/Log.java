@@ -1,5 +1,7 @@
 package io.graphflux.live.internal.log;
 
+import java.util.ArrayList;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.DamagedException;
 import java.io.EOFException;
@@ -60,8 +62,7 @@ public final class Log {
 
   /** Where the segment starts that holds a commit. */
   public Place startFor(long commit) throws IOException {
-    return segments().stream()
-        .filter(first -> first <= commit)
+    return segments().stream().filter(first -> first <= commit)
         .reduce((earlier, later) -> later)
         .map(Place::startOf)
         .orElseThrow(() -> damaged(folder, "it lacks the file with commit " + commit));
@@ -125,19 +126,23 @@ public final class Log {
     }
   }
 
-  public byte[] record(Place place) throws IOException {
-    try (RandomAccessFile file = open(place.segment())) {
-      byte[] record = recordAt(file, place.offset(), file.length());
-      if (record == null) {
-        throw damaged(
-            file(place.segment()),
-            "the record at byte " + place.offset() + " has a wrong checksum");
-      }
-      return record;
-    }
-  }
+  /** A commit's record. An erasure may have moved it within its file since its place was noted. */
+public byte[] record(Place place, long commit) throws IOException {
+try (RandomAccessFile file = open(place.segment())) {
+byte[] record = recordAt(file, place.offset(), file.length());
+if (record != null && Commit.numberOf(record) == commit) {
+return record;
+}
+}
+List<byte[]> found = new ArrayList<>();
+Place end = read(Place.startOf(place.segment()), (record, at) -> Commit.numberOf(record) != commit || !found.add(record));
+if (found.isEmpty()) {
+throw damaged(file(end.segment()), "it lacks commit " + commit);
+}
+return found.get(0);
+}
 
-  /** The format version of a file, whose header it checks. */
+/** The format version of a file, whose header it checks. */
   public int versionOf(long segment) throws IOException {
     try (RandomAccessFile file = new RandomAccessFile(file(segment).toFile(), "r")) {
       return versionOf(file, segment);

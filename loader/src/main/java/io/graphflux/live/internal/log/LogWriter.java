@@ -1,5 +1,7 @@
 package io.graphflux.live.internal.log;
 
+import io.graphflux.store.internal.StoreFormat;
+
 import io.graphflux.store.internal.Disk;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -17,8 +19,11 @@ import org.slf4j.LoggerFactory;
 public final class LogWriter implements AutoCloseable {
   private static final long SEGMENT_BYTES = 64 << 20;
 
-  private final Log log;
-  private final Acknowledgement acknowledgement;
+  /** An erasure rewrites files while commits start new ones, so each has a temporary name. */
+private static final String REWRITTEN = "rewritten";
+
+private final Log log;
+private final Acknowledgement acknowledgement;
   private RandomAccessFile file;
   private Log.Place end;
   private boolean isOfOldFormat;
@@ -72,8 +77,8 @@ public final class LogWriter implements AutoCloseable {
   /**
    * Gives where the record lies. After a failure, only a new writer can tell what the log holds.
    */
-  public Log.Place append(long commit, byte[] record) throws IOException {
-    if (end.offset() >= SEGMENT_BYTES || isOfOldFormat) {
+  public Log.Place append(long commit, byte[] record, boolean inNewFile) throws IOException {
+if (end.offset() >= SEGMENT_BYTES || isOfOldFormat || inNewFile) {
       roll(commit);
     }
     Log.Place place = end;
@@ -107,7 +112,24 @@ public final class LogWriter implements AutoCloseable {
     }
   }
 
-  private RandomAccessFile open(Log.Place place) throws IOException {
+  /** Replaces a file before the last one, whole or not at all. */
+public static void replace(Log log, long segment, Contents records) throws IOException {
+put(log, REWRITTEN, log.file(segment).getFileName().toString(), out -> {
+out.write(LogFormat.fileHead(LogFormat.VERSION, segment));
+records.write(out);
+});
+}
+
+/** Deletes what was cut off after crashes. */
+public static void deleteTorn(Log log) throws IOException {
+for (Path file : Disk.entries(log.folder())) {
+if (StoreFormat.isTorn(file.getFileName().toString())) {
+Files.delete(file);
+}
+}
+}
+
+private RandomAccessFile open(Log.Place place) throws IOException {
     return new RandomAccessFile(log.file(place.segment()).toFile(), "rw");
   }
 
@@ -121,13 +143,18 @@ public final class LogWriter implements AutoCloseable {
         });
   }
 
-  private interface Contents {
+  /** Fills a file. */
+public interface Contents {
     void write(FileOutputStream out) throws IOException;
   }
 
-  /** Makes a file of the log's folder, whole or not at all. */
   private static void put(Log log, String name, Contents contents) throws IOException {
-    Path next = log.folder().resolve("next");
+put(log, "next", name, contents);
+}
+
+/** Makes a file of the log's folder, whole or not at all. */
+private static void put(Log log, String temporary, String name, Contents contents) throws IOException {
+Path next = log.folder().resolve(temporary);
     try (FileOutputStream out = new FileOutputStream(next.toFile())) {
       contents.write(out);
       out.getFD().sync();

@@ -11,13 +11,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * How a graph stands after one commit. The arrays have an element for each of {@link Part#all}.
+ * How a graph stands after one commit. The arrays have an element for each of {@link Part#all} at
+ * commit 0, and then for each part that was added.
  *
  * @param millis when it was committed, and never before the last one
  * @param batches how many a feeder has recorded so far
  * @param seeds how many those have
  * @param added the ids that were given out, those of removed edges included
- * @param removed how many edges were removed so far
+ * @param removed how many nodes or edges were removed so far
  * @param changes a hash of all commits up to the last that changed the part
  */
 public record Version(
@@ -41,7 +42,16 @@ public record Version(
         0, hash, System.currentTimeMillis(), 0, 0, counts, new long[counts.length], changes);
   }
 
-  /** The commit of a version's text, or -1 if it is not one. */
+  /** The ids that a part had given out, which is 0 before the part was added. */
+public long added(int part) {
+return part < added.length ? added[part] : 0;
+}
+
+public long removed(int part) {
+return part < removed.length ? removed[part] : 0;
+}
+
+/** The commit of a version's text, or -1 if it is not one. */
   public static long commitOf(String version) {
     Matcher parts = TEXT.matcher(version);
     return parts.matches() ? Long.parseLong(parts.group(1)) : -1;

@@ -1,5 +1,12 @@
 package io.graphflux.live.internal.overlay;
 
+import io.graphflux.graph.GraphInfo;
+import java.util.Comparator;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import io.graphflux.graph.internal.Part;
+import java.util.Map;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.internal.Json;
 import io.graphflux.live.Retention;
@@ -21,45 +28,45 @@ import org.jspecify.annotations.Nullable;
  * @param ids for each node type and relation, how many ids had been given out at {@code folded}
  * @param overwritten the columns that have updates up to the floor; null if the first release wrote
  *     it
+ * @param added what was added up to {@code folded}; null for nothing
+ * @param offsets the sources' at {@code folded}; null if the log from the floor on has them all
  */
-public record Checkpoint(
-    String log,
-    long floor,
-    long folded,
-    long[] ids,
-    @Nullable List<Overwritten> overwritten,
-    Retention retention) {
-  /** As {@link LiveColumn#overwritten}. */
-  record Overwritten(int part, String column, List<Long> times) {}
+public record Checkpoint(String log, long floor, long folded, long[] ids, @Nullable List<Overwritten> overwritten, @Nullable List<Added> added, @Nullable Map<String, Long> offsets, Retention retention) {
+/** As {@link LiveColumn#overwrittenBy}. */
+record Overwritten(int part, String column, List<Long> times) {}
 
-  private record Stored(
-      String log,
-      @Json.Count long floor,
-      @Json.Count long folded,
-      long retainCommits,
-      long retainMillis,
-      List<Long> ids,
-      @Nullable List<Overwritten> overwritten) {}
+/** The commit that added a column, or with none a node type or relation. */
+record Added(long commit, String part, @Nullable String column) {}
 
-  /** Of a graph that has had no commit. */
-  public static Checkpoint first(String log, Version version) {
-    return new Checkpoint(log, 0, 0, version.added(), List.of(), Retention.defaults());
-  }
+private record Stored(String log, @Json.Count long floor, @Json.Count long folded, long retainCommits, long retainMillis, List<Long> ids, @Nullable List<Overwritten> overwritten, @Nullable List<Added> added, @Nullable Map<String, Long> offsets) {}
 
-  /** After a compaction of a state. */
-  public Checkpoint next(State state, long newFloor, Version upTo) {
-    List<Overwritten> all = new ArrayList<>();
-    for (Table table : state.tables) {
-      for (LiveColumn column : table.columns) {
-        column
-            .overwrittenBy(newFloor)
-            .ifPresent(times -> all.add(new Overwritten(table.index, column.name, boxed(times))));
-      }
-    }
-    return new Checkpoint(log, newFloor, upTo.commit(), upTo.added(), all, retention);
-  }
+/** Of a graph that has had no commit. */
+public static Checkpoint first(String log, Version version) {
+return new Checkpoint(log, 0, 0, version.added(), List.of(), null, null, Retention.defaults());
+}
 
-  public boolean isOfFirstRelease() {
+/** After a compaction of a state, up to a version that had these offsets. */
+public Checkpoint next(State state, long newFloor, Version upTo, Map<String, Long> offsetsThen) {
+List<Overwritten> all = new ArrayList<>();
+List<Added> later = new ArrayList<>();
+for (Table table : state.tablesAt(upTo.commit())) {
+later.add(new Added(table.since, table.part.toString(), null));
+for (LiveColumn column : table.columns) {
+later.add(new Added(column.since, table.part.toString(), column.name));
+column.overwrittenBy(newFloor).map(state::withinWatermarks).ifPresent(times -> all.add(new Overwritten(table.index, column.name, boxed(times))));
+}
+}
+later.removeIf(each -> each.commit == 0 || each.commit > upTo.commit());
+return new Checkpoint(log, newFloor, upTo.commit(), upTo.added(), all, later, new TreeMap<>(offsetsThen), retention);
+}
+
+/** The stored graph's node types and relations, in the order of their numbers. */
+public List<Part> partsOf(GraphInfo graph) {
+Map<String, Long> since = Stream.ofNullable(added).flatMap(List::stream).filter(each -> each.column == null).collect(Collectors.toMap(Added::part, Added::commit, Math::min));
+return Part.all(graph).stream().sorted(Comparator.comparingLong(part -> since.getOrDefault(part.toString(), 0L))).toList();
+}
+
+public boolean isOfFirstRelease() {
     return overwritten == null;
   }
 
@@ -83,11 +90,11 @@ public record Checkpoint(
       throw new IllegalArgumentException("it names no log, or wrong commits");
     }
     return new Checkpoint(
-        stored.log, stored.floor, stored.folded, ids, stored.overwritten, retention);
+        stored.log, stored.floor, stored.folded, ids, stored.overwritten, stored.added, stored.offsets, retention);
   }
 
   public Checkpoint with(Retention other) {
-    return new Checkpoint(log, floor, folded, ids, overwritten, other);
+    return new Checkpoint(log, floor, folded, ids, overwritten, added, offsets, other);
   }
 
   /** The oldest commit that was retained when a version was the latest. */
@@ -102,7 +109,7 @@ public record Checkpoint(
   public ObjectNode toJson() {
     long millis = Math.max(1, retention.age().toMillis());
     return Json.write(
-        new Stored(log, floor, folded, retention.commits(), millis, boxed(ids), overwritten));
+        new Stored(log, floor, folded, retention.commits(), millis, boxed(ids), overwritten, added, offsets));
   }
 
   private static List<Long> boxed(long[] numbers) {
@@ -112,4 +119,6 @@ public record Checkpoint(
   private static long[] unboxed(List<Long> numbers) {
     return numbers.stream().mapToLong(Long::longValue).toArray();
   }
+
+
 }

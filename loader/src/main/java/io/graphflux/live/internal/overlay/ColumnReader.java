@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
-import io.graphflux.live.internal.event.GrowingRows;
+import io.graphflux.live.internal.event.RowValues;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
@@ -48,8 +48,8 @@ public final class ColumnReader {
   }
 
   public ColumnType type() {
-    return column.type;
-  }
+return column.type();
+}
 
   /** Whether any row differs at this commit from what it was stored or added with. */
   public boolean hasUpdatesBy(long commit) {
@@ -76,11 +76,11 @@ public final class ColumnReader {
   }
 
   public long integer(long id, ReadPoint point) {
-    GrowingRows found = find(id, point);
+    RowValues found = find(id, point);
     Rows stored = column.stored.rows();
     return found == null
-        ? Elements.readLong(column.type.element(), stored.chunkOf(row), stored.offsetOf(row))
-        : found.integer((int) row);
+        ? Elements.readLong(type().element(), stored.chunkOf(row), stored.offsetOf(row))
+        : found.integer(row);
   }
 
   /** What a row was stored or added with. */
@@ -97,17 +97,17 @@ public final class ColumnReader {
   }
 
   public double number(long id, ReadPoint point) {
-    GrowingRows found = find(id, point);
-    return found == null ? Elements.number(column.stored, row) : found.number((int) row);
+    RowValues found = find(id, point);
+    return found == null ? Elements.number(column.stored, row) : found.number(row);
   }
 
   public byte[] bytes(long id, ReadPoint point) {
-    GrowingRows found = find(id, point);
-    return found == null ? column.stored.values().row(row).toByteArray() : found.bytes((int) row);
+    RowValues found = find(id, point);
+    return found == null ? column.stored.values().row(row).toByteArray() : found.bytes(row);
   }
 
   public long textBytes(RowIds ids, IntFunction<ReadPoint> points) {
-    return column.type.element() != ElementType.TEXT
+    return type().element() != ElementType.TEXT
         ? 0
         : IntStream.range(0, ids.size())
             .mapToLong(i -> bytes(ids.get(i), points.apply(i)).length)
@@ -116,7 +116,7 @@ public final class ColumnReader {
 
   /** Copies rows into Arrow buffers, the i-th as of the i-th point. */
   public void gather(RowIds ids, IntFunction<ReadPoint> points, List<Region> buffers) {
-    if (column.type.element() == ElementType.TEXT) {
+    if (type().element() == ElementType.TEXT) {
       gatherText(ids, points, buffers.get(0), buffers.get(1));
       return;
     }
@@ -135,7 +135,7 @@ public final class ColumnReader {
     }
     for (int i : elsewhere.toArray()) {
       requireNonNull(find(ids.get(i), points.apply(i)))
-          .copyTo((int) row, buffers.get(0), (long) i * column.type.rowBytes());
+          .copyTo(row, buffers.get(0), (long) i * type().rowBytes());
     }
   }
 
@@ -151,7 +151,7 @@ public final class ColumnReader {
   }
 
   /** The rows that hold a value, or null for the store's. */
-  private @Nullable GrowingRows find(long id, ReadPoint point) {
+  private @Nullable RowValues find(long id, ReadPoint point) {
     if (pending != null && seesPendingUpdates) {
       row = pending.updates.get(place).latest().getOrDefault(id, -1);
       if (row >= 0) {
@@ -164,9 +164,9 @@ public final class ColumnReader {
     }
     checkRetained(point);
     row = column.updateOf(id, point);
-    if (row >= 0) {
-      return column.updated;
-    }
+if (row != UpdateChains.NONE) {
+return column.updates;
+}
     row = id < table.folded ? table.rowOf(id) : id - table.folded;
     return id < table.folded ? null : column.added;
   }

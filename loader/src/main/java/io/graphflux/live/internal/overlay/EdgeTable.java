@@ -1,5 +1,9 @@
 package io.graphflux.live.internal.overlay;
 
+import java.util.function.Function;
+import io.graphflux.graph.internal.Compressed;
+import io.graphflux.graph.Graph;
+
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Relation;
@@ -42,30 +46,28 @@ public final class EdgeTable extends Table {
    */
   private final Map<Boolean, Tails> tails = new ConcurrentHashMap<>();
 
-  /**
-   * By edge id, the moment of its removal; and by end, the first commit that removed any of its
-   * edges.
-   */
-  private final Map<Long, Long> removals = new ConcurrentHashMap<>();
+  /** By end, the first commit that removed any of its edges. */
+private final LongsById sourceLosses;
 
-  private final Map<Integer, Long> sourceLosses = new ConcurrentHashMap<>();
-  private final Map<Integer, Long> destinationLosses = new ConcurrentHashMap<>();
-  private volatile long firstRemoval = Long.MAX_VALUE;
-  private final Map<String, Split> splits = new ConcurrentHashMap<>();
+private final LongsById destinationLosses;
 
-  private record Split(long commit, long[] ids) {}
+/** Sees each edge of one node. */
+public interface Visitor {
+void visit(int neighbor, long id);
+}
 
-  EdgeTable(
-      Relation relation, int index, EdgeSet stored, Checkpoint checkpoint, List<String> types) {
-    super(new Part.Edges(relation), index, stored.columns(), checkpoint);
-    this.relation = relation;
-    this.stored = stored;
-    isOneOfMany = checkpoint.ids().length - types.size() > FEW_RELATIONS;
-    sourceIndex = types.indexOf(relation.source());
-    destinationIndex = types.indexOf(relation.destination());
-  }
+EdgeTable(Relation relation, int index, Graph graph, Basis basis, Function<String, NodeTable> nodes) {
+super(new Part.Edges(relation), index, graph.edges(relation), graph.edgeSet(relation).splits(), basis);
+this.relation = relation;
+stored = graph.edgeSet(relation);
+isOneOfMany = graph.edgeSets().size() > FEW_RELATIONS;
+sourceIndex = nodes.apply(relation.source()).index;
+destinationIndex = nodes.apply(relation.destination()).index;
+sourceLosses = new LongsById(basis.scratch());
+destinationLosses = new LongsById(basis.scratch());
+}
 
-  public Tails tails(boolean isOutward) {
+public Tails tails(boolean isOutward) {
     Tails known = tails.get(isOutward);
     return known != null ? known : makeTails(isOutward);
   }
@@ -96,52 +98,40 @@ public final class EdgeTable extends Table {
     return id -> id < folded ? folds.integer(rowOf(id)) : added.integer((int) (id - folded));
   }
 
-  public boolean hasRemovalsBy(long commit) {
-    return firstRemoval <= commit;
-  }
+  /** Visits a node's edges below an id, in ascending order, also the removed ones that are retained. */
+public void forEachEdgeOf(int owner, boolean isOutward, long bound, Visitor visitor) {
+if (storedRows > 0) {
+Compressed groups = isOutward ? stored.adjacency().csr() : stored.adjacency().csc();
+long end = owner < groups.offsets().count() - 1 ? groups.offsets().integer(owner + 1L) : 0;
+for (long entry = end == 0 ? 0 : groups.offsets().integer(owner); entry < end; entry++) {
+long id = idOf(groups.edgeId(entry));
+if (id < bound) {
+visitor.visit((int) groups.neighbors().integer(entry), id);
+}
+}
+}
+int[] tail = tails(isOutward).of(owner);
+for (int rank = 0, length = Tails.length(tail, bound - folded); rank < length; rank++) {
+visitor.visit(Tails.neighbor(tail, rank), folded + Tails.edge(tail, rank));
+}
+}
 
-  public boolean isRemovedBy(long id, long commit) {
-    return isRemovedBefore(id, Moment.after(commit));
-  }
+public boolean hasLostEdgesBy(int owner, boolean isOutward, long commit) {
+long first = hasRemovalsBy(commit) ? (isOutward ? sourceLosses : destinationLosses).get(owner) : 0;
+return first != 0 && first <= commit;
+}
 
-  public boolean isRemovedBefore(long id, long moment) {
-    return firstRemoval != Long.MAX_VALUE && removals.getOrDefault(id, Long.MAX_VALUE) < moment;
-  }
+@Override
+public long rankOf(long id) {
+return id < folded ? rowOf(id) : storedRows + id - folded;
+}
 
-  public boolean hasLostEdgesBy(int owner, boolean isOutward, long commit) {
-    return firstRemoval <= commit
-        && (isOutward ? sourceLosses : destinationLosses).getOrDefault(owner, Long.MAX_VALUE)
-            <= commit;
-  }
+@Override
+public long idAtRank(long rank) {
+return rank < storedRows ? idOf(rank) : folded + rank - storedRows;
+}
 
-  /** The ids, in ascending order, of the edges that are removed at a commit and not yet dropped. */
-  public long[] removedBy(long commit) {
-    return removals.entrySet().stream()
-        .filter(each -> each.getValue() < Moment.after(commit))
-        .mapToLong(Map.Entry::getKey)
-        .sorted()
-        .toArray();
-  }
-
-  /** The ids of a split's edges that are left at a commit. The last answer is remembered. */
-  public long[] split(String name, long commit) {
-    Split known = splits.get(name);
-    if (known == null || known.commit != commit) {
-      Rows rows = Messages.named(stored.splits(), name, "split").rows();
-      known =
-          new Split(
-              commit,
-              LongStream.range(0, rows.count())
-                  .map(rows::integer)
-                  .map(this::idOf)
-                  .filter(id -> !isRemovedBy(id, commit))
-                  .toArray());
-      splits.put(name, known);
-    }
-    return known.ids;
-  }
-
-  @Override
+@Override
   synchronized void apply(
       long commit, Section section, boolean isStored, LiveColumn.Dating dating) {
     super.apply(commit, section, isStored, dating);
@@ -151,13 +141,15 @@ public final class EdgeTable extends Table {
       destinations.addInt(section.destinations.array()[i]);
     }
     tails.forEach((isOutward, known) -> extend(known, isOutward, firstEdge));
-    for (int i = 0; i < section.removed.size(); i++) {
-      removals.put(section.removed.get(i), Moment.of(commit, section.removedAt.array()[i]));
-      sourceLosses.putIfAbsent(section.removedSources.array()[i], commit);
-      destinationLosses.putIfAbsent(section.removedDestinations.array()[i], commit);
-    }
-    if (section.removed.size() > 0 && firstRemoval > commit) {
-      firstRemoval = commit;
-    }
-  }
+for (int i = 0; i < section.removed.size(); i++) {
+noteLoss(sourceLosses, section.removedSources.array()[i], commit);
+noteLoss(destinationLosses, section.removedDestinations.array()[i], commit);
+}
+}
+
+private static void noteLoss(LongsById losses, int owner, long commit) {
+if (losses.get(owner) == 0) {
+losses.set(owner, commit);
+}
+}
 }

@@ -1,5 +1,8 @@
 package io.graphflux.live.internal.overlay;
 
+import io.graphflux.live.internal.log.Erasure;
+import io.graphflux.live.internal.log.ErasedException;
+
 import io.graphflux.live.internal.log.Moment;
 
 /**
@@ -23,8 +26,11 @@ public record ReadPoint(long moment, int clock, long latest, boolean firstValues
     return at(Moment.after(commit));
   }
 
-  /** Whether something with these times, one for each clock, had happened. */
-  boolean isAfter(long[] times) {
-    return clock == UNTIMED || times[clock] <= latest;
-  }
+  /** Whether something with this time on its clock had happened. */
+boolean isAfter(long time) {
+if (time == Erasure.UNKNOWN_TIME) {
+throw ErasedException.ofTimes();
+}
+return time <= latest;
+}
 }

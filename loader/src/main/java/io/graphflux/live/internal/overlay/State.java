@@ -1,5 +1,15 @@
 package io.graphflux.live.internal.overlay;
 
+import io.graphflux.memory.internal.Space;
+import java.util.Comparator;
+import io.graphflux.live.internal.event.GrowingRows;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Collections;
+import io.graphflux.live.internal.log.Addition;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.GraphSnapshot;
 import io.graphflux.graph.Graph;
@@ -37,18 +47,25 @@ public final class State {
   private static final int MOST_VIEWS = 16;
 
   /** What a row on the heap takes beside its values, roughly. */
-  private static final int ROW_BYTES = 48;
+  private static final int ROW_BYTES = 56;
 
-  public final Graph graph;
-  public final GraphSnapshot stored;
-  public final List<Table> tables = new ArrayList<>();
-  public final Watermarks clocks;
-  public final long floor;
-  final long folded;
+  /** In the order of the commits that added them, with node types first. So none ever moves. */
+public final List<Table> tables = new CopyOnWriteArrayList<>();
 
-  private final Lifetime lifetime;
-  private final Map<Part, Table> byPart = new HashMap<>();
-  private final Map<EdgeTable, EdgeTable> reverses = new ConcurrentHashMap<>();
+public final Erased erased = new Erased(tables);
+public final long floor;
+  public final long folded;
+
+private final Lifetime lifetime;
+private final Basis basis;
+
+/** The stored graph, with any types and columns that were added since. */
+private volatile Graph graph;
+
+private volatile GraphSnapshot stored;
+private volatile Watermarks clocks;
+private final Map<Part, Table> byPart = new ConcurrentHashMap<>();
+private final Map<EdgeTable, EdgeTable> reverses = new ConcurrentHashMap<>();
   private final Set<ColumnRef> expected = ConcurrentHashMap.newKeySet();
   private final Appended<Entry> entries = new Appended<>();
 
@@ -56,42 +73,73 @@ public final class State {
   private final Map<Relation, Map<EdgeView, StoredView>> viewsByRelation =
       new ConcurrentHashMap<>();
 
-  private volatile Map<String, Long> offsets = Map.of();
+  private volatile Map<String, Long> offsets;
   private long heapRows;
   private volatile long heapBytes;
 
   /** Those of the latest version. They are not known until a commit has had or needed them. */
-  private long @Nullable [] watermarks;
+  private volatile long @Nullable [] watermarks;
 
   /** {@code added} has, by table, the steps at which its rows came. */
   private record Entry(Version version, Log.Place place, Steps[] added) {}
 
-  public State(Graph graph, Checkpoint checkpoint, Lifetime lifetime) {
-    this.lifetime = lifetime;
-    this.graph = graph;
-    floor = checkpoint.floor();
-    folded = checkpoint.folded();
-    stored = new GraphSnapshot(graph);
-    graph
-        .nodeSets()
-        .forEach(
-            (type, nodes) -> tables.add(new NodeTable(type, tables.size(), nodes, checkpoint)));
-    graph
-        .edgeSets()
-        .forEach(
-            (relation, edges) ->
-                tables.add(
-                    new EdgeTable(
-                        relation,
-                        tables.size(),
-                        edges,
-                        checkpoint,
-                        List.copyOf(graph.nodeSets().keySet()))));
-    tables.forEach(table -> byPart.put(table.part, table));
-    clocks = new Watermarks(tables);
-  }
+  /** The scratch holds its updates and removals, and the caller frees it with the lifetime. */
+public State(Graph graph, Checkpoint checkpoint, Lifetime lifetime, Space scratch) {
+this.lifetime = lifetime;
+this.graph = graph;
+basis = new Basis(checkpoint, scratch);
+floor = checkpoint.floor();
+folded = checkpoint.folded();
+offsets = Objects.requireNonNullElse(checkpoint.offsets(), Map.of());
+stored = new GraphSnapshot(graph);
+makeTables();
+clocks = new Watermarks(tables);
+}
 
-  public Lifetime lifetime() {
+/** Gives each of the graph's parts and columns its table or place, unless it has one. */
+private void makeTables() {
+for (Part part : Part.all(graph.info()).stream().sorted(Comparator.comparingLong(basis::since)).toList()) {
+Table known = byPart.get(part);
+if (known == null) {
+Table table = part instanceof Part.Edges edges
+? new EdgeTable(edges.relation(), tables.size(), graph, basis, this::nodes)
+: new NodeTable(part.toString(), tables.size(), graph.nodeSet(part.toString()), basis, erased);
+byPart.put(part, table);
+tables.add(table);
+} else {
+known.takeNewColumns(part instanceof Part.Edges edges ? graph.edges(edges.relation()) : graph.nodes(part.toString()));
+}
+}
+}
+
+public Graph graph() {
+return graph;
+}
+
+public GraphSnapshot stored() {
+return stored;
+}
+
+public Watermarks clocks() {
+return clocks;
+}
+
+/** A version's node types and relations. */
+public List<Table> tablesAt(long commit) {
+return tables.stream().filter(table -> table.since <= commit).toList();
+}
+
+/** The last commit that added a type or a column, or 0. */
+public long lastReshaping() {
+return basis.since().values().stream().mapToLong(Long::longValue).max().orElse(0);
+}
+
+/** Whether its files may still hold what a commit has ordered to be erased. */
+public boolean isErasureDue() {
+return erased.lastOrder() > folded;
+}
+
+public Lifetime lifetime() {
     return lifetime;
   }
 
@@ -162,62 +210,95 @@ public final class State {
   public long idsBefore(Table table, long moment) {
     long whole = Moment.lastWholeCommit(moment);
     int step = Moment.step(moment);
-    return version(whole).added()[table.index]
-        + (step == 0 ? 0 : entry(whole + 1).added[table.index].rowsBefore(step));
+    return version(whole).added(table.index) + (step == 0 || table.since > whole ? 0 : entry(whole + 1).added[table.index].rowsBefore(step));
   }
 
   /** The moment at which a commit added a row. */
   public long arrivalOf(Table table, long id, long commit) {
-    int row = (int) (id - version(commit - 1).added()[table.index]);
+    int row = (int) (id - version(commit - 1).added(table.index));
     return Moment.of(commit, entry(commit).added[table.index].stepOf(row));
   }
 
   /** For the thread that applies commits. */
   public long[] watermarks() {
-    if (watermarks == null) {
-      watermarks = clocks.scan(latest());
-    }
-    return watermarks;
-  }
+    long[] known = watermarks;
+if (known == null) {
+known = clocks.scan(latest());
+watermarks = known;
+}
+return known;
+}
+
+/** Some times by clock, without any that only an erased value has reached. */
+long[] withinWatermarks(long[] times) {
+long[] marks = watermarks;
+return marks == null ? times : IntStream.range(0, times.length).mapToLong(clock -> Math.min(times[clock], Watermarks.of(marks, clock))).toArray();
+}
 
   public Map<String, Long> offsets() {
     return offsets;
   }
 
-  /** Takes in the next commit, or first that of the floor, and then shows it to readers. */
-  public void apply(Commit commit, Map<Integer, Section> sections, Log.Place place) {
-    long number = commit.version().commit();
-    commit.watermarks().ifPresent(before -> watermarks = before);
-    if (number > floor) {
-      boolean hasUpdates = sections.values().stream().anyMatch(Section::hasUpdates);
-      Watermarks.UpdateTimes times =
-          clocks.new UpdateTimes(hasUpdates ? watermarks() : new long[0], sections);
-      sections.forEach(
-          (part, section) ->
-              tables
-                  .get(part)
-                  .apply(
-                      number, section, number <= folded, (id, step) -> times.of(part, id, step)));
-    }
-    if (watermarks != null) {
-      watermarks = clocks.after(watermarks, sections);
-    }
-    if (number > folded) {
-      long rows =
-          sections.values().stream()
-              .mapToLong(section -> section.added + section.removed.size())
-              .sum();
-      heapRows += rows;
-      heapBytes = heapBytes + commit.changes().length + rows * ROW_BYTES;
-    }
-    offsets = commit.offsets();
-    Steps[] added = new Steps[tables.size()];
-    Arrays.fill(added, Steps.NONE);
-    sections.forEach((part, section) -> added[part] = Steps.of(section.addedAt));
-    entries.add(new Entry(commit.version(), place, added));
-  }
+  /** The sections of a commit that is applied, or is the next. */
+public Map<Integer, Section> sectionsOf(Commit commit) {
+return commit.sections(part -> tables.get(part).typesAt(commit.version().commit()));
+}
 
-  /** The rows that commits have added or removed since the last compaction. For the writer. */
+/** Takes in the next commit, or first that of the floor, and then shows it to readers. */
+public void apply(Commit commit, Map<Integer, Section> sections, Log.Place place) {
+long number = commit.version().commit();
+long[] marks = commit.watermarks().orElse(watermarks);
+if (number > floor) {
+reshape(number, commit.additions());
+erased.take(commit);
+if (marks == null && sections.values().stream().anyMatch(Section::hasUpdates)) {
+marks = watermarks();
+}
+Watermarks.UpdateTimes times = clocks.new UpdateTimes(marks == null ? new long[0] : marks, sections);
+sections.forEach((part, section) -> tables.get(part).apply(number, section, number <= folded, (id, step) -> times.of(part, id, step)));
+erased.settle(commit);
+}
+watermarks = marks == null ? null : clocks.after(marks, sections);
+if (number > folded) {
+sections.values().forEach(this::countHeap);
+}
+if ((number > folded || basis.checkpoint().offsets() == null) && !commit.offsets().isEmpty()) {
+Map<String, Long> all = new HashMap<>(offsets);
+all.putAll(commit.offsets());
+offsets = Collections.unmodifiableMap(all);
+}
+Steps[] added = new Steps[tables.size()];
+Arrays.fill(added, Steps.NONE);
+sections.forEach((part, section) -> added[part] = Steps.of(section.addedAt));
+entries.add(new Entry(commit.version(), place, added));
+}
+
+private void reshape(long commit, List<Addition> additions) {
+List<Addition> parts = additions.stream().filter(each -> each.newClass() == null).toList();
+if (!parts.isEmpty() && commit > folded) {
+parts.forEach(each -> basis.note(each, commit));
+graph = Widening.of(graph, parts, basis.scratch());
+stored = new GraphSnapshot(graph);
+makeTables();
+clocks = new Watermarks(tables);
+reverses.clear();
+// They were made without the new columns, of which one may be their time.
+viewsByRelation.clear();
+}
+for (Addition each : additions) {
+if (each.newClass() != null) {
+table(each.toPart()).column(requireNonNull(each.column())).addClass(commit, each.newClass());
+}
+}
+}
+
+private void countHeap(Section section) {
+long rows = section.added + section.removed.size();
+heapRows += rows;
+heapBytes = heapBytes + rows * ROW_BYTES + section.columns.stream().mapToLong(GrowingRows::byteSize).sum();
+}
+
+/** The rows that commits have added or removed since the last compaction. For the writer. */
   public long heapRows() {
     return heapRows;
   }
@@ -262,10 +343,12 @@ public final class State {
         used.addAll(views.keySet());
       }
     }
-    used.forEach(this::view);
-    expect(used, true, List.copyOf(other.expected));
-    for (Table table : other.tables) {
-      if (table instanceof EdgeTable edges) {
+    // The other may have gone on to a later shape.
+used.removeIf(view -> !byPart.containsKey(new Part.Edges(view.relation())));
+used.forEach(this::view);
+expect(used, true, other.expected.stream().filter(column -> byPart.containsKey(column.part()) && table(column.part()).has(column.name())).toList());
+for (Table table : other.tables) {
+if (table instanceof EdgeTable edges && byPart.containsKey(table.part)) {
         edges(edges.relation).makeTailsLike(edges);
       }
     }

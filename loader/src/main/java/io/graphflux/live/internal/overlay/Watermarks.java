@@ -1,5 +1,8 @@
 package io.graphflux.live.internal.overlay;
 
+import java.util.Comparator;
+import java.util.function.BiPredicate;
+
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.internal.Names;
@@ -22,33 +25,34 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Watermarks {
   private final List<Table> tables;
-  private final List<String> clocks;
+  
+/** In the order of the commits that added them, and then of their names. So none ever moves. */
+private final List<String> clocks;
 
   /** By table and clock, the place of its column, or -1. */
   private final int[][] places;
 
   Watermarks(List<Table> tables) {
-    this.tables = tables;
+    this.tables = List.copyOf(tables);
     clocks =
         tables.stream()
             .flatMap(table -> table.columns.stream())
             .filter(Watermarks::isClock)
-            .map(column -> column.name)
-            .distinct()
-            .sorted()
+            .sorted(Comparator.comparingLong((LiveColumn column) -> column.since).thenComparing(column -> column.name))
+.map(column -> column.name).distinct()
             .toList();
     places = tables.stream().map(this::placesIn).toArray(int[][]::new);
   }
 
   private static boolean isClock(LiveColumn column) {
-    return Elements.holdsTimes(column.type) && !column.name.equals(Names.KEY);
+    return Elements.holdsTimes(column.type()) && !column.name.equals(Names.KEY);
   }
 
   private int[] placesIn(Table table) {
     return clocks.stream()
         .mapToInt(
             name ->
-                table.schema.containsKey(name) && isClock(table.column(name))
+                table.has(name) && isClock(table.column(name))
                     ? table.placeOf(name)
                     : -1)
         .toArray();
@@ -59,7 +63,38 @@ public final class Watermarks {
     return column == null ? ReadPoint.UNTIMED : clocks.indexOf(column);
   }
 
-  /** Those of the latest version, by a pass over its columns. */
+  public List<String> names() {
+return clocks;
+}
+
+/** One of some times by clock. Those from before a clock was added lack it. */
+public static long of(long[] times, int clock) {
+return clock < times.length ? times[clock] : Long.MIN_VALUE;
+}
+
+/** With a time for each of its clocks. */
+private long[] padded(long[] times) {
+return IntStream.range(0, clocks.size()).mapToLong(clock -> of(times, clock)).toArray();
+}
+
+/** The latest value of a clock among the rows that are left. It is a pass over them. */
+public long latestOf(int clock, Version version, BiPredicate<Table, Long> isLeft) {
+long mark = Long.MIN_VALUE;
+for (Table table : tables) {
+if (places[table.index][clock] >= 0) {
+ColumnReader reader = new ColumnReader(table, clocks.get(clock), null, 0, false);
+ReadPoint point = ReadPoint.after(version.commit());
+for (long rank = table.rankOf(version.added(table.index)) - 1; rank >= 0; rank--) {
+long id = table.idAtRank(rank);
+long time = later(mark, reader.integer(id, point));
+mark = time > mark && isLeft.test(table, id) ? time : mark;
+}
+}
+}
+return mark;
+}
+
+/** Those of the latest version, by a pass over its columns. */
   long[] scan(Version latest) {
     long[] marks = new long[clocks.size()];
     Arrays.fill(marks, Long.MIN_VALUE);
@@ -69,10 +104,10 @@ public final class Watermarks {
         if (place >= 0) {
           LiveColumn column = table.columns.get(place);
           LongUnaryOperator stored = Elements.integers(column.stored);
-          for (long row = table.rowOf(latest.added()[table.index]) - 1; row >= 0; row--) {
+          for (long row = table.rowOf(latest.added(table.index)) - 1; row >= 0; row--) {
             marks[clock] = later(marks[clock], stored.applyAsLong(row));
           }
-          marks[clock] = later(later(marks[clock], column.added), column.updated);
+          marks[clock] = Math.max(later(marks[clock], column.added), column.latestUpdated);
         }
       }
     }
@@ -83,7 +118,7 @@ public final class Watermarks {
     return EdgeView.isMissing(time) ? mark : Math.max(mark, time);
   }
 
-  private static long later(long mark, GrowingRows times) {
+  static long later(long mark, GrowingRows times) {
     long latest = mark;
     for (int row = 0; row < times.count(); row++) {
       latest = later(latest, times.integer(row));
@@ -93,7 +128,7 @@ public final class Watermarks {
 
   /** Those after a commit, from those before it. */
   long[] after(long[] before, Map<Integer, Section> sections) {
-    long[] marks = before.clone();
+    long[] marks = padded(before);
     forEachColumn(
         sections,
         (part, clock, section, place) ->
@@ -112,7 +147,7 @@ public final class Watermarks {
     sections.forEach(
         (part, section) -> {
           for (int clock = 0; clock < clocks.size(); clock++) {
-            if (places[part][clock] >= 0) {
+if (places[part][clock] >= 0 && places[part][clock] < section.columns.size()) {
               visitor.visit(part, clock, section, places[part][clock]);
             }
           }
@@ -133,7 +168,7 @@ public final class Watermarks {
     private record OwnTime(int part, int clock, long id, int step) {}
 
     UpdateTimes(long[] before, Map<Integer, Section> sections) {
-      this.before = before;
+      this.before = padded(before);
       this.sections = sections;
     }
 

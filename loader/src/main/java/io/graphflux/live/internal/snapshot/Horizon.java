@@ -1,5 +1,7 @@
 package io.graphflux.live.internal.snapshot;
 
+import io.graphflux.live.internal.log.Addition;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Messages;
@@ -62,16 +64,16 @@ final class Horizon {
     ownVersions = new Version[moments.length];
     Viewpoint.Nodes own = from.ownEdges();
     ownType = own == null ? null : own.type();
-    for (int seed = 0; own != null && seed < own.keys().size(); seed++) {
+    for (int seed = 0; own != null && seed < own.ids().length; seed++) {
       NodeTable table = state.nodes(own.type());
-      int id = table.find(own.keys().get(seed), nodes.added()[table.index]);
+      int id = own.ids()[seed];
       if (id >= state.idsBefore(table, moments[seed])) {
         ownNodes[seed] = id;
         ownVersions[seed] = state.version(Moment.lastWholeCommit(moments[seed]) + 1);
       }
     }
     Staging staging = new Staging(state, version);
-    from.brought().forEach(event -> bring(staging, event.data()));
+    from.brought().stream().flatMap(event -> event.data().singles().stream()).forEach(event -> bring(staging, event));
     brought = staging.sections();
     broughtKeys = staging.newKeys();
   }
@@ -82,7 +84,11 @@ final class Horizon {
         throw new IllegalArgumentException("A request brings only nodes and edges.");
       }
       staging.add(event);
-    } catch (IllegalArgumentException e) {
+if (!staging.newClasses().isEmpty()) {
+Addition unknown = staging.newClasses().get(0);
+throw new IllegalArgumentException("Column " + Messages.quote(requireNonNull(unknown.column())) + " has no class " + Messages.quote(requireNonNull(unknown.newClass())) + " yet. Feed it first, or leave the value out.");
+}
+} catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "Event " + Messages.quote(event) + ": " + e.getMessage(), e);
     }
@@ -108,7 +114,7 @@ final class Horizon {
 
   /** The clock that dates updates in a plan with this time column. */
   int clockOf(State state, @Nullable String timeColumn) {
-    return datesUpdates() ? state.clocks.clockOf(timeColumn) : ReadPoint.UNTIMED;
+    return datesUpdates() ? state.clocks().clockOf(timeColumn) : ReadPoint.UNTIMED;
   }
 
   /** Each end of a link has a row of its own, so rows go round the seeds. */
@@ -126,7 +132,7 @@ final class Horizon {
   /** The id below which a seed sees a table's rows. */
   long idsSeenBy(State state, Table table, int seedRow) {
     if (seedRow == NO_SEED || earliest == version.commit()) {
-      return version.added()[table.index];
+      return version.added(table.index);
     }
     long[] bySeed = idsSeen.get(table.index);
     if (bySeed == null) {
@@ -140,18 +146,19 @@ final class Horizon {
   long edgeBound(State state, EdgeTable edges, String ownerType, int owner, int seedRow) {
     int seed = seedRow % moments.length;
     return seedRow != NO_SEED && ownNodes[seed] == owner && ownerType.equals(ownType)
-        ? requireNonNull(ownVersions[seed]).added()[edges.index]
+        ? requireNonNull(ownVersions[seed]).added(edges.index)
         : idsSeenBy(state, edges, seedRow);
   }
 
   /** The ids that commits have given out. Those that were brought follow. */
   long committed(Table table) {
-    return (table instanceof NodeTable ? nodes : version).added()[table.index];
+    return (table instanceof NodeTable ? nodes : version).added(table.index);
   }
 
-  long count(Table table) {
-    Section more = brought(table);
-    return committed(table) - version.removed()[table.index] + (more == null ? 0 : more.added);
+  /** Of nodes it counts the deleted ones too, since they keep their ids. */
+long count(Table table) {
+Section more = brought(table);
+return committed(table) - (table instanceof NodeTable ? 0 : version.removed(table.index)) + (more == null ? 0 : more.added);
   }
 
   @Nullable Section brought(Table table) {
@@ -177,8 +184,8 @@ final class Horizon {
   }
 
   int find(NodeTable table, String key) {
-    int id = table.find(key, table.keys < 0 ? count(table) : committed(table));
-    return id >= 0 ? id : broughtKeys.getOrDefault(table.index, Map.of()).getOrDefault(key, -1);
+    int id = table.find(key, table.keys < 0 ? count(table) : committed(table), version.commit());
+return id >= 0 ? id : broughtKeys.getOrDefault(table.index, Map.of()).getOrDefault(key, -1);
   }
 
   ColumnReader reader(Table table, String column) {
@@ -187,6 +194,11 @@ final class Horizon {
 
   /** A reader of times, if the table has the column. */
   @Nullable ColumnReader times(Table table, @Nullable String column) {
-    return column != null && table.schema.containsKey(column) ? reader(table, column) : null;
-  }
+    return column != null && table.has(column) && !lacks(table, column) ? reader(table, column) : null;
+}
+
+/** Whether a column is one that was added after its version. */
+boolean lacks(Table table, @Nullable String column) {
+return column != null && table.has(column) && table.column(column).since > version.commit();
+}
 }

@@ -52,7 +52,7 @@ final class LiveEntries implements Entries {
   /** For times that no update has changed. */
   private final ReadPoint whole;
 
-  /** Whether the stored groups hide and order by time, which an updated time would belie. */
+  /** Whether the stored groups hide and order by time, which an updated or a later column would belie. */
   private final boolean storedByView;
 
   private final int[] owners;
@@ -91,7 +91,7 @@ final class LiveEntries implements Entries {
     times = new EdgeTimes(state, horizon, view, viewers.latest == null && horizon.datesUpdates());
     clock = horizon.clockOf(state, view.time());
     whole = horizon.whole();
-    storedByView = !times.haveUpdatesBy(horizon.lastCommit());
+    storedByView = !times.haveUpdatesBy(horizon.lastCommit()) && !horizon.lacks(table, view.time()) && !horizon.lacks(state.nodes(view.neighborType()), view.time());
     stored =
         state.view(
             storedByView
@@ -128,7 +128,7 @@ final class LiveEntries implements Entries {
     readStored(frontier.nodeIds(), first, count, bounds);
     System.arraycopy(frontier.nodeIds(), first, owners, 0, count);
     Arrays.fill(listedFrom, 0, count, TAIL);
-    long bound = horizon.version.added()[table.index];
+    long bound = horizon.version.added(table.index);
     tails.lengths(owners, count, bound - table.folded, tailLengths);
     for (int i = 0; i < count; i++) {
       bounds[2 * i] = (long) i << RANK_BITS;

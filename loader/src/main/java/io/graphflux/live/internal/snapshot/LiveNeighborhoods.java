@@ -1,5 +1,7 @@
 package io.graphflux.live.internal.snapshot;
 
+import java.util.function.LongConsumer;
+
 import io.graphflux.draw.internal.Candidates;
 import io.graphflux.draw.internal.Drawing;
 import io.graphflux.draw.internal.Draws;
@@ -41,13 +43,7 @@ record LiveNeighborhoods(
         new LiveEntries.Viewers(
             seedRows, index -> latest.applyAsLong(seedRows == null ? 0 : seedRows[index]));
     snapshot.run(
-        state ->
-            Drawing.draw(
-                new LiveEntries(state, horizon, view, frontier.to() - frontier.from(), viewers),
-                weights(state, latest),
-                hop,
-                frontier,
-                into));
+        state -> Drawing.draw(new LiveEntries(state, horizon, view, frontier.to() - frontier.from(), viewers), weights(state, latest), hop, frontier, into));
   }
 
   /**
@@ -60,11 +56,11 @@ record LiveNeighborhoods(
     }
     ColumnReader column = horizon.reader(state.edges(view.relation()), name);
     int clock = horizon.clockOf(state, timeColumn);
-    return (edge, seedRow) ->
-        EdgeWeights.checked(
-            view.relation(),
-            edge,
-            column.number(edge, horizon.point(seedRow, clock, latest.applyAsLong(seedRow))));
+    LongConsumer erasure = snapshot.erasureCheck(state, state.edges(view.relation()), name);
+return (edge, seedRow) -> {
+erasure.accept(edge);
+return EdgeWeights.checked(view.relation(), edge, column.number(edge, horizon.point(seedRow, clock, latest.applyAsLong(seedRow))));
+};
   }
 
   @Override

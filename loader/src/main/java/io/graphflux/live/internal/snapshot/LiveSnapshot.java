@@ -1,5 +1,15 @@
 package io.graphflux.live.internal.snapshot;
 
+import java.util.function.LongFunction;
+import io.graphflux.live.internal.log.ErasedException;
+import io.graphflux.frame.ColumnType;
+import java.util.function.LongConsumer;
+import io.graphflux.live.internal.overlay.Erased;
+import io.graphflux.live.internal.log.Erasure;
+import io.graphflux.internal.Messages;
+import java.util.stream.LongStream;
+import io.graphflux.memory.internal.IntList;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Candidates;
@@ -52,10 +62,10 @@ public final class LiveSnapshot implements Snapshot {
   private final Horizon horizon;
   private final GraphInfo info;
 
-  /** By relation, the edges that were removed up to this version, from a state's floor on. */
+  /** By part, the rows that were removed up to this version, from a state's floor on. */
   private final Map<Part, Removed> removed;
 
-  private record Removed(long floor, long[] rows) {}
+  private record Removed(long floor, long[] ranks) {}
 
   /** The graph's states, of which a compaction may replace the current one at any time. */
   public interface States {
@@ -75,23 +85,22 @@ public final class LiveSnapshot implements Snapshot {
     removed = new ConcurrentHashMap<>();
     Map<String, TypeInfo> nodeTypes = new LinkedHashMap<>();
     Map<Relation, TypeInfo> relations = new LinkedHashMap<>();
-    for (Table table : state.tables) {
-      TypeInfo stored = table.part.info(state.graph.info());
-      Map<String, Long> splits = new LinkedHashMap<>(stored.splits());
-      if (table instanceof EdgeTable edges) {
-        if (edges.hasRemovalsBy(commit())) {
-          splits.replaceAll((name, size) -> (long) edges.split(name, commit()).length);
-        }
-        relations.put(
-            edges.relation,
-            new TypeInfo(horizon.count(table), table.schema, splits, stored.splitEnds()));
-      } else {
-        nodeTypes.put(
-            table.part.toString(),
-            new TypeInfo(horizon.count(table), table.schema, splits, stored.splitEnds()));
-      }
-    }
-    info = state.graph.info().with(horizon.version.text(), nodeTypes, relations);
+    for (Table table : state.tablesAt(commit())) {
+TypeInfo stored = table.part.info(state.graph().info());
+Map<String, Long> splits = new LinkedHashMap<>(stored.splits());
+splits.remove(Names.DELETED);
+if (table.hasRemovalsBy(commit())) {
+splits.replaceAll((name, size) -> (long) table.split(name, commit()).length);
+}
+// A batch's own events may bring a class.
+Map<String, ColumnType> schema = table.schemaAt(horizon.lastCommit());
+if (table instanceof EdgeTable edges) {
+relations.put(edges.relation, new TypeInfo(horizon.count(table), schema, splits, stored.splitEnds()));
+} else {
+nodeTypes.put(table.part.toString(), new TypeInfo(horizon.count(table), horizon.version.removed(table.index), schema, splits, stored.splitEnds()));
+}
+}
+info = state.graph().info().with(horizon.version.text(), nodeTypes, relations);
   }
 
   <T> T withState(Function<State, T> reader) {
@@ -151,22 +160,22 @@ public final class LiveSnapshot implements Snapshot {
     return withState(
         state ->
             horizon.count(state.edges(relation))
-                + horizon.version.removed()[state.edges(relation).index]);
+                + horizon.version.removed(state.edges(relation).index));
   }
 
   @Override
   public long structureHash(Part part) {
-    return hashOf(part, state -> state.stored.structureHash(part));
+    return hashOf(part, state -> state.stored().structureHash(part));
   }
 
   @Override
   public long columnHash(ColumnRef column) {
-    return hashOf(column.part(), state -> state.stored.columnHash(column));
+    return hashOf(column.part(), state -> state.stored().columnHash(column));
   }
 
   @Override
   public long splitHash(Part part, String split) {
-    return hashOf(part, state -> state.stored.splitHash(part, split));
+    return hashOf(part, state -> state.stored().splitHash(part, split));
   }
 
   private long hashOf(Part part, ToLongFunction<State> unchanged) {
@@ -181,56 +190,75 @@ public final class LiveSnapshot implements Snapshot {
   public long[] findSeeds(Part part, String split, long[] seedPositions) {
     return withState(
         state -> {
-          if (!(part instanceof Part.Edges relation)) {
-            return state.stored.findSeeds(part, split, seedPositions);
-          }
-          EdgeTable edges = state.edges(relation.relation());
-          if (split.equals(Names.ALL)) {
-            long[] holes = removedRows(state, edges);
-            return Arrays.stream(seedPositions)
-                .map(
-                    rank ->
-                        rank
-                            + Search.first(
-                                0, holes.length, hole -> holes[(int) hole] - hole > rank))
-                .map(
-                    row ->
-                        row < edges.storedRows
-                            ? edges.idOf(row)
-                            : edges.folded + row - edges.storedRows)
-                .toArray();
-          }
-          if (!edges.hasRemovalsBy(commit())) {
-            return Arrays.stream(state.stored.findSeeds(part, split, seedPositions))
-                .map(edges::idOf)
-                .toArray();
-          }
-          long[] left = edges.split(split, commit());
-          return Arrays.stream(seedPositions).map(position -> left[(int) position]).toArray();
-        });
-  }
+          if (part instanceof Part.Graphs) {
+return state.stored().findSeeds(part, split, seedPositions);
+}
+Table table = state.table(part);
+if (split.equals(Names.ALL)) {
+return Arrays.stream(seedPositions).map(idsLeft(state, table)).toArray();
+}
+if (!table.hasRemovalsBy(commit())) {
+return Arrays.stream(state.stored().findSeeds(part, split, seedPositions)).map(table::idOf).toArray();
+}
+long[] left = table.split(split, commit());
+return Arrays.stream(seedPositions).map(position -> left[(int) position]).toArray();
+});
+}
 
-  /** Counted through the stored rows and then the added ones. */
-  private long[] removedRows(State state, EdgeTable edges) {
-    return requireNonNull(
-            removed.compute(
-                edges.part,
-                (part, known) ->
-                    known != null && known.floor == state.floor
-                        ? known
-                        : new Removed(
-                            state.floor,
-                            Arrays.stream(edges.removedBy(commit()))
-                                .map(
-                                    id ->
-                                        id < edges.folded
-                                            ? edges.rowOf(id)
-                                            : edges.storedRows + id - edges.folded)
-                                .toArray())))
-        .rows;
-  }
+/** From a position among the rows that the version has, to the id. Of nodes, it outlasts the pin. */
+private LongUnaryOperator idsLeft(State state, Table table) {
+long[] holes = requireNonNull(removed.compute(table.part, (part, known) -> known != null && known.floor == state.floor ? known
+: new Removed(state.floor, Arrays.stream(table.removedBy(commit())).map(table::rankOf).toArray()))).ranks;
+return position -> table.idAtRank(position + Search.first(0, holes.length, hole -> holes[(int) hole] - hole > position));
+}
 
-  @Override
+@Override
+public void checkNodes(String type, @Nullable IntList ids, int seeds, @Nullable String timeColumn) {
+run(state -> {
+NodeTable nodes = state.nodes(type);
+for (int i = 0; ids != null && i < seeds; i++) {
+if (nodes.isRemovedBy(ids.get(i), horizon.earliest) && !state.erased.has(nodes, ids.get(i))) {
+throw new IllegalArgumentException("Node " + ids.get(i) + " of type " + Messages.quote(type) + " was deleted, so it cannot be a seed.");
+}
+}
+if (timeColumn != null) {
+state.erased.checkWhole(timeColumn, horizon.earliest);
+}
+List<Erasure.Node> present = state.erased.in(horizon.earliest);
+LongStream held = ids == null
+? present.stream().filter(node -> node.part() == nodes.index && node.id() < horizon.count(nodes)).mapToLong(Erasure.Node::id)
+: IntStream.range(0, present.isEmpty() ? seeds : ids.size()).mapToLong(ids::get);
+held.filter(id -> state.erased.has(nodes, id)).findFirst().ifPresent(id -> {
+throw ErasedException.holding("The batch", type, id);
+});
+});
+}
+
+/** Refuses an id whose value in a column was erased. */
+LongConsumer erasureCheck(State state, Table table, String column) {
+if (state.erased.in(horizon.earliest).isEmpty()) {
+return id -> {};
+}
+LongFunction<List<Erasure.Node>> behind = state.erased.behind(table);
+return id -> {
+if (id < horizon.committed(table) && Erased.takes(behind.apply(id), column)) {
+throw ErasedException.needing(column);
+}
+};
+}
+
+private void checkNotErased(State state, ColumnRef column, RowIds rows) {
+IntStream.range(0, rows.size()).mapToLong(rows::get).forEach(erasureCheck(state, state.table(column.part()), column.name()));
+}
+
+@Override
+public double[] numbers(ColumnRef column, RowIds rows) {
+double[] numbers = Snapshot.super.numbers(column, rows);
+run(state -> checkNotErased(state, column, rows));
+return numbers;
+}
+
+@Override
   public int[] lookUp(String type, List<String> keys) {
     return withState(
         state -> {
@@ -250,8 +278,8 @@ public final class LiveSnapshot implements Snapshot {
               : LocalCandidates.of(
                   timesOf(nodes, time),
                   hidesUndated,
-                  horizon.version.added()[nodes.index],
-                  id -> id,
+                  horizon.version.added(nodes.index) - horizon.version.removed(nodes.index),
+horizon.version.removed(nodes.index) == 0 ? id -> id : idsLeft(state, nodes),
                   null);
         });
   }
@@ -280,15 +308,16 @@ public final class LiveSnapshot implements Snapshot {
 
   @Override
   public int[] nodeRanges(String type, long[] graphs) {
-    return withState(state -> state.stored.nodeRanges(type, graphs));
+    return withState(state -> state.stored().nodeRanges(type, graphs));
   }
 
   @Override
   public long[] integers(ColumnRef column, RowIds rows) {
     return withState(
         state -> {
-          ColumnReader reader = reader(state, column);
-          return IntStream.range(0, rows.size())
+          checkNotErased(state, column, rows);
+ColumnReader reader = reader(state, column);
+return IntStream.range(0, rows.size())
               .mapToLong(
                   i ->
                       reader.integer(

@@ -88,11 +88,13 @@ final class SeedCandidates implements Candidates {
     @Override
     public int nodeAt(State state, long id, int seedRow, long latest) {
       ColumnReader times = horizon.times(state.nodes(type), time);
-      boolean exists =
-          times == null
+      ReadPoint point = horizon.point(seedRow, horizon.clockOf(state, time), latest);
+if (state.nodes(type).isRemovedBefore(id, point.moment())) {
+return EMPTY;
+}
+boolean exists = times == null
               || EdgeView.existsFrom(
-                      times.integer(
-                          id, horizon.point(seedRow, horizon.clockOf(state, time), latest)),
+                      times.integer(id, point),
                       hidesUndated)
                   <= latest;
       return exists ? (int) id : EMPTY;

@@ -22,7 +22,7 @@ public record Viewpoint(
     List<Event> brought,
     Rule rule) {
   /** A node for each seed. */
-  public record Nodes(String type, List<String> keys) {}
+  public record Nodes(String type, int[] ids) {}
 
   /** How exactly seeds are kept from what came later. */
   public enum Rule {
@@ -59,8 +59,8 @@ public record Viewpoint(
     return new Viewpoint(commit, nodesOf, bySeed, ownEdges, brought, rule);
   }
 
-  public Viewpoint withOwnEdges(String type, List<String> seedKeys) {
-    return new Viewpoint(commit, nodesOf, seedMoments, new Nodes(type, seedKeys), brought, rule);
+  public Viewpoint withOwnEdges(String type, int[] seedIds) {
+    return new Viewpoint(commit, nodesOf, seedMoments, new Nodes(type, seedIds), brought, rule);
   }
 
   public Viewpoint bringing(List<Event> events) {

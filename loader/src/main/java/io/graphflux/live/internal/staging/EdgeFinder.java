@@ -1,5 +1,7 @@
 package io.graphflux.live.internal.staging;
 
+import io.graphflux.memory.internal.IntList;
+
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Mix;
@@ -21,41 +23,66 @@ import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Finds the edges between two nodes, among a version's and those that are staged after it. */
+/** Finds the edges between two nodes, or of one, among a version's and those that are staged after it. */
 final class EdgeFinder {
-  private static final int RUN = 256;
+  
 
   private final EdgeTable table;
   private final StagedTable stage;
   private final long commit;
-  private final Compressed stored;
+  
   private final Map<Long, LongList> staged = new HashMap<>();
-  private final Set<Long> removed = new HashSet<>();
-  private final long[] run = new long[RUN];
+  
+  
+/** By whether they are outward, and then by node. */
+private final Map<Boolean, ByNode> stagedByNode = new HashMap<>();
   private int indexed;
+
+private static final class ByNode {
+final Map<Integer, IntList> rows = new HashMap<>();
+int indexed;
+}
 
   EdgeFinder(StagedTable stage, long commit) {
     this.stage = stage;
     this.commit = commit;
     table = (EdgeTable) stage.table;
-    stored = table.stored.adjacency().csc();
+    
   }
 
   /** In ascending order. It reads all edges of the destination. */
   long[] find(int source, int destination, Cells filter, boolean removedToo) {
     LongStream found =
         between(source, destination)
-            .filter(id -> removedToo || !(removed.contains(id) || table.isRemovedBy(id, commit)));
+            .filter(id -> removedToo || !stage.isRemoved(id));
     for (int i = 0; i < filter.names().length; i++) {
       found = found.filter(having(filter.names()[i], filter.values()[i]));
     }
     return found.toArray();
   }
 
-  void remove(long id, int source, int destination, int step) {
-    stage.section.removedAt.add(step);
-    removed.add(id);
-    stage.section.removed.add(id);
+  
+
+/** Removes all edges that leave a node, or all that reach it. */
+void removeAll(int node, boolean isOutward, int step) {
+EdgeTable.Visitor remover = (neighbor, id) -> {
+if (!stage.isRemoved(id)) {
+remove(id, isOutward ? node : neighbor, isOutward ? neighbor : node, step);
+}
+};
+table.forEachEdgeOf(node, isOutward, stage.first, remover);
+Section section = stage.section;
+ByNode own = stagedByNode.computeIfAbsent(isOutward, absent -> new ByNode());
+for (int[] owners = (isOutward ? section.sources : section.destinations).array(); own.indexed < section.added; own.indexed++) {
+own.rows.computeIfAbsent(owners[own.indexed], absent -> new IntList()).add(own.indexed);
+}
+for (int row : own.rows.getOrDefault(node, new IntList()).toArray()) {
+remover.visit((isOutward ? section.destinations : section.sources).array()[row], stage.first + row);
+}
+}
+
+void remove(long id, int source, int destination, int step) {
+stage.remove(id, step);
     stage.section.removedSources.add(source);
     stage.section.removedDestinations.add(destination);
   }
@@ -65,7 +92,7 @@ final class EdgeFinder {
       long wanted = CellCodec.wholeNumber(name, value);
       return id -> id == wanted;
     }
-    CellCodec codec = new CellCodec(name, table.column(name).type);
+    CellCodec codec = new CellCodec(name, stage.typeOf(name));
     if (codec.isNothing(value)) {
       return id -> true;
     }
@@ -77,26 +104,12 @@ final class EdgeFinder {
 
   private LongStream between(int source, int destination) {
     LongStream.Builder ids = LongStream.builder();
-    if (destination < stored.offsets().count() - 1) {
-      long end = stored.offsets().integer(destination + 1L);
-      for (long first = stored.offsets().integer(destination); first < end; first += RUN) {
-        int count = stored.neighbors().readRange(first, end, run);
-        for (int i = 0; i < count; i++) {
-          if (run[i] == source) {
-            ids.add(table.idOf(stored.edgeId(first + i)));
-          }
-        }
-      }
-    }
-    int[] tail = table.tails(false).of(destination);
-    for (int rank = 0, length = Tails.length(tail, stage.first - table.folded);
-        rank < length;
-        rank++) {
-      if (Tails.neighbor(tail, rank) == source) {
-        ids.add(table.folded + Tails.edge(tail, rank));
-      }
-    }
-    for (Section section = stage.section; indexed < section.added; indexed++) {
+    table.forEachEdgeOf(destination, false, stage.first, (neighbor, id) -> {
+if (neighbor == source) {
+ids.add(id);
+}
+});
+for (Section section = stage.section; indexed < section.added; indexed++) {
       long pair =
           PairTable.pair(section.sources.array()[indexed], section.destinations.array()[indexed]);
       staged

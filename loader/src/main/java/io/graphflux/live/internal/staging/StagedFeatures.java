@@ -30,8 +30,8 @@ final class StagedFeatures {
     this.stage = stage;
     name = column.name;
     place = stage.table.placeOf(name);
-    recipe = column.type.recipe().orElseThrow();
-    encoder = new FeatureEncoder(column.type);
+    recipe = column.type().recipe().orElseThrow();
+    encoder = new FeatureEncoder(column.type());
     sources = recipe.columns().stream().mapToInt(stage.table::placeOf).toArray();
   }
 
@@ -39,10 +39,10 @@ final class StagedFeatures {
   void fillIn(byte[][] absent) {
     for (int source = 0; source < sources.length; source++) {
       LiveColumn column = stage.table.columns.get(sources[source]);
-      if (!isOneHot(source) && !column.type.shape().isEmpty()) {
+      if (!isOneHot(source) && !column.type().shape().isEmpty()) {
         absent[sources[source]] =
-            new CellCodec(column.name, column.type)
-                .encode(Collections.nCopies(column.type.width(), Double.NaN));
+            new CellCodec(column.name, column.type())
+                .encode(Collections.nCopies(column.type().width(), Double.NaN));
       }
     }
     absent[place] = encoder.encode(source -> absent[sources[source]]);

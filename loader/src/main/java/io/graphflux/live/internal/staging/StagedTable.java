@@ -1,5 +1,13 @@
 package io.graphflux.live.internal.staging;
 
+import java.util.HashSet;
+import java.util.function.BiConsumer;
+import java.util.Collections;
+import java.util.Set;
+import io.graphflux.live.internal.log.Addition;
+import java.util.stream.IntStream;
+import java.util.ArrayList;
+
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
@@ -57,30 +65,40 @@ public final class StagedTable {
   private final byte[] @Nullable [] given;
 
   private final BitSet[] described;
-  private String[] lastNames = {};
+  private final Set<Long> removed = new HashSet<>();
+
+/** While a group is staged, what takes back its changes to keys and to what is described. */
+private @Nullable List<Runnable> undo;
+
+private String[] lastNames = {};
   private int[] lastPlaces = {};
 
-  StagedTable(State state, Version version, Table table) {
+  /** It tells {@code onNewClass} of each class that a value brings, and how to take that back. */
+StagedTable(State state, Version version, Table table, BiConsumer<Addition, Runnable> onNewClass) {
     this.state = state;
     this.table = table;
     commit = version.commit();
-    first = version.added()[table.index];
-    section = new Section(table.types());
-    codecs =
-        table.columns.stream()
-            .map(column -> new CellCodec(column.name, column.type))
-            .toArray(CellCodec[]::new);
+    first = version.added(table.index);
+    section = new Section(table.typesAt(commit));
+Map<String, ColumnType> schema = table.schemaAt(commit);
+List<LiveColumn> columns = table.columns.stream().limit(section.columns.size()).toList();
+    codecs = new CellCodec[columns.size()];
+for (int place = 0; place < codecs.length; place++) {
+String name = columns.get(place).name;
+CellCodec codec = new CellCodec(name, columns.get(place).typeAt(commit));
+codec.addNewClasses(added -> onNewClass.accept(Addition.ofClass(table.part.toString(), name, added), codec::dropLastClass));
+codecs[place] = codec;
+}
     given = new byte[codecs.length][];
     described = Stream.generate(BitSet::new).limit(codecs.length).toArray(BitSet[]::new);
     absent = Arrays.stream(codecs).map(CellCodec::missing).toArray(byte[][]::new);
-    features =
-        table.columns.stream()
+    features = columns.stream()
             .filter(
                 column ->
                     column
-                        .type
+                        .type()
                         .recipe()
-                        .filter(recipe -> recipe.findsSourcesIn(table.schema))
+                        .filter(recipe -> recipe.findsSourcesIn(schema))
                         .isPresent())
             .map(column -> new StagedFeatures(this, column))
             .toList();
@@ -91,8 +109,8 @@ public final class StagedTable {
   @SuppressWarnings("ReferenceEquality") // A reader's rows share their array of names.
   void take(Cells values) {
     if (values.names() != lastNames) {
-      lastPlaces = Arrays.stream(values.names()).mapToInt(table::placeOf).toArray();
-      lastNames = values.names();
+      lastPlaces = Arrays.stream(values.names()).mapToInt(this::placeOf).toArray();
+lastNames = values.names();
     }
     Arrays.fill(given, null);
     for (int i = 0; i < lastPlaces.length; i++) {
@@ -110,7 +128,51 @@ public final class StagedTable {
     }
   }
 
-  /** The feature vectors that the held values give a row, or with -1 a new one. */
+  /** A request may be for a version from before a column was added. */
+private int placeOf(String column) {
+int place = table.placeOf(column);
+if (place >= codecs.length) {
+throw new IllegalArgumentException("Version " + commit + " has no column " + Messages.quote(column) + " yet.");
+}
+return place;
+}
+
+/** With the classes that events have brought. */
+public ColumnType typeOf(String column) {
+return codecs[placeOf(column)].type();
+}
+
+/** Gives what takes back all that is staged from now on, but for new classes. */
+Runnable mark() {
+Runnable rows = section.mark();
+int removals = section.removed.size();
+List<Runnable> steps = new ArrayList<>();
+undo = steps;
+return () -> {
+IntStream.range(removals, section.removed.size()).forEach(i -> removed.remove(section.removed.get(i)));
+Collections.reverse(steps);
+steps.forEach(Runnable::run);
+rows.run();
+};
+}
+
+/** Ends what {@link #mark} began. */
+void unmark() {
+undo = null;
+}
+
+/** By the version or by the events so far. */
+public boolean isRemoved(long id) {
+return (!removed.isEmpty() && removed.contains(id)) || table.isRemovedBy(id, commit);
+}
+
+void remove(long id, int step) {
+removed.add(id);
+section.removed.add(id);
+section.removedAt.add(step);
+}
+
+/** The feature vectors that the held values give a row, or with -1 a new one. */
   List<byte @Nullable []> featuresOf(long id) {
     return features.isEmpty()
         ? List.of()
@@ -129,8 +191,8 @@ public final class StagedTable {
     for (int place = 0; place < given.length; place++) {
       LiveColumn clock = table.columns.get(place);
       byte[] value = given[place];
-      if (value != null && isTime(clock) && Elements.holdsTimes(clock.type)) {
-        long time = integer(clock.type, value);
+      if (value != null && clock.isTime() && Elements.holdsTimes(clock.type())) {
+        long time = integer(clock.type(), value);
         Section.Updates staged = section.updates.get(column);
         Integer row = staged.latest().get(id);
         if (row != null
@@ -155,7 +217,7 @@ public final class StagedTable {
     try {
       return reader(table.columns.get(column).name, false)
           .differs(
-              id, now, new ReadPoint(now.moment(), state.clocks.clockOf(clock.name), time, false));
+              id, now, new ReadPoint(now.moment(), state.clocks().clockOf(clock.name), time, false));
     } catch (VersionGoneException e) {
       return true;
     }
@@ -167,9 +229,7 @@ public final class StagedTable {
     return row.integer(0);
   }
 
-  private static boolean isTime(LiveColumn column) {
-    return column.type.timeUnit().isPresent() || column.name.equals("time");
-  }
+  
 
   /**
    * Holds, for a node that an edge brings, the times that the edge has in columns of the same name.
@@ -178,7 +238,7 @@ public final class StagedTable {
     for (int place = 0; place < given.length; place++) {
       LiveColumn column = table.columns.get(place);
       given[place] =
-          isTime(column) && edges.table.schema.containsKey(column.name)
+          column.isTime() && edges.table.has(column.name)
               ? edges.givenAs(codecs[place], column)
               : null;
     }
@@ -186,22 +246,22 @@ public final class StagedTable {
 
   private byte @Nullable [] givenAs(CellCodec codec, LiveColumn other) {
     int place = table.placeOf(other.name);
-    ColumnType type = table.columns.get(place).type;
+    ColumnType type = table.columns.get(place).type();
     byte[] value = given[place];
-    if (value == null || !Elements.holdsTimes(type) || !Elements.holdsTimes(other.type)) {
+    if (value == null || !Elements.holdsTimes(type) || !Elements.holdsTimes(other.type())) {
       return null;
     }
-    if (type.element() == other.type.element()) {
+    if (type.element() == other.type().element()) {
       return value;
     }
     return codec.encode(integer(type, value));
   }
 
-  /** An edge with no time would be in no seed's past. */
+  /** An edge with no time would be in no seed's past. Producers may not know a column that came later. */
   void checkTimes() {
     for (int place = 0; place < given.length; place++) {
       LiveColumn column = table.columns.get(place);
-      if (given[place] == null && isTime(column)) {
+      if (given[place] == null && column.isTime() && column.since == table.since) {
         throw new IllegalArgumentException(
             "An edge of "
                 + table.part
@@ -225,7 +285,12 @@ public final class StagedTable {
   void describe(long id) {
     for (int place = 0; place < given.length; place++) {
       if (given[place] != null) {
-        described[place].set((int) (id - first));
+        BitSet rows = described[place];
+int row = (int) (id - first);
+if (undo != null && !rows.get(row)) {
+undo.add(() -> rows.clear(row));
+}
+rows.set(row);
       }
     }
   }
@@ -247,8 +312,11 @@ public final class StagedTable {
   /** A key's id, or -1 if it is new. */
   int find(String key) {
     NodeTable nodes = (NodeTable) table;
-    int id = nodes.find(key, nodes.keys < 0 ? first + section.added : first);
-    return id >= 0 || newKeys.isEmpty() ? id : newKeys.getOrDefault(key, -1);
+    int id = nodes.find(key, nodes.keys < 0 ? first + section.added : first, commit);
+if (!newKeys.isEmpty() && (id < 0 || (!removed.isEmpty() && removed.contains((long) id)))) {
+id = newKeys.getOrDefault(key, -1);
+}
+return id >= 0 && !removed.isEmpty() && removed.contains((long) id) ? -1 : id;
   }
 
   /** Throws unless a node can have this new key. */
@@ -259,7 +327,7 @@ public final class StagedTable {
       throw new IllegalArgumentException(
           "Node type " + Messages.quote(nodes.type) + " is full: its ids are int32.");
     }
-    if (nodes.keys < 0 && nodes.find(key, next + MOST_SKIPPED_IDS) < 0) {
+    if (nodes.keys < 0 && NodeSet.idOf(key, next + MOST_SKIPPED_IDS) < next) {
       throw new IllegalArgumentException(
           "The keys of node type "
               + Messages.quote(nodes.type)
@@ -276,7 +344,7 @@ public final class StagedTable {
           "A key of node type "
               + Messages.quote(nodes.type)
               + " is "
-              + (table.column(Names.KEY).type.element() == ElementType.TEXT
+              + (table.column(Names.KEY).type().element() == ElementType.TEXT
                   ? "text that is not empty"
                   : "a whole number in plain digits")
               + ", unlike "
@@ -298,8 +366,11 @@ public final class StagedTable {
       }
     }
     if (nodes.keys >= 0) {
-      newKeys.put(key, id);
-    }
+Integer earlier = newKeys.put(key, id);
+if (undo != null) {
+undo.add(() -> newKeys.compute(key, (same, last) -> earlier));
+}
+}
     return id;
   }
 

@@ -1,5 +1,14 @@
 package io.graphflux.live.internal.staging;
 
+import java.util.function.Function;
+import java.util.HashSet;
+import java.util.Collection;
+import java.util.Set;
+import io.graphflux.live.internal.log.Addition;
+import java.util.function.Consumer;
+import java.util.ArrayList;
+import io.graphflux.live.internal.event.EventJson;
+
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.graph.GraphInfo;
@@ -33,9 +42,18 @@ public final class Staging {
   private final Version version;
   private final @Nullable StagedTable[] stages;
   private final Map<StagedTable, EdgeFinder> finders = new HashMap<>();
-  private final Map<String, EdgeTable> relations = new HashMap<>();
+  private final Map<String, NodeTable> nodeTypes = new HashMap<>();
+private final Map<String, EdgeTable> relations = new HashMap<>();
 
-  /** That of the next event: how many have been taken. */
+  private final List<Addition> newClasses = new ArrayList<>();
+
+/** What takes back the classes, and in a group all else, of the event that is being added. */
+private final List<Runnable> undo = new ArrayList<>();
+
+/** While a group is added, the stages that it has touched. */
+private @Nullable Set<StagedTable> inGroup;
+
+/** That of the next event: how many have been taken. */
   private int step;
 
   /** Written only so that the compiler keeps the reads ahead. */
@@ -48,7 +66,7 @@ public final class Staging {
   public Staging(State state, Version version) {
     this.state = state;
     this.version = version;
-    stages = new StagedTable[state.tables.size()];
+    stages = new StagedTable[version.added().length];
   }
 
   public Map<Integer, Section> sections() {
@@ -61,18 +79,37 @@ public final class Staging {
     return used().collect(Collectors.toMap(stage -> stage.table.index, stage -> stage.newKeys));
   }
 
-  private Stream<StagedTable> used() {
+  /** The classes that the events have brought. */
+public List<Addition> newClasses() {
+return newClasses;
+}
+
+private Stream<StagedTable> used() {
     return Arrays.stream(stages).filter(Objects::nonNull);
   }
 
   public StagedTable stage(Table table) {
-    StagedTable stage = stages[table.index];
-    if (stage == null) {
-      stage = new StagedTable(state, version, table);
-      stages[table.index] = stage;
-    }
-    return stage;
-  }
+    if (table.index >= stages.length) {
+throw new IllegalArgumentException("Version " + version.commit() + " has no " + Messages.quote(table.part) + " yet.");
+}
+StagedTable stage = stages[table.index];
+if (stage == null) {
+stage = new StagedTable(state, version, table, this::addClass);
+stages[table.index] = stage;
+}
+if (inGroup != null && inGroup.add(stage)) {
+undo.add(stage.mark());
+}
+return stage;
+}
+
+private void addClass(Addition addition, Runnable drop) {
+newClasses.add(addition);
+undo.add(() -> {
+newClasses.remove(newClasses.size() - 1);
+drop.run();
+});
+}
 
   /**
    * Brings the keys of some events into the cache, if they are edges of the first one's type.
@@ -97,21 +134,61 @@ public final class Staging {
   }
 
   public Applied add(EventData event) {
-    Applied applied = apply(event);
-    step++;
-    return applied;
-  }
+    try {
+Applied applied = apply(event);
+step++;
+return applied;
+} catch (IllegalArgumentException e) {
+takeBack();
+throw e;
+} finally {
+if (inGroup == null) {
+undo.clear();
+}
+}
+}
+
+/** Gives each of a group's events to {@code add}. If that refuses one, none of them does anything. */
+public void addGroup(List<EventData> events, Consumer<EventData> add) {
+int firstStep = step;
+Set<StagedTable> touchedStages = new HashSet<>();
+inGroup = touchedStages;
+int place = 0;
+try {
+for (; place < events.size(); place++) {
+add.accept(events.get(place));
+}
+} catch (IllegalArgumentException e) {
+takeBack();
+step = firstStep;
+// Each has indexed edges that are gone.
+touchedStages.forEach(finders::remove);
+throw EventJson.inGroup(place, e);
+} finally {
+touchedStages.forEach(StagedTable::unmark);
+inGroup = null;
+undo.clear();
+}
+}
+
+private void takeBack() {
+while (!undo.isEmpty()) {
+undo.remove(undo.size() - 1).run();
+}
+}
 
   private Applied apply(EventData event) {
     if (event.filter().names().length > 0
-        && (event.kind() == EventData.Kind.NODE || event.kind() == EventData.Kind.EDGE)) {
+        && (event.kind() == EventData.Kind.NODE || event.kind() == EventData.Kind.EDGE || event.kind() == EventData.Kind.DELETE)) {
       throw new IllegalArgumentException("Only a removal, an update or a label has a where.");
     }
     return switch (event.kind()) {
       case NODE -> node(event);
       case EDGE -> edge(event);
       case REMOVE, UPDATE -> change(event);
-      case LABEL ->
+      case DELETE -> delete(event);
+case GROUP -> throw new IllegalStateException("A group is added by addGroup.");
+case LABEL ->
           throw new IllegalArgumentException(
               "A label is no part of the graph. Give it to a feeder that takes labels.");
       case MALFORMED -> throw new IllegalArgumentException(event.key());
@@ -119,27 +196,56 @@ public final class Staging {
   }
 
   public StagedTable nodesOf(EventData event) {
-    String type = event.type();
-    Map<String, TypeInfo> types = state.graph.info().nodeTypes();
+    return stage(nodeTypes.computeIfAbsent(event.type(), this::nodesCalled));
+}
+
+private NodeTable nodesCalled(@Nullable String type) {
+Map<String, TypeInfo> types = state.graph().info().nodeTypes();
     if (type != null) {
       Messages.named(types, type, "node type");
     }
-    return stage(
-        state.nodes(type == null ? Messages.only(types.keySet(), "event's node type") : type));
+    return state.nodes(type == null ? Messages.only(usual(types.keySet(), state::nodes), "event's node type") : type);
   }
 
   public EdgeTable edgesOf(EventData event) {
-    GraphInfo graph = state.graph.info();
+    GraphInfo graph = state.graph().info();
     return relations.computeIfAbsent(
         event.type(),
         type ->
             state.edges(
                 type == null
-                    ? Messages.only(graph.relations().keySet(), "event's relation")
+                    ? Messages.only(usual(graph.relations().keySet(), state::edges), "event's relation")
                     : Relations.named(graph, type)));
   }
 
-  private Applied node(EventData event) {
+  /** An event that names no type goes on meaning the graph's first, when others are added to it. */
+private static <T> Collection<T> usual(Set<T> all, Function<T, Table> tableOf) {
+List<T> first = all.stream().filter(name -> tableOf.apply(name).since == 0).toList();
+return first.size() == 1 ? first : all;
+}
+
+private Applied delete(EventData event) {
+StagedTable nodes = nodesOf(event);
+
+int id = known(nodes, event.key());
+delete(nodes, id);
+return new Applied(nodes.table.part, id);
+}
+
+/** Removes a node that exists, and all its edges. */
+public void delete(StagedTable nodes, int id) {
+for (Table table : state.tables) {
+if (table instanceof EdgeTable edges && edges.sourceIndex == nodes.table.index) {
+finder(stage(edges)).removeAll(id, true, step);
+}
+if (table instanceof EdgeTable edges && edges.destinationIndex == nodes.table.index) {
+finder(stage(edges)).removeAll(id, false, step);
+}
+}
+nodes.remove(id, step);
+}
+
+private Applied node(EventData event) {
     StagedTable nodes = nodesOf(event);
     int id = checked(nodes, event.key());
     nodes.take(event.values());
@@ -207,7 +313,7 @@ public final class Staging {
   private StagedTable reverseOf(EdgeTable table, EventData event) {
     StagedTable reverse = stage(state.reverseOf(table));
     if (!reverse.table.equals(table)) {
-      reverse.take(event.values().only(reverse.table.schema::containsKey));
+      reverse.take(event.values().only(reverse.table::has));
     }
     return reverse;
   }
@@ -227,7 +333,7 @@ public final class Staging {
         reverse == null || (reverse.equals(edges) && ends[0] == ends[1])
             ? new long[0]
             : finder(reverse)
-                .find(ends[1], ends[0], filter.only(reverse.table.schema::containsKey), false);
+                .find(ends[1], ends[0], filter.only(reverse.table::has), false);
     // Both are made before either edge changes, since either may be refused.
     List<byte @Nullable []> features = edges.featuresOf(ids[ids.length - 1]);
     List<byte @Nullable []> mirroredFeatures =

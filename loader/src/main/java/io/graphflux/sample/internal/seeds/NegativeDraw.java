@@ -80,10 +80,13 @@ final class NegativeDraw implements Negatives {
   }
 
   private static double[] weightsOf(Part nodes, String column, Snapshot snapshot, Clock clock) {
-    SeedList all = new SeedList(nodes, Names.ALL, nodes.info(snapshot.info()).count(), ids -> ids);
-    double[] weights = NumberColumn.read(snapshot, all, column);
+    SeedList all = SeedList.all(nodes, snapshot);
+double[] weights = NumberColumn.read(snapshot, all, column);
     clock.checkAlwaysKnown(new ColumnRef(nodes, column));
-    return NumberColumn.asWeights(weights, "Node");
+    double[] byId = new double[(int) nodes.info(snapshot.info()).count()];
+long[] ids = all.idsAt().apply(LongStream.range(0, weights.length).toArray());
+IntStream.range(0, ids.length).forEach(position -> byId[(int) ids[position]] = weights[position]);
+return NumberColumn.asWeights(byId, "Node");
   }
 
   @Override

@@ -75,7 +75,7 @@ public final class Replication implements AutoCloseable {
     } else {
       checkOwnStore();
     }
-    graph = LiveGraph.open(store, preload);
+    graph = LiveGraph.openReplica(store, preload);
     thread.start();
   }
 
@@ -216,7 +216,7 @@ public final class Replication implements AutoCloseable {
         fetchCopy();
         copy.install();
       }
-      graph = LiveGraph.open(store, preload);
+      graph = LiveGraph.openReplica(store, preload);
       return;
     }
     try {
@@ -259,7 +259,7 @@ public final class Replication implements AutoCloseable {
 
     graph().close();
     copy.install();
-    graph = LiveGraph.open(store, preload);
+    graph = LiveGraph.openReplica(store, preload);
   }
 
   /** Waits, and turns to the next worker. It fails if the list of workers stays empty. */

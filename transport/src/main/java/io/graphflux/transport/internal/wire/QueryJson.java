@@ -45,7 +45,8 @@ public final class QueryJson {
     }
     query
         .events()
-        .forEach(event -> json.withArrayProperty("events").add(EventJson.write(event.data())));
+        .stream().flatMap(event -> event.data().singles().stream())
+.forEach(event -> json.withArrayProperty("events").add(EventJson.write(event)));
     byte[] body = json.toString().getBytes(UTF_8);
     if (body.length > Bodies.LARGEST) {
       throw new IllegalArgumentException(tooLarge());

@@ -1,5 +1,7 @@
 package io.graphflux.transport.internal.wire;
 
+import io.graphflux.live.internal.log.ErasedException;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -72,7 +74,10 @@ public final class Refusal extends GraphFluxException {
   public static Throwable asLocal(Throwable failure) {
     if (has(HttpResponseStatus.BAD_REQUEST, failure.getCause())) {
       return new SettingException(Messages.marked(requireNonNull(failure.getCause())), failure);
-    }
+}
+if (failure.getCause() instanceof Refusal refusal && refusal.isOfErasure()) {
+return new ErasedException(Messages.marked(refusal));
+}
     return failure;
   }
 
@@ -84,7 +89,10 @@ public final class Refusal extends GraphFluxException {
     if (failure instanceof UnknownSamplerException) {
       return conflict(Messages.marked(failure));
     }
-    if (failure instanceof VersionGoneException) {
+    if (failure instanceof ErasedException) {
+return new Refusal(HttpResponseStatus.GONE, Messages.marked(failure), true, false, USUAL_RETRY_MILLIS);
+}
+if (failure instanceof VersionGoneException) {
       return new Refusal(HttpResponseStatus.GONE, Messages.marked(failure));
     }
     return new Refusal(
@@ -126,7 +134,12 @@ public final class Refusal extends GraphFluxException {
         .onRetryExhaustedThrow((spec, signal) -> signal.failure());
   }
 
-  public HttpResponseStatus status() {
+  /** Another worker may still retain a version, but none may give what was erased. */
+private boolean isOfErasure() {
+return recurs && has(HttpResponseStatus.GONE, this);
+}
+
+public HttpResponseStatus status() {
     return HttpResponseStatus.valueOf(status);
   }
 
