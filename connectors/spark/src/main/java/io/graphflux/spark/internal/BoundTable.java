@@ -8,6 +8,7 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.SplitNames;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.spark.internal.InputColumn.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -161,9 +162,22 @@ final class BoundTable {
     }
     return IntStream.of(
             !roles.isOfNodes()
-                ? free.takeEnds(first, second)
+                ? ends(free, first, second)
                 : new int[] {roles.first == null ? free.takeKey() : first})
         .mapToObj(inputs::get);
+  }
+
+  /** On Spark the ends are named by other methods than a file's are. */
+  private static int[] ends(KeyColumns free, int first, int second) {
+    try {
+      return free.takeEnds(first, second);
+    } catch (GraphFluxException e) {
+      throw new GraphFluxException(
+          Messages.marked(e)
+              .replace(Setting.SOURCE.toString(), "source()")
+              .replace(Setting.DESTINATION.toString(), "destination()"),
+          e);
+    }
   }
 
   private InputColumn scalar(InputColumn column, String role) {
