@@ -17,6 +17,12 @@ class Differs(GraphFluxError):
     """A GPU made another batch than the CPU."""
 
 
+class Erased(GraphFluxError):
+    """The batch of this `number` would hold a node that was erased."""
+
+    number = 0
+
+
 def in_range(name: str, value: Any, least: int, most: int) -> int:
     with suppress(TypeError):
         if least <= operator.index(value) <= most:

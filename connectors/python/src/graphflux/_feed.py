@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from ._batch import Batch
-from ._errors import LARGEST
+from ._errors import LARGEST, Erased
 from ._held import Announcer
 from ._http import Call, Connections, NotYet, Refusal, Response
 from ._pool import Lease, Pool
@@ -109,6 +109,10 @@ class _Route:
         except Refusal as refusal:
             if refusal.is_pending:
                 raise NotYet(refusal.status, str(refusal), retry_after=refusal.retry_after) from None
+            if refusal.status == 410 and refusal.recurs:
+                erased = Erased(str(refusal))
+                erased.number = number
+                raise erased from None
             raise
         batch = Recorded(schema, message, graph_of(response), 0, number, LARGEST, held)
         batch.keep_chance = choice.keep

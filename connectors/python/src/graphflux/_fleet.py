@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ._batch import Batch
-from ._errors import CLOSED, GraphFluxError
+from ._errors import CLOSED, Erased, GraphFluxError
 from ._held import NOTHING, Held
 from ._http import Call, Connections, NotYet, Refusal
 from ._member import Member
@@ -257,6 +257,8 @@ class Fleet(Generic[P]):
             return
         if fault.status == 400:
             raise ValueError(str(fault)) from None
+        if fault.status == 410 and fault.recurs:
+            raise Erased(str(fault)) from None
         member.pause(fault)
         if isinstance(fault, NotYet):
             # Each is asked in turn, since one may have lost its writer.

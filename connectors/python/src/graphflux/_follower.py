@@ -12,7 +12,7 @@ from ._as_sampled import AsSampled
 from ._batch import Batch
 from ._client import Client
 from ._control import WindowControl
-from ._errors import LARGEST, in_range
+from ._errors import LARGEST, Erased, in_range
 from ._features import Given
 from ._feed import Choice, Feed, Recorded, Recording
 from ._settings import Settings, SettingsPath
@@ -57,7 +57,7 @@ class _Course(NamedTuple):
 class Follower(Client[Recording]):
     """Iterates over recorded batches without end, and waits for those that are yet to come.
 
-    A further loop goes on where the last one stopped.
+    A further loop goes on where the last one stopped. A batch that would hold an erased node is passed over.
 
     Args:
         data: Workers that serve a live graph, their addresses, or a live store's path.
@@ -126,7 +126,7 @@ class Follower(Client[Recording]):
 
     def __next__(self) -> Any:
         self._check_open()
-        made = self._latest() if self._choice.latest else self._following()
+        made = self._not_erased()
         before = made.seeds_before if self._seeds_before is None else self._seeds_before
         self.skipped_batches += made.number - self._next
         self.skipped_seeds += made.seeds_after - before - made.seeds_kept
@@ -138,6 +138,7 @@ class Follower(Client[Recording]):
     ) -> Iterator[Any]:
         """The batches from ``start`` up to, and not including, ``stop``. It does not move the follower.
 
+        It passes over those that would hold an erased node, and fails if all would.
         With a thinned batch's ``keep_chance`` as ``keep``, and the same ``spare``, that batch is made again.
         """
         self._check_open()
@@ -184,13 +185,22 @@ class Follower(Client[Recording]):
         self._feed.heard(furthest.batches, furthest.oldest)
         return range(furthest.oldest, furthest.batches)
 
+    def _not_erased(self) -> _Made:
+        while True:
+            try:
+                return self._latest() if self._choice.latest else self._following()
+            except Erased as erased:
+                self.skipped_batches += erased.number + 1 - self._next
+                self._next = erased.number + 1
+
     def _latest(self) -> _Made:
         """Nothing is made ahead, since it would be stale."""
         if self._seeds_before is None:
             # Only a batch itself tells how many seeds came before it. Those that are gone cannot.
             retained = self.retained()
             first = max(self._next, retained.start)
-            self._seeds_before = cast(Recorded, self._fleet.fetch_now((0, first, Choice()))).seeds_before
+            with contextlib.suppress(Erased):
+                self._seeds_before = cast(Recorded, self._fleet.fetch_now((0, first, Choice()))).seeds_before
         return _prepare(self._output, self._fleet.fetch_now((0, self._next, self._choice)))
 
     def _following(self) -> _Made:
@@ -203,11 +213,20 @@ class Follower(Client[Recording]):
             raise
 
     def _replay(self, start: int, course: _Course) -> Iterator[Any]:
-        window = self._open(start, course)
+        window, given = self._open(start, course), 0
         try:
-            for _ in range(start, course.stop):
+            for number in range(start, course.stop):
                 self._check_open()
-                yield window.take().finish()
+                try:
+                    made = window.take()
+                except Erased:
+                    if number + 1 == course.stop and not given:
+                        raise
+                    self.skipped_batches += 1
+                    window = self._open(number + 1, course)
+                else:
+                    given += 1
+                    yield made.finish()
         finally:
             self._elsewhere(window.close)
 

@@ -164,7 +164,6 @@ public final class Feeder {
     return PullFlux.<Batch, Batch>of(
             () -> new Feeding(graph.history(), ingest(), settings.flow, settings.lag, events),
             batch -> batch)
-        
         .onErrorMap(Exceptions::unwrap);
   }
 

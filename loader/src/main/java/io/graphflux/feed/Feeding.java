@@ -1,11 +1,10 @@
 package io.graphflux.feed;
 
-import io.graphflux.sample.internal.block.HeldRows;
-
 import io.graphflux.batch.Batch;
 import io.graphflux.feed.internal.LocalFeed;
 import io.graphflux.live.Event;
 import io.graphflux.live.internal.History;
+import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.Pull;
 import java.util.function.LongSupplier;
@@ -30,7 +29,7 @@ final class Feeding implements Pull<Batch> {
     LocalFeed source = new LocalFeed(history, flow.threads());
     follower = new Follower(source.asFeed(), flow);
     long first = history.latest().batches();
-    
+
     int least = flow.window().orElse(2 * flow.threads());
     // Further ahead than retention, the feeder would expire batches that it has yet to make.
     ahead =
@@ -38,8 +37,14 @@ final class Feeding implements Pull<Batch> {
             lag.slowsSource()
                 ? Math.min(Math.max(least, follower.window()), history.retention().commits())
                 : Long.MAX_VALUE / 2;
-    batches = follower.open(first, Long.MAX_VALUE, lag, () -> HeldRows.NONE, passed -> ingest.allow(passed + 1 + ahead.getAsLong()));
-ingest.allow(first + ahead.getAsLong());
+    batches =
+        follower.open(
+            first,
+            Long.MAX_VALUE,
+            lag,
+            () -> HeldRows.NONE,
+            passed -> ingest.allow(passed + 1 + ahead.getAsLong()));
+    ingest.allow(first + ahead.getAsLong());
     ingest
         .start(events)
         .whenComplete(
@@ -58,8 +63,9 @@ ingest.allow(first + ahead.getAsLong());
     try {
       ingest.allow(batch.number() + 1 + ahead.getAsLong());
       if (follower.skippedSeeds() + follower.skippedBatches() > skipped) {
-skipped = follower.skippedSeeds() + follower.skippedBatches();
-        ingest.count(counts -> counts.withSkipped(follower.skippedBatches(), follower.skippedSeeds()));
+        skipped = follower.skippedSeeds() + follower.skippedBatches();
+        ingest.count(
+            counts -> counts.withSkipped(follower.skippedBatches(), follower.skippedSeeds()));
       }
       return batch;
     } catch (RuntimeException e) {

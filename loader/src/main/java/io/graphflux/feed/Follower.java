@@ -1,11 +1,5 @@
 package io.graphflux.feed;
 
-import io.graphflux.sample.internal.block.SampleBlock;
-import reactor.core.publisher.Mono;
-import io.graphflux.live.internal.log.ErasedException;
-import java.util.function.LongConsumer;
-import io.graphflux.stream.internal.source.Requester;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.Batch;
@@ -13,7 +7,9 @@ import io.graphflux.feed.internal.LocalFeed;
 import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.live.LiveGraph;
+import io.graphflux.live.internal.log.ErasedException;
 import io.graphflux.sample.internal.block.HeldRows;
+import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
@@ -23,14 +19,17 @@ import io.graphflux.stream.internal.PullFlux;
 import io.graphflux.stream.internal.source.Answer;
 import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.FeedState;
+import io.graphflux.stream.internal.source.Requester;
 import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.stream.internal.window.Budget;
 import io.graphflux.stream.internal.window.Meters;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * Streams the batches that a live graph has recorded, by number and at a trainer's own pace. It
@@ -98,13 +97,17 @@ public final class Follower implements AutoCloseable {
 
   /**
    * The batches from a number on, without end: it waits for those that are not yet recorded. A
-   * batch that is past retention fails the stream, unless the lag skips it. One that would hold an erased node is passed over and counted.
+   * batch that is past retention fails the stream, unless the lag skips it. One that would hold an
+   * erased node is passed over and counted.
    */
   public Flux<Batch> follow(long from, Lag lag) {
     return stream(from, Long.MAX_VALUE, lag);
   }
 
-  /** The batches from one number up to, and not including, another, exactly as they first were. It passes over those that would hold an erased node, and fails if all would. */
+  /**
+   * The batches from one number up to, and not including, another, exactly as they first were. It
+   * passes over those that would hold an erased node, and fails if all would.
+   */
   public Flux<Batch> replay(long from, long to) {
     return stream(from, to, Lag.every());
   }
@@ -150,18 +153,17 @@ public final class Follower implements AutoCloseable {
     }
   }
 
-  
-
   /** Each request leaves out the rows that are held when it starts. */
   @Internal
   public Pull<Batch> open(long from, long to, Lag lag, Supplier<HeldRows> held) {
     return open(from, to, lag, held, number -> {});
-}
+  }
 
-/** {@code onErased} is told each batch that is passed over for an erased node. */
-Pull<Batch> open(long from, long to, Lag lag, Supplier<HeldRows> held, LongConsumer onErased) {
-return new Following(source, budget, lag, new Following.Range(from, to), this::countSkipped, held, onErased);
-}
+  /** {@code onErased} is told each batch that is passed over for an erased node. */
+  Pull<Batch> open(long from, long to, Lag lag, Supplier<HeldRows> held, LongConsumer onErased) {
+    return new Following(
+        source, budget, lag, new Following.Range(from, to), this::countSkipped, held, onErased);
+  }
 
   @Internal
   public BatchOrigin origin() {
@@ -175,12 +177,15 @@ return new Following(source, budget, lag, new Following.Range(from, to), this::c
     FeedState now = state();
     long count = Math.max(1, (now.batches() - now.oldest()) / 2);
     return (index, order) -> firstNotErased(Math.max(0, now.batches() - 1 - index % count), order);
-}
+  }
 
-private Mono<SampleBlock> firstNotErased(long number, Requester order) {
-return source.batches().sample(new BatchSource.Recorded(number, Thinning.NONE), order).map(Answer::block)
-.onErrorResume(ErasedException.class, erased -> firstNotErased(number + 1, order));
-}
+  private Mono<SampleBlock> firstNotErased(long number, Requester order) {
+    return source
+        .batches()
+        .sample(new BatchSource.Recorded(number, Thinning.NONE), order)
+        .map(Answer::block)
+        .onErrorResume(ErasedException.class, erased -> firstNotErased(number + 1, order));
+  }
 
   int window() {
     return budget.window();

@@ -1,15 +1,12 @@
 package io.graphflux.feed;
 
-import io.graphflux.live.internal.log.ErasedException;
-import org.slf4j.LoggerFactory;
-import java.util.function.LongConsumer;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.feature.GraphFeatures;
+import io.graphflux.live.internal.log.ErasedException;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.stream.internal.Pull;
@@ -23,8 +20,10 @@ import io.graphflux.stream.internal.window.RankSchedule;
 import io.graphflux.stream.internal.window.Window;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /**
@@ -41,7 +40,7 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
   private final Lag lag;
   private final long end;
   private final Tally tally;
-private final LongConsumer onErased;
+  private final LongConsumer onErased;
   private final Supplier<HeldRows> held;
 
   /** Chosen once, so that a batch that is made again for want of memory is the same. */
@@ -52,11 +51,11 @@ private final LongConsumer onErased;
   private long seedsBeforeNext;
   private @Nullable Window window;
   private boolean closed;
-private boolean hasGiven;
-private boolean hasWarned;
+  private boolean hasGiven;
+  private boolean hasWarned;
 
-/** The numbers from one up to, and not including, another. */
-record Range(long from, long end) {}
+  /** The numbers from one up to, and not including, another. */
+  record Range(long from, long end) {}
 
   /** Is told what the trainer did not get. */
   interface Tally {
@@ -67,8 +66,11 @@ record Range(long from, long end) {}
       Feed source,
       Budget budget,
       Lag lag,
-      Range range, Tally tally, Supplier<HeldRows> held, LongConsumer onErased) {
-this.onErased = onErased;
+      Range range,
+      Tally tally,
+      Supplier<HeldRows> held,
+      LongConsumer onErased) {
+    this.onErased = onErased;
     this.held = held;
     this.source = source;
     this.budget = budget;
@@ -77,7 +79,7 @@ this.onErased = onErased;
     end = range.end;
     this.tally = tally;
     next = range.from;
-seedsBeforeNext = next == 0 ? 0 : UNKNOWN;
+    seedsBeforeNext = next == 0 ? 0 : UNKNOWN;
   }
 
   @Override
@@ -88,7 +90,7 @@ seedsBeforeNext = next == 0 ? 0 : UNKNOWN;
   @Override
   public Batch next() throws InterruptedException {
     Batch batch = nextNotErased();
-hasGiven = true;
+    hasGiven = true;
     Answer.InFeed sample = requireNonNull(made.remove(batch.number()));
     double keep = requireNonNull(thinnings.remove(batch.number())).keep();
     long passed = seedsBeforeNext == UNKNOWN ? 0 : sample.seedsBefore() - seedsBeforeNext;
@@ -99,70 +101,74 @@ hasGiven = true;
   }
 
   private Batch nextNotErased() throws InterruptedException {
-while (true) {
-long number = lag.skips() ? latest() : next;
-try {
-return lag.skips() ? only(number) : window(next, end).next();
-} catch (ErasedException e) {
-pass(number, e);
-}
-}
-}
+    while (true) {
+      long number = lag.skips() ? latest() : next;
+      try {
+        return lag.skips() ? only(number) : window(next, end).next();
+      } catch (ErasedException e) {
+        pass(number, e);
+      }
+    }
+  }
 
-/** A window that has failed gives no more, so the batches after this one are asked for again. */
-private void pass(long number, ErasedException cause) {
-if (number + 1 >= end && !hasGiven) {
-throw cause;
-}
-if (!hasWarned) {
-hasWarned = true;
-LoggerFactory.getLogger(Follower.class).warn("Batch {} would hold a node that was erased. It and any further such batches are skipped.", number);
-}
-tally.skipped(number + 1 - next, 0);
-next = number + 1;
-thinnings.remove(number);
-onErased.accept(number);
-dropWindow();
-if (next >= end) {
-throw new Pull.End();
-}
-}
+  /** A window that has failed gives no more, so the batches after this one are asked for again. */
+  private void pass(long number, ErasedException cause) {
+    if (number + 1 >= end && !hasGiven) {
+      throw cause;
+    }
+    if (!hasWarned) {
+      hasWarned = true;
+      LoggerFactory.getLogger(Follower.class)
+          .warn(
+              "Batch {} would hold a node that was erased. It and any further such batches are"
+                  + " skipped.",
+              number);
+    }
+    tally.skipped(number + 1 - next, 0);
+    next = number + 1;
+    thinnings.remove(number);
+    onErased.accept(number);
+    dropWindow();
+    if (next >= end) {
+      throw new Pull.End();
+    }
+  }
 
-private void dropWindow() {
-Window open;
-synchronized (this) {
-open = window;
-window = null;
-}
-if (open != null) {
-open.close();
-}
-}
+  private void dropWindow() {
+    Window open;
+    synchronized (this) {
+      open = window;
+      window = null;
+    }
+    if (open != null) {
+      open.close();
+    }
+  }
 
-/** The number of the batch to take. */
-private long latest() throws InterruptedException {
+  /** The number of the batch to take. */
+  private long latest() throws InterruptedException {
     FeedState state = requireNonNull(source.state().block());
     long latest = state.batches() - 1;
     if (latest > next && seedsBeforeNext == UNKNOWN) {
       // Only a batch itself tells how many seeds came before it. Those that are gone cannot.
       long first = Math.min(Math.max(next, state.oldest()), latest);
       try {
-only(first).close();
-seedsBeforeNext = requireNonNull(made.remove(first)).seedsBefore();
-} catch (ErasedException e) {
-LoggerFactory.getLogger(Follower.class).debug("Nor can one that was erased", e);
-}
-thinnings.remove(first);
-}
-return Math.max(next, latest);
+        only(first).close();
+        seedsBeforeNext = requireNonNull(made.remove(first)).seedsBefore();
+      } catch (ErasedException e) {
+        LoggerFactory.getLogger(Follower.class).debug("Nor can one that was erased", e);
+      }
+      thinnings.remove(first);
+    }
+    return Math.max(next, latest);
   }
 
   private Batch only(long number) throws InterruptedException {
     try {
-return window(number, number + 1).next();
-} finally {
-dropWindow();
-}
+      return window(number, number + 1).next();
+    } finally {
+      dropWindow();
+    }
   }
 
   private synchronized Window window(long from, long to) {
@@ -184,9 +190,9 @@ dropWindow();
   @Override
   public void close() {
     synchronized (this) {
-closed = true;
-}
-dropWindow();
+      closed = true;
+    }
+    dropWindow();
   }
 
   @Override

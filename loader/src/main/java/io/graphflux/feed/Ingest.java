@@ -1,7 +1,5 @@
 package io.graphflux.feed;
 
-import io.graphflux.sample.internal.gather.Draft;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.feed.internal.Cutter;
 import io.graphflux.feed.internal.Intake;
@@ -162,7 +160,7 @@ final class Ingest {
 
   private void commit(List<EventData> cut, ObjIntConsumer<String> refuse) {
     int accepted = 0;
-int refused = 0;
+    int refused = 0;
     Optional<Recording> batch;
     try (Change change = history.begin()) {
       Seeding.Draft seeds = seeding == null ? null : seeding.start(change);
@@ -174,16 +172,16 @@ int refused = 0;
         if (reason != null) {
           refuse.accept(reason, at);
           refused += cut.get(at).size();
-} else {
-accepted += cut.get(at).size();
-}
+        } else {
+          accepted += cut.get(at).size();
+        }
       }
       batch = seeds == null ? Optional.empty() : seeds.finish();
       batch.ifPresentOrElse(own -> change.commit(own.toBytes(), own.size()), change::commit);
     }
     int taken = accepted;
-int rejected = refused;
-count(before -> before.afterCommit(taken, rejected, batch.isPresent()));
+    int rejected = refused;
+    count(before -> before.afterCommit(taken, rejected, batch.isPresent()));
   }
 
   /** Why the event was rejected, or null. */
@@ -192,9 +190,9 @@ count(before -> before.afterCommit(taken, rejected, batch.isPresent()));
     try {
       if (seeds == null || isStray) {
         change.addWhole(event, change::add);
-} else {
-seeds.addWhole(event);
-}
+      } else {
+        seeds.addWhole(event);
+      }
       return null;
     } catch (IllegalArgumentException e) {
       return isStray
@@ -206,8 +204,9 @@ seeds.addWhole(event);
     }
   }
 
-
-private static boolean hasLabel(EventData event) {
-return event.kind() == EventData.Kind.LABEL || (event.kind() == EventData.Kind.GROUP && event.members().stream().anyMatch(Ingest::hasLabel));
-}
+  private static boolean hasLabel(EventData event) {
+    return event.kind() == EventData.Kind.LABEL
+        || (event.kind() == EventData.Kind.GROUP
+            && event.members().stream().anyMatch(Ingest::hasLabel));
+  }
 }

@@ -10,7 +10,7 @@ import java.util.Map;
 /** What a graph holds of one node type or relation, or of its member graphs. Immutable. */
 public final class TypeInfo {
   private final long count;
-private final long deleted;
+  private final long deleted;
   private final Map<String, ColumnType> columns;
   private final Map<String, Long> splits;
   private final Map<String, SplitEnd> splitEnds;
@@ -26,29 +26,36 @@ private final long deleted;
       Map<String, ColumnType> columns,
       Map<String, Long> splits,
       Map<String, SplitEnd> splitEnds) {
-this(count, 0, columns, splits, splitEnds);
-}
+    this(count, 0, columns, splits, splitEnds);
+  }
 
-@Internal
-public TypeInfo(long count, long deleted, Map<String, ColumnType> columns, Map<String, Long> splits, Map<String, SplitEnd> splitEnds) {
-this.count = count;
-this.deleted = deleted;
+  @Internal
+  public TypeInfo(
+      long count,
+      long deleted,
+      Map<String, ColumnType> columns,
+      Map<String, Long> splits,
+      Map<String, SplitEnd> splitEnds) {
+    this.count = count;
+    this.deleted = deleted;
     this.columns = Collections.unmodifiableMap(new LinkedHashMap<>(columns));
     this.splits = Collections.unmodifiableMap(new LinkedHashMap<>(splits));
     this.splitEnds = Collections.unmodifiableMap(new LinkedHashMap<>(splitEnds));
   }
 
-  /** The number of nodes, edges or graphs. Node ids are below it, so it includes {@link #deleted}. */
+  /**
+   * The number of nodes, edges or graphs. Node ids are below it, so it includes {@link #deleted}.
+   */
   public long count() {
     return count;
   }
 
   /** How many of a live graph's node ids are those of deleted nodes. */
-public long deleted() {
-return deleted;
-}
+  public long deleted() {
+    return deleted;
+  }
 
-public Map<String, ColumnType> columns() {
+  public Map<String, ColumnType> columns() {
     return columns;
   }
 

@@ -1,12 +1,11 @@
 package io.graphflux.live;
 
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Internal;
 import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.EventData;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,25 +41,25 @@ public final class Event {
   }
 
   /**
-* Removes a node and all its edges from later versions. Its id is never used again, and a later
-* event with its key brings a new node.
-*/
-public static Event delete(String key) {
-return of(EventData.Kind.DELETE, key, null);
-}
+   * Removes a node and all its edges from later versions. Its id is never used again, and a later
+   * event with its key brings a new node.
+   */
+  public static Event delete(String key) {
+    return of(EventData.Kind.DELETE, key, null);
+  }
 
-/** Events that a feeder takes whole or rejects whole, in this order and in one commit. */
-public static Event group(List<Event> events) {
-return new Event(EventData.group(events.stream().map(Event::data).toList()));
-}
+  /** Events that a feeder takes whole or rejects whole, in this order and in one commit. */
+  public static Event group(List<Event> events) {
+    return new Event(EventData.group(events.stream().map(Event::data).toList()));
+  }
 
-/** As {@link #group(List)}. */
-public static Event group(Event... events) {
-return group(List.of(events));
-}
+  /** As {@link #group(List)}. */
+  public static Event group(Event... events) {
+    return group(List.of(events));
+  }
 
-/**
-* A feeder's label for a node, which is sampled as the graph was when the node came. With a value
+  /**
+   * A feeder's label for a node, which is sampled as the graph was when the node came. With a value
    * in a temporal plan's time column, it is sampled as of its own arrival and that time.
    */
   public static Event label(String key) {

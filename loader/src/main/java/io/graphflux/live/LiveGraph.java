@@ -1,8 +1,5 @@
 package io.graphflux.live;
 
-import java.util.Arrays;
-import io.graphflux.live.internal.Request;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
@@ -10,10 +7,12 @@ import io.graphflux.internal.Internal;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.Change;
 import io.graphflux.live.internal.History;
+import io.graphflux.live.internal.Request;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreReader;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -72,11 +71,11 @@ public final class LiveGraph implements AutoCloseable {
   }
 
   @Internal
-public static LiveGraph openReplica(Path store, Preload preload) {
-return new LiveGraph(History.replicate(store, preload));
-}
+  public static LiveGraph openReplica(Path store, Preload preload) {
+    return new LiveGraph(History.replicate(store, preload));
+  }
 
-/** Whether a store has been opened to be fed. {@link Store#open} refuses such a store. */
+  /** Whether a store has been opened to be fed. {@link Store#open} refuses such a store. */
   public static boolean isLive(Path store) {
     return StoreReader.isLive(store);
   }
@@ -102,27 +101,32 @@ return new LiveGraph(History.replicate(store, preload));
   }
 
   /**
-* Adds node types, relations, columns and classes in one commit, also while a feeder runs, and gives
-* its number. Earlier versions stay as they were. If the graph has them all, it makes no commit.
-*
-* @throws IllegalArgumentException if one does not fit, and then nothing is added
-*/
-public long alter(Alteration... alterations) {
-return history.carryOut(Request.toAlter(Arrays.stream(alterations).map(Alteration::addition).toList())).commit();
-}
+   * Adds node types, relations, columns and classes in one commit, also while a feeder runs, and
+   * gives its number. Earlier versions stay as they were. If the graph has them all, it makes no
+   * commit.
+   *
+   * @throws IllegalArgumentException if one does not fit, and then nothing is added
+   */
+  public long alter(Alteration... alterations) {
+    return history
+        .carryOut(Request.toAlter(Arrays.stream(alterations).map(Alteration::addition).toList()))
+        .commit();
+  }
 
-/**
-* Deletes the nodes that have or had these keys, and takes their keys and values, and the values
-* of their edges, out of the store's files. It returns once those are rewritten, while commits go
-* on. Ids, edges and times stay, so every batch that holds none of the nodes stays as it was.
-*
-* @return the keys that no node of a retained version has
-*/
-public List<String> erase(String nodeType, List<String> keys) {
-return history.carryOut(Request.toErase(nodeType, keys, List.of())).unknown().stream().map(keys::get).toList();
-}
+  /**
+   * Deletes the nodes that have or had these keys, and takes their keys and values, and the values
+   * of their edges, out of the store's files. It returns once those are rewritten, while commits go
+   * on. Ids, edges and times stay, so every batch that holds none of the nodes stays as it was.
+   *
+   * @return the keys that no node of a retained version has
+   */
+  public List<String> erase(String nodeType, List<String> keys) {
+    return history.carryOut(Request.toErase(nodeType, keys, List.of())).unknown().stream()
+        .map(keys::get)
+        .toList();
+  }
 
-/** The number of the latest commit. */
+  /** The number of the latest commit. */
   public long latest() {
     return history.latest().commit();
   }
@@ -146,7 +150,9 @@ return history.carryOut(Request.toErase(nodeType, keys, List.of())).unknown().st
     return history.offsets();
   }
 
-  /** A copy of one version in memory, with its nodes and edges numbered anew. The caller closes it. */
+  /**
+   * A copy of one version in memory, with its nodes and edges numbered anew. The caller closes it.
+   */
   public Graph toGraph(long commit) {
     return history.toGraph(commit);
   }

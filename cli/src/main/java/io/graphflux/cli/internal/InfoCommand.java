@@ -132,7 +132,15 @@ final class InfoCommand implements Runnable {
   }
 
   private static void print(Console console, String name, String unit, TypeInfo type) {
-    console.result(name + ": " + Messages.count(type.count()) + " " + unit);
+    console.result(
+        name
+            + ": "
+            + Messages.count(type.count() - type.deleted())
+            + " "
+            + unit
+            + (type.deleted() == 0
+                ? ""
+                : ", and the ids of " + Messages.count(type.deleted()) + " deleted ones"));
     type.columns()
         .forEach(
             (column, held) ->

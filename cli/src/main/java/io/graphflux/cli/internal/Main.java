@@ -57,6 +57,8 @@ public final class Main {
             .addSubcommand(new ServeCommand(console))
             .addSubcommand(new FeedCommand(console))
             .addSubcommand(new ReplayCommand(console))
+            .addSubcommand(new AlterCommand(console))
+            .addSubcommand(new EraseCommand(console))
             .addSubcommand(new TrainCommand(console))
             .addSubcommand(new PredictCommand(console))
             .addSubcommand(new BenchCommand(console))

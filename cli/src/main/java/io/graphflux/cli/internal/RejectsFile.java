@@ -14,12 +14,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Appends a line of JSON for each rejected event. The file is made at the first. */
 final class RejectsFile implements AutoCloseable {
+  /** A store's list of the other files that its rejects have gone to, for {@code erase}. */
+  private static final String LIST = ".rejects";
+
   private final Path file;
 
   /** Lines of a run that ended before the commit that passed them, which will come again. */
@@ -42,6 +47,44 @@ final class RejectsFile implements AutoCloseable {
       } catch (IOException | UncheckedIOException e) {
         throw Messages.cannot("read", file, e);
       }
+    }
+  }
+
+  /** Where a store's rejects go unless a feed names a file. */
+  static Path usualOf(Path store) {
+    return Path.of(store.toAbsolutePath().normalize() + ".rejects.jsonl");
+  }
+
+  /** Every file that a feed of a store may have written rejects to. */
+  static List<Path> allOf(Path store) {
+    Path list = store.resolve(LIST);
+    try {
+      return Stream.concat(
+              Stream.of(usualOf(store)),
+              Files.exists(list) ? Files.readAllLines(list).stream().map(Path::of) : Stream.empty())
+          .distinct()
+          .toList();
+    } catch (IOException e) {
+      throw Messages.cannot("read", list, e);
+    }
+  }
+
+  /** Lets {@code erase} find this file. */
+  RejectsFile listedIn(Path store) {
+    Path list = store.resolve(LIST);
+    String name = file.toAbsolutePath().normalize().toString();
+    try {
+      if (!allOf(store).contains(Path.of(name))) {
+        Files.writeString(
+            list,
+            name + "\n",
+            StandardOpenOption.CREATE,
+            StandardOpenOption.APPEND,
+            StandardOpenOption.SYNC);
+      }
+      return this;
+    } catch (IOException e) {
+      throw Messages.cannot("write", list, e);
     }
   }
 

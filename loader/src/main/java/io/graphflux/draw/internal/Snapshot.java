@@ -1,7 +1,5 @@
 package io.graphflux.draw.internal;
 
-import io.graphflux.memory.internal.IntList;
-
 import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.feature.GraphFeatures;
@@ -16,6 +14,7 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.memory.internal.Arena;
 import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Region;
@@ -131,14 +130,16 @@ public interface Snapshot extends FeatureSource {
   Content text(ColumnRows rows);
 
   /**
-* Refuses a batch that holds an erased node, or whose first {@code seeds} nodes include a deleted one.
-*
-* @param ids null if the batch may hold any node, since a GPU draws them
-* @param timeColumn the plan's, if it has one
-*/
-default void checkNodes(String type, @Nullable IntList ids, int seeds, @Nullable String timeColumn) {}
+   * Refuses a batch that holds an erased node, or whose first {@code seeds} nodes include a deleted
+   * one.
+   *
+   * @param ids null if the batch may hold any node, since a GPU draws them
+   * @param timeColumn the plan's, if it has one
+   */
+  default void checkNodes(
+      String type, @Nullable IntList ids, int seeds, @Nullable String timeColumn) {}
 
-/** Whether any row has had another value, which a seed of an earlier time may see. */
+  /** Whether any row has had another value, which a seed of an earlier time may see. */
   default boolean wasUpdated(ColumnRef column) {
     return false;
   }

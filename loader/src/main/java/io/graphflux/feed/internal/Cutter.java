@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a stream of events by their count, the count of their seeds, or time. A group is never divided, so one that is too large is a cut of its own. */
+/**
+ * Cuts a stream of events by their count, the count of their seeds, or time. A group is never
+ * divided, so one that is too large is a cut of its own.
+ */
 public final class Cutter {
   private final Intake intake;
   private final @Nullable Seeding seeding;
@@ -39,20 +42,20 @@ public final class Cutter {
     long start = seeding == null ? run.arrival() : System.nanoTime();
     List<EventData> cut = new ArrayList<>();
     int seeds = 0;
-int events = 0;
-while (!run.events().isEmpty()) {
+    int events = 0;
+    while (!run.events().isEmpty()) {
       while (taken < run.events().size()) {
         EventData event = run.events().get(taken);
-events += event.size();
-seeds += seeding == null ? 0 : seeding.seedsIn(event);
-if (!cut.isEmpty() && (events > mostEvents || seeds > mostSeeds)) {
-return cut;
-}
-cut.add(event);
-taken++;
-if (events >= mostEvents || seeds >= mostSeeds) {
-return cut;
-}
+        events += event.size();
+        seeds += seeding == null ? 0 : seeding.seedsIn(event);
+        if (!cut.isEmpty() && (events > mostEvents || seeds > mostSeeds)) {
+          return cut;
+        }
+        cut.add(event);
+        taken++;
+        if (events >= mostEvents || seeds >= mostSeeds) {
+          return cut;
+        }
       }
       run =
           intake.take(

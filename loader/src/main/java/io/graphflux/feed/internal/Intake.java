@@ -33,11 +33,11 @@ public final class Intake extends BaseSubscriber<Event> {
   private final int room;
   private final ExecutorService reader = Executors.newSingleThreadExecutor(this::newReader);
   private List<EventData> queue = new ArrayList<>();
-  
-/** The events in the queue, with each member of a group. */
-private long queued;
 
-private long firstArrival;
+  /** The events in the queue, with each member of a group. */
+  private long queued;
+
+  private long firstArrival;
   private int wanted = Integer.MAX_VALUE;
   private boolean ended;
   private @Nullable Throwable failure;
@@ -89,7 +89,7 @@ private long firstArrival;
       wanted = Integer.MAX_VALUE;
       run = new Run(queue, firstArrival);
       queue = new ArrayList<>(queue.size());
-queued = 0;
+      queued = 0;
     }
     if (!run.events().isEmpty()) {
       request(run.events().size());
@@ -117,11 +117,11 @@ queued = 0;
   @Override
   protected synchronized void hookOnNext(Event event) {
     if (queue.isEmpty()) {
-firstArrival = System.nanoTime();
+      firstArrival = System.nanoTime();
     }
     queue.add(event.data());
-queued += event.data().size();
-if (queued >= wanted) {
+    queued += event.data().size();
+    if (queued >= wanted) {
       notifyAll();
     }
   }

@@ -1,11 +1,8 @@
 package io.graphflux.feed.internal;
 
-import java.util.BitSet;
-import io.graphflux.live.internal.Change;
-import java.util.stream.IntStream;
-
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Mix;
+import io.graphflux.live.internal.Change;
 import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.log.Moment;
 import io.graphflux.live.internal.log.Version;
@@ -13,8 +10,9 @@ import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
 /** Adds to a batch the seeds of earlier ones, each of which goes on seeing what it saw then. */
@@ -35,7 +33,9 @@ final class Mixer {
     try {
       long first = history.version(floor).batches();
       for (int i = 0; i < BATCHES_READ && first < latest.batches(); i++) {
-        history.note(first + Mix.below(key, i, latest.batches() - first)).map(Recording::of)
+        history
+            .note(first + Mix.below(key, i, latest.batches() - first))
+            .map(Recording::of)
             .filter(own::isLike)
             .ifPresent(parts::add);
       }
@@ -60,12 +60,18 @@ final class Mixer {
     for (Recording part : parts.subList(1, parts.size())) {
       Column mixed = part.seeds().columns().get(Recording.MIXED);
       BitSet deleted = new BitSet();
-part.nodeColumns().forEach((name, type) -> {
-int[] ids = part.seeds().column(name).toIntArray();
-IntStream.range(0, ids.length).filter(row -> change.wasDeleted(type, ids[row])).forEach(deleted::set);
-});
-for (int row = deleted.nextClearBit(0); row < part.size(); row = deleted.nextClearBit(row + 1)) {
-if (part.seen()[row] >= Moment.after(floor) && (mixed == null || mixed.getLong(row) == 0)) {
+      part.nodeColumns()
+          .forEach(
+              (name, type) -> {
+                int[] ids = part.seeds().column(name).toIntArray();
+                IntStream.range(0, ids.length)
+                    .filter(row -> change.wasDeleted(type, ids[row]))
+                    .forEach(deleted::set);
+              });
+      for (int row = deleted.nextClearBit(0);
+          row < part.size();
+          row = deleted.nextClearBit(row + 1)) {
+        if (part.seen()[row] >= Moment.after(floor) && (mixed == null || mixed.getLong(row) == 0)) {
           rows.add(start + row);
         }
       }

@@ -1,33 +1,28 @@
 package io.graphflux.feed.internal;
 
-import io.graphflux.graph.Relation;
-import io.graphflux.live.internal.log.ErasedException;
-import io.graphflux.live.internal.log.Note;
-import io.graphflux.frame.ElementType;
-import io.graphflux.sample.internal.plan.SeedTable;
-import io.graphflux.memory.internal.IntList;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.frame.Frame;
 import io.graphflux.frame.internal.Columns;
+import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.internal.ByteReader;
-import io.graphflux.internal.ByteWriter;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.History;
-import io.graphflux.live.internal.event.FrameBytes;
-import io.graphflux.live.internal.log.LogFormat;
+import io.graphflux.live.internal.log.ErasedException;
 import io.graphflux.live.internal.log.Moment;
+import io.graphflux.live.internal.log.Note;
 import io.graphflux.live.internal.snapshot.Viewpoint;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.Samplers;
 import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.plan.SeedTable;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -36,13 +31,13 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
-* One batch as its commit's {@link Note} holds it.
-*
-* @param seeds its nodes as int32 ids, or in a note of an earlier release as keys
-* @param seen by seed, the {@link Moment} before which it sees the graph
-*/
+ * One batch as its commit's {@link Note} holds it.
+ *
+ * @param seeds its nodes as int32 ids, or in a note of an earlier release as keys
+ * @param seen by seed, the {@link Moment} before which it sees the graph
+ */
 public record Recording(int format, int sampler, View view, Plan plan, Frame seeds, long[] seen) {
-/** The seed field that marks those drawn from earlier batches. */
+  /** The seed field that marks those drawn from earlier batches. */
   static final String MIXED = "mixed";
 
   private static final List<View> STORED_VIEWS = List.of(View.values());
@@ -64,23 +59,39 @@ public record Recording(int format, int sampler, View view, Plan plan, Frame see
   }
 
   public byte[] toBytes() {
-return new Note(Note.FORMAT, sampler, STORED_VIEWS.indexOf(view), plan.toJson(), view == View.BEFORE ? new long[0] : seen, seeds).toBytes();
-}
+    return new Note(
+            Note.FORMAT,
+            sampler,
+            STORED_VIEWS.indexOf(view),
+            plan.toJson(),
+            view == View.BEFORE ? new long[0] : seen,
+            seeds)
+        .toBytes();
+  }
 
-static Recording of(History.Recorded batch) {
-Note note = batch.note();
-long commit = batch.version().commit();
-try {
-View view = STORED_VIEWS.get(note.view());
-long[] seen = new long[(int) note.seeds().length()];
-Arrays.setAll(seen, row -> view == View.BEFORE ? Moment.after(commit - 1) : note.format() == Note.FIRST_FORMAT ? Moment.after(note.seen()[row]) : note.seen()[row]);
-return new Recording(note.format(), note.sampler(), view, Plan.fromJson(note.plan()), note.seeds(), seen);
-} catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-throw new GraphFluxException("The batch of commit " + commit + " cannot be read: " + Messages.clause(e) + ".", e);
-}
-}
+  static Recording of(History.Recorded batch) {
+    Note note = batch.note();
+    long commit = batch.version().commit();
+    try {
+      View view = STORED_VIEWS.get(note.view());
+      long[] seen = new long[(int) note.seeds().length()];
+      Arrays.setAll(
+          seen,
+          row ->
+              view == View.BEFORE
+                  ? Moment.after(commit - 1)
+                  : note.format() == Note.FIRST_FORMAT
+                      ? Moment.after(note.seen()[row])
+                      : note.seen()[row]);
+      return new Recording(
+          note.format(), note.sampler(), view, Plan.fromJson(note.plan()), note.seeds(), seen);
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+      throw new GraphFluxException(
+          "The batch of commit " + commit + " cannot be read: " + Messages.clause(e) + ".", e);
+    }
+  }
 
-/** Whether the other's seeds could stand in one table with these, under this plan. */
+  /** Whether the other's seeds could stand in one table with these, under this plan. */
   boolean isLike(Recording other) {
     return plan.spec().findOnly(PlanKey.LINKS).equals(other.plan.spec().findOnly(PlanKey.LINKS))
         && plan.spec()
@@ -93,7 +104,11 @@ throw new GraphFluxException("The batch of commit " + commit + " cannot be read:
 
   private Map<String, ColumnType> types() {
     Map<String, ColumnType> types = new HashMap<>();
-    seeds.columns().forEach((name, column) -> types.put(name, column.type().asIndex(-1, false).withClasses(List.of())));
+    seeds
+        .columns()
+        .forEach(
+            (name, column) ->
+                types.put(name, column.type().asIndex(-1, false).withClasses(List.of())));
     types.remove(MIXED);
     return types;
   }
@@ -135,39 +150,55 @@ throw new GraphFluxException("The batch of commit " + commit + " cannot be read:
   }
 
   /** By the seed table's columns that name nodes, the type of those. */
-Map<String, String> nodeColumns() {
-return plan.spec().findOnly(PlanKey.LINKS).map(Relation::parse)
-.map(relation -> Map.of(SeedTable.SOURCE, relation.source(), SeedTable.DESTINATION, relation.destination()))
-.orElseGet(() -> Map.of(Names.KEY, plan.spec().only(PlanKey.NODE_TYPE)));
-}
+  Map<String, String> nodeColumns() {
+    return plan.spec()
+        .findOnly(PlanKey.LINKS)
+        .map(Relation::parse)
+        .map(
+            relation ->
+                Map.of(
+                    SeedTable.SOURCE,
+                    relation.source(),
+                    SeedTable.DESTINATION,
+                    relation.destination()))
+        .orElseGet(() -> Map.of(Names.KEY, plan.spec().only(PlanKey.NODE_TYPE)));
+  }
 
-/** The same with ids in place of any keys, unless one of its seeds was erased. */
-Recording withIds(Snapshot graph) {
-Map<String, Column> columns = new TreeMap<>(seeds.columns());
-nodeColumns().forEach((name, type) -> {
-Column nodes = seeds.column(name);
-int[] ids = nodes.type().element() == ElementType.TEXT ? graph.lookUp(type, LongStream.range(0, size()).mapToObj(nodes::getText).toList()) : nodes.toIntArray();
-if (Arrays.stream(ids).anyMatch(id -> id < 0)) {
-throw new ErasedException("The batch would hold a seed that was erased.");
-}
-graph.checkNodes(type, new IntList(ids), 0, null);
-columns.put(name, Column.of(ids));
-});
-return new Recording(format, sampler, view, plan, Frame.of(size(), columns), seen);
-}
+  /** The same with ids in place of any keys, unless one of its seeds was erased. */
+  Recording withIds(Snapshot graph) {
+    Map<String, Column> columns = new TreeMap<>(seeds.columns());
+    nodeColumns()
+        .forEach(
+            (name, type) -> {
+              Column nodes = seeds.column(name);
+              int[] ids =
+                  nodes.type().element() == ElementType.TEXT
+                      ? graph.lookUp(
+                          type, LongStream.range(0, size()).mapToObj(nodes::getText).toList())
+                      : nodes.toIntArray();
+              if (Arrays.stream(ids).anyMatch(id -> id < 0)) {
+                throw new ErasedException("The batch would hold a seed that was erased.");
+              }
+              graph.checkNodes(type, new IntList(ids), 0, null);
+              columns.put(name, Column.of(ids));
+            });
+    return new Recording(format, sampler, view, plan, Frame.of(size(), columns), seen);
+  }
 
-/** Those of a node plan's seeds, once it has ids. */
-int[] nodeIds() {
-return seeds.column(Names.KEY).toIntArray();
-}
+  /** Those of a node plan's seeds, once it has ids. */
+  int[] nodeIds() {
+    return seeds.column(Names.KEY).toIntArray();
+  }
 
-/** How its seeds see the graph, if this commit carries it. */
+  /** How its seeds see the graph, if this commit carries it. */
   private Viewpoint viewpoint(long commit) {
     Viewpoint before =
         Viewpoint.at(commit - 1)
             .withNodesOf(commit)
             .with(
-                format == Note.FIRST_FORMAT ? Viewpoint.Rule.UNDATED_UPDATES : Viewpoint.Rule.BY_COMMIT);
+                format == Note.FIRST_FORMAT
+                    ? Viewpoint.Rule.UNDATED_UPDATES
+                    : Viewpoint.Rule.BY_COMMIT);
     return switch (view) {
       case BEFORE -> before;
       case BY_SEED -> before.withSeedMoments(seen);

@@ -24,7 +24,6 @@ import io.graphflux.stream.internal.source.Thinning;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Turns the batches that a history has recorded into plans that a sampler takes. */
@@ -59,17 +58,21 @@ public final class Recordings {
    * @throws IllegalArgumentException if it is not yet recorded, or the spared column does not fit
    * @throws VersionGoneException if a version that it sees is past retention
    * @throws ErasedException if one of its seeds was erased
-* @throws OtherSamplerException if another sampler version recorded it
+   * @throws OtherSamplerException if another sampler version recorded it
    */
   public static SampleJob job(History history, long number, Thinning thinning) {
-    History.Recorded note = history.note(number).orElseThrow(() -> new IllegalArgumentException("Batch " + number + " is not yet recorded."));
-long commit = note.version().commit();
-Recording whole = Recording.of(note);
-if (whole.sampler() != DrawKeys.SAMPLER_VERSION) {
+    History.Recorded note =
+        history
+            .note(number)
+            .orElseThrow(
+                () -> new IllegalArgumentException("Batch " + number + " is not yet recorded."));
+    long commit = note.version().commit();
+    Recording whole = Recording.of(note);
+    if (whole.sampler() != DrawKeys.SAMPLER_VERSION) {
       throw new OtherSamplerException(number, whole.sampler());
     }
     Snapshot graph = history.snapshot(Viewpoint.at(commit - 1).withNodesOf(commit));
-Recording kept = thin(whole.withIds(graph), number, thinning, graph);
+    Recording kept = thin(whole.withIds(graph), number, thinning, graph);
     return new SampleJob(
         kept.check(history, commit),
         0,
@@ -83,7 +86,7 @@ Recording kept = thin(whole.withIds(graph), number, thinning, graph);
    * left, the seed with the lowest draw stays.
    */
   static Recording thin(Recording whole, long number, Thinning thinning, Snapshot graph) {
-IntPredicate isSpared = spared(whole, thinning, graph);
+    IntPredicate isSpared = spared(whole, thinning, graph);
     if (thinning.keep() == 1) {
       return whole;
     }
@@ -111,7 +114,7 @@ IntPredicate isSpared = spared(whole, thinning, graph);
     PlanSpec plan = batch.plan().spec();
     if (!batch.seeds().columns().containsKey(name) && !plan.has(PlanKey.LINKS)) {
       Part.Nodes part = new Part.Nodes(plan.only(PlanKey.NODE_TYPE));
-      
+
       ColumnType type = part.info(snapshot.info()).columns().get(name);
       if (type != null && type.width() == 1 && type.element().isInteger()) {
         long[] ofNodes =
@@ -119,9 +122,7 @@ IntPredicate isSpared = spared(whole, thinning, graph);
                 .lifetime()
                 .pinned(
                     () ->
-                        snapshot.integers(
-                            new ColumnRef(part, name),
-                            new IntList(batch.nodeIds())));
+                        snapshot.integers(new ColumnRef(part, name), new IntList(batch.nodeIds())));
         return row -> values.contains(ofNodes[row]);
       }
     }

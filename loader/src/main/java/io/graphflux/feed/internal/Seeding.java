@@ -1,10 +1,5 @@
 package io.graphflux.feed.internal;
 
-import io.graphflux.live.internal.log.Note;
-import java.util.stream.IntStream;
-
-import static java.util.Objects.requireNonNull;
-
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Snapshot;
@@ -22,6 +17,7 @@ import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.event.ColumnDraft;
 import io.graphflux.live.internal.event.EventData;
 import io.graphflux.live.internal.log.Moment;
+import io.graphflux.live.internal.log.Note;
 import io.graphflux.live.internal.staging.Staging;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.sample.Plan;
@@ -44,6 +40,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -54,7 +51,7 @@ public final class Seeding {
       Set.of(Names.KEY, SeedTable.SOURCE, SeedTable.DESTINATION);
 
   private final History history;
-  
+
   private final Plan plan;
   private final Part part;
   private final EventData.Kind kind;
@@ -64,10 +61,10 @@ public final class Seeding {
   /** The columns that a seed takes from the node or edge that it is or names. */
   private List<String> carried;
 
-/** As of the last commit that added a type or a column. */
-private GraphInfo graph;
+  /** As of the last commit that added a type or a column. */
+  private GraphInfo graph;
 
-private long shape = -1;
+  private long shape = -1;
 
   /** The column in which a node's event or label may give its seed's time. */
   private final @Nullable String ownTime;
@@ -147,29 +144,31 @@ private long shape = -1;
   /** Tries the plan and the thinning on a batch without seeds. */
   public void check(Thinning thinning) {
     try (Change change = history.begin()) {
-check(change, thinning);
-}
-}
+      check(change, thinning);
+    }
+  }
 
-private void check(Change change, Thinning thinning) {
-Snapshot latest = history.snapshot(history.latest().commit());
-shape = change.lastReshaping();
-graph = latest.info();
-carried = carried();
-Recording empty = new Draft(change).table();
+  private void check(Change change, Thinning thinning) {
+    Snapshot latest = history.snapshot(history.latest().commit());
+    shape = change.lastReshaping();
+    graph = latest.info();
+    carried = carried();
+    Recording empty = new Draft(change).table();
     Recording marked = mix > 0 ? empty.marked(Column.of(new boolean[0])) : empty;
     CheckedPlan.once(plan, marked.seeds(), latest, Samplers.NEIGHBOR)
         .notices()
         .forEach(LoggerFactory.getLogger(Seeding.class)::info);
     Recordings.thin(marked, 0, thinning, latest);
-}
+  }
 
   /** How many seeds an event or a group has, unless the graph rejects it. */
-public int seedsIn(EventData event) {
-return event.kind() == EventData.Kind.GROUP ? (int) event.members().stream().filter(this::isSeed).count() : isSeed(event) ? 1 : 0;
-}
+  public int seedsIn(EventData event) {
+    return event.kind() == EventData.Kind.GROUP
+        ? (int) event.members().stream().filter(this::isSeed).count()
+        : isSeed(event) ? 1 : 0;
+  }
 
-private boolean isSeed(EventData event) {
+  private boolean isSeed(EventData event) {
     if (event.kind() != kind) {
       return false;
     }
@@ -191,11 +190,11 @@ private boolean isSeed(EventData event) {
   }
 
   /** It fails if the graph's shape has changed so that the plan no longer fits. */
-public Draft start(Change change) {
-if (change.lastReshaping() != shape) {
-check(change, Thinning.NONE);
-}
-return new Draft(change);
+  public Draft start(Change change) {
+    if (change.lastReshaping() != shape) {
+      check(change, Thinning.NONE);
+    }
+    return new Draft(change);
   }
 
   /** The seeds of one change. */
@@ -225,21 +224,23 @@ return new Draft(change);
       }
     }
 
-    /** Adds an event or a group to the change, as {@link Change#addWhole} does, and takes its seeds. */
-public void addWhole(EventData event) {
-int count = events.size();
-try {
-change.addWhole(event, this::add);
-} catch (IllegalArgumentException e) {
-IntStream.range(count, events.size()).forEach(nodeTimes::remove);
-events.subList(count, events.size()).clear();
-ids.resize(count);
-seen.resize(count);
-throw e;
-}
-}
+    /**
+     * Adds an event or a group to the change, as {@link Change#addWhole} does, and takes its seeds.
+     */
+    public void addWhole(EventData event) {
+      int count = events.size();
+      try {
+        change.addWhole(event, this::add);
+      } catch (IllegalArgumentException e) {
+        IntStream.range(count, events.size()).forEach(nodeTimes::remove);
+        events.subList(count, events.size()).clear();
+        ids.resize(count);
+        seen.resize(count);
+        throw e;
+      }
+    }
 
-private void add(EventData event) {
+    private void add(EventData event) {
       if (event.kind() == EventData.Kind.LABEL) {
         Change.Named named = change.locate(event, isDated(event));
         checkLabel(event, named.part());
@@ -325,9 +326,15 @@ private void add(EventData event) {
           });
       hideUnknown(columns, rows, moments);
       List<int[]> nodes = Arrays.stream(rows).mapToObj(id -> change.nodesOf(part, id)).toList();
-List<String> names = isLinks() ? List.of(SeedTable.SOURCE, SeedTable.DESTINATION) : List.of(Names.KEY);
-IntStream.range(0, names.size()).forEach(end -> columns.put(names.get(end), Column.of(nodes.stream().mapToInt(each -> each[end]).toArray())));
-return new Recording(
+      List<String> names =
+          isLinks() ? List.of(SeedTable.SOURCE, SeedTable.DESTINATION) : List.of(Names.KEY);
+      IntStream.range(0, names.size())
+          .forEach(
+              end ->
+                  columns.put(
+                      names.get(end),
+                      Column.of(nodes.stream().mapToInt(each -> each[end]).toArray())));
+      return new Recording(
           Note.FORMAT,
           DrawKeys.SAMPLER_VERSION,
           view(),

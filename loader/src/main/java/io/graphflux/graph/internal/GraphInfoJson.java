@@ -42,9 +42,9 @@ public final class GraphInfoJson {
   private static ObjectNode write(TypeInfo type) {
     ObjectNode json = Json.newObject().put("count", type.count());
     if (type.deleted() > 0) {
-json.put("deleted", type.deleted());
-}
-ObjectNode columns = json.putObject("columns");
+      json.put("deleted", type.deleted());
+    }
+    ObjectNode columns = json.putObject("columns");
     type.columns().forEach((name, column) -> columns.set(name, ColumnTypeJson.write(column)));
     json.set("splits", Json.tree(type.splits()));
     SplitEnd.write(json, type.splitEnds());
@@ -74,8 +74,8 @@ ObjectNode columns = json.putObject("columns");
   private static TypeInfo readType(Json json) {
     return new TypeInfo(
         json.get("count").int64(),
-json.get("deleted").optional(Json::int64).orElse(0L),
-json.get("columns").map(ColumnTypeJson::read),
+        json.get("deleted").optional(Json::int64).orElse(0L),
+        json.get("columns").map(ColumnTypeJson::read),
         json.get("splits").map(Json::int64),
         SplitEnd.read(json));
   }

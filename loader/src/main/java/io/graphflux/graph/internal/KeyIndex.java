@@ -1,8 +1,5 @@
 package io.graphflux.graph.internal;
 
-import org.jspecify.annotations.Nullable;
-import java.util.BitSet;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.GraphFluxException;
@@ -15,10 +12,12 @@ import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.memory.internal.Texts;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A hash table from key to node id that can be mapped from a file. Each int32 slot is 0, or a
@@ -30,13 +29,13 @@ public record KeyIndex(Column keys, Rows slots) {
   private static final int PROBES_TO_TOUCH = 4;
 
   /** Indexes a column of distinct keys. */
-public static KeyIndex build(Column keys, Space space) {
-return build(keys, null, space);
-}
+  public static KeyIndex build(Column keys, Space space) {
+    return build(keys, null, space);
+  }
 
-/** Likewise, without the nodes whose ids {@code leftOut} lists. */
-public static KeyIndex build(Column keys, @Nullable Column leftOut, Space space) {
-BitSet skipped = setOf(leftOut);
+  /** Likewise, without the nodes whose ids {@code leftOut} lists. */
+  public static KeyIndex build(Column keys, @Nullable Column leftOut, Space space) {
+    BitSet skipped = setOf(leftOut);
     ElementType element = keys.type().element();
     if (element.isFloatingPoint() || keys.type().width() != 1) {
       throw new IllegalArgumentException("Keys are text or integers, not " + keys.type() + ".");
@@ -46,7 +45,7 @@ BitSet skipped = setOf(leftOut);
     // A byte of each key's hash spares nearly all reads of the keys that it collides with.
     byte[] marks = new byte[(int) keys.length()];
     for (int id = skipped.nextClearBit(0); id < keys.length(); id = skipped.nextClearBit(id + 1)) {
-byte[] key = index.keyOf(id);
+      byte[] key = index.keyOf(id);
       long hash = hash(key);
       byte mark = (byte) (hash >>> (Long.SIZE - Byte.SIZE));
       marks[id] = mark;
@@ -67,14 +66,14 @@ byte[] key = index.keyOf(id);
   }
 
   private static BitSet setOf(@Nullable Column ids) {
-BitSet set = new BitSet();
-for (long row = 0; ids != null && row < ids.length(); row++) {
-set.set((int) ids.rows().integer(row));
-}
-return set;
-}
+    BitSet set = new BitSet();
+    for (long row = 0; ids != null && row < ids.length(); row++) {
+      set.set((int) ids.rows().integer(row));
+    }
+    return set;
+  }
 
-/** A power of two, of which at most half is filled. */
+  /** A power of two, of which at most half is filled. */
   public static long slotsFor(long keyCount) {
     return Long.highestOneBit(Math.max(1, 2 * keyCount - 1)) << 1;
   }
@@ -120,10 +119,12 @@ return set;
   }
 
   /** Whether every key that was not left out is found, and no slot holds anything else. */
-public boolean isWhole(@Nullable Column leftOut) {
-BitSet skipped = setOf(leftOut);
+  public boolean isWhole(@Nullable Column leftOut) {
+    BitSet skipped = setOf(leftOut);
     return LongStream.range(0, slots.count()).filter(slot -> idAt(slot) >= 0).count()
-            == keys.length() - skipped.cardinality() && IntStream.range(0, (int) keys.length()).allMatch(id -> skipped.get(id) || idAt(slotOf(keyOf(id))) == id);
+            == keys.length() - skipped.cardinality()
+        && IntStream.range(0, (int) keys.length())
+            .allMatch(id -> skipped.get(id) || idAt(slotOf(keyOf(id))) == id);
   }
 
   /** The slot that holds a key, or the empty one where it would go. */

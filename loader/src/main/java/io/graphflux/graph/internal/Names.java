@@ -16,9 +16,9 @@ public final class Names {
   public static final String ALL = "all";
 
   /** In a live store, the split that lists a type's deleted nodes, whose keys are not indexed. */
-public static final String DELETED = "graphflux.deleted";
+  public static final String DELETED = "graphflux.deleted";
 
-public static final String NODE_ID = "n_id";
+  public static final String NODE_ID = "n_id";
   public static final String EDGE_ID = "e_id";
   public static final String EDGE_INDEX = "edge_index";
   public static final String INPUT_ID = "input_id";

@@ -1,39 +1,39 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.live.internal.staging.Reshaping;
-import org.slf4j.LoggerFactory;
-import io.graphflux.live.internal.log.Erasure;
-import io.graphflux.graph.GraphInfo;
-import io.graphflux.live.internal.log.Addition;
-import io.graphflux.live.internal.overlay.EdgeTable;
-import io.graphflux.internal.Messages;
-import java.util.function.Consumer;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
+import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.CellCodec;
 import io.graphflux.live.internal.event.EventData;
 import io.graphflux.live.internal.event.GrowingRows;
+import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.log.Commit;
+import io.graphflux.live.internal.log.Erasure;
 import io.graphflux.live.internal.log.Moment;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.overlay.ColumnReader;
+import io.graphflux.live.internal.overlay.EdgeTable;
 import io.graphflux.live.internal.overlay.ReadPoint;
 import io.graphflux.live.internal.overlay.State;
+import io.graphflux.live.internal.staging.Reshaping;
 import io.graphflux.live.internal.staging.StagedTable;
 import io.graphflux.live.internal.staging.Staging;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The next commit while it is put together. It holds the writer's lock until it is closed. */
 public final class Change implements AutoCloseable {
@@ -45,13 +45,13 @@ public final class Change implements AutoCloseable {
   private final long oldest;
   private final Staging staging;
   private final Map<String, Long> offsets = new HashMap<>();
-private final List<Addition> additions = new ArrayList<>();
+  private final List<Addition> additions = new ArrayList<>();
   private EventData.@Nullable Origin origin;
   private boolean committed;
   private boolean closed;
 
   /** The row that a label names, and the {@link Moment} of the event that it is about. */
-public record Named(Part part, long id, long moment) {}
+  public record Named(Part part, long id, long moment) {}
 
   Change(LiveWriter writer, State state, long oldest) {
     this.writer = writer;
@@ -59,7 +59,6 @@ public record Named(Part part, long id, long moment) {}
     this.oldest = oldest;
     last = state.latest();
     staging = new Staging(state, last);
-    
   }
 
   /** The {@link Moment} of the next event. */
@@ -78,65 +77,75 @@ public record Named(Part part, long id, long moment) {}
     return staging.add(event);
   }
 
-  /** Gives an event to {@code add}, or each of a group's. If that refuses one, only the offsets move. */
-public void addWhole(EventData event, Consumer<EventData> add) {
-if (event.kind() != EventData.Kind.GROUP) {
-add.accept(event);
-return;
-}
-try {
-staging.addGroup(event.members(), add);
-} finally {
-event.members().forEach(this::pass);
-pass(event);
-}
-}
+  /**
+   * Gives an event to {@code add}, or each of a group's. If that refuses one, only the offsets
+   * move.
+   */
+  public void addWhole(EventData event, Consumer<EventData> add) {
+    if (event.kind() != EventData.Kind.GROUP) {
+      add.accept(event);
+      return;
+    }
+    try {
+      staging.addGroup(event.members(), add);
+    } finally {
+      event.members().forEach(this::pass);
+      pass(event);
+    }
+  }
 
-/** The id of a node, or those of an edge's two ends, which may be of this change. */
-public int[] nodesOf(Part part, long id) {
-if (!(state.table(part) instanceof EdgeTable edges)) {
-return new int[] {(int) id};
-}
-StagedTable stage = staging.stage(edges);
-int row = (int) (id - stage.first);
-return id < stage.first
-? new int[] {(int) edges.ends(true).applyAsLong(id), (int) edges.ends(false).applyAsLong(id)}
-: new int[] {stage.section.sources.array()[row], stage.section.destinations.array()[row]};
-}
+  /** The id of a node, or those of an edge's two ends, which may be of this change. */
+  public int[] nodesOf(Part part, long id) {
+    if (!(state.table(part) instanceof EdgeTable edges)) {
+      return new int[] {(int) id};
+    }
+    StagedTable stage = staging.stage(edges);
+    int row = (int) (id - stage.first);
+    return id < stage.first
+        ? new int[] {
+          (int) edges.ends(true).applyAsLong(id), (int) edges.ends(false).applyAsLong(id)
+        }
+        : new int[] {stage.section.sources.array()[row], stage.section.destinations.array()[row]};
+  }
 
-/** Whether a commit before this change has deleted a node. */
-public boolean wasDeleted(String type, int id) {
-return state.nodes(type).isRemovedBy(id, last.commit());
-}
+  /** Whether a commit before this change has deleted a node. */
+  public boolean wasDeleted(String type, int id) {
+    return state.nodes(type).isRemovedBy(id, last.commit());
+  }
 
-/** The last commit that added a type or a column, or 0. */
-public long lastReshaping() {
-return state.lastReshaping();
-}
+  /** The last commit that added a type or a column, or 0. */
+  public long lastReshaping() {
+    return state.lastReshaping();
+  }
 
-/** Makes this change one that adds to the graph's shape, and takes no events. False if it has it all. */
-boolean reshape(List<Addition> asked, GraphInfo graph, long room) {
-return additions.addAll(Reshaping.of(graph, asked, room));
-}
+  /**
+   * Makes this change one that adds to the graph's shape, and takes no events. False if it has it
+   * all.
+   */
+  boolean reshape(List<Addition> asked, GraphInfo graph, long room) {
+    return additions.addAll(Reshaping.of(graph, asked, room));
+  }
 
-/** Makes this change one that erases nodes, and commits it. */
-void erase(Erasing erasing) {
-checkOpen();
-erasing.nodes().stream().filter(node -> !staging.stage(state.tables.get(node.part())).isRemoved(node.id()))
-.forEach(node -> staging.delete(staging.stage(state.tables.get(node.part())), node.id()));
-long[] watermarks = state.watermarks().clone();
-for (int clock = 0; clock < watermarks.length; clock++) {
-if (!erasing.kept().contains(state.clocks().names().get(clock))) {
-watermarks[clock] = state.clocks().latestOf(clock, last, (table, id) -> !staging.stage(table).isRemoved(id));
-}
-}
-commit(watermarks, new byte[0], 0, new Erasure(true, false, erasing.kept(), erasing.nodes()));
-}
+  /** Makes this change one that erases nodes, and commits it. */
+  void erase(Erasing erasing) {
+    checkOpen();
+    erasing.nodes().stream()
+        .filter(node -> !staging.stage(state.tables.get(node.part())).isRemoved(node.id()))
+        .forEach(node -> staging.delete(staging.stage(state.tables.get(node.part())), node.id()));
+    long[] watermarks = state.watermarks().clone();
+    for (int clock = 0; clock < watermarks.length; clock++) {
+      if (!erasing.kept().contains(state.clocks().names().get(clock))) {
+        watermarks[clock] =
+            state
+                .clocks()
+                .latestOf(clock, last, (table, id) -> !staging.stage(table).isRemoved(id));
+      }
+    }
+    commit(watermarks, new byte[0], 0, new Erasure(true, false, erasing.kept(), erasing.nodes()));
+  }
 
-
-
-/**
-* Tells of a few events, at least one, that are about to be added. It changes nothing but their
+  /**
+   * Tells of a few events, at least one, that are about to be added. It changes nothing but their
    * speed.
    */
   public void expect(List<EventData> events) {
@@ -239,18 +248,24 @@ commit(watermarks, new byte[0], 0, new Erasure(true, false, erasing.kept(), eras
 
   /** Commits, and with the same sync records one batch of so many seeds. */
   public Version commit(byte[] note, int seeds) {
-return commit(state.watermarks(), note, seeds, Erasure.NONE);
-}
+    return commit(state.watermarks(), note, seeds, Erasure.NONE);
+  }
 
-private Version commit(long[] watermarks, byte[] note, int seeds, Erasure erasure) {
-checkOpen();
-keepOffset();
-Map<Integer, Section> sections = staging.sections();
-for (Addition each : staging.newClasses()) {
-additions.add(each);
-LoggerFactory.getLogger(Change.class).warn("Column {} of {} has the new class {}.", Messages.quote(requireNonNull(each.column())), each.part(), Messages.quote(requireNonNull(each.newClass())));
-}
-Commit commit = Commit.after(last, watermarks, sections, additions, offsets, note, seeds).with(erasure);
+  private Version commit(long[] watermarks, byte[] note, int seeds, Erasure erasure) {
+    checkOpen();
+    keepOffset();
+    Map<Integer, Section> sections = staging.sections();
+    for (Addition each : staging.newClasses()) {
+      additions.add(each);
+      LoggerFactory.getLogger(Change.class)
+          .warn(
+              "Column {} of {} has the new class {}.",
+              Messages.quote(requireNonNull(each.column())),
+              each.part(),
+              Messages.quote(requireNonNull(each.newClass())));
+    }
+    Commit commit =
+        Commit.after(last, watermarks, sections, additions, offsets, note, seeds).with(erasure);
     byte[] record = commit.toBytes();
     committed = true;
     writer.write(commit, sections, record);

@@ -1,10 +1,5 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.memory.internal.Space;
-import io.graphflux.live.internal.overlay.Watermarks;
-import io.graphflux.live.internal.log.Note;
-import io.graphflux.store.internal.StoreWriter;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Snapshot;
@@ -16,18 +11,22 @@ import io.graphflux.live.internal.log.Acknowledgement;
 import io.graphflux.live.internal.log.Commit;
 import io.graphflux.live.internal.log.Log;
 import io.graphflux.live.internal.log.LogFormat;
+import io.graphflux.live.internal.log.Note;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.live.internal.overlay.Checkpoint;
 import io.graphflux.live.internal.overlay.ReadPoint;
 import io.graphflux.live.internal.overlay.State;
+import io.graphflux.live.internal.overlay.Watermarks;
 import io.graphflux.live.internal.snapshot.LiveSnapshot;
 import io.graphflux.live.internal.snapshot.Viewpoint;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Space;
 import io.graphflux.store.Preload;
 import io.graphflux.store.internal.StoreFormat;
 import io.graphflux.store.internal.StoreReader;
+import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,9 +56,14 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
   private volatile @Nullable DamagedException damage;
 
   private record Current(
-      State state, @Nullable Log log, Version latest, Version oldest, Retention retention, Map<String, Long> offsets) {}
+      State state,
+      @Nullable Log log,
+      Version latest,
+      Version oldest,
+      Retention retention,
+      Map<String, Long> offsets) {}
 
-/** What a feeder recorded with a commit. */
+  /** What a feeder recorded with a commit. */
   public record Recorded(Version version, Note note) {}
 
   private History(Graph graph, @Nullable Snapshot spread) {
@@ -67,9 +71,11 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     store = null;
     lifetime = graph.lifetime();
     Commit first = Commit.first(graph.info());
-    State state = new State(graph, Checkpoint.first("", first.version()), lifetime, Space.COLLECTED);
+    State state =
+        new State(graph, Checkpoint.first("", first.version()), lifetime, Space.COLLECTED);
     state.apply(first, Map.of(), Log.Place.startOf(0));
-    current = new Current(state, null, first.version(), first.version(), Retention.defaults(), Map.of());
+    current =
+        new Current(state, null, first.version(), first.version(), Retention.defaults(), Map.of());
   }
 
   History(Path store, Replay replay) {
@@ -97,12 +103,12 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
    */
   public static History write(Path store, @Nullable Retention retention, Preload preload) {
     return LiveWriter.open(store, StoreWriter.hold(store), retention, preload, false);
-}
+  }
 
-/** As {@link #write}, for a store that takes only another writer's records. */
-public static History replicate(Path store, Preload preload) {
-return LiveWriter.open(store, StoreWriter.hold(store), null, preload, true);
-}
+  /** As {@link #write}, for a store that takes only another writer's records. */
+  public static History replicate(Path store, Preload preload) {
+    return LiveWriter.open(store, StoreWriter.hold(store), null, preload, true);
+  }
 
   /** Follows whichever process writes the store. */
   public static History follow(Path store, Preload preload) {
@@ -117,7 +123,8 @@ return LiveWriter.open(store, StoreWriter.hold(store), null, preload, true);
         replay.log,
         latest,
         state.version(replay.checkpoint.oldestAt(state, latest)),
-        replay.checkpoint.retention(), state.offsets());
+        replay.checkpoint.retention(),
+        state.offsets());
   }
 
   /** The writer or watcher, which ends with this history. */
@@ -287,7 +294,9 @@ return LiveWriter.open(store, StoreWriter.hold(store), null, preload, true);
     }
     long commit =
         now.state.firstCommit(now.oldest.commit(), version -> version.batches() > batchNumber);
-    return Optional.of(new Recorded(now.state.version(commit), Note.read(Commit.read(bytesOf(commit)).note(), commit)));
+    return Optional.of(
+        new Recorded(
+            now.state.version(commit), Note.read(Commit.read(bytesOf(commit)).note(), commit)));
   }
 
   /** A commit as the log holds it, with its checksums, which {@link #append} takes. */
@@ -342,10 +351,10 @@ return LiveWriter.open(store, StoreWriter.hold(store), null, preload, true);
   }
 
   public Request.Outcome carryOut(Request request) {
-return writer().carryOut(request);
-}
+    return writer().carryOut(request);
+  }
 
-public void compact() {
+  public void compact() {
     writer().compact();
   }
 

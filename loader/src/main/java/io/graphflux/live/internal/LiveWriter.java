@@ -1,12 +1,5 @@
 package io.graphflux.live.internal;
 
-import java.util.concurrent.TimeUnit;
-import io.graphflux.live.internal.log.Addition;
-import java.io.UncheckedIOException;
-import io.graphflux.live.internal.overlay.Erased;
-import java.util.concurrent.ScheduledExecutorService;
-import io.graphflux.live.internal.overlay.NodeTable;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
@@ -16,6 +9,7 @@ import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.Retention;
+import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.log.Commit;
 import io.graphflux.live.internal.log.Log;
 import io.graphflux.live.internal.log.LogFormat;
@@ -23,12 +17,15 @@ import io.graphflux.live.internal.log.LogWriter;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.overlay.Checkpoint;
+import io.graphflux.live.internal.overlay.Erased;
+import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.State;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.store.Preload;
 import io.graphflux.store.internal.StoreReader;
 import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -40,6 +37,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -57,7 +56,7 @@ final class LiveWriter implements AutoCloseable {
   private static final long HEAP = Runtime.getRuntime().maxMemory();
   private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
-private static final Duration LONGEST_CLOSE = Duration.ofHours(1);
+  private static final Duration LONGEST_CLOSE = Duration.ofHours(1);
 
   private final Path store;
   private final Preload preload;
@@ -67,16 +66,19 @@ private static final Duration LONGEST_CLOSE = Duration.ofHours(1);
   private final ReentrantLock lock = new ReentrantLock();
   private final ExecutorService compactor =
       Executors.newSingleThreadExecutor(Threads.named("compaction"));
-  private final ScheduledExecutorService postman = Executors.newSingleThreadScheduledExecutor(Threads.named("requests"));
-private final boolean isReplica;
-private volatile Replay replay;
+  private final ScheduledExecutorService postman =
+      Executors.newSingleThreadScheduledExecutor(Threads.named("requests"));
+  private final boolean isReplica;
+  private volatile Replay replay;
   private volatile CompletableFuture<Void> compaction = CompletableFuture.completedFuture(null);
   private volatile long compactFrom = System.nanoTime();
   private volatile long restedAt = compactFrom;
   private @Nullable String stopped;
 
-  private LiveWriter(Path store, Preload preload, StoreWriter files, Replay replay, boolean isReplica) throws IOException {
-this.isReplica = isReplica;
+  private LiveWriter(
+      Path store, Preload preload, StoreWriter files, Replay replay, boolean isReplica)
+      throws IOException {
+    this.isReplica = isReplica;
     this.store = store;
     this.preload = preload;
     this.files = files;
@@ -86,15 +88,22 @@ this.isReplica = isReplica;
   }
 
   /** It takes the lock over. A replica's writer makes no commit of its own when it is asked to. */
-@SuppressWarnings("FutureReturnValueIgnored") // The looks end with the thread, and each catches all.
-static History open(Path store, StoreWriter files, @Nullable Retention retention, Preload preload, boolean isReplica) {
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The looks end with the thread, and each catches all.
+  static History open(
+      Path store,
+      StoreWriter files,
+      @Nullable Retention retention,
+      Preload preload,
+      boolean isReplica) {
     Replay replay = null;
     try {
       prepare(store, files, retention);
       replay = Replay.of(store, preload, Long.MAX_VALUE);
       LiveWriter writer = new LiveWriter(store, preload, files, replay, isReplica);
-writer.history.keptBy(writer);
-writer.postman.scheduleWithFixedDelay(writer::look, BETWEEN_LOOKS.toMillis(), BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS);
+      writer.history.keptBy(writer);
+      writer.postman.scheduleWithFixedDelay(
+          writer::look, BETWEEN_LOOKS.toMillis(), BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS);
       return writer.history;
     } catch (IOException | RuntimeException e) {
       Optional.ofNullable(replay).ifPresent(opened -> opened.state.close());
@@ -145,52 +154,62 @@ writer.postman.scheduleWithFixedDelay(writer::look, BETWEEN_LOOKS.toMillis(), BE
     return new Change(this, replay.state, history.oldest().commit());
   }
 
-  /** Answers other processes, and goes on with an erasure that a crash or the log has left to do. */
-private void look() {
-try {
-if (replay.state.isErasureDue()) {
-startCompaction();
-}
-new Mailbox(store).answerAll(this::carryOut);
-} catch (IOException | RuntimeException e) {
-LoggerFactory.getLogger(LiveWriter.class).debug("A request waits for the next look", e);
-}
-}
+  /**
+   * Answers other processes, and goes on with an erasure that a crash or the log has left to do.
+   */
+  private void look() {
+    try {
+      if (replay.state.isErasureDue()) {
+        startCompaction();
+      }
+      new Mailbox(store).answerAll(this::carryOut);
+    } catch (IOException | RuntimeException e) {
+      LoggerFactory.getLogger(LiveWriter.class).debug("A request waits for the next look", e);
+    }
+  }
 
-Request.Outcome carryOut(Request request) {
-if (isReplica) {
-throw new IllegalArgumentException(store + " is a replica. Ask this of the store that it follows, and it follows.");
-}
-return request.keys().isEmpty() ? alter(request.additions()) : erase(request);
-}
+  Request.Outcome carryOut(Request request) {
+    if (isReplica) {
+      throw new IllegalArgumentException(
+          store + " is a replica. Ask this of the store that it follows, and it follows.");
+    }
+    return request.keys().isEmpty() ? alter(request.additions()) : erase(request);
+  }
 
-private Request.Outcome alter(List<Addition> additions) {
-// The new columns lie in a temporary file until compaction stores them.
-long room = Math.min(store.toFile().getUsableSpace(), Path.of(System.getProperty("java.io.tmpdir")).toFile().getUsableSpace()) / 2;
-try (Change change = begin()) {
-long latest = history.latest().commit();
-boolean isNew = change.reshape(additions, history.snapshot(latest).info(), room);
-return new Request.Outcome(isNew ? change.commit().commit() : latest, List.of());
-}
-}
+  private Request.Outcome alter(List<Addition> additions) {
+    // The new columns lie in a temporary file until compaction stores them.
+    long room =
+        Math.min(
+                store.toFile().getUsableSpace(),
+                Path.of(System.getProperty("java.io.tmpdir")).toFile().getUsableSpace())
+            / 2;
+    try (Change change = begin()) {
+      long latest = history.latest().commit();
+      boolean isNew = change.reshape(additions, history.snapshot(latest).info(), room);
+      return new Request.Outcome(isNew ? change.commit().commit() : latest, List.of());
+    }
+  }
 
-private Request.Outcome erase(Request request) {
-Erasing erasing;
-long commit;
-try (Change change = begin()) {
-erasing = Erasing.of(history, replay.state, request.nodeType(), request.keys(), request.kept());
-change.erase(erasing);
-commit = history.latest().commit();
-}
-await(() -> {
-if (replay.state.folded < commit) {
-fold();
-}
-});
-return new Request.Outcome(commit, erasing.unknown().stream().map(request.keys()::indexOf).toList());
-}
+  private Request.Outcome erase(Request request) {
+    Erasing erasing;
+    long commit;
+    try (Change change = begin()) {
+      erasing =
+          Erasing.of(history, replay.state, request.nodeType(), request.keys(), request.kept());
+      change.erase(erasing);
+      commit = history.latest().commit();
+    }
+    await(
+        () -> {
+          if (replay.state.folded < commit) {
+            fold();
+          }
+        });
+    return new Request.Outcome(
+        commit, erasing.unknown().stream().map(request.keys()::indexOf).toList());
+  }
 
-private void lock() {
+  private void lock() {
     // Commits that outrun compaction would fill the heap.
     if (replay.state.heapBytes() > HEAP / 3 && !lock.isHeldByCurrentThread()) {
       compaction.exceptionally(failure -> null).join();
@@ -238,28 +257,35 @@ private void lock() {
     history.checkFiles(FileCheck.READ);
     stopped = "An earlier commit to " + store + " failed. Open the graph again.";
     try {
-      replay.add(commit, sections, log.append(commit.version().commit(), record, commit.erasure().isOrder()), record);
+      replay.add(
+          commit,
+          sections,
+          log.append(commit.version().commit(), record, commit.erasure().isOrder()),
+          record);
     } catch (IOException e) {
       throw Messages.cannot("write", replay.log.folder(), e);
     }
     stopped = null;
     history.publish(replay);
     if (compaction.isDone() && isDue(replay)) {
-startCompaction();
-}
-}
+      startCompaction();
+    }
+  }
 
-private synchronized void startCompaction() {
-if (compaction.isDone() && System.nanoTime() - compactFrom >= 0) {
-Replay due = replay;
-// One that somebody asked for may come first.
-compaction = CompletableFuture.runAsync(() -> {
-if (due.equals(replay)) {
-compactOrWarn();
-}
-}, compactor);
-}
-}
+  private synchronized void startCompaction() {
+    if (compaction.isDone() && System.nanoTime() - compactFrom >= 0) {
+      Replay due = replay;
+      // One that somebody asked for may come first.
+      compaction =
+          CompletableFuture.runAsync(
+              () -> {
+                if (due.equals(replay)) {
+                  compactOrWarn();
+                }
+              },
+              compactor);
+    }
+  }
 
   private boolean isDue(Replay now) {
     State state = now.state;
@@ -269,16 +295,17 @@ compactOrWarn();
     return (hasRested && state.heapRows() > Math.max(FEWEST_ROWS, stored / GROWTH_DIVISOR))
         || state.heapBytes() > HEAP / 8
         || (floor - state.floor > state.latest().commit() - floor
-&& (floor - state.floor > FEWEST_EXPIRED || state.place(floor).segment() > state.place(state.floor).segment()));
+            && (floor - state.floor > FEWEST_EXPIRED
+                || state.place(floor).segment() > state.place(state.floor).segment()));
   }
 
   void compact() {
-await(this::fold);
-}
+    await(this::fold);
+  }
 
-private void await(Runnable work) {
-try {
-CompletableFuture.runAsync(work, compactor).join();
+  private void await(Runnable work) {
+    try {
+      CompletableFuture.runAsync(work, compactor).join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException known
           ? known
@@ -311,32 +338,29 @@ CompletableFuture.runAsync(work, compactor).join();
   private void fold() {
     Replay old = replay;
     Version folded;
-Map<String, Long> offsets;
-long order;
-Erased erased;
-lock.lock();
-try {
-folded = history.latest();
-offsets = old.state.offsets();
-order = old.state.erased.lastOrder();
-erased = old.state.erased.deletedBy(folded.commit());
-} finally {
-lock.unlock();
-}
-if (order > old.state.folded) {
-// First, since a stored graph that has this commit tells that the erasure is done.
-eraseLog(old, erased, order);
-}
+    Map<String, Long> offsets;
+    long order;
+    Erased erased;
+    lock.lock();
+    try {
+      folded = history.latest();
+      offsets = old.state.offsets();
+      order = old.state.erased.lastOrder();
+      erased = old.state.erased.deletedBy(folded.commit());
+    } finally {
+      lock.unlock();
+    }
+    if (order > old.state.folded) {
+      // First, since a stored graph that has this commit tells that the erasure is done.
+      eraseLog(old, erased, order);
+    }
     long floor =
         old.checkpoint.oldestAt(
             old.state, old.state.version(old.checkpoint.oldestAt(old.state, folded)));
     Checkpoint checkpoint = old.checkpoint.next(old.state, floor, folded, offsets);
-    try (Graph graph = Compaction.checkpoint(old.state, folded, floor, order > old.state.folded ? erased : null)) {
-      files.commit(
-          graph,
-          formatsFor(old.state, folded),
-          old.files,
-          checkpoint.toJson());
+    try (Graph graph =
+        Compaction.checkpoint(old.state, folded, floor, order > old.state.folded ? erased : null)) {
+      files.commit(graph, formatsFor(old.state, folded), old.files, checkpoint.toJson());
     }
     // Until the change-over, the old state's files may be gone from the folder.
     old.files.clear();
@@ -356,23 +380,25 @@ eraseLog(old, erased, order);
   }
 
   private void eraseLog(Replay old, Erased erased, long order) {
-try {
-LogEraser.run(old.state, erased, old.log, order);
-} catch (IOException | UncheckedIOException e) {
-throw Messages.cannot("write", old.log.folder(), e);
-}
-}
+    try {
+      LogEraser.run(old.state, erased, old.log, order);
+    } catch (IOException | UncheckedIOException e) {
+      throw Messages.cannot("write", old.log.folder(), e);
+    }
+  }
 
-/** Deleting a node takes its out-edges too, so a graph that has done so keeps them at hand. */
-private static Set<AdjacencyFormat> formatsFor(State state, Version version) {
-Set<AdjacencyFormat> formats = formatsOf(state.graph(), AdjacencyFormat.COO, AdjacencyFormat.CSC);
-if (state.tables.stream().anyMatch(table -> table instanceof NodeTable && version.removed(table.index) > 0)) {
-formats.add(AdjacencyFormat.CSR);
-}
-return formats;
-}
+  /** Deleting a node takes its out-edges too, so a graph that has done so keeps them at hand. */
+  private static Set<AdjacencyFormat> formatsFor(State state, Version version) {
+    Set<AdjacencyFormat> formats =
+        formatsOf(state.graph(), AdjacencyFormat.COO, AdjacencyFormat.CSC);
+    if (state.tables.stream()
+        .anyMatch(table -> table instanceof NodeTable && version.removed(table.index) > 0)) {
+      formats.add(AdjacencyFormat.CSR);
+    }
+    return formats;
+  }
 
-private void changeTo(Replay next) throws IOException {
+  private void changeTo(Replay next) throws IOException {
     lock.lock();
     try {
       next.catchUp(history.latest().commit());
@@ -386,8 +412,8 @@ private void changeTo(Replay next) throws IOException {
   /** Lets a commit or a compaction that is under way end. */
   @Override
   public void close() throws IOException {
-Threads.shutDown(postman, LONGEST_CLOSE);
-lock.lock();
+    Threads.shutDown(postman, LONGEST_CLOSE);
+    lock.lock();
     try {
       stopped = "The graph is closed.";
     } finally {

@@ -1,101 +1,108 @@
 package io.graphflux.live.internal;
 
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.concurrent.locks.LockSupport;
-import io.graphflux.internal.Json;
-import java.nio.file.Path;
-import io.graphflux.store.Preload;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.StandardCopyOption;
-import io.graphflux.GraphFluxException;
-import io.graphflux.store.internal.StoreBusyException;
-import io.graphflux.store.internal.Disk;
-import io.graphflux.internal.Messages;
-import io.graphflux.store.internal.StoreWriter;
-import java.util.UUID;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.store.Preload;
+import io.graphflux.store.internal.Disk;
+import io.graphflux.store.internal.StoreBusyException;
+import io.graphflux.store.internal.StoreWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
-* Carries requests to whichever process writes a store, as files in its folder {@code .requests}. So
-* whoever may write the store may ask, and nobody else.
-*/
+ * Carries requests to whichever process writes a store, as files in its folder {@code .requests}.
+ * So whoever may write the store may ask, and nobody else.
+ */
 public final class Mailbox {
-private static final String FOLDER = ".requests";
-private static final String REQUEST = ".request";
-private static final String ANSWER = ".answer";
-private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
+  private static final String FOLDER = ".requests";
+  private static final String REQUEST = ".request";
+  private static final String ANSWER = ".answer";
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
 
-private final Path folder;
+  private final Path folder;
 
-private record Answer(Request.@Nullable Outcome outcome, @Nullable String error, boolean isWrongCall) {}
+  private record Answer(
+      Request.@Nullable Outcome outcome, @Nullable String error, boolean isWrongCall) {}
 
-Mailbox(Path store) {
-folder = store.resolve(FOLDER);
-}
+  Mailbox(Path store) {
+    folder = store.resolve(FOLDER);
+  }
 
-/** Has the store's writer do it, or if there is none, becomes the writer for that long. */
-public static Request.Outcome send(Path store, Request request) {
-Mailbox box = new Mailbox(store);
-String name = UUID.randomUUID().toString();
-try {
-for (boolean isPosted = false; !Files.exists(box.folder.resolve(name + ANSWER)); isPosted = true) {
-try (StoreWriter lock = StoreWriter.hold(store)) {
-Files.deleteIfExists(box.folder.resolve(name + REQUEST));
-if (!Files.exists(box.folder.resolve(name + ANSWER))) {
-try (History history = LiveWriter.open(store, lock, null, Preload.NO, false)) {
-return history.carryOut(request);
-}
-}
-} catch (StoreBusyException e) {
-if (!isPosted) {
-box.put(name + REQUEST, request);
-}
-LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
-}
-}
-return box.takeAnswer(name);
-} catch (IOException e) {
-throw Messages.cannot("write", box.folder, e);
-}
-}
+  /** Has the store's writer do it, or if there is none, becomes the writer for that long. */
+  public static Request.Outcome send(Path store, Request request) {
+    Mailbox box = new Mailbox(store);
+    String name = UUID.randomUUID().toString();
+    try {
+      for (boolean isPosted = false;
+          !Files.exists(box.folder.resolve(name + ANSWER));
+          isPosted = true) {
+        try (StoreWriter lock = StoreWriter.hold(store)) {
+          Files.deleteIfExists(box.folder.resolve(name + REQUEST));
+          if (!Files.exists(box.folder.resolve(name + ANSWER))) {
+            try (History history = LiveWriter.open(store, lock, null, Preload.NO, false)) {
+              return history.carryOut(request);
+            }
+          }
+        } catch (StoreBusyException e) {
+          if (!isPosted) {
+            box.put(name + REQUEST, request);
+          }
+          LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+        }
+      }
+      return box.takeAnswer(name);
+    } catch (IOException e) {
+      throw Messages.cannot("write", box.folder, e);
+    }
+  }
 
-private Request.Outcome takeAnswer(String name) throws IOException {
-Path file = folder.resolve(name + ANSWER);
-Answer answer = Json.parse(Files.readAllBytes(file)).as(Answer.class);
-Files.delete(file);
-if (answer.outcome != null) {
-return answer.outcome;
-}
-String error = requireNonNull(answer.error);
-throw answer.isWrongCall ? new IllegalArgumentException(error) : new GraphFluxException(error);
-}
+  private Request.Outcome takeAnswer(String name) throws IOException {
+    Path file = folder.resolve(name + ANSWER);
+    Answer answer = Json.parse(Files.readAllBytes(file)).as(Answer.class);
+    Files.delete(file);
+    if (answer.outcome != null) {
+      return answer.outcome;
+    }
+    String error = requireNonNull(answer.error);
+    throw answer.isWrongCall ? new IllegalArgumentException(error) : new GraphFluxException(error);
+  }
 
-/** For the writer. A request goes only once it is answered, so one that a kill cuts short is done again. */
-void answerAll(Function<Request, Request.Outcome> writer) throws IOException {
-for (Path file : Files.isDirectory(folder) ? Disk.entries(folder) : List.<Path>of()) {
-String name = file.getFileName().toString();
-if (name.endsWith(REQUEST)) {
-put(name.replace(REQUEST, ANSWER), answer(Files.readAllBytes(file), writer));
-Files.deleteIfExists(file);
-}
-}
-}
+  /**
+   * For the writer. A request goes only once it is answered, so one that a kill cuts short is done
+   * again.
+   */
+  void answerAll(Function<Request, Request.Outcome> writer) throws IOException {
+    for (Path file : Files.isDirectory(folder) ? Disk.entries(folder) : List.<Path>of()) {
+      String name = file.getFileName().toString();
+      if (name.endsWith(REQUEST)) {
+        put(name.replace(REQUEST, ANSWER), answer(Files.readAllBytes(file), writer));
+        Files.deleteIfExists(file);
+      }
+    }
+  }
 
-private static Answer answer(byte[] request, Function<Request, Request.Outcome> writer) {
-try {
-return new Answer(writer.apply(Json.parse(request).as(Request.class)), null, false);
-} catch (RuntimeException | OutOfMemoryError e) {
-return new Answer(null, Messages.reason(e), e instanceof IllegalArgumentException);
-}
-}
+  private static Answer answer(byte[] request, Function<Request, Request.Outcome> writer) {
+    try {
+      return new Answer(writer.apply(Json.parse(request).as(Request.class)), null, false);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      return new Answer(null, Messages.reason(e), e instanceof IllegalArgumentException);
+    }
+  }
 
-private void put(String name, Record contents) throws IOException {
-Path next = Files.createDirectories(folder).resolve(name + ".next");
-Files.writeString(next, Json.write(contents).toString());
-Files.move(next, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
-}
+  private void put(String name, Record contents) throws IOException {
+    Path next = Files.createDirectories(folder).resolve(name + ".next");
+    Files.writeString(next, Json.write(contents).toString());
+    Files.move(next, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+  }
 }

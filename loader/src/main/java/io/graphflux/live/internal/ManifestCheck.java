@@ -1,8 +1,5 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.live.internal.overlay.NodeTable;
-import io.graphflux.live.internal.overlay.State;
-
 import io.graphflux.frame.Column;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.TypeInfo;
@@ -12,6 +9,8 @@ import io.graphflux.live.internal.log.Commit;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.overlay.Checkpoint;
+import io.graphflux.live.internal.overlay.NodeTable;
+import io.graphflux.live.internal.overlay.State;
 import io.graphflux.live.internal.overlay.Table;
 import io.graphflux.store.internal.StoreFormat;
 import java.nio.file.Path;
@@ -51,7 +50,7 @@ final class ManifestCheck {
 
   /** Sees each commit that is read, in order. */
   void see(Commit commit, State state) {
-List<Table> tables = state.tables;
+    List<Table> tables = state.tables;
     Version version = commit.version();
     if (version.commit() <= checkpoint.floor() && checkpoint.isOfFirstRelease()) {
       state.sectionsOf(commit).forEach(this::noteUpdates);
@@ -59,7 +58,8 @@ List<Table> tables = state.tables;
     if (version.commit() == checkpoint.floor()) {
       for (Table table : tables) {
         expect(
-            table instanceof NodeTable || table.storedRows == table.folded - version.removed(table.index),
+            table instanceof NodeTable
+                || table.storedRows == table.folded - version.removed(table.index),
             "\"floor\" and \"ids\" do not fit the log's removals from " + table.part);
       }
       updated.forEach((cell, value) -> checkStored(tables.get(cell.part), cell, value));

@@ -1,7 +1,5 @@
 package io.graphflux.live.internal;
 
-import io.graphflux.memory.internal.ScratchFile;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.log.Acknowledgement;
@@ -12,6 +10,7 @@ import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.overlay.Checkpoint;
 import io.graphflux.live.internal.overlay.State;
 import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.ScratchFile;
 import io.graphflux.memory.internal.Values;
 import io.graphflux.store.Preload;
 import io.graphflux.store.internal.StoreReader;
@@ -36,16 +35,20 @@ final class Replay {
   private final ManifestCheck check;
   private Log.Place end;
 
-  private Replay(Path store, StoreReader.Opened opened, ScratchFile scratch, long upTo) throws IOException {
+  private Replay(Path store, StoreReader.Opened opened, ScratchFile scratch, long upTo)
+      throws IOException {
     checkpoint = Checkpoint.read(opened.live());
     files = opened.files();
     log = new Log(store.resolve(checkpoint.log()));
     check = new ManifestCheck(store, checkpoint, opened.graph().info());
-    Lifetime lifetime = new Lifetime("graph", () -> {
-opened.graph().close();
-scratch.close();
-});
-state = new State(opened.graph(), checkpoint, lifetime, scratch);
+    Lifetime lifetime =
+        new Lifetime(
+            "graph",
+            () -> {
+              opened.graph().close();
+              scratch.close();
+            });
+    state = new State(opened.graph(), checkpoint, lifetime, scratch);
     end = log.startFor(checkpoint.floor());
     if (checkpoint.isOfFirstRelease()) {
       // Its floor may be wrong, which only the commits before it can show.
@@ -60,11 +63,11 @@ state = new State(opened.graph(), checkpoint, lifetime, scratch);
       byte[] manifest = StoreReader.readManifest(store);
       StoreReader.Opened opened = StoreReader.readAny(store, preload);
       ScratchFile scratch = new ScratchFile();
-try {
-return new Replay(store, opened, scratch, upTo);
-} catch (IOException | RuntimeException e) {
-opened.graph().close();
-scratch.close();
+      try {
+        return new Replay(store, opened, scratch, upTo);
+      } catch (IOException | RuntimeException e) {
+        opened.graph().close();
+        scratch.close();
         // A compaction in another process may have deleted a file of the log meanwhile.
         if (Arrays.equals(manifest, StoreReader.readManifest(store))) {
           throw e instanceof GraphFluxException known

@@ -72,10 +72,10 @@ final class Watcher implements AutoCloseable {
     try {
       List<Object> stamp = stampOf(store);
       if (!stamp.equals(manifest) || !catchUp()) {
-reopen();
-manifest = stamp;
-replay.catchUp(Long.MAX_VALUE);
-}
+        reopen();
+        manifest = stamp;
+        replay.catchUp(Long.MAX_VALUE);
+      }
       if (replay.state.latest().commit() != history.latest().commit()) {
         history.publish(replay);
       }
@@ -97,20 +97,22 @@ replay.catchUp(Long.MAX_VALUE);
     }
   }
 
-  /** False if the log must be read anew, as when an erasure has rewritten the file that it was in. */
-private boolean catchUp() throws IOException {
-try {
-replay.catchUp(Long.MAX_VALUE);
-return true;
-} catch (DamagedException e) {
-if (failing) {
-throw e;
-}
-return false;
-}
-}
+  /**
+   * False if the log must be read anew, as when an erasure has rewritten the file that it was in.
+   */
+  private boolean catchUp() throws IOException {
+    try {
+      replay.catchUp(Long.MAX_VALUE);
+      return true;
+    } catch (DamagedException e) {
+      if (failing) {
+        throw e;
+      }
+      return false;
+    }
+  }
 
-private void reopen() {
+  private void reopen() {
     Replay next = Replay.of(store, preload, Long.MAX_VALUE);
     try {
       if (!next.checkpoint.log().equals(replay.checkpoint.log())

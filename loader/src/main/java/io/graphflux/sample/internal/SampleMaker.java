@@ -79,15 +79,17 @@ public final class SampleMaker {
           "Sample " + epoch + ":" + number + " does not fit: " + Messages.marked(e), e);
     }
     Clock clock = plan.visible().clock();
-String time = clock.column();
-ids.nodes().forEach((type, nodes) -> {
-plan.snapshot().checkNodes(type, nodes.ids(), nodes.seeds(), time);
-if (held.drawsHops()) {
-plan.snapshot().checkNodes(type, null, 0, time);
-}
-});
-put(ids, plan, positions.length, draft);
-draft.putSpans(start.spans());
+    String time = clock.column();
+    ids.nodes()
+        .forEach(
+            (type, nodes) -> {
+              plan.snapshot().checkNodes(type, nodes.ids(), nodes.seeds(), time);
+              if (held.drawsHops()) {
+                plan.snapshot().checkNodes(type, null, 0, time);
+              }
+            });
+    put(ids, plan, positions.length, draft);
+    draft.putSpans(start.spans());
     if (time != null) {
       draft.hideUpdatesAfter(time, clock.latest(), !plan.spec().has(PlanKey.LINKS));
     }

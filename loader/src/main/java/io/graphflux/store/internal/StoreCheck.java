@@ -1,7 +1,5 @@
 package io.graphflux.store.internal;
 
-import io.graphflux.graph.internal.Names;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
@@ -11,6 +9,7 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Members;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.DamagedException;
 import io.graphflux.memory.internal.MappedReads;
@@ -72,7 +71,10 @@ public final class StoreCheck {
     splits(nodes.splits(), nodes.count(), "a node id");
     KeyIndex keys = nodes.keys();
     if (keys != null) {
-      expect(keys.slots(), "it does not lead to the keys", () -> keys.isWhole(nodes.splits().get(Names.DELETED)));
+      expect(
+          keys.slots(),
+          "it does not lead to the keys",
+          () -> keys.isWhole(nodes.splits().get(Names.DELETED)));
     }
   }
 

@@ -63,11 +63,11 @@ public final class StoreFormat {
   }
 
   /** Whether it is that of a log's file with the bytes of a commit that was cut off. */
-public static boolean isTorn(String name) {
-return name.startsWith("torn.") && IN_LOG.matcher(name).matches();
-}
+  public static boolean isTorn(String name) {
+    return name.startsWith("torn.") && IN_LOG.matcher(name).matches();
+  }
 
-static boolean isDataFile(String name) {
+  static boolean isDataFile(String name) {
     return DATA_FILE.matcher(name).matches();
   }
 

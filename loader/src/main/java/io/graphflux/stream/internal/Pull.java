@@ -8,15 +8,15 @@ import java.util.function.Supplier;
 /** A stream that one thread takes from, item by item. Any thread may close it. */
 public interface Pull<T> extends AutoCloseable {
   /** What {@link #next} throws where only then it turns out that no item is left. */
-final class End extends RuntimeException {
-private static final long serialVersionUID = 1;
+  final class End extends RuntimeException {
+    private static final long serialVersionUID = 1;
 
-public End() {
-super("The stream has ended.", null, false, false);
-}
-}
+    public End() {
+      super("The stream has ended.", null, false, false);
+    }
+  }
 
-/** Whether the stream has an item left. It never waits. */
+  /** Whether the stream has an item left. It never waits. */
   boolean hasNext();
 
   /**

@@ -63,8 +63,8 @@ public final class PullFlux {
     } catch (InterruptedException | RuntimeException | VirtualMachineError | LinkageError e) {
       // Reactor would rethrow the last two, and leave the subscriber waiting.
       if (cancelled.get() || e instanceof Pull.End) {
-sink.complete();
-} else {
+        sink.complete();
+      } else {
         sink.error(e instanceof Error ? new GraphFluxException("The step failed: " + e, e) : e);
       }
     }

@@ -17,16 +17,16 @@ public final class Appended<T> {
   }
 
   /** For a list that no other thread has seen. */
-void set(int index, T value) {
-values[index] = value;
-}
+  void set(int index, T value) {
+    values[index] = value;
+  }
 
-/** Likewise. */
-void truncate(int newSize) {
-size = newSize;
-}
+  /** Likewise. */
+  void truncate(int newSize) {
+    size = newSize;
+  }
 
-public int size() {
+  public int size() {
     return size;
   }
 

@@ -1,7 +1,5 @@
 package io.graphflux.live.internal.event;
 
-import java.util.function.Consumer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.frame.ColumnType;
@@ -20,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.util.Float16;
@@ -34,8 +33,8 @@ public final class CellCodec {
 
   private final String name;
   private ColumnType type;
-private @Nullable Consumer<String> onNewClass;
-private final Map<String, Integer> classes = new HashMap<>();
+  private @Nullable Consumer<String> onNewClass;
+  private final Map<String, Integer> classes = new HashMap<>();
   private final ByteBuffer row;
   private final byte[] missing;
 
@@ -56,31 +55,31 @@ private final Map<String, Integer> classes = new HashMap<>();
   }
 
   /** With any classes that it has added. */
-public ColumnType type() {
-return type;
-}
+  public ColumnType type() {
+    return type;
+  }
 
-/** From now on a name that is no class becomes one, and the listener is told. */
-public void addNewClasses(Consumer<String> listener) {
-onNewClass = listener;
-}
+  /** From now on a name that is no class becomes one, and the listener is told. */
+  public void addNewClasses(Consumer<String> listener) {
+    onNewClass = listener;
+  }
 
-/** Takes back the class that was added last. */
-public void dropLastClass() {
-List<String> all = type.classes();
-classes.remove(all.get(all.size() - 1));
-type = type.withClasses(all.subList(0, all.size() - 1));
-}
+  /** Takes back the class that was added last. */
+  public void dropLastClass() {
+    List<String> all = type.classes();
+    classes.remove(all.get(all.size() - 1));
+    type = type.withClasses(all.subList(0, all.size() - 1));
+  }
 
-public byte[] missing() {
+  public byte[] missing() {
     return missing;
   }
 
   public static byte[] missingOf(ColumnType type) {
-return new CellCodec("", type.withClasses(List.of())).missing;
-}
+    return new CellCodec("", type.withClasses(List.of())).missing;
+  }
 
-public static long wholeNumber(String name, Object value) {
+  public static long wholeNumber(String name, Object value) {
     return new CellCodec(name, ColumnType.of(ElementType.INT64)).whole(value);
   }
 
@@ -205,12 +204,12 @@ public static long wholeNumber(String name, Object value) {
         return known;
       }
       if (onNewClass != null && value instanceof String text && NewClasses.isName(text)) {
-type = NewClasses.add(name, type, text);
-classes.put(text, classes.size());
-onNewClass.accept(text);
-return classes.size() - 1L;
-}
-long number = value instanceof Number ? exact(value) : Long.MIN_VALUE;
+        type = NewClasses.add(name, type, text);
+        classes.put(text, classes.size());
+        onNewClass.accept(text);
+        return classes.size() - 1L;
+      }
+      long number = value instanceof Number ? exact(value) : Long.MIN_VALUE;
       if (number < -1 || number >= classes.size()) {
         throw refuse(value, "one of its classes (" + Messages.list(type.classes()) + ")");
       }

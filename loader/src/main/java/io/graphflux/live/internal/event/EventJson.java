@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An event as a JSON object. Its keys are {@code event}, {@code type}, {@code src} and {@code dst}
- * or {@code key}, {@code where} and {@code both_ways}; any other is a column. A null is left out. An
- * array of events is a group.
+ * or {@code key}, {@code where} and {@code both_ways}; any other is a column. A null is left out.
+ * An array of events is a group.
  */
 public final class EventJson {
   public static final String EVENT = "event";
@@ -39,26 +39,27 @@ public final class EventJson {
    * @throws IllegalArgumentException with the reason, if it is malformed
    */
   public static EventData read(JsonNode event) {
-if (!event.isArray()) {
-return readSingle(event);
-}
-List<EventData> members = new ArrayList<>();
-for (JsonNode member : event) {
-try {
-members.add(readSingle(member));
-} catch (IllegalArgumentException e) {
-throw inGroup(members.size(), e);
-}
-}
-return EventData.group(members);
-}
+    if (!event.isArray()) {
+      return readSingle(event);
+    }
+    List<EventData> members = new ArrayList<>();
+    for (JsonNode member : event) {
+      try {
+        members.add(readSingle(member));
+      } catch (IllegalArgumentException e) {
+        throw inGroup(members.size(), e);
+      }
+    }
+    return EventData.group(members);
+  }
 
-/** The refusal of a whole group, for that of its member at a place. */
-public static IllegalArgumentException inGroup(int place, IllegalArgumentException refusal) {
-return new IllegalArgumentException("Event " + (place + 1) + " of the group: " + refusal.getMessage(), refusal);
-}
+  /** The refusal of a whole group, for that of its member at a place. */
+  public static IllegalArgumentException inGroup(int place, IllegalArgumentException refusal) {
+    return new IllegalArgumentException(
+        "Event " + (place + 1) + " of the group: " + refusal.getMessage(), refusal);
+  }
 
-private static EventData readSingle(JsonNode object) {
+  private static EventData readSingle(JsonNode object) {
     if (!object.isObject()) {
       throw new IllegalArgumentException("An event is a JSON object.");
     }
@@ -102,7 +103,8 @@ private static EventData readSingle(JsonNode object) {
       return ofNode ? EventData.Kind.NODE : EventData.Kind.EDGE;
     }
     EventData.Kind kind = named(word);
-    if (kind != EventData.Kind.LABEL && ofNode != (kind == EventData.Kind.NODE || kind == EventData.Kind.DELETE)) {
+    if (kind != EventData.Kind.LABEL
+        && ofNode != (kind == EventData.Kind.NODE || kind == EventData.Kind.DELETE)) {
       throw new IllegalArgumentException(
           "The event "
               + Messages.quote(word)
@@ -118,7 +120,7 @@ private static EventData readSingle(JsonNode object) {
       case "remove" -> EventData.Kind.REMOVE;
       case "update" -> EventData.Kind.UPDATE;
       case "delete" -> EventData.Kind.DELETE;
-case "label" -> EventData.Kind.LABEL;
+      case "label" -> EventData.Kind.LABEL;
       default ->
           throw new IllegalArgumentException(
               "There is no event "
@@ -187,11 +189,12 @@ case "label" -> EventData.Kind.LABEL;
   /** Gives an event its origin, and what its source says of all events. */
   public static EventData completed(
       EventData event, @Nullable String type, boolean bothWays, EventData.Origin origin) {
-if (event.kind() == EventData.Kind.GROUP) {
-return EventData.group(event.members().stream().map(each -> completed(each, type, bothWays, origin)).toList());
-}
-return new EventData(
-event.kind(),
+    if (event.kind() == EventData.Kind.GROUP) {
+      return EventData.group(
+          event.members().stream().map(each -> completed(each, type, bothWays, origin)).toList());
+    }
+    return new EventData(
+        event.kind(),
         event.type() == null ? type : event.type(),
         event.key(),
         event.destination(),

@@ -38,7 +38,7 @@ public final class GrowingRows implements RowValues {
   private volatile byte[][] pages = new byte[0][];
 
   private int count;
-private long textBytes;
+  private long textBytes;
 
   public GrowingRows(ColumnType type) {
     this.type = type;
@@ -57,31 +57,31 @@ private long textBytes;
   }
 
   /** What its rows take. For the thread that adds, or has read them. */
-public long byteSize() {
-return textBytes + (long) count * width;
-}
+  public long byteSize() {
+    return textBytes + (long) count * width;
+  }
 
-/** Keeps only the first rows, before any other thread has learnt of the rest. */
-public void truncate(int rows) {
-count = rows;
-if (isText) {
-texts.truncate(rows);
-}
-}
+  /** Keeps only the first rows, before any other thread has learnt of the rest. */
+  public void truncate(int rows) {
+    count = rows;
+    if (isText) {
+      texts.truncate(rows);
+    }
+  }
 
-/** Replaces a row, before any other thread has learnt of it. */
-public void set(int row, byte[] value) {
-if (isText) {
-texts.set(row, value);
-} else {
-System.arraycopy(value, 0, page(row), offset(row), width);
-}
-}
+  /** Replaces a row, before any other thread has learnt of it. */
+  public void set(int row, byte[] value) {
+    if (isText) {
+      texts.set(row, value);
+    } else {
+      System.arraycopy(value, 0, page(row), offset(row), width);
+    }
+  }
 
-public void add(byte[] row) {
-if (isText) {
-texts.add(row.clone());
-textBytes += row.length;
+  public void add(byte[] row) {
+    if (isText) {
+      texts.add(row.clone());
+      textBytes += row.length;
     } else {
       System.arraycopy(row, 0, pageToFill(), offset(count), width);
     }
@@ -94,11 +94,11 @@ textBytes += row.length;
   }
 
   public void addLong(long value) {
-LONGS.set(pageToFill(), offset(count), value);
-count++;
-}
+    LONGS.set(pageToFill(), offset(count), value);
+    count++;
+  }
 
-public void addAll(GrowingRows others) {
+  public void addAll(GrowingRows others) {
     for (int row = 0; row < others.count; row++, count++) {
       if (isText) {
         texts.add(others.texts.get(row));
@@ -109,18 +109,19 @@ public void addAll(GrowingRows others) {
   }
 
   @Override
-public byte[] bytes(long row) {
-return isText ? texts.get((int) row)
+  public byte[] bytes(long row) {
+    return isText
+        ? texts.get((int) row)
         : Arrays.copyOfRange(page(row), offset(row), offset(row) + width);
   }
 
   @Override
-public void copyTo(long row, Region target, long at) {
+  public void copyTo(long row, Region target, long at) {
     target.put(at, page(row), offset(row), width);
   }
 
   @Override
-public long integer(long row) {
+  public long integer(long row) {
     return switch (type.element()) {
       case INT64 -> (long) LONGS.get(page(row), offset(row));
       case INT32 -> (int) INTS.get(page(row), offset(row));
@@ -129,7 +130,7 @@ public long integer(long row) {
   }
 
   @Override
-public double number(long row) {
+  public double number(long row) {
     return CellCodec.number(type.element(), page(row), offset(row));
   }
 
@@ -149,7 +150,7 @@ public double number(long row) {
     for (int left = in.count(rows.isText ? Integer.BYTES : rows.width); left > 0; left--) {
       if (rows.isText) {
         rows.texts.add(in.bytes());
-rows.textBytes += rows.texts.get(rows.count).length;
+        rows.textBytes += rows.texts.get(rows.count).length;
       } else {
         in.get(rows.pageToFill(), rows.offset(rows.count), rows.width);
       }
@@ -171,11 +172,11 @@ rows.textBytes += rows.texts.get(rows.count).length;
   }
 
   private byte[] page(long row) {
-return pages[(int) row >>> shift];
+    return pages[(int) row >>> shift];
   }
 
   private int offset(long row) {
-return ((int) row & ((1 << shift) - 1)) * width;
+    return ((int) row & ((1 << shift) - 1)) * width;
   }
 
   /** The first page grows by doubling, since most commits are small. */

@@ -1,38 +1,41 @@
 package io.graphflux.live.internal.log;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.graphflux.graph.Relation;
-import org.jspecify.annotations.Nullable;
-import io.graphflux.internal.Json;
-import io.graphflux.frame.ColumnType;
-import io.graphflux.graph.internal.Part;
-import io.graphflux.frame.internal.ColumnTypeJson;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.internal.ColumnTypeJson;
+import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Part;
+import io.graphflux.internal.Json;
+import org.jspecify.annotations.Nullable;
+
 /**
-* One step in which a graph's shape grows: a node type, a relation, a column, or a class of a column.
-*
-* @param part a node type, or a relation as {@code SOURCE:NAME:DESTINATION}
-* @param type that of a new column, as {@link ColumnTypeJson} writes it
-*/
-public record Addition(String part, @Nullable String column, @Nullable JsonNode type, @Nullable String newClass) {
-public static Addition ofPart(Part part) {
-return new Addition(part.toString(), null, null, null);
-}
+ * One step in which a graph's shape grows: a node type, a relation, a column, or a class of a
+ * column.
+ *
+ * @param part a node type, or a relation as {@code SOURCE:NAME:DESTINATION}
+ * @param type that of a new column, as {@link ColumnTypeJson} writes it
+ */
+public record Addition(
+    String part, @Nullable String column, @Nullable JsonNode type, @Nullable String newClass) {
+  public static Addition ofPart(Part part) {
+    return new Addition(part.toString(), null, null, null);
+  }
 
-public static Addition ofColumn(String part, String column, ColumnType type) {
-return new Addition(part, column, ColumnTypeJson.write(type), null);
-}
+  public static Addition ofColumn(String part, String column, ColumnType type) {
+    return new Addition(part, column, ColumnTypeJson.write(type), null);
+  }
 
-public static Addition ofClass(String part, String column, String name) {
-return new Addition(part, column, null, name);
-}
+  public static Addition ofClass(String part, String column, String name) {
+    return new Addition(part, column, null, name);
+  }
 
-public Part toPart() {
-return part.contains(":") ? new Part.Edges(Relation.parse(part)) : new Part.Nodes(part);
-}
+  public Part toPart() {
+    return part.contains(":") ? new Part.Edges(Relation.parse(part)) : new Part.Nodes(part);
+  }
 
-public ColumnType toType() {
-return ColumnTypeJson.read(Json.of(requireNonNull(type)));
-}
+  public ColumnType toType() {
+    return ColumnTypeJson.read(Json.of(requireNonNull(type)));
+  }
 }

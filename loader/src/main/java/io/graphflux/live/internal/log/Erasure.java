@@ -5,24 +5,27 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
-* What a record of the log says about erased nodes. No hash covers it, so versions keep their names.
-*
-* @param isOrder whether this commit orders every copy of the store to take these nodes out of its files
-* @param isRewritten whether values were taken out of this record, so that its hash no longer fits
-* @param kept of an order, the columns of times that stay
+ * What a record of the log says about erased nodes. No hash covers it, so versions keep their
+ * names.
+ *
+ * @param isOrder whether this commit orders every copy of the store to take these nodes out of its
+ *     files
+ * @param isRewritten whether values were taken out of this record, so that its hash no longer fits
+ * @param kept of an order, the columns of times that stay
  * @param nodes those that it erases, or whose values were taken out of it
-*/
+ */
 public record Erasure(boolean isOrder, boolean isRewritten, List<String> kept, List<Node> nodes) {
-public static final Erasure NONE = new Erasure(false, false, List.of(), List.of());
+  public static final Erasure NONE = new Erasure(false, false, List.of(), List.of());
 
-/** Stands in for a watermark that may have been an erased value. */
-public static final long UNKNOWN_TIME = Long.MAX_VALUE;
+  /** Stands in for a watermark that may have been an erased value. */
+  public static final long UNKNOWN_TIME = Long.MAX_VALUE;
 
-/** {@code kept} names the columns of times that stay, in the node and its edges. */
-public record Node(int part, int id, List<String> kept) {}
+  /** {@code kept} names the columns of times that stay, in the node and its edges. */
+  public record Node(int part, int id, List<String> kept) {}
 
-/** The same, once these nodes' values are taken out of the record. */
-public Erasure rewrittenFor(Collection<Node> more) {
-return new Erasure(isOrder, true, kept, Stream.concat(nodes.stream(), more.stream()).distinct().toList());
-}
+  /** The same, once these nodes' values are taken out of the record. */
+  public Erasure rewrittenFor(Collection<Node> more) {
+    return new Erasure(
+        isOrder, true, kept, Stream.concat(nodes.stream(), more.stream()).distinct().toList());
+  }
 }

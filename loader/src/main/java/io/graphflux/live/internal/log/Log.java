@@ -1,7 +1,5 @@
 package io.graphflux.live.internal.log;
 
-import java.util.ArrayList;
-
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.DamagedException;
 import java.io.EOFException;
@@ -9,6 +7,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -62,7 +61,8 @@ public final class Log {
 
   /** Where the segment starts that holds a commit. */
   public Place startFor(long commit) throws IOException {
-    return segments().stream().filter(first -> first <= commit)
+    return segments().stream()
+        .filter(first -> first <= commit)
         .reduce((earlier, later) -> later)
         .map(Place::startOf)
         .orElseThrow(() -> damaged(folder, "it lacks the file with commit " + commit));
@@ -127,22 +127,25 @@ public final class Log {
   }
 
   /** A commit's record. An erasure may have moved it within its file since its place was noted. */
-public byte[] record(Place place, long commit) throws IOException {
-try (RandomAccessFile file = open(place.segment())) {
-byte[] record = recordAt(file, place.offset(), file.length());
-if (record != null && Commit.numberOf(record) == commit) {
-return record;
-}
-}
-List<byte[]> found = new ArrayList<>();
-Place end = read(Place.startOf(place.segment()), (record, at) -> Commit.numberOf(record) != commit || !found.add(record));
-if (found.isEmpty()) {
-throw damaged(file(end.segment()), "it lacks commit " + commit);
-}
-return found.get(0);
-}
+  public byte[] record(Place place, long commit) throws IOException {
+    try (RandomAccessFile file = open(place.segment())) {
+      byte[] record = recordAt(file, place.offset(), file.length());
+      if (record != null && Commit.numberOf(record) == commit) {
+        return record;
+      }
+    }
+    List<byte[]> found = new ArrayList<>();
+    Place end =
+        read(
+            Place.startOf(place.segment()),
+            (record, at) -> Commit.numberOf(record) != commit || !found.add(record));
+    if (found.isEmpty()) {
+      throw damaged(file(end.segment()), "it lacks commit " + commit);
+    }
+    return found.get(0);
+  }
 
-/** The format version of a file, whose header it checks. */
+  /** The format version of a file, whose header it checks. */
   public int versionOf(long segment) throws IOException {
     try (RandomAccessFile file = new RandomAccessFile(file(segment).toFile(), "r")) {
       return versionOf(file, segment);

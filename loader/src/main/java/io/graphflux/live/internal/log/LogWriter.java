@@ -1,8 +1,7 @@
 package io.graphflux.live.internal.log;
 
-import io.graphflux.store.internal.StoreFormat;
-
 import io.graphflux.store.internal.Disk;
+import io.graphflux.store.internal.StoreFormat;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -20,10 +19,10 @@ public final class LogWriter implements AutoCloseable {
   private static final long SEGMENT_BYTES = 64 << 20;
 
   /** An erasure rewrites files while commits start new ones, so each has a temporary name. */
-private static final String REWRITTEN = "rewritten";
+  private static final String REWRITTEN = "rewritten";
 
-private final Log log;
-private final Acknowledgement acknowledgement;
+  private final Log log;
+  private final Acknowledgement acknowledgement;
   private RandomAccessFile file;
   private Log.Place end;
   private boolean isOfOldFormat;
@@ -78,7 +77,7 @@ private final Acknowledgement acknowledgement;
    * Gives where the record lies. After a failure, only a new writer can tell what the log holds.
    */
   public Log.Place append(long commit, byte[] record, boolean inNewFile) throws IOException {
-if (end.offset() >= SEGMENT_BYTES || isOfOldFormat || inNewFile) {
+    if (end.offset() >= SEGMENT_BYTES || isOfOldFormat || inNewFile) {
       roll(commit);
     }
     Log.Place place = end;
@@ -113,23 +112,27 @@ if (end.offset() >= SEGMENT_BYTES || isOfOldFormat || inNewFile) {
   }
 
   /** Replaces a file before the last one, whole or not at all. */
-public static void replace(Log log, long segment, Contents records) throws IOException {
-put(log, REWRITTEN, log.file(segment).getFileName().toString(), out -> {
-out.write(LogFormat.fileHead(LogFormat.VERSION, segment));
-records.write(out);
-});
-}
+  public static void replace(Log log, long segment, Contents records) throws IOException {
+    put(
+        log,
+        REWRITTEN,
+        log.file(segment).getFileName().toString(),
+        out -> {
+          out.write(LogFormat.fileHead(LogFormat.VERSION, segment));
+          records.write(out);
+        });
+  }
 
-/** Deletes what was cut off after crashes. */
-public static void deleteTorn(Log log) throws IOException {
-for (Path file : Disk.entries(log.folder())) {
-if (StoreFormat.isTorn(file.getFileName().toString())) {
-Files.delete(file);
-}
-}
-}
+  /** Deletes what was cut off after crashes. */
+  public static void deleteTorn(Log log) throws IOException {
+    for (Path file : Disk.entries(log.folder())) {
+      if (StoreFormat.isTorn(file.getFileName().toString())) {
+        Files.delete(file);
+      }
+    }
+  }
 
-private RandomAccessFile open(Log.Place place) throws IOException {
+  private RandomAccessFile open(Log.Place place) throws IOException {
     return new RandomAccessFile(log.file(place.segment()).toFile(), "rw");
   }
 
@@ -144,17 +147,18 @@ private RandomAccessFile open(Log.Place place) throws IOException {
   }
 
   /** Fills a file. */
-public interface Contents {
+  public interface Contents {
     void write(FileOutputStream out) throws IOException;
   }
 
   private static void put(Log log, String name, Contents contents) throws IOException {
-put(log, "next", name, contents);
-}
+    put(log, "next", name, contents);
+  }
 
-/** Makes a file of the log's folder, whole or not at all. */
-private static void put(Log log, String temporary, String name, Contents contents) throws IOException {
-Path next = log.folder().resolve(temporary);
+  /** Makes a file of the log's folder, whole or not at all. */
+  private static void put(Log log, String temporary, String name, Contents contents)
+      throws IOException {
+    Path next = log.folder().resolve(temporary);
     try (FileOutputStream out = new FileOutputStream(next.toFile())) {
       contents.write(out);
       out.getFD().sync();

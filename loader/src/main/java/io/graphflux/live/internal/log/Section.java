@@ -1,8 +1,5 @@
 package io.graphflux.live.internal.log;
 
-import java.util.Objects;
-import java.util.stream.IntStream;
-
 import io.graphflux.frame.ColumnType;
 import io.graphflux.internal.ByteReader;
 import io.graphflux.internal.ByteWriter;
@@ -14,7 +11,9 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -25,8 +24,8 @@ import java.util.stream.Stream;
  * | for each column: the ids that are updated, and their new rows
  * </pre>
  *
- * Columns come in the order of their table, and a node type has no ends. Its
- * <i>order</i>, which a commit of format 1 lacks, is written apart:
+ * Columns come in the order of their table, and a node type has no ends. Its <i>order</i>, which a
+ * commit of format 1 lacks, is written apart:
  *
  * <pre>
  * | the {@link Steps} of the rows added | of the removals
@@ -50,10 +49,15 @@ public final class Section {
    *
    * @param firsts marks those that give a node of this commit its first value
    * @param latest by id, the row of those that were {@linkplain #add added} here, and not read
-* @param replaced for each of those, the row that was its id's latest before it, or -1
+   * @param replaced for each of those, the row that was its id's latest before it, or -1
    */
   public record Updates(
-      LongList ids, GrowingRows rows, IntList steps, BitSet firsts, Map<Long, Integer> latest, IntList replaced) {
+      LongList ids,
+      GrowingRows rows,
+      IntList steps,
+      BitSet firsts,
+      Map<Long, Integer> latest,
+      IntList replaced) {
     Updates(LongList ids, GrowingRows rows) {
       this(ids, rows, new IntList(), new BitSet(0), new HashMap<>(), new IntList());
     }
@@ -64,20 +68,20 @@ public final class Section {
       ids.add(id);
       rows.add(value);
       steps.add(step);
-}
+    }
 
-private void truncate(int count) {
-for (int row = ids.size() - 1; row >= count; row--) {
-int earlier = replaced.array()[row];
-latest.compute(ids.get(row), (id, last) -> earlier < 0 ? null : earlier);
-}
-ids.resize(count);
-rows.truncate(count);
-steps.resize(count);
-replaced.resize(count);
-firsts.clear(count, Math.max(count, firsts.length()));
-}
-}
+    private void truncate(int count) {
+      for (int row = ids.size() - 1; row >= count; row--) {
+        int earlier = replaced.array()[row];
+        latest.compute(ids.get(row), (id, last) -> earlier < 0 ? null : earlier);
+      }
+      ids.resize(count);
+      rows.truncate(count);
+      steps.resize(count);
+      replaced.resize(count);
+      firsts.clear(count, Math.max(count, firsts.length()));
+    }
+  }
 
   public Section(List<ColumnType> types) {
     sources = new IntList();
@@ -102,21 +106,23 @@ firsts.clear(count, Math.max(count, firsts.length()));
   }
 
   /** Gives what takes back all that is added from now on. */
-public Runnable mark() {
-int rows = added;
-int removals = removed.size();
-int[] updated = updates.stream().mapToInt(each -> each.ids.size()).toArray();
-return () -> {
-added = rows;
-columns.forEach(column -> column.truncate(rows));
-Stream.of(sources, destinations, addedAt).forEach(list -> list.resize(Math.min(rows, list.size())));
-removed.resize(removals);
-Stream.of(removedSources, removedDestinations, removedAt).forEach(list -> list.resize(Math.min(removals, list.size())));
-IntStream.range(0, updated.length).forEach(i -> updates.get(i).truncate(updated[i]));
-};
-}
+  public Runnable mark() {
+    int rows = added;
+    int removals = removed.size();
+    int[] updated = updates.stream().mapToInt(each -> each.ids.size()).toArray();
+    return () -> {
+      added = rows;
+      columns.forEach(column -> column.truncate(rows));
+      Stream.of(sources, destinations, addedAt)
+          .forEach(list -> list.resize(Math.min(rows, list.size())));
+      removed.resize(removals);
+      Stream.of(removedSources, removedDestinations, removedAt)
+          .forEach(list -> list.resize(Math.min(removals, list.size())));
+      IntStream.range(0, updated.length).forEach(i -> updates.get(i).truncate(updated[i]));
+    };
+  }
 
-public boolean isEmpty() {
+  public boolean isEmpty() {
     return added == 0 && removed.size() == 0 && !hasUpdates();
   }
 

@@ -43,15 +43,15 @@ public record Version(
   }
 
   /** The ids that a part had given out, which is 0 before the part was added. */
-public long added(int part) {
-return part < added.length ? added[part] : 0;
-}
+  public long added(int part) {
+    return part < added.length ? added[part] : 0;
+  }
 
-public long removed(int part) {
-return part < removed.length ? removed[part] : 0;
-}
+  public long removed(int part) {
+    return part < removed.length ? removed[part] : 0;
+  }
 
-/** The commit of a version's text, or -1 if it is not one. */
+  /** The commit of a version's text, or -1 if it is not one. */
   public static long commitOf(String version) {
     Matcher parts = TEXT.matcher(version);
     return parts.matches() ? Long.parseLong(parts.group(1)) : -1;

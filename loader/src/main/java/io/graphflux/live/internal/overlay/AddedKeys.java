@@ -1,7 +1,5 @@
 package io.graphflux.live.internal.overlay;
 
-import java.util.function.IntPredicate;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.frame.ElementType;
@@ -12,10 +10,11 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /**
- * The way from a key to its last row among those that commits have added. One thread adds, and readers
- * take no lock. A slot is 0, or half of a key's hash above its row plus one.
+ * The way from a key to its last row among those that commits have added. One thread adds, and
+ * readers take no lock. A slot is 0, or half of a key's hash above its row plus one.
  */
 final class AddedKeys {
   private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(long[].class);
@@ -30,7 +29,7 @@ final class AddedKeys {
   }
 
   /** Takes in the rows that the keys have gained, but for those that have lost their key. */
-void catchUp(IntPredicate isErased) {
+  void catchUp(IntPredicate isErased) {
     for (; count < keys.count(); count++) {
       if (count >= slots.length / 2 && slots.length < MOST_SLOTS) {
         long[] larger = new long[2 * slots.length];
@@ -38,10 +37,10 @@ void catchUp(IntPredicate isErased) {
         slots = larger;
       }
       if (!isErased.test(count)) {
-byte[] key = keyAt(count);
-int hash = hash(key);
-SLOT.setRelease(slots, placeOf(slots, key, hash), PairTable.pair(hash, count + 1));
-}
+        byte[] key = keyAt(count);
+        int hash = hash(key);
+        SLOT.setRelease(slots, placeOf(slots, key, hash), PairTable.pair(hash, count + 1));
+      }
     }
   }
 
@@ -49,30 +48,30 @@ SLOT.setRelease(slots, placeOf(slots, key, hash), PairTable.pair(hash, count + 1
   int find(String text) {
     byte[] key = text.getBytes(UTF_8);
     int hash = hash(key);
-long[] all = slots;
-for (int at = hash; ; at++) {
-long slot = (long) SLOT.getAcquire(all, at & (all.length - 1));
-if (slot == 0 || holds(slot, key, hash)) {
-return PairTable.low(slot) - 1;
-}
-}
-}
+    long[] all = slots;
+    for (int at = hash; ; at++) {
+      long slot = (long) SLOT.getAcquire(all, at & (all.length - 1));
+      if (slot == 0 || holds(slot, key, hash)) {
+        return PairTable.low(slot) - 1;
+      }
+    }
+  }
 
-/** The slot that holds a key, or the empty one where it would go. */
-private int placeOf(long[] all, byte[] key, int hash) {
-for (int at = hash & (all.length - 1); ; at = (at + 1) & (all.length - 1)) {
-long slot = (long) SLOT.getAcquire(all, at);
-if (slot == 0 || holds(slot, key, hash)) {
-return at;
-}
-}
-}
+  /** The slot that holds a key, or the empty one where it would go. */
+  private int placeOf(long[] all, byte[] key, int hash) {
+    for (int at = hash & (all.length - 1); ; at = (at + 1) & (all.length - 1)) {
+      long slot = (long) SLOT.getAcquire(all, at);
+      if (slot == 0 || holds(slot, key, hash)) {
+        return at;
+      }
+    }
+  }
 
-private boolean holds(long slot, byte[] key, int hash) {
-return PairTable.high(slot) == hash && Arrays.equals(keyAt(PairTable.low(slot) - 1), key);
-}
+  private boolean holds(long slot, byte[] key, int hash) {
+    return PairTable.high(slot) == hash && Arrays.equals(keyAt(PairTable.low(slot) - 1), key);
+  }
 
-/** As {@link KeyIndex#touch}, for the thread that adds. */
+  /** As {@link KeyIndex#touch}, for the thread that adds. */
   long touch(List<String> wanted) {
     long[] all = slots;
     int[] rows = new int[count == 0 ? 0 : wanted.size()];

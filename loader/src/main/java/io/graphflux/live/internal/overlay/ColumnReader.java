@@ -48,8 +48,8 @@ public final class ColumnReader {
   }
 
   public ColumnType type() {
-return column.type();
-}
+    return column.type();
+  }
 
   /** Whether any row differs at this commit from what it was stored or added with. */
   public boolean hasUpdatesBy(long commit) {
@@ -164,9 +164,9 @@ return column.type();
     }
     checkRetained(point);
     row = column.updateOf(id, point);
-if (row != UpdateChains.NONE) {
-return column.updates;
-}
+    if (row != UpdateChains.NONE) {
+      return column.updates;
+    }
     row = id < table.folded ? table.rowOf(id) : id - table.folded;
     return id < table.folded ? null : column.added;
   }

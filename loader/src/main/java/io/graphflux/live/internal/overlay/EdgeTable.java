@@ -1,25 +1,20 @@
 package io.graphflux.live.internal.overlay;
 
-import java.util.function.Function;
-import io.graphflux.graph.internal.Compressed;
-import io.graphflux.graph.Graph;
-
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
+import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
 import io.graphflux.graph.internal.Part;
-import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.GrowingRows;
-import io.graphflux.live.internal.log.Moment;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.memory.internal.Rows;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.LongStream;
 
 /** A relation through all retained versions: its ends, its tails and its removals. */
 public final class EdgeTable extends Table {
@@ -47,27 +42,33 @@ public final class EdgeTable extends Table {
   private final Map<Boolean, Tails> tails = new ConcurrentHashMap<>();
 
   /** By end, the first commit that removed any of its edges. */
-private final LongsById sourceLosses;
+  private final LongsById sourceLosses;
 
-private final LongsById destinationLosses;
+  private final LongsById destinationLosses;
 
-/** Sees each edge of one node. */
-public interface Visitor {
-void visit(int neighbor, long id);
-}
+  /** Sees each edge of one node. */
+  public interface Visitor {
+    void visit(int neighbor, long id);
+  }
 
-EdgeTable(Relation relation, int index, Graph graph, Basis basis, Function<String, NodeTable> nodes) {
-super(new Part.Edges(relation), index, graph.edges(relation), graph.edgeSet(relation).splits(), basis);
-this.relation = relation;
-stored = graph.edgeSet(relation);
-isOneOfMany = graph.edgeSets().size() > FEW_RELATIONS;
-sourceIndex = nodes.apply(relation.source()).index;
-destinationIndex = nodes.apply(relation.destination()).index;
-sourceLosses = new LongsById(basis.scratch());
-destinationLosses = new LongsById(basis.scratch());
-}
+  EdgeTable(
+      Relation relation, int index, Graph graph, Basis basis, Function<String, NodeTable> nodes) {
+    super(
+        new Part.Edges(relation),
+        index,
+        graph.edges(relation),
+        graph.edgeSet(relation).splits(),
+        basis);
+    this.relation = relation;
+    stored = graph.edgeSet(relation);
+    isOneOfMany = graph.edgeSets().size() > FEW_RELATIONS;
+    sourceIndex = nodes.apply(relation.source()).index;
+    destinationIndex = nodes.apply(relation.destination()).index;
+    sourceLosses = new LongsById(basis.scratch());
+    destinationLosses = new LongsById(basis.scratch());
+  }
 
-public Tails tails(boolean isOutward) {
+  public Tails tails(boolean isOutward) {
     Tails known = tails.get(isOutward);
     return known != null ? known : makeTails(isOutward);
   }
@@ -98,40 +99,43 @@ public Tails tails(boolean isOutward) {
     return id -> id < folded ? folds.integer(rowOf(id)) : added.integer((int) (id - folded));
   }
 
-  /** Visits a node's edges below an id, in ascending order, also the removed ones that are retained. */
-public void forEachEdgeOf(int owner, boolean isOutward, long bound, Visitor visitor) {
-if (storedRows > 0) {
-Compressed groups = isOutward ? stored.adjacency().csr() : stored.adjacency().csc();
-long end = owner < groups.offsets().count() - 1 ? groups.offsets().integer(owner + 1L) : 0;
-for (long entry = end == 0 ? 0 : groups.offsets().integer(owner); entry < end; entry++) {
-long id = idOf(groups.edgeId(entry));
-if (id < bound) {
-visitor.visit((int) groups.neighbors().integer(entry), id);
-}
-}
-}
-int[] tail = tails(isOutward).of(owner);
-for (int rank = 0, length = Tails.length(tail, bound - folded); rank < length; rank++) {
-visitor.visit(Tails.neighbor(tail, rank), folded + Tails.edge(tail, rank));
-}
-}
+  /**
+   * Visits a node's edges below an id, in ascending order, also the removed ones that are retained.
+   */
+  public void forEachEdgeOf(int owner, boolean isOutward, long bound, Visitor visitor) {
+    if (storedRows > 0) {
+      Compressed groups = isOutward ? stored.adjacency().csr() : stored.adjacency().csc();
+      long end = owner < groups.offsets().count() - 1 ? groups.offsets().integer(owner + 1L) : 0;
+      for (long entry = end == 0 ? 0 : groups.offsets().integer(owner); entry < end; entry++) {
+        long id = idOf(groups.edgeId(entry));
+        if (id < bound) {
+          visitor.visit((int) groups.neighbors().integer(entry), id);
+        }
+      }
+    }
+    int[] tail = tails(isOutward).of(owner);
+    for (int rank = 0, length = Tails.length(tail, bound - folded); rank < length; rank++) {
+      visitor.visit(Tails.neighbor(tail, rank), folded + Tails.edge(tail, rank));
+    }
+  }
 
-public boolean hasLostEdgesBy(int owner, boolean isOutward, long commit) {
-long first = hasRemovalsBy(commit) ? (isOutward ? sourceLosses : destinationLosses).get(owner) : 0;
-return first != 0 && first <= commit;
-}
+  public boolean hasLostEdgesBy(int owner, boolean isOutward, long commit) {
+    long first =
+        hasRemovalsBy(commit) ? (isOutward ? sourceLosses : destinationLosses).get(owner) : 0;
+    return first != 0 && first <= commit;
+  }
 
-@Override
-public long rankOf(long id) {
-return id < folded ? rowOf(id) : storedRows + id - folded;
-}
+  @Override
+  public long rankOf(long id) {
+    return id < folded ? rowOf(id) : storedRows + id - folded;
+  }
 
-@Override
-public long idAtRank(long rank) {
-return rank < storedRows ? idOf(rank) : folded + rank - storedRows;
-}
+  @Override
+  public long idAtRank(long rank) {
+    return rank < storedRows ? idOf(rank) : folded + rank - storedRows;
+  }
 
-@Override
+  @Override
   synchronized void apply(
       long commit, Section section, boolean isStored, LiveColumn.Dating dating) {
     super.apply(commit, section, isStored, dating);
@@ -141,15 +145,15 @@ return rank < storedRows ? idOf(rank) : folded + rank - storedRows;
       destinations.addInt(section.destinations.array()[i]);
     }
     tails.forEach((isOutward, known) -> extend(known, isOutward, firstEdge));
-for (int i = 0; i < section.removed.size(); i++) {
-noteLoss(sourceLosses, section.removedSources.array()[i], commit);
-noteLoss(destinationLosses, section.removedDestinations.array()[i], commit);
-}
-}
+    for (int i = 0; i < section.removed.size(); i++) {
+      noteLoss(sourceLosses, section.removedSources.array()[i], commit);
+      noteLoss(destinationLosses, section.removedDestinations.array()[i], commit);
+    }
+  }
 
-private static void noteLoss(LongsById losses, int owner, long commit) {
-if (losses.get(owner) == 0) {
-losses.set(owner, commit);
-}
-}
+  private static void noteLoss(LongsById losses, int owner, long commit) {
+    if (losses.get(owner) == 0) {
+      losses.set(owner, commit);
+    }
+  }
 }

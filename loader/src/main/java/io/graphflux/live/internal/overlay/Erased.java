@@ -1,113 +1,145 @@
 package io.graphflux.live.internal.overlay;
 
-import io.graphflux.live.internal.log.Erasure;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongUnaryOperator;
-import java.util.stream.Stream;
-import java.util.Objects;
-import java.util.function.LongFunction;
-import io.graphflux.memory.internal.PairTable;
-import io.graphflux.live.internal.log.ErasedException;
 import io.graphflux.live.internal.log.Commit;
+import io.graphflux.live.internal.log.ErasedException;
+import io.graphflux.live.internal.log.Erasure;
+import io.graphflux.memory.internal.PairTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongFunction;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
-* The nodes of retained versions that were erased. They keep their ids, edges and times, so that
-* other batches stay as they were. Whatever reads their other values is refused, whether or not
-* this state still has them.
-*/
+ * The nodes of retained versions that were erased. They keep their ids, edges and times, so that
+ * other batches stay as they were. Whatever reads their other values is refused, whether or not
+ * this state still has them.
+ */
 public final class Erased {
-private final List<Table> tables;
-private final Map<Long, Erasure.Node> nodes = new ConcurrentHashMap<>();
+  private final List<Table> tables;
+  private final Map<Long, Erasure.Node> nodes = new ConcurrentHashMap<>();
 
-/** No version from this one on has any of them. */
-private volatile long deletedBy;
+  /** No version from this one on has any of them. */
+  private volatile long deletedBy;
 
-private volatile long lastOrder = -1;
+  private volatile long lastOrder = -1;
 
-Erased(List<Table> tables) {
-this.tables = tables;
-}
+  /** The clocks that all orders since the last compaction keep; null if there was none. */
+  private volatile @Nullable List<String> keptClocks;
 
-/** Before a commit's changes are applied. */
-void take(Commit commit) {
-for (Erasure.Node node : commit.erasure().nodes()) {
-deletedBy = Long.MAX_VALUE;
-nodes.put(PairTable.pair(node.part(), node.id()), node);
-}
-}
+  Erased(List<Table> tables) {
+    this.tables = tables;
+  }
 
-/** After them. A node is deleted by the time that its erasure is ordered. */
-void settle(Commit commit) {
-if (commit.erasure().isOrder()) {
-lastOrder = commit.version().commit();
-deletedBy = in(lastOrder).isEmpty() ? Math.min(deletedBy, lastOrder) : Long.MAX_VALUE;
-}
-}
+  /** Before a commit's changes are applied. */
+  void take(Commit commit) {
+    for (Erasure.Node node : commit.erasure().nodes()) {
+      deletedBy = Long.MAX_VALUE;
+      nodes.put(PairTable.pair(node.part(), node.id()), node);
+    }
+  }
 
-/** The last commit that ordered an erasure, or -1. */
-public long lastOrder() {
-return lastOrder;
-}
+  /**
+   * After them. A node is deleted by the time that its erasure is ordered, but the tables tell that
+   * only once they have all commits up to the one that is {@code folded}.
+   */
+  void settle(Commit commit, long folded) {
+    long number = commit.version().commit();
+    lastOrder = commit.erasure().isOrder() ? number : lastOrder;
+    if (commit.erasure().isOrder() && number > folded) {
+      keptClocks = commit.erasure().kept().stream().filter(this::keepsWatermarksOf).toList();
+    }
+    if (number == Math.max(folded, lastOrder) && lastOrder >= 0 && in(lastOrder).isEmpty()) {
+      deletedBy = Math.min(deletedBy, lastOrder);
+    }
+  }
 
-/** Those that were deleted by a commit, to which no later erasure adds. */
-public Erased deletedBy(long commit) {
-Erased some = new Erased(tables);
-nodes.forEach((place, node) -> {
-if (tables.get(node.part()).isRemovedBy(node.id(), commit)) {
-some.nodes.put(place, node);
-}
-});
-return some;
-}
+  /** False if a clock's watermarks so far may be values that are yet to be erased. */
+  public boolean keepsWatermarksOf(String clock) {
+    List<String> kept = keptClocks;
+    return kept == null || kept.contains(clock);
+  }
 
-public Collection<Erasure.Node> all() {
-return nodes.values();
-}
+  /** The last commit that ordered an erasure, or -1. */
+  public long lastOrder() {
+    return lastOrder;
+  }
 
-/** Those that a version has. */
-public List<Erasure.Node> in(long commit) {
-return commit >= deletedBy ? List.of() : nodes.values().stream().filter(node -> !tables.get(node.part()).isRemovedBy(node.id(), commit)).toList();
-}
+  /** Those that were deleted by a commit, to which no later erasure adds. */
+  public Erased deletedBy(long commit) {
+    Erased some = new Erased(tables);
+    nodes.forEach(
+        (place, node) -> {
+          if (tables.get(node.part()).isRemovedBy(node.id(), commit)) {
+            some.nodes.put(place, node);
+          }
+        });
+    return some;
+  }
 
-public boolean has(Table type, long id) {
-return !nodes.isEmpty() && nodes.containsKey(PairTable.pair(type.index, (int) id));
-}
+  public Collection<Erasure.Node> all() {
+    return nodes.values();
+  }
 
-/** Those among two nodes, each a part and an id. */
-public List<Erasure.Node> among(int part, long id, int otherPart, long otherId) {
-Erasure.Node one = nodes.get(PairTable.pair(part, (int) id));
-Erasure.Node other = nodes.get(PairTable.pair(otherPart, (int) otherId));
-return one == null && other == null ? List.of() : Stream.of(one, other).filter(Objects::nonNull).distinct().toList();
-}
+  /** Those that a version has. */
+  public List<Erasure.Node> in(long commit) {
+    return commit >= deletedBy
+        ? List.of()
+        : nodes.values().stream()
+            .filter(node -> !tables.get(node.part()).isRemovedBy(node.id(), commit))
+            .toList();
+  }
 
-/** By id, the erased nodes that a row is, or is an edge of. */
-public LongFunction<List<Erasure.Node>> behind(Table table) {
-if (!(table instanceof EdgeTable edges)) {
-return id -> among(table.index, id, table.index, id);
-}
-LongUnaryOperator sources = edges.ends(true);
-LongUnaryOperator destinations = edges.ends(false);
-return id -> among(edges.sourceIndex, sources.applyAsLong(id), edges.destinationIndex, destinations.applyAsLong(id));
-}
+  public boolean has(Table type, long id) {
+    return !nodes.isEmpty() && nodes.containsKey(PairTable.pair(type.index, (int) id));
+  }
 
-/** Whether the erasure of any of these nodes takes a column's value. */
-public static boolean takes(Collection<Erasure.Node> some, String column) {
-return !some.isEmpty() && some.stream().anyMatch(node -> !node.kept().contains(column));
-}
+  /** Those among two nodes, each a part and an id. */
+  public List<Erasure.Node> among(int part, long id, int otherPart, long otherId) {
+    Erasure.Node one = nodes.get(PairTable.pair(part, (int) id));
+    Erasure.Node other = nodes.get(PairTable.pair(otherPart, (int) otherId));
+    return one == null && other == null
+        ? List.of()
+        : Stream.of(one, other).filter(Objects::nonNull).distinct().toList();
+  }
 
-/** Refuses a column that a version has lost any value of. */
-public void checkWhole(String column, long commit) {
-for (Erasure.Node node : in(commit)) {
-if (!node.kept().contains(column) && tables.stream().anyMatch(table -> table.has(column) && touches(table, node.part()))) {
-throw ErasedException.needing(column);
-}
-}
-}
+  /** By id, the erased nodes that a row is, or is an edge of. */
+  public LongFunction<List<Erasure.Node>> behind(Table table) {
+    if (!(table instanceof EdgeTable edges)) {
+      return id -> among(table.index, id, table.index, id);
+    }
+    LongUnaryOperator sources = edges.ends(true);
+    LongUnaryOperator destinations = edges.ends(false);
+    return id ->
+        among(
+            edges.sourceIndex,
+            sources.applyAsLong(id),
+            edges.destinationIndex,
+            destinations.applyAsLong(id));
+  }
 
-private static boolean touches(Table table, int part) {
-return table instanceof EdgeTable edges ? edges.sourceIndex == part || edges.destinationIndex == part : table.index == part;
-}
+  /** Whether the erasure of any of these nodes takes a column's value. */
+  public static boolean takes(Collection<Erasure.Node> some, String column) {
+    return !some.isEmpty() && some.stream().anyMatch(node -> !node.kept().contains(column));
+  }
+
+  /** Refuses a column that a version has lost any value of. */
+  public void checkWhole(String column, long commit) {
+    for (Erasure.Node node : in(commit)) {
+      if (!node.kept().contains(column)
+          && tables.stream().anyMatch(table -> table.has(column) && touches(table, node.part()))) {
+        throw ErasedException.needing(column);
+      }
+    }
+  }
+
+  private static boolean touches(Table table, int part) {
+    return table instanceof EdgeTable edges
+        ? edges.sourceIndex == part || edges.destinationIndex == part
+        : table.index == part;
+  }
 }

@@ -1,8 +1,7 @@
 package io.graphflux.live.internal.overlay;
 
-import io.graphflux.live.internal.log.Erasure;
 import io.graphflux.live.internal.log.ErasedException;
-
+import io.graphflux.live.internal.log.Erasure;
 import io.graphflux.live.internal.log.Moment;
 
 /**
@@ -27,10 +26,10 @@ public record ReadPoint(long moment, int clock, long latest, boolean firstValues
   }
 
   /** Whether something with this time on its clock had happened. */
-boolean isAfter(long time) {
-if (time == Erasure.UNKNOWN_TIME) {
-throw ErasedException.ofTimes();
-}
-return time <= latest;
-}
+  boolean isAfter(long time) {
+    if (time == Erasure.UNKNOWN_TIME) {
+      throw ErasedException.ofTimes();
+    }
+    return time <= latest;
+  }
 }

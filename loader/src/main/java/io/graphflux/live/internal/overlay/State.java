@@ -1,13 +1,5 @@
 package io.graphflux.live.internal.overlay;
 
-import io.graphflux.memory.internal.Space;
-import java.util.Comparator;
-import io.graphflux.live.internal.event.GrowingRows;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.Collections;
-import io.graphflux.live.internal.log.Addition;
-import java.util.Objects;
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.EdgeView;
@@ -19,7 +11,10 @@ import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.Appended;
+import io.graphflux.live.internal.event.GrowingRows;
+import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.log.Commit;
+import io.graphflux.live.internal.log.Erasure;
 import io.graphflux.live.internal.log.Log;
 import io.graphflux.live.internal.log.Moment;
 import io.graphflux.live.internal.log.Section;
@@ -28,15 +23,21 @@ import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Search;
+import io.graphflux.memory.internal.Space;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,22 +51,22 @@ public final class State {
   private static final int ROW_BYTES = 56;
 
   /** In the order of the commits that added them, with node types first. So none ever moves. */
-public final List<Table> tables = new CopyOnWriteArrayList<>();
+  public final List<Table> tables = new CopyOnWriteArrayList<>();
 
-public final Erased erased = new Erased(tables);
-public final long floor;
+  public final Erased erased = new Erased(tables);
+  public final long floor;
   public final long folded;
 
-private final Lifetime lifetime;
-private final Basis basis;
+  private final Lifetime lifetime;
+  private final Basis basis;
 
-/** The stored graph, with any types and columns that were added since. */
-private volatile Graph graph;
+  /** The stored graph, with any types and columns that were added since. */
+  private volatile Graph graph;
 
-private volatile GraphSnapshot stored;
-private volatile Watermarks clocks;
-private final Map<Part, Table> byPart = new ConcurrentHashMap<>();
-private final Map<EdgeTable, EdgeTable> reverses = new ConcurrentHashMap<>();
+  private volatile GraphSnapshot stored;
+  private volatile Watermarks clocks;
+  private final Map<Part, Table> byPart = new ConcurrentHashMap<>();
+  private final Map<EdgeTable, EdgeTable> reverses = new ConcurrentHashMap<>();
   private final Set<ColumnRef> expected = ConcurrentHashMap.newKeySet();
   private final Appended<Entry> entries = new Appended<>();
 
@@ -84,62 +85,68 @@ private final Map<EdgeTable, EdgeTable> reverses = new ConcurrentHashMap<>();
   private record Entry(Version version, Log.Place place, Steps[] added) {}
 
   /** The scratch holds its updates and removals, and the caller frees it with the lifetime. */
-public State(Graph graph, Checkpoint checkpoint, Lifetime lifetime, Space scratch) {
-this.lifetime = lifetime;
-this.graph = graph;
-basis = new Basis(checkpoint, scratch);
-floor = checkpoint.floor();
-folded = checkpoint.folded();
-offsets = Objects.requireNonNullElse(checkpoint.offsets(), Map.of());
-stored = new GraphSnapshot(graph);
-makeTables();
-clocks = new Watermarks(tables);
-}
+  public State(Graph graph, Checkpoint checkpoint, Lifetime lifetime, Space scratch) {
+    this.lifetime = lifetime;
+    this.graph = graph;
+    basis = new Basis(checkpoint, scratch);
+    floor = checkpoint.floor();
+    folded = checkpoint.folded();
+    offsets = Objects.requireNonNullElse(checkpoint.offsets(), Map.of());
+    stored = new GraphSnapshot(graph);
+    makeTables();
+    clocks = new Watermarks(tables);
+  }
 
-/** Gives each of the graph's parts and columns its table or place, unless it has one. */
-private void makeTables() {
-for (Part part : Part.all(graph.info()).stream().sorted(Comparator.comparingLong(basis::since)).toList()) {
-Table known = byPart.get(part);
-if (known == null) {
-Table table = part instanceof Part.Edges edges
-? new EdgeTable(edges.relation(), tables.size(), graph, basis, this::nodes)
-: new NodeTable(part.toString(), tables.size(), graph.nodeSet(part.toString()), basis, erased);
-byPart.put(part, table);
-tables.add(table);
-} else {
-known.takeNewColumns(part instanceof Part.Edges edges ? graph.edges(edges.relation()) : graph.nodes(part.toString()));
-}
-}
-}
+  /** Gives each of the graph's parts and columns its table or place, unless it has one. */
+  private void makeTables() {
+    for (Part part :
+        Part.all(graph.info()).stream().sorted(Comparator.comparingLong(basis::since)).toList()) {
+      Table known = byPart.get(part);
+      if (known == null) {
+        Table table =
+            part instanceof Part.Edges edges
+                ? new EdgeTable(edges.relation(), tables.size(), graph, basis, this::nodes)
+                : new NodeTable(
+                    part.toString(), tables.size(), graph.nodeSet(part.toString()), basis, erased);
+        byPart.put(part, table);
+        tables.add(table);
+      } else {
+        known.takeNewColumns(
+            part instanceof Part.Edges edges
+                ? graph.edges(edges.relation())
+                : graph.nodes(part.toString()));
+      }
+    }
+  }
 
-public Graph graph() {
-return graph;
-}
+  public Graph graph() {
+    return graph;
+  }
 
-public GraphSnapshot stored() {
-return stored;
-}
+  public GraphSnapshot stored() {
+    return stored;
+  }
 
-public Watermarks clocks() {
-return clocks;
-}
+  public Watermarks clocks() {
+    return clocks;
+  }
 
-/** A version's node types and relations. */
-public List<Table> tablesAt(long commit) {
-return tables.stream().filter(table -> table.since <= commit).toList();
-}
+  /** A version's node types and relations. */
+  public List<Table> tablesAt(long commit) {
+    return tables.stream().filter(table -> table.since <= commit).toList();
+  }
 
-/** The last commit that added a type or a column, or 0. */
-public long lastReshaping() {
-return basis.since().values().stream().mapToLong(Long::longValue).max().orElse(0);
-}
+  /** The last commit that added a type or a column, or 0. */
+  public long lastReshaping() {
+    return basis.since().values().stream().mapToLong(Long::longValue).max().orElse(0);
+  }
 
-/** Whether its files may still hold what a commit has ordered to be erased. */
-public boolean isErasureDue() {
-return erased.lastOrder() > folded;
-}
+  /** Whether its files may still hold what a commit has ordered to be erased. */
+  public boolean isErasureDue() {
+    return erased.lastOrder() > folded;
+  }
 
-public Lifetime lifetime() {
+  public Lifetime lifetime() {
     return lifetime;
   }
 
@@ -210,7 +217,10 @@ public Lifetime lifetime() {
   public long idsBefore(Table table, long moment) {
     long whole = Moment.lastWholeCommit(moment);
     int step = Moment.step(moment);
-    return version(whole).added(table.index) + (step == 0 || table.since > whole ? 0 : entry(whole + 1).added[table.index].rowsBefore(step));
+    return version(whole).added(table.index)
+        + (step == 0 || table.since > whole
+            ? 0
+            : entry(whole + 1).added[table.index].rowsBefore(step));
   }
 
   /** The moment at which a commit added a row. */
@@ -222,83 +232,103 @@ public Lifetime lifetime() {
   /** For the thread that applies commits. */
   public long[] watermarks() {
     long[] known = watermarks;
-if (known == null) {
-known = clocks.scan(latest());
-watermarks = known;
-}
-return known;
-}
+    if (known == null) {
+      known = clocks.scan(latest());
+      watermarks = known;
+    }
+    return known;
+  }
 
-/** Some times by clock, without any that only an erased value has reached. */
-long[] withinWatermarks(long[] times) {
-long[] marks = watermarks;
-return marks == null ? times : IntStream.range(0, times.length).mapToLong(clock -> Math.min(times[clock], Watermarks.of(marks, clock))).toArray();
-}
+  /** Some times by clock, with the watermark in place of any that may be an erased value. */
+  long[] withoutErased(long[] times) {
+    long[] marks = watermarks;
+    return marks == null
+        ? times
+        : IntStream.range(0, times.length)
+            .mapToLong(
+                clock ->
+                    times[clock] != Erasure.UNKNOWN_TIME
+                            && erased.keepsWatermarksOf(clocks.names().get(clock))
+                        ? times[clock]
+                        : Watermarks.of(marks, clock))
+            .toArray();
+  }
 
   public Map<String, Long> offsets() {
     return offsets;
   }
 
   /** The sections of a commit that is applied, or is the next. */
-public Map<Integer, Section> sectionsOf(Commit commit) {
-return commit.sections(part -> tables.get(part).typesAt(commit.version().commit()));
-}
+  public Map<Integer, Section> sectionsOf(Commit commit) {
+    return commit.sections(part -> tables.get(part).typesAt(commit.version().commit()));
+  }
 
-/** Takes in the next commit, or first that of the floor, and then shows it to readers. */
-public void apply(Commit commit, Map<Integer, Section> sections, Log.Place place) {
-long number = commit.version().commit();
-long[] marks = commit.watermarks().orElse(watermarks);
-if (number > floor) {
-reshape(number, commit.additions());
-erased.take(commit);
-if (marks == null && sections.values().stream().anyMatch(Section::hasUpdates)) {
-marks = watermarks();
-}
-Watermarks.UpdateTimes times = clocks.new UpdateTimes(marks == null ? new long[0] : marks, sections);
-sections.forEach((part, section) -> tables.get(part).apply(number, section, number <= folded, (id, step) -> times.of(part, id, step)));
-erased.settle(commit);
-}
-watermarks = marks == null ? null : clocks.after(marks, sections);
-if (number > folded) {
-sections.values().forEach(this::countHeap);
-}
-if ((number > folded || basis.checkpoint().offsets() == null) && !commit.offsets().isEmpty()) {
-Map<String, Long> all = new HashMap<>(offsets);
-all.putAll(commit.offsets());
-offsets = Collections.unmodifiableMap(all);
-}
-Steps[] added = new Steps[tables.size()];
-Arrays.fill(added, Steps.NONE);
-sections.forEach((part, section) -> added[part] = Steps.of(section.addedAt));
-entries.add(new Entry(commit.version(), place, added));
-}
+  /** Takes in the next commit, or first that of the floor, and then shows it to readers. */
+  public void apply(Commit commit, Map<Integer, Section> sections, Log.Place place) {
+    long number = commit.version().commit();
+    long[] marks = commit.watermarks().orElse(watermarks);
+    if (number > floor) {
+      reshape(number, commit.additions());
+      erased.take(commit);
+      if (marks == null && sections.values().stream().anyMatch(Section::hasUpdates)) {
+        marks = watermarks();
+      }
+      Watermarks.UpdateTimes times =
+          clocks.new UpdateTimes(marks == null ? new long[0] : marks, sections);
+      sections.forEach(
+          (part, section) ->
+              tables
+                  .get(part)
+                  .apply(
+                      number, section, number <= folded, (id, step) -> times.of(part, id, step)));
+      erased.settle(commit, folded);
+    }
+    watermarks = marks == null ? null : clocks.after(marks, sections);
+    if (number > folded) {
+      sections.values().forEach(this::countHeap);
+    }
+    if ((number > folded || basis.checkpoint().offsets() == null) && !commit.offsets().isEmpty()) {
+      Map<String, Long> all = new HashMap<>(offsets);
+      all.putAll(commit.offsets());
+      offsets = Collections.unmodifiableMap(all);
+    }
+    Steps[] added = new Steps[tables.size()];
+    Arrays.fill(added, Steps.NONE);
+    sections.forEach((part, section) -> added[part] = Steps.of(section.addedAt));
+    entries.add(new Entry(commit.version(), place, added));
+  }
 
-private void reshape(long commit, List<Addition> additions) {
-List<Addition> parts = additions.stream().filter(each -> each.newClass() == null).toList();
-if (!parts.isEmpty() && commit > folded) {
-parts.forEach(each -> basis.note(each, commit));
-graph = Widening.of(graph, parts, basis.scratch());
-stored = new GraphSnapshot(graph);
-makeTables();
-clocks = new Watermarks(tables);
-reverses.clear();
-// They were made without the new columns, of which one may be their time.
-viewsByRelation.clear();
-}
-for (Addition each : additions) {
-if (each.newClass() != null) {
-table(each.toPart()).column(requireNonNull(each.column())).addClass(commit, each.newClass());
-}
-}
-}
+  private void reshape(long commit, List<Addition> additions) {
+    List<Addition> parts = additions.stream().filter(each -> each.newClass() == null).toList();
+    if (!parts.isEmpty() && commit > folded) {
+      parts.forEach(each -> basis.note(each, commit));
+      graph = Widening.of(graph, parts, basis.scratch());
+      stored = new GraphSnapshot(graph);
+      makeTables();
+      clocks = new Watermarks(tables);
+      reverses.clear();
+      // They were made without the new columns, of which one may be their time.
+      viewsByRelation.clear();
+    }
+    for (Addition each : additions) {
+      if (each.newClass() != null) {
+        table(each.toPart())
+            .column(requireNonNull(each.column()))
+            .addClass(commit, each.newClass());
+      }
+    }
+  }
 
-private void countHeap(Section section) {
-long rows = section.added + section.removed.size();
-heapRows += rows;
-heapBytes = heapBytes + rows * ROW_BYTES + section.columns.stream().mapToLong(GrowingRows::byteSize).sum();
-}
+  private void countHeap(Section section) {
+    long rows = section.added + section.removed.size();
+    heapRows += rows;
+    heapBytes =
+        heapBytes
+            + rows * ROW_BYTES
+            + section.columns.stream().mapToLong(GrowingRows::byteSize).sum();
+  }
 
-/** The rows that commits have added or removed since the last compaction. For the writer. */
+  /** The rows that commits have added or removed since the last compaction. For the writer. */
   public long heapRows() {
     return heapRows;
   }
@@ -344,11 +374,18 @@ heapBytes = heapBytes + rows * ROW_BYTES + section.columns.stream().mapToLong(Gr
       }
     }
     // The other may have gone on to a later shape.
-used.removeIf(view -> !byPart.containsKey(new Part.Edges(view.relation())));
-used.forEach(this::view);
-expect(used, true, other.expected.stream().filter(column -> byPart.containsKey(column.part()) && table(column.part()).has(column.name())).toList());
-for (Table table : other.tables) {
-if (table instanceof EdgeTable edges && byPart.containsKey(table.part)) {
+    used.removeIf(view -> !byPart.containsKey(new Part.Edges(view.relation())));
+    used.forEach(this::view);
+    expect(
+        used,
+        true,
+        other.expected.stream()
+            .filter(
+                column ->
+                    byPart.containsKey(column.part()) && table(column.part()).has(column.name()))
+            .toList());
+    for (Table table : other.tables) {
+      if (table instanceof EdgeTable edges && byPart.containsKey(table.part)) {
         edges(edges.relation).makeTailsLike(edges);
       }
     }

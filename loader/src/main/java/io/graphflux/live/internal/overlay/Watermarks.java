@@ -1,8 +1,5 @@
 package io.graphflux.live.internal.overlay;
 
-import java.util.Comparator;
-import java.util.function.BiPredicate;
-
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.internal.Names;
@@ -11,9 +8,11 @@ import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Watermarks {
   private final List<Table> tables;
-  
-/** In the order of the commits that added them, and then of their names. So none ever moves. */
-private final List<String> clocks;
+
+  /** In the order of the commits that added them, and then of their names. So none ever moves. */
+  private final List<String> clocks;
 
   /** By table and clock, the place of its column, or -1. */
   private final int[][] places;
@@ -38,8 +37,11 @@ private final List<String> clocks;
         tables.stream()
             .flatMap(table -> table.columns.stream())
             .filter(Watermarks::isClock)
-            .sorted(Comparator.comparingLong((LiveColumn column) -> column.since).thenComparing(column -> column.name))
-.map(column -> column.name).distinct()
+            .sorted(
+                Comparator.comparingLong((LiveColumn column) -> column.since)
+                    .thenComparing(column -> column.name))
+            .map(column -> column.name)
+            .distinct()
             .toList();
     places = tables.stream().map(this::placesIn).toArray(int[][]::new);
   }
@@ -50,11 +52,7 @@ private final List<String> clocks;
 
   private int[] placesIn(Table table) {
     return clocks.stream()
-        .mapToInt(
-            name ->
-                table.has(name) && isClock(table.column(name))
-                    ? table.placeOf(name)
-                    : -1)
+        .mapToInt(name -> table.has(name) && isClock(table.column(name)) ? table.placeOf(name) : -1)
         .toArray();
   }
 
@@ -64,37 +62,37 @@ private final List<String> clocks;
   }
 
   public List<String> names() {
-return clocks;
-}
+    return clocks;
+  }
 
-/** One of some times by clock. Those from before a clock was added lack it. */
-public static long of(long[] times, int clock) {
-return clock < times.length ? times[clock] : Long.MIN_VALUE;
-}
+  /** One of some times by clock. Those from before a clock was added lack it. */
+  public static long of(long[] times, int clock) {
+    return clock < times.length ? times[clock] : Long.MIN_VALUE;
+  }
 
-/** With a time for each of its clocks. */
-private long[] padded(long[] times) {
-return IntStream.range(0, clocks.size()).mapToLong(clock -> of(times, clock)).toArray();
-}
+  /** With a time for each of its clocks. */
+  private long[] padded(long[] times) {
+    return IntStream.range(0, clocks.size()).mapToLong(clock -> of(times, clock)).toArray();
+  }
 
-/** The latest value of a clock among the rows that are left. It is a pass over them. */
-public long latestOf(int clock, Version version, BiPredicate<Table, Long> isLeft) {
-long mark = Long.MIN_VALUE;
-for (Table table : tables) {
-if (places[table.index][clock] >= 0) {
-ColumnReader reader = new ColumnReader(table, clocks.get(clock), null, 0, false);
-ReadPoint point = ReadPoint.after(version.commit());
-for (long rank = table.rankOf(version.added(table.index)) - 1; rank >= 0; rank--) {
-long id = table.idAtRank(rank);
-long time = later(mark, reader.integer(id, point));
-mark = time > mark && isLeft.test(table, id) ? time : mark;
-}
-}
-}
-return mark;
-}
+  /** The latest value of a clock among the rows that are left. It is a pass over them. */
+  public long latestOf(int clock, Version version, BiPredicate<Table, Long> isLeft) {
+    long mark = Long.MIN_VALUE;
+    for (Table table : tables) {
+      if (places[table.index][clock] >= 0) {
+        ColumnReader reader = new ColumnReader(table, clocks.get(clock), null, 0, false);
+        ReadPoint point = ReadPoint.after(version.commit());
+        for (long rank = table.rankOf(version.added(table.index)) - 1; rank >= 0; rank--) {
+          long id = table.idAtRank(rank);
+          long time = later(mark, reader.integer(id, point));
+          mark = time > mark && isLeft.test(table, id) ? time : mark;
+        }
+      }
+    }
+    return mark;
+  }
 
-/** Those of the latest version, by a pass over its columns. */
+  /** Those of the latest version, by a pass over its columns. */
   long[] scan(Version latest) {
     long[] marks = new long[clocks.size()];
     Arrays.fill(marks, Long.MIN_VALUE);
@@ -147,7 +145,7 @@ return mark;
     sections.forEach(
         (part, section) -> {
           for (int clock = 0; clock < clocks.size(); clock++) {
-if (places[part][clock] >= 0 && places[part][clock] < section.columns.size()) {
+            if (places[part][clock] >= 0 && places[part][clock] < section.columns.size()) {
               visitor.visit(part, clock, section, places[part][clock]);
             }
           }

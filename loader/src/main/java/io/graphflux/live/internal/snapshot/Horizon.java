@@ -1,11 +1,10 @@
 package io.graphflux.live.internal.snapshot;
 
-import io.graphflux.live.internal.log.Addition;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.EventData;
+import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.log.Moment;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
@@ -73,7 +72,9 @@ final class Horizon {
       }
     }
     Staging staging = new Staging(state, version);
-    from.brought().stream().flatMap(event -> event.data().singles().stream()).forEach(event -> bring(staging, event));
+    from.brought().stream()
+        .flatMap(event -> event.data().singles().stream())
+        .forEach(event -> bring(staging, event));
     brought = staging.sections();
     broughtKeys = staging.newKeys();
   }
@@ -84,11 +85,16 @@ final class Horizon {
         throw new IllegalArgumentException("A request brings only nodes and edges.");
       }
       staging.add(event);
-if (!staging.newClasses().isEmpty()) {
-Addition unknown = staging.newClasses().get(0);
-throw new IllegalArgumentException("Column " + Messages.quote(requireNonNull(unknown.column())) + " has no class " + Messages.quote(requireNonNull(unknown.newClass())) + " yet. Feed it first, or leave the value out.");
-}
-} catch (IllegalArgumentException e) {
+      if (!staging.newClasses().isEmpty()) {
+        Addition unknown = staging.newClasses().get(0);
+        throw new IllegalArgumentException(
+            "Column "
+                + Messages.quote(requireNonNull(unknown.column()))
+                + " has no class "
+                + Messages.quote(requireNonNull(unknown.newClass()))
+                + " yet. Feed it first, or leave the value out.");
+      }
+    } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "Event " + Messages.quote(event) + ": " + e.getMessage(), e);
     }
@@ -156,9 +162,11 @@ throw new IllegalArgumentException("Column " + Messages.quote(requireNonNull(unk
   }
 
   /** Of nodes it counts the deleted ones too, since they keep their ids. */
-long count(Table table) {
-Section more = brought(table);
-return committed(table) - (table instanceof NodeTable ? 0 : version.removed(table.index)) + (more == null ? 0 : more.added);
+  long count(Table table) {
+    Section more = brought(table);
+    return committed(table)
+        - (table instanceof NodeTable ? 0 : version.removed(table.index))
+        + (more == null ? 0 : more.added);
   }
 
   @Nullable Section brought(Table table) {
@@ -185,7 +193,7 @@ return committed(table) - (table instanceof NodeTable ? 0 : version.removed(tabl
 
   int find(NodeTable table, String key) {
     int id = table.find(key, table.keys < 0 ? count(table) : committed(table), version.commit());
-return id >= 0 ? id : broughtKeys.getOrDefault(table.index, Map.of()).getOrDefault(key, -1);
+    return id >= 0 ? id : broughtKeys.getOrDefault(table.index, Map.of()).getOrDefault(key, -1);
   }
 
   ColumnReader reader(Table table, String column) {
@@ -194,11 +202,13 @@ return id >= 0 ? id : broughtKeys.getOrDefault(table.index, Map.of()).getOrDefau
 
   /** A reader of times, if the table has the column. */
   @Nullable ColumnReader times(Table table, @Nullable String column) {
-    return column != null && table.has(column) && !lacks(table, column) ? reader(table, column) : null;
-}
+    return column != null && table.has(column) && !lacks(table, column)
+        ? reader(table, column)
+        : null;
+  }
 
-/** Whether a column is one that was added after its version. */
-boolean lacks(Table table, @Nullable String column) {
-return column != null && table.has(column) && table.column(column).since > version.commit();
-}
+  /** Whether a column is one that was added after its version. */
+  boolean lacks(Table table, @Nullable String column) {
+    return column != null && table.has(column) && table.column(column).since > version.commit();
+  }
 }

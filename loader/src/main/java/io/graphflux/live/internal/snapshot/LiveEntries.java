@@ -52,7 +52,10 @@ final class LiveEntries implements Entries {
   /** For times that no update has changed. */
   private final ReadPoint whole;
 
-  /** Whether the stored groups hide and order by time, which an updated or a later column would belie. */
+  /**
+   * Whether the stored groups hide and order by time, which an updated or a later column would
+   * belie.
+   */
   private final boolean storedByView;
 
   private final int[] owners;
@@ -91,7 +94,10 @@ final class LiveEntries implements Entries {
     times = new EdgeTimes(state, horizon, view, viewers.latest == null && horizon.datesUpdates());
     clock = horizon.clockOf(state, view.time());
     whole = horizon.whole();
-    storedByView = !times.haveUpdatesBy(horizon.lastCommit()) && !horizon.lacks(table, view.time()) && !horizon.lacks(state.nodes(view.neighborType()), view.time());
+    storedByView =
+        !times.haveUpdatesBy(horizon.lastCommit())
+            && !horizon.lacks(table, view.time())
+            && !horizon.lacks(state.nodes(view.neighborType()), view.time());
     stored =
         state.view(
             storedByView

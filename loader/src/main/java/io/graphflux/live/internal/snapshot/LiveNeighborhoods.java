@@ -1,7 +1,5 @@
 package io.graphflux.live.internal.snapshot;
 
-import java.util.function.LongConsumer;
-
 import io.graphflux.draw.internal.Candidates;
 import io.graphflux.draw.internal.Drawing;
 import io.graphflux.draw.internal.Draws;
@@ -18,6 +16,7 @@ import io.graphflux.live.internal.overlay.State;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import java.util.function.IntToLongFunction;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,13 @@ record LiveNeighborhoods(
         new LiveEntries.Viewers(
             seedRows, index -> latest.applyAsLong(seedRows == null ? 0 : seedRows[index]));
     snapshot.run(
-        state -> Drawing.draw(new LiveEntries(state, horizon, view, frontier.to() - frontier.from(), viewers), weights(state, latest), hop, frontier, into));
+        state ->
+            Drawing.draw(
+                new LiveEntries(state, horizon, view, frontier.to() - frontier.from(), viewers),
+                weights(state, latest),
+                hop,
+                frontier,
+                into));
   }
 
   /**
@@ -57,10 +62,13 @@ record LiveNeighborhoods(
     ColumnReader column = horizon.reader(state.edges(view.relation()), name);
     int clock = horizon.clockOf(state, timeColumn);
     LongConsumer erasure = snapshot.erasureCheck(state, state.edges(view.relation()), name);
-return (edge, seedRow) -> {
-erasure.accept(edge);
-return EdgeWeights.checked(view.relation(), edge, column.number(edge, horizon.point(seedRow, clock, latest.applyAsLong(seedRow))));
-};
+    return (edge, seedRow) -> {
+      erasure.accept(edge);
+      return EdgeWeights.checked(
+          view.relation(),
+          edge,
+          column.number(edge, horizon.point(seedRow, clock, latest.applyAsLong(seedRow))));
+    };
   }
 
   @Override

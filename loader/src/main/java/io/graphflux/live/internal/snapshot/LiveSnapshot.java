@@ -1,15 +1,5 @@
 package io.graphflux.live.internal.snapshot;
 
-import java.util.function.LongFunction;
-import io.graphflux.live.internal.log.ErasedException;
-import io.graphflux.frame.ColumnType;
-import java.util.function.LongConsumer;
-import io.graphflux.live.internal.overlay.Erased;
-import io.graphflux.live.internal.log.Erasure;
-import io.graphflux.internal.Messages;
-import java.util.stream.LongStream;
-import io.graphflux.memory.internal.IntList;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Candidates;
@@ -19,6 +9,7 @@ import io.graphflux.draw.internal.LocalCandidates;
 import io.graphflux.draw.internal.Neighborhoods;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.feature.FeatureRequest;
+import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.TypeInfo;
@@ -26,14 +17,19 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.log.ErasedException;
+import io.graphflux.live.internal.log.Erasure;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.live.internal.overlay.ColumnReader;
 import io.graphflux.live.internal.overlay.EdgeTable;
+import io.graphflux.live.internal.overlay.Erased;
 import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.ReadPoint;
 import io.graphflux.live.internal.overlay.State;
 import io.graphflux.live.internal.overlay.Table;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
@@ -48,9 +44,12 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,21 +85,29 @@ public final class LiveSnapshot implements Snapshot {
     Map<String, TypeInfo> nodeTypes = new LinkedHashMap<>();
     Map<Relation, TypeInfo> relations = new LinkedHashMap<>();
     for (Table table : state.tablesAt(commit())) {
-TypeInfo stored = table.part.info(state.graph().info());
-Map<String, Long> splits = new LinkedHashMap<>(stored.splits());
-splits.remove(Names.DELETED);
-if (table.hasRemovalsBy(commit())) {
-splits.replaceAll((name, size) -> (long) table.split(name, commit()).length);
-}
-// A batch's own events may bring a class.
-Map<String, ColumnType> schema = table.schemaAt(horizon.lastCommit());
-if (table instanceof EdgeTable edges) {
-relations.put(edges.relation, new TypeInfo(horizon.count(table), schema, splits, stored.splitEnds()));
-} else {
-nodeTypes.put(table.part.toString(), new TypeInfo(horizon.count(table), horizon.version.removed(table.index), schema, splits, stored.splitEnds()));
-}
-}
-info = state.graph().info().with(horizon.version.text(), nodeTypes, relations);
+      TypeInfo stored = table.part.info(state.graph().info());
+      Map<String, Long> splits = new LinkedHashMap<>(stored.splits());
+      splits.remove(Names.DELETED);
+      if (table.hasRemovalsBy(commit())) {
+        splits.replaceAll((name, size) -> (long) table.split(name, commit()).length);
+      }
+      // A batch's own events may bring a class.
+      Map<String, ColumnType> schema = table.schemaAt(horizon.lastCommit());
+      if (table instanceof EdgeTable edges) {
+        relations.put(
+            edges.relation, new TypeInfo(horizon.count(table), schema, splits, stored.splitEnds()));
+      } else {
+        nodeTypes.put(
+            table.part.toString(),
+            new TypeInfo(
+                horizon.count(table),
+                horizon.version.removed(table.index),
+                schema,
+                splits,
+                stored.splitEnds()));
+      }
+    }
+    info = state.graph().info().with(horizon.version.text(), nodeTypes, relations);
   }
 
   <T> T withState(Function<State, T> reader) {
@@ -191,74 +198,108 @@ info = state.graph().info().with(horizon.version.text(), nodeTypes, relations);
     return withState(
         state -> {
           if (part instanceof Part.Graphs) {
-return state.stored().findSeeds(part, split, seedPositions);
-}
-Table table = state.table(part);
-if (split.equals(Names.ALL)) {
-return Arrays.stream(seedPositions).map(idsLeft(state, table)).toArray();
-}
-if (!table.hasRemovalsBy(commit())) {
-return Arrays.stream(state.stored().findSeeds(part, split, seedPositions)).map(table::idOf).toArray();
-}
-long[] left = table.split(split, commit());
-return Arrays.stream(seedPositions).map(position -> left[(int) position]).toArray();
-});
-}
+            return state.stored().findSeeds(part, split, seedPositions);
+          }
+          Table table = state.table(part);
+          if (split.equals(Names.ALL)) {
+            return Arrays.stream(seedPositions).map(idsLeft(state, table)).toArray();
+          }
+          if (!table.hasRemovalsBy(commit())) {
+            return Arrays.stream(state.stored().findSeeds(part, split, seedPositions))
+                .map(table::idOf)
+                .toArray();
+          }
+          long[] left = table.split(split, commit());
+          return Arrays.stream(seedPositions).map(position -> left[(int) position]).toArray();
+        });
+  }
 
-/** From a position among the rows that the version has, to the id. Of nodes, it outlasts the pin. */
-private LongUnaryOperator idsLeft(State state, Table table) {
-long[] holes = requireNonNull(removed.compute(table.part, (part, known) -> known != null && known.floor == state.floor ? known
-: new Removed(state.floor, Arrays.stream(table.removedBy(commit())).map(table::rankOf).toArray()))).ranks;
-return position -> table.idAtRank(position + Search.first(0, holes.length, hole -> holes[(int) hole] - hole > position));
-}
+  /**
+   * From a position among the rows that the version has, to the id. Of nodes, it outlasts the pin.
+   */
+  private LongUnaryOperator idsLeft(State state, Table table) {
+    long[] holes =
+        requireNonNull(
+                removed.compute(
+                    table.part,
+                    (part, known) ->
+                        known != null && known.floor == state.floor
+                            ? known
+                            : new Removed(
+                                state.floor,
+                                Arrays.stream(table.removedBy(commit()))
+                                    .map(table::rankOf)
+                                    .toArray())))
+            .ranks;
+    return position ->
+        table.idAtRank(
+            position + Search.first(0, holes.length, hole -> holes[(int) hole] - hole > position));
+  }
 
-@Override
-public void checkNodes(String type, @Nullable IntList ids, int seeds, @Nullable String timeColumn) {
-run(state -> {
-NodeTable nodes = state.nodes(type);
-for (int i = 0; ids != null && i < seeds; i++) {
-if (nodes.isRemovedBy(ids.get(i), horizon.earliest) && !state.erased.has(nodes, ids.get(i))) {
-throw new IllegalArgumentException("Node " + ids.get(i) + " of type " + Messages.quote(type) + " was deleted, so it cannot be a seed.");
-}
-}
-if (timeColumn != null) {
-state.erased.checkWhole(timeColumn, horizon.earliest);
-}
-List<Erasure.Node> present = state.erased.in(horizon.earliest);
-LongStream held = ids == null
-? present.stream().filter(node -> node.part() == nodes.index && node.id() < horizon.count(nodes)).mapToLong(Erasure.Node::id)
-: IntStream.range(0, present.isEmpty() ? seeds : ids.size()).mapToLong(ids::get);
-held.filter(id -> state.erased.has(nodes, id)).findFirst().ifPresent(id -> {
-throw ErasedException.holding("The batch", type, id);
-});
-});
-}
+  @Override
+  public void checkNodes(
+      String type, @Nullable IntList ids, int seeds, @Nullable String timeColumn) {
+    run(
+        state -> {
+          NodeTable nodes = state.nodes(type);
+          for (int i = 0; ids != null && i < seeds; i++) {
+            if (nodes.isRemovedBy(ids.get(i), horizon.earliest)
+                && !state.erased.has(nodes, ids.get(i))) {
+              throw new IllegalArgumentException(
+                  "Node "
+                      + ids.get(i)
+                      + " of type "
+                      + Messages.quote(type)
+                      + " was deleted, so it cannot be a seed.");
+            }
+          }
+          if (timeColumn != null) {
+            state.erased.checkWhole(timeColumn, horizon.earliest);
+          }
+          List<Erasure.Node> present = state.erased.in(horizon.earliest);
+          LongStream held =
+              ids == null
+                  ? present.stream()
+                      .filter(
+                          node -> node.part() == nodes.index && node.id() < horizon.count(nodes))
+                      .mapToLong(Erasure.Node::id)
+                  : IntStream.range(0, present.isEmpty() ? seeds : ids.size()).mapToLong(ids::get);
+          held.filter(id -> state.erased.has(nodes, id))
+              .findFirst()
+              .ifPresent(
+                  id -> {
+                    throw ErasedException.holding("The batch", type, id);
+                  });
+        });
+  }
 
-/** Refuses an id whose value in a column was erased. */
-LongConsumer erasureCheck(State state, Table table, String column) {
-if (state.erased.in(horizon.earliest).isEmpty()) {
-return id -> {};
-}
-LongFunction<List<Erasure.Node>> behind = state.erased.behind(table);
-return id -> {
-if (id < horizon.committed(table) && Erased.takes(behind.apply(id), column)) {
-throw ErasedException.needing(column);
-}
-};
-}
+  /** Refuses an id whose value in a column was erased. */
+  LongConsumer erasureCheck(State state, Table table, String column) {
+    if (state.erased.in(horizon.earliest).isEmpty()) {
+      return id -> {};
+    }
+    LongFunction<List<Erasure.Node>> behind = state.erased.behind(table);
+    return id -> {
+      if (id < horizon.committed(table) && Erased.takes(behind.apply(id), column)) {
+        throw ErasedException.needing(column);
+      }
+    };
+  }
 
-private void checkNotErased(State state, ColumnRef column, RowIds rows) {
-IntStream.range(0, rows.size()).mapToLong(rows::get).forEach(erasureCheck(state, state.table(column.part()), column.name()));
-}
+  private void checkNotErased(State state, ColumnRef column, RowIds rows) {
+    IntStream.range(0, rows.size())
+        .mapToLong(rows::get)
+        .forEach(erasureCheck(state, state.table(column.part()), column.name()));
+  }
 
-@Override
-public double[] numbers(ColumnRef column, RowIds rows) {
-double[] numbers = Snapshot.super.numbers(column, rows);
-run(state -> checkNotErased(state, column, rows));
-return numbers;
-}
+  @Override
+  public double[] numbers(ColumnRef column, RowIds rows) {
+    double[] numbers = Snapshot.super.numbers(column, rows);
+    run(state -> checkNotErased(state, column, rows));
+    return numbers;
+  }
 
-@Override
+  @Override
   public int[] lookUp(String type, List<String> keys) {
     return withState(
         state -> {
@@ -279,7 +320,7 @@ return numbers;
                   timesOf(nodes, time),
                   hidesUndated,
                   horizon.version.added(nodes.index) - horizon.version.removed(nodes.index),
-horizon.version.removed(nodes.index) == 0 ? id -> id : idsLeft(state, nodes),
+                  horizon.version.removed(nodes.index) == 0 ? id -> id : idsLeft(state, nodes),
                   null);
         });
   }
@@ -316,8 +357,8 @@ horizon.version.removed(nodes.index) == 0 ? id -> id : idsLeft(state, nodes),
     return withState(
         state -> {
           checkNotErased(state, column, rows);
-ColumnReader reader = reader(state, column);
-return IntStream.range(0, rows.size())
+          ColumnReader reader = reader(state, column);
+          return IntStream.range(0, rows.size())
               .mapToLong(
                   i ->
                       reader.integer(

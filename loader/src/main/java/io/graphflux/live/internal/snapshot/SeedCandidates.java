@@ -89,14 +89,11 @@ final class SeedCandidates implements Candidates {
     public int nodeAt(State state, long id, int seedRow, long latest) {
       ColumnReader times = horizon.times(state.nodes(type), time);
       ReadPoint point = horizon.point(seedRow, horizon.clockOf(state, time), latest);
-if (state.nodes(type).isRemovedBefore(id, point.moment())) {
-return EMPTY;
-}
-boolean exists = times == null
-              || EdgeView.existsFrom(
-                      times.integer(id, point),
-                      hidesUndated)
-                  <= latest;
+      if (state.nodes(type).isRemovedBefore(id, point.moment())) {
+        return EMPTY;
+      }
+      boolean exists =
+          times == null || EdgeView.existsFrom(times.integer(id, point), hidesUndated) <= latest;
       return exists ? (int) id : EMPTY;
     }
   }

@@ -1,8 +1,5 @@
 package io.graphflux.live.internal.staging;
 
-import io.graphflux.memory.internal.IntList;
-
-import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Mix;
 import io.graphflux.live.internal.event.CellCodec;
@@ -11,78 +8,78 @@ import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.overlay.ColumnReader;
 import io.graphflux.live.internal.overlay.EdgeTable;
 import io.graphflux.live.internal.overlay.ReadPoint;
-import io.graphflux.live.internal.overlay.Tails;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.PairTable;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Finds the edges between two nodes, or of one, among a version's and those that are staged after it. */
+/**
+ * Finds the edges between two nodes, or of one, among a version's and those that are staged after
+ * it.
+ */
 final class EdgeFinder {
-  
 
   private final EdgeTable table;
   private final StagedTable stage;
   private final long commit;
-  
+
   private final Map<Long, LongList> staged = new HashMap<>();
-  
-  
-/** By whether they are outward, and then by node. */
-private final Map<Boolean, ByNode> stagedByNode = new HashMap<>();
+
+  /** By whether they are outward, and then by node. */
+  private final Map<Boolean, ByNode> stagedByNode = new HashMap<>();
+
   private int indexed;
 
-private static final class ByNode {
-final Map<Integer, IntList> rows = new HashMap<>();
-int indexed;
-}
+  private static final class ByNode {
+    final Map<Integer, IntList> rows = new HashMap<>();
+    int indexed;
+  }
 
   EdgeFinder(StagedTable stage, long commit) {
     this.stage = stage;
     this.commit = commit;
     table = (EdgeTable) stage.table;
-    
   }
 
   /** In ascending order. It reads all edges of the destination. */
   long[] find(int source, int destination, Cells filter, boolean removedToo) {
     LongStream found =
-        between(source, destination)
-            .filter(id -> removedToo || !stage.isRemoved(id));
+        between(source, destination).filter(id -> removedToo || !stage.isRemoved(id));
     for (int i = 0; i < filter.names().length; i++) {
       found = found.filter(having(filter.names()[i], filter.values()[i]));
     }
     return found.toArray();
   }
 
-  
+  /** Removes all edges that leave a node, or all that reach it. */
+  void removeAll(int node, boolean isOutward, int step) {
+    EdgeTable.Visitor remover =
+        (neighbor, id) -> {
+          if (!stage.isRemoved(id)) {
+            remove(id, isOutward ? node : neighbor, isOutward ? neighbor : node, step);
+          }
+        };
+    table.forEachEdgeOf(node, isOutward, stage.first, remover);
+    Section section = stage.section;
+    ByNode own = stagedByNode.computeIfAbsent(isOutward, absent -> new ByNode());
+    for (int[] owners = (isOutward ? section.sources : section.destinations).array();
+        own.indexed < section.added;
+        own.indexed++) {
+      own.rows.computeIfAbsent(owners[own.indexed], absent -> new IntList()).add(own.indexed);
+    }
+    for (int row : own.rows.getOrDefault(node, new IntList()).toArray()) {
+      remover.visit(
+          (isOutward ? section.destinations : section.sources).array()[row], stage.first + row);
+    }
+  }
 
-/** Removes all edges that leave a node, or all that reach it. */
-void removeAll(int node, boolean isOutward, int step) {
-EdgeTable.Visitor remover = (neighbor, id) -> {
-if (!stage.isRemoved(id)) {
-remove(id, isOutward ? node : neighbor, isOutward ? neighbor : node, step);
-}
-};
-table.forEachEdgeOf(node, isOutward, stage.first, remover);
-Section section = stage.section;
-ByNode own = stagedByNode.computeIfAbsent(isOutward, absent -> new ByNode());
-for (int[] owners = (isOutward ? section.sources : section.destinations).array(); own.indexed < section.added; own.indexed++) {
-own.rows.computeIfAbsent(owners[own.indexed], absent -> new IntList()).add(own.indexed);
-}
-for (int row : own.rows.getOrDefault(node, new IntList()).toArray()) {
-remover.visit((isOutward ? section.destinations : section.sources).array()[row], stage.first + row);
-}
-}
-
-void remove(long id, int source, int destination, int step) {
-stage.remove(id, step);
+  void remove(long id, int source, int destination, int step) {
+    stage.remove(id, step);
     stage.section.removedSources.add(source);
     stage.section.removedDestinations.add(destination);
   }
@@ -104,12 +101,16 @@ stage.remove(id, step);
 
   private LongStream between(int source, int destination) {
     LongStream.Builder ids = LongStream.builder();
-    table.forEachEdgeOf(destination, false, stage.first, (neighbor, id) -> {
-if (neighbor == source) {
-ids.add(id);
-}
-});
-for (Section section = stage.section; indexed < section.added; indexed++) {
+    table.forEachEdgeOf(
+        destination,
+        false,
+        stage.first,
+        (neighbor, id) -> {
+          if (neighbor == source) {
+            ids.add(id);
+          }
+        });
+    for (Section section = stage.section; indexed < section.added; indexed++) {
       long pair =
           PairTable.pair(section.sources.array()[indexed], section.destinations.array()[indexed]);
       staged

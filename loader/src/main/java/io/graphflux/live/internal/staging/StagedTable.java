@@ -1,13 +1,5 @@
 package io.graphflux.live.internal.staging;
 
-import java.util.HashSet;
-import java.util.function.BiConsumer;
-import java.util.Collections;
-import java.util.Set;
-import io.graphflux.live.internal.log.Addition;
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
@@ -17,6 +9,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.CellCodec;
 import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.GrowingRows;
+import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
@@ -26,11 +19,17 @@ import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.ReadPoint;
 import io.graphflux.live.internal.overlay.State;
 import io.graphflux.live.internal.overlay.Table;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,32 +66,37 @@ public final class StagedTable {
   private final BitSet[] described;
   private final Set<Long> removed = new HashSet<>();
 
-/** While a group is staged, what takes back its changes to keys and to what is described. */
-private @Nullable List<Runnable> undo;
+  /** While a group is staged, what takes back its changes to keys and to what is described. */
+  private @Nullable List<Runnable> undo;
 
-private String[] lastNames = {};
+  private String[] lastNames = {};
   private int[] lastPlaces = {};
 
   /** It tells {@code onNewClass} of each class that a value brings, and how to take that back. */
-StagedTable(State state, Version version, Table table, BiConsumer<Addition, Runnable> onNewClass) {
+  StagedTable(
+      State state, Version version, Table table, BiConsumer<Addition, Runnable> onNewClass) {
     this.state = state;
     this.table = table;
     commit = version.commit();
     first = version.added(table.index);
     section = new Section(table.typesAt(commit));
-Map<String, ColumnType> schema = table.schemaAt(commit);
-List<LiveColumn> columns = table.columns.stream().limit(section.columns.size()).toList();
+    Map<String, ColumnType> schema = table.schemaAt(commit);
+    List<LiveColumn> columns = table.columns.stream().limit(section.columns.size()).toList();
     codecs = new CellCodec[columns.size()];
-for (int place = 0; place < codecs.length; place++) {
-String name = columns.get(place).name;
-CellCodec codec = new CellCodec(name, columns.get(place).typeAt(commit));
-codec.addNewClasses(added -> onNewClass.accept(Addition.ofClass(table.part.toString(), name, added), codec::dropLastClass));
-codecs[place] = codec;
-}
+    for (int place = 0; place < codecs.length; place++) {
+      String name = columns.get(place).name;
+      CellCodec codec = new CellCodec(name, columns.get(place).typeAt(commit));
+      codec.addNewClasses(
+          added ->
+              onNewClass.accept(
+                  Addition.ofClass(table.part.toString(), name, added), codec::dropLastClass));
+      codecs[place] = codec;
+    }
     given = new byte[codecs.length][];
     described = Stream.generate(BitSet::new).limit(codecs.length).toArray(BitSet[]::new);
     absent = Arrays.stream(codecs).map(CellCodec::missing).toArray(byte[][]::new);
-    features = columns.stream()
+    features =
+        columns.stream()
             .filter(
                 column ->
                     column
@@ -110,7 +114,7 @@ codecs[place] = codec;
   void take(Cells values) {
     if (values.names() != lastNames) {
       lastPlaces = Arrays.stream(values.names()).mapToInt(this::placeOf).toArray();
-lastNames = values.names();
+      lastNames = values.names();
     }
     Arrays.fill(given, null);
     for (int i = 0; i < lastPlaces.length; i++) {
@@ -129,50 +133,52 @@ lastNames = values.names();
   }
 
   /** A request may be for a version from before a column was added. */
-private int placeOf(String column) {
-int place = table.placeOf(column);
-if (place >= codecs.length) {
-throw new IllegalArgumentException("Version " + commit + " has no column " + Messages.quote(column) + " yet.");
-}
-return place;
-}
+  private int placeOf(String column) {
+    int place = table.placeOf(column);
+    if (place >= codecs.length) {
+      throw new IllegalArgumentException(
+          "Version " + commit + " has no column " + Messages.quote(column) + " yet.");
+    }
+    return place;
+  }
 
-/** With the classes that events have brought. */
-public ColumnType typeOf(String column) {
-return codecs[placeOf(column)].type();
-}
+  /** With the classes that events have brought. */
+  public ColumnType typeOf(String column) {
+    return codecs[placeOf(column)].type();
+  }
 
-/** Gives what takes back all that is staged from now on, but for new classes. */
-Runnable mark() {
-Runnable rows = section.mark();
-int removals = section.removed.size();
-List<Runnable> steps = new ArrayList<>();
-undo = steps;
-return () -> {
-IntStream.range(removals, section.removed.size()).forEach(i -> removed.remove(section.removed.get(i)));
-Collections.reverse(steps);
-steps.forEach(Runnable::run);
-rows.run();
-};
-}
+  /** Gives what takes back all that is staged from now on, but for new classes. */
+  Runnable mark() {
+    Runnable rows = section.mark();
+    int removals = section.removed.size();
+    List<Runnable> steps = new ArrayList<>();
+    undo = steps;
+    return () -> {
+      IntStream.range(removals, section.removed.size())
+          .forEach(i -> removed.remove(section.removed.get(i)));
+      Collections.reverse(steps);
+      steps.forEach(Runnable::run);
+      rows.run();
+    };
+  }
 
-/** Ends what {@link #mark} began. */
-void unmark() {
-undo = null;
-}
+  /** Ends what {@link #mark} began. */
+  void unmark() {
+    undo = null;
+  }
 
-/** By the version or by the events so far. */
-public boolean isRemoved(long id) {
-return (!removed.isEmpty() && removed.contains(id)) || table.isRemovedBy(id, commit);
-}
+  /** By the version or by the events so far. */
+  public boolean isRemoved(long id) {
+    return (!removed.isEmpty() && removed.contains(id)) || table.isRemovedBy(id, commit);
+  }
 
-void remove(long id, int step) {
-removed.add(id);
-section.removed.add(id);
-section.removedAt.add(step);
-}
+  void remove(long id, int step) {
+    removed.add(id);
+    section.removed.add(id);
+    section.removedAt.add(step);
+  }
 
-/** The feature vectors that the held values give a row, or with -1 a new one. */
+  /** The feature vectors that the held values give a row, or with -1 a new one. */
   List<byte @Nullable []> featuresOf(long id) {
     return features.isEmpty()
         ? List.of()
@@ -217,7 +223,9 @@ section.removedAt.add(step);
     try {
       return reader(table.columns.get(column).name, false)
           .differs(
-              id, now, new ReadPoint(now.moment(), state.clocks().clockOf(clock.name), time, false));
+              id,
+              now,
+              new ReadPoint(now.moment(), state.clocks().clockOf(clock.name), time, false));
     } catch (VersionGoneException e) {
       return true;
     }
@@ -228,8 +236,6 @@ section.removedAt.add(step);
     row.add(value);
     return row.integer(0);
   }
-
-  
 
   /**
    * Holds, for a node that an edge brings, the times that the edge has in columns of the same name.
@@ -257,7 +263,10 @@ section.removedAt.add(step);
     return codec.encode(integer(type, value));
   }
 
-  /** An edge with no time would be in no seed's past. Producers may not know a column that came later. */
+  /**
+   * An edge with no time would be in no seed's past. Producers may not know a column that came
+   * later.
+   */
   void checkTimes() {
     for (int place = 0; place < given.length; place++) {
       LiveColumn column = table.columns.get(place);
@@ -286,11 +295,11 @@ section.removedAt.add(step);
     for (int place = 0; place < given.length; place++) {
       if (given[place] != null) {
         BitSet rows = described[place];
-int row = (int) (id - first);
-if (undo != null && !rows.get(row)) {
-undo.add(() -> rows.clear(row));
-}
-rows.set(row);
+        int row = (int) (id - first);
+        if (undo != null && !rows.get(row)) {
+          undo.add(() -> rows.clear(row));
+        }
+        rows.set(row);
       }
     }
   }
@@ -313,10 +322,10 @@ rows.set(row);
   int find(String key) {
     NodeTable nodes = (NodeTable) table;
     int id = nodes.find(key, nodes.keys < 0 ? first + section.added : first, commit);
-if (!newKeys.isEmpty() && (id < 0 || (!removed.isEmpty() && removed.contains((long) id)))) {
-id = newKeys.getOrDefault(key, -1);
-}
-return id >= 0 && !removed.isEmpty() && removed.contains((long) id) ? -1 : id;
+    if (!newKeys.isEmpty() && (id < 0 || (!removed.isEmpty() && removed.contains((long) id)))) {
+      id = newKeys.getOrDefault(key, -1);
+    }
+    return id >= 0 && !removed.isEmpty() && removed.contains((long) id) ? -1 : id;
   }
 
   /** Throws unless a node can have this new key. */
@@ -366,11 +375,11 @@ return id >= 0 && !removed.isEmpty() && removed.contains((long) id) ? -1 : id;
       }
     }
     if (nodes.keys >= 0) {
-Integer earlier = newKeys.put(key, id);
-if (undo != null) {
-undo.add(() -> newKeys.compute(key, (same, last) -> earlier));
-}
-}
+      Integer earlier = newKeys.put(key, id);
+      if (undo != null) {
+        undo.add(() -> newKeys.compute(key, (same, last) -> earlier));
+      }
+    }
     return id;
   }
 

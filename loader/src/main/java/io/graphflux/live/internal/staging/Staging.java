@@ -1,14 +1,5 @@
 package io.graphflux.live.internal.staging;
 
-import java.util.function.Function;
-import java.util.HashSet;
-import java.util.Collection;
-import java.util.Set;
-import io.graphflux.live.internal.log.Addition;
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import io.graphflux.live.internal.event.EventJson;
-
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.graph.GraphInfo;
@@ -18,17 +9,25 @@ import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.EventData;
+import io.graphflux.live.internal.event.EventJson;
+import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.overlay.EdgeTable;
 import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.State;
 import io.graphflux.live.internal.overlay.Table;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,17 +42,17 @@ public final class Staging {
   private final @Nullable StagedTable[] stages;
   private final Map<StagedTable, EdgeFinder> finders = new HashMap<>();
   private final Map<String, NodeTable> nodeTypes = new HashMap<>();
-private final Map<String, EdgeTable> relations = new HashMap<>();
+  private final Map<String, EdgeTable> relations = new HashMap<>();
 
   private final List<Addition> newClasses = new ArrayList<>();
 
-/** What takes back the classes, and in a group all else, of the event that is being added. */
-private final List<Runnable> undo = new ArrayList<>();
+  /** What takes back the classes, and in a group all else, of the event that is being added. */
+  private final List<Runnable> undo = new ArrayList<>();
 
-/** While a group is added, the stages that it has touched. */
-private @Nullable Set<StagedTable> inGroup;
+  /** While a group is added, the stages that it has touched. */
+  private @Nullable Set<StagedTable> inGroup;
 
-/** That of the next event: how many have been taken. */
+  /** That of the next event: how many have been taken. */
   private int step;
 
   /** Written only so that the compiler keeps the reads ahead. */
@@ -80,36 +79,38 @@ private @Nullable Set<StagedTable> inGroup;
   }
 
   /** The classes that the events have brought. */
-public List<Addition> newClasses() {
-return newClasses;
-}
+  public List<Addition> newClasses() {
+    return newClasses;
+  }
 
-private Stream<StagedTable> used() {
+  private Stream<StagedTable> used() {
     return Arrays.stream(stages).filter(Objects::nonNull);
   }
 
   public StagedTable stage(Table table) {
     if (table.index >= stages.length) {
-throw new IllegalArgumentException("Version " + version.commit() + " has no " + Messages.quote(table.part) + " yet.");
-}
-StagedTable stage = stages[table.index];
-if (stage == null) {
-stage = new StagedTable(state, version, table, this::addClass);
-stages[table.index] = stage;
-}
-if (inGroup != null && inGroup.add(stage)) {
-undo.add(stage.mark());
-}
-return stage;
-}
+      throw new IllegalArgumentException(
+          "Version " + version.commit() + " has no " + Messages.quote(table.part) + " yet.");
+    }
+    StagedTable stage = stages[table.index];
+    if (stage == null) {
+      stage = new StagedTable(state, version, table, this::addClass);
+      stages[table.index] = stage;
+    }
+    if (inGroup != null && inGroup.add(stage)) {
+      undo.add(stage.mark());
+    }
+    return stage;
+  }
 
-private void addClass(Addition addition, Runnable drop) {
-newClasses.add(addition);
-undo.add(() -> {
-newClasses.remove(newClasses.size() - 1);
-drop.run();
-});
-}
+  private void addClass(Addition addition, Runnable drop) {
+    newClasses.add(addition);
+    undo.add(
+        () -> {
+          newClasses.remove(newClasses.size() - 1);
+          drop.run();
+        });
+  }
 
   /**
    * Brings the keys of some events into the cache, if they are edges of the first one's type.
@@ -135,51 +136,55 @@ drop.run();
 
   public Applied add(EventData event) {
     try {
-Applied applied = apply(event);
-step++;
-return applied;
-} catch (IllegalArgumentException e) {
-takeBack();
-throw e;
-} finally {
-if (inGroup == null) {
-undo.clear();
-}
-}
-}
+      Applied applied = apply(event);
+      step++;
+      return applied;
+    } catch (IllegalArgumentException e) {
+      takeBack();
+      throw e;
+    } finally {
+      if (inGroup == null) {
+        undo.clear();
+      }
+    }
+  }
 
-/** Gives each of a group's events to {@code add}. If that refuses one, none of them does anything. */
-public void addGroup(List<EventData> events, Consumer<EventData> add) {
-int firstStep = step;
-Set<StagedTable> touchedStages = new HashSet<>();
-inGroup = touchedStages;
-int place = 0;
-try {
-for (; place < events.size(); place++) {
-add.accept(events.get(place));
-}
-} catch (IllegalArgumentException e) {
-takeBack();
-step = firstStep;
-// Each has indexed edges that are gone.
-touchedStages.forEach(finders::remove);
-throw EventJson.inGroup(place, e);
-} finally {
-touchedStages.forEach(StagedTable::unmark);
-inGroup = null;
-undo.clear();
-}
-}
+  /**
+   * Gives each of a group's events to {@code add}. If that refuses one, none of them does anything.
+   */
+  public void addGroup(List<EventData> events, Consumer<EventData> add) {
+    int firstStep = step;
+    Set<StagedTable> touchedStages = new HashSet<>();
+    inGroup = touchedStages;
+    int place = 0;
+    try {
+      for (; place < events.size(); place++) {
+        add.accept(events.get(place));
+      }
+    } catch (IllegalArgumentException e) {
+      takeBack();
+      step = firstStep;
+      // Each has indexed edges that are gone.
+      touchedStages.forEach(finders::remove);
+      throw EventJson.inGroup(place, e);
+    } finally {
+      touchedStages.forEach(StagedTable::unmark);
+      inGroup = null;
+      undo.clear();
+    }
+  }
 
-private void takeBack() {
-while (!undo.isEmpty()) {
-undo.remove(undo.size() - 1).run();
-}
-}
+  private void takeBack() {
+    while (!undo.isEmpty()) {
+      undo.remove(undo.size() - 1).run();
+    }
+  }
 
   private Applied apply(EventData event) {
     if (event.filter().names().length > 0
-        && (event.kind() == EventData.Kind.NODE || event.kind() == EventData.Kind.EDGE || event.kind() == EventData.Kind.DELETE)) {
+        && (event.kind() == EventData.Kind.NODE
+            || event.kind() == EventData.Kind.EDGE
+            || event.kind() == EventData.Kind.DELETE)) {
       throw new IllegalArgumentException("Only a removal, an update or a label has a where.");
     }
     return switch (event.kind()) {
@@ -187,8 +192,8 @@ undo.remove(undo.size() - 1).run();
       case EDGE -> edge(event);
       case REMOVE, UPDATE -> change(event);
       case DELETE -> delete(event);
-case GROUP -> throw new IllegalStateException("A group is added by addGroup.");
-case LABEL ->
+      case GROUP -> throw new IllegalStateException("A group is added by addGroup.");
+      case LABEL ->
           throw new IllegalArgumentException(
               "A label is no part of the graph. Give it to a feeder that takes labels.");
       case MALFORMED -> throw new IllegalArgumentException(event.key());
@@ -197,14 +202,17 @@ case LABEL ->
 
   public StagedTable nodesOf(EventData event) {
     return stage(nodeTypes.computeIfAbsent(event.type(), this::nodesCalled));
-}
+  }
 
-private NodeTable nodesCalled(@Nullable String type) {
-Map<String, TypeInfo> types = state.graph().info().nodeTypes();
+  private NodeTable nodesCalled(@Nullable String type) {
+    Map<String, TypeInfo> types = state.graph().info().nodeTypes();
     if (type != null) {
       Messages.named(types, type, "node type");
     }
-    return state.nodes(type == null ? Messages.only(usual(types.keySet(), state::nodes), "event's node type") : type);
+    return state.nodes(
+        type == null
+            ? Messages.only(usual(types.keySet(), state::nodes), "event's node type")
+            : type);
   }
 
   public EdgeTable edgesOf(EventData event) {
@@ -214,38 +222,39 @@ Map<String, TypeInfo> types = state.graph().info().nodeTypes();
         type ->
             state.edges(
                 type == null
-                    ? Messages.only(usual(graph.relations().keySet(), state::edges), "event's relation")
+                    ? Messages.only(
+                        usual(graph.relations().keySet(), state::edges), "event's relation")
                     : Relations.named(graph, type)));
   }
 
   /** An event that names no type goes on meaning the graph's first, when others are added to it. */
-private static <T> Collection<T> usual(Set<T> all, Function<T, Table> tableOf) {
-List<T> first = all.stream().filter(name -> tableOf.apply(name).since == 0).toList();
-return first.size() == 1 ? first : all;
-}
+  private static <T> Collection<T> usual(Set<T> all, Function<T, Table> tableOf) {
+    List<T> first = all.stream().filter(name -> tableOf.apply(name).since == 0).toList();
+    return first.size() == 1 ? first : all;
+  }
 
-private Applied delete(EventData event) {
-StagedTable nodes = nodesOf(event);
+  private Applied delete(EventData event) {
+    StagedTable nodes = nodesOf(event);
 
-int id = known(nodes, event.key());
-delete(nodes, id);
-return new Applied(nodes.table.part, id);
-}
+    int id = known(nodes, event.key());
+    delete(nodes, id);
+    return new Applied(nodes.table.part, id);
+  }
 
-/** Removes a node that exists, and all its edges. */
-public void delete(StagedTable nodes, int id) {
-for (Table table : state.tables) {
-if (table instanceof EdgeTable edges && edges.sourceIndex == nodes.table.index) {
-finder(stage(edges)).removeAll(id, true, step);
-}
-if (table instanceof EdgeTable edges && edges.destinationIndex == nodes.table.index) {
-finder(stage(edges)).removeAll(id, false, step);
-}
-}
-nodes.remove(id, step);
-}
+  /** Removes a node that exists, and all its edges. */
+  public void delete(StagedTable nodes, int id) {
+    for (Table table : state.tables) {
+      if (table instanceof EdgeTable edges && edges.sourceIndex == nodes.table.index) {
+        finder(stage(edges)).removeAll(id, true, step);
+      }
+      if (table instanceof EdgeTable edges && edges.destinationIndex == nodes.table.index) {
+        finder(stage(edges)).removeAll(id, false, step);
+      }
+    }
+    nodes.remove(id, step);
+  }
 
-private Applied node(EventData event) {
+  private Applied node(EventData event) {
     StagedTable nodes = nodesOf(event);
     int id = checked(nodes, event.key());
     nodes.take(event.values());
@@ -332,8 +341,7 @@ private Applied node(EventData event) {
     long[] mirrored =
         reverse == null || (reverse.equals(edges) && ends[0] == ends[1])
             ? new long[0]
-            : finder(reverse)
-                .find(ends[1], ends[0], filter.only(reverse.table::has), false);
+            : finder(reverse).find(ends[1], ends[0], filter.only(reverse.table::has), false);
     // Both are made before either edge changes, since either may be refused.
     List<byte @Nullable []> features = edges.featuresOf(ids[ids.length - 1]);
     List<byte @Nullable []> mirroredFeatures =

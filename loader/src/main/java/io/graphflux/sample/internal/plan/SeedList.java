@@ -29,7 +29,7 @@ public record SeedList(Part part, String split, long count, UnaryOperator<long[]
         plan.find(PlanKey.SEEDS).orElse(stored.contains(Names.TRAIN) ? Names.TRAIN : Names.ALL);
     if (SplitNames.meansAll(stored, name)) {
       return all(part, snapshot);
-}
+    }
     String split = SplitNames.find(stored, name).orElseThrow(() -> noSuchSplit(name, stored));
     return new SeedList(
         part,
@@ -39,12 +39,16 @@ public record SeedList(Part part, String split, long count, UnaryOperator<long[]
   }
 
   /** All of a part's rows, without those that were deleted. */
-public static SeedList all(Part part, Snapshot snapshot) {
-TypeInfo rows = part.info(snapshot.info());
-return new SeedList(part, Names.ALL, rows.count() - rows.deleted(), positions -> snapshot.findSeeds(part, Names.ALL, positions));
-}
+  public static SeedList all(Part part, Snapshot snapshot) {
+    TypeInfo rows = part.info(snapshot.info());
+    return new SeedList(
+        part,
+        Names.ALL,
+        rows.count() - rows.deleted(),
+        positions -> snapshot.findSeeds(part, Names.ALL, positions));
+  }
 
-public static IllegalArgumentException noSuchSplit(String name, Collection<String> stored) {
+  public static IllegalArgumentException noSuchSplit(String name, Collection<String> stored) {
     return new SettingException(
         "There is no split "
             + Messages.quote(name)

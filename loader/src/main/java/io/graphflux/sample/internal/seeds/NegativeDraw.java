@@ -5,7 +5,6 @@ import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.ColumnRef;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.IntList;
@@ -81,12 +80,13 @@ final class NegativeDraw implements Negatives {
 
   private static double[] weightsOf(Part nodes, String column, Snapshot snapshot, Clock clock) {
     SeedList all = SeedList.all(nodes, snapshot);
-double[] weights = NumberColumn.read(snapshot, all, column);
+    double[] weights = NumberColumn.read(snapshot, all, column);
     clock.checkAlwaysKnown(new ColumnRef(nodes, column));
     double[] byId = new double[(int) nodes.info(snapshot.info()).count()];
-long[] ids = all.idsAt().apply(LongStream.range(0, weights.length).toArray());
-IntStream.range(0, ids.length).forEach(position -> byId[(int) ids[position]] = weights[position]);
-return NumberColumn.asWeights(byId, "Node");
+    long[] ids = all.idsAt().apply(LongStream.range(0, weights.length).toArray());
+    IntStream.range(0, ids.length)
+        .forEach(position -> byId[(int) ids[position]] = weights[position]);
+    return NumberColumn.asWeights(byId, "Node");
   }
 
   @Override

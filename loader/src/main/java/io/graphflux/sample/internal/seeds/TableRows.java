@@ -44,7 +44,7 @@ public final class TableRows {
   private final Snapshot snapshot;
   private final long count;
   private final boolean mayNameEdges;
-private final boolean isOneBatch;
+  private final boolean isOneBatch;
   private final Frame table;
   private final Map<String, Column> rest;
   private final long @Nullable [] times;
@@ -53,7 +53,7 @@ private final boolean isOneBatch;
       Frame table, PlanSpec plan, Snapshot snapshot, Clock clock, boolean isOneBatch) {
     mayNameEdges = isOneBatch && plan.has(PlanKey.LINKS);
     this.isOneBatch = isOneBatch;
-this.snapshot = snapshot;
+    this.snapshot = snapshot;
     this.table = table;
     count = table.length();
     rest = new TreeMap<>(table.columns());
@@ -108,14 +108,18 @@ this.snapshot = snapshot;
     return column;
   }
 
-  /** The node ids of a column with one key a row. A feeder's table has the ids themselves, as int32. */
+  /**
+   * The node ids of a column with one key a row. A feeder's table has the ids themselves, as int32.
+   */
   int[] takeNodes(String name, String type) {
     Column keys = take(name);
     if (keys.type().width() != 1) {
       throw refuse(name, keys, "a row has one key");
     }
-    return isOneBatch && keys.type().element() == ElementType.INT32 ? keys.toIntArray() : nodesOf(name, keys, type);
-}
+    return isOneBatch && keys.type().element() == ElementType.INT32
+        ? keys.toIntArray()
+        : nodesOf(name, keys, type);
+  }
 
   /** The node ids of all keys in a column, row by row. */
   int[] nodesOf(String name, Column keys, String type) {

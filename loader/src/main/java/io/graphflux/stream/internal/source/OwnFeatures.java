@@ -85,7 +85,9 @@ public final class OwnFeatures implements SampleSource {
               + " is text. Give your feature source another name.");
     }
     Map<String, TypeInfo> types = new LinkedHashMap<>(graph.nodeTypes());
-    types.put(type, new TypeInfo(nodes.count(), nodes.deleted(), columns, nodes.splits(), nodes.splitEnds()));
+    types.put(
+        type,
+        new TypeInfo(nodes.count(), nodes.deleted(), columns, nodes.splits(), nodes.splitEnds()));
     return graph.with(graph.version(), types, graph.relations());
   }
 

@@ -43,10 +43,9 @@ public final class QueryJson {
     if (query.isolates()) {
       json.put("unknown", ISOLATED);
     }
-    query
-        .events()
-        .stream().flatMap(event -> event.data().singles().stream())
-.forEach(event -> json.withArrayProperty("events").add(EventJson.write(event)));
+    query.events().stream()
+        .flatMap(event -> event.data().singles().stream())
+        .forEach(event -> json.withArrayProperty("events").add(EventJson.write(event)));
     byte[] body = json.toString().getBytes(UTF_8);
     if (body.length > Bodies.LARGEST) {
       throw new IllegalArgumentException(tooLarge());

@@ -1,7 +1,5 @@
 package io.graphflux.transport.internal.wire;
 
-import io.graphflux.live.internal.log.ErasedException;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +9,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.SettingException;
+import io.graphflux.live.internal.log.ErasedException;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.sample.internal.UnknownSamplerException;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -74,10 +73,10 @@ public final class Refusal extends GraphFluxException {
   public static Throwable asLocal(Throwable failure) {
     if (has(HttpResponseStatus.BAD_REQUEST, failure.getCause())) {
       return new SettingException(Messages.marked(requireNonNull(failure.getCause())), failure);
-}
-if (failure.getCause() instanceof Refusal refusal && refusal.isOfErasure()) {
-return new ErasedException(Messages.marked(refusal));
-}
+    }
+    if (failure.getCause() instanceof Refusal refusal && refusal.isOfErasure()) {
+      return new ErasedException(Messages.marked(refusal));
+    }
     return failure;
   }
 
@@ -90,9 +89,10 @@ return new ErasedException(Messages.marked(refusal));
       return conflict(Messages.marked(failure));
     }
     if (failure instanceof ErasedException) {
-return new Refusal(HttpResponseStatus.GONE, Messages.marked(failure), true, false, USUAL_RETRY_MILLIS);
-}
-if (failure instanceof VersionGoneException) {
+      return new Refusal(
+          HttpResponseStatus.GONE, Messages.marked(failure), true, false, USUAL_RETRY_MILLIS);
+    }
+    if (failure instanceof VersionGoneException) {
       return new Refusal(HttpResponseStatus.GONE, Messages.marked(failure));
     }
     return new Refusal(
@@ -135,11 +135,11 @@ if (failure instanceof VersionGoneException) {
   }
 
   /** Another worker may still retain a version, but none may give what was erased. */
-private boolean isOfErasure() {
-return recurs && has(HttpResponseStatus.GONE, this);
-}
+  private boolean isOfErasure() {
+    return recurs && has(HttpResponseStatus.GONE, this);
+  }
 
-public HttpResponseStatus status() {
+  public HttpResponseStatus status() {
     return HttpResponseStatus.valueOf(status);
   }
 

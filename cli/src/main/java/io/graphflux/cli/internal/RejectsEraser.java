@@ -1,0 +1,131 @@
+package io.graphflux.cli.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Takes the text and the reason out of each reject that names one of some keys. A line is written
+ * over where it lies, with its length kept, so a feeder can go on appending.
+ */
+final class RejectsEraser {
+  private final List<String> keys;
+  private final Set<String> found = new HashSet<>();
+  private long lines;
+
+  RejectsEraser(List<String> keys) {
+    this.keys = keys;
+  }
+
+  /** How many it has erased. */
+  long lines() {
+    return lines;
+  }
+
+  boolean hasFound(String key) {
+    return found.contains(key);
+  }
+
+  void clean(Path file) {
+    if (!Files.isRegularFile(file)) {
+      return;
+    }
+    try (InputStream in = new BufferedInputStream(Files.newInputStream(file));
+        RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
+      ByteArrayOutputStream line = new ByteArrayOutputStream();
+      long start = 0;
+      for (int next = 0; next >= 0; ) {
+        next = in.read();
+        if (next >= 0 && next != '\n') {
+          line.write(next);
+        } else {
+          clean(line.toByteArray(), start, out);
+          start += line.size() + 1;
+          line.reset();
+        }
+      }
+      out.getFD().sync();
+    } catch (IOException e) {
+      throw Messages.cannot("write", file, e);
+    }
+  }
+
+  private void clean(byte[] line, long start, RandomAccessFile file) throws IOException {
+    Optional<ObjectNode> reject =
+        parse(line).filter(JsonNode::isObject).map(ObjectNode.class::cast);
+    List<String> texts = new ArrayList<>();
+    if (reject.isPresent()) {
+      String text = reject.get().path("text").asText();
+      texts.addAll(List.of(text, reject.get().path("reason").asText()));
+      parse(text.getBytes(UTF_8)).ifPresent(event -> addTexts(event, texts));
+    } else {
+      texts.add(new String(line, UTF_8));
+    }
+    List<String> named =
+        keys.stream()
+            .filter(
+                key ->
+                    texts.stream()
+                        .anyMatch(
+                            text -> names(text, key) || names(text, key.replace("\"", "\"\""))))
+            .toList();
+    if (named.isEmpty()) {
+      return;
+    }
+    found.addAll(named);
+    lines++;
+    byte[] rest =
+        reject
+            .map(own -> own.put("reason", "erased").put("text", "").toString())
+            .orElse("")
+            .getBytes(UTF_8);
+    byte[] padded = new byte[line.length];
+    Arrays.fill(padded, (byte) ' ');
+    System.arraycopy(rest, 0, padded, 0, rest.length <= line.length ? rest.length : 0);
+    file.seek(start);
+    file.write(padded);
+  }
+
+  /** A line may be half written, and an event need not be JSON. */
+  private static Optional<JsonNode> parse(byte[] text) {
+    try {
+      return Optional.of(Json.parse(text).node());
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** JSON may spell a key with escapes. */
+  private static void addTexts(JsonNode value, List<String> into) {
+    into.add(value.asText());
+    value.forEach(member -> addTexts(member, into));
+  }
+
+  /** Whether a key is in a text, and not only as part of a longer word or number. */
+  private static boolean names(String text, String key) {
+    for (int at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + 1)) {
+      int end = at + key.length();
+      if ((at == 0 || !Character.isLetterOrDigit(text.codePointBefore(at)))
+          && (end == text.length() || !Character.isLetterOrDigit(text.codePointAt(end)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}
