@@ -322,6 +322,17 @@ def torchs_settings_for_its_processes(loaders):
     return loader, batches(loader)
 
 
+@script(True)
+def seeds_stay_as_they_were_given(loaders):
+    data, pairs = town(), PAIRS.clone()
+    data.mask = data.number < 5
+    nodes, handed_over = (loaders.NeighborLoader(data, ALL, data.mask, batch_size=20) for _ in range(2))
+    links = loaders.LinkNeighborLoader(data, ALL, pairs, batch_size=5)
+    data.mask.logical_not_()
+    pairs.add_(10)
+    return nodes, [meanings(nodes), meanings(links), handed_over.input_data.node.tolist()]
+
+
 @pytest.mark.parametrize(("function", "uses_engine"), SCRIPTS)
 def test_both_ways(function, uses_engine):
     loader, results = function(ours)

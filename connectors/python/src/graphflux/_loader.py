@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, TypeVar
 
+from ._as_made import snapshot
 from ._contents import is_graph
 from ._engine import Engine
 from ._errors import NeedsEngine, Unfit
@@ -97,6 +98,8 @@ class Loader(torch_loader()):  # type: ignore[misc]
         data, *_ = given.values()
         arguments = {name: given[name] for name in [*given][1:] if not (Options.takes(name) or name in _IDLE)}
         transform = arguments.pop("transform", None)
+        # The engine reads them again whenever the data has changed.
+        arguments = {name: snapshot(value) for name, value in arguments.items()}
         engine = Engine(type(self)._describe, data, options, arguments)
         self._collate_fn = self._COLLATE(engine, transform, own)
         dataset = self._dataset(engine)
@@ -131,6 +134,8 @@ class Loader(torch_loader()):  # type: ignore[misc]
         named = self._named | {
             name: vars(self)[name] for name in self._named.keys() & vars(self) & {first, "transform"}
         }
+        if (engine := self._engine) is not None:
+            named |= {name: engine.arguments[name] for name in named.keys() & engine.arguments}
         if not has_pyg() or not is_in_memory(named[first]) or not self._has_pyg_class():
             raise unfit
         for name in self._own_keywords():
