@@ -333,6 +333,33 @@ def seeds_stay_as_they_were_given(loaders):
     return nodes, [meanings(nodes), meanings(links), handed_over.input_data.node.tolist()]
 
 
+@script(True)
+def the_test_edges_come_after_the_training_loaders(loaders):
+    data, whole = town(), town().edge_index
+    del data.edge_attr
+    data.edge_index = torch.cat([whole[:, :60], torch.arange(NODES).repeat(2, 1)], 1)
+    nodes, handed_over = (loaders.NeighborLoader(data, ALL, batch_size=20) for _ in range(2))
+    links = loaders.LinkNeighborLoader(data, ALL, batch_size=50)
+    walks = loaders.GraphSAINTRandomWalkSampler(data, 2000, 1)
+    shadows = loaders.ShaDowKHopSampler(data, 1, NODES, batch_size=NODES)
+    data.edge_index, data.y = whole, data.y + 1
+    return nodes, [
+        *map(meanings, [nodes, links, pickle.loads(pickle.dumps(nodes))]),
+        [(batch.num_edges, batch.y.tolist()) for batch in [*walks, *shadows]],
+        len(handed_over.node_sampler.row),
+    ]
+
+
+@script(True)
+def an_edge_type_comes_after_the_loader(loaders):
+    data = shop()
+    loader = loaders.NeighborLoader(data, ALL, "item", batch_size=5)
+    data["user", "will_buy", "item"].edge_index = PAIRS
+    return loader, [
+        {name: edges.size(1) for name, edges in batch.edge_index_dict.items()} for batch in loader
+    ]
+
+
 @pytest.mark.parametrize(("function", "uses_engine"), SCRIPTS)
 def test_both_ways(function, uses_engine):
     loader, results = function(ours)
@@ -389,3 +416,15 @@ def test_a_changed_node_attribute_is_not_sent_again_and_changes_no_draw():
 def test_a_wrong_index_is_named():
     with pytest.raises(IndexError, match="the index 30, but the loader has 30 items"):
         list(ours.NeighborLoader(town(), [1], sampler=[0, NODES]))
+
+
+def test_edge_attributes_go_with_the_edges_that_a_loader_keeps():
+    data = town()
+    loader = ours.NeighborLoader(data, ALL, batch_size=20)
+    data.edge_index, data.edge_attr = data.edge_index.clone(), -data.edge_attr
+    expected = meanings(pyg.NeighborLoader(data, ALL, batch_size=20))
+    assert meanings(loader) == expected
+    data.edge_index, data.edge_attr, data.edge_weight = PAIRS, torch.ones(5, 2), torch.ones(5)
+    assert meanings(loader) == expected
+    source = loader._engine.opened.source
+    assert meanings(loader) == expected and loader._engine.opened.source is source

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from . import _chosen, _local
+from ._as_made import FirstEdges
 from ._batch import Batch
 from ._contents import Contents
 from ._epochs import Epochs
@@ -46,8 +47,16 @@ class Engine:
         sampled_on: Where the batch that was yielded last was sampled: ``cpu`` or ``gpu``.
     """
 
-    def __init__(self, describe: Describe, data: Any, options: Options, arguments: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        describe: Describe,
+        data: Any,
+        options: Options,
+        arguments: Mapping[str, Any],
+        edges: FirstEdges | None,
+    ) -> None:
         self.data, self.options, self.arguments = data, options, arguments
+        self._edges = edges
         self.sampled_on: str | None = None
         self._describe = describe
         self._epochs = Epochs(options)
@@ -62,8 +71,12 @@ class Engine:
         self.commit = source.commit
         self.opened.stream.set_epoch(self._epochs.first)
 
+    def seen(self, data: Any) -> Any:
+        """The data as its batches show it."""
+        return data if self._edges is None else self._edges.put_into(data)
+
     def _request(self) -> Request:
-        return self._describe(self.data, self.options, **self.arguments)
+        return self._describe(self.seen(self.data), self.options, **self.arguments)
 
     def _needed(self, request: Request) -> list[str]:
         """The attributes that the worker reads to sample."""
@@ -118,7 +131,7 @@ class Engine:
         if source.original is None:
             return Opened(source, recipe, stream, features, lambda data, by_bytes: set())
         watched = request.watched
-        changes = stamp(watched(self.data), names).changes
+        changes = stamp(watched(self.seen(self.data)), names).changes
         return Opened(
             source, recipe, stream, features, lambda data, by_bytes: changes(watched(data), by_bytes)
         )
@@ -128,7 +141,7 @@ class Engine:
         if self._closed:
             raise ValueError("The loader is closed. Make a new one.")
         source, start = self.opened.source, self.opened.stream._start
-        changed = self.opened.changes(data, by_bytes)
+        changed = self.opened.changes(self.seen(data), by_bytes)
         if changed or self._pid != os.getpid():
             self.data = data if changed else self.data
             request = self._request()
@@ -210,7 +223,7 @@ class Engine:
     def __reduce__(self) -> tuple[Any, ...]:
         options = dataclasses.replace(self.options, commit=self.commit)
         state = self._epochs, self.opened.stream._start
-        return Engine, (self._describe, self.data, options, self.arguments), state
+        return Engine, (self._describe, self.data, options, self.arguments, self._edges), state
 
     def __setstate__(self, state: tuple[Epochs, Any]) -> None:
         if state[0].seed != self._epochs.seed:

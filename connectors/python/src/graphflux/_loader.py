@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, TypeVar
 
-from ._as_made import snapshot
+from ._as_made import FirstEdges, snapshot
 from ._contents import is_graph
 from ._engine import Engine
 from ._errors import NeedsEngine, Unfit
@@ -71,6 +71,7 @@ class Loader(torch_loader()):  # type: ignore[misc]
     _KEYWORDS: ClassVar[tuple[str, ...]] = ()  # Those of ours that `_describe` takes.
     _PYG_KEYWORDS: ClassVar[tuple[str, ...]] = ()  # Those that PyG's class takes and does not name.
     _COLLATE: ClassVar[type[Collate]] = Collate
+    _KEEPS_EDGES: ClassVar[bool] = False  # Whether PyG's class reads them only when it is made.
 
     _engine: Engine | None = None
     _collate_fn: Collate | None = None
@@ -100,7 +101,8 @@ class Loader(torch_loader()):  # type: ignore[misc]
         transform = arguments.pop("transform", None)
         # The engine reads them again whenever the data has changed.
         arguments = {name: snapshot(value) for name, value in arguments.items()}
-        engine = Engine(type(self)._describe, data, options, arguments)
+        edges = FirstEdges(data) if self._KEEPS_EDGES and is_graph(data) else None
+        engine = Engine(type(self)._describe, data, options, arguments, edges)
         self._collate_fn = self._COLLATE(engine, transform, own)
         dataset = self._dataset(engine)
         torch_loader().__init__(
@@ -136,6 +138,7 @@ class Loader(torch_loader()):  # type: ignore[misc]
         }
         if (engine := self._engine) is not None:
             named |= {name: engine.arguments[name] for name in named.keys() & engine.arguments}
+            named[first] = engine.seen(named[first])
         if not has_pyg() or not is_in_memory(named[first]) or not self._has_pyg_class():
             raise unfit
         for name in self._own_keywords():
@@ -220,6 +223,7 @@ class SeedLoader(Loader):
     """What PyG's NodeLoader and LinkLoader add. The engine's batches need no filter_fn."""
 
     _PYG_KEYWORDS = ("input_id", "custom_cls")
+    _KEEPS_EDGES = True
 
     def _start_engine(self, given: dict[str, Any], is_made_anew: bool) -> None:
         super()._start_engine(given, is_made_anew)

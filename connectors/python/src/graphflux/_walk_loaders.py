@@ -6,6 +6,7 @@ attributes are gathered here, once the ids are in that order.
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ _UNSEEN = 0.1
 
 class GraphSAINTRandomWalkSampler(Loader, pyg_loader("GraphSAINTRandomWalkSampler")):  # type: ignore[misc]
     """Gives the subgraphs that random walks induce, as the class of this name in PyG does."""
+
+    _KEEPS_EDGES = True
 
     def __init__(
         self,
@@ -116,6 +119,8 @@ class GraphSAINTRandomWalkSampler(Loader, pyg_loader("GraphSAINTRandomWalkSample
 class ShaDowKHopSampler(Loader, pyg_loader("ShaDowKHopSampler")):  # type: ignore[misc]
     """Gives a shallow subgraph for each seed, as the class of this name in PyG does."""
 
+    _KEEPS_EDGES = True
+
     def __init__(
         self,
         data: Any,
@@ -125,6 +130,7 @@ class ShaDowKHopSampler(Loader, pyg_loader("ShaDowKHopSampler")):  # type: ignor
         replace: bool = False,
         **kwargs: Any,
     ) -> None:
+        data = copy.copy(data)  # As in PyG, an attribute that is replaced later is not seen.
         self._start(named_arguments(locals()), kwargs)
 
     @staticmethod
