@@ -121,7 +121,9 @@ def a_call_sees_changed_attributes(loaders):
     data = town()
     loader = loaders.NeighborLoader(data, ALL)
     data.x.zero_()
-    return loader, meaning(loader([0]))
+    first = meaning(loader([0]))
+    loader.data = town()
+    return loader, [first, meaning(loader([0]))]
 
 
 @script(True)

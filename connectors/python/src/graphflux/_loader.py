@@ -234,6 +234,7 @@ class SeedLoader(Loader):
         if self._engine is None:
             return super().__call__(index)
         self._collate_fn.transform = vars(self).get("transform")  # type: ignore[union-attr]
+        self._engine.follow(self.data, by_bytes=False)
         return self.collate_fn(index)
 
     def filter_fn(self, out: Any) -> Any:
