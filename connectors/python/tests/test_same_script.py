@@ -362,6 +362,14 @@ def an_edge_type_comes_after_the_loader(loaders):
     ]
 
 
+@script(True)
+def a_list_grows(loaders):
+    graphs = molecules(4)
+    loader = loaders.DataLoader(graphs, 2)
+    graphs += molecules(5)
+    return loader, [len(loader), batches(loader)]
+
+
 @pytest.mark.parametrize(("function", "uses_engine"), SCRIPTS)
 def test_both_ways(function, uses_engine):
     loader, results = function(ours)

@@ -75,6 +75,15 @@ class DataLoader(Loader, pyg_loader("DataLoader")):  # type: ignore[misc]
     def _dataset(self, engine: Engine) -> Any:
         return engine.data if is_in_memory(engine.data) else super()._dataset(engine)
 
+    def __len__(self) -> int:
+        if (
+            self._engine is not None
+            and self._engine.options.world_size is None
+            and self._engine.opened.source.original is not None
+        ):
+            return len(self.batch_sampler)  # The list may have grown since the last pass.
+        return super().__len__()
+
     def _follow(self, engine: Engine) -> None:
         has_changed = engine.follow(engine.data)
         if has_changed and self._had_changed and not self._own_keywords():
