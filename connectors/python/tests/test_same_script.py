@@ -370,6 +370,18 @@ def a_list_grows(loaders):
     return loader, [len(loader), batches(loader)]
 
 
+@script(True)
+def labels_are_scaled_after_the_loaders_are_made(loaders):
+    results = []
+    for transform in None, T.NormalizeFeatures():
+        dataset = collated(molecules(), transform)
+        assert dataset.num_features == 2
+        loader = loaders.DataLoader(dataset[4:], 3)
+        dataset._data.y = dataset._data.y + 100
+        results.append(batches(loader))
+    return loader, results
+
+
 @pytest.mark.parametrize(("function", "uses_engine"), SCRIPTS)
 def test_both_ways(function, uses_engine):
     loader, results = function(ours)

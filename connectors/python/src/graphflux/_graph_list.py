@@ -34,6 +34,7 @@ _COUNT_NODES = ("x", "feat", "pos", "batch", "node_type", "n_id")
 
 def of_list(dataset: Any) -> Contents:
     """Stores an attribute only where joining its rows is all that PyG's collation would do."""
+    dataset = _with_own_cache(dataset)
     graphs = _Collated(dataset) if _Collated.takes(dataset) else _Listed(dataset)
     first, count = graphs.graphs[0], len(graphs.graphs)
     typed, names = is_typed(first), StoreNames(first)
@@ -65,6 +66,15 @@ def is_collated(dataset: Any) -> bool:
         )
         and is_graph(vars(dataset).get("_data"))
     )
+
+
+def _with_own_cache(dataset: Any) -> Any:
+    """An InMemoryDataset remembers each graph that is read, which would hide a later change of it."""
+    if not is_collated(dataset):
+        return dataset
+    own = copy.copy(dataset)
+    own._data_list = copy.copy(vars(dataset).get("_data_list"))
+    return own
 
 
 def has_usual_rules(kind: Any) -> bool:
@@ -147,7 +157,7 @@ class _Collated:
     """An InMemoryDataset has joined its graphs already, so none has to be made to read it."""
 
     def __init__(self, dataset: Any) -> None:
-        self.graphs = copy.copy(dataset)
+        self.graphs = dataset
         self._data, self._slices = dataset._data, dataset.slices
         self._chosen = np.asarray(dataset.indices(), np.int64) % dataset.len()
 
