@@ -382,6 +382,18 @@ def labels_are_scaled_after_the_loaders_are_made(loaders):
     return loader, results
 
 
+@script(True)
+def tensors_of_graphs_get_another_shape_or_a_gradient(loaders):
+    results = []
+    for change in lambda graph: graph.y.unsqueeze_(0), lambda graph: graph.x.requires_grad_():
+        graphs = molecules()
+        loader = loaders.DataLoader(graphs, 4)
+        for graph in graphs:
+            change(graph)
+        results += [(batch.y.shape, batch.x.requires_grad) for batch in loader]
+    return loader, results
+
+
 @pytest.mark.parametrize(("function", "uses_engine"), SCRIPTS)
 def test_both_ways(function, uses_engine):
     loader, results = function(ours)
@@ -450,3 +462,11 @@ def test_edge_attributes_go_with_the_edges_that_a_loader_keeps():
     assert meanings(loader) == expected
     source = loader._engine.opened.source
     assert meanings(loader) == expected and loader._engine.opened.source is source
+
+
+def test_a_change_within_a_dictionary_drops_the_batches_made_ahead():
+    graphs = molecules(targets=lambda place, _: {"soft": [torch.zeros(1)]})
+    engine = ours.DataLoader(graphs, 4)._engine
+    assert not engine.follow(graphs)
+    graphs[0].targets["soft"][0] = torch.ones(1)
+    assert engine.follow(graphs)

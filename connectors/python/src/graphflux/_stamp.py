@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -78,7 +78,9 @@ class ListStamp:
         hashed = xxhash.xxh3_128()
         for view in self._views:
             hashed.update(view.tobytes() if view.nbytes < _SMALL_BYTES else digest(view))
-        return hashed.digest(), [each.data_ptr() for each in self._viewed], [*map(_writes, self._unviewed)]
+        # A view does not follow unsqueeze_() or requires_grad_().
+        viewed = [(each.data_ptr(), _writes(each), each.requires_grad) for each in self._viewed]
+        return hashed.digest(), viewed, [*map(_writes, self._unviewed)]
 
 
 def _attributes(data: Any) -> dict[Key, Any]:
@@ -95,7 +97,17 @@ def _objects(dataset: Any) -> list[Any]:
     graphs, others = (dataset, []) if is_list else ([dataset._data], [dataset.slices, dataset.transform])
     mappings = [store._mapping for graph in graphs for store in getattr(graph, "stores", ())]
     names: Iterator[Any] = chain.from_iterable(mappings)
-    return [*others, *graphs, *mappings, *names, *chain.from_iterable(map(dict.values, mappings))]
+    values = [*chain.from_iterable(map(dict.values, mappings))]
+    return [*others, *graphs, *mappings, *names, *values, *_nested(values)]
+
+
+def _nested(values: Iterable[Any]) -> Iterator[Any]:
+    """What PyG's collation finds within dictionaries, and within lists of tensors."""
+    for value in values:
+        if type(value) is dict or (type(value) is list and value and hasattr(value[0], "is_sparse")):
+            inner = value.values() if type(value) is dict else value
+            yield from inner
+            yield from _nested(inner)
 
 
 def _writes(value: Any) -> int:
