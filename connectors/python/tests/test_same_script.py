@@ -394,6 +394,24 @@ def tensors_of_graphs_get_another_shape_or_a_gradient(loaders):
     return loader, results
 
 
+@script(False)
+def a_molecule_without_bonds_has_a_flat_edge_index(loaders):
+    graphs = molecules()
+    graphs[1].edge_index = torch.tensor([], dtype=torch.long).t()
+    loader = loaders.DataLoader(graphs, 4)
+    return loader, batches(loader)
+
+
+@script(False)
+def bipartite_graphs_shift_their_own_edges(loaders):
+    class Bipartite(Data):
+        def __inc__(self, key, *others):
+            return torch.tensor([[len(self.x)], [9]]) if key == "edge_index" else 0
+
+    loader = loaders.DataLoader([Bipartite(torch.zeros(5, 1 << 15), PAIRS)] * 4, 2)
+    return loader, [batch.edge_index.tolist() for batch in loader]
+
+
 @pytest.mark.parametrize(("function", "uses_engine"), SCRIPTS)
 def test_both_ways(function, uses_engine):
     loader, results = function(ours)

@@ -50,6 +50,8 @@ def of_list(dataset: Any) -> Contents:
             part = parts[names.relation(name)] = Part(name, int(ptr[-1]), edge_index, ptr)
         if typed:
             _add_joined([part], graphs, store, names)
+    if not has_usual_rules(type(first)):
+        _check_ends(parts)
     whole = Part("", count, ptr=np.arange(count + 1, dtype=np.int64))
     _add_joined([whole] if typed else [*parts.values(), whole], graphs, first.stores[0], names)
     return Contents(typed, {**parts, "": whole}, graphs.graphs)
@@ -124,7 +126,10 @@ class _Listed:
         return any("edge_index" in store for store in self._stores[None])
 
     def edges(self, key: Any) -> Joined:
-        pieces = [edge_index_of(store) for store in self._stores[key]]
+        try:
+            pieces = [edge_index_of(store) for store in self._stores[key]]
+        except ValueError as error:  # PyG joins whatever it is, such as torch.tensor([]).
+            raise Unfit("a graph has an unusual edge_index", str(error)) from None
         return np.concatenate(pieces, 1), _ptr([piece.shape[1] for piece in pieces])
 
     def joined(self, key: Any, attribute: str) -> Joined | None:
@@ -274,6 +279,16 @@ def _check_alike(graphs: Sequence[Any]) -> None:
                 f"only one of the graphs 0 and {place} is a HeteroData",
                 "Convert the other with to_heterogeneous().",
             )
+
+
+def _check_ends(parts: dict[Owner, Any]) -> None:
+    """A class with its own __inc__ may count an edge's ends by something else, as a bipartite one does."""
+    for owner, part in parts.items():
+        for ends, node_type in (
+            zip(part.edge_index, owner[::2], strict=True) if isinstance(owner, tuple) else ()
+        ):
+            if (ends >= np.repeat(np.diff(parts[node_type].ptr), np.diff(part.ptr))).any():
+                raise Unfit("an edge ends beyond its graph's nodes", "Make each graph a HeteroData.")
 
 
 def _padded(graphs: Sequence[Any]) -> list[Any]:
