@@ -412,6 +412,16 @@ def bipartite_graphs_shift_their_own_edges(loaders):
     return loader, [batch.edge_index.tolist() for batch in loader]
 
 
+@script(True)
+def labels_of_negatives_have_the_default_dtype(loaders):
+    torch.set_default_dtype(torch.float64)
+    try:
+        loader = loaders.LinkNeighborLoader(town(), ALL, PAIRS, neg_sampling="binary", batch_size=5)
+        return loader, [batch.edge_label.dtype for batch in loader]
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
 @pytest.mark.parametrize(("function", "uses_engine"), SCRIPTS)
 def test_both_ways(function, uses_engine):
     loader, results = function(ours)

@@ -12,7 +12,7 @@ from ._batch import Batch
 from ._contents import EdgeType
 from ._names import Names
 from ._negatives import Negatives
-from ._output import Fields, store_at
+from ._output import Fields, has_pyg, store_at
 from ._seeds import as_array, by_type, integers, node_ids, per_seed, split_sizes, table_keys
 
 
@@ -37,6 +37,7 @@ class LinkSeeds:
         self._names = names
         self._negatives = negatives
         self._checked = checked
+        self._float = _default_float()
         self.plan: dict[str, Any] = {"links": [":".join(relation) for relation, _ in asked]}
         self.table: dict[str, NDArray[Any]] | None = None
         original = names.source.original
@@ -117,7 +118,7 @@ class LinkSeeds:
             links = len(positions)
             order = self._negatives.order(links)
             pairs = np.concatenate([pairs[:, :links], pairs[:, links + order]], axis=1)
-            labels = np.ones(links, np.float32) if labels is None else labels
+            labels = np.ones(links, self._float) if labels is None else labels
             drawn = np.zeros((len(order), *labels.shape[1:]), labels.dtype)
             drawn[edges["edge_label"][links + order] < 0] = _minus_one(labels.dtype, dtype)
             labels = np.concatenate([labels, drawn])
@@ -138,6 +139,15 @@ def with_seed_relation(data: Any, edge_label_index: Any) -> Any:
                 data = copy.copy(data)
                 data.get_edge_store(*relation)
     return data
+
+
+def _default_float() -> Any:
+    """The type of the labels that PyG makes for binary negatives."""
+    if not has_pyg():
+        return np.float32
+    import torch
+
+    return np.float64 if torch.get_default_dtype() is torch.float64 else np.float32
 
 
 def _minus_one(dtype: np.dtype[Any], element: str) -> Any:
