@@ -34,6 +34,7 @@ _COUNT_NODES = ("x", "feat", "pos", "batch", "node_type", "n_id")
 
 def of_list(dataset: Any) -> Contents:
     """Stores an attribute only where joining its rows is all that PyG's collation would do."""
+    dataset = _with_own_cache(dataset)
     graphs = _Collated(dataset) if _Collated.takes(dataset) else _Listed(dataset)
     first, count = graphs.graphs[0], len(graphs.graphs)
     typed, names = is_typed(first), StoreNames(first)
@@ -49,6 +50,8 @@ def of_list(dataset: Any) -> Contents:
             part = parts[names.relation(name)] = Part(name, int(ptr[-1]), edge_index, ptr)
         if typed:
             _add_joined([part], graphs, store, names)
+    if not has_usual_rules(type(first)):
+        _check_ends(parts)
     whole = Part("", count, ptr=np.arange(count + 1, dtype=np.int64))
     _add_joined([whole] if typed else [*parts.values(), whole], graphs, first.stores[0], names)
     return Contents(typed, {**parts, "": whole}, graphs.graphs)
@@ -65,6 +68,15 @@ def is_collated(dataset: Any) -> bool:
         )
         and is_graph(vars(dataset).get("_data"))
     )
+
+
+def _with_own_cache(dataset: Any) -> Any:
+    """An InMemoryDataset remembers each graph that is read, which would hide a later change of it."""
+    if not is_collated(dataset):
+        return dataset
+    own = copy.copy(dataset)
+    own._data_list = copy.copy(vars(dataset).get("_data_list"))
+    return own
 
 
 def has_usual_rules(kind: Any) -> bool:
@@ -114,7 +126,10 @@ class _Listed:
         return any("edge_index" in store for store in self._stores[None])
 
     def edges(self, key: Any) -> Joined:
-        pieces = [edge_index_of(store) for store in self._stores[key]]
+        try:
+            pieces = [edge_index_of(store) for store in self._stores[key]]
+        except ValueError as error:  # PyG joins whatever it is, such as torch.tensor([]).
+            raise Unfit("a graph has an unusual edge_index", str(error)) from None
         return np.concatenate(pieces, 1), _ptr([piece.shape[1] for piece in pieces])
 
     def joined(self, key: Any, attribute: str) -> Joined | None:
@@ -147,7 +162,7 @@ class _Collated:
     """An InMemoryDataset has joined its graphs already, so none has to be made to read it."""
 
     def __init__(self, dataset: Any) -> None:
-        self.graphs = copy.copy(dataset)
+        self.graphs = dataset
         self._data, self._slices = dataset._data, dataset.slices
         self._chosen = np.asarray(dataset.indices(), np.int64) % dataset.len()
 
@@ -264,6 +279,16 @@ def _check_alike(graphs: Sequence[Any]) -> None:
                 f"only one of the graphs 0 and {place} is a HeteroData",
                 "Convert the other with to_heterogeneous().",
             )
+
+
+def _check_ends(parts: dict[Owner, Any]) -> None:
+    """A class with its own __inc__ may count an edge's ends by something else, as a bipartite one does."""
+    for owner, part in parts.items():
+        for ends, node_type in (
+            zip(part.edge_index, owner[::2], strict=True) if isinstance(owner, tuple) else ()
+        ):
+            if (ends >= np.repeat(np.diff(parts[node_type].ptr), np.diff(part.ptr))).any():
+                raise Unfit("an edge ends beyond its graph's nodes", "Make each graph a HeteroData.")
 
 
 def _padded(graphs: Sequence[Any]) -> list[Any]:
