@@ -110,6 +110,21 @@ def test_following_and_replaying_give_the_digests_of_the_command(live):
         next(follower)
 
 
+def test_a_follower_passes_over_the_batches_of_an_erased_node(live, cli, tmp_path):
+    shutil.copytree(live.store, tmp_path / "erased")
+    cli("erase", tmp_path / "erased", "--keys=u40")
+    left = cli("replay", tmp_path / "erased", "--format=digest").splitlines()
+    assert set(left) < set(live.digests)
+    lost = next(number for number, line in enumerate(live.digests) if line not in left)
+    with Follower(tmp_path / "erased", raw=True) as follower:
+        batches = take(follower, len(left))
+        assert lines(batches) == left
+        assert follower.skipped_batches == batches[-1].number + 1 - len(left) > 0
+        assert lines(follower.replay(0, BATCHES)) == left
+        with pytest.raises(GraphFluxError, match="erased"):
+            list(follower.replay(lost, lost + 1))
+
+
 def test_a_state_resumes_on_the_same_graph_and_on_no_other(live):
     with Follower(at(live.early), 3, raw=True) as follower:
         take(follower, 4)

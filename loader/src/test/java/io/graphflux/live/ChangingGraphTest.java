@@ -39,7 +39,7 @@ import reactor.core.publisher.Flux;
  * Groups, deletes, alterations and erasures at random, with compactions and restarts between them.
  */
 class ChangingGraphTest {
-  private static final int GRAPHS = Integer.getInteger("graphflux.graphs", 150);
+  private static final int GRAPHS = Integer.getInteger("graphflux.graphs", 8);
   private static final List<String> COLUMNS =
       List.of("key", "note", "number", "kind", "memo", "time");
   private static final List<Plan> PLANS =

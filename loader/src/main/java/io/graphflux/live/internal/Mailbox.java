@@ -3,11 +3,15 @@ package io.graphflux.live.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.graph.Graph;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.staging.Reshaping;
 import io.graphflux.store.Preload;
+import io.graphflux.store.Store;
 import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.StoreBusyException;
+import io.graphflux.store.internal.StoreReader;
 import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,6 +54,7 @@ public final class Mailbox {
         try (StoreWriter lock = StoreWriter.hold(store)) {
           Files.deleteIfExists(box.folder.resolve(name + REQUEST));
           if (!Files.exists(box.folder.resolve(name + ANSWER))) {
+            tryOnFixed(store, request);
             try (History history = LiveWriter.open(store, lock, null, Preload.NO, false)) {
               return history.carryOut(request);
             }
@@ -64,6 +69,19 @@ public final class Mailbox {
       return box.takeAnswer(name);
     } catch (IOException e) {
       throw Messages.cannot("write", box.folder, e);
+    }
+  }
+
+  /** Opening makes a store live for good, which a wrong request should not. */
+  private static void tryOnFixed(Path store, Request request) {
+    if (!StoreReader.isLive(store)) {
+      try (Graph graph = Store.open(store, Preload.NO)) {
+        History history = History.of(graph);
+        Reshaping.of(graph.info(), request.additions(), Long.MAX_VALUE);
+        history.read(
+            state ->
+                Erasing.of(history, state, request.nodeType(), request.keys(), request.kept()));
+      }
     }
   }
 
