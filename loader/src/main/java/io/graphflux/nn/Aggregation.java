@@ -67,6 +67,29 @@ public enum Aggregation {
         .run();
   }
 
+  /**
+   * The softmax of the edges' scores among those of each destination, as PyG's {@code
+   * utils.softmax}. The scores have a row for each edge, and each of their columns, such as an
+   * attention head, is taken by itself. No finite score overflows. An edge whose score is minus
+   * infinity gets 0, even if its destination has no other.
+   */
+  public static NDArray softmax(NDArray scores, DeviceEdges edges) {
+    if (scores.getShape().dimension() == 0
+        || scores.size(0) != edges.edgeCount()
+        || !scores.getDataType().isFloating()) {
+      throw new IllegalArgumentException(
+          "A softmax needs floats with a row for each of "
+              + edges.edgeCount()
+              + " edges, unlike "
+              + scores.getDataType()
+              + " of shape "
+              + scores.getShape()
+              + ".");
+    }
+    return Torch.of("edge_softmax", edges.destinations().values(), scores)
+        .run(edges.destinationCount());
+  }
+
   private static NDArray checked(NDArray x, long rows) {
     if (x.getShape().dimension() == 0 || x.size(0) < rows || !x.getDataType().isFloating()) {
       throw new IllegalArgumentException(

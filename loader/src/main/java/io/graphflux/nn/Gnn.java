@@ -95,7 +95,8 @@ public final class Gnn extends WeightedBlock {
                 manager,
                 Messages.named(before, relation.source(), "input of"),
                 Messages.named(before, relation.destination(), "input of"),
-                width));
+                width,
+                relation.source().equals(relation.destination())));
       }
       Map<String, Dense> unreached = new TreeMap<>();
       before.forEach(

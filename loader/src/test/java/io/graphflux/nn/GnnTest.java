@@ -157,7 +157,8 @@ class GnnTest {
                                 manager,
                                 WIDTHS.get(relation.source()),
                                 WIDTHS.get(relation.destination()),
-                                4))));
+                                4,
+                                relation.source().equals(relation.destination())))));
     forEach(
         USERS.fanout(3, 3),
         Transform.of(batch -> batch),

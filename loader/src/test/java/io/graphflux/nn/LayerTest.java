@@ -60,7 +60,7 @@ class LayerTest {
         NDArray sources = plainSources.on(manager, DataType.FLOAT32);
         NDArray destinations =
             edges.oneType() ? sources : plainDestinations.on(manager, DataType.FLOAT32);
-        GraphLayer layer = kind.create(manager, 3, plainDestinations.width(), 4);
+        GraphLayer layer = kind.create(manager, 3, plainDestinations.width(), 4, edges.oneType());
         List<double[]> weights = Plain.weights(layer);
         Supplier<NDArray> actual =
             () -> layer.forward(sources, destinations, edges.on(manager, ids));
@@ -115,7 +115,7 @@ class LayerTest {
     Edges edges = Edges.random(random, 6, 6, 15, true);
     Matrix plain = Matrix.random(random, 6, 3);
     NDArray x = plain.on(manager, DataType.FLOAT32);
-    GraphLayer layer = kind.create(manager, 3, 3, 2);
+    GraphLayer layer = kind.create(manager, 3, 3, 2, true);
     ParameterStore store = new ParameterStore(manager, false);
     NDList inputs = new NDList(x, edges.edgeIndex(manager, DataType.INT64));
 
@@ -141,7 +141,7 @@ class LayerTest {
   @EnumSource
   void statesOfAnotherShapeOrTypeAreRefusedAndNeverBroadcast(LayerKind kind) {
     DeviceEdges edges = Edges.random(random, 4, 4, 9, true).on(manager, DataType.INT32);
-    GraphLayer layer = kind.create(manager, 4, 4, 2);
+    GraphLayer layer = kind.create(manager, 4, 4, 2, true);
     NDArray good = manager.ones(new Shape(4, 4));
     for (NDArray bad :
         List.of(
@@ -162,9 +162,9 @@ class LayerTest {
             .hasMessageNotContaining("\n");
       }
     }
-    assertThatThrownBy(() -> kind.create(manager, 0, 0, 2))
+    assertThatThrownBy(() -> kind.create(manager, 0, 0, 2, true))
         .hasMessageContaining("width is at least 1");
-    assertThatThrownBy(() -> kind.create(manager, 2, 2, -1))
+    assertThatThrownBy(() -> kind.create(manager, 2, 2, -1, true))
         .hasMessageContaining("width is at least 1");
   }
 

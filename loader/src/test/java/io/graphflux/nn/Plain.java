@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
@@ -189,6 +190,7 @@ final class Plain {
       case SAGE -> sage(Aggregation.MEAN, weights, sources, destinations, edges);
       case GCN ->
           dense(weights, smooth(sources, edges.oneType() ? withOneLoopEach(edges) : edges), true);
+      case GAT -> gat(1, weights, sources, destinations, edges);
       case GIN -> {
         Matrix own =
             sources.width() == destinations.width()
@@ -200,6 +202,47 @@ final class Plain {
             true);
       }
     };
+  }
+
+  static Matrix gat(
+      int heads, Iterator<double[]> weights, Matrix sources, Matrix destinations, Edges given) {
+    double[] atSource = weights.next();
+    double[] atDestination = weights.next();
+    double[] bias = weights.next();
+    Matrix mapped = dense(weights, sources, false);
+    Matrix own = given.oneType() ? mapped : dense(weights, destinations, false);
+    Edges edges = given.oneType() ? withOneLoopEach(given) : given;
+    int width = bias.length;
+    Matrix scores = Matrix.zeros(edges.sources().length, heads);
+    for (int edge = 0; edge < scores.rows(); edge++) {
+      for (int i = 0; i < width; i++) {
+        scores.values()[edge * heads + i / (width / heads)] +=
+            atSource[i] * mapped.values()[edges.sources()[edge] * width + i]
+                + atDestination[i] * own.values()[edges.destinations()[edge] * width + i];
+      }
+    }
+    Arrays.setAll(scores.values(), at -> Math.max(scores.values()[at], 0.2 * scores.values()[at]));
+    double[] shares = softmax(scores, edges).values();
+    Matrix result = Matrix.zeros(edges.destinationCount(), width);
+    Arrays.setAll(result.values(), at -> bias[at % width]);
+    for (int edge = 0; edge < scores.rows(); edge++) {
+      for (int i = 0; i < width; i++) {
+        result.values()[edges.destinations()[edge] * width + i] +=
+            shares[edge * heads + i / (width / heads)]
+                * mapped.values()[edges.sources()[edge] * width + i];
+      }
+    }
+    return given.oneType() ? result : result.plus(dense(weights, destinations, false));
+  }
+
+  static Matrix softmax(Matrix scores, Edges edges) {
+    int width = scores.width();
+    double[] powers = Arrays.stream(scores.values()).map(Math::exp).toArray();
+    double[] sums = new double[edges.destinationCount() * width];
+    IntUnaryOperator sumOf = at -> edges.destinations()[at / width] * width + at % width;
+    IntStream.range(0, powers.length).forEach(at -> sums[sumOf.applyAsInt(at)] += powers[at]);
+    Arrays.setAll(powers, at -> powers[at] / sums[sumOf.applyAsInt(at)]);
+    return new Matrix(powers, width);
   }
 
   private static Edges withOneLoopEach(Edges edges) {

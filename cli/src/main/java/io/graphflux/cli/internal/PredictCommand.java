@@ -51,15 +51,16 @@ final class PredictCommand implements Runnable {
 
   @Override
   public void run() {
-    ModelFile file = ModelFile.open(requireNonNull(model));
-    Plan plan = planOptions.plan(console, from.tuned(file.plan()));
-    from.refuseStart("predict writes every seed.");
-    Flow flow = from.flow();
-    from.use(
-        source ->
-            write(
-                new Prediction(deviceOptions.feeding(source, flow), file, plan),
-                requireNonNull(out)));
+    try (ModelFile file = ModelFile.open(requireNonNull(model))) {
+      Plan plan = planOptions.plan(console, from.tuned(file.plan()));
+      from.refuseStart("predict writes every seed.");
+      Flow flow = from.flow();
+      from.use(
+          source ->
+              write(
+                  new Prediction(deviceOptions.feeding(source, flow), file, plan),
+                  requireNonNull(out)));
+    }
   }
 
   private void write(Prediction prediction, Path target) {

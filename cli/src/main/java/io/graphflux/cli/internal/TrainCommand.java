@@ -1,5 +1,12 @@
 package io.graphflux.cli.internal;
 
+import picocli.CommandLine.Model.CommandSpec;
+import io.graphflux.train.internal.FeedTraining;
+import io.graphflux.train.internal.Feeding;
+import java.util.Map;
+import io.graphflux.train.internal.ModelFile;
+import io.graphflux.train.internal.Objective;
+import picocli.CommandLine.Spec;
 import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
@@ -16,16 +23,18 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "train",
-    description = "Train a reference model on nodes, links or whole graphs, as the plan has it.")
+    description = "Train a reference model on a plan's nodes, links or whole graphs, or on a feed.")
 final class TrainCommand implements Runnable {
   private final Console console;
+
+  @Spec CommandSpec spec;
 
   @Mixin SourceOptions from = new SourceOptions();
   @Mixin DeviceOptions deviceOptions = new DeviceOptions();
 
   @Option(
-      names = "--conv",
-      paramLabel = "sage|gcn|gin",
+      names = {"--conv", "--layer"},
+      paramLabel = "sage|gcn|gin|gat",
       description = "The kind of layer (sage; for graphs gin).")
   @Nullable LayerKind kind;
 
@@ -70,9 +79,40 @@ final class TrainCommand implements Runnable {
   @Nullable List<Integer> evalFanout;
 
   @Option(
+      names = "--eval-negatives",
+      paramLabel = "K",
+      description = "The negatives of each link of val and test (those of training).")
+  @Nullable Integer evalNegatives;
+
+  @Option(
+      names = "--class-weights",
+      split = ",",
+      paramLabel = "WEIGHT",
+      description = "Each class's weight in the loss; for links, of negatives and of links (1).")
+  @Nullable List<Float> classWeights;
+
+  @Option(
+      names = "--positive",
+      paramLabel = "CLASS",
+      description = "The class that auc and auc_pr are of (the second of two).")
+  @Nullable String positive;
+
+  @Option(
+      names = "--best-by",
+      paramLabel = "SCORE",
+      description = "The score on val that picks the best epoch (accuracy; for links auc).")
+  @Nullable String bestBy;
+
+  @Option(
+      names = "--init",
+      paramLabel = "MODEL",
+      description = "Start from a saved model's weights, unless a --checkpoint resumes.")
+  @Nullable Path init;
+
+  @Option(
       names = {"--save", "--model"},
       paramLabel = "FILE",
-      description = "Keep the model of the best epoch, for predict.")
+      description = "Keep the model of the best epoch, or with --follow the latest, for predict.")
   @Nullable Path save;
 
   @Option(
@@ -84,8 +124,10 @@ final class TrainCommand implements Runnable {
   @Option(
       names = "--checkpoint-every",
       paramLabel = "STEPS",
-      description = "Within an epoch, write it so often (once a minute).")
+      description = "Within an epoch or a feed, save so often (once a minute).")
   int checkpointEvery;
+
+  @Mixin FollowOptions followOptions = new FollowOptions();
 
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
@@ -98,11 +140,11 @@ final class TrainCommand implements Runnable {
 
   @Override
   public void run() {
+    followOptions.check(spec.commandLine().getParseResult(), from);
     Plan given = planOptions.plan(console, from.tuned(Plan.nodes()));
     // A wrong setting is told before any source is opened.
-    settingsFor(given);
+    amend(Hyperparameters.defaultsFor(given));
     Saving saving = new Saving(save, checkpoint, checkpointEvery);
-    from.refuseStart("train resumes from its --checkpoint.");
     Flow flow = from.flow();
     if (flow.share().worldSize() > 1) {
       throw new IllegalArgumentException(
@@ -110,20 +152,31 @@ final class TrainCommand implements Runnable {
               + " of the seeds. Leave out --rank and --world-size, or use PyTorch's DDP on"
               + " GraphFlux's Python loaders.");
     }
-    from.use(
-        source -> {
-          Plan plan = PlanOptions.forGraph(given, source.info());
-          train(
-              console,
-              new Training(deviceOptions.feeding(source, flow), plan, evalFanout),
-              settingsFor(plan),
-              saving,
-              json);
-        });
+    try (ModelFile start = init == null ? null : ModelFile.open(init)) {
+      if (followOptions.follow) {
+        FeedTraining.Options options = followOptions.options(this::amend, start, from.from);
+        try (FollowRun run = new FollowRun(console, options, saving, json)) {
+          run.follow(from, deviceOptions, given);
+        }
+      } else {
+        from.refuseStart("train resumes from its --checkpoint.");
+        from.use(source -> trainEpochs(deviceOptions.feeding(source, flow), given, start, saving));
+      }
+    }
   }
 
-  private Hyperparameters settingsFor(Plan plan) {
+  private void trainEpochs(Feeding feeding, Plan given, @Nullable ModelFile start, Saving saving) {
+    Plan plan = PlanOptions.forGraph(given, feeding.source().info());
     Hyperparameters usual = Hyperparameters.defaultsFor(plan);
+    train(
+        console,
+        new Training(feeding, plan, new Training.Evaluation(evalFanout, evalNegatives), start),
+        amend(start == null ? usual : usual.shapedLike(start)),
+        saving,
+        json);
+  }
+
+  private Hyperparameters amend(Hyperparameters usual) {
     return new Hyperparameters(
         Objects.requireNonNullElse(kind, usual.kind()),
         Objects.requireNonNullElse(layers, usual.layers()),
@@ -131,12 +184,13 @@ final class TrainCommand implements Runnable {
         Objects.requireNonNullElse(learningRate, usual.learningRate()),
         Objects.requireNonNullElse(dropout, usual.dropout()),
         Objects.requireNonNullElse(weightDecay, usual.weightDecay()),
-        Objects.requireNonNullElse(epochs, usual.epochs()));
+        Objects.requireNonNullElse(epochs, usual.epochs()),
+        new Objective(Objects.requireNonNullElse(classWeights, List.of()), positive, bestBy));
   }
 
   static void train(
       Console console, Training training, Hyperparameters settings, Saving saving, boolean json) {
-    String metric = training.task().metric();
+    String metric = settings.objective().metric(training.task());
     Training.Result result;
     try (ProgressBar progress = new ProgressBar(console)) {
       result =
@@ -149,9 +203,10 @@ final class TrainCommand implements Runnable {
               + ", since the graph has no labelled split test. Run graphflux split"
               + (training.task().isOfLinks() ? " --links." : "."));
     }
-    new Report()
-        .share("test_" + metric, "test " + metric, result.testScore())
-        .share("val_" + metric, "val " + metric, result.best().valScore())
+    Report report = new Report();
+    addScores(report, "test", result.testScores());
+    addScores(report, "val", result.valScores());
+    report
         .count("best_epoch", "best epoch", result.best().index() + 1)
         .share("last_val_" + metric, "last val " + metric, result.last().valScore())
         .seconds("epoch_seconds", "an epoch", result.pace().epochSeconds())
@@ -162,5 +217,11 @@ final class TrainCommand implements Runnable {
         .text("bottleneck", "bottleneck", result.pace().bottleneck())
         .text("sampled_on", "sampled on", result.pace().sampledOn().toString())
         .print(console, json);
+  }
+
+  private static void addScores(Report report, String split, Map<String, Double> scores) {
+    scores.forEach(
+        (name, score) ->
+            report.share(split + "_" + name, split + " " + name.replace('_', ' '), score));
   }
 }

@@ -215,7 +215,7 @@ final class DamageSubjects {
 
   /** The command's own first step, which spares nearly all cases the time of the command. */
   private static List<String> opening(Path model, Function<Path, List<String>> command) {
-    ModelFile.open(model);
+    ModelFile.open(model).close();
     return command.apply(model);
   }
 

@@ -51,6 +51,7 @@ class DocsTest {
           "io.graphflux.split",
           "io.graphflux.store",
           "io.graphflux.stream",
+          "io.graphflux.train",
           "io.graphflux.transport",
           "io.graphflux.tune");
 

@@ -91,7 +91,7 @@ class ModelFileTest {
           version       | 2                  | it is damaged
           version       | 0                  | its version is below 1
           format        | "graphflux-store"  | another format
-          conv          | "gat"              | There are: gcn, gin, sage
+          conv          | "pna"              | There are: gat, gcn, gin, sage
           hidden        | 16384              | too few weights
           hidden        | 16385              | between 0 and 16384
           layers        | 0                  | fit no model

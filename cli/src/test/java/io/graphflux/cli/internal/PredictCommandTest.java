@@ -1,5 +1,6 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.graph.Graph;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,7 +8,6 @@ import de.siegmar.fastcsv.reader.NamedCsvRecord;
 import io.graphflux.files.GraphImport;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
-import io.graphflux.graph.Relation;
 import io.graphflux.sample.Plan;
 import io.graphflux.store.Store;
 import java.io.BufferedReader;
@@ -60,10 +60,11 @@ class PredictCommandTest extends ServedGraphs {
     Files.createFile(model);
     train(stores.resolve("users"));
     Store.save(
-        Learnable.movies().toBuilder()
-            .edges(Relation.parse("user:hates:movie"), new int[1], new int[1])
+        Graph.builder()
+            .nodeColumn("movie", "x", Column.of(new float[3], 3))
+            .edges(Learnable.RATES, new int[1], new int[1])
             .build(),
-        stores.resolve("more"));
+        stores.resolve("fewer"));
     Store.save(
         Learnable.movies().toBuilder()
             .split("user", "none")
@@ -76,7 +77,7 @@ class PredictCommandTest extends ServedGraphs {
     for (String line :
         """
         papers|                  |2|movie (x of 3), user (90 nodes, no x), but this graph has node (x of 32)
-        more  |                  |2|the batches have movie:rev_rates:user, user:hates:movie
+        fewer |                  |2|but the batches have user:rates:movie
         users |--node-type movie |2|learnt on nodes of type user
         users |--links rates     |2|Leave out --links
         users |--direction out   |2|Leave out --direction

@@ -1,112 +1,93 @@
 package io.graphflux.train.internal;
 
-import ai.djl.ndarray.NDArray;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.graphflux.internal.Json;
-import io.graphflux.internal.Messages;
-import io.graphflux.nn.Adam;
-import io.graphflux.sample.Plan;
-import io.graphflux.stream.Loader;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.nio.file.Files;
+import io.graphflux.internal.Json;
+import java.util.List;
+import java.util.Map;
+import io.graphflux.internal.Messages;
+import ai.djl.ndarray.NDArray;
 import org.jspecify.annotations.Nullable;
-
+import java.nio.file.Path;
+import io.graphflux.sample.Plan;
 /**
  * A model file that also holds all that its run needs to go on: the latest weights, Adam's state
  * and the position.
+ *
+ * @param settings what must be the same for a run to go on
+ * @param evaluation stands for the batches of val and test, which the scores that it keeps are of
  */
-final class Checkpoint {
+record Checkpoint(Path file, String settings, String evaluation) {
   private static final String RUN = "run.json";
   private static final String STATE = "run.f32";
   private static final int VERSION = 2;
   private static final int LARGEST_RUN = 1 << 20;
 
-  private final Path file;
-  private final ReferenceModel model;
-  private final Adam adam;
-
-  /** What must be the same for a run to go on. The number of epochs need not be. */
-  private final String settings;
-
-  /** Stands for the batches of val and test, which the scores that it keeps are of. */
-  private final String evaluation;
-
   /** What {@code run.json} has beside the {@link Progress}. Version 1 had no evaluation. */
   private record Run(
       long version, String settings, @Nullable String evaluation, @Json.Count long steps) {}
 
-  Checkpoint(Path file, ReferenceModel model, Adam adam, Hyperparameters given, String evaluation) {
-    this.evaluation = evaluation;
-    this.file = file;
-    this.model = model;
-    this.adam = adam;
-    settings =
-        "--conv "
-            + given.kind().name().toLowerCase(Locale.ROOT)
-            + " --layers "
-            + given.layers()
-            + " --hidden "
-            + given.hidden()
-            + " --lr "
-            + given.learningRate()
-            + " --dropout "
-            + given.dropout()
-            + " --weight-decay "
-            + given.weightDecay();
+  /** The file, if a run has written it. The caller closes the result. */
+  static @Nullable ModelFile find(@Nullable Path file) {
+    return file == null || !Files.exists(file) || file.toFile().length() == 0
+        ? null
+        : ModelFile.open(file);
   }
 
-  void write(Progress progress) {
-    List<float[]> state = state().stream().map(NDArray::toFloatArray).toList();
+  void write(Learner learner, Progress progress) {
+    List<float[]> state = learner.state().stream().map(NDArray::toFloatArray).toList();
     List<float[]> weights =
         progress.bestWeights.isEmpty()
-            ? state.subList(0, model.weights().size())
+            ? state.subList(0, learner.model().weights().size())
             : progress.bestWeights;
-    ObjectNode run =
-        progress.toJson().setAll(Json.write(new Run(VERSION, settings, evaluation, adam.steps())));
-    ModelFile.write(file, model.spec(), weights, Map.of(RUN, run), Map.of(STATE, state));
+    Run run = new Run(VERSION, settings, evaluation, learner.adam().steps());
+    ModelFile.write(
+        file,
+        learner.model().spec(),
+        weights,
+        Map.of(RUN, progress.toJson().setAll(Json.write(run))),
+        Map.of(STATE, state));
   }
 
   /**
-   * Puts the model and the optimiser back as they were, if the file is there.
+   * Puts the model and the optimiser back as they were.
    *
-   * @param scoreAgain is given a run of version 1, which did not say what its scores are of, while
-   *     the model has its best weights
+   * @param checkPosition refuses a run that was on other batches
+   * @param scoreAgain is given a run that lacks some of its scores, while the model has its best
+   *     weights
    */
-  Optional<Progress> resume(Loader loader, Consumer<Progress> scoreAgain) {
-    if (!Files.exists(file) || file.toFile().length() == 0) {
-      return Optional.empty();
-    }
-    Plan evaluated = ModelFile.open(file).plan();
-    Json run = ModelFile.read(file, RUN, in -> Json.parse(in.readNBytes(LARGEST_RUN)));
+  Progress resume(
+      ModelFile saved,
+      Learner learner,
+      Consumer<Progress> checkPosition,
+      Consumer<Progress> scoreAgain) {
+    Json run = saved.read(RUN, in -> Json.parse(in.readNBytes(LARGEST_RUN)));
     Progress progress;
     try {
-      progress = check(run, evaluated, loader);
+      progress = check(run, saved.plan(), learner, checkPosition);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           file
               + " cannot be resumed: "
               + Messages.clause(e)
-              + ". To start anew, name another --checkpoint.",
+              + ". To start anew, name another --checkpoint, and to keep its weights pass this one"
+              + " as --init.",
           e);
     }
     if (progress.best != null) {
-      ModelFile.fill(file, ModelFile.WEIGHTS, model.weights());
-      progress.bestWeights = model.weights().stream().map(NDArray::toFloatArray).toList();
-      if (!run.get("evaluation").isPresent()) {
+      List<NDArray> weights = learner.model().weights();
+      saved.fill(ModelFile.WEIGHTS, weights);
+      progress.bestWeights = weights.stream().map(NDArray::toFloatArray).toList();
+      if (progress.testScores.isEmpty()) {
         scoreAgain.accept(progress);
       }
     }
-    ModelFile.fill(file, STATE, state());
-    return Optional.of(progress);
+    saved.fill(STATE, learner.state());
+    return progress;
   }
 
-  private Progress check(Json json, Plan evaluated, Loader loader) {
+  private Progress check(
+      Json json, Plan evaluated, Learner learner, Consumer<Progress> checkPosition) {
     if (json.get("version").int64() > VERSION) {
       throw new IllegalArgumentException(
           "it has version " + json.get("version").int64() + ". Upgrade GraphFlux");
@@ -116,18 +97,14 @@ final class Checkpoint {
       throw new IllegalArgumentException("its run had " + Messages.printable(run.settings));
     }
     Progress progress = Progress.read(json);
-    progress.position = loader.checked(progress.position);
+    checkPosition.accept(progress);
     if (!(run.evaluation == null
-        ? evaluated.equals(model.spec().plan())
+        ? evaluated.equals(learner.model().spec().plan())
         : run.evaluation.equals(evaluation))) {
       throw new IllegalArgumentException(
-          "its scores are of another val or test, or another --eval-fanout");
+          "its scores are of another val or test, or another --eval-fanout or --eval-negatives");
     }
-    adam.resumeAt(run.steps);
+    learner.adam().resumeAt(run.steps);
     return progress;
-  }
-
-  private List<NDArray> state() {
-    return Stream.concat(model.weights().stream(), adam.moments().stream()).toList();
   }
 }

@@ -1,5 +1,6 @@
 package io.graphflux.train.internal;
 
+import java.util.Locale;
 import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 
@@ -11,7 +12,8 @@ public record Hyperparameters(
     float learningRate,
     float dropout,
     float weightDecay,
-    int epochs) {
+    int epochs,
+    Objective objective) {
   static final int WIDEST = 16_384;
   static final int MOST_LAYERS = 64;
 
@@ -26,6 +28,53 @@ public record Hyperparameters(
         "at least 0",
         weightDecay);
     check(epochs >= 1, "--epochs", "at least 1", epochs);
+  }
+
+  public Hyperparameters(
+      LayerKind kind,
+      int layers,
+      int hidden,
+      float learningRate,
+      float dropout,
+      float weightDecay,
+      int epochs) {
+    this(kind, layers, hidden, learningRate, dropout, weightDecay, epochs, Objective.PLAIN);
+  }
+
+  /** With the kind, number and width of a saved model's layers. */
+  public Hyperparameters shapedLike(ModelFile model) {
+    ModelSpec spec = model.spec();
+    return new Hyperparameters(
+        spec.kind(),
+        spec.layers(),
+        spec.hidden(),
+        learningRate,
+        dropout,
+        weightDecay,
+        epochs,
+        objective);
+  }
+
+  /** The flags of {@link #shapedLike}. */
+  String shape() {
+    return "--conv "
+        + kind.name().toLowerCase(Locale.ROOT)
+        + " --layers "
+        + layers
+        + " --hidden "
+        + hidden;
+  }
+
+  /** What must be the same for a run to go on. The number of epochs need not be. */
+  String flags() {
+    return shape()
+        + " --lr "
+        + learningRate
+        + " --dropout "
+        + dropout
+        + " --weight-decay "
+        + weightDecay
+        + objective.flags();
   }
 
   /** Those of PyG's reference runs for the plan's task, with a layer for each hop. */

@@ -40,7 +40,7 @@ final class Labels {
           .mapToLong(label -> label > 0 ? 1 : label == 0 ? 0 : -1)
           .toArray();
     }
-    return checked(classesOf(batch, spec.plan()), spec);
+    return checked(classesOf(batch, spec.plan(), spec.label()), spec);
   }
 
   /**
@@ -66,22 +66,57 @@ final class Labels {
   }
 
   private static long[] checked(long[] labels, ModelSpec spec) {
-    if (Arrays.stream(labels).anyMatch(label -> label >= spec.classes())) {
+    long largest = Arrays.stream(labels).max().orElse(-1);
+    if (largest >= spec.classes()) {
       throw new GraphFluxException(
-          "A label is beyond the " + spec.classes() + " classes that the model has.");
+          "A seed's "
+              + spec.label()
+              + " is "
+              + largest
+              + ", and the model has only the classes 0 to "
+              + (spec.classes() - 1)
+              + ". Train a new model, on a feed with --classes.");
     }
     return labels;
   }
 
-  /** A seed's own {@code y}, from its table or its list, comes before its node's. */
-  private static long[] classesOf(Batch batch, Plan plan) {
-    Frame rows =
-        batch.seeds().columns().containsKey(Names.LABEL)
-            ? batch.seeds()
-            : batch.nodes(plan.spec().only(PlanKey.NODE_TYPE));
+  /** A seed's own column, from its table, its list or its label, comes before its node's. */
+  static Optional<Column> column(Batch batch, Plan plan, String name) {
+    return Optional.ofNullable(batch.seeds().columns().get(name))
+        .or(
+            () ->
+                plan.spec()
+                    .findOnly(PlanKey.NODE_TYPE)
+                    .filter(type -> Task.bySeeds(plan) == Task.NODE)
+                    .map(type -> batch.nodes(type).columns().get(name)));
+  }
+
+  private static long[] classesOf(Batch batch, Plan plan, String name) {
+    Column column =
+        column(batch, plan, name)
+            .filter(found -> found.type().width() == 1 && found.type().rowBytes() > 0)
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "The seeds have no column "
+                            + Messages.quote(name)
+                            + " of class numbers. They have: "
+                            + Messages.list(batch.seeds().columns().keySet())
+                            + "."));
     return LongStream.range(0, batch.seeds().length())
-        .map(rows.column(Names.LABEL)::getLong)
+        .map(
+            column.type().element().isFloatingPoint()
+                ? row -> whole(column.getDouble(row), name)
+                : column::getLong)
         .toArray();
+  }
+
+  private static long whole(double label, String name) {
+    if (!Double.isNaN(label) && label != Math.rint(label)) {
+      throw new IllegalArgumentException(
+          "A seed's " + name + " is " + label + ". The model learns classes, numbered from 0.");
+    }
+    return Double.isNaN(label) ? -1 : (long) label;
   }
 
   /** The type of the graph's own labels for a plan's seeds, if it has any. */
@@ -136,6 +171,11 @@ final class Labels {
                         .map(Column::type))
             .map(ColumnType::classes)
             .orElse(List.of());
+    return padded(names, classes);
+  }
+
+  /** A class past the names is called by its number. With no names, there are none. */
+  static List<String> padded(List<String> names, int classes) {
     return IntStream.range(0, names.isEmpty() ? 0 : classes)
         .mapToObj(number -> number < names.size() ? names.get(number) : Integer.toString(number))
         .toList();
@@ -158,7 +198,7 @@ final class Labels {
           0,
           batch ->
               largest.accumulateAndGet(
-                  Arrays.stream(classesOf(batch, all)).max().orElse(0), Math::max));
+                  Arrays.stream(classesOf(batch, all, Names.LABEL)).max().orElse(0), Math::max));
     }
     return largest.get();
   }

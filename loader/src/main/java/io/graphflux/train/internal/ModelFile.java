@@ -38,9 +38,9 @@ import java.util.zip.ZipOutputStream;
 
 /**
  * A trained reference model as a zip file: {@code model.json}, and all weights as little-endian
- * float32.
+ * float32. While it is open, it stays the same model even if another takes the file's name.
  */
-public final class ModelFile {
+public final class ModelFile implements AutoCloseable {
   private static final String SPEC = "model.json";
   static final String WEIGHTS = "weights.f32";
   private static final String FORMAT = "graphflux-model";
@@ -54,11 +54,17 @@ public final class ModelFile {
   private static final int FLOATS_AT_ONCE = 1 << 16;
 
   private final Path file;
+  private final ZipFile zip;
   private final ModelSpec spec;
 
-  private ModelFile(Path file, ModelSpec spec) {
+  private ModelFile(Path file, ZipFile zip) {
     this.file = file;
-    this.spec = spec;
+    this.zip = zip;
+    spec = readSpec();
+    long bytes = read(WEIGHTS, in -> in.transferTo(OutputStream.nullOutputStream()));
+    if (ReferenceModel.leastWeights(spec) > bytes / (double) Float.BYTES) {
+      throw notWhole(file, new IllegalArgumentException("it has too few weights"));
+    }
   }
 
   /**
@@ -67,7 +73,7 @@ public final class ModelFile {
   static void checkWritable(Path file) {
     if (Files.exists(file) && !(Files.isRegularFile(file) && file.toFile().length() == 0)) {
       try {
-        readSpec(file);
+        open(file).close();
       } catch (GraphFluxException e) {
         throw new GraphFluxException(
             file + " is there already, and is not a model of this release. Choose another file.",
@@ -171,17 +177,23 @@ public final class ModelFile {
 
   /** Reads what the model is, and checks its weights without keeping them. */
   public static ModelFile open(Path file) {
-    ModelSpec spec = readSpec(file);
-    long bytes = read(file, WEIGHTS, in -> in.transferTo(OutputStream.nullOutputStream()));
-    if (ReferenceModel.leastWeights(spec) > bytes / (double) Float.BYTES) {
-      throw notWhole(file, new IllegalArgumentException("it has too few weights"));
+    try {
+      ZipFile zip = new ZipFile(file.toFile());
+      try {
+        return new ModelFile(file, zip);
+      } catch (RuntimeException e) {
+        zip.close();
+        throw e;
+      }
+    } catch (ZipException | EOFException | IllegalArgumentException e) {
+      throw notWhole(file, e);
+    } catch (IOException e) {
+      throw Messages.cannot("read", file, e);
     }
-    return new ModelFile(file, spec);
   }
 
-  private static ModelSpec readSpec(Path file) {
+  private ModelSpec readSpec() {
     return read(
-        file,
         SPEC,
         in -> {
           byte[] text = in.readNBytes(LARGEST_SPEC + 1);
@@ -206,7 +218,8 @@ public final class ModelFile {
           if (json.get("version").int64() < 1) {
             throw new IllegalArgumentException("its version is below 1");
           }
-          // Version 1 has only the checksums of its entries.
+          // Version 1 has only the checksums of its entries. If the file was just replaced, this
+          // checks the new one, and those checksums still cover all that is read of the old.
           if (json.get("version").int64() > 1) {
             checkWhole(file);
           }
@@ -223,16 +236,25 @@ public final class ModelFile {
     return spec;
   }
 
-  ReferenceModel load(NDManager manager) {
-    ReferenceModel model = new ReferenceModel(spec, 0, manager);
-    fill(file, WEIGHTS, model.weights());
-    return model;
+  Path path() {
+    return file;
+  }
+
+  /** The model with its weights, in a child of the manager. */
+  ReferenceModel load(float dropout, NDManager manager) {
+    ReferenceModel model = new ReferenceModel(spec, dropout, manager);
+    try {
+      fill(WEIGHTS, model.weights());
+      return model;
+    } catch (RuntimeException e) {
+      model.close();
+      throw e;
+    }
   }
 
   /** Overwrites tensors with the numbers of an entry, which has just so many. */
-  static void fill(Path file, String entry, List<NDArray> tensors) {
+  void fill(String entry, List<NDArray> tensors) {
     read(
-        file,
         entry,
         in -> {
           for (NDArray weight : tensors) {
@@ -269,8 +291,8 @@ public final class ModelFile {
   }
 
   /** The reader takes the whole entry, whose checksum is then compared. */
-  static <T> T read(Path file, String name, EntryReader<T> reader) {
-    try (ZipFile zip = new ZipFile(file.toFile())) {
+  <T> T read(String name, EntryReader<T> reader) {
+    try {
       ZipEntry entry = zip.getEntry(name);
       if (entry == null) {
         throw new IllegalArgumentException("it has no " + name);
@@ -285,6 +307,15 @@ public final class ModelFile {
       throw notWhole(file, e);
     } catch (IOException e) {
       throw Messages.cannot("read", file, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      zip.close();
+    } catch (IOException e) {
+      throw Messages.cannot("close", file, e);
     }
   }
 

@@ -1,5 +1,9 @@
 package io.graphflux.train.internal;
 
+import io.graphflux.sample.Direction;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.internal.Relations;
+import java.util.function.ToLongFunction;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,13 +36,15 @@ import org.jspecify.annotations.Nullable;
  * All about a reference model but its weights.
  *
  * @param plan how its batches are sampled, with no seeds or columns
+ * @param label the column that it learnt its classes from
  * @param classes how many it tells apart; 0 where it predicts links
  * @param classNames one for each class, or none
  * @param inputs by node type
  * @param edgeFeatures the width of a seed's edge_attr, where it classifies edges that have one
  * @param relations as its batches name them
  * @param graphVersion that it learnt on
- * @param keyHashes of each type whose vectors it learnt by node id; a model of version 1 has none
+ * @param keyHashes of each type whose vectors it learnt by node id; a model of version 1 has none,
+ *     nor has one that followed a feed
  * @param recipes by node type or relation, the meaning of the recipe of the features that it takes
  */
 record ModelSpec(
@@ -46,6 +52,7 @@ record ModelSpec(
     LayerKind kind,
     int layers,
     int hidden,
+    String label,
     int classes,
     List<String> classNames,
     Map<String, Input> inputs,
@@ -59,7 +66,7 @@ record ModelSpec(
 
   /**
    * What a node type's first state is: its {@code x}, of so many numbers; else a learnt vector for
-   * each of so many nodes; else, with neither, the number 1.
+   * each of so many nodes, and zeros for later ones; else, with neither, the number 1.
    */
   record Input(@Json.Count int features, @Json.Count(Integer.MAX_VALUE) long embedded) {
     @Override
@@ -72,6 +79,7 @@ record ModelSpec(
       String conv,
       @Json.Count(Hyperparameters.MOST_LAYERS) int layers,
       @Json.Count(Hyperparameters.WIDEST) int hidden,
+      @Nullable String label,
       @Json.Count(MOST_CLASSES) int classes,
       @Json.Count(Integer.MAX_VALUE / 2) @Nullable Integer edgeFeatures,
       String graphVersion,
@@ -154,6 +162,60 @@ record ModelSpec(
         .toList();
   }
 
+  /** The same model, as it goes on learning from other batches. */
+  ModelSpec learningOn(Plan other, String version, Map<String, String> hashes) {
+    return with(other, label, inputs, version, hashes);
+  }
+
+  /** The same model, as it takes the place of another. */
+  ModelSpec learning(ModelSpec other) {
+    return with(other.plan, other.label, inputs, other.graphVersion, other.keyHashes);
+  }
+
+  /** With so many learnt vectors for each type that has any, and never fewer than it has. */
+  ModelSpec withVectors(ToLongFunction<String> count) {
+    Map<String, Input> grown = new TreeMap<>(inputs);
+    grown.replaceAll(
+        (type, input) ->
+            input.embedded() == 0
+                ? input
+                : new Input(0, Math.max(input.embedded(), count.applyAsLong(type))));
+    return with(plan, label, grown, graphVersion, keyHashes);
+  }
+
+  private ModelSpec with(
+      Plan other, String column, Map<String, Input> grown, String version, Map<String, String> hashes) {
+    return new ModelSpec(
+        other,
+        kind,
+        layers,
+        hidden,
+        column,
+        classes,
+        classNames,
+        grown,
+        edgeFeatures,
+        relations,
+        version,
+        hashes,
+        recipes);
+  }
+
+  /** What a user calls each class. */
+  List<String> namesOrNumbers() {
+    return classNames.isEmpty()
+        ? IntStream.range(0, classes).mapToObj(Integer::toString).toList()
+        : classNames;
+  }
+
+  /** For example "movie (x of 3), user (90 nodes, no x)". */
+  static String describe(Map<String, Input> inputs) {
+    return Messages.list(
+        inputs.entrySet().stream()
+            .map(type -> type.getKey() + " (" + type.getValue() + ")")
+            .toList());
+  }
+
   Task task() {
     return Task.bySeeds(plan) == Task.LINK && classes > 0 ? Task.EDGE : Task.bySeeds(plan);
   }
@@ -161,6 +223,43 @@ record ModelSpec(
   /** The type of a node task's seeds. */
   String target() {
     return plan.spec().only(PlanKey.NODE_TYPE);
+  }
+
+  /** The relation of a link task's seeds, as the graph names it. */
+  Relation links() {
+    return Relation.parse(plan.spec().only(PlanKey.LINKS));
+  }
+
+  /** The same, as batches name it. */
+  Relation linksInBatches() {
+    return plan.spec().get(PlanKey.DIRECTION) == Direction.OUT
+        ? Relations.turned(links())
+        : links();
+  }
+
+  /** What its seeds are. */
+  Part seeds() {
+    return switch (task()) {
+      case NODE -> new Part.Nodes(target());
+      case LINK, EDGE -> new Part.Edges(links());
+      case GRAPH -> new Part.Graphs();
+    };
+  }
+
+  /** For example "nodes of type user", with the ending "s". */
+  String kindOfSeeds(String ending) {
+    boolean plain =
+        task() == Task.GRAPH
+            || seeds().equals(new Part.Nodes(Graph.DEFAULT_TYPE))
+            || seeds().equals(new Part.Edges(Relation.DEFAULT));
+    return task() + ending + (plain ? "" : " of type " + seeds());
+  }
+
+  /** For example "the fraud of nodes of type payment (2 classes)". */
+  String describeTask() {
+    return task() == Task.LINK
+        ? "which " + kindOfSeeds("s") + " exist"
+        : "the " + label + " of " + kindOfSeeds("s") + " (" + classes + " classes)";
   }
 
   /** The width of each node type's first state. */
@@ -184,6 +283,7 @@ record ModelSpec(
             kind.name().toLowerCase(Locale.ROOT),
             layers,
             hidden,
+            label,
             classes,
             edgeFeatures,
             graphVersion,
@@ -206,6 +306,7 @@ record ModelSpec(
             Messages.named(kinds, stored.conv, "conv"),
             stored.layers,
             stored.hidden,
+            requireNonNullElse(stored.label, Names.LABEL),
             stored.classes,
             stored.classNames,
             new TreeMap<>(stored.inputs),

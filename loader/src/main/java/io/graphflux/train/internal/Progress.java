@@ -1,5 +1,8 @@
 package io.graphflux.train.internal;
 
+import java.util.function.Function;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import static java.lang.Double.parseDouble;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,16 +15,30 @@ import org.jspecify.annotations.Nullable;
 final class Progress {
   Position position;
 
-  /** Of the epoch that is under way. */
+  /** Of the epoch that is under way, or of all that it has taken of a feed. */
   double lossSum;
 
   long labelled;
   Training.@Nullable Epoch best;
   Training.@Nullable Epoch last;
-  double testScore = Double.NaN;
+
+  /** Of the best epoch. */
+  Map<String, Double> valScores = Map.of();
+
+  Map<String, Double> testScores = Map.of();
+  @Nullable InFeed inFeed;
 
   /** Those of the best epoch, if they are to be kept. */
   List<float[]> bestWeights = List.of();
+
+  /**
+   * How far a run that follows a feed has come.
+   *
+   * @param batches how many it has taken
+   * @param lastNumber of the last of them
+   * @param lastHash of that one's node ids and labels, which tells its feed from another
+   */
+  record InFeed(@Json.Count long batches, @Json.Count long lastNumber, String lastHash) {}
 
   Progress(Position start) {
     position = start;
@@ -32,7 +49,9 @@ final class Progress {
       String position,
       String lossSum,
       @Json.Count long labelled,
-      String testScore,
+      @Nullable Map<String, String> valScores,
+      @Nullable Map<String, String> testScores,
+      @Nullable InFeed feed,
       @Nullable StoredEpoch best,
       @Nullable StoredEpoch last) {}
 
@@ -54,7 +73,9 @@ final class Progress {
             position.toJson(),
             Double.toString(lossSum),
             labelled,
-            Double.toString(testScore),
+            convert(valScores, String::valueOf),
+            convert(testScores, String::valueOf),
+            inFeed,
             StoredEpoch.of(best),
             StoredEpoch.of(last)));
   }
@@ -64,9 +85,20 @@ final class Progress {
     Progress progress = new Progress(Position.fromJson(stored.position));
     progress.lossSum = parseDouble(stored.lossSum);
     progress.labelled = stored.labelled;
-    progress.testScore = parseDouble(stored.testScore);
+    progress.valScores = convert(stored.valScores, Double::valueOf);
+    progress.testScores = convert(stored.testScores, Double::valueOf);
+    progress.inFeed = stored.feed;
     progress.best = stored.best == null ? null : stored.best.toEpoch();
     progress.last = stored.last == null ? null : stored.last.toEpoch();
     return progress;
+  }
+
+  private static <A, B> Map<String, B> convert(
+      @Nullable Map<String, A> scores, Function<A, B> change) {
+    Map<String, B> changed = new LinkedHashMap<>();
+    if (scores != null) {
+      scores.forEach((name, score) -> changed.put(name, change.apply(score)));
+    }
+    return changed;
   }
 }

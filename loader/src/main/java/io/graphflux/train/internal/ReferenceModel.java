@@ -1,5 +1,7 @@
 package io.graphflux.train.internal;
 
+import io.graphflux.frame.Column;
+import ai.djl.ndarray.types.DataType;
 import static java.util.Objects.requireNonNull;
 
 import ai.djl.ndarray.NDArray;
@@ -18,8 +20,6 @@ import io.graphflux.nn.Dense;
 import io.graphflux.nn.Gnn;
 import io.graphflux.nn.NodeEmbedding;
 import io.graphflux.sample.Direction;
-import io.graphflux.sample.internal.block.SampleBlock;
-import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.plan.PlanKey;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -36,15 +36,28 @@ import org.jspecify.annotations.Nullable;
  * link's score is the dot product of its ends', an edge's classes come from its ends and its own
  * features, and a graph's classes are a map of their sum.
  */
-final class ReferenceModel {
-  private final ModelSpec spec;
+final class ReferenceModel implements AutoCloseable {
+  private final NDManager manager;
   private final Map<String, NodeEmbedding> embeddings = new TreeMap<>();
   private final Gnn gnn;
   private final @Nullable Dense joint;
   private final @Nullable Dense head;
+  private ModelSpec spec;
 
-  ReferenceModel(ModelSpec spec, float dropout, NDManager manager) {
+  /** Its weights are drawn by the plan's seed, in a child of {@code parent}. */
+  static ReferenceModel drawn(ModelSpec spec, float dropout, NDManager parent) {
+    if (leastWeights(spec) > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException(
+          "The model would have more than 2^31 weights. Lower --hidden or --layers, or give each"
+              + " node type an x.");
+    }
+    Torch.engine().setRandomSeed(Long.hashCode(spec.plan().spec().get(PlanKey.SEED)));
+    return new ReferenceModel(spec, dropout, parent);
+  }
+
+  ReferenceModel(ModelSpec spec, float dropout, NDManager parent) {
     this.spec = spec;
+    manager = parent.newSubManager();
     spec.inputs()
         .forEach(
             (type, input) -> {
@@ -87,7 +100,7 @@ final class ReferenceModel {
         weights +=
             switch (spec.kind()) {
               case SAGE -> (source + own) * width;
-              case GCN -> source * width;
+              case GCN, GAT -> source * width;
               case GIN -> (source + width) * width + (source == own ? 0 : source * own);
             };
       }
@@ -103,6 +116,30 @@ final class ReferenceModel {
 
   ModelSpec spec() {
     return spec;
+  }
+
+  /** Takes a spec that has the same weights, and says what it learns from now on. */
+  void learnAs(ModelSpec other) {
+    spec = other;
+  }
+
+  /** A copy for a spec that differs only by more learnt vectors. The new ones are zeros. */
+  ReferenceModel grown(ModelSpec larger, float dropout) {
+    ReferenceModel copy = drawn(larger, dropout, manager.getParentManager());
+    copy(weights(), copy.weights());
+    return copy;
+  }
+
+  /** Overwrites each tensor with its counterpart, and any further rows with zeros. */
+  static void copy(List<NDArray> from, List<NDArray> to) {
+    for (int i = 0; i < from.size(); i++) {
+      Torch.of("overwrite", from.get(i), to.get(i)).run().close();
+    }
+  }
+
+  @Override
+  public void close() {
+    manager.close();
   }
 
   Block[] blocks() {
@@ -125,13 +162,19 @@ final class ReferenceModel {
 
   /** Logits: a row of classes for each seed, or one number for each pair of a link batch. */
   NDArray logits(DeviceBatch batch, boolean training) {
+    return logits(batch, null, training);
+  }
+
+  /** The same, where {@code edgeFeatures} may stand for the seeds' own. */
+  NDArray logits(DeviceBatch batch, @Nullable Column edgeFeatures, boolean training) {
     Map<String, NDArray> states = gnn.forward(inputs(batch), batch, training);
     return switch (spec.task()) {
       case NODE -> ofSeeds(states, batch);
       case LINK -> ofEnds(states, batch, 0).mul(ofEnds(states, batch, 1)).sum(new int[] {1});
-      case EDGE ->
-          requireNonNull(head)
-              .forward(Activation.relu(requireNonNull(joint).forward(ofEdges(states, batch))));
+      case EDGE -> {
+        NDArray edges = ofEdges(states, batch, edgeFeatures);
+        yield requireNonNull(head).forward(Activation.relu(requireNonNull(joint).forward(edges)));
+      }
       case GRAPH -> requireNonNull(head).forward(pooled(states, batch));
     };
   }
@@ -160,11 +203,18 @@ final class ReferenceModel {
     return ofEnds(states, batch, source).concat(ofEnds(states, batch, 1 - source), 1);
   }
 
-  private NDArray ofEdges(Map<String, NDArray> states, DeviceBatch batch) {
-    NDArray ends = ofEnds(states, batch, 0).concat(ofEnds(states, batch, 1), 1);
-    return spec.edgeFeatures() == 0
-        ? ends
-        : ends.concat(Torch.matrix(batch.seeds(ModelSpec.EDGE_FEATURES)), 1);
+  /** Any negatives come after the seeds, and are left out. */
+  private NDArray ofEdges(Map<String, NDArray> states, DeviceBatch batch, @Nullable Column given) {
+    NDArray pairs = ofEnds(states, batch, 0).concat(ofEnds(states, batch, 1), 1);
+    NDArray ends = Torch.head(pairs, pairs, batch.batch().seeds().length());
+    if (spec.edgeFeatures() == 0) {
+      return ends;
+    }
+    NDArray features =
+        given == null
+            ? batch.seeds(ModelSpec.EDGE_FEATURES)
+            : batch.manager().create(given.toFloatArray(), new Shape(given.length(), spec.edgeFeatures()));
+    return ends.concat(Torch.matrix(features), 1);
   }
 
   private Map<String, NDArray> inputs(DeviceBatch batch) {
@@ -174,7 +224,7 @@ final class ReferenceModel {
             (type, input) -> {
               NodeEmbedding embedding = embeddings.get(type);
               if (embedding != null) {
-                inputs.put(type, embedding.forward(batch.nodes(type, Names.NODE_ID)));
+                inputs.put(type, vectors(embedding, (int) input.embedded(), batch.nodes(type, Names.NODE_ID)));
               } else if (input.features() > 0) {
                 inputs.put(type, Torch.matrix(batch.nodes(type, Names.FEATURES)));
               } else {
@@ -184,20 +234,19 @@ final class ReferenceModel {
     return inputs;
   }
 
+  /** A node that came after the model last grew has zeros, as it will when it first learns. */
+  private static NDArray vectors(NodeEmbedding embedding, int count, NDArray nodeIds) {
+    NDArray isKnown = nodeIds.lt(count).toType(DataType.FLOAT32, false);
+    return embedding.forward(nodeIds.minimum(count - 1)).mul(isKnown.expandDims(1));
+  }
+
   private NDArray ofSeeds(Map<String, NDArray> states, DeviceBatch batch) {
     NDArray all = requireNonNull(states.get(spec.target()));
     return Torch.head(all, all, batch.batch().seeds().length());
   }
 
-  private static NDArray ofEnds(Map<String, NDArray> states, DeviceBatch batch, int row) {
-    SampleBlock sample = batch.batch().sample();
-    Relation relation =
-        batch.relations().stream()
-            .filter(
-                each ->
-                    sample.columns(Scope.RELATION, each.toString()).containsKey(Names.EDGE_LABEL))
-            .findFirst()
-            .orElseThrow();
+  private NDArray ofEnds(Map<String, NDArray> states, DeviceBatch batch, int row) {
+    Relation relation = spec.linksInBatches();
     return Torch.select(
         requireNonNull(states.get(row == 0 ? relation.source() : relation.destination())),
         Torch.of("unstack", batch.links(Names.EDGE_LABEL_INDEX)).runAll().get(row));

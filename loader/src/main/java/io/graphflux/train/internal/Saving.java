@@ -1,5 +1,8 @@
 package io.graphflux.train.internal;
 
+import java.time.Duration;
+import java.util.Objects;
+import java.util.stream.Stream;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Saving(@Nullable Path model, @Nullable Path checkpoint, int everySteps) {
   public static final Saving NOTHING = new Saving(null, null, 0);
+  private static final long MINUTE_NANOS = Duration.ofMinutes(1).toNanos();
 
   public Saving {
     if (everySteps < 0 || (everySteps > 0 && checkpoint == null)) {
@@ -23,5 +27,15 @@ public record Saving(@Nullable Path model, @Nullable Path checkpoint, int everyS
         && model.toAbsolutePath().normalize().equals(checkpoint.toAbsolutePath().normalize())) {
       throw new IllegalArgumentException("Give --save and --checkpoint two files.");
     }
+  }
+
+  /** Fails now, and not after the training, if a file could not be written. */
+  void checkWritable() {
+    Stream.of(model, checkpoint).filter(Objects::nonNull).forEach(ModelFile::checkWritable);
+  }
+
+  /** Whether to save, so many steps and nanoseconds after the last time. */
+  boolean isDue(long steps, long nanos) {
+    return everySteps > 0 ? steps >= everySteps : steps > 0 && nanos >= MINUTE_NANOS;
   }
 }

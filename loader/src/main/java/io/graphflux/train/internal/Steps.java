@@ -3,7 +3,6 @@ package io.graphflux.train.internal;
 import ai.djl.ndarray.NDManager;
 import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.DeviceLoader;
-import io.graphflux.nn.Adam;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.internal.Pull;
 import org.jspecify.annotations.Nullable;
@@ -14,17 +13,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Steps implements AutoCloseable {
   private final NDManager manager;
-  private final Learner learner;
+  private final TimedSteps steps;
   private final Loader loader;
   private final Progress progress;
   private @Nullable Pull<DeviceBatch> batches;
 
-  Steps(NDManager manager, ReferenceModel model, Hyperparameters settings, Loader loader) {
+  Steps(NDManager manager, Learner learner, Loader loader) {
     this.manager = manager;
     this.loader = loader;
-    learner =
-        new Learner(
-            model, new Adam(settings.learningRate(), settings.weightDecay(), model.blocks()));
+    steps = new TimedSteps(learner);
     progress = new Progress(loader.position(0, 0));
   }
 
@@ -36,7 +33,7 @@ public final class Steps implements AutoCloseable {
     if (batches == null) {
       batches = DeviceLoader.of(loader, manager).open(progress.position, Long.MAX_VALUE);
     }
-    learner.step(batches, progress, loader.batchCount(), arrived);
+    steps.step(batches, progress, loader.batchCount(), arrived);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.graphflux.train.internal;
 
+import java.util.Optional;
+import io.graphflux.graph.internal.Part;
+import io.graphflux.sample.internal.plan.PlanKey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.frame.Column;
@@ -29,21 +32,30 @@ final class TableFeatures {
 
   /** The plan as it is, unless its relation has a recipe and its table has features. */
   static Plan made(Plan plan, GraphInfo graph) {
-    Frame table = plan.table().map(SeedTable::frame).orElse(null);
-    ColumnType type =
-        SeedParts.of(plan.spec(), graph).info(graph).columns().get(Names.EDGE_FEATURES);
+    return plan.table()
+        .map(SeedTable::frame)
+        .flatMap(
+            table ->
+                PlanKey.SEED_TABLE.check(() -> made(table, SeedParts.of(plan.spec(), graph), graph)))
+        .map(plan::seedTable)
+        .orElse(plan);
+  }
+
+  /** The table with that column, if the relation has a recipe and the table has features. */
+  static Optional<Frame> made(Frame table, Part links, GraphInfo graph) {
+    ColumnType type = links.info(graph).columns().get(Names.EDGE_FEATURES);
     Recipe recipe = type == null ? null : type.recipe().orElse(null);
-    if (table == null || type == null || recipe == null) {
-      return plan;
+    if (type == null || recipe == null) {
+      return Optional.empty();
     }
     long found = recipe.columns().stream().filter(table.columns()::containsKey).count();
     boolean bringsVectors = table.columns().containsKey(Names.EDGE_FEATURES);
     if (found == 0 && !bringsVectors) {
-      return plan;
+      return Optional.empty();
     }
     if (found < recipe.sources().size() || bringsVectors) {
       throw new IllegalArgumentException(
-          "--seed-table: The graph makes edge_attr from raw columns. In its place, give the table"
+          "The graph makes edge_attr from raw columns. In its place, give the table"
               + " those: "
               + Messages.list(recipe.columns())
               + ".");
@@ -56,12 +68,12 @@ final class TableFeatures {
         rows.add(encoder.encode(source -> raw(recipe, recipe.sources().get(source), table, id)));
       } catch (IllegalArgumentException e) {
         throw new IllegalArgumentException(
-            "--seed-table: Row " + (row + 1) + ": " + e.getMessage(), e);
+            "Row " + (row + 1) + ": " + e.getMessage(), e);
       }
     }
     Map<String, Column> columns = new HashMap<>(table.columns());
     columns.put(Names.EDGE_FEATURES, rows.toColumn());
-    return plan.seedTable(Frame.of(table.length(), columns));
+    return Optional.of(Frame.of(table.length(), columns));
   }
 
   /** A table's columns have the types that their cells suggest, and not those of the graph's. */

@@ -39,11 +39,6 @@ public enum Task {
     return this == LINK || this == EDGE;
   }
 
-  /** The name of its score on val and test. */
-  public String metric() {
-    return this == LINK ? "auc" : "accuracy";
-  }
-
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT);

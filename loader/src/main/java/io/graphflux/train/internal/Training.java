@@ -1,10 +1,11 @@
 package io.graphflux.train.internal;
 
+import java.util.function.Consumer;
+import io.graphflux.graph.internal.Part;
 import ai.djl.ndarray.NDManager;
 import io.graphflux.device.DeviceLoader;
 import io.graphflux.device.Devices;
 import io.graphflux.device.Transform;
-import io.graphflux.device.internal.Torch;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.sample.Plan;
@@ -25,6 +26,7 @@ public final class Training {
   private final Task task;
   private final Map<String, ModelSpec.Input> inputs;
   private final TrainingPlans plans;
+  private final @Nullable ModelFile init;
 
   /** Hears of a run's progress, on the training thread. */
   public interface Listener {
@@ -53,12 +55,40 @@ public final class Training {
    * A whole run.
    *
    * @param best the first epoch with the best validation score, or without one the last
-   * @param testScore at that epoch; NaN if the graph has no labelled test split
+   * @param valScores at that epoch, by name; NaN if the graph has no such labelled split
+   * @param testScores likewise
    */
-  public record Result(Epoch best, Epoch last, double testScore, Pace pace) {}
+  public record Result(
+      Epoch best,
+      Epoch last,
+      Map<String, Double> valScores,
+      Map<String, Double> testScores,
+      Pace pace) {
+    /** The accuracy, or for links the area under the ROC curve. */
+    public double testScore() {
+      return testScores.values().iterator().next();
+    }
+  }
+
+  /** How val and test are sampled. What is null is as in training. */
+  public record Evaluation(@Nullable List<Integer> fanout, @Nullable Integer negatives) {
+    int negativesFor(Plan plan, Task task) {
+      if (negatives != null && (task != Task.LINK || negatives < 1)) {
+        throw new IllegalArgumentException(
+            "--eval-negatives is at least 1, and only for links that are learnt against negatives.");
+      }
+      return negatives == null ? Math.max(1, plan.spec().get(PlanKey.NEGATIVES)) : negatives;
+    }
+  }
 
   /** Prepares a run whose evaluation uses {@code evalFanout}, or if that is null the plan's own. */
   public Training(Feeding feeding, Plan plan, @Nullable List<Integer> evalFanout) {
+    this(feeding, plan, new Evaluation(evalFanout, null), null);
+  }
+
+  /** Prepares a run that starts from the weights of {@code init}, which the caller keeps open. */
+  public Training(Feeding feeding, Plan plan, Evaluation evaluation, @Nullable ModelFile init) {
+    this.init = init;
     this.feeding = feeding;
     graph = feeding.source().info();
     task = Task.of(plan, graph);
@@ -67,7 +97,7 @@ public final class Training {
       throw new IllegalArgumentException(
           "Training on nodes needs a node column x of numbers. Import the graph with --features.");
     }
-    plans = new TrainingPlans(plan, evalFanout, graph, feeding, inputs);
+    plans = new TrainingPlans(plan, evaluation, graph, feeding, inputs);
   }
 
   public Task task() {
@@ -80,9 +110,7 @@ public final class Training {
   }
 
   public Result run(Hyperparameters settings, Saving saving, Listener listener) {
-    Stream.of(saving.model(), saving.checkpoint())
-        .filter(Objects::nonNull)
-        .forEach(ModelFile::checkWritable);
+    saving.checkWritable();
     plans.checkLayers(settings.layers());
     Plan plan = plans.training();
     int classes = classes();
@@ -114,10 +142,10 @@ public final class Training {
             "Only the seed table has times for its seeds, so val and test are left out. Give them a"
                 + " time with --as-of.");
       }
-      ReferenceModel model = model(settings, classes, train, manager);
-      Transform[] transforms = feeding.transforms(inputs, manager);
+      Learner learner = learner(settings, classes, train, manager, listener::noticed);
+      Transform[] transforms = feeding.transforms(learner.model().spec().inputs(), manager);
       return new Run(
-              model,
+              learner,
               settings,
               saving,
               loader -> DeviceLoader.of(loader, manager, transforms),
@@ -137,7 +165,7 @@ public final class Training {
     int classes = classes();
     NDManager manager = Devices.newManager(feeding.device());
     try {
-      return new Steps(manager, model(settings, classes, train, manager), settings, train);
+      return new Steps(manager, learner(settings, classes, train, manager, notice -> {}), train);
     } catch (RuntimeException e) {
       manager.close();
       throw e;
@@ -150,8 +178,12 @@ public final class Training {
         : Labels.countClasses(task, plan(), feeding.source(), graph, feeding.onHost());
   }
 
-  private ReferenceModel model(
-      Hyperparameters settings, int classes, Loader train, NDManager manager) {
+  private Learner learner(
+      Hyperparameters settings,
+      int classes,
+      Loader train,
+      NDManager manager,
+      Consumer<String> notices) {
     Plan plan = plan();
     ModelSpec spec =
         new ModelSpec(
@@ -159,6 +191,7 @@ public final class Training {
             settings.kind(),
             settings.layers(),
             settings.hidden(),
+            Names.LABEL,
             classes,
             Labels.classNames(plan, graph, classes),
             inputs,
@@ -167,13 +200,17 @@ public final class Training {
             graph.version(),
             ModelSpec.keyHashesOf(inputs, feeding, graph),
             ModelSpec.recipesOf(graph, SeedParts.of(plan.spec(), graph), plans.edgeFeatures()));
-    if (ReferenceModel.leastWeights(spec) > Integer.MAX_VALUE) {
-      throw new IllegalArgumentException(
-          "The model would have more than 2^31 weights. Lower --hidden or --layers, or give each"
-              + " node type an x.");
+    if (init == null) {
+      return new Learner(ReferenceModel.drawn(spec, settings.dropout(), manager), settings);
     }
-    Torch.engine().setRandomSeed(Long.hashCode(plan.spec().get(PlanKey.SEED)));
-    return new ReferenceModel(spec, settings.dropout(), manager);
+    Learner learner = InitialModel.learner(init, spec, settings, feeding, manager, notices);
+    learner.grow(type -> new Part.Nodes(type).info(graph).count());
+    ModelSpec grown = learner.model().spec();
+    if (!grown.inputs().equals(inputs)) {
+      Map<String, String> hashes = ModelSpec.keyHashesOf(grown.inputs(), feeding, graph);
+      learner.model().learnAs(grown.learningOn(spec.plan(), graph.version(), hashes));
+    }
+    return learner;
   }
 
   private Loader open(Plan plan) {

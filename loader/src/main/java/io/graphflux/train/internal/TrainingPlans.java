@@ -39,13 +39,14 @@ final class TrainingPlans {
 
   TrainingPlans(
       Plan plan,
-      @Nullable List<Integer> evalFanout,
+      Training.Evaluation sampled,
       GraphInfo graph,
       Feeding feeding,
       Map<String, ModelSpec.Input> inputs) {
     this.graph = graph;
     task = Task.of(plan, graph);
-
+    List<Integer> evalFanout = sampled.fanout();
+    int evalNegatives = sampled.negativesFor(plan, task);
     if (plan.spec().get(PlanKey.SAMPLER).equals("walk")) {
       throw new IllegalArgumentException(
           "Walks have no edges for the model to pass messages along. Take another --sampler.");
@@ -82,9 +83,7 @@ final class TrainingPlans {
             : evalFanout == null ? each : withFanout(each, evalFanout);
     evaluation =
         (task == Task.LINK
-                ? sampling
-                    .keepSupervision(false)
-                    .negatives(Math.max(1, plan.spec().get(PlanKey.NEGATIVES)))
+                ? sampling.keepSupervision(false).negatives(evalNegatives)
                 : task == Task.EDGE ? sampling.keepSupervision(false) : sampling)
             .noShuffle()
             .dropLast(false);
@@ -204,7 +203,11 @@ final class TrainingPlans {
 
   /** What a saved model keeps: how it was evaluated, less the seeds, negatives and columns. */
   Plan toKeep() {
-    return withoutNegatives(evaluation)
+    return toKeep(evaluation);
+  }
+
+  static Plan toKeep(Plan plan) {
+    return withoutNegatives(plan)
         .without(
             List.of(PlanKey.SEEDS, PlanKey.IDS, PlanKey.KEYS, PlanKey.SEED_TABLE, PlanKey.COLUMNS));
   }

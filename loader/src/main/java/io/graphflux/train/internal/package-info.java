@@ -1,4 +1,4 @@
-/** Trains the reference model that the command runs. */
+/** Trains, saves and runs the reference models. */
 @NullMarked
 package io.graphflux.train.internal;
 

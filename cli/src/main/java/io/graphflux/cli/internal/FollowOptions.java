@@ -1,0 +1,118 @@
+package io.graphflux.cli.internal;
+
+import io.graphflux.train.internal.FeedTarget;
+import io.graphflux.train.internal.FeedTraining;
+import io.graphflux.train.internal.Hyperparameters;
+import java.util.List;
+import io.graphflux.internal.Messages;
+import io.graphflux.train.internal.ModelFile;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.OptionSpec;
+import java.util.Optional;
+import picocli.CommandLine.ParseResult;
+import java.util.function.UnaryOperator;
+/** The flags of {@code train --follow}. */
+final class FollowOptions {
+  private static final List<String> OWN =
+      List.of("--label", "--classes", "--to-end", "--limit", "--score-window");
+  private static final List<String> OF_EPOCHS =
+      List.of(
+          "--epochs",
+          "--eval-fanout",
+          "--eval-negatives",
+          "--best-by",
+          "--commit",
+          "--features-on-device",
+          "--unordered",
+          "--no-filler");
+
+  @Option(
+      names = "--follow",
+      description =
+          "Learn from the batches that a feed records, scoring each first. --from N is the first"
+              + " (the oldest retained).")
+  boolean follow;
+
+  @Option(
+      names = "--label",
+      paramLabel = "COLUMN",
+      description = "With --follow, the column to learn (the feed's late label, else y).")
+  @Nullable String label;
+
+  @Option(
+      names = "--classes",
+      paramLabel = "N",
+      description = "With --follow, how many classes that has (its names, else 2).")
+  @Nullable Integer classes;
+
+  @Option(
+      names = "--to-end",
+      description = "With --follow, end with the batches that are recorded at the start.")
+  boolean toEnd;
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "With --follow, end after so many batches, counting those before a restart.")
+  long limit = Long.MAX_VALUE;
+
+  @Option(
+      names = "--score-window",
+      paramLabel = "N",
+      description = "With --follow, how many of the latest labels the scores are of (100000).")
+  long scoreWindow = 100_000;
+
+  /** Refuses the flags that would have no effect. */
+  void check(ParseResult call, SourceOptions from) {
+    for (String flag : follow ? OF_EPOCHS : OWN) {
+      if (call.hasMatchedOption(flag)) {
+        throw new IllegalArgumentException(
+            follow
+                ? "--follow takes each recorded batch once, in order. Leave out " + flag + "."
+                : flag + " needs --follow.");
+      }
+    }
+    if (!follow) {
+      return;
+    }
+    if (limit < 1 || scoreWindow < 1) {
+      throw new IllegalArgumentException(
+          (limit < 1 ? "--limit" : "--score-window") + " must be at least 1.");
+    }
+    if ((from.store == null) == (from.workerOptions.addresses == null)) {
+      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT.");
+    }
+    // Of train's flags, only those of the plan are in groups.
+    Optional<String> planFlag =
+        call.matchedOptions().stream()
+            .filter(flag -> flag.group() != null)
+            .map(OptionSpec::longestName)
+            .findFirst();
+    if (from.store != null && planFlag.isPresent()) {
+      throw new IllegalArgumentException(
+          "The feed has recorded its batches' plan. Leave out " + planFlag.get() + ".");
+    }
+    if (from.store == null && planFlag.isEmpty()) {
+      throw new IllegalArgumentException(
+          "Workers do not tell the feed's plan, which the model keeps. Repeat the feed's plan flags,"
+              + " such as --links, --fanout and --time, or its --plan.");
+    }
+  }
+
+  FeedTraining.Options options(
+      UnaryOperator<Hyperparameters> settings, @Nullable ModelFile init, @Nullable String first) {
+    if (first != null && !first.matches("[0-9]{1,18}")) {
+      throw new IllegalArgumentException(
+          "With --follow, --from is a batch's number, unlike " + Messages.quote(first) + ".");
+    }
+    return new FeedTraining.Options(
+        new FeedTarget(label, classes),
+        settings,
+        init,
+        first == null ? null : Long.valueOf(first),
+        limit,
+        toEnd,
+        scoreWindow);
+  }
+}

@@ -1,0 +1,122 @@
+package io.graphflux.train.internal;
+
+import java.util.Arrays;
+import io.graphflux.batch.Batch;
+import io.graphflux.internal.ByteReader;
+import java.util.function.Consumer;
+import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.feed.Follower;
+import io.graphflux.frame.Frame;
+import io.graphflux.GraphFluxException;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.live.internal.History;
+import java.util.List;
+import io.graphflux.live.LiveGraph;
+import org.slf4j.LoggerFactory;
+import java.util.function.LongFunction;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.feed.internal.Recording;
+import io.graphflux.sample.internal.plan.SeedParts;
+import io.graphflux.internal.Sha256;
+import static java.util.Objects.requireNonNull;
+/**
+ * The recorded batches that a model learns from, and what their graph and plan are.
+ *
+ * @param graph the live graph, at its latest version
+ * @param plans the plan of each batch, by its number
+ * @param checkFiles throws if a batch so far may have been made of damaged bytes
+ */
+public record FeedSource(
+    Follower follower, Feeding graph, LongFunction<Plan> plans, Runnable checkFiles) {
+  /** Follows a graph of this process, whose log has each batch's plan. */
+  public static FeedSource of(Follower follower, Feeding feeding, LiveGraph graph) {
+    History history = graph.history();
+    return new FeedSource(
+        follower,
+        feeding,
+        number -> planIn(history.note(number).orElseThrow().bytes()),
+        () -> history.checkFiles(FileCheck.READ));
+  }
+
+  /** Follows workers. They check each answer, but do not tell the plan, so the caller does. */
+  public static FeedSource of(Follower follower, Feeding workers, Plan plan) {
+    return new FeedSource(follower, workers, number -> plan, () -> {});
+  }
+
+  /** A {@link Recording} has its format, sampler version and view before its plan. */
+  private static Plan planIn(byte[] note) {
+    return ByteReader.read(
+        note,
+        in -> {
+          in.getInt();
+          in.getInt();
+          in.getByte();
+          return Plan.fromJson(in.text());
+        });
+  }
+
+  /** What a model keeps of a batch's plan. Labels and mixing make it disjoint. */
+  Plan planOf(Batch batch, GraphInfo info) {
+    Plan given = plans.apply(batch.number());
+    boolean isDisjoint = batch.nodes(batch.nodeTypes().get(0)).columns().containsKey(Names.BATCH);
+    Plan plan =
+        given.with(
+            given.spec().has(PlanKey.LINKS) ? PlanKey.LINKS : PlanKey.NODE_TYPE,
+            SeedParts.of(given.spec(), info).toString());
+    return TrainingPlans.toKeep(isDisjoint ? plan.disjoint(true) : plan)
+        .without(List.of(PlanKey.BATCH_SIZE, PlanKey.DROP_LAST))
+        .noShuffle();
+  }
+
+  /** What a batch of another feed is all but sure to differ in. */
+  static String hashOf(Batch batch, long[] labels) {
+    Sha256 hash = new Sha256();
+    Arrays.stream(labels).forEach(hash::add);
+    for (String type : batch.nodeTypes()) {
+      Frame nodes = batch.nodes(type);
+      if (nodes.length() > 0) {
+        hash.add(type).add(nodes.column(Names.NODE_ID).buffer());
+      }
+    }
+    return hash.finish();
+  }
+
+  /**
+   * Refuses a run that took its batches from another feed, or from one that has since been restored
+   * to an earlier state.
+   */
+  void checkSameFeed(Progress progress, ModelSpec spec, Consumer<String> notices) {
+    Progress.InFeed last = requireNonNull(progress.inFeed);
+    long number = last.lastNumber();
+    long recorded = follower.recorded();
+    if (number >= recorded) {
+      throw new IllegalArgumentException(
+          "it has learnt from batch " + number + ", and this feed has only " + recorded);
+    }
+    String found;
+    try {
+      found =
+          follower
+              .replay(number, number + 1)
+              .map(
+                  batch -> {
+                    try (batch) {
+                      return hashOf(batch, Labels.of(batch, spec));
+                    }
+                  })
+              .blockLast();
+    } catch (GraphFluxException e) {
+      LoggerFactory.getLogger(FeedSource.class).debug("Batch {} cannot be replayed", number, e);
+      found = null;
+    }
+    if (found == null) {
+      notices.accept(
+          "The checkpoint's last batch cannot be replayed, so nothing shows that this is its feed.");
+    } else if (!found.equals(last.lastHash())) {
+      throw new IllegalArgumentException(
+          "its batch " + number + " is not this feed's, which is another or was restored");
+    }
+  }
+}
