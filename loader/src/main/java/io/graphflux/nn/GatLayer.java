@@ -66,7 +66,9 @@ public final class GatLayer extends GraphLayer {
     this.destinationInputs = destinationInputs;
     sourceMap = addChildBlock("source", map(manager, sourceInputs, outputs));
     destinationMap =
-        oneType ? sourceMap : addChildBlock("destination", map(manager, destinationInputs, outputs));
+        oneType
+            ? sourceMap
+            : addChildBlock("destination", map(manager, destinationInputs, outputs));
     residual = oneType ? null : addChildBlock("residual", map(manager, destinationInputs, outputs));
     Shape byHead = new Shape(heads, outputs / heads);
     float bound = glorot(heads, outputs / heads);
@@ -100,7 +102,8 @@ public final class GatLayer extends GraphLayer {
     }
     if (!edges.isOneType()) {
       throw new IllegalArgumentException(
-          "This layer is for edges within one type. For two types, make it with both their widths.");
+          "This layer is for edges within one type. For two types, make it with both their"
+              + " widths.");
     }
     // The edges' own loops stay, with a penalty of minus infinity, so that no size is read back.
     NDList edgeIndexAndPenalty =

@@ -1,29 +1,31 @@
 package io.graphflux.train;
 
-import java.nio.file.attribute.BasicFileAttributes;
+import static java.util.Objects.requireNonNullElse;
+
+import ai.djl.ndarray.NDManager;
+import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
-import java.util.function.BiFunction;
-import java.util.concurrent.ConcurrentHashMap;
 import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.Devices;
-import java.nio.file.Files;
 import io.graphflux.frame.Frame;
-import io.graphflux.GraphFluxException;
-import java.io.IOException;
-import java.util.List;
-import org.slf4j.LoggerFactory;
 import io.graphflux.internal.Messages;
-import ai.djl.ndarray.NDManager;
-import org.jspecify.annotations.Nullable;
-import io.graphflux.stream.OnDemand;
-import java.nio.file.Path;
 import io.graphflux.sample.Plan;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
+import io.graphflux.stream.OnDemand;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.train.internal.Scorer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
 import java.util.Set;
-import static java.util.Objects.requireNonNullElse;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
 /**
  * A model that {@code graphflux train} has saved, which scores the seeds of batches as {@code
  * graphflux predict} does. Make the batches with its {@link #plan}, as by {@link OnDemand}:

@@ -8,10 +8,10 @@ import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
 import ai.djl.nn.Parameter;
+import io.graphflux.TestDevice;
 import io.graphflux.device.DeviceEdges;
 import io.graphflux.nn.Plain.Edges;
 import io.graphflux.nn.Plain.Matrix;
-import io.graphflux.TestDevice;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -72,8 +72,7 @@ class AttentionTest {
     Edges edges = Edges.random(random, 8, oneType ? 8 : 5, 30, oneType);
     Matrix x = Matrix.random(random, 8, 4);
     Matrix own = oneType ? x : Matrix.random(random, 5, 2);
-    GatLayer layer =
-        oneType ? new GatLayer(manager, 4, 6, 3) : new GatLayer(manager, 4, 2, 6, 3);
+    GatLayer layer = oneType ? new GatLayer(manager, 4, 6, 3) : new GatLayer(manager, 4, 2, 6, 3);
     List<double[]> weights = Plain.weights(layer);
     Supplier<NDArray> actual =
         () ->

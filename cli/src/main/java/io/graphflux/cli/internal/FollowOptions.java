@@ -1,17 +1,18 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.internal.Messages;
 import io.graphflux.train.internal.FeedTarget;
 import io.graphflux.train.internal.FeedTraining;
 import io.graphflux.train.internal.Hyperparameters;
-import java.util.List;
-import io.graphflux.internal.Messages;
 import io.graphflux.train.internal.ModelFile;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Model.OptionSpec;
+import java.util.List;
 import java.util.Optional;
-import picocli.CommandLine.ParseResult;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+
 /** The flags of {@code train --follow}. */
 final class FollowOptions {
   private static final List<String> OWN =
@@ -95,8 +96,8 @@ final class FollowOptions {
     }
     if (from.store == null && planFlag.isEmpty()) {
       throw new IllegalArgumentException(
-          "Workers do not tell the feed's plan, which the model keeps. Repeat the feed's plan flags,"
-              + " such as --links, --fanout and --time, or its --plan.");
+          "Workers do not tell the feed's plan, which the model keeps. Repeat the feed's plan"
+              + " flags, such as --links, --fanout and --time, or its --plan.");
     }
   }
 

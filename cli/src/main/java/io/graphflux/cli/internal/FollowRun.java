@@ -1,17 +1,19 @@
 package io.graphflux.cli.internal;
 
+import static java.util.stream.Collectors.joining;
+
+import io.graphflux.GraphFluxException;
+import io.graphflux.feed.Follower;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.sample.Plan;
+import io.graphflux.stream.SampleSource;
 import io.graphflux.train.internal.FeedSource;
 import io.graphflux.train.internal.FeedTraining;
 import io.graphflux.train.internal.Feeding;
-import io.graphflux.feed.Follower;
-import io.graphflux.GraphFluxException;
-import io.graphflux.live.LiveGraph;
+import io.graphflux.train.internal.Saving;
 import java.util.Locale;
 import java.util.Optional;
-import io.graphflux.sample.Plan;
-import io.graphflux.stream.SampleSource;
-import io.graphflux.train.internal.Saving;
-import static java.util.stream.Collectors.joining;
+
 /** Runs {@code train --follow} until its end or a signal, and prints how it goes. */
 final class FollowRun implements FeedTraining.Listener, AutoCloseable {
   private final StopRequest stop = new StopRequest();

@@ -1,9 +1,10 @@
 package io.graphflux.cli.internal;
 
-import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
+
 /** Lets work end well at SIGTERM or Ctrl-C: the process waits for it, and its status is then 0. */
 final class StopRequest implements AutoCloseable {
   /** In which the thread of work that has failed prints why. */

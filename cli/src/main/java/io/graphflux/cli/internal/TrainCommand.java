@@ -1,25 +1,25 @@
 package io.graphflux.cli.internal;
 
-import picocli.CommandLine.Model.CommandSpec;
-import io.graphflux.train.internal.FeedTraining;
-import io.graphflux.train.internal.Feeding;
-import java.util.Map;
-import io.graphflux.train.internal.ModelFile;
-import io.graphflux.train.internal.Objective;
-import picocli.CommandLine.Spec;
 import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
+import io.graphflux.train.internal.FeedTraining;
+import io.graphflux.train.internal.Feeding;
 import io.graphflux.train.internal.Hyperparameters;
+import io.graphflux.train.internal.ModelFile;
+import io.graphflux.train.internal.Objective;
 import io.graphflux.train.internal.Saving;
 import io.graphflux.train.internal.Training;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "train",

@@ -1,10 +1,11 @@
 package io.graphflux.cli.internal;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.zip.ZipFile;
+
 /**
  * Feeds of payments with late labels. Account {@code aI} is a thief if I mod 5 is 0, which its x
  * shows, and new accounts come all the time. A payment's amount is high if it is fraud.

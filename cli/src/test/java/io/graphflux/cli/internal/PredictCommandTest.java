@@ -1,6 +1,5 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.graph.Graph;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import de.siegmar.fastcsv.reader.NamedCsvRecord;
 import io.graphflux.files.GraphImport;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
+import io.graphflux.graph.Graph;
 import io.graphflux.sample.Plan;
 import io.graphflux.store.Store;
 import java.io.BufferedReader;

@@ -1,42 +1,45 @@
 package io.graphflux.cli.internal;
 
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.graphflux.batch.Batch;
-import java.util.concurrent.Callable;
-import io.graphflux.frame.Column;
-import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.file.Files;
-import io.graphflux.frame.Frame;
-import java.util.concurrent.Future;
-import io.graphflux.graph.Graph;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.graphflux.live.LiveGraph;
-import java.util.Map;
-import de.siegmar.fastcsv.reader.NamedCsvRecord;
-import io.graphflux.stream.OnDemand;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
-import io.graphflux.train.Predictor;
-import io.graphflux.stream.Query;
-import io.graphflux.stream.SampleSource;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import io.graphflux.store.Store;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.graphflux.transport.Worker;
-import io.graphflux.transport.Workers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+
+import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import io.graphflux.batch.Batch;
+import io.graphflux.feed.Follower;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.Graph;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.sample.Plan;
+import io.graphflux.store.Store;
+import io.graphflux.stream.OnDemand;
+import io.graphflux.stream.Query;
+import io.graphflux.stream.SampleSource;
+import io.graphflux.train.Predictor;
+import io.graphflux.transport.Worker;
+import io.graphflux.transport.Workers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class PredictorTest extends ServedGraphs {
   @ParameterizedTest
   @CsvSource({"papers,--conv gat --fanout -1", "ratings,--links rates --direction out --fanout -1"})
@@ -57,7 +60,10 @@ class PredictorTest extends ServedGraphs {
       assertThat(predictor.embed(batch).column("embedding").type().width()).isEqualTo(32);
     }
     double[] written = vector(row.getField(column));
-    assertThat(IntStream.range(0, written.length).mapToDouble(at -> scores.column(column).getDouble(0, at)).toArray())
+    assertThat(
+            IntStream.range(0, written.length)
+                .mapToDouble(at -> scores.column(column).getDouble(0, at))
+                .toArray())
         .containsExactly(written, within(1e-6));
   }
 
@@ -95,14 +101,23 @@ class PredictorTest extends ServedGraphs {
     try (LiveGraph graph = LiveGraph.read(store);
         Predictor predictor = Predictor.open(model, SampleSource.of(graph));
         OnDemand sampler = OnDemand.of(SampleSource.of(graph), predictor.plan());
-        Batch batch = sampler.get(query)) {
-      Frame amounts =
-          Frame.of(2, Map.of("edge_attr", Column.of(new float[] {0.5f, 1, 1.5f, 1}, 2)));
-      assertThat(predictor.score(batch, amounts).column("class").toLongArray()).containsExactly(0, 1);
+        Batch batch = sampler.get(query);
+        Follower follower = Follower.of(graph);
+        Batch recorded = follower.replay(9, 10).blockLast()) {
+      Column low = predictor.score(batch, amounts(0.5f, 0.5f)).column("scores");
+      Column high = predictor.score(batch, amounts(0.5f, 1.5f)).column("scores");
+      assertThat(high.getDouble(0, 1)).isEqualTo(low.getDouble(0, 1));
+      assertThat(high.getDouble(1, 1)).isGreaterThan(low.getDouble(1, 1));
+      assertThat(predictor.score(recorded, recorded.seeds()).column("scores").toFloatArray())
+          .isEqualTo(predictor.score(recorded).column("scores").toFloatArray());
       assertThatThrownBy(() -> predictor.score(batch)).hasMessageContaining("edge_attr of 2");
       assertThatThrownBy(() -> predictor.score(batch, Frame.of(1, Map.of())))
           .hasMessageContaining("2 seeds");
     }
+  }
+
+  private static Frame amounts(float first, float second) {
+    return Frame.of(2, Map.of("edge_attr", Column.of(new float[] {first, 1, second, 1}, 2)));
   }
 
   @Test
@@ -116,8 +131,8 @@ class PredictorTest extends ServedGraphs {
     try (LiveGraph graph = LiveGraph.read(store);
         Worker worker = Worker.start(graph, 0)) {
       assertThat(predicting("--workers " + worker.address(), "--seed-table", pairs).err())
-          .hasLineCount(1)
-          .startsWith("Wrote");
+          .contains("Wrote")
+          .doesNotContain("The model");
     }
     List<NamedCsvRecord> unseen = rows(out);
     assertThat(unseen.get(0).getField("score")).isEqualTo(unseen.get(1).getField("score"));
@@ -140,7 +155,8 @@ class PredictorTest extends ServedGraphs {
       Callable<Boolean> score =
           () -> {
             try (Batch batch = sampler.get(Query.nodes("p1", "p2"))) {
-              return seen.add(Arrays.toString(predictor.score(batch).column("scores").toFloatArray()));
+              return seen.add(
+                  Arrays.toString(predictor.score(batch).column("scores").toFloatArray()));
             }
           };
       assertThat(score.call()).isTrue();
@@ -185,6 +201,7 @@ class PredictorTest extends ServedGraphs {
   }
 
   private Path replaceWith(Path file) throws IOException {
-    return Files.move(Files.copy(file, folder.resolve("next")), model, StandardCopyOption.ATOMIC_MOVE);
+    return Files.move(
+        Files.copy(file, folder.resolve("next")), model, StandardCopyOption.ATOMIC_MOVE);
   }
 }

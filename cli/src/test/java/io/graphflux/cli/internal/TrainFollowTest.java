@@ -1,32 +1,33 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.batch.Batch;
-import org.junit.jupiter.api.BeforeEach;
-import io.graphflux.frame.Column;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.nio.file.Files;
-import io.graphflux.feed.Follower;
-import java.io.IOException;
-import io.graphflux.internal.Json;
-import java.util.List;
-import io.graphflux.live.LiveGraph;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.graphflux.train.Predictor;
-import io.graphflux.stream.SampleSource;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.graphflux.transport.Worker;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static io.graphflux.cli.internal.PaymentFeeds.LINK_LABELS;
 import static io.graphflux.cli.internal.PaymentFeeds.NEGATIVES;
 import static io.graphflux.cli.internal.PaymentFeeds.NODE_LABELS;
 import static io.graphflux.cli.internal.PaymentFeeds.entry;
 import static io.graphflux.cli.internal.PaymentFeeds.feed;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.feed.Follower;
+import io.graphflux.frame.Column;
+import io.graphflux.internal.Json;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.stream.SampleSource;
+import io.graphflux.train.Predictor;
+import io.graphflux.transport.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TrainFollowTest {
   private static final String SMALL = "--follow --hidden 8 --lr 0.05 --dropout 0.1 --json";
@@ -60,7 +61,7 @@ class TrainFollowTest {
       value = {
         NODE_LABELS + "| --class-weights 1,4 | auc_pr | the fraud of nodes (2 classes)",
         LINK_LABELS + "| --conv gat          | auc_pr | and the seeds' edge_attr",
-        NEGATIVES + "  | --conv gcn          | mrr    | which links exist"
+        NEGATIVES + "  | --layer sage        | mrr    | which links exist"
       })
   void itLearnsTheSameWeightsInOneGoInPiecesAndFromWorkers(
       String plan, String flags, String score, String notice) throws IOException {
@@ -103,7 +104,8 @@ class TrainFollowTest {
       assertThat(classes.length()).isEqualTo(25);
       for (int seed = 0; seed < 25; seed++) {
         boolean isNew = batch.seeds().column("mixed").getLong(seed) == 0;
-        right += isNew && classes.getLong(seed) == batch.seeds().column("fraud").getLong(seed) ? 1 : 0;
+        right +=
+            isNew && classes.getLong(seed) == batch.seeds().column("fraud").getLong(seed) ? 1 : 0;
       }
     }
     assertThat(figure(both, "accuracy")).isEqualTo(right / 20.0);
@@ -117,7 +119,8 @@ class TrainFollowTest {
     feed(store, NEGATIVES, 0, 2000);
     Path model = folder.resolve("model");
     ProcessBuilder command =
-        Call.process("train", store, SMALL, "--checkpoint-every 3 --checkpoint", run, "--save", model)
+        Call.process(
+                "train", store, SMALL, "--checkpoint-every 3 --checkpoint", run, "--save", model)
             .redirectError(folder.resolve("err").toFile())
             .redirectOutput(folder.resolve("out").toFile());
     Process killed = command.start();
@@ -152,7 +155,8 @@ class TrainFollowTest {
         .until(
             () ->
                 Files.exists(run)
-                    && Json.parse(entry(run, "run.json")).get("feed").get("batches").int64() >= count);
+                    && Json.parse(entry(run, "run.json")).get("feed").get("batches").int64()
+                        >= count);
   }
 
   @Test
@@ -179,7 +183,8 @@ class TrainFollowTest {
 
     assertRefused(follow(shorter, "--to-end --checkpoint", run), 2, "this feed has only 1");
     assertRefused(follow(other, "--to-end --checkpoint", run), 2, "batch 2 is not this feed's");
-    assertRefused(follow(store, "--class-weights 1,2 --checkpoint", run), 2, "its run had --follow");
+    assertRefused(
+        follow(store, "--class-weights 1,2 --checkpoint", run), 2, "its run had --follow");
     feed(store, LINK_LABELS, 61, 81);
     assertRefused(follow(store, "--to-end --checkpoint", run), 1, "Batch 3", "learnt on nodes");
     assertThat(run).hasBinaryContent(before);
@@ -216,7 +221,9 @@ class TrainFollowTest {
     }
     String edges = PaymentFeeds.events(NEGATIVES, 0, 5);
     assertRefused(
-        follow(feed(folder.resolve("bare"), "--links edge", edges), "--to-end"), 2, "no late labels");
+        follow(feed(folder.resolve("bare"), "--links edge", edges), "--to-end"),
+        2,
+        "no late labels");
     assertRefused(
         follow(feed(folder.resolve("triplets"), NEGATIVES + " --negative-mode triplet", edges)),
         2,

@@ -1,22 +1,24 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.frame.Column;
-import java.nio.file.Files;
-import io.graphflux.graph.Graph;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.graphflux.internal.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import de.siegmar.fastcsv.reader.NamedCsvRecord;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.graphflux.graph.Relation;
-import io.graphflux.store.Store;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import de.siegmar.fastcsv.reader.NamedCsvRecord;
+import io.graphflux.frame.Column;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Relation;
+import io.graphflux.internal.Json;
+import io.graphflux.store.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 /** {@code --init}, and the flags for rare classes and for ranking. */
 class TrainOptionsTest extends ServedGraphs {
   @Test
@@ -24,7 +26,8 @@ class TrainOptionsTest extends ServedGraphs {
     Path papers = stores.resolve("papers");
     JsonNode first = train(papers, "--conv gat");
 
-    Json next = Call.json("train", papers, "--batch-size 64 --epochs 1 --lr 1e-12 --json --init", model);
+    Json next =
+        Call.json("train", papers, "--batch-size 64 --epochs 1 --lr 1e-12 --json --init", model);
 
     assertThat(next.get("test_accuracy").float64())
         .isEqualTo(first.get("test_accuracy").asDouble())
@@ -65,7 +68,8 @@ class TrainOptionsTest extends ServedGraphs {
     train(store, "--links edge --fanout 3");
     String more =
         IntStream.range(30, 90).mapToObj(id -> "a" + id + ",a" + id % 3 + "\n").collect(joining());
-    Call.output("feed", store, Files.writeString(edges, "src,dst\n" + more), PaymentFeeds.NEGATIVES);
+    Call.output(
+        "feed", store, Files.writeString(edges, "src,dst\n" + more), PaymentFeeds.NEGATIVES);
     Path next = folder.resolve("next");
 
     Call followed = Call.of("train", store, "--follow --to-end --init", model, "--save", next);
@@ -87,11 +91,15 @@ class TrainOptionsTest extends ServedGraphs {
             .nodeColumn("y", Learnable.classes(300, List.of("blue", "green", "red", "tan")))
             .nodeColumn("added", Column.of(new int[300]))
             .nodeColumn("author", "x", Column.of(new float[] {1, 2}))
-            .edges(Relation.parse("author:wrote:node"), new int[300], IntStream.range(0, 300).toArray())
+            .edges(
+                Relation.parse("author:wrote:node"),
+                new int[300],
+                IntStream.range(0, 300).toArray())
             .build(),
         stores.resolve("gained"));
 
-    assertThat(predicting(stores.resolve("gained")).err()).contains("no layers for author:wrote:node");
+    assertThat(predicting(stores.resolve("gained")).err())
+        .contains("no layers for author:wrote:node");
     assertThat(rows(out))
         .extracting(NamedCsvRecord::getFields)
         .isEqualTo(expected.stream().map(NamedCsvRecord::getFields).toList());

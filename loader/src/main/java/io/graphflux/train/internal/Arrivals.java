@@ -1,18 +1,20 @@
 package io.graphflux.train.internal;
 
-import reactor.core.publisher.BaseSubscriber;
-import java.util.concurrent.BlockingQueue;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.GraphFluxException;
 import io.graphflux.device.DeviceBatch;
 import java.time.Duration;
-import reactor.core.Exceptions;
-import io.graphflux.GraphFluxException;
-import java.util.concurrent.LinkedBlockingQueue;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import reactor.core.publisher.Signal;
-import org.reactivestreams.Subscription;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.Exceptions;
+import reactor.core.publisher.BaseSubscriber;
+import reactor.core.publisher.Signal;
+
 /** Brings a stream's batches to one thread, which asks for each and need not wait for long. */
 final class Arrivals extends BaseSubscriber<DeviceBatch> implements AutoCloseable {
   private final BlockingQueue<Signal<DeviceBatch>> signals = new LinkedBlockingQueue<>();

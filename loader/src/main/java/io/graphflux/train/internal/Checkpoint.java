@@ -1,15 +1,16 @@
 package io.graphflux.train.internal;
 
-import java.util.function.Consumer;
-import java.nio.file.Files;
+import ai.djl.ndarray.NDArray;
 import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.Plan;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import io.graphflux.internal.Messages;
-import ai.djl.ndarray.NDArray;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
+
 /**
  * A model file that also holds all that its run needs to go on: the latest weights, Adam's state
  * and the position.

@@ -1,20 +1,22 @@
 package io.graphflux.train.internal;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
+import ai.djl.ndarray.NDArray;
 import io.graphflux.batch.Batch;
-import io.graphflux.frame.Column;
-import java.util.function.Consumer;
 import io.graphflux.device.DeviceBatch;
-import java.time.Duration;
+import io.graphflux.frame.Column;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.sample.Plan;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import ai.djl.ndarray.NDArray;
-import io.graphflux.graph.internal.Names;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
-import static java.util.Objects.requireNonNull;
+
 /**
  * A model that scores each recorded batch and then learns from it. Its weights depend only on the
  * batches so far, and not on when they came or how far the graph had grown by then.
@@ -139,7 +141,8 @@ final class FeedLearner {
       checkpoint.write(learner, progress);
     }
     if (model != null) {
-      List<float[]> weights = learner.model().weights().stream().map(NDArray::toFloatArray).toList();
+      List<float[]> weights =
+          learner.model().weights().stream().map(NDArray::toFloatArray).toList();
       ModelFile.write(model, learner.model().spec(), weights, Map.of(), Map.of());
     }
   }

@@ -1,26 +1,28 @@
 package io.graphflux.train.internal;
 
-import java.util.Arrays;
-import io.graphflux.batch.Batch;
-import io.graphflux.internal.ByteReader;
-import java.util.function.Consumer;
-import io.graphflux.memory.internal.FileCheck;
-import io.graphflux.feed.Follower;
-import io.graphflux.frame.Frame;
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Batch;
+import io.graphflux.feed.Follower;
+import io.graphflux.feed.internal.Recording;
+import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
-import io.graphflux.live.internal.History;
-import java.util.List;
-import io.graphflux.live.LiveGraph;
-import org.slf4j.LoggerFactory;
-import java.util.function.LongFunction;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.ByteReader;
+import io.graphflux.internal.Sha256;
+import io.graphflux.live.LiveGraph;
+import io.graphflux.live.internal.History;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
-import io.graphflux.feed.internal.Recording;
 import io.graphflux.sample.internal.plan.SeedParts;
-import io.graphflux.internal.Sha256;
-import static java.util.Objects.requireNonNull;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import org.slf4j.LoggerFactory;
+
 /**
  * The recorded batches that a model learns from, and what their graph and plan are.
  *
@@ -113,7 +115,8 @@ public record FeedSource(
     }
     if (found == null) {
       notices.accept(
-          "The checkpoint's last batch cannot be replayed, so nothing shows that this is its feed.");
+          "The checkpoint's last batch cannot be replayed, so nothing shows that this is its"
+              + " feed.");
     } else if (!found.equals(last.lastHash())) {
       throw new IllegalArgumentException(
           "its batch " + number + " is not this feed's, which is another or was restored");

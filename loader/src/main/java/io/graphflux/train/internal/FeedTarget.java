@@ -1,23 +1,25 @@
 package io.graphflux.train.internal;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNullElse;
+
 import io.graphflux.batch.Batch;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.graph.GraphInfo;
-import java.util.List;
-import java.util.Map;
-import io.graphflux.internal.Messages;
+import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Names;
-import org.jspecify.annotations.Nullable;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.sample.internal.plan.SeedTable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import io.graphflux.graph.TypeInfo;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What to learn from recorded batches. What is null is found from the first of them.
  *
@@ -83,7 +85,8 @@ public record FeedTarget(@Nullable String label, @Nullable Integer classes) {
 
   /** One more than a batch's largest node id of a type. */
   static long idsIn(Batch batch, String type) {
-    return Arrays.stream(batch.nodes(type).column(Names.NODE_ID).toLongArray()).max().orElse(-1) + 1;
+    return Arrays.stream(batch.nodes(type).column(Names.NODE_ID).toLongArray()).max().orElse(-1)
+        + 1;
   }
 
   /** A late label is the one seed field that neither the graph nor the sampler brings. */

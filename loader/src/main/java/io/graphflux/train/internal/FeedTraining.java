@@ -1,22 +1,24 @@
 package io.graphflux.train.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import ai.djl.ndarray.NDManager;
+import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.DeviceLoader;
 import io.graphflux.device.Devices;
-import java.time.Duration;
-import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Messages;
+import io.graphflux.sample.Plan;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
-import io.graphflux.internal.Messages;
-import ai.djl.ndarray.NDManager;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.graphflux.sample.Plan;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** One run of a reference model on the batches that a feeder records. */
 public final class FeedTraining {
   private static final Duration POLL = Duration.ofMillis(100);

@@ -1,8 +1,8 @@
 package io.graphflux.train.internal;
 
-import java.util.Locale;
 import io.graphflux.nn.LayerKind;
 import io.graphflux.sample.Plan;
+import java.util.Locale;
 
 /** The settings of a training run that are not in its plan. */
 public record Hyperparameters(

@@ -1,10 +1,11 @@
 package io.graphflux.train.internal;
 
-import java.util.function.Consumer;
-import io.graphflux.graph.GraphInfo;
-import java.util.List;
-import io.graphflux.internal.Messages;
 import ai.djl.ndarray.NDManager;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Messages;
+import java.util.List;
+import java.util.function.Consumer;
+
 /** Starts a run from a saved model's weights, with a new optimiser. */
 final class InitialModel {
   private InitialModel() {}

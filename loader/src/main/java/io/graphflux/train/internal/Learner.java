@@ -1,18 +1,19 @@
 package io.graphflux.train.internal;
 
+import ai.djl.ndarray.NDArray;
 import ai.djl.nn.Activation;
-import io.graphflux.nn.Adam;
-import java.util.Arrays;
+import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.device.DeviceBatch;
-import io.graphflux.draw.internal.DrawKeys;
-import io.graphflux.GraphFluxException;
-import java.util.List;
-import ai.djl.ndarray.NDArray;
-import io.graphflux.sample.internal.plan.PlanKey;
-import java.util.stream.Stream;
-import java.util.function.ToLongFunction;
 import io.graphflux.device.internal.Torch;
+import io.graphflux.draw.internal.DrawKeys;
+import io.graphflux.nn.Adam;
+import io.graphflux.sample.internal.plan.PlanKey;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
 /** A model and its optimiser, which take a step of weighted cross-entropy for each batch. */
 final class Learner {
   private final Hyperparameters settings;
@@ -67,7 +68,8 @@ final class Learner {
     long count = Arrays.stream(labels).filter(label -> label >= 0).count();
     if (count > 0 && !batch.isFiller()) {
       // So that a step's dropout, like its batch, depends on no step before it.
-      long key = DrawKeys.ofBatch(spec.plan().spec().get(PlanKey.SEED), batch.epoch(), batch.number());
+      long key =
+          DrawKeys.ofBatch(spec.plan().spec().get(PlanKey.SEED), batch.epoch(), batch.number());
       Torch.engine().setRandomSeed(Long.hashCode(key));
       float loss = adam.step(() -> loss(tensors, labels, ofNodes));
       if (!Float.isFinite(loss)) {

@@ -1,29 +1,30 @@
 package io.graphflux.train.internal;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
-import java.util.function.Consumer;
 import io.graphflux.frame.Frame;
-import io.graphflux.GraphFluxException;
 import io.graphflux.graph.GraphInfo;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import io.graphflux.internal.Messages;
-import io.graphflux.graph.internal.Names;
-import java.util.Objects;
-import io.graphflux.stream.OnDemand;
-import java.util.Optional;
-import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.plan.PlanKey;
-import java.util.function.Predicate;
-import io.graphflux.stream.Query;
 import io.graphflux.graph.Relation;
-import io.graphflux.sample.internal.block.SampleField;
-import io.graphflux.sample.internal.plan.SeedParts;
-import java.util.stream.Stream;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.log.Version;
+import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.block.SampleField;
+import io.graphflux.sample.internal.plan.PlanKey;
+import io.graphflux.sample.internal.plan.SeedParts;
+import io.graphflux.stream.OnDemand;
+import io.graphflux.stream.Query;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
 /**
  * Refuses a graph, plan or batch that a model would misread. What has been added since the model
  * was made is no reason: the model reads only its own node types, relations and columns.
@@ -49,7 +50,8 @@ record ModelFit(ModelSpec spec) {
 
   private boolean differs(Map<String, ModelSpec.Input> own, Predicate<ModelSpec.Input> among) {
     return spec.inputs().entrySet().stream()
-        .anyMatch(type -> among.test(type.getValue()) && !type.getValue().equals(own.get(type.getKey())));
+        .anyMatch(
+            type -> among.test(type.getValue()) && !type.getValue().equals(own.get(type.getKey())));
   }
 
   private IllegalArgumentException otherInputs(Map<String, ModelSpec.Input> own) {

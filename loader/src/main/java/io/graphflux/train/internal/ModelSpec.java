@@ -1,22 +1,21 @@
 package io.graphflux.train.internal;
 
-import io.graphflux.sample.Direction;
-import io.graphflux.graph.Graph;
-import io.graphflux.graph.internal.Relations;
-import java.util.function.ToLongFunction;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.frame.ColumnType;
+import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
 import io.graphflux.nn.LayerKind;
+import io.graphflux.sample.Direction;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.SampleSchema;
@@ -29,6 +28,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -184,7 +184,11 @@ record ModelSpec(
   }
 
   private ModelSpec with(
-      Plan other, String column, Map<String, Input> grown, String version, Map<String, String> hashes) {
+      Plan other,
+      String column,
+      Map<String, Input> grown,
+      String version,
+      Map<String, String> hashes) {
     return new ModelSpec(
         other,
         kind,

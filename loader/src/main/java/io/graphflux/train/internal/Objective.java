@@ -1,9 +1,11 @@
 package io.graphflux.train.internal;
 
-import java.util.List;
-import io.graphflux.internal.Messages;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
+
+import io.graphflux.internal.Messages;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a run aims at, beyond its task.
  *
@@ -71,7 +73,9 @@ public record Objective(
   String flags() {
     return (classWeights.isEmpty()
             ? ""
-            : classWeights.stream().map(String::valueOf).collect(joining(",", " --class-weights ", "")))
+            : classWeights.stream()
+                .map(String::valueOf)
+                .collect(joining(",", " --class-weights ", "")))
         + (positive == null ? "" : " --positive " + positive)
         + (bestBy == null ? "" : " --best-by " + bestBy);
   }

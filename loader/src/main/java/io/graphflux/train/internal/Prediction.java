@@ -99,7 +99,12 @@ public final class Prediction {
                 given.has(PlanKey.IDS)
                     ? "the plan's ids"
                     : "--seeds " + given.find(PlanKey.SEEDS).orElse(usual));
-    return Messages.count(count) + " " + spec.kindOfSeeds(count == 1 ? "" : "s") + " (" + list + ")";
+    return Messages.count(count)
+        + " "
+        + spec.kindOfSeeds(count == 1 ? "" : "s")
+        + " ("
+        + list
+        + ")";
   }
 
   /** Gives each seed's probabilities, of each class or of being a link; or else its embedding. */

@@ -1,14 +1,14 @@
 package io.graphflux.train.internal;
 
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static java.lang.Double.parseDouble;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.batch.Position;
 import io.graphflux.internal.Json;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** How far a run has come, beyond its weights. */

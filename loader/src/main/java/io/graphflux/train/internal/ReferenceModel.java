@@ -1,17 +1,17 @@
 package io.graphflux.train.internal;
 
-import io.graphflux.frame.Column;
-import ai.djl.ndarray.types.DataType;
 import static java.util.Objects.requireNonNull;
 
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.NDManager;
+import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
 import ai.djl.nn.Activation;
 import ai.djl.nn.Block;
 import ai.djl.nn.Parameter;
 import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.internal.Torch;
+import io.graphflux.frame.Column;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
@@ -213,7 +213,9 @@ final class ReferenceModel implements AutoCloseable {
     NDArray features =
         given == null
             ? batch.seeds(ModelSpec.EDGE_FEATURES)
-            : batch.manager().create(given.toFloatArray(), new Shape(given.length(), spec.edgeFeatures()));
+            : batch
+                .manager()
+                .create(given.toFloatArray(), new Shape(given.length(), spec.edgeFeatures()));
     return ends.concat(Torch.matrix(features), 1);
   }
 
@@ -224,7 +226,9 @@ final class ReferenceModel implements AutoCloseable {
             (type, input) -> {
               NodeEmbedding embedding = embeddings.get(type);
               if (embedding != null) {
-                inputs.put(type, vectors(embedding, (int) input.embedded(), batch.nodes(type, Names.NODE_ID)));
+                inputs.put(
+                    type,
+                    vectors(embedding, (int) input.embedded(), batch.nodes(type, Names.NODE_ID)));
               } else if (input.features() > 0) {
                 inputs.put(type, Torch.matrix(batch.nodes(type, Names.FEATURES)));
               } else {

@@ -1,9 +1,9 @@
 package io.graphflux.train.internal;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.stream.Stream;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,14 +3,15 @@ package io.graphflux.train.internal;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
-import java.util.stream.DoubleStream;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.function.IntToDoubleFunction;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /**
  * How good a model's answers on labelled rows are. It judges all batches, or only the latest ones.
  */

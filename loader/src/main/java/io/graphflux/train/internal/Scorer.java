@@ -1,27 +1,28 @@
 package io.graphflux.train.internal;
 
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDManager;
 import ai.djl.nn.Activation;
+import io.graphflux.GraphFluxException;
+import io.graphflux.batch.Batch;
+import io.graphflux.device.DeviceBatch;
+import io.graphflux.device.internal.Torch;
+import io.graphflux.frame.Column;
+import io.graphflux.frame.Frame;
+import io.graphflux.graph.GraphInfo;
+import io.graphflux.graph.internal.Names;
+import io.graphflux.sample.Plan;
+import io.graphflux.stream.Flow;
+import io.graphflux.stream.SampleSource;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.graphflux.batch.Batch;
-import io.graphflux.frame.Column;
-import java.util.function.Consumer;
-import io.graphflux.device.DeviceBatch;
-import io.graphflux.stream.Flow;
-import io.graphflux.frame.Frame;
-import io.graphflux.GraphFluxException;
-import io.graphflux.graph.GraphInfo;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import ai.djl.ndarray.NDArray;
-import ai.djl.ndarray.NDManager;
-import io.graphflux.graph.internal.Names;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.graphflux.sample.Plan;
-import io.graphflux.stream.SampleSource;
-import io.graphflux.device.internal.Torch;
+
 /** A saved model that answers for the seeds of batches. Any number of threads may share it. */
 public final class Scorer implements AutoCloseable {
   private final ReferenceModel model;

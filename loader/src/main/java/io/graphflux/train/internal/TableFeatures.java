@@ -1,8 +1,5 @@
 package io.graphflux.train.internal;
 
-import java.util.Optional;
-import io.graphflux.graph.internal.Part;
-import io.graphflux.sample.internal.plan.PlanKey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.frame.Column;
@@ -13,9 +10,11 @@ import io.graphflux.frame.internal.FeatureEncoder;
 import io.graphflux.frame.internal.Recipe;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.GrowingRows;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedParts;
 import io.graphflux.sample.internal.plan.SeedTable;
 import java.math.BigDecimal;
@@ -23,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -36,7 +36,8 @@ final class TableFeatures {
         .map(SeedTable::frame)
         .flatMap(
             table ->
-                PlanKey.SEED_TABLE.check(() -> made(table, SeedParts.of(plan.spec(), graph), graph)))
+                PlanKey.SEED_TABLE.check(
+                    () -> made(table, SeedParts.of(plan.spec(), graph), graph)))
         .map(plan::seedTable)
         .orElse(plan);
   }
@@ -67,8 +68,7 @@ final class TableFeatures {
       try {
         rows.add(encoder.encode(source -> raw(recipe, recipe.sources().get(source), table, id)));
       } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException(
-            "Row " + (row + 1) + ": " + e.getMessage(), e);
+        throw new IllegalArgumentException("Row " + (row + 1) + ": " + e.getMessage(), e);
       }
     }
     Map<String, Column> columns = new HashMap<>(table.columns());

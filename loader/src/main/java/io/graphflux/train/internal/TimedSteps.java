@@ -1,11 +1,12 @@
 package io.graphflux.train.internal;
 
 import io.graphflux.batch.Batch;
-import io.graphflux.device.DeviceBatch;
 import io.graphflux.batch.Position;
-import io.graphflux.stream.internal.Pull;
+import io.graphflux.device.DeviceBatch;
 import io.graphflux.stream.SampleOn;
+import io.graphflux.stream.internal.Pull;
 import io.graphflux.stream.internal.window.Timings;
+
 /** Gives a learner the batches of epochs, and times its steps and the waits between them. */
 final class TimedSteps {
   private final Learner learner;

@@ -1,13 +1,12 @@
 package io.graphflux.train.internal;
 
-import java.util.function.Consumer;
-import io.graphflux.graph.internal.Part;
 import ai.djl.ndarray.NDManager;
 import io.graphflux.device.DeviceLoader;
 import io.graphflux.device.Devices;
 import io.graphflux.device.Transform;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
+import io.graphflux.graph.internal.Part;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedParts;
@@ -16,6 +15,7 @@ import io.graphflux.stream.SampleOn;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +75,8 @@ public final class Training {
     int negativesFor(Plan plan, Task task) {
       if (negatives != null && (task != Task.LINK || negatives < 1)) {
         throw new IllegalArgumentException(
-            "--eval-negatives is at least 1, and only for links that are learnt against negatives.");
+            "--eval-negatives is at least 1, and only for links that are learnt against"
+                + " negatives.");
       }
       return negatives == null ? Math.max(1, plan.spec().get(PlanKey.NEGATIVES)) : negatives;
     }

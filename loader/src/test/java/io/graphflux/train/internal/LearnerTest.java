@@ -1,27 +1,29 @@
 package io.graphflux.train.internal;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import io.graphflux.frame.Column;
-import java.util.function.Consumer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import ai.djl.ndarray.NDManager;
 import io.graphflux.device.DeviceBatch;
 import io.graphflux.device.DeviceLoader;
 import io.graphflux.device.Devices;
+import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
-import io.graphflux.nn.LayerKind;
-import java.util.List;
-import io.graphflux.stream.Loader;
-import java.util.Map;
-import ai.djl.ndarray.NDManager;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.graphflux.sample.Plan;
-import java.util.Random;
-import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.graph.Relation;
+import io.graphflux.graph.internal.RandomGraphs;
+import io.graphflux.nn.LayerKind;
+import io.graphflux.sample.Plan;
+import io.graphflux.stream.Loader;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
+
 class LearnerTest {
   private static final Plan NODES = Plan.nodes("all").nodeType("node").fanout(3).batchSize(20);
   private static final Plan LINKS =

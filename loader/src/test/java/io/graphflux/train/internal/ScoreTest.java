@@ -1,19 +1,21 @@
 package io.graphflux.train.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.assertj.core.data.Offset;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
+import java.util.stream.IntStream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Logits take few values, so that ties are everywhere. */
 class ScoreTest {
   private static final Offset<Double> CLOSE = Offset.offset(1e-12);
