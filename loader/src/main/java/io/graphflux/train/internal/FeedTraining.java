@@ -37,6 +37,8 @@ public final class FeedTraining {
   private long reportedAt = System.nanoTime();
 
   /**
+   * What a run learns, and where it starts and ends.
+   *
    * @param settings gives the flags' settings, in place of any of these defaults
    * @param init the model whose weights a new run starts from, which the caller keeps open
    * @param from the first batch of a new run; if null, the oldest
