@@ -103,12 +103,19 @@ public final class EventFile {
 
   /**
    * Makes an empty store with one node type, one relation, and the columns of the first events, in
-   * types that fit the whole file.
+   * types that fit the whole file. Of a stream, they leave room for the fractions of later lines.
    *
    * @throws GraphFluxException if those do not show what the graph is
    */
   public void createStore(Path store) {
-    new NewStore(store, options).create(stream == null ? this::open : stream.peek());
+    new NewStore(store, options, stream != null)
+        .create(stream == null ? this::open : stream.peek());
+  }
+
+  /** The column of a plan's times, which a new store keeps as whole numbers. */
+  @Internal
+  public void timeColumn(String name) {
+    options.timeColumn = name;
   }
 
   /** Refuses a file that cannot be read, or whose header does not fit, and takes no event. */
@@ -122,7 +129,8 @@ public final class EventFile {
   /**
    * The events that the graph's log does not have yet, read on a thread of their own. A line that
    * is no event is passed on for the feeder to reject. The flux fails at once if the header does
-   * not fit the graph, or if another file was fed under this path.
+   * not fit the graph, if a line that was fed has changed, or if it cannot be told whether this is
+   * a file that was fed.
    */
   public Flux<Event> events(LiveGraph graph) {
     return events(graph, Mono.never());
@@ -159,7 +167,9 @@ public final class EventFile {
   }
 
   private final class Reading {
-    private final FedFile fed;
+    private final @Nullable FedFile fed;
+    private final String source;
+    private final long after;
     private final TextLines lines;
     private final EventFormat format;
     private final CategoryNames keys = new CategoryNames();
@@ -167,11 +177,21 @@ public final class EventFile {
 
     Reading(LiveGraph graph) {
       GraphColumns columns = GraphColumns.of(graph.info(), options);
-      fed =
-          stream == null
-              ? FedFile.find(file, graph, afterLine)
-              : new FedFile(file.toString(), Objects.requireNonNullElse(afterLine, 0L));
-      lines = open();
+      if (stream == null) {
+        ForeignFiles.refuse(file);
+        fed = new FedFile(file, options.text.encoding, graph, afterLine);
+        source = fed.source();
+        after = fed.after();
+        if (afterLine == null && after > 0) {
+          options.text.notices.accept(fed.describe());
+        }
+        lines = fed.open();
+      } else {
+        fed = null;
+        source = file.toString();
+        after = Objects.requireNonNullElse(afterLine, 0L);
+        lines = stream;
+      }
       try {
         format = EventFormat.of(lines, options, columns);
         format.check();
@@ -180,10 +200,6 @@ public final class EventFile {
         throw e;
       }
       format.describe().forEach(options.text.notices);
-      if (afterLine == null && fed.after() > 0) {
-        options.text.notices.accept(
-            file + " was fed up to line " + fed.after() + " before, so this goes on after it.");
-      }
     }
 
     /** Keys are taken as written, so the first two that are alike get a notice. */
@@ -208,11 +224,17 @@ public final class EventFile {
       while (chunk.size() < CHUNK && (chunk.isEmpty() || lines.isReady()) && lines.advance()) {
         // A row may take several lines, so those before the offset are read too.
         long line = lines.number();
-        EventData event = format.read(fed.source());
-        if (event != null && line > fed.after()) {
+        EventData event = format.read(source);
+        if (event != null && line > after) {
           chunk.add(new Event(event));
-          checkKey(event.key());
-          checkKey(event.destination());
+          if (keysToCheck > 0 && event.kind() != EventData.Kind.MALFORMED) {
+            for (EventData single : event.singles()) {
+              checkKey(single.key());
+              checkKey(single.destination());
+            }
+          }
+        } else if (event != null && fed != null) {
+          fed.checkFed(line, lines.number());
         }
       }
       return chunk;

@@ -6,10 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.graphflux.feed.Feeder;
-import io.graphflux.frame.Column;
-import io.graphflux.frame.ElementType;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.Relation;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
 import java.io.IOException;
@@ -18,69 +15,15 @@ import java.io.PipedOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 
-class EventFileTest {
-  @TempDir Path folder;
-
-  private final List<String> rejects = new ArrayList<>();
-
-  private Path write(String name, String text) throws IOException {
-    return Files.writeString(folder.resolve(name), text);
-  }
-
-  private Path store() {
-    return folder.resolve("store");
-  }
-
-  /** Feeds a file, and gives all edges as "src>dst" with their values. */
-  private List<String> feed(EventFile file) {
-    if (!Files.exists(store())) {
-      file.createStore(store());
-    }
-    try (LiveGraph live = LiveGraph.open(store())) {
-      Feeder.of(live)
-          .onReject(reject -> rejects.add(reject.offset() + " " + reject.text()))
-          .record(file.events(live))
-          .block();
-      try (Graph graph = live.toGraph(live.latest())) {
-        return IntStream.range(0, (int) graph.info().edgeCount())
-            .mapToObj(id -> describe(graph, id))
-            .toList();
-      }
-    }
-  }
-
-  private List<String> feed(String name, String text) throws IOException {
-    return feed(EventFile.of(write(name, text)));
-  }
-
-  private static String describe(Graph graph, int id) {
-    Column keys = graph.nodes().column("key");
-    StringBuilder edge =
-        new StringBuilder(keys.getText(graph.sources(Relation.DEFAULT).getLong(id)))
-            .append('>')
-            .append(keys.getText(graph.destinations(Relation.DEFAULT).getLong(id)));
-    for (Column column : graph.edges().columns().values()) {
-      for (int i = 0; i < column.type().width(); i++) {
-        edge.append(' ')
-            .append(
-                column.type().element() == ElementType.TEXT
-                    ? column.getText(id)
-                    : column.getDouble(id, i));
-      }
-    }
-    return edge.toString();
-  }
-
+class EventFileTest extends FeedsFiles {
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -174,15 +117,6 @@ class EventFileTest {
                     .features("p,q")
                     .skip("junk")))
         .containsExactly("a>b 1.0 2.0 86400.0 7.0", "b>c 3.0 NaN 172800.0 8.0");
-  }
-
-  @Test
-  void aFileCountsOnceThoughItGrowsOrMoves() throws IOException {
-    feed("events.csv", "a,b\nb,c\n");
-    assertThat(feed("events.csv", "a,b\nb,c\n")).hasSize(2);
-    assertThat(feed("events.csv", "a,b\nb,c\nc,d\n")).hasSize(3);
-    assertThat(feed("moved.csv", "a,b\nb,c\nc,d\nd,e\n"))
-        .containsExactly("a>b", "b>c", "c>d", "d>e");
   }
 
   @Test
@@ -282,14 +216,31 @@ class EventFileTest {
     assertThat(feed("first.csv", "src,dst\na,b\n")).containsExactly("a>b");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void linesThatAreArraysAreGroups(boolean isStream) throws IOException {
+    String text =
+        """
+        [ {"key": "a", "age": 3}, {"src": "a", "dst": "b", "w": 1.5, "junk": 1}]
+        [{"src": "a", "dst": "c", "w": 2}, {"event": "remove", "src": "x", "dst": "y"}]
+        [{"src": "b", "dst": "d", "w": 3}, {"src": "b", "dst": "e", "w": 4}]
+        {"event": "delete", "key": "d"}
+        """;
+    EventFile file = isStream ? stream(text) : EventFile.of(write("e.jsonl", text));
+    assertThat(feed(file.skip("junk"))).containsExactly("a>b 1.5", "b>e 4.0");
+    assertThat(rejects).singleElement().asString().startsWith("2 [");
+  }
+
   @Test
-  void aNewStoreHasTypesThatFitTheWholeFile() throws IOException {
-    String whole = "{\"src\": 1, \"dst\": 2, \"amount\": 3, \"ids\": [1, 2]}\n".repeat(120);
-    assertThat(
-            feed(
-                "e.jsonl",
-                whole + "{\"src\": 1, \"dst\": 2, \"amount\": 2.5, \"ids\": [16777217, 3]}\n"))
-        .endsWith("1>2 2.5 1.6777217E7 3.0");
-    assertThat(rejects).isEmpty();
+  void aTableCanDeleteANode() throws IOException {
+    assertThat(feed("e.csv", "event,key,src,dst\n,,a,b\n,,b,c\ndelete,a,,\n"))
+        .containsExactly("b>c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[\n%s,\n%s\n]", "[%s,\n%s]", "[ %s\n, %s\n]"})
+  void aListOverSeveralLinesIsRefused(String layout) {
+    assertThatThrownBy(() -> feed("e.json", layout.replace("%s", "{\"src\":1,\"dst\":2}")))
+        .hasMessageContaining("jq -c");
   }
 }

@@ -11,6 +11,7 @@ import io.graphflux.frame.internal.TimeText;
 import io.graphflux.internal.Messages;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -30,7 +31,10 @@ public final class CellCodec {
   private static final Pattern BETWEEN_NUMBERS = Pattern.compile("[\\s,;]+");
   private static final Pattern DECIMAL =
       Pattern.compile("[+-]?(([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][+-]?[0-9]+)?|Infinity)|NaN");
+  private static final Pattern WHOLE = Pattern.compile("[+-]?[0-9]+");
   private static final int LONGEST_NUMBER = 400;
+  private static final double EXACT_IN_EVERY_TYPE = 256;
+  private static final double EXACT_IN_DOUBLE = 0x1p53;
 
   private final String name;
   private ColumnType type;
@@ -145,7 +149,11 @@ public static long wholeNumber(String name, Object value) {
 
   private void put(Object value) {
     if (type.element().isFloatingPoint()) {
-      putReal(real(value));
+      double real = real(value);
+      putReal(real);
+      if (Math.abs(real) > EXACT_IN_EVERY_TYPE && real == Math.rint(real) && Double.isFinite(real)) {
+        checkKept(value, real);
+      }
       return;
     }
     long whole = whole(value);
@@ -180,6 +188,36 @@ public static long wholeNumber(String name, Object value) {
         && Double.isInfinite(
             number(type.element(), row.array(), row.position() - type.element().bytes()))) {
       throw refuse(value, "a value of " + type.element());
+    }
+  }
+
+  /**
+   * Refuses the whole number that was just put, if that changed it. One with a point or an exponent
+   * is a measure, so only its significant digits count, and a half-width column may round it.
+   */
+  private void checkKept(Object value, double real) {
+    int bytes = type.element().bytes();
+    double kept = number(type.element(), row.array(), row.position() - bytes);
+    if (kept == real && Math.abs(real) < EXACT_IN_DOUBLE) {
+      return;
+    }
+    String text = value.toString().strip();
+    BigDecimal given = new BigDecimal(text);
+    BigDecimal stored = new BigDecimal(kept);
+    if (!WHOLE.matcher(text).matches()) {
+      if (bytes < Float.BYTES || Math.abs(real) >= EXACT_IN_DOUBLE) {
+        return;
+      }
+      stored = stored.round(new MathContext(given.stripTrailingZeros().precision()));
+    }
+    if (stored.compareTo(given) != 0) {
+      throw new IllegalArgumentException(
+          String.format(
+              "Column %s is of %s, which would change %s to %s. Use a column of int64 for it.",
+              Messages.quote(name),
+              type.element(),
+              given.toPlainString(),
+              new BigDecimal(kept).toPlainString()));
     }
   }
 
@@ -246,6 +284,9 @@ long number = value instanceof Number ? exact(value) : Long.MIN_VALUE;
   }
 
   private long exact(Object value) {
+    if (value instanceof Double real && Math.abs(real) >= EXACT_IN_DOUBLE) {
+      throw refuse(value, "a whole number, written in full with no point or exponent");
+    }
     try {
       if (value.toString().length() <= LONGEST_NUMBER) {
         return new BigDecimal(value.toString()).longValueExact();

@@ -47,7 +47,6 @@ public final class Inference {
   private @Nullable String firstText;
   private int listWidth;
   private boolean listsOfIntegers = true;
-  private boolean listsFitFloat32 = true;
 
   public Inference(ImportOptions options) {
     times = new Times(options);
@@ -125,10 +124,6 @@ public final class Inference {
     }
     listWidth = items.size();
     listsOfIntegers = listsOfIntegers && items.stream().allMatch(Numbers::isPlainInteger);
-    listsFitFloat32 =
-        listsOfIntegers
-            && listsFitFloat32
-            && items.stream().allMatch(item -> Math.abs(Numbers.parse(item, false)) <= 1 << 24);
     return true;
   }
 
@@ -150,7 +145,7 @@ public final class Inference {
     if (given == 0 || (count(Kind.BOOL, Kind.LONG_INTEGER) > 0 && given < all)) {
       return TEXT;
     }
-    ColumnType type = typeOf(given, listsOfIntegers);
+    ColumnType type = typeOf(given);
     return given < all && type.equals(ColumnType.of(ElementType.INT64))
         ? ColumnType.of(ElementType.FLOAT64)
         : type;
@@ -158,19 +153,14 @@ public final class Inference {
 
   /**
    * The type that holds at least half of the cells, for events: one bad event is rejected, and does
-   * not make its column text. It leaves room for later events with fractions in lists and times.
+   * not make its column text.
    */
   public ColumnType typeOfMost() {
     long given = count(Kind.values()) - count(Kind.MISSING);
-    ColumnType type = typeOf((given + 1) / 2, listsOfIntegers && !listsFitFloat32);
-    return given == 0
-        ? ColumnType.of(ElementType.FLOAT64)
-        : type.equals(ColumnType.time(TimeUnit.MILLISECONDS))
-            ? ColumnType.time(TimeUnit.MICROSECONDS)
-            : type;
+    return given == 0 ? ColumnType.of(ElementType.FLOAT64) : typeOf((given + 1) / 2);
   }
 
-  private ColumnType typeOf(long cells, boolean listsAreInt64) {
+  private ColumnType typeOf(long cells) {
     if (count(Kind.BOOL) >= cells) {
       return ColumnType.of(ElementType.BOOL);
     }
@@ -184,7 +174,7 @@ public final class Inference {
       return ColumnType.time(unit);
     }
     return count(Kind.LIST) >= cells
-        ? ColumnType.of(listsAreInt64 ? ElementType.INT64 : ElementType.FLOAT32, listWidth)
+        ? ColumnType.of(listsOfIntegers ? ElementType.INT64 : ElementType.FLOAT32, listWidth)
         : TEXT;
   }
 }

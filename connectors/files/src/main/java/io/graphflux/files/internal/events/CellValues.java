@@ -59,6 +59,10 @@ final class CellValues {
     if (Double.isNaN(value)) {
       return Numbers.isMissing(cell) ? null : cell;
     }
+    if (Math.abs(value) >= 0x1p53) {
+      // A double may have lost digits, which the column either keeps or refuses.
+      return cell.replace(',', '.');
+    }
     return value;
   }
 

@@ -1,7 +1,6 @@
 package io.graphflux.files.internal.events;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.files.internal.cell.Inference;
 import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.live.internal.event.EventData;
 import java.util.ArrayList;
@@ -11,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** Makes events of lines. */
 public interface EventFormat {
   /**
-   * JSON Lines if the first line with content opens an object, or most do, and otherwise a table.
+   * JSON Lines if the first line with content opens an object or a list of them, or most do, and
+   * otherwise a table.
    */
   static EventFormat of(TextLines lines, EventOptions options, GraphColumns graph) {
     List<String> start = new ArrayList<>();
@@ -20,15 +20,35 @@ public interface EventFormat {
     }
     start.removeIf(String::isEmpty);
     String first = start.isEmpty() ? "{" : start.get(0);
-    if (first.equals("[") || first.startsWith("[{")) {
+    if (first.equals("[") || (first.startsWith("[") && opensJson(first) && isContinued(start))) {
       throw new GraphFluxException(
-          lines.path() + " is a JSON list. Write one object a line, as jq -c '.[]' does.");
+          lines.path()
+              + " is a JSON list over several lines. Write one event a line, as jq -c '.[]' does.");
     }
-    long objects =
-        start.stream().filter(text -> text.startsWith("{\"") && text.endsWith("}")).count();
-    return first.startsWith("{") || 2 * objects >= start.size()
+    long events =
+        start.stream()
+            .filter(
+                text ->
+                    opensJson(text)
+                        && text.contains("\"")
+                        && (text.endsWith("}") || text.endsWith("]")))
+            .count();
+    return opensJson(first) || 2 * events >= start.size()
         ? new JsonEvents(lines, options)
         : new TableEvents(lines, options, graph);
+  }
+
+  private static boolean opensJson(String line) {
+    return line.startsWith("{")
+        || (line.startsWith("[") && line.substring(1).stripLeading().startsWith("{"));
+  }
+
+  /** Whether a list that the first line opens goes on in the second. */
+  private static boolean isContinued(List<String> start) {
+    String first = start.get(0);
+    return first.endsWith(",")
+        || first.endsWith("{")
+        || (start.size() > 1 && start.get(1).startsWith(","));
   }
 
   /** The columns that a header names. */
@@ -46,7 +66,7 @@ public interface EventFormat {
   default void checkHomogeneous() {}
 
   /** Counts a value of an event that was read for no graph. */
-  void infer(Object value, Inference column);
+  void infer(Object value, NewColumn column);
 
   /**
    * The event that starts at the current line, which may be a malformed one, or null if none does.

@@ -12,6 +12,7 @@ public final class EventOptions {
   public @Nullable String type;
   public @Nullable String features;
   public @Nullable String skipped;
+  public @Nullable String timeColumn;
   public Map<String, ColumnType> labels = Map.of();
 
   public EventOptions(ImportOptions text) {

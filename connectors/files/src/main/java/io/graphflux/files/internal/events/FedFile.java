@@ -1,98 +1,179 @@
 package io.graphflux.files.internal.events;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.files.internal.text.TextBytes;
+import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.live.LiveGraph;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.file.Files;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedInputStream;
-import org.apache.commons.io.IOUtils;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file as a source in the log, whose offsets are line numbers. Its name there is {@code
- * PATH#SIZE:CHECKSUM@COMMIT}, so a file is known again by its contents, also when it has moved or
- * grown. The commit is the latest when it was first opened.
- *
- * @param after the last line that the log has
+ * Finds how much of a file the log has. A file is known again by its path and its unzipped
+ * contents, also when it has grown. Where the two disagree, the user has to say.
  */
-public record FedFile(String source, long after) {
-  private static final Pattern NAME =
-      Pattern.compile("(?s)(.*)#([0-9]{1,18}):([0-9a-f]{8})@([0-9]{1,18})");
-  private static final Comparator<Known> BY_AGE = Comparator.comparingLong(Known::commit);
+public final class FedFile {
+  private static final Comparator<FileSource> BY_AGE = Comparator.comparingLong(FileSource::commit);
 
-  private record Known(FedFile fed, String path, long size, long checksum, long commit) {}
+  private final Path file;
+  private final String path;
+  private final @Nullable Charset encoding;
+  private final List<FileSource> known = new ArrayList<>();
+  private final Fingerprint.Pass text;
+
+  /** The log may also know a gzipped file by its bytes as they are stored. */
+  private final Fingerprint.Pass stored;
+
+  private final FileSource source;
+  private final @Nullable Unfinished unfinished;
+
+  private record Unfinished(long line, String then, String now) {}
 
   /** A {@code chosen} line comes before the log's. */
-  public static FedFile find(Path file, LiveGraph graph, @Nullable Long chosen) {
-    String path = file.toAbsolutePath().normalize().toString();
-    List<Known> known = chosen == null ? known(graph.offsets()) : List.of();
-    List<Known> prefixes = new ArrayList<>();
-    CRC32C checksum = new CRC32C();
-    long size = 0;
-    try (InputStream in = new CheckedInputStream(Files.newInputStream(file), checksum)) {
-      for (Known each : known) {
-        size += IOUtils.skip(in, each.size() - size);
-        if (size == each.size() && checksum.getValue() == each.checksum()) {
-          prefixes.add(each);
-        }
-      }
-      size += in.transferTo(OutputStream.nullOutputStream());
+  public FedFile(Path file, @Nullable Charset encoding, LiveGraph graph, @Nullable Long chosen) {
+    this.file = file;
+    this.encoding = encoding;
+    path = file.toAbsolutePath().normalize().toString();
+    Map<String, Long> offsets = chosen == null ? graph.offsets() : Map.of();
+    offsets.forEach((name, line) -> FileSource.parse(name, line).ifPresent(known::add));
+    List<Fingerprint> sought = known.stream().map(FileSource::contents).toList();
+    try {
+      text = Fingerprint.take(bytes(true), sought);
+      stored = TextBytes.isGzipped(file) ? Fingerprint.take(bytes(false), sought) : text;
     } catch (IOException e) {
       throw Messages.cannot("read", file, e);
     }
-    Known same = prefixes.stream().max(BY_AGE).orElse(null);
-    if (same != null && same.size() == size) {
-      return same.fed();
+    FileSource earlier = earlier(known.size() == offsets.size());
+    long after = earlier == null ? Objects.requireNonNullElse(chosen, 0L) : earlier.line();
+    source =
+        earlier != null && isWhole(earlier)
+            ? earlier
+            : new FileSource(path, text.whole(), graph.latest(), after);
+    unfinished = earlier == null || isWhole(earlier) ? null : unfinishedIn(earlier.contents());
+  }
+
+  /** Its name in the log. */
+  public String source() {
+    return source.name();
+  }
+
+  /** The last line that the log has. */
+  public long after() {
+    return source.line();
+  }
+
+  /** Tells the user why those lines are passed over. */
+  public String describe() {
+    return String.format(
+        "%s was fed up to line %s before%s, so this goes on after it.",
+        file, after(), source.wasAt(path) ? "" : ", as " + Messages.printable(source.path()));
+  }
+
+  /** The lines that it had when it was found, and none that a writer has added since. */
+  public TextLines open() {
+    return lines(text.whole());
+  }
+
+  /** Refuses an event that the log has, from one line to another, if it was only partly written. */
+  public void checkFed(long firstLine, long lastLine) {
+    if (unfinished != null && firstLine <= unfinished.line() && unfinished.line() <= lastLine) {
+      throw new GraphFluxException(
+          String.format(
+              "%s, line %s was fed before its writer had finished it: as %s, and it is now %s. Undo"
+                  + " that event unless it was rejected, and pass %s to feed it whole.",
+              file,
+              unfinished.line(),
+              Messages.quote(unfinished.then()),
+              Messages.quote(unfinished.now()),
+              Setting.AFTER_LINE.to(firstLine - 1)));
     }
-    known.stream()
-        .filter(each -> each.path().equals(path) && (same == null || each.commit() > same.commit()))
-        .max(BY_AGE)
-        .ifPresent(namesake -> refuse(file, namesake.fed().after()));
-    return new FedFile(
-        String.format(
-            Locale.ROOT, "%s#%d:%08x@%d", path, size, checksum.getValue(), graph.latest()),
-        same != null ? same.fed().after() : Objects.requireNonNullElse(chosen, 0L));
   }
 
-  /** Shortest first. */
-  private static List<Known> known(Map<String, Long> offsets) {
-    List<Known> known = new ArrayList<>();
-    offsets.forEach(
-        (source, line) -> {
-          Matcher name = NAME.matcher(source);
-          if (name.matches()) {
-            known.add(
-                new Known(
-                    new FedFile(source, line),
-                    name.group(1),
-                    Long.parseLong(name.group(2)),
-                    Long.parseLong(name.group(3), 16),
-                    Long.parseLong(name.group(4))));
-          }
-        });
-    known.sort(Comparator.comparingLong(Known::size));
-    return known;
+  /** The source whose lines this file starts with, or null if it is new. */
+  private @Nullable FileSource earlier(boolean onlyFilesWereFed) {
+    FileSource namesake = known.stream().filter(each -> each.wasAt(path)).max(BY_AGE).orElse(null);
+    Set<Fingerprint> starts = new HashSet<>(text.starts());
+    starts.addAll(stored.starts());
+    FileSource match =
+        known.stream()
+            .filter(each -> starts.contains(each.contents()))
+            .filter(each -> namesake == null || each.commit() >= namesake.commit())
+            .max(
+                Comparator.comparingLong(FileSource::line)
+                    .thenComparing(each -> each.equals(namesake))
+                    .thenComparing(BY_AGE))
+            .orElse(null);
+    if (match == null) {
+      if (namesake != null) {
+        throw ask("differs from the file of that name that", namesake, "it was mended");
+      }
+      return null;
+    }
+    // After other events, the same lines may well be meant again.
+    boolean isRepeat =
+        isWhole(match)
+            && onlyFilesWereFed
+            && known.stream().allMatch(each -> each.commit() <= match.commit());
+    if (!match.equals(namesake) && !isRepeat) {
+      throw ask(
+          "starts with the lines of " + Messages.printable(match.path()) + ", which",
+          match,
+          "it is that file, moved or copied");
+    }
+    return match;
   }
 
-  private static void refuse(Path file, long line) {
-    throw new GraphFluxException(
+  private boolean isWhole(FileSource other) {
+    return other.contents().equals(text.whole()) || other.contents().equals(stored.whole());
+  }
+
+  private GraphFluxException ask(String likeness, FileSource other, String otherwise) {
+    return new GraphFluxException(
         String.format(
-            "%s differs from the file of that name that was fed up to line %s. Pass %s if it is a"
-                + " new file, or %s if it was mended.",
-            file, line, Setting.AFTER_LINE.to("0"), Setting.AFTER_LINE.to(line)));
+            "%s %s was fed up to line %s. Pass %s if it is a new file, or %s if %s.",
+            file,
+            likeness,
+            other.line(),
+            Setting.AFTER_LINE.to("0"),
+            Setting.AFTER_LINE.to(other.line()),
+            otherwise));
+  }
+
+  /** The last line of a start of the file, if its writer has gone on with it. */
+  private @Nullable Unfinished unfinishedIn(Fingerprint start) {
+    try (TextLines before = lines(start);
+        TextLines now = open()) {
+      while (before.advance() && now.advance()) {
+        if (before.length() != now.length()) {
+          return new Unfinished(now.number(), before.text(), now.text());
+        }
+      }
+      return null;
+    }
+  }
+
+  private TextLines lines(Fingerprint start) {
+    boolean isOfText = start.equals(text.whole()) || text.starts().contains(start);
+    try {
+      return TextLines.ofFile(file, start.within(bytes(isOfText)), encoding);
+    } catch (IOException e) {
+      throw Messages.cannot("read", file, e);
+    }
+  }
+
+  private InputStream bytes(boolean unzipped) throws IOException {
+    InputStream in = TextBytes.open(file);
+    return unzipped ? TextBytes.unzipped(in) : in;
   }
 }

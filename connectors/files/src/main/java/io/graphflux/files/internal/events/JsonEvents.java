@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.graphflux.files.internal.cell.Inference;
 import io.graphflux.files.internal.text.BadRow;
 import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.internal.Messages;
@@ -16,7 +15,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One JSON object a line. */
+/** One JSON object a line, or a list of them for a group. */
 final class JsonEvents implements EventFormat {
   private final TextLines lines;
   private final EventOptions options;
@@ -35,7 +34,7 @@ final class JsonEvents implements EventFormat {
   }
 
   @Override
-  public void infer(Object value, Inference column) {
+  public void infer(Object value, NewColumn column) {
     if (value instanceof String text) {
       column.addText(text);
     } else {
@@ -62,8 +61,10 @@ final class JsonEvents implements EventFormat {
     try {
       lines.check();
       JsonNode json = EventJson.parse(text.getBytes(UTF_8));
-      if (json instanceof ObjectNode object) {
-        object.remove(skipped);
+      for (JsonNode event : json.isArray() ? json : List.of(json)) {
+        if (event instanceof ObjectNode object) {
+          object.remove(skipped);
+        }
       }
       return EventJson.completed(
           EventJson.read(json), options.type, options.isUndirected(), origin);

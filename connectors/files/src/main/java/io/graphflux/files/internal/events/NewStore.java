@@ -3,7 +3,6 @@ package io.graphflux.files.internal.events;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.files.internal.cell.Inference;
 import io.graphflux.files.internal.text.TextLines;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
@@ -31,10 +30,12 @@ public final class NewStore {
 
   private final Path store;
   private final EventOptions options;
-  private final Map<String, Inference> nodeColumns = new LinkedHashMap<>();
-  private final Map<String, Inference> edgeColumns = new LinkedHashMap<>();
+  private final boolean isStream;
+  private final Map<String, NewColumn> nodeColumns = new LinkedHashMap<>();
+  private final Map<String, NewColumn> edgeColumns = new LinkedHashMap<>();
 
-  public NewStore(Path store, EventOptions options) {
+  public NewStore(Path store, EventOptions options, boolean isStream) {
+    this.isStream = isStream;
     this.store = store;
     this.options = options;
   }
@@ -57,12 +58,14 @@ public final class NewStore {
       EventData event = format.read("");
       if (event != null && event.kind() != EventData.Kind.MALFORMED) {
         boolean isFirst = count++ < FIRST_EVENTS;
-        if (isFirst && event.type() != null) {
-          throw unsound(
-              "the first events of " + lines.path() + " cannot tell all of a graph's types");
-        }
-        if (event.kind() == EventData.Kind.NODE || event.kind() == EventData.Kind.EDGE) {
-          add(event, format, isFirst);
+        for (EventData single : event.singles()) {
+          if (isFirst && single.type() != null) {
+            throw unsound(
+                "the first events of " + lines.path() + " cannot tell all of a graph's types");
+          }
+          if (single.kind() == EventData.Kind.NODE || single.kind() == EventData.Kind.EDGE) {
+            add(single, format, isFirst);
+          }
         }
       }
     }
@@ -80,16 +83,16 @@ public final class NewStore {
 
   /** An event that gives a field of a batch, such as e_id, is left for the feed to reject. */
   private void add(EventData event, EventFormat format, boolean isFirst) {
-    Map<String, Inference> columns =
+    Map<String, NewColumn> columns =
         event.kind() == EventData.Kind.NODE ? nodeColumns : edgeColumns;
     String[] names = event.values().names();
     for (int i = 0; i < names.length; i++) {
       if (!columns.containsKey(names[i])
           && (isFirst || format.columns().contains(names[i]))
           && !Names.isBatchField(names[i])) {
-        columns.put(names[i], new Inference(options.text));
+        columns.put(names[i], new NewColumn(names[i], options, isStream));
       }
-      Inference column = columns.get(names[i]);
+      NewColumn column = columns.get(names[i]);
       if (column != null) {
         format.infer(event.values().values()[i], column);
       }
@@ -97,19 +100,11 @@ public final class NewStore {
   }
 
   /** In the order of the header, by which a later file without one is read. */
-  private Map<String, ColumnType> typesOf(Map<String, Inference> columns, List<String> header) {
+  private Map<String, ColumnType> typesOf(Map<String, NewColumn> columns, List<String> header) {
     Map<String, ColumnType> types = new LinkedHashMap<>();
     for (String name :
         columns.keySet().stream().sorted(Comparator.comparingInt(header::indexOf)).toList()) {
-      Inference column = requireNonNull(columns.get(name));
-      types.put(name, column.typeOfMost());
-      String text = column.surprisingText().orElse(null);
-      if (text != null && column.typeOfMost().equals(TEXT)) {
-        options.text.notices.accept(
-            String.format(
-                "%s is a column of text, since %s is written as no number or time.",
-                Messages.quote(name), Messages.quote(text)));
-      }
+      types.put(name, requireNonNull(columns.get(name)).chooseType());
     }
     return types;
   }

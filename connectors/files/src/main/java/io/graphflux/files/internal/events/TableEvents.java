@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.cell.Cell;
-import io.graphflux.files.internal.cell.Inference;
 import io.graphflux.files.internal.cell.KeyColumns;
 import io.graphflux.files.internal.table.EdgeLayout;
 import io.graphflux.files.internal.text.BadRow;
@@ -79,7 +78,7 @@ final class TableEvents implements EventFormat {
   }
 
   @Override
-  public void infer(Object value, Inference column) {
+  public void infer(Object value, NewColumn column) {
     column.add(value.toString(), table.hasDecimalCommas());
   }
 

@@ -54,23 +54,39 @@ public final class TextBytes {
     return start(file).lines().findFirst().orElse("");
   }
 
-  static InputStream open(Path file) throws IOException {
+  public static InputStream open(Path file) throws IOException {
     if (Files.exists(file) && !Files.isRegularFile(file)) {
       throw new IOException("it is a folder or a pipe, and a text table must be a file");
     }
     return Files.newInputStream(file);
   }
 
-  /** A byte-order mark comes before the encoding. */
-  static Reader read(InputStream file, @Nullable Charset encoding) throws IOException {
+  public static boolean isGzipped(Path file) throws IOException {
+    try (InputStream bytes = unzipped(open(file))) {
+      return bytes instanceof GZIPInputStream;
+    }
+  }
+
+  /** Takes over a file's bytes, and unzips them if they are gzipped. */
+  public static InputStream unzipped(InputStream file) throws IOException {
     try {
       InputStream bytes = new BufferedInputStream(file, BUFFER);
       bytes.mark(2);
       boolean gzipped = (bytes.read() | bytes.read() << Byte.SIZE) == GZIPInputStream.GZIP_MAGIC;
       bytes.reset();
+      return gzipped ? new GZIPInputStream(bytes, BUFFER) : bytes;
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /** A byte-order mark comes before the encoding. */
+  static Reader read(InputStream file, @Nullable Charset encoding) throws IOException {
+    try {
       BOMInputStream text =
           BOMInputStream.builder()
-              .setInputStream(gzipped ? new GZIPInputStream(bytes, BUFFER) : bytes)
+              .setInputStream(unzipped(file))
               .setByteOrderMarks(
                   ByteOrderMark.UTF_8,
                   ByteOrderMark.UTF_16LE,

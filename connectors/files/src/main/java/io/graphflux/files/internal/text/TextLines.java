@@ -61,6 +61,12 @@ public final class TextLines implements AutoCloseable {
     }
   }
 
+  /** Takes over some of a file's bytes. */
+  public static TextLines ofFile(Path file, InputStream bytes, @Nullable Charset encoding)
+      throws IOException {
+    return new TextLines(file, TextBytes.read(bytes, encoding), false, () -> Double.NaN);
+  }
+
   /** The stream is never closed, as that would wait for a read under way. */
   public static TextLines of(Path name, InputStream stream, @Nullable Charset encoding) {
     return new TextLines(name, TextBytes.decode(stream, encoding), true, () -> Double.NaN);
@@ -222,7 +228,7 @@ public final class TextLines implements AutoCloseable {
     return new String(chars, start, length());
   }
 
-  int length() {
+  public int length() {
     return end - start;
   }
 
