@@ -2,6 +2,8 @@ package io.graphflux.cli.internal;
 
 import io.graphflux.experiments.internal.Experiments;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,13 +25,24 @@ final class ExperimentCommand implements Callable<Integer> {
       description = "The folder for report.html, runs.csv and series.csv.")
   Path out = Path.of("");
 
+  @Option(
+      names = "--trainer-jars",
+      split = ",",
+      paramLabel = "JAR",
+      description = "Jars or class folders with the trainer's class, and its libraries.")
+  List<Path> jars = new ArrayList<>();
+
   ExperimentCommand(Console console) {
     this.console = console;
   }
 
   @Override
   public Integer call() throws InterruptedException {
-    Experiments.run(file, out, console::notice, console::result);
-    return 0;
+    return UserJars.with(
+        jars,
+        () -> {
+          Experiments.run(file, out, console::notice, console::result);
+          return 0;
+        });
   }
 }

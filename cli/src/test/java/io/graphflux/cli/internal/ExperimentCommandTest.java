@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,6 +25,8 @@ class ExperimentCommandTest {
     return Main.run(
         new Console(printed, new PrintStream(printed, true, UTF_8), false),
         "experiment",
+        "--trainer-jars",
+        folder.toString(),
         file.toString(),
         "--out",
         folder.resolve("out").toString());
@@ -48,6 +51,36 @@ class ExperimentCommandTest {
     assertThat(printed.toString(UTF_8)).contains("1/1 window 2: ", "batches/s");
     assertThat(status).isZero();
     assertThat(folder.resolve("out/report.html")).isNotEmptyFile();
+  }
+
+  @Test
+  void aTrainerThatTheUserCompiledGetsTheBatches() throws IOException {
+    Path source =
+        Files.writeString(
+            folder.resolve("Mine.java"),
+            """
+            public class Mine implements java.util.function.Consumer<Object> {
+              public void accept(Object batch) {
+                throw new IllegalStateException("got a " + batch.getClass().getSimpleName());
+              }
+            }
+            """);
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(null, null, null, "-cp", folder.toString(), source.toString()))
+        .isZero();
+    int status =
+        experiment(
+            """
+            version: 1
+            seconds: 20
+            warm_up_seconds: 0
+            graph: {nodes: 100}
+            trainer: {class: Mine}
+            policies: {window: 2}
+            """);
+    assertThat(printed.toString(UTF_8)).contains("Mine threw", "got a Batch");
+    assertThat(status).isEqualTo(Main.FAILURE);
   }
 
   @Test

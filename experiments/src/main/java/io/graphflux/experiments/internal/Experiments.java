@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Takes an experiment's runs in turn, with one graph open at a time. */
 public final class Experiments implements AutoCloseable {
@@ -44,7 +45,9 @@ public final class Experiments implements AutoCloseable {
     Experiment experiment = Experiment.read(file);
     Results results;
     try (Experiments bench = new Experiments()) {
-      experiment.setups().forEach(setup -> Trial.check(setup, bench.graph(setup)));
+      experiment
+          .setups()
+          .forEach(setup -> Trial.check(setup, bench.graph(setup), experiment.seconds()));
       checkWritable(folder);
       results = bench.measure(experiment, progress);
     }
@@ -107,7 +110,10 @@ public final class Experiments implements AutoCloseable {
     }
   }
 
-  private Graph graph(Setup setup) {
+  private @Nullable Graph graph(Setup setup) {
+    if (setup.graph() == null) {
+      return null;
+    }
     if (!open.containsKey(setup.graph())) {
       close();
     }

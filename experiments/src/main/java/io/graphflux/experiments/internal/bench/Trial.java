@@ -1,5 +1,7 @@
 package io.graphflux.experiments.internal.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.experiments.internal.results.Point;
@@ -18,7 +20,6 @@ import io.graphflux.internal.Threads;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.sample.Plan;
-import io.graphflux.store.Store;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleSource;
@@ -30,7 +31,6 @@ import io.graphflux.transport.Access;
 import io.graphflux.transport.Worker;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -76,8 +76,17 @@ public final class Trial {
     flow = policy.applyTo(setup.flow()).metrics(probe);
   }
 
-  /** Refuses a plan or a trainer that does not fit the graph, with its line. */
-  public static void check(Setup setup, Graph graph) {
+  /** Refuses a plan, a trainer or a file of events that does not fit, with its line. */
+  public static void check(Setup setup, @Nullable Graph graph, double seconds) {
+    EventSpec events = setup.events();
+    if (events != null && events.file() != null) {
+      EventStream.check(setup, graph, seconds);
+    } else {
+      check(setup, requireNonNull(graph));
+    }
+  }
+
+  private static void check(Setup setup, Graph graph) {
     setup
         .source()
         .get("plan")
@@ -104,15 +113,17 @@ public final class Trial {
   }
 
   /** Runs for so many seconds. Whatever goes wrong becomes the run's failure. */
-  public static Run run(Setup setup, Graph graph, Policy policy, int repeat, double seconds)
+  public static Run run(
+      Setup setup, @Nullable Graph graph, Policy policy, int repeat, double seconds)
       throws InterruptedException {
     Trial trial = new Trial(setup, policy);
     try {
       Summary summary;
       try {
-        EventSpec events = setup.events();
         summary =
-            trial.measure(events == null ? trial.load(graph) : trial.feed(graph, events), seconds);
+            trial.measure(
+                setup.events() == null ? trial.load(requireNonNull(graph)) : trial.feed(graph),
+                seconds);
       } finally {
         trial.closing.forEach(Runnable::run);
       }
@@ -148,7 +159,7 @@ public final class Trial {
         }
       };
     }
-    return sleepThrough(open(source, setup.plan()).epochs(0, Long.MAX_VALUE));
+    return stepThrough(open(source, setup.plan()).epochs(0, Long.MAX_VALUE));
   }
 
   private Loader open(SampleSource source, Plan plan) {
@@ -175,20 +186,14 @@ public final class Trial {
   }
 
   /** As {@link #load}, for events that grow a copy of the graph. */
-  private Runnable feed(Graph graph, EventSpec spec) {
-    Scratch scratch = new Scratch();
-    closing.push(scratch::close);
-    Store.save(graph, scratch.resolve("live"));
-    LiveGraph live = LiveGraph.open(scratch.resolve("live"));
-    closing.push(live::close);
-    Feeder feeder =
-        Feeder.of(live)
-            .plan(setup.plan())
-            .linger(Duration.ofNanos((long) (spec.lingerMillis() * 1e6)))
-            .onProgress(counts -> recorded.set(counts.batches()));
-    Flux<Event> events = EventStream.of(spec, setup.graph());
+  private Runnable feed(@Nullable Graph graph) {
+    EventStream stream = new EventStream(setup, graph);
+    closing.push(stream::close);
+    LiveGraph live = stream.graph();
+    Feeder feeder = stream.feeder().onProgress(counts -> recorded.set(counts.batches()));
+    Flux<Event> events = stream.events();
     if (setup.workers().isEmpty()) {
-      return sleepThrough(feeder.flow(flow).lag(policy.lag()).batches(events));
+      return stepThrough(feeder.flow(flow).lag(policy.lag()).batches(events));
     }
     closing.push(cluster::close);
     InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -198,7 +203,7 @@ public final class Trial {
                 setup.workers(), own -> Worker.start(live, anyPort, own, Access.defaults())),
             flow);
     closing.push(follower::close);
-    Runnable trainer = sleepThrough(follower.follow(0, policy.lag()));
+    Runnable trainer = stepThrough(follower.follow(0, policy.lag()));
     return () -> {
       Disposable recording = feeder.record(events).subscribe(counts -> {}, failure::complete);
       try {
@@ -209,8 +214,11 @@ public final class Trial {
     };
   }
 
-  private Runnable sleepThrough(Flux<Batch> batches) {
-    Pace.Scripted pace = (Pace.Scripted) setup.pace();
+  private Runnable stepThrough(Flux<Batch> batches) {
+    OwnTrainer own = setup.pace() instanceof Pace.Own type ? new OwnTrainer(type) : null;
+    if (own != null) {
+      closing.push(own::close);
+    }
     return () -> {
       long start = System.nanoTime();
       batches
@@ -218,16 +226,27 @@ public final class Trial {
               batch -> {
                 long next = batch.number() + 1;
                 try (batch) {
-                  double millis = pace.millis(watch.arrived(), (System.nanoTime() - start) / 1e9);
-                  over.await((long) (millis * 1e6), TimeUnit.NANOSECONDS);
-                } catch (InterruptedException e) {
-                  Thread.currentThread().interrupt();
+                  long step = watch.arrived();
+                  if (own == null) {
+                    sleep(step, (System.nanoTime() - start) / 1e9);
+                  } else {
+                    own.step(batch);
+                  }
                 }
                 watch.asked(setup.events() != null && recorded.get() <= next);
               })
           .doOnDiscard(Batch.class, Batch::close)
           .blockLast();
     };
+  }
+
+  private void sleep(long step, double seconds) {
+    double millis = ((Pace.Scripted) setup.pace()).millis(step, seconds);
+    try {
+      over.await((long) (millis * 1e6), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private Summary measure(Runnable trainer, double seconds) throws InterruptedException {

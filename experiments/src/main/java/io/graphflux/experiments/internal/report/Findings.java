@@ -15,7 +15,10 @@ final class Findings {
 
   private Findings() {}
 
-  /** The bottleneck first, then each self-tuning policy against the fixed windows of its kind. */
+  /**
+   * The bottleneck first, then the winner, then each self-tuning policy against the fixed windows
+   * of its kind.
+   */
   static List<String> of(Comparison comparison) {
     List<Repeats> finished =
         comparison.policies().stream().filter(repeats -> !repeats.summaries().isEmpty()).toList();
@@ -27,6 +30,9 @@ final class Findings {
     List<String> sentences = new ArrayList<>();
     sentences.add(
         bottleneck(tuned.isEmpty() ? Collections.max(finished, BY_THROUGHPUT) : tuned.get(0)));
+    if (finished.size() > 1) {
+      sentences.add(verdict(finished));
+    }
     for (Repeats repeats : tuned) {
       String kind = repeats.policy().substring(TUNED.length());
       Pattern sameKind = Pattern.compile("window \\d+" + Pattern.quote(kind));
@@ -57,9 +63,28 @@ final class Findings {
         .formatted(name(repeats), cause, Unit.SHARE.format(repeats.median(Figure.WAIT)));
   }
 
-  private static String throughput(Repeats tuned, Repeats best) {
-    return "The throughput of %s is %s of that of the best fixed window, %s."
-        .formatted(name(tuned), share(tuned, best, Figure.THROUGHPUT), name(best));
+  /** A policy wins only if its slowest run was faster than the fastest of every other. */
+  private static String verdict(List<Repeats> finished) {
+    if (finished.stream().anyMatch(repeats -> repeats.summaries().size() < 2)) {
+      return "No winner can be named: a policy with one run has no range. Raise repeats.";
+    }
+    Repeats first = Collections.max(finished, BY_THROUGHPUT);
+    Spread top = first.spread(Figure.THROUGHPUT);
+    List<String> level =
+        finished.stream()
+            .filter(repeats -> !top.isAbove(repeats.spread(Figure.THROUGHPUT)))
+            .map(Findings::name)
+            .toList();
+    return level.size() == 1
+        ? "The winner in throughput is %s: each of its runs beat all runs of the others."
+            .formatted(name(first))
+        : "There is no winner in throughput: the ranges of %s overlap."
+            .formatted(String.join(", ", level));
+  }
+
+  private static String throughput(Repeats tuned, Repeats highest) {
+    return "The median throughput of %s is %s of the highest median of a fixed window."
+        .formatted(name(tuned), share(tuned, highest, Figure.THROUGHPUT));
   }
 
   private static String memory(Repeats tuned, List<Repeats> fixed) {

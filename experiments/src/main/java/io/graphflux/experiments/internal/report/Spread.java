@@ -15,6 +15,11 @@ record Spread(List<Double> values) {
     return n == 0 ? Double.NaN : (values.get((n - 1) / 2) + values.get(n / 2)) / 2;
   }
 
+  /** Whether every value is higher than every value of the other. */
+  boolean isAbove(Spread other) {
+    return values.get(0) > other.values.get(other.values.size() - 1);
+  }
+
   /** The lowest and highest value, or nothing if they read the same. */
   String range(Unit unit) {
     if (values.isEmpty()) {

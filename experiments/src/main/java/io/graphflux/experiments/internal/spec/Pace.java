@@ -1,5 +1,9 @@
 package io.graphflux.experiments.internal.spec;
 
+import io.graphflux.internal.Messages;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
 /** How long the trainer takes over each batch. */
 public sealed interface Pace {
   /** A trainer that only sleeps. */
@@ -36,7 +40,13 @@ public sealed interface Pace {
   /** The reference model of the plan's task. */
   record Model(int hidden) implements Pace {}
 
+  /** A user's class, of which each run has an instance of its own. */
+  record Own(Class<?> type) implements Pace {}
+
   static Pace read(Yaml trainer) {
+    if (trainer.get("class").isPresent()) {
+      return new Own(load(trainer.allowOnly("class").get("class")));
+    }
     return switch (trainer.get("pace").text("steady")) {
       case "steady" -> new Steady(step(trainer.allowOnly("pace", "step_ms")));
       case "bursty" ->
@@ -53,6 +63,23 @@ public sealed interface Pace {
           new Model(trainer.allowOnly("pace", "hidden").get("hidden").whole(64, 1, 16_384));
       default -> throw trainer.get("pace").error("it must be steady, bursty, stalling or model.");
     };
+  }
+
+  private static Class<?> load(Yaml name) {
+    try {
+      Class<?> type =
+          Class.forName(name.text(""), false, Thread.currentThread().getContextClassLoader());
+      boolean hasConstructor =
+          Arrays.stream(type.getConstructors()).anyMatch(each -> each.getParameterCount() == 0);
+      if (!Consumer.class.isAssignableFrom(type) || !hasConstructor) {
+        throw name.error(
+            "it must implement Consumer<Batch>, and have a public constructor with no arguments.");
+      }
+      return type;
+    } catch (ClassNotFoundException | LinkageError e) {
+      throw name.error(
+          "cannot load " + Messages.clause(e) + ". Name its jars or folder with --trainer-jars.");
+    }
   }
 
   private static double step(Yaml trainer) {

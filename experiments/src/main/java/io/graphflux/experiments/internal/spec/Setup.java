@@ -14,11 +14,12 @@ import org.jspecify.annotations.Nullable;
  * The pipeline at one point of the sweep.
  *
  * @param source the file with the swept values put in, for errors that only the graph shows
+ * @param graph null if the events of a file start from an empty one
  */
 public record Setup(
     Yaml source,
     Map<String, String> variables,
-    GraphSpec graph,
+    @Nullable GraphSpec graph,
     Plan plan,
     Flow flow,
     Pace pace,
@@ -28,18 +29,21 @@ public record Setup(
       List.of("graph", "plan", "flow", "trainer", "workers", "events");
 
   static Setup read(Yaml root, Map<String, String> variables) {
-    GraphSpec graph = GraphSpec.read(root.get("graph"));
+    EventSpec events = root.get("events").isPresent() ? EventSpec.read(root.get("events")) : null;
+    boolean hasFile = events != null && events.file() != null;
+    GraphSpec graph =
+        hasFile && !root.get("graph").isPresent() ? null : GraphSpec.read(root.get("graph"));
     Plan plan = plan(root.get("plan"));
     Pace pace = Pace.read(root.get("trainer"));
-    EventSpec events = root.get("events").isPresent() ? EventSpec.read(root.get("events")) : null;
     if (events != null) {
-      if (graph.store() != null || pace instanceof Pace.Model) {
-        throw root.get("events")
-            .error(
-                "events need a generated graph, and a trainer that is steady, bursty or stalling.");
+      if (pace instanceof Pace.Model) {
+        throw root.get("events").error("events need a trainer whose pace is not model.");
+      }
+      if (!hasFile && root.get("graph").get("store").isPresent()) {
+        throw root.get("events").error("events need a generated graph, or a file to come from.");
       }
       plan =
-          plan.spec().has(PlanKey.LINKS)
+          plan.spec().has(PlanKey.LINKS) || (hasFile && plan.spec().has(PlanKey.NODE_TYPE))
               ? plan
               : plan.with(PlanKey.LINKS, Relation.DEFAULT.toString());
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,9 @@ class ExperimentFileTest {
           trainer:\\n  pace: bursty\\n  burst: 2           | 4 | pause_ms
           trainer:\\n  pace: steady\\n  burst: 2           | 6 | unknown key
           workers:\\n- count: 1\\n- bandwidth: fast        | 6 | not a size
+          trainer: {class: no.Such}                        | 4 | --trainer-jars
+          trainer: {class: java.lang.String}               | 4 | Consumer<Batch>
+          events: {rate: 5, labels: fraud}                 | 4 | Name a file
           flow: [1]                                        | 4 | keys with values
           events: {rate: 5}\\ntrainer: {pace: model}       | 4 | events need
           sweep:\\n  trainer.step_ms: {start: 5, stop: 5}  | 5 | variable "trainer.step_ms" has the empty range
@@ -88,7 +92,7 @@ class ExperimentFileTest {
 
   @Test
   void eventsAreDueAtTheRateOfTheirMoment() {
-    EventSpec events = new EventSpec(100, 1000, 2, 0.5, 0);
+    EventSpec events = new EventSpec(null, List.of(), 100, 1000, 2, 0.5, 0);
     double due = 0;
     for (long event = 0; event < 2000; event++) {
       assertThat(events.secondsOf(event)).isCloseTo(due, within(1e-6));
