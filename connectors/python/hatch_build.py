@@ -21,6 +21,7 @@ LEFT_OUT = (
     "duckdb_jdbc",
     "netty-codec-native-quic",
     "kafka-clients",
+    "jose4j",
     "snappy-java",
     "lz4-java",
     "graphflux-experiments",

@@ -87,12 +87,12 @@ final class EventSourceOptions {
       BiFunction<LiveGraph, Mono<?>, Flux<Event>> reader,
       Function<Reject, String> place) {}
 
-  Source open(Console console, Map<String, ColumnType> labels) {
+  Source open(Console console, Map<String, ColumnType> labels, Optional<String> timeColumn) {
     if ((file != null) == kafka.isGiven()) {
       throw new IllegalArgumentException(
           "Give either a FILE, - for standard input, or --kafka TOPIC.");
     }
-    return file == null ? topic() : file(file, console, labels);
+    return file == null ? topic() : file(file, console, labels, timeColumn);
   }
 
   boolean reads(Path other) {
@@ -106,7 +106,8 @@ final class EventSourceOptions {
     }
   }
 
-  private Source file(Path given, Console console, Map<String, ColumnType> labels) {
+  private Source file(
+      Path given, Console console, Map<String, ColumnType> labels, Optional<String> timeColumn) {
     boolean isInput = given.toString().equals("-");
     Path name = isInput ? STANDARD_INPUT : given;
     EventFile events =
@@ -119,6 +120,7 @@ final class EventSourceOptions {
     Optional.ofNullable(features).ifPresent(events::features);
     Optional.ofNullable(skipped).ifPresent(events::skip);
     Optional.ofNullable(afterLine).ifPresent(events::afterLine);
+    timeColumn.ifPresent(events::timeColumn);
     if (isInput) {
       events.from(System.in);
     } else if (Files.exists(given) && !Files.isRegularFile(given)) {
@@ -153,6 +155,6 @@ final class EventSourceOptions {
         },
         graph -> {},
         events::events,
-        reject -> reject.source() + ", offset " + reject.offset());
+        reject -> reject.source().replaceFirst("#.*", "") + ", offset " + reject.offset());
   }
 }

@@ -8,10 +8,12 @@ import io.graphflux.feed.Feeder;
 import io.graphflux.frame.internal.TimeText;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.internal.Messages;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.Retention;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.StoreFormat;
@@ -23,7 +25,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,6 +45,7 @@ final class FeedCommand implements Runnable {
   private final Console console;
   private final CompletableFuture<Boolean> stop = new CompletableFuture<>();
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+  private final AtomicLong rejected = new AtomicLong();
 
   @Spec CommandSpec spec;
 
@@ -79,8 +82,14 @@ final class FeedCommand implements Runnable {
   @Nullable Path rejectsFile;
 
   @Option(
+      names = "--max-rejects",
+      paramLabel = "N",
+      description = "The most bad events with which a run still succeeds (0).")
+  long mostRejects;
+
+  @Option(
       names = "--stop-at-reject",
-      description = "Fail at the first bad event, after committing those before it.")
+      description = "Stop at the first bad event beyond those, after committing all before it.")
   boolean stopAtReject;
 
   @Option(names = "--keep-serving", description = "Serve on after the last event, until stopped.")
@@ -102,6 +111,9 @@ final class FeedCommand implements Runnable {
     if (linger != null) {
       Seconds.check("--linger", linger);
     }
+    if (mostRejects < 0) {
+      throw new IllegalArgumentException("--max-rejects cannot be negative.");
+    }
     if (keepServing && listenOptions.port == null) {
       throw new IllegalArgumentException("--keep-serving needs a --port.");
     }
@@ -114,7 +126,9 @@ final class FeedCommand implements Runnable {
           rejectsPath(folder)
               + " is being fed, so it cannot take the rejects. Name another file with --rejects.");
     }
-    EventSourceOptions.Source source = sourceOptions.open(console, planOptions.labels());
+    EventSourceOptions.Source source =
+        sourceOptions.open(
+            console, planOptions.labels(), plan.flatMap(each -> each.spec().find(PlanKey.TIME)));
     if (!Files.exists(folder.resolve(StoreFormat.MANIFEST))) {
       source.creator().accept(folder);
     } else if (!LiveGraph.isLive(folder)) {
@@ -143,6 +157,13 @@ final class FeedCommand implements Runnable {
       }
       if (worker != null) {
         worker.drain(listenOptions.drain());
+      }
+      if (rejected.get() > mostRejects) {
+        throw new GraphFluxException(
+            String.format(
+                "Rejected events: %s, which %s lists. All others were committed. Pass --max-rejects"
+                    + " N to allow so many.",
+                Messages.count(rejected.get()), rejects.path()));
       }
     } finally {
       stopped.complete(true);
@@ -182,18 +203,18 @@ final class FeedCommand implements Runnable {
   private void feed(
       LiveGraph graph, Optional<Plan> plan, EventSourceOptions.Source source, RejectsFile rejects) {
     AtomicReference<@Nullable FeedCounts> counts = new AtomicReference<>();
-    AtomicBoolean first = new AtomicBoolean(true);
     Feeder feeder =
         feeder(graph, plan)
             .onProgress(counts::set)
             .onReject(
                 reject -> {
                   String place = source.place().apply(reject);
-                  if (stopAtReject) {
+                  long count = rejected.incrementAndGet();
+                  if (stopAtReject && count > mostRejects) {
                     throw new GraphFluxException(place + ": " + reject.reason());
                   }
                   rejects.add(reject, place);
-                  if (first.getAndSet(false)) {
+                  if (count == 1) {
                     console.notice(
                         place
                             + ": "

@@ -5,13 +5,13 @@ import io.graphflux.internal.Messages;
 import io.graphflux.kafka.KafkaEvents;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -47,7 +47,7 @@ final class KafkaOptions {
 
   @Option(
       names = "--skip-lost",
-      description = "Go on where Kafka has deleted records that were not yet fed.")
+      description = "Go on where Kafka has lost records, or the topic was made anew.")
   boolean skipLost;
 
   boolean isGiven() {
@@ -60,7 +60,8 @@ final class KafkaOptions {
   }
 
   KafkaEvents events() {
-    if (topic == null) {
+    String name = topic;
+    if (name == null) {
       throw new IllegalArgumentException("Flags for Kafka need a topic. Name it with --kafka.");
     }
     ClassLoader own = Thread.currentThread().getContextClassLoader();
@@ -69,14 +70,15 @@ final class KafkaOptions {
           "The wheel has no Kafka client. Run ./graphflux in a checkout of GraphFlux.");
     }
     Properties properties = properties();
-    Thread.currentThread()
-        .setContextClassLoader(
-            new URLClassLoader(jars.stream().map(KafkaOptions::urlOf).toArray(URL[]::new), own));
-    try {
-      return KafkaEvents.of(topic, properties).toEnd(toEnd).skipLost(skipLost);
-    } finally {
-      Thread.currentThread().setContextClassLoader(own);
-    }
+    allow(properties, "urls", "token.endpoint.url");
+    allow(
+        properties,
+        "files",
+        "assertion.file",
+        "assertion.private.key.file",
+        "assertion.template.file");
+    return UserJars.with(
+        jars, () -> KafkaEvents.of(name, properties).toEnd(toEnd).skipLost(skipLost));
   }
 
   private Properties properties() {
@@ -94,11 +96,19 @@ final class KafkaOptions {
     return properties;
   }
 
-  private static URL urlOf(Path jar) {
-    try {
-      return jar.toRealPath().toUri().toURL();
-    } catch (IOException e) {
-      throw Messages.cannot("read", jar, e);
+  /**
+   * Kafka opens only the OAuth addresses and files that a system property lists, since a server may
+   * run other people's settings. Here they are the user's own, unless the user has set that list.
+   */
+  private static void allow(Properties properties, String list, String... keys) {
+    String named =
+        Stream.of(keys)
+            .map(key -> properties.getProperty("sasl.oauthbearer." + key, "").strip())
+            .filter(value -> !value.isEmpty())
+            .collect(Collectors.joining(","));
+    if (!named.isEmpty()) {
+      System.getProperties()
+          .putIfAbsent("org.apache.kafka.sasl.oauthbearer.allowed." + list, named);
     }
   }
 }

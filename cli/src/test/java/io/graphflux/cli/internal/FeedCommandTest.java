@@ -80,13 +80,39 @@ class FeedCommandTest {
   @Test
   void rejectsAreCountedAndKeptWithTheirPlaceAndText() throws IOException {
     Path file = Files.writeString(folder.resolve("e.csv"), "a,b,1\n=cmd()\u001b\na,c,2\n");
-    Json counts = Call.json("feed", store(), file, "--undirected --json");
+    Json counts = Call.json("feed", store(), file, "--undirected --json --max-rejects 1");
     assertThat(counts.get("rejected").int64()).isEqualTo(1);
     assertThat(counts.get("edges").int64()).isEqualTo(4);
     Json reject = Json.parse(Files.readAllBytes(folder.resolve("store.rejects.jsonl")));
     assertThat(reject.get("place").text()).isEqualTo(file + ", line 2");
     assertThat(reject.get("reason").text()).contains("needs 3");
     assertThat(reject.get("text").text()).isEqualTo("=cmd()\u001b");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', 1, 3",
+    "--max-rejects 1, 1, 3",
+    "--max-rejects 2, 0, 3",
+    "--max-rejects 1 --stop-at-reject, 1, 2",
+    "--max-rejects 2 --stop-at-reject, 0, 3"
+  })
+  void aRunWithMoreRejectsThanAllowedFails(String flags, int status, int edges) throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("e.csv"), "src,dst,time\na,b,0\na\na,c,1\nb\na,d,2\n");
+    Call call = Call.of("feed", store(), file, flags);
+    assertThat(call.status()).as(call.err()).isEqualTo(status);
+    assertThat(times(store())).hasSize(edges);
+  }
+
+  @Test
+  void aRunThatRejectsAllPrintsItsCountsAndFails() throws IOException {
+    Call.output("feed", store(), edges(1));
+    Path file = Files.writeString(folder.resolve("e.jsonl"), "{\"src\":1}\n{\"dst\":2}\n");
+    Call call = Call.of("feed", store(), file, "--json");
+    assertThat(call.status()).isEqualTo(1);
+    assertThat(Json.parse(call.bytes()).get("rejected").int64()).isEqualTo(2);
+    assertThat(call.err()).contains("store.rejects.jsonl", "--max-rejects");
   }
 
   @Test
@@ -188,6 +214,7 @@ class FeedCommandTest {
         "e.csv --kafka t|Give either a FILE",
         "--to-end|--kafka",
         "--kafka t|--brokers",
+        "e.csv --max-rejects -1|--max-rejects",
         "e.csv --linger -1|--linger",
         "e.csv --keep-serving|--port",
         "e.csv --labels y:huge|int64",

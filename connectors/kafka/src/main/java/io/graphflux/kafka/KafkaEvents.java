@@ -16,9 +16,9 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * A Kafka topic as events. Where to go on is taken from the graph's log, in which each partition is
- * the source {@code TOPIC-PARTITION}, so each event counts once and no consumer group is joined.
- * Each method that sets an option changes this object and returns it.
+ * A Kafka topic as events. Where to go on is taken from the graph's log, in which each partition's
+ * sources start with {@code TOPIC-PARTITION}, so each event counts once and no consumer group is
+ * joined. Each method that sets an option changes this object and returns it.
  *
  * <p>It holds nothing open: each subscription has a consumer of its own, which is closed on
  * completion, error or cancel.
@@ -42,7 +42,8 @@ public final class KafkaEvents {
   /**
    * Takes a consumer's properties, which must have {@code bootstrap.servers}. A record's value is
    * an event as JSON, or what {@code value.deserializer} makes of it: an {@link Event}, a map or
-   * Jackson tree with the JSON's keys, or any object whose text is that JSON.
+   * Jackson tree with the JSON's keys, any object whose text is that JSON, or a list of these for a
+   * group.
    */
   public static KafkaEvents of(String topic, Properties properties) {
     KafkaEvents events = new KafkaEvents(topic);
@@ -81,7 +82,7 @@ public final class KafkaEvents {
     return this;
   }
 
-  /** Whether to go on at a partition's first record when the broker has lost the log's offset. */
+  /** Whether to go on with what Kafka has, when it has lost records or the topic was made anew. */
   public KafkaEvents skipLost(boolean skip) {
     skipLost = skip;
     return this;
@@ -90,8 +91,8 @@ public final class KafkaEvents {
   /**
    * The events that the graph's log does not have yet, polled on a thread of their own, which
    * pauses the partitions while there is no demand. A record that cannot be deserialised is passed
-   * on for the feeder to reject. The flux fails with a {@link GraphFluxException} if the brokers do
-   * not answer, or have lost the offsets.
+   * on for the feeder to reject, and an empty group carries an offset that no record has. The flux
+   * fails with a {@link GraphFluxException} if the brokers do not answer, or have lost the offsets.
    */
   public Flux<Event> events(LiveGraph graph) {
     return events(graph, Mono.never());

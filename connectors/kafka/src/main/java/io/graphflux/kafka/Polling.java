@@ -4,23 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
-import io.graphflux.internal.Setting;
 import io.graphflux.live.Event;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
+import javax.security.auth.login.LoginException;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.slf4j.LoggerFactory;
 import reactor.core.publisher.FluxSink;
 
 /** The loop of the one thread that owns the consumer. */
@@ -32,9 +30,6 @@ final class Polling implements Runnable {
   private final Map<String, Long> offsets;
   private final Supplier<RecordReader> readers;
   private final FluxSink<List<Event>> sink;
-
-  /** Each assigned partition's end, when it was first seen. */
-  private final Map<TopicPartition, Long> ends = new HashMap<>();
 
   record Settings(String topic, Map<String, Object> properties, boolean toEnd, boolean skipLost) {
     Map<String, Object> forConsumer() {
@@ -69,14 +64,42 @@ final class Polling implements Runnable {
 
   @Override
   public void run() {
+    Map<String, Object> properties = settings.forConsumer();
     try (RecordReader reader = readers.get();
-        KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(settings.forConsumer())) {
-      poll(consumer, reader);
+        KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties);
+        Topic topic = new Topic(settings.topic(), properties)) {
+      poll(new Partitions(consumer, topic, reader, offsets, settings.skipLost()));
       sink.complete();
     } catch (RuntimeException | Error e) {
       if (!sink.isCancelled()) {
         sink.error(e instanceof KafkaException || e instanceof Error ? explain(e) : e);
       }
+    }
+  }
+
+  private void poll(Partitions partitions) {
+    long checked = System.nanoTime();
+    while (!sink.isCancelled() && !(settings.toEnd() && partitions.areAtEnd())) {
+      boolean wanted = sink.requestedFromDownstream() > 0;
+      if (wanted) {
+        partitions.resume();
+      } else {
+        partitions.pause();
+        LockSupport.parkNanos(POLL.toNanos());
+      }
+      partitions.poll(wanted ? POLL : Duration.ZERO);
+      pass(partitions.take());
+      if (System.nanoTime() - checked > CHECK_NANOS) {
+        partitions.check();
+        checked = System.nanoTime();
+      }
+    }
+    pass(partitions.take());
+  }
+
+  private void pass(List<Event> events) {
+    if (!events.isEmpty()) {
+      sink.next(events);
     }
   }
 
@@ -89,116 +112,27 @@ final class Polling implements Runnable {
               + " default.api.timeout.ms.",
           failure);
     }
-    Throwable cause = failure.getCause();
-    return new GraphFluxException(
-        "Cannot read the topic "
-            + Messages.quote(settings.topic())
-            + ": "
-            + Messages.clause(failure)
-            + (cause == null ? "." : ": " + Messages.clause(cause) + "."),
-        failure);
-  }
-
-  private void poll(KafkaConsumer<byte[], byte[]> consumer, RecordReader reader) {
-    assignNewPartitions(consumer);
-    long checked = System.nanoTime();
-    while (!sink.isCancelled() && !(settings.toEnd() && isAtEnd(consumer))) {
-      boolean wanted = sink.requestedFromDownstream() > 0;
-      if (wanted) {
-        consumer.resume(ends.keySet());
-      } else {
-        consumer.pause(ends.keySet());
-        LockSupport.parkNanos(POLL.toNanos());
+    // Kafka wraps the cause several times, and some wrappers repeat it.
+    StringBuilder message =
+        new StringBuilder("Cannot read the topic " + Messages.quote(settings.topic()));
+    String advice = "";
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      String clause = Messages.printable(Messages.clause(cause));
+      if (message.indexOf(clause) < 0) {
+        message.append(": ").append(clause);
       }
-      ConsumerRecords<byte[], byte[]> records = fetch(consumer, wanted ? POLL : Duration.ZERO);
-      if (!records.isEmpty()) {
-        sink.next(eventsOf(records, reader));
-      }
-      if (System.nanoTime() - checked > CHECK_NANOS) {
-        if (records.isEmpty()) {
-          // A poll cannot tell a quiet topic from brokers that are gone.
-          consumer.endOffsets(ends.keySet());
-        }
-        assignNewPartitions(consumer);
-        checked = System.nanoTime();
-      }
+      advice = advice.isEmpty() ? adviceFor(cause) : advice;
     }
+    return new GraphFluxException(message + "." + advice, failure);
   }
 
-  private static List<Event> eventsOf(
-      ConsumerRecords<byte[], byte[]> records, RecordReader reader) {
-    List<Event> events = new ArrayList<>(records.count());
-    for (TopicPartition partition : records.partitions()) {
-      String source = partition.toString();
-      records.records(partition).forEach(record -> events.add(reader.read(record, source)));
+  private static String adviceFor(Throwable cause) {
+    if (cause instanceof SslAuthenticationException) {
+      return " Check ssl.truststore.location, the client's own key, and the broker's host name.";
     }
-    return events;
-  }
-
-  private ConsumerRecords<byte[], byte[]> fetch(
-      KafkaConsumer<byte[], byte[]> consumer, Duration wait) {
-    try {
-      return consumer.poll(wait);
-    } catch (OffsetOutOfRangeException e) {
-      Map<TopicPartition, Long> firsts = consumer.beginningOffsets(e.partitions());
-      e.offsetOutOfRangePartitions()
-          .forEach(
-              (partition, next) ->
-                  lost(consumer, partition, next, requireNonNull(firsts.get(partition))));
-      return ConsumerRecords.empty();
+    if (cause instanceof AuthenticationException || cause instanceof LoginException) {
+      return " Check sasl.mechanism and the credentials.";
     }
-  }
-
-  private boolean isAtEnd(KafkaConsumer<byte[], byte[]> consumer) {
-    return ends.entrySet().stream()
-        .allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
-  }
-
-  private void assignNewPartitions(KafkaConsumer<byte[], byte[]> consumer) {
-    List<TopicPartition> all =
-        consumer.partitionsFor(settings.topic()).stream()
-            .map(each -> new TopicPartition(each.topic(), each.partition()))
-            .toList();
-    if (all.isEmpty()) {
-      throw new GraphFluxException(
-          "Kafka has no topic "
-              + Messages.quote(settings.topic())
-              + ". Check its name, or create it.");
-    }
-    List<TopicPartition> added = all.stream().filter(each -> !ends.containsKey(each)).toList();
-    if (added.isEmpty()) {
-      return;
-    }
-    consumer.assign(all);
-    ends.putAll(consumer.endOffsets(added));
-    consumer
-        .beginningOffsets(added)
-        .forEach(
-            (partition, first) -> {
-              Long last = offsets.get(partition.toString());
-              long next = last == null ? first : last + 1;
-              consumer.seek(partition, next);
-              if (next < first || next > requireNonNull(ends.get(partition))) {
-                lost(consumer, partition, next, first);
-              }
-            });
-  }
-
-  private void lost(
-      KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, long next, long first) {
-    String loss =
-        "The graph needs offset "
-            + next
-            + " of "
-            + partition
-            + (next < first
-                ? ", and Kafka has deleted the records before " + first + "."
-                : ", which ends before that, as when a topic is made anew.");
-    if (!settings.skipLost()) {
-      throw new GraphFluxException(
-          loss + " Pass " + Setting.SKIP_LOST + " to go on at its first record.");
-    }
-    LoggerFactory.getLogger(KafkaEvents.class).warn("{} Going on at its first record.", loss);
-    consumer.seek(partition, first);
+    return cause instanceof AuthorizationException ? " Grant this user Read on the topic." : "";
   }
 }

@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.Event;
+import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.EventData;
 import io.graphflux.live.internal.event.EventJson;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -66,12 +68,31 @@ final class RecordReader implements AutoCloseable {
     }
   }
 
+  /** A group of no events, which only moves its source's offset. */
+  static Event nothing(String source, long offset) {
+    EventData.Origin origin = new EventData.Origin(source, offset, null);
+    return new Event(
+        new EventData(
+            EventData.Kind.GROUP,
+            null,
+            "",
+            null,
+            Cells.NONE,
+            Cells.NONE,
+            false,
+            origin,
+            List.of()));
+  }
+
   private static EventData eventOf(@Nullable Object value) {
     if (value == null) {
       throw new IllegalArgumentException("The record has no value.");
     }
     if (value instanceof Event event) {
       return event.data();
+    }
+    if (value instanceof List<?> list) {
+      return EventData.group(list.stream().map(RecordReader::eventOf).toList());
     }
     if (value instanceof Map || value instanceof JsonNode) {
       return EventJson.read(Json.tree(value));
