@@ -121,7 +121,9 @@ def a_call_sees_changed_attributes(loaders):
     data = town()
     loader = loaders.NeighborLoader(data, ALL)
     data.x.zero_()
-    return loader, meaning(loader([0]))
+    first = meaning(loader([0]))
+    loader.data = town()
+    return loader, [first, meaning(loader([0]))]
 
 
 @script(True)
@@ -322,6 +324,104 @@ def torchs_settings_for_its_processes(loaders):
     return loader, batches(loader)
 
 
+@script(True)
+def seeds_stay_as_they_were_given(loaders):
+    data, pairs = town(), PAIRS.clone()
+    data.mask = data.number < 5
+    nodes, handed_over = (loaders.NeighborLoader(data, ALL, data.mask, batch_size=20) for _ in range(2))
+    links = loaders.LinkNeighborLoader(data, ALL, pairs, batch_size=5)
+    data.mask.logical_not_()
+    pairs.add_(10)
+    return nodes, [meanings(nodes), meanings(links), handed_over.input_data.node.tolist()]
+
+
+@script(True)
+def the_test_edges_come_after_the_training_loaders(loaders):
+    data, whole = town(), town().edge_index
+    del data.edge_attr
+    data.edge_index = torch.cat([whole[:, :60], torch.arange(NODES).repeat(2, 1)], 1)
+    nodes, handed_over = (loaders.NeighborLoader(data, ALL, batch_size=20) for _ in range(2))
+    links = loaders.LinkNeighborLoader(data, ALL, batch_size=50)
+    walks = loaders.GraphSAINTRandomWalkSampler(data, 2000, 1)
+    shadows = loaders.ShaDowKHopSampler(data, 1, NODES, batch_size=NODES)
+    data.edge_index, data.y = whole, data.y + 1
+    return nodes, [
+        *map(meanings, [nodes, links, pickle.loads(pickle.dumps(nodes))]),
+        [(batch.num_edges, batch.y.tolist()) for batch in [*walks, *shadows]],
+        len(handed_over.node_sampler.row),
+    ]
+
+
+@script(True)
+def an_edge_type_comes_after_the_loader(loaders):
+    data = shop()
+    loader = loaders.NeighborLoader(data, ALL, "item", batch_size=5)
+    data["user", "will_buy", "item"].edge_index = PAIRS
+    return loader, [
+        {name: edges.size(1) for name, edges in batch.edge_index_dict.items()} for batch in loader
+    ]
+
+
+@script(True)
+def a_list_grows(loaders):
+    graphs = molecules(4)
+    loader = loaders.DataLoader(graphs, 2)
+    graphs += molecules(5)
+    return loader, [len(loader), batches(loader)]
+
+
+@script(True)
+def labels_are_scaled_after_the_loaders_are_made(loaders):
+    results = []
+    for transform in None, T.NormalizeFeatures():
+        dataset = collated(molecules(), transform)
+        assert dataset.num_features == 2
+        loader = loaders.DataLoader(dataset[4:], 3)
+        dataset._data.y = dataset._data.y + 100
+        results.append(batches(loader))
+    return loader, results
+
+
+@script(True)
+def tensors_of_graphs_get_another_shape_or_a_gradient(loaders):
+    results = []
+    for change in lambda graph: graph.y.unsqueeze_(0), lambda graph: graph.x.requires_grad_():
+        graphs = molecules()
+        loader = loaders.DataLoader(graphs, 4)
+        for graph in graphs:
+            change(graph)
+        results += [(batch.y.shape, batch.x.requires_grad) for batch in loader]
+    return loader, results
+
+
+@script(False)
+def a_molecule_without_bonds_has_a_flat_edge_index(loaders):
+    graphs = molecules()
+    graphs[1].edge_index = torch.tensor([], dtype=torch.long).t()
+    loader = loaders.DataLoader(graphs, 4)
+    return loader, batches(loader)
+
+
+@script(False)
+def bipartite_graphs_shift_their_own_edges(loaders):
+    class Bipartite(Data):
+        def __inc__(self, key, *others):
+            return torch.tensor([[len(self.x)], [9]]) if key == "edge_index" else 0
+
+    loader = loaders.DataLoader([Bipartite(torch.zeros(5, 1 << 15), PAIRS)] * 4, 2)
+    return loader, [batch.edge_index.tolist() for batch in loader]
+
+
+@script(True)
+def labels_of_negatives_have_the_default_dtype(loaders):
+    torch.set_default_dtype(torch.float64)
+    try:
+        loader = loaders.LinkNeighborLoader(town(), ALL, PAIRS, neg_sampling="binary", batch_size=5)
+        return loader, [batch.edge_label.dtype for batch in loader]
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
 @pytest.mark.parametrize(("function", "uses_engine"), SCRIPTS)
 def test_both_ways(function, uses_engine):
     loader, results = function(ours)
@@ -378,3 +478,23 @@ def test_a_changed_node_attribute_is_not_sent_again_and_changes_no_draw():
 def test_a_wrong_index_is_named():
     with pytest.raises(IndexError, match="the index 30, but the loader has 30 items"):
         list(ours.NeighborLoader(town(), [1], sampler=[0, NODES]))
+
+
+def test_edge_attributes_go_with_the_edges_that_a_loader_keeps():
+    data = town()
+    loader = ours.NeighborLoader(data, ALL, batch_size=20)
+    data.edge_index, data.edge_attr = data.edge_index.clone(), -data.edge_attr
+    expected = meanings(pyg.NeighborLoader(data, ALL, batch_size=20))
+    assert meanings(loader) == expected
+    data.edge_index, data.edge_attr, data.edge_weight = PAIRS, torch.ones(5, 2), torch.ones(5)
+    assert meanings(loader) == expected
+    source = loader._engine.opened.source
+    assert meanings(loader) == expected and loader._engine.opened.source is source
+
+
+def test_a_change_within_a_dictionary_drops_the_batches_made_ahead():
+    graphs = molecules(targets=lambda place, _: {"soft": [torch.zeros(1)]})
+    engine = ours.DataLoader(graphs, 4)._engine
+    assert not engine.follow(graphs)
+    graphs[0].targets["soft"][0] = torch.ones(1)
+    assert engine.follow(graphs)
