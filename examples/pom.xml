@@ -35,6 +35,10 @@
       <artifactId>graphflux-files</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.graphflux</groupId>
+      <artifactId>graphflux-kafka</artifactId>
+    </dependency>
+    <dependency>
       <groupId>ai.djl.pytorch</groupId>
       <artifactId>pytorch-engine</artifactId>
       <scope>runtime</scope>

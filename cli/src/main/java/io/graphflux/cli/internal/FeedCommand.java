@@ -143,7 +143,8 @@ final class FeedCommand implements Runnable {
             retention
                 .map(kept -> LiveGraph.open(folder, kept, flowOptions.preload))
                 .orElseGet(() -> LiveGraph.open(folder, flowOptions.preload));
-        RejectsFile rejects = new RejectsFile(rejectsPath(folder), graph.offsets());
+        RejectsFile rejects =
+            new RejectsFile(rejectsPath(folder), graph.offsets()).listedIn(folder);
         Worker worker =
             access == null
                 ? null
@@ -188,9 +189,7 @@ final class FeedCommand implements Runnable {
   }
 
   private Path rejectsPath(Path folder) {
-    return rejectsFile != null
-        ? rejectsFile
-        : Path.of(folder.toAbsolutePath().normalize() + ".rejects.jsonl");
+    return rejectsFile != null ? rejectsFile : RejectsFile.usualOf(folder);
   }
 
   /** Where batches take standard output, all else goes to standard error. */

@@ -120,7 +120,7 @@ public final class Intake extends BaseSubscriber<Event> {
       firstArrival = System.nanoTime();
     }
     queue.add(event.data());
-    queued += event.data().size();
+    queued += Math.max(1, event.data().size());
     if (queued >= wanted) {
       notifyAll();
     }

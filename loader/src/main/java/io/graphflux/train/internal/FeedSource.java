@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
 import io.graphflux.feed.Follower;
-import io.graphflux.feed.internal.Recording;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
-import io.graphflux.internal.ByteReader;
 import io.graphflux.internal.Sha256;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
@@ -38,25 +36,13 @@ public record FeedSource(
     return new FeedSource(
         follower,
         feeding,
-        number -> planIn(history.note(number).orElseThrow().bytes()),
+        number -> Plan.fromJson(history.note(number).orElseThrow().note().plan()),
         () -> history.checkFiles(FileCheck.READ));
   }
 
   /** Follows workers. They check each answer, but do not tell the plan, so the caller does. */
   public static FeedSource of(Follower follower, Feeding workers, Plan plan) {
     return new FeedSource(follower, workers, number -> plan, () -> {});
-  }
-
-  /** A {@link Recording} has its format, sampler version and view before its plan. */
-  private static Plan planIn(byte[] note) {
-    return ByteReader.read(
-        note,
-        in -> {
-          in.getInt();
-          in.getInt();
-          in.getByte();
-          return Plan.fromJson(in.text());
-        });
   }
 
   /** What a model keeps of a batch's plan. Labels and mixing make it disjoint. */

@@ -150,7 +150,9 @@ public final class CellCodec {
     if (type.element().isFloatingPoint()) {
       double real = real(value);
       putReal(real);
-      if (Math.abs(real) > EXACT_IN_EVERY_TYPE && real == Math.rint(real) && Double.isFinite(real)) {
+      if (Math.abs(real) > EXACT_IN_EVERY_TYPE
+          && real == Math.rint(real)
+          && Double.isFinite(real)) {
         checkKept(value, real);
       }
       return;
