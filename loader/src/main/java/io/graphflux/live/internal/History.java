@@ -351,7 +351,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
   }
 
   public Request.Outcome carryOut(Request request) {
-    return writer().carryOut(request);
+    return writer().requests.carryOut(request);
   }
 
   public void compact() {

@@ -9,7 +9,6 @@ import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.Retention;
-import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.log.Commit;
 import io.graphflux.live.internal.log.Log;
 import io.graphflux.live.internal.log.LogFormat;
@@ -37,8 +36,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -55,8 +52,10 @@ final class LiveWriter implements AutoCloseable {
   private static final long FEWEST_EXPIRED = 10_000;
   private static final long HEAP = Runtime.getRuntime().maxMemory();
   private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
+
   private static final Duration LONGEST_CLOSE = Duration.ofHours(1);
+
+  final Requests requests;
 
   private final Path store;
   private final Preload preload;
@@ -66,9 +65,7 @@ final class LiveWriter implements AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
   private final ExecutorService compactor =
       Executors.newSingleThreadExecutor(Threads.named("compaction"));
-  private final ScheduledExecutorService postman =
-      Executors.newSingleThreadScheduledExecutor(Threads.named("requests"));
-  private final boolean isReplica;
+
   private volatile Replay replay;
   private volatile CompletableFuture<Void> compaction = CompletableFuture.completedFuture(null);
   private volatile long compactFrom = System.nanoTime();
@@ -78,18 +75,17 @@ final class LiveWriter implements AutoCloseable {
   private LiveWriter(
       Path store, Preload preload, StoreWriter files, Replay replay, boolean isReplica)
       throws IOException {
-    this.isReplica = isReplica;
+
     this.store = store;
     this.preload = preload;
     this.files = files;
     this.replay = replay;
     log = new LogWriter(replay.log, replay.end(), replay.state.latest().commit());
     history = new History(store, replay);
+    requests = new Requests(store, history, this, isReplica);
   }
 
   /** It takes the lock over. A replica's writer makes no commit of its own when it is asked to. */
-  @SuppressWarnings(
-      "FutureReturnValueIgnored") // The looks end with the thread, and each catches all.
   static History open(
       Path store,
       StoreWriter files,
@@ -102,8 +98,7 @@ final class LiveWriter implements AutoCloseable {
       replay = Replay.of(store, preload, Long.MAX_VALUE);
       LiveWriter writer = new LiveWriter(store, preload, files, replay, isReplica);
       writer.history.keptBy(writer);
-      writer.postman.scheduleWithFixedDelay(
-          writer::look, BETWEEN_LOOKS.toMillis(), BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS);
+      writer.requests.start();
       return writer.history;
     } catch (IOException | RuntimeException e) {
       Optional.ofNullable(replay).ifPresent(opened -> opened.state.close());
@@ -152,61 +147,6 @@ final class LiveWriter implements AutoCloseable {
   Change begin() {
     lock();
     return new Change(this, replay.state, history.oldest().commit());
-  }
-
-  /**
-   * Answers other processes, and goes on with an erasure that a crash or the log has left to do.
-   */
-  private void look() {
-    try {
-      if (replay.state.isErasureDue()) {
-        startCompaction();
-      }
-      new Mailbox(store).answerAll(this::carryOut);
-    } catch (IOException | RuntimeException e) {
-      LoggerFactory.getLogger(LiveWriter.class).debug("A request waits for the next look", e);
-    }
-  }
-
-  Request.Outcome carryOut(Request request) {
-    if (isReplica) {
-      throw new IllegalArgumentException(
-          store + " is a replica. Ask this of the store that it follows, and it follows.");
-    }
-    return request.keys().isEmpty() ? alter(request.additions()) : erase(request);
-  }
-
-  private Request.Outcome alter(List<Addition> additions) {
-    // The new columns lie in a temporary file until compaction stores them.
-    long room =
-        Math.min(
-                store.toFile().getUsableSpace(),
-                Path.of(System.getProperty("java.io.tmpdir")).toFile().getUsableSpace())
-            / 2;
-    try (Change change = begin()) {
-      long latest = history.latest().commit();
-      boolean isNew = change.reshape(additions, history.snapshot(latest).info(), room);
-      return new Request.Outcome(isNew ? change.commit().commit() : latest, List.of());
-    }
-  }
-
-  private Request.Outcome erase(Request request) {
-    Erasing erasing;
-    long commit;
-    try (Change change = begin()) {
-      erasing =
-          Erasing.of(history, replay.state, request.nodeType(), request.keys(), request.kept());
-      change.erase(erasing);
-      commit = history.latest().commit();
-    }
-    await(
-        () -> {
-          if (replay.state.folded < commit) {
-            fold();
-          }
-        });
-    return new Request.Outcome(
-        commit, erasing.unknown().stream().map(request.keys()::indexOf).toList());
   }
 
   private void lock() {
@@ -301,6 +241,23 @@ final class LiveWriter implements AutoCloseable {
 
   void compact() {
     await(this::fold);
+  }
+
+  /** Waits until the stored graph has a commit. */
+  void compactUpTo(long commit) {
+    await(
+        () -> {
+          if (replay.state.folded < commit) {
+            fold();
+          }
+        });
+  }
+
+  /** Goes on with an erasure that a crash, or another writer's log, has left to do. */
+  void resumeErasure() {
+    if (replay.state.isErasureDue()) {
+      startCompaction();
+    }
   }
 
   private void await(Runnable work) {
@@ -412,7 +369,7 @@ final class LiveWriter implements AutoCloseable {
   /** Lets a commit or a compaction that is under way end. */
   @Override
   public void close() throws IOException {
-    Threads.shutDown(postman, LONGEST_CLOSE);
+    requests.close();
     lock.lock();
     try {
       stopped = "The graph is closed.";

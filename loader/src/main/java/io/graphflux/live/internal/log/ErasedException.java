@@ -34,7 +34,7 @@ public final class ErasedException extends GraphFluxException {
   public static ErasedException ofTimes() {
     return new ErasedException(
         "The plan's time column was erased with a node, so the times of the updates before that are"
-            + " unknown. Use another time column until those leave retention, and name it in erase"
-            + " --keep from now on.");
+            + " unknown. Use another time column until those leave retention. From now on, name it"
+            + " in graphflux erase --keep.");
   }
 }

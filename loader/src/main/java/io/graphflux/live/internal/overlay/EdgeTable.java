@@ -96,7 +96,7 @@ public final class EdgeTable extends Table {
     EdgeList list = stored.adjacency().coo();
     Rows folds = source ? list.sources() : list.destinations();
     GrowingRows added = source ? sources : destinations;
-    return id -> id < folded ? folds.integer(rowOf(id)) : added.integer((int) (id - folded));
+    return id -> id < folded ? folds.integer(rowOf(id)) : added.integer(id - folded);
   }
 
   /**

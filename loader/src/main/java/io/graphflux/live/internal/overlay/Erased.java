@@ -85,9 +85,14 @@ public final class Erased {
     return nodes.values();
   }
 
+  /** False if it is sure at once that a version has none of them. */
+  public boolean mayBeIn(long commit) {
+    return commit < deletedBy;
+  }
+
   /** Those that a version has. */
   public List<Erasure.Node> in(long commit) {
-    return commit >= deletedBy
+    return !mayBeIn(commit)
         ? List.of()
         : nodes.values().stream()
             .filter(node -> !tables.get(node.part()).isRemovedBy(node.id(), commit))
@@ -129,8 +134,12 @@ public final class Erased {
 
   /** Refuses a column that a version has lost any value of. */
   public void checkWhole(String column, long commit) {
-    for (Erasure.Node node : in(commit)) {
+    if (!mayBeIn(commit)) {
+      return;
+    }
+    for (Erasure.Node node : nodes.values()) {
       if (!node.kept().contains(column)
+          && !tables.get(node.part()).isRemovedBy(node.id(), commit)
           && tables.stream().anyMatch(table -> table.has(column) && touches(table, node.part()))) {
         throw ErasedException.needing(column);
       }

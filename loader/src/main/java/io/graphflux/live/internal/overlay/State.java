@@ -320,7 +320,7 @@ public final class State {
   }
 
   private void countHeap(Section section) {
-    long rows = section.added + section.removed.size();
+    long rows = (long) section.added + section.removed.size();
     heapRows += rows;
     heapBytes =
         heapBytes

@@ -61,7 +61,8 @@ record LiveNeighborhoods(
     }
     ColumnReader column = horizon.reader(state.edges(view.relation()), name);
     int clock = horizon.clockOf(state, timeColumn);
-    LongConsumer erasure = snapshot.erasureCheck(state, state.edges(view.relation()), name);
+    LongConsumer erasure =
+        new ErasureCheck(state, horizon).ofValues(state.edges(view.relation()), name);
     return (edge, seedRow) -> {
       erasure.accept(edge);
       return EdgeWeights.checked(

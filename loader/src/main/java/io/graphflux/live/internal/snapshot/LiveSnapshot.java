@@ -17,14 +17,10 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.ColumnRows;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
-import io.graphflux.internal.Messages;
-import io.graphflux.live.internal.log.ErasedException;
-import io.graphflux.live.internal.log.Erasure;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.live.internal.overlay.ColumnReader;
 import io.graphflux.live.internal.overlay.EdgeTable;
-import io.graphflux.live.internal.overlay.Erased;
 import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.ReadPoint;
 import io.graphflux.live.internal.overlay.State;
@@ -44,12 +40,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
-import java.util.function.LongConsumer;
-import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -241,61 +234,20 @@ public final class LiveSnapshot implements Snapshot {
       String type, @Nullable IntList ids, int seeds, @Nullable String timeColumn) {
     run(
         state -> {
-          NodeTable nodes = state.nodes(type);
-          for (int i = 0; ids != null && i < seeds; i++) {
-            if (nodes.isRemovedBy(ids.get(i), horizon.earliest)
-                && !state.erased.has(nodes, ids.get(i))) {
-              throw new IllegalArgumentException(
-                  "Node "
-                      + ids.get(i)
-                      + " of type "
-                      + Messages.quote(type)
-                      + " was deleted, so it cannot be a seed.");
-            }
+          ErasureCheck check = new ErasureCheck(state, horizon);
+          check.checkTimes(timeColumn);
+          if (ids == null) {
+            check.checkAnyOf(state.nodes(type));
+          } else {
+            check.checkBatch(state.nodes(type), ids, seeds);
           }
-          if (timeColumn != null) {
-            state.erased.checkWhole(timeColumn, horizon.earliest);
-          }
-          List<Erasure.Node> present = state.erased.in(horizon.earliest);
-          LongStream held =
-              ids == null
-                  ? present.stream()
-                      .filter(
-                          node -> node.part() == nodes.index && node.id() < horizon.count(nodes))
-                      .mapToLong(Erasure.Node::id)
-                  : IntStream.range(0, present.isEmpty() ? seeds : ids.size()).mapToLong(ids::get);
-          held.filter(id -> state.erased.has(nodes, id))
-              .findFirst()
-              .ifPresent(
-                  id -> {
-                    throw ErasedException.holding("The batch", type, id);
-                  });
         });
-  }
-
-  /** Refuses an id whose value in a column was erased. */
-  LongConsumer erasureCheck(State state, Table table, String column) {
-    if (state.erased.in(horizon.earliest).isEmpty()) {
-      return id -> {};
-    }
-    LongFunction<List<Erasure.Node>> behind = state.erased.behind(table);
-    return id -> {
-      if (id < horizon.committed(table) && Erased.takes(behind.apply(id), column)) {
-        throw ErasedException.needing(column);
-      }
-    };
-  }
-
-  private void checkNotErased(State state, ColumnRef column, RowIds rows) {
-    IntStream.range(0, rows.size())
-        .mapToLong(rows::get)
-        .forEach(erasureCheck(state, state.table(column.part()), column.name()));
   }
 
   @Override
   public double[] numbers(ColumnRef column, RowIds rows) {
     double[] numbers = Snapshot.super.numbers(column, rows);
-    run(state -> checkNotErased(state, column, rows));
+    run(state -> new ErasureCheck(state, horizon).checkValues(column, rows));
     return numbers;
   }
 
@@ -356,7 +308,7 @@ public final class LiveSnapshot implements Snapshot {
   public long[] integers(ColumnRef column, RowIds rows) {
     return withState(
         state -> {
-          checkNotErased(state, column, rows);
+          new ErasureCheck(state, horizon).checkValues(column, rows);
           ColumnReader reader = reader(state, column);
           return IntStream.range(0, rows.size())
               .mapToLong(

@@ -2,10 +2,7 @@ package io.graphflux.live.internal.staging;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.graph.GraphInfo;
-import io.graphflux.graph.TypeInfo;
 import io.graphflux.graph.internal.Part;
-import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.EventData;
@@ -19,7 +16,6 @@ import io.graphflux.live.internal.overlay.State;
 import io.graphflux.live.internal.overlay.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +36,7 @@ public final class Staging {
   private final Version version;
   private final @Nullable StagedTable[] stages;
   private final Map<StagedTable, EdgeFinder> finders = new HashMap<>();
-  private final Map<String, NodeTable> nodeTypes = new HashMap<>();
-  private final Map<String, EdgeTable> relations = new HashMap<>();
+  private final EventTypes types;
 
   private final List<Addition> newClasses = new ArrayList<>();
 
@@ -65,6 +59,7 @@ public final class Staging {
   public Staging(State state, Version version) {
     this.state = state;
     this.version = version;
+    types = new EventTypes(state);
     stages = new StagedTable[version.added().length];
   }
 
@@ -117,7 +112,7 @@ public final class Staging {
    * Finding keys one by one would wait for memory thrice on each.
    */
   public void expect(List<EventData> events) {
-    EdgeTable table = relations.get(events.get(0).type());
+    EdgeTable table = types.knownRelation(events.get(0));
     if (table != null) {
       touch(table.sourceIndex, events.stream().map(EventData::key).toList());
       touch(
@@ -201,36 +196,11 @@ public final class Staging {
   }
 
   public StagedTable nodesOf(EventData event) {
-    return stage(nodeTypes.computeIfAbsent(event.type(), this::nodesCalled));
-  }
-
-  private NodeTable nodesCalled(@Nullable String type) {
-    Map<String, TypeInfo> types = state.graph().info().nodeTypes();
-    if (type != null) {
-      Messages.named(types, type, "node type");
-    }
-    return state.nodes(
-        type == null
-            ? Messages.only(usual(types.keySet(), state::nodes), "event's node type")
-            : type);
+    return stage(types.nodesOf(event));
   }
 
   public EdgeTable edgesOf(EventData event) {
-    GraphInfo graph = state.graph().info();
-    return relations.computeIfAbsent(
-        event.type(),
-        type ->
-            state.edges(
-                type == null
-                    ? Messages.only(
-                        usual(graph.relations().keySet(), state::edges), "event's relation")
-                    : Relations.named(graph, type)));
-  }
-
-  /** An event that names no type goes on meaning the graph's first, when others are added to it. */
-  private static <T> Collection<T> usual(Set<T> all, Function<T, Table> tableOf) {
-    List<T> first = all.stream().filter(name -> tableOf.apply(name).since == 0).toList();
-    return first.size() == 1 ? first : all;
+    return types.edgesOf(event);
   }
 
   private Applied delete(EventData event) {

@@ -1,0 +1,95 @@
+package io.graphflux.live.internal;
+
+import io.graphflux.internal.Threads;
+import io.graphflux.live.internal.log.Addition;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out alterations and erasures for a store's writer, also those that other processes ask
+ * for.
+ */
+final class Requests implements AutoCloseable {
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
+  private static final Duration LONGEST_CLOSE = Duration.ofHours(1);
+
+  private final Path store;
+  private final History history;
+  private final LiveWriter writer;
+  private final boolean isReplica;
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(Threads.named("requests"));
+
+  Requests(Path store, History history, LiveWriter writer, boolean isReplica) {
+    this.store = store;
+    this.history = history;
+    this.writer = writer;
+    this.isReplica = isReplica;
+  }
+
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The looks end with the thread, and each catches all.
+  void start() {
+    thread.scheduleWithFixedDelay(
+        this::look, BETWEEN_LOOKS.toMillis(), BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private void look() {
+    try {
+      writer.resumeErasure();
+      new Mailbox(store).answerAll(this::carryOut);
+    } catch (IOException | RuntimeException e) {
+      LoggerFactory.getLogger(Requests.class).debug("A request waits for the next look", e);
+    }
+  }
+
+  Request.Outcome carryOut(Request request) {
+    if (isReplica) {
+      throw new IllegalArgumentException(
+          store + " is a replica. Ask this of the store that it follows, and it follows.");
+    }
+    return request.keys().isEmpty() ? alter(request.additions()) : erase(request);
+  }
+
+  private Request.Outcome alter(List<Addition> additions) {
+    // The new columns lie in a temporary file until compaction stores them.
+    long room =
+        Math.min(
+                store.toFile().getUsableSpace(),
+                Path.of(System.getProperty("java.io.tmpdir")).toFile().getUsableSpace())
+            / 2;
+    try (Change change = history.begin()) {
+      long latest = history.latest().commit();
+      boolean isNew = change.reshape(additions, history.snapshot(latest).info(), room);
+      return new Request.Outcome(isNew ? change.commit().commit() : latest, List.of());
+    }
+  }
+
+  private Request.Outcome erase(Request request) {
+    Erasing erasing;
+    long commit;
+    try (Change change = history.begin()) {
+      erasing =
+          history.read(
+              state ->
+                  Erasing.of(history, state, request.nodeType(), request.keys(), request.kept()));
+      change.erase(erasing);
+      commit = history.latest().commit();
+    }
+    writer.compactUpTo(commit);
+    return new Request.Outcome(
+        commit, erasing.unknown().stream().map(request.keys()::indexOf).toList());
+  }
+
+  /** Lets a request that is under way end. */
+  @Override
+  public void close() {
+    Threads.shutDown(thread, LONGEST_CLOSE);
+  }
+}
