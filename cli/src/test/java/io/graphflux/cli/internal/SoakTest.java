@@ -35,6 +35,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
 
@@ -123,6 +124,7 @@ class SoakTest {
   }
 
   @Test
+  @Timeout(value = 1, unit = TimeUnit.DAYS)
   void aFeederAndItsReplicaEndWithTheGraphOfTheirEvents() throws Exception {
     long count = (long) SECONDS * EVENTS_A_SECOND;
     try (BrokerSecurity security = new BrokerSecurity(folder);
