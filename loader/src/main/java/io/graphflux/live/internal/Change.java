@@ -58,7 +58,7 @@ public final class Change implements AutoCloseable {
     this.state = state;
     this.oldest = oldest;
     last = state.latest();
-    staging = new Staging(state, last);
+    staging = new Staging(state, last, writer.recentKeys);
   }
 
   /** The {@link Moment} of the next event. */
@@ -132,6 +132,7 @@ public final class Change implements AutoCloseable {
     erasing.nodes().stream()
         .filter(node -> !staging.stage(state.tables.get(node.part())).isRemoved(node.id()))
         .forEach(node -> staging.delete(staging.stage(state.tables.get(node.part())), node.id()));
+    writer.recentKeys.clear();
     long[] watermarks = state.watermarks().clone();
     for (int clock = 0; clock < watermarks.length; clock++) {
       if (!erasing.kept().contains(state.clocks().names().get(clock))) {

@@ -19,6 +19,7 @@ import io.graphflux.live.internal.overlay.Checkpoint;
 import io.graphflux.live.internal.overlay.Erased;
 import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.State;
+import io.graphflux.live.internal.staging.RecentKeys;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.store.Preload;
 import io.graphflux.store.internal.StoreReader;
@@ -56,6 +57,9 @@ final class LiveWriter implements AutoCloseable {
   private static final Duration LONGEST_CLOSE = Duration.ofHours(1);
 
   final Requests requests;
+
+  /** The lock guards it. */
+  final RecentKeys recentKeys = new RecentKeys();
 
   private final Path store;
   private final Preload preload;

@@ -71,7 +71,7 @@ final class Horizon {
         ownVersions[seed] = state.version(Moment.lastWholeCommit(moments[seed]) + 1);
       }
     }
-    Staging staging = new Staging(state, version);
+    Staging staging = new Staging(state, version, null);
     from.brought().stream()
         .flatMap(event -> event.data().singles().stream())
         .forEach(event -> bring(staging, event));

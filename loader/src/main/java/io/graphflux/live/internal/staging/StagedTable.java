@@ -1,10 +1,7 @@
 package io.graphflux.live.internal.staging;
 
 import io.graphflux.frame.ColumnType;
-import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
-import io.graphflux.graph.internal.Names;
-import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.event.CellCodec;
 import io.graphflux.live.internal.event.Cells;
@@ -35,11 +32,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What some events will do to one table, and the checking of their values. */
 public final class StagedTable {
-  /**
-   * A type whose keys are its ids gains every id up to a new one, but no more than this at once.
-   */
-  private static final int MOST_SKIPPED_IDS = 1 << 16;
-
   public final Table table;
   public final Section section;
 
@@ -52,6 +44,7 @@ public final class StagedTable {
   final long commit;
 
   private final State state;
+  private final @Nullable RecentKeys recent;
   private final List<StagedFeatures> features;
   private final CellCodec[] codecs;
 
@@ -74,7 +67,12 @@ public final class StagedTable {
 
   /** It tells {@code onNewClass} of each class that a value brings, and how to take that back. */
   StagedTable(
-      State state, Version version, Table table, BiConsumer<Addition, Runnable> onNewClass) {
+      State state,
+      Version version,
+      Table table,
+      @Nullable RecentKeys recent,
+      BiConsumer<Addition, Runnable> onNewClass) {
+    this.recent = recent;
     this.state = state;
     this.table = table;
     commit = version.commit();
@@ -321,45 +319,29 @@ public final class StagedTable {
   /** A key's id, or -1 if it is new. */
   int find(String key) {
     NodeTable nodes = (NodeTable) table;
-    int id = nodes.find(key, nodes.keys < 0 ? first + section.added : first, commit);
+    int id =
+        nodes.keys < 0 ? nodes.find(key, first + section.added, commit) : committed(nodes, key);
     if (!newKeys.isEmpty() && (id < 0 || (!removed.isEmpty() && removed.contains((long) id)))) {
       id = newKeys.getOrDefault(key, -1);
     }
     return id >= 0 && !removed.isEmpty() && removed.contains((long) id) ? -1 : id;
   }
 
+  private int committed(NodeTable nodes, String key) {
+    int id = recent == null ? -1 : recent.find(nodes.index, key);
+    if (id < 0 || nodes.isRemovedBy(id, commit)) {
+      id = nodes.find(key, first, commit);
+      if (recent != null && id >= 0) {
+        recent.put(nodes.index, key, id);
+      }
+    }
+    return id;
+  }
+
   /** Throws unless a node can have this new key. */
   void checkKey(String key) {
     NodeTable nodes = (NodeTable) table;
-    long next = first + section.added;
-    if (next + MOST_SKIPPED_IDS >= NodeSet.MOST_NODES) {
-      throw new IllegalArgumentException(
-          "Node type " + Messages.quote(nodes.type) + " is full: its ids are int32.");
-    }
-    if (nodes.keys < 0 && NodeSet.idOf(key, next + MOST_SKIPPED_IDS) < next) {
-      throw new IllegalArgumentException(
-          "The keys of node type "
-              + Messages.quote(nodes.type)
-              + " are its ids, so a new one is a number from "
-              + next
-              + " to "
-              + (next + MOST_SKIPPED_IDS - 1)
-              + ", unlike "
-              + Messages.quote(key)
-              + ".");
-    }
-    if (nodes.keys >= 0 && (key.isEmpty() || !key.equals(codecs[nodes.keys].asKey(key)))) {
-      throw new IllegalArgumentException(
-          "A key of node type "
-              + Messages.quote(nodes.type)
-              + " is "
-              + (table.column(Names.KEY).type().element() == ElementType.TEXT
-                  ? "text that is not empty"
-                  : "a whole number in plain digits")
-              + ", unlike "
-              + Messages.quote(key)
-              + ".");
-    }
+    NewKeys.check(nodes, key, first + section.added, nodes.keys < 0 ? null : codecs[nodes.keys]);
   }
 
   /** Adds a node whose key was checked, with the values that are held. */

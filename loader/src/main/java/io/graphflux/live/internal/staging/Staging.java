@@ -37,6 +37,7 @@ public final class Staging {
   private final @Nullable StagedTable[] stages;
   private final Map<StagedTable, EdgeFinder> finders = new HashMap<>();
   private final EventTypes types;
+  private final @Nullable RecentKeys recent;
 
   private final List<Addition> newClasses = new ArrayList<>();
 
@@ -56,7 +57,9 @@ public final class Staging {
   /** The row that an event added or changed. */
   public record Applied(Part part, long id) {}
 
-  public Staging(State state, Version version) {
+  /** A request has no recent keys, since it may be for any version. */
+  public Staging(State state, Version version, @Nullable RecentKeys recent) {
+    this.recent = recent;
     this.state = state;
     this.version = version;
     types = new EventTypes(state);
@@ -89,7 +92,7 @@ public final class Staging {
     }
     StagedTable stage = stages[table.index];
     if (stage == null) {
-      stage = new StagedTable(state, version, table, this::addClass);
+      stage = new StagedTable(state, version, table, recent, this::addClass);
       stages[table.index] = stage;
     }
     if (inGroup != null && inGroup.add(stage)) {
@@ -122,7 +125,11 @@ public final class Staging {
   }
 
   private void touch(int nodeTable, List<String> keys) {
-    touched += ((NodeTable) state.tables.get(nodeTable)).touch(keys);
+    RecentKeys known = requireNonNull(recent);
+    touched += known.touch(nodeTable, keys);
+    touched +=
+        ((NodeTable) state.tables.get(nodeTable))
+            .touch(keys.stream().filter(key -> known.find(nodeTable, key) < 0).toList());
   }
 
   public int step() {
