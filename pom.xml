@@ -202,6 +202,10 @@
     <pluginManagement>
       <plugins>
         <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-clean-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -351,7 +355,6 @@
           <plugin>
             <!-- Javadoc knows no @Internal, so it reads a copy of the sources that says @hidden instead. -->
             <artifactId>maven-antrun-plugin</artifactId>
-            <version>3.2.0</version>
             <executions>
               <execution>
                 <phase>prepare-package</phase>

@@ -15,6 +15,7 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
+    <cc>cc</cc>
     <!-- Code that touches raw memory is tested as the optimising compiler leaves it. -->
     <test.jit/>
   </properties>
@@ -110,6 +111,32 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- The gather in C, for this platform. Without a compiler the jar lacks it, and Java gathers. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>gather</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="folder" value="${project.build.outputDirectory}/io/graphflux/memory/internal"/>
+                <apply executable="${cc}" dest="${folder}" failifexecutionfails="false" failonerror="false">
+                  <arg line="-O2 -std=gnu11 -shared -fPIC -fvisibility=hidden"/>
+                  <srcfile/>
+                  <arg value="-o"/>
+                  <targetfile/>
+                  <fileset dir="${project.basedir}/src/main/c" includes="gather.c"/>
+                  <mergemapper to="gather-${os.name}-${os.arch}.so"/>
+                </apply>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>

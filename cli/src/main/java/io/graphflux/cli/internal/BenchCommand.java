@@ -1,5 +1,7 @@
 package io.graphflux.cli.internal;
 
+import io.graphflux.memory.internal.NativeGather;
+
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.gpu.internal.DeviceSample;
@@ -77,7 +79,8 @@ final class BenchCommand implements Runnable {
                 meter
                     .report()
                     .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes())
-                    .text("bottleneck", "bottleneck", loader.times().bottleneck());
+                    .text("gather", "gathered by", from.store == null ? "the workers" : NativeGather.describe())
+.text("bottleneck", "bottleneck", loader.times().bottleneck());
             (gpu.isPresent() ? meter.withDevice(report) : report).print(console, json);
           }
         });

@@ -34,7 +34,7 @@ public final class Arena implements AutoCloseable {
   public Region map(FileChannel file, FileChannel.MapMode mode, long position, long size)
       throws IOException {
     MappedByteBuffer mapping = file.map(mode, position, size);
-    return keep(Region.of(mapping), () -> unmap(mapping));
+    return keep(Region.of(mapping).ofFile(true), () -> unmap(mapping));
   }
 
   /** Maps rows that lie one after the other in a file, which has no checksums. */

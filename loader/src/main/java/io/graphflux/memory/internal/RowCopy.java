@@ -9,15 +9,23 @@ final class RowCopy {
   private static final int RUN_BYTES = 16 << 10;
   private static final int LONGEST_RUN = 512;
 
-  private RowCopy() {}
+  /** Fewer rows are not worth a call, nor loading the library. */
+private static final int FEWEST_FOR_C = 256;
+
+private RowCopy() {}
 
   static void gather(Rows rows, RowIds ids, Region target) {
     long to = target.at(0, (long) ids.size() * rows.width());
     if (ids.areMostlyAdjacent()) {
       gatherStretches(rows, ids, to);
     } else {
-      gatherSingly(rows, ids, to);
-    }
+rows.checkEach(ids.size(), ids::get);
+if (rows.width() > Long.BYTES && ids.size() >= FEWEST_FOR_C && NativeGather.BEST >= 0) {
+NativeGather.gather(NativeGather.BEST, rows, ids, target);
+} else {
+gatherSingly(rows, ids, to);
+}
+}
     Reference.reachabilityFence(target);
     Reference.reachabilityFence(rows);
   }
@@ -34,7 +42,6 @@ final class RowCopy {
   }
 
   private static void gatherSingly(Rows rows, RowIds ids, long to) {
-    rows.checkEach(ids.size(), ids::get);
     long[] addresses = rows.addresses();
     int width = rows.width();
     long[] run = new long[runLength(width)];

@@ -43,9 +43,9 @@ public final class Segment implements Memory {
       if (channel.size() != capacity) {
         throw new IOException("the segment has another size");
       }
-      whole = mapping.map(channel, FileChannel.MapMode.READ_WRITE, 0, capacity);
-    }
-    pageLocks = new PageLocks(whole);
+      whole = mapping.map(channel, FileChannel.MapMode.READ_WRITE, 0, capacity).ofFile(false);
+}
+pageLocks = new PageLocks(whole);
   }
 
   public static boolean isSupported() {
