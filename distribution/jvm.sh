@@ -9,7 +9,8 @@ fail() {
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 command -v "$java" >/dev/null || fail "there is no $java. Install a JDK, 17 or later, or set JAVA_HOME."
-version=$("$java" -fullversion 2>&1 | sed -nE 's/.*version "([0-9]+).*/\1/p')
+full_version=$("$java" -fullversion 2>&1)
+[[ $full_version =~ version\ \"([0-9]+) ]] && version=${BASH_REMATCH[1]}
 ((${version:-0} >= 17)) || fail "$java is older than 17. Install a newer JDK, or set JAVA_HOME."
 
 jvm=("$java" --add-opens=java.base/java.nio=ALL-UNNAMED)
@@ -32,3 +33,33 @@ jvm+=(${GRAPHFLUX_JAVA_OPTS:-})
 if [[ ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} =~ ^(C|POSIX)$ ]]; then
   export LC_ALL=C.UTF-8
 fi
+
+# Adds a class-data archive to `jvm`, which halves the time to a first batch. Where the archive is missing, a
+# process in the background makes it for later runs. Usage: use_class_archive JAR BUILT FOLDER, where the file BUILT
+# has the time of the jars' build.
+use_class_archive() {
+  local key archive own_choice='-Xshare|Archive|-XX:AOT|-(java)?agent'
+  if [[ "${GRAPHFLUX_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}" =~ $own_choice ]]; then
+    return
+  fi
+  key=$(cksum <<<"$1 $(date -r "$2" +%s) $java $full_version")
+  archive=$3/${key%% *}.jsa
+  if [[ -f $archive ]]; then
+    # The JVM ignores one that does not suit its flags, and would say so on standard output.
+    jvm+=("-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off')
+  else
+    (make_class_archive "$1" "$archive" </dev/null >/dev/null 2>&1 &)
+  fi
+}
+
+# Its folder is the lock. One that a failure has left is tried again after an hour.
+make_class_archive() {
+  local folder=${2%/*} work=$2.work flags=(--add-opens=java.base/java.nio=ALL-UNNAMED -XX:+UseParallelGC)
+  mkdir -p "$folder"
+  find "$folder" -maxdepth 1 \( -name '*.jsa.work' -mmin +60 -o -name '*.jsa' -atime +30 \) -exec rm -rf {} +
+  mkdir "$work" && cd "$work" || return
+  nice "$java" "${flags[@]}" -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList=classes -cp "$1" \
+    io.graphflux.cli.internal.Rehearsal &&
+    nice "$java" "${flags[@]}" -Xshare:dump -XX:SharedClassListFile=classes -XX:SharedArchiveFile=archive -cp "$1" &&
+    sync archive && mv archive "$2" && rm -rf "$work"
+}

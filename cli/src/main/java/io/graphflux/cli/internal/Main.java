@@ -1,5 +1,9 @@
 package io.graphflux.cli.internal;
 
+import java.util.function.Function;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.Messages;
@@ -46,27 +50,8 @@ public final class Main {
 
   static int run(Console console, String... arguments) {
     Setting.spellAsFlags();
-    CommandLine command =
-        new CommandLine(new Main())
-            .addSubcommand(new DemoCommand(console))
-            .addSubcommand(new ImportCommand(console))
-            .addSubcommand(new ExportCommand(console))
-            .addSubcommand(new InfoCommand(console))
-            .addSubcommand(new SplitCommand(console))
-            .addSubcommand(new SampleCommand(console))
-            .addSubcommand(new ServeCommand(console))
-            .addSubcommand(new FeedCommand(console))
-            .addSubcommand(new ReplayCommand(console))
-            .addSubcommand(new AlterCommand(console))
-            .addSubcommand(new EraseCommand(console))
-            .addSubcommand(new TrainCommand(console))
-            .addSubcommand(new PredictCommand(console))
-            .addSubcommand(new BenchCommand(console))
-            .addSubcommand(new TuneCommand(console))
-            .addSubcommand(new ExperimentCommand(console))
-            .addSubcommand(new CompletionCommand(console))
-            .addSubcommand(new CommandLine.HelpCommand())
-            .setCaseInsensitiveEnumValuesAllowed(true)
+    CommandLine command = withCommands(console, arguments.length == 0 ? "" : arguments[0])
+.setCaseInsensitiveEnumValuesAllowed(true)
             // A key may start with @.
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(new OutputStreamWriter(console.out(), UTF_8), true))
@@ -80,7 +65,34 @@ public final class Main {
     }
   }
 
-  private static int wrongCall(Console console, ParameterException failure) {
+  /** Setting up all commands takes longer than a first batch, so one that needs no other comes alone. */
+private static CommandLine withCommands(Console console, String wanted) {
+Map<String, Function<Console, Object>> all = new LinkedHashMap<>();
+all.put("demo", DemoCommand::new);
+all.put("import", ImportCommand::new);
+all.put("export", ExportCommand::new);
+all.put("info", InfoCommand::new);
+all.put("split", SplitCommand::new);
+all.put("sample", SampleCommand::new);
+all.put("serve", ServeCommand::new);
+all.put("feed", FeedCommand::new);
+all.put("replay", ReplayCommand::new);
+all.put("alter", AlterCommand::new);
+all.put("erase", EraseCommand::new);
+all.put("train", TrainCommand::new);
+all.put("predict", PredictCommand::new);
+all.put("bench", BenchCommand::new);
+all.put("tune", TuneCommand::new);
+all.put("experiment", ExperimentCommand::new);
+CommandLine line = new CommandLine(new Main());
+if (all.containsKey(wanted)) {
+return line.addSubcommand(all.get(wanted).apply(console));
+}
+all.values().forEach(command -> line.addSubcommand(command.apply(console)));
+return line.addSubcommand(new CompletionCommand(console)).addSubcommand(new CommandLine.HelpCommand());
+}
+
+private static int wrongCall(Console console, ParameterException failure) {
     CommandLine command = failure.getCommandLine();
     String cause = Messages.clause(failure);
     List<String> near =

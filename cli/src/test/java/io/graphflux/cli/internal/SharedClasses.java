@@ -47,9 +47,9 @@ final class SharedClasses {
     words.set(classPath, onlyJars(words.get(classPath), folder));
 
     List<String> dump = new ArrayList<>(words);
-    dump.set(dump.size() - 1, SharedClasses.class.getName());
+    dump.set(dump.size() - 1, Rehearsal.class.getName());
     dump.add(1, "-XX:ArchiveClassesAtExit=" + archive);
-    Call.run(new ProcessBuilder(dump).directory(folder.toFile()));
+    Call.run(new ProcessBuilder(dump).directory(folder.toFile())).out();
 
     // Not every JVM can write one.
     if (Files.exists(archive)) {
@@ -74,21 +74,4 @@ final class SharedClasses {
     return String.join(File.pathSeparator, jars);
   }
 
-  /** Loads the classes that most commands need. */
-  public static void main(String[] arguments) throws IOException {
-    Files.writeString(Path.of("edges.csv"), "src,dst,w\na,b,1\nb,c,2\nc,a,3\n");
-    run("import edges.csv store");
-    run("split store --train 0.4 --val 0.3");
-    run("sample store");
-    run("feed live edges.csv --links edge --negatives 1");
-    try (Graph graph = Store.open(Path.of("store"));
-        Worker worker = Worker.start(graph, 0)) {
-      run("sample --format digest --workers " + worker.address());
-    }
-    System.exit(0);
   }
-
-  private static void run(String line) {
-    Main.run(Console.ofProcess(), line.split(" "));
-  }
-}

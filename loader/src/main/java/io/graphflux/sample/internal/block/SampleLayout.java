@@ -26,12 +26,16 @@ final class SampleLayout {
   private final List<SampleField> fields;
   private final IpcHeader header;
 
+/** The header as it is written; empty for one that was read. */
+private final byte[] framed;
+
   /** For each field, and for one past the last, the index of its first array and first buffer. */
   private final int[] firstArray;
 
   private final int[] firstBuffer;
 
-  private SampleLayout(SampleSchema schema, IpcHeader header) {
+  private SampleLayout(SampleSchema schema, IpcHeader header, byte[] framed) {
+this.framed = framed;
     this.header = header;
     fields = schema.fields();
     firstArray = new int[fields.size() + 1];
@@ -62,14 +66,14 @@ final class SampleLayout {
       leftOut +=
           schema.heldOf(field).isPresent() ? (nodes - content.rows()) * field.type().rowBytes() : 0;
     }
-    SampleLayout layout = new SampleLayout(schema, header);
+    SampleLayout layout = new SampleLayout(schema, header, header.toBytes());
     SampleBlock.checkSize(layout.size() + leftOut);
     return layout;
   }
 
   /** Reads the layout of a sample that was made elsewhere. */
   static SampleLayout read(SampleSchema schema, Region message) {
-    SampleLayout layout = new SampleLayout(schema, IpcHeader.parse(message));
+    SampleLayout layout = new SampleLayout(schema, IpcHeader.parse(message), new byte[0]);
     int end = schema.fields().size();
     if (layout.header.rows() != 1
         || layout.header.arrayCount() != layout.firstArray[end]
@@ -80,12 +84,12 @@ final class SampleLayout {
   }
 
   long size() {
-    return header.toBytes().length + header.bodyLength();
+    return framed.length + header.bodyLength();
   }
 
   /** Writes everything but the fields' values. */
   void writeFrame(Region message) {
-    message.put(0, header.toBytes());
+    message.put(0, framed);
     header.zeroPadding(message);
     for (int i = 0; i < fields.size(); i++) {
       Region offsets = header.buffer(message, firstBuffer[i] + 1);
