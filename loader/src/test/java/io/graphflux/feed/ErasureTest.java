@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.Batch;
+import io.graphflux.internal.Json;
 import io.graphflux.live.Event;
 import io.graphflux.live.FileBytes;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.OldStores;
+import io.graphflux.live.Retention;
+import io.graphflux.live.internal.Request;
 import io.graphflux.live.internal.overlay.State;
 import io.graphflux.sample.Plan;
 import io.graphflux.store.Preload;
@@ -54,6 +57,38 @@ class ErasureTest {
       assertThatThrownBy(() -> Feeds.digests(follower.replay(1, 3)))
           .hasMessageContaining("which was erased");
     }
+  }
+
+  /** A replica gets such an order when its writer has compacted the node away and it has not. */
+  @Test
+  void anOrderThatNamesNoNodeTakesThoseWhoseDeletionIsPastRetention() {
+    try (LiveGraph graph = Feeds.open(folder, Retention.defaults().commits(2))) {
+      graph.commit(List.of(Feeds.edge(ANN, "n0", 1)));
+      graph.commit(List.of(Event.delete(ANN)));
+      for (int time = 2; time < 10; time++) {
+        graph.commit(List.of(Feeds.edge("n0", "n1", time)));
+      }
+      assertThat(FileBytes.holding(folder, ANN)).isNotEmpty();
+
+      graph.erase("node", List.of("nobody"));
+
+      assertThat(FileBytes.holding(folder, ANN)).isEmpty();
+    }
+  }
+
+  @Test
+  void aWriterThatIsOpenForAMomentCarriesOutARequestThatAKillHasLeft() throws IOException {
+    try (LiveGraph graph = Feeds.open(folder)) {
+      feed(graph);
+    }
+    Path store = folder.resolve("store");
+    Files.writeString(
+        Files.createDirectories(store.resolve(".requests")).resolve("left.request"),
+        Json.write(Request.toErase("node", List.of(ANN), List.of())).toString());
+
+    LiveGraph.open(store).close();
+
+    assertThat(FileBytes.holding(folder, ANN)).isEmpty();
   }
 
   @Test

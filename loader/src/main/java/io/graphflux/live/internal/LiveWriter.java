@@ -311,13 +311,13 @@ final class LiveWriter implements AutoCloseable {
     } finally {
       lock.unlock();
     }
-    if (order > old.state.folded) {
-      // First, since a stored graph that has this commit tells that the erasure is done.
-      eraseLog(old, erased, order);
-    }
     long floor =
         old.checkpoint.oldestAt(
             old.state, old.state.version(old.checkpoint.oldestAt(old.state, folded)));
+    if (order > old.state.folded) {
+      // First, since a stored graph that has this commit tells that the erasure is done.
+      eraseLog(old, old.state.erased.plusAllDeletedBy(Math.min(floor, order), erased), order);
+    }
     Checkpoint checkpoint = old.checkpoint.next(old.state, floor, folded, offsets);
     try (Graph graph =
         Compaction.checkpoint(old.state, folded, floor, order > old.state.folded ? erased : null)) {

@@ -87,9 +87,15 @@ final class Requests implements AutoCloseable {
         commit, erasing.unknown().stream().map(request.keys()::indexOf).toList());
   }
 
-  /** Lets a request that is under way end. */
+  /**
+   * Lets a request that is under way end. The last look is the only one of a writer that was open
+   * for a moment, which must still finish an erasure that a kill has left.
+   */
   @Override
   public void close() {
-    Threads.shutDown(thread, LONGEST_CLOSE);
+    if (!thread.isShutdown()) {
+      Threads.shutDown(thread, LONGEST_CLOSE);
+      look();
+    }
   }
 }

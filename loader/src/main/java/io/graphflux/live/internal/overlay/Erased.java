@@ -81,6 +81,23 @@ public final class Erased {
     return some;
   }
 
+  /**
+   * Some of these, and with them every node that a commit has deleted. A replica that compacts later
+   * than its writer still has nodes that the writer has forgotten, and so cannot name in an order.
+   */
+  public Erased plusAllDeletedBy(long commit, Erased some) {
+    Erased more = new Erased(tables);
+    List<String> kept = Objects.requireNonNullElse(keptClocks, List.of());
+    for (Table table : tables) {
+      for (long id : table instanceof NodeTable ? table.removedBy(commit) : new long[0]) {
+        more.nodes.put(
+            PairTable.pair(table.index, (int) id), new Erasure.Node(table.index, (int) id, kept));
+      }
+    }
+    more.nodes.putAll(some.nodes);
+    return more;
+  }
+
   public Collection<Erasure.Node> all() {
     return nodes.values();
   }
