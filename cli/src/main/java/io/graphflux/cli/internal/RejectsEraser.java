@@ -19,12 +19,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Takes the text and the reason out of each reject that names one of some keys. A line is written
  * over where it lies, with its length kept, so a feeder can go on appending.
  */
 final class RejectsEraser {
+  private static final Pattern ESCAPE = Pattern.compile("(?:\\\\u\\p{XDigit}{4})++|\\\\[^u]");
+
   private final List<String> keys;
   private final Set<String> found = new HashSet<>();
   private long lines;
@@ -72,10 +76,10 @@ final class RejectsEraser {
     List<String> texts = new ArrayList<>();
     if (reject.isPresent()) {
       String text = reject.get().path("text").asText();
-      texts.addAll(List.of(text, reject.get().path("reason").asText()));
-      parse(text.getBytes(UTF_8)).ifPresent(event -> addTexts(event, texts));
+      texts.addAll(List.of(text, unescaped(text), reject.get().path("reason").asText()));
     } else {
-      texts.add(new String(line, UTF_8));
+      String torn = new String(line, UTF_8);
+      texts.addAll(List.of(torn, unescaped(torn), unescaped(unescaped(torn))));
     }
     List<String> named =
         keys.stream()
@@ -102,7 +106,7 @@ final class RejectsEraser {
     file.write(padded);
   }
 
-  /** A line may be half written, and an event need not be JSON. */
+  /** A line may be half written. */
   private static Optional<JsonNode> parse(byte[] text) {
     try {
       return Optional.of(Json.parse(text).node());
@@ -111,10 +115,16 @@ final class RejectsEraser {
     }
   }
 
-  /** JSON may spell a key with escapes. */
-  private static void addTexts(JsonNode value, List<String> into) {
-    into.add(value.asText());
-    value.forEach(member -> addTexts(member, into));
+  /** JSON may spell a key with escapes, also where it is too malformed to parse. */
+  private static String unescaped(String text) {
+    return ESCAPE
+        .matcher(text)
+        .replaceAll(
+            escape ->
+                Matcher.quoteReplacement(
+                    parse(('"' + escape.group() + '"').getBytes(UTF_8))
+                        .map(JsonNode::asText)
+                        .orElse(escape.group())));
   }
 
   /** Whether a key is in a text, and not only as part of a longer word or number. */

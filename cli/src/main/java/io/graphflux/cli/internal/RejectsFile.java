@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends a line of JSON for each rejected event. The file is made at the first. */
 final class RejectsFile implements AutoCloseable {
-  /** A store's list of the other files that its rejects have gone to, for {@code erase}. */
+  /** A store's list of the files that its rejects have gone to, for {@code erase}. */
   private static final String LIST = ".rejects";
 
   private final Path file;
@@ -30,6 +30,7 @@ final class RejectsFile implements AutoCloseable {
   /** Lines of a run that ended before the commit that passed them, which will come again. */
   private final Set<String> uncommitted = new HashSet<>();
 
+  private @Nullable Path store;
   private @Nullable OutputStream out;
   private boolean torn;
 
@@ -57,32 +58,45 @@ final class RejectsFile implements AutoCloseable {
 
   /** Every file that a feed of a store may have written rejects to. */
   static List<Path> allOf(Path store) {
+    return Stream.concat(Stream.of(usualOf(store)), listOf(store).stream()).distinct().toList();
+  }
+
+  private static List<Path> listOf(Path store) {
     Path list = store.resolve(LIST);
     try {
-      return Stream.concat(
-              Stream.of(usualOf(store)),
-              Files.exists(list) ? Files.readAllLines(list).stream().map(Path::of) : Stream.empty())
-          .distinct()
-          .toList();
+      return Files.exists(list)
+          ? Files.readAllLines(list).stream().map(Path::of).toList()
+          : List.of();
     } catch (IOException e) {
       throw Messages.cannot("read", list, e);
     }
   }
 
-  /** Lets {@code erase} find this file. */
-  RejectsFile listedIn(Path store) {
+  /**
+   * Lets {@code erase} find this file, from its first line on. The usual file is listed too, since
+   * the store may later be renamed, or be named by a link.
+   */
+  RejectsFile listedIn(Path folder) {
+    store = folder;
+    if (Files.isRegularFile(file)) {
+      list();
+    }
+    return this;
+  }
+
+  private void list() {
+    Path name = file.toAbsolutePath().normalize();
+    if (store == null || listOf(store).contains(name)) {
+      return;
+    }
     Path list = store.resolve(LIST);
-    String name = file.toAbsolutePath().normalize().toString();
     try {
-      if (!allOf(store).contains(Path.of(name))) {
-        Files.writeString(
-            list,
-            name + "\n",
-            StandardOpenOption.CREATE,
-            StandardOpenOption.APPEND,
-            StandardOpenOption.SYNC);
-      }
-      return this;
+      Files.writeString(
+          list,
+          name + "\n",
+          StandardOpenOption.CREATE,
+          StandardOpenOption.APPEND,
+          StandardOpenOption.SYNC);
     } catch (IOException e) {
       throw Messages.cannot("write", list, e);
     }
@@ -118,6 +132,7 @@ final class RejectsFile implements AutoCloseable {
     }
     try {
       if (out == null) {
+        list();
         out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
       }
       out.write(((torn ? "\n" : "") + line + "\n").getBytes(UTF_8));

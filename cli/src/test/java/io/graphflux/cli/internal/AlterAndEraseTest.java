@@ -113,6 +113,37 @@ class AlterAndEraseTest {
     assertThat(Call.output("erase", store, "--keys bob --missing-ok")).contains("Keys erased");
   }
 
+  @Test
+  void rejectsAreFoundThoughTheStoreWasRenamed() throws IOException {
+    Path store = imported();
+    Path events = Files.writeString(folder.resolve("e.csv"), "src,dst,amount\nbob,cy,much\n");
+    Call.output("feed", store, events, "--max-rejects 1");
+    Files.delete(events);
+
+    Call.output("erase", Files.move(store, folder.resolve("renamed")), "--keys bob");
+
+    assertThat(allBytes()).doesNotContain("bob");
+  }
+
+  @Test
+  void aKeyWithEscapesIsFoundInAMalformedEvent() throws IOException {
+    Path store = imported();
+    Path events =
+        Files.writeString(
+            folder.resolve("e.jsonl"),
+            """
+            {"src": "bob", "dst": "cy"}
+            {"src": "zo\\u00eb\\ud83d\\ude00", "dst": "cy",
+            {"src": "shop\\/tea", "dst": "cy",
+            """);
+    Call.output("feed", store, events, "--max-rejects 2");
+    Files.delete(events);
+
+    Call.output("erase", store, "--keys zoë😀,shop/tea");
+
+    assertThat(allBytes()).doesNotContain("u00eb", "/tea");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
