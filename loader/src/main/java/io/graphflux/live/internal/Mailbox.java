@@ -19,8 +19,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +34,19 @@ public final class Mailbox {
   private static final String FOLDER = ".requests";
   private static final String REQUEST = ".request";
   private static final String ANSWER = ".answer";
+  private static final String STARTED = ".started";
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
 
   private final Path folder;
 
   private record Answer(
       Request.@Nullable Outcome outcome, @Nullable String error, boolean isWrongCall) {}
+
+  /** What a writer does with a request. */
+  interface Handler {
+    /** {@code onStart} gets an erasure's outcome before any of it is done. */
+    Request.Outcome carryOut(Request request, Consumer<Request.Outcome> onStart);
+  }
 
   Mailbox(Path store) {
     folder = store.resolve(FOLDER);
@@ -56,7 +65,7 @@ public final class Mailbox {
           if (!Files.exists(box.folder.resolve(name + ANSWER))) {
             tryOnFixed(store, request);
             try (History history = LiveWriter.open(store, lock, null, Preload.NO, false)) {
-              return history.carryOut(request);
+              return box.asAtFirstTry(name, history.carryOut(request));
             }
           }
         } catch (StoreBusyException e) {
@@ -66,7 +75,7 @@ public final class Mailbox {
           LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
         }
       }
-      return box.takeAnswer(name);
+      return box.asAtFirstTry(name, box.takeAnswer(name));
     } catch (IOException e) {
       throw Messages.cannot("write", box.folder, e);
     }
@@ -85,6 +94,19 @@ public final class Mailbox {
     }
   }
 
+  /** A second try finds none of the keys that a writer erased before it was killed. */
+  private Request.Outcome asAtFirstTry(String name, Request.Outcome last) throws IOException {
+    Path file = folder.resolve(name + STARTED);
+    if (!Files.exists(file)) {
+      return last;
+    }
+    List<Integer> unknown =
+        Json.parse(Files.readAllBytes(file)).as(Request.Outcome.class).unknown();
+    Files.delete(file);
+    return new Request.Outcome(
+        last.commit(), last.unknown().stream().filter(Set.copyOf(unknown)::contains).toList());
+  }
+
   private Request.Outcome takeAnswer(String name) throws IOException {
     Path file = folder.resolve(name + ANSWER);
     Answer answer = Json.parse(Files.readAllBytes(file)).as(Answer.class);
@@ -100,11 +122,14 @@ public final class Mailbox {
    * For the writer. A request goes only once it is answered, so one that a kill cuts short is done
    * again.
    */
-  void answerAll(Function<Request, Request.Outcome> writer) throws IOException {
+  void answerAll(Handler writer) throws IOException {
     for (Path file : Files.isDirectory(folder) ? Disk.entries(folder) : List.<Path>of()) {
       String name = file.getFileName().toString();
       if (name.endsWith(REQUEST)) {
-        put(name.replace(REQUEST, ANSWER), answer(Files.readAllBytes(file), writer));
+        Consumer<Request.Outcome> onStart = first -> putOnce(name.replace(REQUEST, STARTED), first);
+        put(
+            name.replace(REQUEST, ANSWER),
+            answer(Files.readAllBytes(file), request -> writer.carryOut(request, onStart)));
         Files.deleteIfExists(file);
       }
     }
@@ -115,6 +140,16 @@ public final class Mailbox {
       return new Answer(writer.apply(Json.parse(request).as(Request.class)), null, false);
     } catch (RuntimeException | OutOfMemoryError e) {
       return new Answer(null, Messages.reason(e), e instanceof IllegalArgumentException);
+    }
+  }
+
+  private void putOnce(String name, Record contents) {
+    try {
+      if (!Files.exists(folder.resolve(name))) {
+        put(name, contents);
+      }
+    } catch (IOException e) {
+      throw Messages.cannot("write", folder, e);
     }
   }
 

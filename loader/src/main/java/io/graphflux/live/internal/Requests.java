@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -50,11 +51,15 @@ final class Requests implements AutoCloseable {
   }
 
   Request.Outcome carryOut(Request request) {
+    return carryOut(request, outcome -> {});
+  }
+
+  private Request.Outcome carryOut(Request request, Consumer<Request.Outcome> onStart) {
     if (isReplica) {
       throw new IllegalArgumentException(
           store + " is a replica. Ask this of the store that it follows, and it follows.");
     }
-    return request.keys().isEmpty() ? alter(request.additions()) : erase(request);
+    return request.keys().isEmpty() ? alter(request.additions()) : erase(request, onStart);
   }
 
   private Request.Outcome alter(List<Addition> additions) {
@@ -71,20 +76,22 @@ final class Requests implements AutoCloseable {
     }
   }
 
-  private Request.Outcome erase(Request request) {
-    Erasing erasing;
-    long commit;
+  private Request.Outcome erase(Request request, Consumer<Request.Outcome> onStart) {
+    Request.Outcome outcome;
     try (Change change = history.begin()) {
-      erasing =
+      Erasing erasing =
           history.read(
               state ->
                   Erasing.of(history, state, request.nodeType(), request.keys(), request.kept()));
+      outcome =
+          new Request.Outcome(
+              history.latest().commit() + 1,
+              erasing.unknown().stream().map(request.keys()::indexOf).toList());
+      onStart.accept(outcome);
       change.erase(erasing);
-      commit = history.latest().commit();
     }
-    writer.compactUpTo(commit);
-    return new Request.Outcome(
-        commit, erasing.unknown().stream().map(request.keys()::indexOf).toList());
+    writer.compactUpTo(outcome.commit());
+    return outcome;
   }
 
   /**
