@@ -154,6 +154,7 @@ class AlterAndEraseTest {
         "alter --add-column node=risk:float32[wide] | A shape is numbers",
         "alter --add-column node=tier:category | --add-class node=tier:CLASS",
         "alter --add-column user=risk:float32 | There are: node, node:edge:node",
+        "alter --add-column edge=event:text | has a meaning in events",
         "erase | Name the nodes with --keys",
         "erase --keys bob --node-type user | no node type",
         "erase --keys bob --keep amount | only columns of times"

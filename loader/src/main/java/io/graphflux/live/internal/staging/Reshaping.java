@@ -26,6 +26,9 @@ import java.util.stream.Stream;
 public final class Reshaping {
   private static final int LARGEST_ROW = 1 << 20;
 
+  private static final List<String> EVENT_FIELDS =
+      List.of("event", "type", "src", "dst", "where", "both_ways");
+
   private final GraphInfo graph;
   private final long room;
   private final List<Addition> parts = new ArrayList<>();
@@ -135,6 +138,10 @@ public final class Reshaping {
       return;
     }
     Names.checkColumn(column.name());
+    if (EVENT_FIELDS.contains(column.name())) {
+      throw new IllegalArgumentException(
+          name + " cannot be added: that name has a meaning in events. Give it another name.");
+    }
     if (column.name().equals(Names.KEY)
         || column.name().equals(Table.IDS)
         || type.isIndex()
