@@ -54,6 +54,9 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
   private boolean hasGiven;
   private boolean hasWarned;
 
+  /** Set if the last batch was passed over. A hand-off asks again, and must get the same. */
+  private @Nullable RuntimeException ending;
+
   /** The numbers from one up to, and not including, another. */
   record Range(long from, long end) {}
 
@@ -84,7 +87,7 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
 
   @Override
   public boolean hasNext() {
-    return next < end;
+    return next < end || ending != null;
   }
 
   @Override
@@ -101,7 +104,7 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
   }
 
   private Batch nextNotErased() throws InterruptedException {
-    while (true) {
+    while (ending == null) {
       long number = lag.skips() ? latest() : next;
       try {
         return lag.skips() ? only(number) : window(next, end).next();
@@ -109,14 +112,13 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
         pass(number, e);
       }
     }
+    throw ending;
   }
 
   /** A window that has failed gives no more, so the batches after this one are asked for again. */
   private void pass(long number, ErasedException cause) {
-    if (number + 1 >= end && !hasGiven) {
-      throw cause;
-    }
-    if (!hasWarned) {
+    boolean isLast = number + 1 >= end;
+    if (!hasWarned && (hasGiven || !isLast)) {
       hasWarned = true;
       LoggerFactory.getLogger(Follower.class)
           .warn(
@@ -129,8 +131,8 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
     thinnings.remove(number);
     onErased.accept(number);
     dropWindow();
-    if (next >= end) {
-      throw new Pull.End();
+    if (isLast) {
+      ending = hasGiven ? new Pull.End() : cause;
     }
   }
 

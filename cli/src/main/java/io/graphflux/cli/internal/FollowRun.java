@@ -51,8 +51,10 @@ final class FollowRun implements FeedTraining.Listener, AutoCloseable {
     Optional<FeedTraining.Status> end = new FeedTraining(feed, options, saving, this).run();
     if (end.isEmpty() && !stop.isMade()) {
       throw new GraphFluxException(
-          "There is no recorded batch to learn from. Feed with a plan, or leave out --to-end to"
-              + " wait for one.");
+          feed.follower().skippedBatches() > 0
+              ? "Each batch would hold an erased node. Leave out --to-end to wait for another."
+              : "There is no recorded batch to learn from. Feed with a plan, or leave out --to-end"
+                  + " to wait for one.");
     }
     end.ifPresent(status -> print(status, feed.follower().skippedBatches()));
   }

@@ -88,6 +88,18 @@ class TrainFollowTest {
   }
 
   @Test
+  void itEndsWellThoughTheLastBatchesWereErased() throws IOException {
+    feed(store, NODE_LABELS, 0, 61);
+    Call.output("erase", store, "--keys a59");
+    assertThat(follow(store, "--to-end --checkpoint", run).out())
+        .contains("\"batches\":2,", "\"skipped_batches\":1,");
+
+    assertThat(follow(store, "--to-end --checkpoint", run).out())
+        .contains("\"batches\":2,", "\"skipped_batches\":1,");
+    assertRefused(follow(store, "--to-end --from 2"), Main.FAILURE, "an erased node");
+  }
+
+  @Test
   void aBatchIsScoredByTheModelThatHasNotYetLearntFromIt() throws IOException {
     feed(store, NODE_LABELS + " --mix 5", PaymentFeeds.events(NODE_LABELS, 0, 61));
     Path before = folder.resolve("before");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.device.DeviceBatch;
+import io.graphflux.live.internal.log.ErasedException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
@@ -43,11 +44,12 @@ final class Arrivals extends BaseSubscriber<DeviceBatch> implements AutoCloseabl
     if (signal == null) {
       return null;
     }
-    if (signal.isOnError()) {
+    // A replay fails with this if it has passed over all its batches.
+    if (signal.isOnError() && !(signal.getThrowable() instanceof ErasedException)) {
       throw Exceptions.propagate(requireNonNull(signal.getThrowable()));
     }
     asked = false;
-    ended = signal.isOnComplete();
+    ended = !signal.isOnNext();
     return signal.get();
   }
 
