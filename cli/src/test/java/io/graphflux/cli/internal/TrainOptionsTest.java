@@ -76,7 +76,7 @@ class TrainOptionsTest extends ServedGraphs {
     Call.output("train", store, "--links edge --fanout 3 --epochs 1 --init", model, "--save", next);
 
     assertThat(followed.out()).containsPattern("batches +3");
-    assertThat(followed.err()).hasLineCount(1).contains("node (30 nodes, no x)");
+    assertThat(followed.err()).hasLineCount(1).contains("node (no x)");
     assertThat(new String(PaymentFeeds.entry(next, "model.json"), UTF_8))
         .contains("\"embedded\" : 90");
   }

@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -227,11 +228,14 @@ public final class FeedTraining {
       GraphInfo graph, Learner learner, Progress progress, Hyperparameters settings) {
     ModelSpec spec = learner.model().spec();
     Score score = settings.objective().score(spec, options.scoreWindow());
+    // Learnt vectors are added as nodes appear, so their count would not be the graph's.
+    Map<String, ModelSpec.Input> inputs = new TreeMap<>(spec.inputs());
+    inputs.replaceAll((type, input) -> new ModelSpec.Input(input.features(), 0));
     notice(
         "It learns "
             + spec.describeTask()
             + " from "
-            + ModelSpec.describe(spec.inputs())
+            + ModelSpec.describe(inputs)
             + (spec.edgeFeatures() > 0 ? " and the seeds' edge_attr." : "."));
     return new FeedLearner(feed, graph, learner, progress, score, this::notice);
   }

@@ -75,7 +75,7 @@ final class Labels {
               + largest
               + ", and the model has only the classes 0 to "
               + (spec.classes() - 1)
-              + ". Train a new model, on a feed with --classes.");
+              + ". Train a new model; with --follow, pass --classes.");
     }
     return labels;
   }
