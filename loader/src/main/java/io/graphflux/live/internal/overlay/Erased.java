@@ -82,8 +82,9 @@ public final class Erased {
   }
 
   /**
-   * Some of these, and with them every node that a commit has deleted. A replica that compacts later
-   * than its writer still has nodes that the writer has forgotten, and so cannot name in an order.
+   * Some of these, and with them every node that a commit has deleted. A replica that compacts
+   * later than its writer still has nodes that the writer has forgotten, and so cannot name in an
+   * order.
    */
   public Erased plusAllDeletedBy(long commit, Erased some) {
     Erased more = new Erased(tables);
