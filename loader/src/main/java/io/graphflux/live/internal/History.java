@@ -294,9 +294,10 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     }
     long commit =
         now.state.firstCommit(now.oldest.commit(), version -> version.batches() > batchNumber);
-    return Optional.of(
-        new Recorded(
-            now.state.version(commit), Note.read(Commit.read(bytesOf(commit)).note(), commit)));
+    Commit record = Commit.read(bytesOf(commit));
+    // Another process may have rewritten it for an erasure that this one has not read yet.
+    current.state.erased.takeLost(record);
+    return Optional.of(new Recorded(now.state.version(commit), Note.read(record.note(), commit)));
   }
 
   /** A commit as the log holds it, with its checksums, which {@link #append} takes. */

@@ -80,6 +80,20 @@ public final class SampleMaker {
     }
     Clock clock = plan.visible().clock();
     String time = clock.column();
+    checkNodes(ids, plan, held, time);
+    put(ids, plan, positions.length, draft);
+    draft.putSpans(start.spans());
+    if (time != null) {
+      draft.hideUpdatesAfter(time, clock.latest(), !plan.spec().has(PlanKey.LINKS));
+    }
+    SampleBlock block = plan.assembly().write(draft, held, reservation);
+    // An erasure may have taken a node's values while they were gathered.
+    checkNodes(ids, plan, held, time);
+    return block;
+  }
+
+  private static void checkNodes(
+      SampledIds ids, CheckedPlan plan, HeldRows held, @Nullable String time) {
     ids.nodes()
         .forEach(
             (type, nodes) -> {
@@ -88,12 +102,6 @@ public final class SampleMaker {
                 plan.snapshot().checkNodes(type, null, 0, time);
               }
             });
-    put(ids, plan, positions.length, draft);
-    draft.putSpans(start.spans());
-    if (time != null) {
-      draft.hideUpdatesAfter(time, clock.latest(), !plan.spec().has(PlanKey.LINKS));
-    }
-    return plan.assembly().write(draft, held, reservation);
   }
 
   /** A sample with all types and relations, if it keeps what its sampler has declared. */

@@ -36,18 +36,27 @@ public final class Erased {
   }
 
   /** Before a commit's changes are applied. */
-  void take(Commit commit) {
-    for (Erasure.Node node : commit.erasure().nodes()) {
-      deletedBy = Long.MAX_VALUE;
-      nodes.put(PairTable.pair(node.part(), node.id()), node);
-    }
+  synchronized void take(Commit commit) {
+    commit.erasure().nodes().forEach(this::add);
+  }
+
+  /** Takes in the nodes that a record has lost since it was applied. */
+  public synchronized void takeLost(Commit commit) {
+    commit.erasure().nodes().stream()
+        .filter(node -> !has(tables.get(node.part()), node.id()))
+        .forEach(this::add);
+  }
+
+  private void add(Erasure.Node node) {
+    deletedBy = Long.MAX_VALUE;
+    nodes.put(PairTable.pair(node.part(), node.id()), node);
   }
 
   /**
    * After them. A node is deleted by the time that its erasure is ordered, but the tables tell that
    * only once they have all commits up to the one that is {@code folded}.
    */
-  void settle(Commit commit, long folded) {
+  synchronized void settle(Commit commit, long folded) {
     long number = commit.version().commit();
     lastOrder = commit.erasure().isOrder() ? number : lastOrder;
     if (commit.erasure().isOrder() && number > folded) {
