@@ -77,6 +77,26 @@ class ErasureTest {
   }
 
   @Test
+  void aReplicaWithALongerRetentionForgetsWhatItsWriterHasForgotten() throws IOException {
+    Path copy = Files.createDirectory(folder.resolve("copy"));
+    Feeds.open(copy).close();
+    try (LiveGraph graph = Feeds.open(folder, Retention.defaults().commits(2));
+        LiveGraph replica = LiveGraph.openReplica(copy.resolve("store"), Preload.NO)) {
+      for (int time = 0; time < 10; time++) {
+        graph.commit(
+            List.of(
+                time == 1 ? Event.delete(ANN) : Feeds.edge(time == 0 ? ANN : "n0", "n1", time)));
+        replica.history().append(graph.history().record(graph.latest()));
+      }
+      graph.compact();
+
+      assertThat(graph.erase("node", List.of(ANN))).containsExactly(ANN);
+      replica.history().append(graph.history().record(graph.latest()));
+    }
+    assertThat(FileBytes.holding(folder, ANN)).isEmpty();
+  }
+
+  @Test
   void aWriterThatIsOpenForAMomentCarriesOutARequestThatAKillHasLeft() throws IOException {
     try (LiveGraph graph = Feeds.open(folder)) {
       feed(graph);

@@ -29,6 +29,11 @@ import java.util.regex.Pattern;
 final class RejectsEraser {
   private static final Pattern ESCAPE = Pattern.compile("(?:\\\\u\\p{XDigit}{4})++|\\\\[^u]");
 
+  private static final Pattern QUOTED = Pattern.compile("\".*\"");
+
+  /** What joins the parts of one name, as in {@code ann_b} or {@code 2.5}. */
+  private static final String JOINERS = "_-.@";
+
   private final List<String> keys;
   private final Set<String> found = new HashSet<>();
   private long lines;
@@ -76,7 +81,12 @@ final class RejectsEraser {
     List<String> texts = new ArrayList<>();
     if (reject.isPresent()) {
       String text = reject.get().path("text").asText();
-      texts.addAll(List.of(text, unescaped(text), reject.get().path("reason").asText()));
+      texts.addAll(List.of(text, unescaped(text)));
+      // A reason has words and numbers of its own, and quotes those of the event.
+      QUOTED
+          .matcher(reject.get().path("reason").asText())
+          .results()
+          .forEach(quote -> texts.add(quote.group()));
     } else {
       String torn = new String(line, UTF_8);
       texts.addAll(List.of(torn, unescaped(torn), unescaped(unescaped(torn))));
@@ -130,12 +140,19 @@ final class RejectsEraser {
   /** Whether a key is in a text, and not only as part of a longer word or number. */
   private static boolean names(String text, String key) {
     for (int at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + 1)) {
-      int end = at + key.length();
-      if ((at == 0 || !Character.isLetterOrDigit(text.codePointBefore(at)))
-          && (end == text.length() || !Character.isLetterOrDigit(text.codePointAt(end)))) {
+      if (!goesOn(text, at - 1, -1) && !goesOn(text, at + key.length(), 1)) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Whether a name goes on at a place, in a direction. */
+  private static boolean goesOn(String text, int at, int direction) {
+    int next =
+        at >= 0 && at < text.length() && JOINERS.indexOf(text.charAt(at)) >= 0
+            ? at + direction
+            : at;
+    return next >= 0 && next < text.length() && Character.isLetterOrDigit(text.charAt(next));
   }
 }

@@ -62,7 +62,7 @@ class AlterAndEraseTest {
           store,
           2,
           "{'src': 'zo\\u00eb-k', 'dst': 'bob', 'amount': 'much'}",
-          "{'src': 'zoë-kay', 'dst': 'bob', 'amount': 'more'}",
+          "{'src': 'zoë-k_2', 'dst': 'bob', 'amount': 'more'}",
           "{'src': 'zoë-k', 'dst': 'bob', 'amount': 2}");
       Call.output(
           "alter",
@@ -89,7 +89,7 @@ class AlterAndEraseTest {
     } finally {
       feeder.destroyForcibly();
     }
-    assertThat(allBytes().replace("-kay", ""))
+    assertThat(allBytes().replace("-k_2", ""))
         .doesNotContain("a secret", "u00eb-k", new String("ë-k".getBytes(UTF_8), ISO_8859_1));
     assertThat(Files.readAllLines(rejects))
         .map(line -> Json.parse(line.getBytes(UTF_8)).get("reason").text())

@@ -294,7 +294,7 @@ class PlanFlagsTest {
           sample | --keys ann --seed-table seeds.csv        | --seed-table
           sample | --header yes                             | --seed-table
           train  | --links sells                            | --links
-          train  | --links buys --conv gat                  | --conv
+          train  | --links buys --conv mlp                  | --conv
           """)
   void aBadValueIsOneLineThatNamesItsFlag(String command, String flags, String cause) {
     Call call = Call.of(command, shop, flags);

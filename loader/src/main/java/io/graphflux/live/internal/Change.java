@@ -142,7 +142,11 @@ public final class Change implements AutoCloseable {
                 .latestOf(clock, last, (table, id) -> !staging.stage(table).isRemoved(id));
       }
     }
-    commit(watermarks, new byte[0], 0, new Erasure(true, false, erasing.kept(), erasing.nodes()));
+    commit(
+        watermarks,
+        new byte[0],
+        0,
+        new Erasure(true, false, state.floor, erasing.kept(), erasing.nodes()));
   }
 
   /**

@@ -301,19 +301,20 @@ final class LiveWriter implements AutoCloseable {
     Version folded;
     Map<String, Long> offsets;
     long order;
+    long floor;
     Erased erased;
     lock.lock();
     try {
       folded = history.latest();
       offsets = old.state.offsets();
       order = old.state.erased.lastOrder();
+      floor = old.state.erased.floor();
       erased = old.state.erased.deletedBy(folded.commit());
     } finally {
       lock.unlock();
     }
-    long floor =
-        old.checkpoint.oldestAt(
-            old.state, old.state.version(old.checkpoint.oldestAt(old.state, folded)));
+    Version oldest = old.state.version(old.checkpoint.oldestAt(old.state, folded));
+    floor = Math.max(floor, old.checkpoint.oldestAt(old.state, oldest));
     if (order > old.state.folded) {
       // First, since a stored graph that has this commit tells that the erasure is done.
       eraseLog(old, old.state.erased.plusAllDeletedBy(Math.min(floor, order), erased), order);

@@ -11,11 +11,14 @@ import java.util.stream.Stream;
  * @param isOrder whether this commit orders every copy of the store to take these nodes out of its
  *     files
  * @param isRewritten whether values were taken out of this record, so that its hash no longer fits
+ * @param floor of an order, its writer's. That knows no node that was deleted by then, so a copy
+ *     must forget those too
  * @param kept of an order, the columns of times that stay
  * @param nodes those that it erases, or whose values were taken out of it
  */
-public record Erasure(boolean isOrder, boolean isRewritten, List<String> kept, List<Node> nodes) {
-  public static final Erasure NONE = new Erasure(false, false, List.of(), List.of());
+public record Erasure(
+    boolean isOrder, boolean isRewritten, long floor, List<String> kept, List<Node> nodes) {
+  public static final Erasure NONE = new Erasure(false, false, 0, List.of(), List.of());
 
   /** Stands in for a watermark that may have been an erased value. */
   public static final long UNKNOWN_TIME = Long.MAX_VALUE;
@@ -26,6 +29,10 @@ public record Erasure(boolean isOrder, boolean isRewritten, List<String> kept, L
   /** The same, once these nodes' values are taken out of the record. */
   public Erasure rewrittenFor(Collection<Node> more) {
     return new Erasure(
-        isOrder, true, kept, Stream.concat(nodes.stream(), more.stream()).distinct().toList());
+        isOrder,
+        true,
+        floor,
+        kept,
+        Stream.concat(nodes.stream(), more.stream()).distinct().toList());
   }
 }

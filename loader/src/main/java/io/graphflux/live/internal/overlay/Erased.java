@@ -27,6 +27,7 @@ public final class Erased {
   private volatile long deletedBy;
 
   private volatile long lastOrder = -1;
+  private volatile long floor;
 
   /** The clocks that all orders since the last compaction keep; null if there was none. */
   private volatile @Nullable List<String> keptClocks;
@@ -59,6 +60,7 @@ public final class Erased {
   synchronized void settle(Commit commit, long folded) {
     long number = commit.version().commit();
     lastOrder = commit.erasure().isOrder() ? number : lastOrder;
+    floor = Math.max(floor, commit.erasure().floor());
     if (commit.erasure().isOrder() && number > folded) {
       keptClocks = commit.erasure().kept().stream().filter(this::keepsWatermarksOf).toList();
     }
@@ -71,6 +73,11 @@ public final class Erased {
   public boolean keepsWatermarksOf(String clock) {
     List<String> kept = keptClocks;
     return kept == null || kept.contains(clock);
+  }
+
+  /** The least floor that the orders so far allow. */
+  public long floor() {
+    return floor;
   }
 
   /** The last commit that ordered an erasure, or -1. */
