@@ -245,7 +245,7 @@ def _stream(
             source.workers,
             plan,
             seed_table=recipe.seed_table,
-            commit=source.commit,
+            commit=source.version,
             prepare=prepare,
             **options.flow(),
         )

@@ -66,6 +66,7 @@ class Feed:
 
     def __init__(self) -> None:
         self.recorded = self.oldest = 0
+        self.last: tuple[int, str] | None = None  # The latest batch that has come, and its version.
 
     def heard(self, batches: int, oldest: int) -> None:
         self.recorded = max(self.recorded, batches)
@@ -100,7 +101,10 @@ class _Route:
         number = ask.number
         if choice.latest:
             number = max(number, Recording.read(self.worker, call, self._since).batches - 1)
-        target = f"GET /v1/feed/batches/{number}?since={quote(self._since, safe='')}{choice.query()}"
+        # A later batch must come from a store that has the last one's version, unlike a restored one.
+        last = self._feed.last
+        since = last[1] if last and number > last[0] else self._since
+        target = f"GET /v1/feed/batches/{number}?since={quote(since, safe='')}{choice.query()}"
         held = ask.held
         try:
             with self.worker.request(call, target, headers=self._announcer.header(call, held)) as response:
@@ -115,6 +119,7 @@ class _Route:
                 raise erased from None
             raise
         batch = Recorded(schema, message, graph_of(response), 0, number, LARGEST, held)
+        self._feed.last = max(self._feed.last or (-1, ""), (number, batch.graph_version))
         batch.keep_chance = choice.keep
         batch.seeds_before, batch.seeds_recorded = _numbers(response, "graphflux-seeds", 2)
         self._feed.heard(*_numbers(response, "graphflux-feed", 3)[:2])

@@ -23,7 +23,7 @@ _LARGEST_BODY = 64 << 20
 @dataclass(frozen=True)
 class _Terms:
     id: str
-    since: str  # A version that every worker has, or has had.
+    since: str = field(compare=False)  # The version that most workers had at the start.
     sampler: int
     threads: int = field(compare=False)
     named: NamedSampler | None
@@ -101,7 +101,10 @@ def _body(keys: Mapping[str, Any]) -> bytes:
 
 
 class _Samples:
+    """Once a worker has answered from a store that replaced the first, all must have that store."""
+
     def __init__(self, plan: Mapping[str, Any]) -> None:
+        self.replacement: str | None = None
         self._plan = _body(plan)
         self._sampler_name = plan.get("sampler")
 
@@ -124,11 +127,14 @@ class _Route:
         self._samples = samples
         self._pinned = pinned
         self._receiver = receiver
-        versions = f"since={quote(pinned.since, safe='')}&sampler={pinned.sampler}"
-        self._target = f"POST /v1/plans/{pinned.id}/samples?{versions}"
+        self._target = f"POST /v1/plans/{pinned.id}/samples?sampler={pinned.sampler}&since="
+
+    @property
+    def _since(self) -> str:
+        return self._samples.replacement or self._pinned.since
 
     def join(self, call: Call) -> int:
-        terms = self._samples.send(self.worker, call, self._pinned.since, self._pinned.named)
+        terms = self._samples.send(self.worker, call, self._since, self._pinned.named)
         if terms != self._pinned:
             raise Refusal(409, "it makes other batches of the plan. Run the same release on every worker")
         return terms.threads
@@ -137,9 +143,13 @@ class _Route:
         resends = 0
         while True:
             try:
-                with self.worker.request(call, self._target, ask.detail) as response:
+                since = self._since
+                with self.worker.request(call, self._target + quote(since, safe=""), ask.detail) as response:
                     schema, lease, message = self._receiver.receive(response, ask)
-                return Batch(schema, message, graph_of(response), 0, ask.number, LARGEST), lease
+                graph = graph_of(response)
+                if "graphflux-replaced" in response.headers and since == self._since:
+                    self._samples.replacement = graph["version"]
+                return Batch(schema, message, graph, 0, ask.number, LARGEST), lease
             except Refusal as refusal:
                 if refusal.status != 404 or resends == MOST_RESENDS:
                     raise

@@ -85,7 +85,7 @@ def table_keys(names: Names, node_type: str, ids: NDArray[np.int64]) -> NDArray[
             "shuffle": False,
             "visible": ["all"],
         }
-        stream: Stream[Any] = Stream(names.source.workers, plan, commit=names.source.commit)
+        stream: Stream[Any] = Stream(names.source.workers, plan, commit=names.source.version)
         try:
             keys += [np.array(batch.nodes[node_type]["key"]) for batch in stream]
         finally:

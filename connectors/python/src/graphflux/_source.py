@@ -14,7 +14,7 @@ from ._contents import EDGE, NODE, Contents, EdgeType, Owner, is_graph, of_graph
 from ._graph_list import of_list
 from ._local import Jars, Lease
 from ._schema import parse_relation
-from ._workers import Workers, commit_of
+from ._workers import Version, Workers, commit_of
 
 _ADDRESS = re.compile(r"\w+://.*|[^/\\]*:\d+")
 
@@ -42,6 +42,11 @@ class Source:
     def commit(self) -> int | None:
         """The commit that `info` describes, if the graph is live."""
         return commit_of(self.info)
+
+    @property
+    def version(self) -> Version:
+        """What `info` describes, for streams that must have just that graph."""
+        return Version.of(self.info)
 
     @property
     def is_local(self) -> bool:

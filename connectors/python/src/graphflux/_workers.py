@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from ._errors import LARGEST, GraphFluxError, in_range
 from ._http import Call, Connections, Damaged, Endpoint, Refusal
@@ -160,8 +161,23 @@ def commit_of(graph: Mapping[str, Any]) -> int | None:
     return int(graph["version"].partition("-")[0]) if "live" in graph else None
 
 
+class Version(int):
+    """A commit of one graph, and so not that of a store which has replaced it."""
+
+    text: str
+
+    @staticmethod
+    def of(graph: dict[str, Any]) -> Version:
+        version = Version(commit_of(graph) or 0)
+        version.text = graph["version"]
+        return version
+
+
 def _describe(worker: Connections, call: Call, commit: int | None) -> dict[str, Any]:
-    graph = worker.json(call, "GET /v1/graph" + ("" if commit is None else f"?commit={commit}"))
+    query = "" if commit is None else f"?commit={commit}"
+    if isinstance(commit, Version):
+        query = f"?graph={quote(commit.text, safe='')}"
+    graph = worker.json(call, "GET /v1/graph" + query)
     types = graph.get("node_types")
     if not (
         isinstance(graph.get("version"), str)
@@ -178,7 +194,7 @@ def _agree(
     workers: Sequence[Connections], patience: float, commit: int | None
 ) -> tuple[dict[str, Any], dict[Connections, dict[str, Any] | Exception]]:
     """Polls for the graph. Workers at different commits of a live one are asked again, about one commit."""
-    if commit is not None:
+    if commit is not None and not isinstance(commit, Version):
         commit = in_range("commit", commit, 0, LARGEST)
     graph, outcomes = poll(workers, patience, lambda worker, call: _describe(worker, call, commit), _version)
     own = {worker: commit_of(each) for worker, each in outcomes.items() if isinstance(each, dict)}

@@ -137,7 +137,7 @@ public final class Feeder {
     return with(feeder -> feeder.onProgress = listener);
   }
 
-  /** The threads, window and memory of {@link #batches}. */
+  /** The threads, window and memory of {@link #batches}, and the registry for the feed's metrics. */
   public Feeder flow(Flow flow) {
     return with(feeder -> feeder.flow = Follower.checked(flow));
   }
@@ -204,6 +204,6 @@ public final class Feeder {
         seeding,
         new Cutter(seeding, commitSize, linger),
         settings.onReject,
-        settings.onProgress);
+        settings.onProgress, settings.flow.registry());
   }
 }

@@ -2,6 +2,7 @@ package io.graphflux.feed;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.feed.internal.Cutter;
+import io.graphflux.feed.internal.FeedMeters;
 import io.graphflux.feed.internal.Intake;
 import io.graphflux.feed.internal.Recording;
 import io.graphflux.feed.internal.Seeding;
@@ -12,6 +13,7 @@ import io.graphflux.live.Event;
 import io.graphflux.live.internal.Change;
 import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.event.EventData;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +23,8 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
@@ -34,6 +38,7 @@ final class Ingest {
   private final Cutter cutter;
   private final Consumer<Reject> onReject;
   private final Consumer<FeedCounts> onProgress;
+  private final Optional<MeterRegistry> registry;
   private final CompletableFuture<FeedCounts> result = new CompletableFuture<>();
   private final Object counting = new Object();
   private FeedCounts counts = FeedCounts.NONE;
@@ -50,7 +55,8 @@ final class Ingest {
       @Nullable Seeding seeding,
       Cutter cutter,
       Consumer<Reject> onReject,
-      Consumer<FeedCounts> onProgress) {
+      Consumer<FeedCounts> onProgress, Optional<MeterRegistry> registry) {
+    this.registry = registry;
     this.history = history;
     this.seeding = seeding;
     this.cutter = cutter;
@@ -105,7 +111,9 @@ final class Ingest {
   private void run(Flux<Event> events) {
     Intake intake = cutter.intake();
     Throwable failure;
+    Disposable meters = Disposables.disposed();
     try {
+      meters = registry.map(own -> FeedMeters.keepIn(own, history)).orElse(meters);
       intake.read(events);
       for (List<EventData> cut = cutter.next(); !cut.isEmpty(); cut = cutter.next()) {
         commit(cut);
@@ -118,6 +126,7 @@ final class Ingest {
       failure = new GraphFluxException("The feed failed: " + e, e);
     }
     intake.stop();
+    meters.dispose();
     FeedCounts last;
     synchronized (counting) {
       last = counts;
@@ -162,6 +171,7 @@ final class Ingest {
     int accepted = 0;
     int refused = 0;
     Optional<Recording> batch;
+    long start = System.nanoTime();
     try (Change change = history.begin()) {
       Seeding.Draft seeds = seeding == null ? null : seeding.start(change);
       for (int at = 0; at < cut.size(); at++) {
@@ -179,6 +189,9 @@ final class Ingest {
       batch = seeds == null ? Optional.empty() : seeds.finish();
       batch.ifPresentOrElse(own -> change.commit(own.toBytes(), own.size()), change::commit);
     }
+    history.activity().commits.addSince(start);
+    history.activity().events.add(accepted);
+    history.activity().rejects.add(refused);
     int taken = accepted;
     int rejected = refused;
     count(before -> before.afterCommit(taken, rejected, batch.isPresent()));

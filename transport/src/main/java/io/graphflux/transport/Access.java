@@ -21,9 +21,11 @@ public final class Access {
   private final @Nullable SslContext tls;
   private final boolean insecure;
   private final Duration longestWait;
+  private final boolean onlyMetrics;
 
   private Access(
-      @Nullable Token token, @Nullable SslContext tls, boolean insecure, Duration longestWait) {
+      @Nullable Token token, @Nullable SslContext tls, boolean insecure, Duration longestWait, boolean onlyMetrics) {
+    this.onlyMetrics = onlyMetrics;
     this.longestWait = longestWait;
     this.token = token;
     this.tls = tls;
@@ -32,7 +34,7 @@ public final class Access {
 
   /** No token and no TLS, which is allowed only on loopback. */
   public static Access defaults() {
-    return new Access(null, null, false, Duration.ofSeconds(5));
+    return new Access(null, null, false, Duration.ofSeconds(5), false);
   }
 
   /**
@@ -40,7 +42,7 @@ public final class Access {
    * characters.
    */
   public Access token(String secret) {
-    return new Access(new Token(secret), tls, insecure, longestWait);
+    return new Access(new Token(secret), tls, insecure, longestWait, onlyMetrics);
   }
 
   /**
@@ -49,14 +51,14 @@ public final class Access {
    * @throws GraphFluxException if they cannot be read
    */
   public Access tls(Path certificates, Path key) {
-    return new Access(token, Tls.ofWorker(certificates, key), insecure, longestWait);
+    return new Access(token, Tls.ofWorker(certificates, key), insecure, longestWait, onlyMetrics);
   }
 
   /**
    * Allows an address beyond loopback with no token. Whoever can reach it can read the whole graph.
    */
   public Access insecure() {
-    return new Access(token, tls, true, longestWait);
+    return new Access(token, tls, true, longestWait, onlyMetrics);
   }
 
   /**
@@ -68,7 +70,19 @@ public final class Access {
       throw new SettingException(
           "The wait for commits (" + Setting.WAIT + ") must be from 0 to 240 seconds.");
     }
-    return new Access(token, tls, insecure, longest);
+    return new Access(token, tls, insecure, longest, onlyMetrics);
+  }
+
+  /**
+   * Answers only {@code /metrics} and {@code /healthz}. Nothing of the graph can then be read, so
+   * any address is allowed with no token.
+   */
+  public Access metricsOnly() {
+    return new Access(token, tls, true, longestWait, true);
+  }
+
+  boolean isMetricsOnly() {
+    return onlyMetrics;
   }
 
   /** Refuses an address that would be open to all by accident. */

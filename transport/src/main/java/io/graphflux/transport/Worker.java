@@ -7,13 +7,13 @@ import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.History;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.shard.ShardedStore;
-import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.stream.Flow;
-import io.graphflux.transport.internal.client.Peers;
 import io.graphflux.transport.internal.server.Routes;
 import io.graphflux.transport.internal.server.SampleService;
+import io.graphflux.transport.internal.server.ServedGraph;
+import io.graphflux.transport.internal.server.ServedGraphs;
 import io.graphflux.transport.internal.server.ShardRoutes;
-import io.graphflux.transport.internal.server.Versions;
+import io.graphflux.transport.internal.server.StoreWatch;
 import io.graphflux.transport.internal.wire.Address;
 import io.graphflux.transport.internal.wire.ChecksumWriter;
 import io.graphflux.transport.internal.wire.Protocol;
@@ -24,7 +24,11 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.netty.ChannelBindException;
@@ -36,8 +40,8 @@ import reactor.netty.http.server.HttpServer;
  * A worker keeps nothing that a client depends on, so any worker with the same graph can take its
  * place.
  *
- * <p>Whoever starts a worker closes or drains it, and then closes what it serves, which a worker
- * never does. It runs on threads of its own.
+  * <p>Whoever starts a worker closes or drains it, and then closes any graph that it was given,
+ * which a worker never does. It runs on threads of its own.
  *
  * <p>A worker that finds its store damaged refuses all data from then on, and fails its health
  * check. On a store of an older format, {@code start} waits until all of that has been checked.
@@ -46,20 +50,20 @@ public final class Worker implements AutoCloseable {
   private static final long MOST_TABLE_BYTES = 1 << 30;
 
   private final SampleService service;
-  private final Runnable closeShards;
+  private final Runnable closeParts;
   private final DisposableServer server;
   private final ChannelGroup connections;
   private final String address;
 
   private Worker(
       SampleService service,
-      Runnable closeShards,
+      Runnable closeParts,
       DisposableServer server,
       ChannelGroup connections,
       String host) {
     this.connections = connections;
     this.service = service;
-    this.closeShards = closeShards;
+    this.closeParts = closeParts;
     this.server = server;
     address = new Address(host, server.port()).toString();
   }
@@ -87,6 +91,22 @@ public final class Worker implements AutoCloseable {
   public static Worker start(Graph graph, InetSocketAddress address, Flow flow, Access access) {
     History history = History.of(graph);
     return start(() -> history, address, flow, access);
+  }
+
+  /** As {@link #start(ServedStore, InetSocketAddress, Flow, Access)}, on loopback. */
+  public static Worker start(Path store, int port) {
+    return start(ServedStore.at(store), loopback(port), Flow.defaults(), Access.defaults());
+  }
+
+  /**
+   * Opens a store, and changes over whenever it is replaced, split or made live. New loaders and
+   * all queries then get the new version, and running loaders keep theirs. A replacement is checked
+   * whole first, and a damaged one is only warned of. The worker closes what it opens.
+   */
+  public static Worker start(ServedStore store, InetSocketAddress address, Flow flow, Access access) {
+    access.check(address);
+    StoreWatch watch = store.watch(access.longestWait());
+    return listen(watch.graphs(), watch, address, flow, access, tableBytes());
   }
 
   /** Serves a live graph on loopback, whether this process writes it or only reads it. */
@@ -124,18 +144,8 @@ public final class Worker implements AutoCloseable {
   public static Worker start(
       ShardedStore store, Workers peers, InetSocketAddress address, Flow flow, Access access) {
     access.check(address);
-    HeldShards held = store.shards();
-    Peers others = peers.asPeers(held);
-    try {
-      History history = History.of(held.outline(), held.snapshot(others));
-      return listen(() -> history, new Sharding(held, others), address, flow, access, tableBytes());
-    } catch (RuntimeException e) {
-      others.close();
-      throw e;
-    }
+    return listen(ServedStore.served(store, peers, () -> {}), address, flow, access, tableBytes());
   }
-
-  private record Sharding(HeldShards held, Peers peers) {}
 
   /** Tables count against the limit on direct memory, which by default is that of the heap. */
   private static long tableBytes() {
@@ -149,7 +159,7 @@ public final class Worker implements AutoCloseable {
   private static Worker start(
       Supplier<History> history, InetSocketAddress address, Flow flow, Access access) {
     access.check(address);
-    return listen(history, null, address, flow, access, tableBytes());
+    return listen(ServedGraph.of(history, () -> {}), address, flow, access, tableBytes());
   }
 
   /**
@@ -164,16 +174,44 @@ public final class Worker implements AutoCloseable {
   static Worker listen(
       Graph graph, InetSocketAddress address, Flow flow, Access access, long tableBytes) {
     History history = History.of(graph);
-    return listen(() -> history, null, address, flow, access, tableBytes);
+    return listen(ServedGraph.of(() -> history, () -> {}), address, flow, access, tableBytes);
   }
 
   private static Worker listen(
-      Supplier<History> history,
-      @Nullable Sharding sharding,
+      ServedGraph graph, InetSocketAddress address, Flow flow, Access access, long tableBytes) {
+    ServedGraphs graphs = new ServedGraphs(graph, access.longestWait());
+    return listen(graphs, null, address, flow, access, tableBytes);
+  }
+
+  private static Worker listen(
+      ServedGraphs graphs,
+      @Nullable StoreWatch watch,
       InetSocketAddress address,
       Flow flow,
       Access access,
       long tableBytes) {
+    // In the order of closing.
+    Deque<Runnable> parts = new ArrayDeque<>(List.of(graphs::close));
+    try {
+      // A store of an older format is checked as a whole. No client is answered before that ends.
+      graphs.current().history().checkFiles(FileCheck.READ);
+      SampleService service = new SampleService(graphs, flow, tableBytes);
+      ShardRoutes shards = new ShardRoutes(flow, service.meters());
+      parts.addAll(List.of(shards::close, service::close));
+      if (watch != null) {
+        parts.addFirst(watch::close);
+        watch.start(service.meters());
+      }
+      Routes routes = new Routes(service, graphs, shards, access.token(), access.isMetricsOnly());
+      return bind(routes, service, () -> parts.forEach(Runnable::run), address, access);
+    } catch (RuntimeException e) {
+      parts.forEach(Runnable::run);
+      throw e;
+    }
+  }
+
+  private static Worker bind(
+      Routes routes, SampleService service, Runnable closeParts, InetSocketAddress address, Access access) {
     String wanted = new Address(address.getHostString(), address.getPort()).toString();
     if (address.isUnresolved()) {
       throw new GraphFluxException(
@@ -183,19 +221,6 @@ public final class Worker implements AutoCloseable {
               + Setting.HOST
               + ".");
     }
-    // A store of an older format is checked as a whole. No client may be answered before that ends.
-    history.get().checkFiles(FileCheck.READ);
-    Versions versions = new Versions(history, access.longestWait());
-    SampleService service = new SampleService(versions, flow, tableBytes);
-    ShardRoutes shards =
-        sharding == null ? null : new ShardRoutes(sharding.held, flow, service.meters());
-    Runnable closeShards =
-        () -> {
-          if (sharding != null && shards != null) {
-            sharding.peers.close();
-            shards.close();
-          }
-        };
     // This group also closes a connection that is added after the group has closed.
     ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE, true);
     try {
@@ -214,13 +239,11 @@ public final class Worker implements AutoCloseable {
                     ChecksumWriter.addTo(channel);
                   })
               .childOption(ChannelOption.SO_KEEPALIVE, true)
-              .handle(new Routes(service, versions, shards, access.token()))
+              .handle(routes)
               .bindNow();
       return new Worker(
-          service, closeShards, server, connections, address.getAddress().getHostAddress());
+          service, closeParts, server, connections, address.getAddress().getHostAddress());
     } catch (ChannelBindException e) {
-      closeShards.run();
-      service.close();
       throw new GraphFluxException(
           "Cannot listen on "
               + wanted
@@ -254,8 +277,7 @@ public final class Worker implements AutoCloseable {
   public void close() {
     server.disposeNow();
     connections.close().awaitUninterruptibly();
-    closeShards.run();
-    service.close();
+    closeParts.run();
   }
 
   /** The blocks that are being filled or sent. */

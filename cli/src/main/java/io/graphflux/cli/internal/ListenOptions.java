@@ -30,6 +30,9 @@ final class ListenOptions {
   @Option(names = "--insecure", description = "Allow a --host beyond loopback with no token.")
   boolean insecure;
 
+  @Option(names = "--metrics-only", description = "Serve only /metrics and /healthz, and no data.")
+  boolean metricsOnly;
+
   @Mixin TokenOptions tokenOptions = new TokenOptions();
 
   @Option(
@@ -75,6 +78,7 @@ final class ListenOptions {
     Access access = Access.defaults().waitForCommits(Seconds.of(wait));
     access = tokenOptions.token().map(access::token).orElse(access);
     access = insecure ? access.insecure() : access;
+    access = metricsOnly ? access.metricsOnly() : access;
     access.check(address);
     return certificates != null && key != null ? access.tls(certificates, key) : access;
   }

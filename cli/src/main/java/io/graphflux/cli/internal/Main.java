@@ -37,6 +37,7 @@ public final class Main {
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux", "warn");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux.gpu", "info");
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux.transport.internal.server.StoreWatch", "info");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showLogName", "false");
     // The host is not one of picocli's commands, which take longer to set up than it does to start.
@@ -59,6 +60,7 @@ public final class Main {
             .addSubcommand(new ReplayCommand(console))
             .addSubcommand(new AlterCommand(console))
             .addSubcommand(new EraseCommand(console))
+            .addSubcommand(new BackupCommand(console))
             .addSubcommand(new TrainCommand(console))
             .addSubcommand(new PredictCommand(console))
             .addSubcommand(new BenchCommand(console))

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.stream.Flow;
 import io.graphflux.transport.Access;
 import io.graphflux.transport.Replica;
+import io.graphflux.transport.ServedStore;
 import io.graphflux.transport.Worker;
 import io.graphflux.transport.Workers;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,6 +67,12 @@ final class ServeCommand implements Callable<Integer> {
       description = "End when standard input does, and so with the parent process.")
   boolean exitWithStdin;
 
+  @Option(
+      names = "--keep-replaced",
+      paramLabel = "SECONDS",
+      description = "How long a replaced store stays after a loader last asked for it (3600).")
+  double keepReplaced = 3600;
+
   @Mixin FlowOptions flowOptions = new FlowOptions();
 
   @Mixin SamplerJars samplerJars = new SamplerJars();
@@ -77,8 +82,9 @@ final class ServeCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  public Integer call() throws InterruptedException {
     Path folder = requireNonNull(store);
+    Seconds.check("--keep-replaced", keepReplaced);
     InetSocketAddress address = listenOptions.address();
     Access access = listenOptions.access();
     Flow flow = samplerJars.applyTo(flowOptions.flow());
@@ -91,18 +97,27 @@ final class ServeCommand implements Callable<Integer> {
       throw new IllegalArgumentException(
           "A live graph has no shards. Leave out --replica-of, or --shard and --peers.");
     }
-    if (replicaOf != null) {
-      try (Replica replica =
-          Replica.start(secured(Workers.at(replicaOf)), folder, flowOptions.preload)) {
-        serve(Worker.start(replica, address, flow, access));
+    try (Termination termination = new Termination()) {
+      if (replicaOf != null) {
+        try (Replica replica =
+            Replica.start(secured(Workers.at(replicaOf)), folder, flowOptions.preload)) {
+          serve(Worker.start(replica, address, flow, access), termination);
+        }
+      } else {
+        serve(Worker.start(served(folder), address, flow, access), termination);
       }
-    } else {
-      try (Servable graph =
-          Servable.open(folder, flowOptions.preload, shards, peers, this::secured)) {
-        serve(graph.workers().start(address, flow, access));
-      }
+      termination.succeed();
     }
     return 0;
+  }
+
+  private ServedStore served(Path folder) {
+    ServedStore served =
+        ServedStore.at(folder)
+            .preload(flowOptions.preload)
+            .keepReplaced(Seconds.of(keepReplaced))
+            .shards(shards);
+    return peers.isEmpty() ? served : served.peers(secured(Workers.at(peers)));
   }
 
   private Workers secured(Workers plain) {
@@ -113,19 +128,12 @@ final class ServeCommand implements Callable<Integer> {
     return peerTls ? workers.tls() : workers;
   }
 
-  private void serve(Worker started) throws IOException, InterruptedException {
+  private void serve(Worker started, Termination termination) throws InterruptedException {
     try (Worker worker = started) {
-      Runnable stop = () -> worker.drain(listenOptions.drain());
-      Runtime.getRuntime().addShutdownHook(new Thread(stop, "graphflux-drain"));
+      termination.listen(exitWithStdin);
       listenOptions.announce(worker, console);
-      if (exitWithStdin) {
-        System.in.transferTo(OutputStream.nullOutputStream());
-        // A parent that sends SIGTERM often closes the pipe too, which must not cut the drain
-        // short.
-        stop.run();
-      } else {
-        Thread.currentThread().join();
-      }
+      termination.await();
+      worker.drain(listenOptions.drain());
     }
   }
 }

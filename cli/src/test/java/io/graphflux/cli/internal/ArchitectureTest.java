@@ -31,6 +31,7 @@ class ArchitectureTest {
           "split",
           "live",
           "shard",
+          "backup",
           "sample",
           "batch",
           "offline",

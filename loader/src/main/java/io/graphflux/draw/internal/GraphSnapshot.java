@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,10 +35,24 @@ public final class GraphSnapshot implements Snapshot {
   private final Graph graph;
 
   /** Plans that see a relation alike share its copy, for as long as one of them holds it. */
-  private final Map<EdgeView, WeakReference<VisibleEdges>> views = new HashMap<>();
+  private final Map<EdgeView, WeakReference<VisibleEdges>> views;
+
+  private final Consumer<VisibleEdges> onOpen;
 
   public GraphSnapshot(Graph graph) {
+    this(graph, new HashMap<>(), edges -> {});
+  }
+
+  private GraphSnapshot(
+      Graph graph, Map<EdgeView, WeakReference<VisibleEdges>> views, Consumer<VisibleEdges> onOpen) {
     this.graph = graph;
+    this.views = views;
+    this.onOpen = onOpen;
+  }
+
+  @Override
+  public Snapshot telling(Consumer<VisibleEdges> listener) {
+    return new GraphSnapshot(graph, views, listener);
   }
 
   @Override
@@ -62,14 +77,17 @@ public final class GraphSnapshot implements Snapshot {
                 view.relation(), column(new ColumnRef(new Part.Edges(view.relation()), weight))));
   }
 
-  public synchronized VisibleEdges visible(EdgeView view) {
-    VisibleEdges edges = views.containsKey(view) ? views.get(view).get() : null;
-    if (edges == null) {
-      views.values().removeIf(known -> known.get() == null);
-      edges = EdgeFilter.apply(graph, view);
-      views.put(view, new WeakReference<>(edges));
+  public VisibleEdges visible(EdgeView view) {
+    synchronized (views) {
+      VisibleEdges edges = views.containsKey(view) ? views.get(view).get() : null;
+      if (edges == null) {
+        views.values().removeIf(known -> known.get() == null);
+        edges = EdgeFilter.apply(graph, view);
+        views.put(view, new WeakReference<>(edges));
+      }
+      onOpen.accept(edges);
+      return edges;
     }
-    return edges;
   }
 
   @Override

@@ -21,6 +21,7 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.RowIds;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,11 @@ public interface Snapshot extends FeatureSource {
    * @throws IllegalArgumentException at a weight that cannot be drawn by
    */
   Neighborhoods open(EdgeView view);
+
+  /** The same version, which tells of the edges that stay in memory while a plan on it does. */
+  default Snapshot telling(Consumer<VisibleEdges> listener) {
+    return this;
+  }
 
   /** Draws one hop in all its relations, through what {@link #open} gave. */
   default void draw(List<Expansion> hop) {

@@ -7,6 +7,8 @@ import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.memory.internal.IntScan;
 import io.graphflux.memory.internal.Rows;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,16 @@ import org.jspecify.annotations.Nullable;
 public record VisibleEdges(
     EdgeView view, Compressed groups, @Nullable Rows times, int neighborCount, long edgeCount)
     implements Entries {
+
+    /** The direct memory of its own copy, or 0 if these are the graph's own edges. */
+  public long copiedBytes() {
+    return view.splits() == null && view.time() == null
+        ? 0
+        : Stream.of(groups.offsets().rows(), groups.neighbors(), groups.edgeIds(), times)
+            .filter(Objects::nonNull)
+            .mapToLong(Rows::byteSize)
+            .sum();
+  }
 
   @Override
   public int readBounds(Frontier frontier, int first, int count, long[] bounds) {

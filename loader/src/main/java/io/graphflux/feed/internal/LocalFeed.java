@@ -9,12 +9,16 @@ import io.graphflux.stream.internal.source.SamplerThreads;
 import io.graphflux.stream.internal.source.Stage;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
 /** Makes the recorded batches of a history on threads of this process. */
 public final class LocalFeed implements BatchSource<BatchSource.Recorded> {
+  private static final AtomicLong FEEDS = new AtomicLong();
+
+  private final String name = "local-" + FEEDS.getAndIncrement();
   private final History history;
   private final SamplerThreads threads;
   private final Runnable stopListening;
@@ -42,6 +46,7 @@ public final class LocalFeed implements BatchSource<BatchSource.Recorded> {
   @Override
   public Mono<Answer> sample(Recorded request, Requester order) {
     long asked = System.nanoTime();
+    history.activity().followers.note(name, request.number() + 1);
     return Mono.<Long>create(
             sink -> {
               Waiter waiter = new Waiter(request.number(), sink);
@@ -81,6 +86,7 @@ public final class LocalFeed implements BatchSource<BatchSource.Recorded> {
   @Override
   public void close() {
     stopListening.run();
+    history.activity().followers.forget(name);
     threads.close();
   }
 }

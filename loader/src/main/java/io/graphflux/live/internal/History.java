@@ -2,6 +2,7 @@ package io.graphflux.live.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.DamagedException;
@@ -51,6 +52,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
   private final @Nullable Snapshot spread;
   private final Lifetime lifetime;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private final Activity activity = new Activity();
   private volatile Current current;
   private volatile @Nullable AutoCloseable keeper;
   private volatile @Nullable DamagedException damage;
@@ -112,7 +114,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
 
   /** Follows whichever process writes the store. */
   public static History follow(Path store, Preload preload) {
-    return Watcher.open(store, preload);
+    return Watcher.open(store, preload, true).history();
   }
 
   private static Current currentOf(Replay replay) {
@@ -190,6 +192,14 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
 
   public boolean isOpen() {
     return lifetime.isOpen();
+  }
+
+  public Log log() {
+    return requireNonNull(current.log);
+  }
+
+  public Activity activity() {
+    return activity;
   }
 
   public Path store() {
@@ -294,9 +304,12 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     }
     long commit =
         now.state.firstCommit(now.oldest.commit(), version -> version.batches() > batchNumber);
-    return Optional.of(
-        new Recorded(
-            now.state.version(commit), Note.read(Commit.read(bytesOf(commit)).note(), commit)));
+        Version version = now.state.version(commit);
+    Commit logged = Commit.read(bytesOf(commit));
+    if (!logged.version().hash().equals(version.hash())) {
+      throw new GraphFluxException("The store " + store + " was replaced. Open it again.");
+    }
+    return Optional.of(new Recorded(version, Note.read(logged.note(), commit)));
   }
 
   /** A commit as the log holds it, with its checksums, which {@link #append} takes. */
@@ -321,7 +334,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
 
   /** The store's files as of now, relative to it, in the order in which they must be copied. */
   public List<Path> files() {
-    Log log = requireNonNull(current.log);
+    Log log = log();
     try {
       List<Path> files = new ArrayList<>();
       Path acknowledgement = log.folder().resolve(Acknowledgement.NAME);

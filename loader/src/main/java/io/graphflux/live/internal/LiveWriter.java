@@ -85,6 +85,7 @@ final class LiveWriter implements AutoCloseable {
     this.replay = replay;
     log = new LogWriter(replay.log, replay.end(), replay.state.latest().commit());
     history = new History(store, replay);
+    history.activity().noteWriter();
   }
 
   /** It takes the lock over. A replica's writer makes no commit of its own when it is asked to. */
@@ -331,11 +332,15 @@ final class LiveWriter implements AutoCloseable {
     }
   }
 
+    private void fold() {
+    history.activity().compact(this::storeHeap);
+  }
+
   /**
    * Stores what the heap holds, and changes over to that. A retained batch may have a seed that was
    * at the edge of retention then, so the floor lies a second retention back.
    */
-  private void fold() {
+  private void storeHeap() {
     Replay old = replay;
     Version folded;
     Map<String, Long> offsets;

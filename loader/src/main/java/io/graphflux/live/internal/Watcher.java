@@ -4,23 +4,27 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
+import io.graphflux.live.internal.log.Version;
 import io.graphflux.store.Preload;
-import io.graphflux.store.internal.StoreFormat;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreReader;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a history that is only read up with the files that another process writes. */
-final class Watcher implements AutoCloseable {
+public final class Watcher implements AutoCloseable {
   private static final Duration EVERY = Duration.ofMillis(20);
   private static final Duration LONGEST_CLOSE = Duration.ofMinutes(1);
 
@@ -29,21 +33,39 @@ final class Watcher implements AutoCloseable {
   private final History history;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(Threads.named("log"));
+  private final boolean warnsOfReplacement;
+
+    /** Held open, so that no later folder can get its identity. */
+  private final DirectoryStream<Path> logFolder;
+
+  private final @Nullable Object logIdentity;
   private Replay replay;
   private List<Object> manifest;
+  private List<Object> foreignManifest = List.of();
   private boolean failing;
+  private volatile boolean isReplaced;
 
-  private Watcher(Path store, Preload preload) {
+  @SuppressWarnings("StreamResourceLeak") // Closed with the watcher.
+  private Watcher(Path store, Preload preload, boolean warnsOfReplacement) {
     this.store = store;
     this.preload = preload;
-    manifest = stampOf(store);
+    this.warnsOfReplacement = warnsOfReplacement;
+    manifest = Manifest.stampOf(store);
     replay = Replay.of(store, preload, Long.MAX_VALUE);
+    try {
+      logIdentity = identityOf(replay.log.folder());
+      logFolder = Files.newDirectoryStream(replay.log.folder());
+    } catch (IOException e) {
+      replay.state.close();
+      throw Messages.cannot("read", replay.log.folder(), e);
+    }
     history = new History(store, replay);
   }
 
+  /** It ends when its history is closed, if not before. */
   @SuppressWarnings(
       "FutureReturnValueIgnored") // The looks end with the thread, and each catches all.
-  static History open(Path store, Preload preload) {
+  public static Watcher open(Path store, Preload preload, boolean warnsOfReplacement) {
     if (!StoreReader.isLive(store)) {
 
       throw new GraphFluxException(
@@ -51,33 +73,44 @@ final class Watcher implements AutoCloseable {
               + store
               + " has never been fed. Open it with Store.open, or to write with LiveGraph.open.");
     }
-    Watcher watcher = new Watcher(store, preload);
+    Watcher watcher = new Watcher(store, preload, warnsOfReplacement);
     watcher.history.keptBy(watcher);
     watcher.thread.scheduleWithFixedDelay(
         watcher::look, EVERY.toMillis(), EVERY.toMillis(), TimeUnit.MILLISECONDS);
-    return watcher.history;
+    return watcher;
   }
 
-  private static List<Object> stampOf(Path store) {
-    Path file = store.resolve(StoreFormat.MANIFEST);
+  public History history() {
+    return history;
+  }
+
+  /** Whether the path now leads to another store, or to none. The history then stays as it was. */
+  public boolean isReplaced() {
+    return isReplaced;
+  }
+
+  private static @Nullable Object identityOf(Path folder) throws IOException {
+    return Files.readAttributes(folder, BasicFileAttributes.class).fileKey();
+  }
+
+  private boolean hasOwnLog() throws IOException {
     try {
-      BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-      return Arrays.asList(attributes.fileKey(), attributes.lastModifiedTime(), attributes.size());
-    } catch (IOException e) {
-      throw Messages.cannot("read", file, e);
+      return Objects.equals(identityOf(replay.log.folder()), logIdentity);
+    } catch (NoSuchFileException e) {
+      return false;
     }
   }
 
   private void look() {
     try {
-      List<Object> stamp = stampOf(store);
-      if (!stamp.equals(manifest) || !catchUp()) {
-        reopen();
-        manifest = stamp;
-        replay.catchUp(Long.MAX_VALUE);
-      }
-      if (replay.state.latest().commit() != history.latest().commit()) {
-        history.publish(replay);
+      boolean wasReplaced = isReplaced;
+      isReplaced = !hasOwnLog() || !follow();
+      if (isReplaced && !wasReplaced && warnsOfReplacement) {
+        LoggerFactory.getLogger(Watcher.class)
+            .warn(
+                "The graph stays at version {}: the store {} was moved or replaced. Open it again.",
+                history.latest().commit(),
+                store);
       }
       failing = false;
       history.setDamage(null);
@@ -97,6 +130,26 @@ final class Watcher implements AutoCloseable {
     }
   }
 
+    /** Takes in what is new. False if the files are those of another history. */
+  private boolean follow() throws IOException {
+    List<Object> stamp = Manifest.stampOf(store);
+    if (stamp.equals(foreignManifest)) {
+      return false;
+    }
+    if (!stamp.equals(manifest) || !catchUp()) {
+      if (!StoreReader.isLive(store) || !reopen()) {
+        foreignManifest = stamp;
+        return false;
+      }
+      manifest = stamp;
+      replay.catchUp(Long.MAX_VALUE);
+    }
+    if (replay.state.latest().commit() != history.latest().commit()) {
+      history.publish(replay);
+    }
+    return true;
+  }
+
   /**
    * False if the log must be read anew, as when an erasure has rewritten the file that it was in.
    */
@@ -112,25 +165,39 @@ final class Watcher implements AutoCloseable {
     }
   }
 
-  private void reopen() {
+  private boolean reopen() throws IOException {
     Replay next = Replay.of(store, preload, Long.MAX_VALUE);
     try {
-      if (!next.checkpoint.log().equals(replay.checkpoint.log())
-          || next.state.latest().commit() < history.latest().commit()) {
-        throw new GraphFluxException(
-            "The store " + store + " was replaced by another. Open it again.");
+      if (hasOwnLog() && continuesHistory(next)) {
+        next.state.prepareLike(replay.state);
+        replay = next;
+        history.publish(next);
       }
-      next.state.prepareLike(replay.state);
-    } catch (RuntimeException | OutOfMemoryError e) {
-      next.state.close();
-      throw e;
+      return next.equals(replay);
+    } finally {
+      if (!next.equals(replay)) {
+        next.state.close();
+      }
     }
-    replay = next;
-    history.publish(next);
   }
 
+  /** A restored store has the same log, and may have been fed past the same commit anew. */
+  private boolean continuesHistory(Replay next) {
+    Version own = history.latest();
+    return next.checkpoint.log().equals(replay.checkpoint.log())
+        && next.state.latest().commit() >= own.commit()
+        && (own.commit() < next.state.floor
+            || next.state.version(own.commit()).hash().equals(own.hash()));
+  }
+
+  /** Stops following. The history stays open. */
   @Override
   public void close() {
     Threads.shutDown(thread, LONGEST_CLOSE);
+    try {
+      logFolder.close();
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Watcher.class).debug("The folder was only read", e);
+    }
   }
 }

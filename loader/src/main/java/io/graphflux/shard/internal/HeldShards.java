@@ -2,6 +2,7 @@ package io.graphflux.shard.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.Snapshot;
+import io.graphflux.draw.internal.ViewCache;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
@@ -40,6 +41,7 @@ public final class HeldShards {
     isOlder = stored.isOlder();
     manifest = ShardManifest.of(store, stored);
     int count = layout().shardCount();
+    ViewCache<OwnedEdges> views = new ViewCache<>(OwnedEdges::copiedBytes);
     wanted.forEach(
         number -> Messages.inRange("shard (" + Setting.SHARD + ")", number, 0, count - 1));
     for (int number = 0; number < count; number++) {
@@ -50,7 +52,7 @@ public final class HeldShards {
             "Shard " + number + " is not here. Copy its folder to " + path + ".");
       }
       if (wanted.isEmpty() ? Files.isDirectory(path) : wanted.contains(number)) {
-        shards.put(number, new Shard(layout(), number, path, folder.stores(), preload, files));
+        shards.put(number, new Shard(layout(), number, path, folder.stores(), preload, files, views));
       }
     }
     outline =
@@ -61,9 +63,14 @@ public final class HeldShards {
   /** An older store is checked as a whole, so that a worker can have that done before it starts. */
   private void checkFiles(FileCheck level) {
     if (level == FileCheck.ALL || (isOlder && level == FileCheck.READ)) {
-      shards.values().forEach(Shard::openAll);
+      openAll();
     }
     files.check(level);
+  }
+
+  /** Maps all files now, so that they stay readable if the store is replaced. */
+  public void openAll() {
+    shards.values().forEach(Shard::openAll);
   }
 
   public ShardLayout layout() {

@@ -34,6 +34,7 @@ final class OwnedEdges {
 
   private final boolean idsByOwner;
   private @Nullable Prepared prepared;
+  private volatile long copiedBytes;
 
   private record Prepared(Entries entries, @Nullable EdgeWeights weights) {}
 
@@ -70,6 +71,10 @@ final class OwnedEdges {
     return Drawing.test(prepared().entries, owners, neighbors, latest);
   }
 
+  long copiedBytes() {
+    return copiedBytes;
+  }
+
   private long shiftOf(long ownerRow) {
     return ids.integer(ownerRow) - offsets.integer(ownerRow);
   }
@@ -80,6 +85,7 @@ final class OwnedEdges {
       store
           .preloader()
           .expect(List.of(visible.groups().offsets().rows(), visible.groups().neighbors(), ids));
+      copiedBytes = visible.copiedBytes();
       String weight = local.weight();
       prepared =
           new Prepared(

@@ -1,6 +1,7 @@
 package io.graphflux.shard.internal;
 
 import io.graphflux.draw.internal.EdgeView;
+import io.graphflux.draw.internal.ViewCache;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphInfo;
@@ -12,14 +13,13 @@ import io.graphflux.store.Store;
 import io.graphflux.store.internal.MappedFiles;
 import io.graphflux.store.internal.StoreReader;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One shard's stores, each opened when it is first needed. The caller pins the graph's outline. */
 final class Shard {
-  private static final int MOST_VIEWS = 16;
+  
 
   private final ShardLayout layout;
   private final int number;
@@ -29,8 +29,8 @@ final class Shard {
   private final MappedFiles files;
   private final Map<String, Graph> stores = new ConcurrentHashMap<>();
 
-  /** In order of last use. One that is slow to make holds up only those who want it. */
-  private final Map<EdgeView, OwnedEdges> views = new LinkedHashMap<>(MOST_VIEWS, 0.75f, true);
+  /** Shared by the shards that a process holds. */
+  private final ViewCache<OwnedEdges> views;
 
   Shard(
       ShardLayout layout,
@@ -38,7 +38,8 @@ final class Shard {
       Path folder,
       Map<String, String> versions,
       Preload preload,
-      MappedFiles files) {
+      MappedFiles files, ViewCache<OwnedEdges> views) {
+    this.views = views;
     this.files = files;
     this.layout = layout;
     this.number = number;
@@ -62,21 +63,11 @@ final class Shard {
   }
 
   OwnedEdges edges(EdgeView view) {
-    synchronized (views) {
-      OwnedEdges edges =
-          views.computeIfAbsent(
-              view,
-              absent ->
-                  new OwnedEdges(
-                      layout,
-                      number,
-                      view,
-                      store(view.outward() ? ShardLayout.OUT : ShardLayout.IN)));
-      if (views.size() > MOST_VIEWS) {
-        views.remove(views.keySet().iterator().next());
-      }
-      return edges;
-    }
+    String name = view.outward() ? ShardLayout.OUT : ShardLayout.IN;
+    return views.get(
+        List.of(number, view.relation()),
+        view,
+        absent -> new OwnedEdges(layout, number, view, store(name)));
   }
 
   void verify() {

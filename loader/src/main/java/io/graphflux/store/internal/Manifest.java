@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
@@ -116,7 +118,7 @@ public final class Manifest {
   }
 
   /** The data files, the log and the shards that it names. */
-  Set<String> entries() {
+  public Set<String> entries() {
     Set<String> names = new HashSet<>();
     addEntries(json.node(), names);
     return names;
@@ -137,6 +139,18 @@ public final class Manifest {
               : Files.isDirectory(store) ? "it has no " + StoreFormat.MANIFEST : "it is a file";
       throw new GraphFluxException(
           "There is no store at " + store + ": " + cause + ". Make one with graphflux import.");
+    }
+  }
+
+  /** What changes when a store's manifest is replaced. It costs one system call. */
+  public static List<Object> stampOf(Path store) {
+    Path file = store.resolve(StoreFormat.MANIFEST);
+    try {
+      BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+      return Arrays.asList(attributes.fileKey(), attributes.lastModifiedTime(), attributes.size());
+    } catch (IOException e) {
+      checkExists(store);
+      throw Messages.cannot("read", file, e);
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.GraphSnapshot;
+import io.graphflux.draw.internal.ViewCache;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.ColumnRef;
@@ -29,7 +30,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * another that gives the same batches. The caller pins its {@link #lifetime}.
  */
 public final class State {
-  private static final int MOST_VIEWS = 16;
+  
 
   /** What a row on the heap takes beside its values, roughly. */
   private static final int ROW_BYTES = 56;
@@ -70,9 +70,7 @@ public final class State {
   private final Set<ColumnRef> expected = ConcurrentHashMap.newKeySet();
   private final Appended<Entry> entries = new Appended<>();
 
-  /** Each relation's, in order of last use. */
-  private final Map<Relation, Map<EdgeView, StoredView>> viewsByRelation =
-      new ConcurrentHashMap<>();
+  private final ViewCache<StoredView> views = new ViewCache<>(view -> view.edges.copiedBytes());
 
   private volatile Map<String, Long> offsets;
   private long heapRows;
@@ -308,7 +306,7 @@ public final class State {
       clocks = new Watermarks(tables);
       reverses.clear();
       // They were made without the new columns, of which one may be their time.
-      viewsByRelation.clear();
+      views.clear();
     }
     for (Addition each : additions) {
       if (each.newClass() != null) {
@@ -341,23 +339,7 @@ public final class State {
    * The stored edges through a view. Making one may take a pass over them, and holds up no other.
    */
   public StoredView view(EdgeView view) {
-    Map<EdgeView, StoredView> views =
-        viewsByRelation.computeIfAbsent(
-            view.relation(), absent -> new LinkedHashMap<>(MOST_VIEWS, 0.75f, true));
-    synchronized (views) {
-      StoredView known = views.get(view);
-      if (known != null) {
-        return known;
-      }
-    }
-    StoredView made = new StoredView(stored.visible(view));
-    synchronized (views) {
-      views.put(view, made);
-      if (views.size() > MOST_VIEWS) {
-        views.remove(views.keySet().iterator().next());
-      }
-    }
-    return made;
+    return views.get(view.relation(), view, absent -> new StoredView(stored.visible(view)));
   }
 
   public void expect(List<EdgeView> opened, boolean edgeIds, List<ColumnRef> columns) {
@@ -367,12 +349,7 @@ public final class State {
 
   /** Prepares what readers of another state use, so that none waits when this one takes over. */
   public void prepareLike(State other) {
-    List<EdgeView> used = new ArrayList<>();
-    for (Map<EdgeView, StoredView> views : other.viewsByRelation.values()) {
-      synchronized (views) {
-        used.addAll(views.keySet());
-      }
-    }
+    List<EdgeView> used = new ArrayList<>(other.views.views());
     // The other may have gone on to a later shape.
     used.removeIf(view -> !byPart.containsKey(new Part.Edges(view.relation())));
     used.forEach(this::view);

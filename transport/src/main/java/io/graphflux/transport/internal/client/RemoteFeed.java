@@ -17,6 +17,7 @@ import io.graphflux.transport.internal.wire.Refusal;
 import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -40,15 +41,31 @@ public final class RemoteFeed {
             "the feed's state",
             false,
             (worker, claim) -> worker.get(Protocol.FEED + pins).map(RemoteFeed::readState));
+    AtomicReference<Seen> last = new AtomicReference<>(new Seen(-1, pins));
     return new BatchSource.Feed(
         new RemoteBatches<>(
             connections,
             pool,
             () -> RemoteBatches.latest(pool),
-            (batch, requester) ->
-                pool.fetch(request(pins, batch.number(), batch.thinning(), requester), requester)
-                    .onErrorMap(Refusal::asLocal)),
+            (batch, requester) -> {
+              Seen seen = last.get();
+              String since = batch.number() > seen.number ? seen.pins : pins;
+              return pool.fetch(request(since, batch.number(), batch.thinning(), requester), requester)
+                  .doOnNext(answer -> last.accumulateAndGet(Seen.of(batch, answer), Seen::later))
+                  .onErrorMap(Refusal::asLocal);
+            }),
         Mono.defer(() -> pool.fetch(state)).onErrorMap(Refusal::asLocal));
+  }
+
+  /** A later batch must come from a store that has this one's version, unlike a restored one. */
+  private record Seen(long number, String pins) {
+    static Seen of(BatchSource.Recorded batch, Answer answer) {
+      return new Seen(batch.number(), WorkerClient.since(answer.graphVersion()));
+    }
+
+    Seen later(Seen other) {
+      return other.number > number ? other : this;
+    }
   }
 
   private static FeedState readState(Json json) {

@@ -15,12 +15,16 @@ import io.graphflux.transport.internal.wire.QueryJson;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Queries that workers answer. Each must have the version that most had at the start. */
+/**
+ * Queries that workers answer. Each must have the version that most had at the start. Once one has
+ * answered from a store that replaced it, each must have that store's, so no later query goes back.
+ */
 public final class RemoteQueries {
   private RemoteQueries() {}
 
@@ -29,11 +33,11 @@ public final class RemoteQueries {
 
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
-    String pins = WorkerClient.since(graphs.chosen().version());
+    AtomicReference<String> pins = new AtomicReference<>(WorkerClient.since(graphs.chosen().version()));
     BiFunction<WorkerClient, Plan, Mono<Receipt>> send =
         (worker, sent) ->
             worker
-                .post(Protocol.PLANS + pins + "&seeds=none", sent.toJson().getBytes(UTF_8))
+                .post(Protocol.PLANS + pins.get() + "&seeds=none", sent.toJson().getBytes(UTF_8))
                 .map(Receipt::read);
     Connections.Poll<Receipt> receipts =
         connections.poll(
@@ -45,7 +49,7 @@ public final class RemoteQueries {
                     : PlanSender.describe(plan, receipt.samplerVersion),
             PlanSender.SAME_CODE);
     String planId = receipts.chosen().id();
-    String uri = Protocol.PLANS + "/" + planId + "/samples" + pins;
+    String path = Protocol.PLANS + "/" + planId + "/samples";
     Plan pinned = PlanSender.pinned(plan, receipts.chosen().samplerVersion);
     Roster roster =
         new Roster(connections, worker -> send.apply(worker, pinned).map(Receipt::threads));
@@ -58,7 +62,7 @@ public final class RemoteQueries {
             pool,
             () -> RemoteBatches.latest(pool),
             (query, requester) ->
-                pool.fetch(request(uri, query.orCommit(commit), requester), requester)
+                pool.fetch(request(path, pins, query.orCommit(commit), requester), requester)
                     .onErrorMap(Refusal::asLocal)),
         planId);
   }
@@ -72,20 +76,29 @@ public final class RemoteQueries {
     }
   }
 
-  private static WorkerRequest<Answer> request(String uri, QueryData query, Requester requester) {
+  private static WorkerRequest<Answer> request(
+      String path, AtomicReference<String> pins, QueryData query, Requester requester) {
     byte[] body = QueryJson.write(query);
     return new WorkerRequest<>(
         "the query",
         false,
-        (worker, claim) ->
-            worker
-                .samples()
-                .sampleWithSchema(
-                    uri,
-                    body,
-                    query.draw(),
-                    requester,
-                    claim,
-                    (block, headers) -> new Answer(block, headers.apply(Protocol.GRAPH_HEADER))));
+        (worker, claim) -> {
+          String sent = pins.get();
+          return worker
+              .samples()
+              .sampleWithSchema(
+                  path + sent,
+                  body,
+                  query.draw(),
+                  requester,
+                  claim,
+                  (block, headers) -> {
+                    String version = headers.apply(Protocol.GRAPH_HEADER);
+                    if (!headers.apply(Protocol.REPLACED_HEADER).isEmpty()) {
+                      pins.compareAndSet(sent, WorkerClient.since(version));
+                    }
+                    return new Answer(block, version);
+                  });
+        });
   }
 }

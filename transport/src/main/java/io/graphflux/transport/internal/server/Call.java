@@ -22,7 +22,7 @@ import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
 /** One request to a worker, and the means to answer it. */
-record Call(HttpServerRequest request, HttpServerResponse response, QueryStringDecoder uri) {
+record Call(HttpServerRequest request, HttpServerResponse response, QueryStringDecoder uri, Versions versions) {
   private static final int LONGEST_CLIENT = 64;
 
   /** This call, if it has the route's method. */
@@ -85,6 +85,10 @@ record Call(HttpServerRequest request, HttpServerResponse response, QueryStringD
   }
 
   Mono<Void> sendJson(String json) {
+    return sendJson(response, json);
+  }
+
+  static Mono<Void> sendJson(HttpServerResponse response, String json) {
     return response
         .header(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON)
         .sendByteArray(Mono.just((json + "\n").getBytes(UTF_8)))

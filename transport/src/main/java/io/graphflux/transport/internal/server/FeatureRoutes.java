@@ -26,12 +26,10 @@ import reactor.core.scheduler.Schedulers;
 final class FeatureRoutes {
 
   private final SampleService service;
-  private final Versions versions;
   private final Uploads uploads;
 
-  FeatureRoutes(SampleService service, Versions versions, Uploads uploads) {
+  FeatureRoutes(SampleService service, Uploads uploads) {
     this.service = service;
-    this.versions = versions;
     this.uploads = uploads;
   }
 
@@ -42,12 +40,11 @@ final class FeatureRoutes {
         Protocol.MOST_ROW_BYTES,
         FeatureRoutes::tooManyRows,
         body ->
-            versions
+            call.versions()
                 .named(call)
                 .publishOn(Schedulers.boundedElastic())
                 .map(
-                    version ->
-                        read(call, versions.history().snapshot(version.commit()).features(), body))
+                    found -> read(call, found.snapshot().features(), body))
                 .flatMap(call::sendBytes));
   }
 

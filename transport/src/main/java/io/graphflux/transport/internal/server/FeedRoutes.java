@@ -12,18 +12,16 @@ import reactor.core.publisher.Mono;
 final class FeedRoutes {
 
   private final SampleService service;
-  private final Versions versions;
 
-  FeedRoutes(SampleService service, Versions versions) {
+  FeedRoutes(SampleService service) {
     this.service = service;
-    this.versions = versions;
   }
 
   Mono<Void> state(Call call) {
     call.checkSampler();
-    return versions
+    return call.versions()
         .since(call)
-        .then(Mono.fromSupplier(() -> Recordings.state(versions.live())))
+        .then(Mono.fromSupplier(() -> Recordings.state(call.versions().live())))
         .flatMap(
             state ->
                 call.sendJson(
@@ -39,13 +37,13 @@ final class FeedRoutes {
     long asked = System.nanoTime();
     Thinning thinning = thinning(call);
     call.checkSampler();
-    return versions
+    return call.versions()
         .since(call)
-        .then(Mono.fromRunnable(versions::live))
+        .then(Mono.fromRunnable(() -> call.versions().live().activity().followers.note(call.client(), number + 1)))
         .then(
             Mono.defer(
                 () ->
-                    versions.waitFor(call, latest -> latest.batches() > number, "batch " + number)))
+                    call.versions().waitFor(call, latest -> latest.batches() > number, "batch " + number)))
         .flatMap(
             history ->
                 service.sample(

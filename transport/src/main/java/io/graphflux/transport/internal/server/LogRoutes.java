@@ -31,23 +31,22 @@ final class LogRoutes {
 
   private static final int PIECE = 256 << 10;
 
-  private final Versions versions;
 
-  LogRoutes(Versions versions) {
-    this.versions = versions;
-  }
+  
 
   Mono<Void> records(Call call) {
     String after =
         call.parameter("after")
             .orElseThrow(
                 () -> new IllegalArgumentException("Name a version, as in ?after=12-HASH."));
-    versions.live();
-    return versions
+    call.versions().live();
+        return call.versions()
         .exactly(call, after)
+        .doOnNext(found -> found.history().activity().replicas.note(call.client(), found.version().commit()))
+        .map(Versions.Found::version)
         .flatMap(
             known ->
-                versions
+                call.versions()
                     .waitFor(call, latest -> latest.commit() > known.commit(), "the next")
                     .publishOn(Schedulers.boundedElastic())
                     .map(history -> Bodies.withMemory(() -> read(history, known.commit() + 1))))
@@ -71,7 +70,7 @@ final class LogRoutes {
   }
 
   Mono<Void> list(Call call) {
-    History history = versions.live();
+    History history = call.versions().live();
     return Mono.fromCallable(
             () -> {
               // Before the names, so that a compaction between the two shows in the next list.
@@ -90,7 +89,7 @@ final class LogRoutes {
 
   /** The request's name is only compared, and never made a path. */
   Mono<Void> file(Call call, String name) {
-    History history = versions.live();
+    History history = call.versions().live();
     return Mono.using(() -> open(history, name), file -> send(call, file))
         .subscribeOn(Schedulers.boundedElastic());
   }

@@ -2,6 +2,7 @@ package io.graphflux.transport.internal.server;
 
 import io.graphflux.frame.Column;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.History;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.block.HeldRows;
@@ -14,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,19 +32,26 @@ final class PlanCache {
   private static final int COLUMN_BYTES = 4 << 10;
 
   private final long tableBytes;
+  private final long copyBytes;
 
   /** All in order of last use. */
-  private final Map<String, Entry> plans = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
+  private final Map<Key, Entry> plans = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
 
   private final Map<String, SeedTable> tables = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
-  private final Map<String, QueryPlan> queryPlans = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
+  
   private final Map<String, HeldRows> heldRows = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
   private long held;
 
-  private record Entry(String key, CheckedPlan plan, Optional<SeedTable> table) {}
+  /** A plan for queries has no version, since it serves all of its graph's. */
+  private record Key(History history, String id, @Nullable String version) {}
 
-  PlanCache(long tableBytes) {
+  /** The plan is a {@link CheckedPlan}, or for queries a {@link QueryPlan}. */
+  private record Entry(Key key, Object plan, Optional<SeedTable> table, EdgeCopies copies) {}
+
+  /** {@code copyBytes} bounds the copies of edges that the plans hold. */
+  PlanCache(long tableBytes, long copyBytes) {
     this.tableBytes = tableBytes;
+    this.copyBytes = copyBytes;
   }
 
   synchronized void add(SeedTable table) {
@@ -50,13 +60,10 @@ final class PlanCache {
   }
 
   /** A plan keeps its table's ids and times in a form of its own, so it counts the table again. */
-  synchronized void add(CheckedPlan plan, String version, Optional<SeedTable> table) {
-    String key = keyOf(plan.id(), version);
-    forgetPlan(key);
-    plans.put(key, new Entry(key, plan, table));
-    if (plans.size() > MOST_PLANS) {
-      forgetPlan(plans.keySet().iterator().next());
-    }
+  synchronized void add(
+      CheckedPlan plan, Versions.Found found, Optional<SeedTable> table, EdgeCopies copies) {
+    Key key = keyOf(plan.id(), found);
+    add(new Entry(key, plan, table, copies));
     table.ifPresent(
         seeds -> {
           keep(seeds);
@@ -75,11 +82,37 @@ final class PlanCache {
     return table;
   }
 
-  synchronized void add(QueryPlan plan) {
-    queryPlans.put(plan.id(), plan);
-    if (queryPlans.size() > MOST_PLANS) {
-      queryPlans.remove(queryPlans.keySet().iterator().next());
+  synchronized void add(QueryPlan plan, History history, EdgeCopies copies) {
+    add(new Entry(new Key(history, plan.id(), null), plan, Optional.empty(), copies));
+  }
+
+  /** What was just added stays, whatever its size, and so do the plans that share its copies. */
+  private void add(Entry entry) {
+    forgetPlan(entry.key);
+    plans.put(entry.key, entry);
+    if (plans.size() > MOST_PLANS) {
+      forgetPlan(plans.keySet().iterator().next());
     }
+    long own = EdgeCopies.bytesOf(Stream.of(entry.copies));
+    for (Entry old : List.copyOf(plans.values())) {
+      if (copiedBytes() <= copyBytes) {
+        return;
+      }
+      if (EdgeCopies.bytesOf(Stream.of(entry.copies, old.copies)) > own) {
+        forgetPlan(old.key);
+      }
+    }
+  }
+
+  private long copiedBytes() {
+    return EdgeCopies.bytesOf(plans.values().stream().map(Entry::copies));
+  }
+
+  /** Forgets those of some graphs, and gives the bytes of the copies that they held. */
+  synchronized long forgetPlans(Predicate<History> graphs) {
+    long before = copiedBytes();
+    plans.keySet().stream().filter(key -> graphs.test(key.history)).toList().forEach(this::forgetPlan);
+    return before - copiedBytes();
   }
 
   synchronized void add(HeldRows rows) {
@@ -96,8 +129,19 @@ final class PlanCache {
     return heldRows.getOrDefault(hash, HeldRows.NONE);
   }
 
-  synchronized QueryPlan queryPlan(String id) {
-    return Optional.ofNullable(queryPlans.get(id)).orElseThrow(() -> unknown(id, "?seeds=none"));
+  synchronized QueryPlan queryPlan(String id, History history) {
+    Entry entry = plans.get(new Key(history, id, null));
+    if (entry == null) {
+      throw unknown(id, "?seeds=none");
+    }
+    return (QueryPlan) entry.plan;
+  }
+
+  /** Throws unless it has the plan for some version. */
+  synchronized void checkKnown(String id) {
+    if (plans.keySet().stream().noneMatch(key -> key.id.equals(id))) {
+      throw unknown(id, "");
+    }
   }
 
   private static Refusal unknown(String id, String parameters) {
@@ -111,17 +155,17 @@ final class PlanCache {
             + ".");
   }
 
-  private static String keyOf(String id, String version) {
-    return id + "/" + version;
+  private static Key keyOf(String id, Versions.Found found) {
+    return new Key(found.history(), id, found.version().text());
   }
 
-  synchronized CheckedPlan plan(String id, String version) {
-    Entry entry = plans.get(keyOf(id, version));
+  synchronized CheckedPlan plan(String id, Versions.Found found) {
+    Entry entry = plans.get(keyOf(id, found));
     if (entry == null) {
       throw unknown(id, "");
     }
     entry.table().ifPresent(this::keep);
-    return entry.plan();
+    return (CheckedPlan) entry.plan;
   }
 
   /** Adds a table, or notes its use. */
@@ -132,30 +176,30 @@ final class PlanCache {
   }
 
   /** What was just added stays, whatever its size, so that its client can go on. */
-  private void trim(SeedTable newest, @Nullable String newestPlan) {
+  private void trim(SeedTable newest, @Nullable Key newestPlan) {
     while (held > tableBytes && tables.size() > 1) {
       SeedTable oldest = tables.values().iterator().next();
       plansOn(oldest).forEach(this::forgetPlan);
       tables.remove(oldest.hash());
       held -= size(oldest);
     }
-    for (String id : plansOn(newest)) {
-      if (held > tableBytes && newestPlan != null && !id.equals(newestPlan)) {
-        forgetPlan(id);
+    for (Key key : plansOn(newest)) {
+      if (held > tableBytes && newestPlan != null && !key.equals(newestPlan)) {
+ forgetPlan(key);
       }
     }
   }
 
-  private List<String> plansOn(SeedTable table) {
+  private List<Key> plansOn(SeedTable table) {
     return plans.values().stream()
         .filter(entry -> entry.table().map(SeedTable::hash).equals(Optional.of(table.hash())))
         .map(Entry::key)
         .toList();
   }
 
-  private void forgetPlan(String id) {
+  private void forgetPlan(Key key) {
     held -=
-        Optional.ofNullable(plans.remove(id)).flatMap(Entry::table).map(PlanCache::size).orElse(0L);
+        Optional.ofNullable(plans.remove(key)).flatMap(Entry::table).map(PlanCache::size).orElse(0L);
   }
 
   private static long size(SeedTable table) {

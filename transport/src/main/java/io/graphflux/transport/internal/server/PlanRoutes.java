@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
-import io.graphflux.live.internal.History;
 import io.graphflux.memory.internal.Arena;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.sample.Plan;
@@ -12,6 +11,7 @@ import io.graphflux.sample.internal.CheckedPlan;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.sample.internal.program.DeviceHops;
 import io.graphflux.sample.internal.program.Program;
+import io.graphflux.stream.internal.source.QueryData;
 import io.graphflux.stream.internal.source.QueryPlan;
 import io.graphflux.stream.internal.source.SampleJob;
 import io.graphflux.transport.internal.wire.Bodies;
@@ -31,13 +31,11 @@ import reactor.core.scheduler.Schedulers;
 /** The routes that take plans and seed tables, and give their samples. */
 final class PlanRoutes {
   private final SampleService service;
-  private final Versions versions;
   private final Uploads uploads;
 
-  PlanRoutes(SampleService service, Versions versions, Uploads uploads) {
+  PlanRoutes(SampleService service, Uploads uploads) {
     this.uploads = uploads;
     this.service = service;
-    this.versions = versions;
   }
 
   Mono<String> plan(Call call) {
@@ -57,16 +55,16 @@ final class PlanRoutes {
                     + ". Store long lists of seeds as a split."),
         body -> {
           Plan plan = Plan.fromJson(new String(body, UTF_8));
-          return versions
+          return call.versions()
               .toSample(call)
               .publishOn(Schedulers.boundedElastic())
               .map(
-                  version ->
+                  found ->
                       Bodies.withMemory(
                           () ->
                               seeds.isPresent()
-                                  ? service.acceptForQueries(plan, version)
-                                  : service.accept(plan, version).toJson()));
+                                  ? service.acceptForQueries(plan, found)
+                                  : service.accept(plan, found).toJson()));
         });
   }
 
@@ -79,26 +77,21 @@ final class PlanRoutes {
             () -> new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, QueryJson.tooLarge()),
             body -> Mono.just(Bodies.withMemory(() -> QueryJson.read(body))))
         .flatMap(
-            query -> {
-              QueryPlan plan = service.queryPlan(planId);
-              return versions
-                  .toSample(call)
-                  .flatMap(
-                      named ->
-                          query.commit().isPresent()
-                              ? versions.at(call, query.commit().getAsLong())
-                              : Mono.just(named))
-                  .flatMap(
-                      version ->
-                          service.sample(
-                              call,
-                              null,
-                              plan,
-                              0,
-                              () ->
-                                  plan.job(
-                                      versions.history(), query.withCommit(version.commit()))));
-            });
+            query ->
+                call.versions()
+                    .toSample(call)
+                    .flatMap(
+                        named ->
+                            query.commit().isPresent()
+                                ? call.versions().at(call, query.commit().getAsLong())
+                                : Mono.just(named))
+                    .flatMap(found -> answer(call, planId, found, query)));
+  }
+
+  private Mono<Void> answer(Call call, String planId, Versions.Found found, QueryData query) {
+    QueryPlan plan = service.queryPlan(planId, found.history());
+    QueryData pinned = query.withCommit(found.version().commit());
+    return service.sample(call, null, plan, 0, () -> plan.job(found.history(), pinned));
   }
 
   Mono<String> table(String hash, Call call) {
@@ -120,10 +113,10 @@ final class PlanRoutes {
 
   /** How a client's GPU draws a plan's hops, or one piece of the edges that it needs for that. */
   Mono<Void> program(Call call, String planId, @Nullable String piece) {
-    return versions
+    return call.versions()
         .toSample(call)
         .publishOn(Schedulers.boundedElastic())
-        .map(version -> service.plan(planId, version).onDevice())
+        .map(found -> service.plan(planId, found).onDevice())
         .flatMap(
             hops ->
                 piece == null
@@ -151,16 +144,15 @@ final class PlanRoutes {
 
   Mono<Void> batch(Call call, String planId, long epoch, long number) {
     call.sampler();
-    History history = versions.history();
-    if (!history.isLive()) {
+    if (!call.versions().history().isLive()) {
       // An unknown plan is told before another version.
-      service.plan(planId, history.latest());
+      service.checkKnown(planId);
     }
-    return versions
+    return call.versions()
         .toSample(call)
         .flatMap(
-            version -> {
-              CheckedPlan plan = service.plan(planId, version);
+            found -> {
+              CheckedPlan plan = service.plan(planId, found);
               if (number >= plan.batchCount()) {
                 throw new IllegalArgumentException(
                     "There is no batch "
@@ -190,13 +182,13 @@ final class PlanRoutes {
             body -> Mono.just(Bodies.withMemory(() -> positionsIn(body))))
         .flatMap(
             positions ->
-                versions
+                call.versions()
                     .toSample(call)
                     .flatMap(
-                        version -> {
+                        found -> {
                           SampleJob job =
                               SampleJob.ofSeeds(
-                                  service.plan(planId, version), epoch, number, positions);
+                                  service.plan(planId, found), epoch, number, positions);
                           return service.sample(call, call.ticket(), job.plan(), 0, () -> job);
                         }));
   }

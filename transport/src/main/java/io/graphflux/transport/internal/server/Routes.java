@@ -1,11 +1,10 @@
 package io.graphflux.transport.internal.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.graphflux.internal.DamagedException;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.FileCheck;
+import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.Token;
@@ -40,34 +39,39 @@ public final class Routes
       Pattern.compile(Protocol.PLANS + "/([^/]+)/program(?:/pieces/([^/]+))?");
 
   private final SampleService service;
-  private final Versions versions;
+  private final ServedGraphs graphs;
   private final PlanRoutes plans;
   private final FeatureRoutes features;
   private final FeedRoutes feed;
   private final LogRoutes log;
-  private final @Nullable ShardRoutes shards;
+  private final ShardRoutes shards;
   private final @Nullable Token token;
+  private final boolean onlyMetrics;
 
   public Routes(
       SampleService service,
-      Versions versions,
-      @Nullable ShardRoutes shards,
-      @Nullable Token token) {
+      ServedGraphs graphs, ShardRoutes shards,
+      @Nullable Token token, boolean onlyMetrics) {
+    this.onlyMetrics = onlyMetrics;
     this.shards = shards;
-    this.versions = versions;
+    this.graphs = graphs;
     Uploads uploads = new Uploads();
-    plans = new PlanRoutes(service, versions, uploads);
-    features = new FeatureRoutes(service, versions, uploads);
-    feed = new FeedRoutes(service, versions);
-    log = new LogRoutes(versions);
+    plans = new PlanRoutes(service, uploads);
+    features = new FeatureRoutes(service, uploads);
+    feed = new FeedRoutes(service);
+    log = new LogRoutes();
     this.service = service;
     this.token = token;
   }
 
   @Override
   public Publisher<Void> apply(HttpServerRequest request, HttpServerResponse response) {
-    Call call = new Call(request, response, new QueryStringDecoder(request.uri()));
-    return Mono.defer(() -> route(call)).onErrorResume(failure -> refuse(call, failure));
+    QueryStringDecoder uri = new QueryStringDecoder(request.uri());
+    return Mono.using(
+            graphs::pin,
+            versions -> route(new Call(request, response, uri, versions)),
+            Versions::close)
+        .onErrorResume(failure -> refuse(response, failure));
   }
 
   private void checkToken(Call call) {
@@ -89,6 +93,11 @@ public final class Routes
     String path = call.uri().path();
     service.checkNotDraining();
     checkToken(call);
+    if (onlyMetrics && !path.equals("/metrics") && !path.equals("/healthz")) {
+      throw new Refusal(
+          HttpResponseStatus.FORBIDDEN,
+          "It serves only /metrics and /healthz. Start it without --metrics-only.");
+    }
     return switch (path) {
       case Protocol.PLANS -> plans.plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
       case Protocol.GRAPH -> graph(call.allow(HttpMethod.GET));
@@ -96,20 +105,20 @@ public final class Routes
       case Protocol.FEED -> feed.state(call.allow(HttpMethod.GET));
       case Protocol.LOG -> log.records(call.allow(HttpMethod.GET));
       case Protocol.FILES -> log.list(call.allow(HttpMethod.GET));
-      case "/metrics" ->
-          call.allow(HttpMethod.GET)
-              .response()
-              .header(HttpHeaderNames.CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")
-              .sendByteArray(Mono.just(service.metrics().getBytes(UTF_8)))
-              .then();
+      case "/metrics" -> metrics(call.allow(HttpMethod.GET));
       case "/healthz" -> health(call.allow(HttpMethod.GET));
       default -> routeByPattern(call, path);
     };
   }
 
+  private Mono<Void> metrics(Call call) {
+    return Metrics.send(
+        call.response(), () -> service.metrics() + Metrics.ofFeed(graphs.current().history()));
+  }
+
   /** Anybody may ask, so a worker that needs a token names the damaged file only in its log. */
   private Mono<Void> health(Call call) {
-    return Mono.fromRunnable(() -> versions.history().checkFiles(FileCheck.READ))
+    return Mono.fromRunnable(() -> call.versions().history().checkFiles(FileCheck.READ))
         .subscribeOn(Schedulers.boundedElastic())
         // A replica closes its graph for a while to make a fresh copy, and is well.
         .onErrorComplete(failure -> !(failure instanceof DamagedException))
@@ -145,15 +154,16 @@ public final class Routes
     }
 
     if (path.equals(Protocol.SHARDS) || path.startsWith(Protocol.SHARDS + "/")) {
-      return versions
+      return call.versions()
           .toSample(call)
           .flatMap(
-              version -> {
-                if (shards == null) {
+              found -> {
+                HeldShards held = found.graph().shards();
+                if (held == null) {
                   throw Refusal.conflict(
                       "Its store is not sharded. Serve the same store on every worker.");
                 }
-                return shards.route(call);
+                return shards.route(call, held);
               });
     }
     if (path.startsWith(Protocol.HELD)) {
@@ -173,14 +183,13 @@ public final class Routes
 
   private Mono<Void> graph(Call call) {
     return call.parameter("commit")
-        .map(commit -> versions.at(call, Protocol.number("commit", commit)))
-        .orElseGet(() -> versions.named(call))
+        .map(commit -> call.versions().at(call, Protocol.number("commit", commit)))
+        .orElseGet(() -> call.versions().named(call))
         .publishOn(Schedulers.boundedElastic())
-        .flatMap(version -> call.sendJson(service.graph(version).toJson()));
+        .flatMap(found -> call.sendJson(service.graph(found).toJson()));
   }
 
-  private static Mono<Void> refuse(Call call, Throwable failure) {
-    HttpServerResponse response = call.response();
+  private static Mono<Void> refuse(HttpServerResponse response, Throwable failure) {
     if (response.hasSentHeaders() || failure instanceof AbortedException) {
       return hangUp(response);
     }
@@ -194,7 +203,7 @@ public final class Routes
       LoggerFactory.getLogger(Routes.class).warn("A request failed: {}", refusal.getMessage());
     }
     response.status(refusal.status()).responseHeaders().remove(HttpHeaderNames.CONTENT_LENGTH);
-    return call.sendJson(refusal.toJson());
+    return Call.sendJson(response, refusal.toJson());
   }
 
   private static Mono<Void> hangUp(HttpServerResponse response) {

@@ -1,11 +1,11 @@
 package io.graphflux.transport.internal.server;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Startup;
 import io.graphflux.live.internal.History;
-import io.graphflux.live.internal.log.Version;
 import io.graphflux.memory.internal.FreeMemory;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sampler;
@@ -38,6 +38,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import reactor.netty.http.server.HttpServerResponse;
 
 /**
@@ -45,9 +46,9 @@ import reactor.netty.http.server.HttpServerResponse;
  * samples.
  */
 public final class SampleService implements AutoCloseable {
+  private static final long WORTH_A_COLLECTION = 64 << 20;
   private static final AtomicInteger SERVICES = new AtomicInteger();
 
-  private final Versions versions;
   private final SamplerThreads threads;
   private final List<Sampler> samplers;
   private final PlanCache cache;
@@ -58,12 +59,13 @@ public final class SampleService implements AutoCloseable {
   private final Segments segments;
 
   /** {@code tableBytes} bounds the seed tables that are remembered. */
-  public SampleService(Versions versions, Flow flow, long tableBytes) {
+  public SampleService(ServedGraphs graphs, Flow flow, long tableBytes) {
     Startup.checkJvm();
     // Two samplers of one name are told at the start, and not to the first client.
     Samplers.byName(flow.samplers());
-    cache = new PlanCache(tableBytes);
-    this.versions = versions;
+    // Copies of edges count against the limit on direct memory, which by default is the heap's.
+    cache = new PlanCache(tableBytes, Runtime.getRuntime().maxMemory() / 2);
+    graphs.onFree(this::forget);
     threads = new SamplerThreads(flow.threads());
     samplers = flow.samplers();
     CompositeMeterRegistry registries = new CompositeMeterRegistry().add(prometheus);
@@ -78,14 +80,17 @@ public final class SampleService implements AutoCloseable {
     segments = new Segments(Math.min(flow.memory(), FreeMemory.bytes() / 4), meters);
   }
 
-  private Snapshot snapshot(Version version) {
-    return versions.history().snapshot(version.commit());
+  /** Only a collection frees the copies of the edges, and an idle JVM runs none. */
+  private void forget(History freed) {
+    if (cache.forgetPlans(freed::equals) >= WORTH_A_COLLECTION) {
+      Schedulers.boundedElastic().schedule(System::gc);
+    }
   }
 
-  GraphReport graph(Version version) {
-    History history = versions.history();
+  GraphReport graph(Versions.Found found) {
+    History history = found.history();
     return new GraphReport(
-        snapshot(version).info(),
+        found.snapshot().info(),
         history.isLive(),
         history.latest().commit(),
         history.oldest().commit());
@@ -100,23 +105,38 @@ public final class SampleService implements AutoCloseable {
   }
 
   /** Checks a plan, which may block while its columns are preloaded. */
-  PlanReceipt accept(Plan plan, Version version) {
+  PlanReceipt accept(Plan plan, Versions.Found found) {
     Optional<SeedTable> table = plan.spec().find(PlanKey.SEED_TABLE).map(cache::table);
+    Plan whole = table.map(plan::with).orElse(plan);
+    EdgeCopies copies = new EdgeCopies();
+    Snapshot snapshot = found.snapshot().telling(copies::add);
     CheckedPlan checked =
-        CheckedPlan.of(
-            table.map(plan::with).orElse(plan), snapshot(version), Samplers.find(plan, samplers));
-    cache.add(checked, version.text(), table);
+        withRoom(() -> CheckedPlan.of(whole, snapshot, Samplers.find(plan, samplers)));
+    cache.add(checked, found, table, copies);
     meters.count("plans", 1);
     return new PlanReceipt(
         checked.id(),
         checked.batchCount(),
         checked.schema(),
-        version.text(),
+        found.version().text(),
         checked.identity().reads(),
         DrawKeys.SAMPLER_VERSION,
         checked.samplerVersion(),
         threads.count(),
         checked.notices());
+  }
+
+  /** A plan that does not fit beside those that are remembered may fit without them. */
+  private <T> T withRoom(Supplier<T> check) {
+    try {
+      return check.get();
+    } catch (GraphFluxException e) {
+      if (!(e.getCause() instanceof OutOfMemoryError)) {
+        throw e;
+      }
+      cache.forgetPlans(history -> true);
+      return check.get();
+    }
   }
 
   void accept(SeedTable table) {
@@ -128,25 +148,31 @@ public final class SampleService implements AutoCloseable {
   }
 
   /** Checks a plan for seeds on demand, which may block too, and gives its receipt. */
-  String acceptForQueries(Plan plan, Version version) {
-    QueryPlan checked = new QueryPlan(plan, snapshot(version), Samplers.find(plan, samplers));
-    cache.add(checked);
+  String acceptForQueries(Plan plan, Versions.Found found) {
+    EdgeCopies copies = new EdgeCopies();
+    Snapshot snapshot = found.snapshot().telling(copies::add);
+    QueryPlan checked = withRoom(() -> new QueryPlan(plan, snapshot, Samplers.find(plan, samplers)));
+    cache.add(checked, found.history(), copies);
     meters.count("plans", 1);
     return Json.newObject()
         .put("id", checked.id())
-        .put("graph", version.text())
+        .put("graph", found.version().text())
         .put("sampler", DrawKeys.SAMPLER_VERSION)
         .put("sampler_version", checked.samplerVersion())
         .put("threads", threads.count())
         .toString();
   }
 
-  CheckedPlan plan(String id, Version version) {
-    return cache.plan(id, version.text());
+  void checkKnown(String id) {
+    cache.checkKnown(id);
   }
 
-  QueryPlan queryPlan(String id) {
-    return cache.queryPlan(id);
+  CheckedPlan plan(String id, Versions.Found found) {
+    return cache.plan(id, found);
+  }
+
+  QueryPlan queryPlan(String id, History history) {
+    return cache.queryPlan(id, history);
   }
 
   /**

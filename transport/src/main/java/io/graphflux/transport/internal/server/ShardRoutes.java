@@ -38,7 +38,7 @@ public final class ShardRoutes implements AutoCloseable {
   private static final int LARGEST_REQUEST = 256 << 20;
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
 
-  private final HeldShards held;
+  
   private final Meters meters;
   private final int threadCount;
   private final ThreadPoolExecutor threads;
@@ -47,8 +47,7 @@ public final class ShardRoutes implements AutoCloseable {
   /** The bytes of the requests that are being read, or wait for a thread. */
   private final Semaphore requests = new Semaphore(2 * LARGEST_REQUEST);
 
-  public ShardRoutes(HeldShards held, Flow flow, Meters meters) {
-    this.held = held;
+  public ShardRoutes(Flow flow, Meters meters) {
     this.meters = meters;
     threadCount = flow.threads();
     threads =
@@ -63,7 +62,7 @@ public final class ShardRoutes implements AutoCloseable {
     meters.gauge("shard.memory.bytes", answers::held);
   }
 
-  Mono<Void> route(Call call) {
+  Mono<Void> route(Call call, HeldShards held) {
     String path = call.uri().path();
     if (path.equals(Protocol.SHARDS)) {
       ShardList list =
@@ -87,18 +86,18 @@ public final class ShardRoutes implements AutoCloseable {
       throw full();
     }
     return Bodies.read(call.request().receive(), length, (int) length, ShardRoutes::tooLarge)
-        .flatMap(request -> Mono.<Void>create(sink -> enqueue(call, (int) shard, request, sink)))
+        .flatMap(request -> Mono.<Void>create(sink -> enqueue(call, held, (int) shard, request, sink)))
         .doFinally(signal -> requests.release((int) length));
   }
 
   /** A request that is given up before its turn leaves the queue, and costs nothing. */
-  private void enqueue(Call call, int shard, byte[] request, MonoSink<Void> sink) {
-    Runnable work = () -> answer(call, shard, request, sink);
+  private void enqueue(Call call, HeldShards held, int shard, byte[] request, MonoSink<Void> sink) {
+    Runnable work = () -> answer(call, held, shard, request, sink);
     sink.onDispose(() -> threads.remove(work));
     threads.execute(work);
   }
 
-  private void answer(Call call, int shard, byte[] request, MonoSink<Void> sink) {
+  private void answer(Call call, HeldShards held, int shard, byte[] request, MonoSink<Void> sink) {
     List<Block> taken = new ArrayList<>();
     try {
       Block block =

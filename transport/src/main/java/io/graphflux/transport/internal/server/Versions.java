@@ -1,5 +1,6 @@
 package io.graphflux.transport.internal.server;
 
+import io.graphflux.draw.internal.Snapshot;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.log.Version;
@@ -7,24 +8,40 @@ import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** The versions that a worker has, and the wait for those to come, which holds no thread. */
-public final class Versions {
-  private final Supplier<History> histories;
+/**
+ * The versions that a worker has for one request, and the wait for those to come, which holds no
+ * thread. Its graphs stay open until it is closed, whatever happens to the store meanwhile.
+ */
+final class Versions implements AutoCloseable {
+  private final ServedGraphs all;
+
+  /** The current one comes first. */
+  private final List<ServedGraph> graphs;
+
   private final Duration longestWait;
 
-  /** A replica's history is another object after each fresh copy. */
-  public Versions(Supplier<History> histories, Duration longestWait) {
-    this.histories = histories;
+  /** A version, and the graph that has it. */
+  record Found(ServedGraph graph, History history, Version version) {
+    Snapshot snapshot() {
+      return history.snapshot(version.commit());
+    }
+  }
+
+  Versions(ServedGraphs all, List<ServedGraph> pinned, Duration longestWait) {
+    this.all = all;
+    graphs = pinned;
     this.longestWait = longestWait;
   }
 
+  /** That of the current graph. */
   History history() {
-    History history = histories.get();
+    History history = graphs.get(0).history();
     if (history.isLive() && !history.isOpen()) {
       throw Refusal.busy(
           "Its live graph is closed. Ask again, or ask another.", Duration.ofSeconds(1));
@@ -44,50 +61,98 @@ public final class Versions {
   }
 
   /** The version to sample for a request, which must also name this sampler if it names any. */
-  Mono<Version> toSample(Call call) {
+  Mono<Found> toSample(Call call) {
     call.sampler();
-    return since(call).then(Mono.defer(() -> named(call))).doOnNext(version -> call.checkSampler());
+    return since(call, () -> call.response().header(Protocol.REPLACED_HEADER, "true"))
+        .then(Mono.defer(() -> named(call)))
+        .doOnNext(found -> call.checkSampler());
   }
 
   /** The version that a request names as its graph, or else the latest. */
-  Mono<Version> named(Call call) {
-    return call.parameter(Protocol.GRAPH_VERSION)
-        .map(text -> exactly(call, text))
-        .orElseGet(() -> Mono.just(history().latest()));
+  Mono<Found> named(Call call) {
+    String text = call.parameter(Protocol.GRAPH_VERSION).orElse(null);
+    if (text == null) {
+      return Mono.just(latest());
+    }
+    Found known = find(text);
+    return (known == null ? exactly(call, text) : Mono.just(known))
+        .doOnNext(found -> found.graph.noteNamed());
   }
 
-  Mono<Version> exactly(Call call, String text) {
+  Found latest() {
     History history = history();
+    return new Found(graphs.get(0), history, history.latest());
+  }
+
+  /** In the first graph that has it. */
+  private @Nullable Found find(String text) {
+    history();
+    for (ServedGraph graph : graphs) {
+      Version version = graph.find(text);
+      if (version != null) {
+        return new Found(graph, graph.history(), version);
+      }
+    }
+    return null;
+  }
+
+  /** A version of the current graph, which may be yet to come. */
+  Mono<Found> exactly(Call call, String text) {
     long commit = Version.commitOf(text);
-    Mono<Version> own =
-        history.isLive() && commit >= 0 ? at(call, commit) : Mono.just(history.latest());
+    Mono<Found> own = history().isLive() && commit >= 0 ? at(call, commit) : Mono.just(latest());
     return own.map(
-        version -> {
-          if (!version.text().equals(text)) {
+        found -> {
+          if (!found.version.text().equals(text)) {
             throw Refusal.conflict(
                 "It has graph version "
-                    + version.text()
+                    + found.version.text()
                     + ", not "
                     + Messages.quote(text)
-                    + ". Serve the same store on every worker.");
+                    + ". Serve the same store on every worker. If that was replaced, make a new"
+                    + " loader.");
           }
-          return version;
+          return found;
         });
   }
 
-  /** Completes once the worker has the version that a request saw earlier, if it names one. */
+  /** As below, for a request that cannot go on in another graph. */
   Mono<Void> since(Call call) {
-    return call.parameter(Protocol.SINCE)
-        .filter(
-            text ->
-                Version.commitOf(text) < 0 || Version.commitOf(text) >= history().oldest().commit())
-        .map(text -> exactly(call, text).onErrorComplete(VersionGoneException.class).then())
-        .orElse(Mono.empty());
+    return since(
+        call,
+        () -> {
+          throw Refusal.conflict(
+              "Its store was replaced by one with other commits, so its batches do not follow"
+                  + " those that you have. Follow it anew, from a batch that both stores have.");
+        });
   }
 
-  Mono<Version> at(Call call, long commit) {
+  /** Completes once the worker has the version that a request saw earlier, or has replaced it. */
+  private Mono<Void> since(Call call, Runnable ifReplaced) {
+    String text = call.parameter(Protocol.SINCE).orElse(null);
+    if (text == null) {
+      return Mono.empty();
+    }
+    ServedGraph current = graphs.get(0);
+    Found known = find(text);
+    if (known != null) {
+      all.noteSeen(text, known.graph);
+    }
+    if (known != null && known.graph.equals(current)) {
+      return Mono.empty();
+    }
+    if (known != null || all.wasSeenInAnother(text, current)) {
+      return Mono.fromRunnable(ifReplaced);
+    }
+    long commit = Version.commitOf(text);
+    return (commit >= 0 && commit < history().oldest().commit()
+            ? Mono.<Void>empty()
+            : exactly(call, text).onErrorComplete(VersionGoneException.class).then())
+        .doOnSuccess(passed -> all.noteSeen(text, current));
+  }
+
+  Mono<Found> at(Call call, long commit) {
     return waitFor(call, latest -> latest.commit() >= commit, "commit " + commit)
-        .map(history -> history.version(commit));
+        .map(history -> new Found(graphs.get(0), history, history.version(commit)));
   }
 
   /** The history, once its latest version is as wanted. A fixed graph is not waited for. */
@@ -126,5 +191,10 @@ public final class Versions {
               }
               return now;
             });
+  }
+
+  @Override
+  public void close() {
+    graphs.forEach(graph -> graph.lifetime().unpin());
   }
 }

@@ -25,6 +25,7 @@ public final class Protocol {
   public static final String CLIENT_HEADER = "GraphFlux-Client";
   public static final String WAIT_HEADER = "GraphFlux-Wait";
   public static final String GRAPH_HEADER = "GraphFlux-Graph";
+  public static final String REPLACED_HEADER = "GraphFlux-Replaced";
   public static final String HELD_HEADER = "GraphFlux-Held";
   public static final String SEEDS_HEADER = "GraphFlux-Seeds";
   public static final String FEED_HEADER = "GraphFlux-Feed";

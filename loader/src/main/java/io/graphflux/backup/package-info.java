@@ -1,0 +1,5 @@
+/** Consistent copies of stores of any kind. */
+@NullMarked
+package io.graphflux.backup;
+
+import org.jspecify.annotations.NullMarked;
