@@ -55,8 +55,7 @@ public final class Backup {
       try (OpenFiles files = OpenFiles.of(source)) {
         Files.createDirectories(stage);
         restrict(stage, Files.exists(target) ? target : source);
-        files.copyTo(stage);
-        Backup backup = verify(stage, store);
+        Backup backup = copy(files, stage, store);
         Files.move(stage, target, StandardCopyOption.ATOMIC_MOVE);
         Disk.syncFolder(requireNonNull(target.getParent()));
         return backup;
@@ -97,8 +96,9 @@ public final class Backup {
     }
   }
 
-  private static Backup verify(Path copy, Path store) {
+  private static Backup copy(OpenFiles files, Path copy, Path store) throws IOException {
     try {
+      files.copyTo(copy);
       if (ShardedStore.isSharded(copy)) {
         return verifyShards(copy);
       }

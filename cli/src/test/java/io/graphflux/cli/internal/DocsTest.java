@@ -36,6 +36,7 @@ class DocsTest {
           "ai.djl.ndarray",
           "ai.djl.ndarray.types",
           "reactor.core.publisher",
+          "io.graphflux.backup",
           "io.graphflux.batch",
           "io.graphflux.device",
           "io.graphflux.feature",

@@ -27,6 +27,7 @@ import java.util.Properties;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.commons.io.FileUtils;
@@ -116,6 +117,21 @@ class KafkaFeedTest {
 
   private String flags(String topic) {
     return "--kafka " + topic + " --brokers " + broker.address();
+  }
+
+  @Test
+  void theLagIsTheRecordsThatTheLogLacks() throws Exception {
+    broker.create("lagging", 2);
+    broker.send("lagging", 2, IntStream.range(0, 10).mapToObj(KafkaFeedTest::edge).toList());
+    Properties properties = new Properties();
+    properties.put("bootstrap.servers", broker.address());
+    try (LiveGraph graph = LiveGraph.open(store)) {
+      List<Event> all = KafkaEvents.of("lagging", properties).toEnd(true).events(graph).collectList().block();
+      LongSupplier lag = graph.history().activity().sourceLag().orElseThrow().amount();
+      assertThat(lag.getAsLong()).isEqualTo(10);
+      graph.commit(all.subList(0, all.size() - 3));
+      assertThat(lag.getAsLong()).isEqualTo(3);
+    }
   }
 
   @Test

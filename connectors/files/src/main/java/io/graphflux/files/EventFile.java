@@ -167,6 +167,7 @@ public final class EventFile {
   }
 
   private final class Reading {
+    private final LiveGraph graph;
     private final @Nullable FedFile fed;
     private final String source;
     private final long after;
@@ -174,8 +175,10 @@ public final class EventFile {
     private final EventFormat format;
     private final CategoryNames keys = new CategoryNames();
     private int keysToCheck = CHECKED_KEYS;
+    private long lastEventLine;
 
     Reading(LiveGraph graph) {
+      this.graph = graph;
       GraphColumns columns = GraphColumns.of(graph.info(), options);
       if (stream == null) {
         ForeignFiles.refuse(file);
@@ -185,6 +188,7 @@ public final class EventFile {
         if (afterLine == null && after > 0) {
           options.text.notices.accept(fed.describe());
         }
+        fed.showLag(graph, Long.MAX_VALUE);
         lines = fed.open();
       } else {
         fed = null;
@@ -227,6 +231,7 @@ public final class EventFile {
         EventData event = format.read(source);
         if (event != null && line > after) {
           chunk.add(new Event(event));
+          lastEventLine = line;
           if (keysToCheck > 0 && event.kind() != EventData.Kind.MALFORMED) {
             for (EventData single : event.singles()) {
               checkKey(single.key());
@@ -236,6 +241,10 @@ public final class EventFile {
         } else if (event != null && fed != null) {
           fed.checkFed(line, lines.number());
         }
+      }
+      if (chunk.isEmpty() && fed != null) {
+        // Blank lines at the end are never committed.
+        fed.showLag(graph, lastEventLine);
       }
       return chunk;
     }

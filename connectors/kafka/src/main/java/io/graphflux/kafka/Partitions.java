@@ -30,6 +30,7 @@ final class Partitions {
   private final RecordReader reader;
   private final boolean skipLost;
   private final FedOffsets fed;
+  private final Backlog backlog;
 
   /** Each assigned partition's end, when it was first seen. */
   private final Map<TopicPartition, Long> ends = new HashMap<>();
@@ -41,7 +42,8 @@ final class Partitions {
       Topic topic,
       RecordReader reader,
       Map<String, Long> offsets,
-      boolean skipLost) {
+      boolean skipLost, Backlog backlog) {
+    this.backlog = backlog;
     this.consumer = consumer;
     this.topic = topic;
     this.reader = reader;
@@ -101,7 +103,7 @@ final class Partitions {
   /** A poll cannot tell a quiet topic from one that is deleted, or whose brokers are gone. */
   void check() {
     refresh();
-    consumer.endOffsets(ends.keySet());
+    backlog.noteEnds(fed.id(), consumer.endOffsets(ends.keySet()));
   }
 
   /** Whether all that the topic had at the start has been read. */
@@ -157,7 +159,8 @@ final class Partitions {
     if (added.isEmpty()) {
       return;
     }
-    ends.putAll(consumer.endOffsets(added));
+    Map<TopicPartition, Long> addedEnds = consumer.endOffsets(added);
+    ends.putAll(addedEnds);
     consumer.assign(ends.keySet());
     consumer
         .beginningOffsets(added)
@@ -166,10 +169,12 @@ final class Partitions {
               OffsetAndMetadata next = fed.next(partition).orElse(new OffsetAndMetadata(first));
               // Given an epoch, the consumer first asks the leader whether its log has diverged.
               consumer.seek(partition, next);
+              backlog.noteStart(partition, next.offset());
               if (!fed.hasId(partition)) {
                 passOver(partition, next.offset(), Optional.empty());
               }
             });
+    backlog.noteEnds(fed.id(), addedEnds);
   }
 
   private void recover(OffsetOutOfRangeException failure) {

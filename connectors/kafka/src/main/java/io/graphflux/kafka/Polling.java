@@ -28,6 +28,7 @@ final class Polling implements Runnable {
 
   private final Settings settings;
   private final Map<String, Long> offsets;
+  private final Backlog backlog;
   private final Supplier<RecordReader> readers;
   private final FluxSink<List<Event>> sink;
 
@@ -54,10 +55,11 @@ final class Polling implements Runnable {
   Polling(
       Settings settings,
       Map<String, Long> offsets,
-      Supplier<RecordReader> readers,
+      Backlog backlog, Supplier<RecordReader> readers,
       FluxSink<List<Event>> sink) {
     this.settings = settings;
     this.offsets = offsets;
+    this.backlog = backlog;
     this.readers = readers;
     this.sink = sink;
   }
@@ -68,7 +70,7 @@ final class Polling implements Runnable {
     try (RecordReader reader = readers.get();
         KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(properties);
         Topic topic = new Topic(settings.topic(), properties)) {
-      poll(new Partitions(consumer, topic, reader, offsets, settings.skipLost()));
+      poll(new Partitions(consumer, topic, reader, offsets, settings.skipLost(), backlog));
       sink.complete();
     } catch (RuntimeException | Error e) {
       if (!sink.isCancelled()) {

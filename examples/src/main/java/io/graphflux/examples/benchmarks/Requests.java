@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.graphflux.backup.Backup;
 import io.graphflux.batch.Batch;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.ElementType;
@@ -16,62 +17,118 @@ import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Measures one-seed, two-hop requests to a worker in another process, one at a time, beside a bare
- * round trip to it. It prints Markdown.
+ * round trip to it. It then does so on a copy of the store, at the worker of a feed that takes
+ * 10,000 edges a second. It prints Markdown.
  *
  * <p>From the checkout's root: {@code examples/run benchmarks/Requests STORE [REQUESTS]}. The store
- * has one node type, and may be live. The compilers of both JVMs take a core for the first minute,
- * so it measures early and late.
+ * has one node type and no times, and may be live. The compilers of both JVMs take a core for the
+ * first minute, so it measures early and late.
  */
 public final class Requests {
   private static final Plan PLAN = Plan.nodes().fanout(15, 10);
   private static final int KEYS = 10_000;
+  private static final int EDGES_AT_ONCE = 100;
+  private static final long PERIOD_NANOS = 10_000_000;
 
   private Requests() {}
 
   public static void main(String[] args) throws IOException {
     int count = args.length > 1 ? Integer.parseInt(args[1]) : 10_000;
-    Process worker =
-        new ProcessBuilder("./graphflux", "serve", args[0], "--port", "0", "--exit-with-stdin")
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
+    System.out.println("| Request | Median | 90% | 99% | 99.9% |\n| --- | --- | --- | --- | --- |");
+    Process worker = start("serve", args[0], "--port", "0", "--exit-with-stdin");
     try {
-      String line = worker.inputReader(UTF_8).readLine();
-      if (line == null) {
-        throw new IOException("The worker ended before it was ready.");
-      }
-      measure(line.substring(line.lastIndexOf(' ') + 1), count);
+      String address = addressOf(worker);
+      List<String> keys = keys(Workers.at(address));
+      measure("One seed, fanout 15 and 10", address, keys, count);
+      measureBare(address, count);
+      worker.destroyForcibly().onExit().join();
+      measureWhileFed(Path.of(args[0]).toAbsolutePath(), keys, count);
     } finally {
       worker.destroyForcibly().onExit().join();
     }
   }
 
-  private static void measure(String address, int count) throws IOException {
-    Workers workers = Workers.at(address);
-    List<String> keys = keys(workers);
-    System.out.println("| Request | Median | 90% | 99% | 99.9% |\n| --- | --- | --- | --- | --- |");
-    try (OnDemand sampler = OnDemand.of(workers, PLAN)) {
+  private static Process start(String... words) throws IOException {
+    return new ProcessBuilder(Stream.concat(Stream.of("./graphflux"), Stream.of(words)).toList())
+        .redirectError(ProcessBuilder.Redirect.INHERIT)
+        .start();
+  }
+
+  private static String addressOf(Process worker) throws IOException {
+    String line = worker.inputReader(UTF_8).readLine();
+    if (line == null) {
+      throw new IOException("The worker ended before it was ready.");
+    }
+    return line.substring(line.lastIndexOf(' ') + 1);
+  }
+
+  private static void measure(String name, String address, List<String> keys, int count) {
+    try (OnDemand sampler = OnDemand.of(Workers.at(address), PLAN)) {
       IntConsumer request =
           i -> sampler.get(Query.nodes(keys.get(i % keys.size())).draw(i)).close();
-      row("One seed, fanout 15 and 10, after " + count, count, count, request);
+      row(name + ", after " + count, count, count, request);
       row("The same after " + 10 * count, 8 * count, count, request);
     }
+  }
+
+  private static void measureBare(String address, int count) throws IOException {
     URI uri = URI.create("http://" + address);
     try (Socket socket = new Socket(uri.getHost(), uri.getPort())) {
       socket.setTcpNoDelay(true);
       InputStream in = new BufferedInputStream(socket.getInputStream());
       row("`GET /healthz` on a bare socket", count, count, i -> askHealth(socket, in));
+    }
+  }
+
+  private static void measureWhileFed(Path store, List<String> keys, int count) throws IOException {
+    Path folder = Files.createTempDirectory(store.getParent(), "requests");
+    Backup.create(store, folder.resolve("fed"));
+    Process feed = start("feed", folder.resolve("fed").toString(), "-", "--port", "0");
+    try {
+      Thread source = new Thread(() -> writeEdges(feed, keys));
+      source.setDaemon(true);
+      source.start();
+      measure("While the worker's feed takes 10,000 edges a second", addressOf(feed), keys, count);
+    } finally {
+      feed.destroyForcibly().onExit().join();
+      try (Stream<Path> files = Files.walk(folder)) {
+        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(file);
+        }
+      }
+    }
+  }
+
+  /** Between the nodes that are asked for, until the feed ends. */
+  private static void writeEdges(Process feed, List<String> keys) {
+    SplittableRandom random = new SplittableRandom(1);
+    PrintWriter out = new PrintWriter(feed.outputWriter(UTF_8));
+    out.println("src,dst");
+    for (long due = System.nanoTime(); !out.checkError(); due += PERIOD_NANOS) {
+      LockSupport.parkNanos(due - System.nanoTime());
+      for (int i = 0; i < EDGES_AT_ONCE; i++) {
+        out.println(
+            keys.get(random.nextInt(keys.size())) + "," + keys.get(random.nextInt(keys.size())));
+      }
     }
   }
 

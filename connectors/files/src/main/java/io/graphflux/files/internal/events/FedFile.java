@@ -35,6 +35,7 @@ public final class FedFile {
   /** The log may also know a gzipped file by its bytes as they are stored. */
   private final Fingerprint.Pass stored;
 
+  private final long lineCount;
   private final FileSource source;
   private final @Nullable Unfinished unfinished;
 
@@ -49,7 +50,9 @@ public final class FedFile {
     offsets.forEach((name, line) -> FileSource.parse(name, line).ifPresent(known::add));
     List<Fingerprint> sought = known.stream().map(FileSource::contents).toList();
     try {
-      text = Fingerprint.take(bytes(true), sought);
+      LineCount counted = new LineCount(bytes(true));
+      text = Fingerprint.take(counted, sought);
+      lineCount = counted.lines();
       stored = TextBytes.isGzipped(file) ? Fingerprint.take(bytes(false), sought) : text;
     } catch (IOException e) {
       throw Messages.cannot("read", file, e);
@@ -71,6 +74,16 @@ public final class FedFile {
   /** The last line that the log has. */
   public long after() {
     return source.line();
+  }
+
+  /** Tells a graph's metrics how many lines its log lacks, up to the file's last or an earlier. */
+  public void showLag(LiveGraph graph, long lastLine) {
+    long end = Math.min(lineCount, lastLine);
+    String name = source();
+    graph
+        .history()
+        .activity()
+        .setSourceLag("lines", () -> Math.max(0, end - graph.offsets().getOrDefault(name, after())));
   }
 
   /** Tells the user why those lines are passed over. */
