@@ -46,6 +46,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,8 @@ public final class CheckedPlan {
   private final Assembly assembly;
   private final List<String> notices = new ArrayList<>();
   private final boolean isOneBatch;
-  private Identity identity;
+  private final Supplier<Identity> identify;
+  private volatile @Nullable Identity identity;
   private @Nullable DeviceHops onDevice;
 
   /**
@@ -137,8 +139,10 @@ public final class CheckedPlan {
         Stream.of(assembly.reads(), values.reads(), seeds.reads(), schedule.reads(), setup.reads)
             .flatMap(Collection::stream)
             .toList();
-    String reads = PlanReads.hash(spec, snapshot, read, views, clock, corrections);
-    identity = new Identity(corrections.idOf(spec), reads, DrawKeys.SAMPLER_VERSION);
+    Supplier<String> reads = PlanReads.find(spec, snapshot, read, views, clock, corrections);
+    identify = () -> new Identity(corrections.idOf(spec), reads.get(), DrawKeys.SAMPLER_VERSION);
+    // A query has no use for these hashes, which would be a fifth of its check.
+    identity = isOneBatch ? null : identify.get();
     snapshot.expect(views, promise.keepsEdgeIds, assembly.reads());
   }
 
@@ -249,16 +253,17 @@ public final class CheckedPlan {
 
   /** Gives it another id, before it is shared. */
   void rename(String id) {
-    identity = new Identity(id, identity.reads(), identity.sampler());
+    identity = new Identity(id, identity().reads(), identity().sampler());
   }
 
   /** The hash of the resolved plan's JSON, and of the corrections that change its batches. */
   public String id() {
-    return identity.plan();
+    return identity().plan();
   }
 
   public Identity identity() {
-    return identity;
+    Identity known = identity;
+    return known != null ? known : snapshot().lifetime().pinned(identify);
   }
 
   public SampleSchema schema() {

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -33,8 +34,8 @@ final class PlanReads {
     columns = new ArrayList<>(gathered);
   }
 
-  /** For a resolved plan, which reads these columns, and edges through these views. */
-  static String hash(
+  /** Finds what a resolved plan reads beside these columns and views, and gives what hashes it. */
+  static Supplier<String> find(
       PlanSpec plan,
       Snapshot snapshot,
       List<ColumnRef> read,
@@ -53,11 +54,13 @@ final class PlanReads {
     }
     SeedParts.all(plan, snapshot.info()).forEach(seeds -> reads.addSeeds(plan, seeds));
     views.forEach(reads::addView);
-    String hash = reads.hash(plan.has(PlanKey.GRAPHS));
-    return clock
-        .splitEnd()
-        .map(end -> new Sha256().add(hash).add(end.column()).add(end.end()).finish())
-        .orElse(hash);
+    return () -> {
+      String hash = reads.hash(plan.has(PlanKey.GRAPHS));
+      return clock
+          .splitEnd()
+          .map(end -> new Sha256().add(hash).add(end.column()).add(end.end()).finish())
+          .orElse(hash);
+    };
   }
 
   private void addSeeds(PlanSpec plan, Part seeds) {

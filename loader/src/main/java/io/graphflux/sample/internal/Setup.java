@@ -76,7 +76,7 @@ final class Setup implements SamplerSetup {
   private final SeedSource seeds;
   private final Sampler sampler;
   private final SamplerOptions options;
-  private final SubgraphScratch scratch = new SubgraphScratch();
+  private @Nullable SubgraphScratch scratch;
   private final Set<String> edgeFields = new LinkedHashSet<>();
   private final List<PlanKey<?>> unread = new ArrayList<>(OF_FANOUT);
   private PlanSpec plan;
@@ -204,7 +204,7 @@ final class Setup implements SamplerSetup {
 
   @Override
   public Topology graph() {
-    return new BatchTopology(graph, scratch, SeedSource.Start.NONE, keepsEdgeIds);
+    return new BatchTopology(graph, scratch(),  SeedSource.Start.NONE, keepsEdgeIds);
   }
 
   @Override
@@ -298,7 +298,7 @@ final class Setup implements SamplerSetup {
     long key = DrawKeys.ofBatch(seed, epoch, number);
     SeedSource.Start start = seeds.start(positions, key, new Draft(epoch, number));
     return new Trial(
-        new BatchTopology(graph, scratch, start, keepsEdgeIds),
+        new BatchTopology(graph, scratch(),  start, keepsEdgeIds),
         new BatchSeeds(seed, epoch, number, positions, start),
         key);
   }
@@ -351,5 +351,13 @@ final class Setup implements SamplerSetup {
   public void declareExtra(String name, ColumnType type) {
     Names.check("column", name);
     fields.add(SampledIds.extra(name, type));
+  }
+
+  /** Most samplers read no edges while they prepare, and a query prepares one each time. */
+  private SubgraphScratch scratch() {
+    if (scratch == null) {
+      scratch = new SubgraphScratch();
+    }
+    return scratch;
   }
 }

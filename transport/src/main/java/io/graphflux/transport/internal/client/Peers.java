@@ -91,8 +91,7 @@ public final class Peers implements OtherShards, AutoCloseable {
                 worker
                     .posting(uri("/" + shard) + "&of=" + shardCount, Protocol.BYTES, request)
                     .response((response, body) -> receive(response, body, reservation))
-                    .single()
-                    .transform(worker::inTime));
+                    .single());
     return fleet
         .fetch(errand)
         .doOnNext(answer -> missing.remove(shard))

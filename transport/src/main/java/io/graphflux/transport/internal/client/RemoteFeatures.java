@@ -93,6 +93,6 @@ public final class RemoteFeatures implements FeatureSource {
         .single()
         .filter(rows -> rows.length == bytes)
         .switchIfEmpty(Mono.error(() -> new IllegalArgumentException("it lacks a row for each id")))
-        .transform(worker::inTime);
+        ;
   }
 }

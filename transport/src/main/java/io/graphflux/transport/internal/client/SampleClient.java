@@ -84,7 +84,7 @@ final class SampleClient {
                       failure);
               return ask(client, request, null);
             })
-        .transform(worker::inTime);
+        ;
   }
 
   record Request(
@@ -138,7 +138,7 @@ final class SampleClient {
                               .map(whole -> finish.apply(whole, headers));
                         }))
         .single()
-        .transform(worker::inTime);
+        ;
   }
 
   private SampleSchema schema(byte[] message) {

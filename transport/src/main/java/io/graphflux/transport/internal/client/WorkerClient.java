@@ -50,7 +50,7 @@ public final class WorkerClient {
   /**
    * A request that has ended or was cancelled may still fail, which Reactor would log as an error.
    */
-  private static final Context QUIET =
+  static final Context QUIET =
       Context.of(
           "reactor.onErrorDropped.local",
           (Consumer<Throwable>)
@@ -203,8 +203,13 @@ public final class WorkerClient {
         .transform(this::inTime);
   }
 
+  Duration deadline() {
+    return timeout.multipliedBy(TIMEOUTS_TO_DEADLINE);
+  }
+
+  /** A pool watches the deadline itself, since a timer for each sample would wake a thread. */
   <T> Mono<T> inTime(Mono<T> answer) {
-    return answer.timeout(timeout.multipliedBy(TIMEOUTS_TO_DEADLINE)).contextWrite(QUIET);
+    return answer.timeout(deadline()).contextWrite(QUIET);
   }
 
   /** A failure of this worker's, as one line that names it. The loader's own pass unchanged. */

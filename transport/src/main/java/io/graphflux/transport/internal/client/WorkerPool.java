@@ -20,6 +20,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -76,7 +77,7 @@ final class WorkerPool implements AutoCloseable {
     this.settings = settings;
     countThreads();
     thread.scheduleWithFixedDelay(
-        () -> events.run(() -> run(this::hedge)),
+        () -> events.run(() -> run(this::tick)),
         TICK.toMillis(),
         TICK.toMillis(),
         TimeUnit.MILLISECONDS);
@@ -193,6 +194,18 @@ final class WorkerPool implements AutoCloseable {
             .anyMatch(member -> member.isReady() && !fetch.failedOn.contains(member));
   }
 
+  private void tick() {
+    long now = System.nanoTime();
+    for (Fetch<?> fetch : List.copyOf(fetches)) {
+      for (Fetch.Attempt attempt : List.copyOf(fetch.attempts)) {
+        if (Duration.ofNanos(now - attempt.start).compareTo(attempt.member.client.deadline()) > 0) {
+          failed(fetch, attempt, new TimeoutException());
+        }
+      }
+    }
+    hedge();
+  }
+
   /** Asks a further worker for a batch that the trainer has long been waiting for. */
   private void hedge() {
     long now = System.nanoTime();
@@ -232,6 +245,7 @@ final class WorkerPool implements AutoCloseable {
             // Errors end here, even late ones, which Reactor would otherwise log as dropped.
             .doOnError(failure -> post(() -> failed(fetch, attempt, failure)))
             .onErrorComplete()
+            .contextWrite(WorkerClient.QUIET)
             .subscribe(sample -> post(() -> received(fetch, attempt, sample))));
   }
 
