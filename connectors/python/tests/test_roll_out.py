@@ -49,6 +49,11 @@ def test_a_service_changes_over_with_its_workers_and_a_loader_keeps_its_version(
             other = NeighborLoader(workers, [-1], batch_size=8)
             assert [batch.num_edges for batch in other] == [2]
 
+            cli("alter", two, "--add-relation", "node:likes:node")
+            eventually(lambda: len(Workers(there).info()["edge_types"]) == 2)
+            with pytest.raises(GraphFluxError, match="several node types or relations"):
+                service.sample(["a"])
+
 
 def test_a_follower_does_not_go_on_in_a_restored_store(tmp_path, cli):
     store, backup = tmp_path / "store", tmp_path / "backup"

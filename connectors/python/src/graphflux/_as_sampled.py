@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ._batch import Batch
+from ._errors import GraphFluxError
 from ._features import Features, Given, allowance, own_sources
 from ._names import Names
 from ._output import Fields, Output, Place, has_pyg
@@ -55,6 +56,11 @@ class AsSampled:
         """Does what a background thread can, and gives the rest for the trainer's thread to call."""
         if self._raw:
             return lambda: batch
+        if not self._typed and max(len(batch.nodes), len(batch.edges)) > 1:
+            raise GraphFluxError(
+                "The graph now has several node types or relations, which a Data cannot hold."
+                " Open it again, to get HeteroData."
+            )
         fields = Fields()
         for node_type, arrays in batch.nodes.items():
             self._add(fields, batch, node_type, ("nodes", node_type), arrays)

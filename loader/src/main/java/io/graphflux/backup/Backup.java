@@ -111,7 +111,8 @@ public final class Backup {
       }
     } catch (GraphFluxException e) {
       throw new GraphFluxException(
-          "No backup was made. " + Messages.reason(e).replace(copy.toString(), store.toString()), e);
+          "No backup was made. " + Messages.reason(e).replace(copy.toString(), store.toString()),
+          e);
     }
   }
 

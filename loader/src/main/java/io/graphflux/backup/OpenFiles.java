@@ -63,7 +63,11 @@ final class OpenFiles implements AutoCloseable {
       files.close();
     }
     throw new GraphFluxException(
-        "The store " + store + " was rewritten during each of " + MOST_TRIES + " tries. Try again.");
+        "The store "
+            + store
+            + " was rewritten during each of "
+            + MOST_TRIES
+            + " tries. Try again.");
   }
 
   /** The check of the copy tells of an entry that is missing. */

@@ -137,7 +137,9 @@ public final class Feeder {
     return with(feeder -> feeder.onProgress = listener);
   }
 
-  /** The threads, window and memory of {@link #batches}, and the registry for the feed's metrics. */
+  /**
+   * The threads, window and memory of {@link #batches}, and the registry for the feed's metrics.
+   */
   public Feeder flow(Flow flow) {
     return with(feeder -> feeder.flow = Follower.checked(flow));
   }
@@ -204,6 +206,7 @@ public final class Feeder {
         seeding,
         new Cutter(seeding, commitSize, linger),
         settings.onReject,
-        settings.onProgress, settings.flow.registry());
+        settings.onProgress,
+        settings.flow.registry());
   }
 }

@@ -55,7 +55,8 @@ final class Ingest {
       @Nullable Seeding seeding,
       Cutter cutter,
       Consumer<Reject> onReject,
-      Consumer<FeedCounts> onProgress, Optional<MeterRegistry> registry) {
+      Consumer<FeedCounts> onProgress,
+      Optional<MeterRegistry> registry) {
     this.registry = registry;
     this.history = history;
     this.seeding = seeding;

@@ -38,7 +38,10 @@ class BackupTest {
 
   private LiveGraph live() {
     Store.save(
-        Graph.builder().nodeColumn("key", Column.of(List.of("hub"))).edges(new int[0], new int[0]).build(),
+        Graph.builder()
+            .nodeColumn("key", Column.of(List.of("hub")))
+            .edges(new int[0], new int[0])
+            .build(),
         folder.resolve("g"));
     return LiveGraph.open(folder.resolve("g"));
   }
@@ -110,7 +113,8 @@ class BackupTest {
         String key = "user-" + i + "!";
         long before = graph.latest();
         Path path = folder.resolve("copy" + i);
-        CompletableFuture<?> erasure = CompletableFuture.runAsync(() -> graph.erase("node", List.of(key)));
+        CompletableFuture<?> erasure =
+            CompletableFuture.runAsync(() -> graph.erase("node", List.of(key)));
         Backup.create(folder.resolve("g"), path);
         erasure.join();
         boolean hasOrder;
@@ -149,7 +153,8 @@ class BackupTest {
     Store.save(graph, folder.resolve("fixed"));
     ShardedStore.save(graph, folder.resolve("shards"), 2);
     for (String name : List.of("fixed", "shards")) {
-      assertThat(Backup.create(folder.resolve(name), folder.resolve("new/" + name)).info().version())
+      assertThat(
+              Backup.create(folder.resolve(name), folder.resolve("new/" + name)).info().version())
           .isEqualTo(graph.info().version());
     }
     Path old = OldStores.copy("recorded", folder);
@@ -181,7 +186,8 @@ class BackupTest {
   void aDestinationThatHoldsSomethingOrLiesInTheStoreIsRefused() throws IOException {
     live().close();
     Path store = folder.resolve("g");
-    Path notes = Files.writeString(Files.createDirectory(folder.resolve("used")).resolve("n"), "mine");
+    Path notes =
+        Files.writeString(Files.createDirectory(folder.resolve("used")).resolve("n"), "mine");
     for (Path used : List.of(notes, notes.getParent())) {
       assertThatThrownBy(() -> Backup.create(store, used)).hasMessageContaining("holds something");
     }

@@ -24,7 +24,11 @@ public final class Access {
   private final boolean onlyMetrics;
 
   private Access(
-      @Nullable Token token, @Nullable SslContext tls, boolean insecure, Duration longestWait, boolean onlyMetrics) {
+      @Nullable Token token,
+      @Nullable SslContext tls,
+      boolean insecure,
+      Duration longestWait,
+      boolean onlyMetrics) {
     this.onlyMetrics = onlyMetrics;
     this.longestWait = longestWait;
     this.token = token;

@@ -28,7 +28,11 @@ public final class ServedStore {
   private final @Nullable Workers peers;
 
   private ServedStore(
-      Path path, Preload preload, Duration keepReplaced, Set<Integer> shards, @Nullable Workers peers) {
+      Path path,
+      Preload preload,
+      Duration keepReplaced,
+      Set<Integer> shards,
+      @Nullable Workers peers) {
     this.path = path;
     this.preload = preload;
     this.keepReplaced = keepReplaced;

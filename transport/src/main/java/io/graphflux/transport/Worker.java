@@ -40,7 +40,7 @@ import reactor.netty.http.server.HttpServer;
  * A worker keeps nothing that a client depends on, so any worker with the same graph can take its
  * place.
  *
-  * <p>Whoever starts a worker closes or drains it, and then closes any graph that it was given,
+ * <p>Whoever starts a worker closes or drains it, and then closes any graph that it was given,
  * which a worker never does. It runs on threads of its own.
  *
  * <p>A worker that finds its store damaged refuses all data from then on, and fails its health
@@ -103,7 +103,8 @@ public final class Worker implements AutoCloseable {
    * all queries then get the new version, and running loaders keep theirs. A replacement is checked
    * whole first, and a damaged one is only warned of. The worker closes what it opens.
    */
-  public static Worker start(ServedStore store, InetSocketAddress address, Flow flow, Access access) {
+  public static Worker start(
+      ServedStore store, InetSocketAddress address, Flow flow, Access access) {
     access.check(address);
     StoreWatch watch = store.watch(access.longestWait());
     return listen(watch.graphs(), watch, address, flow, access, tableBytes());
@@ -211,7 +212,11 @@ public final class Worker implements AutoCloseable {
   }
 
   private static Worker bind(
-      Routes routes, SampleService service, Runnable closeParts, InetSocketAddress address, Access access) {
+      Routes routes,
+      SampleService service,
+      Runnable closeParts,
+      InetSocketAddress address,
+      Access access) {
     String wanted = new Address(address.getHostString(), address.getPort()).toString();
     if (address.isUnresolved()) {
       throw new GraphFluxException(

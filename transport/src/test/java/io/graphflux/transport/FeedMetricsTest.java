@@ -44,7 +44,8 @@ class FeedMetricsTest {
           .record(edges(10).concatWithValues(Event.node("a").with("unknown", 1)))
           .block();
       Request.answer(worker, "GET /v1/feed/batches/1", "", "GraphFlux-Client: trainer");
-      Request.answer(worker, "GET /v1/log?after=" + graph.info(2).version(), "", "GraphFlux-Client: copy");
+      Request.answer(
+          worker, "GET /v1/log?after=" + graph.info(2).version(), "", "GraphFlux-Client: copy");
 
       assertThat(metric(worker, "feeder_events_total")).isEqualTo(10);
       assertThat(metric(worker, "feeder_rejects_total")).isEqualTo(1);

@@ -66,7 +66,12 @@ class RollOutTest {
 
   @ParameterizedTest
   @CsvSource({
-    "false, overwrite", "false, rename", "false, link", "true, overwrite", "true, rename", "true, link"
+    "false, overwrite",
+    "false, rename",
+    "false, link",
+    "true, overwrite",
+    "true, rename",
+    "true, link"
   })
   void queriesAndNewLoadersChangeOverWhileARunningLoaderKeepsItsVersion(boolean live, String way)
       throws IOException {
@@ -103,7 +108,8 @@ class RollOutTest {
         OnDemand service = OnDemand.of(at(worker), ONE_HOP)) {
       awaitVersion(
           worker,
-          Store.update(store, graph -> graph.toBuilder().split("node", "train", new int[] {0}).build())
+          Store.update(
+                  store, graph -> graph.toBuilder().split("node", "train", new int[] {0}).build())
               .version());
       try (Loader running = Loader.of(at(worker), Plan.nodes("train"))) {
         List<String> before = Growing.digests(running);
@@ -207,7 +213,8 @@ class RollOutTest {
           () ->
               !Files.exists(maps)
                   || Files.readAllLines(maps).stream()
-                      .noneMatch(line -> line.contains(store.toString()) && line.endsWith("(deleted)")));
+                      .noneMatch(
+                          line -> line.contains(store.toString()) && line.endsWith("(deleted)")));
     }
   }
 

@@ -21,12 +21,17 @@ final class Rolling {
 
   static Worker serve(ServedStore store) {
     return Worker.start(
-        store, new InetSocketAddress("127.0.0.1", 0), Flow.defaults().threads(1), Access.defaults());
+        store,
+        new InetSocketAddress("127.0.0.1", 0),
+        Flow.defaults().threads(1),
+        Access.defaults());
   }
 
   /** The graph of {@link Growing#base}, with other labels. */
   static Graph labelled(long label) {
-    return Growing.base().toBuilder().nodeColumn("y", Column.of(new long[] {label, 0, 0, 0})).build();
+    return Growing.base().toBuilder()
+        .nodeColumn("y", Column.of(new long[] {label, 0, 0, 0}))
+        .build();
   }
 
   static String overwrite(Path store, Graph graph) {

@@ -37,7 +37,9 @@ public final class Main {
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux", "warn");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux.gpu", "info");
-    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux.transport.internal.server.StoreWatch", "info");
+    System.getProperties()
+        .putIfAbsent(
+            "org.slf4j.simpleLogger.log.io.graphflux.transport.internal.server.StoreWatch", "info");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showLogName", "false");
     // The host is not one of picocli's commands, which take longer to set up than it does to start.

@@ -126,7 +126,8 @@ class KafkaFeedTest {
     Properties properties = new Properties();
     properties.put("bootstrap.servers", broker.address());
     try (LiveGraph graph = LiveGraph.open(store)) {
-      List<Event> all = KafkaEvents.of("lagging", properties).toEnd(true).events(graph).collectList().block();
+      List<Event> all =
+          KafkaEvents.of("lagging", properties).toEnd(true).events(graph).collectList().block();
       LongSupplier lag = graph.history().activity().sourceLag().orElseThrow().amount();
       assertThat(lag.getAsLong()).isEqualTo(10);
       graph.commit(all.subList(0, all.size() - 3));

@@ -31,7 +31,12 @@ class OperationsTest {
 
   private static String addressOf(Process process) {
     String line =
-        process.inputReader(UTF_8).lines().filter(each -> each.startsWith(ListenOptions.READY)).findFirst().orElseThrow();
+        process
+            .inputReader(UTF_8)
+            .lines()
+            .filter(each -> each.startsWith(ListenOptions.READY))
+            .findFirst()
+            .orElseThrow();
     return line.substring(ListenOptions.READY.length());
   }
 
@@ -60,7 +65,8 @@ class OperationsTest {
     Path events = Files.writeString(folder.resolve("events.csv"), "src,dst\na,b\n");
     Path copy = folder.resolve("copy");
     Call.output("feed", folder.resolve("g"), events);
-    assertThat(Call.json("backup --json", folder.resolve("g"), copy).get("edges").int64()).isEqualTo(1);
+    assertThat(Call.json("backup --json", folder.resolve("g"), copy).get("edges").int64())
+        .isEqualTo(1);
     assertThat(Call.of("backup", folder.resolve("g"), copy).err()).contains("holds something");
 
     Files.writeString(events, "b,c\n", StandardOpenOption.APPEND);
@@ -69,10 +75,12 @@ class OperationsTest {
 
   @Test
   void aFilesLagIsTheLinesThatAreNotCommitted() throws IOException {
-    Path events = Files.writeString(folder.resolve("events.csv"), "src,dst\n0,1\n1,2\n2,3\n3,4\n\n");
+    Path events =
+        Files.writeString(folder.resolve("events.csv"), "src,dst\n0,1\n1,2\n2,3\n3,4\n\n");
     Store.save(Graph.builder().nodes(5).edges(new int[0], new int[0]).build(), folder.resolve("g"));
     try (LiveGraph graph = LiveGraph.open(folder.resolve("g"))) {
-      LongSupplier lag = () -> graph.history().activity().sourceLag().orElseThrow().amount().getAsLong();
+      LongSupplier lag =
+          () -> graph.history().activity().sourceLag().orElseThrow().amount().getAsLong();
       List<Event> all = EventFile.of(events).events(graph).collectList().block();
       graph.commit(all.subList(0, 1));
       assertThat(lag.getAsLong()).isEqualTo(3);
@@ -88,12 +96,17 @@ class OperationsTest {
     int[] ends = IntStream.range(0, count).toArray();
     Path store = folder.resolve("g");
     try (Graph graph =
-        Graph.builder().nodes(count).edges(ends, ends).edgeColumn("time", Column.of(new long[count])).build()) {
+        Graph.builder()
+            .nodes(count)
+            .edges(ends, ends)
+            .edgeColumn("time", Column.of(new long[count]))
+            .build()) {
       Store.save(graph, store);
     }
     List<String> words = SharedClasses.command("serve", store.toString(), "--port", "0");
     words.add(words.lastIndexOf("-cp"), "-Xmx96m");
-    Process serve = new ProcessBuilder(words).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    Process serve =
+        new ProcessBuilder(words).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     try {
       Workers workers = Workers.at(addressOf(serve));
       sampleAsOfs(workers);

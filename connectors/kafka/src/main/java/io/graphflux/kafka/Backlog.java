@@ -33,7 +33,9 @@ final class Backlog {
     long records = 0;
     for (Map.Entry<TopicPartition, Long> end : ends.entrySet()) {
       long next =
-          fed.next(end.getKey()).map(OffsetAndMetadata::offset).orElse(starts.getOrDefault(end.getKey(), 0L));
+          fed.next(end.getKey())
+              .map(OffsetAndMetadata::offset)
+              .orElse(starts.getOrDefault(end.getKey(), 0L));
       records += Math.max(0, end.getValue() - next);
     }
     return records;

@@ -109,7 +109,8 @@ public final class KafkaEvents {
                   new Thread(
                       new Polling(
                           new Polling.Settings(topic, Map.copyOf(properties), toEnd, skipLost),
-                          graph.offsets(), new Backlog(topic, graph),
+                          graph.offsets(),
+                          new Backlog(topic, graph),
                           () -> new RecordReader(properties, deserializer, type, undirected),
                           sink),
                       "graphflux-kafka");

@@ -42,7 +42,8 @@ final class Partitions {
       Topic topic,
       RecordReader reader,
       Map<String, Long> offsets,
-      boolean skipLost, Backlog backlog) {
+      boolean skipLost,
+      Backlog backlog) {
     this.backlog = backlog;
     this.consumer = consumer;
     this.topic = topic;

@@ -55,7 +55,8 @@ final class Polling implements Runnable {
   Polling(
       Settings settings,
       Map<String, Long> offsets,
-      Backlog backlog, Supplier<RecordReader> readers,
+      Backlog backlog,
+      Supplier<RecordReader> readers,
       FluxSink<List<Event>> sink) {
     this.settings = settings;
     this.offsets = offsets;

@@ -44,7 +44,9 @@ public final class GraphSnapshot implements Snapshot {
   }
 
   private GraphSnapshot(
-      Graph graph, Map<EdgeView, WeakReference<VisibleEdges>> views, Consumer<VisibleEdges> onOpen) {
+      Graph graph,
+      Map<EdgeView, WeakReference<VisibleEdges>> views,
+      Consumer<VisibleEdges> onOpen) {
     this.graph = graph;
     this.views = views;
     this.onOpen = onOpen;

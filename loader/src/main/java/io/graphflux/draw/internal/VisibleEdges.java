@@ -20,7 +20,7 @@ public record VisibleEdges(
     EdgeView view, Compressed groups, @Nullable Rows times, int neighborCount, long edgeCount)
     implements Entries {
 
-    /** The direct memory of its own copy, or 0 if these are the graph's own edges. */
+  /** The direct memory of its own copy, or 0 if these are the graph's own edges. */
   public long copiedBytes() {
     return view.splits() == null && view.time() == null
         ? 0

@@ -65,7 +65,8 @@ public final class FeedMeters implements AutoCloseable {
     }
     gauge("version", () -> history.latest().commit());
     gauge("batches", () -> history.latest().batches());
-    gauge("commit.age.seconds", () -> (System.currentTimeMillis() - history.latest().millis()) / 1e3);
+    gauge(
+        "commit.age.seconds", () -> (System.currentTimeMillis() - history.latest().millis()) / 1e3);
     gauge("log.bytes", this::logBytes);
     gauge("heap.rows", () -> history.read(State::heapRows));
     gauge("heap.bytes", () -> history.read(State::heapBytes));
@@ -95,7 +96,8 @@ public final class FeedMeters implements AutoCloseable {
   private double logBytes() {
     try {
       Log log = history.log();
-      return (double) log.segments().stream().mapToLong(each -> log.file(each).toFile().length()).sum();
+      return (double)
+          log.segments().stream().mapToLong(each -> log.file(each).toFile().length()).sum();
     } catch (IOException e) {
       return Double.NaN;
     }
@@ -111,7 +113,11 @@ public final class FeedMeters implements AutoCloseable {
   private void timer(String name, Activity.Times times) {
     meters.add(
         FunctionTimer.builder(
-                PREFIX + name, times, Activity.Times::count, Activity.Times::nanos, TimeUnit.NANOSECONDS)
+                PREFIX + name,
+                times,
+                Activity.Times::count,
+                Activity.Times::nanos,
+                TimeUnit.NANOSECONDS)
             .tags(tags)
             .register(registry));
   }

@@ -304,7 +304,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     }
     long commit =
         now.state.firstCommit(now.oldest.commit(), version -> version.batches() > batchNumber);
-        Version version = now.state.version(commit);
+    Version version = now.state.version(commit);
     Commit logged = Commit.read(bytesOf(commit));
     if (!logged.version().hash().equals(version.hash())) {
       throw new GraphFluxException("The store " + store + " was replaced. Open it again.");

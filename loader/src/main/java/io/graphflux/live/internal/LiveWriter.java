@@ -293,7 +293,7 @@ final class LiveWriter implements AutoCloseable {
     }
   }
 
-    private void fold() {
+  private void fold() {
     history.activity().compact(this::storeHeap);
   }
 

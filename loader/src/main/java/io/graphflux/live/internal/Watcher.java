@@ -35,7 +35,7 @@ public final class Watcher implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(Threads.named("log"));
   private final boolean warnsOfReplacement;
 
-    /** Held open, so that no later folder can get its identity. */
+  /** Held open, so that no later folder can get its identity. */
   private final DirectoryStream<Path> logFolder;
 
   private final @Nullable Object logIdentity;
@@ -130,7 +130,7 @@ public final class Watcher implements AutoCloseable {
     }
   }
 
-    /** Takes in what is new. False if the files are those of another history. */
+  /** Takes in what is new. False if the files are those of another history. */
   private boolean follow() throws IOException {
     List<Object> stamp = Manifest.stampOf(store);
     if (stamp.equals(foreignManifest)) {

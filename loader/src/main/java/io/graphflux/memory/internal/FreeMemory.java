@@ -16,7 +16,8 @@ public final class FreeMemory {
   private record Layout(String mount, String limit, String usage, String totals) {}
 
   private static final Layout V1 =
-      new Layout("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
+      new Layout(
+          "sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
   private static final Layout V2 = new Layout("sys/fs/cgroup", "memory.max", "memory.current", "");
 
   private FreeMemory() {}

@@ -204,7 +204,7 @@ final class Setup implements SamplerSetup {
 
   @Override
   public Topology graph() {
-    return new BatchTopology(graph, scratch(),  SeedSource.Start.NONE, keepsEdgeIds);
+    return new BatchTopology(graph, scratch(), SeedSource.Start.NONE, keepsEdgeIds);
   }
 
   @Override
@@ -298,7 +298,7 @@ final class Setup implements SamplerSetup {
     long key = DrawKeys.ofBatch(seed, epoch, number);
     SeedSource.Start start = seeds.start(positions, key, new Draft(epoch, number));
     return new Trial(
-        new BatchTopology(graph, scratch(),  start, keepsEdgeIds),
+        new BatchTopology(graph, scratch(), start, keepsEdgeIds),
         new BatchSeeds(seed, epoch, number, positions, start),
         key);
   }

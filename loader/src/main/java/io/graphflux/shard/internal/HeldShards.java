@@ -52,7 +52,8 @@ public final class HeldShards {
             "Shard " + number + " is not here. Copy its folder to " + path + ".");
       }
       if (wanted.isEmpty() ? Files.isDirectory(path) : wanted.contains(number)) {
-        shards.put(number, new Shard(layout(), number, path, folder.stores(), preload, files, views));
+        shards.put(
+            number, new Shard(layout(), number, path, folder.stores(), preload, files, views));
       }
     }
     outline =

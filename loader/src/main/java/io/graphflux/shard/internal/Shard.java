@@ -19,7 +19,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** One shard's stores, each opened when it is first needed. The caller pins the graph's outline. */
 final class Shard {
-  
 
   private final ShardLayout layout;
   private final int number;
@@ -38,7 +37,8 @@ final class Shard {
       Path folder,
       Map<String, String> versions,
       Preload preload,
-      MappedFiles files, ViewCache<OwnedEdges> views) {
+      MappedFiles files,
+      ViewCache<OwnedEdges> views) {
     this.views = views;
     this.files = files;
     this.layout = layout;

@@ -27,7 +27,8 @@ class FreeMemoryTest {
     write("proc/self/cgroup", "0::/");
     write("sys/fs/cgroup/memory.max", "10000");
     write("sys/fs/cgroup/memory.current", "9000");
-    write("sys/fs/cgroup/memory.stat", "file 5000\nshmem 2000\ninactive_file 2500\nactive_file 500");
+    write(
+        "sys/fs/cgroup/memory.stat", "file 5000\nshmem 2000\ninactive_file 2500\nactive_file 500");
     assertThat(FreeMemory.bytes(root)).isEqualTo(4000);
 
     write("sys/fs/cgroup/memory.current", "14000");

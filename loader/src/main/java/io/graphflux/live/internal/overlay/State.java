@@ -45,7 +45,6 @@ import org.jspecify.annotations.Nullable;
  * another that gives the same batches. The caller pins its {@link #lifetime}.
  */
 public final class State {
-  
 
   /** What a row on the heap takes beside its values, roughly. */
   private static final int ROW_BYTES = 56;

@@ -92,7 +92,7 @@ public final class RemoteFeatures implements FeatureSource {
                 Answers.read(response, body, Math.max(bytes, Protocol.MOST_ROW_BYTES)))
         .single()
         .filter(rows -> rows.length == bytes)
-        .switchIfEmpty(Mono.error(() -> new IllegalArgumentException("it lacks a row for each id")))
-        ;
+        .switchIfEmpty(
+            Mono.error(() -> new IllegalArgumentException("it lacks a row for each id")));
   }
 }

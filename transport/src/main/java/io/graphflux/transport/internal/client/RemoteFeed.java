@@ -50,7 +50,8 @@ public final class RemoteFeed {
             (batch, requester) -> {
               Seen seen = last.get();
               String since = batch.number() > seen.number ? seen.pins : pins;
-              return pool.fetch(request(since, batch.number(), batch.thinning(), requester), requester)
+              return pool.fetch(
+                      request(since, batch.number(), batch.thinning(), requester), requester)
                   .doOnNext(answer -> last.accumulateAndGet(Seen.of(batch, answer), Seen::later))
                   .onErrorMap(Refusal::asLocal);
             }),

@@ -33,7 +33,8 @@ public final class RemoteQueries {
 
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
-    AtomicReference<String> pins = new AtomicReference<>(WorkerClient.since(graphs.chosen().version()));
+    AtomicReference<String> pins =
+        new AtomicReference<>(WorkerClient.since(graphs.chosen().version()));
     BiFunction<WorkerClient, Plan, Mono<Receipt>> send =
         (worker, sent) ->
             worker

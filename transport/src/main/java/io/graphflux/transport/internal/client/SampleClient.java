@@ -83,8 +83,7 @@ final class SampleClient {
                       worker.endpoint(),
                       failure);
               return ask(client, request, null);
-            })
-        ;
+            });
   }
 
   record Request(
@@ -137,8 +136,7 @@ final class SampleClient {
                                           order))
                               .map(whole -> finish.apply(whole, headers));
                         }))
-        .single()
-        ;
+        .single();
   }
 
   private SampleSchema schema(byte[] message) {

@@ -22,7 +22,11 @@ import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
 /** One request to a worker, and the means to answer it. */
-record Call(HttpServerRequest request, HttpServerResponse response, QueryStringDecoder uri, Versions versions) {
+record Call(
+    HttpServerRequest request,
+    HttpServerResponse response,
+    QueryStringDecoder uri,
+    Versions versions) {
   private static final int LONGEST_CLIENT = 64;
 
   /** This call, if it has the route's method. */

@@ -43,8 +43,7 @@ final class FeatureRoutes {
             call.versions()
                 .named(call)
                 .publishOn(Schedulers.boundedElastic())
-                .map(
-                    found -> read(call, found.snapshot().features(), body))
+                .map(found -> read(call, found.snapshot().features(), body))
                 .flatMap(call::sendBytes));
   }
 

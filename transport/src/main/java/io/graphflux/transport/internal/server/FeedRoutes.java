@@ -39,11 +39,14 @@ final class FeedRoutes {
     call.checkSampler();
     return call.versions()
         .since(call)
-        .then(Mono.fromRunnable(() -> call.versions().live().activity().followers.note(call.client(), number + 1)))
+        .then(
+            Mono.fromRunnable(
+                () -> call.versions().live().activity().followers.note(call.client(), number + 1)))
         .then(
             Mono.defer(
                 () ->
-                    call.versions().waitFor(call, latest -> latest.batches() > number, "batch " + number)))
+                    call.versions()
+                        .waitFor(call, latest -> latest.batches() > number, "batch " + number)))
         .flatMap(
             history ->
                 service.sample(

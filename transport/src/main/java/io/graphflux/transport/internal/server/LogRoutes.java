@@ -31,18 +31,17 @@ final class LogRoutes {
 
   private static final int PIECE = 256 << 10;
 
-
-  
-
   Mono<Void> records(Call call) {
     String after =
         call.parameter("after")
             .orElseThrow(
                 () -> new IllegalArgumentException("Name a version, as in ?after=12-HASH."));
     call.versions().live();
-        return call.versions()
+    return call.versions()
         .exactly(call, after)
-        .doOnNext(found -> found.history().activity().replicas.note(call.client(), found.version().commit()))
+        .doOnNext(
+            found ->
+                found.history().activity().replicas.note(call.client(), found.version().commit()))
         .map(Versions.Found::version)
         .flatMap(
             known ->

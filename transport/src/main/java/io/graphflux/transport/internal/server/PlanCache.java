@@ -38,7 +38,7 @@ final class PlanCache {
   private final Map<Key, Entry> plans = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
 
   private final Map<String, SeedTable> tables = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
-  
+
   private final Map<String, HeldRows> heldRows = new LinkedHashMap<>(MOST_PLANS, 0.75f, true);
   private long held;
 
@@ -111,7 +111,10 @@ final class PlanCache {
   /** Forgets those of some graphs, and gives the bytes of the copies that they held. */
   synchronized long forgetPlans(Predicate<History> graphs) {
     long before = copiedBytes();
-    plans.keySet().stream().filter(key -> graphs.test(key.history)).toList().forEach(this::forgetPlan);
+    plans.keySet().stream()
+        .filter(key -> graphs.test(key.history))
+        .toList()
+        .forEach(this::forgetPlan);
     return before - copiedBytes();
   }
 
@@ -185,7 +188,7 @@ final class PlanCache {
     }
     for (Key key : plansOn(newest)) {
       if (held > tableBytes && newestPlan != null && !key.equals(newestPlan)) {
- forgetPlan(key);
+        forgetPlan(key);
       }
     }
   }
@@ -199,7 +202,10 @@ final class PlanCache {
 
   private void forgetPlan(Key key) {
     held -=
-        Optional.ofNullable(plans.remove(key)).flatMap(Entry::table).map(PlanCache::size).orElse(0L);
+        Optional.ofNullable(plans.remove(key))
+            .flatMap(Entry::table)
+            .map(PlanCache::size)
+            .orElse(0L);
   }
 
   private static long size(SeedTable table) {

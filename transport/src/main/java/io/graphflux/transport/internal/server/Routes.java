@@ -50,8 +50,10 @@ public final class Routes
 
   public Routes(
       SampleService service,
-      ServedGraphs graphs, ShardRoutes shards,
-      @Nullable Token token, boolean onlyMetrics) {
+      ServedGraphs graphs,
+      ShardRoutes shards,
+      @Nullable Token token,
+      boolean onlyMetrics) {
     this.onlyMetrics = onlyMetrics;
     this.shards = shards;
     this.graphs = graphs;

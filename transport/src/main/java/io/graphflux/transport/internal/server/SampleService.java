@@ -151,7 +151,8 @@ public final class SampleService implements AutoCloseable {
   String acceptForQueries(Plan plan, Versions.Found found) {
     EdgeCopies copies = new EdgeCopies();
     Snapshot snapshot = found.snapshot().telling(copies::add);
-    QueryPlan checked = withRoom(() -> new QueryPlan(plan, snapshot, Samplers.find(plan, samplers)));
+    QueryPlan checked =
+        withRoom(() -> new QueryPlan(plan, snapshot, Samplers.find(plan, samplers)));
     cache.add(checked, found.history(), copies);
     meters.count("plans", 1);
     return Json.newObject()

@@ -28,7 +28,10 @@ public final class ServedGraph implements AutoCloseable {
 
   /** A replica's history is another object after each fresh copy. */
   private ServedGraph(
-      Supplier<History> history, @Nullable HeldShards shards, @Nullable Watcher watcher, Runnable free) {
+      Supplier<History> history,
+      @Nullable HeldShards shards,
+      @Nullable Watcher watcher,
+      Runnable free) {
     this.history = history;
     this.shards = shards;
     this.watcher = watcher;

@@ -83,8 +83,8 @@ public final class ServedGraphs implements AutoCloseable {
   }
 
   /**
-   * Makes a graph the current one. It takes over from any whose versions it has, as when a
-   * store is made live, so that it alone answers for what is erased from then on.
+   * Makes a graph the current one. It takes over from any whose versions it has, as when a store is
+   * made live, so that it alone answers for what is erased from then on.
    */
   void changeTo(ServedGraph next) {
     ServedGraph old = current();

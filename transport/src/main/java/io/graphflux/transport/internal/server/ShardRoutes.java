@@ -38,7 +38,6 @@ public final class ShardRoutes implements AutoCloseable {
   private static final int LARGEST_REQUEST = 256 << 20;
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
 
-  
   private final Meters meters;
   private final int threadCount;
   private final ThreadPoolExecutor threads;
@@ -86,7 +85,8 @@ public final class ShardRoutes implements AutoCloseable {
       throw full();
     }
     return Bodies.read(call.request().receive(), length, (int) length, ShardRoutes::tooLarge)
-        .flatMap(request -> Mono.<Void>create(sink -> enqueue(call, held, (int) shard, request, sink)))
+        .flatMap(
+            request -> Mono.<Void>create(sink -> enqueue(call, held, (int) shard, request, sink)))
         .doFinally(signal -> requests.release((int) length));
   }
 

@@ -26,7 +26,10 @@ public final class StoreWatch implements AutoCloseable {
   private static final Duration EVERY = Duration.ofMillis(100);
   private static final Duration LONGEST_CLOSE = Duration.ofMinutes(1);
 
-  /** A store that failed its check may still be being copied. It is checked again, for a tenth of the time. */
+  /**
+   * A store that failed its check may still be being copied. It is checked again, for a tenth of
+   * the time.
+   */
   private static final int REST_FACTOR = 10;
 
   private final Path store;
@@ -126,7 +129,8 @@ public final class StoreWatch implements AutoCloseable {
     }
     graphs.changeTo(next);
     served = now;
-    LOG.info("{} has changed. The worker now serves version {}.", store, next.history().latest().text());
+    LOG.info(
+        "{} has changed. The worker now serves version {}.", store, next.history().latest().text());
   }
 
   /** Stops looking. The graphs stay open. */

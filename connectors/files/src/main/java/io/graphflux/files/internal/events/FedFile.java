@@ -83,7 +83,8 @@ public final class FedFile {
     graph
         .history()
         .activity()
-        .setSourceLag("lines", () -> Math.max(0, end - graph.offsets().getOrDefault(name, after())));
+        .setSourceLag(
+            "lines", () -> Math.max(0, end - graph.offsets().getOrDefault(name, after())));
   }
 
   /** Tells the user why those lines are passed over. */
