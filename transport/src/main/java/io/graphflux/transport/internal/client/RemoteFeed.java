@@ -1,6 +1,7 @@
 package io.graphflux.transport.internal.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.graphflux.internal.Json;
@@ -48,7 +49,7 @@ public final class RemoteFeed {
             pool,
             () -> RemoteBatches.latest(pool),
             (batch, requester) -> {
-              Seen seen = last.get();
+              Seen seen = requireNonNull(last.get());
               String since = batch.number() > seen.number ? seen.pins : pins;
               return pool.fetch(
                       request(since, batch.number(), batch.thinning(), requester), requester)

@@ -1,6 +1,7 @@
 package io.graphflux.transport.internal.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Json;
 import io.graphflux.sample.Plan;
@@ -84,7 +85,7 @@ public final class RemoteQueries {
         "the query",
         false,
         (worker, claim) -> {
-          String sent = pins.get();
+          String sent = requireNonNull(pins.get());
           return worker
               .samples()
               .sampleWithSchema(
