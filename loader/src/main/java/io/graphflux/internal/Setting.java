@@ -91,6 +91,7 @@ public enum Setting {
   PORT,
   INSECURE("Access.insecure"),
   WAIT("Access.waitForCommits"),
+  METRICS_ONLY("Access.metricsOnly"),
 
   // Files and events.
   EDGES("Table.edges"),

@@ -98,7 +98,7 @@ public final class Routes
     if (onlyMetrics && !path.equals("/metrics") && !path.equals("/healthz")) {
       throw new Refusal(
           HttpResponseStatus.FORBIDDEN,
-          "It serves only /metrics and /healthz. Start it without --metrics-only.");
+          "It serves only /metrics and /healthz. Start it without " + Setting.METRICS_ONLY + ".");
     }
     return switch (path) {
       case Protocol.PLANS -> plans.plan(call.allow(HttpMethod.POST)).flatMap(call::sendJson);
