@@ -304,12 +304,13 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     }
     long commit =
         now.state.firstCommit(now.oldest.commit(), version -> version.batches() > batchNumber);
-    Version version = now.state.version(commit);
-    Commit logged = Commit.read(bytesOf(commit));
-    if (!logged.version().hash().equals(version.hash())) {
+    Commit record = Commit.read(bytesOf(commit));
+    if (!record.version().hash().equals(now.state.version(commit).hash())) {
       throw new GraphFluxException("The store " + store + " was replaced. Open it again.");
     }
-    return Optional.of(new Recorded(version, Note.read(logged.note(), commit)));
+    // Another process may have rewritten it for an erasure that this one has not read yet.
+    current.state.erased.takeLost(record);
+    return Optional.of(new Recorded(now.state.version(commit), Note.read(record.note(), commit)));
   }
 
   /** A commit as the log holds it, with its checksums, which {@link #append} takes. */

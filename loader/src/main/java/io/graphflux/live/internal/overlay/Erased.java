@@ -36,18 +36,27 @@ public final class Erased {
   }
 
   /** Before a commit's changes are applied. */
-  void take(Commit commit) {
-    for (Erasure.Node node : commit.erasure().nodes()) {
-      deletedBy = Long.MAX_VALUE;
-      nodes.put(PairTable.pair(node.part(), node.id()), node);
-    }
+  synchronized void take(Commit commit) {
+    commit.erasure().nodes().forEach(this::add);
+  }
+
+  /** Takes in the nodes that a record has lost since it was applied. */
+  public synchronized void takeLost(Commit commit) {
+    commit.erasure().nodes().stream()
+        .filter(node -> !has(tables.get(node.part()), node.id()))
+        .forEach(this::add);
+  }
+
+  private void add(Erasure.Node node) {
+    deletedBy = Long.MAX_VALUE;
+    nodes.put(PairTable.pair(node.part(), node.id()), node);
   }
 
   /**
    * After them. A node is deleted by the time that its erasure is ordered, but the tables tell that
    * only once they have all commits up to the one that is {@code folded}.
    */
-  void settle(Commit commit, long folded) {
+  synchronized void settle(Commit commit, long folded) {
     long number = commit.version().commit();
     lastOrder = commit.erasure().isOrder() ? number : lastOrder;
     if (commit.erasure().isOrder() && number > folded) {
@@ -79,6 +88,24 @@ public final class Erased {
           }
         });
     return some;
+  }
+
+  /**
+   * Some of these, and with them every node that a commit has deleted. A replica that compacts
+   * later than its writer still has nodes that the writer has forgotten, and so cannot name in an
+   * order.
+   */
+  public Erased plusAllDeletedBy(long commit, Erased some) {
+    Erased more = new Erased(tables);
+    List<String> kept = Objects.requireNonNullElse(keptClocks, List.of());
+    for (Table table : tables) {
+      for (long id : table instanceof NodeTable ? table.removedBy(commit) : new long[0]) {
+        more.nodes.put(
+            PairTable.pair(table.index, (int) id), new Erasure.Node(table.index, (int) id, kept));
+      }
+    }
+    more.nodes.putAll(some.nodes);
+    return more;
   }
 
   public Collection<Erasure.Node> all() {
