@@ -83,8 +83,7 @@ final class SampleClient {
                       worker.endpoint(),
                       failure);
               return ask(client, request, null);
-            })
-        .transform(worker::inTime);
+            });
   }
 
   record Request(
@@ -137,8 +136,7 @@ final class SampleClient {
                                           order))
                               .map(whole -> finish.apply(whole, headers));
                         }))
-        .single()
-        .transform(worker::inTime);
+        .single();
   }
 
   private SampleSchema schema(byte[] message) {
