@@ -8,6 +8,7 @@ import io.graphflux.internal.Internal;
 import io.graphflux.internal.Startup;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.log.ErasedException;
+import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.Flow;
@@ -120,6 +121,15 @@ public final class Follower implements AutoCloseable {
   /** The number of the first batch that is still retained. It may ask over the network. */
   public long oldest() {
     return state().oldest();
+  }
+
+  /**
+   * The plan that a retained batch was recorded with, without its seeds. It may ask over the
+   * network.
+   */
+  public Plan plan(long number) {
+    checkRange(number, number);
+    return requireNonNull(source.plans().apply(number).single().block());
   }
 
   /** The batches that this follower's streams passed over. */

@@ -90,14 +90,9 @@ final class FollowOptions {
             .filter(flag -> flag.group() != null)
             .map(OptionSpec::longestName)
             .findFirst();
-    if (from.store != null && planFlag.isPresent()) {
+    if (planFlag.isPresent()) {
       throw new IllegalArgumentException(
           "The feed has recorded its batches' plan. Leave out " + planFlag.get() + ".");
-    }
-    if (from.store == null && planFlag.isEmpty()) {
-      throw new IllegalArgumentException(
-          "Workers do not tell the feed's plan, which the model keeps. Repeat the feed's plan"
-              + " flags, such as --links, --fanout and --time, or its --plan.");
     }
   }
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.graphflux.GraphFluxException;
 import io.graphflux.feed.Follower;
 import io.graphflux.live.LiveGraph;
-import io.graphflux.sample.Plan;
+import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.stream.SampleSource;
 import io.graphflux.train.internal.FeedSource;
 import io.graphflux.train.internal.FeedTraining;
@@ -29,18 +29,18 @@ final class FollowRun implements FeedTraining.Listener, AutoCloseable {
     this.json = json;
   }
 
-  /** {@code plan} is the feed's, where workers serve it. */
-  void follow(SourceOptions from, DeviceOptions device, Plan plan) {
+  void follow(SourceOptions from, DeviceOptions device) {
     if (from.store == null) {
       Feeding workers = device.feeding(from.workerOptions.workers(), from.flow());
       try (Follower follower = Follower.of(workers.source(), workers.flow())) {
-        train(FeedSource.of(follower, workers, plan));
+        // Workers check each answer.
+        train(new FeedSource(follower, workers, () -> {}));
       }
     } else {
       try (LiveGraph graph = LiveGraph.read(from.store, from.flowOptions.preload)) {
         Feeding local = device.feeding(SampleSource.of(graph), from.flow());
         try (Follower follower = Follower.of(graph, local.flow())) {
-          train(FeedSource.of(follower, local, graph));
+          train(new FeedSource(follower, local, () -> graph.history().checkFiles(FileCheck.READ)));
         }
       }
     }

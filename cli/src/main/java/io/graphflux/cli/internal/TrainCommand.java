@@ -156,7 +156,7 @@ final class TrainCommand implements Runnable {
       if (followOptions.follow) {
         FeedTraining.Options options = followOptions.options(this::amend, start, from.from);
         try (FollowRun run = new FollowRun(console, options, saving, json)) {
-          run.follow(from, deviceOptions, given);
+          run.follow(from, deviceOptions);
         }
       } else {
         from.refuseStart("train resumes from its --checkpoint.");

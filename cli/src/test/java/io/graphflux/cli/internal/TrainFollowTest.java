@@ -71,9 +71,8 @@ class TrainFollowTest {
     feed(store, plan, 201, 601);
     try (LiveGraph graph = LiveGraph.read(store);
         Worker worker = Worker.start(graph, 0)) {
-      String repeated = plan.replace("--labels fraud", "");
-      Call resumed =
-          follow("--workers " + worker.address(), flags, repeated, "--to-end --checkpoint", run);
+
+      Call resumed = follow("--workers " + worker.address(), flags, "--to-end --checkpoint", run);
       assertThat(resumed.out()).contains("\"skipped_batches\":0");
       assertThat(resumed.err()).contains("Resuming from batch 1").hasLineCount(2);
     }
@@ -227,9 +226,7 @@ class TrainFollowTest {
     try (LiveGraph graph = LiveGraph.read(store);
         Worker worker = Worker.start(graph, 0)) {
       String workers = "--to-end --workers " + worker.address();
-      assertRefused(follow(workers), 2, "Repeat the feed's plan flags");
-      assertRefused(follow(workers, "--fanout 3"), 2, "1 hops, and the batch has 2");
-      assertRefused(follow(workers, "--fanout 3,3 --time time"), 2, "plan has a time");
+      assertRefused(follow(workers, "--fanout 3"), 2, "Leave out --fanout");
     }
     String edges = PaymentFeeds.events(NEGATIVES, 0, 5);
     assertRefused(

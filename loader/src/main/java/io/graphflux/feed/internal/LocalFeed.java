@@ -40,7 +40,10 @@ public final class LocalFeed implements BatchSource<BatchSource.Recorded> {
   }
 
   public Feed asFeed() {
-    return new Feed(this, Mono.fromSupplier(() -> Recordings.state(history)));
+    return new Feed(
+        this,
+        Mono.fromSupplier(() -> Recordings.state(history)),
+        number -> Mono.fromSupplier(() -> Recordings.plan(history, number)));
   }
 
   @Override

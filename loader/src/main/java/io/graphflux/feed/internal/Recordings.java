@@ -15,6 +15,7 @@ import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.log.VersionGoneException;
 import io.graphflux.live.internal.snapshot.Viewpoint;
 import io.graphflux.memory.internal.IntList;
+import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
 import io.graphflux.stream.internal.source.Answer;
@@ -52,6 +53,17 @@ public final class Recordings {
     return new FeedState(latest.batches(), oldest, latest.seeds());
   }
 
+  public static Plan plan(History history, long number) {
+    return Recording.of(recorded(history, number)).plan();
+  }
+
+  private static History.Recorded recorded(History history, long number) {
+    return history
+        .note(number)
+        .orElseThrow(
+            () -> new IllegalArgumentException("Batch " + number + " is not yet recorded."));
+  }
+
   /**
    * Reads and thins a batch. It does not wait for one.
    *
@@ -61,11 +73,7 @@ public final class Recordings {
    * @throws OtherSamplerException if another sampler version recorded it
    */
   public static SampleJob job(History history, long number, Thinning thinning) {
-    History.Recorded note =
-        history
-            .note(number)
-            .orElseThrow(
-                () -> new IllegalArgumentException("Batch " + number + " is not yet recorded."));
+    History.Recorded note = recorded(history, number);
     long commit = note.version().commit();
     Recording whole = Recording.of(note);
     if (whole.sampler() != DrawKeys.SAMPLER_VERSION) {

@@ -9,45 +9,24 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Sha256;
-import io.graphflux.live.LiveGraph;
-import io.graphflux.live.internal.History;
-import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedParts;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import org.slf4j.LoggerFactory;
 
 /**
- * The recorded batches that a model learns from, and what their graph and plan are.
+ * The recorded batches that a model learns from, and their graph.
  *
  * @param graph the live graph, at its latest version
- * @param plans the plan of each batch, by its number
  * @param checkFiles throws if a batch so far may have been made of damaged bytes
  */
-public record FeedSource(
-    Follower follower, Feeding graph, LongFunction<Plan> plans, Runnable checkFiles) {
-  /** Follows a graph of this process, whose log has each batch's plan. */
-  public static FeedSource of(Follower follower, Feeding feeding, LiveGraph graph) {
-    History history = graph.history();
-    return new FeedSource(
-        follower,
-        feeding,
-        number -> Plan.fromJson(history.note(number).orElseThrow().note().plan()),
-        () -> history.checkFiles(FileCheck.READ));
-  }
-
-  /** Follows workers. They check each answer, but do not tell the plan, so the caller does. */
-  public static FeedSource of(Follower follower, Feeding workers, Plan plan) {
-    return new FeedSource(follower, workers, number -> plan, () -> {});
-  }
-
+public record FeedSource(Follower follower, Feeding graph, Runnable checkFiles) {
   /** What a model keeps of a batch's plan. Labels and mixing make it disjoint. */
   Plan planOf(Batch batch, GraphInfo info) {
-    Plan given = plans.apply(batch.number());
+    Plan given = follower.plan(batch.number());
     boolean isDisjoint = batch.nodes(batch.nodeTypes().get(0)).columns().containsKey(Names.BATCH);
     Plan plan =
         given.with(

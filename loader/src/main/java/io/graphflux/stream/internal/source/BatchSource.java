@@ -2,10 +2,12 @@ package io.graphflux.stream.internal.source;
 
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.GraphInfo;
+import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.sample.internal.program.DeviceHops;
 import java.util.List;
+import java.util.function.LongFunction;
 import reactor.core.publisher.Mono;
 
 /**
@@ -33,8 +35,12 @@ public interface BatchSource<R> extends AutoCloseable {
   /** A source that was opened for one plan, whose seeds come with each request. */
   record Queries(BatchSource<QueryData> batches, String planId) {}
 
-  /** A source of recorded batches. Each subscription to {@code state} asks anew. */
-  record Feed(BatchSource<Recorded> batches, Mono<FeedState> state) {}
+  /**
+   * A source of recorded batches. Each subscription to {@code state} asks anew, and {@code plans}
+   * gives that of a batch that is recorded.
+   */
+  record Feed(
+      BatchSource<Recorded> batches, Mono<FeedState> state, LongFunction<Mono<Plan>> plans) {}
 
   /**
    * Makes one sample in a block from the requester, which stays the caller's. The result is empty

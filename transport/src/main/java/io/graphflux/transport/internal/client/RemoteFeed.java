@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.graphflux.internal.Json;
+import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.internal.source.Answer;
 import io.graphflux.stream.internal.source.BatchSource;
@@ -56,7 +57,17 @@ public final class RemoteFeed {
                   .doOnNext(answer -> last.accumulateAndGet(Seen.of(batch, answer), Seen::later))
                   .onErrorMap(Refusal::asLocal);
             }),
-        Mono.defer(() -> pool.fetch(state)).onErrorMap(Refusal::asLocal));
+        Mono.defer(() -> pool.fetch(state)).onErrorMap(Refusal::asLocal),
+        number ->
+            pool.fetch(
+                    new WorkerRequest<>(
+                        "the plan of batch " + number,
+                        false,
+                        (worker, claim) ->
+                            worker
+                                .get(Protocol.FEED_PLANS + number + pins)
+                                .map(json -> Plan.fromJson(json.node().toString()))))
+                .onErrorMap(Refusal::asLocal));
   }
 
   /** A later batch must come from a store that has this one's version, unlike a restored one. */

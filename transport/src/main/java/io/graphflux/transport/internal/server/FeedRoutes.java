@@ -7,6 +7,7 @@ import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.Arrays;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Serves the batches that a feeder has recorded. */
 final class FeedRoutes {
@@ -57,6 +58,19 @@ final class FeedRoutes {
                     () -> Recordings.job(history, number, thinning)))
         .onErrorMap(
             Recordings.OtherSamplerException.class, e -> Refusal.conflict(Messages.reason(e)));
+  }
+
+  Mono<Void> plan(Call call, long number) {
+    return call.versions()
+        .since(call)
+        .then(Mono.fromRunnable(() -> call.versions().live()))
+        .then(
+            Mono.defer(
+                () ->
+                    call.versions()
+                        .waitFor(call, latest -> latest.batches() > number, "batch " + number)))
+        .publishOn(Schedulers.boundedElastic())
+        .flatMap(history -> call.sendJson(Recordings.plan(history, number).toJson()));
   }
 
   private static Thinning thinning(Call call) {

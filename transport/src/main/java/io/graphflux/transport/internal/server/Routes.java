@@ -176,6 +176,11 @@ public final class Routes
           call.allow(HttpMethod.GET),
           Protocol.number("batch number", path.substring(Protocol.FEED_BATCHES.length())));
     }
+    if (path.startsWith(Protocol.FEED_PLANS)) {
+      return feed.plan(
+          call.allow(HttpMethod.GET),
+          Protocol.number("batch number", path.substring(Protocol.FEED_PLANS.length())));
+    }
     if (path.startsWith(Protocol.FILES + "/")) {
       return log.file(call.allow(HttpMethod.GET), path.substring(Protocol.FILES.length() + 1));
     }

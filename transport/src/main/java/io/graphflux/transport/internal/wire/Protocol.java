@@ -14,6 +14,7 @@ public final class Protocol {
   public static final String HELD = "/v1/held/";
   public static final String FEED = "/v1/feed";
   public static final String FEED_BATCHES = FEED + "/batches/";
+  public static final String FEED_PLANS = FEED + "/plans/";
   public static final String SHARDS = "/v1/shards";
   public static final String LOG = "/v1/log";
   public static final String FILES = "/v1/files";
