@@ -79,6 +79,7 @@ all.put("feed", FeedCommand::new);
 all.put("replay", ReplayCommand::new);
 all.put("alter", AlterCommand::new);
 all.put("erase", EraseCommand::new);
+all.put("backup", BackupCommand::new);
 all.put("train", TrainCommand::new);
 all.put("predict", PredictCommand::new);
 all.put("bench", BenchCommand::new);

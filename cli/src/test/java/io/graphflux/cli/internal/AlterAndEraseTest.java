@@ -62,7 +62,7 @@ class AlterAndEraseTest {
           store,
           2,
           "{'src': 'zo\\u00eb-k', 'dst': 'bob', 'amount': 'much'}",
-          "{'src': 'zoë-kay', 'dst': 'bob', 'amount': 'more'}",
+          "{'src': 'zoë-k_2', 'dst': 'bob', 'amount': 'more'}",
           "{'src': 'zoë-k', 'dst': 'bob', 'amount': 2}");
       Call.output(
           "alter",
@@ -89,7 +89,7 @@ class AlterAndEraseTest {
     } finally {
       feeder.destroyForcibly();
     }
-    assertThat(allBytes().replace("-kay", ""))
+    assertThat(allBytes().replace("-k_2", ""))
         .doesNotContain("a secret", "u00eb-k", new String("ë-k".getBytes(UTF_8), ISO_8859_1));
     assertThat(Files.readAllLines(rejects))
         .map(line -> Json.parse(line.getBytes(UTF_8)).get("reason").text())
@@ -113,6 +113,37 @@ class AlterAndEraseTest {
     assertThat(Call.output("erase", store, "--keys bob --missing-ok")).contains("Keys erased");
   }
 
+  @Test
+  void rejectsAreFoundThoughTheStoreWasRenamed() throws IOException {
+    Path store = imported();
+    Path events = Files.writeString(folder.resolve("e.csv"), "src,dst,amount\nbob,cy,much\n");
+    Call.output("feed", store, events, "--max-rejects 1");
+    Files.delete(events);
+
+    Call.output("erase", Files.move(store, folder.resolve("renamed")), "--keys bob");
+
+    assertThat(allBytes()).doesNotContain("bob");
+  }
+
+  @Test
+  void aKeyWithEscapesIsFoundInAMalformedEvent() throws IOException {
+    Path store = imported();
+    Path events =
+        Files.writeString(
+            folder.resolve("e.jsonl"),
+            """
+            {"src": "bob", "dst": "cy"}
+            {"src": "zo\\u00eb\\ud83d\\ude00", "dst": "cy",
+            {"src": "shop\\/tea", "dst": "cy",
+            """);
+    Call.output("feed", store, events, "--max-rejects 2");
+    Files.delete(events);
+
+    Call.output("erase", store, "--keys zoë😀,shop/tea");
+
+    assertThat(allBytes()).doesNotContain("u00eb", "/tea");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -123,6 +154,7 @@ class AlterAndEraseTest {
         "alter --add-column node=risk:float32[wide] | A shape is numbers",
         "alter --add-column node=tier:category | --add-class node=tier:CLASS",
         "alter --add-column user=risk:float32 | There are: node, node:edge:node",
+        "alter --add-column edge=event:text | has a meaning in events",
         "erase | Name the nodes with --keys",
         "erase --keys bob --node-type user | no node type",
         "erase --keys bob --keep amount | only columns of times"

@@ -110,6 +110,7 @@ public final class KafkaEvents {
                       new Polling(
                           new Polling.Settings(topic, Map.copyOf(properties), toEnd, skipLost),
                           graph.offsets(),
+                          new Backlog(topic, graph),
                           () -> new RecordReader(properties, deserializer, type, undirected),
                           sink),
                       "graphflux-kafka");

@@ -86,6 +86,7 @@ final class LiveWriter implements AutoCloseable {
     this.replay = replay;
     log = new LogWriter(replay.log, replay.end(), replay.state.latest().commit());
     history = new History(store, replay);
+    history.activity().noteWriter();
     requests = new Requests(store, history, this, isReplica);
   }
 
@@ -292,32 +293,37 @@ final class LiveWriter implements AutoCloseable {
     }
   }
 
+  private void fold() {
+    history.activity().compact(this::storeHeap);
+  }
+
   /**
    * Stores what the heap holds, and changes over to that. A retained batch may have a seed that was
    * at the edge of retention then, so the floor lies a second retention back.
    */
-  private void fold() {
+  private void storeHeap() {
     Replay old = replay;
     Version folded;
     Map<String, Long> offsets;
     long order;
+    long floor;
     Erased erased;
     lock.lock();
     try {
       folded = history.latest();
       offsets = old.state.offsets();
       order = old.state.erased.lastOrder();
+      floor = old.state.erased.floor();
       erased = old.state.erased.deletedBy(folded.commit());
     } finally {
       lock.unlock();
     }
+    Version oldest = old.state.version(old.checkpoint.oldestAt(old.state, folded));
+    floor = Math.max(floor, old.checkpoint.oldestAt(old.state, oldest));
     if (order > old.state.folded) {
       // First, since a stored graph that has this commit tells that the erasure is done.
-      eraseLog(old, erased, order);
+      eraseLog(old, old.state.erased.plusAllDeletedBy(Math.min(floor, order), erased), order);
     }
-    long floor =
-        old.checkpoint.oldestAt(
-            old.state, old.state.version(old.checkpoint.oldestAt(old.state, folded)));
     Checkpoint checkpoint = old.checkpoint.next(old.state, floor, folded, offsets);
     try (Graph graph =
         Compaction.checkpoint(old.state, folded, floor, order > old.state.folded ? erased : null)) {

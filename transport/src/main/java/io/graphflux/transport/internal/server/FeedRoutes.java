@@ -7,23 +7,22 @@ import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.Arrays;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Serves the batches that a feeder has recorded. */
 final class FeedRoutes {
 
   private final SampleService service;
-  private final Versions versions;
 
-  FeedRoutes(SampleService service, Versions versions) {
+  FeedRoutes(SampleService service) {
     this.service = service;
-    this.versions = versions;
   }
 
   Mono<Void> state(Call call) {
     call.checkSampler();
-    return versions
+    return call.versions()
         .since(call)
-        .then(Mono.fromSupplier(() -> Recordings.state(versions.live())))
+        .then(Mono.fromSupplier(() -> Recordings.state(call.versions().live())))
         .flatMap(
             state ->
                 call.sendJson(
@@ -39,13 +38,16 @@ final class FeedRoutes {
     long asked = System.nanoTime();
     Thinning thinning = thinning(call);
     call.checkSampler();
-    return versions
+    return call.versions()
         .since(call)
-        .then(Mono.fromRunnable(versions::live))
+        .then(
+            Mono.fromRunnable(
+                () -> call.versions().live().activity().followers.note(call.client(), number + 1)))
         .then(
             Mono.defer(
                 () ->
-                    versions.waitFor(call, latest -> latest.batches() > number, "batch " + number)))
+                    call.versions()
+                        .waitFor(call, latest -> latest.batches() > number, "batch " + number)))
         .flatMap(
             history ->
                 service.sample(
@@ -56,6 +58,19 @@ final class FeedRoutes {
                     () -> Recordings.job(history, number, thinning)))
         .onErrorMap(
             Recordings.OtherSamplerException.class, e -> Refusal.conflict(Messages.reason(e)));
+  }
+
+  Mono<Void> plan(Call call, long number) {
+    return call.versions()
+        .since(call)
+        .then(Mono.fromRunnable(() -> call.versions().live()))
+        .then(
+            Mono.defer(
+                () ->
+                    call.versions()
+                        .waitFor(call, latest -> latest.batches() > number, "batch " + number)))
+        .publishOn(Schedulers.boundedElastic())
+        .flatMap(history -> call.sendJson(Recordings.plan(history, number).toJson()));
   }
 
   private static Thinning thinning(Call call) {

@@ -14,6 +14,7 @@ public final class Protocol {
   public static final String HELD = "/v1/held/";
   public static final String FEED = "/v1/feed";
   public static final String FEED_BATCHES = FEED + "/batches/";
+  public static final String FEED_PLANS = FEED + "/plans/";
   public static final String SHARDS = "/v1/shards";
   public static final String LOG = "/v1/log";
   public static final String FILES = "/v1/files";
@@ -25,6 +26,7 @@ public final class Protocol {
   public static final String CLIENT_HEADER = "GraphFlux-Client";
   public static final String WAIT_HEADER = "GraphFlux-Wait";
   public static final String GRAPH_HEADER = "GraphFlux-Graph";
+  public static final String REPLACED_HEADER = "GraphFlux-Replaced";
   public static final String HELD_HEADER = "GraphFlux-Held";
   public static final String SEEDS_HEADER = "GraphFlux-Seeds";
   public static final String FEED_HEADER = "GraphFlux-Feed";
