@@ -335,6 +335,7 @@ def test_no_seeds_give_no_batches(graph):
         (NeighborLoader, {"temporal_strategy": "last", "seed": 1}, "without time_attr"),
         (NeighborLoader, {"subgraph_type": "bidirectional"}, "'edge_wave' stays in Python"),
         (NeighborLoader, {"labor": True, "replace": True}, "labor: It does not go with replace"),
+        (NeighborLoader, {"labor_candidates": 8}, "labor_candidates: It needs labor"),
         (LinkNeighborLoader, {"neg_sampling": "triplet", "edge_label": torch.ones(EDGES)}, "no edge_label"),
         (LinkNeighborLoader, {"neg_sampling": ("triplet", 1.5)}, "whole for triplets"),
         (

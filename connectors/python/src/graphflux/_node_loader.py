@@ -53,8 +53,9 @@ class NeighborLoader(SeedLoader, pyg_loader("NeighborLoader")):  # type: ignore[
     `data` is also a store's path, workers' addresses, or Workers. On a store `input_nodes` may also name a
     split. It may be a list of node types too, or of such types with one split. Keywords are torch's
     (batch_size, shuffle, sampler and so on); the keys of a plan inclusive, time_window, as_of, visible,
-    labor, known_at, show_labels, show_undated and past_split_end; and seed, seed_weight, balance, rank,
-    world_size, device, device_memory, sample_on, features, columns, window, memory, settings and commit.
+    labor, labor_candidates, known_at, show_labels, show_undated and past_split_end; and seed, seed_weight,
+    balance, rank, world_size, device, device_memory, sample_on, features, columns, window, memory, settings
+    and commit.
     """
 
     _KEYWORDS = RULES

@@ -16,6 +16,7 @@ RULES = (
     "as_of",
     "visible",
     "labor",
+    "labor_candidates",
     "known_at",
     "show_labels",
     "show_undated",
@@ -41,6 +42,7 @@ class Sampling:
     as_of: int | str | None = None
     visible: str | Sequence[str] | None = None
     labor: bool = False
+    labor_candidates: int | None = None
     known_at: Mapping[str, str] | None = None
     show_labels: bool = True
     show_undated: bool | None = None
@@ -101,6 +103,7 @@ class Sampling:
             "subgraph": self.subgraph,
             "disjoint": bool(self.disjoint),
             "labor": bool(self.labor),
+            "labor_candidates": self.labor_candidates and int(self.labor_candidates),
             "time": self.time_attr and names.column(self.time_attr, "time_attr"),
             "weight": self.weight_attr and names.column(self.weight_attr, "weight_attr"),
             "most_recent": self.temporal_strategy == "last",

@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 public final class Mix {
   private static final long GAMMA = 0x9e3779b97f4a7c15L;
+  private static final long FIRST_FACTOR = 0xbf58476d1ce4e5b9L;
+  private static final long SECOND_FACTOR = 0x94d049bb133111ebL;
 
   private Mix() {}
 
@@ -17,8 +19,8 @@ public final class Mix {
   }
 
   private static long multiplied(long value) {
-    long z = (value ^ (value >>> 30)) * 0xbf58476d1ce4e5b9L;
-    return (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
+    long z = (value ^ (value >>> 30)) * FIRST_FACTOR;
+    return (z ^ (z >>> 27)) * SECOND_FACTOR;
   }
 
   /** The state of the counter stream {@code key} at an index. */
@@ -34,6 +36,22 @@ public final class Mix {
   /** The highest 31 bits of {@link #at}, which its last step leaves as they are. */
   public static long top31(long key, long index) {
     return multiplied(seek(key, index)) >>> 33;
+  }
+
+  /** The same for many indices, in place. The compiler makes vector code only of short loops. */
+  public static void top31(long key, long[] indices, int count) {
+    long first = seek(key, 0);
+    for (int i = 0; i < count; i++) {
+      long z = first + indices[i] * GAMMA;
+      indices[i] = z ^ (z >>> 30);
+    }
+    for (int i = 0; i < count; i++) {
+      long z = indices[i] * FIRST_FACTOR;
+      indices[i] = z ^ (z >>> 27);
+    }
+    for (int i = 0; i < count; i++) {
+      indices[i] = (indices[i] * SECOND_FACTOR) >>> 33;
+    }
   }
 
   /** Folds a name into a key. */

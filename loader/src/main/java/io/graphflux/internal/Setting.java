@@ -47,6 +47,7 @@ public enum Setting {
   REPLACE,
   WEIGHT,
   LABOR,
+  LABOR_CANDIDATES,
   DISJOINT,
   SUBGRAPH,
   TIME,

@@ -218,6 +218,11 @@ public final class Plan {
     return with(PlanKey.LABOR, labor);
   }
 
+  /** With LABOR, a node picks among only so many consecutive edges. 0, the default, means all. */
+  public Plan laborCandidates(int edges) {
+    return with(PlanKey.LABOR_CANDIDATES, edges);
+  }
+
   /** Whether each seed gets a subgraph of its own, which the node field {@code batch} names. */
   public Plan disjoint(boolean disjoint) {
     return with(PlanKey.DISJOINT, disjoint);

@@ -61,6 +61,7 @@ class BadPlanTest {
         bad(USERS.weight("vector"), "weight vector"),
         bad(USERS.weight("w").labor(true), "weight labor"),
         bad(USERS.labor(true).replace(true), "labor replace"),
+        bad(USERS.laborCandidates(8), "laborCandidates labor"),
         bad(USERS.visible("nope"), "visible nope"));
   }
 

@@ -37,6 +37,12 @@ final class NeighborhoodOptions {
   @Option(names = "--labor", description = "Share draws within a hop, to reach fewer nodes.")
   boolean labor;
 
+  @Option(
+      names = "--labor-candidates",
+      paramLabel = "N",
+      description = "Shared draws look at only N edges of a node (all).")
+  @Nullable Integer laborCandidates;
+
   @Option(names = "--disjoint", description = "Give each seed a subgraph of its own.")
   boolean disjoint;
 
@@ -104,6 +110,7 @@ final class NeighborhoodOptions {
         .turnOn(PlanKey.REPLACE, replace)
         .set(PlanKey.WEIGHT, weight)
         .turnOn(PlanKey.LABOR, labor)
+        .set(PlanKey.LABOR_CANDIDATES, laborCandidates)
         .turnOn(PlanKey.DISJOINT, disjoint)
         .set(PlanKey.SUBGRAPH, subgraph)
         .set(PlanKey.TIME, time)

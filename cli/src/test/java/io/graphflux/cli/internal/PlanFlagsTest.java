@@ -90,6 +90,7 @@ class PlanFlagsTest {
           --direction OUT --subgraph INDUCED | "direction": "out", "subgraph": "induced"
           --weight w --replace               | "weight": "w", "replace": true
           --labor                            | "labor": true
+          --labor --labor-candidates 64      | "labor": true, "labor_candidates": 64
           --disjoint                         | "disjoint": true
           --time t --inclusive               | "time": "t", "inclusive": true
           --time-window 7d --most-recent     | "time_window": "7d", "most_recent": true
@@ -321,6 +322,6 @@ class PlanFlagsTest {
             "\nNeighbourhoods:",
             "--labor",
             "\nBatches:")
-        .containsOnlyOnce("--labor");
+        .containsOnlyOnce("--labor ");
   }
 }

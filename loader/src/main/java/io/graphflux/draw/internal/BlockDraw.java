@@ -21,12 +21,17 @@ final class BlockDraw {
   /** So many nodes' neighbours are fetched ahead of a scan. */
   private static final int SCANNED_AT_ONCE = 32;
 
+  /** So many lie in so few cache lines that their first, middle and last fetch nearly all. */
+  private static final int FEW_CANDIDATES = 64;
+
   private static final LongList NO_HOLES = new LongList();
 
   /** For node i of the block: where its entries start, at 2i, and end, at 2i + 1. */
   private final long[] bounds = new long[2 * BLOCK];
 
   private final long[] scanned = new long[512];
+  private final long[] firstCandidates = new long[SCANNED_AT_ONCE];
+  private final long[] candidateBounds = new long[4 * SCANNED_AT_ONCE];
   private final int[] toDraw = new int[BLOCK];
   private final int[] toTake = new int[BLOCK];
   private final int[] runStarts = new int[BLOCK];
@@ -86,7 +91,7 @@ final class BlockDraw {
       int drawing = divide(hop, nodes);
       takeWholeGroups(nodes - drawing, picked);
       if (hop.method() == Hop.Method.LABOR) {
-        drawShared(edges, hop, drawing, picked);
+        drawShared(edges, hop, frontier, first, drawing, picked);
       } else {
         drawUniformly(hop, frontier, first, drawing, picked);
       }
@@ -226,20 +231,56 @@ final class BlockDraw {
     }
   }
 
-  private void drawShared(Entries edges, Hop hop, int drawing, long[] picked) {
+  private void drawShared(
+      Entries edges, Hop hop, Frontier frontier, int first, int drawing, long[] picked) {
     for (int from = 0; from < drawing; from += SCANNED_AT_ONCE) {
       int to = Math.min(drawing, from + SCANNED_AT_ONCE);
       for (int d = from; d < to; d++) {
-        touched += edges.touch(bounds[2 * toDraw[d]], bounds[2 * toDraw[d] + 1]);
+        int i = toDraw[d];
+        firstCandidates[d - from] =
+            SharedRanks.firstCandidate(
+                hop, frontier.key(hop, first + i), bounds[2 * i + 1] - bounds[2 * i]);
       }
+      touchCandidates(edges, hop, from, to);
       for (int d = from; d < to; d++) {
         int i = toDraw[d];
-        shared.draw(edges, hop, bounds[2 * i], bounds[2 * i + 1], NO_HOLES, picked, runStarts[i]);
+        shared.draw(
+            edges,
+            hop,
+            firstCandidates[d - from],
+            bounds[2 * i],
+            bounds[2 * i + 1],
+            NO_HOLES,
+            picked,
+            runStarts[i]);
         for (int j = 0; j < hop.fanout(); j++) {
           picked[runStarts[i] + j] += bounds[2 * i];
         }
       }
     }
+  }
+
+  /** Starts to fetch the candidates of some nodes that draw. */
+  private void touchCandidates(Entries edges, Hop hop, int from, int to) {
+    if (hop.candidates() == 0 || hop.candidates() > FEW_CANDIDATES) {
+      for (int d = from; d < to; d++) {
+        long start = bounds[2 * toDraw[d]] + firstCandidates[d - from];
+        long end = bounds[2 * toDraw[d] + 1];
+        touched += edges.touch(start, start + hop.candidatesAmong(end - start));
+      }
+      return;
+    }
+    for (int d = from, at = 0; d < to; d++, at += 4) {
+      long start = bounds[2 * toDraw[d]];
+      long end = bounds[2 * toDraw[d] + 1];
+      long last = start + firstCandidates[d - from] + hop.candidatesAmong(end - start);
+      candidateBounds[at] = start + firstCandidates[d - from];
+      candidateBounds[at + 1] = Math.min(last, end);
+      // Those that wrap round, or else the first again.
+      candidateBounds[at + 2] = start + (firstCandidates[d - from] & (last - end - 1) >> 63);
+      candidateBounds[at + 3] = start + last - end;
+    }
+    touched += edges.touch(candidateBounds, 0, 2 * (to - from));
   }
 
   private void loadNeighbors(Entries edges, IntList into) {

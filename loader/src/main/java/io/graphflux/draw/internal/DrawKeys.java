@@ -44,11 +44,6 @@ public final class DrawKeys {
     return Mix.with(hopKey, neighborType);
   }
 
-  /** A neighbour's number of 31 bits in a shared hop. */
-  static long lotOf(long sharedKey, long nodeId) {
-    return Mix.top31(sharedKey, nodeId);
-  }
-
   /** What stands for the batch's key in the negatives of a plan's n-th relation of links. */
   public static long ofLinks(long batchKey, int nth) {
     return nth == 0 ? batchKey : Mix.at(Mix.at(batchKey, -3), nth);

@@ -40,7 +40,8 @@ public final class Drawing {
         owners,
         (i, start, end) ->
             found[i] =
-                edges.hasNeighbor(start, edges.endUpTo(start, end, latest[i]), neighbors[i]));
+                NeighborSearch.has(
+                    edges, start, edges.endUpTo(start, end, latest[i]), neighbors[i]));
     return found;
   }
 }

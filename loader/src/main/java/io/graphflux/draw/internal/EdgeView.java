@@ -65,6 +65,10 @@ public record EdgeView(
     return outward ? relation.destination() : relation.source();
   }
 
+  public EdgeView timeless() {
+    return new EdgeView(relation, outward, splits, null, Long.MAX_VALUE, false, false, weight);
+  }
+
   public EdgeView unweighted() {
     return new EdgeView(relation, outward, splits, time, latest, byTime, hidesUndated, null);
   }

@@ -3,18 +3,35 @@ package io.graphflux.draw.internal;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.Relation;
+import org.jspecify.annotations.Nullable;
 
 /** What edges are drawn in proportion to. */
 public interface EdgeWeights {
   /** An edge's weight, as a seed sees it. */
   double of(long edgeId, int seedRow);
 
+  /** The column of the stored edges, if every seed sees their weights as it has them. */
+  @Nullable OfColumn stored();
+
+  /** A column's, as they are. */
+  record OfColumn(String name, Column column) implements EdgeWeights {
+    @Override
+    public double of(long edgeId, int seedRow) {
+      return Elements.number(column, edgeId);
+    }
+
+    @Override
+    public OfColumn stored() {
+      return this;
+    }
+  }
+
   /** A column's, once every one is known to be fit. */
-  static EdgeWeights of(Relation relation, Column column) {
+  static EdgeWeights of(Relation relation, String name, Column column) {
     for (long edge = 0; edge < column.length(); edge++) {
       checked(relation, edge, Elements.number(column, edge));
     }
-    return (edge, seedRow) -> Elements.number(column, edge);
+    return new OfColumn(name, column);
   }
 
   static double checked(Relation relation, long edge, double weight) {

@@ -4,6 +4,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.PlanLimitException;
 import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.Search;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The edges of a view, as draws read them. An <i>entry</i> is a number for one edge. Those of one
@@ -19,6 +20,9 @@ public interface Entries {
    * It gives for how many it did so, at least one. Entries may last only until the next call.
    */
   int readBounds(Frontier frontier, int first, int count, long[] bounds);
+
+  /** The stored group that an entry lies in, or null if there is none that can be indexed. */
+  @Nullable StoredGroup storedGroup(long entry);
 
   /** Only where the view is by time. */
   long time(long entry);

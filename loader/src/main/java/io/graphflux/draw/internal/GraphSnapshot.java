@@ -59,7 +59,9 @@ public final class GraphSnapshot implements Snapshot {
         weight == null
             ? null
             : EdgeWeights.of(
-                view.relation(), column(new ColumnRef(new Part.Edges(view.relation()), weight))));
+                view.relation(),
+                weight,
+                column(new ColumnRef(new Part.Edges(view.relation()), weight))));
   }
 
   public synchronized VisibleEdges visible(EdgeView view) {

@@ -18,6 +18,11 @@ record LocalNeighborhoods(Graph graph, VisibleEdges edges, @Nullable EdgeWeights
   }
 
   @Override
+  public boolean growsWithTime() {
+    return true;
+  }
+
+  @Override
   public Candidates ownersByDegree(@Nullable String time) {
     return LocalCandidates.of(
         time == null ? null : EdgeFilter.timesOf(graph.nodes(edges.view().ownerType()), time),

@@ -26,6 +26,11 @@ public interface Neighborhoods {
     return test(owners, neighbors, latest);
   }
 
+  /** Whether a test that finds an edge also finds it for any other seed that is no earlier. */
+  default boolean growsWithTime() {
+    return false;
+  }
+
   /** As {@link Snapshot#nodes}, but the owners, each once for each of its edges. */
   Candidates ownersByDegree(@Nullable String time);
 }

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
-import io.graphflux.memory.internal.Search;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,14 +11,12 @@ import org.jspecify.annotations.Nullable;
  * thread's scratch space.
  */
 final class NodeDraw {
-  private static final int RUN = 256;
-
   private final IntList hidden = new IntList();
 
   /** The node's excluded entries, as ascending ranks. */
   private final LongList holes = new LongList();
 
-  private final long[] run = new long[RUN];
+  private final NeighborSearch search = new NeighborSearch();
   private final Ranks uniform = new Ranks();
   private final WeightedRanks weighted = new WeightedRanks();
   private final SharedRanks shared = new SharedRanks();
@@ -44,42 +40,81 @@ final class NodeDraw {
    */
   int pick(int index, long start, long end, LongList picked) {
     Job task = requireNonNull(job);
-    Hop hop = task.hop();
     findHoles(task, index, start, end);
+    int at = picked.size();
     EdgeWeights weights = task.weights();
-    long eligible =
+    int count =
         weights == null
-            ? end - start - holes.size()
-            : weighted.load(
-                task.edges(), weights, task.frontier().seedRow(index), start, end, holes);
+            ? pickUnweighted(task, index, start, end, picked)
+            : pickByWeight(task, weights, index, start, end, picked);
+    long[] ranks = picked.array();
+    for (int i = at; i < picked.size(); i++) {
+      ranks[i] += start;
+    }
+    return count;
+  }
+
+  private int pickUnweighted(Job task, int index, long start, long end, LongList picked) {
+    Hop hop = task.hop();
+    long eligible = end - start - holes.size();
     if (hop.onlyCounts()) {
       return (int) Math.min(eligible, Integer.MAX_VALUE);
     }
     int at = picked.size();
-    Draws.checkCount(
-        task.drawnBefore() + at + hop.edgesFor(eligible), task.edges().view().relation());
-    int count = (int) hop.edgesFor(eligible);
-    long[] ranks = picked.reserve(count);
+    int count = grow(task, eligible, picked);
+    long[] ranks = picked.array();
     boolean draws = count > 0 && eligible > hop.largestWhole();
-    if (weights != null) {
-      weighted.draw(hop, task.frontier().key(hop, index), draws, count, ranks, at);
-    } else if (draws && hop.method() == Hop.Method.LABOR) {
-      shared.draw(task.edges(), hop, start, end, holes, ranks, at);
+    if (draws && hop.method() == Hop.Method.LABOR) {
+      long first = SharedRanks.firstCandidate(hop, task.frontier().key(hop, index), eligible);
+      shared.draw(task.edges(), hop, first, start, end, holes, ranks, at);
+      return count;
+    }
+    if (draws && hop.method() != Hop.Method.MOST_RECENT) {
+      uniform.draw(hop, task.frontier().key(hop, index), 0, eligible, ranks, at);
     } else {
-      if (draws && hop.method() != Hop.Method.MOST_RECENT) {
-        uniform.draw(hop, task.frontier().key(hop, index), 0, eligible, ranks, at);
-      } else {
-        for (int i = 0; i < count; i++) {
-          ranks[at + i] = eligible - count + i;
-        }
+      for (int i = 0; i < count; i++) {
+        ranks[at + i] = eligible - count + i;
       }
-      skipHoles(ranks, at, count);
     }
     for (int i = at; i < at + count; i++) {
-      ranks[i] += start;
+      ranks[i] = Ranks.skipping(holes, ranks[i]);
     }
-    picked.resize(at + count);
     return count;
+  }
+
+  private int pickByWeight(
+      Job task, EdgeWeights weights, int index, long start, long end, LongList picked) {
+    Hop hop = task.hop();
+    int seedRow = task.frontier().seedRow(index);
+    HubRanks hub = HubRanks.of(task.edges(), weights, hop, seedRow, start, end, holes);
+    int eligible =
+        hub != null
+            ? hub.eligible()
+            : weighted.load(task.edges(), weights, seedRow, start, end, holes);
+    if (hop.onlyCounts()) {
+      return eligible;
+    }
+    int at = picked.size();
+    int count = grow(task, eligible, picked);
+    boolean draws = count > 0 && eligible > hop.largestWhole();
+    long key = task.frontier().key(hop, index);
+    if (hub != null) {
+      if (hub.draw(hop, key, draws, count, picked.array(), at)) {
+        return count;
+      }
+      weighted.load(task.edges(), weights, seedRow, start, end, holes);
+    }
+    weighted.draw(hop, key, draws, count, picked.array(), at);
+    return count;
+  }
+
+  /** Adds the places for a node's picks, and gives how many. */
+  private static int grow(Job task, long eligible, LongList picked) {
+    long count = task.hop().edgesFor(eligible);
+    Draws.checkCount(task.drawnBefore() + picked.size() + count, task.edges().view().relation());
+    picked.reserve((int) count);
+    picked.resize(picked.size() + (int) count);
+    return (int) count;
   }
 
   private void findHoles(Job task, int index, long start, long end) {
@@ -89,32 +124,14 @@ final class NodeDraw {
       return;
     }
     frontier.excluded().neighborsOf(frontier.nodeIds()[index], frontier.seedRow(index), hidden);
-    // A shift counts modulo 64, so this marks the low six bits of each, and spares most searches.
-    long perhapsHidden = 0;
-    for (int i = 0; i < hidden.size(); i++) {
-      perhapsHidden |= 1L << hidden.get(i);
-    }
-    if (perhapsHidden == 0) {
+    if (hidden.size() == 0) {
       return;
     }
     long from =
         task.edges().startFrom(start, end, frontier.excluded().earliest(frontier.seedRow(index)));
-    for (long first = from; first < end; first += RUN) {
-      int n = task.edges().readNeighbors(first, end, run);
-      for (int i = 0; i < n; i++) {
-        if ((perhapsHidden >>> run[i] & 1) != 0
-            && Arrays.binarySearch(hidden.array(), 0, hidden.size(), (int) run[i]) >= 0) {
-          holes.add(first + i - start);
-        }
-      }
-    }
-  }
-
-  /** Turns ranks among the eligible entries into ranks among all. */
-  private void skipHoles(long[] ranks, int at, int count) {
-    for (int i = at; holes.size() > 0 && i < at + count; i++) {
-      long rank = ranks[i];
-      ranks[i] += Search.first(0, holes.size(), hole -> holes.get((int) hole) - hole > rank);
+    search.find(task.edges(), from, end, hidden, holes);
+    for (int i = 0; i < holes.size(); i++) {
+      holes.array()[i] -= start;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.graphflux.draw.internal;
 
 import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.LongList;
+import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 
 /**
@@ -23,6 +24,13 @@ final class Ranks {
     } else {
       withoutReplacement(key, start, degree, hop.fanout(), picked, at);
     }
+  }
+
+  /** Turns a rank among the entries that are not at these ascending ranks into one among all. */
+  static long skipping(LongList holes, long rank) {
+    return holes.size() == 0
+        ? rank
+        : rank + Search.first(0, holes.size(), hole -> holes.get((int) hole) - hole > rank);
   }
 
   static void withReplacement(

@@ -1,5 +1,6 @@
 package io.graphflux.draw.internal;
 
+import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.PairTable;
 import java.util.Arrays;
@@ -8,61 +9,111 @@ import java.util.Arrays;
  * LABOR-0: every neighbour has one random number in a hop, whoever looks at it, and a node takes
  * the entries with the smallest. A <i>lot</i> is such a number above the entry's rank, so that no
  * two of a node are equal.
+ *
+ * <p>A hop may limit the <i>candidates</i> that a node looks at. They are then consecutive eligible
+ * entries from a random one on, and go on at the first after the last.
  */
 final class SharedRanks {
   /** Up to so many lots, counting the smaller ones for each is faster than a sort's branches. */
   private static final int MOST_COUNTED = 40;
 
   private static final int AT_ONCE = 4;
-  private static final int FEWEST_TO_BRANCH = 64;
+  private static final int RUN = 1024;
+  private static final int GROUP = 8;
+  private static final int FEWEST_TO_GROUP = 48;
 
-  private final LongList neighbors = new LongList();
+  /** Above every neighbour's number. */
+  private static final long NUMBERS = 1L << 31;
+
+  private final long[] run = new long[RUN];
+  private final int[] groups = new int[RUN / GROUP];
   private final LongList small = new LongList();
   private final long[] ordered = new long[MOST_COUNTED + 1];
 
+  /** The rank among the eligible entries of a node's first candidate. */
+  static long firstCandidate(Hop hop, long nodeKey, long eligible) {
+    return hop.candidatesAmong(eligible) < eligible ? Mix.below(nodeKey, 0, eligible) : 0;
+  }
+
   /** Writes the fanout's number of ranks. More entries than that are eligible. */
-  void draw(Entries edges, Hop hop, long start, long end, LongList holes, long[] ranks, int at) {
+  void draw(
+      Entries edges,
+      Hop hop,
+      long firstCandidate,
+      long start,
+      long end,
+      LongList holes,
+      long[] ranks,
+      int at) {
     int degree = edges.degreeToScan(start, end);
-    long[] all = neighbors.reserve(degree);
-    edges.readNeighbors(start, end, all);
+    int eligible = degree - holes.size();
+    long candidates = hop.candidatesAmong(eligible);
+    long beyond = firstCandidate + candidates - eligible;
+    int from = (int) Ranks.skipping(holes, firstCandidate);
+    int to = beyond >= 0 ? degree : (int) Ranks.skipping(holes, firstCandidate + candidates);
+    int wrapped = beyond > 0 ? (int) Ranks.skipping(holes, beyond) : 0;
     int fanout = hop.fanout();
-    long[] lots = small.reserve(degree + AT_ONCE);
-    // Most often enough lots lie under this cut, and few more, so that only those are ordered.
-    long cut = (long) ((fanout + Math.sqrt(fanout) + 1) / degree * Long.MAX_VALUE);
+    // Most often enough numbers lie under this cut, and few more, so that only those are ordered.
+    long cut = (long) ((fanout + Math.sqrt(fanout) + 1) / candidates * NUMBERS) + 1;
     int count;
     do {
-      int kept =
-          degree < FEWEST_TO_BRANCH
-              ? keepMany(cut, hop.key(), all, degree, lots)
-              : keepFew(cut, hop.key(), all, degree, lots);
-      count = without(holes, lots, kept);
-      cut = cut > Long.MAX_VALUE / 2 ? Long.MAX_VALUE : 2 * cut;
+      small.resize(0);
+      keepBelow(Math.min(cut, NUMBERS), edges, hop.key(), start, from, to);
+      if (wrapped > 0) {
+        keepBelow(Math.min(cut, NUMBERS), edges, hop.key(), start, 0, wrapped);
+      }
+      count = without(holes, small.array(), small.size());
+      cut *= 2;
     } while (count < fanout);
-    long[] smallest = inOrder(lots, count);
+    long[] smallest = inOrder(small.array(), count);
     for (int i = 0; i < fanout; i++) {
       ranks[at + i] = PairTable.low(smallest[i]);
     }
   }
 
-  /** Lists the lots below a cut, with no branch to be mispredicted. */
-  private static int keepMany(long cut, long key, long[] neighbors, int degree, long[] lots) {
-    int count = 0;
-    for (int rank = 0; rank < degree; rank++) {
-      long lot = (DrawKeys.lotOf(key, neighbors[rank]) << Integer.SIZE) + rank;
-      lots[count] = lot;
-      count += (int) ((lot - cut) >>> 63);
+  /** Lists the lots of some ranks whose numbers are below a cut. */
+  private void keepBelow(long cut, Entries edges, long key, long start, int from, int to) {
+    for (long first = from; first < to; first += RUN) {
+      int n = edges.readNeighbors(start + first, start + to, run);
+      long[] lots = small.reserve(n + GROUP);
+      small.resize(
+          n < FEWEST_TO_GROUP
+              ? keepOneByOne(cut, key, first, n, lots, small.size())
+              : keepByGroups(cut, key, first, n, lots, small.size()));
+    }
+  }
+
+  /** Has no branch to be mispredicted. It gives the new length of the list. */
+  private int keepOneByOne(long cut, long key, long firstRank, int n, long[] lots, int before) {
+    int count = before;
+    for (long i = 0; i < n; i++) {
+      long number = Mix.top31(key, run[(int) i]);
+      lots[count] = (number << Integer.SIZE) + firstRank + i;
+      count += (int) ((number - cut) >>> 63);
     }
     return count;
   }
 
-  /** Likewise, with less work for each lot that is not kept. */
-  private static int keepFew(long cut, long key, long[] neighbors, int degree, long[] lots) {
-    int count = 0;
-    long largest = cut >>> Integer.SIZE;
-    for (int rank = 0; rank < degree; rank++) {
-      long number = DrawKeys.lotOf(key, neighbors[rank]);
-      if (number <= largest) {
-        lots[count++] = (number << Integer.SIZE) + rank;
+  /** Likewise, with less work for each lot that is not kept: most groups have none that is. */
+  private int keepByGroups(long cut, long key, long firstRank, int n, long[] lots, int before) {
+    Mix.top31(key, run, n);
+    Arrays.fill(run, n, (n + GROUP - 1) & -GROUP, NUMBERS);
+    int found = 0;
+    for (int first = 0; first < n; first += GROUP) {
+      long signs = 0;
+      for (int i = 0; i < GROUP; i++) {
+        signs |= run[first + i] - cut;
+      }
+      groups[found] = first;
+      found += (int) (signs >>> 63);
+    }
+    int count = before;
+    for (long group = 0; group < found; group++) {
+      int first = groups[(int) group];
+      for (int i = 0; i < GROUP; i++) {
+        long number = run[first + i];
+        lots[count] = (number << Integer.SIZE) + firstRank + first + i;
+        count += (int) ((number - cut) >>> 63);
       }
     }
     return count;

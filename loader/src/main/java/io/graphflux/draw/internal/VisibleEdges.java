@@ -15,8 +15,17 @@ import org.jspecify.annotations.Nullable;
  * @param times each entry's time, if the view is by time
  */
 public record VisibleEdges(
-    EdgeView view, Compressed groups, @Nullable Rows times, int neighborCount, long edgeCount)
+    EdgeView view,
+    Compressed groups,
+    @Nullable Rows times,
+    int neighborCount,
+    long edgeCount,
+    HubIndexes hubs)
     implements Entries {
+  VisibleEdges(
+      EdgeView view, Compressed groups, @Nullable Rows times, int neighborCount, long edgeCount) {
+    this(view, groups, times, neighborCount, edgeCount, new HubIndexes(IndexBudget.OF_PROCESS));
+  }
 
   @Override
   public int readBounds(Frontier frontier, int first, int count, long[] bounds) {
@@ -37,6 +46,16 @@ public record VisibleEdges(
             "the offsets of node " + owners[first + i] + " are " + start + " and " + end);
       }
     }
+  }
+
+  @Override
+  public @Nullable StoredGroup storedGroup(long entry) {
+    long[] bounds = new long[2];
+    readBounds(new int[] {(int) groups.offsets().ownerOf(entry)}, 0, 1, bounds);
+    long size = bounds[1] - bounds[0];
+    return size > LARGEST_SCAN || entry < bounds[0] || entry >= bounds[1]
+        ? null
+        : new StoredGroup(this, bounds[0], (int) size, bounds[0], bounds[1]);
   }
 
   @Override

@@ -52,7 +52,7 @@ final class WeightedRanks {
     }
     sumAll();
     for (int step = 0; step < count; step++) {
-      int leaf = descend((Mix.at(key, step) >>> 11) * UNIT * tree[1]);
+      int leaf = descend(share(key, step) * tree[1]);
       ranks[at + step] = (long) leaf - leaves;
       if (!hop.replace()) {
         tree[leaf] = 0;
@@ -61,6 +61,16 @@ final class WeightedRanks {
         }
       }
     }
+  }
+
+  /** How far into the weights a step's draw falls, from 0 up to 1. */
+  static double share(long key, int step) {
+    return (Mix.at(key, step) >>> 11) * UNIT;
+  }
+
+  /** From left to right, the leaves are the ranks from this one on, and then those before it. */
+  static int leftmostRank(int leaves) {
+    return Integer.highestOneBit(2 * leaves - 1) - leaves;
   }
 
   /** Weights whose sum overflows are scaled down, though none to 0. */

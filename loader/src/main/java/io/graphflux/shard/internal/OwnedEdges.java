@@ -8,6 +8,7 @@ import io.graphflux.draw.internal.EdgeWeights;
 import io.graphflux.draw.internal.Entries;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
+import io.graphflux.draw.internal.StoredGroup;
 import io.graphflux.draw.internal.VisibleEdges;
 import io.graphflux.frame.Column;
 import io.graphflux.frame.Frame;
@@ -81,15 +82,13 @@ final class OwnedEdges {
           .preloader()
           .expect(List.of(visible.groups().offsets().rows(), visible.groups().neighbors(), ids));
       String weight = local.weight();
-      prepared =
-          new Prepared(
-              new ByGraphId(visible),
-              weight == null ? null : weights(store.edges(local.relation()).column(weight)));
+      prepared = new Prepared(new ByGraphId(visible), weight == null ? null : weights(weight));
     }
     return prepared;
   }
 
-  private EdgeWeights weights(Column column) {
+  private EdgeWeights weights(String name) {
+    Column column = store.edges(local.relation()).column(name);
     offsets.forEachGroup(
         (owner, start, end) -> {
           for (long edge = start; edge < end; edge++) {
@@ -99,7 +98,7 @@ final class OwnedEdges {
                 Elements.number(column, edge));
           }
         });
-    return (edge, seedRow) -> Elements.number(column, edge);
+    return new EdgeWeights.OfColumn(name, column);
   }
 
   /** Takes owners by their ids in the graph, which key their draws. */
@@ -130,8 +129,18 @@ final class OwnedEdges {
     }
 
     @Override
+    public @Nullable StoredGroup storedGroup(long entry) {
+      return visible.storedGroup(entry);
+    }
+
+    @Override
     public long time(long entry) {
       return visible.time(entry);
+    }
+
+    @Override
+    public int touch(long[] bounds, int from, int to) {
+      return visible.touch(bounds, from, to);
     }
 
     @Override

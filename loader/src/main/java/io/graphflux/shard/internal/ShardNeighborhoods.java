@@ -121,6 +121,11 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
   }
 
   @Override
+  public boolean growsWithTime() {
+    return true;
+  }
+
+  @Override
   public Candidates ownersByDegree(@Nullable String time) {
     throw new IllegalArgumentException(
         "On shards it would need a table of every edge. Draw negatives uniformly, or give them in a"

@@ -46,6 +46,9 @@ final class ShardRequests {
           Hop.Method.MOST_RECENT,
           Hop.Method.COUNT);
 
+  /** The method after those: LABOR, whose number of candidates follows. */
+  private static final int AMONG_CANDIDATES = 5;
+
   /** A draw for a frontier that is all of its arrays. */
   record Draw(EdgeView view, Hop hop, Frontier frontier) {}
 
@@ -59,13 +62,8 @@ final class ShardRequests {
     return out.putList(
         draws,
         draw -> {
-          Hop hop = draw.hop;
           Frontier frontier = draw.frontier;
-          putView(out, draw.view)
-              .putInt(hop.fanout())
-              .putInt(METHODS.indexOf(hop.method()))
-              .putLong(hop.key())
-              .putFlag(hop.edgeIds());
+          putHop(putView(out, draw.view), draw.hop);
           out.putInts(frontier.nodeIds())
               .putOptional(frontier.seedRows(), out::putInts)
               .putOptional(
@@ -146,7 +144,7 @@ final class ShardRequests {
 
   private static Draw readDraw(ByteReader in) {
     EdgeView view = readView(in);
-    Hop hop = new Hop(in.getInt(), METHODS.get(in.getInt()), in.getLong(), in.flag());
+    Hop hop = readHop(in);
     int[] owners = in.ints();
     return new Draw(
         view,
@@ -161,6 +159,24 @@ final class ShardRequests {
                 in.longs(),
                 in.list(() -> new Exclusions.Pairs(in.ints(), in.ints())),
                 in.optional(in::longs))));
+  }
+
+  private static void putHop(ByteWriter out, Hop hop) {
+    out.putInt(hop.fanout())
+        .putInt(hop.candidates() > 0 ? AMONG_CANDIDATES : METHODS.indexOf(hop.method()))
+        .putLong(hop.key())
+        .putFlag(hop.edgeIds());
+    if (hop.candidates() > 0) {
+      out.putInt(hop.candidates());
+    }
+  }
+
+  private static Hop readHop(ByteReader in) {
+    int fanout = in.getInt();
+    int method = in.getInt();
+    return method == AMONG_CANDIDATES
+        ? new Hop(fanout, Hop.Method.LABOR, in.getLong(), in.flag(), in.getInt())
+        : new Hop(fanout, METHODS.get(method), in.getLong(), in.flag());
   }
 
   private static ByteWriter answerTest(Shard shard, ByteReader in) {

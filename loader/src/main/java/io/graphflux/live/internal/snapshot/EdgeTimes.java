@@ -28,6 +28,12 @@ final class EdgeTimes {
         || (neighbors != null && neighbors.hasUpdatesBy(commit));
   }
 
+  /** Whether every seed sees the same times. */
+  boolean areConstantUpTo(long commit) {
+    return (own == null || own.isConstantUpTo(commit))
+        && (neighbors == null || neighbors.isConstantUpTo(commit));
+  }
+
   void checkRetained(ReadPoint point) {
     if (own != null) {
       own.checkRetained(point);

@@ -6,6 +6,7 @@ import io.graphflux.draw.internal.Drawing;
 import io.graphflux.draw.internal.EdgeView;
 import io.graphflux.draw.internal.Entries;
 import io.graphflux.draw.internal.Frontier;
+import io.graphflux.draw.internal.StoredGroup;
 import io.graphflux.live.internal.log.Moment;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.overlay.EdgeTable;
@@ -98,19 +99,7 @@ final class LiveEntries implements Entries {
         !times.haveUpdatesBy(horizon.lastCommit())
             && !horizon.lacks(table, view.time())
             && !horizon.lacks(state.nodes(view.neighborType()), view.time());
-    stored =
-        state.view(
-            storedByView
-                ? view.unweighted()
-                : new EdgeView(
-                    view.relation(),
-                    view.outward(),
-                    view.splits(),
-                    null,
-                    Long.MAX_VALUE,
-                    false,
-                    false,
-                    null));
+    stored = state.view((storedByView ? view : view.timeless()).unweighted());
     storedOwners = (int) state.nodes(view.ownerType()).folded;
     tails = table.tails(view.outward());
     brought = horizon.broughtEdges(table, view.outward());
@@ -286,6 +275,13 @@ final class LiveEntries implements Entries {
 
   private long storedId(long entry) {
     return table.idOf(stored.edges.groups().edgeId(entry));
+  }
+
+  @Override
+  public @Nullable StoredGroup storedGroup(long entry) {
+    int i = (int) (entry >>> RANK_BITS);
+    StoredGroup group = prefixes[i] > 0 ? stored.edges.storedGroup(starts[i]) : null;
+    return group == null ? null : group.startingAt(entry & ~RANK, prefixes[i]);
   }
 
   @Override

@@ -63,12 +63,26 @@ record LiveNeighborhoods(
     int clock = horizon.clockOf(state, timeColumn);
     LongConsumer erasure =
         new ErasureCheck(state, horizon).ofValues(state.edges(view.relation()), name);
-    return (edge, seedRow) -> {
-      erasure.accept(edge);
-      return EdgeWeights.checked(
-          view.relation(),
-          edge,
-          column.number(edge, horizon.point(seedRow, clock, latest.applyAsLong(seedRow))));
+    boolean isAsStored =
+        !column.hasUpdatesBy(horizon.lastCommit()) && !state.erased.mayBeIn(horizon.earliest);
+    EdgeWeights.OfColumn stored =
+        isAsStored
+            ? new EdgeWeights.OfColumn(name, state.edges(view.relation()).column(name).stored)
+            : null;
+    return new EdgeWeights() {
+      @Override
+      public double of(long edge, int seedRow) {
+        erasure.accept(edge);
+        return EdgeWeights.checked(
+            view.relation(),
+            edge,
+            column.number(edge, horizon.point(seedRow, clock, latest.applyAsLong(seedRow))));
+      }
+
+      @Override
+      public @Nullable OfColumn stored() {
+        return stored;
+      }
     };
   }
 
@@ -92,6 +106,14 @@ record LiveNeighborhoods(
                 owners,
                 neighbors,
                 latest));
+  }
+
+  @Override
+  public boolean growsWithTime() {
+    return !horizon.isByEvent()
+        && snapshot.withState(
+            state ->
+                new EdgeTimes(state, horizon, view, false).areConstantUpTo(horizon.lastCommit()));
   }
 
   @Override

@@ -72,6 +72,16 @@ public final class PlanKey<T> {
   public static final PlanKey<Boolean> REPLACE = flag("replace");
   public static final PlanKey<String> WEIGHT = text("weight");
   public static final PlanKey<Boolean> LABOR = flag("labor");
+  public static final PlanKey<Integer> LABOR_CANDIDATES =
+      new PlanKey<>(
+          "labor_candidates",
+          0,
+          json ->
+              inRange(
+                  json,
+                  "number of candidates (" + Setting.LABOR_CANDIDATES + ")",
+                  0,
+                  Integer.MAX_VALUE));
   public static final PlanKey<Boolean> DISJOINT = flag("disjoint");
   public static final PlanKey<Subgraph> SUBGRAPH = choice("subgraph", Subgraph.DIRECTIONAL);
 

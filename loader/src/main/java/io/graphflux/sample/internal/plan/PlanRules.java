@@ -68,6 +68,7 @@ public final class PlanRules {
       needs(plan, List.of(PlanKey.INCLUSIVE, PlanKey.KNOWN_AT), PlanKey.TIME);
     }
     excludes(plan, PlanKey.LINKS, List.of(PlanKey.NODE_TYPE, PlanKey.IDS, PlanKey.KEYS));
+    needs(plan, List.of(PlanKey.LABOR_CANDIDATES), PlanKey.LABOR);
     excludes(plan, PlanKey.LABOR, List.of(PlanKey.WEIGHT, PlanKey.REPLACE, PlanKey.MOST_RECENT));
     excludes(plan, PlanKey.MOST_RECENT, List.of(PlanKey.WEIGHT, PlanKey.REPLACE));
   }

@@ -82,6 +82,11 @@ final class KnownLinks {
         && PairTable.high(ownPairs[i]) == PairTable.high(ownPairs[i + 1]);
   }
 
+  /** Whether a pair that one seed knows is known to any other that is no earlier. */
+  boolean growWithTime() {
+    return seen.growsWithTime() && (ownSplit == null || ownSplit.growsWithTime());
+  }
+
   /** For each i, whether the pair is known to a seed that sees up to {@code upTo[i]}. */
   boolean[] has(int[] sources, int[] destinations, long[] upTo, int[] seedRows) {
     boolean[] found = test(seen, sources, destinations, upTo, seedRows);

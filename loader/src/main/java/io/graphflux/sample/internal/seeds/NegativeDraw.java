@@ -15,7 +15,7 @@ import io.graphflux.sample.internal.plan.SeedList;
 import io.graphflux.sample.internal.visibility.Clock;
 import io.graphflux.sample.internal.visibility.EdgeVisibility;
 import java.util.Arrays;
-import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class NegativeDraw implements Negatives {
   private static final int MOST_TRIES = 32;
-  private static final int TESTS_AT_ONCE = 4096;
 
   private final int perLink;
   private final boolean checked;
   private final boolean oneType;
   private final KnownLinks known;
   private final NegativePool destinationPool;
+  private final UnlinkedNodes unlinkedNodes;
 
   /** Null where a negative keeps its link's source. */
   private final @Nullable NegativePool sourcePool;
@@ -72,6 +72,7 @@ final class NegativeDraw implements Negatives {
                         clock,
                         corrections))
             : new NegativePool(links, type, null, weights, snapshot, clock, corrections);
+    unlinkedNodes = new UnlinkedNodes(checked ? known : null, destinationPool.ofAll());
     sourcePool =
         plan.get(PlanKey.NEGATIVE_PAIRS)
             ? new NegativePool(links, relation.source(), null, null, snapshot, clock, corrections)
@@ -149,6 +150,9 @@ final class NegativeDraw implements Negatives {
               Collectors.groupingBy(
                   slot -> List.of(sourceIds[slot], latest[slot / perLink], seen[slot / perLink])))
           .values()
+          .stream()
+          // The nodes that are left at one time are found from those of the time before.
+          .sorted(Comparator.comparingLong(slots -> latest[slots.get(0) / perLink]))
           .forEach(this::drawFromThoseLeft);
       Arrays.setAll(
           nodeIds, slot -> valid[slot] == 0 ? links.destinations()[slot / perLink] : nodeIds[slot]);
@@ -188,42 +192,26 @@ final class NegativeDraw implements Negatives {
 
     /** For slots that have one source and one time. */
     private void drawFromThoseLeft(List<Integer> slots) {
-      int[] unlinked = unlinkedCandidates(slots.get(0));
+      int row = slots.get(0) / perLink;
+      int[] unlinked =
+          unlinkedNodes.of(
+              new UnlinkedNodes.Source(sourceIds[slots.get(0)], latest[row], row), seen[row]);
       for (int slot : slots) {
-        int[] left = Arrays.stream(unlinked).filter(node -> !isAnEnd(slot, node)).toArray();
+        int[] left = withoutEnds(slot, unlinked);
         if (left.length > 0) {
           take(slot, seen[slot / perLink].drawAmong(left, key(slot), MOST_TRIES));
         }
       }
     }
 
-    private int[] unlinkedCandidates(int slot) {
-      int row = slot / perLink;
-      BitSet tested = new BitSet();
-      BitSet linked = new BitSet();
-      IntStream.Builder unlinked = IntStream.builder();
-      for (long first = 0; first < counts[row]; first += TESTS_AT_ONCE) {
-        int[] nodes =
-            LongStream.range(first, Math.min(first + TESTS_AT_ONCE, counts[row]))
-                .mapToInt(seen[row]::nodeAt)
-                .filter(node -> node != Candidates.EMPTY)
-                .toArray();
-        int[] fresh = Arrays.stream(nodes).filter(node -> !tested.get(node)).distinct().toArray();
-        int[] sources = new int[fresh.length];
-        long[] upTo = new long[fresh.length];
-        Arrays.fill(sources, sourceIds[slot]);
-        Arrays.fill(upTo, latest[row]);
-        int[] rows = new int[fresh.length];
-        Arrays.fill(rows, row);
-        boolean[] found =
-            checked ? known.has(sources, fresh, upTo, rows) : new boolean[fresh.length];
-        for (int i = 0; i < fresh.length; i++) {
-          tested.set(fresh[i]);
-          linked.set(fresh[i], found[i]);
-        }
-        Arrays.stream(nodes).filter(node -> !linked.get(node)).forEach(unlinked);
+    private int[] withoutEnds(int slot, int[] nodes) {
+      int[] left = new int[nodes.length];
+      int count = 0;
+      for (int node : nodes) {
+        left[count] = node;
+        count += isAnEnd(slot, node) ? 0 : 1;
       }
-      return unlinked.build().toArray();
+      return Arrays.copyOf(left, count);
     }
 
     private boolean isAnEnd(int slot, int node) {

@@ -79,6 +79,11 @@ final class NegativePool {
     return weights == null ? nodes : new WeightedCandidates(nodes, weights);
   }
 
+  /** What {@link #of} gives for all links whose candidates differ only by their time, if any. */
+  @Nullable Candidates ofAll() {
+    return ofAll;
+  }
+
   /** For each link, given its source and the last time that it sees. */
   Candidates[] of(int[] sources, long[] latest) {
     Candidates[] pools = new Candidates[sources.length];

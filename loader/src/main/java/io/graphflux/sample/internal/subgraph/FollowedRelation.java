@@ -17,12 +17,14 @@ public final class FollowedRelation {
   private final EdgeView view;
   private final Snapshot snapshot;
   private final Clock clock;
+  private final int laborCandidates;
   private volatile @Nullable Neighborhoods edges;
 
-  FollowedRelation(EdgeView view, Snapshot snapshot, Clock clock) {
+  FollowedRelation(EdgeView view, Snapshot snapshot, Clock clock, int laborCandidates) {
     this.view = view;
     this.snapshot = snapshot;
     this.clock = clock;
+    this.laborCandidates = laborCandidates;
   }
 
   public EdgeView view() {
@@ -49,7 +51,9 @@ public final class FollowedRelation {
 
   /** The same relation, with the edges of weight 0 too. */
   FollowedRelation unweighted() {
-    return view.weight() == null ? this : new FollowedRelation(view.unweighted(), snapshot, clock);
+    return view.weight() == null
+        ? this
+        : new FollowedRelation(view.unweighted(), snapshot, clock, laborCandidates);
   }
 
   public Hop hop(Draw draw, long hopKey, boolean edgeIds) {
@@ -66,10 +70,10 @@ public final class FollowedRelation {
       throw PlanKey.WEIGHT.refuse(
           "The sampler draws by " + draw.method() + ", which takes no weights.");
     }
-    long key =
-        method == Hop.Method.LABOR
-            ? DrawKeys.ofSharedHop(hopKey, view.neighborType())
-            : DrawKeys.ofRelation(hopKey, view.relation());
-    return new Hop(draw.count(), method, key, edgeIds);
+    if (method == Hop.Method.LABOR) {
+      long key = DrawKeys.ofSharedHop(hopKey, view.neighborType());
+      return new Hop(draw.count(), method, key, edgeIds, laborCandidates);
+    }
+    return new Hop(draw.count(), method, DrawKeys.ofRelation(hopKey, view.relation()), edgeIds);
   }
 }

@@ -36,7 +36,8 @@ public final class VisibleGraph {
     nodeTypes = List.copyOf(snapshot.info().nodeTypes().keySet());
     for (Relation relation : snapshot.info().relations().keySet()) {
       FollowedRelation followed =
-          new FollowedRelation(visibility.toDraw(relation), snapshot, clock);
+          new FollowedRelation(
+              visibility.toDraw(relation), snapshot, clock, plan.get(PlanKey.LABOR_CANDIDATES));
       if (relations.put(followed.arrivesAs(), followed) != null) {
         throw PlanKey.DIRECTION.refuse(
             "Two relations would both arrive as "

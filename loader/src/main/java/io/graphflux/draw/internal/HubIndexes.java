@@ -1,0 +1,73 @@
+package io.graphflux.draw.internal;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The indexes of one view's large groups, which all threads share. Each is built once the scans
+ * that it would spare have cost about as much as building it, and only if the budget has room.
+ */
+public final class HubIndexes {
+  /** A scan of fewer entries costs no more than finding and using an index. */
+  static final int FEWEST_ENTRIES = 4096;
+
+  private static final int SCANS_FOR_A_SORT = 16;
+
+  private final IndexBudget budget;
+  private final Map<Long, Slot<NeighborIndex>> neighbors = new ConcurrentHashMap<>();
+  private final Map<Weighted, Slot<WeightSums>> weights = new ConcurrentHashMap<>();
+
+  private record Weighted(String column, long groupStart) {}
+
+  HubIndexes(IndexBudget budget) {
+    this.budget = budget;
+  }
+
+  /** Null if the caller is to scan, which it would do over so many of the group's entries. */
+  @Nullable NeighborIndex neighbors(StoredGroup group, long scan) {
+    return neighbors
+        .computeIfAbsent(
+            group.start(),
+            start ->
+                new Slot<>(
+                    (long) SCANS_FOR_A_SORT * group.size(), NeighborIndex.bytesFor(group.size())))
+        .get(scan, () -> new NeighborIndex(group));
+  }
+
+  /** Likewise, for a column of the stored edges. */
+  @Nullable WeightSums weights(StoredGroup group, long scan, EdgeWeights.OfColumn column) {
+    return weights
+        .computeIfAbsent(
+            new Weighted(column.name(), group.start()),
+            key -> new Slot<>(group.size(), WeightSums.bytesFor(group.size())))
+        .get(scan, () -> new WeightSums(group, column));
+  }
+
+  private final class Slot<T> {
+    private final long bytes;
+    private long entriesUntilBuilt;
+    private boolean hasRoom;
+    private volatile @Nullable T index;
+
+    Slot(long entriesUntilBuilt, long bytes) {
+      this.entriesUntilBuilt = entriesUntilBuilt;
+      this.bytes = bytes;
+    }
+
+    @Nullable T get(long scan, Supplier<T> build) {
+      T known = index;
+      return known != null ? known : buildIfDue(scan, build);
+    }
+
+    private synchronized @Nullable T buildIfDue(long scan, Supplier<T> build) {
+      entriesUntilBuilt -= scan;
+      hasRoom = hasRoom || (entriesUntilBuilt <= 0 && budget.take(HubIndexes.this, bytes));
+      if (index == null && hasRoom) {
+        index = build.get();
+      }
+      return index;
+    }
+  }
+}
