@@ -16,13 +16,15 @@ final class NeighborSearch {
 
   /** The part of a range that an index covers, which ends at the entry {@code end}. */
   private record Indexed(NeighborIndex index, long first, long end) {
-    static @Nullable Indexed of(Entries edges, long start, long end) {
+    static @Nullable Indexed of(Entries edges, long start, long end, int sought) {
       StoredGroup group = StoredGroup.behind(edges, start, end);
       if (group == null) {
         return null;
       }
       long last = Math.min(end, group.last());
-      NeighborIndex index = group.edges().hubs().neighbors(group, last - start);
+      // A scan for many neighbours costs as much as several for one.
+      NeighborIndex index =
+          group.edges().hubs().neighbors(group, (last - start) * (1 + sought / 2));
       return index == null ? null : new Indexed(index, group.first(), last);
     }
 
@@ -33,7 +35,7 @@ final class NeighborSearch {
   }
 
   static boolean has(Entries edges, long start, long end, int neighbor) {
-    Indexed indexed = Indexed.of(edges, start, end);
+    Indexed indexed = Indexed.of(edges, start, end, 1);
     return indexed == null
         ? edges.hasNeighbor(start, end, neighbor)
         : indexed.next(neighbor, start) < indexed.end
@@ -43,7 +45,7 @@ final class NeighborSearch {
   /** Lists the entries that have one of these neighbours. Both lists ascend. */
   void find(Entries edges, long start, long end, IntList neighbors, LongList found) {
     found.resize(0);
-    Indexed indexed = Indexed.of(edges, start, end);
+    Indexed indexed = Indexed.of(edges, start, end, neighbors.size());
     if (indexed != null) {
       lookUp(indexed, start, neighbors, found);
     }
