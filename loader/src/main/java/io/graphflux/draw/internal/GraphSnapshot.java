@@ -76,7 +76,9 @@ public final class GraphSnapshot implements Snapshot {
         weight == null
             ? null
             : EdgeWeights.of(
-                view.relation(), column(new ColumnRef(new Part.Edges(view.relation()), weight))));
+                view.relation(),
+                weight,
+                column(new ColumnRef(new Part.Edges(view.relation()), weight))));
   }
 
   public VisibleEdges visible(EdgeView view) {
