@@ -1,13 +1,12 @@
 package io.graphflux.cli.internal;
 
-import io.graphflux.memory.internal.NativeGather;
-
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.Position;
 import io.graphflux.gpu.internal.DeviceSample;
 import io.graphflux.gpu.internal.FeatureCache;
 import io.graphflux.gpu.internal.Gpu;
 import io.graphflux.gpu.internal.GpuBatch;
+import io.graphflux.memory.internal.NativeGather;
 import io.graphflux.sample.Plan;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
@@ -79,8 +78,11 @@ final class BenchCommand implements Runnable {
                 meter
                     .report()
                     .bytes("peak_batch_bytes", "peak batch memory", (double) loader.peakBytes())
-                    .text("gather", "gathered by", from.store == null ? "the workers" : NativeGather.describe())
-.text("bottleneck", "bottleneck", loader.times().bottleneck());
+                    .text(
+                        "gather",
+                        "gathered by",
+                        from.store == null ? "the workers" : NativeGather.describe())
+                    .text("bottleneck", "bottleneck", loader.times().bottleneck());
             (gpu.isPresent() ? meter.withDevice(report) : report).print(console, json);
           }
         });

@@ -1,9 +1,5 @@
 package io.graphflux.cli.internal;
 
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.internal.Messages;
@@ -11,8 +7,11 @@ import io.graphflux.internal.Setting;
 import io.graphflux.internal.Startup;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -41,6 +40,9 @@ public final class Main {
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", "error");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux", "warn");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.graphflux.gpu", "info");
+    System.getProperties()
+        .putIfAbsent(
+            "org.slf4j.simpleLogger.log.io.graphflux.transport.internal.server.StoreWatch", "info");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showLogName", "false");
     // The host is not one of picocli's commands, which take longer to set up than it does to start.
@@ -50,8 +52,9 @@ public final class Main {
 
   static int run(Console console, String... arguments) {
     Setting.spellAsFlags();
-    CommandLine command = withCommands(console, arguments.length == 0 ? "" : arguments[0])
-.setCaseInsensitiveEnumValuesAllowed(true)
+    CommandLine command =
+        withCommands(console, arguments.length == 0 ? "" : arguments[0])
+            .setCaseInsensitiveEnumValuesAllowed(true)
             // A key may start with @.
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(new OutputStreamWriter(console.out(), UTF_8), true))
@@ -65,35 +68,39 @@ public final class Main {
     }
   }
 
-  /** Setting up all commands takes longer than a first batch, so one that needs no other comes alone. */
-private static CommandLine withCommands(Console console, String wanted) {
-Map<String, Function<Console, Object>> all = new LinkedHashMap<>();
-all.put("demo", DemoCommand::new);
-all.put("import", ImportCommand::new);
-all.put("export", ExportCommand::new);
-all.put("info", InfoCommand::new);
-all.put("split", SplitCommand::new);
-all.put("sample", SampleCommand::new);
-all.put("serve", ServeCommand::new);
-all.put("feed", FeedCommand::new);
-all.put("replay", ReplayCommand::new);
-all.put("alter", AlterCommand::new);
-all.put("erase", EraseCommand::new);
-all.put("backup", BackupCommand::new);
-all.put("train", TrainCommand::new);
-all.put("predict", PredictCommand::new);
-all.put("bench", BenchCommand::new);
-all.put("tune", TuneCommand::new);
-all.put("experiment", ExperimentCommand::new);
-CommandLine line = new CommandLine(new Main());
-if (all.containsKey(wanted)) {
-return line.addSubcommand(all.get(wanted).apply(console));
-}
-all.values().forEach(command -> line.addSubcommand(command.apply(console)));
-return line.addSubcommand(new CompletionCommand(console)).addSubcommand(new CommandLine.HelpCommand());
-}
+  /**
+   * Setting up all commands takes longer than a first batch, so one that needs no other comes
+   * alone.
+   */
+  private static CommandLine withCommands(Console console, String wanted) {
+    Map<String, Function<Console, Object>> all = new LinkedHashMap<>();
+    all.put("demo", DemoCommand::new);
+    all.put("import", ImportCommand::new);
+    all.put("export", ExportCommand::new);
+    all.put("info", InfoCommand::new);
+    all.put("split", SplitCommand::new);
+    all.put("sample", SampleCommand::new);
+    all.put("serve", ServeCommand::new);
+    all.put("feed", FeedCommand::new);
+    all.put("replay", ReplayCommand::new);
+    all.put("alter", AlterCommand::new);
+    all.put("erase", EraseCommand::new);
+    all.put("backup", BackupCommand::new);
+    all.put("train", TrainCommand::new);
+    all.put("predict", PredictCommand::new);
+    all.put("bench", BenchCommand::new);
+    all.put("tune", TuneCommand::new);
+    all.put("experiment", ExperimentCommand::new);
+    CommandLine line = new CommandLine(new Main());
+    if (all.containsKey(wanted)) {
+      return line.addSubcommand(all.get(wanted).apply(console));
+    }
+    all.values().forEach(command -> line.addSubcommand(command.apply(console)));
+    return line.addSubcommand(new CompletionCommand(console))
+        .addSubcommand(new CommandLine.HelpCommand());
+  }
 
-private static int wrongCall(Console console, ParameterException failure) {
+  private static int wrongCall(Console console, ParameterException failure) {
     CommandLine command = failure.getCommandLine();
     String cause = Messages.clause(failure);
     List<String> near =

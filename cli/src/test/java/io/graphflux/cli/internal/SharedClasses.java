@@ -2,9 +2,6 @@ package io.graphflux.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.graphflux.graph.Graph;
-import io.graphflux.store.Store;
-import io.graphflux.transport.Worker;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,5 +70,4 @@ final class SharedClasses {
     }
     return String.join(File.pathSeparator, jars);
   }
-
-  }
+}

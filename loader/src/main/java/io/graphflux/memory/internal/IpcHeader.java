@@ -20,7 +20,7 @@ public final class IpcHeader {
   private final LongList bufferLengths = new LongList();
   private long bodyLength;
 
-public IpcHeader(long rows) {
+  public IpcHeader(long rows) {
     this.rows = rows;
   }
 

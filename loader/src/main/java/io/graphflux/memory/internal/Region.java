@@ -17,21 +17,21 @@ public final class Region {
   public static final long LARGEST = Integer.MAX_VALUE;
 
   final long address;
-  
-/** Whether it is mapped from a file that may be cut short, or whose disk may fail. */
-final boolean isOfFile;
 
-private final long size;
+  /** Whether it is mapped from a file that may be cut short, or whose disk may fail. */
+  final boolean isOfFile;
+
+  private final long size;
 
   /** The buffer whose collection would free the bytes, if there is one. */
   private final @Nullable ByteBuffer keeper;
 
   Region(long address, long size, @Nullable ByteBuffer keeper) {
-this(address, size, keeper, false);
-}
+    this(address, size, keeper, false);
+  }
 
-private Region(long address, long size, @Nullable ByteBuffer keeper, boolean isOfFile) {
-this.isOfFile = isOfFile;
+  private Region(long address, long size, @Nullable ByteBuffer keeper, boolean isOfFile) {
+    this.isOfFile = isOfFile;
     this.address = address;
     this.size = size;
     this.keeper = keeper;
@@ -59,12 +59,12 @@ this.isOfFile = isOfFile;
     long start = at(offset, length);
     return new Region(
         start, length, keeper == null ? null : keeper.slice((int) offset, (int) length), isOfFile);
-}
+  }
 
-/** The same bytes, as those of a file that may fail, or of one that cannot. */
-Region ofFile(boolean mayFail) {
-return new Region(address, size, keeper, mayFail);
-}
+  /** The same bytes, as those of a file that may fail, or of one that cannot. */
+  Region ofFile(boolean mayFail) {
+    return new Region(address, size, keeper, mayFail);
+  }
 
   /** The same bytes as a buffer, which is valid only as long as they are. */
   public ByteBuffer buffer() {

@@ -10,22 +10,22 @@ final class RowCopy {
   private static final int LONGEST_RUN = 512;
 
   /** Fewer rows are not worth a call, nor loading the library. */
-private static final int FEWEST_FOR_C = 256;
+  private static final int FEWEST_FOR_C = 256;
 
-private RowCopy() {}
+  private RowCopy() {}
 
   static void gather(Rows rows, RowIds ids, Region target) {
     long to = target.at(0, (long) ids.size() * rows.width());
     if (ids.areMostlyAdjacent()) {
       gatherStretches(rows, ids, to);
     } else {
-rows.checkEach(ids.size(), ids::get);
-if (rows.width() > Long.BYTES && ids.size() >= FEWEST_FOR_C && NativeGather.BEST >= 0) {
-NativeGather.gather(NativeGather.BEST, rows, ids, target);
-} else {
-gatherSingly(rows, ids, to);
-}
-}
+      rows.checkEach(ids.size(), ids::get);
+      if (rows.width() > Long.BYTES && ids.size() >= FEWEST_FOR_C && NativeGather.BEST >= 0) {
+        NativeGather.gather(NativeGather.BEST, rows, ids, target);
+      } else {
+        gatherSingly(rows, ids, to);
+      }
+    }
     Reference.reachabilityFence(target);
     Reference.reachabilityFence(rows);
   }

@@ -337,10 +337,10 @@ public final class Rows implements Values {
   }
 
   boolean isOfFile() {
-return count > 0 && chunks.regions.get(0).isOfFile;
-}
+    return count > 0 && chunks.regions.get(0).isOfFile;
+  }
 
-boolean isMapped() {
+  boolean isMapped() {
     return chunks.mapped;
   }
 

@@ -44,8 +44,8 @@ public final class Segment implements Memory {
         throw new IOException("the segment has another size");
       }
       whole = mapping.map(channel, FileChannel.MapMode.READ_WRITE, 0, capacity).ofFile(false);
-}
-pageLocks = new PageLocks(whole);
+    }
+    pageLocks = new PageLocks(whole);
   }
 
   public static boolean isSupported() {

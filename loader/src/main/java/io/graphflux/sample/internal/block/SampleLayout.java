@@ -26,8 +26,8 @@ final class SampleLayout {
   private final List<SampleField> fields;
   private final IpcHeader header;
 
-/** The header as it is written; empty for one that was read. */
-private final byte[] framed;
+  /** The header as it is written; empty for one that was read. */
+  private final byte[] framed;
 
   /** For each field, and for one past the last, the index of its first array and first buffer. */
   private final int[] firstArray;
@@ -35,7 +35,7 @@ private final byte[] framed;
   private final int[] firstBuffer;
 
   private SampleLayout(SampleSchema schema, IpcHeader header, byte[] framed) {
-this.framed = framed;
+    this.framed = framed;
     this.header = header;
     fields = schema.fields();
     firstArray = new int[fields.size() + 1];
