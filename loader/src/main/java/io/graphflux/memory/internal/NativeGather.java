@@ -45,13 +45,13 @@ public final class NativeGather {
   }
 
   /**
-   * Copies rows whose checksums were checked. A file may be cut short at any moment, which only
-   * Java's own reads survive. So C only prefetches the rows of one, and writes to none.
+   * Copies rows, at least one, whose checksums were checked. A file may be cut short at any moment,
+   * which only Java's own reads survive. So C only prefetches the rows of one, and writes to none.
    */
   static void gather(int instructions, Rows rows, RowIds ids, Region target) {
     Region list = ADDRESSES.get();
     // Rows move out of their file and never back, so this is asked before their addresses.
-    boolean isOfFile = rows.isOfFile() || target.isOfFile;
+    boolean isOfFile = rows.chunkOf(ids.get(0)).isOfFile || target.isOfFile;
     long[] chunks = rows.addresses();
     int width = rows.width();
     long to = target.at(0, (long) ids.size() * width);

@@ -336,10 +336,6 @@ public final class Rows implements Values {
     return new Rows(count, width, shift, new Chunks(copies, false), null);
   }
 
-  boolean isOfFile() {
-    return count > 0 && chunks.regions.get(0).isOfFile;
-  }
-
   boolean isMapped() {
     return chunks.mapped;
   }
