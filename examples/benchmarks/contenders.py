@@ -4,6 +4,7 @@ import os
 import resource
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,8 +17,6 @@ Timed = Callable[[], Run]
 
 EXAMPLES = Path(__file__).resolve().parents[1]
 TENTH = "products-tenth"
-# From Python, ours has only the peers' warm-up of 12 batches, so both sides are timed for longer.
-PYTHON_SECONDS = 20
 FLAGS = {
     "sample": "--fanout 15,10,5 --columns none",
     "load": "--fanout 15,10,5 --columns x,y",
@@ -108,10 +107,26 @@ def remote(setting: Setting, workload: str, graph: str, *flags: str) -> Timed:
     return run
 
 
-def peer(setting: Setting, name: str, workload: str, graph: str) -> Timed:
-    python, script = setting.folder / name / "bin/python", setting.scripts / f"bench_{name}.py"
-    source = setting.folder / "graphs" / graph
-    return lambda: output(python, "-B", script, source, workload, "--seconds", str(setting.seconds))
+def peer(setting: Setting, name: str, workload: str, graph: str, one_epoch: bool = False) -> Timed:
+    runner = (setting.folder / name / "bin/python", "-B", Path(__file__).with_name("peer.py"))
+    call = (setting.scripts / f"bench_{name}.py", setting.folder / "graphs" / graph, workload)
+    mode = "epoch" if one_epoch else str(setting.warm_up)
+    return lambda: output(*runner, mode, *call, "--seconds", str(setting.seconds))
+
+
+def whole_process(run: Callable[[], object]) -> Timed:
+    def timed() -> Run:
+        start = time.perf_counter()
+        run()
+        return {"seconds": time.perf_counter() - start}
+
+    return timed
+
+
+def first_batch(setting: Setting, workload: str, graph: str) -> Timed:
+    flags = (*FLAGS[workload].split(), "--limit", "1", "--format", "arrow")
+    command = (GRAPHFLUX, "sample", store(setting.folder, graph, "float32"), *flags)
+    return whole_process(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
 
 
 def from_python(setting: Setting, graph: str) -> Timed:
@@ -152,7 +167,6 @@ def prepare(setting: Setting, contender: str, workload: str, graph: str) -> Time
         write_tenth(setting)
     on = (setting, workload, graph)
     like_peers = ("--keep-supervision", "--unchecked-negatives") if workload == "link" else ()
-    longer = replace(setting, seconds=PYTHON_SECONDS)
     makers: dict[str, Callable[[], Timed]] = {
         "ours": lambda: local(*on, *like_peers),
         "pyg": lambda: peer(setting, "pyg", workload, graph),
@@ -163,8 +177,13 @@ def prepare(setting: Setting, contender: str, workload: str, graph: str) -> Time
         "16-bit LABOR": lambda: local(*on, "--labor", feature_type="float16"),
         "shared": lambda: remote(*on),
         "tcp": lambda: remote(*on, "--no-shared-memory"),
-        "python": lambda: from_python(longer, graph),
-        "pyg for longer": lambda: peer(longer, "pyg", workload, graph),
+        "python": lambda: from_python(setting, graph),
+        "first batch": lambda: first_batch(*on),
+        "first seconds": lambda: local(replace(setting, warm_up=0, seconds=3), workload, graph),
+        "steady": lambda: local(replace(setting, warm_up=10), workload, graph),
+        "our epoch": lambda: whole_process(local(*on, "--one-epoch")),
+        "pyg's epoch": lambda: whole_process(peer(setting, "pyg", workload, graph, one_epoch=True)),
+        "dgl's epoch": lambda: whole_process(peer(setting, "dgl", workload, graph, one_epoch=True)),
         "socket": lambda: lambda: output(sys.executable, setting.scripts / "loopback.py"),
         "memory": lambda: bandwidth(setting),
         "scratch": lambda: scaling(setting, graph, "scratch"),

@@ -20,6 +20,7 @@ RATE = "batches_per_s"
 PLAIN = ("arxiv-like", "products-like")
 RIVALS = ("ours", "pyg", "dgl")
 LOADS = [("load", graph) for graph in PLAIN]
+STARTS = [*LOADS, ("graphs", "mol-like")]
 WORKLOADS = [
     *(("sample", graph) for graph in PLAIN),
     *LOADS,
@@ -91,6 +92,15 @@ def from_python(ours: Runs, pyg: Runs) -> list[str]:
     return [*rates(ours, pyg), f"**{lead(ours, pyg):.2f}×**", spread(ours, "first_batch_s")]
 
 
+def from_the_start(one_batch: Runs, first: Runs, steady: Runs) -> list[str]:
+    return [spread(one_batch, "seconds", digits=2), *share(first, steady)]
+
+
+def first_epoch(ours: Runs, *peers: Runs) -> list[str]:
+    ratio = min(median(runs, "seconds") for runs in peers) / median(ours, "seconds")
+    return [*(spread(runs, "seconds") for runs in (ours, *peers)), f"**{ratio:.2f}×**"]
+
+
 def by_size(one: Runs, scratch: Runs) -> list[str]:
     times = [{"ns": 1e9 / run["edges_per_s"]} for run in one]
     return [f"{median(one, 'edges_per_batch'):,.0f}", spread(times, "ns"), spread(scratch, "bytes", 1 << 20)]
@@ -116,8 +126,15 @@ TABLES = {
     ),
     "shared": Table(LOADS, ("shared", "ours"), "From a worker|In process|Share", share),
     "wire": Table(LOADS, ("tcp", "socket"), "Over TCP|GB/s|Bare socket, GB/s|Share", over_tcp),
-    "python": Table(
-        LOADS, ("python", "pyg for longer"), "From Python|PyG|Ratio|To the first batch, s", from_python
+    "python": Table(LOADS, ("python", "pyg"), "From Python|PyG|Ratio|To the first batch, s", from_python),
+    "start": Table(
+        STARTS,
+        ("first batch", "first seconds", "steady"),
+        "A process for one batch, s|The first 3 s|After 10 s|Share",
+        from_the_start,
+    ),
+    "epoch": Table(
+        STARTS, ("our epoch", "pyg's epoch", "dgl's epoch"), "GraphFlux, s|PyG, s|DGL, s|Ratio", first_epoch
     ),
     "safe-links": Table(
         [("link", "arxiv-like")],
@@ -165,8 +182,7 @@ def main() -> None:
     parser.add_argument("--graphs", nargs="+", choices=graphs, default=graphs)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=5, help="how long each loader is timed")
-    # The JVM compiles last what runs once a batch, which counts where batches are small or come over HTTP.
-    parser.add_argument("--warm-up", type=float, default=10, help="seconds before ours is timed")
+    parser.add_argument("--warm-up", type=float, default=3, help="seconds from each side's first batch")
     args = parser.parse_args()
     setting = Setting(args.scripts, args.folder, args.seconds, args.warm_up)
     rows = {

@@ -41,6 +41,9 @@ final class BenchCommand implements Runnable {
       description = "Time for the compiler and the preload; at least 12 batches (3).")
   double warmUp = 3;
 
+  @Option(names = "--one-epoch", description = "Measure the first epoch, with no warm-up, and end.")
+  boolean oneEpoch;
+
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
@@ -68,7 +71,7 @@ final class BenchCommand implements Runnable {
             }
             Double measured =
                 times(loader, start.apply(loader), gpu, meter)
-                    .takeUntil(elapsed -> elapsed >= seconds)
+                    .takeUntil(elapsed -> !oneEpoch && elapsed >= seconds)
                     .blockLast();
             if (measured == null) {
               throw new IllegalArgumentException(
@@ -89,15 +92,14 @@ final class BenchCommand implements Runnable {
   }
 
   /** The time that has been measured, after each batch. */
-  private static Flux<Double> times(Loader loader, Position start, Optional<Gpu> gpu, Meter meter) {
+  private Flux<Double> times(Loader loader, Position start, Optional<Gpu> gpu, Meter meter) {
+    long endEpoch = oneEpoch ? start.epoch() + 1 : Long.MAX_VALUE;
     if (gpu.isEmpty()) {
-      return loader
-          .resume(start, Long.MAX_VALUE)
-          .map(batch -> meter.count(batch, loader.times(), true));
+      return loader.resume(start, endEpoch).map(batch -> meter.count(batch, loader.times(), true));
     }
     FeatureCache cache = FeatureCache.of(gpu.get(), loader.origin());
     return PullFlux.of(
-        () -> cache.open(loader, start, Long.MAX_VALUE),
+        () -> cache.open(loader, start, endEpoch),
         arrived -> meter.count(arrived, loader.times(), cache.isSettledFor(arrived.batch())));
   }
 
@@ -107,7 +109,7 @@ final class BenchCommand implements Runnable {
     private long warmUpBatches;
     private double firstAt = Double.NaN;
     private double warmFrom;
-    private double warmAt = Double.NaN;
+    private double warmAt = oneEpoch ? 0 : Double.NaN;
     private double elapsed;
     private long batches;
     private long nodes;
@@ -138,9 +140,9 @@ final class BenchCommand implements Runnable {
     double count(Batch batch, Timings times, boolean isSettled) {
       try (batch) {
         double now = (System.nanoTime() - start) / 1e9;
+        firstAt = Double.isNaN(firstAt) ? now : firstAt;
         if (Double.isNaN(warmAt)) {
           times.reset();
-          firstAt = Double.isNaN(firstAt) ? now : firstAt;
           warmFrom = warmUpBatches == 0 ? now : warmFrom;
           warmUpBatches += isSettled ? 1 : 0;
           warmAt = warmUpBatches >= WARM_UP_BATCHES && now - warmFrom >= warmUp ? now : warmAt;
