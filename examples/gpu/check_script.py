@@ -69,6 +69,7 @@ def calls(nodes: int, edges: int, width: int, ids: torch.dtype) -> list[Call]:
     # Distinct within a column, so that a maximum has one owner, and short in JSON.
     x = torch.stack([torch.randperm(nodes) - nodes // 2 for _ in range(width)], 1) / 4
     weights = torch.randint(-8, 8, (edges,)) / 4
+    by_head = torch.stack([weights, weights.flip(0)], 1)
     own_type = INT32 if ids == torch.int32 else INT64
     return [
         Call("extent", [sources]),
@@ -101,10 +102,16 @@ def calls(nodes: int, edges: int, width: int, ids: torch.dtype) -> list[Call]:
         Call("from_int16", [x.bfloat16().view(torch.float16)]),
         Call("as_matrix", [sources]),
         Call("put_rows", [x[: nodes // 2], x * 0], [1], writes=[1]),
+        Call("overwrite", [x[: nodes // 2], x], writes=[1]),
         *(Call("aggregate", [sources, indptr, x], [mode], gradients=[2]) for mode in range(3)),
         Call("aggregate", [sources[:0], indptr * 0, x], [2], gradients=[2]),
         Call("weighted_sum", [sources, indptr, x, weights], gradients=[2, 3]),
         Call("looped_norm", [sources, destinations], [nodes]),
+        Call("edge_softmax", [destinations, by_head], [nodes], gradients=[1]),
+        # An edge that is a loop would give an infinity, which JSON lacks.
+        Call("with_loops", [destinations + 1, destinations], [nodes]),
+        Call("end_scores", [sources, x, x[:2, : width // 2]], gradients=[1, 2]),
+        Call("attend", [sources, destinations, x, by_head], [nodes], gradients=[2, 3]),
         Call("adam", [x.flip(0), x, x / 2, x.square()], [0.125, 0.25, 0.5], writes=[0, 1, 2, 3]),
     ]
 
