@@ -33,7 +33,7 @@ final class TrainCommand implements Runnable {
   @Mixin DeviceOptions deviceOptions = new DeviceOptions();
 
   @Option(
-      names = {"--conv", "--layer"},
+      names = "--conv",
       paramLabel = "sage|gcn|gin|gat",
       description = "The kind of layer (sage; for graphs gin).")
   @Nullable LayerKind kind;

@@ -58,7 +58,7 @@ class SoakTest {
   private String brokers;
   private int port;
 
-  /** An endless stream in which deletes keep the graph at about 300,000 edges. */
+  /** An endless stream in which deletes keep the graph at about 150,000 edges. */
   private static Stream<String> events() {
     Random random = new Random(7);
     BitSet present = new BitSet();

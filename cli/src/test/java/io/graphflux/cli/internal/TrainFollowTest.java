@@ -61,7 +61,7 @@ class TrainFollowTest {
       value = {
         NODE_LABELS + "| --class-weights 1,4 | auc_pr | the fraud of nodes (2 classes)",
         LINK_LABELS + "| --conv gat          | auc_pr | and the seeds' edge_attr",
-        NEGATIVES + "  | --layer sage        | mrr    | which links exist"
+        NEGATIVES + "  | --conv sage         | mrr    | which links exist"
       })
   void itLearnsTheSameWeightsInOneGoInPiecesAndFromWorkers(
       String plan, String flags, String score, String notice) throws IOException {
