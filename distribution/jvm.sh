@@ -14,8 +14,11 @@ full_version=$("$java" -fullversion 2>&1)
 ((${version:-0} >= 17)) || fail "$java is older than 17. Install a newer JDK, or set JAVA_HOME."
 
 jvm=("$java" --add-opens=java.base/java.nio=ALL-UNNAMED)
+# With less inlining the compiler is done sooner, and the hot loops need none beyond this.
+jvm+=(-XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000)
 if [[ "${GRAPHFLUX_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}" != *-XX:+Use*GC* ]]; then
-  jvm+=(-XX:+UseParallelGC)
+  # A young generation that grows only when it must stays in the caches, and touches few fresh pages.
+  jvm+=(-XX:+UseParallelGC -XX:NewSize=32m -XX:GCTimeRatio=19)
 fi
 if ((version >= 24)); then
   jvm+=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow)

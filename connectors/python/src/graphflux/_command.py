@@ -112,8 +112,9 @@ def _flags(version: int) -> list[str]:
     own = os.environ.get("GRAPHFLUX_JAVA_OPTS", "")
     given = " ".join([own, os.environ.get("JAVA_TOOL_OPTIONS", ""), os.environ.get("JDK_JAVA_OPTIONS", "")])
     flags = ["--add-opens=java.base/java.nio=ALL-UNNAMED"]
+    flags += ["-XX:MaxInlineLevel=6", "-XX:FreqInlineSize=120", "-XX:InlineSmallCode=1000"]
     if not re.search(r"-XX:\+Use.*GC", given):
-        flags.append("-XX:+UseParallelGC")
+        flags += ["-XX:+UseParallelGC", "-XX:NewSize=32m", "-XX:GCTimeRatio=19"]
     if version >= 24:
         flags += ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
     if _has_huge_pages():

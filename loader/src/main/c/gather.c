@@ -10,7 +10,7 @@
 #define EXPORT(name) __attribute__((visibility("default"))) Java_io_graphflux_memory_internal_NativeGather_##name
 #define INLINE static inline __attribute__((always_inline))
 
-enum { LINE = 64, STAGE = 4096, ROWS_AHEAD = 32, MOST_FETCHED = 1024 };
+enum { LINE = 64, STAGE = 4096, ROWS_AHEAD = 32, STRETCHES_AHEAD = 6, MOST_FETCHED = 1024 };
 
 // The same order as in NativeGather.INSTRUCTIONS.
 enum { PLAIN, SSE2, AVX2, AVX512 };
@@ -115,4 +115,17 @@ void EXPORT(copy)(void* env, void* class, int32_t instructions, int64_t rows, in
 
 void EXPORT(fetch)(void* env, void* class, int64_t rows, int32_t count, int32_t width) {
   for (int i = 0; i < count; i++) fetch(((Rows)rows)[i], width);
+}
+
+// Copies stretches of any length, each an address and a number of bytes.
+void EXPORT(copyStretches)(void* env, void* class, int64_t list, int32_t count, int64_t target) {
+  const struct { const char* start; int64_t bytes; }* stretches = (const void*)list;
+  char* to = (char*)target;
+  for (int i = -STRETCHES_AHEAD; i < count; i++) {
+    if (i + STRETCHES_AHEAD < count) fetch(stretches[i + STRETCHES_AHEAD].start, stretches[i + STRETCHES_AHEAD].bytes);
+    if (i >= 0) {
+      memcpy(to, stretches[i].start, stretches[i].bytes);
+      to += stretches[i].bytes;
+    }
+  }
 }

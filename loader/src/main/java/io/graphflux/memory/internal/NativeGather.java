@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.memory.util.MemoryUtil;
 import org.slf4j.LoggerFactory;
 
@@ -33,15 +34,49 @@ public final class NativeGather {
   private static final ThreadLocal<Region> ADDRESSES =
       ThreadLocal.withInitial(() -> Space.COLLECTED.allocate((long) ROWS_AT_ONCE * Long.BYTES));
 
-  private static volatile boolean hasCopied;
+  /** The most that the library has done in this process: nothing, prefetching, or copying. */
+  private static final AtomicInteger USE = new AtomicInteger();
 
   private NativeGather() {}
 
   /** How this process has gathered rows so far. */
   public static String describe() {
-    return BEST < 0
-        ? "java"
-        : hasCopied ? "native (" + INSTRUCTIONS.get(BEST) + ")" : "java, with native prefetch";
+    return switch (USE.get()) {
+      case 0 -> "java";
+      case 1 -> "java, with native prefetch";
+      default -> "native (" + INSTRUCTIONS.get(BEST) + ")";
+    };
+  }
+
+  private static void noteUse(int use) {
+    if (USE.get() < use) {
+      USE.accumulateAndGet(use, Math::max);
+    }
+  }
+
+  /** Copies ids that are mostly adjacent, unless a file is involved, and tells whether it has. */
+  static boolean gatherStretches(Rows rows, RowIds ids, Region target) {
+    if (target.isOfFile || rows.chunkOf(ids.get(0)).isOfFile) {
+      return false;
+    }
+    Region list = ADDRESSES.get();
+    long[] chunks = rows.addresses();
+    long width = rows.width();
+    long to = target.at(0, ids.size() * width);
+    for (int done = 0; done < ids.size(); ) {
+      long start = to + done * width;
+      int count = 0;
+      for (; done < ids.size() && count < ROWS_AT_ONCE / 2; count++) {
+        long first = ids.get(done);
+        int adjacent = rows.runAt(first, ids.stretchAt(done));
+        list.putLong(2L * count * Long.BYTES, rows.address(chunks, first));
+        list.putLong((2L * count + 1) * Long.BYTES, adjacent * width);
+        done += adjacent;
+      }
+      copyStretches(list.address, count, start);
+    }
+    noteUse(2);
+    return true;
   }
 
   /**
@@ -70,9 +105,7 @@ public final class NativeGather {
             (long) ids.size() * width >= STREAMED_FROM);
       }
     }
-    if (!isOfFile && !hasCopied) {
-      hasCopied = true;
-    }
+    noteUse(isOfFile ? 1 : 2);
   }
 
   private static void listAddresses(
@@ -120,6 +153,8 @@ public final class NativeGather {
 
   private static native void copy(
       int instructions, long rows, int count, int width, long to, boolean streams);
+
+  private static native void copyStretches(long list, int count, long to);
 
   private static native void fetch(long rows, int count, int width);
 }

@@ -16,15 +16,17 @@ final class RowCopy {
 
   static void gather(Rows rows, RowIds ids, Region target) {
     long to = target.at(0, (long) ids.size() * rows.width());
-    if (ids.areMostlyAdjacent()) {
-      gatherStretches(rows, ids, to);
-    } else {
+    boolean suitsC =
+        rows.width() > Long.BYTES && ids.size() >= FEWEST_FOR_C && NativeGather.BEST >= 0;
+    if (!ids.areMostlyAdjacent()) {
       rows.checkEach(ids.size(), ids::get);
-      if (rows.width() > Long.BYTES && ids.size() >= FEWEST_FOR_C && NativeGather.BEST >= 0) {
+      if (suitsC) {
         NativeGather.gather(NativeGather.BEST, rows, ids, target);
       } else {
         gatherSingly(rows, ids, to);
       }
+    } else if (!suitsC || !NativeGather.gatherStretches(rows, ids, target)) {
+      gatherStretches(rows, ids, to);
     }
     Reference.reachabilityFence(target);
     Reference.reachabilityFence(rows);

@@ -69,6 +69,29 @@ class NativeGatherTest {
   }
 
   @Test
+  void stretchesOfAdjacentRowsAreCopiedInOrder() {
+    Random random = new Random(3);
+    byte[] source = new byte[1000 * 36];
+    random.nextBytes(source);
+    Rows rows = Rows.allocate(Space.COLLECTED, 1000, 36);
+    rows.chunk(0).put(0, source);
+    for (int stretches : new int[] {1, 5, 5000}) {
+      int[] ids =
+          random
+              .ints(stretches, 0, 960)
+              .flatMap(first -> IntStream.rangeClosed(first, first + first % 40))
+              .toArray();
+      byte[] expected = new byte[ids.length * 36 + 64];
+      IntStream.range(0, ids.length)
+          .forEach(i -> System.arraycopy(source, ids[i] * 36, expected, i * 36, 36));
+      Region block = Space.COLLECTED.allocate(expected.length);
+
+      assertThat(NativeGather.gatherStretches(rows, new IntList(ids), block)).isTrue();
+      assertThat(Arrays.mismatch(block.toByteArray(), expected)).isEqualTo(-1);
+    }
+  }
+
+  @Test
   void anIdOutOfRangeIsRefusedBeforeCSeesIt() {
     Rows rows = Rows.allocate(Space.COLLECTED, 100, 400);
     for (int wrong : new int[] {-1, 100}) {
