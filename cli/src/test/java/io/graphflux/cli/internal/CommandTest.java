@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.graphflux.internal.Json;
 import io.graphflux.sample.Plan;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -137,6 +138,13 @@ class CommandTest {
                 .get("batch_size")
                 .int32())
         .isEqualTo(3);
+  }
+
+  @Test
+  void benchEndsAfterOneEpochIfAsked() {
+    Json report = Call.json("bench", store, "--one-epoch --seconds 9999 --json");
+    assertThat(report.get("nodes_per_batch").int32()).isEqualTo(3);
+    assertThat(report.get("gather").text()).matches("java.*|native.*");
   }
 
   @Test
