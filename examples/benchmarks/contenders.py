@@ -125,7 +125,7 @@ def whole_process(run: Callable[[], object]) -> Timed:
 
 def first_batch(setting: Setting, workload: str, graph: str) -> Timed:
     flags = (*FLAGS[workload].split(), "--limit", "1", "--format", "arrow")
-    command = (GRAPHFLUX, "sample", store(setting.folder, graph, "float32"), *flags)
+    command: list[str | Path] = [GRAPHFLUX, "sample", store(setting.folder, graph, "float32"), *flags]
     return whole_process(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
 
 
