@@ -1,6 +1,7 @@
 import ctypes
 import os
 import shutil
+import signal
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,8 @@ CHECKOUT = Path(__file__).resolve().parents[3]
 os.environ.setdefault("GRAPHFLUX_JAVA_OPTS", "-XX:TieredStopAtLevel=1")
 # They also gain from the class-data archive, which would come late if it had to wait for idle cores.
 _class_archive._NICENESS = 0
+# A shell's background job ignores Ctrl-C, which some tests send to this process.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -45,6 +46,7 @@ final class Front implements AutoCloseable {
 
   private final ServerSocket listener;
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("front"));
+  private final Future<?> accepting;
   private volatile Address worker;
 
   interface Way {
@@ -158,19 +160,20 @@ final class Front implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    threads.submit(
-        () -> {
-          while (true) {
-            Socket client = listener.accept();
-            connections.add(client);
-            if (listener.isClosed()) {
-              hangUp();
-              connections.remove(client);
-              return null;
-            }
-            threads.submit(() -> serve(client));
-          }
-        });
+    accepting =
+        threads.submit(
+            () -> {
+              while (true) {
+                Socket client = listener.accept();
+                connections.add(client);
+                if (listener.isClosed()) {
+                  hangUp();
+                  connections.remove(client);
+                  return null;
+                }
+                threads.submit(() -> serve(client));
+              }
+            });
   }
 
   private Void serve(Socket client) throws Exception {
@@ -242,6 +245,10 @@ final class Front implements AutoCloseable {
   @Override
   public void close() throws IOException {
     listener.close();
+    // The system takes connections for as long as a thread is still inside accept().
+    while (!accepting.isDone()) {
+      Thread.yield();
+    }
     hangUp();
     threads.shutdownNow();
   }
