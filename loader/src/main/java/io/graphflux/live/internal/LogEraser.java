@@ -139,7 +139,7 @@ final class LogEraser {
                   section.sources.array()[row],
                   edges.destinationIndex,
                   section.destinations.array()[row])
-              : erased.among(table.index, first + row, table.index, first + row);
+              : erased.at(table, first + row);
       for (int place = 0; !nodes.isEmpty() && place < section.columns.size(); place++) {
         blank(nodes, table.columns.get(place), section.columns.get(place), row);
       }
@@ -175,7 +175,7 @@ final class LogEraser {
                         ? idsByKey.getOrDefault(List.of(table.index, nodes.getText(row)), -1)
                         : nodes.getLong(row);
                 if (id >= 0 && erased.has(table, id)) {
-                  found.addAll(erased.among(table.index, id, table.index, id));
+                  found.addAll(erased.at(table, id));
                   lost.set(row);
                 }
               }

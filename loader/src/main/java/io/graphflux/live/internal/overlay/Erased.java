@@ -137,6 +137,12 @@ public final class Erased {
     return !nodes.isEmpty() && nodes.containsKey(PairTable.pair(type.index, (int) id));
   }
 
+  /** The node with this id if it is erased, or else none. */
+  public List<Erasure.Node> at(Table type, long id) {
+    Erasure.Node node = nodes.get(PairTable.pair(type.index, (int) id));
+    return node == null ? List.of() : List.of(node);
+  }
+
   /** Those among two nodes, each a part and an id. */
   public List<Erasure.Node> among(int part, long id, int otherPart, long otherId) {
     Erasure.Node one = nodes.get(PairTable.pair(part, (int) id));
@@ -149,7 +155,7 @@ public final class Erased {
   /** By id, the erased nodes that a row is, or is an edge of. */
   public LongFunction<List<Erasure.Node>> behind(Table table) {
     if (!(table instanceof EdgeTable edges)) {
-      return id -> among(table.index, id, table.index, id);
+      return id -> at(table, id);
     }
     LongUnaryOperator sources = edges.ends(true);
     LongUnaryOperator destinations = edges.ends(false);
