@@ -45,7 +45,13 @@ public final class Workers implements SampleSource {
   private static final Duration LONGEST = Duration.ofDays(365);
   private static final ClientSettings DEFAULTS =
       new ClientSettings(
-          Duration.ofSeconds(10), Duration.ofSeconds(30), null, null, true, OptionalLong.empty());
+          Duration.ofSeconds(10),
+          Duration.ofSeconds(30),
+          null,
+          null,
+          true,
+          OptionalLong.empty(),
+          512L << 20);
 
   private final Flux<List<Endpoint>> workers;
   private final ClientSettings settings;
@@ -140,6 +146,18 @@ public final class Workers implements SampleSource {
     return new Workers(workers, settings.withSharedMemory(allowed));
   }
 
+  /**
+   * If these workers hold shards: how much memory each loader, or a worker whose peers they are,
+   * may fill with the rows that it fetches most often. It is 512 MiB by default, and 0 keeps none.
+   */
+  public Workers rowCache(long bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException(
+          "The rowCache cannot be " + bytes + " bytes. Give a size, or 0 to keep no rows.");
+    }
+    return new Workers(workers, settings.withRowCache(bytes));
+  }
+
   private Workers with(SslContext tls) {
     return new Workers(workers, settings.withTls(tls));
   }
@@ -166,7 +184,7 @@ public final class Workers implements SampleSource {
     return connect(
         connections ->
             RemoteSource.open(
-                connections, workers, Samplers.withKnownVersion(plan, flow.samplers())));
+                connections, workers, Samplers.withKnownVersion(plan, flow.samplers()), flow));
   }
 
   @Internal
@@ -185,7 +203,14 @@ public final class Workers implements SampleSource {
   }
 
   Peers asPeers(HeldShards held) {
-    return connect(connections -> new Peers(connections, workers, held));
+    return connect(
+        connections ->
+            new Peers(
+                connections,
+                workers,
+                held.layout().shardCount(),
+                held.outline().info().version(),
+                true));
   }
 
   Replication replicate(Path store, Preload preload) {

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.graphflux.batch.Batch;
+import io.graphflux.feature.FeatureSource;
+import io.graphflux.frame.ColumnType;
+import io.graphflux.frame.ElementType;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
@@ -39,6 +42,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -49,6 +53,7 @@ import reactor.core.publisher.Sinks;
 /** Workers that each hold some shards, and ask each other for the rest. */
 class ShardWorkersTest {
   private static final Graph GRAPH = RandomGraphs.communities(3000, 10, 16, 3, 1);
+  private static final Graph WIDE = RandomGraphs.communities(3000, 10, 256, 3, 1);
   private static final Plan PLAN =
       Plan.nodes("all").fanout(5, 5, 5).batchSize(100).columns("x", "y", "e_id");
 
@@ -57,6 +62,7 @@ class ShardWorkersTest {
   private final MeterRegistry registry = new SimpleMeterRegistry();
   private final Sinks.Many<List<String>> addresses = Sinks.many().replay().latest();
   private final List<Worker> workers = new ArrayList<>();
+  private long workersCache;
   private Flow flow = Flow.defaults().threads(1).metrics(registry);
 
   @AfterEach
@@ -82,7 +88,11 @@ class ShardWorkersTest {
     opened.push(held);
     Worker worker =
         Worker.start(
-            held, all(), new InetSocketAddress("127.0.0.1", port), flow, Access.defaults());
+            held,
+            all().rowCache(workersCache),
+            new InetSocketAddress("127.0.0.1", port),
+            flow,
+            Access.defaults());
     opened.push(worker);
     workers.add(worker);
     addresses.tryEmitNext(workers.stream().map(Worker::address).toList());
@@ -132,11 +142,106 @@ class ShardWorkersTest {
     List<String> digests = Growing.digests(Workers.at(asked.address()), PLAN);
 
     assertThat(digests).hasSize(30).isEqualTo(whole(graph, PLAN));
-    assertThat(
-            registry.find("graphflux.worker.shard.requests").counters().stream()
-                .mapToDouble(Counter::count)
-                .sum())
-        .isEqualTo(30 * (3 + 1) * 3);
+    assertThat(total("shard.requests")).isEqualTo(30 * (3 + 1) * 3);
+  }
+
+  private double total(String counter) {
+    return registry.find("graphflux.worker." + counter).counters().stream()
+        .mapToDouble(Counter::count)
+        .sum();
+  }
+
+  /** The bytes that an epoch takes from shards, after checking its batches. */
+  private double bytesOfAnEpoch(Loader loader, List<String> expected) {
+    double before = total("shard.bytes");
+    assertThat(Growing.digests(loader)).isEqualTo(expected);
+    return total("shard.bytes") - before;
+  }
+
+  @Test
+  void rowsGoStraightFromTheirShardsToATrainerThatKnowsAllWorkers() {
+    Path store = saved(WIDE, 3);
+    IntStream.range(0, 3).forEach(shard -> start(store, shard));
+    List<String> expected = whole(WIDE, PLAN);
+
+    try (Loader loader = Loader.of(all().rowCache(0), PLAN)) {
+      bytesOfAnEpoch(loader, expected);
+      double before = total("bytes");
+      double fromShards = bytesOfAnEpoch(loader, expected);
+
+      assertThat(total("bytes") - before).isPositive().isLessThan(fromShards / 10);
+    }
+  }
+
+  @Test
+  void aTrainersCacheSparesTheBytesOfItsHotRowsAndChangesNoBatch() {
+    Path store = saved(WIDE, 3);
+    IntStream.range(0, 3).forEach(shard -> start(store, shard));
+    List<String> expected = whole(WIDE, PLAN);
+    double uncached;
+    try (Loader loader = Loader.of(all().rowCache(0), PLAN)) {
+      bytesOfAnEpoch(loader, expected);
+      uncached = bytesOfAnEpoch(loader, expected);
+    }
+
+    try (Loader half = Loader.of(all().rowCache(3000 * 512), PLAN);
+        Loader full = Loader.of(all(), PLAN)) {
+      await().until(() -> bytesOfAnEpoch(half, expected) < 0.6 * uncached);
+      await().until(() -> bytesOfAnEpoch(full, expected) < 0.1 * uncached);
+      assertThat(bytesOfAnEpoch(half, expected)).isGreaterThan(0.2 * uncached);
+    }
+  }
+
+  @Test
+  void aWorkersCacheServesATrainerThatKnowsOnlyItAndTakesInAFurtherColumn() {
+    workersCache = 1 << 30;
+    Path store = saved(WIDE, 3);
+    Workers one = Workers.at(start(store, 0).address());
+    start(store, 1, 2);
+
+    for (Plan plan : List.of(PLAN.columns("y"), PLAN)) {
+      List<String> expected = whole(WIDE, plan);
+      try (Loader ids =
+              Loader.of(
+                  one, plan.columns(plan.equals(PLAN) ? new String[] {"e_id"} : new String[0]));
+          Loader loader = Loader.of(one, plan)) {
+        double before = total("shard.bytes");
+        Growing.digests(ids);
+        double forIds = total("shard.bytes") - before;
+        await().until(() -> bytesOfAnEpoch(loader, expected) < 1.05 * forIds);
+      }
+    }
+  }
+
+  @Test
+  void batchesComeWholeOnceTheOnlyListedWorkerOfAShardIsGone() {
+    Path store = saved(GRAPH, 2);
+    Worker asked = start(store, 0);
+    Worker listed = start(store, 1);
+    start(store, 1);
+    List<String> expected = whole(GRAPH, PLAN);
+
+    try (Loader loader =
+        Loader.of(Workers.at(asked.address(), listed.address()).rowCache(0), PLAN)) {
+      bytesOfAnEpoch(loader, expected);
+      listed.close();
+      assertThat(Growing.digests(loader)).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void aColumnOfYourOwnJoinsThoseThatComeFromShards() {
+    Path store = saved(GRAPH, 2);
+    IntStream.range(0, 2).forEach(shard -> start(store, shard));
+    FeatureSource ids =
+        request ->
+            IntStream.range(0, request.size())
+                .forEach(row -> request.rows().putLong(row * Long.BYTES, request.id(row)));
+    UnaryOperator<SampleSource> with =
+        source -> source.withFeatures("node", "y", ColumnType.of(ElementType.INT64), "1", ids);
+
+    assertThat(Growing.digests(with.apply(all()), PLAN))
+        .isEqualTo(Growing.digests(with.apply(SampleSource.of(GRAPH)), PLAN));
   }
 
   @Test

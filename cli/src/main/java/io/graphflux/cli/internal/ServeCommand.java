@@ -73,6 +73,8 @@ final class ServeCommand implements Callable<Integer> {
       description = "How long a replaced store stays after a loader last asked for it (3600).")
   double keepReplaced = 3600;
 
+  @Mixin RowCacheOption rowCache = new RowCacheOption();
+
   @Mixin FlowOptions flowOptions = new FlowOptions();
 
   @Mixin SamplerJars samplerJars = new SamplerJars();
@@ -117,7 +119,7 @@ final class ServeCommand implements Callable<Integer> {
             .preload(flowOptions.preload)
             .keepReplaced(Seconds.of(keepReplaced))
             .shards(shards);
-    return peers.isEmpty() ? served : served.peers(secured(Workers.at(peers)));
+    return peers.isEmpty() ? served : served.peers(secured(rowCache.applyTo(Workers.at(peers))));
   }
 
   private Workers secured(Workers plain) {

@@ -44,10 +44,13 @@ final class WorkerOptions {
       description = "Take every batch through the socket, even on this machine.")
   boolean noSharedMemory;
 
+  @Mixin RowCacheOption rowCache = new RowCacheOption();
+
   @Mixin TokenOptions tokenOptions = new TokenOptions();
 
   Workers workers() {
     Workers workers = Workers.at(requireNonNull(addresses)).sharedMemory(!noSharedMemory);
+    workers = rowCache.applyTo(workers);
     workers = timeout == null ? workers : workers.timeout(Seconds.of(timeout));
     workers = patience == null ? workers : workers.patience(Seconds.of(patience));
     workers = tokenOptions.token().map(workers::token).orElse(workers);

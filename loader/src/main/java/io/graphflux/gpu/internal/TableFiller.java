@@ -3,12 +3,17 @@ package io.graphflux.gpu.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.feature.GraphFeatures;
+import io.graphflux.graph.internal.ColumnRef;
+import io.graphflux.graph.internal.HotRows;
+import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.BlockPool;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.block.SampleField;
+import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.source.PooledRequester;
 import java.util.ArrayList;
@@ -91,7 +96,8 @@ final class TableFiller implements AutoCloseable {
       return true;
     }
     if (rest.stream().mapToLong(this::wholeBytes).sum() > room) {
-      rest.removeIf(Predicate.not(hotRows(columns)::wasHit));
+      HotRows counts = hotRows(columns);
+      rest.removeIf(column -> !counts.wasHit(refOf(column).part()));
     }
     while (!rest.isEmpty() && wholeBytes(rest.get(0)) <= room) {
       room -= wholeBytes(rest.get(0));
@@ -99,10 +105,13 @@ final class TableFiller implements AutoCloseable {
         return false;
       }
     }
-    Map<SampleField, BitSet> chosen =
-        rest.isEmpty() ? Map.of() : hotRows(columns).choose(rest, room);
-    for (Map.Entry<SampleField, BitSet> part : chosen.entrySet()) {
-      if (!hold(part.getKey(), part.getValue())) {
+    Map<ColumnRef, BitSet> chosen =
+        rest.isEmpty()
+            ? Map.of()
+            : hotRows(columns)
+                .choose(rest.stream().map(TableFiller::refOf).toList(), room, Table::overhead);
+    for (SampleField column : rest) {
+      if (chosen.containsKey(refOf(column)) && !hold(column, chosen.get(refOf(column)))) {
         return false;
       }
     }
@@ -124,13 +133,16 @@ final class TableFiller implements AutoCloseable {
 
   private HotRows hotRows(List<SampleField> columns) {
     if (hot == null) {
-      HotRows counts = new HotRows(columns, features.graph());
+      HotRows counts = new HotRows(features.graph());
       for (int index = 0; index < PRESAMPLES; index++) {
         presample(
             index,
             everything,
             sample -> {
-              counts.count(sample);
+              for (String type : columns.stream().map(SampleField::owner).distinct().toList()) {
+                int[] ids = sample.column(Scope.NODES, type, Names.NODE_ID).toIntArray();
+                counts.count(new Part.Nodes(type), new IntList(ids));
+              }
               return counts;
             });
       }
@@ -170,6 +182,10 @@ final class TableFiller implements AutoCloseable {
     try (PooledRequester order = new PooledRequester(pool, held, null)) {
       return use.apply(requireNonNull(presamples.sample(index, order).block()));
     }
+  }
+
+  private static ColumnRef refOf(SampleField column) {
+    return new ColumnRef(new Part.Nodes(column.owner()), column.name());
   }
 
   private Object identityOf(SampleField column) {

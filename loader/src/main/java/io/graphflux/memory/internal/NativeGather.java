@@ -21,7 +21,7 @@ public final class NativeGather {
   /** The place of the best that this processor has, or -1 without the library. */
   static final int BEST = load();
 
-  private static final int ROWS_AT_ONCE = 4096;
+  static final int ROWS_AT_ONCE = 4096;
 
   /**
    * So many bytes would push the next rows out of the caches, and be gone before anyone reads them.
@@ -106,6 +106,19 @@ public final class NativeGather {
       }
     }
     noteUse(isOfFile ? 1 : 2);
+  }
+
+  /** Likewise for the rows at the first so many addresses, which lie in no file. */
+  static void gather(long[] addresses, int count, int width, Region target, long offset) {
+    Region list = ADDRESSES.get();
+    list.buffer().asLongBuffer().put(addresses, 0, count);
+    long to = target.at(offset, (long) count * width);
+    if (target.isOfFile) {
+      copyFromFile(list.address, count, width, to);
+    } else {
+      copy(BEST, list.address, count, width, to, target.size() >= STREAMED_FROM);
+    }
+    noteUse(target.isOfFile ? 1 : 2);
   }
 
   private static void listAddresses(

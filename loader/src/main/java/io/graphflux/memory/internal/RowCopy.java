@@ -1,11 +1,12 @@
 package io.graphflux.memory.internal;
 
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /** Gathers rows: copies scattered ones to one place, a short run at a time. */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
-final class RowCopy {
+public final class RowCopy {
   private static final int RUN_BYTES = 16 << 10;
   private static final int LONGEST_RUN = 512;
 
@@ -16,8 +17,7 @@ final class RowCopy {
 
   static void gather(Rows rows, RowIds ids, Region target) {
     long to = target.at(0, (long) ids.size() * rows.width());
-    boolean suitsC =
-        rows.width() > Long.BYTES && ids.size() >= FEWEST_FOR_C && NativeGather.BEST >= 0;
+    boolean suitsC = suitsC(rows.width(), ids.size());
     if (!ids.areMostlyAdjacent()) {
       rows.checkEach(ids.size(), ids::get);
       if (suitsC) {
@@ -30,6 +30,39 @@ final class RowCopy {
     }
     Reference.reachabilityFence(target);
     Reference.reachabilityFence(rows);
+  }
+
+  /**
+   * Copies rows from several parts of one width, none of them in a file: at each place, that row of
+   * that part.
+   */
+  public static void interleave(Rows[] parts, int[] partAt, int[] rowAt, Region target) {
+    int width = parts[0].width();
+    if (Arrays.stream(parts).anyMatch(part -> part.width() != width || part.isMapped())) {
+      throw new IllegalArgumentException("The parts differ in width, or are mapped");
+    }
+    long to = target.at(0, (long) rowAt.length * width);
+    boolean suitsC = suitsC(width, rowAt.length);
+    long[][] addresses = Arrays.stream(parts).map(Rows::addresses).toArray(long[][]::new);
+    long[] run = new long[suitsC ? NativeGather.ROWS_AT_ONCE : runLength(width)];
+    for (int done = 0; done < rowAt.length; done += run.length) {
+      int n = Math.min(run.length, rowAt.length - done);
+      for (int i = 0; i < n; i++) {
+        int part = partAt[done + i];
+        run[i] = parts[part].address(addresses[part], rowAt[done + i]);
+      }
+      if (suitsC) {
+        NativeGather.gather(run, n, width, target, (long) done * width);
+      } else {
+        copy(run, n, width, to + (long) done * width);
+      }
+    }
+    Reference.reachabilityFence(target);
+    Reference.reachabilityFence(parts);
+  }
+
+  private static boolean suitsC(int width, int count) {
+    return width > Long.BYTES && count >= FEWEST_FOR_C && NativeGather.BEST >= 0;
   }
 
   private static void gatherStretches(Rows rows, RowIds ids, long to) {

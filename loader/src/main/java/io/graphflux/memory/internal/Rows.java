@@ -297,7 +297,7 @@ public final class Rows implements Values {
   }
 
   /** How many of the {@code n} rows from {@code first} on lie in one chunk. */
-  int runAt(long first, int n) {
+  public int runAt(long first, int n) {
     Objects.checkFromIndexSize(first, n, count);
     return (int) Math.min(n, mask - (first & mask) + 1);
   }

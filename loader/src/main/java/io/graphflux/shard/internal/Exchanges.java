@@ -19,8 +19,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts one request to each of some shards at once, and waits for all answers. */
-final class Exchanges {
-  private final HeldShards held;
+final class Exchanges implements AutoCloseable {
+  private final int shardCount;
+  private final @Nullable HeldShards held;
   private final OtherShards others;
 
   /**
@@ -29,10 +30,14 @@ final class Exchanges {
    */
   private final BlockPool pool = new BlockPool(Long.MAX_VALUE, () -> {});
 
-  Exchanges(HeldShards held, OtherShards others) {
+  Exchanges(int shardCount, @Nullable HeldShards held, OtherShards others) {
+    this.shardCount = shardCount;
     this.held = held;
     this.others = others;
-    held.outline().lifetime().beforeFree(pool::close);
+  }
+
+  boolean holds(int shard) {
+    return held != null && held.holds(shard);
   }
 
   /** The answers to one round, which owns every block that any attempt took. */
@@ -67,13 +72,13 @@ final class Exchanges {
     try {
       requests.forEach(
           (shard, request) -> {
-            if (!held.holds(shard)) {
+            if (!holds(shard)) {
               calls.put(shard, others.ask(shard, request.toBytes(), round::reserve));
             }
           });
       requests.forEach(
           (shard, request) -> {
-            if (held.holds(shard)) {
+            if (held != null && held.holds(shard)) {
               round.answers.put(
                   shard,
                   requireNonNull(held.answerHere(shard, request.toBytes(), round::reserve))
@@ -91,7 +96,7 @@ final class Exchanges {
 
   Round askAll(ByteWriter request) {
     return ask(
-        IntStream.range(0, held.layout().shardCount())
+        IntStream.range(0, shardCount)
             .boxed()
             .collect(Collectors.toMap(shard -> shard, shard -> request)));
   }
@@ -107,5 +112,10 @@ final class Exchanges {
           ? known
           : new GraphFluxException("A shard failed: " + e.getCause(), e);
     }
+  }
+
+  @Override
+  public void close() {
+    pool.close();
   }
 }

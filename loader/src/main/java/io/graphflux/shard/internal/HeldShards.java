@@ -128,7 +128,7 @@ public final class HeldShards {
 
   /** The graph, with the shards that are not held here asked through {@code others}. */
   public Snapshot snapshot(OtherShards others) {
-    return new ShardSnapshot(this, new Exchanges(this, others));
+    return new ShardSnapshot(this, others);
   }
 
   public void verify() {

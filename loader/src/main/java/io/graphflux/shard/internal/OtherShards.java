@@ -10,4 +10,9 @@ public interface OtherShards {
    * Gives a shard's answer, in a block from the reservation. Cancelling the future ends the call.
    */
   CompletableFuture<Block> ask(int shard, byte[] request, Reservation reservation);
+
+  /** How much memory may hold their hot rows. */
+  default long cacheBytes() {
+    return 0;
+  }
 }

@@ -42,28 +42,13 @@ final class ShardGathering implements AutoCloseable {
   private record Group(RowIds rows, Dealt dealt, List<ShardLayout.Place> columns) {}
 
   /** A column's rows as each shard gave them. */
-  private record Piece(Dealt dealt, Values[] byShard) {}
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Piece(Dealt dealt, Values[] byShard) {}
 
   ShardGathering(ShardLayout layout, Exchanges exchanges, List<Source> sources) {
     this.layout = layout;
     this.exchanges = exchanges;
     this.sources = sources;
-  }
-
-  /** Copies the rows of the i-th column, which has numbers. */
-  void write(int i, Region target) {
-    Piece piece = fetched(i);
-    long width = sources.get(i).type.rowBytes();
-
-    for (int shard = 0; shard < piece.byShard.length; shard++) {
-      int[] places = piece.dealt.placesIn(shard);
-      if (places.length > 0) {
-        Region rows = piece.byShard[shard].buffers(0).get(0);
-        for (int row = 0; row < places.length; row++) {
-          target.put(places[row] * width, rows, row * width, width);
-        }
-      }
-    }
   }
 
   /** The i-th column, which has single integers. */
@@ -114,7 +99,7 @@ final class ShardGathering implements AutoCloseable {
     return Texts.of(offsets, bytes, piece.dealt.shards.length);
   }
 
-  private Piece fetched(int i) {
+  Piece fetched(int i) {
     if (round == null) {
       sources.forEach(this::group);
       Map<Integer, ByteWriter> requests = new TreeMap<>();

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param outEdges whether nodes have their out-edges too
  */
 public record ShardLayout(GraphInfo graph, int shardCount, boolean outEdges) {
-  private static final int MOST_SHARDS = 4096;
+  public static final int MOST_SHARDS = 4096;
 
   static final String NODES = "nodes";
   static final String EDGES = "edges";

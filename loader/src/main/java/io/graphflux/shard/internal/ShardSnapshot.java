@@ -49,13 +49,16 @@ final class ShardSnapshot implements Snapshot {
   private final Graph graph;
   private final GraphSnapshot outline;
   private final Exchanges exchanges;
+  private final ShardFeatures features;
   private final Map<ColumnRef, long[]> keptSplits = new ConcurrentHashMap<>();
 
-  ShardSnapshot(HeldShards held, Exchanges exchanges) {
+  ShardSnapshot(HeldShards held, OtherShards others) {
     layout = held.layout();
     graph = held.outline();
     outline = new GraphSnapshot(graph);
-    this.exchanges = exchanges;
+    exchanges = new Exchanges(layout.shardCount(), held, others);
+    features = new ShardFeatures(layout, exchanges, others.cacheBytes());
+    graph.lifetime().beforeFree(features::close);
   }
 
   @Override
@@ -233,21 +236,12 @@ final class ShardSnapshot implements Snapshot {
 
   @Override
   public void read(FeatureRequest request) {
-    readAll(List.of(request));
+    features.read(request);
   }
 
   @Override
   public void readAll(List<FeatureRequest> requests) {
-    List<ShardGathering.Source> sources =
-        requests.stream()
-            .map(FeatureRequest::wanted)
-            .map(rows -> sourceOf(rows.column(), rows.ids()))
-            .toList();
-    try (ShardGathering all = new ShardGathering(layout, exchanges, sources)) {
-      for (int i = 0; i < requests.size(); i++) {
-        all.write(i, requests.get(i).target());
-      }
-    }
+    features.readAll(requests);
   }
 
   @Override

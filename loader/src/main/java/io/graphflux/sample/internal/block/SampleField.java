@@ -41,6 +41,11 @@ public record SampleField(Scope scope, String owner, String name, ColumnType typ
     return scope == Scope.NODES && type.rowBytes() > 0 && !Names.isBatchField(name) && !varies;
   }
 
+  /** The field that has the local indices of this held column's missed rows. */
+  SampleField missed() {
+    return new SampleField(Scope.MISSED, owner, name, ColumnType.of(ElementType.INT32));
+  }
+
   /** A list of rows. Its Arrow name is for people; the metadata identifies it. */
   Field toArrow() {
     Map<String, String> metadata =

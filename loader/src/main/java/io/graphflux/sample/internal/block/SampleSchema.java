@@ -1,7 +1,5 @@
 package io.graphflux.sample.internal.block;
 
-import io.graphflux.frame.ColumnType;
-import io.graphflux.frame.ElementType;
 import io.graphflux.memory.internal.IpcFraming;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -94,14 +92,7 @@ public final class SampleSchema {
       List<SampleField> all = new ArrayList<>(whole.fields);
       whole.fields.stream()
           .filter(field -> field.canBeHeld() && rows.find(field.owner(), field.name()).isPresent())
-          .forEach(
-              field ->
-                  all.add(
-                      new SampleField(
-                          Scope.MISSED,
-                          field.owner(),
-                          field.name(),
-                          ColumnType.of(ElementType.INT32))));
+          .forEach(field -> all.add(field.missed()));
       if (rows.drawsHops()) {
         all.add(SampleField.REQUEST);
       }

@@ -2,6 +2,7 @@ package io.graphflux.stream.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.frame.ColumnType;
@@ -13,26 +14,19 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Sha256;
-import io.graphflux.memory.internal.BlockPool;
-import io.graphflux.memory.internal.MemoryWait;
 import io.graphflux.sample.Plan;
-import io.graphflux.sample.internal.block.HeldRows;
-import io.graphflux.sample.internal.block.OwnColumn;
-import io.graphflux.sample.internal.block.SampleBlock;
+import io.graphflux.sample.internal.block.OwnColumns;
 import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.SampleSchema;
 import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.sample.internal.plan.Identity;
 import io.graphflux.sample.internal.plan.PlanKey;
-import io.graphflux.sample.internal.program.DeviceHops;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.SampleSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
 
 /**
  * A source with one node column of a user's. The source behind it is asked to leave that column
@@ -40,7 +34,9 @@ import reactor.core.publisher.Mono;
  */
 public final class OwnFeatures implements SampleSource {
   private final SampleSource inner;
-  private final OwnColumn own;
+  private final SampleField field;
+  private final FeatureSource features;
+  private final OwnColumns own;
   private final String type;
   private final String name;
   private final String version;
@@ -61,10 +57,9 @@ public final class OwnFeatures implements SampleSource {
     this.type = type;
     this.name = name;
     this.version = requireNonNull(version);
-    own =
-        new OwnColumn(
-            new SampleField(Scope.NODES, type, name, ArrowFields.plain(rowType).asIndex(-1, false)),
-            requireNonNull(features));
+    this.features = requireNonNull(features);
+    field = new SampleField(Scope.NODES, type, name, ArrowFields.plain(rowType).asIndex(-1, false));
+    own = new OwnColumns(List.of(field), this::read);
   }
 
   @Override
@@ -75,7 +70,7 @@ public final class OwnFeatures implements SampleSource {
   private GraphInfo withColumn(GraphInfo graph) {
     TypeInfo nodes = new Part.Nodes(type).info(graph);
     Map<String, ColumnType> columns = new LinkedHashMap<>(nodes.columns());
-    ColumnType replaced = columns.put(name, own.field().type());
+    ColumnType replaced = columns.put(name, field.type());
     if (replaced != null && replaced.element() == ElementType.TEXT) {
       throw new IllegalArgumentException(
           "The column "
@@ -99,7 +94,7 @@ public final class OwnFeatures implements SampleSource {
   private GraphFeatures withColumn(GraphFeatures graph) {
     try {
       return graph.with(
-          withColumn(graph.graph()), type, name, own::read, List.of(own.source(), version));
+          withColumn(graph.graph()), type, name, this::read, List.of(features, version));
     } catch (RuntimeException e) {
       graph.close();
       throw e;
@@ -137,7 +132,7 @@ public final class OwnFeatures implements SampleSource {
       Identity without = open.identity();
       SampleSchema schema = own.in(open.schema());
       return new BatchSource.Epochs(
-          new WithColumn<>(open.batches(), flow),
+          completing(open.batches(), flow),
           withColumn(open.graph()),
           schema,
           new Identity(
@@ -145,7 +140,7 @@ public final class OwnFeatures implements SampleSource {
                   .add(without.plan())
                   .add(type)
                   .add(name)
-                  .add(own.field().type().toString())
+                  .add(field.type().toString())
                   .finish(),
               new Sha256().add(without.reads()).add(version).finish(),
               without.sampler()),
@@ -163,7 +158,7 @@ public final class OwnFeatures implements SampleSource {
       return inner.openQueries(plan, flow);
     }
     BatchSource.Queries open = inner.openQueries(forGraph(plan), flow);
-    return new BatchSource.Queries(new WithColumn<>(open.batches(), flow), open.planId());
+    return new BatchSource.Queries(completing(open.batches(), flow), open.planId());
   }
 
   @Override
@@ -173,87 +168,15 @@ public final class OwnFeatures implements SampleSource {
             + " themselves, and add your column with Transform.gather.");
   }
 
-  /** What a trainer holds, and what the source behind this one is then told. */
-  private record Asking(HeldRows held, HeldRows withOwn) {}
-
-  private Asking asking(HeldRows held) {
-    return new Asking(held, held.with(HeldRows.Entry.unwanted(type, name)));
+  private <R> BatchSource<R> completing(BatchSource<R> batches, Flow flow) {
+    return new Completing<>(batches, own, this::withColumn, flow);
   }
 
-  /** The threads that add the column, and the memory of samples that wait for them. */
-  private final class WithColumn<R> implements BatchSource<R> {
-    private final BatchSource<R> batches;
-    private final SamplerThreads threads;
-    private final BlockPool pool;
-    private volatile Asking asking = asking(HeldRows.NONE);
-
-    WithColumn(BatchSource<R> batches, Flow flow) {
-      this.batches = batches;
-      threads = new SamplerThreads(flow.threads());
-      pool = new BlockPool(flow.memory(), () -> {});
-    }
-
-    @Override
-    public Mono<Answer> sample(R request, Requester requester) {
-      Asking last = asking;
-      Asking now = last.held.equals(requester.held()) ? last : asking(requester.held());
-      asking = now;
-      // No trainer holds these blocks, so the wait for one always ends.
-      return Mono.using(
-          () -> new PooledRequester(pool, now.withOwn, requester),
-          step ->
-              step.untilItFits(() -> batches.sample(request, step), MemoryWait.ENDLESS)
-                  .flatMap(answer -> addTo(answer, requester)),
-          PooledRequester::close);
-    }
-
-    private Mono<Answer> addTo(Answer answer, Requester requester) {
-      SampleBlock sample = answer.block();
-      // A worker that did not know what is held has sent everything.
-      HeldRows held = sample.schema().held().isEmpty() ? HeldRows.NONE : requester.held();
-      return threads.run(
-          requester,
-          reservation -> {
-            SampleBlock block =
-                sample
-                    .lifetime()
-                    .<@Nullable SampleBlock>pinned(
-                        () ->
-                            own.addTo(sample, own.in(sample.schema()).holding(held), reservation));
-            return block == null ? null : new Answer(block, answer.graphVersion());
-          });
-    }
-
-    @Override
-    public GraphFeatures features() {
-      return withColumn(batches.features());
-    }
-
-    @Override
-    public DeviceHops onDevice() {
-      return batches.onDevice();
-    }
-
-    @Override
-    public int parallelism() {
-      return Math.max(batches.parallelism(), threads.count());
-    }
-
-    @Override
-    public void checkGraph() {
-      batches.checkGraph();
-    }
-
-    @Override
-    public void checkFiles() {
-      batches.checkFiles();
-    }
-
-    @Override
-    public void close() {
-      batches.close();
-      threads.close();
-      pool.close();
+  /** A row that the source does not write is zeros, and never what an earlier batch left there. */
+  private void read(FeatureRequest request) {
+    if (request.size() > 0) {
+      request.target().zero(0, request.target().size());
+      features.read(request);
     }
   }
 }

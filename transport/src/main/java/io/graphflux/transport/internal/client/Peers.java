@@ -5,7 +5,6 @@ import io.graphflux.draw.internal.DrawKeys;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Reservation;
-import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.shard.internal.OtherShards;
 import io.graphflux.transport.internal.wire.PlanReceipt;
 import io.graphflux.transport.internal.wire.Protocol;
@@ -27,8 +26,8 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientResponse;
 
 /**
- * A worker's way to the shards that it does not hold: a fleet of the other workers, with a loader's
- * failover.
+ * The way of a worker or a trainer to the shards that it does not hold: a pool of their workers,
+ * with a loader's failover.
  */
 public final class Peers implements OtherShards, AutoCloseable {
   /**
@@ -48,12 +47,35 @@ public final class Peers implements OtherShards, AutoCloseable {
   private final Set<Integer> missing = ConcurrentHashMap.newKeySet();
   private final WorkerPool fleet;
 
-  public Peers(Connections connections, Flux<List<Endpoint>> workers, HeldShards held) {
+  /** {@code logs} is false where another pool already tells of the same workers' faults. */
+  public Peers(
+      Connections connections,
+      Flux<List<Endpoint>> workers,
+      int shardCount,
+      String version,
+      boolean logs) {
     this.connections = connections;
-    shardCount = held.layout().shardCount();
-    version = held.outline().info().version();
+    this.shardCount = shardCount;
+    this.version = version;
     fleet =
-        new WorkerPool(new Roster(connections, this::join), connections.settings(), workers, false);
+        new WorkerPool(
+            new Roster(connections, this::join, logs), connections.settings(), workers, false);
+  }
+
+  int shardCount() {
+    return shardCount;
+  }
+
+  /** Whether each shard is held by some worker that has answered. */
+  boolean haveEveryShard() {
+    synchronized (holdings) {
+      return holdings.values().stream().flatMap(Set::stream).distinct().count() == shardCount;
+    }
+  }
+
+  @Override
+  public long cacheBytes() {
+    return connections.settings().rowCache();
   }
 
   private Mono<Integer> join(WorkerClient worker) {

@@ -2,7 +2,9 @@ package io.graphflux.transport.internal.client;
 
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.sample.Plan;
+import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.plan.Identity;
+import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.source.Answer;
 import io.graphflux.stream.internal.source.BatchSource;
 import io.graphflux.stream.internal.source.Requester;
@@ -25,7 +27,7 @@ public final class RemoteSource {
   private RemoteSource() {}
 
   public static BatchSource.Epochs open(
-      Connections connections, Flux<List<Endpoint>> workers, Plan plan) {
+      Connections connections, Flux<List<Endpoint>> workers, Plan plan, Flow flow) {
     PlanSender sender = new PlanSender(plan);
     List<WorkerClient> first = connections.first(workers);
     Connections.Poll<GraphReport> graphs = connections.askForGraphs(first);
@@ -55,13 +57,24 @@ public final class RemoteSource {
     receipts.agreeing().values().removeIf(other -> !pinned.matches(other));
     roster.addAll(first, graphs, receipts, PlanReceipt::threads, false);
     WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, false);
-    return new BatchSource.Epochs(
+    BatchSource<BatchSource.InEpoch> batches =
         new RemoteBatches<>(
             connections,
             pool,
             () -> graph,
             (request, requester) ->
-                pool.fetch(batch(receipt, graph, request, requester), requester)),
+                pool.fetch(batch(receipt, graph, request, requester), requester));
+    int shards = graphs.chosen().shards();
+    List<SampleField> columns =
+        receipt.schema().fields().stream().filter(SampleField::canBeHeld).toList();
+    if (shards > 0 && !columns.isEmpty()) {
+      Peers holders =
+          new Peers(
+              new Connections(connections.settings()), workers, shards, graph.version(), false);
+      batches = new DirectRows(batches, columns, graph, holders, flow);
+    }
+    return new BatchSource.Epochs(
+        batches,
         graph,
         receipt.schema(),
         new Identity(receipt.id(), receipt.reads(), receipt.sampler()),

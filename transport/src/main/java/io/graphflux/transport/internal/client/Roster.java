@@ -21,9 +21,15 @@ import reactor.core.publisher.Mono;
 final class Roster {
   private final Connections connections;
   private final Admission admission;
+  private final boolean logs;
   private final Map<Endpoint, WorkerConnection> members = new LinkedHashMap<>();
 
   Roster(Connections connections, Admission admission) {
+    this(connections, admission, true);
+  }
+
+  Roster(Connections connections, Admission admission, boolean logs) {
+    this.logs = logs;
     this.connections = connections;
     this.admission = admission;
   }
@@ -44,7 +50,7 @@ final class Roster {
       ToIntFunction<T> threads,
       boolean warns) {
     for (WorkerClient worker : first) {
-      WorkerConnection member = new WorkerConnection(worker);
+      WorkerConnection member = new WorkerConnection(worker, logs);
       members.put(worker.endpoint(), member);
       T answer = joined.agreeing().get(worker);
       RuntimeException fault = joined.faults().getOrDefault(worker, graphs.faults().get(worker));
@@ -70,7 +76,7 @@ final class Roster {
     listed.forEach(
         endpoint ->
             members.computeIfAbsent(
-                endpoint, absent -> new WorkerConnection(connections.to(endpoint))));
+                endpoint, absent -> new WorkerConnection(connections.to(endpoint), logs)));
     return gone;
   }
 

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.NOPLogger;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 
@@ -18,7 +19,7 @@ import reactor.core.Disposables;
  * System#nanoTime}'s.
  */
 final class WorkerConnection {
-  private static final Logger LOG = LoggerFactory.getLogger(WorkerConnection.class);
+
   private static final long FIRST_BACKOFF = Duration.ofMillis(100).toNanos();
   private static final long LONGEST_BACKOFF = Duration.ofSeconds(2).toNanos();
 
@@ -35,6 +36,7 @@ final class WorkerConnection {
   /** Cancels the sending of the plan. */
   final Disposable.Swap joining = Disposables.swap();
 
+  private final Logger log;
   private State state = State.DOWN;
   private int threads;
   private int inFlight;
@@ -52,7 +54,8 @@ final class WorkerConnection {
     READY
   }
 
-  WorkerConnection(WorkerClient client) {
+  WorkerConnection(WorkerClient client, boolean logs) {
+    log = logs ? LoggerFactory.getLogger(WorkerConnection.class) : NOPLogger.NOP_LOGGER;
     this.client = client;
   }
 
@@ -138,7 +141,7 @@ final class WorkerConnection {
 
   void served() {
     if (backoff > FIRST_BACKOFF) {
-      LOG.info("Worker {} serves batches again.", client.endpoint());
+      log.info("Worker {} serves batches again.", client.endpoint());
     }
     backoff = FIRST_BACKOFF;
   }
@@ -155,7 +158,7 @@ final class WorkerConnection {
         && (backoff == FIRST_BACKOFF
             || Stream.of(HttpResponseStatus.CONFLICT, HttpResponseStatus.UNAUTHORIZED)
                 .anyMatch(status -> Refusal.has(status, cause.getCause()) != lastHad(status)))) {
-      LOG.warn("{}", leftOut(cause));
+      log.warn("{}", leftOut(cause));
     }
     state = State.DOWN;
     lastError = cause;

@@ -15,6 +15,7 @@ import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedTable;
+import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.internal.source.Answer;
 import io.graphflux.stream.internal.source.FeedState;
@@ -88,12 +89,16 @@ public final class SampleService implements AutoCloseable {
   }
 
   GraphReport graph(Versions.Found found) {
+    HeldShards held = found.graph().shards();
     History history = found.history();
     return new GraphReport(
         found.snapshot().info(),
         history.isLive(),
         history.latest().commit(),
-        history.oldest().commit());
+        history.oldest().commit(),
+        held == null || held.numbers().size() == held.layout().shardCount()
+            ? 0
+            : held.layout().shardCount());
   }
 
   public Meters meters() {

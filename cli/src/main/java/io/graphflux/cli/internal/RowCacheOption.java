@@ -1,0 +1,20 @@
+package io.graphflux.cli.internal;
+
+import io.graphflux.transport.Workers;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flag that sizes the cache in front of other processes' shards. */
+final class RowCacheOption {
+  @Option(
+      names = "--row-cache",
+      paramLabel = "SIZE",
+      converter = FlowOptions.Size.class,
+      description =
+          "Memory for the rows that are most often fetched from shards; 0 keeps none (512MiB).")
+  @Nullable Long bytes;
+
+  Workers applyTo(Workers workers) {
+    return bytes == null ? workers : workers.rowCache(bytes);
+  }
+}
