@@ -31,17 +31,18 @@ class Case:
     shards: int
     cached: bool = True
     knows_all: bool = True
+    over_tcp: bool = False
 
     def __str__(self) -> str:
         if not self.shards:
-            return "One worker, whole"
+            return f"One whole worker, {'over TCP' if self.over_tcp else 'through shared memory'}"
         route = "" if self.knows_all else ", through one worker"
         return f"{self.shards} shards{'' if self.cached else ', no cache'}{route}"
 
 
 WHOLE, BASE, UNCACHED, FINE = Case(0), Case(4), Case(4, cached=False), Case(32)
 CHECKS = (Case(8, cached=False), Case(64))
-CASES = (WHOLE, BASE, UNCACHED, Case(4, knows_all=False), FINE, *CHECKS)
+CASES = (WHOLE, Case(0, over_tcp=True), BASE, UNCACHED, Case(4, knows_all=False), FINE, *CHECKS)
 
 
 def free_addresses(count: int) -> list[str]:
@@ -92,6 +93,7 @@ def measure(store: Path, case: Case, warm_up: float, seconds: float) -> Run:
         known = ",".join(addresses if case.knows_all else addresses[:1])
         flags = ["--warm-up", str(warm_up), "--seconds", str(seconds), "--json"]
         flags += [] if case.cached else ["--row-cache", "0"]
+        flags += ["--no-shared-memory"] if case.over_tcp else []
         command = [str(GRAPHFLUX), "bench", "--workers", known, *PLAN, *flags]
         trainer = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
         while trainer.poll() is None and totals(addresses, workers, trainer.pid)["batches"] == 0:

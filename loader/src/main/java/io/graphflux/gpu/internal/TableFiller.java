@@ -5,15 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.feature.GraphFeatures;
 import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.HotRows;
-import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Setting;
 import io.graphflux.memory.internal.BlockPool;
-import io.graphflux.memory.internal.IntList;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.sample.internal.block.SampleField;
-import io.graphflux.sample.internal.block.Scope;
 import io.graphflux.stream.internal.BatchOrigin;
 import io.graphflux.stream.internal.source.PooledRequester;
 import java.util.ArrayList;
@@ -140,8 +137,8 @@ final class TableFiller implements AutoCloseable {
             everything,
             sample -> {
               for (String type : columns.stream().map(SampleField::owner).distinct().toList()) {
-                int[] ids = sample.column(Scope.NODES, type, Names.NODE_ID).toIntArray();
-                counts.count(new Part.Nodes(type), new IntList(ids));
+
+                counts.count(new Part.Nodes(type), sample.nodeIds(type));
               }
               return counts;
             });

@@ -65,9 +65,9 @@ final class RowCache implements AutoCloseable {
     /** For each word of {@link #present}, the rows before it. */
     private final int[] before;
 
-    private Table(BitSet ids, Rows rows) {
+    private Table(BitSet ids, long nodes, Rows rows) {
       this.rows = rows;
-      present = ids.toLongArray();
+      present = Arrays.copyOf(ids.toLongArray(), (int) (nodes / Long.SIZE + 1));
       before = new int[present.length];
       for (int word = 1; word < present.length; word++) {
         before[word] = before[word - 1] + Long.bitCount(present[word - 1]);
@@ -78,13 +78,24 @@ final class RowCache implements AutoCloseable {
       return (nodes / Long.SIZE + 1) * (Long.BYTES + Integer.BYTES);
     }
 
-    /** A node's row, or -1. */
-    int rowOf(int id) {
-      int word = id / Long.SIZE;
-      long bit = 1L << id;
-      return word < present.length && (present[word] & bit) != 0
-          ? before[word] + Long.bitCount(present[word] & (bit - 1))
-          : -1;
+    /**
+     * Writes each node's row, or -1, and gives the nodes that have none. No branch depends on a
+     * hit.
+     */
+    IntList find(RowIds ids, int[] rowAt) {
+      IntList missed = new IntList();
+      int[] misses = missed.reserve(ids.size());
+      int count = 0;
+      for (int place = 0; place < rowAt.length; place++) {
+        int id = (int) ids.get(place);
+        long word = present[id >>> 6];
+        int isMissed = (int) (~word >>> id) & 1;
+        rowAt[place] = (before[id >>> 6] + Long.bitCount(word & ((1L << id) - 1))) | -isMissed;
+        misses[count] = id;
+        count += isMissed;
+      }
+      missed.resize(count);
+      return missed;
     }
   }
 
@@ -198,7 +209,7 @@ final class RowCache implements AutoCloseable {
               type,
               requireNonNull(rows.range(first, count))));
     }
-    return new Table(chosen, rows);
+    return new Table(chosen, column.part().info(graph).count(), rows);
   }
 
   @Override

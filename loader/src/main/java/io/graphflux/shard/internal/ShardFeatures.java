@@ -4,7 +4,6 @@ import io.graphflux.feature.FeatureRequest;
 import io.graphflux.feature.FeatureSource;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.ColumnRef;
-import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.RowCopy;
 import io.graphflux.memory.internal.RowIds;
 import io.graphflux.memory.internal.Rows;
@@ -83,20 +82,8 @@ public final class ShardFeatures implements FeatureSource, AutoCloseable {
       this.table = table;
       RowIds ids = request.wanted().ids();
       rows = new int[ids.size()];
-      if (table == null) {
-        Arrays.fill(rows, -1);
-        missed = ids;
-        return;
-      }
-      IntList misses = new IntList();
-      for (int place = 0; place < rows.length; place++) {
-        int id = (int) ids.get(place);
-        rows[place] = table.rowOf(id);
-        if (rows[place] < 0) {
-          misses.add(id);
-        }
-      }
-      missed = misses;
+      Arrays.fill(rows, -1);
+      missed = table == null ? ids : table.find(ids, rows);
     }
 
     ShardGathering.Source misses() {

@@ -72,10 +72,7 @@ public record OwnColumns(List<SampleField> fields, FeatureSource source) {
     Map<String, IntList> nodeIds = new HashMap<>();
     List<FeatureRequest> requests = new ArrayList<>();
     for (SampleField field : fields) {
-      IntList ids =
-          nodeIds.computeIfAbsent(
-              field.owner(),
-              type -> new IntList(sample.column(Scope.NODES, type, Names.NODE_ID).toIntArray()));
+      IntList ids = nodeIds.computeIfAbsent(field.owner(), type -> sample.nodeIds(type));
       ColumnRows all = ColumnRows.ofNodes(field.owner(), field.name(), ids);
       Optional<IntList> missed =
           schema.heldOf(field).map(entry -> entry.missed(ids, Snapshot.UNCHANGED));

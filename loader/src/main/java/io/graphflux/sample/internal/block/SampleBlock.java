@@ -10,12 +10,14 @@ import io.graphflux.internal.PlanLimitException;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.Sha256;
 import io.graphflux.memory.internal.Block;
+import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Reservation;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.memory.internal.Values;
+import java.nio.IntBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -187,6 +189,14 @@ public final class SampleBlock {
 
   public Column column(SampleField field) {
     return column(field.scope(), field.owner(), field.name());
+  }
+
+  /** A copy of a type's node ids. The caller pins the sample. */
+  public IntList nodeIds(String type) {
+    IntBuffer view = column(Scope.NODES, type, Names.NODE_ID).buffer().asIntBuffer();
+    int[] ids = new int[view.remaining()];
+    view.get(ids);
+    return new IntList(ids);
   }
 
   /** The node columns of which the block lacks the held rows. */
