@@ -1,6 +1,7 @@
 package io.graphflux.memory.internal;
 
 import io.graphflux.internal.Crc32c;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -40,6 +41,7 @@ public final class BlockChecks {
   private final AtomicInteger unchecked;
   private final AtomicLong rowsLookedUp = new AtomicLong();
   private volatile boolean isRead;
+  private volatile boolean isReadSingly;
 
   /**
    * Guards a file's pieces.
@@ -122,6 +124,14 @@ public final class BlockChecks {
     }
   }
 
+  /** From now on a read fetches only its own page from disk, and a check only its own block. */
+  void readSingly() {
+    if (!isReadSingly) {
+      isReadSingly = true;
+      Arrays.stream(pieces).forEach(PageAdvice.RANDOM::give);
+    }
+  }
+
   private void announce() {
     if (!isRead) {
       owner.reading();
@@ -149,6 +159,9 @@ public final class BlockChecks {
     long offset = (long) (block - firstBlocks[piece]) * BLOCK_BYTES;
     int length = (int) Math.min(BLOCK_BYTES, pieces[piece].size() - offset);
     byte[] bytes = SCRATCH.get();
+    if (isReadSingly) {
+      PageAdvice.WILL_NEED.give(pieces[piece].slice(offset, length));
+    }
     try {
       pieces[piece].get(offset, bytes, length);
       MappedReads.check();

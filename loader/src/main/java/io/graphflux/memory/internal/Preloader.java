@@ -19,6 +19,8 @@ public final class Preloader {
 
   private static final Logger LOG = LoggerFactory.getLogger(Preloader.class);
 
+  private static final long FITS_ANYWHERE = 256 << 20;
+
   private final @Nullable Arena arena;
   private final boolean always;
   private final Set<Rows> taken = new HashSet<>();
@@ -40,14 +42,23 @@ public final class Preloader {
 
   /** Tells of rows that are about to be read at random. */
   public synchronized void expect(Collection<Rows> reads) {
-    if (arena == null) {
-      return;
+    List<Rows> mapped = reads.stream().distinct().filter(Rows::isMapped).toList();
+    boolean areNew = mapped.stream().filter(Rows::expectedFirst).count() > 0;
+    if (areNew
+        && !always
+        && byteSize(mapped) > FITS_ANYWHERE
+        && byteSize(mapped) > FreeMemory.bytes()) {
+      // The pages that the kernel reads ahead would only push out those that are needed.
+      mapped.forEach(Rows::readSingly);
+    } else if (arena != null) {
+      preload(mapped, arena);
     }
+  }
+
+  private void preload(List<Rows> mapped, Arena arena) {
     List<Rows> wanted =
-        reads.stream()
-            .distinct()
-            .filter(rows -> rows.isMapped() && !taken.contains(rows))
-            .filter(rows -> always || HugePages.suit(rows.byteSize()))
+        mapped.stream()
+            .filter(rows -> !taken.contains(rows) && (always || HugePages.suit(rows.byteSize())))
             .toList();
     if (wanted.isEmpty()) {
       return;
@@ -69,8 +80,8 @@ public final class Preloader {
       taken.addAll(wanted);
     } else if (needed + byteSize(taken) < free / 4) {
       taken.addAll(wanted);
-      Arena target = arena;
-      Threads.named("preload").newThread(() -> copyIfPossible(wanted, target)).start();
+
+      Threads.named("preload").newThread(() -> copyIfPossible(wanted, arena)).start();
     }
   }
 

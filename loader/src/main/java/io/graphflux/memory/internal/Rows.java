@@ -32,6 +32,8 @@ public final class Rows implements Values {
   /** Whether reads need no more checks, so that this flag is all that they cost. */
   private volatile boolean isChecked;
 
+  private boolean isExpected;
+
   /** Replaced as a whole when rows are preloaded, while readers may go on with the old one. */
   private static final class Chunks {
     final List<Region> regions;
@@ -338,6 +340,19 @@ public final class Rows implements Values {
 
   boolean isMapped() {
     return chunks.mapped;
+  }
+
+  /** Gives true at the first call only. */
+  synchronized boolean expectedFirst() {
+    boolean isFirst = !isExpected;
+    isExpected = true;
+    return isFirst;
+  }
+
+  void readSingly() {
+    if (checks != null) {
+      checks.readSingly();
+    }
   }
 
   void moveTo(Arena arena) {
