@@ -24,6 +24,8 @@ import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,7 @@ public final class Mailbox {
   private static final String ANSWER = ".answer";
   private static final String STARTED = ".started";
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
+  private static final Duration ANSWER_WAITS = Duration.ofMinutes(10);
 
   private final Path folder;
 
@@ -57,25 +60,25 @@ public final class Mailbox {
     Mailbox box = new Mailbox(store);
     String name = UUID.randomUUID().toString();
     try {
-      for (boolean isPosted = false;
-          !Files.exists(box.folder.resolve(name + ANSWER));
-          isPosted = true) {
+      while (!box.has(name + ANSWER)) {
         try (StoreWriter lock = StoreWriter.hold(store)) {
           Files.deleteIfExists(box.folder.resolve(name + REQUEST));
-          if (!Files.exists(box.folder.resolve(name + ANSWER))) {
+          if (!box.has(name + ANSWER)) {
             tryOnFixed(store, request);
+            UnaryOperator<Request.Outcome> asAtFirstTry = box.takeFirstTry(name);
             try (History history = LiveWriter.open(store, lock, null, Preload.NO, false)) {
-              return box.asAtFirstTry(name, history.carryOut(request));
+              return asAtFirstTry.apply(history.carryOut(request));
             }
           }
         } catch (StoreBusyException e) {
-          if (!isPosted) {
+          // The writer answers before it deletes the request, so they are looked for in this order.
+          if (!box.has(name + REQUEST) && !box.has(name + ANSWER)) {
             box.put(name + REQUEST, request);
           }
           LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
         }
       }
-      return box.asAtFirstTry(name, box.takeAnswer(name));
+      return box.takeFirstTry(name).apply(box.takeAnswer(name));
     } catch (IOException e) {
       throw Messages.cannot("write", box.folder, e);
     }
@@ -95,16 +98,17 @@ public final class Mailbox {
   }
 
   /** A second try finds none of the keys that a writer erased before it was killed. */
-  private Request.Outcome asAtFirstTry(String name, Request.Outcome last) throws IOException {
+  private UnaryOperator<Request.Outcome> takeFirstTry(String name) throws IOException {
     Path file = folder.resolve(name + STARTED);
     if (!Files.exists(file)) {
-      return last;
+      return last -> last;
     }
     List<Integer> unknown =
         Json.parse(Files.readAllBytes(file)).as(Request.Outcome.class).unknown();
     Files.delete(file);
-    return new Request.Outcome(
-        last.commit(), last.unknown().stream().filter(Set.copyOf(unknown)::contains).toList());
+    return last ->
+        new Request.Outcome(
+            last.commit(), last.unknown().stream().filter(Set.copyOf(unknown)::contains).toList());
   }
 
   private Request.Outcome takeAnswer(String name) throws IOException {
@@ -131,8 +135,23 @@ public final class Mailbox {
             name.replace(REQUEST, ANSWER),
             answer(Files.readAllBytes(file), request -> writer.carryOut(request, onStart)));
         Files.deleteIfExists(file);
+      } else if (isAbandoned(name)) {
+        Files.deleteIfExists(file);
       }
     }
+  }
+
+  /** Whether a file is for a process that was killed. One that was only paused asks again. */
+  private boolean isAbandoned(String file) {
+    String name = file.replaceFirst("\\..*", "");
+    long since = System.currentTimeMillis() - ANSWER_WAITS.toMillis();
+    return !has(name + REQUEST)
+        && Stream.of(file, name + ANSWER)
+            .allMatch(each -> folder.resolve(each).toFile().lastModified() < since);
+  }
+
+  private boolean has(String name) {
+    return Files.exists(folder.resolve(name));
   }
 
   private static Answer answer(byte[] request, Function<Request, Request.Outcome> writer) {
@@ -145,7 +164,7 @@ public final class Mailbox {
 
   private void putOnce(String name, Record contents) {
     try {
-      if (!Files.exists(folder.resolve(name))) {
+      if (!has(name)) {
         put(name, contents);
       }
     } catch (IOException e) {
