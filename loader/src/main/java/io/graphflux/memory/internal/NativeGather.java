@@ -143,7 +143,7 @@ public final class NativeGather {
         Files.delete(file);
       }
       return bestInstructions();
-    } catch (IOException | LinkageError e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       LoggerFactory.getLogger(NativeGather.class).debug("Java gathers the rows", e);
       return -1;
     }

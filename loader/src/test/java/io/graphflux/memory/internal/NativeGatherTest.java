@@ -1,5 +1,6 @@
 package io.graphflux.memory.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -88,6 +89,31 @@ class NativeGatherTest {
 
       assertThat(NativeGather.gatherStretches(rows, new IntList(ids), block)).isTrue();
       assertThat(Arrays.mismatch(block.toByteArray(), expected)).isEqualTo(-1);
+    }
+  }
+
+  @Test
+  void aJvmThatRefusesNativeCodeGathersInJava() throws Exception {
+    assumeTrue(Runtime.version().feature() >= 24, "This JVM has no flag for that");
+    Process refusing =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "--illegal-native-access=deny",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Gathering.class.getName())
+            .redirectErrorStream(true)
+            .start();
+
+    assertThat(new String(refusing.getInputStream().readAllBytes(), UTF_8)).contains("by java.");
+  }
+
+  static final class Gathering {
+    public static void main(String[] arguments) {
+      Rows.allocate(Space.COLLECTED, 100, 400)
+          .gather(new IntList(new int[1000]), List.of(Space.COLLECTED.allocate(400_000)));
+      System.out.println("Gathered by " + NativeGather.describe() + ".");
     }
   }
 
