@@ -17,6 +17,8 @@ from . import _command
 
 _OPTIONS = ("GRAPHFLUX_JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS")
 _OWN_CHOICES = ("-Xshare", "SharedArchiveFile", "ArchiveClassesAtExit", "DumpLoadedClassList", "-XX:AOT")
+# The JVMs that make an archive get the host's flags, and would take its ports.
+_AGENTS = ("-agent", "-javaagent", "jmxremote")
 _NICENESS = 15
 _PACKAGES = str(Path(__file__).resolve().parents[1])
 
@@ -34,9 +36,11 @@ if os.fork() == 0:
 def apply(command: list[str]) -> list[str]:
     """The command with its archive if there is one, and else as it is. A failure only costs speed."""
     options = " ".join(os.environ.get(name, "") for name in _OPTIONS)
-    if not any(choice in options for choice in _OWN_CHOICES):
+    if not any(choice in options for choice in _OWN_CHOICES + _AGENTS):
         with contextlib.suppress(OSError, RuntimeError):
             archive = path_for(command)
+            if not _is_fit(archive):
+                return command
             if not archive.exists():
                 _make_later(archive)
             elif archive.stat().st_size > 0:
@@ -56,6 +60,14 @@ def path_for(command: list[str]) -> Path:
     return cache / "graphflux" / "classes" / f"{name}.jsa"
 
 
+def _is_fit(archive: Path) -> bool:
+    """An archive is code, so no other user may own it or its folders. To the JVM, a colon starts another."""
+    paths = [archive, *archive.parents[:3]]
+    return ":" not in str(archive) and all(
+        each.stat().st_uid == os.geteuid() for each in paths if each.exists()
+    )
+
+
 def _make_later(archive: Path) -> None:
     """Raises OSError while another process makes an archive."""
     import fcntl
@@ -63,7 +75,8 @@ def _make_later(archive: Path) -> None:
     # In a frozen program, sys.executable is the program itself.
     if getattr(sys, "frozen", False) or not sys.executable:
         return
-    archive.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for folder in reversed(archive.parents[:3]):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with open(archive.with_name("lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         starter = subprocess.Popen(

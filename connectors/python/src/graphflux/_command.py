@@ -112,6 +112,8 @@ def _flags(version: int) -> list[str]:
     own = os.environ.get("GRAPHFLUX_JAVA_OPTS", "")
     given = " ".join([own, os.environ.get("JAVA_TOOL_OPTIONS", ""), os.environ.get("JDK_JAVA_OPTIONS", "")])
     flags = ["--add-opens=java.base/java.nio=ALL-UNNAMED"]
+    if not re.search("-Xlog|-verbose|PrintGC", given):
+        flags += ["-Xlog:disable", "-Xlog:all=warning:stderr"]
     flags += ["-XX:MaxInlineLevel=6", "-XX:FreqInlineSize=120", "-XX:InlineSmallCode=1000"]
     if not re.search(r"-XX:\+Use.*GC", given):
         flags += ["-XX:+UseParallelGC", "-XX:NewSize=32m", "-XX:GCTimeRatio=19"]
