@@ -15,7 +15,7 @@ from measuring import GRAPHFLUX, Run, output
 
 Timed = Callable[[], Run]
 
-EXAMPLES = Path(__file__).resolve().parents[1]
+HERE = Path(__file__).resolve().parent
 TENTH = "products-tenth"
 FLAGS = {
     "sample": "--fanout 15,10,5 --columns none",
@@ -28,7 +28,7 @@ FLAGS = {
 # A peer's Python runs these two, so that the peers' own code picks the positives and makes the graph.
 WRITE_POSITIVES = """
 import numpy as np
-from common import link_positives
+from workloads import link_positives
 edges = np.load(sys.argv[2])
 pairs = edges[:, link_positives(edges.shape[1]).numpy()].T
 np.savetxt(sys.argv[3], pairs, fmt="%d", delimiter=",", header="src,dst", comments="")
@@ -44,7 +44,6 @@ homogeneous(np.random.default_rng(0), Path(sys.argv[2]), 244_903, 6_440_000, 100
 
 @dataclass(frozen=True)
 class Setting:
-    scripts: Path
     folder: Path
     seconds: float
     warm_up: float
@@ -53,7 +52,7 @@ class Setting:
 def with_peers_code(setting: Setting, program: str, *arguments: Path) -> None:
     whole = f"import sys\nsys.path.insert(0, sys.argv[1])\n{program}"
     python = setting.folder / "pyg/bin/python"
-    subprocess.run([python, "-B", "-c", whole, setting.scripts, *arguments], check=True)
+    subprocess.run([python, "-B", "-c", whole, HERE, *arguments], check=True)
 
 
 @cache
@@ -108,10 +107,12 @@ def remote(setting: Setting, workload: str, graph: str, *flags: str) -> Timed:
 
 
 def peer(setting: Setting, name: str, workload: str, graph: str, one_epoch: bool = False) -> Timed:
-    runner = (setting.folder / name / "bin/python", "-B", Path(__file__).with_name("peer.py"))
-    call = (setting.scripts / f"bench_{name}.py", setting.folder / "graphs" / graph, workload)
-    mode = "epoch" if one_epoch else str(setting.warm_up)
-    return lambda: output(*runner, mode, *call, "--seconds", str(setting.seconds))
+    os.environ["DGLBACKEND"] = "pytorch"
+    script = (setting.folder / name / "bin/python", "-B", HERE / f"bench_{name}.py")
+    timing = (
+        ["--one-epoch"] if one_epoch else [f"--warm-up={setting.warm_up}", f"--seconds={setting.seconds}"]
+    )
+    return lambda: output(*script, setting.folder / "graphs" / graph, workload, *timing)
 
 
 def whole_process(run: Callable[[], object]) -> Timed:
@@ -130,14 +131,8 @@ def first_batch(setting: Setting, workload: str, graph: str) -> Timed:
 
 
 def from_python(setting: Setting, graph: str) -> Timed:
-    call = (setting.folder / "pyg/bin/python", "-B", Path(__file__).with_name("python_load.py"))
+    call = (setting.folder / "pyg/bin/python", "-B", HERE / "python_load.py")
     return lambda: output(*call, setting.folder / "graphs" / graph, "--seconds", str(setting.seconds))
-
-
-def bandwidth(setting: Setting) -> Timed:
-    program, source = setting.folder / "bandwidth", setting.scripts / "bandwidth.c"
-    subprocess.run(["cc", "-O2", "-march=native", "-fopenmp", source, "-o", program], check=True)
-    return lambda: output(program)
 
 
 def blocks_read() -> int:
@@ -156,7 +151,7 @@ def scaling(setting: Setting, graph: str, mode: str, cold: bool = False) -> Time
                     while file.read(1 << 24):
                         pass
         before = blocks_read()
-        figures = output(EXAMPLES / "run", "benchmarks/Scaling", opened, mode)
+        figures = output(HERE.parent / "run", "benchmarks/Scaling", opened, mode)
         return {**figures, "bytes_from_disk": 512 * (blocks_read() - before)}
 
     return run
@@ -184,8 +179,7 @@ def prepare(setting: Setting, contender: str, workload: str, graph: str) -> Time
         "our epoch": lambda: whole_process(local(*on, "--one-epoch")),
         "pyg's epoch": lambda: whole_process(peer(setting, "pyg", workload, graph, one_epoch=True)),
         "dgl's epoch": lambda: whole_process(peer(setting, "dgl", workload, graph, one_epoch=True)),
-        "socket": lambda: lambda: output(sys.executable, setting.scripts / "loopback.py"),
-        "memory": lambda: bandwidth(setting),
+        "socket": lambda: lambda: output(sys.executable, HERE / "loopback.py"),
         "scratch": lambda: scaling(setting, graph, "scratch"),
         "cached": lambda: scaling(setting, graph, "epoch"),
         "on disk": lambda: scaling(setting, graph, "epoch", cold=True),

@@ -1,6 +1,6 @@
 """Time `graphflux import` beside PyG and pandas, at two sizes, and print its peak anonymous memory.
 
-Linux only. docs/performance.md says how to prepare the two folders.
+Linux only. docs/performance.md says how to prepare the folder.
 """
 
 import argparse
@@ -81,7 +81,6 @@ def compare(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scripts", type=Path, help="holds bench_pyg.py")
     parser.add_argument("folder", type=Path, help="holds the environment pyg, and graphs")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
@@ -99,7 +98,14 @@ def main() -> None:
 
     def pyg() -> Run:
         run = output(
-            python, "-B", args.scripts / "bench_pyg.py", arrays[0], "sample", "--stock", "--seconds=.1"
+            python,
+            "-B",
+            Path(__file__).with_name("bench_pyg.py"),
+            arrays[0],
+            "sample",
+            "--stock",
+            "--seconds=.1",
+            "--warm-up=.1",
         )
         return {"seconds": run["load_build_s"]}
 

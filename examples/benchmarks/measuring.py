@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 Run = dict[str, float]
@@ -47,6 +47,15 @@ def watch_others() -> Callable[[], float]:
 
     start, before = time.monotonic(), seconds()
     return lambda: (seconds() - before) / (time.monotonic() - start)
+
+
+def take(sizes: Iterator[tuple[int, int]], seconds: float) -> Run:
+    """The rate and mean size of the batches that come in this time, each given as its nodes and edges."""
+    taken, since = [], time.perf_counter()
+    while (elapsed := time.perf_counter() - since) < seconds:
+        taken.append(next(sizes))
+    nodes, edges = (statistics.fmean(each) for each in zip(*taken, strict=True))
+    return {"batches_per_s": len(taken) / elapsed, "nodes_per_batch": nodes, "edges_per_batch": edges}
 
 
 def undisturbed(measure: Callable[[], Run]) -> Run:

@@ -1,6 +1,6 @@
 """Run GraphFlux, PyG and DGL in turn on the same graphs, and print medians, spread and ratios.
 
-Linux only. docs/performance.md says how to prepare the two folders.
+Linux only. docs/performance.md says how to prepare the folder.
 """
 
 import argparse
@@ -62,10 +62,6 @@ def beside_peers(ours: Runs, pyg: Runs, dgl: Runs) -> list[str]:
     return [*rates(ours, pyg, dgl), f"**{lead(ours, pyg, dgl):.2f}×**", *sizes]
 
 
-def limits(memory: Runs, socket: Runs) -> list[str]:
-    return [spread(memory, "memcpy_gb_per_s"), spread(memory, "gather_gb_per_s"), gigabytes(socket)]
-
-
 def fewer_bytes(labor: Runs, half: Runs, pyg: Runs, dgl: Runs) -> list[str]:
     with_labor = [
         *rates(labor),
@@ -117,7 +113,6 @@ def from_disk(cold: Runs, warm: Runs) -> list[str]:
 
 TABLES = {
     "peers": Table(WORKLOADS, RIVALS, "GraphFlux|PyG|DGL|Ratio|Nodes a batch|Edges a batch", beside_peers),
-    "limits": Table(LOADS[1:], ("memory", "socket"), "Copy, GB/s|Gather, GB/s|Bare socket, GB/s", limits),
     "labor": Table(
         LOADS,
         ("16-bit LABOR", "16-bit", "pyg", "dgl"),
@@ -175,16 +170,15 @@ def main() -> None:
     graphs = sorted({graph for table in TABLES.values() for _, graph in table.rows})
     workloads = sorted({workload for workload, _ in WORKLOADS})
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scripts", type=Path, help="holds the peers' scripts, bandwidth.c and loopback.py")
     parser.add_argument("folder", type=Path, help="holds the environments pyg and dgl, and graphs")
     parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES, help="tables to print")
     parser.add_argument("--workloads", nargs="+", choices=workloads, default=workloads)
     parser.add_argument("--graphs", nargs="+", choices=graphs, default=graphs)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=5, help="how long each loader is timed")
+    parser.add_argument("--seconds", type=float, default=3, help="how long each loader is timed")
     parser.add_argument("--warm-up", type=float, default=3, help="seconds from each side's first batch")
     args = parser.parse_args()
-    setting = Setting(args.scripts, args.folder, args.seconds, args.warm_up)
+    setting = Setting(args.folder, args.seconds, args.warm_up)
     rows = {
         name: [each for each in TABLES[name].rows if each[0] in args.workloads and each[1] in args.graphs]
         for name in args.only

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measuring import watch_others
+from measuring import take, watch_others
 from torch_geometric.data import Data
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "connectors/python/src"))
@@ -36,18 +36,9 @@ def main() -> None:
         sizes = ((batch.num_nodes, batch.num_edges) for _ in itertools.count() for batch in loader)
         next(sizes)
         first_batch = time.perf_counter() - start
-
-        def take(seconds: float) -> tuple[list[tuple[int, int]], float]:
-            taken, since = [], time.perf_counter()
-            while (elapsed := time.perf_counter() - since) < seconds:
-                taken.append(next(sizes))
-            return taken, elapsed
-
-        take(WARM_UP_SECONDS)
-        timed, elapsed = take(args.seconds)
-    nodes, edges = np.mean(timed, axis=0)
-    figures = {"nodes_per_batch": nodes, "edges_per_batch": edges, "first_batch_s": first_batch}
-    print(json.dumps({"batches_per_s": len(timed) / elapsed, "cores_used_by_others": others(), **figures}))
+        take(sizes, WARM_UP_SECONDS)
+        run = take(sizes, args.seconds)
+    print(json.dumps({**run, "cores_used_by_others": others(), "first_batch_s": first_batch}))
 
 
 if __name__ == "__main__":
