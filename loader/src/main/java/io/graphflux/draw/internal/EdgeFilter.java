@@ -16,6 +16,7 @@ import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Search;
 import io.graphflux.memory.internal.Space;
 import java.util.List;
 import java.util.function.LongPredicate;
@@ -125,7 +126,7 @@ public final class EdgeFilter {
         .forEachGroup(
             (owner, start, end) -> {
               int visible = select(start, end);
-              int[] order = entryTimes == null ? null : RadixSort.order(times.array(), visible);
+              int[] order = entryTimes == null ? null : Search.order(times.array(), visible);
               for (int rank = 0; rank < visible; rank++) {
                 int from = order == null ? rank : order[rank];
                 long to = next[0]++;

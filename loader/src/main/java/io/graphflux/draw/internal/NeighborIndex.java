@@ -1,6 +1,7 @@
 package io.graphflux.draw.internal;
 
 import io.graphflux.memory.internal.PairTable;
+import io.graphflux.memory.internal.RadixSort;
 import java.util.Arrays;
 
 /** Finds the edges that a stored group has with one neighbour. */

@@ -27,12 +27,15 @@ public final class Search {
 
   /** The places of the first {@code count} keys, in ascending order of key and then of place. */
   public static int[] order(long[] keys, int count) {
-    int[] order = new int[count];
-    Arrays.setAll(order, place -> place);
     int rising = 1;
     while (rising < count && keys[rising - 1] <= keys[rising]) {
       rising++;
     }
+    if (rising < count && count >= RadixSort.DIGITS) {
+      return RadixSort.order(keys, count);
+    }
+    int[] order = new int[count];
+    Arrays.setAll(order, place -> place);
     if (rising < count) {
       // A key's rank and its place fit one long, which spares a sort of objects.
       long[] sorted = Arrays.copyOf(keys, count);

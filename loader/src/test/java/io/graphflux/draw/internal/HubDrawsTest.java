@@ -7,7 +7,6 @@ import io.graphflux.Fixtures;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
-import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -211,11 +210,13 @@ class HubDrawsTest {
     assertThat(IntStream.range(0, 9).filter(i -> budget.take(this, 1 << 20))).hasSize(2);
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {0, 20, 31, 32, 33, 50, 63})
-  void aRadixSortGivesTheOrderOfAComparisonSort(int shift) {
-    long[] distinct = new Random(shift).longs(900).map(key -> key >> shift).toArray();
-    long[] keys = new Random(0).ints(5000, 0, 900).mapToLong(i -> distinct[i]).toArray();
-    assertThat(RadixSort.order(keys, 4900)).isEqualTo(Search.order(keys, 4900));
+  @Test
+  void aCollectedHoldersBytesComeBack() throws InterruptedException {
+    IndexBudget budget = new IndexBudget(1 << 20);
+    assertThat(budget.take(new Object(), 1 << 20)).isTrue();
+    while (!budget.take(this, 1 << 20)) {
+      System.gc();
+      Thread.sleep(10);
+    }
   }
 }

@@ -1,21 +1,16 @@
-package io.graphflux.draw.internal;
+package io.graphflux.memory.internal;
 
-import io.graphflux.memory.internal.PairTable;
-import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 
-/** Orders the edges of a hub in linear time. */
-final class RadixSort {
+/** Sorts many keys in linear time. */
+public final class RadixSort {
   private static final int DIGIT_BITS = 11;
-  private static final int DIGITS = 1 << DIGIT_BITS;
+  static final int DIGITS = 1 << DIGIT_BITS;
 
   private RadixSort() {}
 
-  /** As {@link Search#order}. */
+  /** As {@link Search#order}, for at least one key. */
   static int[] order(long[] keys, int count) {
-    if (count < DIGITS) {
-      return Search.order(keys, count);
-    }
     long least = Arrays.stream(keys, 0, count).min().orElseThrow();
     long spread = Arrays.stream(keys, 0, count).max().orElseThrow() - least;
     long[] pairs = new long[count];
@@ -33,7 +28,7 @@ final class RadixSort {
   /**
    * Sorts by the high 32 bits, unsigned, and keeps the order of equals. It writes over the array.
    */
-  static long[] byHighHalf(long[] pairs) {
+  public static long[] byHighHalf(long[] pairs) {
     long[] from = pairs;
     long[] to = new long[pairs.length];
     for (int shift = Integer.SIZE; shift < Long.SIZE; shift += DIGIT_BITS) {
