@@ -2,6 +2,7 @@ package io.graphflux.draw.internal;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -46,26 +47,27 @@ public final class HubIndexes {
   }
 
   private final class Slot<T> {
+    private final long cost;
     private final long bytes;
-    private long entriesUntilBuilt;
-    private boolean hasRoom;
+    private final AtomicLong scanned = new AtomicLong();
     private volatile @Nullable T index;
 
-    Slot(long entriesUntilBuilt, long bytes) {
-      this.entriesUntilBuilt = entriesUntilBuilt;
+    Slot(long cost, long bytes) {
+      this.cost = cost;
       this.bytes = bytes;
     }
 
+    /** The thread whose scan reaches the cost builds, and the others scan meanwhile. */
     @Nullable T get(long scan, Supplier<T> build) {
-      T known = index;
-      return known != null ? known : buildIfDue(scan, build);
-    }
-
-    private synchronized @Nullable T buildIfDue(long scan, Supplier<T> build) {
-      entriesUntilBuilt -= scan;
-      hasRoom = hasRoom || (entriesUntilBuilt <= 0 && budget.take(HubIndexes.this, bytes));
-      if (index == null && hasRoom) {
-        index = build.get();
+      if (index == null) {
+        long before = scanned.getAndAdd(scan);
+        if (before < cost && before + scan >= cost) {
+          if (budget.take(HubIndexes.this, bytes)) {
+            index = build.get();
+          } else {
+            scanned.set(0);
+          }
+        }
       }
       return index;
     }

@@ -1,7 +1,8 @@
 package io.graphflux.draw.internal;
 
-import java.util.Map;
-import java.util.WeakHashMap;
+import io.graphflux.internal.Threads;
+import java.lang.ref.Cleaner;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Bounds the heap of indexes, which make draws faster and never change them. Nothing is evicted: a
@@ -15,19 +16,26 @@ public final class IndexBudget {
   private static final long LARGE = 1 << 20;
 
   private final long bytes;
-  private final Map<Object, Long> held = new WeakHashMap<>();
+  private final AtomicLong used = new AtomicLong();
 
   public IndexBudget(long bytes) {
     this.bytes = bytes;
   }
 
   /** Counts more bytes against a holder if they fit, and tells whether they did. */
-  public synchronized boolean take(Object holder, long more) {
-    long used = held.values().stream().mapToLong(Long::longValue).sum();
-    boolean fits = used + more <= (more < LARGE ? bytes / 2 : bytes);
-    if (fits) {
-      held.merge(holder, more, Long::sum);
+  public boolean take(Object holder, long more) {
+    long limit = more < LARGE ? bytes / 2 : bytes;
+    for (long seen = used.get(); seen + more <= limit; seen = used.get()) {
+      if (used.compareAndSet(seen, seen + more)) {
+        Refunds.CLEANER.register(holder, () -> used.addAndGet(-more));
+        return true;
+      }
     }
-    return fits;
+    return false;
+  }
+
+  /** Starts its thread only when the first index is built. */
+  private static final class Refunds {
+    static final Cleaner CLEANER = Cleaner.create(Threads.named("indexes"));
   }
 }
