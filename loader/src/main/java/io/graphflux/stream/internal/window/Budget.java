@@ -202,7 +202,7 @@ public final class Budget implements AutoCloseable {
     return windows.stream().anyMatch(window -> window.count(Slot.State.MAKING) > 0);
   }
 
-  private boolean isStarving() {
+  boolean isStarving() {
     return windows.stream().anyMatch(Window::isStarving);
   }
 }

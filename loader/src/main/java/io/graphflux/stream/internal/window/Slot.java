@@ -3,6 +3,7 @@ package io.graphflux.stream.internal.window;
 import io.graphflux.batch.Position;
 import io.graphflux.memory.internal.Block;
 import io.graphflux.sample.internal.block.SampleBlock;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -17,6 +18,10 @@ final class Slot {
     READY,
     FAILED
   }
+
+  static final Comparator<Slot> IN_ORDER =
+      Comparator.<Slot>comparingLong(slot -> slot.before.epoch())
+          .thenComparingLong(slot -> slot.before.number());
 
   final long number;
 

@@ -23,6 +23,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
@@ -43,6 +45,11 @@ public final class Window implements Pull<Batch> {
   private final boolean ordered;
   private final Supplier<HeldRows> held;
   private final Deque<Slot> slots = new ArrayDeque<>();
+
+  /** The slots in two of the states, so that no step under the lock walks the whole window. */
+  private final Queue<Slot> idle = new PriorityQueue<>(Slot.IN_ORDER);
+
+  private final List<Slot> making = new ArrayList<>();
   private OptionalLong lastDelivery = OptionalLong.empty();
 
   private boolean trainerWaits;
@@ -121,6 +128,8 @@ public final class Window implements Pull<Batch> {
       closed = true;
       abandoned = List.copyOf(slots);
       abandoned.forEach(slot -> slot.release(State.FAILED));
+      idle.clear();
+      making.clear();
       budget.forget(this);
       budget.signal();
     }
@@ -137,8 +146,7 @@ public final class Window implements Pull<Batch> {
         if (ready() != null || firstToStart() != null) {
           return;
         }
-        boolean wantsMore = count(State.IDLE) > 0 || control.isCapped(budget.affordableWindow());
-        heldBackByMemory |= wantsMore && count(State.MAKING) < source.parallelism();
+        noteIdleThreads();
         boolean stalled = isStarving() && !budget.isBusy();
         TimeUnit.NANOSECONDS.timedWait(budget, wait.nanosLeft());
         if (!stalled) {
@@ -150,6 +158,11 @@ public final class Window implements Pull<Batch> {
     } finally {
       trainerWaits = false;
     }
+  }
+
+  private void noteIdleThreads() {
+    boolean wantsMore = !idle.isEmpty() || control.isCapped(budget.affordableWindow());
+    heldBackByMemory |= trainerWaits && wantsMore && making.size() < source.parallelism();
   }
 
   private void checkHealthy() {
@@ -178,8 +191,7 @@ public final class Window implements Pull<Batch> {
   }
 
   private Batch deliver(Slot slot, long asked) {
-    Slot waiting = slots.stream().filter(other -> !other.equals(slot)).findFirst().orElse(null);
-    Position position = ordered ? slot.after : waiting == null ? schedule.rest() : waiting.before;
+    Position position = ordered ? slot.after : firstOpenBesides(slot);
     Batch batch = new Batch(requireNonNull(slot.sample), slot.number, position);
     slots.remove(slot);
     budget.delivered(batch.sample(), slot.size);
@@ -202,6 +214,14 @@ public final class Window implements Pull<Batch> {
     return batch;
   }
 
+  private Position firstOpenBesides(Slot slot) {
+    return slots.stream()
+        .filter(other -> !other.equals(slot))
+        .map(other -> other.before)
+        .findFirst()
+        .orElse(schedule.rest());
+  }
+
   private void addSlots() {
     int size = control.size();
     if (slots.size() < size) {
@@ -213,6 +233,7 @@ public final class Window implements Pull<Batch> {
         return;
       }
       slots.addLast(slot);
+      idle.add(slot);
     }
   }
 
@@ -220,6 +241,8 @@ public final class Window implements Pull<Batch> {
     List<Slot> admitted = new ArrayList<>();
     for (Slot slot = firstToStart(); slot != null; slot = firstToStart()) {
       slot.state = State.MAKING;
+      idle.remove(slot);
+      making.add(slot);
       admitted.add(slot);
     }
     return admitted;
@@ -230,7 +253,7 @@ public final class Window implements Pull<Batch> {
    * first.
    */
   private @Nullable Slot firstToStart() {
-    Slot slot = slots.stream().filter(each -> each.state == State.IDLE).findFirst().orElse(null);
+    Slot slot = idle.peek();
     if (slot == null || !isNext(slot)) {
       return slot != null && hasTurn() && budget.hasRoomToStart() ? slot : null;
     }
@@ -242,7 +265,7 @@ public final class Window implements Pull<Batch> {
   }
 
   private boolean hasTurn() {
-    return count(State.MAKING) < control.mostInFlight(source.parallelism());
+    return making.size() < control.mostInFlight(source.parallelism());
   }
 
   private void request(Slot slot) {
@@ -285,21 +308,36 @@ public final class Window implements Pull<Batch> {
       if (closed) {
         return List.of();
       }
-      if (sample != null) {
-        slot.state = State.READY;
-        slot.sample = sample;
-        slot.latency = System.nanoTime() - order.start;
-        slot.trip = order.trip(slot.latency);
-      } else {
+      making.remove(slot);
+      if (sample == null) {
         slot.failure = failure;
         if (failure == null) {
-          budget.times().meters().count("retries", "memory");
+          drop(slot);
+        } else {
+          slot.release(State.FAILED);
         }
-        slot.release(failure == null ? State.IDLE : State.FAILED);
+        budget.signal();
+        return List.of();
       }
-      budget.signal();
-      return sample == null || slots.getFirst().state == State.IDLE ? List.of() : admit();
+      slot.state = State.READY;
+      slot.sample = sample;
+      slot.latency = System.nanoTime() - order.start;
+      slot.trip = order.trip(slot.latency);
+      List<Slot> toStart = slots.getFirst().state == State.IDLE ? List.of() : admit();
+      // Of many threads most finish out of turn, and a trainer that woke would only take the lock.
+      if (isNext(slot) || !ordered || budget.isStarving()) {
+        budget.signal();
+      } else {
+        noteIdleThreads();
+      }
+      return toStart;
     }
+  }
+
+  private void drop(Slot slot) {
+    slot.release(State.IDLE);
+    idle.add(slot);
+    budget.times().meters().count("retries", "memory");
   }
 
   private boolean isNext(Slot slot) {
@@ -316,7 +354,11 @@ public final class Window implements Pull<Batch> {
   }
 
   long requestsWithoutBlock() {
-    return slots.stream().filter(slot -> slot.state == State.MAKING && slot.block == null).count();
+    long count = 0;
+    for (Slot slot : making) {
+      count += slot.block == null ? 1 : 0;
+    }
+    return count;
   }
 
   /** Drops the latest ready batch, unless it is the one that the trainer is about to take. */
@@ -324,8 +366,7 @@ public final class Window implements Pull<Batch> {
     for (Iterator<Slot> latest = slots.descendingIterator(); latest.hasNext(); ) {
       Slot slot = latest.next();
       if (slot.state == State.READY && !(trainerWaits && isNext(slot))) {
-        slot.release(State.IDLE);
-        budget.times().meters().count("retries", "memory");
+        drop(slot);
         return true;
       }
     }
