@@ -8,10 +8,11 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import reactor.core.Disposable;
@@ -131,15 +132,17 @@ final class Segments implements AutoCloseable {
     count--;
   }
 
-  private synchronized void forget(Duration age) {
+  /** Unmapping is slow, so it holds up no other request. */
+  private void forget(Duration age) {
+    takeOlderThan(age).forEach(old -> free(old.segment));
+  }
+
+  private synchronized List<Lent> takeOlderThan(Duration age) {
     long now = System.nanoTime();
-    for (Iterator<Lent> oldest = lent.values().iterator(); oldest.hasNext(); ) {
-      Lent each = oldest.next();
-      if (now - each.since >= age.toNanos()) {
-        oldest.remove();
-        free(each.segment);
-      }
-    }
+    Predicate<Lent> isOld = each -> now - each.since >= age.toNanos();
+    List<Lent> old = lent.values().stream().filter(isOld).toList();
+    lent.values().removeIf(isOld);
+    return old;
   }
 
   private static String secret() {
