@@ -10,24 +10,18 @@ import io.graphflux.memory.internal.MemoryWait;
 import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.sample.internal.block.SampleBlock;
 import io.graphflux.stream.internal.Pull;
-import io.graphflux.stream.internal.source.Adopter;
 import io.graphflux.stream.internal.source.Answer;
 import io.graphflux.stream.internal.source.BatchSource;
-import io.graphflux.stream.internal.source.Requester;
-import io.graphflux.stream.internal.source.Stage;
 import io.graphflux.stream.internal.window.Slot.State;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
@@ -269,7 +263,7 @@ public final class Window implements Pull<Batch> {
   }
 
   private void request(Slot slot) {
-    SlotRequester order = new SlotRequester(slot);
+    SlotRequester order = new SlotRequester(slot, this, budget, held.get());
     // Errors end here, even late ones, which Reactor would otherwise log as dropped.
     slot.request.replace(
         Mono.defer(() -> source.sample(schedule.requestFor(slot), order))
@@ -280,7 +274,7 @@ public final class Window implements Pull<Batch> {
             .subscribe());
   }
 
-  private @Nullable Block reserve(Slot slot, long bytes, @Nullable Memory filled) {
+  @Nullable Block reserve(Slot slot, long bytes, @Nullable Memory filled) {
     synchronized (budget) {
       if (closed) {
         return null;
@@ -344,6 +338,10 @@ public final class Window implements Pull<Batch> {
     return slot.equals(slots.peekFirst());
   }
 
+  boolean isAwaited(Slot slot) {
+    return trainerWaits && isNext(slot);
+  }
+
   /** Whether the trainer waits for a batch that found no memory. */
   boolean isStarving() {
     return trainerWaits && slots.getFirst().lacksMemory();
@@ -365,74 +363,11 @@ public final class Window implements Pull<Batch> {
   boolean evictLatest() {
     for (Iterator<Slot> latest = slots.descendingIterator(); latest.hasNext(); ) {
       Slot slot = latest.next();
-      if (slot.state == State.READY && !(trainerWaits && isNext(slot))) {
+      if (slot.state == State.READY && !isAwaited(slot)) {
         drop(slot);
         return true;
       }
     }
     return false;
-  }
-
-  private final class SlotRequester implements Requester, Adopter {
-    private final Slot slot;
-    private final HeldRows leftOut = held.get();
-    private final long start = System.nanoTime();
-    private final LongAdder queued = new LongAdder();
-    private final LongAdder served = new LongAdder();
-
-    SlotRequester(Slot slot) {
-      this.slot = slot;
-    }
-
-    RequestTimes trip(long latency) {
-      long delay = latency - queued.sum() - served.sum();
-      return new RequestTimes(served.sum(), Math.max(0, delay));
-    }
-
-    @Override
-    public @Nullable Block reserve(long bytes) {
-      return Window.this.reserve(slot, bytes, null);
-    }
-
-    /** A slot that was given its block ahead must use it, or it might be dropped for ever. */
-    @Override
-    public Optional<Adopter> adopter() {
-      synchronized (budget) {
-        return slot.block == null && budget.hasRoomToAdopt() ? Optional.of(this) : Optional.empty();
-      }
-    }
-
-    @Override
-    public Optional<Memory> spare(Predicate<Memory> wanted) {
-      return budget.pool().removeIdle(wanted);
-    }
-
-    @Override
-    public @Nullable Block adopt(Memory memory, long bytes) {
-      return Window.this.reserve(slot, bytes, memory);
-    }
-
-    @Override
-    public HeldRows held() {
-      return leftOut;
-    }
-
-    @Override
-    public boolean isAwaited() {
-      synchronized (budget) {
-        return trainerWaits && isNext(slot);
-      }
-    }
-
-    @Override
-    public void spent(Stage stage, long nanos) {
-      (stage == Stage.QUEUE ? queued : served).add(nanos);
-      budget.times().spent(stage, nanos);
-    }
-
-    @Override
-    public void retried(String cause) {
-      budget.times().meters().count("retries", cause);
-    }
   }
 }
