@@ -42,7 +42,7 @@ class ErasureRaceTest {
           };
 
       assertThatThrownBy(
-              () -> new SampleMaker().make(plan, 0, 0, new long[] {0}, HeldRows.NONE, erasing))
+              () -> new SampleMaker(1).make(plan, 0, 0, new long[] {0}, HeldRows.NONE, erasing))
           .isInstanceOf(ErasedException.class);
     }
   }

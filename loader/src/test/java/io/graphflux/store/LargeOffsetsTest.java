@@ -22,6 +22,7 @@ import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Subgraph;
+import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -126,7 +127,9 @@ class LargeOffsetsTest {
             Preloader.NEVER)) {
       for (Subgraph subgraph : Subgraph.values()) {
         Plan plan = Plan.nodeIds(5, 7, 5, 0, 299).fanout(4, 4).subgraph(subgraph).columns("e_id");
-        assertThat(Fixtures.digests(huge, plan)).isEqualTo(Fixtures.digests(small, plan));
+        try (Loader loader = Loader.of(huge, plan, Flow.defaults().threads(2))) {
+          assertThat(Fixtures.digests(loader)).isEqualTo(Fixtures.digests(small, plan));
+        }
       }
     }
   }

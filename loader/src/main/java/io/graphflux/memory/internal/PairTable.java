@@ -54,9 +54,19 @@ public final class PairTable {
     return value;
   }
 
+  /** Brings the pair's first slot into the cache, and gives what it holds. */
+  public long touch(long pair) {
+    return slots[firstSlotOf(pair)];
+  }
+
+  private int firstSlotOf(long pair) {
+    int mask = slots.length - 2;
+    return (int) ((pair * GOLDEN) >>> Long.numberOfLeadingZeros(mask)) & mask;
+  }
+
   private int slotOf(long pair) {
     int mask = slots.length - 2;
-    int slot = (int) ((pair * GOLDEN) >>> Long.numberOfLeadingZeros(mask)) & mask;
+    int slot = firstSlotOf(pair);
     while (slots[slot] != pair && slots[slot] != ABSENT) {
       slot = (slot + 2) & mask;
     }

@@ -37,7 +37,12 @@ import org.jspecify.annotations.Nullable;
  * and gathers their rows. An instance is for one thread.
  */
 public final class SampleMaker {
-  private final SubgraphScratch scratch = new SubgraphScratch();
+  private final SubgraphScratch scratch;
+
+  /** For one of so many threads, which share a bound on their scratch space. */
+  public SampleMaker(int threads) {
+    scratch = new SubgraphScratch(threads);
+  }
 
   /**
    * One batch's sample without the rows that the trainer holds, or null if the reservation gave it

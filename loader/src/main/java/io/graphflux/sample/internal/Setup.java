@@ -356,7 +356,7 @@ final class Setup implements SamplerSetup {
   /** Most samplers read no edges while they prepare, and a query prepares one each time. */
   private SubgraphScratch scratch() {
     if (scratch == null) {
-      scratch = new SubgraphScratch();
+      scratch = new SubgraphScratch(1);
     }
     return scratch;
   }

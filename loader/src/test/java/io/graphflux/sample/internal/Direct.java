@@ -10,7 +10,7 @@ import java.util.List;
 
 /** Makes samples on the calling thread, with no loader. */
 public final class Direct {
-  private final SampleMaker maker = new SampleMaker();
+  private final SampleMaker maker = new SampleMaker(1);
 
   public static CheckedPlan check(Plan plan, Snapshot snapshot) {
     return CheckedPlan.of(plan, snapshot, Samplers.find(plan, List.of()));

@@ -10,15 +10,15 @@ import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.PairTable;
 import io.graphflux.sample.internal.seeds.SeedSource;
 import java.util.Arrays;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes of one type that a batch has reached, and the way from a node to its local index. */
 final class SampledNodes {
-  /**
-   * Beyond so many nodes a table of them all would take a thread more than 256 MiB, and the batch's
-   * own are hashed.
-   */
-  private static final int MOST_DENSE = 1 << 26;
+  /** Hashing a node takes at least the memory of so many entries of a dense index. */
+  private static final int ENTRIES_FOR_A_HASHED_NODE = 8;
+
+  private static final int READ_AHEAD = 256;
 
   final IntList nodeIds = new IntList();
   final IntList perHop = new IntList();
@@ -27,16 +27,26 @@ final class SampledNodes {
   final IntList seedRows = new IntList();
 
   /** From (seed row, node id), unless the index is dense. */
-  private final PairTable copies = new PairTable();
+  private PairTable copies = new PairTable();
 
   /** Made when a batch first needs it, since it takes memory by the size of the graph. */
   private @Nullable DenseIndex dense;
 
   private @Nullable RangeIndex ranges;
   private final Sieve sieve = new Sieve();
+  private final LongPredicate takeEntries;
   private int typeCount;
   private boolean disjoint;
   private boolean isDense;
+
+  /** Written only so that the compiler keeps the reads ahead. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
+  /** {@code takeEntries} tells whether the thread may keep so many more in dense indexes. */
+  SampledNodes(LongPredicate takeEntries) {
+    this.takeEntries = takeEntries;
+  }
 
   /**
    * Starts a batch. Every copy of a repeated seed keeps its place, and edges come from the first.
@@ -44,25 +54,38 @@ final class SampledNodes {
   void start(SeedSource.Nodes seeds, boolean isDisjoint, int nodeCount) {
     disjoint = isDisjoint;
     typeCount = nodeCount;
+    isDense = !disjoint && hasDenseIndex(nodeIds.size());
     nodeIds.set(seeds.ids());
     seedRows.set(seeds.seedRows());
     perHop.resize(0);
     perHop.add(nodeIds.size());
     ranges = seeds.ptr() == null ? null : new RangeIndex(seeds.ids(), seeds.ptr());
-    isDense = !disjoint && nodeCount <= MOST_DENSE;
     if (isDense) {
-      if (dense == null || dense.capacity() < nodeCount) {
-        // A graph that has grown once will grow again.
-        long room = dense == null ? 0 : nodeCount / 4;
-        dense = new DenseIndex((int) Math.min(nodeCount + room, NodeSet.MOST_NODES), 1);
-      }
-      dense.start(seeds.ids());
+      dense().start(seeds.ids());
     } else if (ranges == null) {
       copies.clear();
       for (int local = 0; local < nodeIds.size(); local++) {
         copies.putIfAbsent(PairTable.pair(seedRow(local), seeds.ids()[local]), local);
       }
     }
+  }
+
+  /** Makes one if the thread has room, or if hashing the last batch's nodes took no less. */
+  private boolean hasDenseIndex(int lastBatchNodes) {
+    int capacity = dense == null ? 0 : dense.capacity();
+    if (dense != null && capacity >= typeCount) {
+      return true;
+    }
+    // A graph that has grown once will grow again.
+    long room = dense == null ? 0 : typeCount / 4;
+    int wanted = (int) Math.min(typeCount + room, NodeSet.MOST_NODES);
+    if (wanted > (long) ENTRIES_FOR_A_HASHED_NODE * lastBatchNodes
+        && !takeEntries.test(wanted - capacity)) {
+      return false;
+    }
+    copies = new PairTable();
+    dense = new DenseIndex(wanted, 1);
+    return true;
   }
 
   private DenseIndex dense() {
@@ -103,9 +126,22 @@ final class SampledNodes {
       dense().relabel(ids, first, neighbors.size(), nodeIds);
       return;
     }
-    for (int i = first; i < neighbors.size(); i++) {
-      ids[i] = reach(ownerNodes.seedRow(owners.array()[i]), ids[i]);
+    for (int from = first, to; from < neighbors.size(); from = to) {
+      to = from + Math.min(READ_AHEAD, neighbors.size() - from);
+      readAhead(ids, from, to, ownerNodes, owners.array());
+      for (int i = from; i < to; i++) {
+        ids[i] = reach(ownerNodes.seedRow(owners.array()[i]), ids[i]);
+      }
     }
+  }
+
+  /** A bare loop, so that its cache misses overlap. */
+  private void readAhead(int[] ids, int from, int to, SampledNodes ownerNodes, int[] owners) {
+    long sum = 0;
+    for (int i = from; i < to; i++) {
+      sum += copies.touch(PairTable.pair(ownerNodes.seedRow(owners[i]), ids[i]));
+    }
+    touched = sum;
   }
 
   /** The local index of each node, which is the next free one for a node that is new. */

@@ -15,14 +15,29 @@ public final class SubgraphScratch {
    */
   static final int RELATIONS_AT_ONCE = 64;
 
+  /** What the threads of one loader or worker may spend together on dense indexes. */
+  private static final long DENSE_BYTES = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 4);
+
   final List<IntList> counts = Stream.generate(IntList::new).limit(RELATIONS_AT_ONCE).toList();
   final BothWays bothWays = new BothWays();
   final Draws draws = new Draws();
   private final Map<String, SampledNodes> nodes = new HashMap<>();
   private final Map<Relation, SampledEdges> edges = new HashMap<>();
+  private long denseEntriesLeft;
+
+  /** For one of so many threads. */
+  public SubgraphScratch(int threads) {
+    denseEntriesLeft = DENSE_BYTES / Integer.BYTES / threads;
+  }
 
   SampledNodes nodes(String type) {
-    return nodes.computeIfAbsent(type, absent -> new SampledNodes());
+    return nodes.computeIfAbsent(type, absent -> new SampledNodes(this::takeDenseEntries));
+  }
+
+  private boolean takeDenseEntries(long entries) {
+    boolean fits = entries <= denseEntriesLeft;
+    denseEntriesLeft -= fits ? entries : 0;
+    return fits;
   }
 
   SampledEdges edges(Relation relation) {

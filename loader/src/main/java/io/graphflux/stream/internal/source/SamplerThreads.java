@@ -30,7 +30,7 @@ public final class SamplerThreads implements AutoCloseable {
 
   /** One for each instance, so that the scratch space goes with the threads. */
   @SuppressWarnings("ThreadLocalUsage")
-  private final ThreadLocal<SampleMaker> makers = ThreadLocal.withInitial(SampleMaker::new);
+  private final ThreadLocal<SampleMaker> makers;
 
   public SamplerThreads(int count) {
     this(count, FileCheck.READ);
@@ -40,6 +40,7 @@ public final class SamplerThreads implements AutoCloseable {
   SamplerThreads(int count, FileCheck afterSample) {
     this.count = count;
     this.afterSample = afterSample;
+    makers = ThreadLocal.withInitial(() -> new SampleMaker(count));
     executor = Executors.newFixedThreadPool(count, Threads.named("sampler"));
   }
 
