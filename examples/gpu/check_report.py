@@ -115,6 +115,12 @@ class Report:
                 1.15,
                 at_most=True,
             ),
+            target(
+                "Ids alone on 16 threads, against one",
+                figures.get("sample_batches_per_s, threads 16"),
+                figures.get("sample_batches_per_s, threads 1"),
+                12,
+            ),
             target(f"{copy}, in Python", figures.get("graphflux_bytes_per_s"), bare, 0.7),
             target(f"{copy}, in Java", figures.get("java_bytes_per_s"), bare, 0.7),
         ]

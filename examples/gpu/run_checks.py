@@ -31,7 +31,7 @@ from check_report import Failed, Report
 DRIVER = "GRAPHFLUX_CUDA_DRIVER"
 BOUND_TORCH = "2.7.1"
 OPEN_NIO = "--add-opens=java.base/java.nio=ALL-UNNAMED"
-PARTS = ["tests", "digests", "sanitizer", "train", "benchmark"]
+PARTS = ["tests", "digests", "sanitizer", "train", "benchmark", "threads"]
 PLANS = {
     "nodes": ["--fanout", "15,10,5", "--batch-size", "256"],
     "links": ["--links", "node:edge:node", "--negatives", "1", "--fanout", "10,5", "--batch-size", "256"],
@@ -216,6 +216,18 @@ class Check:
             held = json.loads(self.graphflux(*bench))
             for figure in ("batches_per_s", "device_bytes_per_batch", "cache_hit_share"):
                 self.report.figures[f"java_{figure} by default"] = held[figure]
+
+    def threads(self) -> None:
+        """The curve of examples/benchmarks/threads.py in one round, since few machines have so many cores."""
+        cores = len(os.sched_getaffinity(0))
+        seconds = 1 if self.stand_in else 4
+        timed = ["--fanout=15,10,5", "--drop-last", f"--warm-up={seconds}", f"--seconds={seconds}", "--json"]
+        for workload, flags in {"sample": ["--columns=none"], "load": []}.items():
+            with self.report.step(f"`{workload}` from one thread to {cores}"):
+                bench = ["bench", self.store(self.large), *timed, f"--memory={max(2048, 512 * cores)}MiB"]
+                for count in sorted({cores, *(1 << power for power in range(cores.bit_length()))}):
+                    run = json.loads(self.graphflux(*bench, *flags, f"--threads={count}"))
+                    self.report.figures[f"{workload}_batches_per_s, threads {count}"] = run["batches_per_s"]
 
     def graphflux(
         self,
