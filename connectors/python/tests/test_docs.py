@@ -1,32 +1,65 @@
-"""Runs the Python of the docs, block after block, as a reader who follows along would."""
+"""Runs the Python of the docs, and each guide, block after block, as a reader who follows along would."""
 
-import contextlib
+import os
 import re
 import shlex
+import socket
 import subprocess
+import sys
 from pathlib import Path
 
+import pytest
+
+import graphflux
 from graphflux import _command
-from graphflux._source import open_source
 
-PAGE = Path(__file__).resolve().parents[3] / "docs" / "python.md"
-READERS_WORKER = "127.0.0.1:7070"
+DOCS = Path(__file__).resolve().parents[3] / "docs"
+# What the text of each guide promises, as patterns of its output.
+PROMISES = {
+    "python.md": [r"'newcomer'"],
+    "guide-pyg.md": [r"epoch 2: loss 0\.[01]", r"the same batch: True"],
+    "guide-tables.md": [r"test accuracy +0\.(8[5-9]|9)", r"key,class,scores\nc0,"],
+    "guide-gpu.md": [r"bottleneck", r"12 batches, such as", r"the same batches"],
+    "guide-feeder.md": [r"u1,u2,1700012000,0\.[5-9]", r"u1,u150,1700012000,0\.[0-4]"],
+}
 
 
-def test_every_python_block_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```(python|sh)\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
-    assert blocks
-    names = {}
-    with contextlib.ExitStack() as opened:
-        opened.callback(names.clear)
-        for language, block in blocks:
-            if language == "sh":
-                script = block.replace("./graphflux", shlex.join(_command.command()))
-                subprocess.run(["bash", "-ec", script], check=True)
-                continue
-            if READERS_WORKER in block:
-                workers = opened.enter_context(contextlib.closing(open_source("papers"))).workers
-                monkeypatch.setenv("GRAPHFLUX_TOKEN", workers.token)
-                block = block.replace(READERS_WORKER, workers.addresses[0])
-            exec(compile(block, PAGE.name, "exec"), names)
+def as_script(page):
+    """The shell blocks, with all Python blocks as one program in the place of the last."""
+    script, python = "", ""
+    for language, block in re.findall(r"```(python|sh)\n(.*?)```", page, re.DOTALL):
+        python += block if language == "python" else ""
+        script += block if language == "sh" else "PYTHON\n"
+    before, _, after = script.rpartition("PYTHON\n")
+    run = f"{shlex.quote(sys.executable)} - <<'PYTHON'\n{python}PYTHON\n" if python else ""
+    return before.replace("PYTHON\n", "") + run + after
+
+
+def test_every_guide_is_run():
+    assert {page.name for page in DOCS.glob("guide-*.md")} == set(PROMISES) - {"python.md"}
+
+
+@pytest.mark.parametrize("name", PROMISES)
+def test_a_page_runs_in_an_empty_folder(name, tmp_path):
+    script = as_script((DOCS / name).read_text(encoding="utf-8"))
+    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as two:
+        for port, free in (("7070", one), ("7071", two)):
+            script = re.sub(rf"\b{port}\b", str(free.getsockname()[1]), script)
+    launcher = tmp_path / "bin" / "graphflux"
+    launcher.parent.mkdir()
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.join(_command.command())} "$@"\n')
+    launcher.chmod(0o755)
+    paths = {"PATH": f"{launcher.parent}:{os.environ['PATH']}", "PYTHONPATH": str(Path(graphflux.__file__).parents[1])}
+
+    printed = subprocess.run(
+        ["bash", "-ec", f"trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n{script}"],
+        cwd=tmp_path,
+        env=os.environ | paths,
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+        timeout=300,
+    ).stdout
+
+    for promise in PROMISES[name]:
+        assert re.search(promise, printed), printed

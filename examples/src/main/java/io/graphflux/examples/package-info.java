@@ -1,4 +1,4 @@
-/** Programs to copy. Each takes a store, which {@code docs/training.md} says how to make. */
+/** Programs to copy. Each takes a store, which {@code examples/README.md} says how to make. */
 @NullMarked
 package io.graphflux.examples;
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -19,14 +20,14 @@ class DocsLinksTest {
 
   @Test
   void everyRelativeLinkLeadsToAFileAndHeading() throws IOException {
-    for (Path page : DocsTest.pages()) {
+    for (Path page : allPages()) {
       assertThat(brokenLinks(page)).as("Broken links of %s", page).isEmpty();
     }
   }
 
   @Test
   void noPageHasTwoHeadingsWithOneAnchor() throws IOException {
-    for (Path page : DocsTest.pages()) {
+    for (Path page : allPages()) {
       assertThat(anchors(page)).as("Anchors of %s", page).doesNotHaveDuplicates();
     }
   }
@@ -51,6 +52,13 @@ class DocsLinksTest {
             ```
             """);
     assertThat(brokenLinks(page)).containsExactly("#comment", "gone.png");
+  }
+
+  /** The manual, the changelog, and the pages that lie beside the code. */
+  private static List<Path> allPages() throws IOException {
+    Stream<String> others =
+        Stream.of("CHANGELOG.md", "loader/FORMATS.md", "transport/PROTOCOL.md", "examples/README.md", "examples/experiments/README.md", "examples/gpu/README.md");
+    return Stream.concat(DocsTest.pages().stream(), others.map(Call.CHECKOUT::resolve)).toList();
   }
 
   private static List<String> brokenLinks(Path page) throws IOException {

@@ -79,7 +79,8 @@ class DocsTest {
                 .collect(joining("' '", "#!/bin/sh\nexec '", "' \"$@\"\n")));
     assertThat(launcher.toFile().setExecutable(true)).isTrue();
     List<DynamicTest> tests = new ArrayList<>();
-    for (Path page : pages()) {
+    // The Python tests run the guides, each in a folder of its own.
+    for (Path page : pages().stream().filter(each -> !isGuide(each)).toList()) {
       for (MatchResult block : BLOCK.matcher(Files.readString(page)).results().toList()) {
         String name = page.getFileName() + ": " + block.group(2).lines().findFirst().orElseThrow();
         tests.add(DynamicTest.dynamicTest(name, () -> run(block.group(1), block.group(2))));
@@ -87,6 +88,10 @@ class DocsTest {
     }
     assertThat(tests).isNotEmpty();
     return tests;
+  }
+
+  private static boolean isGuide(Path page) {
+    return page.getFileName().toString().startsWith("guide-");
   }
 
   /** The README, and then the pages of the manual by name. */
@@ -130,7 +135,7 @@ class DocsTest {
         }
       }
     }
-    script = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n" + script.replace("sleep 5", wait);
+    script = "PATH=$PWD:$PATH; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n" + script.replace("sleep 5", wait);
     assertThat(
             Call.run(new ProcessBuilder("bash", "-e", "-c", script).directory(folder.toFile()))
                 .out())
