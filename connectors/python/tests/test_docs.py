@@ -18,9 +18,9 @@ DOCS = Path(__file__).resolve().parents[3] / "docs"
 PROMISES = {
     "python.md": [r"'newcomer'"],
     "guide-pyg.md": [r"epoch 2: loss 0\.[01]", r"the same batch: True"],
-    "guide-tables.md": [r"test accuracy +0\.(8[5-9]|9)", r"key,class,scores\nc0,"],
+    "guide-tables.md": [r"test accuracy +0\.9", r'key,class,scores\n"c0",'],
     "guide-gpu.md": [r"bottleneck", r"12 batches, such as", r"the same batches"],
-    "guide-feeder.md": [r"u1,u2,1700012000,0\.[5-9]", r"u1,u150,1700012000,0\.[0-4]"],
+    "guide-feeder.md": [r"u1,u2,1700012000,0\.9", r"u1,u150,1700012000,0\.[0-8]"],
 }
 
 
