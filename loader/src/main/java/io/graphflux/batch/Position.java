@@ -12,9 +12,9 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a stream goes on: an epoch, and the first batch number that no rank has taken. It names its
- * plan and the parts of the graph that the plan reads, and fits any number of workers or ranks.
- * Immutable.
+ * The point from which a run resumes: an epoch, and the first batch number that no rank has taken.
+ * It identifies its plan and the parts of the graph that the plan reads, and is valid for any
+ * number of workers or ranks. Immutable.
  */
 public final class Position {
   private static final int VERSION = 2;

@@ -20,7 +20,8 @@ import io.graphflux.memory.internal.Rows;
 /**
  * An index on a DJL device. Its tensors belong to the manager of the one that it was made of, and
  * so do the results of its operations. Only {@code validate}, {@code mask}, reading values, and a
- * check that the known bounds cannot spare wait for the device.
+ * check that the known bounds cannot spare wait for the device. {@link io.graphflux.index.Index}
+ * lists the metadata that each operation keeps.
  */
 public final class DeviceIndex extends AbstractIndex<DeviceIndex, NDArray> {
   DeviceIndex(IndexState<NDArray> state) {

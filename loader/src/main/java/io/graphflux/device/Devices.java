@@ -15,7 +15,7 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.Startup;
 import java.nio.file.Path;
 
-/** Finds a device by the name that a user gave it. */
+/** Creates a DJL manager for a device name, such as {@code auto} or {@code gpu:0}. */
 public final class Devices {
   static {
     Startup.turnOffUsageReport();

@@ -11,7 +11,8 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a device batch holds, and what transforms make anew. Immutable.
+ * The tensors of a {@link DeviceBatch}, by node type and relation. Immutable: a transform makes a
+ * new one.
  *
  * @param links {@code edge_label_index} and its kin, for each relation of the plan's links
  * @param layered whether the edges of each hop lie among the nodes that were reached by its end

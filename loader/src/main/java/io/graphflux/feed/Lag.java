@@ -6,7 +6,16 @@ import io.graphflux.stream.internal.source.Thinning;
 import java.util.Arrays;
 import java.util.List;
 
-/** What a trainer does when batches are recorded faster than it takes them. Immutable. */
+/**
+ * What a trainer does when batches are recorded faster than it takes them. Immutable.
+ *
+ * <p>Only {@link #every} slows a feeder's source: the feeder then commits one window ahead of the
+ * trainer, and reads a few cuts more. Every lag skips a batch that would hold an erased node.
+ *
+ * <p><i>Thinning</i> drops some of a batch's seeds. It leaves at least one, and depends only on the
+ * batch, the chance and what is spared. {@link Batch#keepChance} gives the chance, to weight the
+ * loss by, or to make the batch again with {@link #keep}.
+ */
 public final class Lag {
   private enum Kind {
     EVERY,
@@ -29,7 +38,10 @@ public final class Lag {
     return new Lag(Kind.EVERY, Long.MAX_VALUE, Thinning.NONE);
   }
 
-  /** Takes the latest batch whenever the trainer asks for one, and skips those before it. */
+  /**
+   * Takes the latest batch whenever the trainer asks for one, and skips those before it. Nothing is
+   * prefetched.
+   */
   public static Lag latest() {
     return new Lag(Kind.LATEST, Long.MAX_VALUE, Thinning.NONE);
   }
@@ -52,7 +64,10 @@ public final class Lag {
     return new Lag(Kind.THIN, Long.MAX_VALUE, new Thinning(chance, null, List.of()));
   }
 
-  /** Never thins away a seed that has one of these values in a column, such as a rare label. */
+  /**
+   * Keeps every seed that has one of these values, such as a rare label, in a seed field or in an
+   * integer column of the seed nodes.
+   */
   public Lag spare(String column, long... values) {
     if (kind != Kind.THIN) {
       throw new IllegalArgumentException("Only thinning spares seeds. Start from Lag.thin.");

@@ -24,7 +24,8 @@ import org.apache.arrow.vector.FieldVector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable, typed view of rows. There are no nulls: a missing value is NaN or -1.
+ * An immutable, typed view of rows. A row is a text, or a scalar or fixed-shape tensor of one
+ * {@link ElementType}. There are no nulls: a missing value is NaN or -1.
  *
  * <p>A column of a batch or a store is valid until that is closed, and then throws {@link
  * IllegalStateException}. A column made by {@code of} or {@link #copy} holds its own copy of the

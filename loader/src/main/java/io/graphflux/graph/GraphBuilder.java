@@ -23,7 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects a graph's parts in any order. Methods that name no type are for a homogeneous graph.
+ * Builds a graph in memory from arrays and columns, given in any order. Methods that name no type
+ * are for a homogeneous graph.
  *
  * <p>A type's node count is the declared one, else the length of its columns, else its largest id
  * plus one. Edge ids follow the order given. A node column called {@code key}, of text or integers,
@@ -84,7 +85,10 @@ public final class GraphBuilder {
     return split(Graph.DEFAULT_TYPE, name, nodeIds);
   }
 
-  /** Adds or replaces a named list of nodes, which a plan can take as its seeds. */
+  /**
+   * Adds or replaces a named list of nodes, which a plan can take as its seeds. Overlap with other
+   * splits is not checked.
+   */
   public GraphBuilder split(String type, String name, int... nodeIds) {
     Names.checkSplit(name);
     nodeDraft(type).putSplit(name, Column.of(nodeIds));

@@ -27,6 +27,10 @@ import java.util.Objects;
  * <p>The graphs may have different types, but a type has the same columns in all that have it.
  *
  * <p>Whoever opens or makes a list closes it, on the terms of {@link Graph}.
+ *
+ * <p>A list is held as the {@link #union} of its graphs, whose nodes a plan can sample by naming a
+ * node type. Opening a stored list maps its files and reads nothing else, so the labels, or a few
+ * graphs, cost only their own bytes.
  */
 public final class GraphList implements AutoCloseable {
   private final Graph union;
@@ -79,8 +83,8 @@ public final class GraphList implements AutoCloseable {
   }
 
   /**
-   * One graph, whose columns view the list's. It is valid until the list closes, and needs no
-   * closing.
+   * One graph. Its numeric columns are views of the list's; its text, and its edges numbered from
+   * 0, are copied. It is valid until the list closes, and needs no closing.
    */
   public Graph get(int index) {
     if (index < 0 || index >= size()) {
@@ -180,7 +184,9 @@ public final class GraphList implements AutoCloseable {
             members.present()));
   }
 
-  /** Adds or replaces a split, by positions in the list. */
+  /**
+   * Adds or replaces a split, by positions in the list. Overlap with other splits is not checked.
+   */
   public GraphList withSplit(String name, int... graphs) {
     return with(
         new Members(

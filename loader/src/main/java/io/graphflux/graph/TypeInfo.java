@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** What a graph holds of one node type or relation, or of its member graphs. Immutable. */
+/** The count, columns and splits of one node type or relation, or of a list's graphs. Immutable. */
 public final class TypeInfo {
   private final long count;
   private final long deleted;

@@ -15,11 +15,11 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
- * A vector of int32 or int64 that may know a {@link #dimSize} above all its values, that they are
- * sorted, and their {@link #indptr}. These are the rules of both {@link Index} and {@code
- * DeviceIndex}: each operation gives a new index that knows what follows from this one's knowledge,
- * and nothing else. What a caller claims is believed until {@link #validate}. Only GraphFlux
- * extends it.
+ * An int32 or int64 vector with optional metadata, like PyG's {@code Index}: a {@link #dimSize}
+ * above all its values, whether they are sorted, and their {@link #indptr}. {@link Index} holds it
+ * on Arrow memory, and {@code DeviceIndex} on a DJL device. Both are immutable. Metadata that a
+ * caller sets is trusted until {@link #validate}. {@link Index} lists what each operation keeps of
+ * it. Only GraphFlux extends this class.
  *
  * @param <I> the kind of index
  * @param <V> the kind of plain vector
@@ -85,6 +85,7 @@ public abstract class AbstractIndex<I extends AbstractIndex<I, V>, V> {
     return size == state.dimSize() ? with(state) : make(values(), size, isSorted());
   }
 
+  /** The same values with no known dimSize: PyG's {@code dim_resize_(None)}. */
   public I withoutDimSize() {
     return make(values(), IndexState.UNKNOWN, isSorted());
   }

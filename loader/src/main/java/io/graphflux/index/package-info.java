@@ -1,7 +1,4 @@
-/**
- * Integer vectors that know their bounds and their order, and the rules by which operations keep
- * that knowledge.
- */
+/** Integer vectors that carry their bound and sort order, like PyG's {@code Index}. */
 @NullMarked
 package io.graphflux.index;
 

@@ -12,8 +12,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record of a log, or a message between shards, while it is written. Numbers are little-endian,
- * and a list or text starts with an int32 count.
+ * Writes a log record, or a message between shards, into a growing buffer. Numbers are
+ * little-endian, and a list or text starts with an int32 count.
  */
 public final class ByteWriter {
   private final int largest;

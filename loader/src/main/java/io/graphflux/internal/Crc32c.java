@@ -3,7 +3,7 @@ package io.graphflux.internal;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
-/** The checksum of what is stored, for bytes that are at hand in one piece. */
+/** The CRC-32C of one array or buffer, as store files and logs use it. */
 public final class Crc32c {
   private Crc32c() {}
 

@@ -3,7 +3,7 @@ package io.graphflux.internal;
 import io.graphflux.GraphFluxException;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes that were stored are not the ones that were written. Asking again does not help. */
+/** Stored bytes are corrupt. Retrying does not help. */
 public final class DamagedException extends GraphFluxException {
   private static final long serialVersionUID = 1L;
 

@@ -2,7 +2,7 @@ package io.graphflux.internal;
 
 import io.graphflux.GraphFluxException;
 
-/** A batch is past a limit that every worker has, so asking another would not help. */
+/** A batch exceeds a limit that every worker has, so retrying on another worker would not help. */
 public final class PlanLimitException extends GraphFluxException {
   private static final long serialVersionUID = 1L;
 

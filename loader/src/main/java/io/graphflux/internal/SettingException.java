@@ -2,7 +2,7 @@ package io.graphflux.internal;
 
 import org.jspecify.annotations.Nullable;
 
-/** A wrong call whose message may name a {@link Setting}. */
+/** An {@link IllegalArgumentException} whose message may name a {@link Setting}. */
 public class SettingException extends IllegalArgumentException {
   private static final long serialVersionUID = 1L;
 

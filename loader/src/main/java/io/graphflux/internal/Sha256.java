@@ -9,7 +9,8 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /**
- * SHA-256 over a sequence of values. Text is prefixed with its length, so no two sequences meet.
+ * SHA-256 over a sequence of values. Text is prefixed with its length, so that different sequences
+ * never give the same bytes.
  */
 public final class Sha256 {
   private static final int KEPT_BYTES = 16;

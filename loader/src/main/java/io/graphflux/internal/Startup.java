@@ -3,7 +3,7 @@ package io.graphflux.internal;
 import io.graphflux.GraphFluxException;
 import java.nio.ByteBuffer;
 
-/** What must hold in the JVM before Arrow or DJL does any work. */
+/** Checks the JVM's flags and turns off DJL's telemetry, before Arrow or DJL does any work. */
 public final class Startup {
   private static final boolean NIO_IS_OPEN =
       ByteBuffer.class.getModule().isOpen("java.nio", Startup.class.getModule());

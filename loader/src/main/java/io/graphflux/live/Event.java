@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Something that happened to a graph. Nodes are named by key. Immutable: each method gives a new
  * event, and whether it fits the graph is checked when it is committed.
+ *
+ * <p>A new edge is in no split, so on a store with edge splits only {@code Plan.visible("all")}
+ * shows it. Where node ids are the keys, a new key is a number, and adds every id up to it.
  */
 public final class Event {
   private final EventData data;
@@ -25,7 +28,12 @@ public final class Event {
     return of(EventData.Kind.NODE, key, null);
   }
 
-  /** Adds an edge, and for each key that is new a node, which has the edge's time. */
+  /**
+   * Adds an edge, and a node for each new key. Such a node takes the edge's {@code time} and its
+   * dates, where it has columns of those names. The edge must be given its {@code time}, and any
+   * column of dates that its relation had from the start. It may arrive late: temporal plans go by
+   * the column, and not by the commit.
+   */
   public static Event edge(String source, String destination) {
     return of(EventData.Kind.EDGE, source, requireNonNull(destination));
   }
@@ -41,14 +49,18 @@ public final class Event {
   }
 
   /**
-   * Removes a node and all its edges from later versions. Its id is never used again, and a later
-   * event with its key brings a new node.
+   * Removes a node and all its edges from later versions. Earlier versions keep them, until {@link
+   * LiveGraph#erase}. A deleted node is no seed and no negative. Its id is never reused, and a
+   * later event with its key adds a new node, unless ids are the keys.
    */
   public static Event delete(String key) {
     return of(EventData.Kind.DELETE, key, null);
   }
 
-  /** Events that a feeder takes whole or rejects whole, in this order and in one commit. */
+  /**
+   * Events that a feeder takes whole or rejects whole, in this order and in one commit. They count
+   * one by one, so a group that is larger than a commit or a batch makes a larger one.
+   */
   public static Event group(List<Event> events) {
     return new Event(EventData.group(events.stream().map(Event::data).toList()));
   }
@@ -77,7 +89,11 @@ public final class Event {
             kind, null, requireNonNull(key), destination, Cells.NONE, Cells.NONE, false, null));
   }
 
-  /** Names the node type or relation, which is needed only where the graph has several. */
+  /**
+   * Names the node type or relation, which is needed only where the graph has several. If the graph
+   * had only one before {@link LiveGraph#alter} added more, an event with no type still means that
+   * one.
+   */
   public Event type(String name) {
     return new Event(data.withType(name));
   }
@@ -85,7 +101,8 @@ public final class Event {
   /**
    * Gives a column's value: a number, a boolean, text, an {@link java.time.Instant}, or for a
    * vector a list or an array of numbers, which must not change afterwards. Text is read as the
-   * column's type.
+   * column's type. A value that is not given is 0 in a vector of floats, and else NaN, -1, 0 or
+   * empty.
    */
   public Event with(String column, Object value) {
     return new Event(data.withValues(data.values().plus(column, value)));

@@ -3,8 +3,32 @@ package io.graphflux.live;
 import java.time.Duration;
 
 /**
- * How long a live graph's versions stay open to sampling and replay. A version goes once either
- * limit has passed it. Immutable: each method gives a new one.
+ * How long a live graph's versions can be sampled and replayed, counted back from the latest
+ * commit. A version expires once it is past either limit. Immutable: each method gives a new one.
+ *
+ * <p>New rows stay on the Java heap until compaction writes them to the store's files. It runs in
+ * the background once the graph has grown by a quarter and a million rows, or by an eighth of the
+ * heap. It uses at most a quarter of the time, unless the heap is running out, and commits wait for
+ * it if it falls far behind. It builds the changed parts in memory, so those must fit.
+ *
+ * <p>Removals, updates and the log are kept for twice the retention period, since a retained batch
+ * can hold a label for an event that is one period older. For that long a commit takes about 400
+ * bytes of heap, a deleted node about 150, a removed edge 8, and each event a few bits. Updates
+ * take no heap: they lie in an unnamed temporary file, at 24 bytes each, 8 for each column of
+ * single integers in the graph, and their value. So keep {@code java.io.tmpdir} on a disk. The
+ * writer also caches recent short keys, in up to a sixteenth of the heap.
+ *
+ * <table>
+ * <caption>What costs more in a live graph</caption>
+ * <tr><th>Case<th>Cost
+ * <tr><td>A node with a retained removal or a late edge; in a temporal plan, any node at a version from before the last compaction<td>A pass over its edges, each time it is expanded
+ * <tr><td>A retained update to the plan's time column<td>The same, for every node
+ * <tr><td>A removal, update or label<td>A pass over the in-edges of its destination
+ * <tr><td>A delete<td>A pass over the node's edges. The first one also sorts all edges by source, and the store keeps that order from then on
+ * <tr><td>Negatives by degree, or among nodes that have times, except in a temporal feeder<td>A pass over the graph, for each version
+ * </table>
+ *
+ * <p>In a live graph a weight is checked when it is read, and not before the first batch.
  */
 public final class Retention {
   private static final Duration LONGEST = Duration.ofDays(365_000);

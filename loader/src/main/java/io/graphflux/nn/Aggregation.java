@@ -8,8 +8,8 @@ import io.graphflux.device.internal.Torch;
 import io.graphflux.index.AbstractIndex;
 
 /**
- * How the rows that reach a node become one. A node that none reaches gets zeros. Gradients flow to
- * the rows, and results belong to the manager of the edges or the index.
+ * Sum, mean or max of the rows that reach each node. A node that none reaches gets zeros. Gradients
+ * flow to the rows, and results belong to the manager of the edges or the index.
  */
 public enum Aggregation {
   SUM(0),

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * PyG's {@code GATConv}: each head sums a map of the neighbours, weighted by the {@link
  * Aggregation#softmax} of a score for each edge. The heads' sums lie side by side in the output.
- * Attention has no dropout.
+ * Attention has no dropout. It has not been run on a GPU.
  */
 public final class GatLayer extends GraphLayer {
   private static final float NEGATIVE_SLOPE = 0.2f;

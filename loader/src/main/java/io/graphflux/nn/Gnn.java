@@ -27,9 +27,9 @@ import java.util.TreeMap;
 
 /**
  * Layers of one kind, one for each relation, with ReLU and dropout between them. A node type at
- * which no relation ends goes through linear maps instead. Where a batch lies in layers, each layer
- * works only on the {@link DeviceBatch#block} that can still reach the seeds, and the outputs are
- * the seed nodes'; otherwise they are all nodes'.
+ * which no relation ends goes through linear maps instead. Where a batch's edges are ordered by
+ * hop, each layer works only on the {@link DeviceBatch#block} that can still reach the seeds, and
+ * the outputs are the seed nodes'; otherwise they are all nodes'.
  *
  * <p>As a DJL block it takes {@link DeviceBatch#toInputs}, reads {@code x}, and gives a tensor for
  * each node type, in the order of their names.

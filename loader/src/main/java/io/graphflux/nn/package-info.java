@@ -1,4 +1,8 @@
-/** Aggregation, layers and an optimiser for graphs, on any DJL device. */
+/**
+ * Graph layers, aggregation and an optimiser, on any DJL device: the parts of the reference models.
+ * Layers are DJL blocks whose weights are initialised on construction, as PyG initialises them, and
+ * can be called directly.
+ */
 @NullMarked
 package io.graphflux.nn;
 

@@ -1,8 +1,12 @@
 package io.graphflux.sample;
 
 /**
- * Gives whole samples by number, in the trainer's process; a {@link Sampler} also runs on workers.
- * It is called on several threads, and may be asked for a batch again.
+ * A function that gives each batch's {@link Sample}, for {@code SampleSource.of(graph, batchCount,
+ * function)}. It runs in the trainer's process; to run on workers, write a {@link Sampler}.
+ *
+ * <p>It is called on several threads, and again for a batch that did not fit the memory budget. It
+ * has no name, so a position cannot tell it from another function with the same fields and number
+ * of batches.
  */
 @FunctionalInterface
 public interface CustomSampler {

@@ -5,8 +5,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A prepared sampler that does nothing but draw hop after hop, as the neighbour sampler does. Since
- * it is data and not code, a GPU can run it too.
+ * A prepared sampler that only draws hop after hop, as the neighbour sampler does. Return it from
+ * {@link Sampler#prepare}. If that also declares {@link Subgraph#DIRECTIONAL} edges with {@link
+ * SamplerSetup#declareEdges}, a GPU can run it.
  *
  * @param hops for each hop, what to draw in each relation
  */

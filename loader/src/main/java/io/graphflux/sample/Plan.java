@@ -208,7 +208,11 @@ public final class Plan {
     return with(PlanKey.REPLACE, replace);
   }
 
-  /** Draws edges in proportion to an edge column, in each relation that has it. */
+  /**
+   * Draws edges in proportion to an edge column, in each relation that has it. The {@linkplain
+   * io.graphflux.sample package's page} describes the indexes that keep this fast at nodes of high
+   * degree.
+   */
   public Plan weight(String column) {
     return with(PlanKey.WEIGHT, column);
   }
@@ -288,7 +292,8 @@ public final class Plan {
   }
 
   /**
-   * Whether an edge or node with a missing time counts as at time -1, and not as in nobody's past.
+   * Whether an edge or node with a missing time counts as at time -1, and is not hidden from every
+   * seed.
    */
   public Plan showUndated(boolean show) {
     return with(PlanKey.SHOW_UNDATED, show);

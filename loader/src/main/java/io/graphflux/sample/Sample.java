@@ -96,7 +96,7 @@ public final class Sample {
     private Builder() {}
 
     /**
-     * A type's nodes, seeds first.
+     * A type's node ids, seeds first. Any number of types may have seeds.
      *
      * @param counts the number of seeds, and optionally of the nodes that each hop reached; with no
      *     counts the type has no seeds
@@ -127,7 +127,10 @@ public final class Sample {
       return this;
     }
 
-    /** The id of each of a relation's edges, or -1 for one that the graph lacks. */
+    /**
+     * The id of each of a relation's edges, which {@code e_id} and edge columns need. -1 is an edge
+     * that the graph lacks, whose columns have the missing value.
+     */
     public Builder edgeIds(Relation relation, long... ids) {
       edgeIds.put(relation, ids.clone());
       return this;
@@ -139,7 +142,10 @@ public final class Sample {
       return this;
     }
 
-    /** An array of any length that arrives among the batch's extras. */
+    /**
+     * An array of any length that arrives in {@code Batch.extras()}. Every sample has the same
+     * extras as the first, with the same types.
+     */
     public Builder extra(String name, Column values) {
       Names.check("column", name);
       extras.put(name, values.lifetime() == Lifetime.COLLECTED ? values : values.copy());

@@ -4,12 +4,24 @@ import java.util.Set;
 
 /**
  * Chooses the nodes and edges of each batch. The loader finds the seeds before it, and gathers the
- * columns after it. A plan names a sampler, and {@link java.util.ServiceLoader} finds it on the
- * class path of whichever process samples; {@code Flow.samplers} adds others.
+ * columns after it, so a sampler never handles columns, memory or the wire. The built-in samplers
+ * use only the public types of this package.
  *
  * <p><b>A sample must depend on nothing but the setup and the arguments of {@link
- * Prepared#sample}</b>, since any worker may make any batch, and make it again. Take all randomness
- * from the key, through {@link DrawKey}.
+ * Prepared#sample}</b>, since any worker may make any batch, and make it again. Use no clock, no
+ * {@code Random}, no state between calls, and no order of a {@code HashSet} of objects. Take all
+ * randomness from the key, through {@link DrawKey}.
+ *
+ * <p>Every id is checked before it is followed, and a sample must start with its seeds. A node that
+ * you add by id, and did not get from the {@link Topology}, is not checked against the plan's time.
+ *
+ * <p>A plan names a sampler, and the process that samples looks it up in {@code Flow.samplers} and
+ * with {@link java.util.ServiceLoader}. So to run it on workers, name its class in the file {@code
+ * META-INF/services/io.graphflux.sample.Sampler} of a jar, and put that on their class path or give
+ * it to {@code serve --sampler-jars}. A jar runs with the rights of its process. A client sends
+ * only the sampler's name and never code, so it needs no jar. A worker that lacks the sampler, or
+ * has another version than the client or else than most workers, refuses the plan, and the loader
+ * continues with the others.
  */
 public interface Sampler {
   /** What a plan may ask of a sampler only if the sampler says that it can. */
@@ -36,7 +48,10 @@ public interface Sampler {
   /** Lower-case letters, digits, dots, dashes and underscores. */
   String name();
 
-  /** Raise it whenever the same plan would get other samples. It is part of the plan's id. */
+  /**
+   * Raise it whenever the same plan would get other samples. The name, version and options are in
+   * the plan's id, so a position of another sampler or version is refused.
+   */
   default int version() {
     return 1;
   }

@@ -7,8 +7,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What a {@link Sampler} knows of its plan, and where it declares the fields that it adds. A value
- * that does not fit throws {@link IllegalArgumentException}. Only GraphFlux implements it.
+ * Gives a {@link Sampler} its options, its seed list and trial batches while it prepares, and takes
+ * the fields that it declares. A value that does not fit throws {@link IllegalArgumentException}.
+ * Only GraphFlux implements it.
  */
 public interface SamplerSetup {
   /** The arguments of a batch that no trainer gets. */

@@ -1,6 +1,9 @@
 package io.graphflux.sample;
 
-/** What one batch starts from. Only GraphFlux implements it, and its arrays are the caller's. */
+/**
+ * The seeds of one batch, as a {@link Sampler} gets them. Only GraphFlux implements it, and its
+ * arrays are the caller's.
+ */
 public interface Seeds {
   long epoch();
 

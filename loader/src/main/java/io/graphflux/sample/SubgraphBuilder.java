@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Grows a sample from its seeds, hop by hop, and gives each node its local index. In a disjoint
  * plan each seed has its own copy of the nodes that it reaches. It works in its thread's scratch
- * space, and has the terms of its {@link Topology}. Only GraphFlux implements it.
+ * space, and is valid only as long as its {@link Topology}. Only GraphFlux implements it.
  */
 public interface SubgraphBuilder {
   /**

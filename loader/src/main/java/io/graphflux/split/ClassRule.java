@@ -10,7 +10,10 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the first nodes of each class, and then any totals from those that are left. */
+/**
+ * Splits by class: so many nodes of each class for train and val, and then any totals from those
+ * that are left.
+ */
 record ClassRule(
     int train, int valPerClass, @Nullable Integer valCount, @Nullable Integer testCount)
     implements SplitRule {

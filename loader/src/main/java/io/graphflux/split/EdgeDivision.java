@@ -18,7 +18,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One split of a relation and its reverse under way. The caller pins the graph's lifetime. */
+/** Applies a split rule to a relation and its reverse. The caller pins the graph's lifetime. */
 final class EdgeDivision {
   private final Graph graph;
   private final Relation relation;

@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** New splits. Each item is in at most one of them, which is known by its place among the names. */
+/**
+ * The result of a split rule: for each item, the index of the one new split that it is in, if any.
+ */
 final class Parts {
   static final List<String> USUAL = List.of(Names.TRAIN, Names.VAL, Names.TEST);
   static final int NONE = -1;

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A rule with no chance in it, for {@link NodeSplit#of}, {@link EdgeSplit#of} or {@link
+ * A split rule that uses no randomness, for {@link NodeSplit#of}, {@link EdgeSplit#of} or {@link
  * GraphSplit#of}. Immutable.
  *
  * <p>A new split replaces the one of its name, and any two of {@code train}, {@code val} and {@code

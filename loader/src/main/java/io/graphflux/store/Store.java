@@ -18,11 +18,32 @@ import java.util.function.UnaryOperator;
 /**
  * A graph, or a list of graphs, on disk. Opening one maps its files, so it takes the same time at
  * any size, and it may be larger than memory. Every write is all or nothing, and leaves open graphs
- * as they were. A block of a file is checked against its checksum when it is first read, so damage
- * may also show later, as a {@link GraphFluxException} of a loader or a column.
+ * as they were. Each method throws {@link GraphFluxException} if the store is missing, damaged or
+ * not writable.
  *
- * <p>Each method throws {@link GraphFluxException} if the store is missing, damaged or not
- * writable.
+ * <p>Every byte of a store is under a checksum. Most are checked when first read, so damage may
+ * also show later, as a {@link GraphFluxException} of a loader or a column that names the file.
+ *
+ * <table>
+ * <caption>When checksums are checked</caption>
+ * <tr><th>When<th>What
+ * <tr><td>The store opens<td>Its manifest, and the size, schema, footer and headers of each file
+ * <tr><td>A block of 64 KiB is first read or preloaded<td>That block. Once all blocks of a file have passed, reads of it cost nothing more
+ * <tr><td>Over half of a file's blocks have been read<td>The rest, one for every 1,024 rows that are read
+ * <tr><td>A file's size or change time differs<td>All blocks of it that have been read
+ * <tr><td>{@link #verify}<td>All of it, with every offset and id
+ * </table>
+ *
+ * <p>A worker and {@code OnDemand} look for changed files before each answer. A loader in the same
+ * process does so in about 1% of its time, always before the last batch of a stream, and when it
+ * closes after a cancelled stream. A file that was deleted, or replaced by a later write, stays
+ * valid for those who have it open. On Linux, a store that is moved while it is open is watched in
+ * its new place. Once a graph has found damage, all that reads it fails. Splitting, sharding,
+ * export and compaction check what they copy, so damage never gets a fresh checksum.
+ *
+ * <p>A store of format 1 to 4 has only a hash of each whole column. All of it is checked in the
+ * background from its first use. A stream's last batch, a read of a {@code Column} and the start of
+ * a worker wait for that. The next write to it rewrites all its files with checksums.
  */
 public final class Store {
   private Store() {}

@@ -23,11 +23,13 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /**
- * Makes one batch for each {@link Query}, as for scoring requests while they come. Any number of
- * threads may share it.
+ * Samples one batch for each {@link Query}, to answer requests with a trained model. It works in
+ * this process or at workers, on a fixed or a live graph. Queries to workers have a loader's
+ * failover, token and TLS. Any number of threads may share it.
  *
  * <p>Whoever makes it closes it, which leaves its graph open. Whoever receives a batch closes that,
- * and those that are open count against the flow's memory budget.
+ * and those that are open count against the flow's memory budget. A query that finds no room waits
+ * for up to {@link Flow#stallTimeout()}.
  */
 public final class OnDemand implements AutoCloseable {
   private final BatchSource.Queries source;

@@ -9,8 +9,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The seeds of one batch that is wanted now, by key. Immutable: each method gives a new query.
- * Equal queries give equal batches on one version of a graph.
+ * The seeds of one {@link OnDemand} batch, by key. Immutable: each method gives a new query. Equal
+ * queries give equal batches on one version of a graph.
  */
 public final class Query {
   private final QueryData data;
@@ -51,7 +51,10 @@ public final class Query {
     return new Query(data.withTimes(Arrays.stream(times).map(QueryData::micros).toList(), true));
   }
 
-  /** Samples this commit of a live graph. By default it is the source's, or else the latest. */
+  /**
+   * Samples this commit of a live graph. By default it is the source's, or else the latest of the
+   * worker that answers. A replica may lag, so name a commit if queries must not go back in time.
+   */
   public Query commit(long commit) {
     return new Query(data.withCommit(commit));
   }
@@ -71,8 +74,9 @@ public final class Query {
   }
 
   /**
-   * Takes an unknown key as a node with no edges, where it is otherwise an error. The batch's seeds
-   * then have the field {@code known}, which is false for a seed with such a key.
+   * Takes an unknown key as a node with no edges, where it is otherwise an {@link
+   * IllegalArgumentException}. The batch's seeds then have the field {@code known}, which is false
+   * for a seed with such a key.
    */
   public Query isolateUnknown() {
     return new Query(data.isolating());

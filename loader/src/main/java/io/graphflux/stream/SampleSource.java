@@ -46,8 +46,10 @@ public interface SampleSource {
   }
 
   /**
-   * Gathers a graph's columns for a sampler of your own, which has so many batches in an epoch. A
-   * loader's plan then names only the columns.
+   * Takes each batch's ids and edges from a function, with so many batches in an epoch, and gathers
+   * the graph's columns for them. A loader's plan then names only the columns: by default those of
+   * the nodes, and those of the edges if the first sample has edge ids. Every id is checked before
+   * it is followed.
    */
   static SampleSource of(Graph graph, long batchCount, CustomSampler sampler) {
     return LocalSource.of(graph, batchCount, sampler);
@@ -75,7 +77,12 @@ public interface SampleSource {
    * takes the place of the graph's own in batches, and then crosses no wire. The rows are read in
    * the trainer's process, also where workers sample.
    *
-   * @param version names the rows. Positions have it, so give another whenever the rows are others
+   * <p>Sampling itself, by time or weight, reads the graph's columns. Your rows are never hidden,
+   * so replacing a column that the plan hides is an error. Batches wait for the column in a second
+   * pool of the size of {@link Flow#memory(long)}, and are then copied once more.
+   *
+   * @param version identifies the rows. It is part of every position, so that a run does not resume
+   *     on other rows. Change it whenever they change
    */
   default SampleSource withFeatures(
       String type, String column, ColumnType rowType, String version, FeatureSource features) {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 
-/** False or true. */
+/** A variable that is false or true. */
 public record Bool(String name, Boolean defaultValue) implements Variable {
   public Bool {
     Values.checkName(name);

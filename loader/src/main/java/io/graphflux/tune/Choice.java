@@ -8,7 +8,10 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One of some different values of one type, which may be lists. The default is among them. */
+/**
+ * A variable that takes one of some distinct values of one type, which may be lists. The default is
+ * among them.
+ */
 public record Choice(String name, List<?> options, Object defaultValue) implements Variable {
   public Choice {
     Values.checkName(name);

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 
-/** One text, number or boolean. */
+/** A variable with a single value: a text, number or boolean. */
 public record Fixed(String name, Object value) implements Variable {
   public Fixed {
     Values.checkName(name);

@@ -64,7 +64,10 @@ public record SearchSpace(List<Variable> variables) {
     return Collections.unmodifiableMap(point);
   }
 
-  /** The whole state, with its format version. */
+  /**
+   * The space as JSON: {@code version} 1, and its {@code variables} as {@link Variable#toJson} has
+   * them, without their own version.
+   */
   public String toJson() {
     ObjectNode state = VariableJson.document();
     state.putArray("variables").addAll(variables.stream().map(VariableJson::write).toList());

@@ -5,7 +5,8 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 
 /**
- * Something to tune. It is immutable, and whatever is inconsistent throws {@link
+ * A named setting to tune, with a default and a seeded draw. It is immutable. Anything
+ * inconsistent, such as an empty range or a default that is none of its values, throws {@link
  * IllegalArgumentException} when it is made.
  *
  * <p>A value is a {@link String}, {@link Boolean}, {@link Long}, finite {@link Double}, or a {@link
@@ -22,7 +23,18 @@ public sealed interface Variable permits Fixed, Bool, Choice, IntRange, FloatRan
   /** All values in order, unless the variable is continuous or has more than 65,536. */
   Optional<List<Object>> values();
 
-  /** The whole state, with its format version. */
+  /**
+   * The variable as JSON, with {@code version} 1, its {@code name}, its {@code type} and that
+   * type's keys:
+   *
+   * <ul>
+   *   <li>{@code fixed}: {@code value}
+   *   <li>{@code bool}: {@code default}
+   *   <li>{@code choice}: {@code values} and {@code default}
+   *   <li>{@code int_range} and {@code float_range}: {@code start}, {@code stop}, {@code step},
+   *       {@code include_stop} and {@code default}
+   * </ul>
+   */
   default String toJson() {
     return VariableJson.document().setAll(VariableJson.write(this)).toString();
   }

@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Tensors that view memory of ours on a device. DJL has no call for that, but its handle of a
- * tensor is what PyTorch's stable C interface gives.
+ * Creates tensors that view device memory which GraphFlux allocated. DJL has no call for that, so
+ * this uses PyTorch's stable C interface, whose tensor handles DJL accepts.
  */
 final class ForeignTensors {
   private static final Map<String, Integer> CONSTANTS = new ConcurrentHashMap<>();

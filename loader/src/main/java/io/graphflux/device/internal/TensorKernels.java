@@ -9,7 +9,10 @@ import io.graphflux.index.internal.Kernels;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An index's computations on tensors. Results belong to the manager of the first argument. */
+/**
+ * The operations of a {@code DeviceIndex}, on tensors. Results belong to the manager of the first
+ * argument.
+ */
 public final class TensorKernels implements Kernels<NDArray> {
   public static final TensorKernels INSTANCE = new TensorKernels();
 

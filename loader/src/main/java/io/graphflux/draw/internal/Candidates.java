@@ -2,7 +2,10 @@ package io.graphflux.draw.internal;
 
 import io.graphflux.internal.Mix;
 
-/** Nodes in the order of their time, so that a seed's past is a prefix. A node may repeat. */
+/**
+ * The nodes that negatives are drawn from, ordered by time, so that those before a seed's time are
+ * a prefix. A node may repeat.
+ */
 public interface Candidates {
   /** What {@link #nodeAt} gives for a place that holds no candidate of this seed. */
   int EMPTY = -1;

@@ -14,7 +14,10 @@ import io.graphflux.memory.internal.Values;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** One field's rows, and how to write them into its buffers once the sample has its block. */
+/**
+ * The size of one field of a sample, and a function that writes the field once the sample's memory
+ * is reserved.
+ */
 public record Content(long rows, long textBytes, Consumer<List<Region>> write) {
   /** Lists of numbers, one after the other. */
   public static Content of(RowIds... lists) {

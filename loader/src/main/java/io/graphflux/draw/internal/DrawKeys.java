@@ -4,7 +4,7 @@ import io.graphflux.graph.Relation;
 import io.graphflux.internal.Mix;
 
 /**
- * The keys that draws follow from. A node's draw depends on its key alone, never on a running
+ * Derives the keys of all random draws. A node's draw depends on its key alone, never on a running
  * generator, so it is the same on any thread, worker or shard.
  */
 public final class DrawKeys {

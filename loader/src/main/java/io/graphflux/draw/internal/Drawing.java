@@ -2,7 +2,7 @@ package io.graphflux.draw.internal;
 
 import org.jspecify.annotations.Nullable;
 
-/** What {@link Neighborhoods} do, on any entries in this process's memory. */
+/** Implements {@link Neighborhoods} for any {@link Entries} in this process's memory. */
 public final class Drawing {
   /** The most owners whose bounds are read at once. */
   public static final int BLOCK = 2048;

@@ -24,8 +24,9 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a view's edges. Where it hides none and ranks by id, they are the graph's own. Otherwise
- * they are copied once, so that a draw among the visible edges costs what any other does.
+ * Builds the {@link VisibleEdges} of a view. If the view hides no edge and orders them by id, they
+ * are the graph's own arrays. Otherwise the visible edges are copied once, so that drawing among
+ * them costs no more than any other draw.
  */
 public final class EdgeFilter {
   private final EdgeView view;

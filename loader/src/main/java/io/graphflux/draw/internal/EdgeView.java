@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param time the column of times, if the edges or their neighbours have it
  * @param latest the last time that is visible to any seed
  * @param byTime whether each seed has bounds of its own, so that edges are ranked by time
- * @param hidesUndated whether what has a missing time is in nobody's past, as {@link #shows} tells
+ * @param hidesUndated whether what has a missing time is hidden from every seed, as {@link #shows}
+ *     tells
  * @param weight the column to draw in proportion to, if any
  */
 public record EdgeView(

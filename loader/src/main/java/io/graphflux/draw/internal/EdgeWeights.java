@@ -5,7 +5,7 @@ import io.graphflux.frame.internal.Elements;
 import io.graphflux.graph.Relation;
 import org.jspecify.annotations.Nullable;
 
-/** What edges are drawn in proportion to. */
+/** The edge weights of weighted sampling. */
 public interface EdgeWeights {
   /** An edge's weight, as a seed sees it. */
   double of(long edgeId, int seedRow);

@@ -7,8 +7,9 @@ import io.graphflux.memory.internal.Search;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The edges of a view, as draws read them. An <i>entry</i> is a number for one edge. Those of one
- * owner are consecutive, in the order of their edge ids, or of their times if they have any.
+ * The adjacency lists of an {@link EdgeView}, as sampling reads them. An <i>entry</i> is the
+ * position of one edge in them. The entries of one owner are consecutive, ordered by edge id, or by
+ * time if they have one.
  */
 public interface Entries {
   int LARGEST_SCAN = 1 << 28;

@@ -7,8 +7,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The indexes of one view's large groups, which all threads share. Each is built once the scans
- * that it would spare have cost about as much as building it, and only if the budget has room.
+ * The indexes of one view's high-degree nodes, which all threads share. An index is built once
+ * scanning the node's edges has cost about as much as building it would, and only if the {@link
+ * IndexBudget} has room.
  */
 public final class HubIndexes {
   /** A scan of fewer entries costs no more than finding and using an index. */

@@ -5,8 +5,8 @@ import java.lang.ref.Cleaner;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Bounds the heap of indexes, which make draws faster and never change them. Nothing is evicted: a
- * holder's bytes come back when it is collected.
+ * Limits the heap that {@link HubIndexes} and similar indexes take. Nothing is evicted: an index's
+ * bytes are released when its holder is garbage collected.
  */
 public final class IndexBudget {
   public static final IndexBudget OF_PROCESS =

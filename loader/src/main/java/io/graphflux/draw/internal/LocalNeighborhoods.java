@@ -3,7 +3,7 @@ package io.graphflux.draw.internal;
 import io.graphflux.graph.Graph;
 import org.jspecify.annotations.Nullable;
 
-/** A view of a fixed graph's relation. */
+/** The {@link Neighborhoods} of a fixed graph in this process. */
 record LocalNeighborhoods(Graph graph, VisibleEdges edges, @Nullable EdgeWeights weights)
     implements Neighborhoods {
 

@@ -4,7 +4,10 @@ import io.graphflux.memory.internal.PairTable;
 import io.graphflux.memory.internal.RadixSort;
 import java.util.Arrays;
 
-/** Finds the edges that a stored group has with one neighbour. */
+/**
+ * A high-degree node's stored edges, sorted by neighbour, to find those with one neighbour by
+ * binary search.
+ */
 final class NeighborIndex {
   /** Each edge's neighbour above its rank, sorted. */
   private final long[] pairs;

@@ -2,7 +2,10 @@ package io.graphflux.draw.internal;
 
 import org.jspecify.annotations.Nullable;
 
-/** One relation of a snapshot through an {@link EdgeView}, on the terms of {@link Snapshot}. */
+/**
+ * Samples neighbours and tests for edges in one relation, as an {@link EdgeView} shows it. The
+ * rules of {@link Snapshot} for threads and pinning apply.
+ */
 public interface Neighborhoods {
   /**
    * The same for a plan with this time column, which sees no later update of a weight. The view has

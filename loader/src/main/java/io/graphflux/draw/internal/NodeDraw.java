@@ -7,8 +7,8 @@ import io.graphflux.memory.internal.LongList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks one node's entries by any method, around those that are excluded. An instance is one
- * thread's scratch space.
+ * Samples one node's edges by any method, skipping the excluded ones. An instance is one thread's
+ * scratch space.
  */
 final class NodeDraw {
   private final IntList hidden = new IntList();

@@ -6,7 +6,8 @@ import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 
 /**
- * Picks ranks below a degree from one node's key, and writes {@code start + rank} for each.
+ * Uniform sampling for one node: picks ranks below its degree from its key, and writes {@code start
+ * + rank} for each.
  *
  * <p>Without replacement this is Floyd's algorithm: step s draws from 0 to {@code degree - fanout +
  * s}, and takes that upper end instead if the draw is taken already. The three forms below differ

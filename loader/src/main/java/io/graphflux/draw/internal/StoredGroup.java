@@ -3,9 +3,9 @@ package io.graphflux.draw.internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The group of one owner among stored edges, which never changes and so can be indexed. In the
- * {@link Entries} that gave it, the entries from {@code first} up to {@code last} are the start of
- * this group, and any further ones are not.
+ * One node's adjacency list among the stored edges, which never changes and so can be indexed. In
+ * the {@link Entries} that gave it, the entries from {@code first} up to {@code last} are the start
+ * of this list, and any further ones are not.
  *
  * @param start the group's first entry in {@code edges}
  */

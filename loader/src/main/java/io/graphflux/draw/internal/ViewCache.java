@@ -9,8 +9,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was last prepared for views, within a bound on the bytes of their copies of the edges. Each
- * group, such as a relation, has an equal share. Making a value holds up no other thread.
+ * An LRU cache of the edges that were prepared for each {@link EdgeView}, bounded by their bytes.
+ * Each group, such as a relation, has an equal share. Preparing a value blocks no other thread.
  */
 public final class ViewCache<V> {
   /** A compaction prepares each view again, so small ones are bounded too. */

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A fixed graph's edges through a view, grouped by owner. An entry is a place in those groups.
+ * The edges of a fixed graph that a view shows, in CSC or CSR form.
  *
  * @param times each entry's time, if the view is by time
  */

@@ -1,9 +1,9 @@
 package io.graphflux.draw.internal;
 
 /**
- * For a stored group, the sum of the weights and the number above 0 in each <i>span</i>: a range of
- * ranks whose length is a power of two, at least a block, and divides its start. A span with a
- * weight that cannot be drawn by has the sum NaN.
+ * Partial sums of one stored adjacency list's weights, for {@link HubRanks}. It has the sum and the
+ * number of positive weights of each <i>span</i>: a range of ranks whose length is a power of two,
+ * at least a block, and divides its start. A span with an invalid weight has the sum NaN.
  */
 final class WeightSums {
   static final int BLOCK = 32;

@@ -24,7 +24,7 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.scheduler.Schedulers;
 
-/** Shows a live graph's {@link Activity} in a registry, until it is closed. */
+/** Publishes a live graph's {@link Activity} as Micrometer metrics, until it is closed. */
 public final class FeedMeters implements AutoCloseable {
   private static final String PREFIX = "graphflux.feeder.";
   private static final AtomicLong FEEDERS = new AtomicLong();

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
-/** Makes the recorded batches of a history on threads of this process. */
+/** Samples a live graph's recorded batches on threads of this process. */
 public final class LocalFeed implements BatchSource<BatchSource.Recorded> {
   private static final AtomicLong FEEDS = new AtomicLong();
 

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
-/** Adds to a batch the seeds of earlier ones, each of which goes on seeing what it saw then. */
+/**
+ * Implements {@code Feeder.mix}: adds seeds of earlier batches to a batch. Each still sees the
+ * graph as it did then.
+ */
 final class Mixer {
   private static final int BATCHES_READ = 4;
 

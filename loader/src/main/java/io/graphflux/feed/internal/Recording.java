@@ -31,7 +31,7 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
- * One batch as its commit's {@link Note} holds it.
+ * A recorded batch: the plan and the seeds that its commit's {@link Note} stores.
  *
  * @param seeds its nodes as int32 ids, or in a note of an earlier release as keys
  * @param seen by seed, the {@link Moment} before which it sees the graph

@@ -1,4 +1,7 @@
-/** Cuts of events, their seeds, and the recorded form of a batch. */
+/**
+ * The parts of a feeder: buffering events, dividing them into commits, picking their seeds, and
+ * recording batches.
+ */
 @NullMarked
 package io.graphflux.feed.internal;
 

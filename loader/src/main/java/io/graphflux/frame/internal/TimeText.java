@@ -28,8 +28,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Moments and lengths of time as users write them. A bare number is in the unit of the column that
- * it is compared with. Anything else needs a column that has a unit, and is rounded down to it.
+ * Parses timestamps and durations as users write them. A bare number is in the unit of the column
+ * that it is compared with. Anything else needs a column that has a unit, and is rounded down to
+ * it.
  */
 public final class TimeText {
   private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,19}");

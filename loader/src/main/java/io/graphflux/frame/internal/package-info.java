@@ -1,4 +1,6 @@
-/** How columns are spelled in bytes, in Arrow and in JSON. */
+/**
+ * Converts columns and their types to and from bytes, Arrow and JSON, and encodes feature vectors.
+ */
 @NullMarked
 package io.graphflux.frame.internal;
 

@@ -10,9 +10,9 @@ import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 
 /**
- * The device memory of batches. A buffer comes back while the trainer's stream may still be reading
- * it, so our stream waits for that before it writes there again. Idle buffers are kept only as long
- * as some loader has a block that this GPU has read.
+ * A pool of device buffers for batches. A buffer is returned while the trainer's CUDA stream may
+ * still be reading it, so our stream waits for that before it writes there again. Idle buffers are
+ * kept only while some loader has a host block that this GPU has read.
  */
 final class DeviceBuffers {
   /**

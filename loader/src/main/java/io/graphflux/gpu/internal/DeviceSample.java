@@ -20,7 +20,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /**
- * A sample in one buffer of a GPU, until it or its block is closed. The host waits for none of it.
+ * The copy of a sample in one GPU buffer, valid until it or the sample is closed. The copy and the
+ * gather are asynchronous.
  *
  * <pre>
  * | the block, as one copy | a held column, gathered from its table and the block | another ...

@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * One batch's ids and edge columns, in a buffer of the GPU that drew them. They are complete, so no
- * stream has to wait.
+ * One batch's ids and edge columns, in a buffer of the GPU that sampled them. The kernels that
+ * wrote them have finished, so no CUDA stream has to wait.
  */
 final class DrawnHops implements DrawnFields, AutoCloseable {
   private final Gpu gpu;

@@ -17,9 +17,9 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /**
- * Runs a program on a GPU, for several batches at once. A <i>lane</i> is a stream, scratch memory
- * and a CUDA graph, and draws one batch at a time. The thread that asks for a batch sleeps until it
- * is drawn.
+ * Runs a sampling {@link Program} on a GPU, for several batches at once. A <i>lane</i> is a CUDA
+ * stream, scratch memory and a CUDA graph, and samples one batch at a time. The thread that asks
+ * for a batch sleeps until it is sampled.
  */
 final class Lanes implements AutoCloseable {
   static final int MOST = 4;

@@ -13,8 +13,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a relation's edges connect, in any format: one that it lacks is built when first asked for.
- * The caller pins the graph's lifetime.
+ * A relation's edges as COO, CSR and CSC. A format that it lacks is built when first asked for. The
+ * caller pins the graph's lifetime.
  */
 public final class Adjacency {
   private final Bounds bounds;

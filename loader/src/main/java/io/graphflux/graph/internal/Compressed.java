@@ -8,7 +8,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Edges grouped by one end, their owner. A group's entries are in edge-id order.
+ * Edges in CSC or CSR form: grouped by one end, their owner. A group's entries are in edge-id
+ * order.
  *
  * @param neighbors int32, the other end of each entry
  * @param edgeIds int32 or int64; null where every entry's id is its position

@@ -4,8 +4,8 @@ import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 
 /**
- * Where each node's group of entries starts. Both layouts answer as an array of offsets would, in
- * which node n owns the entries from offset n up to offset n + 1.
+ * The {@code indptr} of a CSC or CSR, stored densely or sparsely. Node n owns the entries from
+ * offset n up to offset n + 1.
  */
 public sealed interface GroupOffsets permits DenseOffsets, SparseOffsets {
   /** Sees one group that has entries. */

@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
 
-/** Counts how often some batches hit each node, and picks the rows that are most worth holding. */
+/**
+ * Counts how often presampled batches reach each node, and picks the feature rows that are most
+ * worth caching on a GPU.
+ */
 public final class HotRows {
   private static final int MOST_HITS = 255;
 

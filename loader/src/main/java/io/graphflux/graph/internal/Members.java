@@ -13,8 +13,9 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * What makes one graph a list of many: its nodes and edges lie graph after graph. Maps by type are
- * keyed by a node type's name, or by a relation as text.
+ * The boundaries of the graphs in a {@code GraphList}, and their graph-level data. A list is stored
+ * as one graph whose nodes and edges lie graph after graph. Maps by type are keyed by a node type's
+ * name, or by a relation as text.
  *
  * @param columns a row for each graph
  * @param labels named tensors of any length

@@ -3,7 +3,9 @@ package io.graphflux.graph.internal;
 import io.graphflux.internal.Messages;
 import java.util.Set;
 
-/** The names that GraphFlux gives meaning to, and the rules for users' own. */
+/**
+ * The reserved names of columns, splits and batch fields, and the checks of names that users give.
+ */
 public final class Names {
   public static final String KEY = "key";
   public static final String FEATURES = "x";

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Whatever has rows, columns and splits in a graph. */
+/** A node type, a relation, or the graphs of a list: anything that has rows, columns and splits. */
 public sealed interface Part {
   TypeInfo info(GraphInfo graph);
 

@@ -18,7 +18,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Graphs that follow from a seed. */
+/** Generates random graphs from a seed. */
 public final class RandomGraphs {
   private static final double EDGES_INSIDE_CLASS = 0.7;
 

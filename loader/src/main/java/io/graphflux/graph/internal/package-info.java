@@ -1,6 +1,4 @@
-/**
- * A graph's parts as samplers and stores see them, and seeded graphs for the demo and the tests.
- */
+/** A graph's arrays as samplers and stores see them, and a random graph for the demo. */
 @NullMarked
 package io.graphflux.graph.internal;
 

@@ -17,7 +17,10 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** An index's computations on columns. Results are in memory that the garbage collector frees. */
+/**
+ * The operations of an {@code Index}, on columns. Results are in memory that the garbage collector
+ * frees.
+ */
 public final class ColumnKernels implements Kernels<Column> {
   public static final ColumnKernels INSTANCE = new ColumnKernels();
 

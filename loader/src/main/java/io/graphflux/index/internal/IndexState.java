@@ -5,7 +5,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An index's values, and what it knows of them.
+ * An index's values and metadata.
  *
  * @param dimSize above every value, or {@link #UNKNOWN}
  * @param parts those that it was joined from, if it was

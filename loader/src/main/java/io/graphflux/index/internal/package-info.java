@@ -1,4 +1,4 @@
-/** What an index knows about its values, and the loops that compute on them. */
+/** An index's metadata, and the loops that compute on its values. */
 @NullMarked
 package io.graphflux.index.internal;
 

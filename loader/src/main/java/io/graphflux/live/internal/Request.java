@@ -4,7 +4,7 @@ import io.graphflux.live.internal.log.Addition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What another process asks of a store's writer: additions to its shape, or else an erasure. */
+/** A request to a store's writer: a schema change, or an erasure. */
 public record Request(
     List<Addition> additions, @Nullable String nodeType, List<String> keys, List<String> kept) {
   /** {@code unknown} has the places of the keys that no retained node had. */

@@ -12,7 +12,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The mapped files and preloaded copies that one graph holds. They are freed together. */
+/**
+ * Owns mapped files and off-heap allocations, such as those of one graph, and frees them together.
+ */
 public final class Arena implements AutoCloseable {
   private final Lifetime lifetime;
   private final Map<Region, Runnable> frees = new LinkedHashMap<>();

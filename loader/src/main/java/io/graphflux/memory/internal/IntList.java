@@ -3,7 +3,7 @@ package io.graphflux.memory.internal;
 import java.util.Arrays;
 
 /**
- * A growing run of ints whose array hot loops fill directly, and which is reused between batches.
+ * A growable {@code int} array that hot loops fill directly, and that is reused between batches.
  */
 public final class IntList implements RowIds {
   private int[] values;

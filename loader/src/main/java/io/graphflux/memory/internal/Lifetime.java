@@ -10,8 +10,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time during which some memory may be touched. Its owner closes it; whoever touches the memory
- * pins it first. The memory is freed when it is closed and the last pin is gone.
+ * Guards off-heap memory against use after free, by a reference count. Its owner closes it, and
+ * whoever touches the memory pins it first. The memory is freed when it is closed and the last pin
+ * is gone.
  */
 public final class Lifetime implements AutoCloseable {
   /** For memory that the garbage collector frees. */

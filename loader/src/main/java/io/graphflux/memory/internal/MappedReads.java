@@ -1,6 +1,6 @@
 package io.graphflux.memory.internal;
 
-/** Reads of a mapped file that has been cut short, or whose disk fails. */
+/** Detects a failed read of a mapped file, as when the file was truncated or its disk failed. */
 public final class MappedReads {
   /** Written only so that the compiler keeps the allocation. */
   @SuppressWarnings("UnusedVariable")

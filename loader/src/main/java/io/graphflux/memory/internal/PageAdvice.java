@@ -4,8 +4,7 @@ import com.sun.jna.Pointer;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the kernel can be told about the use of some memory. Where it cannot be told, nothing is
- * lost but speed.
+ * The {@code madvise} hints that GraphFlux gives. Where the call is missing, only speed is lost.
  */
 enum PageAdvice {
   /** A fault in a mapped file reads one page, and not those around it. */

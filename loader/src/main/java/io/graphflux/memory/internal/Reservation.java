@@ -3,7 +3,7 @@ package io.graphflux.memory.internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the maker of a sample gets its block, once it knows the size.
+ * Gives a sampler the memory block for its sample, once it knows the size.
  *
  * <p>The block belongs to whoever asked for the sample, who may close it at any moment; the maker
  * pins it while writing. So no ownership travels through a Reactor operator, and no cancellation

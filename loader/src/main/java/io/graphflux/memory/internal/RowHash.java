@@ -5,7 +5,7 @@ import java.lang.ref.Reference;
 import java.util.stream.LongStream;
 import org.apache.arrow.memory.util.MemoryUtil;
 
-/** The hash of a row at its place. Stores hold sums of it, so it never changes. */
+/** Hashes a row together with its row number. Stores hold sums of these, so it never changes. */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 public final class RowHash {
   private RowHash() {}

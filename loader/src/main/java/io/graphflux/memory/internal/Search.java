@@ -3,7 +3,7 @@ package io.graphflux.memory.internal;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
 
-/** Binary search, and the order that it needs. */
+/** Binary search and argsort. */
 public final class Search {
   private Search() {}
 

@@ -12,9 +12,10 @@ import java.nio.file.StandardOpenOption;
 import org.slf4j.LoggerFactory;
 
 /**
- * Memory that two processes of one user share, on Linux. It is a file in no folder: others reach it
- * only through its maker's {@code /proc}, which the kernel opens to that user alone, and it goes
- * with the last process that maps it. Its size is sealed, so no reader can lose a page.
+ * A shared-memory segment between two processes of one user, on Linux. It is a {@code memfd}:
+ * others reach it only through its maker's {@code /proc}, which the kernel opens to that user
+ * alone, and it is freed with the last process that maps it. Its size is sealed, so no reader can
+ * lose a page.
  *
  * <pre>
  * | name: 32 hexadecimal digits | 32 zeros | contents ...

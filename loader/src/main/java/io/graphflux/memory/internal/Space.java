@@ -2,7 +2,7 @@ package io.graphflux.memory.internal;
 
 import java.nio.ByteBuffer;
 
-/** Where a builder gets its memory. */
+/** An allocator of zeroed off-heap memory. */
 public interface Space {
   /** Memory that the garbage collector frees, counted against the JVM's direct memory limit. */
   Space COLLECTED = size -> Region.of(ByteBuffer.allocateDirect(Math.toIntExact(size)));

@@ -18,8 +18,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * The sampler behind {@code SampleSource.of(graph, count, function)}: its items are the batch
- * numbers.
+ * Adapts a {@link CustomSampler} function to a {@link Sampler}, whose items are the batch numbers.
  */
 public final class GivenSamples implements Sampler {
   private final long batchCount;

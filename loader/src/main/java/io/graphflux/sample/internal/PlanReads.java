@@ -22,7 +22,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Hashes the parts of a graph that a plan reads, so that a position outlives changes to the others.
+ * Hashes the parts of a graph that a plan reads, so that a position stays valid when other parts
+ * change.
  */
 final class PlanReads {
   private final Snapshot snapshot;

@@ -24,7 +24,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The shards of one store that this process holds. They are open for as long as the outline is. */
+/**
+ * The shards of one store that this process holds. They stay open as long as the {@link #outline}.
+ */
 public final class HeldShards {
   private final Path store;
   private final ShardManifest manifest;

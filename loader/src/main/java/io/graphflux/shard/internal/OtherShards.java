@@ -4,7 +4,7 @@ import io.graphflux.memory.internal.Block;
 import io.graphflux.memory.internal.Reservation;
 import java.util.concurrent.CompletableFuture;
 
-/** The way to the shards that this process does not hold. */
+/** Sends requests to the shards that this process does not hold. */
 public interface OtherShards {
   /**
    * Gives a shard's answer, in a block from the reservation. Cancelling the future ends the call.

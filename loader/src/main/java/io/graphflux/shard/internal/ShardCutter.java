@@ -29,7 +29,7 @@ import java.util.Map;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
 
-/** Cuts a graph on this machine into shards, one at a time. */
+/** Splits a graph on this machine into shards, one at a time. */
 public final class ShardCutter {
   private final Graph graph;
   private final ShardLayout layout;

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Maps the data files that one manifest names, and puts each under its checks. */
+/** Maps the data files that one manifest names, and sets up the checksum checks of each. */
 final class DataFiles {
   private final Path store;
   private final Manifest manifest;

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** Whole reads and writes, and the care of folders. */
+/** File helpers: complete reads and writes, and listing, deleting and syncing folders. */
 public final class Disk {
   private Disk() {}
 

@@ -8,8 +8,8 @@ import java.util.HexFormat;
 import java.util.zip.CRC32C;
 
 /**
- * What a manifest knows of a data file. The footer has the checksums of the record batches, so this
- * vouches for every byte.
+ * A data file's size and checksum, as the manifest records them. The checksum covers the footer,
+ * which has those of the record batches, so every byte is covered.
  *
  * @param headBytes those before the first record batch
  * @param tailBytes those after the last

@@ -17,9 +17,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The list of what a write may leave behind in a store: what it adds, and what its commit replaces.
- * A name is listed before it could be left, so the list accounts for a killed write. Nothing else
- * is ever deleted. A name has 64 random bits, so a damaged line names nothing.
+ * The list of files that a killed write may have left in a store: those that it adds, and those
+ * that its commit replaces. A name is listed before its file could be left, and only listed files
+ * are ever deleted. A name has 64 random bits, so a damaged line names no file.
  */
 final class Leftovers {
   private static final Logger LOG = LoggerFactory.getLogger(Leftovers.class);

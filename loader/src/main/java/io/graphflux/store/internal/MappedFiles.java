@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The mapped files of one graph, which may be those of several stores, and whether they are whole.
+ * Checks the mapped files of one graph for damage and for changes. They may be of several stores.
  * Once damage is found, every later check reports it. The caller pins the graph.
  */
 public final class MappedFiles {

@@ -10,8 +10,9 @@ import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hidden names beside a target, under which a file or folder is written before it takes the
- * target's name. Each names its process, so that the next writer can tell what a killed one left.
+ * Temporary hidden names beside a target, under which a file or folder is written before it is
+ * renamed to the target. Each name has its process's id, so that the next writer can delete what a
+ * killed one left.
  */
 public final class PartialFiles {
   private static final Pattern WRITER =

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
- * What a GPU needs of a loader or a follower to hold rows for it: the columns, typical samples, and
- * the plan's own source. It also keeps whatever holds them, and closes that with the loader.
+ * What a GPU's feature cache needs from a loader or a follower: the feature columns, presampled
+ * batches, and the plan's source. It also owns that cache, and closes it with the loader.
  */
 public final class BatchOrigin implements AutoCloseable {
   private final Flow flow;

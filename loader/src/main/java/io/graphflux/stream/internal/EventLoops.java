@@ -2,7 +2,7 @@ package io.graphflux.stream.internal;
 
 import reactor.core.scheduler.Schedulers;
 
-/** Keeps calls that wait off the threads that would have to end their wait. */
+/** Refuses a blocking call on a Reactor or Netty event loop, where it could deadlock. */
 public final class EventLoops {
   private EventLoops() {}
 

@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** A stream that one thread takes from, item by item. Any thread may close it. */
+/** A blocking iterator of batches, for one thread. Any thread may close it. */
 public interface Pull<T> extends AutoCloseable {
   /** What {@link #next} throws where only then it turns out that no item is left. */
   final class End extends RuntimeException {

@@ -12,8 +12,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model file that also holds all that its run needs to go on: the latest weights, Adam's state
- * and the position.
+ * A model file that also holds what its run needs to resume: the latest weights, Adam's state and
+ * the position.
  *
  * @param settings what must be the same for a run to go on
  * @param evaluation stands for the batches of val and test, which the scores that it keeps are of

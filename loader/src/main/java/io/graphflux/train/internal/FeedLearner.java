@@ -18,8 +18,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model that scores each recorded batch and then learns from it. Its weights depend only on the
- * batches so far, and not on when they came or how far the graph had grown by then.
+ * Online training: scores each recorded batch, and then takes a step on it. The weights depend only
+ * on the batches so far, and not on when they came or how far the graph had grown by then.
  */
 final class FeedLearner {
   private static final long GRAPH_NANOS = Duration.ofMinutes(1).toNanos();

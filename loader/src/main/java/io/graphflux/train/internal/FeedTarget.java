@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to learn from recorded batches. What is null is found from the first of them.
+ * The label that {@code train --follow} learns. A null component is inferred from the first batch.
  *
  * @param label a column of the seeds, or else of the seed nodes
  * @param classes how many values that column takes

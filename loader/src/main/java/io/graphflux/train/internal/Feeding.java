@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How a reference model gets its batches.
+ * Where a reference model's batches come from, and the device that they go to.
  *
  * @param device as {@link Devices#newManager} takes it
  * @param featuresOnDevice whether {@code x} is read once and gathered on the device, so that

@@ -23,7 +23,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** What a task's batches should give. A negative label is none, and counts in no loss or score. */
+/**
+ * Reads the labels of a task's batches. A negative label means unlabelled, and counts in no loss or
+ * score.
+ */
 final class Labels {
   static final String NODE_NORM = "node_norm";
 

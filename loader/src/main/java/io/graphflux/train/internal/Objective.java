@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run aims at, beyond its task.
+ * A run's class weights, and the metric that picks its best epoch.
  *
  * @param classWeights of each class in the loss, or of negatives and then links; or none
  * @param positive the name or number of the class that the areas under curves are of

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** How far a run has come, beyond its weights. */
+/** A run's position, loss and best scores so far, as a checkpoint saves them. */
 final class Progress {
   Position position;
 

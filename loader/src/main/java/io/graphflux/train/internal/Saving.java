@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run keeps.
+ * The files that a training run writes.
  *
  * @param model where the model of the best epoch goes
  * @param checkpoint where the run's whole state goes, and from where it resumes if that is there

@@ -12,9 +12,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * How good a model's answers on labelled rows are. It judges all batches, or only the latest ones.
- */
+/** Computes accuracy, AUC, MRR and hits at k, over all batches or only the latest ones. */
 final class Score {
   static final String ACCURACY = "accuracy";
   static final String AUC = "auc";

@@ -23,7 +23,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A saved model that answers for the seeds of batches. Any number of threads may share it. */
+/**
+ * Computes a saved model's scores or embeddings for the seeds of batches. Any number of threads may
+ * share it.
+ */
 public final class Scorer implements AutoCloseable {
   private final ReferenceModel model;
   private final ModelSpec spec;

@@ -8,8 +8,8 @@ import io.graphflux.stream.internal.Pull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reference model that learns from epoch after epoch, one step for each call, and is never
- * judged.
+ * Trains a reference model one step for each call, over endless epochs and with no evaluation.
+ * Experiments use it as their trainer.
  */
 public final class Steps implements AutoCloseable {
   private final NDManager manager;

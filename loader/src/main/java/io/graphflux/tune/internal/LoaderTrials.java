@@ -18,7 +18,7 @@ import java.util.function.Function;
 import reactor.core.Disposable;
 import reactor.core.scheduler.Schedulers;
 
-/** Measures a real loader, under a trainer whose step only takes time. */
+/** Measures a real loader's throughput, with a trainer whose step only sleeps. */
 public final class LoaderTrials implements Search.Runner {
   private static final int FEWEST_BATCHES = 3;
 

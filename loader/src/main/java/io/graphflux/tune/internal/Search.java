@@ -16,9 +16,8 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
- * Climbs from the default settings, a variable at a time, and then measures the leaders again so
- * that one lucky trial does not win. Points are compared in seeds a second, which for one batch
- * size ranks them as batches a second do.
+ * Hill-climbs from the default settings, one variable at a time, and then measures the leaders
+ * again so that one lucky trial does not win. Settings are compared in seeds a second.
  */
 public final class Search {
   /** Points within this share of the fastest count as equally fast. */

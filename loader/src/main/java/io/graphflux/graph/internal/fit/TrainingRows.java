@@ -17,7 +17,9 @@ import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 
-/** Finds the rows that statistics may come from. The caller pins the graph. */
+/**
+ * Finds the training rows, from which feature statistics are computed. The caller pins the graph.
+ */
 final class TrainingRows {
   private TrainingRows() {}
 

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an event holds.
+ * The contents of an {@code Event}.
  *
  * @param key the node's or the source's; of a malformed event, why it is so
  * @param destination null unless it is about an edge

@@ -12,7 +12,8 @@ import java.util.Map;
 import java.util.stream.LongStream;
 
 /**
- * A small frame as part of a record: its rows, and each column's name, type as JSON, and values.
+ * Serialises a small frame into a log record: its row count, and each column's name, type as JSON,
+ * and values.
  */
 public final class FrameBytes {
   private FrameBytes() {}

@@ -2,7 +2,7 @@ package io.graphflux.live.internal.event;
 
 import io.graphflux.memory.internal.Region;
 
-/** Values of one column's type, each of which a number finds. */
+/** Reads the values of one column, by row number or address. */
 public interface RowValues {
   /** The caller does not change them. */
   byte[] bytes(long row);

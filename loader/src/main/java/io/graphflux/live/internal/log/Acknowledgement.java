@@ -13,8 +13,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The file that names a log's last acknowledged commit, so that a lost tail is told from a torn
- * one.
+ * The file that holds a log's last acknowledged commit. It tells lost commits, which are an error,
+ * from a partly written last one, which is cut off.
  *
  * <pre>
  * | commit: int64 | its CRC-32C

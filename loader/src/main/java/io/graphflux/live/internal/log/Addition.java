@@ -11,8 +11,7 @@ import io.graphflux.internal.Json;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step in which a graph's shape grows: a node type, a relation, a column, or a class of a
- * column.
+ * One schema change: a new node type, relation, column, or class of a column.
  *
  * @param part a node type, or a relation as {@code SOURCE:NAME:DESTINATION}
  * @param type that of a new column, as {@link ColumnTypeJson} writes it

@@ -5,8 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What a record of the log says about erased nodes. No hash covers it, so versions keep their
- * names.
+ * The erasure section of a log record. No hash covers it, so erasing changes no version's hash.
  *
  * @param isOrder whether this commit orders every copy of the store to take these nodes out of its
  *     files

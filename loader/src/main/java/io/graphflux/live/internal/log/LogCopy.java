@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 
-/** Makes a log of files that were copied while another process wrote them. */
+/** Repairs the copy of a log that was taken while another process wrote it. */
 public final class LogCopy {
   private LogCopy() {}
 

@@ -1,9 +1,9 @@
 package io.graphflux.live.internal.log;
 
 /**
- * A place in the order in which events arrived, as one number: a commit, above the event's
- * <i>step</i>, which counts that commit's events from 0. Reading at a moment shows the events
- * before it. In a commit of format 1, all have step 0.
+ * A position in the order of event arrival, packed in a long: the commit in the high bits, and in
+ * the low bits the event's <i>step</i>, which counts that commit's events from 0. A read at a
+ * moment shows the events before it. In a commit of format 1, all events have step 0.
  */
 public final class Moment {
   /** A commit is too small for more events than these bits count. */

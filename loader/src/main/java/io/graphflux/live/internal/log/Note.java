@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The layout of a recorded batch in its commit. Numbers are little-endian.
+ * The bytes of a recorded batch, as its commit stores them. Numbers are little-endian.
  *
  * <pre>
  * int32    format version

@@ -4,8 +4,9 @@ import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.Search;
 
 /**
- * The steps of a commit at which some rows came, which never decrease. Row i with step s sets bit i
- * + s, so they take about two bits for each event. Immutable.
+ * For each row that a commit added, the index of its event in that commit: its {@linkplain Moment
+ * step}. Steps never decrease, so row i with step s is stored as bit i + s, which takes about two
+ * bits for each event. Immutable.
  */
 public final class Steps {
   public static final Steps NONE = new Steps(new long[0]);

@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * How a graph stands after one commit. The arrays have an element for each of {@link Part#all} at
- * commit 0, and then for each part that was added.
+ * A graph's counts and hashes after one commit. The arrays have an element for each of {@link
+ * Part#all} at commit 0, and then for each part that was added.
  *
  * @param millis when it was committed, and never before the last one
  * @param batches how many a feeder has recorded so far

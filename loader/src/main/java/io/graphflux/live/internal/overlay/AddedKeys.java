@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.function.IntPredicate;
 
 /**
- * The way from a key to its last row among those that commits have added. One thread adds, and
- * readers take no lock. A slot is 0, or half of a key's hash above its row plus one.
+ * A hash table from a key to its last row, among the nodes that commits have added. One thread
+ * adds, and readers take no lock. A slot is 0, or half of a key's hash above its row plus one.
  */
 final class AddedKeys {
   private static final VarHandle SLOT = MethodHandles.arrayElementVarHandle(long[].class);

@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a live store's manifest says beyond its graph. That graph has the nodes and edges up to the
- * commit {@code folded}, but the removals and updates only up to {@code floor}, so that every
- * version from there on can be sampled.
+ * The live part of a store's manifest: its log, its retention, and how far compaction has come. The
+ * stored graph has the nodes and edges up to the commit {@code folded}, but the removals and
+ * updates only up to {@code floor}, so that every version from there on can be sampled.
  *
  * @param log the name of the log's folder
  * @param ids for each node type and relation, how many ids had been given out at {@code folded}

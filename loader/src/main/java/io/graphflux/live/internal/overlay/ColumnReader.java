@@ -17,7 +17,9 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one column of a pinned state by id, as of any point. Not for several threads. */
+/**
+ * Reads one column of a pinned state by id, as of any {@link ReadPoint}. Not for several threads.
+ */
 public final class ColumnReader {
   private final Table table;
   private final LiveColumn column;

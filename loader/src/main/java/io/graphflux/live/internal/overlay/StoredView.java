@@ -5,7 +5,10 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A state's stored edges through one view, and what readers have learnt of the tails there. */
+/**
+ * A state's stored edges through one view, with a cache of how many edges of each node's
+ * {@linkplain Tails tail} are known to be in time order.
+ */
 public final class StoredView {
   public final VisibleEdges edges;
 

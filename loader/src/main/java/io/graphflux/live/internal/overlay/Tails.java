@@ -10,8 +10,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The edges that each owner has gained since the last compaction. One thread adds, with no lock,
- * and readers cut a tail off at their version's edge count.
+ * Adjacency lists of the edges that were added since the last compaction. A node's list is its
+ * <i>tail</i>. One thread adds, with no lock, and readers ignore the edges beyond their version's
+ * edge count.
  *
  * <pre>
  * a tail: | length | neighbour | edge id less the table's folded | neighbour | ...

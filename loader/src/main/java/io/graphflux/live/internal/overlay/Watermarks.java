@@ -18,9 +18,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dates updates. Any column of single integers may be a plan's time column, and is here a
- * <i>clock</i>. Its <i>watermark</i> is the latest time that has arrived in it. An update has the
- * time that its event gives in that column, or else the watermark.
+ * Gives each update a time. Any column of single integers may be a plan's time column, and is here
+ * called a <i>clock</i>. Its <i>watermark</i> is the latest time that has arrived in it. An update
+ * has the time that its event gives in that column, or else the watermark.
  */
 public final class Watermarks {
   private final List<Table> tables;

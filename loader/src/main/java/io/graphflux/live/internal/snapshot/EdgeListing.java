@@ -5,7 +5,7 @@ import io.graphflux.memory.internal.LongList;
 import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 
-/** Some owners' edges, one after the other. */
+/** A reusable list of edges, each with its neighbour, id and time. */
 final class EdgeListing {
   private final IntList neighbors = new IntList();
   private final LongList ids = new LongList();

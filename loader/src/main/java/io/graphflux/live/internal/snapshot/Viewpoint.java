@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a snapshot shows: a version, and how one batch departs from it.
+ * Which version of a live graph a snapshot shows, and what the seeds of one batch see differently.
  *
  * @param nodesOf the nodes that came up to this commit exist, with no edges
  * @param seedMoments by seed, the {@link Moment} before which it sees edges, removals and updates

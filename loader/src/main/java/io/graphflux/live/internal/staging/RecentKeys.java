@@ -6,9 +6,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The ids of the short keys that a writer has found. Each lies in its slot, so finding it again
- * waits for memory once, where an index waits three or four times. It outlasts compactions, since
- * no id ever changes. Any key may be forgotten, and an id may have been deleted since. For one
+ * The writer's cache from short keys to node ids. A key is stored inside its slot, so a hit costs
+ * one cache miss where the key index costs three or four. It stays valid across compactions, since
+ * no id ever changes. Any key may be evicted, and a cached id may have been deleted since. For one
  * thread at a time.
  *
  * <pre>

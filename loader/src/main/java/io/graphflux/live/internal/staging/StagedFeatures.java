@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A column of a staged table that events do not give, since its recipe makes it from others. */
+/** Computes a feature column of staged rows from their raw columns, by its {@link Recipe}. */
 final class StagedFeatures {
   /** The place of the column in its table. */
   final int place;

@@ -30,7 +30,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What some events will do to one table, and the checking of their values. */
+/**
+ * The uncommitted changes to one node type or relation. It validates and encodes the events'
+ * values.
+ */
 public final class StagedTable {
   public final Table table;
   public final Section section;

@@ -4,7 +4,8 @@ import io.graphflux.memory.internal.Values;
 import java.util.OptionalLong;
 
 /**
- * The fields of a sample that a GPU has drawn. They lie there, and its block has no row of them.
+ * The fields of a sample that a GPU sampled. They are in device memory, and the sample's host block
+ * has none of their rows.
  */
 public interface DrawnFields {
   /** How many rows a field has, if it is one of them. */

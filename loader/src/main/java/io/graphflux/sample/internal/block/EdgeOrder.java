@@ -2,7 +2,9 @@ package io.graphflux.sample.internal.block;
 
 import java.util.Locale;
 
-/** How the edges of every sample of a plan lie. Its {@code toString} is its name in the schema. */
+/**
+ * The order of the edges in every sample of a plan. Its {@code toString} is its name in the schema.
+ */
 public enum EdgeOrder {
   /** By destination, and each comes from a node that was reached no later than in its own hop. */
   HOP,

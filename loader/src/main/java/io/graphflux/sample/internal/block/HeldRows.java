@@ -21,9 +21,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of node columns that a trainer holds, and that its samples therefore leave out. It is
- * flow: a batch is the same whatever is held. A trainer that holds the edges too draws the hops
- * itself. Immutable.
+ * The feature rows that a trainer has cached on its GPU, and that its samples therefore leave out.
+ * This changes what is sent, and never a batch's contents. A trainer that has cached the edges too
+ * samples the hops itself. Immutable.
  */
 public final class HeldRows {
   public static final HeldRows NONE =

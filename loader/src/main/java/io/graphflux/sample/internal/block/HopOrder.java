@@ -6,8 +6,8 @@ import java.nio.IntBuffer;
 import java.util.Arrays;
 
 /**
- * Tells whether a relation's edges lie hop by hop: those of a hop end at the nodes that it
- * expanded, and come from nodes that were reached no later than by it.
+ * Checks that a relation's edges are ordered by hop: those of a hop end at the nodes that it
+ * expanded, and start at nodes that were reached by then.
  */
 public final class HopOrder {
   private HopOrder() {}

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Node columns whose rows the trainer's process reads itself, and puts into finished samples. */
+/**
+ * Node columns that the trainer's process reads from a {@link FeatureSource}, and adds to finished
+ * samples.
+ */
 public record OwnColumns(List<SampleField> fields, FeatureSource source) {
   /** A schema with each column in the place that it would have as one of the graph's. */
   public SampleSchema in(SampleSchema schema) {

@@ -25,7 +25,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a plan's drafts into samples: sizes one, reserves its block once, and fills it. */
+/**
+ * The gather step of a plan: computes a {@link Draft}'s size, reserves its block once, and copies
+ * the ids and columns into it.
+ */
 public final class Assembly {
   private final Snapshot snapshot;
   private final SampleSchema schema;

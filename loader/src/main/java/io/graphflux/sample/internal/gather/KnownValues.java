@@ -32,9 +32,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Which values a seed may see. In a temporal plan only the seeds carry their label. A column that
- * {@code --known-at} names is seen from its own time on, and so is that time itself. A hidden value
- * arrives as a missing one.
+ * Hides the column values that a seed must not see yet. In a temporal plan only the seeds carry
+ * their label. A column that {@code Plan.knownAt} names is visible from its own time on, and so is
+ * that time itself. A hidden value arrives as a missing one.
  */
 public final class KnownValues implements Rewrite.Rule {
   private final PlanSpec plan;

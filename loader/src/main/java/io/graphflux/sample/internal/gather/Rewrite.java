@@ -7,7 +7,10 @@ import io.graphflux.sample.internal.block.SampleField;
 import io.graphflux.sample.internal.block.Scope;
 import java.util.Optional;
 
-/** Gives a field whose rows are not simply those of its column, but depend on the batch. */
+/**
+ * Computes a field whose rows depend on the batch, such as a hidden label or a shifted index, in
+ * place of a plain gather.
+ */
 public interface Rewrite {
   /** {@code rows} may have ids of -1, for edges that the graph lacks. */
   Content content(SampleField field, ColumnRows rows, Draft draft);

@@ -10,9 +10,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A default that is stricter than that of the first release. A plan whose batches it changes gets
- * another id, which follows from the old one, so that an old position can be refused with the
- * reason. The names are part of ids, and the Python client has the same list.
+ * A default that has become stricter since the first release. A plan whose batches it changes gets
+ * another id, derived from the old one, so that a stored position can be refused with the reason.
+ * The names are part of ids, and the Python client has the same list.
  */
 public enum Correction {
   UNDATED(

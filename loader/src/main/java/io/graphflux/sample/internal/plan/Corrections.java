@@ -8,7 +8,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** Which defaults one plan check follows, and those of them that change the plan's batches. */
+/** Collects the {@link Correction}s that change one plan's batches, while that plan is checked. */
 public final class Corrections {
   /** They only turn corrections off, so they count in an id by the corrections that are left. */
   private static final List<PlanKey<?>> OPT_OUTS =

@@ -1,7 +1,7 @@
 package io.graphflux.sample.internal.plan;
 
 /**
- * What fixes a stream's batches.
+ * Identifies a stream's batches, so that a position resumes only the same stream.
  *
  * @param plan the plan's id
  * @param reads a hash of only those parts of the graph that the plan reads

@@ -3,7 +3,7 @@ package io.graphflux.sample.internal.plan;
 import io.graphflux.internal.Setting;
 import java.util.List;
 
-/** Which of a plan's keys go together, whatever the graph. */
+/** Checks which of a plan's keys may be combined, whatever the graph. */
 public final class PlanRules {
   private static final List<PlanKey<?>> OF_GRAPHS =
       List.of(

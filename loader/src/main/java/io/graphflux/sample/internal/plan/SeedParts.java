@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
-/** The parts of a graph that a plan's seeds come from. */
+/** Finds the node types or relations that a plan's seeds come from. */
 public final class SeedParts {
   private SeedParts() {}
 

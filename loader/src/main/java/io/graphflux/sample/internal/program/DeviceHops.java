@@ -30,9 +30,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The hops of a plan that a GPU can draw. The host still finds each batch's seeds, and makes a
- * sample that has only those, with a request for the {@link Program}. Any number of threads may
- * share it.
+ * A plan as a GPU samples it. The host still finds each batch's seeds, and makes a sample that has
+ * only those, with a request for the {@link Program}. Any number of threads may share it.
  */
 public final class DeviceHops {
   /** With more seeds than fit this, the kernels could not count the parts of their edges. */

@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * The edges that a plan sees, as the arrays that a GPU reads. Nothing is kept: each piece is made
- * when it is asked for.
+ * Lays out the edges that a plan sees as the arrays that a GPU reads. It keeps no copy: each piece
+ * is computed when it is uploaded.
  *
  * <pre>
  * for each relation: | int64 offsets | int32 neighbours | e_id, by entry | a column, by entry | ...

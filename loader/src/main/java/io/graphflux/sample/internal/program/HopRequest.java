@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * What the host tells a GPU of one batch. It is the start of the scratch memory, and has one size
- * for all batches of a plan.
+ * The input that the host sends a GPU for one batch: seeds, random keys and hidden links. It is the
+ * start of the scratch memory, and has one size for all batches of a plan.
  *
  * <pre>
  * | int64 key of each hop and relation | int64 hidden pairs of each relation | int32 seeds of each type | cells

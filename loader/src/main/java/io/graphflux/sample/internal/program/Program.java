@@ -4,15 +4,8 @@ import io.graphflux.sample.internal.block.SampleField;
 import java.util.List;
 
 /**
- * How a GPU draws a plan's batches. Java and Python both run it, and know nothing of its kernels.
- *
- * <ol>
- *   <li>Once, copy the pieces of the graph to one allocation.
- *   <li>For each batch, copy its request to the start of the scratch memory, and run the launches
- *       in order.
- *   <li>Read the int32 cells, which give the size of each output.
- *   <li>Run the launch of each output that has rows.
- * </ol>
+ * The kernel launches by which a GPU samples a plan's batches. Java and Python both run it, and
+ * know nothing of its kernels.
  *
  * @param graph equal for two programs only if they have the same pieces
  */

@@ -14,8 +14,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * GraphSAINT's weights, from how many presampled batches had each node and edge. The batch that is
- * being weighted counts as one more, so that no count is 0 and no weight has to be clipped.
+ * GraphSAINT's {@code node_norm} and {@code edge_norm}, from how many presampled batches had each
+ * node and edge. The batch that is being weighted counts as one more, so that no count is 0 and no
+ * weight has to be clipped.
  */
 final class SaintNorms {
   /** What a count of two bytes holds. */

@@ -3,8 +3,8 @@ package io.graphflux.sample.internal.samplers;
 import java.util.Arrays;
 
 /**
- * A number for each of some nodes. A node's <i>slot</i> counts the nodes in the order in which they
- * came.
+ * A hash map from node id to a score, in insertion order. A node's <i>slot</i> is its place in that
+ * order.
  */
 final class Scores {
   private static final int GOLDEN = 0x9e3779b9;

@@ -16,7 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** SeedSource that are graphs of a list. A batch starts from all their nodes. */
+/** Seeds that are whole graphs of a list. A batch starts from all their nodes. */
 public final class GraphSeeds implements SeedSource {
   private final Snapshot snapshot;
   private final SeedList list;

@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The fields that tell a trainer which pairs of a link batch to score. */
+/** Writes a link batch's {@code edge_label_index} and {@code edge_label}, or its triplet fields. */
 final class LinkFields {
   private final Relation relation;
   private final boolean turned;

@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The pairs that a link plan goes through: edges of its relation, or the rows of its table. */
+/** The seed links of a plan: edges of its relation, or the rows of its table. */
 final class LinkList {
   private final Snapshot snapshot;
   private final Clock clock;

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * What seeds of several types or relations need, when one list holds them one type after the other.
+ * Helpers for seeds of several node types or relations, which one seed list holds type after type.
  */
 final class MixedSeeds {
   private static final String SEED_TYPE = "seed_type";

@@ -35,8 +35,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A seed table against one graph. The plan check takes the columns that it has a use for, and the
- * rest pass through. After that it no longer changes.
+ * A seed table whose keys are resolved against one graph. The plan check takes the columns that it
+ * uses, and the rest pass through to the batch. After that check it no longer changes.
  */
 public final class TableRows {
   private static final int KEYS_AT_ONCE = 1 << 16;

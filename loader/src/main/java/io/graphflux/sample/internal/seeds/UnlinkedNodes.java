@@ -14,9 +14,9 @@ import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists the candidates to which a source has no known link. A hub that is linked to nearly all
- * needs its list in every batch, so a list that took many tests is kept. That of a later time is
- * made from it and from the candidates that came since. Shared by all threads.
+ * Lists the negative candidates to which a source has no known link. A source that is linked to
+ * nearly all nodes needs this list in every batch, so a list that took many tests is cached, and
+ * that of a later time is derived from it. Shared by all threads.
  */
 final class UnlinkedNodes {
   private static final int TESTS_AT_ONCE = 4096;

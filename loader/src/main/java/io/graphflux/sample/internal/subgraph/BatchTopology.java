@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What one batch's seeds see of a graph. It checks each id and row that a sampler gives it. */
+/**
+ * The {@link Topology} that one batch's sampler sees. It checks each id and row that the sampler
+ * gives it.
+ */
 public final class BatchTopology implements Topology {
   final VisibleGraph graph;
   final SubgraphScratch scratch;

@@ -4,8 +4,8 @@ import io.graphflux.memory.internal.IntList;
 import java.util.Arrays;
 
 /**
- * The way from a node id to its local index: a table of 4 bytes for each node of the graph, which
- * holds {@code base + local index}. Raising the base makes every entry stale at once, so nothing is
+ * Maps node ids to local indices by an array of 4 bytes for each node of the graph, which holds
+ * {@code base + local index}. Raising the base makes every entry stale at once, so nothing is
  * cleared between batches.
  */
 public final class DenseIndex {

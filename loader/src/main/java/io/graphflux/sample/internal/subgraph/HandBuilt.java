@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a sample whose nodes and edges a user has numbered. */
+/** Checks a sample that a user made with {@code Sample.builder()}. */
 public final class HandBuilt {
   private static final Draft.Edges NO_EDGES =
       new Draft.Edges(new IntList(), new IntList(), new LongList(), new IntList());

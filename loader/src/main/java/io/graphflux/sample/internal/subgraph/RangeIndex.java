@@ -2,7 +2,9 @@ package io.graphflux.sample.internal.subgraph;
 
 import java.util.Arrays;
 
-/** The way from a node id to its local index in a batch of whole graphs, whose ids are runs. */
+/**
+ * Maps node ids to local indices in a batch of whole graphs, where each graph's ids are a range.
+ */
 final class RangeIndex {
   private final int[] ptr;
 

@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a sample holds.
+ * The contents of a {@code Sample}: node ids, edges and any fields that its sampler added.
  *
  * @param inputIds null unless the sampler gave them
  * @param fields those that the sampler added

@@ -34,7 +34,10 @@ import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A plan's times on one graph: the column that holds them, and how far each seed may see. */
+/**
+ * A plan's time settings, resolved against one graph: the time column, and the range of times that
+ * each seed may see.
+ */
 public final class Clock {
   private static final String USUAL_NAME = "time";
 
@@ -123,7 +126,7 @@ public final class Clock {
     return name == null ? 0 : snapshot.countBetween(new ColumnRef(part, name), least, most);
   }
 
-  /** Whether what has a missing time is in nobody's past. */
+  /** Whether what has a missing time is hidden from every seed. */
   public boolean hidesUndated() {
     return hidesUndated;
   }

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds the time after which a plan's seeds see nothing, because their split was made by time. */
+/** Finds the cutoff of a split that was made by time. Its seeds see nothing after that. */
 final class SplitPeriod {
   private SplitPeriod() {}
 

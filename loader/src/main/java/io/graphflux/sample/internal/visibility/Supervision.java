@@ -14,7 +14,9 @@ import io.graphflux.sample.internal.plan.PlanSpec;
 import java.util.List;
 import java.util.Optional;
 
-/** Keeps the links that a batch is to predict out of its edges, both ways. */
+/**
+ * Hides the links that a batch is to predict, and their reverses, from its message-passing edges.
+ */
 public final class Supervision {
   private final PlanSpec plan;
   private final Relation relation;

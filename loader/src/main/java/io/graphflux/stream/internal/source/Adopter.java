@@ -6,7 +6,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Takes memory that another process has filled under a loader's budget, in place of a copy. */
+/**
+ * Takes shared memory that a worker has filled into a loader's budget, so that the sample needs no
+ * copy.
+ */
 public interface Adopter {
   /** Takes idle memory out of the budget and gives it to the caller, if any is as wanted. */
   Optional<Memory> spare(Predicate<Memory> wanted);

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
- * Asks a source for samples without some node columns, and adds those on threads of this process.
- * Samples wait for that in a pool of their own.
+ * Adds the columns of a user's {@code FeatureSource} to samples. It asks the wrapped source for
+ * samples without those columns, holds them in a second pool, and copies each with the columns
+ * added.
  */
 public final class Completing<R> implements BatchSource<R> {
   private final BatchSource<R> batches;

@@ -1,7 +1,7 @@
 package io.graphflux.stream.internal.source;
 
 /**
- * How far a recording has come.
+ * How many batches a feeder has recorded.
  *
  * @param batches how many were recorded, which is the next one's number
  * @param oldest the first that is still retained

@@ -29,8 +29,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A source with one node column of a user's. The source behind it is asked to leave that column
- * out, and threads of this process add it to each sample.
+ * Implements {@code SampleSource.withFeatures}: a source with one node column from a user's {@link
+ * FeatureSource}. {@link Completing} adds that column to each sample.
  */
 public final class OwnFeatures implements SampleSource {
   private final SampleSource inner;

@@ -9,7 +9,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** Asks for a sample that no window keeps. Closing it frees the sample, made or not. */
+/**
+ * Requests one sample outside any prefetch window, as for a query. Closing it frees the sample,
+ * whether or not it is finished.
+ */
 public final class PooledRequester implements Requester, AutoCloseable {
   private static final Duration LOOK_FOR_ROOM = Duration.ofMillis(2);
 

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a query holds.
+ * The contents of a {@code Query}.
  *
  * @param keys of the nodes, or of the links' sources
  * @param times none, one for all seeds, or one for each

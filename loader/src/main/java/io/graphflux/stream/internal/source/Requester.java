@@ -4,7 +4,10 @@ import io.graphflux.memory.internal.Reservation;
 import io.graphflux.sample.internal.block.HeldRows;
 import java.util.Optional;
 
-/** Whoever asked for a sample, as its maker sees them. Any thread may call it. */
+/**
+ * The loader's side of a request for a sample: it reserves the memory, and receives timings. Any
+ * thread may call it.
+ */
 public interface Requester extends Reservation {
   /** Whether the trainer is waiting for this very batch. */
   default boolean isAwaited() {

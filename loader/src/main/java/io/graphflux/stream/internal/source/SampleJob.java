@@ -3,7 +3,7 @@ package io.graphflux.stream.internal.source;
 import io.graphflux.sample.internal.CheckedPlan;
 import org.jspecify.annotations.Nullable;
 
-/** What a request comes to in the process that samples: one batch of one checked plan. */
+/** One batch of one checked plan, which is what the sampling process resolves a request to. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record SampleJob(
     CheckedPlan plan,

@@ -1,4 +1,4 @@
-/** Where samples come from: threads of this process, files, and columns of a user's. */
+/** The sources of samples: threads of this process, files, and a user's feature source. */
 @NullMarked
 package io.graphflux.stream.internal.source;
 

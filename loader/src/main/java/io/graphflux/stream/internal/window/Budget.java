@@ -14,8 +14,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One loader's memory, shared by all its streams. Its monitor guards their windows, and is notified
- * of whatever a waiting trainer could act on.
+ * One loader's memory budget, shared by all its streams. Its monitor guards their windows, and is
+ * notified whenever a waiting trainer may be able to continue.
  *
  * <p>Nothing waits for memory while it holds any. A batch that does not fit is dropped and made
  * again later, and the one that is next in order may evict those behind it.

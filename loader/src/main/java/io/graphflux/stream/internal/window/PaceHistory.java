@@ -4,8 +4,9 @@ import java.util.Arrays;
 import java.util.PriorityQueue;
 
 /**
- * The last batches of a loader: what each cost to make, and how long the trainer's step before it
- * took. None of that depends on the window, so it can be played again under any.
+ * The timings of a loader's last batches: what each took to make, and how long the trainer's step
+ * before it took. They do not depend on the window, so {@link WindowControl} can simulate any
+ * window with them.
  */
 final class PaceHistory {
   private static final int LENGTH = 512;

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One request for a slot's batch, as its source sees the window. */
+/** The {@link Requester} for one batch of a {@link Window}. */
 final class SlotRequester implements Requester, Adopter {
   final Slot slot;
   final long start = System.nanoTime();

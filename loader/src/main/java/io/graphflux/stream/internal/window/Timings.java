@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
-/** Where one loader's time went, and what follows from it about its bottleneck. */
+/** Sums a loader's time by stage, and names its bottleneck. */
 public final class Timings {
   /** A trainer that waits for less than this share of its time is what holds the stream back. */
   private static final double FED = 0.1;

@@ -28,8 +28,8 @@ import reactor.core.Exceptions;
 import reactor.core.publisher.Mono;
 
 /**
- * The batches of one stream that are asked for and not yet delivered, in order. A request starts
- * when the trainer asks for a batch, or when another has brought its sample.
+ * The prefetch queue of one stream: the batches that are requested and not yet delivered, in order.
+ * A request starts when the trainer asks for a batch, or when another request finishes.
  */
 public final class Window implements Pull<Batch> {
   private final Budget budget;

@@ -5,9 +5,8 @@ import java.time.Duration;
 import java.util.OptionalInt;
 
 /**
- * Says how many batches a loader makes ahead, and how many it asks for at once. Unless the window
- * is fixed, it is the smallest under which the last batches would have flowed about as fast as
- * under any.
+ * Tunes a loader's window, and how many requests it has in flight. Unless the window is fixed, it
+ * picks the smallest at which the last batches would have come about as fast as at any other.
  *
  * <p>It reads no clock: time passes by the steps and waits that it is told of. The budget's monitor
  * guards it.
