@@ -9,7 +9,6 @@ import io.graphflux.live.internal.log.LogCopy;
 import io.graphflux.store.internal.Disk;
 import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreFormat;
-import io.graphflux.store.internal.StoreReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -26,8 +25,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * All files of a store as of one moment. They are held open, so a compaction, an erasure or an
- * import may delete or replace them while they are copied.
+ * Holds all files of a store open for a backup, so that a compaction, an erasure or an import may
+ * delete or replace them while they are copied.
  */
 final class OpenFiles implements AutoCloseable {
   private static final int MOST_TRIES = 100;
@@ -43,7 +42,7 @@ final class OpenFiles implements AutoCloseable {
 
   private OpenFiles(Path store) {
     this.store = store;
-    manifest = StoreReader.readManifest(store);
+    manifest = Manifest.bytesOf(store);
   }
 
   static OpenFiles of(Path store) throws IOException {
@@ -51,7 +50,7 @@ final class OpenFiles implements AutoCloseable {
       OpenFiles files = new OpenFiles(store);
       try {
         files.openAll();
-        if (Arrays.equals(files.manifest, StoreReader.readManifest(store))) {
+        if (Arrays.equals(files.manifest, Manifest.bytesOf(store))) {
           return files;
         }
       } catch (IOException | RuntimeException e) {

@@ -28,19 +28,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The tensors belong to {@link #manager}, as does the result of any method called on one. They
  * close with the batch, before its block is reused, and then throw {@link IllegalStateException}.
- * So finish a backward pass before the batch closes. To keep a tensor, attach its {@code
- * duplicate()} to another manager. <b>A slice or reshape that is moved to another manager is the
- * caller's risk:</b> it still views the block, and later gives another batch's data or crashes the
- * JVM.
+ * So finish a backward pass before the batch closes. In DJL a result belongs to the manager of the
+ * array whose method made it: {@code x.mul(w)} closes with the batch, and {@code w.mul(x)} stays
+ * with {@code w}. To keep a tensor, attach its {@code duplicate()} to another manager. <b>A slice
+ * or reshape that is moved to another manager is the caller's risk:</b> it still views the block,
+ * and later gives another batch's data or crashes the JVM.
  *
  * <p>An instance is for one thread at a time, and its batch must not be closed by another while
  * that one computes.
  */
 public final class DeviceBatch implements AutoCloseable {
-  private final Upload upload;
+  private final BatchTensors upload;
   private final TensorGraph graph;
 
-  private DeviceBatch(Upload upload, TensorGraph graph) {
+  private DeviceBatch(BatchTensors upload, TensorGraph graph) {
     this.upload = upload;
     this.graph = graph;
   }
@@ -58,7 +59,7 @@ public final class DeviceBatch implements AutoCloseable {
 
   /** With its copy on the manager's GPU, if that has one. */
   static DeviceBatch of(Batch batch, @Nullable DeviceSample onDevice, NDManager parent) {
-    Upload upload = new Upload(batch, onDevice, parent);
+    BatchTensors upload = new BatchTensors(batch, onDevice, parent);
     return new DeviceBatch(upload, upload.describe());
   }
 
@@ -72,8 +73,9 @@ public final class DeviceBatch implements AutoCloseable {
   }
 
   /**
-   * The batch on the host, for its seed counts and its text columns. Reading a column there that a
-   * GPU holds waits for the device, so after the second time the column comes with the batches.
+   * The batch on the host, with every column, for its seed counts and its text. Reading a column
+   * that a GPU caches copies it back and waits for the device. After the second such read the GPU
+   * stops caching that column, and it comes with the batches.
    */
   public Batch batch() {
     return upload.batch();
@@ -213,7 +215,7 @@ public final class DeviceBatch implements AutoCloseable {
 
   /** The number of hops that can be trimmed off. It is 0 where the edges do not lie in layers. */
   public int hops() {
-    return Layers.hops(graph);
+    return LayerTrimming.hops(graph);
   }
 
   /**
@@ -222,7 +224,7 @@ public final class DeviceBatch implements AutoCloseable {
    * targets}, and the destinations of its {@link #adjacency}.
    */
   public DeviceBatch block(int layer) {
-    return with(Layers.block(graph, layer));
+    return with(LayerTrimming.block(graph, layer));
   }
 
   /** With a node column added or replaced. The tensor stays with its own manager. */

@@ -6,14 +6,14 @@ import io.graphflux.stream.internal.PullFlux;
 import reactor.core.publisher.Flux;
 
 /**
- * A follower's batches on a device, on the terms of {@link DeviceLoader}. A row that a GPU holds
- * and that has changed since comes with the batch, so none is ever stale.
+ * Delivers a {@link Follower}'s batches to a device, as {@link DeviceLoader} does a loader's. A
+ * feature row that has changed since the GPU cached it comes with the batch, so none is ever stale.
  */
 public final class DeviceFollower {
   private final Follower follower;
-  private final Delivery delivery;
+  private final DevicePipeline delivery;
 
-  DeviceFollower(Follower follower, Delivery delivery) {
+  DeviceFollower(Follower follower, DevicePipeline delivery) {
     this.follower = follower;
     this.delivery = delivery;
   }

@@ -28,24 +28,33 @@ import java.util.stream.LongStream;
 import reactor.core.publisher.Flux;
 
 /**
- * A loader's batches on a device. A second thread moves the next batch while the trainer works on
- * this one, so two batches count against the loader's budget. Gather a table that is being learnt
- * inside the step, since a transform may run before the last step has ended.
+ * Delivers a loader's batches to a device, as tensors. A second thread moves the next batch while
+ * the trainer works on this one. Both count against the loader's memory budget; where only one
+ * fits, they take turns. Gather an embedding table that is being trained inside the step, since a
+ * transform may run before the previous step has ended.
  *
- * <p>On a GPU, the host never waits for a batch's copy, and node columns come from tables on the
- * device as far as {@code Flow.deviceMemory} allows. Those are the loader's, and close with it.
+ * <p>On a GPU, each block of the loader's pool is page-locked once, shared memory too. A batch
+ * crosses as one copy on GraphFlux's own CUDA stream, where a kernel adds the feature rows that the
+ * GPU caches ({@code Flow.deviceMemory}), and its tensors are views of the result. When the trainer
+ * takes the batch, the trainer's stream waits for an event and the host does not wait. Transforms
+ * are then queued on the trainer's stream. A host block is reused only after its copy, and a device
+ * buffer only after all work that the trainer had queued when it closed the batch.
  *
- * <p>The loader and the manager stay the caller's to close, after this.
+ * <p>These device buffers are outside {@code Flow.deviceMemory}: one for each open batch and up to
+ * four idle ones, and likewise for ids that the GPU sampled, with up to 64 idle ones. Closing the
+ * loaders and their batches frees all device memory, and unlocks all blocks.
+ *
+ * <p>The caller closes this first, and then the loader and the manager.
  */
 public final class DeviceLoader implements AutoCloseable {
 
   private final Loader loader;
-  private final Delivery delivery;
+  private final DevicePipeline delivery;
 
   /** The streams of datasets, which DJL may leave half read. */
   private final Set<GraphDataset> datasets = ConcurrentHashMap.newKeySet();
 
-  private DeviceLoader(Loader loader, Delivery delivery) {
+  private DeviceLoader(Loader loader, DevicePipeline delivery) {
     this.loader = loader;
     this.delivery = delivery;
   }
@@ -55,22 +64,23 @@ public final class DeviceLoader implements AutoCloseable {
    * transforms in order.
    */
   public static DeviceLoader of(Loader loader, NDManager manager, Transform... transforms) {
-    return new DeviceLoader(loader, new Delivery(manager, transforms));
+    return new DeviceLoader(loader, new DevicePipeline(manager, transforms));
   }
 
   /** The same for the batches that a live graph records. */
   public static DeviceFollower of(Follower follower, NDManager manager, Transform... transforms) {
-    return new DeviceFollower(follower, new Delivery(manager, transforms));
+    return new DeviceFollower(follower, new DevicePipeline(manager, transforms));
   }
 
   /** The same for the batches of queries. */
   public static DeviceOnDemand of(OnDemand queries, NDManager manager, Transform... transforms) {
-    return new DeviceOnDemand(queries, new Delivery(manager, transforms));
+    return new DeviceOnDemand(queries, new DevicePipeline(manager, transforms));
   }
 
   /**
    * Reads a whole node column from a graph or its workers, once, as a table for {@link
-   * Transform#gather}. It belongs to {@code manager}.
+   * Transform#gather}. It belongs to {@code manager}. Leave the column out of the plan, and batches
+   * carry only the ids. The table's memory is PyTorch's, and outside {@code Flow.deviceMemory}.
    */
   public static NDArray fetch(SampleSource source, String type, String column, NDManager manager) {
     try (GraphFeatures features = source.features()) {
@@ -121,7 +131,8 @@ public final class DeviceLoader implements AutoCloseable {
   }
 
   /**
-   * A dataset for DJL's {@code Trainer} on one device. Each pass over it is the next epoch, from 0.
+   * A dataset for DJL's {@code Trainer}, {@code EasyTrain} and their listeners. Each pass over it
+   * is the next epoch, from 0. Give the trainer the batches' one device, or it takes every GPU.
    * Closing one of DJL's batches closes ours, and a new pass closes what the last one left open.
    *
    * @param data a block's inputs, such as {@link DeviceBatch#toInputs}

@@ -5,14 +5,14 @@ import io.graphflux.stream.Query;
 import reactor.core.publisher.Mono;
 
 /**
- * The batches of queries on a device. Each brings its own features, since a GPU holds none for
- * queries. Any number of threads may share it.
+ * Delivers the batches of {@link OnDemand} queries to a device. Each batch brings all its features,
+ * since a GPU caches none for queries. Any number of threads may share it.
  */
 public final class DeviceOnDemand {
   private final OnDemand queries;
-  private final Delivery delivery;
+  private final DevicePipeline delivery;
 
-  DeviceOnDemand(OnDemand queries, Delivery delivery) {
+  DeviceOnDemand(OnDemand queries, DevicePipeline delivery) {
     this.queries = queries;
     this.delivery = delivery;
   }

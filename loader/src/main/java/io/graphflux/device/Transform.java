@@ -19,8 +19,13 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * A step from one view of a batch to another, computed on the batch's device with no read back from
- * it. As a stage of a {@code Flux} it passes the batch on, and closes it if the step fails.
+ * A function from a {@link DeviceBatch} to another view of the same batch, in which columns follow
+ * their rows. It runs on the batch's device, and reads nothing back. As a stage of a {@code Flux},
+ * as in {@code flux.map(transform)}, it closes the batch if it fails.
+ *
+ * <p>The sampler's edges are grouped and counted by hop, so trimming takes only views and the CSC
+ * needs no sort. Only {@link #toLocal}, and the CSC or CSR of edges that are not grouped by that
+ * end, sort; the latter once.
  */
 public final class Transform implements Function<DeviceBatch, DeviceBatch> {
   private final UnaryOperator<DeviceBatch> step;
@@ -29,7 +34,10 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
     this.step = batch -> requireNonNull(step.apply(batch), "The transform returned null");
   }
 
-  /** A step of your own. */
+  /**
+   * A transform of your own, which can add columns with {@link DeviceBatch#withNodes} and {@link
+   * DeviceBatch#withEdges}.
+   */
   public static Transform of(UnaryOperator<DeviceBatch> step) {
     return new Transform(step);
   }
@@ -102,12 +110,13 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
 
   /** Turns every edge round, and names its relation as a plan that follows out-edges would. */
   public static Transform flip() {
-    return ofGraph(Rewiring::flip);
+    return ofGraph(EdgeTransforms::flip);
   }
 
   /** Groups each relation's edges and their columns by destination, and computes its CSC. */
   public static Transform sortByDestination() {
-    return ofGraph(graph -> graph.mapEdges((relation, edges) -> Rewiring.sortByDestination(edges)));
+    return ofGraph(
+        graph -> graph.mapEdges((relation, edges) -> EdgeTransforms.sortByDestination(edges)));
   }
 
   /** Groups them by source, and computes the CSR. */
@@ -117,7 +126,8 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
           TensorGraph sorted =
               graph.mapEdges(
                   (relation, edges) ->
-                      Rewiring.flip(Rewiring.sortByDestination(Rewiring.flip(edges))));
+                      EdgeTransforms.flip(
+                          EdgeTransforms.sortByDestination(EdgeTransforms.flip(edges))));
           return sorted.withEdges(sorted.edges(), false);
         });
   }
@@ -136,14 +146,19 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
   /**
    * As PyG's {@code trim_to_layer}: without the nodes and edges of the outermost {@code layer}
    * hops.
+   *
+   * <p>Whole graphs and induced or bidirectional batches cannot be trimmed, nor a batch that was
+   * flipped, sorted by source or joined from several types or relations. A batch of your own
+   * sampler can, if its edges are ordered by hop as its counts say; {@link #selfLoops} then first
+   * groups them by destination.
    */
   public static Transform trimToLayer(int layer) {
-    return ofGraph(graph -> Layers.trim(graph, layer));
+    return ofGraph(graph -> LayerTrimming.trim(graph, layer));
   }
 
   /**
-   * Adds the node columns {@code in_degree} and {@code out_degree}, which count the batch's edges
-   * of all relations.
+   * Adds the node columns {@code in_degree} and {@code out_degree}, which count the edges of all
+   * relations that the batch has at this point.
    */
   public static Transform degrees() {
     return ofGraph(
@@ -184,7 +199,11 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
         });
   }
 
-  /** Adds each relation's {@link DeviceEdges#symmetricNorm} as the edge column {@code norm}. */
+  /**
+   * Adds each relation's {@link DeviceEdges#symmetricNorm} as the edge column {@code norm}. It
+   * counts the edges from before any trim, unless {@link #selfLoops} or {@link #toHomogeneous} came
+   * after that trim, so put those first.
+   */
   public static Transform symmetricNorm() {
     return ofGraph(
         graph ->
@@ -207,8 +226,8 @@ public final class Transform implements Function<DeviceBatch, DeviceBatch> {
             graph.mapEdges(
                 (relation, edges) ->
                     relation.source().equals(relation.destination())
-                        ? Rewiring.addLoops(
-                            graph.layered() ? Rewiring.sortByDestination(edges) : edges,
+                        ? EdgeTransforms.addLoops(
+                            graph.layered() ? EdgeTransforms.sortByDestination(edges) : edges,
                             graph.nodes(relation.source()))
                         : edges));
   }

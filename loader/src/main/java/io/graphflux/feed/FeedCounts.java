@@ -2,60 +2,24 @@ package io.graphflux.feed;
 
 import java.util.Locale;
 
-/** What one run of a feeder has done so far. Immutable. */
-public final class FeedCounts {
+/**
+ * What one run of a feeder has done so far.
+ *
+ * @param events the events that were accepted, labels among them
+ * @param rejected the events that went to {@link Feeder#onReject}
+ * @param commits the commits that were made
+ * @param batches the batches that were recorded
+ * @param skippedBatches the recorded batches that the feeder's trainer skipped
+ * @param skippedSeeds the seeds of those batches, and the seeds that were thinned away
+ */
+public record FeedCounts(
+    long events,
+    long rejected,
+    long commits,
+    long batches,
+    long skippedBatches,
+    long skippedSeeds) {
   static final FeedCounts NONE = new FeedCounts(0, 0, 0, 0, 0, 0);
-
-  private final long events;
-  private final long rejected;
-  private final long commits;
-  private final long batches;
-  private final long skippedBatches;
-  private final long skippedSeeds;
-
-  private FeedCounts(
-      long events,
-      long rejected,
-      long commits,
-      long batches,
-      long skippedBatches,
-      long skippedSeeds) {
-    this.events = events;
-    this.rejected = rejected;
-    this.commits = commits;
-    this.batches = batches;
-    this.skippedBatches = skippedBatches;
-    this.skippedSeeds = skippedSeeds;
-  }
-
-  /** The events that were accepted, labels among them. */
-  public long events() {
-    return events;
-  }
-
-  /** The events that went to {@link Feeder#onReject}. */
-  public long rejected() {
-    return rejected;
-  }
-
-  public long commits() {
-    return commits;
-  }
-
-  /** The batches that were recorded. */
-  public long batches() {
-    return batches;
-  }
-
-  /** The recorded batches that the feeder's trainer passed over. */
-  public long skippedBatches() {
-    return skippedBatches;
-  }
-
-  /** The seeds of those batches, and the seeds that were thinned away. */
-  public long skippedSeeds() {
-    return skippedSeeds;
-  }
 
   FeedCounts afterCommit(int accepted, int refused, boolean recorded) {
     return new FeedCounts(

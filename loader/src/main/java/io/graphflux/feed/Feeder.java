@@ -2,8 +2,8 @@ package io.graphflux.feed;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.batch.Batch;
-import io.graphflux.feed.internal.Cutter;
-import io.graphflux.feed.internal.Seeding;
+import io.graphflux.feed.internal.EventBatcher;
+import io.graphflux.feed.internal.FeedSeeds;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.Event;
@@ -25,10 +25,12 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Turns a stream of events into commits of a live graph, and with a plan into batches. The events
- * of one cut make one commit, which records their batch. In a temporal plan, each seed sees what
- * had arrived before its event and happened before its time, wherever the cuts fall. In any other,
- * it sees the version before its commit. A {@link Follower} can make each batch again.
+ * Commits a stream of events to a live graph, and with a plan also samples a batch for each commit.
+ * The stream is divided into <i>cuts</i>, by size and by time. The events of one cut make one
+ * commit, and are the seeds of one batch; a cut without seeds records no batch. In a temporal plan,
+ * each seed sees what had arrived before its event and happened before its time, however the stream
+ * was cut. In any other plan, it sees the version before its commit. A {@link Follower} can replay
+ * each batch.
  *
  * <p>Immutable: each method gives a new feeder. It does not close the graph.
  */
@@ -41,7 +43,7 @@ public final class Feeder {
   private final Settings settings;
 
   /** Changed only before its feeder is made. */
-  private static final class Settings {
+  private static final class Settings implements Cloneable {
     @Nullable Plan plan;
     int commitSize;
     @Nullable Duration linger;
@@ -54,6 +56,14 @@ public final class Feeder {
     Consumer<FeedCounts> onProgress = counts -> {};
     Flow flow = Flow.defaults();
     Lag lag = Lag.every();
+
+    Settings copy() {
+      try {
+        return (Settings) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
   }
 
   private Feeder(LiveGraph graph, Settings settings) {
@@ -67,23 +77,15 @@ public final class Feeder {
   }
 
   private Feeder with(Consumer<Settings> change) {
-    Settings copy = new Settings();
-    copy.plan = settings.plan;
-    copy.commitSize = settings.commitSize;
-    copy.linger = settings.linger;
-    copy.labels = settings.labels;
-    copy.mix = settings.mix;
-    copy.onReject = settings.onReject;
-    copy.onProgress = settings.onProgress;
-    copy.flow = settings.flow;
-    copy.lag = settings.lag;
+    Settings copy = settings.copy();
     change.accept(copy);
     return new Feeder(graph, copy);
   }
 
   /**
    * Records batches of this plan. Its seeds are the edge events of its relation, or the node events
-   * of its type, and a cut is full at its batch size. Its own seeds and their order are ignored.
+   * of its type, and a cut is full at its batch size. Its own seeds, shuffle and {@code dropLast}
+   * are ignored.
    */
   public Feeder plan(Plan plan) {
     return with(feeder -> feeder.plan = plan);
@@ -122,9 +124,10 @@ public final class Feeder {
   }
 
   /**
-   * Lets the feed go on past events that it cannot take. The handler gets each before the commit
-   * that passes it, and must not commit. If it throws, as the default does, the events before that
-   * one are committed and the feed fails.
+   * Lets the feed continue past bad events. The handler gets each before the commit that passes it,
+   * and must not commit. A rejected seed makes its batch shorter. If the handler throws, as the
+   * default does, the events before the bad one are committed, the source's offset stays before it,
+   * and the feed fails.
    */
   public Feeder onReject(Consumer<Reject> handler) {
     return with(feeder -> feeder.onReject = handler);
@@ -164,15 +167,15 @@ public final class Feeder {
           "Batches need a plan. Give the feeder one, or call record.");
     }
     return PullFlux.<Batch, Batch>of(
-            () -> new Feeding(graph.history(), ingest(), settings.flow, settings.lag, events),
+            () -> new FeederStream(graph.history(), ingest(), settings.flow, settings.lag, events),
             batch -> batch)
         .onErrorMap(Exceptions::unwrap);
   }
 
   /**
-   * As {@link #batches}, but only records the batches, for followers to make. No trainer slows the
-   * source. It gives the counts once the source has ended and all is committed. A cancellation or a
-   * failure commits what was taken first.
+   * As {@link #batches}, but only records the batches, for followers to make. Without a plan it
+   * only grows the graph. No trainer slows the source. It gives the counts once the source has
+   * ended and all is committed. A cancellation or a failure commits what was taken first.
    */
   public Mono<FeedCounts> record(Flux<Event> events) {
     return Mono.defer(
@@ -185,9 +188,9 @@ public final class Feeder {
   private Ingest ingest() {
     History history = graph.history();
     Plan plan = settings.plan;
-    Seeding seeding = null;
+    FeedSeeds seeding = null;
     if (plan != null) {
-      seeding = new Seeding(history, plan, settings.labels, settings.mix);
+      seeding = new FeedSeeds(history, plan, settings.labels, settings.mix);
       seeding.check(settings.lag.thinning(0));
     } else if (settings.labels != null || settings.mix > 0) {
       throw new IllegalArgumentException("Labels and mixing make batches, which need a plan.");
@@ -204,7 +207,7 @@ public final class Feeder {
     return new Ingest(
         history,
         seeding,
-        new Cutter(seeding, commitSize, linger),
+        new EventBatcher(seeding, commitSize, linger),
         settings.onReject,
         settings.onProgress,
         settings.flow.registry());

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.batch.Batch;
 import io.graphflux.feed.internal.LocalFeed;
 import io.graphflux.internal.Internal;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.internal.Startup;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.live.internal.log.ErasedException;
@@ -33,11 +35,13 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Streams the batches that a live graph has recorded, by number and at a trainer's own pace. It
- * runs at most one window ahead, and holds at most its memory budget. A batch's epoch is 0, and the
- * number of its {@link Batch#position} is where to go on.
+ * Streams the batches that a feeder has recorded in a live graph, at the trainer's own pace.
+ * Batches are numbered from 0, and any retained one is made again byte for byte. A follower serves
+ * one rank, runs at most one window ahead, and holds at most its memory budget. A batch's epoch is
+ * 0. To resume, save the number of its {@link Batch#position} with the model, and pass it to {@link
+ * #follow}.
  *
- * <p>Whoever makes a follower closes it. Its streams have the terms of {@link Loader#epochs}: the
+ * <p>Whoever makes a follower closes it. Its streams follow the rules of {@link Loader#epochs}: the
  * subscriber closes each batch that it receives, and on cancel or error the follower frees all
  * others. Any number of threads may share it.
  */
@@ -90,8 +94,8 @@ public final class Follower implements AutoCloseable {
     Startup.checkJvm();
     BatchOrigin.refuseGpu(flow, "A GPU does not sample recorded batches.");
     if (flow.share().worldSize() > 1) {
-      throw new IllegalArgumentException(
-          "Recorded batches are followed by one rank. Leave out the flow's rank.");
+      throw new SettingException(
+          "Recorded batches are followed by one rank. Leave out " + Setting.RANK + ".");
     }
     return flow;
   }
@@ -132,12 +136,19 @@ public final class Follower implements AutoCloseable {
     return requireNonNull(source.plans().apply(number).single().block());
   }
 
-  /** The batches that this follower's streams passed over. */
+  /**
+   * The batches that this follower's streams skipped, which is also the metric {@code
+   * graphflux.follower.skipped.batches}. The graph still has them.
+   */
   public long skippedBatches() {
     return skippedBatches.get();
   }
 
-  /** The seeds of those batches, and the seeds that were thinned away. */
+  /**
+   * The seeds of skipped batches and the seeds that were thinned away, which is also the metric
+   * {@code graphflux.follower.skipped.seeds}. It may lack those of batches that were past retention
+   * before a stream began.
+   */
   public long skippedSeeds() {
     return skippedSeeds.get();
   }
@@ -171,8 +182,14 @@ public final class Follower implements AutoCloseable {
 
   /** {@code onErased} is told each batch that is passed over for an erased node. */
   Pull<Batch> open(long from, long to, Lag lag, Supplier<HeldRows> held, LongConsumer onErased) {
-    return new Following(
-        source, budget, lag, new Following.Range(from, to), this::countSkipped, held, onErased);
+    return new FollowerStream(
+        source,
+        budget,
+        lag,
+        new FollowerStream.Range(from, to),
+        this::countSkipped,
+        held,
+        onErased);
   }
 
   @Internal

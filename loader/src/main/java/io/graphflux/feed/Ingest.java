@@ -1,11 +1,11 @@
 package io.graphflux.feed;
 
 import io.graphflux.GraphFluxException;
-import io.graphflux.feed.internal.Cutter;
+import io.graphflux.feed.internal.EventBatcher;
+import io.graphflux.feed.internal.EventBuffer;
 import io.graphflux.feed.internal.FeedMeters;
-import io.graphflux.feed.internal.Intake;
+import io.graphflux.feed.internal.FeedSeeds;
 import io.graphflux.feed.internal.Recording;
-import io.graphflux.feed.internal.Seeding;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.Threads;
@@ -28,14 +28,14 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
-/** One run of a feeder: a thread that commits cut after cut, and records the batch of each. */
+/** One run of a feeder: a thread that commits each cut of events, and records its batch. */
 final class Ingest {
   private static final ThreadFactory WRITERS = Threads.named("feed-writer");
   private static final int READ_AHEAD = 128;
 
   private final History history;
-  private final @Nullable Seeding seeding;
-  private final Cutter cutter;
+  private final @Nullable FeedSeeds seeding;
+  private final EventBatcher cutter;
   private final Consumer<Reject> onReject;
   private final Consumer<FeedCounts> onProgress;
   private final Optional<MeterRegistry> registry;
@@ -52,8 +52,8 @@ final class Ingest {
 
   Ingest(
       History history,
-      @Nullable Seeding seeding,
-      Cutter cutter,
+      @Nullable FeedSeeds seeding,
+      EventBatcher cutter,
       Consumer<Reject> onReject,
       Consumer<FeedCounts> onProgress,
       Optional<MeterRegistry> registry) {
@@ -110,7 +110,7 @@ final class Ingest {
   }
 
   private void run(Flux<Event> events) {
-    Intake intake = cutter.intake();
+    EventBuffer intake = cutter.intake();
     Throwable failure;
     Disposable meters = Disposables.disposed();
     try {
@@ -174,7 +174,7 @@ final class Ingest {
     Optional<Recording> batch;
     long start = System.nanoTime();
     try (Change change = history.begin()) {
-      Seeding.Draft seeds = seeding == null ? null : seeding.start(change);
+      FeedSeeds.Draft seeds = seeding == null ? null : seeding.start(change);
       for (int at = 0; at < cut.size(); at++) {
         if (at % READ_AHEAD == 0) {
           change.expect(cut.subList(at, Math.min(cut.size(), at + READ_AHEAD)));
@@ -199,7 +199,7 @@ final class Ingest {
   }
 
   /** Why the event was rejected, or null. */
-  private @Nullable String stage(EventData event, Change change, Seeding.@Nullable Draft seeds) {
+  private @Nullable String stage(EventData event, Change change, FeedSeeds.@Nullable Draft seeds) {
     boolean isStray = (seeding == null || !seeding.takesLabels()) && hasLabel(event);
     try {
       if (seeds == null || isStray) {

@@ -6,21 +6,17 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.EdgeSet;
-import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** A relation while its graph is being built. */
-final class EdgeDraft {
+final class EdgeDraft extends TypeDraft {
   private final Relation relation;
-  private final Map<String, Column> columns = new LinkedHashMap<>();
-  private final Map<String, Column> splits = new LinkedHashMap<>();
-  private final Map<String, SplitEnd> splitEnds = new LinkedHashMap<>();
+
   private @Nullable Adjacency built;
   private @Nullable EdgeList ends;
 
@@ -54,26 +50,6 @@ final class EdgeDraft {
       replaceSplits(Map.of());
     }
     built = null;
-  }
-
-  void put(String name, Column column) {
-    columns.put(name, column);
-  }
-
-  void putSplit(String name, Column edgeIds) {
-    splits.put(name, edgeIds);
-    splitEnds.remove(name);
-  }
-
-  void replaceSplits(Map<String, Column> all) {
-    splits.clear();
-    splits.putAll(all);
-    splitEnds.clear();
-  }
-
-  void replaceSplitEnds(Map<String, SplitEnd> all) {
-    splitEnds.clear();
-    splitEnds.putAll(all);
   }
 
   /** The largest id of this node type among the edges, or -1. */

@@ -5,21 +5,16 @@ import io.graphflux.frame.Frame;
 import io.graphflux.graph.internal.KeyIndex;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.NodeSet;
-import io.graphflux.graph.internal.SplitEnd;
 import io.graphflux.internal.Messages;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A node type while its graph is being built. */
-final class NodeDraft {
+final class NodeDraft extends TypeDraft {
   private final String type;
-  private final Map<String, Column> columns = new LinkedHashMap<>();
-  private final Map<String, Column> splits = new LinkedHashMap<>();
-  private final Map<String, SplitEnd> splitEnds = new LinkedHashMap<>();
+
   private final @Nullable NodeSet base;
   private long declared = -1;
 
@@ -43,26 +38,6 @@ final class NodeDraft {
           "Node type " + Messages.quote(type) + " cannot have " + count + " nodes.");
     }
     declared = count;
-  }
-
-  void put(String name, Column column) {
-    columns.put(name, column);
-  }
-
-  void putSplit(String name, Column nodeIds) {
-    splits.put(name, nodeIds);
-    splitEnds.remove(name);
-  }
-
-  void replaceSplits(Map<String, Column> all) {
-    splits.clear();
-    splits.putAll(all);
-    splitEnds.clear();
-  }
-
-  void replaceSplitEnds(Map<String, SplitEnd> all) {
-    splitEnds.clear();
-    splitEnds.putAll(all);
   }
 
   /** The keys of a list repeat from graph to graph, so only a single graph has them indexed. */

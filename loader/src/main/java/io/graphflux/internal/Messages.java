@@ -16,6 +16,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Pieces of one-line error messages. */
@@ -138,6 +141,16 @@ public final class Messages {
               + ".");
     }
     return value;
+  }
+
+  /** Passes each distinct notice on once. Any thread may call the result. */
+  public static Consumer<String> once(Consumer<String> notices) {
+    Set<String> seen = ConcurrentHashMap.newKeySet();
+    return line -> {
+      if (seen.add(line)) {
+        notices.accept(line);
+      }
+    };
   }
 
   /** The only name there is, or an error that asks for a choice. */

@@ -33,6 +33,11 @@ public final class Mix {
     return scramble(seek(key, index));
   }
 
+  /** The stream's number at an index, uniform from 0 up to, and not including, 1. */
+  public static double uniform(long key, long index) {
+    return (at(key, index) >>> 11) * 0x1p-53;
+  }
+
   /** The highest 31 bits of {@link #at}, which its last step leaves as they are. */
   public static long top31(long key, long index) {
     return multiplied(seek(key, index)) >>> 33;
@@ -71,6 +76,17 @@ public final class Mix {
       random = redraw(random, bound);
     }
     return Math.multiplyHigh(random >>> 1, bound << 1);
+  }
+
+  /** The numbers below {@code count}, in the order of Fisher and Yates's shuffle on a stream. */
+  public static int[] shuffled(long key, int count) {
+    int[] order = new int[count];
+    for (int i = 0; i < count; i++) {
+      int other = (int) below(key, i, i + 1L);
+      order[i] = order[other];
+      order[other] = i;
+    }
+    return order;
   }
 
   /** Kept apart, since a loop in the usual path would slow the loops that call it. */

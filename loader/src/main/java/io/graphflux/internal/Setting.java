@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A setting that an error or a notice names, and that each caller spells in its own way.
+ * A setting that an error or a notice names. It is shown as a flag in the command, a method in
+ * Java, or an argument in Python.
  *
  * <p>In a string, a setting is a <em>mark</em>, fenced by a random text that no user's text holds.
  * {@code GraphFluxException} and {@link SettingException} spell the marks of their messages. Any
@@ -137,6 +138,7 @@ public enum Setting {
   LABELS("EventFile.labels"),
   AFTER_LINE,
   SKIP_LOST,
+  RETAIN("Retention"),
 
   // Splits.
   EDGE_SPLIT("EdgeSplit"),

@@ -2,7 +2,9 @@ package io.graphflux.internal;
 
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +31,18 @@ public final class Threads {
       thread.setDaemon(true);
       return thread;
     };
+  }
+
+  /** One thread, which drops the tasks that come after its shutdown, such as late demand. */
+  public static ExecutorService lenient(ThreadFactory factory) {
+    return new ThreadPoolExecutor(
+        1,
+        1,
+        0,
+        TimeUnit.SECONDS,
+        new LinkedBlockingQueue<>(),
+        factory,
+        new ThreadPoolExecutor.DiscardPolicy());
   }
 
   /** Takes back a shutdown hook, unless it is running already. */

@@ -10,7 +10,7 @@ import io.graphflux.live.internal.History;
 import io.graphflux.live.internal.Request;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
-import io.graphflux.store.internal.StoreReader;
+import io.graphflux.store.internal.Manifest;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -19,8 +19,9 @@ import java.util.Map;
 /**
  * A store that grows by numbered commits. Each commit is a version that any plan can sample, for as
  * long as it is retained, and readers never wait for the writer. Commit 0 is the store as it was
- * first opened. {@link #open(Path)} is for the one writer, and {@link #read(Path)} for everyone
- * else.
+ * first opened. One process may {@link #open(Path)} it to write, and a second is refused. Any
+ * number may {@link #read(Path)} it, and see a commit within about 20 ms. {@link Retention} gives
+ * the costs in heap and time.
  *
  * <p>Whoever opens it closes it, which fails its loaders, as with a {@link Graph}. Any number of
  * threads may share it, and their commits take turns. Each method throws {@link GraphFluxException}
@@ -77,7 +78,7 @@ public final class LiveGraph implements AutoCloseable {
 
   /** Whether a store has been opened to be fed. {@link Store#open} refuses such a store. */
   public static boolean isLive(Path store) {
-    return StoreReader.isLive(store);
+    return Manifest.read(store).isLive();
   }
 
   /**
@@ -102,8 +103,9 @@ public final class LiveGraph implements AutoCloseable {
 
   /**
    * Adds node types, relations, columns and classes in one commit, also while a feeder runs, and
-   * gives its number. Earlier versions stay as they were. If the graph has them all, it makes no
-   * commit.
+   * gives its number. Earlier versions, their batches and the offsets stay as they were. A feeder
+   * whose plan names no columns gathers the new ones too, and fails if its plan no longer fits. If
+   * the graph has them all, it makes no commit.
    *
    * @throws IllegalArgumentException if one does not fit, and then nothing is added
    */
@@ -151,7 +153,9 @@ public final class LiveGraph implements AutoCloseable {
   }
 
   /**
-   * A copy of one version in memory, with its nodes and edges numbered anew. The caller closes it.
+   * A copy of one version in memory, with its nodes and edges numbered anew. It leaves out deleted
+   * nodes; where ids were the keys, it then has them as the column {@code key}. The caller closes
+   * it.
    */
   public Graph toGraph(long commit) {
     return history.toGraph(commit);

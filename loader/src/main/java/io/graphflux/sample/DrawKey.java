@@ -24,7 +24,7 @@ public final class DrawKey {
 
   /** A number from 0 up to, and not including, 1. */
   public static double uniform(long key, long index) {
-    return (Mix.at(key, index) >>> 11) * 0x1p-53;
+    return Mix.uniform(key, index);
   }
 
   /** A stretch of a shuffle of the numbers below {@code count}. The rest of it is not computed. */

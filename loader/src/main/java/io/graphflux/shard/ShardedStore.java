@@ -9,7 +9,7 @@ import io.graphflux.shard.internal.HeldShards;
 import io.graphflux.shard.internal.ShardCutter;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
-import io.graphflux.store.internal.StoreReader;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreWriter;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,7 +43,7 @@ public final class ShardedStore implements AutoCloseable {
 
   /** Whether a store is sharded. {@link Store#open} refuses such a store. */
   public static boolean isSharded(Path store) {
-    return StoreReader.isSharded(store);
+    return Manifest.read(store).isSharded();
   }
 
   /** Holds every shard whose folder is there. The caller closes the result. */

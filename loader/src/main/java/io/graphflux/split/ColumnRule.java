@@ -16,22 +16,12 @@ import java.util.TreeSet;
 import java.util.function.IntFunction;
 
 /** Puts each item in the split that its text or class names. */
-record ColumnRule(String column) implements SplitRule {
+record ColumnRule(String column) implements SplitRule.OfColumn {
   /** The usual three in their order, and then the others by name. */
   private static final Comparator<String> ORDER =
       Comparator.<String>comparingInt(
               name -> Parts.USUAL.contains(name) ? Parts.USUAL.indexOf(name) : Parts.USUAL.size())
           .thenComparing(Comparator.naturalOrder());
-
-  @Override
-  public boolean appliesTo(Items items) {
-    return items.has(column);
-  }
-
-  @Override
-  public String need() {
-    return SplitRule.needOf(column);
-  }
 
   @Override
   public Parts divide(Items items) {

@@ -14,19 +14,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongBinaryOperator;
 
 /**
- * Cuts at moments, each of which is the first of the next split. Splits past the last one are
- * empty, and an item with a missing time is in none.
+ * Splits by time at given cutoffs, each of which is the first time of the next split. Splits past
+ * the last cutoff are empty, and an item with a missing time is in none.
  */
-record CutoffRule(String column, List<String> cutoffs, List<String> names) implements SplitRule {
-  @Override
-  public boolean appliesTo(Items items) {
-    return items.has(column);
-  }
-
-  @Override
-  public String need() {
-    return SplitRule.needOf(column);
-  }
+record CutoffRule(String column, List<String> cutoffs, List<String> names)
+    implements SplitRule.OfColumn {
 
   @Override
   public Map<String, SplitEnd> ends(Items items) {

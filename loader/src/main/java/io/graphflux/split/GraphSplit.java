@@ -6,6 +6,8 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphList;
 import io.graphflux.graph.internal.Members;
 import io.graphflux.internal.Mix;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -112,7 +114,11 @@ public final class GraphSplit {
     if (rule instanceof FoldRule folds) {
       return new GraphSplit(change.apply(folds), seed, shuffle);
     }
-    throw new IllegalArgumentException(
-        "A fold and strata go with a k-fold split, not with any other.");
+    throw new SettingException(
+        "Choosing a fold and "
+            + Setting.STRATIFIED
+            + " need a k-fold split ("
+            + Setting.FOLDS
+            + ").");
   }
 }

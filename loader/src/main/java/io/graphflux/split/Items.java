@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** What a rule divides: one type's nodes, a relation's edges or a list's graphs. */
+/** The nodes of one type, edges of one relation or graphs of a list that a split rule divides. */
 final class Items {
   enum Kind {
     NODE,
@@ -70,18 +70,8 @@ final class Items {
     return this;
   }
 
-  /** Fisher and Yates's shuffle, on the counter stream of a key. */
   Items shuffled(long key) {
-    return inOrder(
-        () -> {
-          int[] ids = new int[count()];
-          for (int id = 0; id < ids.length; id++) {
-            int place = (int) Mix.below(key, id, id + 1L);
-            ids[id] = ids[place];
-            ids[place] = id;
-          }
-          return ids;
-        });
+    return inOrder(() -> Mix.shuffled(key, count()));
   }
 
   Items inGroups(int[] starts) {

@@ -4,19 +4,9 @@ import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
 
 /** Makes one split of the items that a column marks. */
-record MaskRule(String name, String column) implements SplitRule {
+record MaskRule(String name, String column) implements SplitRule.OfColumn {
   MaskRule {
     Names.checkSplit(name);
-  }
-
-  @Override
-  public boolean appliesTo(Items items) {
-    return items.has(column);
-  }
-
-  @Override
-  public String need() {
-    return SplitRule.needOf(column);
   }
 
   @Override

@@ -80,8 +80,9 @@ public final class NodeSplit {
   }
 
   /**
-   * The graph with the splits added or replaced, as by {@link Graph#toBuilder}. On a single graph,
-   * {@link #byRatio} and {@link #perClass} pay no heed to splits of other names.
+   * A new graph with the splits added or replaced. It shares this graph's memory, as with {@link
+   * Graph#toBuilder}. On a single graph, {@link #byRatio} and {@link #perClass} do not check for
+   * overlap with splits of other names, and give no notice.
    *
    * @throws IllegalArgumentException if, in any other case, a new split overlaps one that stays
    */
@@ -131,6 +132,7 @@ public final class NodeSplit {
     if (rule instanceof ClassRule byClass) {
       return new NodeSplit(change.apply(byClass), seed, nodeType);
     }
-    throw new IllegalArgumentException("Counts go with a split by class, not with any other.");
+    throw new SettingException(
+        "Counts of val and test need a split by class (" + Setting.PER_CLASS + ").");
   }
 }

@@ -5,18 +5,9 @@ import io.graphflux.internal.Messages;
 import io.graphflux.internal.Setting;
 import java.util.Map;
 
-/** A way to deal one type's nodes, a relation's edges or a list's graphs into splits. */
+/** Assigns one type's nodes, a relation's edges or a list's graphs to splits. */
 sealed interface SplitRule
-    permits RatioRule,
-        ClassRule,
-        FoldRule,
-        ColumnRule,
-        MaskRule,
-        IdRule,
-        RestRule,
-        RemovalRule,
-        CutoffRule,
-        TimeRatioRule {
+    permits RatioRule, ClassRule, FoldRule, IdRule, RestRule, RemovalRule, SplitRule.OfColumn {
   /** Whether these have what the rule reads. */
   default boolean appliesTo(Items items) {
     return true;
@@ -41,12 +32,23 @@ sealed interface SplitRule
     return Map.of();
   }
 
-  /** The {@link #need} of a rule that reads a column. */
-  static String needOf(String column) {
-    return "There is no node column "
-        + Messages.quote(column)
-        + ". graphflux info lists the columns; for edges, pass "
-        + Setting.EDGE_SPLIT
-        + ".";
+  /** A rule that reads a column. */
+  sealed interface OfColumn extends SplitRule
+      permits ColumnRule, MaskRule, CutoffRule, TimeRatioRule {
+    String column();
+
+    @Override
+    default boolean appliesTo(Items items) {
+      return items.has(column());
+    }
+
+    @Override
+    default String need() {
+      return "There is no node column "
+          + Messages.quote(column())
+          + ". graphflux info lists the columns; for edges, pass "
+          + Setting.EDGE_SPLIT
+          + ".";
+    }
   }
 }

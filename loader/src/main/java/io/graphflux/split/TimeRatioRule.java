@@ -5,17 +5,8 @@ import io.graphflux.graph.internal.SplitEnd;
 import java.util.Arrays;
 import java.util.Map;
 
-/** Cuts at the times that ratios lead to, so that all items of one time go to the later side. */
-record TimeRatioRule(String column, RatioRule ratios) implements SplitRule {
-  @Override
-  public boolean appliesTo(Items items) {
-    return items.has(column);
-  }
-
-  @Override
-  public String need() {
-    return SplitRule.needOf(column);
-  }
+/** Splits by time at the cutoffs that ratios give. All items of one time go to the later split. */
+record TimeRatioRule(String column, RatioRule ratios) implements SplitRule.OfColumn {
 
   @Override
   public SplitRule fittedTo(Items items) {

@@ -19,7 +19,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a loader's batches flow. No setting changes a batch. Immutable: each method gives a new one.
+ * How a loader makes its batches: threads, prefetch window, memory budget and rank. No setting
+ * changes a batch's contents. Immutable: each method gives a new one.
  */
 public final class Flow {
   private static final int MOST_THREADS = 1024;
@@ -29,7 +30,7 @@ public final class Flow {
   private final Settings settings;
 
   /** Changed only before its flow is made. */
-  private static final class Settings {
+  private static final class Settings implements Cloneable {
     int threads = Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS);
     int window;
     long memory = 2L << 30;
@@ -40,6 +41,14 @@ public final class Flow {
     boolean ordered = true;
     @Nullable MeterRegistry registry;
     List<Sampler> samplers = List.of();
+
+    Settings copy() {
+      try {
+        return (Settings) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
   }
 
   private Flow(Settings settings) {
@@ -52,17 +61,7 @@ public final class Flow {
   }
 
   private Flow with(Consumer<Settings> change) {
-    Settings copy = new Settings();
-    copy.threads = settings.threads;
-    copy.window = settings.window;
-    copy.memory = settings.memory;
-    copy.deviceMemory = settings.deviceMemory;
-    copy.sampleOn = settings.sampleOn;
-    copy.stallTimeout = settings.stallTimeout;
-    copy.share = settings.share;
-    copy.ordered = settings.ordered;
-    copy.registry = settings.registry;
-    copy.samplers = settings.samplers;
+    Settings copy = settings.copy();
     change.accept(copy);
     if (!copy.ordered && copy.share.worldSize() > 1) {
       throw new SettingException(
@@ -85,8 +84,27 @@ public final class Flow {
   }
 
   /**
-   * Fixes how many batches may be made ahead of the trainer. By default the loader tunes that
-   * itself: the fewest that keep the trainer fed, inside the budget.
+   * Fixes how many batches are prefetched.
+   *
+   * <p>By default a loader picks the smallest window that keeps its trainer fed, starting at 2.
+   * {@link Loader#window} and the metric {@code window} give the current size, which a loader's
+   * streams share. For each of its last 512 batches the loader remembers the trainer's step, the
+   * time to sample, gather and transfer the batch, and the rest of its latency, less any wait in a
+   * queue. At least five times a second it simulates that history under other windows, and takes
+   * the smallest that would have been within 1% of the fastest. It frees the memory that a narrower
+   * window does not need. So the window becomes:
+   *
+   * <ul>
+   *   <li>1, with a slow trainer
+   *   <li>wide enough to cover the delay of a long link or a straggler
+   *   <li>wide enough to make the next burst during the stall, if the trainer stalls and then
+   *       hurries
+   *   <li>at least two for each sampling thread, plus what fills the link, if the trainer is faster
+   *       than the source
+   * </ul>
+   *
+   * <p>It is at most what {@link #memory(long)} holds beside the trainer's own batch. A bursty
+   * trainer may use the whole budget, so set that to what you can spare.
    */
   public Flow window(int batches) {
     return with(
@@ -96,7 +114,35 @@ public final class Flow {
                     "window (" + Setting.WINDOW + ")", batches, 1, Budget.LARGEST_WINDOW));
   }
 
-  /** The budget for all batches, from those in the making to those handed out; 2 GiB by default. */
+  /**
+   * The memory budget for batches; 2 GiB by default. Each batch is one block outside the Java heap,
+   * and blocks are reused. The budget covers all of them: being made, queued, handed out and idle.
+   *
+   * <ul>
+   *   <li>A block is reserved once, when its size is known, and nothing waits for memory while it
+   *       holds any.
+   *   <li>A request starts only if a batch as large as any so far would fit, or if no other is
+   *       under way.
+   *   <li>If the next batch in order finds no room, idle blocks are freed first, then the batches
+   *       furthest behind it, and then it waits for the trainer. Any other batch that finds no room
+   *       is dropped and made again later.
+   *   <li>A batch larger than the budget is an error that gives its size. So is a stream that
+   *       unclosed batches block for {@link #stallTimeout(Duration)}.
+   * </ul>
+   *
+   * <p>Outside the budget are the mapped store, any preloaded copy, a plan's copy of the visible
+   * edges, a GPU's memory, tensors that a model or transform makes, and the sampler's scratch
+   * space. For that, each sampling thread keeps lists the size of its largest batch on the Java
+   * heap, and a table from node id to local index:
+   *
+   * <ul>
+   *   <li>A dense table takes 4 bytes for each node of the type. It is used while those of all
+   *       threads fit in 512 MiB and in a quarter of the heap, or once a batch has reached an
+   *       eighth of the nodes.
+   *   <li>A hash table takes 32 to 64 bytes for each node of the batch. It is used otherwise, and
+   *       in disjoint batches. It is slower, and gives the same batch.
+   * </ul>
+   */
   public Flow memory(long bytes) {
     if (bytes < 1) {
       throw new SettingException(
@@ -106,9 +152,32 @@ public final class Flow {
   }
 
   /**
-   * How much of a GPU's memory may hold edges and node columns, where a {@code DeviceLoader}
-   * delivers to one. What other loaders of the process hold there counts too, and 0 holds nothing.
-   * By default it is a third of what is free after the trainer's first steps.
+   * How much of a GPU's memory may cache edges and node columns, where a {@code DeviceLoader}
+   * delivers to one. What other loaders of the process cache there counts too, and 0 caches
+   * nothing. By default it is a third of what is free after the trainer's first three steps. The
+   * logger {@code io.graphflux.gpu} says once, at INFO, what is cached.
+   *
+   * <ul>
+   *   <li><b>What is cached.</b> The smallest columns whole, while they fit, and then the rows that
+   *       32 presampled batches hit most. A cached column keeps its type, so 16-bit features stay
+   *       16-bit. Columns of your own feature source are cached too. Text, edge columns, seed
+   *       columns and the batches of queries never are.
+   *   <li><b>Filling.</b> A thread fills the cache while the first batches carry all their rows,
+   *       and takes host memory for up to two batches beside {@link #memory(long)}. One batch is
+   *       then completed both on the device and on the host, and a difference is an error. While
+   *       the rows cannot be read, as those of sample files never can, batches carry them and a
+   *       warning says so.
+   *   <li><b>Sharing.</b> Loaders on one version of a graph share the cache. A column is freed with
+   *       the last loader that uses it.
+   *   <li><b>Live graphs.</b> The cache has the rows of one version. A row that differs in the
+   *       version which a seed sees comes with the batch. A follower refills the cache once its hit
+   *       share is under half of what it first was, and spends at most a tenth of its time on that.
+   *   <li><b>Out of memory.</b> If the cache or a batch finds no room, PyTorch's cache is emptied.
+   *       If that is not enough, ours is freed and refilled at half the size, with a warning. If
+   *       the model itself runs out, lower this setting.
+   *   <li><b>Reading on the host.</b> Reading a cached column from the host's batch waits for the
+   *       device. After the second such read, the column is no longer cached.
+   * </ul>
    */
   public Flow deviceMemory(long bytes) {
     if (bytes < 0) {

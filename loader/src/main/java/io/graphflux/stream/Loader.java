@@ -320,7 +320,7 @@ public final class Loader implements AutoCloseable {
                           + reason
                           + ". Start from the beginning.")
               .orElse(
-                  "The position is of another plan. Resume with the same flags; and if the graph"
+                  "The position is of another plan. Resume with the same plan; and if the graph"
                       + " has gained a column since, name the old ones with "
                       + Setting.COLUMNS
                       + "."));

@@ -18,11 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -48,7 +47,8 @@ public final class Predictor implements AutoCloseable {
   private final Path file;
   private final SampleSource source;
   private final NDManager manager;
-  private final Set<String> noticed = ConcurrentHashMap.newKeySet();
+  private final Consumer<String> notices =
+      Messages.once(LoggerFactory.getLogger(Predictor.class)::warn);
 
   /** Scoring takes it to read, and whatever frees the weights to write. */
   private final ReadWriteLock weights = new ReentrantReadWriteLock();
@@ -63,7 +63,7 @@ public final class Predictor implements AutoCloseable {
     this.source = source;
     this.manager = manager;
     loadedStamp = stampOf(file);
-    Scorer first = Scorer.load(file, source, manager, this::notice);
+    Scorer first = Scorer.load(file, source, manager, notices);
     plan = first.plan();
     classes = first.classes();
     scorer = first;
@@ -75,7 +75,8 @@ public final class Predictor implements AutoCloseable {
   }
 
   /**
-   * Loads a model or a checkpoint, which a trainer may replace at any moment.
+   * Loads a model or a checkpoint, and checks it against the graph. It reads one whole model, even
+   * while a trainer replaces the file. It has not been run on a GPU.
    *
    * @param source the graph that the batches will come from, which stays the caller's
    * @param device as {@link Devices#newManager} takes it
@@ -111,7 +112,7 @@ public final class Predictor implements AutoCloseable {
    * caller's, and the result outlives it.
    *
    * @throws IllegalArgumentException if the batch has other seeds or features than the model takes,
-   *     or too few hops
+   *     too few hops, or a time where {@link #plan} has none or the reverse
    * @throws GraphFluxException if a score is NaN, as from a missing value in {@code x}
    */
   public Frame score(Batch batch) {
@@ -138,7 +139,7 @@ public final class Predictor implements AutoCloseable {
     weights.readLock().lock();
     try {
       Scorer model = current();
-      model.check(batch, this::notice);
+      model.check(batch, notices);
       return batch
           .sample()
           .lifetime()
@@ -167,7 +168,7 @@ public final class Predictor implements AutoCloseable {
     if (stamp.equals(loadedStamp)) {
       return false;
     }
-    Scorer next = Scorer.load(file, source, manager, this::notice);
+    Scorer next = Scorer.load(file, source, manager, notices);
     if (!next.plan().equals(plan) || !next.classes().equals(classes)) {
       next.close();
       throw new IllegalArgumentException(
@@ -202,12 +203,6 @@ public final class Predictor implements AutoCloseable {
       throw new IllegalStateException("The Predictor is closed.");
     }
     return scorer;
-  }
-
-  private void notice(String line) {
-    if (noticed.add(line)) {
-      LoggerFactory.getLogger(Predictor.class).warn("{}", line);
-    }
   }
 
   /** What tells a file from the one that it replaced. */

@@ -226,7 +226,8 @@ class TransformOracleTest {
     int layers = plain.layered ? plain.hops + (block ? 0 : 1) : 0;
     for (int wrong : new int[] {-1, Math.max(layers, block ? 0 : 1)}) {
       // Not through a transform, which would close the batch.
-      assertThatThrownBy(block ? () -> batch.block(wrong) : () -> Layers.trim(batch.graph(), wrong))
+      assertThatThrownBy(
+              block ? () -> batch.block(wrong) : () -> LayerTrimming.trim(batch.graph(), wrong))
           .isInstanceOf(IllegalArgumentException.class)
           .hasMessageContaining(plain.layered ? "no layer " + wrong : "cannot be trimmed");
     }

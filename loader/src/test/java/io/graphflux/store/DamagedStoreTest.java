@@ -88,7 +88,7 @@ class DamagedStoreTest {
 graphflux-store      | other                | not a GraphFlux manifest
 "count" : 40         | "count" : -1         | must be between 0
 "count" : 40         | "count" : 39         | do not hold 39 rows
-"int32"              | "float32"            | do not add up to its version
+"int32"              | "float32"            | do not give its version
 "int32"              | "int33"              | unknown dtype
 "nodes.node.x.       | "../nodes.node.x.    | not the name of a data file
 node:edge:node       | node:edge:other      | no node type "other"

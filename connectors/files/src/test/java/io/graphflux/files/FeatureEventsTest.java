@@ -109,7 +109,7 @@ class FeatureEventsTest {
       assertThatThrownBy(() -> nodes.commit(List.of(Event.node("d").with("x", List.of(10)))))
           .hasMessageContaining("give those by name: height, age, city");
       assertThatThrownBy(() -> edges.commit(List.of(edge.with("sum", 5))))
-          .hasMessageContaining("need a number in \"fee\"");
+          .hasMessageContaining("\"fee\" needs a number");
       assertThatThrownBy(() -> nodes.commit(List.of(Event.node("d").with("city", "Oslo"))))
           .hasMessageContaining("\"oslo\" and \"Oslo\" differ only in letter case");
       assertThat(List.of(edges.latest(), nodes.latest())).containsOnly(0L);

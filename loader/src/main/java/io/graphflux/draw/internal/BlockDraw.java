@@ -6,9 +6,9 @@ import io.graphflux.memory.internal.LongList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Draws for a frontier. It works through it in blocks, and through each block in short passes that
- * do one kind of read, so that their cache misses overlap. A draw with weights, exclusions or by
- * recency is made node by node, and any other here. An instance is one thread's scratch space.
+ * Samples the neighbours of a frontier. It takes the nodes in blocks, and each block in short
+ * passes that do one kind of read, so that their cache misses overlap. Weighted, most-recent and
+ * excluding draws are left to {@link NodeDraw}. An instance is one thread's scratch space.
  */
 final class BlockDraw {
   private static final int BLOCK = Drawing.BLOCK;
@@ -68,7 +68,7 @@ final class BlockDraw {
   }
 
   private void pick(Entries edges, Hop hop, Frontier frontier, int first, int nodes, Draws into) {
-    Sieve wanted = frontier.wanted();
+    ReachedNodeFilter wanted = frontier.wanted();
     if (hop.onlyCounts()) {
       for (int i = 0; i < nodes; i++) {
         into.counts().add((int) Math.min(bounds[2 * i + 1] - bounds[2 * i], Integer.MAX_VALUE));
@@ -121,7 +121,12 @@ final class BlockDraw {
 
   /** Reads each node's neighbours in a row, and takes only the entries that pass the sieve. */
   private void sift(
-      Entries edges, Sieve wanted, Frontier frontier, int first, int nodes, Draws into) {
+      Entries edges,
+      ReachedNodeFilter wanted,
+      Frontier frontier,
+      int first,
+      int nodes,
+      Draws into) {
     for (int from = 0; from < nodes; from += SCANNED_AT_ONCE) {
       int to = Math.min(nodes, from + SCANNED_AT_ONCE);
       touched += edges.touch(bounds, from, to);

@@ -16,7 +16,7 @@ public record Frontier(
     int to,
     @Nullable Spans spans,
     Exclusions excluded,
-    @Nullable Sieve wanted) {
+    @Nullable ReachedNodeFilter wanted) {
   public Frontier(
       int[] nodeIds,
       int @Nullable [] seedRows,
@@ -28,7 +28,7 @@ public record Frontier(
   }
 
   /** For a draw that may leave out any edge from a node that the sieve lacks. */
-  public Frontier wanting(Sieve sieve) {
+  public Frontier wanting(ReachedNodeFilter sieve) {
     return new Frontier(nodeIds, seedRows, from, to, spans, excluded, sieve);
   }
 

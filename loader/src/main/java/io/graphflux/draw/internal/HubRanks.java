@@ -2,13 +2,15 @@ package io.graphflux.draw.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.LongList;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks the ranks that {@link WeightedRanks} would for one hub, and reads only the weights around
- * them. Its tree starts as the hub's shared sums, and unfolds along the paths that draws take.
+ * Weighted sampling at a high-degree node. It picks the ranks that {@link WeightedRanks} would, but
+ * reads only the weights near them: its tree starts as the node's shared {@link WeightSums}, and is
+ * expanded along the paths that draws take.
  *
  * <p>The two trees have their leaves in one order but add them up differently, so their sums differ
  * by rounding. A point that falls well inside a leaf here falls inside the same leaf there. At one
@@ -131,8 +133,7 @@ final class HubRanks {
     for (int step = 0; step < count; step++) {
       int rank =
           draws
-              ? descend(
-                  WeightedRanks.share(key, step) * root.sum, root.sum * MARGIN + Double.MIN_NORMAL)
+              ? descend(Mix.uniform(key, step) * root.sum, root.sum * MARGIN + Double.MIN_NORMAL)
               : descend(0, 0);
       if (rank == UNSURE) {
         return false;

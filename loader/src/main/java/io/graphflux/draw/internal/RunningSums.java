@@ -4,7 +4,9 @@ import io.graphflux.internal.Mix;
 import io.graphflux.memory.internal.Search;
 import java.util.Arrays;
 
-/** Draws places in proportion to their weights, from the running sums of those. */
+/**
+ * Draws an index in proportion to its weight, by binary search in the prefix sums of the weights.
+ */
 public final class RunningSums {
   private final double[] sums;
 
@@ -27,7 +29,7 @@ public final class RunningSums {
   /** One of the first {@code count} places, of which one has a weight. */
   public int draw(long key, long index, int count) {
     double total = sums[count - 1];
-    double point = Math.min((Mix.at(key, index) >>> 11) * 0x1p-53 * total, Math.nextDown(total));
+    double point = Math.min(Mix.uniform(key, index) * total, Math.nextDown(total));
     return (int) Search.first(0, count, place -> sums[(int) place] > point);
   }
 }

@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -124,12 +125,18 @@ public interface Snapshot extends FeatureSource {
   default LongStream integers(ColumnRef column, String split) {
     TypeInfo part = column.part().info(info());
     long count = part.splits().getOrDefault(split, part.count() - part.deleted());
+    return scan(
+        count,
+        positions -> integers(column, new LongList(findSeeds(column.part(), split, positions))));
+  }
+
+  /**
+   * What {@code read} gives for the numbers below {@code count}, read in pieces as the stream is.
+   */
+  static LongStream scan(long count, UnaryOperator<long[]> read) {
     return LongStream.iterate(0, first -> first < count, first -> first + ROWS_IN_A_SCAN)
-        .mapToObj(
-            first -> LongStream.range(first, Math.min(count, first + ROWS_IN_A_SCAN)).toArray())
-        .map(
-            positions -> integers(column, new LongList(findSeeds(column.part(), split, positions))))
-        .flatMapToLong(Arrays::stream);
+        .mapToObj(first -> LongStream.range(first, Math.min(count, first + ROWS_IN_A_SCAN)))
+        .flatMapToLong(piece -> Arrays.stream(read.apply(piece.toArray())));
   }
 
   /** Some rows of a text column. A sample's size depends on them, so they come before its block. */

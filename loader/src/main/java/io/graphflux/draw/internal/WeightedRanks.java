@@ -8,7 +8,6 @@ import io.graphflux.memory.internal.LongList;
  * the root. It uses only arithmetic that is the same on every JVM.
  */
 final class WeightedRanks {
-  private static final double UNIT = 0x1p-53;
 
   private final LongList ids = new LongList();
 
@@ -52,7 +51,7 @@ final class WeightedRanks {
     }
     sumAll();
     for (int step = 0; step < count; step++) {
-      int leaf = descend(share(key, step) * tree[1]);
+      int leaf = descend(Mix.uniform(key, step) * tree[1]);
       ranks[at + step] = (long) leaf - leaves;
       if (!hop.replace()) {
         tree[leaf] = 0;
@@ -61,11 +60,6 @@ final class WeightedRanks {
         }
       }
     }
-  }
-
-  /** How far into the weights a step's draw falls, from 0 up to 1. */
-  static double share(long key, int step) {
-    return (Mix.at(key, step) >>> 11) * UNIT;
   }
 
   /** From left to right, the leaves are the ranks from this one on, and then those before it. */

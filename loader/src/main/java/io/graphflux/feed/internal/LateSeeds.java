@@ -1,6 +1,7 @@
 package io.graphflux.feed.internal;
 
 import io.graphflux.frame.Column;
+import io.graphflux.internal.Setting;
 import io.graphflux.live.internal.History;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.PlanSpec;
@@ -9,7 +10,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
-/** Leaves out the seeds that are so late that the graph no longer has the values of their time. */
+/**
+ * Drops from a batch the seeds whose time is older than the earliest column values that the graph
+ * retains.
+ */
 final class LateSeeds {
   private LateSeeds() {}
 
@@ -32,8 +36,11 @@ final class LateSeeds {
     }
     LoggerFactory.getLogger(LateSeeds.class)
         .warn(
-            "{} seeds are in no batch, since the graph retains earlier values only for times after"
-                + " {}. Feed with a longer retention.",
+            Setting.spell(
+                "{} seeds are in no batch, since the graph retains earlier values only for times"
+                    + " after {}. Feed with a longer retention ("
+                    + Setting.RETAIN
+                    + ")."),
             batch.size() - kept.length,
             from);
     return batch.only(kept);

@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Turns the batches that a history has recorded into plans that a sampler takes. */
+/** Reads a live graph's recorded batches, and turns each into a job for the sampler. */
 public final class Recordings {
   private Recordings() {}
 
@@ -100,7 +100,7 @@ public final class Recordings {
     }
     long key = Mix.at(Mix.with(whole.plan().spec().get(PlanKey.SEED), "thin"), number);
     double[] draws = new double[whole.size()];
-    Arrays.setAll(draws, row -> (Mix.at(key, row) >>> 11) * 0x1p-53);
+    Arrays.setAll(draws, row -> Mix.uniform(key, row));
     double lowest = Arrays.stream(draws).min().orElse(0);
     int[] rows =
         IntStream.range(0, draws.length)

@@ -14,7 +14,8 @@ import java.util.Map;
 import java.util.function.IntFunction;
 
 /**
- * The one way from a row's raw values to its feature vector, for imports, splits and events alike.
+ * Computes a row's feature vector from its raw values, by a {@link Recipe}. Imports, splits and
+ * events all use it.
  */
 public final class FeatureEncoder {
   /** The least sizes that round to infinity. */
@@ -76,9 +77,10 @@ public final class FeatureEncoder {
     for (int item = 0; item < source.means().size(); item++) {
       if (recipe.missing() == Recipe.Missing.ERROR && Double.isNaN(number(raw, item))) {
         throw new IllegalArgumentException(
-            "The features need a number in "
+            "Column "
                 + Messages.quote(source.column())
-                + ", since the store was imported to fill in none.");
+                + " needs a number, since the store was imported without a way to fill in missing"
+                + " features.");
       }
     }
   }
@@ -100,7 +102,7 @@ public final class FeatureEncoder {
                 + Messages.quote(source.column())
                 + " gives a feature that "
                 + type.element()
-                + " does not hold. Mend it, or store the features as a wider type.");
+                + " does not hold. Correct the value, or store the features as a wider type.");
       }
       put(row, first + item, value);
     }

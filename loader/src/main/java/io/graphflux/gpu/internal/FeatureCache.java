@@ -36,9 +36,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings one loader's batches to a GPU, and keeps the tables that spare them most of their
- * features. A thread starts the GPU's sampler and fills those behind the first batches, which are
- * sent whole meanwhile. It closes with its loader.
+ * Uploads one loader's batches to a GPU, and manages the {@link Table}s that cache their features
+ * there. A background thread starts the GPU's sampler and fills the tables; until then batches
+ * carry all their features. It closes with its loader.
  */
 public final class FeatureCache implements BatchOrigin.Holder {
   private static final Logger LOG = LoggerFactory.getLogger(FeatureCache.class);
@@ -59,13 +59,13 @@ public final class FeatureCache implements BatchOrigin.Holder {
   private final ExecutorService filler = Executors.newSingleThreadExecutor(THREADS);
 
   /** For every list that was offered, as long as a sample may still name it. */
-  private final Map<HeldRows, Holding> holdings = new WeakHashMap<>();
+  private final Map<HeldRows, CachedFeatures> holdings = new WeakHashMap<>();
 
   /** In how many batches the trainer has read each column on the host, which makes it wait. */
   private final Map<SampleField, Integer> hostReads = new HashMap<>();
 
   private volatile HeldRows offered = HeldRows.NONE;
-  private Holding holding = new Holding(List.of(), request -> {});
+  private CachedFeatures holding = new CachedFeatures(List.of(), request -> {});
   private State state;
   private double firstHitShare;
   private double hitShare;
@@ -132,7 +132,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
     return new GpuBatch(batch, onDevice);
   }
 
-  private synchronized Holding holdingOf(HeldRows leftOut) {
+  private synchronized CachedFeatures holdingOf(HeldRows leftOut) {
     if (fault != null) {
       throw fault;
     }
@@ -183,8 +183,8 @@ public final class FeatureCache implements BatchOrigin.Holder {
         holding.tables().stream()
             .collect(Collectors.partitioningBy(table -> isWorthHolding(table.field())));
     requireNonNull(byWorth.get(false)).forEach(gpu.tables::release);
-    holding = new Holding(requireNonNull(byWorth.get(true)), holding.source());
-    offered = Holding.rowsOf(holding.tables());
+    holding = new CachedFeatures(requireNonNull(byWorth.get(true)), holding.source());
+    offered = CachedFeatures.rowsOf(holding.tables());
     holdings.put(offered, holding);
   }
 
@@ -242,7 +242,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
   }
 
   private synchronized void settle(TableFiller.Filled filled, FeatureSource source, long nanos) {
-    holding = new Holding(filled.tables(), source);
+    holding = new CachedFeatures(filled.tables(), source);
     if (state == State.CLOSED) {
       releaseTables();
       return;
@@ -271,7 +271,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
     if (state == State.CLOSED) {
       return;
     }
-    if (cause instanceof Mismatch mismatch) {
+    if (cause instanceof GpuMismatchException mismatch) {
       fault = mismatch;
     } else if (!hasFailed) {
       LOG.warn(
@@ -287,7 +287,7 @@ public final class FeatureCache implements BatchOrigin.Holder {
 
   private void releaseTables() {
     holding.tables().forEach(gpu.tables::release);
-    holding = new Holding(List.of(), holding.source());
+    holding = new CachedFeatures(List.of(), holding.source());
   }
 
   @Override

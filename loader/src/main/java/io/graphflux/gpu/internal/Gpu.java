@@ -35,7 +35,7 @@ public final class Gpu {
 
   final long stream;
   final Object makingRoom = new Object();
-  final DrawnAhead drawnAhead = new DrawnAhead();
+  final PrefetchedHops drawnAhead = new PrefetchedHops();
   final DeviceBuffers buffers = new DeviceBuffers(this, 4, drawnAhead::moveToHostAfterDraws);
 
   /** For drawn fields, of which a whole window has one each. */

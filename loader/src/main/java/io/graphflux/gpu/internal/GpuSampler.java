@@ -30,8 +30,8 @@ import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /**
- * A loader's source, with the hops drawn on a GPU. The source behind it finds each batch's seeds;
- * and while the GPU does not have the edges, it makes the whole batch.
+ * A batch source that samples the hops on a GPU. The CPU source that it wraps finds each batch's
+ * seeds, and makes the whole batch while the GPU does not have the edges.
  */
 final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
   private static final Logger LOG = LoggerFactory.getLogger(GpuSampler.class);
@@ -66,8 +66,8 @@ final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
     pool = new BlockPool(Long.MAX_VALUE, () -> {});
   }
 
-  static Mismatch mismatch(Gpu gpu) {
-    return new Mismatch(
+  static GpuMismatchException mismatch(Gpu gpu) {
+    return new GpuMismatchException(
         "A batch that "
             + gpu
             + " sampled differs from the CPU's. Pass "
@@ -125,7 +125,7 @@ final class GpuSampler implements BatchSource<BatchSource.InEpoch> {
     } catch (IllegalArgumentException e) {
       BatchOrigin.refuseGpu(flow, Messages.marked(e));
       LOG.debug("The CPU samples. {}", Messages.reason(e));
-    } catch (Mismatch e) {
+    } catch (GpuMismatchException e) {
       throw e;
     } catch (GraphFluxException | OutOfMemoryError e) {
       BatchOrigin.refuseGpu(flow, Messages.marked(e));

@@ -13,10 +13,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * The edges that a program reads: on a GPU, or in page-locked host memory, which the GPU reads
- * across the bus.
+ * The edges that a GPU samples from: in device memory, or in page-locked host memory, which the GPU
+ * reads across the bus.
  */
-final class ResidentEdges extends Resident {
+final class ResidentEdges extends SharedDeviceMemory {
   private static final int FOR_ALL_CONTEXTS_AND_MAPPED = 0x1 | 0x2;
 
   private final Gpu gpu;

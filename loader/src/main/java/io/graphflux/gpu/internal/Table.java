@@ -21,14 +21,14 @@ import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
 
 /**
- * Rows of one node column on a GPU, in the order of their ids. A table of all rows has only the
- * first part.
+ * A GPU's cache of one node column: some or all of its rows, in the order of their ids. A table of
+ * all rows has only the first part.
  *
  * <pre>
  * | rows | for each 32 nodes: a bit for each that is held, and how many earlier ones are, as two int32
  * </pre>
  */
-final class Table extends Resident {
+final class Table extends SharedDeviceMemory {
   private static final int PRESENCE_BYTES = 2 * Integer.BYTES;
 
   private final Gpu gpu;

@@ -25,7 +25,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses a loader's tables, fills them, and proves them on one batch. An instance is used once.
+ * Chooses which feature rows a GPU caches for a loader, fills the tables, and checks one batch
+ * against the CPU's. An instance is used once.
  */
 final class TableFiller implements AutoCloseable {
   private static final int PRESAMPLES = 32;
@@ -150,10 +151,10 @@ final class TableFiller implements AutoCloseable {
 
   /** Completes one batch on the device and on the host, and gives its hit share. */
   private double prove() {
-    Holding holding = new Holding(tables, features);
+    CachedFeatures holding = new CachedFeatures(tables, features);
     return presample(
         0,
-        Holding.rowsOf(tables),
+        CachedFeatures.rowsOf(tables),
         sample -> {
           DeviceSample onDevice = holding.upload(gpu, sample, field -> {});
           for (SampleField field : sample.heldFields()) {
@@ -162,7 +163,7 @@ final class TableFiller implements AutoCloseable {
                 .chunk(0)
                 .buffer()
                 .equals(holding.onHost(sample, field).buffer())) {
-              throw new Mismatch(
+              throw new GpuMismatchException(
                   "A batch that "
                       + gpu
                       + " completed from its tables differs from the CPU's. Pass "

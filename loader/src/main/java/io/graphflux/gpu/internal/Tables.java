@@ -15,8 +15,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.LoggerFactory;
 
 /**
- * The tables and edges on one GPU. The loaders of a process share them, and the memory that they
- * may take.
+ * The cached features and edges on one GPU, with their reference counts and the memory budget that
+ * all loaders of the process share.
  */
 final class Tables {
   /** One batch is copied ahead of the trainer, so it has then taken three steps. */
@@ -38,10 +38,10 @@ final class Tables {
   private long ceiling = Long.MAX_VALUE;
 
   private static final class Shared {
-    final Resident table;
+    final SharedDeviceMemory table;
     int users = 1;
 
-    Shared(Resident table) {
+    Shared(SharedDeviceMemory table) {
       this.table = table;
     }
   }
@@ -101,14 +101,14 @@ final class Tables {
   }
 
   /** The table that has these rows already, which the caller then releases. */
-  synchronized <T extends Resident> Optional<T> share(Object identity, Class<T> type) {
+  synchronized <T extends SharedDeviceMemory> Optional<T> share(Object identity, Class<T> type) {
     Optional<Shared> found = Optional.ofNullable(byRows.get(identity));
     found.ifPresent(shared -> shared.users++);
     return found.map(shared -> type.cast(shared.table));
   }
 
   /** The caller releases it. */
-  synchronized void add(Object identity, Resident made) {
+  synchronized void add(Object identity, SharedDeviceMemory made) {
     byRows.put(identity, new Shared(made));
   }
 
@@ -124,7 +124,7 @@ final class Tables {
     return table;
   }
 
-  synchronized void release(Resident table) {
+  synchronized void release(SharedDeviceMemory table) {
     if (byRows.values().removeIf(shared -> shared.table.equals(table) && --shared.users == 0)) {
       table.lifetime().close();
     }
@@ -132,7 +132,7 @@ final class Tables {
 
   /** Frees all tables for a batch that found no room, and gives whether there were any. */
   boolean giveWay() {
-    List<Resident> all;
+    List<SharedDeviceMemory> all;
     synchronized (this) {
       all =
           byRows.values().stream()
@@ -145,7 +145,7 @@ final class Tables {
       byRows.values().removeIf(shared -> all.contains(shared.table));
     }
     all.forEach(table -> table.lifetime().close());
-    all.forEach(Resident::awaitUnpinned);
+    all.forEach(SharedDeviceMemory::awaitUnpinned);
     return !all.isEmpty();
   }
 

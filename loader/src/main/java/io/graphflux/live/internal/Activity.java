@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What is done to a live graph in this process, for metrics. Any thread may use it. */
+/** The counters and timers of a live graph in this process, for metrics. Any thread may use it. */
 public final class Activity {
   public final LongAdder events = new LongAdder();
   public final LongAdder rejects = new LongAdder();
@@ -14,10 +14,10 @@ public final class Activity {
   public final LongAdder failedCompactions = new LongAdder();
 
   /** By the next recorded batch that each needs. */
-  public final Readers followers = new Readers(System::nanoTime);
+  public final ReaderPositions followers = new ReaderPositions(System::nanoTime);
 
   /** By the commit that each has. */
-  public final Readers replicas = new Readers(System::nanoTime);
+  public final ReaderPositions replicas = new ReaderPositions(System::nanoTime);
 
   private volatile @Nullable SourceLag sourceLag;
   private volatile boolean isWritten;

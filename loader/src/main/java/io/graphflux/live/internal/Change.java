@@ -35,7 +35,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The next commit while it is put together. It holds the writer's lock until it is closed. */
+/**
+ * The next commit while its events are being staged. It holds the writer's lock until it is closed.
+ */
 public final class Change implements AutoCloseable {
   private static final String COMMIT = "commit";
 
@@ -127,7 +129,7 @@ public final class Change implements AutoCloseable {
   }
 
   /** Makes this change one that erases nodes, and commits it. */
-  void erase(Erasing erasing) {
+  void erase(ErasurePlan erasing) {
     checkOpen();
     erasing.nodes().stream()
         .filter(node -> !staging.stage(state.tables.get(node.part())).isRemoved(node.id()))

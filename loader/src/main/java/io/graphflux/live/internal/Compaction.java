@@ -14,7 +14,7 @@ import io.graphflux.live.internal.log.Erasure;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.overlay.ColumnReader;
 import io.graphflux.live.internal.overlay.EdgeTable;
-import io.graphflux.live.internal.overlay.Erased;
+import io.graphflux.live.internal.overlay.ErasedNodes;
 import io.graphflux.live.internal.overlay.LiveColumn;
 import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.ReadPoint;
@@ -38,7 +38,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a fixed graph of a pinned state. The caller closes it. */
+/**
+ * Merges a pinned {@link State}'s stored and heap rows into a fixed graph, which the caller closes.
+ */
 final class Compaction {
   private static final int ROWS_AT_ONCE = 1 << 16;
 
@@ -48,7 +50,7 @@ final class Compaction {
   private final boolean forStore;
 
   /** Null unless the stored rows may still have the values of erased nodes. */
-  private final @Nullable Erased erased;
+  private final @Nullable ErasedNodes erased;
 
   /** By node table, from an id to its row. */
   private final Map<Integer, LongUnaryOperator> nodeRows = new HashMap<>();
@@ -57,7 +59,7 @@ final class Compaction {
   private final GraphBuilder builder = new GraphBuilder(arena.lifetime(), arena::allocate);
 
   private Compaction(
-      State state, Version upTo, long asOf, boolean forStore, @Nullable Erased erased) {
+      State state, Version upTo, long asOf, boolean forStore, @Nullable ErasedNodes erased) {
     this.state = state;
     this.upTo = upTo;
     this.asOf = asOf;
@@ -82,7 +84,7 @@ final class Compaction {
    * The graph of a {@link Checkpoint}. It views the state's columns where they have not changed, so
    * the state stays pinned while it is used. A deleted node keeps its row.
    */
-  static Graph checkpoint(State state, Version folded, long floor, @Nullable Erased erased) {
+  static Graph checkpoint(State state, Version folded, long floor, @Nullable ErasedNodes erased) {
     return new Compaction(state, folded, floor, true, erased).build();
   }
 
@@ -237,11 +239,11 @@ final class Compaction {
   private @Nullable LongPredicate blanks(Table table, String column) {
     boolean dropsNodes = forStore && table instanceof NodeTable && table.hasRemovalsBy(asOf);
     LongPredicate isDropped = id -> dropsNodes && table.isRemovedBy(id, asOf);
-    if (erased == null || !Erased.takes(erased.all(), column)) {
+    if (erased == null || !ErasedNodes.takes(erased.all(), column)) {
       return dropsNodes ? isDropped : null;
     }
     LongFunction<List<Erasure.Node>> behind = erased.behind(table);
-    return isDropped.or(id -> Erased.takes(behind.apply(id), column));
+    return isDropped.or(id -> ErasedNodes.takes(behind.apply(id), column));
   }
 
   private Column own(ColumnType type, Values values) {

@@ -42,8 +42,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The retained versions of a graph. Readers take no lock: they pin whichever state is current, and
- * look only at what a published version covers.
+ * The retained versions of a live graph, or the one version of a fixed graph. Readers take no lock:
+ * they pin the current {@link State}, and read only what a published version covers.
  */
 public final class History implements LiveSnapshot.States, AutoCloseable {
   public static final int LARGEST_RECORD = LogFormat.RECORD_HEAD + LogFormat.LARGEST_COMMIT;
@@ -260,7 +260,7 @@ public final class History implements LiveSnapshot.States, AutoCloseable {
     if (spread != null) {
       if (!viewpoint.brought().isEmpty()) {
         throw new IllegalArgumentException(
-            "On shards a query cannot bring nodes or edges, nor isolate an unknown key.");
+            "On a sharded store a query cannot have events, nor isolate an unknown key.");
       }
       return spread;
     }

@@ -16,12 +16,13 @@ import io.graphflux.live.internal.log.LogWriter;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.overlay.Checkpoint;
-import io.graphflux.live.internal.overlay.Erased;
+import io.graphflux.live.internal.overlay.ErasedNodes;
 import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.State;
 import io.graphflux.live.internal.staging.RecentKeys;
 import io.graphflux.memory.internal.FileCheck;
 import io.graphflux.store.Preload;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreReader;
 import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
@@ -41,7 +42,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** A live store's one writer. It orders the commits, and compacts beside them. */
+/** A live store's only writer. It serialises the commits, and runs compaction in the background. */
 final class LiveWriter implements AutoCloseable {
   /** Compaction rewrites the graph, so it waits until that has grown by a share of itself. */
   private static final int GROWTH_DIVISOR = 4;
@@ -115,7 +116,7 @@ final class LiveWriter implements AutoCloseable {
   /** Gives a plain store its log, and a live one any new retention. */
   private static void prepare(Path store, StoreWriter files, @Nullable Retention retention)
       throws IOException {
-    if (StoreReader.isLive(store)) {
+    if (Manifest.read(store).isLive()) {
       if (retention == null) {
         return;
       }
@@ -307,7 +308,7 @@ final class LiveWriter implements AutoCloseable {
     Map<String, Long> offsets;
     long order;
     long floor;
-    Erased erased;
+    ErasedNodes erased;
     lock.lock();
     try {
       folded = history.latest();
@@ -346,7 +347,7 @@ final class LiveWriter implements AutoCloseable {
     }
   }
 
-  private void eraseLog(Replay old, Erased erased, long order) {
+  private void eraseLog(Replay old, ErasedNodes erased, long order) {
     try {
       LogEraser.run(old.state, erased, old.log, order);
     } catch (IOException | UncheckedIOException e) {

@@ -14,7 +14,7 @@ import io.graphflux.live.internal.log.Note;
 import io.graphflux.live.internal.log.Section;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.live.internal.overlay.EdgeTable;
-import io.graphflux.live.internal.overlay.Erased;
+import io.graphflux.live.internal.overlay.ErasedNodes;
 import io.graphflux.live.internal.overlay.LiveColumn;
 import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.State;
@@ -33,12 +33,13 @@ import java.util.Set;
 import java.util.function.LongFunction;
 
 /**
- * Takes erased nodes' keys and values out of the files of a log. Each file is replaced whole, and a
- * rewritten record names the nodes that it has lost, so the work can stop and start again anywhere.
+ * Removes erased nodes' keys and values from the files of a log. Each file is replaced atomically,
+ * and a rewritten record lists the nodes that were removed from it, so the work can be interrupted
+ * and restarted anywhere.
  */
 final class LogEraser {
   private final State state;
-  private final Erased erased;
+  private final ErasedNodes erased;
   private final Log log;
 
   /** By table and key, for the notes that name their seeds by key. */
@@ -47,7 +48,7 @@ final class LogEraser {
   /** The erased nodes of the record in hand. */
   private final Set<Erasure.Node> found = new LinkedHashSet<>();
 
-  private LogEraser(State state, Erased erased, Log log) {
+  private LogEraser(State state, ErasedNodes erased, Log log) {
     this.state = state;
     this.erased = erased;
     this.log = log;
@@ -64,7 +65,7 @@ final class LogEraser {
   }
 
   /** Rewrites all that comes before a commit which ordered an erasure, and so starts a file. */
-  static void run(State state, Erased erased, Log log, long order) throws IOException {
+  static void run(State state, ErasedNodes erased, Log log, long order) throws IOException {
     LogWriter.deleteTorn(log);
     LogWriter.deleteBefore(log, state.floor);
 
@@ -154,7 +155,7 @@ final class LogEraser {
   }
 
   private void blank(List<Erasure.Node> nodes, LiveColumn column, GrowingRows rows, int row) {
-    if (Erased.takes(nodes, column.name)) {
+    if (ErasedNodes.takes(nodes, column.name)) {
       found.addAll(nodes);
       rows.set(row, column.missing);
     }

@@ -10,8 +10,8 @@ import io.graphflux.live.internal.staging.Reshaping;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
 import io.graphflux.store.internal.Disk;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreBusyException;
-import io.graphflux.store.internal.StoreReader;
 import io.graphflux.store.internal.StoreWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,8 +29,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries requests to whichever process writes a store, as files in its folder {@code .requests}.
- * So whoever may write the store may ask, and nobody else.
+ * Sends an {@code alter} or {@code erase} request to the process that writes a store, as a file in
+ * its folder {@code .requests}. So only those who may write the store can send one.
  */
 public final class Mailbox {
   private static final String FOLDER = ".requests";
@@ -86,13 +86,13 @@ public final class Mailbox {
 
   /** Opening makes a store live for good, which a wrong request should not. */
   private static void tryOnFixed(Path store, Request request) {
-    if (!StoreReader.isLive(store)) {
+    if (!Manifest.read(store).isLive()) {
       try (Graph graph = Store.open(store, Preload.NO)) {
         History history = History.of(graph);
         Reshaping.of(graph.info(), request.additions(), Long.MAX_VALUE);
         history.read(
             state ->
-                Erasing.of(history, state, request.nodeType(), request.keys(), request.kept()));
+                ErasurePlan.of(history, state, request.nodeType(), request.keys(), request.kept()));
       }
     }
   }

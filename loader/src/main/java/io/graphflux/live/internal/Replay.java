@@ -13,6 +13,7 @@ import io.graphflux.memory.internal.Lifetime;
 import io.graphflux.memory.internal.ScratchFile;
 import io.graphflux.memory.internal.Values;
 import io.graphflux.store.Preload;
+import io.graphflux.store.internal.Manifest;
 import io.graphflux.store.internal.StoreReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,8 +22,8 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /**
- * Builds a state from a live store's files, and takes in the log as it grows. One thread at a time
- * uses it.
+ * Builds a {@link State} from a live store's files, and applies the log's new commits as they come.
+ * One thread at a time uses it.
  */
 final class Replay {
   final State state;
@@ -60,7 +61,7 @@ final class Replay {
   /** Reads the commits up to one. The caller closes the state. */
   static Replay of(Path store, Preload preload, long upTo) {
     while (true) {
-      byte[] manifest = StoreReader.readManifest(store);
+      byte[] manifest = Manifest.bytesOf(store);
       StoreReader.Opened opened = StoreReader.readAny(store, preload);
       ScratchFile scratch = new ScratchFile();
       try {
@@ -69,7 +70,7 @@ final class Replay {
         opened.graph().close();
         scratch.close();
         // A compaction in another process may have deleted a file of the log meanwhile.
-        if (Arrays.equals(manifest, StoreReader.readManifest(store))) {
+        if (Arrays.equals(manifest, Manifest.bytesOf(store))) {
           throw e instanceof GraphFluxException known
               ? known
               : Log.damaged(store, Messages.clause(e));

@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries out alterations and erasures for a store's writer, also those that other processes ask
- * for.
+ * Executes schema changes and erasures for a store's writer, including those that arrive in its
+ * {@link Mailbox}.
  */
 final class Requests implements AutoCloseable {
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
@@ -57,7 +57,9 @@ final class Requests implements AutoCloseable {
   private Request.Outcome carryOut(Request request, Consumer<Request.Outcome> onStart) {
     if (isReplica) {
       throw new IllegalArgumentException(
-          store + " is a replica. Ask this of the store that it follows, and it follows.");
+          store
+              + " is a replica. Make the change on the store that it follows, and the replica will"
+              + " get it.");
     }
     return request.keys().isEmpty() ? alter(request.additions()) : erase(request, onStart);
   }
@@ -79,10 +81,11 @@ final class Requests implements AutoCloseable {
   private Request.Outcome erase(Request request, Consumer<Request.Outcome> onStart) {
     Request.Outcome outcome;
     try (Change change = history.begin()) {
-      Erasing erasing =
+      ErasurePlan erasing =
           history.read(
               state ->
-                  Erasing.of(history, state, request.nodeType(), request.keys(), request.kept()));
+                  ErasurePlan.of(
+                      history, state, request.nodeType(), request.keys(), request.kept()));
       outcome =
           new Request.Outcome(
               history.latest().commit() + 1,

@@ -7,7 +7,6 @@ import io.graphflux.internal.Threads;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.store.Preload;
 import io.graphflux.store.internal.Manifest;
-import io.graphflux.store.internal.StoreReader;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -23,7 +22,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a history that is only read up with the files that another process writes. */
+/**
+ * Keeps a read-only {@link History} up to date, by polling the files that another process writes.
+ */
 public final class Watcher implements AutoCloseable {
   private static final Duration EVERY = Duration.ofMillis(20);
   private static final Duration LONGEST_CLOSE = Duration.ofMinutes(1);
@@ -66,7 +67,7 @@ public final class Watcher implements AutoCloseable {
   @SuppressWarnings(
       "FutureReturnValueIgnored") // The looks end with the thread, and each catches all.
   public static Watcher open(Path store, Preload preload, boolean warnsOfReplacement) {
-    if (!StoreReader.isLive(store)) {
+    if (!Manifest.read(store).isLive()) {
 
       throw new GraphFluxException(
           "The store "
@@ -137,7 +138,7 @@ public final class Watcher implements AutoCloseable {
       return false;
     }
     if (!stamp.equals(manifest) || !catchUp()) {
-      if (!StoreReader.isLive(store) || !reopen()) {
+      if (!Manifest.read(store).isLive() || !reopen()) {
         foreignManifest = stamp;
         return false;
       }

@@ -2,10 +2,11 @@ package io.graphflux.memory.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** One sample's wait for room in a pool, which ends in an error if it lasts too long. */
+/** Times one sample's wait for room in a pool, and throws if it lasts too long. */
 public final class MemoryWait {
   public static final Duration ENDLESS = Duration.ofNanos(Long.MAX_VALUE);
 
@@ -37,7 +38,9 @@ public final class MemoryWait {
               + pool.blocksInUse()
               + " unclosed batches fill the memory budget of "
               + Messages.bytes(pool.budget())
-              + ". Close each batch, copy() those you keep, or raise the budget.");
+              + ". Close each batch, copy() those you keep, or raise "
+              + Setting.MEMORY
+              + ".");
     }
   }
 }

@@ -12,8 +12,8 @@ import org.apache.arrow.memory.util.MemoryUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Any number of rows of one width. Every row number is checked before its memory is touched, and so
- * is the checksum of a row of a store.
+ * A column of fixed-width rows, in off-heap chunks. Every row number is checked before its memory
+ * is touched, and so is the checksum of a row of a store.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // After a throw, no memory is touched.
 public final class Rows implements Values {
@@ -33,19 +33,6 @@ public final class Rows implements Values {
   private volatile boolean isChecked;
 
   private boolean isExpected;
-
-  /** Replaced as a whole when rows are preloaded, while readers may go on with the old one. */
-  private static final class Chunks {
-    final List<Region> regions;
-    final long[] addresses;
-    final boolean mapped;
-
-    Chunks(List<Region> regions, boolean mapped) {
-      this.regions = List.copyOf(regions);
-      this.addresses = regions.stream().mapToLong(region -> region.address).toArray();
-      this.mapped = mapped;
-    }
-  }
 
   private Rows(long count, int width, int shift, Chunks chunks, @Nullable BlockChecks checks) {
     this.checks = checks;

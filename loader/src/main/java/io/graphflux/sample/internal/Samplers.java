@@ -44,7 +44,7 @@ public final class Samplers {
               + Messages.quote(name)
               + " here. There are: "
               + Messages.list(known.keySet())
-              + ". Give the process that samples its jar, with "
+              + ". Give the sampler's jar to the process that samples, with "
               + Setting.SAMPLER_JARS
               + ".");
     }
@@ -128,7 +128,7 @@ public final class Samplers {
               + sampler.name()
               + ", and this process has version "
               + sampler.version()
-              + ". Give all that sample the same jar.");
+              + ". Give the client and all workers the same jar.");
     }
     return plan.spec().has(PlanKey.SAMPLER)
         ? plan.with(PlanKey.SAMPLER_VERSION, wanted)

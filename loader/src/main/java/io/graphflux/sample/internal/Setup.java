@@ -34,7 +34,6 @@ import io.graphflux.sample.internal.subgraph.SubgraphScratch;
 import io.graphflux.sample.internal.subgraph.VisibleGraph;
 import io.graphflux.tune.internal.Trial;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -43,12 +42,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Answers a sampler while it prepares, and keeps what it has read and declared. */
+/**
+ * The {@link SamplerSetup} of one plan. It records which options and columns the sampler read, and
+ * which fields it declared.
+ */
 final class Setup implements SamplerSetup {
   private static final List<PlanKey<?>> OF_FANOUT =
       List.of(PlanKey.FANOUT, PlanKey.FANOUTS, PlanKey.REPLACE, PlanKey.LABOR, PlanKey.MOST_RECENT);
@@ -229,18 +229,9 @@ final class Setup implements SamplerSetup {
     }
     graph.clock().checkAlwaysKnown(read);
     reads.add(read);
-    return inScans(graph.nodeCount(type), ids -> graph.snapshot().integers(read, new LongList(ids)))
+    return Snapshot.scan(
+            graph.nodeCount(type), ids -> graph.snapshot().integers(read, new LongList(ids)))
         .toArray();
-  }
-
-  private static LongStream inScans(long count, UnaryOperator<long[]> read) {
-    return LongStream.iterate(0, first -> first < count, first -> first + Snapshot.ROWS_IN_A_SCAN)
-        .mapToObj(
-            first ->
-                read.apply(
-                    LongStream.range(first, Math.min(count, first + Snapshot.ROWS_IN_A_SCAN))
-                        .toArray()))
-        .flatMapToLong(Arrays::stream);
   }
 
   @Override
@@ -264,7 +255,9 @@ final class Setup implements SamplerSetup {
             list ->
                 nodes.put(
                     list.part().toString(),
-                    inScans(list.count(), list.idsAt()).mapToInt(Math::toIntExact).toArray()));
+                    Snapshot.scan(list.count(), list.idsAt())
+                        .mapToInt(Math::toIntExact)
+                        .toArray()));
     return nodes;
   }
 
@@ -285,8 +278,8 @@ final class Setup implements SamplerSetup {
         throw key.refuse(
             "The sampler "
                 + sampler.name()
-                + " presamples, and what it learns so would undo that. Leave it out, or turn the"
-                + " presampling off.");
+                + " normalises by presampled batches, which would cancel this weighting. Leave it"
+                + " out, or turn the presampling off.");
       }
     }
     SeedSchedule schedule = SeedSchedule.once(plan, seeds);

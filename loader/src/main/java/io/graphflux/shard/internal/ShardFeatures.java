@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShardFeatures implements FeatureSource, AutoCloseable {
   private final ShardLayout layout;
-  private final Exchanges exchanges;
+  private final ShardCalls exchanges;
   private final RowCache cache;
 
   /** For a process that holds no shard. */
   public ShardFeatures(GraphInfo graph, int shardCount, OtherShards others) {
     this(
         new ShardLayout(graph, shardCount, false),
-        new Exchanges(shardCount, null, others),
+        new ShardCalls(shardCount, null, others),
         others.cacheBytes());
   }
 
-  ShardFeatures(ShardLayout layout, Exchanges exchanges, long cacheBytes) {
+  ShardFeatures(ShardLayout layout, ShardCalls exchanges, long cacheBytes) {
     this.layout = layout;
     this.exchanges = exchanges;
     boolean[] isRemote = new boolean[layout.shardCount()];

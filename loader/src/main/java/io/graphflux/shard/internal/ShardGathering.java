@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
 /** Fetches rows of any columns with one request to each shard, when the first of them is needed. */
 final class ShardGathering implements AutoCloseable {
   private final ShardLayout layout;
-  private final Exchanges exchanges;
+  private final ShardCalls exchanges;
   private final List<Source> sources;
 
   /** Columns that follow each other and have the very same list of rows send it once. */
   private final List<Group> groups = new ArrayList<>();
 
   private final List<Piece> pieces = new ArrayList<>();
-  private Exchanges.@Nullable Round round;
+  private ShardCalls.@Nullable Round round;
 
   record Source(ShardLayout.Place place, ColumnType type, RowIds rows) {
     boolean isText() {
@@ -39,13 +39,13 @@ final class ShardGathering implements AutoCloseable {
     }
   }
 
-  private record Group(RowIds rows, Dealt dealt, List<ShardLayout.Place> columns) {}
+  private record Group(RowIds rows, RowsByShard dealt, List<ShardLayout.Place> columns) {}
 
   /** A column's rows as each shard gave them. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Piece(Dealt dealt, Values[] byShard) {}
+  record Piece(RowsByShard dealt, Values[] byShard) {}
 
-  ShardGathering(ShardLayout layout, Exchanges exchanges, List<Source> sources) {
+  ShardGathering(ShardLayout layout, ShardCalls exchanges, List<Source> sources) {
     this.layout = layout;
     this.exchanges = exchanges;
     this.sources = sources;
@@ -103,7 +103,7 @@ final class ShardGathering implements AutoCloseable {
     if (round == null) {
       sources.forEach(this::group);
       Map<Integer, ByteWriter> requests = new TreeMap<>();
-      for (int shard : Dealt.shardsOf(layout, groups.stream().map(Group::dealt).toList())) {
+      for (int shard : RowsByShard.shardsOf(layout, groups.stream().map(Group::dealt).toList())) {
         requests.put(
             shard,
             ShardRequests.rows(
@@ -115,7 +115,7 @@ final class ShardGathering implements AutoCloseable {
                                 group.columns))
                     .toList()));
       }
-      Exchanges.Round answers = exchanges.ask(requests);
+      ShardCalls.Round answers = exchanges.ask(requests);
       round = answers;
       requests.keySet().forEach(shard -> divide(shard, answers.answerOf(shard)));
     }
@@ -127,7 +127,7 @@ final class ShardGathering implements AutoCloseable {
       groups.add(
           new Group(
               source.rows,
-              new Dealt(layout, source.rows.size(), source.rows::get),
+              new RowsByShard(layout, source.rows.size(), source.rows::get),
               new ArrayList<>()));
     }
     Group group = groups.get(groups.size() - 1);
@@ -156,8 +156,8 @@ final class ShardGathering implements AutoCloseable {
         at += values.buffers(0).stream().mapToLong(Region::size).sum();
       }
     } catch (IndexOutOfBoundsException e) {
-      throw Dealt.malformed(shard);
+      throw RowsByShard.malformed(shard);
     }
-    Dealt.expect(at == answer.size(), shard);
+    RowsByShard.expect(at == answer.size(), shard);
   }
 }

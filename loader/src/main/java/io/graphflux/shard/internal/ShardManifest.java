@@ -102,7 +102,7 @@ public final class ShardManifest {
             stored.hashes,
             stored.shards);
     if (!manifest.info().version().equals(stored.version)) {
-      throw new IllegalArgumentException("its parts do not add up to its version");
+      throw new IllegalArgumentException("the hashes of its parts do not give its version");
     }
     return manifest;
   }

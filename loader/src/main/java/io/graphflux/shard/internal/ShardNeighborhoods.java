@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A view of a sharded relation. Each node's edges are drawn at its own shard, by the key that any
  * store would use.
  */
-record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view)
+record ShardNeighborhoods(ShardLayout layout, ShardCalls exchanges, EdgeView view)
     implements Neighborhoods {
   /** One shard's part of a draw, and how much of it has been merged. */
   private static final class Answer {
@@ -46,17 +46,17 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
   }
 
   /** One request to each shard that owns any node of any frontier. */
-  static void drawAll(ShardLayout layout, Exchanges exchanges, List<Expansion> all) {
-    List<Dealt> dealt =
+  static void drawAll(ShardLayout layout, ShardCalls exchanges, List<Expansion> all) {
+    List<RowsByShard> dealt =
         all.stream()
             .map(Expansion::frontier)
             .map(
                 nodes ->
-                    new Dealt(
+                    new RowsByShard(
                         layout, nodes.to() - nodes.from(), i -> nodes.nodeIds()[nodes.from() + i]))
             .toList();
     Map<Integer, ByteWriter> requests = new TreeMap<>();
-    for (int shard : Dealt.shardsOf(layout, dealt)) {
+    for (int shard : RowsByShard.shardsOf(layout, dealt)) {
       requests.put(
           shard,
           ShardRequests.draw(
@@ -65,10 +65,11 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
                   .toList()));
     }
     Answer[][] answers = new Answer[all.size()][layout.shardCount()];
-    try (Exchanges.Round round = exchanges.ask(requests)) {
+    try (ShardCalls.Round round = exchanges.ask(requests)) {
       for (int shard : requests.keySet()) {
         List<Answer> read =
-            Dealt.read(round, shard, in -> all.stream().map(expansion -> new Answer(in)).toList());
+            RowsByShard.read(
+                round, shard, in -> all.stream().map(expansion -> new Answer(in)).toList());
         for (int i = 0; i < all.size(); i++) {
           answers[i][shard] = read.get(i);
           of(all.get(i))
@@ -95,9 +96,9 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
 
   @Override
   public boolean[] test(int[] owners, int[] neighbors, long[] latest) {
-    Dealt dealt = new Dealt(layout, owners.length, i -> owners[i]);
+    RowsByShard dealt = new RowsByShard(layout, owners.length, i -> owners[i]);
     Map<Integer, ByteWriter> requests = new TreeMap<>();
-    for (int shard : Dealt.shardsOf(layout, List.of(dealt))) {
+    for (int shard : RowsByShard.shardsOf(layout, List.of(dealt))) {
       requests.put(
           shard,
           ShardRequests.test(
@@ -107,11 +108,11 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
               Arrays.stream(dealt.placesIn(shard)).mapToLong(i -> latest[i]).toArray()));
     }
     boolean[] found = new boolean[owners.length];
-    try (Exchanges.Round round = exchanges.ask(requests)) {
+    try (ShardCalls.Round round = exchanges.ask(requests)) {
       for (int shard : requests.keySet()) {
         int[] places = dealt.placesIn(shard);
-        int[] answer = Dealt.read(round, shard, ByteReader::ints);
-        Dealt.expect(answer.length == places.length, shard);
+        int[] answer = RowsByShard.read(round, shard, ByteReader::ints);
+        RowsByShard.expect(answer.length == places.length, shard);
         for (int i = 0; i < places.length; i++) {
           found[places[i]] = answer[i] != 0;
         }
@@ -128,15 +129,15 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
   @Override
   public Candidates ownersByDegree(@Nullable String time) {
     throw new IllegalArgumentException(
-        "On shards it would need a table of every edge. Draw negatives uniformly, or give them in a"
-            + " seed table.");
+        "A sharded store does not support it, since it needs a table of every edge. Draw negatives"
+            + " uniformly, or give them in a seed table.");
   }
 
   private static ShardNeighborhoods of(Expansion expansion) {
     return (ShardNeighborhoods) expansion.edges();
   }
 
-  private static ShardRequests.Draw shareOf(Expansion expansion, Dealt dealt, int shard) {
+  private static ShardRequests.Draw shareOf(Expansion expansion, RowsByShard dealt, int shard) {
     Frontier all = expansion.frontier();
     int[] seedRows = all.seedRows();
     int[] owners = dealt.take(shard, i -> all.nodeIds()[all.from() + i]);
@@ -167,7 +168,7 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
     for (long id : answer.edgeIds) {
       signs |= id | (edgeCount - 1 - id);
     }
-    Dealt.expect(
+    RowsByShard.expect(
         signs >= 0
             && answer.counts.length == nodes
             && answer.neighbors.length == (hop.onlyCounts() ? 0 : edges)
@@ -176,7 +177,7 @@ record ShardNeighborhoods(ShardLayout layout, Exchanges exchanges, EdgeView view
   }
 
   /** Puts the shards' edges back in the frontier's order. */
-  private void merge(Answer[] byShard, Dealt dealt, Expansion expansion) {
+  private void merge(Answer[] byShard, RowsByShard dealt, Expansion expansion) {
     Draws into = expansion.into();
     long total =
         Arrays.stream(byShard)

@@ -34,8 +34,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A graph whose data lies in shards. What describes it comes from its outline, and each other call
- * is one round of requests.
+ * The snapshot of a sharded graph. Counts, types and hashes come from the manifest, and each other
+ * call is one round of requests to the shards.
  */
 final class ShardSnapshot implements Snapshot {
   /** A split up to this size is fetched once, which spares each batch a round. */
@@ -48,7 +48,7 @@ final class ShardSnapshot implements Snapshot {
   private final ShardLayout layout;
   private final Graph graph;
   private final GraphSnapshot outline;
-  private final Exchanges exchanges;
+  private final ShardCalls exchanges;
   private final ShardFeatures features;
   private final Map<ColumnRef, long[]> keptSplits = new ConcurrentHashMap<>();
 
@@ -56,7 +56,7 @@ final class ShardSnapshot implements Snapshot {
     layout = held.layout();
     graph = held.outline();
     outline = new GraphSnapshot(graph);
-    exchanges = new Exchanges(layout.shardCount(), held, others);
+    exchanges = new ShardCalls(layout.shardCount(), held, others);
     features = new ShardFeatures(layout, exchanges, others.cacheBytes());
     graph.lifetime().beforeFree(features::close);
   }
@@ -147,11 +147,11 @@ final class ShardSnapshot implements Snapshot {
     int count = graph.nodeSet(type).count();
     for (int first = 0; first < ids.length; first += ROWS_AT_ONCE) {
       List<String> some = keys.subList(first, Math.min(ids.length, first + ROWS_AT_ONCE));
-      try (Exchanges.Round round =
+      try (ShardCalls.Round round =
           exchanges.askAll(ShardRequests.keys(layout.typeOf(new Part.Nodes(type)), some))) {
         for (int shard = 0; shard < layout.shardCount(); shard++) {
-          int[] rows = Dealt.read(round, shard, ByteReader::ints);
-          Dealt.expect(
+          int[] rows = RowsByShard.read(round, shard, ByteReader::ints);
+          RowsByShard.expect(
               rows.length == some.size()
                   && Arrays.stream(rows).max().orElseThrow() < layout.rowsIn(shard, count),
               shard);
@@ -201,7 +201,7 @@ final class ShardSnapshot implements Snapshot {
     int count = graph.nodeSet(type).count();
     int[] ids = new int[ends.length];
     for (int i = 0; i < ids.length; i++) {
-      Dealt.expect(ends[i] >= 0 && ends[i] < count, layout.shardOf(edgeIds[i]));
+      RowsByShard.expect(ends[i] >= 0 && ends[i] < count, layout.shardOf(edgeIds[i]));
       ids[i] = (int) ends[i];
     }
     return ids;
@@ -226,10 +226,10 @@ final class ShardSnapshot implements Snapshot {
 
   @Override
   public long countBetween(ColumnRef column, long least, long most) {
-    try (Exchanges.Round round =
+    try (ShardCalls.Round round =
         exchanges.askAll(ShardRequests.count(layout.placeOf(column), least, most))) {
       return IntStream.range(0, layout.shardCount())
-          .mapToLong(shard -> Dealt.read(round, shard, ByteReader::getLong))
+          .mapToLong(shard -> RowsByShard.read(round, shard, ByteReader::getLong))
           .sum();
     }
   }

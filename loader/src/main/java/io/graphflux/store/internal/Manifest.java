@@ -154,7 +154,8 @@ public final class Manifest {
     }
   }
 
-  static byte[] bytesOf(Path store) {
+  /** The manifest's bytes as they are, unchecked. */
+  public static byte[] bytesOf(Path store) {
     checkExists(store);
     Path file = store.resolve(StoreFormat.MANIFEST);
     try {

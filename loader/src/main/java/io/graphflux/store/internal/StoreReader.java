@@ -70,18 +70,10 @@ public final class StoreReader {
       throw new GraphFluxException(
           "The store "
               + store
-              + " is live: it has been fed, and changes only by commits. Open it with LiveGraph, or"
-              + " export it and import that for a fixed copy.");
+              + " is live: it has been fed, and changes only by commits. For a fixed copy, export"
+              + " it and import that. In Java, open it with LiveGraph.");
     }
     return opened;
-  }
-
-  public static boolean isLive(Path store) {
-    return Manifest.read(store).isLive();
-  }
-
-  public static boolean isSharded(Path store) {
-    return Manifest.read(store).isSharded();
   }
 
   /** The files that the manifest names now. */
@@ -102,25 +94,20 @@ public final class StoreReader {
 
   public static Opened readAny(Path store, Preload preload) {
     Startup.checkJvm();
-    byte[] manifest = readManifest(store);
+    byte[] manifest = Manifest.bytesOf(store);
     while (true) {
       try {
         return new StoreReader(store, Manifest.parse(store, manifest), new MappedFiles())
             .open(preload);
       } catch (GraphFluxException e) {
         // A writer may have committed, and deleted the old files, since the manifest was read.
-        byte[] latest = readManifest(store);
+        byte[] latest = Manifest.bytesOf(store);
         if (Arrays.equals(latest, manifest)) {
           throw e;
         }
         manifest = latest;
       }
     }
-  }
-
-  /** The manifest's bytes as they are, to tell whether it has been replaced. */
-  public static byte[] readManifest(Path store) {
-    return Manifest.bytesOf(store);
   }
 
   private Opened open(Preload preload) {
@@ -168,7 +155,7 @@ public final class StoreReader {
             });
     Graph graph = new Graph(nodes, edges, members, arena.lifetime(), preloader(preload));
     if (!graph.info().version().equals(root.get("version").text())) {
-      throw new IllegalArgumentException("its parts do not add up to its version");
+      throw new IllegalArgumentException("the hashes of its parts do not give its version");
     }
     return graph;
   }

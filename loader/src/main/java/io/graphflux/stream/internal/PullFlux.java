@@ -3,13 +3,10 @@ package io.graphflux.stream.internal;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Threads;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.SynchronousSink;
 import reactor.core.scheduler.Schedulers;
@@ -33,11 +30,11 @@ public final class PullFlux {
             items.close();
             return Flux.empty();
           }
-          ExecutorService thread = Executors.newSingleThreadExecutor(TRAINER_THREADS);
+          ExecutorService thread = Threads.lenient(TRAINER_THREADS);
           AtomicBoolean cancelled = new AtomicBoolean();
           return Flux.<R>generate(sink -> emit(items, handOver, sink, cancelled))
               .doOnTerminate(items::close)
-              .subscribeOn(Schedulers.fromExecutor(task -> runUnlessEnded(thread, task)))
+              .subscribeOn(Schedulers.fromExecutor(thread))
               .doOnCancel(
                   () -> {
                     cancelled.set(true);
@@ -67,15 +64,6 @@ public final class PullFlux {
       } else {
         sink.error(e instanceof Error ? new GraphFluxException("The step failed: " + e, e) : e);
       }
-    }
-  }
-
-  /** Demand may still arrive after the stream has ended, and then means nothing. */
-  private static void runUnlessEnded(ExecutorService thread, Runnable task) {
-    try {
-      thread.execute(task);
-    } catch (RejectedExecutionException e) {
-      LoggerFactory.getLogger(PullFlux.class).trace("Demand after the end", e);
     }
   }
 }

@@ -12,15 +12,14 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.internal.Messages;
 import io.graphflux.sample.Plan;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a reference model on the batches that a feeder records. */
+/** Trains a reference model on the batches that a feeder records: {@code train --follow}. */
 public final class FeedTraining {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final long REPORT_NANOS = Duration.ofSeconds(10).toNanos();
@@ -29,7 +28,7 @@ public final class FeedTraining {
   private final Options options;
   private final Saving saving;
   private final Listener listener;
-  private final Set<String> noticed = new HashSet<>();
+  private final Consumer<String> notices;
   private @Nullable FeedLearner run;
   private @Nullable Checkpoint checkpoint;
   private long unsavedSteps;
@@ -81,13 +80,14 @@ public final class FeedTraining {
     this.options = options;
     this.saving = saving;
     this.listener = listener;
+    notices = Messages.once(listener::noticed);
   }
 
   /** Learns until the run's end or a stop, and saves. The result is empty if no batch ever came. */
   public Optional<Status> run() {
     saving.checkWritable();
     try (NDManager manager = Devices.newManager(feed.graph().device());
-        Arrivals arrivals = new Arrivals()) {
+        BatchPoller arrivals = new BatchPoller()) {
       resume(manager);
       long from = run == null ? firstBatch() : run.nextBatch();
       long end = options.toEnd() ? Math.max(from, feed.follower().recorded()) : Long.MAX_VALUE;
@@ -112,13 +112,13 @@ public final class FeedTraining {
           "--from " + options.from() + " is past the " + recorded + " recorded batches.");
     }
     if (recorded == 0) {
-      notice("No batch is recorded yet. A feed records batches when it has a plan.");
+      notices.accept("No batch is recorded yet. A feed records batches when it has a plan.");
     }
     return options.from() == null ? feed.follower().oldest() : options.from();
   }
 
   /** What has been learnt is saved even if the stream fails, or a batch is refused. */
-  private void takeAny(Arrivals arrivals, NDManager manager) {
+  private void takeAny(BatchPoller arrivals, NDManager manager) {
     try (DeviceBatch batch = arrivals.poll(POLL)) {
       if (batch != null) {
         take(batch, manager);
@@ -182,7 +182,7 @@ public final class FeedTraining {
     Learner learner =
         init == null
             ? new Learner(ReferenceModel.drawn(spec, settings.dropout(), manager), settings)
-            : InitialModel.learner(init, spec, settings, feed.graph(), manager, this::notice);
+            : InitialModel.learner(init, spec, settings, feed.graph(), manager, notices);
     checkpoint = checkpointOf(settings);
     return learnerOf(graph, learner, new Progress(first.position()), settings);
   }
@@ -203,10 +203,11 @@ public final class FeedTraining {
                   learner,
                   found -> {
                     new ModelFit(saved.spec()).checkGraph(graph);
-                    feed.checkSameFeed(found, saved.spec(), this::notice);
+                    feed.checkSameFeed(found, saved.spec(), notices);
                   },
                   found -> {});
-      notice("Resuming from batch " + progress.position.number() + " of " + saved.path() + ".");
+      notices.accept(
+          "Resuming from batch " + progress.position.number() + " of " + saved.path() + ".");
       run = learnerOf(graph, learner, progress, settings);
       reportedBatches = batches();
       // A kill may have come between the writes of the checkpoint and of the model.
@@ -231,18 +232,12 @@ public final class FeedTraining {
     // Learnt vectors are added as nodes appear, so their count would not be the graph's.
     Map<String, ModelSpec.Input> inputs = new TreeMap<>(spec.inputs());
     inputs.replaceAll((type, input) -> new ModelSpec.Input(input.features(), 0));
-    notice(
-        "It learns "
+    notices.accept(
+        "The model learns "
             + spec.describeTask()
             + " from "
             + ModelSpec.describe(inputs)
             + (spec.edgeFeatures() > 0 ? " and the seeds' edge_attr." : "."));
-    return new FeedLearner(feed, graph, learner, progress, score, this::notice);
-  }
-
-  private void notice(String line) {
-    if (noticed.add(line)) {
-      listener.noticed(line);
-    }
+    return new FeedLearner(feed, graph, learner, progress, score, notices);
   }
 }

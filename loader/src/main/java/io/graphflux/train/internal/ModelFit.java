@@ -9,6 +9,8 @@ import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.live.internal.log.Version;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.block.SampleField;
@@ -26,12 +28,12 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
- * Refuses a graph, plan or batch that a model would misread. What has been added since the model
- * was made is no reason: the model reads only its own node types, relations and columns.
+ * Checks that a graph, plan or batch fits a saved model. Node types, relations and columns that
+ * were added since the model was made are allowed, since it does not read them.
  */
 record ModelFit(ModelSpec spec) {
   private static final String IMPORT_LIKE =
-      "Import the graph with --like STORE, naming the store that the model learnt on.";
+      "Import the graph with " + Setting.LIKE + ", naming the store that the model was trained on.";
 
   void checkGraph(GraphInfo graph) {
     Map<String, ModelSpec.Input> own = ModelSpec.inputsOf(graph, spec.task());
@@ -74,7 +76,7 @@ record ModelFit(ModelSpec spec) {
             .filter(part -> !Objects.equals(own.get(part), spec.recipes().get(part)))
             .toList();
     if (!differing.isEmpty()) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "The features of "
               + Messages.list(differing)
               + " are made from other columns, statistics or categories than those that the model"
@@ -90,7 +92,7 @@ record ModelFit(ModelSpec spec) {
     List<String> own = labels == null ? List.of() : labels.classes();
     int shared = Math.min(own.size(), spec.classNames().size());
     if (!own.subList(0, shared).equals(spec.classNames().subList(0, shared))) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "The model has the classes "
               + Messages.list(spec.classNames())
               + ", but this graph has "
@@ -123,12 +125,14 @@ record ModelFit(ModelSpec spec) {
     boolean sameSubgraph =
         given.spec().get(PlanKey.SUBGRAPH) == spec.plan().spec().get(PlanKey.SUBGRAPH);
     if (!relations.containsAll(spec.relations()) || !(further.isEmpty() || sameSubgraph)) {
-      throw new IllegalArgumentException(
+      throw new SettingException(
           "The model has layers for "
               + Messages.list(spec.relations())
               + ", but the batches have "
               + Messages.list(relations)
-              + ". Train on this graph, with this --subgraph.");
+              + ". Train on this graph, with this "
+              + Setting.SUBGRAPH
+              + ".");
     }
     if (!further.isEmpty()) {
       notices.accept(

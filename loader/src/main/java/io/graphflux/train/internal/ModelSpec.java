@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All about a reference model but its weights.
+ * A reference model's architecture, task and plan: all but its weights.
  *
  * @param plan how its batches are sampled, with no seeds or columns
  * @param label the column that it learnt its classes from
@@ -61,7 +61,7 @@ record ModelSpec(
     String graphVersion,
     Map<String, String> keyHashes,
     Map<String, String> recipes) {
-  static final String EDGE_FEATURES = Names.EDGE_FEATURES;
+
   static final int MOST_CLASSES = 1 << 16;
 
   /**
@@ -116,7 +116,8 @@ record ModelSpec(
     Map<String, String> recipes = new TreeMap<>();
     for (Part part : Part.all(graph)) {
       boolean ofNodes = part instanceof Part.Nodes;
-      Optional.ofNullable(part.info(graph).columns().get(ofNodes ? Names.FEATURES : EDGE_FEATURES))
+      Optional.ofNullable(
+              part.info(graph).columns().get(ofNodes ? Names.FEATURES : Names.EDGE_FEATURES))
           .filter(type -> ofNodes || (part.equals(seeds) && edgeFeatures > 0))
           .flatMap(ColumnType::recipe)
           .ifPresent(recipe -> recipes.put(part.toString(), recipe.meaning()));

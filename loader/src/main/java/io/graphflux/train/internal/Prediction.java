@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** A saved reference model's answers for the seeds of a plan, in their order. */
+/**
+ * Runs a saved reference model on the seeds of a plan, in their order: {@code graphflux predict}.
+ */
 public final class Prediction {
   private final Feeding feeding;
   private final ModelFile file;
@@ -58,7 +60,7 @@ public final class Prediction {
     }
     List<String> others =
         spec.edgeFeatures() > 0 && given.table().isEmpty()
-            ? List.of(ModelSpec.EDGE_FEATURES)
+            ? List.of(Names.EDGE_FEATURES)
             : List.of();
     plan =
         withKeys(feeding.withColumns(TrainingPlans.withoutNegatives(made), spec.inputs(), others))

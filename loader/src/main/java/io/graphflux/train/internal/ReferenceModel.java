@@ -212,7 +212,7 @@ final class ReferenceModel implements AutoCloseable {
     }
     NDArray features =
         given == null
-            ? batch.seeds(ModelSpec.EDGE_FEATURES)
+            ? batch.seeds(Names.EDGE_FEATURES)
             : batch
                 .manager()
                 .create(given.toFloatArray(), new Shape(given.length(), spec.edgeFeatures()));

@@ -130,13 +130,13 @@ public final class Training {
               .filter(table -> table.frame().columns().containsKey(Names.LABEL))
               .isPresent()) {
         listener.noticed(
-            "It learns the seed table's y, and is judged by the nodes' own. If the two differ in"
-                + " meaning, rename the table's.");
+            "The model trains on the seed table's y, and is evaluated on the nodes' y. If the two"
+                + " differ in meaning, rename the table's.");
       }
       if (task == Task.LINK && Labels.stored(plan, graph).isPresent()) {
         listener.noticed(
-            "It learns which links exist, and not their y. To learn y, import it as classes, and"
-                + " ask for no negatives.");
+            "The model learns which links exist, and not their y. To learn y, import it as classes,"
+                + " and ask for no negatives.");
       }
       if (plans.splitsLackTimes()) {
         listener.noticed(

@@ -73,7 +73,7 @@ final class TrainingPlans {
     edgeFeatures = task == Task.EDGE ? edgeFeaturesOf(completed, graph) : 0;
     List<String> others = new ArrayList<>(labelled ? List.of(Names.LABEL) : List.of());
     if (edgeFeatures > 0 && hasStoredEdgeFeatures(completed, graph)) {
-      others.add(ModelSpec.EDGE_FEATURES);
+      others.add(Names.EDGE_FEATURES);
     }
     training = feeding.withColumns(completed, inputs, others);
     Plan each = training.without(List.of(PlanKey.SEED_WEIGHT, PlanKey.BALANCE));
@@ -114,7 +114,7 @@ final class TrainingPlans {
       throw new IllegalArgumentException(
           "The model has "
               + layers
-              + " layers, and is judged on the neighbour sampler. Give --eval-fanout as many"
+              + " layers, and is evaluated with the neighbour sampler. Give --eval-fanout as many"
               + " numbers as --layers.");
     }
   }
@@ -123,18 +123,15 @@ final class TrainingPlans {
   static int edgeFeaturesOf(Plan plan, GraphInfo graph) {
     ColumnType type =
         plan.table().isPresent()
-            ? Optional.ofNullable(plan.table().get().frame().columns().get(ModelSpec.EDGE_FEATURES))
+            ? Optional.ofNullable(plan.table().get().frame().columns().get(Names.EDGE_FEATURES))
                 .map(Column::type)
                 .orElse(null)
-            : SeedParts.of(plan.spec(), graph).info(graph).columns().get(ModelSpec.EDGE_FEATURES);
+            : SeedParts.of(plan.spec(), graph).info(graph).columns().get(Names.EDGE_FEATURES);
     return type == null || type.rowBytes() == 0 ? 0 : type.width();
   }
 
   static boolean hasStoredEdgeFeatures(Plan plan, GraphInfo graph) {
-    return SeedParts.of(plan.spec(), graph)
-        .info(graph)
-        .columns()
-        .containsKey(ModelSpec.EDGE_FEATURES);
+    return SeedParts.of(plan.spec(), graph).info(graph).columns().containsKey(Names.EDGE_FEATURES);
   }
 
   int edgeFeatures() {
@@ -164,7 +161,7 @@ final class TrainingPlans {
       throw new IllegalArgumentException(
           "The sampler "
               + spec.get(PlanKey.SAMPLER)
-              + " evaluates as it trains. Leave out --eval-fanout.");
+              + " also samples val and test, and has no fanout. Leave out --eval-fanout.");
     }
     if (fanout.size() != plan.spec().hops() || fanout.stream().anyMatch(edges -> edges < -1)) {
       throw new IllegalArgumentException(

@@ -7,6 +7,7 @@ import io.graphflux.Fixtures;
 import io.graphflux.frame.Column;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Relation;
+import io.graphflux.internal.Mix;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -143,7 +144,7 @@ class HubDrawsTest {
     Frontier hub = new Frontier(new int[1], null, 0, 1, null, Exclusions.NONE);
     for (int round = 0; round < 60; round++) {
       Hop hop = new Hop(1, Hop.Method.WITHOUT_REPLACEMENT, random.nextLong(), true);
-      double share = WeightedRanks.share(hub.key(hop, 0), 0);
+      double share = Mix.uniform(hub.key(hop, 0), 0);
       double[] weights = random.doubles(degree).toArray();
       weights[turn - 1] = 0;
       double before = 0;

@@ -28,8 +28,9 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
- * Makes each column that has a recipe anew from its raw columns. The result shares the graph's
- * lifetime, and depends on no vector or statistic that the graph had, unless its recipe is fixed.
+ * Fits each feature column's {@link Recipe} to the training rows, and recomputes the column from
+ * its raw columns. The result shares the graph's lifetime. It depends on no earlier vector or
+ * statistic, unless the recipe is fixed.
  */
 public final class Fitting {
   private final Graph graph;
@@ -93,7 +94,8 @@ public final class Fitting {
                                       + recipe
                                       + (recipe.fixed() || recipe.rows() < part.info(graph).count()
                                           ? "."
-                                          : ", which are all, since no split holds any out."))));
+                                          : ": all of them, since there is no validation or test"
+                                              + " split."))));
     }
     return lines;
   }

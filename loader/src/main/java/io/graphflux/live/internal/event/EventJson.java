@@ -28,7 +28,7 @@ public final class EventJson {
   public static final String WHERE = "where";
   public static final String BOTH_WAYS = "both_ways";
 
-  private static final Set<String> OWN_KEYS =
+  public static final Set<String> OWN_KEYS =
       Set.of(EVENT, TYPE, SOURCE, DESTINATION, Names.KEY, WHERE, BOTH_WAYS);
 
   private EventJson() {}

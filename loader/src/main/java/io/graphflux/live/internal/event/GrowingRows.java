@@ -17,8 +17,8 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * Rows of one type on the heap. One thread adds to them, and others may read any row that they have
- * learnt of through a later volatile write.
+ * An append-only column on the heap. One thread adds rows, and others may read any row that a later
+ * volatile write has published.
  */
 public final class GrowingRows implements RowValues {
   private static final int PAGE_BYTES = 1 << 18;
@@ -32,7 +32,7 @@ public final class GrowingRows implements RowValues {
   private final boolean isText;
   private final int width;
   private final int shift;
-  private final Appended<byte[]> texts = new Appended<>();
+  private final AppendOnlyList<byte[]> texts = new AppendOnlyList<>();
 
   /** Replaced as a whole whenever a page is, so that no reader sees a page before its contents. */
   private volatile byte[][] pages = new byte[0][];

@@ -1,6 +1,7 @@
 package io.graphflux.live.internal.log;
 
 import io.graphflux.GraphFluxException;
+import io.graphflux.internal.Setting;
 
 /** A version, or a batch that needs one, is older than the graph's retention. */
 public final class VersionGoneException extends GraphFluxException {
@@ -15,6 +16,8 @@ public final class VersionGoneException extends GraphFluxException {
         what
             + " is gone: the oldest version that the graph retains is "
             + oldest
-            + ". Take a later one, or feed with a longer retention.");
+            + ". Take a later one, or feed with a longer retention ("
+            + Setting.RETAIN
+            + ").");
   }
 }

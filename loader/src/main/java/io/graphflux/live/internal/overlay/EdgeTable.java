@@ -16,7 +16,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 
-/** A relation through all retained versions: its ends, its tails and its removals. */
+/**
+ * A relation in all retained versions: the ends of its edges, its {@link Tails} and its removals.
+ */
 public final class EdgeTable extends Table {
   private static final ColumnType END = ColumnType.of(ElementType.INT32);
 
@@ -52,7 +54,11 @@ public final class EdgeTable extends Table {
   }
 
   EdgeTable(
-      Relation relation, int index, Graph graph, Basis basis, Function<String, NodeTable> nodes) {
+      Relation relation,
+      int index,
+      Graph graph,
+      TableContext basis,
+      Function<String, NodeTable> nodes) {
     super(
         new Part.Edges(relation),
         index,

@@ -7,6 +7,7 @@ import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.internal.Elements;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import io.graphflux.live.internal.event.CellCodec;
 import io.graphflux.live.internal.event.GrowingRows;
 import io.graphflux.live.internal.log.Moment;
@@ -171,8 +172,9 @@ public final class LiveColumn {
               + point.latest()
               + " are gone: the graph retains them from time "
               + overwritten[point.clock()]
-              + " on. Take later seeds, feed with a longer retention, or export the graph to use"
-              + " today's values.");
+              + " on. Take later seeds, feed with a longer retention ("
+              + Setting.RETAIN
+              + "), or export the graph to use its current values.");
     }
   }
 

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node type through all retained versions, and the way from a key to its id. A deleted node keeps
+ * A node type in all retained versions, and the lookup from a key to its id. A deleted node keeps
  * its id and its row, and its key may come again as another node.
  */
 public final class NodeTable extends Table {
@@ -28,7 +28,7 @@ public final class NodeTable extends Table {
   /** The place of the column {@code key}, or -1 where ids are the keys. */
   public final int keys;
 
-  private final Erased erased;
+  private final ErasedNodes erased;
   private final @Nullable AddedKeys addedKeys;
 
   /** By key, the nodes that were deleted since the floor. No index leads to them for sure. */
@@ -36,7 +36,7 @@ public final class NodeTable extends Table {
 
   private volatile int @Nullable [] gone;
 
-  NodeTable(String type, int index, NodeSet stored, Basis basis, Erased erased) {
+  NodeTable(String type, int index, NodeSet stored, TableContext basis, ErasedNodes erased) {
     super(new Part.Nodes(type), index, stored.columns(), stored.splits(), basis);
     this.type = type;
     this.stored = stored;

@@ -11,7 +11,7 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.graph.internal.Relations;
 import io.graphflux.internal.Messages;
-import io.graphflux.live.internal.event.Appended;
+import io.graphflux.live.internal.event.AppendOnlyList;
 import io.graphflux.live.internal.event.GrowingRows;
 import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.log.Commit;
@@ -41,8 +41,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stored graph, and the commits that have come since its floor. Compaction replaces it by
- * another that gives the same batches. The caller pins its {@link #lifetime}.
+ * A live graph in memory: the graph that compaction last stored, with the later commits on top.
+ * Each compaction replaces it by another that gives the same batches. The caller pins its {@link
+ * #lifetime}.
  */
 public final class State {
 
@@ -52,12 +53,12 @@ public final class State {
   /** In the order of the commits that added them, with node types first. So none ever moves. */
   public final List<Table> tables = new CopyOnWriteArrayList<>();
 
-  public final Erased erased = new Erased(tables);
+  public final ErasedNodes erased = new ErasedNodes(tables);
   public final long floor;
   public final long folded;
 
   private final Lifetime lifetime;
-  private final Basis basis;
+  private final TableContext basis;
 
   /** The stored graph, with any types and columns that were added since. */
   private volatile Graph graph;
@@ -67,7 +68,7 @@ public final class State {
   private final Map<Part, Table> byPart = new ConcurrentHashMap<>();
   private final Map<EdgeTable, EdgeTable> reverses = new ConcurrentHashMap<>();
   private final Set<ColumnRef> expected = ConcurrentHashMap.newKeySet();
-  private final Appended<Entry> entries = new Appended<>();
+  private final AppendOnlyList<Entry> entries = new AppendOnlyList<>();
 
   private final ViewCache<StoredView> views = new ViewCache<>(view -> view.edges.copiedBytes());
 
@@ -85,7 +86,7 @@ public final class State {
   public State(Graph graph, Checkpoint checkpoint, Lifetime lifetime, Space scratch) {
     this.lifetime = lifetime;
     this.graph = graph;
-    basis = new Basis(checkpoint, scratch);
+    basis = new TableContext(checkpoint, scratch);
     floor = checkpoint.floor();
     folded = checkpoint.folded();
     offsets = Objects.requireNonNullElse(checkpoint.offsets(), Map.of());

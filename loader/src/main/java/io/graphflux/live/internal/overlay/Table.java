@@ -46,7 +46,7 @@ public abstract sealed class Table permits NodeTable, EdgeTable {
   /** Its splits as they are stored, by row. */
   public final Map<String, Column> storedSplits;
 
-  private final Basis basis;
+  private final TableContext basis;
   private final @Nullable Rows ids;
 
   /** In the graph's order. */
@@ -63,7 +63,7 @@ public abstract sealed class Table permits NodeTable, EdgeTable {
 
   private record Split(long commit, long[] ids) {}
 
-  Table(Part part, int index, Frame stored, Map<String, Column> splits, Basis basis) {
+  Table(Part part, int index, Frame stored, Map<String, Column> splits, TableContext basis) {
     this.part = part;
     this.index = index;
     this.basis = basis;

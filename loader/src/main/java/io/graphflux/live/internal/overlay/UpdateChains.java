@@ -2,15 +2,15 @@ package io.graphflux.live.internal.overlay;
 
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.Elements;
-import io.graphflux.live.internal.event.Appended;
+import io.graphflux.live.internal.event.AppendOnlyList;
 import io.graphflux.live.internal.event.RowValues;
 import io.graphflux.memory.internal.PairTable;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
 
 /**
- * One column's retained updates, outside the heap. Each leads to the one before it of the same row,
- * and is known by its address. One thread adds, and readers take no lock.
+ * One column's retained updates, outside the heap, as a linked list for each row, newest first. An
+ * update is identified by its address. One thread adds, and readers take no lock.
  *
  * <pre>
  * | the earlier one's address | moment, above a bit for a first value | clocks: int32 | length: int32
@@ -30,7 +30,7 @@ final class UpdateChains implements RowValues {
   private final ElementType element;
   private final Space space;
   private final LongsById latest;
-  private final Appended<Region> pages = new Appended<>();
+  private final AppendOnlyList<Region> pages = new AppendOnlyList<>();
   private long used;
 
   UpdateChains(ElementType element, Space space) {

@@ -15,7 +15,7 @@ final class EdgeTimes {
   private final boolean isEarliest;
 
   /** With {@code isEarliest}, an edge has the time from which any seed sees it. */
-  EdgeTimes(State state, Horizon horizon, EdgeView view, boolean isEarliest) {
+  EdgeTimes(State state, ResolvedViewpoint horizon, EdgeView view, boolean isEarliest) {
     this.isEarliest = isEarliest;
     this.view = view;
     own = horizon.times(state.edges(view.relation()), view.time());

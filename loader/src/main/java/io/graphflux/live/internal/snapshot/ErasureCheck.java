@@ -4,7 +4,7 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.internal.Messages;
 import io.graphflux.live.internal.log.ErasedException;
 import io.graphflux.live.internal.log.Erasure;
-import io.graphflux.live.internal.overlay.Erased;
+import io.graphflux.live.internal.overlay.ErasedNodes;
 import io.graphflux.live.internal.overlay.NodeTable;
 import io.graphflux.live.internal.overlay.State;
 import io.graphflux.live.internal.overlay.Table;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Refuses what a batch may not hold or read, since it was deleted or erased. The caller pins the
  * state.
  */
-record ErasureCheck(State state, Horizon horizon) {
+record ErasureCheck(State state, ResolvedViewpoint horizon) {
   /** A deleted node has no edges, so only a seed can be one. */
   void checkBatch(NodeTable nodes, IntList ids, int seeds) {
     int count = state.erased.mayBeIn(horizon.earliest) ? ids.size() : seeds;
@@ -71,7 +71,7 @@ record ErasureCheck(State state, Horizon horizon) {
     }
     LongFunction<List<Erasure.Node>> behind = state.erased.behind(table);
     return id -> {
-      if (id < horizon.committed(table) && Erased.takes(behind.apply(id), column)) {
+      if (id < horizon.committed(table) && ErasedNodes.takes(behind.apply(id), column)) {
         throw ErasedException.needing(column);
       }
     };

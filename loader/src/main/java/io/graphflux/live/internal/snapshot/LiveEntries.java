@@ -23,9 +23,10 @@ import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One draw's entries in a live relation. An owner's edges are a <i>prefix</i> of its stored group
- * and then a <i>suffix</i>. That is its tail as it lies, unless some edges are hidden or out of
- * order: then all from the first such one on are listed anew.
+ * The adjacency lists of a live relation, for one draw. A node's edges are a <i>prefix</i> of its
+ * stored list and then a <i>suffix</i>. The suffix is its {@linkplain Tails tail}, unless some
+ * edges are hidden or out of time order: then all from the first such edge on are copied to a new
+ * list.
  */
 final class LiveEntries implements Entries {
   /** An entry is an owner's place in the block, above its rank. */
@@ -41,7 +42,7 @@ final class LiveEntries implements Entries {
   private final State state;
   private final EdgeView view;
   private final EdgeTable table;
-  private final Horizon horizon;
+  private final ResolvedViewpoint horizon;
   private final StoredView stored;
   private final int storedOwners;
   private final Tails tails;
@@ -86,7 +87,8 @@ final class LiveEntries implements Entries {
     static final Viewers ALL = new Viewers(null, null);
   }
 
-  LiveEntries(State state, Horizon horizon, EdgeView view, int mostOwners, Viewers viewers) {
+  LiveEntries(
+      State state, ResolvedViewpoint horizon, EdgeView view, int mostOwners, Viewers viewers) {
     this.state = state;
     this.viewers = viewers;
     this.view = view;
@@ -138,7 +140,8 @@ final class LiveEntries implements Entries {
             && (viewers.seedRows == null || !horizon.isSpecial());
     listed.clear();
     for (int i = 0; !plain && i < count; i++) {
-      int seedRow = viewers.seedRows == null ? Horizon.NO_SEED : viewers.seedRows[first + i];
+      int seedRow =
+          viewers.seedRows == null ? ResolvedViewpoint.NO_SEED : viewers.seedRows[first + i];
       long latest = viewers.latest == null ? view.latest() : viewers.latest.applyAsLong(first + i);
       ReadPoint point = horizon.point(seedRow, clock, latest);
       times.checkRetained(point);
@@ -212,11 +215,8 @@ final class LiveEntries implements Entries {
     }
   }
 
-  private interface EdgeVisitor {
-    void visit(int neighbor, long id);
-  }
-
-  private void forEachLater(int[] tail, int length, @Nullable IntList more, EdgeVisitor visitor) {
+  private void forEachLater(
+      int[] tail, int length, @Nullable IntList more, EdgeTable.Visitor visitor) {
     for (int rank = 0; rank < length; rank++) {
       visitor.visit(Tails.neighbor(tail, rank), table.folded + Tails.edge(tail, rank));
     }

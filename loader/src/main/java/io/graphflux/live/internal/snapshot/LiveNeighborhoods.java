@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A view of a live relation. Each call reads whichever state is current. */
 record LiveNeighborhoods(
     LiveSnapshot snapshot,
-    Horizon horizon,
+    ResolvedViewpoint horizon,
     EdgeView view,
     @Nullable String timeColumn,
     long lastTime)

@@ -46,12 +46,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One version of a live graph. It holds no state: each call reads the current one, which gives the
- * same answers before and after a compaction.
+ * One version of a live graph. It pins no {@link State}: each call reads the current one, which
+ * gives the same answers before and after a compaction.
  */
 public final class LiveSnapshot implements Snapshot {
   private final States history;
-  private final Horizon horizon;
+  private final ResolvedViewpoint horizon;
   private final GraphInfo info;
 
   /** By part, the rows that were removed up to this version, from a state's floor on. */
@@ -72,7 +72,7 @@ public final class LiveSnapshot implements Snapshot {
 
   public LiveSnapshot(States history, State state, Viewpoint viewpoint) {
     this.history = history;
-    horizon = new Horizon(state, viewpoint);
+    horizon = new ResolvedViewpoint(state, viewpoint);
 
     removed = new ConcurrentHashMap<>();
     Map<String, TypeInfo> nodeTypes = new LinkedHashMap<>();
@@ -120,10 +120,6 @@ public final class LiveSnapshot implements Snapshot {
           work.accept(state);
           return state;
         });
-  }
-
-  Horizon horizon() {
-    return horizon;
   }
 
   private long commit() {
@@ -383,7 +379,9 @@ public final class LiveSnapshot implements Snapshot {
     int clock = horizon.clockOf(state, cutoff == null ? null : cutoff.timeColumn());
     return place ->
         horizon.point(
-            horizon.earliest == commit() ? Horizon.NO_SEED : rows.seedRows().applyAsInt(place),
+            horizon.earliest == commit()
+                ? ResolvedViewpoint.NO_SEED
+                : rows.seedRows().applyAsInt(place),
             clock,
             cutoff == null ? Long.MAX_VALUE : cutoff.latest().applyAsLong(place));
   }

@@ -11,9 +11,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Candidates for negatives where each seed sees what came before its own event. A seed's places are
- * the ids that had arrived before it, so nothing later moves its draws. One that it may not see is
- * empty.
+ * The negative candidates of a temporal feeder's batch, in which each seed sees what came before
+ * its own event. A seed draws among the ids that had arrived before it, so later events do not
+ * change its draws. An id that it may not see is {@link Candidates#EMPTY}.
  */
 final class SeedCandidates implements Candidates {
   private final LiveSnapshot snapshot;
@@ -37,17 +37,24 @@ final class SeedCandidates implements Candidates {
 
   static Candidates ofNodes(
       LiveSnapshot snapshot,
-      Horizon horizon,
+      ResolvedViewpoint horizon,
       String type,
       @Nullable String time,
       boolean hidesUndated) {
     return new SeedCandidates(
-        snapshot, new Nodes(horizon, type, time, hidesUndated), Horizon.NO_SEED, Long.MAX_VALUE);
+        snapshot,
+        new Nodes(horizon, type, time, hidesUndated),
+        ResolvedViewpoint.NO_SEED,
+        Long.MAX_VALUE);
   }
 
   /** A view's owners, each once for each of its edges. */
   static Candidates ofOwners(
-      LiveSnapshot snapshot, State state, Horizon horizon, EdgeView view, @Nullable String time) {
+      LiveSnapshot snapshot,
+      State state,
+      ResolvedViewpoint horizon,
+      EdgeView view,
+      @Nullable String time) {
     List<String> splits = view.splits();
     EdgeTable edges = state.edges(view.relation());
     long[] inSplits =
@@ -60,7 +67,10 @@ final class SeedCandidates implements Candidates {
                 .toArray();
     Nodes owners = new Nodes(horizon, view.ownerType(), time, view.hidesUndated());
     return new SeedCandidates(
-        snapshot, new Edges(horizon, view, inSplits, owners), Horizon.NO_SEED, Long.MAX_VALUE);
+        snapshot,
+        new Edges(horizon, view, inSplits, owners),
+        ResolvedViewpoint.NO_SEED,
+        Long.MAX_VALUE);
   }
 
   @Override
@@ -78,7 +88,8 @@ final class SeedCandidates implements Candidates {
     return snapshot.withState(state -> places.nodeAt(state, rank, seedRow, latest));
   }
 
-  private record Nodes(Horizon horizon, String type, @Nullable String time, boolean hidesUndated)
+  private record Nodes(
+      ResolvedViewpoint horizon, String type, @Nullable String time, boolean hidesUndated)
       implements Places {
     @Override
     public long count(State state, int seedRow) {
@@ -99,7 +110,8 @@ final class SeedCandidates implements Candidates {
   }
 
   /** {@code inSplits} has the ids that are visible, unless all are. */
-  private record Edges(Horizon horizon, EdgeView view, long @Nullable [] inSplits, Nodes owners)
+  private record Edges(
+      ResolvedViewpoint horizon, EdgeView view, long @Nullable [] inSplits, Nodes owners)
       implements Places {
     @Override
     public long count(State state, int seedRow) {

@@ -11,6 +11,7 @@ import io.graphflux.graph.internal.ColumnRef;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.event.EventJson;
 import io.graphflux.live.internal.event.NewClasses;
 import io.graphflux.live.internal.log.Addition;
 import io.graphflux.live.internal.overlay.Table;
@@ -22,12 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Checks how a user wants a graph's shape to grow, and names its parts in full. */
+/** Validates the schema changes that a user asks for, and resolves their type names. */
 public final class Reshaping {
   private static final int LARGEST_ROW = 1 << 20;
-
-  private static final List<String> EVENT_FIELDS =
-      List.of("event", "type", "src", "dst", "where", "both_ways");
 
   private final GraphInfo graph;
   private final long room;
@@ -138,7 +136,7 @@ public final class Reshaping {
       return;
     }
     Names.checkColumn(column.name());
-    if (EVENT_FIELDS.contains(column.name())) {
+    if (EventJson.OWN_KEYS.contains(column.name()) && !column.name().equals(Names.KEY)) {
       throw new IllegalArgumentException(
           name + " cannot be added: that name has a meaning in events. Give it another name.");
     }

@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns events into what they do to a version, in ids. An event that is refused does nothing. The
- * caller pins the state.
+ * Validates events against a version, and turns them into uncommitted rows with ids. A rejected
+ * event changes nothing. The caller pins the state.
  */
 public final class Staging {
   private final State state;
@@ -197,7 +197,7 @@ public final class Staging {
       case GROUP -> throw new IllegalStateException("A group is added by addGroup.");
       case LABEL ->
           throw new IllegalArgumentException(
-              "A label is no part of the graph. Give it to a feeder that takes labels.");
+              "A label event is not stored in the graph. Give it to a feeder that takes labels.");
       case MALFORMED -> throw new IllegalArgumentException(event.key());
     };
   }

@@ -220,19 +220,7 @@ public final class PlanKey<T> {
   }
 
   private static int inRange(Json json, String what, int least, int most) {
-    if (json.int32() < least || json.int32() > most) {
-      throw new SettingException(
-          "The "
-              + what
-              + " must be from "
-              + least
-              + " to "
-              + Messages.count(most)
-              + ", not "
-              + json.int32()
-              + ".");
-    }
-    return json.int32();
+    return Messages.inRange(what, json.int32(), least, most);
   }
 
   private static List<Integer> hops(Json json) {

@@ -2,17 +2,13 @@ package io.graphflux.sample.internal.samplers;
 
 import java.util.Arrays;
 
-/** A growing list of ints. */
+/** A growable list of ints. The built-in samplers use only public API, so not {@code IntList}. */
 final class Ints {
   private int[] values = new int[16];
   private int size;
 
   int size() {
     return size;
-  }
-
-  int get(int index) {
-    return values[index];
   }
 
   void add(int value) {

@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pairs that a checked negative must not be: the edges that its seed may see and, unless the
- * plan is temporal, the links of the seeds' own split or table.
+ * The true links that a negative is checked against: the edges that its seed may see and, unless
+ * the plan is temporal, the links of the seeds' own split or table.
  */
 final class KnownLinks {
   private static final int TESTS_AT_ONCE = 4096;
@@ -31,17 +31,18 @@ final class KnownLinks {
   /** A seed table's links, sorted. */
   private final long[] ownPairs;
 
-  KnownLinks(LinkList links, Snapshot snapshot, EdgeVisibility sight, Corrections corrections) {
+  KnownLinks(
+      LinkList links, Snapshot snapshot, EdgeVisibility visibility, Corrections corrections) {
     PlanSpec plan = links.resolved();
-    view = sight.toDraw(links.relation()).unweighted();
+    view = visibility.toDraw(links.relation()).unweighted();
     seen = snapshot.open(view);
     boolean avoidsOwn =
         corrections.areOn() && !plan.has(PlanKey.TIME) && !plan.has(PlanKey.UNCHECKED_NEGATIVES);
     ownPairs = avoidsOwn ? links.pairsOfTable() : new long[0];
     ownSplit =
         plan.find(PlanKey.SEEDS)
-            .filter(split -> avoidsOwn && sight.hidesPartOf(split, view))
-            .map(split -> snapshot.open(sight.whole(split, view)))
+            .filter(split -> avoidsOwn && visibility.hidesPartOf(split, view))
+            .map(split -> snapshot.open(visibility.whole(split, view)))
             .orElse(null);
     if (ownSplit != null
         || (corrections.mayScan() && tableChangesDraws(plan.has(PlanKey.NEGATIVE_PAIRS)))) {

@@ -23,8 +23,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Draws negatives, each from a key of its own. One that is refused is drawn again, a few times;
- * then the nodes that are left are listed, so that the draw is exact and always ends.
+ * Samples negatives by rejection, each from a key of its own. After 32 rejections it lists the
+ * nodes that are left and draws among those, so that the draw is exact and always ends.
  */
 final class NegativeDraw implements Negatives {
   private static final int MOST_TRIES = 32;
@@ -43,14 +43,14 @@ final class NegativeDraw implements Negatives {
       LinkList links,
       Snapshot snapshot,
       Clock clock,
-      EdgeVisibility sight,
+      EdgeVisibility visibility,
       Corrections corrections) {
     PlanSpec plan = links.resolved();
     Relation relation = links.relation();
     perLink = plan.get(PlanKey.NEGATIVES);
     checked = !plan.get(PlanKey.UNCHECKED_NEGATIVES);
     oneType = relation.source().equals(relation.destination());
-    known = new KnownLinks(links, snapshot, sight, corrections);
+    known = new KnownLinks(links, snapshot, visibility, corrections);
     String type = relation.destination();
     double[] weights =
         plan.find(PlanKey.NEGATIVE_WEIGHT)
@@ -66,7 +66,7 @@ final class NegativeDraw implements Negatives {
                     new NegativePool(
                         links,
                         type,
-                        snapshot.open(sight.inward(relation)),
+                        snapshot.open(visibility.inward(relation)),
                         null,
                         snapshot,
                         clock,

@@ -38,7 +38,7 @@ sealed interface Negatives permits Negatives.Supplied, NegativeDraw {
       LinkList links,
       Snapshot snapshot,
       Clock clock,
-      EdgeVisibility sight,
+      EdgeVisibility visibility,
       @Nullable TableRows table,
       Corrections corrections) {
     PlanSpec plan = links.resolved();
@@ -55,11 +55,11 @@ sealed interface Negatives permits Negatives.Supplied, NegativeDraw {
     }
     if (!columns.isEmpty() && plan.has(PlanKey.NEGATIVES)) {
       throw PlanKey.NEGATIVES.refuse(
-          "The seed table brings its own, in dst_neg. Leave out one of the two.");
+          "The seed table has its own negatives, in dst_neg. Leave out one of the two.");
     }
     Negatives negatives =
         plan.has(PlanKey.NEGATIVES)
-            ? new NegativeDraw(links, snapshot, clock, sight, corrections)
+            ? new NegativeDraw(links, snapshot, clock, visibility, corrections)
             : new Supplied(columns);
     if (Math.min(plan.batchSize(), links.count())
             * (2L + negatives.perLink() * (plan.has(PlanKey.NEGATIVE_PAIRS) ? 2L : 1L))

@@ -137,7 +137,7 @@ public final class SeedSchedule {
         int turn = (int) (place % members.length);
         order =
             i == 0 || turn == 0
-                ? shuffled(members.length, Mix.at(Mix.at(key, -1), place - turn))
+                ? Mix.shuffled(Mix.at(Mix.at(key, -1), place - turn), members.length)
                 : order;
         int[] own = members[order[turn]];
         positions[i] = own[(int) Mix.below(key, place, own.length)];
@@ -167,16 +167,6 @@ public final class SeedSchedule {
           "No seed has a class: all values are missing or negative. Take another column.");
     }
     return members.values().stream().map(IntList::toArray).toArray(int[][]::new);
-  }
-
-  private static int[] shuffled(int count, long key) {
-    int[] order = new int[count];
-    for (int i = 0; i < count; i++) {
-      int other = (int) Mix.below(key, i, i + 1L);
-      order[i] = order[other];
-      order[other] = i;
-    }
-    return order;
   }
 
   /** The graph's columns that it has read. */

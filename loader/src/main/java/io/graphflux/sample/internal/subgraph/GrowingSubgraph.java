@@ -157,7 +157,7 @@ final class GrowingSubgraph implements SubgraphBuilder {
 
   private Draft.Edges mirrored(Mirror mirror) {
     Relation relation = mirror.relation();
-    BothWays pairs = scratch.bothWays;
+    BidirectionalEdges pairs = scratch.bothWays;
     pairs.start();
     mirror
         .origins()

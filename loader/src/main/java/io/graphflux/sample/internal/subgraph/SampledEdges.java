@@ -6,7 +6,7 @@ import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Expansion;
 import io.graphflux.draw.internal.Frontier;
 import io.graphflux.draw.internal.Hop;
-import io.graphflux.draw.internal.Sieve;
+import io.graphflux.draw.internal.ReachedNodeFilter;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.LongList;
 import io.graphflux.sample.internal.gather.Draft;
@@ -113,7 +113,7 @@ final class SampledEdges {
       collate(followed, hop);
       return;
     }
-    Sieve reached = sourceNodes.sieve();
+    ReachedNodeFilter reached = sourceNodes.sieve();
     for (int from = 0, nodes = destinationNodes.nodeIds.size(), to; from < nodes; from = to) {
       to = from + Math.min(NODES_AT_ONCE, nodes - from);
       int first = destinations.size();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.draw.internal.Exclusions;
 import io.graphflux.draw.internal.Frontier;
-import io.graphflux.draw.internal.Sieve;
+import io.graphflux.draw.internal.ReachedNodeFilter;
 import io.graphflux.graph.internal.NodeSet;
 import io.graphflux.memory.internal.IntList;
 import io.graphflux.memory.internal.PairTable;
@@ -13,7 +13,9 @@ import java.util.Arrays;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes of one type that a batch has reached, and the way from a node to its local index. */
+/**
+ * The nodes of one type that a batch has reached, and the map from a node id to its local index.
+ */
 final class SampledNodes {
   /** Hashing a node takes at least the memory of so many entries of a dense index. */
   private static final int ENTRIES_FOR_A_HASHED_NODE = 8;
@@ -33,7 +35,7 @@ final class SampledNodes {
   private @Nullable DenseIndex dense;
 
   private @Nullable RangeIndex ranges;
-  private final Sieve sieve = new Sieve();
+  private final ReachedNodeFilter sieve = new ReachedNodeFilter();
   private final LongPredicate takeEntries;
   private int typeCount;
   private boolean disjoint;
@@ -171,7 +173,7 @@ final class SampledNodes {
   }
 
   /** Of the nodes so far, until the next call. */
-  Sieve sieve() {
+  ReachedNodeFilter sieve() {
     sieve.fill(nodeIds, disjoint ? seedRows : null, typeCount);
     return sieve;
   }

@@ -19,7 +19,7 @@ public final class SubgraphScratch {
   private static final long DENSE_BYTES = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 4);
 
   final List<IntList> counts = Stream.generate(IntList::new).limit(RELATIONS_AT_ONCE).toList();
-  final BothWays bothWays = new BothWays();
+  final BidirectionalEdges bothWays = new BidirectionalEdges();
   final Draws draws = new Draws();
   private final Map<String, SampledNodes> nodes = new HashMap<>();
   private final Map<Relation, SampledEdges> edges = new HashMap<>();

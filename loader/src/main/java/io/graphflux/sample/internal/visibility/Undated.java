@@ -67,8 +67,8 @@ public final class Undated {
     return counts.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "These have a missing time, and so are in nobody's past (a node is reached only through"
-                + " a dated edge): "
+            "These have a missing time, so no seed sees them (except a node that a dated edge leads"
+                + " to): "
                 + counts.entrySet().stream()
                     .map(each -> Messages.count(each.getValue()) + " of " + each.getKey())
                     .collect(joining(", "))

@@ -32,7 +32,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** Reads the epochs in a folder. It looks for each when it is asked, so more may be added later. */
+/**
+ * Reads samples that were written to a folder ahead of training. It looks for each epoch when
+ * asked, so more may be added later.
+ */
 public final class FileSource implements SampleSource {
   /** A window reaches into the next epoch, and several streams may share a loader. */
   private static final int EPOCHS_KEPT = 4;
@@ -124,7 +127,12 @@ public final class FileSource implements SampleSource {
       EpochManifest manifest = EpochManifest.read(in, Files.size(path), path);
       if (manifest.epoch() != epoch) {
         throw new GraphFluxException(
-            path + " is of epoch " + manifest.epoch() + ". Give its folder its own name again.");
+            path
+                + " is of epoch "
+                + manifest.epoch()
+                + ". Rename its folder to "
+                + EpochManifest.folderName(manifest.epoch())
+                + ".");
       }
       return manifest;
     } catch (NoSuchFileException e) {

@@ -141,8 +141,8 @@ public final class SamplerThreads implements AutoCloseable {
           + ", or raise -Xmx.";
     }
     if (error instanceof InternalError) {
-      return "A file of the store could not be read. Was it cut short or removed while it was"
-          + " open?";
+      return "A file of the store could not be read. Check its disk, and that nothing truncated or"
+          + " removed the file while it was open.";
     }
     return "The sampler failed: " + error;
   }

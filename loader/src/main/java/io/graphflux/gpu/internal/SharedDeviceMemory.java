@@ -4,10 +4,10 @@ import io.graphflux.memory.internal.Lifetime;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Memory that a GPU keeps for the loaders of a process. Whoever launches work on it pins it, and it
- * is freed behind that work.
+ * Cached features or edges on a GPU, which the loaders of a process share. Whoever launches work on
+ * them pins them, and they are freed only after that work.
  */
-abstract class Resident {
+abstract class SharedDeviceMemory {
   private final CompletableFuture<Boolean> unpinned = new CompletableFuture<>();
   private final Lifetime lifetime =
       new Lifetime(

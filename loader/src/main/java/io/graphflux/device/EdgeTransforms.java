@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /** The transforms that reorder, turn or add one relation's edges, and keep its columns in step. */
-final class Rewiring {
-  private Rewiring() {}
+final class EdgeTransforms {
+  private EdgeTransforms() {}
 
   static TensorGraph flip(TensorGraph graph) {
     Map<Relation, TensorGraph.Edges> turned = new LinkedHashMap<>();

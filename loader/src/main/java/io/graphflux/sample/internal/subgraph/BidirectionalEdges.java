@@ -9,10 +9,10 @@ import io.graphflux.sample.internal.gather.Draft;
 import java.util.Arrays;
 
 /**
- * Makes one relation of a bidirectional batch: each pair that was drawn, or whose reverse was,
+ * Builds one relation of a bidirectional batch: each pair that was sampled, or whose reverse was,
  * once.
  */
-final class BothWays {
+final class BidirectionalEdges {
   private static final long NONE = -1;
 
   /** From (destination, source) to the pair's place in the lists below. */

@@ -2,8 +2,8 @@ package io.graphflux.live.internal.event;
 
 import java.util.Arrays;
 
-/** A list that one thread adds to, while others read what was added before they looked. */
-public final class Appended<T> {
+/** An append-only list with one writer and lock-free readers. */
+public final class AppendOnlyList<T> {
   private volatile Object[] values = new Object[8];
   private volatile int size;
 

@@ -11,8 +11,11 @@ import java.util.function.LongSupplier;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 
-/** A feeder's run together with the follower that makes its batches. */
-final class Feeding implements Pull<Batch> {
+/**
+ * The stream behind {@link Feeder#batches}: one {@link Ingest}, and a follower that samples the
+ * batches it records.
+ */
+final class FeederStream implements Pull<Batch> {
   private final Ingest ingest;
   private final Follower follower;
   private final Pull<Batch> batches;
@@ -24,7 +27,7 @@ final class Feeding implements Pull<Batch> {
 
   @SuppressWarnings(
       "FutureReturnValueIgnored") // A failure goes to the source, and so to the trainer.
-  Feeding(History history, Ingest ingest, Flow flow, Lag lag, Flux<Event> events) {
+  FeederStream(History history, Ingest ingest, Flow flow, Lag lag, Flux<Event> events) {
     this.ingest = ingest;
     LocalFeed source = new LocalFeed(history, flow.threads());
     follower = new Follower(source.asFeed(), flow);

@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes of retained versions that were erased. They keep their ids, edges and times, so that
- * other batches stay as they were. Whatever reads their other values is refused, whether or not
- * this state still has them.
+ * The erased nodes of retained versions. They keep their ids, edges and times, so that other
+ * batches stay as they were. A read of their other values is refused, whether or not this state
+ * still has them.
  */
-public final class Erased {
+public final class ErasedNodes {
   private final List<Table> tables;
   private final Map<Long, Erasure.Node> nodes = new ConcurrentHashMap<>();
 
@@ -32,7 +32,7 @@ public final class Erased {
   /** The clocks that all orders since the last compaction keep; null if there was none. */
   private volatile @Nullable List<String> keptClocks;
 
-  Erased(List<Table> tables) {
+  ErasedNodes(List<Table> tables) {
     this.tables = tables;
   }
 
@@ -86,8 +86,8 @@ public final class Erased {
   }
 
   /** Those that were deleted by a commit, to which no later erasure adds. */
-  public Erased deletedBy(long commit) {
-    Erased some = new Erased(tables);
+  public ErasedNodes deletedBy(long commit) {
+    ErasedNodes some = new ErasedNodes(tables);
     nodes.forEach(
         (place, node) -> {
           if (tables.get(node.part()).isRemovedBy(node.id(), commit)) {
@@ -102,8 +102,8 @@ public final class Erased {
    * later than its writer still has nodes that the writer has forgotten, and so cannot name in an
    * order.
    */
-  public Erased plusAllDeletedBy(long commit, Erased some) {
-    Erased more = new Erased(tables);
+  public ErasedNodes plusAllDeletedBy(long commit, ErasedNodes some) {
+    ErasedNodes more = new ErasedNodes(tables);
     List<String> kept = Objects.requireNonNullElse(keptClocks, List.of());
     for (Table table : tables) {
       for (long id : table instanceof NodeTable ? table.removedBy(commit) : new long[0]) {

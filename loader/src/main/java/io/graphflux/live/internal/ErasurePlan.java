@@ -15,14 +15,15 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes that some keys stand for in all retained versions, and what their erasure leaves.
+ * What an erasure of some keys will do: the nodes that have those keys in any retained version, and
+ * the columns that it keeps.
  *
  * @param kept the columns of times that stay, since they decide what other batches hold
  * @param unknown the keys that no such node has
  */
-record Erasing(List<Erasure.Node> nodes, List<String> kept, List<String> unknown) {
+record ErasurePlan(List<Erasure.Node> nodes, List<String> kept, List<String> unknown) {
   /** With no type, a key may be of any one type. */
-  static Erasing of(
+  static ErasurePlan of(
       History history,
       State state,
       @Nullable String type,
@@ -52,14 +53,14 @@ record Erasing(List<Erasure.Node> nodes, List<String> kept, List<String> unknown
                 + Messages.quote(key)
                 + " is in several node types: "
                 + Messages.list(types)
-                + ". Name the type. Nothing was erased.");
+                + ". Name the node type. Nothing was erased.");
       }
       nodes.addAll(holders);
       if (holders.isEmpty()) {
         unknown.add(key);
       }
     }
-    return new Erasing(nodes, kept, unknown);
+    return new ErasurePlan(nodes, kept, unknown);
   }
 
   private static List<String> kept(History history, State state, List<String> asked) {

@@ -27,10 +27,11 @@ import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /**
- * One stream of a follower: a window on the recording, and the choices of a lag. To take the latest
- * batch it opens a window on only that one, since whatever it made ahead would be stale.
+ * One stream of a {@link Follower}: it prefetches recorded batches, and skips or thins them as its
+ * {@link Lag} says. With {@link Lag#latest} it requests one batch at a time, since a prefetched one
+ * would be stale.
  */
-final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
+final class FollowerStream implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
   private static final Identity RECORDING = new Identity("feed", "feed", DrawKeys.SAMPLER_VERSION);
   private static final long UNKNOWN = -1;
 
@@ -65,7 +66,7 @@ final class Following implements Pull<Batch>, BatchSource<BatchSource.InEpoch> {
     void skipped(long batches, long seeds);
   }
 
-  Following(
+  FollowerStream(
       Feed source,
       Budget budget,
       Lag lag,

@@ -7,10 +7,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The hops that a GPU has drawn for batches which still wait in a window. They move to the host if
- * a batch finds no room.
+ * Tracks the GPU-sampled ids of prefetched batches, so that they can be moved to the host if the
+ * GPU runs out of memory.
  */
-final class DrawnAhead {
+final class PrefetchedHops {
   private static final long LONGEST_WAIT_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final Set<DrawnHops> waiting = ConcurrentHashMap.newKeySet();

@@ -6,10 +6,11 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells at the cost of one read that a seed has not reached a node. It has a bit for each node id
- * modulo a power of two, in a table for each seed row, so a bit that is set proves nothing.
+ * A one-hash Bloom filter of the nodes that each seed has reached, which rules most others out in
+ * one read. It has a bit for each node id modulo a power of two, so a set bit may be a false
+ * positive.
  */
-public final class Sieve {
+public final class ReachedNodeFilter {
   /** So that few bits are set, and a table still stays in a cache. */
   private static final int BITS_FOR_A_NODE = 128;
 

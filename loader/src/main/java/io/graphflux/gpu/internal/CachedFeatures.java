@@ -12,10 +12,10 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Some tables, and the source that they were filled from. A sample that was made for a table which
- * has since been freed gets those rows from the source.
+ * A loader's cached feature tables, and the source that they were filled from. If a table is freed
+ * while a sample still relies on it, that sample's rows are read from the source.
  */
-record Holding(List<Table> tables, FeatureSource source) {
+record CachedFeatures(List<Table> tables, FeatureSource source) {
   static HeldRows rowsOf(List<Table> tables) {
     return tables.isEmpty()
         ? HeldRows.NONE

@@ -9,29 +9,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
-import org.slf4j.LoggerFactory;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Reads events on a thread of its own, and hands them over in runs. It never asks its source for
- * more than it has room for, so nothing overflows however slow the taker is.
+ * Subscribes to a feeder's events on a thread of its own, and buffers them for the writer. It
+ * requests only as many as the buffer has room for, so a slow writer backpressures the source.
  */
-public final class Intake extends BaseSubscriber<Event> {
+public final class EventBuffer extends BaseSubscriber<Event> {
   private static final ThreadFactory READERS = Threads.named("feed-reader");
 
   /** How long an event that the source has already let go of may take to arrive after a stop. */
   private static final Duration LAST_EVENT = Duration.ofMillis(200);
 
   private final int room;
-  private final ExecutorService reader = Executors.newSingleThreadExecutor(this::newReader);
+  private final ExecutorService reader = Threads.lenient(this::newReader);
   private List<EventData> queue = new ArrayList<>();
 
   /** The events in the queue, with each member of a group. */
@@ -45,12 +42,12 @@ public final class Intake extends BaseSubscriber<Event> {
   /** Some events in order, the first of which came at this {@link System#nanoTime}. */
   public record Run(List<EventData> events, long arrival) {}
 
-  public Intake(int room) {
+  public EventBuffer(int room) {
     this.room = room;
   }
 
   public void read(Flux<Event> events) {
-    events.subscribeOn(Schedulers.fromExecutor(this::runUnlessStopped)).subscribe(this);
+    events.subscribeOn(Schedulers.fromExecutor(reader)).subscribe(this);
   }
 
   /** Reactor passes errors of the JVM to the thread, which would leave the taker waiting. */
@@ -60,14 +57,6 @@ public final class Intake extends BaseSubscriber<Event> {
         (failed, error) ->
             hookOnError(new GraphFluxException("The source failed: " + error, error)));
     return thread;
-  }
-
-  private void runUnlessStopped(Runnable task) {
-    try {
-      reader.execute(task);
-    } catch (RejectedExecutionException e) {
-      LoggerFactory.getLogger(Intake.class).trace("Demand after the end", e);
-    }
   }
 
   /** Waits for an event. The run is empty only at the end. */

@@ -11,15 +11,15 @@ import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** Some rows, dealt to the shards that have them. Each shard's keep their order. */
-final class Dealt {
+/** Groups row ids by the shard that holds each, keeping their order within a shard. */
+final class RowsByShard {
   /** By place among the rows. */
   final int[] shards;
 
   /** By shard, the places of its rows. */
   private final int[][] places;
 
-  Dealt(ShardLayout layout, int count, IntToLongFunction rowAt) {
+  RowsByShard(ShardLayout layout, int count, IntToLongFunction rowAt) {
     shards = new int[count];
     int[] counts = new int[layout.shardCount()];
     for (int i = 0; i < count; i++) {
@@ -44,7 +44,7 @@ final class Dealt {
   }
 
   /** The shards that have any row of any of these, in order. */
-  static List<Integer> shardsOf(ShardLayout layout, Collection<Dealt> all) {
+  static List<Integer> shardsOf(ShardLayout layout, Collection<RowsByShard> all) {
     return IntStream.range(0, layout.shardCount())
         .filter(shard -> all.stream().anyMatch(dealt -> dealt.places[shard].length > 0))
         .boxed()
@@ -61,12 +61,12 @@ final class Dealt {
     return new GraphFluxException(
         "The answer of shard "
             + shard
-            + " is malformed. Check it with info --verify, and run the same release on every"
-            + " worker.");
+            + " is malformed. Check its store with graphflux info --verify, and run the same"
+            + " release on every worker.");
   }
 
   /** What a function reads from a shard's answer. */
-  static <T> T read(Exchanges.Round round, int shard, Function<ByteReader, T> reader) {
+  static <T> T read(ShardCalls.Round round, int shard, Function<ByteReader, T> reader) {
     try {
       return reader.apply(new ByteReader(round.answerOf(shard).buffer()));
     } catch (BufferUnderflowException | IndexOutOfBoundsException e) {

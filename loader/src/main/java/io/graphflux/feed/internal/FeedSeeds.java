@@ -45,8 +45,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Which events are a feed's seeds, and what their table holds. One thread at a time uses it. */
-public final class Seeding {
+/**
+ * Picks the events of a feed that are seeds, and builds each batch's seed table from them. One
+ * thread at a time uses it.
+ */
+public final class FeedSeeds {
   private static final Set<String> ENDS =
       Set.of(Names.KEY, SeedTable.SOURCE, SeedTable.DESTINATION);
 
@@ -70,7 +73,7 @@ public final class Seeding {
   private final @Nullable String ownTime;
 
   /** {@code labels} is null unless labels are the seeds. */
-  public Seeding(History history, Plan given, @Nullable Map<String, ColumnType> labels, int mix) {
+  public FeedSeeds(History history, Plan given, @Nullable Map<String, ColumnType> labels, int mix) {
     this.history = history;
     this.labels = labels == null ? Map.of() : labels;
     this.mix = mix;
@@ -157,7 +160,7 @@ public final class Seeding {
     Recording marked = mix > 0 ? empty.marked(Column.of(new boolean[0])) : empty;
     CheckedPlan.once(plan, marked.seeds(), latest, Samplers.NEIGHBOR)
         .notices()
-        .forEach(LoggerFactory.getLogger(Seeding.class)::info);
+        .forEach(LoggerFactory.getLogger(FeedSeeds.class)::info);
     Recordings.thin(marked, 0, thinning, latest);
   }
 

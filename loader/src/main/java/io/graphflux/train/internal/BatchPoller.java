@@ -16,8 +16,11 @@ import reactor.core.Exceptions;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Signal;
 
-/** Brings a stream's batches to one thread, which asks for each and need not wait for long. */
-final class Arrivals extends BaseSubscriber<DeviceBatch> implements AutoCloseable {
+/**
+ * Subscribes to a stream of batches, so that the training thread can poll for the next with a
+ * timeout.
+ */
+final class BatchPoller extends BaseSubscriber<DeviceBatch> implements AutoCloseable {
   private final BlockingQueue<Signal<DeviceBatch>> signals = new LinkedBlockingQueue<>();
   private boolean asked;
   private boolean ended;

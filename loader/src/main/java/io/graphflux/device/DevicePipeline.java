@@ -13,12 +13,12 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The way of batches to a manager's device, and through the transforms. */
-final class Delivery {
+/** Moves batches to a manager's device, and applies the transforms to them. */
+final class DevicePipeline {
   private final NDManager manager;
   private final Transform transform;
 
-  Delivery(NDManager manager, Transform... transforms) {
+  DevicePipeline(NDManager manager, Transform... transforms) {
     this.manager = manager;
     transform = Arrays.stream(transforms).reduce(Transform.of(batch -> batch), Transform::then);
   }

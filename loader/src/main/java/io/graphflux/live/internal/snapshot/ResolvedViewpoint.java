@@ -23,8 +23,11 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A viewpoint in ids and counts, which hold in every state. Immutable. */
-final class Horizon {
+/**
+ * A {@link Viewpoint} resolved to ids and counts: which nodes, edges and updates each seed sees. It
+ * stays valid across compactions. Immutable.
+ */
+final class ResolvedViewpoint {
   /** Stands for a seed's row where a read is for the whole version. */
   static final int NO_SEED = -1;
 
@@ -49,7 +52,7 @@ final class Horizon {
   private final Map<Integer, Map<String, Integer>> broughtKeys;
   private final Map<List<Object>, Map<Integer, IntList>> broughtEdges = new ConcurrentHashMap<>();
 
-  Horizon(State state, Viewpoint from) {
+  ResolvedViewpoint(State state, Viewpoint from) {
     version = state.version(from.commit());
     nodes = state.version(from.nodesOf());
     rule = from.rule();
@@ -82,7 +85,7 @@ final class Horizon {
   private static void bring(Staging staging, EventData event) {
     try {
       if (event.kind() != EventData.Kind.NODE && event.kind() != EventData.Kind.EDGE) {
-        throw new IllegalArgumentException("A request brings only nodes and edges.");
+        throw new IllegalArgumentException("A query takes only node and edge events.");
       }
       staging.add(event);
       if (!staging.newClasses().isEmpty()) {

@@ -11,14 +11,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * What a state's tables are made with.
+ * What all tables of one {@link State} share: its checkpoint, its scratch memory, and the commit
+ * that added each type and column.
  *
  * @param scratch holds updates and removals
  * @param since by part and column, or the empty name for the part itself, the commit that added it.
  *     What the graph had from the start is not in it
  */
-record Basis(Checkpoint checkpoint, Space scratch, Map<ColumnRef, Long> since) {
-  Basis(Checkpoint checkpoint, Space scratch) {
+record TableContext(Checkpoint checkpoint, Space scratch, Map<ColumnRef, Long> since) {
+  TableContext(Checkpoint checkpoint, Space scratch) {
     this(checkpoint, scratch, new ConcurrentHashMap<>());
     Stream.ofNullable(checkpoint.added())
         .flatMap(List::stream)

@@ -18,8 +18,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts one request to each of some shards at once, and waits for all answers. */
-final class Exchanges implements AutoCloseable {
+/** Sends one request to each of some shards in parallel, and waits for all answers. */
+final class ShardCalls implements AutoCloseable {
   private final int shardCount;
   private final @Nullable HeldShards held;
   private final OtherShards others;
@@ -30,7 +30,7 @@ final class Exchanges implements AutoCloseable {
    */
   private final BlockPool pool = new BlockPool(Long.MAX_VALUE, () -> {});
 
-  Exchanges(int shardCount, @Nullable HeldShards held, OtherShards others) {
+  ShardCalls(int shardCount, @Nullable HeldShards held, OtherShards others) {
     this.shardCount = shardCount;
     this.held = held;
     this.others = others;

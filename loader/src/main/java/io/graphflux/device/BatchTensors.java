@@ -21,16 +21,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tensors that view one batch's block, or its copy on a GPU, and their manager. All close
- * before that is reused.
+ * Creates the tensors that view one batch's memory, or its copy on a GPU, and owns their manager.
+ * It closes them before that memory is reused.
  */
-final class Upload {
+final class BatchTensors {
   private final Batch batch;
   private final @Nullable DeviceSample onDevice;
   private final NDManager manager;
   private final List<NDArray> views = new ArrayList<>();
 
-  Upload(Batch batch, @Nullable DeviceSample onDevice, NDManager parent) {
+  BatchTensors(Batch batch, @Nullable DeviceSample onDevice, NDManager parent) {
     this.batch = batch;
     this.onDevice = onDevice;
     if (onDevice != null) {

@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
-class ReadersTest {
+class ReaderPositionsTest {
   private final AtomicLong clock = new AtomicLong();
-  private final Readers readers = new Readers(clock::get);
+  private final ReaderPositions readers = new ReaderPositions(clock::get);
 
   @Test
   void onlyThoseThatAskedLastAreRemembered() {
@@ -16,13 +16,13 @@ class ReadersTest {
       readers.note("passing" + i, 0);
       readers.note("steady", i);
     }
-    assertThat(readers.behind(1005)).hasSize(Readers.MOST).containsEntry("steady", 6L);
+    assertThat(readers.behind(1005)).hasSize(ReaderPositions.MOST).containsEntry("steady", 6L);
   }
 
   @Test
   void aSilentOneExpires() {
     readers.note("silent", 1);
-    clock.set(Readers.SILENCE.toNanos());
+    clock.set(ReaderPositions.SILENCE.toNanos());
     readers.note("ahead", 9);
     assertThat(readers.behind(5)).isEqualTo(Map.of("silent", 4L, "ahead", 0L));
     clock.incrementAndGet();

@@ -6,8 +6,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 
-/** How far each reader of a log has come. Only the few that asked last are remembered. */
-public final class Readers {
+/**
+ * Tracks how far each follower or replica of a log has read, for the lag metrics. Only the most
+ * recent readers are remembered.
+ */
+public final class ReaderPositions {
   static final int MOST = 64;
   static final Duration SILENCE = Duration.ofMinutes(15);
 
@@ -18,7 +21,7 @@ public final class Readers {
 
   private record Request(long place, long nanos) {}
 
-  Readers(LongSupplier clock) {
+  ReaderPositions(LongSupplier clock) {
     this.clock = clock;
   }
 

@@ -2,9 +2,12 @@ package io.graphflux.device;
 
 import java.util.Arrays;
 
-/** Trims a batch by its counts of hops, which takes only views. */
-final class Layers {
-  private Layers() {}
+/**
+ * Trims a batch to a layer, as PyG's {@code trim_to_layer} does. It uses the counts per hop, and
+ * takes only views.
+ */
+final class LayerTrimming {
+  private LayerTrimming() {}
 
   static int hops(TensorGraph graph) {
     return graph.layered() ? graph.nodes().values().iterator().next().perHop().length - 1 : 0;
@@ -23,9 +26,8 @@ final class Layers {
       TensorGraph graph, int layer, int lastLayer, int hopsBeyondTargets) {
     if (!graph.layered()) {
       throw new IllegalArgumentException(
-          "The batch cannot be trimmed, since its edges do not lie hop by hop. Those of a"
-              + " directional sample do, until they are flipped, sorted by source or joined across"
-              + " types.");
+          "The batch cannot be trimmed, since its edges are not ordered by hop. Use a directional"
+              + " subgraph, and trim before flip, sortBySource or toHomogeneous.");
     }
     if (layer < 0 || layer > lastLayer) {
       throw new IllegalArgumentException(

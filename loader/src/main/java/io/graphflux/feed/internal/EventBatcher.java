@@ -8,27 +8,29 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a stream of events by their count, the count of their seeds, or time. A group is never
- * divided, so one that is too large is a cut of its own.
+ * Divides a stream of events into cuts, each of which becomes one commit. A cut ends at a number of
+ * events, a number of seeds, or a timeout. A group is never divided, so one that is too large is a
+ * cut of its own.
  */
-public final class Cutter {
-  private final Intake intake;
-  private final @Nullable Seeding seeding;
+public final class EventBatcher {
+  private final EventBuffer intake;
+  private final @Nullable FeedSeeds seeding;
   private final int mostEvents;
   private final int mostSeeds;
   private final long lingerNanos;
-  private Intake.Run run = new Intake.Run(List.of(), 0);
+  private EventBuffer.Run run = new EventBuffer.Run(List.of(), 0);
   private int taken;
 
-  public Cutter(@Nullable Seeding seeding, int mostEvents, Duration linger) {
+  public EventBatcher(@Nullable FeedSeeds seeding, int mostEvents, Duration linger) {
     this.seeding = seeding;
     this.mostEvents = mostEvents;
     mostSeeds = seeding == null ? Integer.MAX_VALUE : seeding.batchSize();
     lingerNanos = TimeUnit.NANOSECONDS.convert(linger);
-    intake = new Intake((int) Math.min(2L * Math.min(mostEvents, mostSeeds), Integer.MAX_VALUE));
+    intake =
+        new EventBuffer((int) Math.min(2L * Math.min(mostEvents, mostSeeds), Integer.MAX_VALUE));
   }
 
-  public Intake intake() {
+  public EventBuffer intake() {
     return intake;
   }
 
