@@ -1,8 +1,10 @@
 package io.graphflux.spark;
 
+import io.graphflux.stream.Loader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -34,6 +36,14 @@ final class ImportSession {
   /** So many rows in three partitions, made by SQL expressions of their number, {@code id}. */
   static Dataset<Row> rows(long count, String... expressions) {
     return SparkSession.active().range(0, count, 1, 3).selectExpr(expressions);
+  }
+
+  static List<String> digests(Loader loader) {
+    List<String> digests = new ArrayList<>();
+    try (loader) {
+      loader.forEach(0, batch -> digests.add(batch.digest()));
+    }
+    return digests;
   }
 
   static List<String> names(Path folder) throws IOException {

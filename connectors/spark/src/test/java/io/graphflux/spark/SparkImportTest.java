@@ -1,5 +1,6 @@
 package io.graphflux.spark;
 
+import static io.graphflux.spark.ImportSession.digests;
 import static io.graphflux.spark.ImportSession.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -38,9 +39,11 @@ import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class SparkImportTest {
   private static final Relation PAYS = Relation.parse("user:pays:user");
   private static final Relation RATES = Relation.parse("user:rates:item");
@@ -74,14 +77,6 @@ class SparkImportTest {
 
   private String store() {
     return folder.resolve("store").toUri().toString();
-  }
-
-  private static List<String> digests(Loader loader) {
-    List<String> digests = new ArrayList<>();
-    try (loader) {
-      loader.forEach(0, batch -> digests.add(batch.digest()));
-    }
-    return digests;
   }
 
   private Dataset<Row> users() {

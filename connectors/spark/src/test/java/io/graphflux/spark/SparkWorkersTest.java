@@ -20,6 +20,8 @@ import io.graphflux.stream.SampleSource;
 import io.graphflux.transport.Workers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,12 +38,14 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** On a real Spark with two executor processes, of three task slots each. */
+@Tag("slow")
 class SparkWorkersTest {
   private static final Graph GRAPH = RandomGraphs.communities(600, 8, 4, 3, 1);
   private static final Plan PLAN = Plan.nodes("all").fanout(4, 4).batchSize(20).shuffle(5);
@@ -186,6 +190,7 @@ class SparkWorkersTest {
       assertThat(activeJobs()).hasSize(1).doesNotContain(firstJob);
       copies = copies().values().stream().flatMap(List::stream).filter(Files::exists).toList();
       assertThat(copies).hasSizeGreaterThanOrEqualTo(2);
+      assertThat(copies).as("in Spark's scratch space").noneMatch(copy -> copy.startsWith(HOME));
     }
     assertThat(seen).hasSize(30).isEqualTo(whole(PLAN, 0));
     assertThat(copies).noneMatch(Files::exists);
@@ -276,6 +281,14 @@ class SparkWorkersTest {
   }
 
   @Test
+  void aDriverPortThatIsTakenIsNamed() throws IOException {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      assertThatThrownBy(SparkWorkers.builder(spark, store).driverPort(taken.getLocalPort())::start)
+          .hasMessageContainingAll(":" + taken.getLocalPort(), "driverPort()");
+    }
+  }
+
+  @Test
   void tooFewTaskSlotsAreNamed() {
     awaitBothExecutors();
     SparkWorkers.Builder builder =
@@ -294,7 +307,7 @@ class SparkWorkersTest {
             SparkWorkers.builder(spark, store).slotTimeout(Duration.ofSeconds(6)).start()) {
       assertThat(others.addresses()).hasSize(4);
       assertThatThrownBy(() -> workers.writeEpoch(PLAN, 0, folder + "/crowded"))
-          .hasMessageContaining("none of the cluster's 6 is free");
+          .hasMessageContaining("none is free. The cluster has 6.");
     }
     assertThat(folder.resolve("crowded")).isEmptyDirectory();
     await().until(() -> activeJobs().length == 0);

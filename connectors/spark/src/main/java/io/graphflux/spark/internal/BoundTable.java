@@ -32,7 +32,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
-/** Works out which of a DataFrame's columns make which of the graph's. */
+/** A DataFrame whose columns have been checked, and matched to the graph's columns. */
 final class BoundTable {
   private static final String SCALARS = "numbers, text or times";
 
@@ -98,7 +98,7 @@ final class BoundTable {
       bind(
           column.name(),
           () ->
-              Optional.of(Classes.of(roles.place(), rows, column, false, options.similarNames())));
+              Optional.of(Classes.of(roles.place(column.name()), rows, column, false, options.similarNames())));
     }
     roles.times.stream()
         .map(name -> scalar(take(name), "a time"))
@@ -120,9 +120,7 @@ final class BoundTable {
                         options
                             .notices()
                             .accept(
-                                roles.place()
-                                    + ", column "
-                                    + Messages.quote(name)
+                                roles.place(name)
                                     + ": skipped, since it is empty.")));
     return stored;
   }
@@ -187,10 +185,7 @@ final class BoundTable {
   private InputColumn checked(InputColumn column, boolean fits, String role, String wanted) {
     if (!fits) {
       throw new GraphFluxException(
-          roles.place()
-              + ", column "
-              + Messages.quote(column.name())
-              + ": its type, "
+          roles.place(column.name()) + ": its type, "
               + Messages.printable(column.type().simpleString())
               + ", cannot be "
               + role
@@ -215,10 +210,7 @@ final class BoundTable {
               .map(this::take)
               .anyMatch(column::equals)) {
         throw new IllegalArgumentException(
-            roles.place()
-                + ", column "
-                + Messages.quote(column.name())
-                + " is a feature, and is also an id, a split or the label. Leave it out of"
+            roles.place(column.name()) + " is a feature, and is also an id, a split or the label. Leave it out of"
                 + " features().");
       }
     }
@@ -253,7 +245,7 @@ final class BoundTable {
       InputColumn column = scalar(take(roles.label), "a label");
       bind(
           Names.LABEL,
-          () -> Optional.of(Classes.of(roles.place(), rows, column, true, options.similarNames())));
+          () -> Optional.of(Classes.of(roles.place(column.name()), rows, column, true, options.similarNames())));
     }
     if (roles.regression != null) {
       InputColumn column = take(roles.regression);
@@ -296,7 +288,7 @@ final class BoundTable {
     columns.put(name, column);
   }
 
-  /** That of any one row that has values; every row is held to it later. Empty if there is none. */
+  /** The shape of any one row with values, if there is one. All rows are checked against it later. */
   private Optional<List<Integer>> shapeOf(InputColumn column) {
     if (!column.isTensor()) {
       return Optional.of(List.of());

@@ -35,6 +35,7 @@ final class Classes {
   private Classes() {}
 
   /**
+   * @param place the table and the column, for errors
    * @param rows the projected columns
    */
   static StoredColumn of(
@@ -61,20 +62,18 @@ final class Classes {
     if (spellings.size() > MOST) {
       throw new GraphFluxException(
           place
-              + ", column "
-              + Messages.quote(column.name())
               + " has more than "
               + Messages.count(MOST)
-              + " classes. Store it as it is, or name it in regression().");
+              + " classes. Leave it out of label() and categories(), or name it in regression().");
     }
     if (similar == SimilarNames.ERROR) {
-      refuseSimilar(place, column, spellings);
+      refuseSimilar(place, spellings);
     }
     return numbered(column, spellings, isLabel, similar);
   }
 
   /** Here, and not by the import of files, so that the error names the table. */
-  private static void refuseSimilar(String place, InputColumn column, List<String> spellings) {
+  private static void refuseSimilar(String place, List<String> spellings) {
     CategoryNames names = new CategoryNames();
     for (String name :
         spellings.stream().filter(text -> !Numbers.isMissing(text)).sorted().toList()) {
@@ -82,8 +81,6 @@ final class Classes {
       if (other.isPresent()) {
         throw new GraphFluxException(
             place
-                + ", column "
-                + Messages.quote(column.name())
                 + ": "
                 + CategoryNames.refusal(other.get(), name)
                 + ".");

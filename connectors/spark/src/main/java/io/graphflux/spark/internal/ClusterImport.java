@@ -35,7 +35,7 @@ public final class ClusterImport {
   /** In the order given, and then the node types that only edges name. */
   private final Map<Part, NumberedTable> tables = new LinkedHashMap<>();
 
-  /** {@code SparkImport} explains each; a null is not said. */
+  /** The settings of {@code SparkImport}. The time unit is null if none was given. */
   public record Options(
       int shards,
       boolean outEdges,
@@ -51,7 +51,7 @@ public final class ClusterImport {
   public static GraphInfo run(List<TableRoles> given, Options options, String store) {
     List<BoundTable> bound = given.stream().map(roles -> new BoundTable(roles, options)).toList();
     StoreTarget target =
-        StoreTarget.open(Place.of(store, given.get(0).rows.sparkSession()), options.overwrite);
+        StoreTarget.open(HadoopFolder.of(store, given.get(0).rows.sparkSession()), options.overwrite);
     ClusterImport job = new ClusterImport(options);
     boolean committed = false;
     try {

@@ -17,21 +17,21 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one file of an epoch, as one rank of a trainer, under a name of this attempt's own. */
+/** The Spark task that streams one rank's share of an epoch into a file named after its attempt. */
 final class EpochTask implements Function<Integer, EpochTask.Written> {
   private static final long serialVersionUID = 1;
 
-  private final String registry;
+  private final RegistryEndpoint registry;
   private final WorkerSettings settings;
   private final String plan;
   private final byte @Nullable [] seedTable;
   private final String position;
   private final int files;
-  private final Place staging;
+  private final HadoopFolder staging;
 
   record Written(String name, SampleFile.Receipt receipt) implements Serializable {}
 
-  EpochTask(WorkerTask workers, Plan plan, Position start, int files, Place staging) {
+  EpochTask(WorkerTask workers, Plan plan, Position start, int files, HadoopFolder staging) {
     registry = workers.registry();
     settings = workers.settings();
     this.plan = plan.toJson();

@@ -22,19 +22,19 @@ import org.apache.hadoop.fs.Path;
  * those that Spark accepted, then the manifest, and deletes the rest.
  */
 public final class EpochWriter {
-  /** What a lost task has to make again. */
+  /** This bounds the work that is repeated when a task is lost. */
   private static final int BATCHES_IN_A_FILE = 1024;
 
   private static final int MOST_FILES = 100_000;
 
   private final WorkerJob workers;
-  private final Place folder;
+  private final HadoopFolder folder;
   private final FileSystem files;
   private final Plan plan;
   private final Loader loader;
   private final Position start;
 
-  private EpochWriter(WorkerJob workers, Place folder, Plan plan, Loader loader, long epoch)
+  private EpochWriter(WorkerJob workers, HadoopFolder folder, Plan plan, Loader loader, long epoch)
       throws IOException {
     this.workers = workers;
     this.folder = folder;
@@ -45,7 +45,7 @@ public final class EpochWriter {
   }
 
   public static void write(WorkerJob workers, Plan plan, long epoch, String folder) {
-    Place place = Place.of(folder, workers.session());
+    HadoopFolder place = HadoopFolder.of(folder, workers.session());
     try (Loader loader = Loader.of(workers.source(), plan)) {
       new EpochWriter(workers, place, plan, loader, epoch).write();
     } catch (IOException e) {
@@ -56,18 +56,18 @@ public final class EpochWriter {
 
   private void write() throws IOException {
     files.mkdirs(folder.path());
-    checkNeighbour();
+    checkSamePlan();
     String name = EpochManifest.folderName(start.epoch());
-    Place target = folder.child(name);
+    HadoopFolder target = folder.child(name);
     if (files.exists(target.resolve(EpochManifest.NAME))) {
       return;
     }
-    // What a driver that died has left.
+    // Staging folders of a driver that was killed.
     for (FileStatus old :
         files.listStatus(folder.path(), path -> path.getName().startsWith("_" + name + "."))) {
       files.delete(old.getPath(), true);
     }
-    Place staging = folder.child("_" + name + "." + UUID.randomUUID());
+    HadoopFolder staging = folder.child("_" + name + "." + UUID.randomUUID());
     try {
       files.mkdirs(staging.path());
       commit(run(staging), staging, target);
@@ -76,8 +76,8 @@ public final class EpochWriter {
     }
   }
 
-  /** All finished epochs agree, so one stands for them. */
-  private void checkNeighbour() throws IOException {
+  /** The folder's finished epochs have one plan and graph, so checking one of them is enough. */
+  private void checkSamePlan() throws IOException {
     for (FileStatus entry : files.listStatus(folder.path())) {
       Path path = new Path(entry.getPath(), EpochManifest.NAME);
       if (EpochManifest.epochOf(entry.getPath().getName()).isPresent() && files.exists(path)) {
@@ -95,9 +95,9 @@ public final class EpochWriter {
     }
   }
 
-  private List<EpochTask.Written> run(Place staging) {
+  private List<EpochTask.Written> run(HadoopFolder staging) {
     long batches = loader.batchCount();
-    int spare = Jobs.slots(workers.spark()) - workers.count();
+    int spare = TaskSlots.of(workers.spark()).count() - workers.count();
     long wanted = Math.max(spare, (batches + BATCHES_IN_A_FILE - 1) / BATCHES_IN_A_FILE);
     int count = (int) Math.max(1, Math.min(Math.min(wanted, batches), MOST_FILES));
     EpochTask task = new EpochTask(workers.task(), plan, start, count, staging);
@@ -113,12 +113,10 @@ public final class EpochWriter {
         workers.check();
         if (workers.isHopeless(workers.count() + 1) || workers.haveNoWriter(began)) {
           throw new GraphFluxException(
-              "Writing samples needs a task slot beside the workers' "
+              "writeEpoch() needs a task slot beside the workers' "
                   + workers.count()
-                  + ", and none of the cluster's "
-                  + Jobs.slots(workers.spark())
-                  + " is free. Add executors or cores, end other jobs, use fewer shards or"
-                  + " replicas, or raise slotTimeout.");
+                  + ", and none is free. "
+                  + TaskSlots.of(workers.spark()).advice());
         }
       }
       return job.get();
@@ -132,7 +130,7 @@ public final class EpochWriter {
     }
   }
 
-  private void commit(List<EpochTask.Written> written, Place staging, Place target)
+  private void commit(List<EpochTask.Written> written, HadoopFolder staging, HadoopFolder target)
       throws IOException {
     EpochManifest manifest =
         new EpochManifest(

@@ -1,51 +1,48 @@
 package io.graphflux.spark.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
 import io.graphflux.internal.Threads;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskKilledException;
-import org.apache.spark.rpc.RpcEndpointRef;
-import org.apache.spark.util.RpcUtils;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
-import scala.reflect.ClassTag;
 
-/** A task's line to the {@link Registry}, from which it learns where the workers are. */
+/** Reports a task to the {@link WorkerRegistry} four times a second, and learns the addresses. */
 final class Heartbeat implements AutoCloseable {
   private static final Duration EVERY = Duration.ofMillis(250);
+  private static final Duration LONGEST_WAIT_FOR_HOST = Duration.ofMinutes(2);
 
   private final TaskContext task = TaskContext.get();
   private final Sinks.Many<List<String>> lists = Sinks.many().replay().latest();
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(Threads.named("heartbeat"));
-  private final RpcEndpointRef registry;
+  private final RegistryEndpoint registry;
   private final boolean isWorker;
   private volatile String address = "";
+  private volatile @Nullable String host;
   private volatile boolean dismissed;
   private volatile @Nullable Exception failure;
   private long revision = -1;
 
-  private Heartbeat(String registry, boolean isWorker) {
-    this.registry =
-        RpcUtils.makeDriverRef(registry, SparkEnv.get().conf(), SparkEnv.get().rpcEnv());
+  private Heartbeat(RegistryEndpoint registry, boolean isWorker) {
+    this.registry = registry;
     this.isWorker = isWorker;
   }
 
   /** With {@code isWorker}, this task enters the list as the worker with its partition's number. */
   @SuppressWarnings("FutureReturnValueIgnored") // The beats end with the thread, and catch all.
-  static Heartbeat start(String registry, boolean isWorker) {
+  static Heartbeat start(RegistryEndpoint registry, boolean isWorker) {
     Heartbeat heartbeat = new Heartbeat(registry, isWorker);
     heartbeat.beat(false);
     heartbeat.thread.scheduleWithFixedDelay(
@@ -71,9 +68,29 @@ final class Heartbeat implements AutoCloseable {
     }
     Exception lost = failure;
     if (lost != null && !dismissed) {
-      throw new GraphFluxException("The driver does not answer: " + Messages.reason(lost), lost);
+      throw new GraphFluxException(
+          "An executor cannot reach the driver at "
+              + registry
+              + ": "
+              + Messages.clause(lost)
+              + ". If a firewall lies between them, name an open port with driverPort().",
+          lost);
     }
     return !dismissed;
+  }
+
+  /** Spark's name for this executor's host, or null if the workers were closed first. */
+  @Nullable String awaitHost() throws InterruptedException {
+    long start = System.nanoTime();
+    while (goesOn() && host == null) {
+      if (System.nanoTime() - start > LONGEST_WAIT_FOR_HOST.toNanos()) {
+        throw new GraphFluxException(
+            "Spark has not told the driver where a worker runs. If it logs that it drops events,"
+                + " raise spark.scheduler.listenerbus.eventqueue.capacity.");
+      }
+      Thread.sleep(EVERY.toMillis() / 2);
+    }
+    return host;
   }
 
   void awaitDismissal() throws InterruptedException {
@@ -86,18 +103,17 @@ final class Heartbeat implements AutoCloseable {
     ObjectNode beat = Json.newObject().put("revision", revision);
     if (isWorker) {
       beat.setAll(
-          Json.write(new Registry.Beat(task.partitionId(), task.taskAttemptId(), address, leaves)));
+          Json.write(new WorkerRegistry.Beat(task.partitionId(), task.taskAttemptId(), address, leaves)));
     }
     try {
-      String reply = registry.askSync(beat.toString(), ClassTag.<String>apply(String.class));
-      Registry.Answer answer = Json.parse(reply.getBytes(UTF_8)).as(Registry.Answer.class);
+      WorkerRegistry.Answer answer = registry.ask(beat).as(WorkerRegistry.Answer.class);
       dismissed = answer.stop();
       revision = answer.revision();
+      host = answer.host();
       if (answer.addresses() != null) {
         lists.emitNext(answer.addresses(), Sinks.EmitFailureHandler.FAIL_FAST);
       }
-    } catch (Exception e) {
-      // Scala throws checked exceptions without declaring them.
+    } catch (IOException | GeneralSecurityException | RuntimeException e) {
       failure = e;
     }
   }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** One column of a DataFrame, and what Spark's type for it is in a graph. */
+/** One column of a DataFrame, and how values of its Spark type are read. */
 record InputColumn(int index, String name, DataType type, Kind kind) implements Serializable {
   private static final List<String> VECTOR_FIELDS = List.of("type", "size", "indices", "values");
   private static final Map<DataType, ElementType> ELEMENTS =

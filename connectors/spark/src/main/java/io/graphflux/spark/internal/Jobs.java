@@ -2,7 +2,6 @@ package io.graphflux.spark.internal;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
-import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -12,13 +11,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.spark.SparkContext;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.util.Utils;
 
-/** What the jobs that import, serve and write all need from Spark. */
+/** Submits Spark jobs, waits for them, and turns their failures into errors of one line. */
 final class Jobs {
   private static final String DESCRIPTION = "spark.job.description";
 
@@ -36,12 +32,6 @@ final class Jobs {
     }
   }
 
-  /** How many tasks the executors that there are now can run at once. */
-  static int slots(JavaSparkContext spark) {
-    SparkContext context = spark.sc();
-    return context.maxNumConcurrentTasks(context.resourceProfileManager().defaultResourceProfile());
-  }
-
   /** Whether the job is over, after a short wait for that. */
   static boolean ends(Future<?> job) throws ExecutionException {
     try {
@@ -57,7 +47,7 @@ final class Jobs {
     }
   }
 
-  /** A task's own words if it has any, and otherwise the first line of Spark's. */
+  /** Gives the task's own message if it has one, and otherwise the first line of Spark's. */
   static GraphFluxException failure(String what, ExecutionException failed) {
     Throwable reason = Objects.requireNonNullElse(failed.getCause(), failed);
     return new GraphFluxException(
@@ -77,10 +67,5 @@ final class Jobs {
       }
     }
     return Optional.empty();
-  }
-
-  /** A folder of this process's, which Spark removes when the application ends. */
-  static Path localDisk() {
-    return Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
   }
 }

@@ -35,7 +35,7 @@ import org.apache.spark.storage.StorageLevel;
 record NumberedTable(TableRoles roles, TypeInfo info, Dataset<Row> rows) {
   static final String ID = "id";
 
-  /** Packed: an edge's draw columns and a byte for each split, or a node's times. */
+  /** What a shard keeps beside each edge: its weights, times and splits, or a neighbour's times. */
   static final String BESIDE = "beside";
 
   /** The row's position in each of the table's splits, or -1. */
@@ -44,7 +44,7 @@ record NumberedTable(TableRoles roles, TypeInfo info, Dataset<Row> rows) {
   static final String UNSTABLE =
       "A DataFrame must give the same rows each time that it is read: write it out first";
 
-  /** What one partition holds, or all those before one. */
+  /** The counts of rows, splits and missing values in one partition, or in several. */
   private static final class Tally implements Serializable {
     private static final long serialVersionUID = 1L;
     private final String place;
@@ -110,9 +110,7 @@ record NumberedTable(TableRoles roles, TypeInfo info, Dataset<Row> rows) {
     total.gaps.forEach(
         (column, count) ->
             notices.accept(
-                place
-                    + ", column "
-                    + Messages.quote(names.get(column))
+                table.roles.place(names.get(column))
                     + ": "
                     + Messages.count(count)
                     + " rows have missing values, which are NaN, -1, false or empty."));

@@ -20,7 +20,8 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Cuts numbered tables into pieces, each for one section of one shard.
+ * Turns numbered tables into the rows that Spark shuffles to the shards' tasks. Each such row, a
+ * piece, belongs to one section of one shard.
  *
  * <pre>
  * section   major            minor     packed

@@ -50,7 +50,7 @@ final class ShardTask {
   }
 
   static ShardReceipt run(ShardLayout layout, int shard, Iterator<Row> rows, StoreTarget target) {
-    Path folder = Jobs.localDisk().resolve(target.newShard(shard));
+    Path folder = LocalDisk.folder().resolve(target.newShard(shard));
     try (Scratch scratch = scratch()) {
       ShardTask task = new ShardTask(layout, shard, rows, scratch);
       Part.all(layout.graph()).forEach(task::read);
@@ -70,9 +70,9 @@ final class ShardTask {
     }
   }
 
-  /** With no allowance of memory, which Spark would not know of. */
+  /** All of it is on disk, since Spark would not count it against the executor's memory. */
   static Scratch scratch() {
-    return new Scratch(Jobs.localDisk(), 0);
+    return new Scratch(LocalDisk.folder(), 0);
   }
 
   private void read(Part part) {
@@ -102,7 +102,7 @@ final class ShardTask {
     }
   }
 
-  /** The shard's share of so many rows, each of which must be there once. */
+  /** Reads this shard's rows of a section, and checks that each is there exactly once. */
   private Iterator<Column> dealt(int section, long countOfAll, Collection<ColumnType> types) {
     Unpacker columns = new Unpacker(scratch, types);
     long count = 0;

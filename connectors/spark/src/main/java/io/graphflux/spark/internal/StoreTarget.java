@@ -33,18 +33,18 @@ import org.slf4j.LoggerFactory;
 /**
  * One import's write to a store on a Hadoop file system.
  *
- * <p>While tasks may upload, the next manifest's file holds the import's token. The driver changes
- * that before it sweeps, and a task looks at it after it uploads. So the folder of a task that
- * outlives its job is either swept, or removed by that task. A later import takes the store over in
- * the same way.
+ * <p>While tasks may upload, {@code graph.json.next} holds this import's token. The driver replaces
+ * the token before it deletes unlisted folders, and a task checks the token after its upload. So if
+ * a task outlives its job, either the driver or the task deletes its folder. A later import into
+ * the same store stops this one by writing a token of its own.
  *
  * @param token eight hex digits, which also start the random part of this import's folder names
  * @param replaces whether a store was there at the start
  */
-record StoreTarget(Place store, String token, boolean replaces) implements Serializable {
+record StoreTarget(HadoopFolder store, String token, boolean replaces) implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(StoreTarget.class);
 
-  static StoreTarget open(Place store, boolean overwrite) {
+  static StoreTarget open(HadoopFolder store, boolean overwrite) {
     try {
       StoreTarget target =
           new StoreTarget(
@@ -168,8 +168,7 @@ record StoreTarget(Place store, String token, boolean replaces) implements Seria
           name ->
               StoreFormat.isShard(name) && name.contains("." + token) && !manifest.contains(name));
     } catch (IOException e) {
-      LOG.warn(
-          "The next import into {} will remove what this one left: {}", store, Messages.reason(e));
+      warnOfLeftovers(e);
     }
   }
 
@@ -206,9 +205,15 @@ record StoreTarget(Place store, String token, boolean replaces) implements Seria
     try {
       names().stream().filter(unwanted).forEach(this::delete);
     } catch (IOException e) {
-      LOG.warn(
-          "The next import into {} will remove what this one left: {}", store, Messages.reason(e));
+      warnOfLeftovers(e);
     }
+  }
+
+  private void warnOfLeftovers(IOException cause) {
+    LOG.warn(
+        "Cannot remove unused files from {}: {}. The next import into it will.",
+        store,
+        Messages.clause(cause));
   }
 
   private void delete(String name) {
@@ -256,7 +261,7 @@ record StoreTarget(Place store, String token, boolean replaces) implements Seria
     return HexFormat.of().toHexDigits((int) UUID.randomUUID().getLeastSignificantBits());
   }
 
-  private static GraphFluxException cannotWrite(Place store, IOException cause) {
+  private static GraphFluxException cannotWrite(HadoopFolder store, IOException cause) {
     return new GraphFluxException(
         "Cannot write " + store + ": " + Messages.clause(cause) + ".", cause);
   }

@@ -9,8 +9,7 @@ import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user said of a DataFrame's columns. {@code SparkTable} explains each; a null is not
- * said.
+ * The columns that the user named through {@code SparkTable}. A field is null if none was named.
  */
 public final class TableRoles {
   public final Part part;
@@ -39,7 +38,7 @@ public final class TableRoles {
     return part instanceof Part.Nodes;
   }
 
-  /** This table, if it is of nodes, or else of edges, as what is asked of it needs. */
+  /** Throws unless this is a node table, or with {@code nodes} false an edge table. */
   public TableRoles require(boolean nodes, String what) {
     if (nodes != isOfNodes()) {
       throw new IllegalArgumentException(
@@ -56,5 +55,10 @@ public final class TableRoles {
   /** The start of a sentence about the table. */
   public String place() {
     return (isOfNodes() ? "The node table " : "The edge table ") + Messages.quote(part);
+  }
+
+  /** The start of a sentence about one of its columns. */
+  String place(String column) {
+    return place() + ", column " + Messages.quote(column);
   }
 }

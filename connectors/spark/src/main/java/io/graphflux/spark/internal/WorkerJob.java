@@ -27,12 +27,12 @@ import org.slf4j.LoggerFactory;
 /** The driver's side of the workers: it submits their job, watches it, and ends it. */
 public final class WorkerJob implements AutoCloseable {
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(30);
-  private static final Duration LAST_WORDS = Duration.ofSeconds(2);
+  private static final Duration WAIT_FOR_JOB_END = Duration.ofSeconds(2);
   private static final int LARGEST_MANIFEST = 256 << 20;
 
   private final SparkSession session;
   private final JavaSparkContext spark;
-  private final Registry registry;
+  private final WorkerRegistry registry;
   private final WorkerTask task;
   private final Workers source;
   private final int count;
@@ -42,16 +42,16 @@ public final class WorkerJob implements AutoCloseable {
   private volatile @Nullable GraphFluxException failure;
 
   private WorkerJob(
-      SparkSession session, Place store, WorkerSettings settings, Duration slotTimeout) {
+      SparkSession session, HadoopFolder store, WorkerSettings settings, Duration slotTimeout) {
     this.session = session;
     spark = JavaSparkContext.fromSparkContext(session.sparkContext());
     this.slotTimeout = slotTimeout;
     byte[] stored = manifest(store);
     ShardManifest manifest = ShardManifest.of(store, Manifest.parse(store, stored));
     count = manifest.layout().shardCount() * settings.replicas();
-    registry = new Registry();
+    registry = new WorkerRegistry(spark);
     source = settings.patientClient(registry.lists());
-    task = new WorkerTask(store, new String(stored, UTF_8), registry.name(), settings);
+    task = new WorkerTask(store, new String(stored, UTF_8), registry.driverHost(), registry.open(settings), settings);
     job = CompletableFuture.completedFuture(null);
   }
 
@@ -59,9 +59,8 @@ public final class WorkerJob implements AutoCloseable {
   public static WorkerJob start(
       SparkSession session, String store, WorkerSettings settings, Duration slotTimeout) {
     Startup.checkJvm();
-    WorkerJob workers = new WorkerJob(session, Place.of(store, session), settings, slotTimeout);
+    WorkerJob workers = new WorkerJob(session, HadoopFolder.of(store, session), settings, slotTimeout);
     try {
-      workers.registry.open();
       workers.submit();
       workers.awaitAll();
     } catch (RuntimeException e) {
@@ -72,7 +71,7 @@ public final class WorkerJob implements AutoCloseable {
     return workers;
   }
 
-  private static byte[] manifest(Place store) {
+  private static byte[] manifest(HadoopFolder store) {
     try (InputStream in = store.fileSystem().open(store.resolve(StoreFormat.MANIFEST))) {
       return in.readNBytes(LARGEST_MANIFEST);
     } catch (IOException e) {
@@ -92,7 +91,7 @@ public final class WorkerJob implements AutoCloseable {
     }
   }
 
-  /** A fetch may take any time, but a wait for slots may not. */
+  /** The slot timeout covers the wait for task slots, and not the copying of shards. */
   private void awaitAll() {
     long allRan = System.nanoTime();
     try {
@@ -105,12 +104,10 @@ public final class WorkerJob implements AutoCloseable {
           throw new GraphFluxException(
               "The workers need "
                   + count
-                  + " task slots at once, one for each replica of each shard. The cluster has "
-                  + Jobs.slots(spark)
-                  + ", and "
+                  + " task slots at once, one for each replica of each shard, and got "
                   + running
-                  + " workers have started. Add executors or cores, end other jobs, use fewer"
-                  + " shards or replicas, or raise slotTimeout.");
+                  + ". "
+                  + TaskSlots.of(spark).advice());
         }
       }
     } catch (ExecutionException e) {
@@ -120,7 +117,8 @@ public final class WorkerJob implements AutoCloseable {
 
   /** Whether there are fewer slots than this, and no more can come. */
   boolean isHopeless(int slots) {
-    return spark.isLocal() && Jobs.slots(spark) < slots;
+    TaskSlots all = TaskSlots.of(spark);
+    return spark.isLocal() && all.isKnown() && all.count() < slots;
   }
 
   /** Whether a write has waited too long for any of its tasks to run. */
@@ -209,7 +207,8 @@ public final class WorkerJob implements AutoCloseable {
   }
 
   /**
-   * A task leaves the registry after it has removed its copy, which a cancelled job would not tell.
+   * Waits for the tasks to leave the registry, which they do after removing their copies. Cancelling
+   * the job would not wait for that.
    */
   @Override
   public synchronized void close() {
@@ -222,7 +221,7 @@ public final class WorkerJob implements AutoCloseable {
     long lastHeard = start;
     while (!spark.sc().isStopped()
         && System.nanoTime() - start < LONGEST_CLOSE.toNanos()
-        && System.nanoTime() - lastHeard < LAST_WORDS.toNanos()
+        && System.nanoTime() - lastHeard < WAIT_FOR_JOB_END.toNanos()
         && (registry.running() > 0 || !job.isDone())
         && !Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(Duration.ofMillis(20).toNanos());

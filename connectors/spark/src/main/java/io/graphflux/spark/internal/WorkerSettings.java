@@ -16,6 +16,7 @@ public record WorkerSettings(
     int threads,
     long memory,
     boolean beyondLoopback,
+    int driverPort,
     @Nullable String token,
     @Nullable Pems pems)
     implements Serializable {

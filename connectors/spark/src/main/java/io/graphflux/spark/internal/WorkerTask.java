@@ -24,29 +24,31 @@ import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.function.VoidFunction;
 
 /**
- * One worker, for as long as it is wanted. Replicas have neighbouring numbers, since Spark deals
- * tasks to its executors in turn.
+ * The Spark task that copies one shard to local disk and serves it until the workers are closed.
+ * Replicas have neighbouring numbers, since Spark deals tasks to its executors in turn.
  *
  * @param manifest as the driver read it, so that a later attempt serves the same graph
  */
-record WorkerTask(Place store, String manifest, String registry, WorkerSettings settings)
+record WorkerTask(HadoopFolder store, String manifest, String driverHost, RegistryEndpoint registry, WorkerSettings settings)
     implements VoidFunction<Integer> {
   private static final int PIECE = 1 << 20;
 
   @Override
   public void call(Integer worker) throws IOException, InterruptedException {
     int shard = worker / settings.replicas();
+    if (!settings.beyondLoopback()) {
+      checkOnDriversMachine();
+    }
     try (Heartbeat heartbeat = Heartbeat.start(registry, true)) {
-      String host = host();
+      String host = settings.beyondLoopback() ? heartbeat.awaitHost() : registry.host();
       Access access = settings.access();
-      Path copy = Files.createTempDirectory(Jobs.localDisk(), "graphflux-shard-" + shard + "-");
+      Path copy = Files.createTempDirectory(LocalDisk.folder(), "graphflux-shard-" + shard + "-");
       try {
         fetch(shard, copy, heartbeat);
-        if (heartbeat.goesOn()) {
+        if (host != null && heartbeat.goesOn()) {
           serve(shard, copy, new InetSocketAddress(host, 0), access, heartbeat);
         }
       } finally {
@@ -55,17 +57,13 @@ record WorkerTask(Place store, String manifest, String registry, WorkerSettings 
     }
   }
 
-  private String host() throws IOException {
-    if (settings.beyondLoopback()) {
-      return SparkEnv.get().blockManager().blockManagerId().host();
-    }
-    InetAddress driver = InetAddress.getByName(SparkEnv.get().conf().get("spark.driver.host"));
+  private void checkOnDriversMachine() throws IOException {
+    InetAddress driver = InetAddress.getByName(driverHost);
     if (!driver.isLoopbackAddress() && NetworkInterface.getByInetAddress(driver) == null) {
       throw new GraphFluxException(
           "The executors are not on the driver's machine, so nobody could reach a worker on"
-              + " loopback. Set beyondLoopback() and a token.");
+              + " loopback. Call beyondLoopback() and token().");
     }
-    return InetAddress.getLoopbackAddress().getHostAddress();
   }
 
   private void fetch(int shard, Path copy, Heartbeat heartbeat) {

@@ -10,15 +10,17 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
+import scala.jdk.javaapi.CollectionConverters;
 
-/** A folder on one of Hadoop's file systems, which a task can carry. */
-record Place(Path path, SerializableConfiguration configuration) implements Serializable {
+/** A folder on one of Hadoop's file systems, with the settings that a task needs to open it. */
+record HadoopFolder(Path path, SerializableConfiguration configuration) implements Serializable {
   /** With the session's own settings, such as credentials, as Spark's readers have them. */
-  static Place of(String folder, SparkSession spark) {
-    Configuration configuration = spark.sessionState().newHadoopConf();
+  static HadoopFolder of(String folder, SparkSession spark) {
+    Configuration configuration = new Configuration(spark.sparkContext().hadoopConfiguration());
+    CollectionConverters.asJava(spark.conf().getAll()).forEach(configuration::set);
     try {
       Path path = new Path(folder);
-      return new Place(
+      return new HadoopFolder(
           path.getFileSystem(configuration).makeQualified(path),
           new SerializableConfiguration(configuration));
     } catch (IOException | IllegalArgumentException e) {
@@ -33,7 +35,7 @@ record Place(Path path, SerializableConfiguration configuration) implements Seri
     return files instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : files;
   }
 
-  /** Renames, and makes an error of a refusal, which Hadoop only returns. */
+  /** Renames a file, and throws where Hadoop would only return false. */
   void move(Path from, Path to) throws IOException {
     if (!fileSystem().rename(from, to)) {
       throw new IOException("the file system refused to move " + from + " to " + to);
@@ -44,8 +46,8 @@ record Place(Path path, SerializableConfiguration configuration) implements Seri
     return new Path(path, name);
   }
 
-  Place child(String name) {
-    return new Place(resolve(name), configuration);
+  HadoopFolder child(String name) {
+    return new HadoopFolder(resolve(name), configuration);
   }
 
   @Override

@@ -1,43 +1,39 @@
 package io.graphflux.spark.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.databind.JsonNode;
+import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Json;
+import io.graphflux.internal.Messages;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
-import org.apache.spark.SparkEnv;
-import org.apache.spark.rpc.RpcCallContext;
-import org.apache.spark.rpc.RpcEndpoint;
-import org.apache.spark.rpc.RpcEndpointRef;
-import org.apache.spark.rpc.RpcEnv;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
-import scala.PartialFunction;
-import scala.runtime.AbstractPartialFunction;
-import scala.runtime.BoxedUnit;
+import reactor.netty.ChannelBindException;
+import reactor.netty.DisposableServer;
 
 /**
- * The driver's list of workers, which each task's {@link Heartbeat} keeps up and is told in return.
- * They speak over Spark's own RPC, so there is no further port to open or to secure. Messages are
- * JSON text, because that RPC may not see the classes of an application's jars.
+ * The driver's list of the workers' addresses. Each task's {@link Heartbeat} reports its own
+ * address, and gets the whole list in return.
  */
-final class Registry implements RpcEndpoint, AutoCloseable {
+final class WorkerRegistry implements AutoCloseable {
   private static final long LONGEST_SILENCE = Duration.ofSeconds(10).toNanos();
 
-  private final String name = "graphflux-workers-" + UUID.randomUUID();
-  private final RpcEnv environment = SparkEnv.get().rpcEnv();
+  private final JavaSparkContext spark;
+  private final String driverHost;
+  private final TaskHosts hosts = new TaskHosts();
   private final Sinks.Many<List<String>> lists = Sinks.many().replay().latest();
 
   /** By Spark's id of the attempt. */
   private final Map<Long, Task> tasks = new HashMap<>();
 
-  private @Nullable RpcEndpointRef endpoint;
+  private @Nullable DisposableServer server;
   private List<String> addresses = List.of();
   private long revision;
   private long latestAttempt = -1;
@@ -51,15 +47,39 @@ final class Registry implements RpcEndpoint, AutoCloseable {
   /** What a worker's message has beside the revision of its list, which every task sends. */
   record Beat(int worker, long attempt, String address, boolean leaves) {}
 
-  /** The addresses are left out if the task has this revision. */
-  record Answer(boolean stop, long revision, @Nullable List<String> addresses) {}
+  /**
+   * @param addresses null if the task has this revision of the list
+   * @param host that of a worker's executor, once it is known
+   */
+  record Answer(
+      boolean stop, long revision, @Nullable List<String> addresses, @Nullable String host) {}
 
-  void open() {
-    endpoint = environment.setupEndpoint(name, this);
+  WorkerRegistry(JavaSparkContext spark) {
+    this.spark = spark;
+    driverHost = spark.getConf().get("spark.driver.host");
   }
 
-  String name() {
-    return name;
+  /** Listens on loopback, or beyond it on the address that Spark's driver listens on. */
+  RegistryEndpoint open(WorkerSettings settings) {
+    String loopback = InetAddress.getLoopbackAddress().getHostAddress();
+    boolean beyond = settings.beyondLoopback();
+    String bound = beyond ? spark.getConf().get("spark.driver.bindAddress", driverHost) : loopback;
+    byte[] key = RegistryEndpoint.newKey();
+    try {
+      server = RegistryEndpoint.serve(bound, settings.driverPort(), key, this::answer);
+    } catch (ChannelBindException e) {
+      throw new GraphFluxException(
+          "The driver cannot listen for the workers: "
+              + Messages.clause(e)
+              + ". Choose another driverPort(), or check spark.driver.bindAddress.",
+          e);
+    }
+    spark.sc().addSparkListener(hosts);
+    return new RegistryEndpoint(beyond ? driverHost : loopback, server.port(), key);
+  }
+
+  String driverHost() {
+    return driverHost;
   }
 
   Flux<List<String>> lists() {
@@ -75,12 +95,12 @@ final class Registry implements RpcEndpoint, AutoCloseable {
     return tasks.values().stream().map(Task::worker).distinct().count();
   }
 
-  /** When a task that writes samples last spoke. */
+  /** When a task that writes samples last sent a heartbeat. */
   synchronized long writerHeard() {
     return writerHeard;
   }
 
-  /** Lists none of the attempts so far, whose job Spark has given up. */
+  /** Takes all attempts so far off the list, since Spark has given their job up. */
   synchronized void renew() {
     lastOfOldJob = latestAttempt;
     publish();
@@ -91,7 +111,7 @@ final class Registry implements RpcEndpoint, AutoCloseable {
     stopping = true;
   }
 
-  /** Forgets the tasks that have gone silent. One that speaks again is back. */
+  /** Forgets the tasks whose heartbeats have stopped, until they send one again. */
   synchronized void expire() {
     long now = System.nanoTime();
     if (tasks.values().removeIf(task -> now - task.heard > LONGEST_SILENCE)) {
@@ -99,10 +119,12 @@ final class Registry implements RpcEndpoint, AutoCloseable {
     }
   }
 
-  private synchronized Answer answer(Json message) {
+  private synchronized JsonNode answer(Json message) {
+    String host = null;
     if (message.get("attempt").isPresent()) {
       Beat beat = message.as(Beat.class);
       long attempt = beat.attempt;
+      host = spark.isLocal() ? driverHost : hosts.of(attempt);
       latestAttempt = Math.max(latestAttempt, attempt);
       Task task = new Task(beat.worker, attempt, beat.address, System.nanoTime());
       Task before = beat.leaves ? tasks.remove(attempt) : tasks.put(attempt, task);
@@ -113,7 +135,7 @@ final class Registry implements RpcEndpoint, AutoCloseable {
       writerHeard = System.nanoTime();
     }
     boolean isCurrent = message.get("revision").int64() == revision;
-    return new Answer(stopping, revision, isCurrent ? null : addresses);
+    return Json.write(new Answer(stopping, revision, isCurrent ? null : addresses, host));
   }
 
   /** Of a worker's attempts only the latest counts, since it replaces one that was lost. */
@@ -132,30 +154,10 @@ final class Registry implements RpcEndpoint, AutoCloseable {
   }
 
   @Override
-  public RpcEnv rpcEnv() {
-    return environment;
-  }
-
-  @Override
-  public PartialFunction<Object, BoxedUnit> receiveAndReply(RpcCallContext call) {
-    return new AbstractPartialFunction<>() {
-      @Override
-      public boolean isDefinedAt(Object message) {
-        return message instanceof String;
-      }
-
-      @Override
-      public BoxedUnit apply(Object message) {
-        call.reply(Json.write(answer(Json.parse(message.toString().getBytes(UTF_8)))).toString());
-        return BoxedUnit.UNIT;
-      }
-    };
-  }
-
-  @Override
   public void close() {
-    if (endpoint != null) {
-      environment.stop(endpoint);
+    if (server != null) {
+      server.dispose();
+      spark.sc().removeSparkListener(hosts);
     }
     synchronized (this) {
       tasks.clear();
