@@ -137,6 +137,7 @@ public enum Setting {
   LABELS("EventFile.labels"),
   AFTER_LINE,
   SKIP_LOST,
+  KAFKA_JARS("the class path"),
 
   // Splits.
   EDGE_SPLIT("EdgeSplit"),

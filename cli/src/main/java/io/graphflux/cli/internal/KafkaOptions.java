@@ -67,7 +67,7 @@ final class KafkaOptions {
     ClassLoader own = Thread.currentThread().getContextClassLoader();
     if (own.getResource("org/apache/kafka/clients/consumer/KafkaConsumer.class") == null) {
       throw new GraphFluxException(
-          "The wheel has no Kafka client. Run ./graphflux in a checkout of GraphFlux.");
+          "The wheel has no Kafka client. Use the graphflux command of the slim or the full archive.");
     }
     Properties properties = properties();
     allow(properties, "urls", "token.endpoint.url");
@@ -92,6 +92,10 @@ final class KafkaOptions {
     }
     if (brokers != null) {
       properties.setProperty("bootstrap.servers", brokers);
+    }
+    if (!properties.containsKey("bootstrap.servers")) {
+      throw new IllegalArgumentException(
+          "Name Kafka's brokers, with --brokers HOST:PORT or the property bootstrap.servers.");
     }
     return properties;
   }

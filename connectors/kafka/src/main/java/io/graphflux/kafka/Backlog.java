@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
-/** Tells a graph's metrics how many offsets a topic has beyond those in its log. */
+/** Reports the consumer lag to a graph's metrics: the records that its log does not have yet. */
 final class Backlog {
   private final String topic;
   private final LiveGraph graph;

@@ -11,10 +11,12 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Where the graph's log says that a topic goes on. A partition is there the source {@code
- * TOPIC-PARTITION#ID@EPOCH}, with the topic's id and the epoch of the leader that took the record.
- * By that epoch a broker can tell whether it still has what was fed. A source that is only {@code
- * TOPIC-PARTITION} counts for the first id that the log has.
+ * The last offset that was fed from each partition, as the graph's log stores it.
+ *
+ * <p>The log names a partition {@code TOPIC-PARTITION#ID@EPOCH}, with the topic's id and the
+ * record's leader epoch. With that epoch a broker can tell whether its log was truncated. Older
+ * stores name it {@code TOPIC-PARTITION}, and those offsets belong to the first topic id that is
+ * fed afterwards.
  */
 final class FedOffsets {
   private static final int NO_EPOCH = -1;
@@ -72,7 +74,7 @@ final class FedOffsets {
         .map(last -> new OffsetAndMetadata(last + 1));
   }
 
-  /** Gives the source under which the log is to keep an offset: that of the latest epoch. */
+  /** Notes an offset, and gives the name under which the log stores it, with the latest epoch. */
   String move(TopicPartition partition, long last, Optional<Integer> leaderEpoch) {
     Position known = positions.get(partition);
     int epoch = leaderEpoch.orElse(NO_EPOCH);

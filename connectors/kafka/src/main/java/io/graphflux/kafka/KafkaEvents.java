@@ -16,9 +16,12 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * A Kafka topic as events. Where to go on is taken from the graph's log, in which each partition's
- * sources start with {@code TOPIC-PARTITION}, so each event counts once and no consumer group is
- * joined. Each method that sets an option changes this object and returns it.
+ * Reads a Kafka topic as the events of a live graph. The graph's log stores the offset of each
+ * partition with the events, and reading resumes from there. So each event is applied exactly once,
+ * and no consumer group is joined. Each method that sets an option changes this object and returns
+ * it.
+ *
+ * <p>It needs {@code kafka-clients} 4.x, and brokers of Kafka 2.8 or later, which give topics ids.
  *
  * <p>It holds nothing open: each subscription has a consumer of its own, which is closed on
  * completion, error or cancel.
@@ -44,8 +47,11 @@ public final class KafkaEvents {
    * an event as JSON, or what {@code value.deserializer} makes of it: an {@link Event}, a map or
    * Jackson tree with the JSON's keys, any object whose text is that JSON, or a list of these for a
    * group.
+   *
+   * @throws GraphFluxException if the version of Kafka's client is not supported
    */
   public static KafkaEvents of(String topic, Properties properties) {
+    KafkaVersions.checkClient();
     KafkaEvents events = new KafkaEvents(topic);
     properties
         .stringPropertyNames()
@@ -53,7 +59,7 @@ public final class KafkaEvents {
     properties.forEach((name, value) -> events.properties.put(name.toString(), value));
     if (!events.properties.containsKey("bootstrap.servers")) {
       throw new IllegalArgumentException(
-          "Name Kafka's brokers, with --brokers HOST:PORT or the property bootstrap.servers.");
+          "Kafka's properties lack bootstrap.servers. Set it to the brokers' HOST:PORT.");
     }
     return events;
   }
@@ -82,7 +88,7 @@ public final class KafkaEvents {
     return this;
   }
 
-  /** Whether to go on with what Kafka has, when it has lost records or the topic was made anew. */
+  /** Whether to continue, and not fail, if Kafka has lost records or the topic was recreated. */
   public KafkaEvents skipLost(boolean skip) {
     skipLost = skip;
     return this;

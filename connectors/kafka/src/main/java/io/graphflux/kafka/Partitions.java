@@ -23,7 +23,7 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.LoggerFactory;
 
-/** Reads a topic's partitions on from the graph's offsets, and notices what Kafka has lost. */
+/** Reads each partition from the graph's stored offset, and detects records that Kafka has lost. */
 final class Partitions {
   private final Consumer<byte[], byte[]> consumer;
   private final Topic topic;
@@ -130,7 +130,7 @@ final class Partitions {
     return true;
   }
 
-  /** Has the log record that no event is missing before an offset. */
+  /** Adds an empty event, so that the log stores an offset at which there is no record. */
   private void passOver(TopicPartition partition, long next, Optional<Integer> epoch) {
     events.add(RecordReader.nothing(fed.move(partition, next - 1, epoch), next - 1));
   }
@@ -142,7 +142,7 @@ final class Partitions {
           madeAnew("during this feed")
               + " Feed again with "
               + Setting.SKIP_LOST
-              + " to go on at its first records.");
+              + " to continue at its first records.");
     }
     assign(now.partitions());
   }
@@ -150,7 +150,7 @@ final class Partitions {
   private String madeAnew(String when) {
     return "The topic "
         + Messages.quote(topic.name())
-        + " has got another id "
+        + " has changed its id "
         + when
         + ": it was deleted and made again, or is on another cluster.";
   }
@@ -226,8 +226,8 @@ final class Partitions {
   private void lose(String loss, String where) {
     if (!skipLost) {
       throw new GraphFluxException(
-          loss + " Pass " + Setting.SKIP_LOST + " to go on " + where + ".");
+          loss + " To accept the loss and continue " + where + ", set " + Setting.SKIP_LOST + ".");
     }
-    LoggerFactory.getLogger(KafkaEvents.class).warn("{} Going on {}.", loss, where);
+    LoggerFactory.getLogger(KafkaEvents.class).warn("{} Continuing {}.", loss, where);
   }
 }

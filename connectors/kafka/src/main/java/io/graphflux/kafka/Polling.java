@@ -18,10 +18,11 @@ import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import reactor.core.publisher.FluxSink;
 
-/** The loop of the one thread that owns the consumer. */
+/** The thread that owns the Kafka consumer: it polls while there is demand, and explains failures. */
 final class Polling implements Runnable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final long CHECK_NANOS = Duration.ofSeconds(2).toNanos();
@@ -43,7 +44,7 @@ final class Polling implements Runnable {
                   "max.poll.records", "2048",
                   "allow.auto.create.topics", "false"));
       all.putAll(properties);
-      // The log alone says where to go on.
+      // Offsets are kept in the graph's log, and not in Kafka.
       all.put("enable.auto.commit", "false");
       all.put("auto.offset.reset", "none");
       all.put("key.deserializer", ByteArrayDeserializer.class);
@@ -130,6 +131,9 @@ final class Polling implements Runnable {
   }
 
   private static String adviceFor(Throwable cause) {
+    if (cause instanceof UnsupportedVersionException) {
+      return " " + KafkaVersions.BROKERS;
+    }
     if (cause instanceof SslAuthenticationException) {
       return " Check ssl.truststore.location, the client's own key, and the broker's host name.";
     }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
+import io.graphflux.internal.SettingException;
 import io.graphflux.live.Event;
 import io.graphflux.live.internal.event.Cells;
 import io.graphflux.live.internal.event.EventData;
@@ -15,7 +17,6 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,16 +43,30 @@ final class RecordReader implements AutoCloseable {
     Object name = properties.getOrDefault("value.deserializer", ByteArrayDeserializer.class);
     try {
       Deserializer<?> made =
-          Utils.newInstance(
-              name instanceof Class<?> known ? known.getName() : name.toString().strip(),
-              Deserializer.class);
+          (name instanceof Class<?> known
+                  ? known
+                  : Class.forName(
+                      name.toString().strip(), true, Thread.currentThread().getContextClassLoader()))
+              .asSubclass(Deserializer.class)
+              .getConstructor()
+              .newInstance();
       made.configure(properties, false);
       return made;
-    } catch (ClassNotFoundException | ClassCastException e) {
-      throw new IllegalArgumentException(
+    } catch (ClassNotFoundException e) {
+      throw new SettingException(
           "The value.deserializer "
               + Messages.quote(name)
-              + " is no deserialiser on the class path. Name its jar with --kafka-jars.",
+              + " was not found. Add its jar to "
+              + Setting.KAFKA_JARS
+              + ".",
+          e);
+    } catch (ReflectiveOperationException | ClassCastException e) {
+      throw new IllegalArgumentException(
+          "Cannot create the value.deserializer "
+              + Messages.quote(name)
+              + ": "
+              + Messages.clause(e.getCause() == null ? e : e.getCause())
+              + ". It must be a public Deserializer, with a public constructor of no arguments.",
           e);
     }
   }

@@ -22,7 +22,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Asks the brokers what a consumer does not tell: a topic's id, and where its partitions end. */
+/** Gets a topic's id and the offsets of its partitions through Kafka's admin client. */
 final class Topic implements AutoCloseable {
   private final String name;
   private final Admin admin;
@@ -49,6 +49,7 @@ final class Topic implements AutoCloseable {
   Description describe() {
     TopicDescription topic =
         requireNonNull(await(admin.describeTopics(List.of(name)).allTopicNames()).get(name));
+    KafkaVersions.checkBroker(name, topic.topicId());
     return new Description(
         String.valueOf(topic.topicId()),
         topic.partitions().stream()
