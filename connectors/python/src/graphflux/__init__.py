@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from . import _versions  # noqa: F401 - It refuses an unsupported Python or pyarrow.
 from ._batch import Batch
 from ._errors import GraphFluxError
 from ._feature_source import FeatureSource

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _contents
+from . import _contents, _versions
 from ._batch import Batch
 from ._device import as_tensors, open_device
 from ._handoff import Handoff
@@ -29,6 +29,7 @@ def has_pyg() -> bool:
         if (missing.name or "").partition(".")[0] not in ("torch", "torch_geometric"):
             raise
         return False
+    _versions.check("torch", "torch_geometric")
     return True
 
 
