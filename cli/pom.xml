@@ -26,6 +26,17 @@
     <dependency>
       <groupId>io.graphflux</groupId>
       <artifactId>graphflux-transport</artifactId>
+      <!-- Workers speak no HTTP/3, and names are looked up by the JDK. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-codec-native-quic</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-resolver-dns-native-macos</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
@@ -68,7 +79,6 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

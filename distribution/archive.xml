@@ -7,56 +7,26 @@
     <format>tar.gz</format>
   </formats>
   <baseDirectory>graphflux-${project.version}</baseDirectory>
-
-  <files>
-    <file>
-      <source>bin/graphflux</source>
-      <outputDirectory>bin</outputDirectory>
-      <fileMode>0755</fileMode>
-    </file>
-    <file>
-      <source>jvm.sh</source>
-      <outputDirectory>lib</outputDirectory>
-      <fileMode>0644</fileMode>
-    </file>
-    <file>
-      <source>${project.build.directory}/completion.bash</source>
-      <outputDirectory>share/bash-completion/completions</outputDirectory>
-      <destName>graphflux</destName>
-      <fileMode>0644</fileMode>
-    </file>
-  </files>
+  <componentDescriptors>
+    <componentDescriptor>common.xml</componentDescriptor>
+  </componentDescriptors>
 
   <fileSets>
     <fileSet>
-      <directory>${project.basedir}/..</directory>
-      <outputDirectory/>
-      <includes>
-        <include>LICENSE</include>
-        <include>README.md</include>
-        <include>docs/**</include>
-        <include>examples/experiments/*.yaml</include>
-      </includes>
+      <directory>${project.build.directory}/trimmed/full</directory>
+      <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
 
-  <!-- As in cli/target and the wheel, the manifest of graphflux.jar names the jars in lib. -->
   <dependencySets>
     <dependencySet>
       <useProjectArtifact>false</useProjectArtifact>
       <includes>
-        <include>io.graphflux:graphflux-cli</include>
+        <include>ai.djl.pytorch:pytorch-engine</include>
+        <include>ai.djl.pytorch:pytorch-native-cpu</include>
       </includes>
-      <outputFileNameMapping>graphflux.jar</outputFileNameMapping>
-      <fileMode>0644</fileMode>
-    </dependencySet>
-    <dependencySet>
-      <useProjectArtifact>false</useProjectArtifact>
-      <excludes>
-        <exclude>io.graphflux:graphflux-cli</exclude>
-      </excludes>
       <outputDirectory>lib</outputDirectory>
       <outputFileNameMapping>${artifact.artifactId}-${artifact.baseVersion}${dashClassifier?}.${artifact.extension}</outputFileNameMapping>
       <fileMode>0644</fileMode>

@@ -12,7 +12,7 @@
 
   <artifactId>graphflux-distribution</artifactId>
   <packaging>pom</packaging>
-  <description>The archive of the graphflux command, with PyTorch for the platform that builds it.</description>
+  <description>The archives of the graphflux command: a full one for the platform that builds it, and a slim one.</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -61,10 +61,58 @@
             </executions>
           </plugin>
           <plugin>
-            <artifactId>maven-assembly-plugin</artifactId>
-            <version>3.8.0</version>
+            <!-- These jars carry native libraries for up to 27 platforms. -->
+            <artifactId>maven-antrun-plugin</artifactId>
             <executions>
               <execution>
+                <id>trim</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <macrodef name="trim">
+                      <attribute name="jar"/>
+                      <attribute name="into"/>
+                      <attribute name="keep"/>
+                      <sequential>
+                        <local name="file"/>
+                        <basename property="file" file="@{jar}"/>
+                        <zip destfile="${project.build.directory}/trimmed/@{into}/${file}" filesonly="true" duplicate="preserve">
+                          <zipfileset src="@{jar}" excludes="**/*.so **/*.so_* **/*.a **/*.dll **/*.dylib **/*.jnilib"/>
+                          <zipfileset src="@{jar}" includes="@{keep}"/>
+                        </zip>
+                      </sequential>
+                    </macrodef>
+                    <delete dir="${project.build.directory}/trimmed"/>
+                    <trim jar="${org.duckdb:duckdb_jdbc:jar}" into="full" keep="*.so_${duckdb.platform}"/>
+                    <trim jar="${ai.djl.pytorch:pytorch-jni:jar}" into="full" keep="jnilib/${pytorch.platform}/**"/>
+                    <!-- The slim archive is for Linux and macOS on x86-64 and AArch64, and Windows on x86-64. -->
+                    <trim jar="${com.github.luben:zstd-jni:jar}" into="common"
+                          keep="linux/amd64/* linux/aarch64/* darwin/** win/amd64/*"/>
+                    <trim jar="${net.java.dev.jna:jna:jar}" into="common"
+                          keep="**/linux-x86-64/* **/linux-aarch64/* **/darwin-*/* **/win32-x86-64/*"/>
+                    <trim jar="${org.xerial.snappy:snappy-java:jar}" into="common"
+                          keep="**/Linux/x86_64*/* **/Linux/aarch64/* **/Mac/** **/Windows/x86_64/*"/>
+                    <trim jar="${at.yawk.lz4:lz4-java:jar}" into="common"
+                          keep="**/linux/amd64/* **/linux/aarch64/* **/darwin/** **/windows/amd64/*"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <configuration>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+            <executions>
+              <execution>
+                <id>full</id>
                 <phase>package</phase>
                 <goals>
                   <goal>single</goal>
@@ -74,9 +122,19 @@
                     <descriptor>archive.xml</descriptor>
                   </descriptors>
                   <finalName>graphflux-${project.version}-${pytorch.platform}</finalName>
-                  <appendAssemblyId>false</appendAssemblyId>
-                  <attach>false</attach>
-                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+              <execution>
+                <id>slim</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>slim.xml</descriptor>
+                  </descriptors>
+                  <finalName>graphflux-${project.version}-slim</finalName>
                 </configuration>
               </execution>
             </executions>

@@ -15,15 +15,16 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from packaging.tags import platform_tags
 
-# Serving and a NumPy import load no tensor or Parquet engine, HTTP/3, Kafka client or experiment.
+# Serving and a NumPy import load no tensor or Parquet engine, compression, Protobuf, Kafka or experiment.
 LEFT_OUT = (
     "pytorch-",
     "duckdb_jdbc",
-    "netty-codec-native-quic",
+    "prometheus-metrics-exposition-formats",
     "kafka-clients",
     "jose4j",
     "snappy-java",
     "lz4-java",
+    "zstd-jni",
     "graphflux-experiments",
     "uplot",
 )

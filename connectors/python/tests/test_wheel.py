@@ -47,7 +47,7 @@ def test_the_wheel_is_pure_typed_and_carries_the_worker_without_an_engine(wheel)
     assert wheel.name == f"graphflux-{graphflux.__version__}-py3-none-any.whl"
     assert {"graphflux/py.typed", "graphflux/kernels.ptx", "graphflux/jars/graphflux.jar"} <= set(names)
     assert not [name for name in names if "pytorch" in name or "duckdb" in name or "kafka-clients" in name]
-    assert wheel.stat().st_size < 40 << 20
+    assert wheel.stat().st_size < 25 << 20
 
 
 def test_the_installed_wheel_runs_the_example_with_only_java_on_the_path(venv):

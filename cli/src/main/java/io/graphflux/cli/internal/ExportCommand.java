@@ -6,6 +6,7 @@ import io.graphflux.files.ExportFormat;
 import io.graphflux.files.GraphExport;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.GraphList;
+import io.graphflux.internal.OptionalJars;
 import io.graphflux.live.LiveGraph;
 import io.graphflux.store.Preload;
 import io.graphflux.store.Store;
@@ -53,6 +54,9 @@ final class ExportCommand implements Runnable {
 
   @Override
   public void run() {
+    if (format == ExportFormat.PARQUET) {
+      OptionalJars.PARQUET.require();
+    }
     // Damage that a sampler would never reach must not be handed on as data.
     Store.verify(requireNonNull(store));
     try (GraphList graphs = LiveGraph.isLive(store) ? latestOf(store) : Store.openList(store)) {

@@ -2,7 +2,9 @@ package io.graphflux.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.OptionalJars;
 import io.graphflux.internal.Setting;
 import io.graphflux.internal.Startup;
 import java.io.OutputStreamWriter;
@@ -11,11 +13,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The command's entry point, which turns every failure into one line and an exit status. */
@@ -31,6 +35,8 @@ public final class Main {
   static final int WRONG_CALL = 2;
   static final String OUT_OF_MEMORY =
       "Java ran out of memory. Give it more, as in GRAPHFLUX_JAVA_OPTS=-Xmx16g.";
+
+  private static final Set<String> NEED_PYTORCH = Set.of("demo", "train", "predict");
 
   private Main() {}
 
@@ -58,6 +64,7 @@ public final class Main {
             // A key may start with @.
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(new OutputStreamWriter(console.out(), UTF_8), true))
+            .setExecutionStrategy(parsed -> execute(console, parsed))
             .setParameterExceptionHandler((failure, given) -> wrongCall(console, failure))
             .setExecutionExceptionHandler((failure, line, parsed) -> failed(console, failure));
     try {
@@ -68,10 +75,23 @@ public final class Main {
     }
   }
 
-  /**
-   * Setting up all commands takes longer than a first batch, so one that needs no other comes
-   * alone.
-   */
+  /** A missing engine is reported before the command opens or writes anything. */
+  private static int execute(Console console, ParseResult parsed) {
+    ParseResult called = parsed.subcommand();
+    if (called != null
+        && NEED_PYTORCH.contains(called.commandSpec().name())
+        && !called.isUsageHelpRequested()
+        && !called.isVersionHelpRequested()) {
+      try {
+        OptionalJars.PYTORCH.require();
+      } catch (GraphFluxException e) {
+        return failed(console, e);
+      }
+    }
+    return new CommandLine.RunLast().execute(parsed);
+  }
+
+  /** Sets up only the wanted command if there is one, since all take longer than a first batch. */
   private static CommandLine withCommands(Console console, String wanted) {
     Map<String, Function<Console, Object>> all = new LinkedHashMap<>();
     all.put("demo", DemoCommand::new);

@@ -16,6 +16,7 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.OptionalJars;
 import io.graphflux.internal.Startup;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -68,6 +69,7 @@ public final class Torch {
   private static synchronized Torch load() {
     try {
       if (loaded == null) {
+        OptionalJars.PYTORCH.require();
         LibtorchLoader.prepare();
         Engine engine = Engine.getEngine(ENGINE);
         Model operations = engine.newModel("operations", Device.cpu());

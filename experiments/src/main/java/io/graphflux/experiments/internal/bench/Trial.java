@@ -16,6 +16,7 @@ import io.graphflux.feed.Feeder;
 import io.graphflux.feed.Follower;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.OptionalJars;
 import io.graphflux.internal.Threads;
 import io.graphflux.live.Event;
 import io.graphflux.live.LiveGraph;
@@ -78,6 +79,9 @@ public final class Trial {
 
   /** Refuses a plan, a trainer or a file of events that does not fit, with its line. */
   public static void check(Setup setup, @Nullable Graph graph, double seconds) {
+    if (setup.pace() instanceof Pace.Model) {
+      OptionalJars.PYTORCH.require();
+    }
     EventSpec events = setup.events();
     if (events != null && events.file() != null) {
       EventStream.check(setup, graph, seconds);

@@ -6,6 +6,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.Folders;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.TableSource;
+import io.graphflux.internal.OptionalJars;
 import io.graphflux.internal.Setting;
 import java.net.URLDecoder;
 import java.nio.file.Files;
@@ -35,6 +36,14 @@ public final class ColumnarTables {
     return Magic.of(path).isPresent()
         || Folders.has(path, entry -> isPartition(entry) || Magic.of(entry).isPresent())
         || versioned(path).isPresent();
+  }
+
+  /** Throws if a path is a Parquet file or a folder of them, and DuckDB is missing. */
+  public static void checkReader(Path path) {
+    Predicate<Path> isParquet = file -> Magic.of(file).equals(Optional.of(Magic.PARQUET));
+    if (isParquet.test(path) || Folders.has(path, isParquet)) {
+      OptionalJars.PARQUET.require();
+    }
   }
 
   public static TableSource open(Path path, ImportJob job) {

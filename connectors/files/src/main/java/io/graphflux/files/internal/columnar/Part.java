@@ -3,6 +3,7 @@ package io.graphflux.files.internal.columnar;
 import io.graphflux.GraphFluxException;
 import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.OptionalJars;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -89,6 +90,7 @@ final class Part implements AutoCloseable {
   }
 
   private ArrowReader openParquet(BufferAllocator allocator) throws SQLException {
+    OptionalJars.PARQUET.require();
     Connection database = own(DuckDb.connect());
     Statement statement = own(database.createStatement());
     try (ResultSet count = statement.executeQuery("SELECT count(*) FROM " + DuckDb.parquet(file))) {

@@ -13,6 +13,7 @@ import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.frame.internal.ArrowFields;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.OptionalJars;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -50,6 +51,9 @@ public final class GrowingTable implements AutoCloseable {
     if (!parquet && !name.endsWith(".csv")) {
       throw new IllegalArgumentException(
           "The ending of " + file + " does not tell its format. Let it end in .csv or .parquet.");
+    }
+    if (parquet) {
+      OptionalJars.PARQUET.require();
     }
     if (Files.isDirectory(file)) {
       throw new GraphFluxException(file + " is a folder. Choose another name.");

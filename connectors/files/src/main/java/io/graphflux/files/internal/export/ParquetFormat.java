@@ -2,6 +2,7 @@ package io.graphflux.files.internal.export;
 
 import io.graphflux.files.internal.columnar.DuckDb;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.OptionalJars;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -18,6 +19,10 @@ import org.duckdb.DuckDBConnection;
 final class ParquetFormat implements TableFormat {
   private static final long ROW_GROUP_BYTES = 64 << 20;
   private static final long MOST_GROUP_ROWS = 1 << 17;
+
+  ParquetFormat() {
+    OptionalJars.PARQUET.require();
+  }
 
   @Override
   public String extension() {

@@ -6,6 +6,7 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.files.internal.EdgeTable;
 import io.graphflux.files.internal.ImportJob;
 import io.graphflux.files.internal.cell.TableSource;
+import io.graphflux.files.internal.columnar.ColumnarTables;
 import io.graphflux.files.internal.table.ColumnBindings.Binding;
 import io.graphflux.frame.Frame;
 import io.graphflux.graph.Graph;
@@ -39,6 +40,7 @@ public final class TableImporter {
   /** Adds the tables' nodes and edges to the job's builder, and gives each node type's keys. */
   public static Map<String, KeyDictionary> read(List<TableSpec> tables, ImportJob job) {
     TableImporter importer = new TableImporter(tables, job);
+    tables.forEach(table -> ColumnarTables.checkReader(table.file));
     tables.forEach(importer::readNodes);
     tables.forEach(importer::readEdges);
     if (importer.nodes.values().stream().allMatch(type -> type.keys().size() == 0)) {
