@@ -44,9 +44,12 @@
     <spark.version>4.2.1</spark.version>
     <!-- The profiles below name the other platforms that DJL publishes PyTorch for. -->
     <pytorch.platform>linux-x86_64</pytorch.platform>
+    <duckdb.platform>linux_amd64</duckdb.platform>
     <jdk.flags/>
     <!-- Most tests start many short JVMs, in which the optimising compiler costs more than it gains. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <!-- The profile slow runs the tests with this tag too. -->
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -127,6 +130,11 @@
         <groupId>io.graphflux</groupId>
         <artifactId>graphflux-cli</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
       </dependency>
       <dependency>
         <groupId>de.siegmar</groupId>
@@ -300,6 +308,7 @@
       </activation>
       <properties>
         <pytorch.platform>linux-aarch64</pytorch.platform>
+        <duckdb.platform>linux_arm64</duckdb.platform>
       </properties>
     </profile>
     <profile>
@@ -311,6 +320,7 @@
       </activation>
       <properties>
         <pytorch.platform>osx-aarch64</pytorch.platform>
+        <duckdb.platform>osx_universal</duckdb.platform>
       </properties>
     </profile>
     <profile>
@@ -322,6 +332,7 @@
       </activation>
       <properties>
         <pytorch.platform>win-x86_64</pytorch.platform>
+        <duckdb.platform>windows_amd64</duckdb.platform>
       </properties>
     </profile>
     <profile>
@@ -334,7 +345,7 @@
       </properties>
     </profile>
     <profile>
-      <!-- What a release has beside its jars. -Dquick leaves it out, and the archive too. -->
+      <!-- What a release has beside its jars. -Dquick leaves it out, and the archives too. -->
       <id>release</id>
       <activation>
         <property>
@@ -409,6 +420,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- All tests. -Dtest=NAME turns it on too, so that a slow class can be named. -->
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
     <profile>
       <!-- Error Prone and NullAway, on the source alone. -->

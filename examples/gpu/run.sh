@@ -7,5 +7,5 @@ device=${1:?usage: run.sh cpu|gpu:N [MAVEN FLAGS]}
 shift
 cd "$(dirname "$0")/../.."
 
-mvn -B --no-transfer-progress "$@" test -Dgraphflux.device="$device" -Dgroups=device
+mvn -B --no-transfer-progress "$@" test -Dgraphflux.device="$device" -Pslow -Dgroups=device
 mvn -B -q "$@" test -Dgraphflux.device="$device" -pl loader -Dtest=TransformBenchmark

@@ -18,10 +18,12 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs each example on its public dataset. */
+@Tag("slow")
 class ExamplesTest {
   private static final Path DATA =
       Path.of(System.getProperty("graphflux.checkout", ".."), "../shared/data");

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
  * grows.
  */
 @Tag("device")
+@Tag("slow")
 class LongTrainingTest {
   private static final int STEPS_IN_EPOCH = 500;
   private static final int EPOCHS = 20;

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 
 /** Transforms, alone and composed, on batches of every kind beside a plain-Java oracle. */
 @Tag("device")
+@Tag("slow")
 class TransformOracleTest {
   /** A longer search takes a larger {@code -Dgraphflux.graphs}. */
   private static final int BATCHES = Integer.getInteger("graphflux.graphs", 200);

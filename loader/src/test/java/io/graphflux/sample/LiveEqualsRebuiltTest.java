@@ -32,10 +32,12 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Every kind of plan, on random typed graphs that grow, lose edges and change. */
+@Tag("slow")
 class LiveEqualsRebuiltTest {
   private static final int GRAPHS = Integer.getInteger("graphflux.graphs", 80);
 

@@ -23,12 +23,14 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random plans that mix every option, on random typed graphs. */
+@Tag("slow")
 class RandomPlansTest {
   /** A longer search takes a larger {@code -Dgraphflux.graphs}. */
   private static final int GRAPHS = Integer.getInteger("graphflux.graphs", 300);

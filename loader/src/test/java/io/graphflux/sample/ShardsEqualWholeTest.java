@@ -18,10 +18,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Every kind of plan, on random typed graphs in one, two and five shards. */
+@Tag("slow")
 class ShardsEqualWholeTest {
   private static final int GRAPHS = Integer.getInteger("graphflux.graphs", 12);
 

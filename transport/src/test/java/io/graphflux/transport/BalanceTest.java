@@ -10,12 +10,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.Scannable;
 import reactor.core.publisher.Sinks;
 
 /** Which worker is asked: the faster, a second one, and those that join and leave. */
+@Tag("slow")
 class BalanceTest extends TwoWorkers {
   @Test
   void aFasterWorkerGetsMoreRequests() {

@@ -31,6 +31,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
@@ -38,6 +39,7 @@ import reactor.core.publisher.Flux;
 /**
  * Whatever happens to the bytes on a socket, a client has the right ones or says that it has none.
  */
+@Tag("slow")
 class DamagedSocketTest {
   private static final int DAMAGES = Integer.getInteger("graphflux.damages", 200);
 

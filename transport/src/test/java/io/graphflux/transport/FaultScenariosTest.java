@@ -34,6 +34,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -41,6 +42,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.publisher.Flux;
 
 /** Runs each row of {@code fault-scenarios.txt}, which the Python client must pass too. */
+@Tag("slow")
 class FaultScenariosTest {
   private static final Plan PLAN = Plan.nodes("all").fanout(3, 3).batchSize(3);
   private static final Flow FLOW = Flow.defaults().memory(8 << 20);

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import reactor.core.Disposable;
@@ -28,6 +29,7 @@ import reactor.netty.http.client.HttpClient;
 
 /** One worker, and clients that are greedy, leave, or stop reading. */
 @Timeout(60)
+@Tag("slow")
 class ManyTrainersTest {
   /** Its samples of 16 MiB are far more than a connection's buffers hold. */
   private static final Plan LARGE = Plan.nodes("all").fanout(0).batchSize(1024).columns("x");

@@ -23,8 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class RemoteTableTest {
   private static final int ROWS = 2000;
   private static final Flow FLOW = Flow.defaults().threads(2);

@@ -46,11 +46,13 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Sinks;
 
 /** Workers that each hold some shards, and ask each other for the rest. */
+@Tag("slow")
 class ShardWorkersTest {
   private static final Graph GRAPH = RandomGraphs.communities(3000, 10, 16, 3, 1);
   private static final Graph WIDE = RandomGraphs.communities(3000, 10, 256, 3, 1);

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.graphflux.graph.Graph;
+import io.graphflux.store.Store;
+import io.graphflux.transport.Worker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -22,20 +26,39 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The command on each of PyG's reference tasks, with that task's settings and seeds 0 to 9. */
-@EnabledIfSystemProperty(
-    named = "graphflux.accuracy",
-    matches = "true",
-    disabledReason = "It takes minutes; pass -Dgraphflux.accuracy=true")
+/**
+ * The command on each of PyG's reference tasks, with that task's settings and seeds 0 to 9. Only
+ * the first test runs without {@code -Dgraphflux.accuracy=true}, since the others take minutes.
+ */
 @Timeout(1800)
+@Tag("slow")
 class AccuracyTest {
   private static final int FOLDS = 10;
 
   @TempDir Path store;
 
+  @Test
+  void coraFromTwoWorkersComesWithinTwoPointsOfPyg() {
+    assertThat(importCitations("cora", 1434)).startsWith("2,708 nodes, 10,556 edges");
+    compare(
+        "cora_sage",
+        false,
+        seed -> {
+          splitAsPlanetoid(seed);
+          try (Graph graph = Store.open(store);
+              Worker a = Worker.start(graph, 0);
+              Worker b = Worker.start(graph, 0)) {
+            String workers = "--workers " + a.address() + "," + b.address();
+            return read(Call.output("train", workers, "--batch-size 64 --eval-fanout -1,-1 --json --seed", seed))
+                .get("test_accuracy")
+                .doubleValue();
+          }
+        });
+  }
+
   @ParameterizedTest
+  @EnabledIfSystemProperty(named = "graphflux.accuracy", matches = "true")
   @CsvSource({
-    "cora, 1434, true",
     "citeseer, 3704, true",
     "cora, 1434, false",
     "citeseer, 3704, false"
@@ -47,20 +70,20 @@ class AccuracyTest {
         name + (edges ? "_sage" : "_no_edges"),
         !edges,
         seed -> {
-          Call.output(
-              "split", store, "--per-class 20 --val-count 500 --test-count 1000 --seed", seed);
+          splitAsPlanetoid(seed);
           return train("test_accuracy", "--batch-size 64 " + fanout, seed);
         });
   }
 
   /** Each sampler with its defaults, on the same ten splits. */
   @Test
+  @EnabledIfSystemProperty(named = "graphflux.accuracy", matches = "true")
   void samplers() {
     importCitations("cora", 1434);
     List<String> samplers = List.of("neighbor", "saint", "shadow");
     double[] means = new double[samplers.size()];
     for (int seed = 0; seed < 10; seed++) {
-      Call.output("split", store, "--per-class 20 --val-count 500 --test-count 1000 --seed", seed);
+      splitAsPlanetoid(seed);
       for (int i = 0; i < means.length; i++) {
         means[i] +=
             train("test_accuracy", "--batch-size 64 --sampler " + samplers.get(i), seed) / 10;
@@ -71,6 +94,7 @@ class AccuracyTest {
   }
 
   @Test
+  @EnabledIfSystemProperty(named = "graphflux.accuracy", matches = "true")
   void links() {
     importCitations("cora", 1434);
     compare(
@@ -87,6 +111,7 @@ class AccuracyTest {
   }
 
   @ParameterizedTest
+  @EnabledIfSystemProperty(named = "graphflux.accuracy", matches = "true")
   @ValueSource(strings = {"gin", "sage"})
   void graphs(String conv) {
     Call.output("import", Call.shared("data/MUTAG"), store);
@@ -115,9 +140,13 @@ class AccuracyTest {
                 .orElseThrow());
   }
 
-  private void importCitations(String name, int lastFeature) {
+  private void splitAsPlanetoid(int seed) {
+    Call.output("split", store, "--per-class 20 --val-count 500 --test-count 1000 --seed", seed);
+  }
+
+  private String importCitations(String name, int lastFeature) {
     Path data = Call.shared("data/" + name);
-    Call.output(
+    return Call.output(
         "import --edges",
         data.resolve(name + ".cites"),
         "--nodes",

@@ -2,19 +2,17 @@ package io.graphflux.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.graphflux.graph.Graph;
 import io.graphflux.store.Store;
-import io.graphflux.transport.Worker;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The public datasets, from their raw files. */
+@Tag("slow")
 class CitationGraphsTest {
   @TempDir Path folder;
 
@@ -47,42 +45,5 @@ class CitationGraphsTest {
       assertThat(graph.nodes().column("y").type().classes())
           .containsExactly("AI", "Agents", "DB", "HCI", "IR", "ML");
     }
-  }
-
-  @Test
-  void coraFromTwoWorkersComesWithinTwoPointsOfPyg() throws IOException {
-    Path data = Call.shared("data/cora");
-    double pyg =
-        new ObjectMapper()
-            .readTree(Call.shared("golden/accuracy.json").toFile())
-            .at("/tasks/cora_sage/mean")
-            .doubleValue();
-    Path store = folder.resolve("cora");
-    assertThat(
-            Call.output(
-                "import --edges",
-                data.resolve("cora.cites"),
-                "--nodes",
-                data.resolve("cora.content"),
-                "--features 2..1434 --label 1435 --undirected",
-                store))
-        .startsWith("2,708 nodes, 10,556 edges");
-    double sum = 0;
-    for (int seed = 0; seed < 10; seed++) {
-      Call.output("split", store, "--per-class 20 --val-count 500 --test-count 1000 --seed", seed);
-      try (Graph graph = Store.open(store);
-          Worker a = Worker.start(graph, 0);
-          Worker b = Worker.start(graph, 0)) {
-        String report =
-            Call.output(
-                "train --workers",
-                a.address() + "," + b.address(),
-                "--batch-size 64 --eval-fanout -1,-1 --json --seed",
-                seed);
-        sum += new ObjectMapper().readTree(report).get("test_accuracy").doubleValue();
-      }
-    }
-    assertThat(pyg).isPositive();
-    assertThat(sum / 10).isGreaterThanOrEqualTo(pyg - 0.02);
   }
 }

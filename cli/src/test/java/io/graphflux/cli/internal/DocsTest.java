@@ -19,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Runs every snippet of the README and the docs, in one folder, as a reader who follows along
  * would.
  */
+@Tag("slow")
 class DocsTest {
   private static final Pattern BLOCK =
       Pattern.compile("```(java|sh|json)\n(.*?)```", Pattern.DOTALL);

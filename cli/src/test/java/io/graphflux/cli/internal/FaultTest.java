@@ -28,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,6 +38,7 @@ import reactor.core.Disposable;
  * One stream from three worker processes, through seeded faults. Each strikes in the middle of a
  * batch that is on its way. {@code -Dgraphflux.faults=N} sets how many.
  */
+@Tag("slow")
 class FaultTest {
   private static final int FAULTS = Integer.getInteger("graphflux.faults", 50);
   private static final Plan PLAN = Plan.nodes("all").fanout(5, 5).batchSize(32).shuffle(6);

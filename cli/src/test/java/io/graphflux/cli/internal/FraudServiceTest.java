@@ -21,12 +21,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Takes the example from Kafka to a score, through a new column, an erasure, a restore and a kill.
  */
+@Tag("slow")
 class FraudServiceTest {
   private static final String TOPIC = "payments";
   private static final String ANN = "ann-lovelace";

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The commands, as processes that find the driver by themselves. */
 @Tag("gpu")
+@Tag("slow")
 class GpuCommandsTest {
   private static final String DEVICE = "--device " + TestGpu.NAME;
 

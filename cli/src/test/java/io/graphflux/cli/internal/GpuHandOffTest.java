@@ -56,6 +56,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The waits and the memory of the way to a GPU. */
 @Tag("gpu")
+@Tag("slow")
 class GpuHandOffTest {
   private static final Graph GRAPH = RandomGraphs.communities(20_000, 8, 64, 4, 1);
   private static final SampleSource HERE = SampleSource.of(GRAPH);

@@ -44,6 +44,7 @@ import reactor.core.publisher.Flux;
 
 /** A row that a GPU holds is never served stale. */
 @Tag("gpu")
+@Tag("slow")
 class GpuLiveTest {
   private static final int NODES = 200;
   private static final Plan LINKS =

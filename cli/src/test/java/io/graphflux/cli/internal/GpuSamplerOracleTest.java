@@ -31,6 +31,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** On random graphs, a GPU draws the CPU's batches of every plan that it covers. */
 @Tag("gpu")
+@Tag("slow")
 class GpuSamplerOracleTest {
   private static final int CASES = Integer.getInteger("graphflux.cases", 120);
   private static final int[] FANOUTS = {0, 1, 1, 2, 3, 5, 40, 70, -1};

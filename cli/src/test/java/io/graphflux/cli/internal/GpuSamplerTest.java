@@ -60,6 +60,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** When a GPU samples, what it needs for that, and how it says that it cannot. */
 @Tag("gpu")
+@Tag("slow")
 class GpuSamplerTest {
   private static final int NODES = 3000;
   private static final Graph GRAPH =

@@ -44,6 +44,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A GPU gives the CPU's batches, whatever it holds. */
 @Tag("gpu")
+@Tag("slow")
 class GpuTablesTest {
   private static final long WHOLE = 1L << 30;
   private static final Graph GRAPH = RandomGraphs.communities(4000, 8, 64, 4, 1);

@@ -31,6 +31,7 @@ import java.util.stream.LongStream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
  * run that has all that was acknowledged. {@code -Dgraphflux.kills=N} sets how many in all.
  */
 @Timeout(value = 2, unit = TimeUnit.HOURS)
+@Tag("slow")
 class KilledWriterTest {
   private static final int KILLS = Integer.getInteger("graphflux.kills", 3);
   private static final int KILLS_OF_A_STORE = 6;

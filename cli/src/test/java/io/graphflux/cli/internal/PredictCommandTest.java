@@ -17,8 +17,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class PredictCommandTest extends ServedGraphs {
   @Test
   void predictSaysWhichSeedsItWroteAndFlagsAmendTheModelsPlan() throws IOException {

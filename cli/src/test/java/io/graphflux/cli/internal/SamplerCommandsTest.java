@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Samplers through the command, and the example's jar in processes that have nothing else of it.
  */
+@Tag("slow")
 class SamplerCommandsTest {
   private static final Path EXAMPLE =
       Call.CHECKOUT.resolve("examples/src/main/java/io/graphflux/examples/ForestFire.java");

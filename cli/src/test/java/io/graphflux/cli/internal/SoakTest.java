@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,6 +47,7 @@ import reactor.core.publisher.Flux;
  * <p>With {@code -Dgraphflux.soak=SECONDS} it runs for that long, kills only in the first two
  * thirds, and prints the live heap and the disk of both as it goes.
  */
+@Tag("slow")
 class SoakTest {
   private static final int SECONDS = Integer.getInteger("graphflux.soak", 9);
   private static final int EVENTS_A_SECOND = 3000;

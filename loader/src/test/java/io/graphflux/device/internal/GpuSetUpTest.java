@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A process loads one libtorch and one driver, so each case has a JVM of its own. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class GpuSetUpTest {
   private static final String ONE_GPU =
       "int cuInit(int f) { return 0; } int cuDeviceGetCount(int* n) { *n = 1; return 0; }";
