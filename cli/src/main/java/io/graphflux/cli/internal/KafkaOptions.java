@@ -67,7 +67,8 @@ final class KafkaOptions {
     ClassLoader own = Thread.currentThread().getContextClassLoader();
     if (own.getResource("org/apache/kafka/clients/consumer/KafkaConsumer.class") == null) {
       throw new GraphFluxException(
-          "The wheel has no Kafka client. Use the graphflux command of the slim or the full archive.");
+          "The wheel has no Kafka client. Use the graphflux command of the slim or the full"
+              + " archive.");
     }
     Properties properties = properties();
     allow(properties, "urls", "token.endpoint.url");

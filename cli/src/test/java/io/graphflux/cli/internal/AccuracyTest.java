@@ -49,7 +49,8 @@ class AccuracyTest {
               Worker a = Worker.start(graph, 0);
               Worker b = Worker.start(graph, 0)) {
             String workers = "--workers " + a.address() + "," + b.address();
-            return read(Call.output("train", workers, "--batch-size 64 --eval-fanout -1,-1 --json --seed", seed))
+            return read(Call.output(
+                    "train", workers, "--batch-size 64 --eval-fanout -1,-1 --json --seed", seed))
                 .get("test_accuracy")
                 .doubleValue();
           }
@@ -58,11 +59,7 @@ class AccuracyTest {
 
   @ParameterizedTest
   @EnabledIfSystemProperty(named = "graphflux.accuracy", matches = "true")
-  @CsvSource({
-    "citeseer, 3704, true",
-    "cora, 1434, false",
-    "citeseer, 3704, false"
-  })
+  @CsvSource({"citeseer, 3704, true", "cora, 1434, false", "citeseer, 3704, false"})
   void nodes(String name, int lastFeature, boolean edges) {
     importCitations(name, lastFeature);
     String fanout = edges ? "--eval-fanout -1,-1" : "--fanout 0,0";

@@ -46,7 +46,8 @@ final class KafkaVersions {
       throw new GraphFluxException(
           "The brokers give the topic "
               + Messages.quote(topic)
-              + " no id, so their version or their inter.broker.protocol.version is older than 2.8. "
+              + " no id, so their version or their inter.broker.protocol.version is older than 2.8."
+              + " "
               + BROKERS);
     }
   }

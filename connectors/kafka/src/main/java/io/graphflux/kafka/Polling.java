@@ -22,7 +22,9 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import reactor.core.publisher.FluxSink;
 
-/** The thread that owns the Kafka consumer: it polls while there is demand, and explains failures. */
+/**
+ * The thread that owns the Kafka consumer: it polls while there is demand, and explains failures.
+ */
 final class Polling implements Runnable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final long CHECK_NANOS = Duration.ofSeconds(2).toNanos();

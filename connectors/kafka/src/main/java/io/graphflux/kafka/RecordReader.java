@@ -46,7 +46,9 @@ final class RecordReader implements AutoCloseable {
           (name instanceof Class<?> known
                   ? known
                   : Class.forName(
-                      name.toString().strip(), true, Thread.currentThread().getContextClassLoader()))
+                      name.toString().strip(),
+                      true,
+                      Thread.currentThread().getContextClassLoader()))
               .asSubclass(Deserializer.class)
               .getConstructor()
               .newInstance();

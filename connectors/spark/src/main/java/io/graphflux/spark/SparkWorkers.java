@@ -36,9 +36,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>When an executor is lost, Spark runs its tasks elsewhere, and {@link #source} and the other
  * workers learn the new addresses. The trainer gets every batch once. If Spark gives the job up
- * after {@code spark.task.maxFailures} losses, the driver submits it again. If that job fails before
- * all workers are up, the driver logs the cause, and {@link #source} and {@link #addresses} throw
- * it.
+ * after {@code spark.task.maxFailures} losses, the driver submits it again. If that job fails
+ * before all workers are up, the driver logs the cause, and {@link #source} and {@link #addresses}
+ * throw it.
  *
  * <p>Whoever starts the workers closes them, after the loaders that use them. The session stays the
  * caller's, and the store is only read. Any thread may call any method.
@@ -82,7 +82,10 @@ public final class SparkWorkers implements AutoCloseable {
       threads = spark.sparkContext().getConf().getInt("spark.task.cpus", 1);
     }
 
-    /** How many workers hold each shard; 1 by default. Spark deals them to its executors in turn, so they run on different executors if those have free slots. */
+    /**
+     * How many workers hold each shard; 1 by default. Spark deals them to its executors in turn, so
+     * they run on different executors if those have free slots.
+     */
     public Builder replicas(int count) {
       replicas = Messages.inRange("number of replicas", count, 1, MOST_REPLICAS);
       return this;
@@ -96,14 +99,18 @@ public final class SparkWorkers implements AutoCloseable {
 
     /**
      * Each worker's budget for batches; 512 MiB by default. It may use as much again to answer the
-     * other workers. Both lie outside the heap, so count them in {@code spark.executor.memoryOverhead}.
+     * other workers. Both lie outside the heap, so count them in {@code
+     * spark.executor.memoryOverhead}.
      */
     public Builder memory(long bytes) {
       memory = Flow.defaults().memory(bytes).memory();
       return this;
     }
 
-    /** Each worker listens on a free port of its executor's own address, and not on loopback. Any cluster of several machines needs this, and it needs a {@link #token}. */
+    /**
+     * Each worker listens on a free port of its executor's own address, and not on loopback. Any
+     * cluster of several machines needs this, and it needs a {@link #token}.
+     */
     public Builder beyondLoopback() {
       beyondLoopback = true;
       return this;
@@ -142,12 +149,12 @@ public final class SparkWorkers implements AutoCloseable {
     }
 
     /**
-     * How long {@link #start} and {@link SparkWorkers#writeEpoch} wait for task slots, before the error that says how many they need; a minute by default.
+     * How long {@link #start} and {@link SparkWorkers#writeEpoch} wait for task slots, before the
+     * error that says how many they need; a minute by default.
      */
     public Builder slotTimeout(Duration timeout) {
       if (timeout.isNegative() || timeout.isZero()) {
-        throw new IllegalArgumentException(
-            "slotTimeout() must be positive, not " + timeout + ".");
+        throw new IllegalArgumentException("slotTimeout() must be positive, not " + timeout + ".");
       }
       slotTimeout = timeout;
       return this;
@@ -161,21 +168,23 @@ public final class SparkWorkers implements AutoCloseable {
     public SparkWorkers start() {
       if (beyondLoopback && token == null) {
         throw new IllegalArgumentException(
-            "With beyondLoopback(), anyone who can reach an executor could read the graph. Call token().");
+            "With beyondLoopback(), anyone who can reach an executor could read the graph. Call"
+                + " token().");
       }
       return new SparkWorkers(
           WorkerJob.start(
               spark,
               store,
-              new WorkerSettings(replicas, threads, memory, beyondLoopback, driverPort, token, pems),
+              new WorkerSettings(
+                  replicas, threads, memory, beyondLoopback, driverPort, token, pems),
               slotTimeout));
     }
   }
 
   /**
    * The workers as a loader's source, with their token and TLS. It follows them as they come and
-   * go. If a lost shard has no replica, it waits up to five minutes for the new copy, which {@link Workers#patience} changes. It
-   * needs no closing, and serves until the workers are closed.
+   * go. If a lost shard has no replica, it waits up to five minutes for the new copy, which {@link
+   * Workers#patience} changes. It needs no closing, and serves until the workers are closed.
    *
    * @throws GraphFluxException if the job has failed for good
    */
@@ -184,7 +193,9 @@ public final class SparkWorkers implements AutoCloseable {
   }
 
   /**
-   * Where the workers listen now, as {@code HOST:PORT}, for {@code Workers.at} or {@code --workers} in another process. Any worker serves any batch, so the list works for as long as one of them lives. A worker that comes back has a new address.
+   * Where the workers listen now, as {@code HOST:PORT}, for {@code Workers.at} or {@code --workers}
+   * in another process. Any worker serves any batch, so the list works for as long as one of them
+   * lives. A worker that comes back has a new address.
    *
    * @throws GraphFluxException if the job has failed for good
    */
@@ -194,12 +205,18 @@ public final class SparkWorkers implements AutoCloseable {
 
   /**
    * Has the cluster write an epoch's batches as Arrow files, which {@link SampleSource#ofFiles}
-   * reads, so that training needs neither Spark nor the graph. The writing tasks are clients of
-   * the workers. They need at least one task slot beside the workers', and each has {@link Builder#memory} as its budget.
+   * reads, so that training needs neither Spark nor the graph. The writing tasks are clients of the
+   * workers. They need at least one task slot beside the workers', and each has {@link
+   * Builder#memory} as its budget.
    *
-   * <p>An epoch appears whole or not at all, and one that the folder already has is left as it is, so a run that failed can be repeated. Only one writer may write an epoch at a time.
+   * <p>An epoch appears whole or not at all, and one that the folder already has is left as it is,
+   * so a run that failed can be repeated. Only one writer may write an epoch at a time.
    *
-   * <p>The trainer needs only {@code graphflux-loader}, and the folder on a disk or a mount ({@code hdfs dfs -get}). It gets the batches and positions that the workers would give, for any ranks. Its plan must have the same keys and values as the one that was written. Another plan, a missing epoch and a damaged file each give an error that names it. {@code pyarrow.ipc.open_file} opens the files too, with a record batch for each sample.
+   * <p>The trainer needs only {@code graphflux-loader}, and the folder on a disk or a mount ({@code
+   * hdfs dfs -get}). It gets the batches and positions that the workers would give, for any ranks.
+   * Its plan must have the same keys and values as the one that was written. Another plan, a
+   * missing epoch and a damaged file each give an error that names it. {@code
+   * pyarrow.ipc.open_file} opens the files too, with a record batch for each sample.
    *
    * @param folder on any of Hadoop's file systems, for the epochs of one plan on one graph
    * @throws IllegalArgumentException if the folder has the samples of another plan or graph
@@ -209,7 +226,10 @@ public final class SparkWorkers implements AutoCloseable {
     EpochWriter.write(job, plan, epoch, folder);
   }
 
-  /** Ends the job, and removes the executors' copies of the shards. A killed executor's copy is removed with the application's other local files. It can be called twice. */
+  /**
+   * Ends the job, and removes the executors' copies of the shards. A killed executor's copy is
+   * removed with the application's other local files. It can be called twice.
+   */
   @Override
   public void close() {
     job.close();

@@ -98,7 +98,9 @@ final class BoundTable {
       bind(
           column.name(),
           () ->
-              Optional.of(Classes.of(roles.place(column.name()), rows, column, false, options.similarNames())));
+              Optional.of(
+                  Classes.of(
+                      roles.place(column.name()), rows, column, false, options.similarNames())));
     }
     roles.times.stream()
         .map(name -> scalar(take(name), "a time"))
@@ -119,9 +121,7 @@ final class BoundTable {
                     () ->
                         options
                             .notices()
-                            .accept(
-                                roles.place(name)
-                                    + ": skipped, since it is empty.")));
+                            .accept(roles.place(name) + ": skipped, since it is empty.")));
     return stored;
   }
 
@@ -185,7 +185,8 @@ final class BoundTable {
   private InputColumn checked(InputColumn column, boolean fits, String role, String wanted) {
     if (!fits) {
       throw new GraphFluxException(
-          roles.place(column.name()) + ": its type, "
+          roles.place(column.name())
+              + ": its type, "
               + Messages.printable(column.type().simpleString())
               + ", cannot be "
               + role
@@ -210,7 +211,8 @@ final class BoundTable {
               .map(this::take)
               .anyMatch(column::equals)) {
         throw new IllegalArgumentException(
-            roles.place(column.name()) + " is a feature, and is also an id, a split or the label. Leave it out of"
+            roles.place(column.name())
+                + " is a feature, and is also an id, a split or the label. Leave it out of"
                 + " features().");
       }
     }
@@ -245,7 +247,10 @@ final class BoundTable {
       InputColumn column = scalar(take(roles.label), "a label");
       bind(
           Names.LABEL,
-          () -> Optional.of(Classes.of(roles.place(column.name()), rows, column, true, options.similarNames())));
+          () ->
+              Optional.of(
+                  Classes.of(
+                      roles.place(column.name()), rows, column, true, options.similarNames())));
     }
     if (roles.regression != null) {
       InputColumn column = take(roles.regression);
@@ -288,7 +293,9 @@ final class BoundTable {
     columns.put(name, column);
   }
 
-  /** The shape of any one row with values, if there is one. All rows are checked against it later. */
+  /**
+   * The shape of any one row with values, if there is one. All rows are checked against it later.
+   */
   private Optional<List<Integer>> shapeOf(InputColumn column) {
     if (!column.isTensor()) {
       return Optional.of(List.of());

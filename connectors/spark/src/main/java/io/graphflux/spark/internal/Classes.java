@@ -79,11 +79,7 @@ final class Classes {
         spellings.stream().filter(text -> !Numbers.isMissing(text)).sorted().toList()) {
       Optional<String> other = names.add(name);
       if (other.isPresent()) {
-        throw new GraphFluxException(
-            place
-                + ": "
-                + CategoryNames.refusal(other.get(), name)
-                + ".");
+        throw new GraphFluxException(place + ": " + CategoryNames.refusal(other.get(), name) + ".");
       }
     }
   }

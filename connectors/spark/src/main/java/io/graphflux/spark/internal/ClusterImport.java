@@ -51,7 +51,8 @@ public final class ClusterImport {
   public static GraphInfo run(List<TableRoles> given, Options options, String store) {
     List<BoundTable> bound = given.stream().map(roles -> new BoundTable(roles, options)).toList();
     StoreTarget target =
-        StoreTarget.open(HadoopFolder.of(store, given.get(0).rows.sparkSession()), options.overwrite);
+        StoreTarget.open(
+            HadoopFolder.of(store, given.get(0).rows.sparkSession()), options.overwrite);
     ClusterImport job = new ClusterImport(options);
     boolean committed = false;
     try {

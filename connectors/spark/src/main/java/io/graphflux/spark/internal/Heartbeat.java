@@ -103,7 +103,8 @@ final class Heartbeat implements AutoCloseable {
     ObjectNode beat = Json.newObject().put("revision", revision);
     if (isWorker) {
       beat.setAll(
-          Json.write(new WorkerRegistry.Beat(task.partitionId(), task.taskAttemptId(), address, leaves)));
+          Json.write(
+              new WorkerRegistry.Beat(task.partitionId(), task.taskAttemptId(), address, leaves)));
     }
     try {
       WorkerRegistry.Answer answer = registry.ask(beat).as(WorkerRegistry.Answer.class);

@@ -51,7 +51,13 @@ public final class WorkerJob implements AutoCloseable {
     count = manifest.layout().shardCount() * settings.replicas();
     registry = new WorkerRegistry(spark);
     source = settings.patientClient(registry.lists());
-    task = new WorkerTask(store, new String(stored, UTF_8), registry.driverHost(), registry.open(settings), settings);
+    task =
+        new WorkerTask(
+            store,
+            new String(stored, UTF_8),
+            registry.driverHost(),
+            registry.open(settings),
+            settings);
     job = CompletableFuture.completedFuture(null);
   }
 
@@ -59,7 +65,8 @@ public final class WorkerJob implements AutoCloseable {
   public static WorkerJob start(
       SparkSession session, String store, WorkerSettings settings, Duration slotTimeout) {
     Startup.checkJvm();
-    WorkerJob workers = new WorkerJob(session, HadoopFolder.of(store, session), settings, slotTimeout);
+    WorkerJob workers =
+        new WorkerJob(session, HadoopFolder.of(store, session), settings, slotTimeout);
     try {
       workers.submit();
       workers.awaitAll();
@@ -207,8 +214,8 @@ public final class WorkerJob implements AutoCloseable {
   }
 
   /**
-   * Waits for the tasks to leave the registry, which they do after removing their copies. Cancelling
-   * the job would not wait for that.
+   * Waits for the tasks to leave the registry, which they do after removing their copies.
+   * Cancelling the job would not wait for that.
    */
   @Override
   public synchronized void close() {

@@ -32,7 +32,12 @@ import org.apache.spark.api.java.function.VoidFunction;
  *
  * @param manifest as the driver read it, so that a later attempt serves the same graph
  */
-record WorkerTask(HadoopFolder store, String manifest, String driverHost, RegistryEndpoint registry, WorkerSettings settings)
+record WorkerTask(
+    HadoopFolder store,
+    String manifest,
+    String driverHost,
+    RegistryEndpoint registry,
+    WorkerSettings settings)
     implements VoidFunction<Integer> {
   private static final int PIECE = 1 << 20;
 
