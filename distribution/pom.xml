@@ -94,7 +94,7 @@
                     <trim jar="${net.java.dev.jna:jna:jar}" into="common"
                           keep="**/linux-x86-64/* **/linux-aarch64/* **/darwin-*/* **/win32-x86-64/*"/>
                     <trim jar="${org.xerial.snappy:snappy-java:jar}" into="common"
-                          keep="**/Linux/x86_64*/* **/Linux/aarch64/* **/Mac/** **/Windows/x86_64/*"/>
+                          keep="**/Linux/x86_64*/* **/Linux/aarch64/* **/Mac/*64/* **/Windows/x86_64/*"/>
                     <trim jar="${at.yawk.lz4:lz4-java:jar}" into="common"
                           keep="**/linux/amd64/* **/linux/aarch64/* **/darwin/** **/windows/amd64/*"/>
                   </target>
