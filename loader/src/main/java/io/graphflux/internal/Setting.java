@@ -139,6 +139,7 @@ public enum Setting {
   AFTER_LINE,
   SKIP_LOST,
   RETAIN("Retention"),
+  KAFKA_JARS("the class path"),
 
   // Splits.
   EDGE_SPLIT("EdgeSplit"),
