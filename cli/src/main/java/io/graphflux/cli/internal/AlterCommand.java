@@ -27,13 +27,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "alter",
     description =
-        "Add columns, node types, relations or classes to a live graph, also while it is fed.")
+        "Add columns, node types, relations or classes to a live graph, also while it is " + "being fed.")
 final class AlterCommand implements Runnable {
   private static final Pattern TYPE =
       Pattern.compile("([a-z0-9]+)(?:\\[([a-z]+|[0-9]{1,9}(?:,[0-9]{1,9})*)])?");
@@ -42,37 +43,35 @@ final class AlterCommand implements Runnable {
 
   private final Console console;
 
-  @Parameters(paramLabel = "STORE", description = "The store.")
+  @Parameters(paramLabel = "STORE", description = "The store, which becomes live.")
   @Nullable Path store;
 
   @Option(
       names = "--add-column",
       paramLabel = "TYPE=NAME:DTYPE",
       description =
-          "A column of a node type or relation. DTYPE is such as float32, float32[16], int64, bool,"
-              + " text, time, time[ms] or category.")
+          "Add a column to a node type or relation. DTYPE is a type such as float32, " + "float32[16], int64, bool or text; time (in the graph's unit) or time[ms]; or " + "category, which needs --add-class.")
   List<String> columns = new ArrayList<>();
 
   @Option(
       names = "--add-node-type",
       paramLabel = "NAME",
-      description = "A node type, whose keys are text.")
+      description = "Add an empty node type, whose keys are text.")
   List<String> nodeTypes = new ArrayList<>();
 
   @Option(
       names = "--add-relation",
       paramLabel = "SOURCE:NAME:DESTINATION",
-      description = "A relation.")
+      description = "Add an empty relation.")
   List<String> relations = new ArrayList<>();
 
   @Option(
       names = "--add-class",
       paramLabel = "TYPE=COLUMN:CLASS",
-      description = "A further class of a category.")
+      description = "Add a class to a category column, with the next code.")
   List<String> classes = new ArrayList<>();
 
-  @Option(names = "--json", description = "Print the commit as JSON.")
-  boolean json;
+  @Mixin JsonOption output = new JsonOption();
 
   /** The three parts of {@code TYPE=NAME:REST}. */
   private record Named(String type, String name, String rest) {
@@ -121,10 +120,10 @@ final class AlterCommand implements Runnable {
     long commit =
         send(console, folder, Request.toAlter(all.stream().map(Alteration::addition).toList()))
             .commit();
-    new Report().count("commit", "Commit", commit).print(console, json);
+    new Report().count("commit", "Commit", commit).print(console, output.json);
   }
 
-  /** Has the store's writer do it, and tells if that made the store live. */
+  /** Sends a request to the store's writer, and prints a notice if that made the store live. */
   static Request.Outcome send(Console console, Path store, Request request) {
     boolean wasLive = LiveGraph.isLive(store);
     Request.Outcome outcome = Mailbox.send(store, request);

@@ -7,21 +7,21 @@ import io.graphflux.graph.GraphInfo;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "backup", description = "Make a consistent, checked copy of a store.")
+@Command(name = "backup", description = "Make a consistent, verified copy of a store, also while it is being fed.")
 final class BackupCommand implements Runnable {
   private final Console console;
 
-  @Parameters(index = "0", paramLabel = "STORE", description = "The store, which may be being fed.")
+  @Parameters(index = "0", paramLabel = "STORE", description = "The store to copy.")
   @Nullable Path store;
 
   @Parameters(index = "1", paramLabel = "DESTINATION", description = "A new or empty folder.")
   @Nullable Path destination;
 
-  @Option(names = "--json", description = "Print the counts as JSON.")
-  boolean json;
+  @Mixin JsonOption output = new JsonOption();
 
   BackupCommand(Console console) {
     this.console = console;
@@ -34,6 +34,6 @@ final class BackupCommand implements Runnable {
         .count("nodes", "Nodes", info.nodeCount())
         .count("edges", "Edges", info.edgeCount())
         .text("version", "Version", info.version())
-        .print(console, json);
+        .print(console, output.json);
   }
 }

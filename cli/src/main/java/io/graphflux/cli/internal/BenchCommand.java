@@ -22,7 +22,7 @@ import reactor.core.publisher.Flux;
 
 @Command(
     name = "bench",
-    description = "Measure throughput after a warm-up, with a trainer that does nothing.")
+    description = "Measure the loader's throughput, with no model.")
 final class BenchCommand implements Runnable {
   private static final int WARM_UP_BATCHES = 12;
 
@@ -32,20 +32,19 @@ final class BenchCommand implements Runnable {
   @Mixin PlanOptions planOptions = new PlanOptions();
   @Mixin HandOffOptions handOff = new HandOffOptions();
 
-  @Option(names = "--seconds", paramLabel = "N", description = "How long to measure (5).")
+  @Option(names = "--seconds", paramLabel = "N", description = "How long to measure (default: 5).")
   double seconds = 5;
 
   @Option(
       names = "--warm-up",
       paramLabel = "SECONDS",
-      description = "Time for the compiler and the preload; at least 12 batches (3).")
+      description = "Time before measuring starts, which covers at least 12 batches (default: 3).")
   double warmUp = 3;
 
-  @Option(names = "--one-epoch", description = "Measure the first epoch, with no warm-up, and end.")
+  @Option(names = "--one-epoch", description = "Measure exactly the first epoch, with no warm-up.")
   boolean oneEpoch;
 
-  @Option(names = "--json", description = "Print one JSON object.")
-  boolean json;
+  @Mixin JsonOption output = new JsonOption();
 
   BenchCommand(Console console) {
     this.console = console;
@@ -86,7 +85,7 @@ final class BenchCommand implements Runnable {
                         "gathered by",
                         from.store == null ? "the workers" : NativeGather.describe())
                     .text("bottleneck", "bottleneck", loader.times().bottleneck());
-            (gpu.isPresent() ? meter.withDevice(report) : report).print(console, json);
+            (gpu.isPresent() ? meter.withDevice(report) : report).print(console, output.json);
           }
         });
   }
@@ -133,10 +132,7 @@ final class BenchCommand implements Runnable {
       }
     }
 
-    /**
-     * Counts and closes a batch, and gives the time measured so far. The warm-up starts with one
-     * that is settled.
-     */
+    /** Counts and closes a batch, and returns the seconds measured so far. The warm-up starts once the GPU's feature cache has settled. */
     double count(Batch batch, Timings times, boolean isSettled) {
       try (batch) {
         double now = (System.nanoTime() - start) / 1e9;

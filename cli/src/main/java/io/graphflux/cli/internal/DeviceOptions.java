@@ -14,7 +14,7 @@ final class DeviceOptions {
   @Option(
       names = "--device",
       paramLabel = "auto|cpu|gpu:N",
-      description = "Where the model runs (auto: a GPU if there is one).")
+      description = "Where the model runs (default: auto, a GPU if there is one).")
   String device = "auto";
 
   @Mixin GpuFlowOptions onGpu = new GpuFlowOptions();
@@ -22,12 +22,12 @@ final class DeviceOptions {
   @Option(
       names = "--libtorch",
       paramLabel = "DIR",
-      description = "PyTorch built for CUDA (that of the active Python environment).")
+      description = "The folder of a CUDA build of PyTorch (default: that of the active Python " + "environment).")
   @Nullable Path libtorch;
 
   @Option(
       names = "--features-on-device",
-      description = "Read x once and gather it there, so that batches hold only ids.")
+      description = "Copy all of x to the device once, so that batches carry ids and no features.")
   boolean featuresOnDevice;
 
   Feeding feeding(SampleSource source, Flow flow) {

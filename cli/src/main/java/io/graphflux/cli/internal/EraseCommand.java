@@ -12,53 +12,53 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "erase",
     description =
-        "Delete nodes, and take their keys and values out of all files of a store or a backup.")
+        "Delete nodes, and remove their keys and values from every file of a store or " + "backup.")
 final class EraseCommand implements Runnable {
   private final Console console;
 
-  @Parameters(paramLabel = "STORE", description = "The store, which may be being fed.")
+  @Parameters(paramLabel = "STORE", description = "The store, which may be in use.")
   @Nullable Path store;
 
   @Option(
       names = "--keys",
       split = ",",
       paramLabel = "KEY",
-      description = "The nodes, by their keys.")
+      description = "The keys of the nodes to erase.")
   List<String> keys = new ArrayList<>();
 
-  @Option(names = "--key", paramLabel = "KEY", description = "One key, which may have commas.")
+  @Option(names = "--key", paramLabel = "KEY", description = "One key to erase, which may contain commas.")
   List<String> singleKeys = new ArrayList<>();
 
   @Option(
       names = "--node-type",
       paramLabel = "TYPE",
-      description = "Their type (whichever has the key).")
+      description = "Erase only nodes of this type (default: every type that has the key).")
   @Nullable String nodeType;
 
   @Option(
       names = "--keep",
       split = ",",
       paramLabel = "COLUMN",
-      description = "Further columns of times to keep, since plans use them as --time.")
+      description = "Further time columns whose values stay, because plans use them as --time.")
   List<String> kept = new ArrayList<>();
 
   @Option(
       names = "--rejects",
       paramLabel = "FILE",
-      description = "A further file of rejects, beside those that feeds of this store have used.")
+      description = "Also clean this file of rejected events, besides those that the store's feeds " + "used.")
   List<Path> rejects = new ArrayList<>();
 
-  @Option(names = "--missing-ok", description = "Do not fail for a key that is nowhere.")
+  @Option(names = "--missing-ok", description = "Succeed even if a key is not found.")
   boolean missingOk;
 
-  @Option(names = "--json", description = "Print the counts as JSON.")
-  boolean json;
+  @Mixin JsonOption output = new JsonOption();
 
   EraseCommand(Console console) {
     this.console = console;
@@ -85,15 +85,15 @@ final class EraseCommand implements Runnable {
         .count("erased", "Keys erased", all.size() - outcome.unknown().size())
         .count("rejects", "Rejects erased", eraser.lines())
         .count("commit", "Commit", outcome.commit())
-        .print(console, json);
+        .print(console, output.json);
     List<String> nowhere =
         outcome.unknown().stream().map(all::get).filter(key -> !eraser.hasFound(key)).toList();
     if (!nowhere.isEmpty() && !missingOk) {
       throw new GraphFluxException(
-          "No retained node and no reject had the "
+          "No retained node and no rejected event had the "
               + (nowhere.size() == 1 ? "key " : "keys ")
               + Messages.list(nowhere)
-              + ". All else is erased. Check the spelling; for a node that was erased or deleted"
+              + ". Any other keys were erased. Check the spelling; for a node that was erased or deleted"
               + " before, pass --missing-ok.");
     }
   }

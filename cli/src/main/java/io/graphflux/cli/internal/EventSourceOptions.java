@@ -26,7 +26,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * STORE and FILE, and the flags that say where a feed's events come from, and how they are written.
+ * The arguments of {@code feed} that say where its events come from, and how to read them.
  */
 final class EventSourceOptions {
   private static final Path STANDARD_INPUT = Path.of("stdin");
@@ -34,14 +34,14 @@ final class EventSourceOptions {
   @Parameters(
       index = "0",
       paramLabel = "STORE",
-      description = "The store, which is made if there is none.")
+      description = "The store, which is created if it does not exist.")
   @Nullable Path store;
 
   @Parameters(
       index = "1",
       arity = "0..1",
       paramLabel = "FILE",
-      description = "CSV or JSON Lines, or - for standard input.")
+      description = "Events as CSV or JSON Lines, or - for standard input.")
   @Nullable Path file;
 
   @Option(
@@ -50,25 +50,25 @@ final class EventSourceOptions {
       description = "The node type or relation of events that name none.")
   @Nullable String type;
 
-  @Option(names = "--undirected", description = "Do to each edge's reverse what is done to it.")
+  @Option(names = "--undirected", description = "Apply each edge event to the reverse edge too.")
   boolean undirected;
 
   @Option(
       names = "--features",
       paramLabel = "COLUMNS",
-      description = "Columns of a table that make one vector.")
+      description = "Columns to join into the feature vector.")
   @Nullable String features;
 
-  @Option(names = "--skip", paramLabel = "COLUMNS", description = "Columns to leave out.")
+  @Option(names = "--skip", paramLabel = "COLUMNS", description = "Columns to ignore.")
   @Nullable String skipped;
 
   @Option(
       names = "--after-line",
       paramLabel = "N",
-      description = "Start after this line (the last that was fed).")
+      description = "Start after this line (default: the last line that was fed).")
   @Nullable Long afterLine;
 
-  @ArgGroup(validate = false, order = 6, heading = "%nThe text of a table:%n")
+  @ArgGroup(validate = false, order = 6, heading = "%nText files:%n")
   TextOptions text = new TextOptions();
 
   @ArgGroup(validate = false, order = 7, heading = "%nKafka:%n")

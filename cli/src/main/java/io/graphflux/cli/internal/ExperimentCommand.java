@@ -22,14 +22,14 @@ final class ExperimentCommand implements Callable<Integer> {
       names = "--out",
       required = true,
       paramLabel = "DIR",
-      description = "The folder for report.html, runs.csv and series.csv.")
+      description = "The folder to write report.html, runs.csv and series.csv to.")
   Path out = Path.of("");
 
   @Option(
       names = "--trainer-jars",
       split = ",",
       paramLabel = "JAR",
-      description = "Jars or class folders with the trainer's class, and its libraries.")
+      description = "Jars or class folders with your trainer class and its libraries.")
   List<Path> jars = new ArrayList<>();
 
   ExperimentCommand(Console console) {

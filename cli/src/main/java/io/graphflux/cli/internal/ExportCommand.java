@@ -17,34 +17,34 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "export", description = "Write a store's graphs for other tools.")
+@Command(name = "export", description = "Write a store in another tool's format.")
 final class ExportCommand implements Runnable {
   private final Console console;
 
-  @Parameters(index = "0", paramLabel = "STORE", description = "The store.")
+  @Parameters(index = "0", paramLabel = "STORE", description = "The store to export.")
   @Nullable Path store;
 
   @Parameters(
       index = "1",
       paramLabel = "TARGET",
-      description = "A new file for dgl, and otherwise a new folder.")
+      description = "A new file for dgl, or else a new folder.")
   @Nullable Path target;
 
   @Option(
       names = "--to",
       required = true,
       paramLabel = "dgl|parquet|csv|npy",
-      description = "The format.")
+      description = "The format to write.")
   @Nullable ExportFormat format;
 
   @Option(
       names = "--formats",
       split = ",",
       paramLabel = "coo|csr|csc",
-      description = "For dgl: the formats of edges to write (coo).")
+      description = "With --to dgl: the edge formats to write (default: coo).")
   List<AdjacencyFormat> formats = new ArrayList<>();
 
-  @Option(names = "--int32-ids", description = "For dgl: write ids as int32, not int64.")
+  @Option(names = "--int32-ids", description = "With --to dgl: write ids as int32, not int64.")
   boolean int32Ids;
 
   ExportCommand(Console console) {

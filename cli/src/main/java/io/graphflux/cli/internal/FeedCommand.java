@@ -37,8 +37,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 @Command(
-    name = "feed",
-    description = "Grow a graph from events, and with a plan record their batches.")
+    name = "feed", footer = "%nWith --port it is a worker too. --json prints the run's events, rejected, commits, batches and seconds, and the graph's nodes, edges and version.",
+    description = "Add events to a live graph. Given any plan flag, also record batches, whose " + "seeds are the edge events of --links, or else the node events.")
 final class FeedCommand implements Runnable {
   private static final long LONGEST_STOP_SECONDS = 30;
 
@@ -54,53 +54,52 @@ final class FeedCommand implements Runnable {
   @Option(
       names = "--commit-size",
       paramLabel = "N",
-      description = "The most events in a commit (10000).")
+      description = "The most events in one commit (default: 10000).")
   @Nullable Integer commitSize;
 
   @Option(
       names = "--linger",
       paramLabel = "SECONDS",
-      description = "How long a commit waits to fill (0.05; 1 with a plan).")
+      description = "How long a commit waits for more events (default: 0.05, or 1 with a plan).")
   @Nullable Double linger;
 
   @Option(
       names = "--retain",
       paramLabel = "LENGTH",
-      description = "How long versions stay, such as 12h (7d).")
+      description = "How long graph versions are kept, such as 12h (default: 7d).")
   @Nullable String retainedTime;
 
   @Option(
       names = "--retain-commits",
       paramLabel = "N",
-      description = "How many versions stay (1000000).")
+      description = "How many graph versions are kept (default: 1000000). The store remembers both " + "limits, and giving only one resets the other.")
   @Nullable Long retainedCommits;
 
   @Option(
       names = "--rejects",
       paramLabel = "FILE",
-      description = "Where bad events go (STORE.rejects.jsonl).")
+      description = "The file for rejected events (default: STORE.rejects.jsonl).")
   @Nullable Path rejectsFile;
 
   @Option(
       names = "--max-rejects",
       paramLabel = "N",
-      description = "The most bad events with which a run still succeeds (0).")
+      description = "Fail at the end if more events were rejected (default: 0).")
   long mostRejects;
 
   @Option(
       names = "--stop-at-reject",
-      description = "Stop at the first bad event beyond those, after committing all before it.")
+      description = "Stop as soon as --max-rejects is exceeded, after committing the earlier events.")
   boolean stopAtReject;
 
-  @Option(names = "--keep-serving", description = "Serve on after the last event, until stopped.")
+  @Option(names = "--keep-serving", description = "With --port: keep serving after the last event.")
   boolean keepServing;
 
   @Mixin ListenOptions listenOptions = new ListenOptions();
   @Mixin FlowOptions flowOptions = new FlowOptions();
   @Mixin FeedPlanOptions planOptions = new FeedPlanOptions();
 
-  @Option(names = "--json", description = "Print the counts as JSON.")
-  boolean json;
+  @Mixin JsonOption output = new JsonOption();
 
   FeedCommand(Console console) {
     this.console = console;
@@ -264,6 +263,6 @@ final class FeedCommand implements Runnable {
         .count("nodes", "Nodes now", info.nodeCount())
         .count("edges", "Edges now", info.edgeCount())
         .text("version", "Version", info.version())
-        .print(report(), json);
+        .print(report(), output.json);
   }
 }

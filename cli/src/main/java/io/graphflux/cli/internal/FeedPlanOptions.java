@@ -36,26 +36,26 @@ final class FeedPlanOptions {
     @Option(
         names = "--node-type",
         paramLabel = "TYPE",
-        description = "Take this type's node events as the seeds.")
+        description = "Use this type's node events as the seeds.")
     @Nullable String nodeType;
 
     @Option(
         names = "--labels",
         split = ",",
         paramLabel = "NAME[:TYPE]",
-        description = "Take labels as the seeds, with these columns (int64).")
+        description = "Use label events as the seeds, with these label columns (default type: int64).")
     List<String> labels = new ArrayList<>();
 
     @Option(
         names = "--mix",
         paramLabel = "N",
-        description = "Older seeds to add to each batch (0).")
+        description = "Add N older seeds to each batch (default: 0).")
     int mix;
 
     @Option(
         names = "--format",
         paramLabel = "jsonl|digest|arrow",
-        description = "Also print the batches, as sample does.")
+        description = "Print the batches as sample does, with key only if --columns names it. The " + "counts then go to standard error.")
     BatchPrinter.@Nullable Format format;
   }
 

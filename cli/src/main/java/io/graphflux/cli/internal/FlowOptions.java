@@ -17,26 +17,26 @@ final class FlowOptions {
   @Option(
       names = "--threads",
       paramLabel = "N",
-      description = "Threads that sample (one for each core).")
+      description = "Threads that sample a local graph, one batch each (default: one per core).")
   @Nullable Integer threads;
 
   @Option(
       names = "--memory",
       paramLabel = "SIZE",
       converter = Size.class,
-      description = "The budget for batches, such as 512MiB (2GiB).")
+      description = "The memory limit for batches, such as 512MiB (default: 2GiB). Threads idle " + "unless it fits one batch each, plus the trainer's.")
   @Nullable Long memory;
 
   @Option(
       names = "--preload",
       paramLabel = "auto|yes|no",
-      description = "Copy what the plan reads into huge pages (auto).")
+      description = "Copy the data that a plan reads into huge pages. The default, auto, does so in " + "the background on Linux if that takes under a quarter of free memory.")
   Preload preload = Preload.AUTO;
 
   @Option(
       names = "--settings",
       paramLabel = "FILE",
-      description = "What tune wrote. Other flags win over it.")
+      description = "A file that tune wrote. Other flags override it.")
   @Nullable Path settingsFile;
 
   private @Nullable Settings settings;

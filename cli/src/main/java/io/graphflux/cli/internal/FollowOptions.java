@@ -31,37 +31,36 @@ final class FollowOptions {
   @Option(
       names = "--follow",
       description =
-          "Learn from the batches that a feed records, scoring each first. --from N is the first"
-              + " (the oldest retained).")
+          "Train on the batches that feed records, scoring each one first. --from N is then" + " a new run's first batch (default: the oldest retained, also with --init).")
   boolean follow;
 
   @Option(
       names = "--label",
       paramLabel = "COLUMN",
-      description = "With --follow, the column to learn (the feed's late label, else y).")
+      description = "With --follow: the column of the seeds or seed nodes to learn (default: the " + "feed's label, else y).")
   @Nullable String label;
 
   @Option(
       names = "--classes",
       paramLabel = "N",
-      description = "With --follow, how many classes that has (its names, else 2).")
+      description = "With --follow: the number of classes (default: as many as the column names, else" + " 2).")
   @Nullable Integer classes;
 
   @Option(
       names = "--to-end",
-      description = "With --follow, end with the batches that are recorded at the start.")
+      description = "With --follow: stop after the batches that are already recorded.")
   boolean toEnd;
 
   @Option(
       names = "--limit",
       paramLabel = "N",
-      description = "With --follow, end after so many batches, counting those before a restart.")
+      description = "With --follow: stop after N batches, counting those before a restart.")
   long limit = Long.MAX_VALUE;
 
   @Option(
       names = "--score-window",
       paramLabel = "N",
-      description = "With --follow, how many of the latest labels the scores are of (100000).")
+      description = "With --follow: score the latest batches that hold N labels, negatives included " + "(default: 100000).")
   long scoreWindow = 100_000;
 
   /** Refuses the flags that would have no effect. */
@@ -81,9 +80,7 @@ final class FollowOptions {
       throw new IllegalArgumentException(
           (limit < 1 ? "--limit" : "--score-window") + " must be at least 1.");
     }
-    if ((from.store == null) == (from.workerOptions.addresses == null)) {
-      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT.");
-    }
+    from.workerOptions.checkEitherThisOr(from.store);
     // Of train's flags, only those of the plan are in groups.
     Optional<String> planFlag =
         call.matchedOptions().stream()
@@ -92,7 +89,7 @@ final class FollowOptions {
             .findFirst();
     if (planFlag.isPresent()) {
       throw new IllegalArgumentException(
-          "The feed has recorded its batches' plan. Leave out " + planFlag.get() + ".");
+          "--follow uses the plan that the feed recorded. Leave out " + planFlag.get() + ".");
     }
   }
 

@@ -5,20 +5,22 @@ import io.graphflux.stream.SampleOn;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** What a GPU holds, and whether it samples. */
+/**
+ * The flags that say how much a GPU caches, and whether it samples.
+ */
 final class GpuFlowOptions {
   @Option(
       names = "--device-memory",
       paramLabel = "SIZE",
       converter = FlowOptions.Size.class,
       description =
-          "GPU memory for edges and node columns; 0 holds none (a third of what is free).")
+          "GPU memory for caching edges and node features; 0 caches nothing (default: a " + "third of what is free).")
   @Nullable Long bytes;
 
   @Option(
       names = "--sample-on",
       paramLabel = "auto|cpu|gpu",
-      description = "Where hops are drawn; the batches are the same (auto: the GPU if it can).")
+      description = "Where neighbours are sampled, with identical batches (default: auto, the GPU if " + "it can).")
   SampleOn sampleOn = SampleOn.AUTO;
 
   Flow applyTo(Flow flow) {

@@ -11,7 +11,7 @@ final class HandOffOptions {
   @Option(
       names = "--device",
       paramLabel = "auto|cpu|gpu:N",
-      description = "Send each batch to a GPU, as for training (cpu).")
+      description = "Copy each batch to this device, as training does (default: cpu).")
   String device = "cpu";
 
   @Mixin GpuFlowOptions onGpu = new GpuFlowOptions();

@@ -21,14 +21,13 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "import",
-    description = "Make a store from a file or folder in a known format, or from tables.",
+    description = "Create a store from tables, or from a file or folder in a known format.",
     customSynopsis = {
       "graphflux import [OPTIONS] SOURCE STORE",
       "       graphflux import [OPTIONS] --edges FILE [--nodes FILE] STORE"
     },
     footer =
-        "%nA column is a name or a position from 1, and 2..9 is a range. Start a value with NAME=,"
-            + " as in --features movie=2..9, to aim it at one node type or relation.")
+        "%nA column is a name or a position from 1, and 2..9 is a range. Start a value with NAME=, as in --features movie=2..9, to apply it to one node type or relation. Otherwise it applies to all node tables, unless its flag is about edges. Without node tables, --standardize, --one-hot, --categories and --skip apply to edges.")
 final class ImportCommand implements Runnable {
   private final Console console;
 
@@ -36,63 +35,63 @@ final class ImportCommand implements Runnable {
       arity = "1..2",
       paramLabel = "[SOURCE] STORE",
       hideParamSyntax = true,
-      description = "What to read, and the new store.")
+      description = "The input, and the new store.")
   List<Path> paths = new ArrayList<>();
 
   @Mixin TableOptions tables = new TableOptions();
 
-  @Option(names = "--undirected", description = "Add the reverse edges that are missing.")
+  @Option(names = "--undirected", description = "Add the reverse of each edge that has none.")
   boolean undirected;
 
-  @Option(names = "--directed", description = "Add none, even where the format would.")
+  @Option(names = "--directed", description = "Add no reverse edges, even if the format is undirected.")
   boolean directed;
 
-  @Option(names = "--drop-self-loops", description = "Leave out edges from a node to itself.")
+  @Option(names = "--drop-self-loops", description = "Drop edges from a node to itself.")
   boolean dropSelfLoops;
 
   @Option(
       names = "--missing-nodes",
       paramLabel = "error|add|drop",
-      description = "For an edge to a node that its table lacks (error).")
+      description = "What to do if an edge names a node that no node table lists (default: error).")
   MissingNodes missingNodes = MissingNodes.ERROR;
 
   @Option(
       names = "--duplicate-nodes",
       paramLabel = "error|first",
-      description = "For a node that is listed twice (error).")
+      description = "What to do if a node is listed twice (default: error).")
   DuplicateNodes duplicateNodes = DuplicateNodes.ERROR;
 
   @Option(
       names = "--missing-features",
       paramLabel = "error|mean|zero|nan",
-      description = "For an empty cell in a vector (error).")
+      description = "What to do with an empty feature cell (default: error).")
   MissingFeatures missingFeatures = MissingFeatures.ERROR;
 
   @Option(
       names = "--similar-names",
       paramLabel = "error|merge|keep",
-      description = "For classes that differ only as Spam, spam and spam. do (error).")
+      description = "What to do with class names such as Spam and spam (default: error).")
   SimilarNames similarNames = SimilarNames.ERROR;
 
   @Option(
       names = "--like",
       paramLabel = "STORE",
-      description = "Make features and classes as that store does.")
+      description = "Reuse that store's feature scaling, categories and class codes.")
   @Nullable Path like;
 
-  @Option(names = "--fit-vectors", description = "Cut or pad lists to the length of the first.")
+  @Option(names = "--fit-vectors", description = "Cut or zero-pad each list to the first row's length.")
   boolean fitVectors;
 
   @Option(
       names = "--feature-type",
       paramLabel = "float16|bfloat16|float32",
-      description = "Store floating-point x and edge_attr as this (as they are read).")
+      description = "Store floating-point x and edge_attr as this type (default: as read).")
   @Nullable String featureType;
 
   @Option(
       names = "--time-unit",
       paramLabel = "s|ms|us|ns",
-      description = "Of the store's times (s).")
+      description = "The unit of the store's times (default: s).")
   @Nullable String timeUnit;
 
   @Mixin TextOptions text = new TextOptions();
@@ -101,16 +100,16 @@ final class ImportCommand implements Runnable {
       names = "--formats",
       split = ",",
       paramLabel = "coo|csr|csc",
-      description = "The formats of edges to keep (csc; for a list, coo).")
+      description = "The edge formats to store (default: csc, or coo for a list of graphs).")
   List<AdjacencyFormat> formats = new ArrayList<>();
 
   @Option(
       names = "--shards",
       paramLabel = "N",
-      description = "Divide the store into N shards, for as many workers.")
+      description = "Divide the store into N shards.")
   @Nullable Integer shards;
 
-  @Option(names = "--overwrite", description = "Replace a store that is already there.")
+  @Option(names = "--overwrite", description = "Replace an existing store.")
   boolean overwrite;
 
   ImportCommand(Console console) {

@@ -20,22 +20,22 @@ import java.nio.file.Path;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "info", description = "Describe a store.")
+@Command(name = "info", description = "Print a store's types, columns, splits and version.")
 final class InfoCommand implements Runnable {
   private final Console console;
 
-  @Parameters(paramLabel = "STORE", description = "The store.")
+  @Parameters(paramLabel = "STORE", description = "The store to describe.")
   @Nullable Path store;
 
-  @Option(names = "--json", description = "Print one JSON object.")
-  boolean json;
+  @Mixin JsonOption output = new JsonOption();
 
   @Option(
       names = "--verify",
-      description = "First read all of it, and check its checksums, offsets and ids.")
+      description = "First check every checksum, offset and id.")
   boolean verify;
 
   InfoCommand(Console console) {
@@ -59,7 +59,7 @@ final class InfoCommand implements Runnable {
       }
     } else {
       try (Graph graph = Store.open(store)) {
-        if (json) {
+        if (output.json) {
           console.result(graph.info().toJson());
         } else {
           print(console, graph.info());
@@ -75,7 +75,7 @@ final class InfoCommand implements Runnable {
     if (verify) {
       shards.verify();
     }
-    if (json) {
+    if (output.json) {
       ObjectNode all = GraphInfoJson.write(shards.info());
       all.putObject("shards")
           .put("count", shards.shardCount())
@@ -97,7 +97,7 @@ final class InfoCommand implements Runnable {
     History history = graph.history();
     Version latest = history.latest();
     GraphInfo info = graph.info(latest.commit());
-    if (json) {
+    if (output.json) {
       ObjectNode all = GraphInfoJson.write(info);
       all.putObject("live")
           .put("latest", latest.commit())

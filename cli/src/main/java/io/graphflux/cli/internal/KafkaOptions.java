@@ -20,7 +20,7 @@ final class KafkaOptions {
   @Option(
       names = "--kafka",
       paramLabel = "TOPIC",
-      description = "Read this topic, in place of a FILE.")
+      description = "Read events from this topic instead of FILE.")
   @Nullable String topic;
 
   @Option(
@@ -32,22 +32,22 @@ final class KafkaOptions {
   @Option(
       names = "--kafka-properties",
       paramLabel = "FILE",
-      description = "The consumer's properties, such as value.deserializer.")
+      description = "A file of Kafka consumer properties.")
   @Nullable Path propertyFile;
 
   @Option(
       names = "--kafka-jars",
       split = ",",
       paramLabel = "JAR",
-      description = "Jars with classes that the properties name.")
+      description = "Jars with classes that those properties name, such as value.deserializer.")
   List<Path> jars = new ArrayList<>();
 
-  @Option(names = "--to-end", description = "End at the records that the topic has at the start.")
+  @Option(names = "--to-end", description = "Stop after the records that the topic already has.")
   boolean toEnd;
 
   @Option(
       names = "--skip-lost",
-      description = "Go on where Kafka has lost records, or the topic was made anew.")
+      description = "Continue if Kafka has lost records, or the topic was recreated.")
   boolean skipLost;
 
   boolean isGiven() {

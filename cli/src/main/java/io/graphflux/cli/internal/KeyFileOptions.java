@@ -13,37 +13,37 @@ final class KeyFileOptions {
   @Option(
       names = "--keys-file",
       paramLabel = "FILE",
-      description = "Make the split --name of the keys in a file; for edges, pairs of keys.")
+      description = "Create the split --name from a file of keys, or of key pairs for edges.")
   @Nullable Path file;
 
   @Option(
       names = "--header",
       paramLabel = "yes|no",
-      description = "Whether that file starts with names (detected).")
+      description = "Whether --keys-file has a header (default: detected).")
   @Nullable YesNo header;
 
   @Option(
       names = "--separator",
       paramLabel = "CHAR",
-      description = "Its separator: one character, tab or space (detected).")
+      description = "Its separator, as for import.")
   @Nullable String separator;
 
   @Option(
       names = "--comments",
       paramLabel = "yes|no",
-      description = "Whether # and %% start comments in it (detected).")
+      description = "Whether it has comments, as for import.")
   @Nullable YesNo comments;
 
   @Option(
       names = "--quotes",
       paramLabel = "yes|no",
-      description = "Whether its cells may be quoted (yes).")
+      description = "Whether its cells may be quoted (default: yes).")
   @Nullable YesNo quotes;
 
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Its encoding (UTF-8, else windows-1252).")
+      description = "Its encoding, as for import.")
   @Nullable String encoding;
 
   KeyFile open(Console console) {

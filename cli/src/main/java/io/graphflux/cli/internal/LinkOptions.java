@@ -11,46 +11,46 @@ final class LinkOptions {
   @Option(
       names = "--links",
       paramLabel = "RELATION",
-      description = "Take this relation's edges as the seeds. Repeat it to mix relations.")
+      description = "Use this relation's edges as the seeds; --seeds picks their split. Repeat it to " + "mix relations.")
   @Nullable List<String> links;
 
   @Option(
       names = "--negatives",
       paramLabel = "K",
-      description = "Negative destinations for each link (0).")
+      description = "Negatives for each link, with its source and a random destination (default: 0).")
   @Nullable Integer negatives;
 
   @Option(
       names = "--negative-mode",
       paramLabel = "binary|triplet",
-      description = "Labelled pairs, or triplets (binary).")
+      description = "Give negatives as labelled pairs or as triplets (default: binary).")
   @Nullable NegativeMode negativeMode;
 
   @Option(
       names = "--negatives-by-degree",
-      description = "Draw negatives in proportion to their in-edges.")
+      description = "Draw negatives in proportion to their visible in-edges, not uniformly.")
   boolean negativesByDegree;
 
-  @Option(names = "--negative-pairs", description = "Draw each negative's source too, as PyG does.")
+  @Option(names = "--negative-pairs", description = "Also draw each binary negative's source, uniformly, as PyG does. These negatives" + " are easier.")
   boolean negativePairs;
 
   @Option(
       names = "--unchecked-negatives",
-      description = "Take any negative that is drawn, even a true link.")
+      description = "Accept negatives that are real edges.")
   boolean uncheckedNegatives;
 
-  @Option(names = "--future-negatives", description = "Also draw nodes that do not yet exist.")
+  @Option(names = "--future-negatives", description = "Accept negatives that do not exist yet at the seed's time.")
   boolean futureNegatives;
 
   @Option(
       names = "--keep-supervision",
-      description = "Let the links to be predicted be among the edges.")
+      description = "Let a batch's edges include the links to be predicted.")
   boolean keepSupervision;
 
   @Option(
       names = "--reverse",
       paramLabel = "RELATION",
-      description = "Holds the links the other way round (found by name).")
+      description = "The relation that holds the reversed links (default: found by name).")
   @Nullable String reverse;
 
   void amend(PlanDraft plan) {

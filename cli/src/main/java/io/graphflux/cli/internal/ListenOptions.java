@@ -18,19 +18,19 @@ final class ListenOptions {
   @Option(
       names = "--port",
       paramLabel = "PORT",
-      description = "The port to serve on; 0 picks a free one (for serve, 7070).")
+      description = "The port to listen on; 0 picks a free one (default for serve: 7070).")
   @Nullable Integer port;
 
   @Option(
       names = "--host",
       paramLabel = "HOST",
-      description = "The address to listen on (127.0.0.1).")
+      description = "The address to listen on (default: 127.0.0.1). Beyond loopback it needs a token " + "or --insecure.")
   String host = "127.0.0.1";
 
-  @Option(names = "--insecure", description = "Allow a --host beyond loopback with no token.")
+  @Option(names = "--insecure", description = "Allow any --host without a token.")
   boolean insecure;
 
-  @Option(names = "--metrics-only", description = "Serve only /metrics and /healthz, and no data.")
+  @Option(names = "--metrics-only", description = "Serve only /metrics and /healthz.")
   boolean metricsOnly;
 
   @Mixin TokenOptions tokenOptions = new TokenOptions();
@@ -38,25 +38,25 @@ final class ListenOptions {
   @Option(
       names = "--tls-cert",
       paramLabel = "FILE",
-      description = "Speak TLS, with these PEM certificates.")
+      description = "Serve TLS with this PEM certificate chain.")
   @Nullable Path certificates;
 
   @Option(
       names = "--tls-key",
       paramLabel = "FILE",
-      description = "Their key: PEM, PKCS #8, unencrypted.")
+      description = "The certificate's private key, as unencrypted PKCS #8 PEM.")
   @Nullable Path key;
 
   @Option(
       names = "--wait",
       paramLabel = "SECONDS",
-      description = "How long a request may wait for a commit that has not come (5).")
+      description = "How long a request waits for a commit that the worker lacks (default: 5).")
   double wait = 5;
 
   @Option(
       names = "--drain",
       paramLabel = "SECONDS",
-      description = "On SIGTERM, finish requests for so long (10).")
+      description = "On SIGTERM, refuse new requests, finish current ones for at most this long, and " + "exit with status 0 (default: 10).")
   double drain = 10;
 
   InetSocketAddress address() {

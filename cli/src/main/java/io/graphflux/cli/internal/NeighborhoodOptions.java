@@ -18,46 +18,45 @@ final class NeighborhoodOptions {
       names = "--fanout",
       paramLabel = "[RELATION=]N,N",
       description =
-          "Edges a node, nearest hop first; -1 takes all (10,10). Repeat it to give a relation its"
-              + " own.")
+          "Edges to sample per node and relation at each hop, starting at the seeds; -1 " + "takes all (default: 10,10). Repeat it with RELATION= to give one relation its " + "own, with equally many hops.")
   List<String> fanouts = new ArrayList<>();
 
-  @Option(names = "--direction", paramLabel = "in|out", description = "The edges to follow (in).")
+  @Option(names = "--direction", paramLabel = "in|out", description = "Follow incoming or outgoing edges (default: in).")
   @Nullable Direction direction;
 
-  @Option(names = "--replace", description = "Draw with replacement.")
+  @Option(names = "--replace", description = "Sample with replacement, so a node with any eligible edge gets exactly the " + "fanout.")
   boolean replace;
 
   @Option(
       names = "--weight",
       paramLabel = "COLUMN",
-      description = "Draw in proportion to an edge column.")
+      description = "Sample edges in proportion to this edge column.")
   @Nullable String weight;
 
-  @Option(names = "--labor", description = "Share draws within a hop, to reach fewer nodes.")
+  @Option(names = "--labor", description = "Use LABOR: a hop's nodes share random numbers, and so reach fewer nodes.")
   boolean labor;
 
   @Option(
       names = "--labor-candidates",
       paramLabel = "N",
-      description = "Shared draws look at only N edges of a node (all).")
+      description = "With --labor: consider only N edges of each node (default: all).")
   @Nullable Integer laborCandidates;
 
-  @Option(names = "--disjoint", description = "Give each seed a subgraph of its own.")
+  @Option(names = "--disjoint", description = "Give each seed its own subgraph.")
   boolean disjoint;
 
   @Option(
       names = "--subgraph",
       paramLabel = "directional|induced|bidirectional",
-      description = "The edges that a batch has (directional).")
+      description = "Keep the sampled edges (directional, the default), all edges among the sampled " + "nodes (induced), or the sampled edges and their reverses (bidirectional).")
   @Nullable Subgraph subgraph;
 
-  @Option(names = "--time", paramLabel = "COLUMN", description = "Let a seed see only its past.")
+  @Option(names = "--time", paramLabel = "COLUMN", description = "Sample temporally by this column: a seed sees only what is earlier.")
   @Nullable String time;
 
   @Option(
       names = "--inclusive",
-      description = "Also show what happens at the seed's time, or at --as-of.")
+      description = "Also show what happens exactly at the seed's time or at --as-of.")
   boolean inclusive;
 
   @Option(
@@ -66,40 +65,40 @@ final class NeighborhoodOptions {
       description = "Hide edges that are more than this much older than the seed, such as 7d.")
   @Nullable String timeWindow;
 
-  @Option(names = "--most-recent", description = "Take the latest edges in place of a draw.")
+  @Option(names = "--most-recent", description = "Take the latest edges instead of random ones.")
   boolean mostRecent;
 
   @Option(
       names = "--visible",
       split = ",",
       paramLabel = "SPLIT",
-      description = "The edge splits that may be followed, or all (by the seeds).")
+      description = "The edge splits that sampling may follow, or all (default: chosen by the seeds' " + "split).")
   @Nullable List<String> visible;
 
   @Option(
       names = "--as-of",
       paramLabel = "TIME",
-      description = "Hide what is not earlier than this number or date.")
+      description = "Hide from every seed what is not earlier than this number or date.")
   @Nullable String asOf;
 
   @Option(
       names = "--known-at",
       split = ",",
       paramLabel = "COLUMN=TIME_COLUMN",
-      description = "Hide each value of a column until its own time.")
+      description = "Hide each value of COLUMN until its time in TIME_COLUMN. Repeatable.")
   Map<String, String> knownAt = new HashMap<>();
 
   @Option(
       names = "--show-labels",
-      description = "With --time, give y to all and not only to seeds.")
+      description = "With --time: give y for every node and edge, not only the seeds.")
   boolean showLabels;
 
-  @Option(names = "--show-undated", description = "Always show what has a missing time.")
+  @Option(names = "--show-undated", description = "Treat a missing time as -1, so that its row is visible.")
   boolean showUndated;
 
   @Option(
       names = "--past-split-end",
-      description = "Let the seeds of a split by time see what is later than its end.")
+      description = "Let the seeds of a time-based split see data after that split's end.")
   boolean pastSplitEnd;
 
   void amend(PlanDraft plan) {

@@ -37,53 +37,52 @@ final class PlanOptions {
   @ArgGroup(validate = false, order = 5, heading = "%nBatches:%n")
   BatchOptions batches = new BatchOptions();
 
-  @ArgGroup(validate = false, order = 6, heading = "%nThe text of --seed-table:%n")
+  @ArgGroup(validate = false, order = 6, heading = "%nText files, for --seed-table:%n")
   TextOptions text = new TextOptions();
 
   static final class SeedOptions {
     @Option(
         names = "--seeds",
         paramLabel = "SPLIT|all",
-        description = "The seeds (train if there is one, else all).")
+        description = "The split whose members are the seeds, in any letter case (default: train if it " + "exists, else all).")
     @Nullable String split;
 
     @Option(
         names = "--keys",
         split = ",",
         paramLabel = "KEY",
-        description = "The seeds, by their keys.")
+        description = "Use the nodes with these keys as the seeds. They may repeat, and are shuffled.")
     @Nullable List<String> keys;
 
     @Option(
         names = "--seed-table",
         paramLabel = "FILE",
-        description = "The seeds, as rows with their own times and labels.")
+        description = "Read the seeds from a table, with their own times and labels.")
     @Nullable Path table;
 
     @Option(
         names = "--node-type",
         paramLabel = "TYPE",
         description =
-            "The seeds' type, where there are several; in a list, sample nodes and not whole"
-                + " graphs. Repeat it to mix types.")
+            "The seed nodes' type (default: the only one that fits). Repeat it to mix types. " + "On a list of graphs, it samples nodes instead of whole graphs.")
     @Nullable List<String> nodeTypes;
 
     @Option(
         names = "--seed-weight",
         paramLabel = "COLUMN",
-        description = "Draw the seeds with replacement, in proportion to a column.")
+        description = "Draw seeds with replacement, in proportion to this column.")
     @Nullable String weight;
 
     @Option(
         names = "--balance",
         paramLabel = "COLUMN",
-        description = "Draw the seeds with replacement, each class of a column equally often.")
+        description = "Draw seeds with replacement, each class of this column equally often.")
     @Nullable String balance;
 
     @Option(
         names = "--negative-weight",
         paramLabel = "COLUMN",
-        description = "Draw the negatives of links in proportion to a node column.")
+        description = "Draw negatives in proportion to this node column, which the plan must not hide. " + "Not for on-demand queries.")
     @Nullable String negativeWeight;
   }
 
@@ -91,29 +90,29 @@ final class PlanOptions {
     @Option(
         names = "--batch-size",
         paramLabel = "N",
-        description = "Seeds in a batch (1024; 128 graphs).")
+        description = "Seeds per batch (default: 1024, or 128 whole graphs).")
     @Nullable Integer batchSize;
 
     @Option(
         names = "--columns",
         split = ",",
         paramLabel = "NAME",
-        description = "Columns to gather, or none (e_id and all but text).")
+        description = "The columns to gather from each type that has them, or none (default: e_id and " + "all but text).")
     @Nullable List<String> columns;
 
-    @Option(names = "--seed", paramLabel = "N", description = "The seed of all randomness (0).")
+    @Option(names = "--seed", paramLabel = "N", description = "The random seed for shuffling and sampling (default: 0).")
     @Nullable Long seed;
 
-    @Option(names = "--no-shuffle", description = "Keep the seeds in their order.")
+    @Option(names = "--no-shuffle", description = "Do not shuffle the seeds each epoch.")
     boolean noShuffle;
 
-    @Option(names = "--drop-last", description = "Leave out a last batch that is short.")
+    @Option(names = "--drop-last", description = "Drop an incomplete last batch.")
     boolean dropLast;
 
     @Option(
         names = "--plan",
         paramLabel = "FILE",
-        description = "A plan as JSON, which the other flags amend.")
+        description = "A plan saved as JSON. Other flags override it.")
     @Nullable Path file;
 
     /** The base, amended by any file's keys. */

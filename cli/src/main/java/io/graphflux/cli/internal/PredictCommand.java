@@ -15,9 +15,9 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "predict",
-    description = "Write a saved model's scores or embeddings, a row for each seed.",
+    description = "Write a saved model's scores or embeddings, one row per seed.",
     footer =
-        "%nThe plan starts as the one that the model was evaluated with, and the flags amend it.")
+        "%nPlan flags override the plan that the model was evaluated with.")
 final class PredictCommand implements Runnable {
   private final Console console;
 
@@ -28,7 +28,7 @@ final class PredictCommand implements Runnable {
       names = "--model",
       required = true,
       paramLabel = "FILE",
-      description = "What train --save wrote.")
+      description = "A file that train --save wrote.")
   @Nullable Path model;
 
   @Option(
@@ -40,7 +40,7 @@ final class PredictCommand implements Runnable {
 
   @Option(
       names = "--embeddings",
-      description = "Write each seed's embedding in place of its scores.")
+      description = "Write embeddings instead of scores.")
   boolean embeddings;
 
   @Mixin PlanOptions planOptions = new PlanOptions();

@@ -13,8 +13,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Loads the classes that most commands need, by running some on a tiny graph in the current folder.
- * The launcher makes its class-data archive of those.
+ * Runs the common commands on a tiny graph in the current folder, so that the JVM loads their classes. The launcher builds its class-data sharing (CDS) archive from those classes.
  */
 final class Rehearsal {
   private static final int NODES = 600;

@@ -23,8 +23,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Takes the text and the reason out of each reject that names one of some keys. A line is written
- * over where it lies, with its length kept, so a feeder can go on appending.
+ * Blanks the text and the reason of each rejected event that mentions an erased key. Lines are overwritten in place and keep their length, so a feeder can go on appending to the file.
  */
 final class RejectsEraser {
   private static final Pattern ESCAPE = Pattern.compile("(?:\\\\u\\p{XDigit}{4})++|\\\\[^u]");

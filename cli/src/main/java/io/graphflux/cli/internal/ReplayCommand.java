@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "replay", description = "Stream the batches that a feed has recorded.")
+@Command(name = "replay", description = "Print the batches that feed recorded.")
 final class ReplayCommand implements Runnable {
   private final Console console;
 
@@ -26,19 +26,19 @@ final class ReplayCommand implements Runnable {
   @Option(
       names = "--from",
       paramLabel = "N",
-      description = "The first batch (the oldest retained).")
+      description = "The first batch's number (default: the oldest retained).")
   @Nullable Long from;
 
-  @Option(names = "--limit", paramLabel = "N", description = "Stop after so many batches.")
+  @Option(names = "--limit", paramLabel = "N", description = "Stop after N batches.")
   long limit = Long.MAX_VALUE;
 
-  @Option(names = "--follow", description = "Wait for batches that are not yet recorded.")
+  @Option(names = "--follow", description = "Keep waiting for new batches.")
   boolean follow;
 
   @Option(
       names = "--format",
       paramLabel = "jsonl|digest|arrow",
-      description = "A line of JSON, a line with a hash, or an Arrow stream (jsonl).")
+      description = "Print each batch as sample does (default: jsonl).")
   BatchPrinter.Format format = BatchPrinter.Format.JSONL;
 
   ReplayCommand(Console console) {
@@ -51,9 +51,7 @@ final class ReplayCommand implements Runnable {
       throw new IllegalArgumentException(
           (limit < 0 ? "--limit" : "--from") + " cannot be negative.");
     }
-    if ((store == null) == (workerOptions.addresses == null)) {
-      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT.");
-    }
+    workerOptions.checkEitherThisOr(store);
     if (store == null) {
       print(Follower.of(workerOptions.workers(), flowOptions.flow()));
       return;

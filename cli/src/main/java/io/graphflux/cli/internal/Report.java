@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A command's figures, for people or as JSON. A NaN is left out of the one, and null in the other.
+ * A command's results, printed as text or as JSON. A NaN is left out of the text, and is null in JSON.
  */
 final class Report {
   private final ObjectNode json = Json.newObject();

@@ -4,14 +4,16 @@ import io.graphflux.transport.Workers;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flag that sizes the cache in front of other processes' shards. */
+/**
+ * The flag that sizes the cache of rows fetched from other workers' shards.
+ */
 final class RowCacheOption {
   @Option(
       names = "--row-cache",
       paramLabel = "SIZE",
       converter = FlowOptions.Size.class,
       description =
-          "Memory for the rows that are most often fetched from shards; 0 keeps none (512MiB).")
+          "Memory for caching rows fetched from shards; 0 caches nothing (default: 512MiB).")
   @Nullable Long bytes;
 
   Workers applyTo(Workers workers) {

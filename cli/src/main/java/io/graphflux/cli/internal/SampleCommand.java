@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import reactor.core.publisher.Flux;
 
-@Command(name = "sample", description = "Stream batches to standard output.")
+@Command(name = "sample", description = "Print batches to standard output.")
 final class SampleCommand implements Runnable {
   private final Console console;
 
@@ -28,16 +28,16 @@ final class SampleCommand implements Runnable {
   @Option(
       names = "--format",
       paramLabel = "jsonl|digest|arrow",
-      description = "A line of JSON, a line with a hash, or an Arrow stream (jsonl).")
+      description = "Print each batch as a JSON line, a line with its hash, or part of an Arrow " + "stream (default: jsonl).")
   BatchPrinter.Format format = BatchPrinter.Format.JSONL;
 
   @Option(
       names = "--epochs",
       paramLabel = "N",
-      description = "Epochs to stream, counted from epoch 0 (1).")
+      description = "Stop before epoch N, counting from 0 (default: 1).")
   long epochs = 1;
 
-  @Option(names = "--limit", paramLabel = "N", description = "Stop after so many batches.")
+  @Option(names = "--limit", paramLabel = "N", description = "Stop after N batches.")
   long limit = Long.MAX_VALUE;
 
   SampleCommand(Console console) {
@@ -89,7 +89,7 @@ final class SampleCommand implements Runnable {
     printer.printAll(batches.take(limit));
   }
 
-  /** The tables are filled first, so that even a short run is completed from them. */
+  /** Waits for the GPU's feature cache, so that even a short run uses it. */
   private Flux<Batch> through(Gpu gpu, Loader loader, Position start) {
     FeatureCache cache = FeatureCache.of(gpu, loader.origin());
     cache.awaitTables();

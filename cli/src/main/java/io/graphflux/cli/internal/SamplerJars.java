@@ -20,7 +20,7 @@ final class SamplerJars {
       names = "--sampler-jars",
       split = ",",
       paramLabel = "JAR",
-      description = "Jars of further samplers, for this process.")
+      description = "Jars with your own samplers. Workers need them too.")
   List<Path> jars = new ArrayList<>();
 
   private @Nullable List<Sampler> samplers;
@@ -51,9 +51,7 @@ final class SamplerJars {
               + Messages.list(jars)
               + " offers a sampler. Name its class in the jar's file META-INF/services/"
               + Sampler.class.getName()
-              + ".");
-    }
-    for (Sampler sampler : found) {
+              + ".");  } for (Sampler sampler : found) {
       String own = sampler.getClass().getName();
       if (classes.resources(own.replace('.', '/') + ".class").map(URL::toString).distinct().count()
           > 1) {

@@ -11,13 +11,13 @@ final class SamplerOptions {
       names = "--sampler",
       paramLabel = "NAME",
       description =
-          "neighbor, saint, shadow, hgt, parts, walk, or one of --sampler-jars (neighbor).")
+          "The sampler: neighbor (the default), saint, shadow, hgt, parts, walk, or one " + "from --sampler-jars.")
   @Nullable String name;
 
   @Option(
       names = "--sampler-option",
       paramLabel = "KEY=VALUE",
-      description = "An option of the sampler. Repeat it for more.")
+      description = "Set an option of the sampler. Repeatable.")
   Map<String, String> options = new LinkedHashMap<>();
 
   void amend(PlanDraft draft) {

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /**
- * An open graph of any kind, on which workers can be started. Close it after them.
+ * An open fixed, live or sharded graph, on which workers can be started. Close the workers first.
  *
- * @param fixed its description, or null if it is live
+ * @param fixed the graph's description, or null if it is live
  */
 record Servable(Starter workers, @Nullable GraphInfo fixed, Runnable closer)
     implements AutoCloseable {

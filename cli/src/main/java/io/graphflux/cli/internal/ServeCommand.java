@@ -21,12 +21,12 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "serve", description = "Run a worker until it is stopped.")
+@Command(name = "serve", description = "Run a worker, which serves batches over HTTP until it is stopped. Its clients " + "share its threads and memory.")
 final class ServeCommand implements Callable<Integer> {
 
   private final Console console;
 
-  @Parameters(paramLabel = "STORE", description = "The store.")
+  @Parameters(paramLabel = "STORE", description = "The store to serve.")
   @Nullable Path store;
 
   @Mixin ListenOptions listenOptions = new ListenOptions();
@@ -34,43 +34,43 @@ final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--replica-of",
       paramLabel = "HOST:PORT",
-      description = "Keep STORE a copy of the live graph that is served there.")
+      description = "Keep STORE up to date as a copy of that worker's live graph.")
   @Nullable String replicaOf;
 
   @Option(
       names = "--shard",
       split = ",",
       paramLabel = "N",
-      description = "Of a sharded store, the shards to hold (all that are there).")
+      description = "The shards to serve, counted from 0 (default: all that are in STORE).")
   Set<Integer> shards = new TreeSet<>();
 
   @Option(
       names = "--peers",
       split = ",",
       paramLabel = "HOST:PORT",
-      description = "The workers that hold its other shards.")
+      description = "The workers with the other shards. They may include this one, start later, and " + "are sent its token.")
   List<String> peers = new ArrayList<>();
 
   @Option(
       names = "--peer-tls",
-      description = "Speak TLS to those workers, and trust the JVM's certificates.")
+      description = "Use TLS to --peers or --replica-of, trusting the JVM's certificates.")
   boolean peerTls;
 
   @Option(
       names = "--peer-tls-ca",
       paramLabel = "FILE",
-      description = "Speak TLS to them, and trust the certificates in this PEM file.")
+      description = "Like --peer-tls, but trusting this PEM file.")
   @Nullable Path peerTrusted;
 
   @Option(
       names = "--exit-with-stdin",
-      description = "End when standard input does, and so with the parent process.")
+      description = "Drain and exit when standard input closes, as when the parent process ends.")
   boolean exitWithStdin;
 
   @Option(
       names = "--keep-replaced",
       paramLabel = "SECONDS",
-      description = "How long a replaced store stays after a loader last asked for it (3600).")
+      description = "How long a replaced store stays available after a loader last used it (default: " + "3600).")
   double keepReplaced = 3600;
 
   @Mixin RowCacheOption rowCache = new RowCacheOption();
@@ -99,16 +99,16 @@ final class ServeCommand implements Callable<Integer> {
       throw new IllegalArgumentException(
           "A live graph has no shards. Leave out --replica-of, or --shard and --peers.");
     }
-    try (Termination termination = new Termination()) {
+    try (StopRequest stop = new StopRequest()) {
       if (replicaOf != null) {
         try (Replica replica =
             Replica.start(secured(Workers.at(replicaOf)), folder, flowOptions.preload)) {
-          serve(Worker.start(replica, address, flow, access), termination);
+          serve(Worker.start(replica, address, flow, access), stop);
         }
       } else {
-        serve(Worker.start(served(folder), address, flow, access), termination);
+        serve(Worker.start(served(folder), address, flow, access), stop);
       }
-      termination.succeed();
+      stop.succeeded();
     }
     return 0;
   }
@@ -130,11 +130,10 @@ final class ServeCommand implements Callable<Integer> {
     return peerTls ? workers.tls() : workers;
   }
 
-  private void serve(Worker started, Termination termination) throws InterruptedException {
+  private void serve(Worker started, StopRequest stop) throws InterruptedException {
     try (Worker worker = started) {
-      termination.listen(exitWithStdin);
-      listenOptions.announce(worker, console);
-      termination.await();
+      if (exitWithStdin) { stop.makeAtEndOfInput(); }
+if (!stop.isMade()) { listenOptions.announce(worker, console); stop.await(); }
       worker.drain(listenOptions.drain());
     }
   }

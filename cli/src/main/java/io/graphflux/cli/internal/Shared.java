@@ -6,7 +6,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Things by key. The first user of a key opens its thing, and the last one closes it. */
+/**
+ * Reference-counted resources by key. The first user of a key opens the resource, and the last one closes it.
+ */
 final class Shared<T> {
   private final Consumer<T> closer;
   private final Map<Object, Slot> slots = new HashMap<>();
@@ -29,7 +31,7 @@ final class Shared<T> {
     }
   }
 
-  /** One use of a thing, which is closed once. */
+  /** One reference. Close it exactly once. */
   record Use<T>(T value, Runnable end) implements AutoCloseable {
     @Override
     public void close() {

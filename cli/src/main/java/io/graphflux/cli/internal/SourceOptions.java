@@ -25,7 +25,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** FROM, a store or workers, and how batches flow from it. */
+/**
+ * The flags of a loader: its source, which is a store or workers, and its window, rank and first batch.
+ */
 final class SourceOptions {
   private static final Pattern PLACE = Pattern.compile("([0-9]{1,18}):([0-9]{1,18})");
 
@@ -40,13 +42,13 @@ final class SourceOptions {
   @Option(
       names = "--commit",
       paramLabel = "N",
-      description = "The commit of a live graph to read (the latest).")
+      description = "The commit of a live graph to read (default: the latest).")
   @Nullable Long commit;
 
   @Option(
       names = "--window",
       paramLabel = "N",
-      description = "Batches made ahead (tuned while it runs).")
+      description = "How many batches to prefetch (default: tuned automatically, from two per " + "sampling thread).")
   @Nullable Integer window;
 
   @Mixin FlowOptions flowOptions = new FlowOptions();
@@ -56,21 +58,21 @@ final class SourceOptions {
   @Option(
       names = "--rank",
       paramLabel = "R",
-      description = "Take this rank's share of each epoch (0).")
+      description = "This process's rank, which takes every W-th batch (default: 0).")
   int rank;
 
-  @Option(names = "--world-size", paramLabel = "W", description = "The number of ranks (1).")
+  @Option(names = "--world-size", paramLabel = "W", description = "The number of ranks (default: 1).")
   int worldSize = 1;
 
   @Option(
       names = "--no-filler",
-      description = "Leave out the filler that evens out the ranks' steps.")
+      description = "Do not repeat batches to give all ranks equally many steps.")
   boolean noFiller;
 
-  @Option(names = "--unordered", description = "Within an epoch, take batches as they are ready.")
+  @Option(names = "--unordered", description = "Deliver an epoch's batches as they finish, not in order.")
   boolean unordered;
 
-  @Option(names = "--from", paramLabel = "EPOCH:NUMBER", description = "The first batch (0:0).")
+  @Option(names = "--from", paramLabel = "EPOCH:NUMBER", description = "The first batch (default: 0:0). Not for predict, or train without --follow.")
   @Nullable String from;
 
   Flow flow() {
@@ -110,16 +112,10 @@ final class SourceOptions {
     }
   }
 
-  /** Opens the source for the length of some work. */
+  /** Opens the source, runs the work, and closes the source. */
   void use(Consumer<SampleSource> work) {
-    if (workerOptions.addresses != null && store == null) {
-      Workers workers = workerOptions.workers();
-      work.accept(commit == null ? workers : workers.commit(commit));
-    } else if (store != null && workerOptions.addresses == null) {
-      useStore(store, work);
-    } else {
-      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT.");
-    }
+    workerOptions.checkEitherThisOr(store);
+if (store == null) { Workers workers = workerOptions.workers(); work.accept(commit == null ? workers : workers.commit(commit)); } else { useStore(store, work); }
   }
 
   /** The work may stop before the end of a stream, so the store's files are checked after it. */

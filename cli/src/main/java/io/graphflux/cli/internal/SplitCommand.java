@@ -41,7 +41,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "split",
     description =
-        "Give a store's nodes, edges or graphs disjoint splits: by default train, val and test.")
+        "Divide a store's nodes, edges or graphs into disjoint splits: by default train, " + "val and test, at random.")
 final class SplitCommand implements Runnable {
   private static final double TRAIN_RATIO = 0.2;
   private static final double VAL_RATIO = 0.4;
@@ -53,122 +53,122 @@ final class SplitCommand implements Runnable {
 
   @Spec @Nullable CommandSpec spec;
 
-  @Parameters(paramLabel = "STORE", description = "The store.")
+  @Parameters(paramLabel = "STORE", description = "The store to change.")
   @Nullable Path store;
 
   @Option(
       names = "--train",
       paramLabel = "RATIO",
-      description = "By ratio: the share to train on (0.2; of edges 0.8).")
+      description = "The share for train (default: 0.2, or 0.8 of edges).")
   @Nullable Double train;
 
   @Option(
       names = "--val",
       paramLabel = "RATIO",
-      description = "By ratio: the share to validate on (0.4; of edges 0.1).")
+      description = "The share for val (default: 0.4, or 0.1 of edges). The rest is test.")
   @Nullable Double val;
 
   @Option(
       names = "--per-class",
       paramLabel = "N",
-      description = "By class: nodes of each class to train on (20).")
+      description = "Split by class, with N nodes of each in train (default: 20).")
   @Nullable Integer perClass;
 
   @Option(
       names = "--val-per-class",
       paramLabel = "N",
-      description = "By class: nodes of each class to validate on (30).")
+      description = "Nodes of each class in val (default: 30).")
   @Nullable Integer valPerClass;
 
   @Option(
       names = "--val-count",
       paramLabel = "N",
-      description = "By class: nodes in all to validate on.")
+      description = "By class: the total in val, instead of --val-per-class.")
   @Nullable Integer valCount;
 
   @Option(
       names = "--test-count",
       paramLabel = "N",
-      description = "By class: nodes in all to test on (the rest).")
+      description = "By class: the total in test (default: the rest).")
   @Nullable Integer testCount;
 
   @Option(
       names = "--folds",
       paramLabel = "K",
-      description = "Graphs by k-fold: how many folds (10).")
+      description = "Split a list's graphs into K folds (default: 10).")
   @Nullable Integer folds;
 
   @Option(
       names = "--fold",
       paramLabel = "I",
-      description = "Graphs by k-fold: the fold that is val (0).")
+      description = "The fold that is val; the others are train (default: 0).")
   int fold;
 
-  @Option(names = "--stratified", description = "Graphs by k-fold: spread each class evenly.")
+  @Option(names = "--stratified", description = "Spread each class evenly over the folds.")
   boolean stratified;
 
-  @Option(names = "--no-shuffle", description = "Take graphs in the list's order.")
+  @Option(names = "--no-shuffle", description = "Keep a list's graphs in order.")
   boolean noShuffle;
 
   @Option(
       names = "--time",
       paramLabel = "COLUMN",
-      description = "From early to late, cut by ratio or at --cutoffs.")
+      description = "Split from early to late by this column, at the ratios or --cutoffs. Equal times" + " stay together, in the later split.")
   @Nullable String time;
 
   @Option(
       names = "--cutoffs",
       split = ",",
       paramLabel = "TIME",
-      description = "The first moments of val and test, as numbers or dates.")
+      description = "The times at which val and test start: numbers in the column's unit, dates or " + "ISO timestamps.")
   List<String> cutoffs = new ArrayList<>();
 
   @Option(
       names = "--column",
       paramLabel = "COLUMN",
-      description = "Make the splits that its text or classes name.")
+      description = "Create a lower-case split for each text or class in this column; valid and " + "validation mean val, and empty means none.")
   @Nullable String column;
 
   @Option(
       names = "--mask",
       paramLabel = "COLUMN",
-      description = "Make the split --name of the rows in which it is true.")
+      description = "Create the split --name from the rows where this column is true or 1.")
   @Nullable String mask;
 
   @Mixin KeyFileOptions keys = new KeyFileOptions();
 
-  @Option(names = "--rest", description = "Make the split --name of all that is in no other.")
+  @Option(names = "--rest", description = "Create the split --name from everything in no other split.")
   boolean rest;
 
   @Option(
       names = "--name",
       split = ",",
       paramLabel = "NAME",
-      description = "The new split; with --cutoffs, one more than there are of those.")
+      description = "The new split's name. With --cutoffs, one more name than there are cutoffs.")
   List<String> names = new ArrayList<>();
 
-  @Option(names = "--remove", split = ",", paramLabel = "NAME", description = "Take splits away.")
+  @Option(names = "--remove", split = ",", paramLabel = "NAME", description = "Remove these splits.")
   List<String> removed = new ArrayList<>();
 
   @Option(
       names = "--node-type",
       paramLabel = "TYPE",
-      description = "Split only this type's nodes, and not a list's graphs.")
+      description = "Split only this type's nodes, also in a list of graphs.")
   @Nullable String nodeType;
 
   @Option(
       names = "--links",
       paramLabel = "RELATION",
-      description = "Split this relation's edges, and its reverse's.")
+      description = "Split the edges of this relation and of its reverse.")
   @Nullable String links;
 
   @Option(
       names = "--reverse",
       paramLabel = "RELATION",
-      description = "The reverse of --links (found by its name or ends).")
+      description = "The reverse relation of --links (default: found by name or node types).")
   @Nullable String reverse;
 
-  @Option(names = "--seed", paramLabel = "N", description = "The seed of the shuffle (0).")
+  @Option(names = "--seed", paramLabel = "N", description = "The random seed for shuffling (default: 0).")
   long seed;
 
   SplitCommand(Console console) {
@@ -186,7 +186,7 @@ final class SplitCommand implements Runnable {
       throw new IllegalArgumentException("Give either --links or --node-type, not both.");
     }
     if (links == null && reverse != null) {
-      throw new IllegalArgumentException("--reverse goes with --links.");
+      throw new IllegalArgumentException("--reverse needs --links.");
     }
     GraphInfo graph = Store.update(requireNonNull(store), before -> split(way, before));
     Fitting.describe(graph).forEach(console::notice);

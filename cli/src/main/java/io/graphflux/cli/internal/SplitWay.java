@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import java.util.Arrays;
 import java.util.List;
 
-/** The ways to split, each with the flags that choose it and the others that it takes. */
+/**
+ * The methods of {@code split}, each with the flags that select it and the other flags that it accepts.
+ */
 enum SplitWay {
   REMOVE("--remove", "--links --reverse"),
   REST("--rest", "--name --links --reverse"),

@@ -20,79 +20,79 @@ import picocli.CommandLine.Option;
  * NAME=} is for the tables of that node type or relation.
  */
 final class TableOptions {
-  @Option(names = "--nodes", paramLabel = "[TYPE=]FILE", description = "A node table.")
+  @Option(names = "--nodes", paramLabel = "[TYPE=]FILE", description = "A node table. Repeat it for more types, rows or columns.")
   List<String> nodes = new ArrayList<>();
 
-  @Option(names = "--edges", paramLabel = "[SRC:NAME:DST=]FILE", description = "An edge table.")
+  @Option(names = "--edges", paramLabel = "[SRC:NAME:DST=]FILE", description = "An edge table. Repeat it for more relations or rows.")
   List<String> edges = new ArrayList<>();
 
   @Option(
       names = "--key",
       paramLabel = "COLUMN",
-      description = "The nodes' keys (id or key, else the first column).")
+      description = "The node keys (default: a column named like id or key, else the first).")
   List<String> key = new ArrayList<>();
 
   @Option(
       names = "--source",
       paramLabel = "COLUMN",
-      description = "The edges' sources (by name, else the first column).")
+      description = "The edge sources (default: a column named like src, else the first).")
   List<String> source = new ArrayList<>();
 
   @Option(
       names = "--destination",
       paramLabel = "COLUMN",
-      description = "The edges' destinations (by name, else the next column).")
+      description = "The edge destinations (default: a column named like dst, else the next).")
   List<String> destination = new ArrayList<>();
 
   @Option(
       names = "--relation-column",
       paramLabel = "COLUMN",
-      description = "Names each edge's relation.")
+      description = "The column that names each edge's relation (default: a second column headed " + "relation).")
   List<String> relationColumn = new ArrayList<>();
 
   @Option(
       names = "--features",
       paramLabel = "COLUMNS",
-      description = "Make the vector x, as in age,2..9; on edges, edge_attr.")
+      description = "Numbers, or lists such as \"1,2,3\", to join into the float32 vector x; for edges," + " edge_attr.")
   List<String> features = new ArrayList<>();
 
   @Option(
       names = "--standardize",
       paramLabel = "COLUMNS",
-      description = "Join the features, with mean 0 and deviation 1 in training.")
+      description = "Add these to the features, scaled to mean 0 and deviation 1 over the training " + "rows.")
   List<String> standardize = new ArrayList<>();
 
   @Option(
       names = "--one-hot",
       paramLabel = "COLUMNS",
-      description = "Join the features, as a 0 or 1 for each category; a|b is two.")
+      description = "Add these to the features, one-hot encoded; a|b is two categories.")
   List<String> oneHot = new ArrayList<>();
 
-  @Option(names = "--label", paramLabel = "COLUMN", description = "Becomes y, as classes.")
+  @Option(names = "--label", paramLabel = "COLUMN", description = "Store this as y: named classes 0 to k-1 in sorted order, with -1 for empty or " + "NA. Fractional numbers are kept unchanged.")
   List<String> label = new ArrayList<>();
 
-  @Option(names = "--regression", paramLabel = "COLUMN", description = "Becomes y, as it is.")
+  @Option(names = "--regression", paramLabel = "COLUMN", description = "Store this as y unchanged.")
   List<String> regression = new ArrayList<>();
 
-  @Option(names = "--categories", paramLabel = "COLUMNS", description = "Become 0 to k-1.")
+  @Option(names = "--categories", paramLabel = "COLUMNS", description = "Encode each as classes, as --label does.")
   List<String> categories = new ArrayList<>();
 
   @Option(
       names = "--time",
       paramLabel = "COLUMNS",
-      description = "Dates or epoch numbers; of edges, unless a type is named.")
+      description = "Read these dates or epoch numbers as times, with -1 for empty. Applies to edge " + "tables, if there are any.")
   List<String> time = new ArrayList<>();
 
-  @Option(names = "--split-column", paramLabel = "COLUMN", description = "Names each node's split.")
+  @Option(names = "--split-column", paramLabel = "COLUMN", description = "The column that names each node's split, in any letter case; valid and " + "validation mean val.")
   List<String> splitColumn = new ArrayList<>();
 
   @Option(
       names = "--foreign-key",
       paramLabel = "COLUMN:NAME:DST",
-      description = "Makes a relation NAME to the type DST.")
+      description = "Add a relation NAME from each node to the DST node whose key is in COLUMN, " + "unless that is empty.")
   List<String> foreignKeys = new ArrayList<>();
 
-  @Option(names = "--skip", paramLabel = "COLUMNS", description = "Are left out.")
+  @Option(names = "--skip", paramLabel = "COLUMNS", description = "Columns to ignore.")
   List<String> skip = new ArrayList<>();
 
   private List<Table> tables = List.of();

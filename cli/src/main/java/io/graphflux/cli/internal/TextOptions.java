@@ -21,49 +21,49 @@ final class TextOptions {
   @Option(
       names = "--date-format",
       paramLabel = "PATTERN",
-      description = "Of dates that are not year first, such as dd/MM/yyyy.")
+      description = "The pattern of dates that do not start with the year, such as dd/MM/yyyy.")
   @Nullable String dateFormat;
 
   @Option(
       names = "--epoch-unit",
       paramLabel = "s|ms|us|ns",
-      description = "Of times written as numbers (the store's).")
+      description = "The unit of times written as numbers (default: the store's).")
   @Nullable String epochUnit;
 
   @Option(
       names = "--header",
       paramLabel = "yes|no",
-      description = "Whether text tables start with names (detected).")
+      description = "Whether the first row holds column names (default: detected).")
   @Nullable YesNo header;
 
   @Option(
       names = "--separator",
       paramLabel = "CHAR",
-      description = "One character, tab, or space for any blanks (detected).")
+      description = "One character, tab, or space for any run of blanks (default: detected).")
   @Nullable String separator;
 
   @Option(
       names = "--comments",
       paramLabel = "yes|no",
-      description = "Whether # and %% start comments (detected).")
+      description = "Whether lines that start with # or %% are comments (default: detected).")
   @Nullable YesNo comments;
 
   @Option(
       names = "--quotes",
       paramLabel = "yes|no",
-      description = "Whether a cell that starts with a quote is quoted (yes).")
+      description = "Whether cells may be quoted (default: yes).")
   @Nullable YesNo quotes;
 
   @Option(
       names = "--decimal",
       paramLabel = "point|comma",
-      description = "The decimal mark (detected).")
+      description = "The decimal mark (default: detected).")
   @Nullable DecimalMark decimal;
 
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Of text with no byte-order mark (UTF-8).")
+      description = "The encoding of files with no byte-order mark (default: UTF-8).")
   @Nullable String encoding;
 
   boolean isGiven() {

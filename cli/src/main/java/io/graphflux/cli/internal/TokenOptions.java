@@ -22,7 +22,7 @@ final class TokenOptions {
   @Option(
       names = "--token-file",
       paramLabel = "FILE",
-      description = "Holds the workers' bearer token (or set " + VARIABLE + ").")
+      description = "A file with the workers' bearer token (default: the variable GRAPHFLUX_TOKEN).")
   @Nullable Path file;
 
   private @Nullable String read;

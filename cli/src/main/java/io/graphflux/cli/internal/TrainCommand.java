@@ -23,7 +23,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "train",
-    description = "Train a reference model on a plan's nodes, links or whole graphs, or on a feed.")
+    description = "Train a reference model on nodes, links or whole graphs, or on the batches that " + "feed records.")
 final class TrainCommand implements Runnable {
   private final Console console;
 
@@ -35,102 +35,101 @@ final class TrainCommand implements Runnable {
   @Option(
       names = "--conv",
       paramLabel = "sage|gcn|gin|gat",
-      description = "The kind of layer (sage; for graphs gin).")
+      description = "The layer type (default: sage, or gin for whole graphs).")
   @Nullable LayerKind kind;
 
   @Option(
       names = "--layers",
       paramLabel = "N",
-      description = "Layers (one for each hop of --fanout; for graphs 3).")
+      description = "The number of layers (default: one per hop of --fanout, or 3 for graphs).")
   @Nullable Integer layers;
 
   @Option(
       names = "--epochs",
       paramLabel = "N",
-      description = "Epochs to train (nodes 20, links 10, graphs 30).")
+      description = "Epochs to train (default: 20 for nodes, 10 for links, 30 for graphs).")
   @Nullable Integer epochs;
 
   @Option(
       names = "--hidden",
       paramLabel = "N",
-      description = "The width of the hidden layers (64; for graphs 32).")
+      description = "The width of hidden layers (default: 64, or 32 for graphs).")
   @Nullable Integer hidden;
 
-  @Option(names = "--lr", paramLabel = "RATE", description = "Adam's learning rate (0.01).")
+  @Option(names = "--lr", paramLabel = "RATE", description = "Adam's learning rate (default: 0.01).")
   @Nullable Float learningRate;
 
   @Option(
       names = "--dropout",
       paramLabel = "SHARE",
-      description = "Dropout between layers (0.5 for nodes, else 0).")
+      description = "Dropout between layers (default: 0.5 for nodes, else 0).")
   @Nullable Float dropout;
 
   @Option(
       names = "--weight-decay",
       paramLabel = "RATE",
-      description = "L2, added to the gradient (0.0005 for nodes, else 0).")
+      description = "L2 penalty, added to the gradient (default: 0.0005 for nodes, else 0).")
   @Nullable Float weightDecay;
 
   @Option(
       names = "--eval-fanout",
       split = ",",
       paramLabel = "N",
-      description = "The fanout on val and test (that of training).")
+      description = "The fanout on val and test (default: as in training).")
   @Nullable List<Integer> evalFanout;
 
   @Option(
       names = "--eval-negatives",
       paramLabel = "K",
-      description = "The negatives of each link of val and test (those of training).")
+      description = "Negatives per link on val and test (default: as in training).")
   @Nullable Integer evalNegatives;
 
   @Option(
       names = "--class-weights",
       split = ",",
       paramLabel = "WEIGHT",
-      description = "Each class's weight in the loss; for links, of negatives and of links (1).")
+      description = "Each class's weight in the loss; for links, negatives first (default: 1).")
   @Nullable List<Float> classWeights;
 
   @Option(
       names = "--positive",
       paramLabel = "CLASS",
-      description = "The class that auc and auc_pr are of (the second of two).")
+      description = "The positive class for auc and auc_pr (default: the second of two).")
   @Nullable String positive;
 
   @Option(
       names = "--best-by",
       paramLabel = "SCORE",
-      description = "The score on val that picks the best epoch (accuracy; for links auc).")
+      description = "The val score that picks the best epoch (default: accuracy, or auc for links).")
   @Nullable String bestBy;
 
   @Option(
       names = "--init",
       paramLabel = "MODEL",
-      description = "Start from a saved model's weights, unless a --checkpoint resumes.")
+      description = "Start from this model's weights, unless --checkpoint resumes.")
   @Nullable Path init;
 
   @Option(
       names = {"--save", "--model"},
       paramLabel = "FILE",
-      description = "Keep the model of the best epoch, or with --follow the latest, for predict.")
+      description = "Save the best epoch's model, or with --follow the latest.")
   @Nullable Path save;
 
   @Option(
       names = "--checkpoint",
       paramLabel = "FILE",
-      description = "Keep the run's whole state, and resume from it if it is there.")
+      description = "Save the training state here, and resume from it if it exists.")
   @Nullable Path checkpoint;
 
   @Option(
       names = "--checkpoint-every",
       paramLabel = "STEPS",
-      description = "Within an epoch or a feed, save so often (once a minute).")
+      description = "Steps between checkpoints (default: once a minute).")
   int checkpointEvery;
 
   @Mixin FollowOptions followOptions = new FollowOptions();
 
-  @Option(names = "--json", description = "Print one JSON object.")
-  boolean json;
+  @Mixin JsonOption output = new JsonOption();
 
   @Mixin PlanOptions planOptions = new PlanOptions();
 
@@ -155,7 +154,7 @@ final class TrainCommand implements Runnable {
     try (ModelFile start = init == null ? null : ModelFile.open(init)) {
       if (followOptions.follow) {
         FeedTraining.Options options = followOptions.options(this::amend, start, from.from);
-        try (FollowRun run = new FollowRun(console, options, saving, json)) {
+        try (FollowRun run = new FollowRun(console, options, saving, output.json)) {
           run.follow(from, deviceOptions);
         }
       } else {
@@ -173,7 +172,7 @@ final class TrainCommand implements Runnable {
         new Training(feeding, plan, new Training.Evaluation(evalFanout, evalNegatives), start),
         amend(start == null ? usual : usual.shapedLike(start)),
         saving,
-        json);
+        output.json);
   }
 
   private Hyperparameters amend(Hyperparameters usual) {

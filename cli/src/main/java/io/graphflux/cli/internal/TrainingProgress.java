@@ -3,7 +3,9 @@ package io.graphflux.cli.internal;
 import io.graphflux.train.internal.Training;
 import java.util.Locale;
 
-/** Shows a training run on a bar, with a line for each epoch that stays. */
+/**
+ * Shows training progress as a bar, and prints a line after each epoch.
+ */
 record TrainingProgress(ProgressBar bar, int epochs, String metric) implements Training.Listener {
   @Override
   public void noticed(String line) {

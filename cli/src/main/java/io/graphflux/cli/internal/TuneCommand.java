@@ -30,12 +30,9 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "tune",
-    description = {
-      "Search threads, window and budget, and write the best as a file for --settings.",
-      "--memory is the most that a trial may hold. --threads fixes the threads, and --window names"
-          + " the one fixed window to try."
-    })
-final class TuneCommand implements Runnable {
+    description = "Search for the fastest threads, window and memory limit, and write them for --settings.",
+footer = {"%nIt tries all, a quarter and a sixteenth of --memory; from 1 thread to one per core, unless --threads or --workers is given; and the automatic window beside --window, or else 1, 2, 4 and so on to 64.",
+"%n--json prints file, best and trials. A trial has settings, and either failure or batches_per_s, seeds_per_s, loader_wait_share and peak_batch_bytes."}) final class TuneCommand implements Runnable {
   private static final double MOST_SECONDS = 86_400;
   private static final List<Long> WINDOWS =
       List.of(Trial.SELF_TUNING, 1L, 2L, 4L, 8L, 16L, 32L, 64L);
@@ -48,33 +45,32 @@ final class TuneCommand implements Runnable {
   @Option(
       names = "--out",
       paramLabel = "FILE",
-      description = "The settings file to write (settings.json).")
+      description = "The file to write (default: settings.output.json). Only a settings file is overwritten.")
   Path out = Path.of("settings.json");
 
-  @Option(names = "--seconds", paramLabel = "N", description = "The time limit of the search (30).")
+  @Option(names = "--seconds", paramLabel = "N", description = "The time limit, from when the source is open (default: 30).")
   double seconds = 30;
 
   @Option(
       names = "--step-ms",
       paramLabel = "N",
-      description = "How long the trainer takes for a batch (0).")
+      description = "Your trainer's milliseconds per batch of any size, simulated by sleeping " + "(default: 0).")
   double stepMillis;
 
   @Option(
       names = "--try-batch-size",
       split = ",",
       paramLabel = "N",
-      description = "Batch sizes to search.")
+      description = "Batch sizes to try too.")
   List<Integer> batchSizes = new ArrayList<>();
 
   @Option(
       names = "--try-fanout",
       paramLabel = "N,N",
-      description = "A fanout to search. Repeat it for each.")
+      description = "A fanout to try too. Repeatable. Accuracy is not measured.")
   List<String> fanouts = new ArrayList<>();
 
-  @Option(names = "--json", description = "Print one JSON object.")
-  boolean json;
+  @Mixin JsonOption output = new JsonOption();
 
   TuneCommand(Console console) {
     this.console = console;
@@ -99,7 +95,7 @@ final class TuneCommand implements Runnable {
             console.notice(
                 "A smaller fanout is faster, and may cost accuracy, which tune does not measure.");
           }
-          TrialTable table = new TrialTable(console, space, json);
+          TrialTable table = new TrialTable(console, space, output.json);
           Search search =
               new Search(
                   space,
@@ -144,7 +140,7 @@ final class TuneCommand implements Runnable {
     }
     if (Files.exists(out) && !holdsSettings(out)) {
       throw new IllegalArgumentException(
-          out + " exists, and is no settings file. Name another with --out.");
+          out + " exists, and is not a settings file. Name another with --out.");
     }
   }
 

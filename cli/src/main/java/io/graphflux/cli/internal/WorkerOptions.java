@@ -15,40 +15,43 @@ final class WorkerOptions {
       names = "--workers",
       split = ",",
       paramLabel = "HOST:PORT",
-      description = "Workers to stream from.")
+      description = "Get batches from these workers instead of a STORE.")
   @Nullable List<String> addresses;
 
   @Option(
       names = "--timeout",
       paramLabel = "SECONDS",
-      description = "How long a worker may be silent (10).")
+      description = "A worker has failed if it is silent this long, or takes 30 times as long to " + "answer (default: 10). Raise it for slow batches or plans.")
   @Nullable Double timeout;
 
   @Option(
       names = "--patience",
       paramLabel = "SECONDS",
-      description = "How long all workers may be gone (30).")
+      description = "Fail, with each worker's last error, if none serves a batch for this long " + "(default: 30).")
   @Nullable Double patience;
 
-  @Option(names = "--tls", description = "Speak TLS, and trust the JVM's certificates.")
+  @Option(names = "--tls", description = "Use TLS, trusting the JVM's certificates.")
   boolean tls;
 
   @Option(
       names = "--tls-ca",
       paramLabel = "FILE",
-      description = "Speak TLS, and trust the certificates in this PEM file.")
+      description = "Use TLS, trusting this PEM file.")
   @Nullable Path trusted;
 
   @Option(
       names = "--no-shared-memory",
-      description = "Take every batch through the socket, even on this machine.")
+      description = "Use the socket even for workers on this machine.")
   boolean noSharedMemory;
 
   @Mixin RowCacheOption rowCache = new RowCacheOption();
 
   @Mixin TokenOptions tokenOptions = new TokenOptions();
 
-  Workers workers() {
+  void checkEitherThisOr(@Nullable Path store) {
+if ((store == null) == (addresses == null)) { throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT."); } }
+
+Workers workers() {
     Workers workers = Workers.at(requireNonNull(addresses)).sharedMemory(!noSharedMemory);
     workers = rowCache.applyTo(workers);
     workers = timeout == null ? workers : workers.timeout(Seconds.of(timeout));

@@ -1,0 +1,9 @@
+package io.graphflux.cli.internal;
+
+import picocli.CommandLine.Option;
+
+/** The flag that turns a command's result into JSON. */
+final class JsonOption {
+  @Option(names = "--json", description = "Print the result as one JSON object.")
+  boolean json;
+}
