@@ -81,6 +81,7 @@ public enum Setting {
   LIBTORCH("Devices.useLibtorch"),
   PRELOAD("Preload"),
   SHARD("ShardedStore.open"),
+  PEERS("ServedStore.peers"),
   WORKERS("Workers"),
   TIMEOUT("Workers.timeout"),
   PATIENCE("Workers.patience"),

@@ -13,8 +13,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who may use a worker, whether its connections are encrypted, and how long they may wait.
- * Immutable: each method gives a new one.
+ * A worker's authentication, TLS and wait for commits. Immutable: each method returns a new one.
  */
 public final class Access {
   private final @Nullable Token token;

@@ -7,12 +7,9 @@ import io.graphflux.transport.internal.replica.Replication;
 import java.nio.file.Path;
 
 /**
- * A store that follows a live graph over the transport. It takes each commit into its own log, so
- * it has the same versions and recorded batches, and goes on from there after a restart of either
- * side.
+ * A local copy of a live graph that a worker serves, kept up to date over HTTP. It appends each commit to its own log, so it has the same versions and recorded batches, and it resumes after a restart of either side.
  *
- * <p>Whoever starts a replica closes it, after any worker that serves it. It copies on a thread of
- * its own.
+ * <p>It copies on its own thread. Close it after any worker that serves it.
  */
 public final class Replica implements AutoCloseable {
   private final Replication replication;

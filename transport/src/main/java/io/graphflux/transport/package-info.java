@@ -1,4 +1,6 @@
-/** Workers that serve samples as Arrow over HTTP, and the source that asks them. */
+/**
+ * {@link io.graphflux.transport.Worker} serves batches as Arrow over HTTP, and {@link io.graphflux.transport.Workers} is its client.
+ */
 @NullMarked
 package io.graphflux.transport;
 

@@ -126,7 +126,7 @@ abstract class TwoWorkers {
                 assertThat(a.connections).isEmpty();
                 assertThat(b.connections).isEmpty();
                 assertThat(Thread.getAllStackTraces().keySet())
-                    .noneMatch(thread -> thread.getName().matches("graphflux-(fleet|trainer).*"));
+                    .noneMatch(thread -> thread.getName().matches("graphflux-(worker-pool|trainer).*"));
               });
       assertThat(log()).doesNotContain("onErrorDropped");
     } finally {

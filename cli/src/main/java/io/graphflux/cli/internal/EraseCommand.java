@@ -39,7 +39,7 @@ final class EraseCommand implements Runnable {
   @Option(
       names = "--node-type",
       paramLabel = "TYPE",
-      description = "Erase only nodes of this type (default: every type that has the key).")
+      description = "The nodes' type, needed if several types share a key.")
   @Nullable String nodeType;
 
   @Option(

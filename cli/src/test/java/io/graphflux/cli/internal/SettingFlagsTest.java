@@ -28,7 +28,7 @@ class SettingFlagsTest {
    */
   private static final Pattern ALLOWED =
       Pattern.compile(
-          "--(add-opens|gpus|peers|brokers|kafka-jars)|(graphflux [a-z]+|info|serve with|raise its)"
+          "--(add-opens|gpus|brokers|kafka-jars)|(graphflux [a-z]+|info|serve with|its)"
               + " --[a-z-]+|more --threads or --memory");
 
   /** Only the command reaches this code. */

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Remembers which seed was written for each position of a plan's list, outside the heap. */
+/**
+ * Records off-heap which seeds were written, by {@code input_id}, so that each is written once.
+ */
 final class WrittenSeeds {
   private static final int PAGE_SEEDS = 1 << 20;
 

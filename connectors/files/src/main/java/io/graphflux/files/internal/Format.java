@@ -3,7 +3,9 @@ package io.graphflux.files.internal;
 import io.graphflux.GraphFluxException;
 import java.nio.file.Path;
 
-/** A layout of files that says by itself what graph it holds. */
+/**
+ * A known file format, which can be imported with no description from the user.
+ */
 public interface Format {
   /** What it is called in messages. */
   String name();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the user said about a whole import. {@link GraphImport} explains each; a null is not said.
+ * The options of an import, as {@link GraphImport} documents them. Null means not set.
  */
 public final class ImportOptions {
   public @Nullable Boolean header;
@@ -65,7 +65,7 @@ public final class ImportOptions {
   private static <T extends Enum<T>> T choose(Setting setting, T own, T given, T unsaid) {
     if (own != unsaid && given != unsaid && own != given) {
       throw new SettingException(
-          "The features are to be made as before, with "
+          "The features must be made as in the earlier store, with "
               + setting.to(given.name().toLowerCase(Locale.ROOT))
               + ". Leave out "
               + setting

@@ -31,7 +31,9 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A store whose feature recipes and class codes an import takes over. */
+/**
+ * The store that {@link io.graphflux.files.GraphImport#like} names, whose feature scaling and class codes an import reuses.
+ */
 public record Likeness(Path store, GraphInfo graph) {
   /** Reads the description of a fixed, live or sharded store. */
   public static Likeness of(Path store) {

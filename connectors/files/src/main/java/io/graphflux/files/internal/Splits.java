@@ -13,7 +13,9 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
-/** Splits as other tools name and mark them. */
+/**
+ * Turns other tools' mask columns, such as {@code train_mask}, into splits.
+ */
 public final class Splits {
   public static final int MOST_SPLITS = 256;
 

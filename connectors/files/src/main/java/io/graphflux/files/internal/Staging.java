@@ -6,9 +6,7 @@ import java.nio.file.Path;
 import org.apache.commons.io.FileUtils;
 
 /**
- * A hidden place beside a target, in which a file or folder is written before it takes the target's
- * name. What is left there is removed on close, when the JVM shuts down, or after a kill by the
- * next run.
+ * A hidden path beside a target, where a file or folder is written before it is renamed to the target. Leftovers are removed on close, at JVM shutdown, or after a kill by the next run.
  */
 public final class Staging implements AutoCloseable {
   private final Path path;

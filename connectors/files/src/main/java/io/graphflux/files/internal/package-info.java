@@ -1,6 +1,5 @@
 /**
- * What all formats share: the job that they fill, scratch files, and the edits made to edges on
- * their way in.
+ * What all formats share: the import job, scratch files, and the removal of self-loops and addition of reverse edges.
  */
 @NullMarked
 package io.graphflux.files.internal;

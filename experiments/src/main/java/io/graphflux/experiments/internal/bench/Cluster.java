@@ -15,7 +15,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A trial's workers, in this process, each behind its link if it has one. */
+/**
+ * A trial's workers, which run in this process, each behind a {@link Link} if it is to be slowed.
+ */
 final class Cluster implements AutoCloseable {
   /** The share of its time from which a link or a slow worker counts as fully used. */
   private static final double SATURATED = 0.8;

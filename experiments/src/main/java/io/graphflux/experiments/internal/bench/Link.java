@@ -24,8 +24,7 @@ import java.util.function.ToLongFunction;
 import org.slf4j.LoggerFactory;
 
 /**
- * A loopback proxy before one worker. It delays both ways, and on the way back limits the bandwidth
- * and holds each batch for the worker's slowness, one batch at a time.
+ * A loopback TCP proxy that simulates a slow network and a slow worker. It delays both directions, limits the bandwidth of responses, and holds back each batch in turn for {@code slow_ms}.
  */
 final class Link implements AutoCloseable {
   private static final int CHUNK_BYTES = 64 << 10;

@@ -12,7 +12,9 @@ import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
-/** The registry of one loader or follower, which keeps every latency that it is told. */
+/**
+ * The meter registry of one loader or follower, which records every latency in a histogram.
+ */
 final class Probe extends SimpleMeterRegistry {
   static final int DIGITS = 3;
 

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.HdrHistogram.Histogram;
 
-/** A run's points, and the totals that make its summary. */
+/**
+ * The time series that is sampled during a run, and the totals for its summary.
+ */
 final class Series {
   private final Probe probe;
   private final Stopwatch watch;

@@ -2,7 +2,9 @@ package io.graphflux.experiments.internal.bench;
 
 import java.util.concurrent.locks.LockSupport;
 
-/** The trainer's account of its steps and waits, which another thread may read at any moment. */
+/**
+ * Counts the trainer's steps and its time spent waiting. Another thread may read it at any time.
+ */
 final class Stopwatch {
   private long steps;
   private long waited;

@@ -1,7 +1,7 @@
 package io.graphflux.experiments.internal.results;
 
 /**
- * A whole run.
+ * The totals of one run.
  *
  * @param bottleneck trainer, memory, sample, gather, transfer, window (too small a fixed window for
  *     the latency), link (its delay) or events (their source)

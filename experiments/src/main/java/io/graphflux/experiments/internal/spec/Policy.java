@@ -6,7 +6,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A way of flowing to compare with others. A window of 0 tunes itself. */
+/**
+ * One backpressure policy to compare: a window, ordering and lag. A window of 0 tunes itself.
+ */
 public record Policy(String name, int window, boolean unordered, Lag lag) {
   static List<Policy> read(Yaml entries, boolean hasEvents) {
     Map<String, Policy> policies = new LinkedHashMap<>();

@@ -2,7 +2,9 @@ package io.graphflux.transport.internal.client;
 
 import reactor.core.publisher.Mono;
 
-/** What a worker must accept before a fleet asks anything of it. */
+/**
+ * The handshake that a worker must pass, such as accepting the plan, before a pool sends it requests.
+ */
 interface Admission {
   /** Gives how many samples the worker makes at once. */
   Mono<Integer> join(WorkerClient worker);

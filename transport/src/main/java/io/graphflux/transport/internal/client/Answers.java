@@ -12,7 +12,9 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientResponse;
 
-/** Reads the lengths of a worker's answers, and those answers that are small. */
+/**
+ * Reads the length of a worker's HTTP response, and the body of a small one.
+ */
 final class Answers {
   private Answers() {}
 

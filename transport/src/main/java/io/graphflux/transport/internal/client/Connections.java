@@ -33,7 +33,7 @@ import reactor.netty.resources.ConnectionProvider;
 import reactor.util.retry.Retry;
 
 /**
- * One loader's connections to its workers, and the questions that it puts to all of them at first.
+ * One loader's HTTP connections to its workers, and the opening poll of their graph versions.
  */
 public final class Connections implements AutoCloseable {
   /** The loader's window is the real limit. */

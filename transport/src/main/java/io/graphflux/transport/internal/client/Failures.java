@@ -16,7 +16,9 @@ import java.time.Duration;
 import javax.net.ssl.SSLException;
 import reactor.netty.http.client.PrematureCloseException;
 
-/** Says what went wrong with a request, and what to do. */
+/**
+ * Turns a failed request's exception into a message that gives the cause and what to do.
+ */
 public final class Failures {
   private Failures() {}
 
@@ -32,7 +34,7 @@ public final class Failures {
           + ".";
     }
     if (failure instanceof java.util.concurrent.TimeoutException) {
-      return "it took far too long over an answer. Check the network, or raise "
+      return "its answer took far too long. Check the network, or raise "
           + Setting.TIMEOUT
           + ".";
     }

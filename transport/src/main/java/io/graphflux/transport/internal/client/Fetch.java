@@ -18,12 +18,11 @@ import reactor.core.Disposables;
 import reactor.core.publisher.MonoSink;
 
 /**
- * One batch on its way from whichever worker gives it first. All attempts share the order's one
- * block, so one at a time receives into it. Only {@link #claim} is called off the fleet's thread.
+ * The state of one request across its retries and hedged attempts. All attempts share the requester's one block, so only one at a time receives into it. Only {@link #claim} is called outside the pool's thread.
  */
 final class Fetch<T> {
-  final WorkerRequest<T> errand;
-  final Requester order;
+  final WorkerRequest<T> request;
+  final Requester requester;
   final MonoSink<T> sink;
   final List<Attempt> attempts = new ArrayList<>();
 
@@ -55,9 +54,9 @@ final class Fetch<T> {
     }
   }
 
-  Fetch(WorkerRequest<T> errand, Requester order, MonoSink<T> sink) {
-    this.errand = errand;
-    this.order = order;
+  Fetch(WorkerRequest<T> request, Requester requester, MonoSink<T> sink) {
+    this.request = request;
+    this.requester = requester;
     this.sink = sink;
   }
 
@@ -106,7 +105,7 @@ final class Fetch<T> {
   }
 
   boolean fits(WorkerConnection member) {
-    return errand.fits().test(member.client);
+    return request.fits().test(member.client);
   }
 
   /** Whether a worker may yet give it. */

@@ -26,8 +26,7 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientResponse;
 
 /**
- * The way of a worker or a trainer to the shards that it does not hold: a pool of their workers,
- * with a loader's failover.
+ * Fetches data from shards that this process does not hold, through a pool of their workers with failover.
  */
 public final class Peers implements OtherShards, AutoCloseable {
   /**
@@ -45,7 +44,7 @@ public final class Peers implements OtherShards, AutoCloseable {
   private final Map<WorkerClient, Set<Integer>> holdings =
       Collections.synchronizedMap(new WeakHashMap<>());
   private final Set<Integer> missing = ConcurrentHashMap.newKeySet();
-  private final WorkerPool fleet;
+  private final WorkerPool pool;
 
   /** {@code logs} is false where another pool already tells of the same workers' faults. */
   public Peers(
@@ -57,7 +56,7 @@ public final class Peers implements OtherShards, AutoCloseable {
     this.connections = connections;
     this.shardCount = shardCount;
     this.version = version;
-    fleet =
+    pool =
         new WorkerPool(
             new Roster(connections, this::join, logs), connections.settings(), workers, false);
   }
@@ -103,7 +102,7 @@ public final class Peers implements OtherShards, AutoCloseable {
 
   @Override
   public CompletableFuture<Block> ask(int shard, byte[] request, Reservation reservation) {
-    WorkerRequest<Block> errand =
+    WorkerRequest<Block> request =
         new WorkerRequest<>(
             "shard " + shard,
             false,
@@ -114,8 +113,8 @@ public final class Peers implements OtherShards, AutoCloseable {
                     .posting(uri("/" + shard) + "&of=" + shardCount, Protocol.BYTES, request)
                     .response((response, body) -> receive(response, body, reservation))
                     .single());
-    return fleet
-        .fetch(errand)
+    return pool
+        .fetch(request)
         .doOnNext(answer -> missing.remove(shard))
         .onErrorMap(failure -> explain(shard, failure))
         .toFuture();
@@ -170,14 +169,14 @@ public final class Peers implements OtherShards, AutoCloseable {
     return Refusal.busy(
         "Shard "
             + shard
-            + " has no live worker, or none that answers in time. Check --peers. "
+            + " has no live worker, or none that answers in time. Check its --peers. "
             + Messages.marked(failure),
         SHORT_PATIENCE);
   }
 
   @Override
   public void close() {
-    fleet.close();
+    pool.close();
     connections.close();
   }
 }

@@ -20,17 +20,17 @@ import reactor.core.publisher.Mono;
 
 /** Rows of node columns at one version of a graph, from whichever worker gives them. */
 public final class RemoteFeatures implements FeatureSource {
-  private final WorkerPool fleet;
+  private final WorkerPool pool;
   private final String version;
 
-  private RemoteFeatures(WorkerPool fleet, String version) {
-    this.fleet = fleet;
+  private RemoteFeatures(WorkerPool pool, String version) {
+    this.pool = pool;
     this.version = version;
   }
 
-  /** Through a loader's fleet, which stays open. */
-  static GraphFeatures of(WorkerPool fleet, GraphInfo graph) {
-    return new GraphFeatures(graph, new RemoteFeatures(fleet, graph.version()), () -> {});
+  /** Through a loader's pool, which stays open. */
+  static GraphFeatures of(WorkerPool pool, GraphInfo graph) {
+    return new GraphFeatures(graph, new RemoteFeatures(pool, graph.version()), () -> {});
   }
 
   /** At the version that most workers have. Closing the result closes the connections. */
@@ -46,12 +46,12 @@ public final class RemoteFeatures implements FeatureSource {
                     .get(WorkerClient.versioned(Protocol.GRAPH, graph.version(), null))
                     .thenReturn(1));
     roster.addAll(first, graphs, graphs, report -> 1, true);
-    WorkerPool fleet = new WorkerPool(roster, connections.settings(), workers, false);
+    WorkerPool pool = new WorkerPool(roster, connections.settings(), workers, false);
     return new GraphFeatures(
         graph,
-        new RemoteFeatures(fleet, graph.version()),
+        new RemoteFeatures(pool, graph.version()),
         () -> {
-          fleet.close();
+          pool.close();
           connections.close();
         });
   }
@@ -71,7 +71,7 @@ public final class RemoteFeatures implements FeatureSource {
       for (int row = first; row < first + count; row++) {
         ids.putLong(request.id(row));
       }
-      WorkerRequest<byte[]> errand =
+      WorkerRequest<byte[]> request =
           new WorkerRequest<>(
               "rows of " + Messages.quote(request.column()),
               false,
@@ -80,7 +80,7 @@ public final class RemoteFeatures implements FeatureSource {
           .target()
           .put(
               (long) first * rowBytes,
-              requireNonNull(fleet.fetch(errand).onErrorMap(Refusal::asLocal).block()));
+              requireNonNull(pool.fetch(request).onErrorMap(Refusal::asLocal).block()));
     }
   }
 

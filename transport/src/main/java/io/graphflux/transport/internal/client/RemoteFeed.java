@@ -89,7 +89,7 @@ public final class RemoteFeed {
   }
 
   private static WorkerRequest<Answer> request(
-      String pins, long number, Thinning thinning, Requester order) {
+      String pins, long number, Thinning thinning, Requester requester) {
     String column = thinning.column();
     String uri =
         Protocol.FEED_BATCHES
@@ -107,7 +107,7 @@ public final class RemoteFeed {
         "batch " + number,
         true,
         (worker, claim) ->
-            worker.samples().sampleWithSchema(uri, null, number, order, claim, RemoteFeed::read));
+            worker.samples().sampleWithSchema(uri, null, number, requester, claim, RemoteFeed::read));
   }
 
   private static Answer read(SampleBlock block, UnaryOperator<String> headers) {

@@ -23,8 +23,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Queries that workers answer. Each must have the version that most had at the start. Once one has
- * answered from a store that replaced it, each must have that store's, so no later query goes back.
+ * Sends on-demand queries to workers. Each worker must have the graph version that most had at the start. Once one answers from a store that replaced it, all must have that store, so no later query sees the old graph.
  */
 public final class RemoteQueries {
   private RemoteQueries() {}

@@ -15,8 +15,7 @@ import java.util.function.ToIntFunction;
 import reactor.core.publisher.Mono;
 
 /**
- * The workers of one loader: who has joined, who has left, and who is let back in. Only its fleet's
- * thread touches it.
+ * The members of a {@link WorkerPool}: it adds and removes workers, and readmits those that failed. Only the pool's thread uses it.
  */
 final class Roster {
   private final Connections connections;

@@ -57,14 +57,14 @@ final class SampleClient {
 
   /** A batch, whose block is claimed once its size is known. */
   Mono<SampleBlock> sample(Request request) {
-    return heldSender.naming(request.order.held(), http).flatMap(client -> sample(client, request));
+    return heldSender.naming(request.requester.held(), http).flatMap(client -> sample(client, request));
   }
 
   private Mono<SampleBlock> sample(HttpClient client, Request request) {
     return Mono.defer(
             () ->
                 (mayShare && System.nanoTime() - shareFrom >= 0
-                        ? request.order.adopter()
+                        ? request.requester.adopter()
                         : Optional.<Adopter>empty())
                     .map(
                         adopter ->
@@ -91,7 +91,7 @@ final class SampleClient {
       GraphInfo graph,
       long epoch,
       long number,
-      Requester order,
+      Requester requester,
       WorkerRequest.Claim claim) {}
 
   /** A sample of epoch 0 that comes with its own schema, and the answer's headers by name. */
@@ -99,11 +99,11 @@ final class SampleClient {
       String uri,
       byte @Nullable [] json,
       long number,
-      Requester order,
+      Requester requester,
       WorkerRequest.Claim claim,
       BiFunction<SampleBlock, UnaryOperator<String>, T> finish) {
     return heldSender
-        .naming(order.held(), http)
+        .naming(requester.held(), http)
         .flatMapMany(
             client ->
                 (json == null
@@ -119,9 +119,9 @@ final class SampleClient {
                           UnaryOperator<String> headers =
                               name -> response.responseHeaders().get(name, "");
                           HeldRows leftOut =
-                              heldSender.leftOut(order.held(), response.responseHeaders());
+                              heldSender.leftOut(requester.held(), response.responseHeaders());
                           return receive(
-                                  order,
+                                  requester,
                                   claim,
                                   response,
                                   connection,
@@ -133,7 +133,7 @@ final class SampleClient {
                                       report(
                                           headers.apply(Protocol.TIMING_HEADER),
                                           System.nanoTime() - start,
-                                          order))
+                                          requester))
                               .map(whole -> finish.apply(whole, headers));
                         }))
         .single();
@@ -174,14 +174,14 @@ final class SampleClient {
               HttpHeaders headers = response.responseHeaders();
               String timing = headers.get(Protocol.TIMING_HEADER, "");
               SampleSchema schema =
-                  plan.schema().holding(heldSender.leftOut(request.order.held(), headers));
+                  plan.schema().holding(heldSender.leftOut(request.requester.held(), headers));
               Mono<SampleBlock> sample =
                   offer != null
                           && headers.contains(HttpHeaderNames.CONTENT_TYPE, Protocol.JSON, true)
                       ? Answers.readJson(response, body)
                           .map(json -> adopt(request, schema, offer, json))
                       : receive(
-                          request.order,
+                          request.requester,
                           request.claim,
                           response,
                           connection,
@@ -189,7 +189,7 @@ final class SampleClient {
                               receiver.finish(
                                   schema, request.graph, request.epoch, request.number));
               return sample.doOnNext(
-                  whole -> report(timing, System.nanoTime() - start, request.order));
+                  whole -> report(timing, System.nanoTime() - start, request.requester));
             })
         .single();
   }
@@ -204,7 +204,7 @@ final class SampleClient {
   }
 
   private static Mono<SampleBlock> receive(
-      Requester order,
+      Requester requester,
       WorkerRequest.Claim claim,
       HttpClientResponse response,
       Connection connection,
@@ -212,7 +212,7 @@ final class SampleClient {
     SampleReceiver receiver;
     try {
       long length = Answers.blockLength(response);
-      receiver = claim.receiver(() -> order.reserve(length));
+      receiver = claim.receiver(() -> requester.reserve(length));
     } catch (RuntimeException e) {
       // The body has nowhere to go, and unread it would hold the connection and the worker's block.
       connection.dispose();
@@ -225,15 +225,15 @@ final class SampleClient {
         .then(Mono.fromCallable(() -> finish.apply(receiver)));
   }
 
-  private static void report(String timing, long transferNanos, Requester order) {
+  private static void report(String timing, long transferNanos, Requester requester) {
     TIMING
         .matcher(timing)
         .results()
         .forEach(
             time ->
-                order.spent(
+                requester.spent(
                     Stage.valueOf(time.group(1).toUpperCase(Locale.ROOT)),
                     (long) (Double.parseDouble(time.group(2)) * 1e6)));
-    order.spent(Stage.TRANSFER, transferNanos);
+    requester.spent(Stage.TRANSFER, transferNanos);
   }
 }

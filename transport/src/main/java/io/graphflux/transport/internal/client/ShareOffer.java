@@ -11,8 +11,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's side of one request that asks for shared memory. It holds the segment that the request
- * hands back, which is never used again unless the answer names it: a late worker might yet write.
+ * The client's side of one request for a batch in shared memory. It holds the segment that the request offers for reuse. Unless the response names that segment, it is freed, because a slow worker might still write to it.
  */
 final class ShareOffer implements AutoCloseable {
   private final Adopter adopter;

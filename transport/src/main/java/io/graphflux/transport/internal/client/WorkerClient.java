@@ -34,7 +34,9 @@ import reactor.netty.resources.ConnectionProvider;
 import reactor.util.context.Context;
 import reactor.util.retry.Retry;
 
-/** The requests that one worker answers. */
+/**
+ * The HTTP client for one worker.
+ */
 public final class WorkerClient {
   /**
    * Large enough to spare system calls. A read passes through the kernel's buffer, Netty's and the

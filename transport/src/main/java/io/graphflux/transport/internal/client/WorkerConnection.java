@@ -15,8 +15,7 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 
 /**
- * What a loader knows of one worker. Only its fleet's thread touches it. Times are {@link
- * System#nanoTime}'s.
+ * One worker's health, backoff and latency, as its pool sees them. Only the pool's thread uses it. Times come from {@link System#nanoTime}.
  */
 final class WorkerConnection {
 

@@ -27,13 +27,11 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Gets each batch from some worker, whatever the others do. A batch is a pure function, so asking
- * again is all the recovery there is. All state is touched by one event at a time: on the fleet's
- * thread, or where latency counts, on the thread that posts it.
+ * Load balancing, hedging and failover over a loader's workers. Batches are deterministic, so recovery is only a retry on another worker. Events are handled one at a time: on the pool's thread, or for low latency on the thread that posts them.
  */
 final class WorkerPool implements AutoCloseable {
 
-  private static final ThreadFactory THREADS = Threads.named("fleet");
+  private static final ThreadFactory THREADS = Threads.named("worker-pool");
   private static final Duration TICK = Duration.ofMillis(20);
 
   /** An awaited batch is asked of a further worker after so many times that one's usual latency. */
@@ -90,16 +88,16 @@ final class WorkerPool implements AutoCloseable {
     return threads;
   }
 
-  /** What is no batch of a loader. Someone waits for it, so a silent worker does not hold it up. */
-  <T> Mono<T> fetch(WorkerRequest<T> errand) {
-    return fetch(errand, AWAITED);
+  /** For a request that is not a loader's batch. Its caller is waiting, so it may be hedged. */
+  <T> Mono<T> fetch(WorkerRequest<T> request) {
+    return fetch(request, AWAITED);
   }
 
   /** As {@link BatchSource#sample}. */
-  <T> Mono<T> fetch(WorkerRequest<T> errand, Requester order) {
+  <T> Mono<T> fetch(WorkerRequest<T> request, Requester requester) {
     return Mono.create(
         sink -> {
-          Fetch<T> fetch = new Fetch<>(errand, order, sink);
+          Fetch<T> fetch = new Fetch<>(request, requester, sink);
           if (!post(() -> fetches.add(fetch))) {
             sink.error(new IllegalStateException("The loader is closed."));
           }
@@ -164,7 +162,7 @@ final class WorkerPool implements AutoCloseable {
   private void place(Fetch<?> fetch, long now) {
     Optional<WorkerConnection> fresh =
         roster.fastest(now, member -> fetch.fits(member) && !fetch.failedOn.contains(member));
-    Duration patience = Objects.requireNonNullElse(fetch.errand.patience(), settings.patience());
+    Duration patience = Objects.requireNonNullElse(fetch.request.patience(), settings.patience());
     if (fresh.isEmpty() && !isOnlyPaused(fetch)) {
       fetch.stuckSince = OptionalLong.of(fetch.stuckSince.orElse(now));
       roster.recheck(now, member -> !fetch.fits(member));
@@ -174,8 +172,8 @@ final class WorkerPool implements AutoCloseable {
             new GraphFluxException(
                 roster.errors(member -> !member.isReady() || fetch.fits(member))
                     + "No worker served "
-                    + fetch.errand.name()
-                    + (fetch.errand.patience() == null
+                    + fetch.request.name()
+                    + (fetch.request.patience() == null
                         ? " within "
                             + patience.toMillis() / 1000.0
                             + " s ("
@@ -189,7 +187,7 @@ final class WorkerPool implements AutoCloseable {
   }
 
   private boolean isOnlyPaused(Fetch<?> fetch) {
-    return fetch.errand.endless()
+    return fetch.request.endless()
         && roster.members().stream()
             .anyMatch(member -> member.isReady() && !fetch.failedOn.contains(member));
   }
@@ -212,7 +210,7 @@ final class WorkerPool implements AutoCloseable {
     for (Fetch<?> fetch : fetches) {
       if (!fetch.attempts.isEmpty()
           && now - fetch.lastAsked > SOONEST_HEDGE
-          && fetch.order.isAwaited()) {
+          && fetch.requester.isAwaited()) {
         roster
             .fastest(now, member -> !fetch.isAskedOf(member) && fetch.mayAsk(member))
             .filter(
@@ -223,7 +221,7 @@ final class WorkerPool implements AutoCloseable {
                             : LATENCIES_TO_STRAGGLE * member.latency()))
             .ifPresent(
                 member -> {
-                  fetch.order.retried("straggler");
+                  fetch.requester.retried("straggler");
                   ask(fetch, member, now);
                 });
       }
@@ -236,8 +234,7 @@ final class WorkerPool implements AutoCloseable {
     fetch.lastAsked = now;
     attempt.request.update(
         fetch
-            .errand
-            .request()
+            .request.send()
             .apply(member.client, reserve -> fetch.claim(attempt, reserve))
             .retryWhen(
                 Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)
@@ -288,19 +285,19 @@ final class WorkerPool implements AutoCloseable {
     fetch.failedOn.add(member);
     if (failure instanceof Refusal refusal && refusal.recurs()) {
       fail(fetch, cause);
-    } else if (fetch.errand.endless() && Refusal.isPending(failure)) {
-      fetch.order.spent(Stage.QUEUE, now - attempt.start);
+    } else if (fetch.request.endless() && Refusal.isPending(failure)) {
+      fetch.requester.spent(Stage.QUEUE, now - attempt.start);
       keepWaiting(fetch, member, cause, now);
     } else if (failure instanceof Refusal refusal
         && Refusal.has(HttpResponseStatus.SERVICE_UNAVAILABLE, refusal)) {
-      fetch.order.retried("overloaded");
+      fetch.requester.retried("overloaded");
       member.pause(now, refusal.retryAfter(), cause);
     } else if (Refusal.has(HttpResponseStatus.INTERNAL_SERVER_ERROR, failure)
         || Refusal.has(HttpResponseStatus.GONE, failure)
         || cause.equals(failure)) {
       refused(fetch, member, cause, now);
     } else {
-      fetch.order.retried("failure");
+      fetch.requester.retried("failure");
       setAside(member, cause, now);
     }
   }
@@ -332,7 +329,7 @@ final class WorkerPool implements AutoCloseable {
     if (roster.members().stream().allMatch(each -> each.isForeign() || !fetch.mayAsk(each))) {
       fail(fetch, cause);
     } else {
-      fetch.order.retried("failure");
+      fetch.requester.retried("failure");
     }
   }
 

@@ -9,22 +9,21 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /**
- * What a fleet asks of one worker after another. It must be safe to repeat.
+ * An idempotent request, which a pool may send to several workers.
  *
  * @param name what an error calls it
- * @param endless whether it waits for as long as some worker says that it is yet to come
- * @param fits whether a worker has what it needs
- * @param patience how long it may go without a worker that serves it, unless that is the fleet's
- *     own
+ * @param endless whether to keep waiting as long as a worker answers that the data is pending
+ * @param fits whether a worker can serve it
+ * @param patience how long it may go unserved, or null for the pool's own limit
  */
 record WorkerRequest<T>(
     String name,
     boolean endless,
     Predicate<WorkerClient> fits,
     @Nullable Duration patience,
-    BiFunction<WorkerClient, Claim, Mono<T>> request) {
-  WorkerRequest(String name, boolean endless, BiFunction<WorkerClient, Claim, Mono<T>> request) {
-    this(name, endless, worker -> true, null, request);
+    BiFunction<WorkerClient, Claim, Mono<T>> send) {
+  WorkerRequest(String name, boolean endless, BiFunction<WorkerClient, Claim, Mono<T>> send) {
+    this(name, endless, worker -> true, null, send);
   }
 
   /** An attempt's {@link Fetch#claim}. */

@@ -1,4 +1,6 @@
-/** Asks workers for samples and rows, and goes on when some of them fail. */
+/**
+ * The client side of workers: requests for samples and rows, with load balancing and failover.
+ */
 @NullMarked
 package io.graphflux.transport.internal.client;
 

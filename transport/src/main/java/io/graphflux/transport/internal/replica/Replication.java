@@ -39,7 +39,9 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
-/** Keeps a store up with a worker's live graph, by long polls on a thread of its own. */
+/**
+ * Keeps a local store up to date with a worker's live graph, by long polling on its own thread.
+ */
 public final class Replication implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
   private static final ThreadFactory THREADS = Threads.named("replica");
@@ -177,7 +179,7 @@ public final class Replication implements AutoCloseable {
             + writer.endpoint()
             + " was compacted during each of "
             + MOST_COPIES
-            + " copies. Follow it while it is fed more slowly.");
+            + " attempts to copy it. Start the replica when it is fed more slowly.");
   }
 
   private void run() {
@@ -305,7 +307,7 @@ public final class Replication implements AutoCloseable {
         store
             + " holds another graph than the one at "
             + writer.endpoint()
-            + ", and is left as it is. Follow into an empty folder.");
+            + ", and is left as it is. Start the replica in an empty folder.");
   }
 
   @Override

@@ -26,9 +26,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Copies a live store from a worker into a folder. The files gather in a folder within, and the
- * store is replaced only once they are whole. While that folder is there and the manifest is not,
- * all that is around it is left over from a copy, too.
+ * Downloads a live store from a worker into a staging folder inside the target, and moves the files into place once they are complete. A target with that staging folder and no manifest holds only the remains of an interrupted copy.
  */
 final class StoreCopy {
   private static final String STAGE = ".copy";

@@ -21,7 +21,9 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
-/** One request to a worker, and the means to answer it. */
+/**
+ * One HTTP request to a worker, with its response and the graph versions that it may read.
+ */
 record Call(
     HttpServerRequest request,
     HttpServerResponse response,

@@ -7,7 +7,9 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.stream.Stream;
 
-/** The copies of edges that one plan has opened, and that have not been collected since. */
+/**
+ * Weak references to the copies of edges that one plan has opened, to count their memory.
+ */
 final class EdgeCopies {
   private final Set<VisibleEdges> copies = Collections.newSetFromMap(new WeakHashMap<>());
 

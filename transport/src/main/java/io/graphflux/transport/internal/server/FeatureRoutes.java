@@ -25,7 +25,9 @@ import reactor.core.scheduler.Schedulers;
 /** The routes by which a trainer reads rows of a column, and tells which of them it holds. */
 final class FeatureRoutes {
 
-  private final SampleService service;
+  private static final String TOO_MANY_ROWS = "The ids of a request, and their rows, take at most " + Messages.bytes(Protocol.MOST_ROW_BYTES) + " each. Ask for fewer at once.";
+
+private final SampleService service;
   private final Uploads uploads;
 
   FeatureRoutes(SampleService service, Uploads uploads) {
@@ -38,7 +40,7 @@ final class FeatureRoutes {
         call,
         Protocol.MOST_ROW_BYTES,
         Protocol.MOST_ROW_BYTES,
-        FeatureRoutes::tooManyRows,
+        TOO_MANY_ROWS,
         body ->
             call.versions()
                 .named(call)
@@ -62,7 +64,7 @@ final class FeatureRoutes {
           "The column " + Messages.quote(column) + " is text. Read it from a batch.");
     }
     if (body.length / Long.BYTES > Protocol.mostRows(rowType.rowBytes())) {
-      throw tooManyRows();
+      throw Refusal.tooLarge(TOO_MANY_ROWS);
     }
     return Bodies.withMemory(
         () -> {
@@ -78,23 +80,14 @@ final class FeatureRoutes {
         });
   }
 
-  private static Refusal tooManyRows() {
-    return new Refusal(
-        HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-        "The ids of a request, and their rows, take at most "
-            + Messages.bytes(Protocol.MOST_ROW_BYTES)
-            + " each. Ask for fewer at once.");
-  }
+  
 
   Mono<Void> held(Call call, String hash) {
     return uploads.body(
         call,
         Bodies.LARGEST,
         0,
-        () ->
-            new Refusal(
-                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                "A list of held rows takes at most " + Messages.bytes(Bodies.LARGEST) + "."),
+        "A list of held rows takes at most " + Messages.bytes(Bodies.LARGEST) + ".",
         body -> {
           HeldRows held = Bodies.withMemory(() -> HeldRows.read(body));
           if (!held.hash().equals(hash)) {

@@ -1,4 +1,6 @@
 package io.graphflux.transport.internal.server;
+import io.graphflux.live.internal.History;
+import java.util.function.Consumer;
 
 import io.graphflux.feed.internal.Recordings;
 import io.graphflux.internal.Json;
@@ -38,19 +40,7 @@ final class FeedRoutes {
     long asked = System.nanoTime();
     Thinning thinning = thinning(call);
     call.checkSampler();
-    return call.versions()
-        .since(call)
-        .then(
-            Mono.fromRunnable(
-                () -> call.versions().live().activity().followers.note(call.client(), number + 1)))
-        .then(
-            Mono.defer(
-                () ->
-                    call.versions()
-                        .waitFor(call, latest -> latest.batches() > number, "batch " + number)))
-        .flatMap(
-            history ->
-                service.sample(
+    return recorded(call, number, live -> live.activity().followers.note(call.client(), number + 1)).flatMap(history -> service.sample(
                     call,
                     null,
                     this,
@@ -61,19 +51,17 @@ final class FeedRoutes {
   }
 
   Mono<Void> plan(Call call, long number) {
-    return call.versions()
-        .since(call)
-        .then(Mono.fromRunnable(() -> call.versions().live()))
-        .then(
-            Mono.defer(
-                () ->
-                    call.versions()
-                        .waitFor(call, latest -> latest.batches() > number, "batch " + number)))
+    return recorded(call, number, live -> {})
         .publishOn(Schedulers.boundedElastic())
         .flatMap(history -> call.sendJson(Recordings.plan(history, number).toJson()));
   }
 
-  private static Thinning thinning(Call call) {
+  /** The live graph, once it has recorded this batch. */
+private static Mono<History> recorded(Call call, long number, Consumer<History> beforeWaiting) {
+return call.versions().since(call).then(Mono.defer(() -> { beforeWaiting.accept(call.versions().live());
+return call.versions().waitFor(call, latest -> latest.batches() > number, "batch " + number); })); }
+
+private static Thinning thinning(Call call) {
     try {
       return new Thinning(
           call.parameter("keep").map(Double::parseDouble).orElse(1.0),

@@ -49,13 +49,7 @@ final class LogRoutes {
                     .waitFor(call, latest -> latest.commit() > known.commit(), "the next")
                     .publishOn(Schedulers.boundedElastic())
                     .map(history -> Bodies.withMemory(() -> read(history, known.commit() + 1))))
-        .flatMap(
-            body ->
-                call.response()
-                    .header(HttpHeaderNames.CONTENT_TYPE, Protocol.BYTES)
-                    .sendByteArray(Mono.just(body))
-                    .then());
-  }
+        .flatMap(call::sendBytes); }
 
   private static byte[] read(History history, long first) {
     ByteArrayOutputStream body = new ByteArrayOutputStream();

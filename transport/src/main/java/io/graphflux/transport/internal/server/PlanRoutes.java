@@ -47,12 +47,9 @@ final class PlanRoutes {
         call,
         Bodies.LARGEST,
         0,
-        () ->
-            new Refusal(
-                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                "A plan takes at most "
+        "A plan takes at most "
                     + Messages.bytes(Bodies.LARGEST)
-                    + ". Store long lists of seeds as a split."),
+                    + ". Store long lists of seeds as a split.",
         body -> {
           Plan plan = Plan.fromJson(new String(body, UTF_8));
           return call.versions()
@@ -74,7 +71,7 @@ final class PlanRoutes {
             call,
             Bodies.LARGEST,
             0,
-            () -> new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, QueryJson.tooLarge()),
+            QueryJson.tooLarge(),
             body -> Mono.just(Bodies.withMemory(() -> QueryJson.read(body))))
         .flatMap(
             query ->
@@ -99,7 +96,7 @@ final class PlanRoutes {
         call,
         SeedTableIpc.LARGEST,
         0,
-        UploadedTable::tooLarge,
+        SeedTableIpc.LIMIT,
         body -> {
           SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
           service.accept(table);
@@ -173,12 +170,9 @@ final class PlanRoutes {
             call,
             Bodies.LARGEST,
             0,
-            () ->
-                new Refusal(
-                    HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                    "A batch takes at most "
+            "A batch takes at most "
                         + Messages.count(Bodies.LARGEST / Long.BYTES)
-                        + " chosen seeds. Choose fewer."),
+                        + " chosen seeds. Choose fewer.",
             body -> Mono.just(Bodies.withMemory(() -> positionsIn(body))))
         .flatMap(
             positions ->

@@ -25,7 +25,7 @@ import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
 /**
- * A worker's HTTP face: it checks the token, finds the route, and turns a failure into an answer.
+ * A worker's HTTP handler: it checks the token, dispatches to a route, and turns a failure into an error response.
  */
 public final class Routes
     implements BiFunction<HttpServerRequest, HttpServerResponse, Publisher<Void>> {

@@ -20,8 +20,7 @@ import reactor.core.publisher.MonoSink;
 import reactor.netty.http.server.HttpServerResponse;
 
 /**
- * Sends a sample straight from its block, a piece at a time, so that a client that stops reading is
- * seen to, and TLS holds no second copy.
+ * Writes a sample from its block to the socket in pieces, so that a stalled client is detected, and TLS buffers no second copy.
  */
 final class SampleSender {
 

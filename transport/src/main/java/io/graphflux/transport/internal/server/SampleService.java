@@ -195,17 +195,17 @@ public final class SampleService implements AutoCloseable {
         turn ->
             Mono.using(
                 () -> new SharingRequester(turn, segments, ticket, held),
-                order -> {
-                  order.spent(Stage.QUEUE, queuedNanos);
+                requester -> {
+                  requester.spent(Stage.QUEUE, queuedNanos);
                   return threads
-                      .sample(job, order)
+                      .sample(job, requester)
                       .switchIfEmpty(Mono.error(this::full))
-                      .flatMap(answer -> send(answer, turn, order, call));
+                      .flatMap(answer -> send(answer, turn, requester, call));
                 },
                 SharingRequester::close));
   }
 
-  private Mono<Void> send(Answer answer, Turns.Turn turn, SharingRequester order, Call call) {
+  private Mono<Void> send(Answer answer, Turns.Turn turn, SharingRequester requester, Call call) {
     SampleBlock sample = answer.block();
     HttpServerResponse response =
         call.response().header(Protocol.GRAPH_HEADER, answer.graphVersion());
@@ -220,10 +220,10 @@ public final class SampleService implements AutoCloseable {
     long start = System.nanoTime();
     long bytes = sample.message().size();
     response.header(Protocol.TIMING_HEADER, SampleSender.timing(turn.made()));
-    if (!order.held().isEmpty()) {
-      response.header(Protocol.HELD_HEADER, order.held().hash());
+    if (!requester.held().isEmpty()) {
+      response.header(Protocol.HELD_HEADER, requester.held().hash());
     }
-    return order
+    return requester
         .lend(bytes)
         .map(
             notice -> {

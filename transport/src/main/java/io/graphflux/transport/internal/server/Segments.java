@@ -19,9 +19,7 @@ import reactor.core.Disposable;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * The shared memory that a worker has mapped. A segment is its client's from the notice on: the
- * worker writes to it again only for the request that bears its ticket, and otherwise just forgets
- * it. So neither side's crash or delay can change a batch that the other holds.
+ * The shared-memory segments that a worker has mapped. A segment belongs to the client once its notice is sent. The worker writes to it again only for a request with that segment's ticket, and otherwise unmaps it. So a crash or delay on one side cannot change a batch that the other holds.
  */
 final class Segments implements AutoCloseable {
   /** Below this the socket is as fast. */

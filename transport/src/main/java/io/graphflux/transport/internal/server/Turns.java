@@ -29,8 +29,7 @@ import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Shares a worker's threads and memory between its clients. They take turns, a sample starts only
- * when it is likely to fit, and a client that does not read loses what it holds.
+ * A fair scheduler of a worker's threads and memory. Clients are served round robin, a sample starts only when it is likely to fit, and a client that stops reading is disconnected.
  */
 final class Turns implements AutoCloseable {
   static final int MOST_WAITING = 4096;

@@ -97,9 +97,7 @@ public final class UploadedTable {
     return table;
   }
 
-  static Refusal tooLarge() {
-    return new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, SeedTableIpc.LIMIT);
-  }
+  
 
   private Frame frame() {
     forEachBatch(
@@ -109,7 +107,7 @@ public final class UploadedTable {
           if (rows > SeedTableIpc.LARGEST
               || columns.stream().mapToLong(column -> column.size(rows)).sum()
                   > SeedTableIpc.LARGEST) {
-            throw tooLarge();
+            throw Refusal.tooLarge(SeedTableIpc.LIMIT);
           }
         });
     Map<String, Column> frame = new HashMap<>();

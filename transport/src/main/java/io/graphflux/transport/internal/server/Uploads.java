@@ -25,12 +25,13 @@ final class Uploads {
    * What a function makes of a request's body, on a thread that may block unless the body is small.
    *
    * @param answerBytes what the function needs beside the body
+ * @param tooLarge the error for a body past the limit
    */
   <T> Mono<T> body(
       Call call,
       int limit,
       int answerBytes,
-      Supplier<RuntimeException> tooLarge,
+      String tooLarge,
       Function<byte[], Mono<T>> use) {
     HttpServerRequest request = call.request();
     boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
@@ -38,14 +39,14 @@ final class Uploads {
         Protocol.number(
             "Content-Length", request.requestHeaders().get(HttpHeaderNames.CONTENT_LENGTH, "0"));
     if (length > limit) {
-      throw tooLarge.get();
+      throw Refusal.tooLarge(tooLarge);
     }
     int bytes = chunked ? limit : (int) length;
     if (!room.tryAcquire(bytes + answerBytes)) {
       throw Refusal.busy(
           "The worker is reading other plans and tables. Ask again.", Duration.ofSeconds(1));
     }
-    Mono<byte[]> read = Bodies.read(request.receive(), length, limit, tooLarge);
+    Mono<byte[]> read = Bodies.read(request.receive(), length, limit, () -> Refusal.tooLarge(tooLarge));
     return (bytes <= SMALL_BODY ? read : read.publishOn(Schedulers.boundedElastic()))
         .flatMap(use)
         .doFinally(signal -> room.release(bytes + answerBytes));

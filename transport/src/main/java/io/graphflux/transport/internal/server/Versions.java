@@ -15,8 +15,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * The versions that a worker has for one request, and the wait for those to come, which holds no
- * thread. Its graphs stay open until it is closed, whatever happens to the store meanwhile.
+ * Finds the graph version that one request names, and waits without blocking for a commit that has not arrived. It keeps its graphs open until it is closed, even if the store is replaced.
  */
 final class Versions implements AutoCloseable {
   private final ServedGraphs all;
@@ -122,7 +121,7 @@ final class Versions implements AutoCloseable {
         () -> {
           throw Refusal.conflict(
               "Its store was replaced by one with other commits, so its batches do not follow"
-                  + " those that you have. Follow it anew, from a batch that both stores have.");
+                  + " those that you have. Start the follower again, from a batch that both stores have.");
         });
   }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.zip.CRC32;
 
 /**
- * The checksum of one request and its answer, which both sides compute and the answer ends with. It
+ * The checksum of one request and its response. Both sides compute it, and the response ends with it. It
  * covers the request as the worker saw it, so the client also learns of a damaged request. It is a
  * CRC-32, which Python has too, over these lines and then the answer's body:
  *

@@ -1,4 +1,6 @@
-/** What a worker and its clients both know: addresses, bodies, checksums and refusals. */
+/**
+ * The HTTP protocol that workers and clients share: addresses, bodies, checksums and error responses.
+ */
 @NullMarked
 package io.graphflux.transport.internal.wire;
 

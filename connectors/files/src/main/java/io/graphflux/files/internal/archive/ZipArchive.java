@@ -101,7 +101,7 @@ public final class ZipArchive {
     List<String> parts =
         Arrays.stream(name.split("[/\\\\]")).filter(part -> !part.matches("\\.?")).toList();
     if (name.matches("(?s)([/\\\\]|[A-Za-z]:|.*\\p{Cc}).*") || parts.contains("..")) {
-      throw refusal("the entry " + Messages.quote(name) + " is no path inside it");
+      throw refusal("the entry " + Messages.quote(name) + " is not a path inside it");
     }
     if (parts.size() > DEEPEST) {
       throw refusal("the entry " + Messages.quote(name) + " is more than " + DEEPEST + " deep");

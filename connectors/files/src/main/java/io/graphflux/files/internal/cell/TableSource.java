@@ -79,7 +79,7 @@ public interface TableSource extends AutoCloseable {
       throw error(
           column,
           Messages.quote(cell(column))
-              + " is not a number or a list of them. Mend it, or leave the column out of the vector"
+              + " is not a number or a list of them. Fix it, or leave the column out of the vector"
               + headerAdvice());
     }
   }

@@ -31,7 +31,7 @@ public final class TypedText {
       }
     } catch (NumberFormatException | ArithmeticException e) {
       throw table.error(
-          column, Messages.quote(cell) + " is not " + type + ". Mend it, or declare another type");
+          column, Messages.quote(cell) + " is not " + type + ". Fix it, or declare another type");
     }
     return true;
   }

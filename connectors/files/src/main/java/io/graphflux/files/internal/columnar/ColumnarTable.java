@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A cursor over the rows of one or more parts, with one batch in memory. */
 final class ColumnarTable implements TableSource {
-  private static final String MEND_LIST =
+  private static final String FIX_LIST =
       String.format(
-          ". Mend it, %s it, or name it in %s and pass %s",
+          ". Fix it, %s it, or name it in %s and pass %s",
           Setting.SKIP, Setting.FEATURES, Setting.FIT_VECTORS);
 
   private final Path path;
@@ -156,7 +156,7 @@ final class ColumnarTable implements TableSource {
               ahead.cell(column).isEmpty() ? shape : ArrowColumn.shapeOf(ahead.objectAt(column));
         }
         if (shape.contains(-1)) {
-          throw ahead.error(column, "its sublists differ in length" + MEND_LIST);
+          throw ahead.error(column, "its sublists differ in length" + FIX_LIST);
         }
         firstShapes.put(column, shape);
       }
@@ -185,13 +185,13 @@ final class ColumnarTable implements TableSource {
     if (shape.size() > 1 && !shape.equals(firstShape(column))) {
       throw error(
           column,
-          "its sublists do not have the first row's shape " + firstShape(column) + MEND_LIST);
+          "its sublists do not have the first row's shape " + firstShape(column) + FIX_LIST);
     }
     int count = shape.isEmpty() ? 1 : shape.stream().reduce(1, (a, b) -> a * b);
     if (count != type.width()) {
       throw error(
           column,
-          "it has " + count + " values, and " + type + " needs " + type.width() + MEND_LIST);
+          "it has " + count + " values, and " + type + " needs " + type.width() + FIX_LIST);
     }
     ElementType element = type.element();
     try {

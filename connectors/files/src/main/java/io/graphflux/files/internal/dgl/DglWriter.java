@@ -1,4 +1,5 @@
 package io.graphflux.files.internal.dgl;
+import io.graphflux.internal.Setting;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -68,7 +69,7 @@ public final class DglWriter {
         && union.edgeSets().values().stream()
             .anyMatch(set -> set.columns().length() > Integer.MAX_VALUE)) {
       throw new GraphFluxException(
-          file + ": a relation has too many edges for int32 ids. Write int64 ids.");
+          file + ": a relation has too many edges for int32 ids. Leave out " + Setting.INT32_IDS + ".");
     }
     if (IntStream.range(0, graphs.size())
         .anyMatch(

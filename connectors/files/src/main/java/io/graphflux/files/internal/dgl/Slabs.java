@@ -3,7 +3,9 @@ package io.graphflux.files.internal.dgl;
 import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
 
-/** Cuts pieces from a few scratch files, so that a list's many graphs do not take a file each. */
+/**
+ * Allocates from a few large scratch files, so that a list of many graphs does not need a file for each.
+ */
 final class Slabs implements Space {
   private static final long LARGEST = 256 << 20;
 

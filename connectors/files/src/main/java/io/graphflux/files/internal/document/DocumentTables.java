@@ -21,7 +21,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Deals a document's nodes and edges out to a table for each type, and imports those. */
+/**
+ * Sorts a document's nodes and edges into one table for each type, and imports those tables.
+ */
 final class DocumentTables {
   private static final String LABEL = "label";
 

@@ -164,6 +164,6 @@ final class GmlParser {
     return new IllegalArgumentException(
         token.isEmpty()
             ? "the file ends where GML has " + wanted + ". Check that it is whole"
-            : Messages.quote(token) + " stands where GML has " + wanted + ". Mend it");
+            : Messages.quote(token) + " stands where GML has " + wanted + ". Fix it");
   }
 }

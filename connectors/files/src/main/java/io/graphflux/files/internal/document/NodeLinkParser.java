@@ -47,7 +47,7 @@ final class NodeLinkParser {
             parser.line(),
             "it is not valid JSON at column "
                 + json.currentLocation().getColumnNr()
-                + ". Mend it, or save it again");
+                + ". Fix it, or save it again");
       } catch (IllegalArgumentException e) {
         throw document.error(parser.line(), Messages.clause(e));
       }
@@ -67,7 +67,7 @@ final class NodeLinkParser {
         }
         case "directed" -> {
           if (!first.isBoolean()) {
-            throw new IllegalArgumentException("\"directed\" is neither true nor false. Mend it");
+            throw new IllegalArgumentException("\"directed\" is neither true nor false. Fix it");
           }
           document.directed = first == JsonToken.VALUE_TRUE;
         }

@@ -68,7 +68,7 @@ record TypeAttribute(List<String> usedUp, Map<String, String> names, String othe
             Value value = element.values().get(attribute);
             if (value == null || value.kind() != Value.Kind.TEXT) {
               throw new IllegalArgumentException(
-                  "At line " + element.line() + " it is missing, or is no text.");
+                  "At line " + element.line() + " it is missing, or is not text.");
             }
             if (names.putIfAbsent(value.text(), value.text()) == null) {
               check.accept(value.text());

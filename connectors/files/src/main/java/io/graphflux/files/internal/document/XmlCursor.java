@@ -39,7 +39,7 @@ final class XmlCursor {
           e.getLocation() == null ? 1 : Math.max(1, e.getLocation().getLineNumber()),
           "it is not valid XML: "
               + Messages.printable(reason.replaceFirst("\\.$", ""))
-              + ". Mend it, or save it again");
+              + ". Fix it, or save it again");
     }
   }
 

@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Makes events of lines. */
+/**
+ * Parses lines of CSV or JSON Lines into events.
+ */
 public interface EventFormat {
   /**
    * JSON Lines if the first line with content opens an object or a list of them, or most do, and

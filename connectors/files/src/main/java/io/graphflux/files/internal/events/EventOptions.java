@@ -6,7 +6,9 @@ import io.graphflux.frame.ColumnType;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the user said about a file of events. {@link EventFile} explains each. */
+/**
+ * The options of a file of events, as {@link EventFile} documents them.
+ */
 public final class EventOptions {
   public final ImportOptions text;
   public @Nullable String type;

@@ -20,8 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds how much of a file the log has. A file is known again by its path and its unzipped
- * contents, also when it has grown. Where the two disagree, the user has to say.
+ * Finds the line at which to resume feeding a file. The log identifies a file by its path and its unzipped contents, even if it has grown. If the two disagree, an error asks the user for the line.
  */
 public final class FedFile {
   private static final Comparator<FileSource> BY_AGE = Comparator.comparingLong(FileSource::commit);

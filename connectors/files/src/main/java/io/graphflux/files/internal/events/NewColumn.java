@@ -105,7 +105,7 @@ final class NewColumn {
   private void noticeText(String text) {
     options.text.notices.accept(
         String.format(
-            "%s is a column of text, since %s is written as no number or time.",
+            "%s is a column of text, since %s is not a number or a time.",
             Messages.quote(name), Messages.quote(text)));
   }
 }

@@ -49,7 +49,7 @@ public final class GrowingTable implements AutoCloseable {
     parquet = name.endsWith(".parquet");
     if (!parquet && !name.endsWith(".csv")) {
       throw new IllegalArgumentException(
-          "The ending of " + file + " does not tell its format. Let it end in .csv or .parquet.");
+          "The ending of " + file + " does not tell its format. End the name in .csv or .parquet.");
     }
     if (Files.isDirectory(file)) {
       throw new GraphFluxException(file + " is a folder. Choose another name.");

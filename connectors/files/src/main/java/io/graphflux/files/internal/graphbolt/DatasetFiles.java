@@ -43,7 +43,7 @@ record DatasetFiles(Path description, ImportJob job) {
     if (ends.size() != 2 || !ends.stream().allMatch(end -> end.type().element().isInteger())) {
       throw new GraphFluxException(
           table.file
-              + ": GraphBolt's edges are two columns of node ids, with no header. Mend the file.");
+              + ": GraphBolt's edges are two columns of node ids, with no header. Fix the file.");
     }
     return ends;
   }

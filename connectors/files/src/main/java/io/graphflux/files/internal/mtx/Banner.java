@@ -38,7 +38,7 @@ record Banner(boolean dense, Values values, Symmetry symmetry) {
       throw new GraphFluxException(
           file
               + ", line 1: it is not a banner such as \"%%MatrixMarket matrix coordinate real"
-              + " general\". Mend it, or import the file as a table with "
+              + " general\". Fix it, or import the file as a table with "
               + Setting.EDGES
               + ".");
     }
@@ -73,7 +73,7 @@ record Banner(boolean dense, Values values, Symmetry symmetry) {
                     Symmetry.SKEW)));
     if (banner.dense && banner.values == Values.PATTERN) {
       throw new GraphFluxException(
-          file + ", line 1: an array has values, so it is no pattern. Write real or integer.");
+          file + ", line 1: an array has values, so it cannot be a pattern. Write real or integer.");
     }
     return banner;
   }

@@ -48,7 +48,7 @@ final class MatrixReader {
     rows = lines.integer(0, 1, NodeSet.MOST_NODES, "a count of rows");
     columns = lines.integer(1, 1, NodeSet.MOST_NODES, "a count of columns");
     if (rows != columns && banner.symmetry() != Symmetry.GENERAL) {
-      throw lines.error("a symmetric matrix is square. Mend the size, or write general in line 1");
+      throw lines.error("a symmetric matrix is square. Fix the size, or write general in line 1");
     }
   }
 
@@ -56,7 +56,7 @@ final class MatrixReader {
     long entries = banner.dense() ? readArray() : readCoordinates();
     if (lines.advance()) {
       throw lines.error(
-          "it is past the " + Messages.count(entries) + " declared entries. Mend the size line");
+          "it is past the " + Messages.count(entries) + " declared entries. Fix the size line");
     }
     Counts.checkNodes(lines.path(), Math.max(rows, columns), entries);
     Relation relation = rows == columns ? Relation.DEFAULT : BIPARTITE;

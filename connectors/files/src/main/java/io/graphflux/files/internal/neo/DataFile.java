@@ -89,7 +89,7 @@ record DataFile(Path file, Header header) {
                   + headerFile
                   + " names "
                   + names.size()
-                  + ". Mend one of them");
+                  + ". Fix one of them");
         }
         if (wanted.test(this)) {
           return true;
@@ -116,7 +116,7 @@ record DataFile(Path file, Header header) {
         throw error(
             column,
             Messages.quote(cell)
-                + " is no date or time that exists. Write it as in 2015-07-21T21:40:32+02:00");
+                + " is not a valid date or time. Write it as in 2015-07-21T21:40:32+02:00");
       }
     }
 

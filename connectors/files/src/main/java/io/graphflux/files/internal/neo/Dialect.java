@@ -10,12 +10,12 @@ import java.util.regex.Pattern;
 public enum Dialect {
   NEO4J(
       "Neo4j import data",
-      "a header needs one :ID, or one :START_ID and one :END_ID. Mend it, and join a composite id"
+      "a header needs one :ID, or one :START_ID and one :END_ID. Fix it, and join a composite id"
           + " into one column",
       "it has no Neo4j header, and no NAME_header.csv shares its NAME"),
   NEPTUNE(
       "Neptune's Gremlin CSV",
-      "a header needs one ~id, or one ~from and one ~to. Mend it",
+      "a header needs one ~id, or one ~from and one ~to. Fix it",
       "its header has no ~id");
 
   static final Pattern ENDING = Pattern.compile("(?i)\\.[ct]sv(\\.gz)?$");

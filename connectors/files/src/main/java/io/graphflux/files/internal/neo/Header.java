@@ -166,7 +166,7 @@ record Header(Path file, char separator, List<Field> fields) {
         throw error(
             column,
             Messages.quote(zone)
-                + " is no time zone. Write one such as Europe/Stockholm or +02:00");
+                + " is not a time zone. Write one such as Europe/Stockholm or +02:00");
       }
     }
     return zones;

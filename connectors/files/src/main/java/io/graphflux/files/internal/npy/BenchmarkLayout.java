@@ -65,7 +65,7 @@ record BenchmarkLayout(NamedArrays arrays, ImportJob job) {
               + nodes
               + "), with a row for each of at most "
               + Splits.MOST_SPLITS
-              + " splits. Mend it, or take it out");
+              + " splits. Fix it, or take it out");
     }
     for (int row = 0; row < masks.length(); row++) {
       int mask = row;

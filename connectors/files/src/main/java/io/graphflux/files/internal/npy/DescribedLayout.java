@@ -133,7 +133,7 @@ final class DescribedLayout {
     if (stored.type().element() != storedAs(type.element())
         || !stored.type().shape().equals(type.shape())) {
       throw array.bad(
-          "it holds " + stored.type() + ", but meta.json says " + type + ". Mend one of them");
+          "it holds " + stored.type() + ", but meta.json says " + type + ". Fix one of them");
     }
     return job.scratch().column(type, stored.values());
   }

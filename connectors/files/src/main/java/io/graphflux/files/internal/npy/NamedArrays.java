@@ -55,7 +55,7 @@ final class NamedArrays {
     if (!unused().isEmpty()) {
       notices.accept(
           source
-              + ": these arrays are no part of its layout, and are left out: "
+              + ": these arrays are not part of its layout, and are left out: "
               + Messages.list(unused())
               + ".");
     }

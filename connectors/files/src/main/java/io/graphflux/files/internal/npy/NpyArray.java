@@ -125,7 +125,7 @@ public final class NpyArray {
           "it does not have a row for each of the graph's "
               + (rows < 0 ? "" : rows + " ")
               + kind
-              + ". Mend it, or take it out");
+              + ". Fix it, or take it out");
     }
     return column();
   }

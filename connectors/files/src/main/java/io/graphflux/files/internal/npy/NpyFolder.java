@@ -51,7 +51,7 @@ public final class NpyFolder implements Format {
       hints = NamedLayout.Hints.read(meta, NamedLayout.isTyped(arrays));
     } catch (IllegalArgumentException e) {
       throw NpyArray.error(
-          source.resolve(META).toString(), Messages.clause(e) + ". Mend it, or remove it");
+          source.resolve(META).toString(), Messages.clause(e) + ". Fix it, or remove it");
     }
     try {
       new NamedLayout(arrays, hints, job).read();

@@ -40,7 +40,7 @@ public final class Counts {
               + Messages.count(NODES_ON_TRUST)
               + " nodes, the limit is "
               + NODES_PER_LINE
-              + " a line. Mend the count, or import the edges as a table with "
+              + " a line. Fix the count, or import the edges as a table with "
               + Setting.EDGES
               + ".");
     }

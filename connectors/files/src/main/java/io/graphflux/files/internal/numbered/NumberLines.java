@@ -50,7 +50,7 @@ public final class NumberLines implements TableSource {
 
   void expect(int width) {
     if (width() != width) {
-      throw error("it has " + width() + " values, and needs " + width + ". Mend the line");
+      throw error("it has " + width() + " values, and needs " + width + ". Fix the line");
     }
   }
 
@@ -116,7 +116,7 @@ public final class NumberLines implements TableSource {
   public double number(int column) {
     double value = Numbers.parse(cell(column), hasDecimalCommas());
     if (!Double.isFinite(value) && !Numbers.isMissing(cell(column).toString())) {
-      throw error(column, Messages.quote(cell(column)) + " is not a finite number. Mend it");
+      throw error(column, Messages.quote(cell(column)) + " is not a finite number. Fix it");
     }
     return value;
   }
@@ -134,7 +134,7 @@ public final class NumberLines implements TableSource {
               + Messages.count(least)
               + " to "
               + Messages.count(most)
-              + ". Mend it");
+              + ". Fix it");
     }
     return (long) value;
   }

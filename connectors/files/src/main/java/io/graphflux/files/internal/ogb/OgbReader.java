@@ -93,7 +93,7 @@ final class OgbReader {
       for (int column = 0; column < types.size(); column++) {
         if (!types.get(column).matches("[^:\\p{Cc}]{1,200}")
             || types.indexOf(types.get(column)) < column) {
-          throw lines.error(column, "a node type needs a name of its own, with no colon. Mend it");
+          throw lines.error(column, "a node type needs a name of its own, with no colon. Fix it");
         }
       }
       long[] totals = new long[types.size()];
@@ -162,7 +162,7 @@ final class OgbReader {
       while (lines.advance(3)) {
         String name = lines.cell(1).toString();
         if (!name.matches("\\P{Cc}{1,200}")) {
-          throw lines.error(1, "a relation needs a name. Mend it");
+          throw lines.error(1, "a relation needs a name. Fix it");
         }
         Relation relation = new Relation(typeAt(lines, 0), name, typeAt(lines, 2));
         if (!seen.add(relation)) {

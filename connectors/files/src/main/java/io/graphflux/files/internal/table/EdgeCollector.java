@@ -27,7 +27,7 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * The edges of the tables that were given for one relation. A column may deal them out to others.
+ * Collects the edges of the tables given for one relation. A relation column may assign them to other relations.
  */
 final class EdgeCollector {
   private static final int MOST_RELATIONS = 1 << 14;

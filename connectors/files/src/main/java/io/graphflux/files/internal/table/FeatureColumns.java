@@ -23,7 +23,9 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out whether a recipe makes a table's features, and from which of its columns. */
+/**
+ * Finds whether a table's features are computed (standardized, one-hot or filled with means), and from which columns.
+ */
 final class FeatureColumns {
   /** {@code x}, or for edges {@code edge_attr}. */
   final String vector;

@@ -93,7 +93,7 @@ public record KeyRows(Path file, ImportJob job) {
           throw table.error(
               columns[i],
               String.format(
-                  "%s is no %s. Mend the key, or remove the row%s",
+                  "%s is not a %s. Fix the key, or remove the row%s",
                   Messages.quote(key), keys.get(i).what(), table.headerAdvice()));
         }
         row = row << Integer.SIZE | id;
@@ -101,7 +101,7 @@ public record KeyRows(Path file, ImportJob job) {
       if (!isEdge.test(row)) {
         throw table.error(
             String.format(
-                "no edge leads from %s to %s. Mend the keys, or remove the row",
+                "no edge leads from %s to %s. Fix the keys, or remove the row",
                 Messages.quote(table.cell(columns[0])), Messages.quote(table.cell(columns[1]))));
       }
       rows.add(row);

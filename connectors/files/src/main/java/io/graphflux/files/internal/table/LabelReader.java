@@ -114,7 +114,7 @@ final class LabelReader implements ColumnReader {
         similar
             .map(other -> CategoryNames.differ(other, text) + ". Spell them alike, or pass ")
             .map(start -> start + Setting.SIMILAR_NAMES.to("merge"))
-            .orElse("Mend it, or leave the cell empty");
+            .orElse("Fix it, or leave the cell empty");
     throw table.error(
         column,
         String.format(

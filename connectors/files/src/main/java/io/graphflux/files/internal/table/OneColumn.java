@@ -6,7 +6,9 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 
-/** Texts that are in no file, as a table of one column. */
+/**
+ * An in-memory table with one column of text.
+ */
 public final class OneColumn implements TableSource {
   private final Path path;
   private final String name;

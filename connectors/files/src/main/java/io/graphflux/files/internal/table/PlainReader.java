@@ -60,7 +60,7 @@ final class PlainReader implements ColumnReader {
       if (text != null) {
         job.notice(
             String.format(
-                "%s: kept as text, since %s (%s) would not come back from a number or a time.",
+                "%s: kept as text, since %s (%s) cannot be stored exactly as a number or a time.",
                 place, Messages.quote(text), placeOfText));
       }
       return Optional.of(cells.toColumn());

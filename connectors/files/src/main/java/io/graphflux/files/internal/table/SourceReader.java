@@ -18,7 +18,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a raw column that a recipe makes features of: categories as text, numbers as float64. */
+/**
+ * Reads a raw column from which features are computed later: categories as text, and numbers as float64.
+ */
 final class SourceReader implements ColumnReader {
   /** Far more categories than a recipe takes, so that a column of ids does not fill the heap. */
   private static final int MOST_CHECKED = 1 << 16;
@@ -99,8 +101,7 @@ final class SourceReader implements ColumnReader {
     if (columns.containsKey(vector)) {
       throw new GraphFluxException(
           String.format(
-              "%s gives %s as it is, and %s has raw columns to make it of. Name the"
-                  + " former's in %s, or pass %s, so that it is made of both.",
+              "%s gives %s unchanged, and %s has columns to compute it from. Name the first file's columns in %s, or pass %s, so that it is computed from both.",
               files.get(vector),
               vector,
               files.get(sources.get(0).column()),

@@ -127,7 +127,7 @@ public final class TableSpec {
   private TableSpec check(boolean holds, String what, String kind) {
     if (!holds) {
       throw new IllegalArgumentException(
-          "Only a " + kind + " table has a " + what + ", and " + file + " is not one.");
+          "Only " + kind + " tables have a " + what + ", and " + file + " is not one.");
     }
     return this;
   }

@@ -5,7 +5,9 @@ import io.graphflux.files.internal.cell.TableSource;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A text table seen another way. What a view does not override is the table's own. */
+/**
+ * A wrapper around a table, which delegates every method that it does not override.
+ */
 public interface TableView extends TableSource {
   TableSource table();
 

@@ -10,7 +10,9 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Texts;
 
-/** Texts that arrive one by one, kept in scratch files. */
+/**
+ * An append-only list of texts, which spills to scratch files.
+ */
 public final class TextSpill {
   private final Scratch scratch;
   private final Spill bytes;

@@ -81,7 +81,7 @@ final class VectorReader implements ColumnReader {
           throw table.error(
               columns[i],
               String.format(
-                  "the list has %s numbers, and the first row's has %s. Mend it, or pass %s",
+                  "the list has %s numbers, and the first row's has %s. Fix it, or pass %s",
                   given, widths[i], Setting.FIT_VECTORS));
         }
         fitted++;

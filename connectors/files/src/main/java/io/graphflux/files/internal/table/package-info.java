@@ -1,4 +1,6 @@
-/** The one table importer: what the columns of any table mean, and how they become a graph's. */
+/**
+ * The table importer, which all formats with tables use: it maps a table's columns to keys, edges and graph columns.
+ */
 @NullMarked
 package io.graphflux.files.internal.table;
 

@@ -3,7 +3,9 @@ package io.graphflux.files.internal.text;
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Setting;
 
-/** A line that is no row. It ends an import, while a feed rejects it and reads on. */
+/**
+ * A line that cannot be parsed as a row. It fails an import, while a feed rejects the line and continues.
+ */
 public final class BadRow extends GraphFluxException {
   private static final long serialVersionUID = 1L;
 

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What stands above a table's data.
+ * The title lines and the header above a table's data.
  *
  * @param titles the lines of text above the table
  * @param header the line of column names, if there is one

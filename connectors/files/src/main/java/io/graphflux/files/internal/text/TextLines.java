@@ -157,13 +157,13 @@ public final class TextLines implements AutoCloseable {
     if (holds('\0')) {
       throw new BadRow(
           place(),
-          "the line has a zero byte, so this is no text, and in no known format. For UTF-16, pass "
+          "the line has a zero byte, so the file is neither text nor in a known format. For UTF-16, pass "
               + Setting.ENCODING.to("UTF-16LE"));
     }
     if (holds(TextBytes.NOT_TEXT)) {
       throw new BadRow(
           place(),
-          "the line has bytes that are not text. Mend them, or if the file is not UTF-8, name its"
+          "the line has bytes that are not text. Fix them, or if the file is not UTF-8, name its"
               + " encoding, as in "
               + Setting.ENCODING.to("windows-1252"));
     }

@@ -173,7 +173,7 @@ public final class TextTable implements TableSource {
     if (row.size() < names.size() || row.filledSize() > names.size()) {
       throw rows.refuse(
           String.format(
-              "it has %s cells between %s, and the table needs %s. Mend the line, or pass %s",
+              "it has %s cells between %s, and the table needs %s. Fix the line, or pass %s",
               row.size(), dialect.describe(), names.size(), Setting.SEPARATOR));
     }
     // Most tab-separated files know no quoting, so a stray quote swallows the rows up to the next.

@@ -1,4 +1,6 @@
-/** Tables in text files, as people save them. */
+/**
+ * Reads CSV and similar text tables, and detects their separator, header, and number and date formats.
+ */
 @NullMarked
 package io.graphflux.files.internal.text;
 

@@ -14,7 +14,9 @@ import io.graphflux.memory.internal.IntList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Reads the tables of one column that a description names by path: splits and ranges. */
+/**
+ * Reads the one-column tables that a YAML description names: the members of splits, and the offsets of graphs.
+ */
 record IdFiles(TableEntries entries, ImportJob job) {
   /** The nodes whose keys a file lists, in its order. */
   int[] nodes(Json path, String type, KeyDictionary keys) {
@@ -27,7 +29,7 @@ record IdFiles(TableEntries entries, ImportJob job) {
             throw table.error(
                 0,
                 Messages.quote(table.cell(0))
-                    + " is no node of type "
+                    + " is not a node of type "
                     + Messages.quote(type)
                     + ". Add the node, or remove the row"
                     + table.headerAdvice());
