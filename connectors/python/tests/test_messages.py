@@ -2,9 +2,11 @@
 
 import pytest
 import torch
+from streaming import worker
+from test_stream_faults import another_worker
 from torch_geometric.data import Data
 
-from graphflux import NeighborLoader, Stream
+from graphflux import GraphFluxError, NeighborLoader, SamplerLoader, Stream, Workers
 
 STAR = Data(x=torch.zeros(3, 2), edge_index=torch.tensor([[1, 2], [0, 0]]), time=torch.tensor([-1, 2]))
 
@@ -42,3 +44,17 @@ def test_a_loader_leaves_a_column_that_looks_like_a_flag(cli, tmp_path):
     cli("import", "--edges", tmp_path / "edges.csv", tmp_path / "store")
     with pytest.raises(ValueError, match=r"^weight_attr.*--fanout"):
         NeighborLoader(tmp_path / "store", [1], weight_attr="--fanout")
+
+
+def test_an_error_in_the_middle_of_a_pass_names_an_argument():
+    with another_worker("--memory=1KiB") as address:
+        workers = Workers(address, token=worker().token)
+        with NeighborLoader(workers, [5], batch_size=64) as small:
+            with pytest.raises(GraphFluxError, match="num_neighbors"):
+                next(iter(small))
+
+
+def test_a_bad_jar_names_the_argument(tmp_path):
+    (tmp_path / "empty.jar").touch()
+    with pytest.raises(ValueError, match="^sampler_jars: Cannot read"):
+        SamplerLoader(STAR, "fire", sampler_jars=[tmp_path / "empty.jar"])

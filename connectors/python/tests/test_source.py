@@ -177,8 +177,6 @@ def test_a_path_gets_a_worker_and_an_address_uses_one(tmp_path, monkeypatch):
         remote = open_source(data)
         remote.close()
         assert remote.info == local.info
-    with pytest.raises(ValueError, match="threads is for a local worker"):
-        open_source(address, threads=2)
 
     write_store(ring(7), tmp_path / "store", overwrite=True)
     assert open_source(tmp_path / "store").info["nodes"] == 7

@@ -77,7 +77,7 @@ def test_a_bad_answer_is_named_and_the_batch_asked_for_again(cause, caplog):
 def test_an_index_out_of_range_never_passes(name, plan, titles):
     with Proxy(name=name) as proxy, Stream(proxy.workers(), plan, window=1) as batches:
         next(iter(batches))
-        answer, schema = proxy.batches()[0], batches._fleet.pinned.schema
+        answer, schema = proxy.batches()[0], batches._worker_pool.pinned.schema
     message = np.frombuffer(answer.body, np.uint8)[len(schema.message) : -8]
     for title in titles:
         index = values(answer, title)
@@ -161,7 +161,7 @@ def test_workers_are_located_again_as_soon_as_one_fails_and_an_error_of_that_end
     def fail(answer):
         answer.raw = b"gone\r\n\r\n"
 
-    monkeypatch.setattr("graphflux._fleet._LOOK_UP_EVERY", 3600)
+    monkeypatch.setattr("graphflux._worker_pool._LOOK_UP_EVERY", 3600)
     monkeypatch.setattr(Workers, "_locate", locate)
     with Proxy(move_on) as first, Proxy() as second:
         places = [first]
@@ -175,12 +175,12 @@ def test_workers_are_located_again_as_soon_as_one_fails_and_an_error_of_that_end
 
 def test_a_stream_moves_to_the_new_address_of_a_name(monkeypatch):
     with stream() as batches:
-        endpoint = batches._fleet._members[0].remote.worker.endpoint
+        endpoint = batches._worker_pool._members[0].remote.worker.endpoint
         found = [endpoint._replace(ip="localhost")]
-        monkeypatch.setattr("graphflux._fleet.look_up", lambda workers, known: found)
-        batches._fleet._next_look_up = 0
+        monkeypatch.setattr("graphflux._worker_pool.look_up", lambda workers, known: found)
+        batches._worker_pool._next_look_up = 0
         assert lines(batches) + lines(batches) == calm()[:20]
-        assert [member.remote.worker.endpoint for member in batches._fleet._members] == found
+        assert [member.remote.worker.endpoint for member in batches._worker_pool._members] == found
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="there is no openssl")

@@ -10,7 +10,7 @@ from streaming import PLAN, SMALL, Proxy, java, lines, store, stream
 
 import graphflux
 from graphflux import GraphFluxError, Stream
-from graphflux._control import Trip, WindowControl
+from graphflux._control import Timing, WindowControl
 
 
 def simulate(control, steps, service, delay=0.0, threads=4, affordable=1000):
@@ -20,14 +20,14 @@ def simulate(control, steps, service, delay=0.0, threads=4, affordable=1000):
         while len(arrivals) < number + control.size:
             turn = len(arrivals) - control.most_in_flight(threads)
             asked = max(now, arrivals[turn][0] if turn >= 0 else 0)
-            trip = Trip(service(len(arrivals)), delay)
+            timing = Timing(service(len(arrivals)), delay)
             thread = free.index(min(free))
-            free[thread] = max(free[thread], asked) + trip.service
-            arrivals.append((free[thread] + delay, trip))
-        ready, trip = arrivals[number]
+            free[thread] = max(free[thread], asked) + timing.service
+            arrivals.append((free[thread] + delay, timing))
+        ready, timing = arrivals[number]
         wait = max(0.0, ready - now - step)
         now += step + wait
-        control.delivered(step, wait, trip, threads, affordable)
+        control.delivered(step, wait, timing, threads, affordable)
         times.append(now)
         sizes.append(control.size)
     half = len(times) // 2
@@ -79,7 +79,7 @@ def test_a_stream_widens_for_a_slow_link_and_its_batches_stay_the_same():
 
 
 def test_a_trip_leaves_out_the_workers_queue():
-    assert Trip.of(0.1, "queue;dur=50.000, sample;dur=10.5, gather;dur=9.5") == pytest.approx((0.02, 0.03))
+    assert Timing.of(0.1, "queue;dur=50.000, sample;dur=10.5, gather;dur=9.5") == pytest.approx((0.02, 0.03))
     with stream(PLAN) as batches:
         lines(batches)
         assert all(service > 0 for _, service, _ in batches._control._history)
@@ -112,7 +112,7 @@ def test_a_loader_takes_its_threads_batch_size_and_fanout_from_settings(tmp_path
         assert (
             batch.batch_size,
             len(batch.num_sampled_edges),
-            loader._engine.opened.stream._fleet.threads,
+            loader._engine.opened.stream._worker_pool.threads,
         ) == (500, 3, 3)
         with graphflux.NeighborLoader(store("plain"), [2], batch_size=1, settings=file) as other:
             batch = next(iter(other))

@@ -1,4 +1,11 @@
-"""PyG's loaders, fed by GraphFlux workers. Importing this package needs neither torch nor PyG."""
+"""PyG's loaders, fed by GraphFlux workers. Importing this package needs neither torch nor PyG.
+
+help(graphflux.loader) describes the data, keywords and devices that all loaders take.
+
+Without torch or PyG, loaders, Follower and OnDemand return dictionaries of numpy views whose keys are also
+attributes, such as ``batch.x`` or ``batch["paper"].x``. Indices and node ids then stay int32, and bfloat16
+comes as uint16.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""What PyG's loaders read once, when they are made, so that no later change reaches their batches."""
+"""Snapshots of the arguments and edges that PyG's loaders read only once, in their constructors."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Converts a batch whose plan is only known by its fields: a recorded one, or one of seeds on demand."""
+"""Converts batches for Follower and OnDemand, which know a batch's fields but not its plan."""
 
 from __future__ import annotations
 

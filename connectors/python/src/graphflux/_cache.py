@@ -1,4 +1,4 @@
-"""Decides when one loader's tables on a GPU are filled. A background thread does it, and no batch waits."""
+"""Fills one loader's feature cache on a GPU, on a background thread, so that no batch waits for it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ._batch import Batch
 from ._cuda import OutOfMemory
 from ._errors import CLOSED, Differs, GraphFluxError
 from ._filling import PRESAMPLED, Filled, Filling, Probe, held_with
-from ._fleet import TICK, Fleet
+from ._worker_pool import TICK, WorkerPool
 from ._gpu_sampler import GpuSampler
 from ._handoff import Handoff
 from ._held import Held
@@ -34,7 +34,7 @@ _LONGEST_REST = 1024
 
 
 class Seen(NamedTuple):
-    """What a batch tells of the tables. Of the `expected` bytes from them, `stale` came from a worker."""
+    """One batch's cache statistics. Of the `expected` bytes from the cache, `stale` had changed."""
 
     number: int
     version: str
@@ -56,12 +56,12 @@ class Seen(NamedTuple):
 
 
 class Cache:
-    """`tables` are those in use, by their column's identity. `size` is None for the default allowance."""
+    """`tables` has the cached rows by column identity. `size` is the limit, or None for the default."""
 
     def __init__(
         self,
         source: Source,
-        fleet: Fleet[Any],
+        worker_pool: WorkerPool[Any],
         probes: Probes,
         handoff: Handoff,
         size: int | None,
@@ -69,13 +69,13 @@ class Cache:
     ) -> None:
         self.tables: dict[Hashable, Table] = {}
         self._source = source
-        self._fleet = fleet
+        self._worker_pool = worker_pool
         self._probes = probes
         self._handoff = handoff
         self._size = size
         self._sampler = sampler
         self._shared = tables_of(handoff.gpu)
-        self._replaced = fleet.held
+        self._replaced = worker_pool.held
         self._steps = 0
         self._due: int | None = _STEPS_BEFORE_MEASURING if size is None else 0
         self._rest = 0
@@ -133,7 +133,7 @@ class Cache:
             self._use([])
             if isinstance(error, Differs):
                 self._error = str(error)
-            elif not self._closed and not self._fleet.is_closed:
+            elif not self._closed and not self._worker_pool.is_closed:
                 LOG.warning("No features lie on %s, so all rows are copied. %s", self._handoff.gpu, error)
                 if self._source.commit is not None:  # Its version may just have gone out of retention.
                     self._fill_again_later()
@@ -178,13 +178,13 @@ class Cache:
     def _fetch(self, probe: Probe, held: Held) -> Batch:
         if self._closed:
             raise ValueError(CLOSED)
-        return self._fleet.fetch_now(probe, held)
+        return self._worker_pool.fetch_now(probe, held)
 
     def _use(self, tables: Filled) -> None:
         """Lets go of all others."""
         if self._closed and tables:
             raise ValueError(CLOSED)
-        self._fleet.held = held_with(self._replaced, tables)
+        self._worker_pool.held = held_with(self._replaced, tables)
         self.tables = {column.identity: table for column, table in tables}
         self._shared.release(self, list(self.tables.values()))
 

@@ -32,7 +32,7 @@ def request(epoch: int, step: int, seeds: NDArray[Any]) -> tuple[int, int, bytes
 
 
 class Chosen:
-    """The way through one pass. It reads only as far ahead as the window asks, so a pass may be endless."""
+    """The Schedule of one pass over a torch sampler. It reads indices lazily, so a pass may be endless."""
 
     def __init__(self, batches: Iterator[NDArray[Any]]) -> None:
         self._batches = batches

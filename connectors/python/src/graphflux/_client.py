@@ -1,4 +1,4 @@
-"""What a follower and seeds on demand share: a source, a fleet on it, and their lifetime."""
+"""The base class of Follower and OnDemand."""
 
 from __future__ import annotations
 
@@ -9,22 +9,19 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from ._as_sampled import AsSampled
+from ._closing import Closing
 from ._errors import LARGEST, GraphFluxError, in_range
 from ._features import Given
-from ._fleet import Fleet
+from ._worker_pool import WorkerPool
 from ._local import Jars
 from ._pool import Pool
 from ._service import P, Service
 from ._source import open_source
 from ._window import finalize_elsewhere
 
-_C = TypeVar("_C", bound="Client[Any]")
 
-
-class Client(Generic[P]):
-    """One that is dropped closes itself."""
-
-    _closed = True
+class Client(Closing, Generic[P]):
+    """Owns a source of data, a worker pool on it, and the buffers for its batches."""
 
     def __init__(
         self,
@@ -39,52 +36,15 @@ class Client(Generic[P]):
         sampler_jars: Jars | None = None,
     ) -> None:
         if hasattr(data, "stores"):
-            raise TypeError(f"{type(self).__name__} takes workers or a store's path, and no graph in memory.")
+            raise TypeError(f"{type(self).__name__} takes workers or a store's path, not a graph in memory.")
         self._pool = Pool(in_range("memory", memory, 1, LARGEST))
         with contextlib.ExitStack() as opened:
             self._source = open_source(data, sampler_jars=sampler_jars)
             opened.callback(self._source.close)
             self._output = AsSampled(self._source, device, pin_memory, raw, device_memory, features)
-            self._fleet = Fleet(self._source.workers, service, self._pool)
+            self._worker_pool = WorkerPool(self._source.workers, service, self._pool)
             opened.pop_all()
-        self._pid = os.getpid()
-        self._closed = False
-
-    def _check_open(self) -> None:
-        if self._pid != os.getpid():
-            name = type(self).__name__
-            raise GraphFluxError(f"The {name} does not survive a fork. Make it in the process that uses it.")
-        if self._closed:
-            raise ValueError(f"The {type(self).__name__} is closed. Make a new one.")
-
-    def close(self) -> None:
-        """Ends its connections, and lets go of a worker that was started. Batches stay valid."""
-        if not self._closed and self._pid == os.getpid():
-            self._closed = True
-            _close(self._parts())
+        self._mark_open()
 
     def _parts(self) -> list[Any]:
-        """What has to be closed, in order."""
-        return [self._fleet, self._output.features, self._pool, self._source]
-
-    def _elsewhere(self, work: Callable[[], None]) -> None:
-        if self._pid == os.getpid():
-            finalize_elsewhere(work)
-
-    def __enter__(self: _C) -> _C:
-        return self
-
-    def __exit__(self, *failure: object) -> None:
-        self.close()
-
-    def __del__(self) -> None:
-        if not self._closed:
-            self._elsewhere(functools.partial(_close, self._parts()))
-
-    def __reduce__(self) -> str:
-        raise TypeError(f"The {type(self).__name__} cannot be pickled or copied. Make one in each process.")
-
-
-def _close(parts: list[Any]) -> None:
-    for part in parts:
-        part.close()
+        return [self._worker_pool, self._output.features, self._pool, self._source]

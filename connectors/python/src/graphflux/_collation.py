@@ -1,4 +1,4 @@
-"""Makes of a batch of whole graphs what PyG's Batch.from_data_list makes."""
+"""Turns a batch of whole graphs into what PyG's Batch.from_data_list would return."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from ._batch import Batch
 from ._names import Names, Owner
-from ._output import Fields, Key, Place, has_pyg, store_at
+from ._output import Fields, Key, Place, has_pyg, store_at, all_attributes
 
 # For each attribute, where each graph's rows start, and what was added to each graph's values.
 Parts = dict[Key, tuple[NDArray[Any], NDArray[Any]]]
 
 
 class Collation:
-    """The worker joins what is only laid end to end. PyG itself collates the rest, on the same thread."""
+    """The worker concatenates the attributes that need nothing more, and PyG collates the rest."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class Collation:
         self._graphs = names.source.original
         self._first = None if self._graphs is None else self._graphs[0]
         self._followed = list(followed)
-        given = {} if self._first is None else _attributes(self._first)
+        given = {} if self._first is None else all_attributes(self._first)
         names.check_attributes(wanted or (), (name for _, name in given))
         self._excluded = set(excluded)
         if wanted is not None:
@@ -173,10 +173,6 @@ class Collation:
 
 def _entries(table: dict[Any, Any], place: Place) -> Any:
     return table if place is None else table.setdefault(place, {})
-
-
-def _attributes(graph: Any) -> dict[Key, Any]:
-    return {(store._key, name): value for store in graph.stores for name, value in store.items()}
 
 
 def _given_order(edge_ids: NDArray[Any], ptr: NDArray[Any]) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""Sorts what a PyG graph holds into the arrays of a store, and what must stay in Python."""
+"""Separates a PyG graph's attributes into arrays for the worker, and values that stay in Python."""
 
 from __future__ import annotations
 

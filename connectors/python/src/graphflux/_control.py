@@ -1,4 +1,4 @@
-"""The window that tunes itself, by the rule of the Java loader's."""
+"""Tunes the prefetch window, by the same rule as the Java loader."""
 
 from __future__ import annotations
 
@@ -24,17 +24,17 @@ _PERIOD = 0.5  # A decision takes some milliseconds of the trainer's thread.
 _STAGE = re.compile(r"(queue|sample|gather);dur=([0-9]{1,9}(?:\.[0-9]+)?)")
 
 
-class Trip(NamedTuple):
-    """The seconds that a batch took of a worker's thread, and those on its way and in ``prepare``."""
+class Timing(NamedTuple):
+    """A batch's seconds on a worker's thread (`service`), and in transfer and ``prepare`` (`delay`)."""
 
     service: float
     delay: float
 
     @staticmethod
-    def of(latency: float, server_timing: str) -> Trip:
+    def of(latency: float, server_timing: str) -> Timing:
         """Time in a worker's queue is neither, since the window itself causes it."""
         stages = {name: float(millis) / 1000 for name, millis in _STAGE.findall(server_timing)}
-        return Trip(
+        return Timing(
             stages.get("sample", 0) + stages.get("gather", 0),
             max(0, latency - sum(stages.values())),
         )
@@ -62,13 +62,13 @@ class WindowControl:
             return self.size
         return int(min(_LARGEST_TUNED, 2 * threads + self._on_the_way))
 
-    def delivered(self, step: float, wait: float, trip: Trip, threads: int, affordable: int) -> None:
+    def delivered(self, step: float, wait: float, timing: Timing, threads: int, affordable: int) -> None:
         """Tells of a delivery, after a step on the batch before and then a wait."""
         self._delivered += 1
         # The first batches pay for cold code and cold pages.
         if self._fixed or self._delivered < _FIRST_SIZE:
             return
-        self._history.append((step, trip.service, 0.0 if self._waits_for_events else trip.delay))
+        self._history.append((step, timing.service, 0.0 if self._waits_for_events else timing.delay))
         self._cycles.append(step + wait)
         self._since_decision += step + wait
         if self._delivered > _FIRST_BATCHES and self._since_decision < _PERIOD:

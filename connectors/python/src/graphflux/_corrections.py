@@ -1,4 +1,4 @@
-"""Tells why a plan has another id than it had in the first release. Java's Correction has the same list."""
+"""Explains why a saved position's plan id has changed. Correction.java has the same list."""
 
 from __future__ import annotations
 

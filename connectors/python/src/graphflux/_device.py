@@ -23,13 +23,13 @@ def open_device(given: torch.device | str | int | None) -> tuple[torch.device, H
     try:
         device = torch.device("cpu" if given is None else given)
     except RuntimeError as error:
-        raise ValueError(f"device={given!r} is no device: {str(error).splitlines()[0]}") from None
+        raise ValueError(f"device={given!r} is not a device: {str(error).splitlines()[0]}") from None
     if device.type != "cuda":
         return device, None
     is_stand_in = bool(os.environ.get(DRIVER_SETTING)) and driver().is_stand_in
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
     if (device.index or 0) >= (driver().device_count if is_stand_in else count):
-        raise ValueError(f"device={given!r} is not there: torch sees {count} CUDA devices.")
+        raise ValueError(f"device={given!r} does not exist: torch sees {count} CUDA devices.")
     if is_stand_in:
         return torch.device("cpu"), Handoff(driver().gpu(device.index or 0), torch.device("cpu"))
     # Each thread has a current device of its own, and the caller's is the one meant.

@@ -1,4 +1,4 @@
-"""The device buffers that one loader's batches lie in, and the tensors that view them."""
+"""A pool of GPU buffers for one loader's batches, and the tensors that view them."""
 
 from __future__ import annotations
 

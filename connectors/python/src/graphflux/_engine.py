@@ -1,4 +1,4 @@
-"""What serves a loader's batches: a source, a stream on it, and their lifetime."""
+"""The engine behind a loader: it opens the data and a Stream on it, and follows changes of the data."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from ._epochs import Epochs
 from ._errors import LARGEST, in_range
 from ._features import Features, allowance, own_sources
 from ._in_process import InProcess, is_small
-from ._message import respell
+from ._message import respell, respelling
 from ._names import Names
 from ._options import Options
 from ._output import Key, Output
@@ -178,8 +178,9 @@ class Engine:
 
     def _finish(self, opened: Opened, started: Iterator[Started]) -> Iterator[Any]:
         """It holds `opened`, so that a change of the data does not end a pass that is under way."""
-        for self.sampled_on, finish in started:
-            yield finish()
+        with respelling():
+            for self.sampled_on, finish in started:
+                yield finish()
 
     @property
     def notices(self) -> list[str]:
@@ -240,7 +241,7 @@ def _stream(
     features: Features,
     options: Options,
 ) -> Stream[Started]:
-    try:
+    with respelling():
         stream = Stream(
             source.workers,
             plan,
@@ -249,13 +250,10 @@ def _stream(
             prepare=prepare,
             **options.flow(),
         )
-    except ValueError as refusal:
-        refusal.args = tuple(respell(each) for each in refusal.args)
-        raise
     stream._dependents.append(features)
     try:
-        features.check_replaced(stream._fleet.pinned.schema)
-        features.attach(stream._fleet, stream._course.probes, options.sample_on)
+        features.check_replaced(stream._worker_pool.pinned.schema)
+        features.attach(stream._worker_pool, stream._schedule.probes, options.sample_on)
     except BaseException:
         stream.close()
         raise

@@ -32,7 +32,7 @@ def in_range(name: str, value: Any, least: int, most: int) -> int:
 
 
 class Unfit(ValueError):
-    """Data or an argument that only PyG's own code takes. `reason` is a clause, `advice` a sentence."""
+    """Data or an argument that needs the fallback to PyG. `reason` is a clause, and `advice` a sentence."""
 
     def __init__(self, reason: str, advice: str = "") -> None:
         super().__init__(f"GraphFlux's engine cannot take this, since {reason}. {advice}".strip())
@@ -40,4 +40,4 @@ class Unfit(ValueError):
 
 
 class NeedsEngine(ValueError, AttributeError):
-    """Of a method that this loader lacks. To `hasattr` it is absent, so Lightning does not call it."""
+    """Raised for a method that the fallback lacks. `hasattr` is then false, so Lightning skips it."""

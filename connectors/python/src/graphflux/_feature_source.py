@@ -14,14 +14,22 @@ from ._schema import ELEMENTS
 
 
 class FeatureSource(Protocol):
-    """The rows of one node column. Any object with these four members is one.
+    """Your own source of a node attribute, such as a feature store. Any object with these four members is
+    one.
 
-    Rows must not change while a loader uses them, since it reads ahead and may keep them on a GPU.
+    Pass it as ``features={"x": source}``, or in a typed graph ``{("paper", "x"): source}``. The name may be
+    new, or replace an attribute, which workers then do not send. GraphColumn is a graph's own attribute as a
+    source, for yours to wrap.
+
+    Rows must not change while a loader uses them, since it reads ahead and may cache them on a GPU. Gather a
+    table that you are training in the step, as ``table[batch.n_id]``. Rows of another dtype or shape are an
+    error.
 
     Attributes:
         dtype: The type of an element: a numpy or torch dtype, or a name such as ``"bfloat16"``.
         shape: The shape of one row; ``()`` for single numbers.
-        version: Text that changes when the rows do. A loader's state resumes only with the same.
+        version: Text that changes when the rows do. It is part of ``state_dict()``, and a state resumes only
+            with the same version.
     """
 
     dtype: Any
@@ -29,14 +37,15 @@ class FeatureSource(Protocol):
     version: str
 
     def rows(self, ids: NDArray[np.int64]) -> Any:
-        """A new array or tensor with a row for each node id. Several threads call it at once.
+        """A new array or tensor with a row for each node id.
 
-        Ids may repeat. In numpy, bfloat16 is given as the uint16 of its bits.
+        Several background threads of your process call it at once. Ids may repeat. In numpy, give bfloat16 as
+        the uint16 of its bits.
         """
 
 
 class CheckedSource:
-    """A user's source, which is held to what it declares."""
+    """Wraps a user's source, and checks its rows against its declared dtype, shape and version."""
 
     def __init__(self, source: FeatureSource, label: str) -> None:
         self.source = source

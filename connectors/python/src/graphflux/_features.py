@@ -10,7 +10,7 @@ from . import _sizes
 from ._batch import Batch
 from ._cache import Cache, Probes, Seen
 from ._feature_source import CheckedSource, FeatureSource
-from ._fleet import Fleet
+from ._worker_pool import WorkerPool
 from ._gpu_sampler import GpuSampler, refuse
 from ._graph_column import RowReader
 from ._held import Held, NodeColumn
@@ -65,9 +65,9 @@ class Features:
         self._cache: Cache | None = None
         self._sampler: GpuSampler | None = None
 
-    def attach(self, fleet: Fleet[Any], probes: Probes, sample_on: str = "cpu") -> None:
+    def attach(self, worker_pool: WorkerPool[Any], probes: Probes, sample_on: str = "cpu") -> None:
         """To be called before the first batch is asked for."""
-        fleet.held = Held(self._replaced)
+        worker_pool.held = Held(self._replaced)
         source, handoff, is_asked = self._names.source, self._output.handoff, sample_on == "gpu"
         if is_asked and handoff is None:
             raise refuse("The batches do not go to a CUDA GPU, which device= chooses.")
@@ -76,11 +76,11 @@ class Features:
         if handoff is None:
             return
         if is_asked or (sample_on == "auto" and source.is_local and self._size != 0):
-            self._sampler = GpuSampler(source, fleet, handoff, self._size, is_asked)
+            self._sampler = GpuSampler(source, worker_pool, handoff, self._size, is_asked)
             if is_asked:
                 self._sampler.start()
         if self._size != 0:
-            self._cache = Cache(source, fleet, probes, handoff, self._size, self._sampler)
+            self._cache = Cache(source, worker_pool, probes, handoff, self._size, self._sampler)
 
     def with_hops(self, batch: Batch) -> Batch:
         """The batch, with its hops drawn on the GPU if the worker has left them out."""

@@ -18,7 +18,7 @@ from ._service import Ask, Receiver, graph_of, read_counts
 
 @dataclass(frozen=True)
 class Recording:
-    """What a worker tells of it. Those with a version in common have one history, however far each is."""
+    """A worker's counts of recorded batches. Workers that share the version `since` have one history."""
 
     since: str
     batches: int = field(compare=False)
@@ -40,7 +40,7 @@ class Recording:
 
 
 class Choice(NamedTuple):
-    """What to make of a number: a share of that batch's seeds, or the latest batch from there on."""
+    """The options of a request: the share of seeds to keep, and whether to take the latest batch instead."""
 
     keep: float = 1.0
     spare: tuple[str, tuple[int, ...]] | None = None
@@ -55,14 +55,14 @@ class Choice(NamedTuple):
 
 
 class Recorded(Batch):
-    """A batch that knows the seeds of all before it, and its own before any thinning."""
+    """A recorded batch, with the number of seeds in all earlier batches, and in itself before thinning."""
 
     seeds_before: int
     seeds_recorded: int
 
 
 class Feed:
-    """`recorded` is the most batches that any answer has told of, and `oldest` the first that is retained."""
+    """A follower's Service. `recorded` counts the known batches, and `oldest` is the first retained."""
 
     def __init__(self) -> None:
         self.recorded = self.oldest = 0

@@ -34,7 +34,7 @@ def held_with(replaced: Held, tables: Filled) -> Held:
 
 
 class Filling:
-    """One round of it, for a `user` of the GPU's tables. The first of `probes` is the batch to check on."""
+    """One filling of the cache, for its `user`. The first of `probes` is the batch that verifies it."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The batches that a feeder has recorded, at a trainer's own pace."""
+"""Follower: consumes the batches that a feeder records, at the trainer's own pace."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _COUNTS = ("number", "skipped_batches", "skipped_seeds")
 
 
 class _Made(NamedTuple):
-    """A batch and its figures, without its buffer."""
+    """A converted batch and its counts, with no reference to its receive buffer."""
 
     finish: Callable[[], Any]
     number: int
@@ -34,8 +34,8 @@ class _Made(NamedTuple):
     seeds_after: int
 
 
-class _Course(NamedTuple):
-    """Only the batch that is needed next is asked for before it is recorded."""
+class _FollowerSchedule(NamedTuple):
+    """Prefetches only recorded batches. Only the batch that is needed next is requested earlier."""
 
     feed: Feed
     stop: int
@@ -55,29 +55,39 @@ class _Course(NamedTuple):
 
 
 class Follower(Client[Recording]):
-    """Iterates over recorded batches without end, and waits for those that are yet to come.
+    """Iterates without end over the batches that a feeder records, in order of their numbers.
 
-    A further loop goes on where the last one stopped. A batch that would hold an erased node is passed over.
+    It waits for the next batch as long as any worker answers, and fails over as a loader does. A new loop
+    continues where the last one stopped. A batch that would hold an erased node is skipped. It has no ranks.
+
+    A batch is a Data or HeteroData. The plan decides its fields, which have the loaders' names, but links
+    keep the worker's order. The seeds' fields are on the batch itself, also in a HeteroData: input_id,
+    seed_time, negative_valid, and each other seed column as seed_NAME, such as seed_y. So are the sampler's
+    extras, number, graph_version, and keep_chance, the chance with which it was thinned. Batches always come
+    over the socket, never through shared memory.
 
     Args:
         data: Workers that serve a live graph, their addresses, or a live store's path.
         start: The number of the first batch.
-        lag: ``every`` takes each batch whole. ``latest`` takes the latest whenever one is asked for.
-            ``thin`` keeps the seeds of a batch that has b later ones with the chance ``behind / b``.
+        lag: What to do when the trainer falls behind. ``every`` takes each batch whole, and raises
+            GraphFluxError for one that is no longer retained. ``latest`` takes the newest batch each time,
+            and prefetches nothing. ``thin`` takes each batch, but if b > ``behind`` later ones exist, it
+            keeps each seed with the chance ``behind / b``.
         behind: For ``thin``, how many batches it may lag before it thins.
         spare: For ``thin``, a column and its values whose seeds are always kept, as in ``("y", [1])``.
         device: Where the tensors arrive.
-        device_memory: How much of a GPU that `device` names may hold features, as for a loader.
+        device_memory: How much of a GPU that `device` names may cache features, as for a loader.
         features: Your own sources for node columns, as for a loader.
         pin_memory: As in torch.
-        raw: Whether to yield each ``Batch`` in place of PyG's objects.
-        window: How many batches are made ahead; by default the fewest that keep the trainer fed, up to 64.
-        memory: The budget in bytes for batches that are made ahead, and for idle buffers; 2 GiB by default.
-        settings: A file that ``graphflux tune`` wrote, for what no argument gives.
+        raw: Whether to yield the ``Batch`` that Stream yields, with its ``digest()``, instead of PyG's
+            objects.
+        window: How many batches to prefetch; by default the fewest that keep the trainer busy, up to 64.
+        memory: The limit in bytes for prefetched batches and idle buffers; 2 GiB by default.
+        settings: A file that ``graphflux tune`` wrote. Arguments override it.
 
     Attributes:
-        skipped_batches: The batches that were passed over.
-        skipped_seeds: Their seeds, and those that were thinned away.
+        skipped_batches: How many batches were skipped. It is part of ``state_dict()``.
+        skipped_seeds: How many seeds were skipped or thinned away. It is part of ``state_dict()``.
     """
 
     def __init__(
@@ -114,9 +124,9 @@ class Follower(Client[Recording]):
         super().__init__(
             data, self._feed, tuned.memory_unless(memory), device, pin_memory, raw, device_memory, features
         )
-        self._output.features.attach(self._fleet, self._feed.probes)
-        self._since = self._fleet.pinned.since
-        self._feed.heard(self._fleet.pinned.batches, self._fleet.pinned.oldest)
+        self._output.features.attach(self._worker_pool, self._feed.probes)
+        self._since = self._worker_pool.pinned.since
+        self._feed.heard(self._worker_pool.pinned.batches, self._worker_pool.pinned.oldest)
 
     def __iter__(self) -> Iterator[Any]:
         self._check_open()
@@ -146,11 +156,11 @@ class Follower(Client[Recording]):
         stop = in_range("stop", stop, start, LARGEST)
         if not 0 < keep <= 1:
             raise ValueError(f"keep must be above 0 and at most 1, not {keep!r}.")
-        return self._replay(start, _Course(self._feed, stop, Choice(float(keep), _spared(spare)), LARGEST))
+        return self._replay(start, _FollowerSchedule(self._feed, stop, Choice(float(keep), _spared(spare)), LARGEST))
 
     def retained(self) -> range:
         """Asks the workers for the numbers of the batches that are recorded and still retained."""
-        return self._recorded(self._fleet.pinned.since)
+        return self._recorded(self._worker_pool.pinned.since)
 
     def state_dict(self) -> dict[str, Any]:
         """Where to go on after the batch that was yielded last, with the counts. It is plain JSON."""
@@ -200,39 +210,39 @@ class Follower(Client[Recording]):
             retained = self.retained()
             first = max(self._next, retained.start)
             with contextlib.suppress(Erased):
-                self._seeds_before = cast(Recorded, self._fleet.fetch_now((0, first, Choice()))).seeds_before
-        return _prepare(self._output, self._fleet.fetch_now((0, self._next, self._choice)))
+                self._seeds_before = cast(Recorded, self._worker_pool.fetch_now((0, first, Choice()))).seeds_before
+        return _prepare(self._output, self._worker_pool.fetch_now((0, self._next, self._choice)))
 
     def _following(self) -> _Made:
         if self._window is None:
-            self._window = self._open(self._next, _Course(self._feed, LARGEST, self._choice, self._behind))
+            self._window = self._open(self._next, _FollowerSchedule(self._feed, LARGEST, self._choice, self._behind))
         try:
             return self._window.take()
         except Exception:
             self._drop_window()
             raise
 
-    def _replay(self, start: int, course: _Course) -> Iterator[Any]:
-        window, given = self._open(start, course), 0
+    def _replay(self, start: int, schedule: _FollowerSchedule) -> Iterator[Any]:
+        window, given = self._open(start, schedule), 0
         try:
-            for number in range(start, course.stop):
+            for number in range(start, schedule.stop):
                 self._check_open()
                 try:
                     made = window.take()
                 except Erased:
-                    if number + 1 == course.stop and not given:
+                    if number + 1 == schedule.stop and not given:
                         raise
                     self.skipped_batches += 1
-                    window = self._open(number + 1, course)
+                    window = self._open(number + 1, schedule)
                 else:
                     given += 1
                     yield made.finish()
         finally:
             self._elsewhere(window.close)
 
-    def _open(self, start: int, course: _Course) -> Window[_Made]:
+    def _open(self, start: int, schedule: _FollowerSchedule) -> Window[_Made]:
         prepare = functools.partial(_prepare, self._output)
-        window = Window(self._fleet, self._pool, course, Position(0, start), self._control, prepare)
+        window = Window(self._worker_pool, self._pool, schedule, Position(0, start), self._control, prepare)
         self._windows.add(window)
         return window
 

@@ -16,7 +16,7 @@ from ._batch import Batch
 from ._cuda import OutOfMemory
 from ._device_pool import DeviceLease, DevicePool
 from ._errors import Differs, GraphFluxError
-from ._fleet import Fleet
+from ._worker_pool import WorkerPool
 from ._graph_column import RowReader
 from ._handoff import Handoff
 from ._held import Held
@@ -43,9 +43,9 @@ class GpuSampler:
     """
 
     def __init__(
-        self, source: Source, fleet: Fleet[Receipt], handoff: Handoff, size: int | None, is_asked: bool
+        self, source: Source, worker_pool: WorkerPool[Receipt], handoff: Handoff, size: int | None, is_asked: bool
     ) -> None:
-        self._fleet = fleet
+        self._worker_pool = worker_pool
         self._handoff = handoff
         self._gpu = handoff.gpu
         self._size = size
@@ -53,7 +53,7 @@ class GpuSampler:
         self._shared = tables_of(handoff.gpu)
         self._buffers = DevicePool(handoff.gpu)
         self._reader = RowReader(source.workers)
-        self._fields = {(*field.place, field.name): field for field in fleet.pinned.schema.fields}
+        self._fields = {(*field.place, field.name): field for field in worker_pool.pinned.schema.fields}
         stored = source.info["node_types"]
         self._columns = [
             field
@@ -82,7 +82,7 @@ class GpuSampler:
         """
         if self._is_asked:
             return
-        held = self._fleet.held.columns
+        held = self._worker_pool.held.columns
         whole = {name for name, table in held.items() if table is None or table.bits is None}
         if whole >= self._ids_only.columns.keys() - self._empty:
             self._start()
@@ -94,11 +94,11 @@ class GpuSampler:
         while batch._request is not None:
             with self._use() as lanes:
                 if lanes is not None and self._draw(lanes, batch):
-                    self._add_rows(batch, self._fleet.held)
+                    self._add_rows(batch, self._worker_pool.held)
                     return batch
             self._stop(lanes)
             if not self._is_asked or self._closed:
-                return self._fleet.fetch_now((batch.epoch, batch.number, None), self._fleet.held)
+                return self._worker_pool.fetch_now((batch.epoch, batch.number, None), self._worker_pool.held)
             self.start()
         return batch
 
@@ -113,12 +113,12 @@ class GpuSampler:
 
     def _start(self) -> None:
         """Copies the edges, and proves the GPU on the first batch."""
-        if self._has_tried or not self._fleet.pinned.batches:
+        if self._has_tried or not self._worker_pool.pinned.batches:
             return
         try:
             with contextlib.ExitStack() as opened:
                 opened.callback(self._shared.leave, self)
-                program = json.loads(bytes(self._fleet.only_remote().read_program("")))
+                program = json.loads(bytes(self._worker_pool.only_remote().read_program("")))
                 for field in self._columns:
                     if field.dtype is None:
                         raise ValueError(f"A GPU does not gather the text column {field.name!r}.")
@@ -133,7 +133,7 @@ class GpuSampler:
                 with self._changed:
                     if not self._closed:
                         self._lanes, self._has_tried = lanes, True
-                        self._fleet.seeds_only = self._seeds_only
+                        self._worker_pool.seeds_only = self._seeds_only
                         opened.pop_all()
                         LOG.info("%s samples the batches, from %s.", self._gpu, lanes.edges.description)
         except Differs:
@@ -148,7 +148,7 @@ class GpuSampler:
     def _edges(self, program: Program) -> Edges:
         """Those of another loader, or a new copy."""
         room = self._shared.room(self, self._size, settles=not self._is_asked)
-        remote = self._fleet.only_remote()
+        remote = self._worker_pool.only_remote()
         places = [False, True] if self._is_asked else [False]
         for is_on_host in places:
             if found := self._shared.share(self, (program["graph"], is_on_host), Edges):
@@ -168,8 +168,8 @@ class GpuSampler:
         )
 
     def _prove(self, lanes: Lanes) -> None:
-        expected = self._fleet.fetch_now((0, 0, None), self._ids_only)
-        drawn = self._fleet.fetch_now((0, 0, None), self._seeds_only)
+        expected = self._worker_pool.fetch_now((0, 0, None), self._ids_only)
+        drawn = self._worker_pool.fetch_now((0, 0, None), self._seeds_only)
         if drawn._request is None or not self._draw(lanes, drawn):
             raise ValueError(f"{self._gpu} has no room for the edges and a batch.")
         for each in *lanes.program["outputs"], *lanes.program["hop_counts"]:
@@ -239,7 +239,7 @@ class GpuSampler:
                 return
             self._lanes = None
             if not self._is_asked:
-                self._fleet.seeds_only = None
+                self._worker_pool.seeds_only = None
             self._changed.wait_for(lambda: not self._drawing)
             lanes.close()
             self._shared.leave(self)

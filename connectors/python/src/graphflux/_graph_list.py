@@ -273,7 +273,7 @@ def _check_alike(graphs: Sequence[Any]) -> None:
     for place, graph in enumerate(graphs):
         if not is_graph(graph):
             kind = type(graph).__name__
-            raise Unfit(f"item {place} of the list is of type {kind}, and no Data or HeteroData")
+            raise Unfit(f"item {place} of the list is of type {kind}, not Data or HeteroData")
         if is_typed(graph) != is_typed(graphs[0]):
             raise Unfit(
                 f"only one of the graphs 0 and {place} is a HeteroData",

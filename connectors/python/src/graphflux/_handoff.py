@@ -55,7 +55,7 @@ class _Waiting:
 
 
 class Handoff:
-    """One loader's way to a GPU. Several threads may upload at once.
+    """Copies one loader's batches to a GPU. Several threads may upload at once.
 
     Attributes:
         device: Where the tensors are, which for the stand-in driver is the CPU.
@@ -222,7 +222,7 @@ class Handoff:
             with contextlib.suppress(OutOfMemory):
                 return work()
         raise OutOfMemory(
-            f"{self.gpu} has no room for a batch. Lower the batch size, the fan-out or window. Features that"
+            f"{self.gpu} has no room for a batch. Lower batch_size, num_neighbors or window. Features that"
             " you keep hold their whole batch there, so keep a clone() of the rows that you need."
         )
 

@@ -51,7 +51,7 @@ NOTHING = Held({})
 
 
 class Announcer:
-    """What one worker has been told. A worker that was not told sends whole samples, which do as well."""
+    """Tells one worker which rows are cached here. A worker that was not told sends whole samples."""
 
     def __init__(self, worker: Connections) -> None:
         self._worker = worker

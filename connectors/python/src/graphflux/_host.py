@@ -12,6 +12,7 @@ import errno
 import hashlib
 import json
 import os
+import re
 import secrets
 import select
 import shutil
@@ -65,7 +66,8 @@ def ask(request: dict[str, Any], blocks: Blocks | None = None) -> tuple[socket.s
                 host.raise_if_failed()
                 continue
             if "error" in answer:
-                raise (ValueError if answer["wrong_call"] else GraphFluxError)(answer["error"])
+                message = re.sub("^--sampler-jars:", "sampler_jars:", answer["error"])
+                raise (ValueError if answer["wrong_call"] else GraphFluxError)(message)
             unless_answered.pop_all()
             return connection, answer
     raise GraphFluxError(

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ._contents import Contents
 from ._graph_list import rows_of
 from ._seed_order import seed_order
-from ._stream import Epochal
+from ._stream import EpochPosition
 from ._window import Position
 
 _MOST_BYTES = 1 << 20
@@ -30,7 +30,7 @@ def is_small(contents: Contents, batch_size: int) -> bool:
     return count > 0 and size * min(batch_size, count) <= _MOST_BYTES * count
 
 
-class InProcess(Epochal):
+class InProcess(EpochPosition):
     """What a loader uses of a Stream. Only a state needs a worker, which names the plan and the graph."""
 
     notices = ()

@@ -28,7 +28,7 @@ def other_batch(gpu: Gpu) -> Differs:
 
 
 class Edges(Resident):
-    """What a program reads: on the GPU, or in page-locked host memory, which the GPU reads across the bus."""
+    """The edges that GPU sampling reads: in GPU memory, or in page-locked host memory."""
 
     def __init__(self, gpu: Gpu, program: Program, is_on_host: bool) -> None:
         super().__init__(gpu, max(1, program["graph_bytes"]), is_on_host)

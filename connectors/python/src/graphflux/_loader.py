@@ -1,4 +1,4 @@
-"""What all loaders share: they are torch's DataLoader, and run on the engine or else on PyG's own code."""
+"""The base class of all loaders: a torch DataLoader that runs on the engine, or falls back to PyG."""
 
 from __future__ import annotations
 
@@ -253,7 +253,7 @@ def check_graph(data: Any) -> None:
             "its data is a FeatureStore and a GraphStore", "Pass a graph, and features= for its rows."
         )
     raise TypeError(
-        f"Sampling takes one graph, a store's path or workers, and no {type(data).__name__}. For a list of"
+        f"Sampling takes one graph, a store's path or workers, not a {type(data).__name__}. For a list of"
         " graphs, use graphflux.DataLoader."
     )
 

@@ -74,7 +74,7 @@ class _LocalWorkers(Workers):
 
 
 class _Hold:
-    """The connection that holds a worker, and all that it takes to open that worker again."""
+    """The connection that keeps a local worker alive, and the request to start that worker again."""
 
     def __init__(self, request: dict[str, Any], arrays: Arrays | None) -> None:
         self.request = request

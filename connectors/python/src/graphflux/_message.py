@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
+
+from ._errors import GraphFluxError
 
 # The keys of a plan whose argument of a loader is called otherwise.
 _ARGUMENTS = {
@@ -38,6 +41,16 @@ def read_message(text: Any, parts: Any = None) -> str:
 def respell(text: str) -> str:
     """The text with a loader's names for the keys of a plan."""
     return _spell(text.parts, _ARGUMENTS) if isinstance(text, Message) else text
+
+
+@contextmanager
+def respelling() -> Iterator[None]:
+    """Gives the errors of a block a loader's names for the keys of a plan."""
+    try:
+        yield
+    except (ValueError, GraphFluxError) as error:
+        error.args = tuple(map(respell, error.args))
+        raise
 
 
 def _spell(parts: list[dict[str, str]], arguments: Mapping[str, str]) -> str:

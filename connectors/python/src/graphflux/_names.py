@@ -74,7 +74,7 @@ class Names:
                 if name == attribute:
                     return column
         raise ValueError(
-            f"{argument}: {attribute!r} is no attribute of nodes, edges or graphs that the worker has."
+            f"{argument}: {attribute!r} is not a node, edge or graph attribute that the worker has."
         )
 
     def gathered(

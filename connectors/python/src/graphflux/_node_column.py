@@ -1,4 +1,4 @@
-"""A node column that a table on a GPU can hold, and the choice of its rows."""
+"""A node column that can be cached on a GPU, and the choice of which rows to cache."""
 
 from __future__ import annotations
 

@@ -50,12 +50,14 @@ def _around_nodes(
 class NeighborLoader(SeedLoader, pyg_loader("NeighborLoader")):  # type: ignore[misc]
     """Samples the neighbourhoods of seed nodes, as torch_geometric.loader.NeighborLoader does.
 
-    `data` is also a store's path, workers' addresses, or Workers. On a store `input_nodes` may also name a
-    split. It may be a list of node types too, or of such types with one split. Keywords are torch's
-    (batch_size, shuffle, sampler and so on); the keys of a plan inclusive, time_window, as_of, visible,
-    labor, labor_candidates, known_at, show_labels, show_undated and past_split_end; and seed, seed_weight,
-    balance, rank, world_size, device, device_memory, sample_on, features, columns, window, memory, settings
-    and commit.
+    `data` may also be a store's path, workers' addresses, or Workers. On a store, `input_nodes` may name a
+    split. It may also be a list of node types, or of types with one split. It takes these keywords:
+
+    - torch's, such as batch_size, shuffle and sampler;
+    - the plan's inclusive, time_window, as_of, visible, labor, labor_candidates, known_at, show_labels,
+      show_undated and past_split_end;
+    - seed, seed_weight, balance, rank, world_size, device, device_memory, sample_on, features, columns,
+      window, memory, settings and commit. See help(graphflux.loader) and FeatureSource.
     """
 
     _KEYWORDS = RULES
@@ -122,12 +124,32 @@ class HGTLoader(SeedLoader, pyg_loader("HGTLoader")):  # type: ignore[misc]
 
 
 class SamplerLoader(SeedLoader):
-    """Samples around seed nodes with the sampler of this name: saint, shadow, hgt, parts, walk or your own.
+    """Samples around seed nodes with a named sampler: saint, shadow, hgt, parts, walk or your own.
 
-    A batch has the sampler's fields on its nodes and edges, and the sampler's extras on the object itself.
-    In `sampler_options`, "column" names an attribute, a triple an edge type, and a dictionary gives an
-    option for each node type. `sampler_jars` holds further samplers for a worker that the loader starts.
-    All else is as for NeighborLoader, and what the sampler does not take is an error.
+    The data, seeds and keywords are those of NeighborLoader. A keyword that the sampler does not take is an
+    error, as ``num_neighbors`` is for all but ``neighbor``, and ``shadow`` by hops. Only a directional
+    subgraph has num_sampled_nodes and num_sampled_edges. A batch of each sampler has:
+
+    - saint: node_norm and edge_norm.
+    - shadow: a subgraph for each seed, numbered in ``batch``, whatever ``disjoint`` is.
+    - hgt: a budget of nodes for each type and hop.
+    - parts: ``batch_size`` parts. ``batch.batch_size`` counts its nodes that are in ``input_nodes``, which
+      come first.
+    - walk: pos_rw and neg_rw, with a row of node ids (not local indices) for each walk, and -1 after a dead
+      end. There are no edges, and an edge type between two node types may arrive reversed.
+    - your own: its fields on the nodes and edges, and its extras on the batch itself, with int32 widened to
+      int64.
+
+    The loader keeps the sampler version that most workers have when it opens, as Stream and OnDemand do. A
+    worker with another version, or without the sampler, is left out with a warning.
+
+    Args:
+        sampler: The sampler's name.
+        sampler_options: Numbers, texts or lists of them. ``{"column": "part"}`` names an attribute, a tuple
+            names an edge type, and a dictionary such as ``{"budget": {"user": [512, 512]}}`` sets OPTION.TYPE
+            for each node type.
+        sampler_jars: Jars with your own samplers, for a worker that the loader starts. Give your own workers
+            ``--sampler-jars``.
     """
 
     _KEYWORDS = (
@@ -152,7 +174,7 @@ class SamplerLoader(SeedLoader):
         self._start({"data": data, "sampler_options": sampler_options, "input_nodes": input_nodes}, kwargs)
         assert self._engine is not None
         # A plan cannot tell "directional" from its default, so the worker does not refuse it.
-        is_directional = self._engine.opened.stream._fleet.pinned.schema.edge_order == "hop"
+        is_directional = self._engine.opened.stream._worker_pool.pinned.schema.edge_order == "hop"
         asked = kwargs.get("subgraph_type")
         if getattr(asked, "value", asked) == "directional" and not is_directional:
             self.close()
@@ -172,7 +194,7 @@ class SamplerLoader(SeedLoader):
         **drawn: Any,
     ) -> Request:
         if not isinstance(sampler_name, str):
-            raise TypeError(f"sampler is a name, such as 'saint', and no {type(sampler_name).__name__}.")
+            raise TypeError(f"sampler is a name, such as 'saint', not a {type(sampler_name).__name__}.")
         if not isinstance(sampler_options, Mapping | None):
             raise TypeError("sampler_options is a dictionary, such as {'walk_length': 4}.")
         drawn.setdefault("num_neighbors", options.settings.fanout)

@@ -1,4 +1,4 @@
-"""Samples around seeds that are named one request at a time."""
+"""OnDemand: one batch for each request, around seeds that the caller names."""
 
 from __future__ import annotations
 
@@ -34,16 +34,20 @@ class _Terms:
 
 
 class OnDemand(Client[_Terms]):
-    """Keys in, batch out, on a fixed or a live graph. Any number of threads may share one.
+    """Samples one batch around the keys of each request, on a fixed or a live graph.
+
+    Threads may share one. If a worker stalls, it asks another. Its batches have the fields that Follower
+    describes, and the field ``known`` as ``seed_known``. It caches no features on a GPU.
 
     Args:
         data: Workers, their addresses, or a store's path.
-        plan: A node or link plan's JSON. Its seeds, batch size and shuffle do not matter.
-        sampler_jars: The jars of further samplers, for the worker that is started on a store.
+        plan: A node or link plan's JSON. Its seeds, batch size and shuffle are ignored. It may name any
+            sampler that takes seeds on demand.
+        sampler_jars: Jars with your own samplers, for the worker that is started on a store.
         device: Where the tensors arrive.
         pin_memory: As in torch.
-        raw: Whether to give a ``Batch`` in place of PyG's objects.
-        memory: The budget in bytes for a batch, and for idle buffers.
+        raw: Whether to return the ``Batch`` that Stream yields, instead of PyG's objects.
+        memory: The limit in bytes for a batch and idle buffers.
     """
 
     def __init__(
@@ -71,16 +75,18 @@ class OnDemand(Client[_Terms]):
         unknown: str = "error",
         events: Sequence[Mapping[str, Any]] | None = None,
     ) -> Any:
-        """One batch of these seeds, in their order.
+        """One batch of these seeds, in their order. Unlike a loader's, the seeds are keys and not ids.
 
         Args:
             keys: The seeds of a node plan.
             src: With ``dst``, the seeds of a link plan.
-            time: One time for all seeds, or one for each: numbers in the graph's unit, or datetimes.
+            time: One time for all seeds, or one for each: numbers in the graph's unit, or datetimes with a
+                time zone.
             commit: The commit to sample; by default the latest that the worker has.
             draw: Equal requests with equal draws give equal batches at one commit.
-            unknown: ``error``, or ``isolated`` for a node with no edges, whose ``seed_known`` is false.
-            events: Node and edge events that are sampled and not stored.
+            unknown: For an unknown key: ``error``, or ``isolated`` for a node with no edges, whose
+                ``seed_known`` is false.
+            events: Node and edge events, as dictionaries, that are sampled but not stored.
         """
         seeds = {"keys": keys, "src": src, "dst": dst}
         for name, value in seeds.items():
@@ -90,7 +96,7 @@ class OnDemand(Client[_Terms]):
         asked = {**seeds, "time": time, "commit": commit, "draw": draw, "unknown": unknown, "events": events}
         body = _body({name: value for name, value in asked.items() if value is not None})
         self._check_open()
-        return self._output.start(self._fleet.fetch_now((0, draw, body)))()
+        return self._output.start(self._worker_pool.fetch_now((0, draw, body)))()
 
 
 def _body(keys: Mapping[str, Any]) -> bytes:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from ._errors import LARGEST, in_range
 from ._feature_source import FeatureSource
 from ._output import has_pyg
 from ._settings import Settings
@@ -113,10 +114,10 @@ class Options:
         return self.settings.fanout if given is None else given
 
     def __post_init__(self) -> None:
-        _check_count("batch_size", self.batch_size, 1)
-        _check_count("num_workers", self.num_workers, 0)
+        in_range("batch_size", self.batch_size, 1, LARGEST)
+        in_range("num_workers", self.num_workers, 0, LARGEST)
         if self.prefetch_factor is not None:
-            _check_count("prefetch_factor", self.prefetch_factor, 1)
+            in_range("prefetch_factor", self.prefetch_factor, 1, LARGEST)
         if (self.rank is None) != (self.world_size is None):
             raise ValueError("rank and world_size go together. Pass both, or neither.")
         if self.seed is not None and self.generator is not None:
@@ -159,8 +160,3 @@ def check_keywords(loader: str, given: Iterable[str], own: Collection[str]) -> N
             guesses = difflib.get_close_matches(name, known, 1)
             advice = f"Did you mean {guesses[0]}?" if guesses else "Leave it out."
             raise TypeError(f"{loader} has no argument {name!r}. {advice}")
-
-
-def _check_count(name: str, value: Any, least: int) -> None:
-    if not hasattr(value, "__index__") or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")

@@ -46,7 +46,7 @@ class Arrays(dict[Any, Any]):
 
 
 class Late(NamedTuple):
-    """Rows of a user's attribute, which are gathered in place when the trainer asks for the batch."""
+    """Rows of an attribute that stays in Python, which are indexed when the trainer asks for the batch."""
 
     value: Any
     axis: int
@@ -120,6 +120,10 @@ def store_at(data: Any, place: Place) -> Any:
     if place is None:
         return data.stores[0]
     return data.get_node_store(place) if isinstance(place, str) else data.get_edge_store(*place)
+
+
+def all_attributes(data: Any) -> dict[Key, Any]:
+    return {(store._key, name): value for store in data.stores for name, value in store.items()}
 
 
 def device_of(values: Iterable[Any]) -> Any:

@@ -1,4 +1,4 @@
-"""What one batch sends to a GPU, and where each array lies there."""
+"""The arrays of one batch that go to a GPU, and their layout in the device buffer."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _ALIGNMENT = 256
 
 def too_large(what: str, size: int) -> GraphFluxError:
     return GraphFluxError(
-        f"A batch's {what} would take {size:,} bytes, past 2 GiB. Lower the batch size or the fan-out."
+        f"A batch's {what} would take {size:,} bytes, past 2 GiB. Lower batch_size or num_neighbors."
     )
 
 

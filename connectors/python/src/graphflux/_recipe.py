@@ -1,4 +1,4 @@
-"""How a kind of loader tells the engine what it wants. Nothing here may refer to its loader."""
+"""How each loader class describes its plan and conversion to the engine. Nothing here holds the loader."""
 
 from __future__ import annotations
 

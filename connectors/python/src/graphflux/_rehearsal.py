@@ -1,4 +1,4 @@
-"""Makes a class-data archive, of the classes that a host loads to serve a few small plans."""
+"""Builds the JVM's class-data sharing archive, from the classes that serving a few small plans loads."""
 
 from __future__ import annotations
 

@@ -140,11 +140,11 @@ def _plain(value: Any) -> object:
         return value.astimezone(timezone.utc).isoformat().replace("+00:00", "Z")
     if isinstance(value, datetime):
         raise ValueError(f"The time {value} has no time zone. Give it one.")
-    raise ValueError(f"A plan or request holds only what JSON can, and so no {type(value).__name__}.")
+    raise ValueError(f"A plan or request must be JSON, which cannot hold a {type(value).__name__}.")
 
 
 class Remote:
-    """One worker, as the source of one plan's batches."""
+    """The Route that fetches one plan's batches from one worker."""
 
     def __init__(self, worker: Connections, sender: PlanSender, pinned: Receipt, pool: Pool, share: bool):
         self.worker = worker

@@ -26,7 +26,7 @@ def may_map() -> bool:
 
 
 class Notice(NamedTuple):
-    """A worker's word that a batch lies in a segment."""
+    """A worker's response that says which shared-memory segment holds a batch."""
 
     segment: str
     ticket: str

@@ -1,4 +1,4 @@
-"""What a fleet needs of whatever it fetches: a plan's batches, recorded ones, or those of seeds on demand."""
+"""The interfaces through which a worker pool fetches batches for Stream, Follower or OnDemand."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
 
 class Ask:
-    """Names a batch. Only its route reads ``detail``. ``is_first``: the trainer needs it before any other."""
+    """A request for a batch. Only its route reads ``detail``. ``is_first``: the trainer needs it next."""
 
     def __init__(self, epoch: int, number: int, detail: Any) -> None:
         self.epoch = epoch
@@ -60,7 +60,7 @@ def pin_sampler(plan: bytes, named: NamedSampler | None) -> bytes:
 
 
 class Terms(Protocol):
-    """What a worker answers at the start. Workers with equal terms make equal batches."""
+    """A worker's answer to the opening handshake. Workers with equal terms make equal batches."""
 
     @property
     def threads(self) -> int: ...
@@ -162,5 +162,5 @@ def refuse_past_budget(pool: Pool, length: int) -> None:
         raise Refusal(
             500,
             f"it announced a batch of {length:,} bytes, past the budget of {limit:,}."
-            f" {advice} the batch size or the fan-out",
+            f" {advice} batch_size or the fanout (num_neighbors)",
         )

@@ -104,8 +104,6 @@ def open_source(
     """
     workers = remote_workers(data)
     if workers is not None:
-        if threads is not None:
-            raise ValueError("threads is for a local worker. Give yours --threads when you start them.")
         if sampler_jars:
             raise ValueError(
                 "sampler_jars is for a local worker. Give yours --sampler-jars when you start them."

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ._arrays import digest
 from ._contents import is_graph
 from ._names import Names
-from ._output import Key
+from ._output import Key, all_attributes
 
 _SMALL_BYTES = 1 << 16
 
@@ -33,14 +33,14 @@ class GraphStamp:
     """Of one graph: which object each attribute is, and what the `copied` ones hold."""
 
     def __init__(self, data: Any, copied: set[Key]) -> None:
-        self._values = _attributes(data)
+        self._values = all_attributes(data)
         followed = [key for key in self._values if key in copied or key[1] == "edge_index"]
         self._writes = {key: _writes(self._values[key]) for key in followed}
         self._digests = {key: _digest(self._values[key]) for key in followed if key in copied}
 
     def changes(self, data: Any, by_bytes: bool) -> set[Key]:
         """Only the bytes tell of a write through numpy, or through a tensor's `data`."""
-        now, then = _attributes(data), self._values
+        now, then = all_attributes(data), self._values
         changed = {key for key in now.keys() | then.keys() if now.get(key) is not then.get(key)}
         changed |= {key for key, writes in self._writes.items() if _writes(then[key]) != writes}
         if by_bytes:
@@ -81,10 +81,6 @@ class ListStamp:
         # A view does not follow unsqueeze_() or requires_grad_().
         viewed = [(each.data_ptr(), _writes(each), each.requires_grad) for each in self._viewed]
         return hashed.digest(), viewed, [*map(_writes, self._unviewed)]
-
-
-def _attributes(data: Any) -> dict[Key, Any]:
-    return {(store._key, name): value for store in data.stores for name, value in store.items()}
 
 
 def _indices(dataset: Any) -> list[int]:

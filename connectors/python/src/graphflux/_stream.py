@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 from . import _corrections
 from ._batch import Batch
 from ._chosen import Chosen, request
+from ._closing import Closing
 from ._control import WindowControl
 from ._errors import CLOSED, LARGEST, GraphFluxError, in_range
-from ._fleet import Fleet
+from ._worker_pool import WorkerPool
 from ._pool import Pool
 from ._remote import PlanSender
 from ._settings import Settings, SettingsPath
-from ._window import Course, Position, Window, finalize_elsewhere
+from ._window import RankSchedule, Position, Window, finalize_elsewhere
 from ._workers import Workers
 
 T = TypeVar("T")
@@ -30,8 +31,8 @@ _POSITION_VERSION = 2
 _POSITION_KEYS = "epoch", "number", "plan", "reads", "sampler"
 
 
-class Epochal:
-    """Where a source of epochs is, and where its next iterator starts."""
+class EpochPosition:
+    """Tracks the position after the last batch, and the position where the next iterator starts."""
 
     _position = _start = Position(0, 0)
 
@@ -48,16 +49,19 @@ class Epochal:
         return self._position
 
 
-class Stream(Epochal, Generic[T]):
-    """The batches of a plan, each exactly once and in order. Each ``iter()`` is the next epoch.
+class Stream(Closing, EpochPosition, Generic[T]):
+    """The batches of any plan as numpy views, each exactly once and in order. It needs no torch.
+
+    Each ``iter()`` is the next epoch, and yields a ``Batch`` with ``seeds``, ``nodes``, ``edges`` and
+    ``extras``, as in ``batch.nodes["node"]["x"]``. Indices and node ids are int32, and bfloat16 is uint16.
 
     Args:
         workers: Where the batches are made.
         plan: The plan's JSON.
         seed_table: The seeds, as columns of equally many rows.
-        window: How many batches are made ahead; by default the fewest that keep the trainer fed, up to 64.
-        memory: The budget in bytes for batches that are made ahead, and for idle buffers; 2 GiB by default.
-        settings: A file that ``graphflux tune`` wrote, for what no argument gives.
+        window: How many batches to prefetch; by default the fewest that keep the trainer busy, up to 64.
+        memory: The limit in bytes for prefetched batches and idle buffers; 2 GiB by default.
+        settings: A file that ``graphflux tune`` wrote. Arguments override it.
         rank: With ``world_size``, takes only this rank's share of each epoch, counted from 0.
         world_size: The number of ranks. All take equally many steps.
         commit: The commit of a live graph that all epochs see; by default the latest when it opens.
@@ -67,8 +71,6 @@ class Stream(Epochal, Generic[T]):
         graph: What ``graphflux info --json`` prints.
         notices: What the workers' check of the plan found.
     """
-
-    _closed = True
 
     @overload
     def __init__(
@@ -123,50 +125,49 @@ class Stream(Epochal, Generic[T]):
         tuned = Settings.read(settings)
         self._control = WindowControl(tuned.window_unless(window))
         self._pool = Pool(in_range("memory", tuned.memory_unless(memory), 1, LARGEST))
-        self._fleet = Fleet(workers, PlanSender({**tuned.plan(), **plan}, seed_table), self._pool, commit)
+        self._worker_pool = WorkerPool(workers, PlanSender({**tuned.plan(), **plan}, seed_table), self._pool, commit)
         self._prepare: Callable[[Batch], T] = prepare or (lambda batch: cast(T, batch))
-        self._course = Course(self._fleet.pinned.batches, rank, world_size)
+        self._schedule = RankSchedule(self._worker_pool.pinned.batches, rank, world_size)
         self._windows: weakref.WeakSet[Window[T]] = weakref.WeakSet()
         self._ahead: Window[T] | None = None  # What the last iterator prefetched of the next epoch.
         self._dependents: list[Any] = []  # What is closed with it.
-        self._pid = os.getpid()
-        self._closed = False
-        self.graph: dict[str, Any] = self._fleet.pinned.graph
-        self.notices: list[str] = list(self._fleet.pinned.notices)
+        self._mark_open()
+        self.graph: dict[str, Any] = self._worker_pool.pinned.graph
+        self.notices: list[str] = list(self._worker_pool.pinned.notices)
 
     def __len__(self) -> int:
         """This rank's steps in a whole epoch."""
-        return -(-self._course.batches // self._course.world_size)
+        return -(-self._schedule.batches // self._schedule.world_size)
 
     def __iter__(self) -> Iterator[T]:
         self._check_open()
         start = self._begin()
-        if not self._course.batches:
+        if not self._schedule.batches:
             return iter(())
         window, self._ahead = self._ahead, None
         if window is None or window.position != start or window.has_failed():
             if window is not None:
                 window.close()
-            window = Window(self._fleet, self._pool, self._course, start, self._control, self._prepare)
+            window = Window(self._worker_pool, self._pool, self._schedule, start, self._control, self._prepare)
             self._windows.add(window)
         return _Epoch(self, window)
 
     def _of_seeds(self, batches: Iterator[NDArray[Any]]) -> Iterator[T]:
         """The next epoch, in which each batch has the seeds at these places of the plan's list."""
         self._check_open()
-        start, way = Position(self._begin().epoch, 0), Chosen(batches)
-        window = Window(self._fleet, self._pool, way, start, self._control, self._prepare)
+        start, chosen = Position(self._begin().epoch, 0), Chosen(batches)
+        window = Window(self._worker_pool, self._pool, chosen, start, self._control, self._prepare)
         self._windows.add(window)
         window.fill(start.epoch)
-        return _ChosenEpoch(self, window, way)
+        return _ChosenEpoch(self, window, chosen)
 
     def _one(self, seeds: NDArray[Any], epoch: int) -> T:
         """The batch of the seeds at these places, outside any epoch's order."""
-        return self._prepare(self._fleet.fetch_now(request(epoch, 0, seeds), self._fleet.held))
+        return self._prepare(self._worker_pool.fetch_now(request(epoch, 0, seeds), self._worker_pool.held))
 
     def state_dict(self) -> dict[str, Any]:
         """The position after the last batch that was yielded, with the keys of the Java client's JSON."""
-        plan = self._fleet.pinned
+        plan = self._worker_pool.pinned
         state = {
             "version": _POSITION_VERSION,
             **self._position._asdict(),
@@ -206,51 +207,23 @@ class Stream(Epochal, Generic[T]):
                 " changed. Start from the beginning, or on a live graph pass the commit= that it had."
             )
         epoch = in_range("The position's epoch", state["epoch"], 0, LARGEST)
-        number = in_range("The position's number", state["number"], 0, self._course.batches)
+        number = in_range("The position's number", state["number"], 0, self._schedule.batches)
         if state["sampler"] != own["sampler"]:
             warnings.warn(
                 f"The position is of sampler version {state['sampler']}, and this is {own['sampler']}."
                 " The seeds go on in order, but with other draws.",
                 stacklevel=2,
             )
-        at_end = 0 < number == self._course.batches
+        at_end = 0 < number == self._schedule.batches
         self._go_to(Position(epoch + 1, 0) if at_end else Position(epoch, number))
 
     def close(self) -> None:
-        """Ends its threads and connections. Batches that were yielded stay intact."""
-        if not self._closed and self._pid == os.getpid():
-            self._closed = True
-            self._ahead = None
-            _close(self._parts())
-
-    def __enter__(self) -> Stream[T]:
-        return self
-
-    def __exit__(self, *failure: object) -> None:
-        self.close()
-
-    def __del__(self) -> None:
-        if not self._closed:
-            self._elsewhere(_close, self._parts())
-
-    def __reduce__(self) -> str:
-        raise TypeError(
-            "A stream cannot be pickled or copied. Make a new one, and load this one's state_dict()."
-        )
+        """Ends its threads and connections. Batches stay valid."""
+        super().close()
+        self._ahead = None
 
     def _parts(self) -> list[Any]:
-        """What has to be closed, in order."""
-        return [*self._windows, self._fleet, *self._dependents, self._pool]
-
-    def _elsewhere(self, target: Callable[..., None], *arguments: object) -> None:
-        if self._pid == os.getpid():
-            finalize_elsewhere(functools.partial(target, *arguments))
-
-    def _check_open(self) -> None:
-        if self._pid != os.getpid():
-            raise GraphFluxError("A stream does not survive a fork. Make it in the process that reads it.")
-        if self._closed:
-            raise ValueError(CLOSED)
+        return [*self._windows, self._worker_pool, *self._dependents, self._pool]
 
 
 class _Epoch(Generic[T]):
@@ -282,25 +255,20 @@ class _Epoch(Generic[T]):
 
 
 class _ChosenEpoch(Generic[T]):
-    def __init__(self, stream: Stream[T], window: Window[T], way: Chosen) -> None:
-        self._stream, self._window, self._way = stream, window, way
+    def __init__(self, stream: Stream[T], window: Window[T], chosen: Chosen) -> None:
+        self._stream, self._window, self._chosen = stream, window, chosen
 
     def __iter__(self) -> _ChosenEpoch[T]:
         return self
 
     def __next__(self) -> T:
         self._stream._check_open()
-        if not self._way.has(self._window.position):
+        if not self._chosen.has(self._window.position):
             raise StopIteration
         return self._window.take()
 
     def __del__(self) -> None:
         self._stream._elsewhere(self._window.close)
-
-
-def _close(parts: list[Any]) -> None:
-    for part in parts:
-        part.close()
 
 
 def _checksum(state: Mapping[str, Any]) -> str:

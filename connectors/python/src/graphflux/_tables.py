@@ -1,4 +1,4 @@
-"""Rows of node columns that lie on a GPU. The loaders of a process share them."""
+"""The feature cache on a GPU: a table of rows for each node column, shared by a process's loaders."""
 
 from __future__ import annotations
 

@@ -170,7 +170,7 @@ def _edges_of(data: Any, options: Options) -> Any:
 
     if not is_graph(data) or is_typed(data):
         raise TypeError(
-            f"This loader takes a Data, and no {type(data).__name__}. Use graphflux.SamplerLoader."
+            f"This loader takes a Data, not a {type(data).__name__}. Use graphflux.SamplerLoader."
         )
     if options.columns is not None or options.features or options.drawn_by:
         raise ValueError("This loader takes no columns, features, seed_weight or balance. Use SamplerLoader.")

@@ -1,4 +1,4 @@
-"""The batches that are made ahead of one iterator, and the threads that receive them."""
+"""The prefetch window of one iterator, and the threads that receive its batches."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ._batch import Batch
-from ._control import Trip, WindowControl
+from ._control import Timing, WindowControl
 from ._errors import CLOSED
-from ._fleet import Fetch, Fleet, spawn
+from ._worker_pool import Fetch, WorkerPool, spawn
 from ._pool import NoRoom, Pool
 
 T = TypeVar("T")
@@ -33,8 +33,8 @@ class Position(NamedTuple):
     number: int
 
 
-class Way(Protocol):
-    """Which batches a window asks for."""
+class Schedule(Protocol):
+    """Decides which batches a window requests, and when."""
 
     def ask(self, step: Position) -> tuple[int, int, object]:
         """The epoch, number and detail of a step's request."""
@@ -45,7 +45,7 @@ class Way(Protocol):
         """Whether to ask for a step now, while the trainer is in an epoch and so many are asked for."""
 
 
-class Course(NamedTuple):
+class RankSchedule(NamedTuple):
     """From number p, rank r of W takes p + r, p + r + W and so on. Later epochs start at 0."""
 
     batches: int
@@ -73,17 +73,17 @@ class Window(Generic[T]):
 
     def __init__(
         self,
-        fleet: Fleet[Any],
+        worker_pool: WorkerPool[Any],
         pool: Pool,
-        course: Way,
+        schedule: Schedule,
         start: Position,
         control: WindowControl,
         prepare: Callable[[Batch], T],
     ) -> None:
         self.position = start
-        self._fleet = fleet
+        self._worker_pool = worker_pool
         self._pool = pool
-        self._course = course
+        self._schedule = schedule
         self._control = control
         self._last_delivery: float | None = None
         self._prepare = prepare
@@ -110,14 +110,14 @@ class Window(Generic[T]):
                 self._pool.most_idle = size + 2
                 self._start_threads()
             while not self._closed and len(self._slots) < size:
-                if not self._course.is_due(self._unasked, epoch, len(self._slots)):
+                if not self._schedule.is_due(self._unasked, epoch, len(self._slots)):
                     break
                 if self._slots and not self._pool.fits(len(self._slots) + 2):
                     break
-                slot = Fetch(self._course.ask(self._unasked), self._prepare)
+                slot = Fetch(self._schedule.ask(self._unasked), self._prepare)
                 slot.is_first = not self._slots
                 self._slots.append(slot)
-                self._unasked = self._course.after(self._unasked)
+                self._unasked = self._schedule.after(self._unasked)
                 self._submit(slot)
 
     def take(self) -> T:
@@ -130,7 +130,7 @@ class Window(Generic[T]):
                 raise self._error or ValueError(CLOSED)
             slot = self._slots[0]
         try:
-            result = self._fleet.take(slot)
+            result = self._worker_pool.take(slot)
         except BaseException as error:
             if error is not slot.error:  # An interrupt.
                 raise
@@ -144,15 +144,15 @@ class Window(Generic[T]):
             if self._closed:
                 raise ValueError(CLOSED)
             self._slots.popleft()
-            self.position = self._course.after(self.position)
+            self.position = self._schedule.after(self.position)
             if self._slots:
                 self._slots[0].is_first = True
                 self._submit_again(self._slots[0])
         del slot.result  # A thread that lost the race for it may still have the slot.
         now = time.monotonic()
         if self._last_delivery is not None:
-            step, trip = asked - self._last_delivery, Trip.of(slot.seconds, slot.server_timing)
-            self._control.delivered(step, now - asked, trip, self._fleet.threads, self._pool.affordable())
+            step, timing = asked - self._last_delivery, Timing.of(slot.seconds, slot.server_timing)
+            self._control.delivered(step, now - asked, timing, self._worker_pool.threads, self._pool.affordable())
         self._last_delivery = now
         self.fill(epoch)
         return result
@@ -164,7 +164,7 @@ class Window(Generic[T]):
             for _ in range(self._threads):
                 self._work.put(None)
         for slot in slots:
-            self._fleet.cancel(slot)
+            self._worker_pool.cancel(slot)
 
     def _submit(self, slot: Fetch[T]) -> None:
         self._unfinished += 1
@@ -177,7 +177,7 @@ class Window(Generic[T]):
             self._submit(slot)
 
     def _start_threads(self) -> None:
-        while self._threads < min(self._unfinished, self._control.most_in_flight(self._fleet.threads)):
+        while self._threads < min(self._unfinished, self._control.most_in_flight(self._worker_pool.threads)):
             self._threads += 1
             spawn("fetch", self._run)
 
@@ -196,14 +196,14 @@ class Window(Generic[T]):
         if slot is None:
             return False
         try:
-            self._fleet.serve(slot)
+            self._worker_pool.serve(slot)
         except NoRoom:
             with self._lock:
                 self._lack_room.add(slot)
                 self._submit_again(slot)
         with self._lock:
             self._unfinished -= 1
-            needed = self._threads <= self._control.most_in_flight(self._fleet.threads)
+            needed = self._threads <= self._control.most_in_flight(self._worker_pool.threads)
             self._threads -= not needed
             return needed
 

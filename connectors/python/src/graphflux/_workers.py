@@ -20,6 +20,7 @@ from urllib.parse import quote
 
 from ._errors import LARGEST, GraphFluxError, in_range
 from ._http import Call, Connections, Damaged, Endpoint, Refusal
+from ._message import Message, read_message
 from ._service import P, Service, Terms
 
 T = TypeVar("T")
@@ -255,6 +256,8 @@ def _check_call(outcomes: Iterable[object]) -> None:
 
 def explain(worker: Connections, fault: BaseException) -> str:
     """One line that names the worker and what went wrong."""
+    if isinstance(fault, Refusal) and fault.status != 401 and isinstance(fault.args[0], Message):
+        return read_message("", [{"text": f"Worker {worker.endpoint}: "}, *fault.args[0].parts])
     cause = str(fault.strerror or fault) if isinstance(fault, OSError) else str(fault)
     if isinstance(fault, ssl.SSLError):
         cause = f"TLS failed: {cause}. Check tls=, and that the certificate names this host"

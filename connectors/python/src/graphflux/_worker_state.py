@@ -1,4 +1,4 @@
-"""What a stream knows of one worker. Its fleet's lock guards it. Times are ``time.monotonic``'s."""
+"""One worker's health, backoff and latency. The pool's lock guards it. Times are ``time.monotonic``'s."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _NEWEST_WEIGHT = 0.25
 _JITTER = random.SystemRandom()  # It leaves the trainer's seeded generator alone.
 
 
-class Member:
+class WorkerState:
     def __init__(self, remote: Route) -> None:
         self.remote = remote
         self.threads = 0  # 0 until it has the plan.

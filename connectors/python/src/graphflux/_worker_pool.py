@@ -1,4 +1,4 @@
-"""Gets each batch from some worker, whatever the others do. Asking again is all the recovery there is."""
+"""Load balancing, hedging and failover. Batches are deterministic, so recovery is only a retry."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ._batch import Batch
 from ._errors import CLOSED, Erased, GraphFluxError
 from ._held import NOTHING, Held
 from ._http import Call, Connections, NotYet, Refusal
-from ._member import Member
+from ._worker_state import WorkerState
 from ._pool import Lease, NoRoom, Pool
 from ._service import Ask, P, Service
 from ._workers import FAULTS, Workers, connector, look_up, open_service
@@ -28,14 +28,14 @@ _LOOK_UP_EVERY = 5.0
 
 
 class _Attempt(NamedTuple):
-    member: Member
+    member: WorkerState
     call: Call
     start: float
     load: int
 
 
 class Fetch(Ask, Generic[T]):
-    """One batch on its way from whichever worker gives it first. The thread that receives it prepares it."""
+    """One batch's request, across retries and hedges. The thread that receives the batch prepares it."""
 
     result: T
     lease: weakref.ref[Lease]
@@ -46,13 +46,13 @@ class Fetch(Ask, Generic[T]):
     ):
         super().__init__(*asked)
         self.prepare = prepare
-        self.own_held = held  # In place of the fleet's.
+        self.own_held = held  # In place of the worker pool's.
         self.is_over = False  # No further request is made.
         self.ready = threading.Event()  # It has a result or an error.
         self.error: BaseException | None = None
-        self.attempts: dict[Member, _Attempt] = {}
-        self.failed_on: set[Member] = set()
-        self.refused_by: dict[Member, str] = {}
+        self.attempts: dict[WorkerState, _Attempt] = {}
+        self.failed_on: set[WorkerState] = set()
+        self.refused_by: dict[WorkerState, str] = {}
         self.stuck_since: float | None = None
 
 
@@ -60,7 +60,7 @@ def spawn(name: str, target: Callable[..., object], *arguments: object) -> None:
     threading.Thread(target=target, args=arguments, name=f"graphflux-{name}", daemon=True).start()
 
 
-class Fleet(Generic[P]):
+class WorkerPool(Generic[P]):
     """The workers of one stream. It has no thread of its own while nothing is asked of it.
 
     One thread gives a fetch to ``serve``, and the thread that needs the batch gives it to ``take``.
@@ -157,8 +157,8 @@ class Fleet(Generic[P]):
                 member.close()
             self._changed.notify_all()
 
-    def _member(self, worker: Connections) -> Member:
-        return Member(self._service.route(worker, self.pinned, self._pool, self._workers.shared_memory))
+    def _member(self, worker: Connections) -> WorkerState:
+        return WorkerState(self._service.route(worker, self.pinned, self._pool, self._workers.shared_memory))
 
     def _place(self, fetch: Fetch[Any]) -> _Attempt | None:
         """A worker that has not failed on this batch comes first, and is worth asking however late it is."""
@@ -196,7 +196,7 @@ class Fleet(Generic[P]):
                 + f" within {self._workers.patience:g} s (patience)."
             )
 
-    def _fastest(self, fetch: Fetch[Any], now: float, fresh: bool) -> Member | None:
+    def _fastest(self, fetch: Fetch[Any], now: float, fresh: bool) -> WorkerState | None:
         barred = fetch.failed_on if fresh else fetch.refused_by
         ready = (
             each
@@ -205,7 +205,7 @@ class Fleet(Generic[P]):
         )
         return min(ready, key=lambda each: each.cost(now), default=None)
 
-    def _begin(self, fetch: Fetch[Any], member: Member, now: float) -> _Attempt:
+    def _begin(self, fetch: Fetch[Any], member: WorkerState, now: float) -> _Attempt:
         attempt = fetch.attempts[member] = _Attempt(member, member.call(now), now, len(member.calls))
         fetch.held = fetch.own_held or self.seeds_only or self.held
         return attempt
@@ -249,14 +249,14 @@ class Fleet(Generic[P]):
         for attempt in fetch.attempts.values():
             attempt.call.abort()
 
-    def _failed(self, fetch: Fetch[Any], member: Member, fault: Exception) -> None:
+    def _failed(self, fetch: Fetch[Any], member: WorkerState, fault: Exception) -> None:
         fetch.failed_on.add(member)
         if not isinstance(fault, Refusal) or not (fault.recurs or fault.status in (410, 500, 503)):
             member.set_aside(fault)
             self._next_look_up = 0.0
             return
         if fault.status == 400:
-            raise ValueError(str(fault)) from None
+            raise ValueError(*fault.args) from None
         if fault.status == 410 and fault.recurs:
             raise Erased(str(fault)) from None
         member.pause(fault)
@@ -283,7 +283,7 @@ class Fleet(Generic[P]):
             spawn("look-up", self._look_up)
         return now
 
-    def _join(self, member: Member, call: Call) -> None:
+    def _join(self, member: WorkerState, call: Call) -> None:
         outcome: int | Exception
         try:
             outcome = member.remote.join(call)
