@@ -128,12 +128,12 @@ class SplitCommandTest {
       delimiter = '|',
       textBlock =
           """
-          --node-type user | Ann Lee/Bo Lee   | line 2, column 1: "Bo Lee" is no node
-          --node-type user | Ann Lee/Ann Le   | "Ann Le" is no node
+          --node-type user | Ann Lee/Bo Lee   | line 2, column 1: "Bo Lee" is not a node
+          --node-type user | Ann Lee/Ann Le   | "Ann Le" is not a node
           --node-type user | name/Ann         | could be a header or a key
           --node-type user | id               | lists no keys
           --links rates    | Ann,0/name,0     | line 2: no edge leads from "name" to "0"
-          --node-type user | Ann Le/Ann Lee   | "Ann Le" is no node
+          --node-type user | Ann Le/Ann Lee   | "Ann Le" is not a node
           """)
   void aBadFileOfKeysIsRefusedWithItsPlace(String flags, String lines, String cause)
       throws IOException {
@@ -152,7 +152,7 @@ class SplitCommandTest {
           --links rates --per-class 2     | not both
           --links rates --cutoffs 1,2     | Pass --time
           --links rates --time when       | no edge column "when". There are: t
-          --reverse rev_rates             | goes with --links
+          --reverse rev_rates             | needs --links
           --name test                     | --name goes with --rest or
           --rest                          | one --name
           --no-shuffle                    | graphs of a list

@@ -207,7 +207,7 @@ class TrainFollowTest {
     for (String line :
         """
         --epochs 3             |Leave out --epochs
-        --fanout 3,3           |has recorded its batches' plan. Leave out --fanout
+        --fanout 3,3           |plan that the feed recorded. Leave out --fanout
         --from 0:1             |a batch's number
         --from 9               |past the 1 recorded
         --limit 0              |at least 1

@@ -108,7 +108,7 @@ class TuneCommandTest {
     Call call = Call.of("sample", store, "--settings", file);
     assertThat(call.status()).isEqualTo(Main.WRONG_CALL);
     assertThat(call.err()).contains("bad.json", cause).hasLineCount(1);
-    assertThat(Call.of("tune", store, "--out", file).err()).contains("no settings file");
+    assertThat(Call.of("tune", store, "--out", file).err()).contains("not a settings file");
     assertThat(file).hasContent(text);
   }
 

@@ -99,9 +99,9 @@ class ArchiveImportTest {
           x/e.csv<src,dst|a,b|c, => e.zip/x/e.csv, line 3
           a.csv<1,2; b.csv<1,2 => It has: a.csv, b.csv
           a.gml<graph [; b.gml<graph [ => It has: a.gml, b.gml
-          e.csv<1,2; ../../out.csv<1,2 => "../../out.csv" is no path inside it
-          x\\..\\..\\out.csv<1,2 => is no path inside it
-          C:/out.csv<1,2 => is no path inside it
+          e.csv<1,2; ../../out.csv<1,2 => "../../out.csv" is not a path inside it
+          x\\..\\..\\out.csv<1,2 => is not a path inside it
+          C:/out.csv<1,2 => is not a path inside it
           e.csv<1,2; ./e.csv<3,4 => is used twice
           a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/a/e.csv<1,2 => more than 16 deep
           inner.zip<PK\3\4rest => an archive inside an archive
@@ -116,7 +116,7 @@ class ArchiveImportTest {
 
   @Test
   void anAbsolutePathOrTooManyEntriesAreRefused() throws IOException {
-    assertRefused(zip("e.zip", folder.resolve("out.csv") + "<1,2"), "is no path inside it");
+    assertRefused(zip("e.zip", folder.resolve("out.csv") + "<1,2"), "is not a path inside it");
     assertRefused(
         zip(
             "e.zip",

@@ -184,7 +184,7 @@ class FeatureRecipeTest {
             () ->
                 tables.store(
                     GraphImport.of(rows).like(shards).missingFeatures(MissingFeatures.ZERO)))
-        .hasMessageContaining("are to be made as before");
+        .hasMessageContaining("must be made as in the earlier store");
   }
 
   @ParameterizedTest

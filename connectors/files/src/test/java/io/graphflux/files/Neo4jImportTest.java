@@ -156,9 +156,9 @@ class Neo4jImportTest {
           movies.csv => :ID,year:int|m1,soon|m2,1 => line 2, column 2 (year): "soon" is not int32
           movies.csv => :ID,:LABEL|k,Movie => line 2, column 1 (:ID): node "k" is also a "Actor"
           movies.csv => :ID,:LABEL|m1,a:b => line 2, column 2 (labels): "a:b" would be a node type
-          movies.csv => :ID,t:datetime{timezone:Mars}|m1,2015 => line 1, column 2: "Mars" is no time zone
-          movies.csv => :ID,t:datetime{timezone:+02}|m1,2015/07/21|m2, => line 2, column 2 (t): "2015/07/21" is no date
-          movies.csv => :ID,t:date|m1,20150231|m2, => line 2, column 2 (t): "20150231" is no date
+          movies.csv => :ID,t:datetime{timezone:Mars}|m1,2015 => line 1, column 2: "Mars" is not a time zone
+          movies.csv => :ID,t:datetime{timezone:+02}|m1,2015/07/21|m2, => line 2, column 2 (t): "2015/07/21" is not a valid date
+          movies.csv => :ID,t:date|m1,20150231|m2, => line 2, column 2 (t): "20150231" is not a valid date
           movies.csv => :ID,v:vector|m1,1 => line 1, column 2: a vector has 1 to 4096 numbers
           movies.csv => :ID,v:int[]|m1,1;2|m2,1;2;3 => line 3, column 2 (v): the list has 3 numbers
           """)
