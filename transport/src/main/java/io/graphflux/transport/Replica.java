@@ -7,7 +7,9 @@ import io.graphflux.transport.internal.replica.Replication;
 import java.nio.file.Path;
 
 /**
- * A local copy of a live graph that a worker serves, kept up to date over HTTP. It appends each commit to its own log, so it has the same versions and recorded batches, and it resumes after a restart of either side.
+ * A local copy of a live graph that a worker serves, kept up to date over HTTP. It appends each
+ * commit to its own log, so it has the same versions and recorded batches, and it resumes after a
+ * restart of either side.
  *
  * <p>It copies on its own thread. Close it after any worker that serves it.
  */

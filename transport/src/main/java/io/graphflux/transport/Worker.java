@@ -36,34 +36,57 @@ import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 
 /**
- * An HTTP server that samples batches for any plan from one graph, and from any retained version of a live graph. Clients depend on none of its state, so any worker with the same graph can replace it.
+ * An HTTP server that samples batches for any plan from one graph, and from any retained version of
+ * a live graph. Clients depend on none of its state, so any worker with the same graph can replace
+ * it.
  *
- * <p>It runs on its own threads. Close or drain it, and then close any graph that you gave it. A worker that finds its store damaged refuses all data from then on, and fails its health check. On a store of format 1 to 4, {@code start} first verifies the whole store.
+ * <p>It runs on its own threads. Close or drain it, and then close any graph that you gave it. A
+ * worker that finds its store damaged refuses all data from then on, and fails its health check. On
+ * a store of format 1 to 4, {@code start} first verifies the whole store.
  *
  * <h2>Shared memory</h2>
  *
- * <p>On Linux, a batch of 256 KiB or more for a Java or Python client of the same user is gathered straight into shared memory, and only a notice crosses the socket. That memory has no path: other users cannot open it, a crash leaves nothing behind, and the size of {@code /dev/shm} does not limit it. It counts in the client's memory budget. Batches use the socket if the client is another user's or in another container, if the worker has reached its limit of shared memory, or with {@link Workers#sharedMemory} off.
+ * <p>On Linux, a batch of 256 KiB or more for a Java or Python client of the same user is gathered
+ * straight into shared memory, and only a notice crosses the socket. That memory has no path: other
+ * users cannot open it, a crash leaves nothing behind, and the size of {@code /dev/shm} does not
+ * limit it. It counts in the client's memory budget. Batches use the socket if the client is
+ * another user's or in another container, if the worker has reached its limit of shared memory, or
+ * with {@link Workers#sharedMemory} off.
  *
  * <h2>Many clients</h2>
  *
- * <p>Clients get the threads in round-robin order. Beyond one batch, each holds at most an equal share of the memory. A request is refused, with a time to retry, if 4,096 are waiting, if its client's queue would exceed 2 seconds, or after it has waited for 5. A client's work is dropped when it disconnects. A client that takes 30 seconds to read a MiB, or 1 second while others wait for memory, loses that connection, and its waiting requests are refused.
+ * <p>Clients get the threads in round-robin order. Beyond one batch, each holds at most an equal
+ * share of the memory. A request is refused, with a time to retry, if 4,096 are waiting, if its
+ * client's queue would exceed 2 seconds, or after it has waited for 5. A client's work is dropped
+ * when it disconnects. A client that takes 30 seconds to read a MiB, or 1 second while others wait
+ * for memory, loses that connection, and its waiting requests are refused.
  *
- * <p>Outside its memory budget, a worker caches recent plans with their seed tables and copies of edges. It evicts the least recently used when those copies exceed half of the heap limit, and the client then sends its plan again. On a live or sharded graph the limit is a quarter, plus the two most recently used copies of each relation.
+ * <p>Outside its memory budget, a worker caches recent plans with their seed tables and copies of
+ * edges. It evicts the least recently used when those copies exceed half of the heap limit, and the
+ * client then sends its plan again. On a live or sharded graph the limit is a quarter, plus the two
+ * most recently used copies of each relation.
  *
  * <h2>Shards</h2>
  *
- * <p>A <em>round</em> is at most one request to each shard, all in parallel. A batch takes one round for each hop, whatever the number of relations, and one to gather all columns. It takes one more for:
+ * <p>A <em>round</em> is at most one request to each shard, all in parallel. A batch takes one
+ * round for each hop, whatever the number of relations, and one to gather all columns. It takes one
+ * more for:
  *
  * <ul>
- * <li>its seeds, if their split has over 4,194,304 members (a smaller split is fetched once);
- * <li>the ends of links, and the times of seeds;
- * <li>each attempt to draw checked negatives;
- * <li>each 1,024 nodes and relation of an induced or bidirectional subgraph.
+ *   <li>its seeds, if their split has over 4,194,304 members (a smaller split is fetched once);
+ *   <li>the ends of links, and the times of seeds;
+ *   <li>each attempt to draw checked negatives;
+ *   <li>each 1,024 nodes and relation of an induced or bidirectional subgraph.
  * </ul>
  *
- * <p>Several workers may hold a shard, and failover between them is as in {@link Workers}. If a shard has had no worker for 4 seconds, a batch that needs it is refused with the shard's number. The loader retries until its {@link Workers#patience} ends, so a stream survives a restart.
+ * <p>Several workers may hold a shard, and failover between them is as in {@link Workers}. If a
+ * shard has had no worker for 4 seconds, a batch that needs it is refused with the shard's number.
+ * The loader retries until its {@link Workers#patience} ends, so a stream survives a restart.
  *
- * <p>A worker answers other workers with a second set of threads and a second memory budget, of the same sizes, and makes no request of its own while it does. So workers cannot deadlock. Outside both budgets, each sampling thread holds the shards' answers for one batch, including those of failed attempts.
+ * <p>A worker answers other workers with a second set of threads and a second memory budget, of the
+ * same sizes, and makes no request of its own while it does. So workers cannot deadlock. Outside
+ * both budgets, each sampling thread holds the shards' answers for one batch, including those of
+ * failed attempts.
  */
 public final class Worker implements AutoCloseable {
   private static final long MOST_TABLE_BYTES = 1 << 30;
@@ -118,7 +141,8 @@ public final class Worker implements AutoCloseable {
   }
 
   /**
-   * Opens a store, and switches whenever it is replaced, as {@link ServedStore} describes. The worker closes what it opens.
+   * Opens a store, and switches whenever it is replaced, as {@link ServedStore} describes. The
+   * worker closes what it opens.
    */
   public static Worker start(
       ServedStore store, InetSocketAddress address, Flow flow, Access access) {

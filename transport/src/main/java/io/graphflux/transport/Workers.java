@@ -35,15 +35,27 @@ import java.util.function.Function;
 import reactor.core.publisher.Flux;
 
 /**
- * Workers as the source of a loader, a follower or {@code OnDemand}. If a worker dies, stalls, restarts or sends corrupt data, each batch still arrives exactly once and in order. Immutable. It holds no connection and needs no closing: each loader opens and closes its own.
+ * Workers as the source of a loader, a follower or {@code OnDemand}. If a worker dies, stalls,
+ * restarts or sends corrupt data, each batch still arrives exactly once and in order. Immutable. It
+ * holds no connection and needs no closing: each loader opens and closes its own.
  *
  * <ul>
- * <li>A loader opens if any worker answers. It uses the graph version and sampler version that most workers have, or in a tie those of the first listed. Any other worker is named in a warning, and not used until it has those versions.
- * <li>Each request goes to the worker that is likely to answer first. If the trainer has waited for a batch three times as long as another worker usually takes, that worker is asked too.
- * <li>A worker that fails is logged, and its batches are requested from the others. It is sent the plan again after 0.1 seconds, with a backoff that doubles up to 2 seconds. It is logged again if it then has another graph or token.
- * <li>An overloaded worker gets no request for as long as it asks, up to 2 seconds. A client that is still opening retries in the same way, until its {@link #patience} ends.
- * <li>An invalid plan, or a batch that exceeds a limit, would fail on every worker and is not retried. Any other batch that a worker cannot make is tried once on each other worker. If one succeeds, the first counts as failed.
- * <li>A host name stands for one worker at each of its IP addresses. It is resolved again every 5 seconds, subject to the JVM's {@code networkaddress.cache.ttl}. {@link #at(Flux)} takes lists of addresses that change.
+ *   <li>A loader opens if any worker answers. It uses the graph version and sampler version that
+ *       most workers have, or in a tie those of the first listed. Any other worker is named in a
+ *       warning, and not used until it has those versions.
+ *   <li>Each request goes to the worker that is likely to answer first. If the trainer has waited
+ *       for a batch three times as long as another worker usually takes, that worker is asked too.
+ *   <li>A worker that fails is logged, and its batches are requested from the others. It is sent
+ *       the plan again after 0.1 seconds, with a backoff that doubles up to 2 seconds. It is logged
+ *       again if it then has another graph or token.
+ *   <li>An overloaded worker gets no request for as long as it asks, up to 2 seconds. A client that
+ *       is still opening retries in the same way, until its {@link #patience} ends.
+ *   <li>An invalid plan, or a batch that exceeds a limit, would fail on every worker and is not
+ *       retried. Any other batch that a worker cannot make is tried once on each other worker. If
+ *       one succeeds, the first counts as failed.
+ *   <li>A host name stands for one worker at each of its IP addresses. It is resolved again every 5
+ *       seconds, subject to the JVM's {@code networkaddress.cache.ttl}. {@link #at(Flux)} takes
+ *       lists of addresses that change.
  * </ul>
  */
 public final class Workers implements SampleSource {
@@ -95,7 +107,10 @@ public final class Workers implements SampleSource {
     return addresses.stream().map(Address::parse).distinct().toList();
   }
 
-  /** How long a worker may be silent before it counts as failed; 10 seconds by default. A whole answer may take 30 times as long. */
+  /**
+   * How long a worker may be silent before it counts as failed; 10 seconds by default. A whole
+   * answer may take 30 times as long.
+   */
   public Workers timeout(Duration silence) {
     if (atMostAYear(silence).toMillis() < 1) {
       throw new SettingException(

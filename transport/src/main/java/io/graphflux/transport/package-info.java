@@ -1,5 +1,6 @@
 /**
- * {@link io.graphflux.transport.Worker} serves batches as Arrow over HTTP, and {@link io.graphflux.transport.Workers} is its client.
+ * {@link io.graphflux.transport.Worker} serves batches as Arrow over HTTP, and {@link
+ * io.graphflux.transport.Workers} is its client.
  */
 @NullMarked
 package io.graphflux.transport;

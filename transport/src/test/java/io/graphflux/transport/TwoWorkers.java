@@ -126,7 +126,8 @@ abstract class TwoWorkers {
                 assertThat(a.connections).isEmpty();
                 assertThat(b.connections).isEmpty();
                 assertThat(Thread.getAllStackTraces().keySet())
-                    .noneMatch(thread -> thread.getName().matches("graphflux-(worker-pool|trainer).*"));
+                    .noneMatch(
+                        thread -> thread.getName().matches("graphflux-(worker-pool|trainer).*"));
               });
       assertThat(log()).doesNotContain("onErrorDropped");
     } finally {

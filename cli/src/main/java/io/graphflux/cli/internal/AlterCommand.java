@@ -34,7 +34,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "alter",
     description =
-        "Add columns, node types, relations or classes to a live graph, also while it is " + "being fed.")
+        "Add columns, node types, relations or classes to a live graph, also while it is "
+            + "being fed.")
 final class AlterCommand implements Runnable {
   private static final Pattern TYPE =
       Pattern.compile("([a-z0-9]+)(?:\\[([a-z]+|[0-9]{1,9}(?:,[0-9]{1,9})*)])?");
@@ -50,7 +51,9 @@ final class AlterCommand implements Runnable {
       names = "--add-column",
       paramLabel = "TYPE=NAME:DTYPE",
       description =
-          "Add a column to a node type or relation. DTYPE is a type such as float32, " + "float32[16], int64, bool or text; time (in the graph's unit) or time[ms]; or " + "category, which needs --add-class.")
+          "Add a column to a node type or relation. DTYPE is a type such as float32, "
+              + "float32[16], int64, bool or text; time (in the graph's unit) or time[ms]; or "
+              + "category, which needs --add-class.")
   List<String> columns = new ArrayList<>();
 
   @Option(

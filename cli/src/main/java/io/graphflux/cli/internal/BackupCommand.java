@@ -8,10 +8,11 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "backup", description = "Make a consistent, verified copy of a store, also while it is being fed.")
+@Command(
+    name = "backup",
+    description = "Make a consistent, verified copy of a store, also while it is being fed.")
 final class BackupCommand implements Runnable {
   private final Console console;
 

@@ -20,9 +20,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import reactor.core.publisher.Flux;
 
-@Command(
-    name = "bench",
-    description = "Measure the loader's throughput, with no model.")
+@Command(name = "bench", description = "Measure the loader's throughput, with no model.")
 final class BenchCommand implements Runnable {
   private static final int WARM_UP_BATCHES = 12;
 
@@ -132,7 +130,10 @@ final class BenchCommand implements Runnable {
       }
     }
 
-    /** Counts and closes a batch, and returns the seconds measured so far. The warm-up starts once the GPU's feature cache has settled. */
+    /**
+     * Counts and closes a batch, and returns the seconds measured so far. The warm-up starts once
+     * the GPU's feature cache has settled.
+     */
     double count(Batch batch, Timings times, boolean isSettled) {
       try (batch) {
         double now = (System.nanoTime() - start) / 1e9;

@@ -25,7 +25,9 @@ import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
 import picocli.CommandLine.Command;
 
-@Command(name = "demo", description = "Generate a graph, start two workers, and train a model on their batches.")
+@Command(
+    name = "demo",
+    description = "Generate a graph, start two workers, and train a model on their batches.")
 final class DemoCommand implements Callable<Integer> {
   private static final int NODES = 50_000;
   private static final int DEGREE = 16;

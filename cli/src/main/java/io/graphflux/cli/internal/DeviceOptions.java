@@ -22,7 +22,9 @@ final class DeviceOptions {
   @Option(
       names = "--libtorch",
       paramLabel = "DIR",
-      description = "The folder of a CUDA build of PyTorch (default: that of the active Python " + "environment).")
+      description =
+          "The folder of a CUDA build of PyTorch (default: that of the active Python "
+              + "environment).")
   @Nullable Path libtorch;
 
   @Option(

@@ -33,7 +33,10 @@ final class EraseCommand implements Runnable {
       description = "The keys of the nodes to erase.")
   List<String> keys = new ArrayList<>();
 
-  @Option(names = "--key", paramLabel = "KEY", description = "One key to erase, which may contain commas.")
+  @Option(
+      names = "--key",
+      paramLabel = "KEY",
+      description = "One key to erase, which may contain commas.")
   List<String> singleKeys = new ArrayList<>();
 
   @Option(
@@ -52,7 +55,9 @@ final class EraseCommand implements Runnable {
   @Option(
       names = "--rejects",
       paramLabel = "FILE",
-      description = "Also clean this file of rejected events, besides those that the store's feeds " + "used.")
+      description =
+          "Also clean this file of rejected events, besides those that the store's feeds "
+              + "used.")
   List<Path> rejects = new ArrayList<>();
 
   @Option(names = "--missing-ok", description = "Succeed even if a key is not found.")
@@ -93,8 +98,8 @@ final class EraseCommand implements Runnable {
           "No retained node and no rejected event had the "
               + (nowhere.size() == 1 ? "key " : "keys ")
               + Messages.list(nowhere)
-              + ". Any other keys were erased. Check the spelling; for a node that was erased or deleted"
-              + " before, pass --missing-ok.");
+              + ". Any other keys were erased. Check the spelling; for a node that was erased or"
+              + " deleted before, pass --missing-ok.");
     }
   }
 }

@@ -25,9 +25,7 @@ import picocli.CommandLine.Parameters;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/**
- * The arguments of {@code feed} that say where its events come from, and how to read them.
- */
+/** The arguments of {@code feed} that say where its events come from, and how to read them. */
 final class EventSourceOptions {
   private static final Path STANDARD_INPUT = Path.of("stdin");
 

@@ -37,8 +37,13 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 @Command(
-    name = "feed", footer = "%nWith --port it is a worker too. --json prints the run's events, rejected, commits, batches and seconds, and the graph's nodes, edges and version.",
-    description = "Add events to a live graph. Given any plan flag, also record batches, whose " + "seeds are the edge events of --links, or else the node events.")
+    name = "feed",
+    footer =
+        "%nWith --port it is a worker too. --json prints the run's events, rejected, commits,"
+            + " batches and seconds, and the graph's nodes, edges and version.",
+    description =
+        "Add events to a live graph. Given any plan flag, also record batches, whose "
+            + "seeds are the edge events of --links, or else the node events.")
 final class FeedCommand implements Runnable {
   private static final long LONGEST_STOP_SECONDS = 30;
 
@@ -72,7 +77,9 @@ final class FeedCommand implements Runnable {
   @Option(
       names = "--retain-commits",
       paramLabel = "N",
-      description = "How many graph versions are kept (default: 1000000). The store remembers both " + "limits, and giving only one resets the other.")
+      description =
+          "How many graph versions are kept (default: 1000000). The store remembers both "
+              + "limits, and giving only one resets the other.")
   @Nullable Long retainedCommits;
 
   @Option(
@@ -89,7 +96,8 @@ final class FeedCommand implements Runnable {
 
   @Option(
       names = "--stop-at-reject",
-      description = "Stop as soon as --max-rejects is exceeded, after committing the earlier events.")
+      description =
+          "Stop as soon as --max-rejects is exceeded, after committing the earlier events.")
   boolean stopAtReject;
 
   @Option(names = "--keep-serving", description = "With --port: keep serving after the last event.")

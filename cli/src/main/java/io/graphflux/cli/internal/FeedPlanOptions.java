@@ -43,7 +43,8 @@ final class FeedPlanOptions {
         names = "--labels",
         split = ",",
         paramLabel = "NAME[:TYPE]",
-        description = "Use label events as the seeds, with these label columns (default type: int64).")
+        description =
+            "Use label events as the seeds, with these label columns (default type: int64).")
     List<String> labels = new ArrayList<>();
 
     @Option(
@@ -55,7 +56,9 @@ final class FeedPlanOptions {
     @Option(
         names = "--format",
         paramLabel = "jsonl|digest|arrow",
-        description = "Print the batches as sample does, with key only if --columns names it. The " + "counts then go to standard error.")
+        description =
+            "Print the batches as sample does, with key only if --columns names it. The "
+                + "counts then go to standard error.")
     BatchPrinter.@Nullable Format format;
   }
 

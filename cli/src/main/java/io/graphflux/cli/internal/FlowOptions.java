@@ -24,13 +24,17 @@ final class FlowOptions {
       names = "--memory",
       paramLabel = "SIZE",
       converter = Size.class,
-      description = "The memory limit for batches, such as 512MiB (default: 2GiB). Threads idle " + "unless it fits one batch each, plus the trainer's.")
+      description =
+          "The memory limit for batches, such as 512MiB (default: 2GiB). Threads idle "
+              + "unless it fits one batch each, plus the trainer's.")
   @Nullable Long memory;
 
   @Option(
       names = "--preload",
       paramLabel = "auto|yes|no",
-      description = "Copy the data that a plan reads into huge pages. The default, auto, does so in " + "the background on Linux if that takes under a quarter of free memory.")
+      description =
+          "Copy the data that a plan reads into huge pages. The default, auto, does so in "
+              + "the background on Linux if that takes under a quarter of free memory.")
   Preload preload = Preload.AUTO;
 
   @Option(

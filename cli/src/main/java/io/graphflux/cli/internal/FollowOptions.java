@@ -31,19 +31,24 @@ final class FollowOptions {
   @Option(
       names = "--follow",
       description =
-          "Train on the batches that feed records, scoring each one first. --from N is then" + " a new run's first batch (default: the oldest retained, also with --init).")
+          "Train on the batches that feed records, scoring each one first. --from N is then"
+              + " a new run's first batch (default: the oldest retained, also with --init).")
   boolean follow;
 
   @Option(
       names = "--label",
       paramLabel = "COLUMN",
-      description = "With --follow: the column of the seeds or seed nodes to learn (default: the " + "feed's label, else y).")
+      description =
+          "With --follow: the column of the seeds or seed nodes to learn (default: the "
+              + "feed's label, else y).")
   @Nullable String label;
 
   @Option(
       names = "--classes",
       paramLabel = "N",
-      description = "With --follow: the number of classes (default: as many as the column names, else" + " 2).")
+      description =
+          "With --follow: the number of classes (default: the column's named classes, else "
+              + "2).")
   @Nullable Integer classes;
 
   @Option(
@@ -60,7 +65,9 @@ final class FollowOptions {
   @Option(
       names = "--score-window",
       paramLabel = "N",
-      description = "With --follow: score the latest batches that hold N labels, negatives included " + "(default: 100000).")
+      description =
+          "With --follow: score the latest batches that hold N labels, negatives included "
+              + "(default: 100000).")
   long scoreWindow = 100_000;
 
   /** Refuses the flags that would have no effect. */

@@ -52,7 +52,8 @@ final class FollowRun implements FeedTraining.Listener, AutoCloseable {
     if (end.isEmpty() && !stop.isMade()) {
       throw new GraphFluxException(
           feed.follower().skippedBatches() > 0
-              ? "Every recorded batch would hold an erased node, and was skipped. Leave out --to-end to wait for another."
+              ? "Every recorded batch would hold an erased node, and was skipped. Leave out"
+                  + " --to-end to wait for another."
               : "There is no recorded batch to learn from. Feed with a plan, or leave out --to-end"
                   + " to wait for one.");
     }

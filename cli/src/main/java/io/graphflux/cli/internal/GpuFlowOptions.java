@@ -5,22 +5,23 @@ import io.graphflux.stream.SampleOn;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/**
- * The flags that say how much a GPU caches, and whether it samples.
- */
+/** The flags that say how much a GPU caches, and whether it samples. */
 final class GpuFlowOptions {
   @Option(
       names = "--device-memory",
       paramLabel = "SIZE",
       converter = FlowOptions.Size.class,
       description =
-          "GPU memory for caching edges and node features; 0 caches nothing (default: a " + "third of what is free).")
+          "GPU memory for caching edges and node features; 0 caches nothing (default: a "
+              + "third of what is free).")
   @Nullable Long bytes;
 
   @Option(
       names = "--sample-on",
       paramLabel = "auto|cpu|gpu",
-      description = "Where neighbours are sampled, with identical batches (default: auto, the GPU if " + "it can).")
+      description =
+          "Where neighbours are sampled, with identical batches (default: auto, the GPU if "
+              + "it can).")
   SampleOn sampleOn = SampleOn.AUTO;
 
   Flow applyTo(Flow flow) {

@@ -16,7 +16,9 @@ import jdk.net.ExtendedSocketOptions;
 import org.slf4j.LoggerFactory;
 
 /**
- * The hidden command {@code host}: the JVM that runs the local workers of a Python process, and of the other ranks on its machine. Its standard input is a listening Unix socket, and it exits when the last connection closes. {@link HostConnection} describes the protocol.
+ * The hidden command {@code host}: the JVM that runs the local workers of a Python process, and of
+ * the other ranks on its machine. Its standard input is a listening Unix socket, and it exits when
+ * the last connection closes. {@link HostConnection} describes the protocol.
  */
 final class Host {
   static final String COMMAND = "host";

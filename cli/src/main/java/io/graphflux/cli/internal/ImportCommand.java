@@ -27,7 +27,10 @@ import picocli.CommandLine.Parameters;
       "       graphflux import [OPTIONS] --edges FILE [--nodes FILE] STORE"
     },
     footer =
-        "%nA column is a name or a position from 1, and 2..9 is a range. Start a value with NAME=, as in --features movie=2..9, to apply it to one node type or relation. Otherwise it applies to all node tables, unless its flag is about edges. Without node tables, --standardize, --one-hot, --categories and --skip apply to edges.")
+        "%nA column is a name or a position from 1, and 2..9 is a range. Start a value with NAME=,"
+            + " as in --features movie=2..9, to apply it to one node type or relation. Otherwise it"
+            + " applies to all node tables, unless its flag is about edges. Without node tables,"
+            + " --standardize, --one-hot, --categories and --skip apply to edges.")
 final class ImportCommand implements Runnable {
   private final Console console;
 
@@ -43,7 +46,9 @@ final class ImportCommand implements Runnable {
   @Option(names = "--undirected", description = "Add the reverse of each edge that has none.")
   boolean undirected;
 
-  @Option(names = "--directed", description = "Add no reverse edges, even if the format is undirected.")
+  @Option(
+      names = "--directed",
+      description = "Add no reverse edges, even if the format is undirected.")
   boolean directed;
 
   @Option(names = "--drop-self-loops", description = "Drop edges from a node to itself.")
@@ -52,25 +57,25 @@ final class ImportCommand implements Runnable {
   @Option(
       names = "--missing-nodes",
       paramLabel = "error|add|drop",
-      description = "What to do if an edge names a node that no node table lists (default: error).")
+      description = "Handles an edge to a node that no node table lists (default: error).")
   MissingNodes missingNodes = MissingNodes.ERROR;
 
   @Option(
       names = "--duplicate-nodes",
       paramLabel = "error|first",
-      description = "What to do if a node is listed twice (default: error).")
+      description = "Handles a node that is listed twice (default: error).")
   DuplicateNodes duplicateNodes = DuplicateNodes.ERROR;
 
   @Option(
       names = "--missing-features",
       paramLabel = "error|mean|zero|nan",
-      description = "What to do with an empty feature cell (default: error).")
+      description = "Handles an empty feature cell (default: error).")
   MissingFeatures missingFeatures = MissingFeatures.ERROR;
 
   @Option(
       names = "--similar-names",
       paramLabel = "error|merge|keep",
-      description = "What to do with class names such as Spam and spam (default: error).")
+      description = "Handles class names as close as Spam and spam (default: error).")
   SimilarNames similarNames = SimilarNames.ERROR;
 
   @Option(
@@ -79,7 +84,9 @@ final class ImportCommand implements Runnable {
       description = "Reuse that store's feature scaling, categories and class codes.")
   @Nullable Path like;
 
-  @Option(names = "--fit-vectors", description = "Cut or zero-pad each list to the first row's length.")
+  @Option(
+      names = "--fit-vectors",
+      description = "Cut or zero-pad each list to the first row's length.")
   boolean fitVectors;
 
   @Option(
@@ -103,10 +110,7 @@ final class ImportCommand implements Runnable {
       description = "The edge formats to store (default: csc, or coo for a list of graphs).")
   List<AdjacencyFormat> formats = new ArrayList<>();
 
-  @Option(
-      names = "--shards",
-      paramLabel = "N",
-      description = "Divide the store into N shards.")
+  @Option(names = "--shards", paramLabel = "N", description = "Divide the store into N shards.")
   @Nullable Integer shards;
 
   @Option(names = "--overwrite", description = "Replace an existing store.")

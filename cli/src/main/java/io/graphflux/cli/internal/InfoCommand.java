@@ -33,9 +33,7 @@ final class InfoCommand implements Runnable {
 
   @Mixin JsonOption output = new JsonOption();
 
-  @Option(
-      names = "--verify",
-      description = "First check every checksum, offset and id.")
+  @Option(names = "--verify", description = "First check every checksum, offset and id.")
   boolean verify;
 
   InfoCommand(Console console) {

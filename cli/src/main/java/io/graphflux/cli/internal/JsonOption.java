@@ -4,6 +4,6 @@ import picocli.CommandLine.Option;
 
 /** The flag that turns a command's result into JSON. */
 final class JsonOption {
-  @Option(names = "--json", description = "Print the result as one JSON object.")
+  @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 }

@@ -25,25 +25,25 @@ final class KeyFileOptions {
   @Option(
       names = "--separator",
       paramLabel = "CHAR",
-      description = "Its separator, as for import.")
+      description = "The separator of --keys-file (default: detected).")
   @Nullable String separator;
 
   @Option(
       names = "--comments",
       paramLabel = "yes|no",
-      description = "Whether it has comments, as for import.")
+      description = "Whether --keys-file has comments (default: detected).")
   @Nullable YesNo comments;
 
   @Option(
       names = "--quotes",
       paramLabel = "yes|no",
-      description = "Whether its cells may be quoted (default: yes).")
+      description = "Whether --keys-file has quoting (default: yes).")
   @Nullable YesNo quotes;
 
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Its encoding, as for import.")
+      description = "The encoding of --keys-file (default: UTF-8).")
   @Nullable String encoding;
 
   KeyFile open(Console console) {

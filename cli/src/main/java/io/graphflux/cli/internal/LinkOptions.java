@@ -11,13 +11,16 @@ final class LinkOptions {
   @Option(
       names = "--links",
       paramLabel = "RELATION",
-      description = "Use this relation's edges as the seeds; --seeds picks their split. Repeat it to " + "mix relations.")
+      description =
+          "Use this relation's edges as the seeds; --seeds picks their split. Repeat it to "
+              + "mix relations.")
   @Nullable List<String> links;
 
   @Option(
       names = "--negatives",
       paramLabel = "K",
-      description = "Negatives for each link, with its source and a random destination (default: 0).")
+      description =
+          "Negatives for each link, with its source and a random destination (default: 0).")
   @Nullable Integer negatives;
 
   @Option(
@@ -31,15 +34,19 @@ final class LinkOptions {
       description = "Draw negatives in proportion to their visible in-edges, not uniformly.")
   boolean negativesByDegree;
 
-  @Option(names = "--negative-pairs", description = "Also draw each binary negative's source, uniformly, as PyG does. These negatives" + " are easier.")
+  @Option(
+      names = "--negative-pairs",
+      description =
+          "Also draw each binary negative's source, uniformly, as PyG does. These negatives"
+              + " are easier.")
   boolean negativePairs;
 
-  @Option(
-      names = "--unchecked-negatives",
-      description = "Accept negatives that are real edges.")
+  @Option(names = "--unchecked-negatives", description = "Accept negatives that are real edges.")
   boolean uncheckedNegatives;
 
-  @Option(names = "--future-negatives", description = "Accept negatives that do not exist yet at the seed's time.")
+  @Option(
+      names = "--future-negatives",
+      description = "Accept negatives that do not exist yet at the seed's time.")
   boolean futureNegatives;
 
   @Option(

@@ -24,7 +24,9 @@ final class ListenOptions {
   @Option(
       names = "--host",
       paramLabel = "HOST",
-      description = "The address to listen on (default: 127.0.0.1). Beyond loopback it needs a token " + "or --insecure.")
+      description =
+          "The address to listen on (default: 127.0.0.1). Beyond loopback it needs a token "
+              + "or --insecure.")
   String host = "127.0.0.1";
 
   @Option(names = "--insecure", description = "Allow any --host without a token.")
@@ -56,7 +58,9 @@ final class ListenOptions {
   @Option(
       names = "--drain",
       paramLabel = "SECONDS",
-      description = "On SIGTERM, refuse new requests, finish current ones for at most this long, and " + "exit with status 0 (default: 10).")
+      description =
+          "On SIGTERM, refuse new requests, finish current ones for at most this long, and "
+              + "exit with status 0 (default: 10).")
   double drain = 10;
 
   InetSocketAddress address() {

@@ -18,13 +18,21 @@ final class NeighborhoodOptions {
       names = "--fanout",
       paramLabel = "[RELATION=]N,N",
       description =
-          "Edges to sample per node and relation at each hop, starting at the seeds; -1 " + "takes all (default: 10,10). Repeat it with RELATION= to give one relation its " + "own, with equally many hops.")
+          "Edges to sample per node and relation at each hop, starting at the seeds; -1 "
+              + "takes all (default: 10,10). Repeat it with RELATION= to give one relation its "
+              + "own, with equally many hops.")
   List<String> fanouts = new ArrayList<>();
 
-  @Option(names = "--direction", paramLabel = "in|out", description = "Follow incoming or outgoing edges (default: in).")
+  @Option(
+      names = "--direction",
+      paramLabel = "in|out",
+      description = "Follow incoming or outgoing edges (default: in).")
   @Nullable Direction direction;
 
-  @Option(names = "--replace", description = "Sample with replacement, so a node with any eligible edge gets exactly the " + "fanout.")
+  @Option(
+      names = "--replace",
+      description =
+          "Sample with replacement, so a node with any eligible edge gets exactly the " + "fanout.")
   boolean replace;
 
   @Option(
@@ -33,7 +41,9 @@ final class NeighborhoodOptions {
       description = "Sample edges in proportion to this edge column.")
   @Nullable String weight;
 
-  @Option(names = "--labor", description = "Use LABOR: a hop's nodes share random numbers, and so reach fewer nodes.")
+  @Option(
+      names = "--labor",
+      description = "Use LABOR: a hop's nodes share random numbers, and so reach fewer nodes.")
   boolean labor;
 
   @Option(
@@ -48,10 +58,15 @@ final class NeighborhoodOptions {
   @Option(
       names = "--subgraph",
       paramLabel = "directional|induced|bidirectional",
-      description = "Keep the sampled edges (directional, the default), all edges among the sampled " + "nodes (induced), or the sampled edges and their reverses (bidirectional).")
+      description =
+          "Keep the sampled edges (directional, the default), all edges among the sampled "
+              + "nodes (induced), or the sampled edges and their reverses (bidirectional).")
   @Nullable Subgraph subgraph;
 
-  @Option(names = "--time", paramLabel = "COLUMN", description = "Sample temporally by this column: a seed sees only what is earlier.")
+  @Option(
+      names = "--time",
+      paramLabel = "COLUMN",
+      description = "Sample temporally by this column: a seed sees only what is earlier.")
   @Nullable String time;
 
   @Option(
@@ -72,7 +87,9 @@ final class NeighborhoodOptions {
       names = "--visible",
       split = ",",
       paramLabel = "SPLIT",
-      description = "The edge splits that sampling may follow, or all (default: chosen by the seeds' " + "split).")
+      description =
+          "The edge splits that sampling may follow, or all (default: chosen by the seeds' "
+              + "split).")
   @Nullable List<String> visible;
 
   @Option(
@@ -93,7 +110,9 @@ final class NeighborhoodOptions {
       description = "With --time: give y for every node and edge, not only the seeds.")
   boolean showLabels;
 
-  @Option(names = "--show-undated", description = "Treat a missing time as -1, so that its row is visible.")
+  @Option(
+      names = "--show-undated",
+      description = "Treat a missing time as -1, so that its row is visible.")
   boolean showUndated;
 
   @Option(

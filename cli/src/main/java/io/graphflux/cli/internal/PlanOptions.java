@@ -44,14 +44,17 @@ final class PlanOptions {
     @Option(
         names = "--seeds",
         paramLabel = "SPLIT|all",
-        description = "The split whose members are the seeds, in any letter case (default: train if it " + "exists, else all).")
+        description =
+            "The split whose members are the seeds, in any letter case (default: train if it "
+                + "exists, else all).")
     @Nullable String split;
 
     @Option(
         names = "--keys",
         split = ",",
         paramLabel = "KEY",
-        description = "Use the nodes with these keys as the seeds. They may repeat, and are shuffled.")
+        description =
+            "Use the nodes with these keys as the seeds. They may repeat, and are shuffled.")
     @Nullable List<String> keys;
 
     @Option(
@@ -64,7 +67,8 @@ final class PlanOptions {
         names = "--node-type",
         paramLabel = "TYPE",
         description =
-            "The seed nodes' type (default: the only one that fits). Repeat it to mix types. " + "On a list of graphs, it samples nodes instead of whole graphs.")
+            "The seed nodes' type (default: the only one that fits). Repeat it to mix types. "
+                + "On a list of graphs, it samples nodes instead of whole graphs.")
     @Nullable List<String> nodeTypes;
 
     @Option(
@@ -82,7 +86,9 @@ final class PlanOptions {
     @Option(
         names = "--negative-weight",
         paramLabel = "COLUMN",
-        description = "Draw negatives in proportion to this node column, which the plan must not hide. " + "Not for on-demand queries.")
+        description =
+            "Draw negatives in proportion to this node column, which the plan must not hide. "
+                + "Not for on-demand queries.")
     @Nullable String negativeWeight;
   }
 
@@ -97,10 +103,15 @@ final class PlanOptions {
         names = "--columns",
         split = ",",
         paramLabel = "NAME",
-        description = "The columns to gather from each type that has them, or none (default: e_id and " + "all but text).")
+        description =
+            "The columns to gather from each type that has them, or none (default: e_id and "
+                + "all but text).")
     @Nullable List<String> columns;
 
-    @Option(names = "--seed", paramLabel = "N", description = "The random seed for shuffling and sampling (default: 0).")
+    @Option(
+        names = "--seed",
+        paramLabel = "N",
+        description = "The random seed for shuffling and sampling (default: 0).")
     @Nullable Long seed;
 
     @Option(names = "--no-shuffle", description = "Do not shuffle the seeds each epoch.")

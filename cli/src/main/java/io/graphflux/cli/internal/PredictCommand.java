@@ -16,8 +16,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "predict",
     description = "Write a saved model's scores or embeddings, one row per seed.",
-    footer =
-        "%nPlan flags override the plan that the model was evaluated with.")
+    footer = "%nPlan flags override the plan that the model was evaluated with.")
 final class PredictCommand implements Runnable {
   private final Console console;
 
@@ -38,9 +37,7 @@ final class PredictCommand implements Runnable {
       description = "The .csv or .parquet file to write or replace.")
   @Nullable Path out;
 
-  @Option(
-      names = "--embeddings",
-      description = "Write embeddings instead of scores.")
+  @Option(names = "--embeddings", description = "Write embeddings instead of scores.")
   boolean embeddings;
 
   @Mixin PlanOptions planOptions = new PlanOptions();

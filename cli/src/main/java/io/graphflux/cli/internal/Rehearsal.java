@@ -13,7 +13,8 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Runs the common commands on a tiny graph in the current folder, so that the JVM loads their classes. The launcher builds its class-data sharing (CDS) archive from those classes.
+ * Runs the common commands on a tiny graph in the current folder, so that the JVM loads their
+ * classes. The launcher builds its class-data sharing (CDS) archive from those classes.
  */
 final class Rehearsal {
   private static final int NODES = 600;

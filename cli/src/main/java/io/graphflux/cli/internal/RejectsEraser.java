@@ -23,7 +23,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Blanks the text and the reason of each rejected event that mentions an erased key. Lines are overwritten in place and keep their length, so a feeder can go on appending to the file.
+ * Blanks the text and the reason of each rejected event that mentions an erased key. Lines are
+ * overwritten in place and keep their length, so a feeder can go on appending to the file.
  */
 final class RejectsEraser {
   private static final Pattern ESCAPE = Pattern.compile("(?:\\\\u\\p{XDigit}{4})++|\\\\[^u]");

@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A command's results, printed as text or as JSON. A NaN is left out of the text, and is null in JSON.
+ * A command's results, printed as text or as JSON. A NaN is left out of the text, and is null in
+ * JSON.
  */
 final class Report {
   private final ObjectNode json = Json.newObject();

@@ -4,9 +4,7 @@ import io.graphflux.transport.Workers;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/**
- * The flag that sizes the cache of rows fetched from other workers' shards.
- */
+/** The flag that sizes the cache of rows fetched from other workers' shards. */
 final class RowCacheOption {
   @Option(
       names = "--row-cache",

@@ -28,7 +28,9 @@ final class SampleCommand implements Runnable {
   @Option(
       names = "--format",
       paramLabel = "jsonl|digest|arrow",
-      description = "Print each batch as a JSON line, a line with its hash, or part of an Arrow " + "stream (default: jsonl).")
+      description =
+          "Print each batch as a JSON line, a line with its hash, or part of an Arrow "
+              + "stream (default: jsonl).")
   BatchPrinter.Format format = BatchPrinter.Format.JSONL;
 
   @Option(

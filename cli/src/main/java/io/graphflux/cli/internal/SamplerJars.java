@@ -51,7 +51,9 @@ final class SamplerJars {
               + Messages.list(jars)
               + " offers a sampler. Name its class in the jar's file META-INF/services/"
               + Sampler.class.getName()
-              + ".");  } for (Sampler sampler : found) {
+              + ".");
+    }
+    for (Sampler sampler : found) {
       String own = sampler.getClass().getName();
       if (classes.resources(own.replace('.', '/') + ".class").map(URL::toString).distinct().count()
           > 1) {

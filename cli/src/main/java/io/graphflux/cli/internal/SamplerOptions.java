@@ -11,7 +11,8 @@ final class SamplerOptions {
       names = "--sampler",
       paramLabel = "NAME",
       description =
-          "The sampler: neighbor (the default), saint, shadow, hgt, parts, walk, or one " + "from --sampler-jars.")
+          "The sampler: neighbor (the default), saint, shadow, hgt, parts, walk, or one "
+              + "from --sampler-jars.")
   @Nullable String name;
 
   @Option(

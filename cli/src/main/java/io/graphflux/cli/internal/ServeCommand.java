@@ -21,7 +21,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "serve", description = "Run a worker, which serves batches over HTTP until it is stopped. Its clients " + "share its threads and memory.")
+@Command(
+    name = "serve",
+    description =
+        "Run a worker, which serves batches over HTTP until it is stopped. Its clients "
+            + "share its threads and memory.")
 final class ServeCommand implements Callable<Integer> {
 
   private final Console console;
@@ -48,7 +52,9 @@ final class ServeCommand implements Callable<Integer> {
       names = "--peers",
       split = ",",
       paramLabel = "HOST:PORT",
-      description = "The workers with the other shards. They may include this one, start later, and " + "are sent its token.")
+      description =
+          "The workers with the other shards. The list may include this one, and they may "
+              + "start later. They get this worker's token.")
   List<String> peers = new ArrayList<>();
 
   @Option(
@@ -70,7 +76,9 @@ final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--keep-replaced",
       paramLabel = "SECONDS",
-      description = "How long a replaced store stays available after a loader last used it (default: " + "3600).")
+      description =
+          "How long a replaced store stays available after a loader last used it (default: "
+              + "3600).")
   double keepReplaced = 3600;
 
   @Mixin RowCacheOption rowCache = new RowCacheOption();
@@ -132,8 +140,13 @@ final class ServeCommand implements Callable<Integer> {
 
   private void serve(Worker started, StopRequest stop) throws InterruptedException {
     try (Worker worker = started) {
-      if (exitWithStdin) { stop.makeAtEndOfInput(); }
-if (!stop.isMade()) { listenOptions.announce(worker, console); stop.await(); }
+      if (exitWithStdin) {
+        stop.makeAtEndOfInput();
+      }
+      if (!stop.isMade()) {
+        listenOptions.announce(worker, console);
+        stop.await();
+      }
       worker.drain(listenOptions.drain());
     }
   }

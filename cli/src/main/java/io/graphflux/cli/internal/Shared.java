@@ -7,7 +7,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reference-counted resources by key. The first user of a key opens the resource, and the last one closes it.
+ * Reference-counted resources by key. The first user of a key opens the resource, and the last one
+ * closes it.
  */
 final class Shared<T> {
   private final Consumer<T> closer;

@@ -26,7 +26,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /**
- * The flags of a loader: its source, which is a store or workers, and its window, rank and first batch.
+ * The flags of a loader: its source, which is a store or workers, and its window, rank and first
+ * batch.
  */
 final class SourceOptions {
   private static final Pattern PLACE = Pattern.compile("([0-9]{1,18}):([0-9]{1,18})");
@@ -48,7 +49,9 @@ final class SourceOptions {
   @Option(
       names = "--window",
       paramLabel = "N",
-      description = "How many batches to prefetch (default: tuned automatically, from two per " + "sampling thread).")
+      description =
+          "How many batches to prefetch (default: tuned automatically, from two per "
+              + "sampling thread).")
   @Nullable Integer window;
 
   @Mixin FlowOptions flowOptions = new FlowOptions();
@@ -61,7 +64,10 @@ final class SourceOptions {
       description = "This process's rank, which takes every W-th batch (default: 0).")
   int rank;
 
-  @Option(names = "--world-size", paramLabel = "W", description = "The number of ranks (default: 1).")
+  @Option(
+      names = "--world-size",
+      paramLabel = "W",
+      description = "The number of ranks (default: 1).")
   int worldSize = 1;
 
   @Option(
@@ -69,10 +75,15 @@ final class SourceOptions {
       description = "Do not repeat batches to give all ranks equally many steps.")
   boolean noFiller;
 
-  @Option(names = "--unordered", description = "Deliver an epoch's batches as they finish, not in order.")
+  @Option(
+      names = "--unordered",
+      description = "Deliver an epoch's batches as they finish, not in order.")
   boolean unordered;
 
-  @Option(names = "--from", paramLabel = "EPOCH:NUMBER", description = "The first batch (default: 0:0). Not for predict, or train without --follow.")
+  @Option(
+      names = "--from",
+      paramLabel = "EPOCH:NUMBER",
+      description = "The first batch (default: 0:0). Not for predict, or train without --follow.")
   @Nullable String from;
 
   Flow flow() {
@@ -115,7 +126,12 @@ final class SourceOptions {
   /** Opens the source, runs the work, and closes the source. */
   void use(Consumer<SampleSource> work) {
     workerOptions.checkEitherThisOr(store);
-if (store == null) { Workers workers = workerOptions.workers(); work.accept(commit == null ? workers : workers.commit(commit)); } else { useStore(store, work); }
+    if (store == null) {
+      Workers workers = workerOptions.workers();
+      work.accept(commit == null ? workers : workers.commit(commit));
+    } else {
+      useStore(store, work);
+    }
   }
 
   /** The work may stop before the end of a stream, so the store's files are checked after it. */

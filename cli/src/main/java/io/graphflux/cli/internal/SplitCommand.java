@@ -41,7 +41,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "split",
     description =
-        "Divide a store's nodes, edges or graphs into disjoint splits: by default train, " + "val and test, at random.")
+        "Divide a store's nodes, edges or graphs into disjoint splits: by default train, "
+            + "val and test, at random.")
 final class SplitCommand implements Runnable {
   private static final double TRAIN_RATIO = 0.2;
   private static final double VAL_RATIO = 0.4;
@@ -113,20 +114,26 @@ final class SplitCommand implements Runnable {
   @Option(
       names = "--time",
       paramLabel = "COLUMN",
-      description = "Split from early to late by this column, at the ratios or --cutoffs. Equal times" + " stay together, in the later split.")
+      description =
+          "Split from early to late by this column, at the ratios or --cutoffs. Equal times"
+              + " stay together, in the later split.")
   @Nullable String time;
 
   @Option(
       names = "--cutoffs",
       split = ",",
       paramLabel = "TIME",
-      description = "The times at which val and test start: numbers in the column's unit, dates or " + "ISO timestamps.")
+      description =
+          "The times at which val and test start: numbers in the column's unit, dates or "
+              + "ISO timestamps.")
   List<String> cutoffs = new ArrayList<>();
 
   @Option(
       names = "--column",
       paramLabel = "COLUMN",
-      description = "Create a lower-case split for each text or class in this column; valid and " + "validation mean val, and empty means none.")
+      description =
+          "Create a lower-case split for each text or class in this column; valid and "
+              + "validation mean val, and empty means none.")
   @Nullable String column;
 
   @Option(
@@ -137,7 +144,9 @@ final class SplitCommand implements Runnable {
 
   @Mixin KeyFileOptions keys = new KeyFileOptions();
 
-  @Option(names = "--rest", description = "Create the split --name from everything in no other split.")
+  @Option(
+      names = "--rest",
+      description = "Create the split --name from everything in no other split.")
   boolean rest;
 
   @Option(
@@ -147,7 +156,11 @@ final class SplitCommand implements Runnable {
       description = "The new split's name. With --cutoffs, one more name than there are cutoffs.")
   List<String> names = new ArrayList<>();
 
-  @Option(names = "--remove", split = ",", paramLabel = "NAME", description = "Remove these splits.")
+  @Option(
+      names = "--remove",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Remove these splits.")
   List<String> removed = new ArrayList<>();
 
   @Option(
@@ -168,7 +181,10 @@ final class SplitCommand implements Runnable {
       description = "The reverse relation of --links (default: found by name or node types).")
   @Nullable String reverse;
 
-  @Option(names = "--seed", paramLabel = "N", description = "The random seed for shuffling (default: 0).")
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "The random seed for shuffling (default: 0).")
   long seed;
 
   SplitCommand(Console console) {

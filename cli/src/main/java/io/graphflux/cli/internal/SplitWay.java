@@ -6,7 +6,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The methods of {@code split}, each with the flags that select it and the other flags that it accepts.
+ * The methods of {@code split}, each with the flags that select it and the other flags that it
+ * accepts.
  */
 enum SplitWay {
   REMOVE("--remove", "--links --reverse"),

@@ -1,15 +1,17 @@
 package io.graphflux.cli.internal;
-import java.io.OutputStream;
-import java.io.IOException;
-import io.graphflux.internal.Threads;
 
+import io.graphflux.internal.Threads;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
 
 /**
- * A request to stop, by SIGTERM or Ctrl-C. The process waits for the command to finish its work, and then exits with status 0. The JVM's own status would be 143, which supervisors count as a failure.
+ * A request to stop, by SIGTERM or Ctrl-C. The process waits for the command to finish its work,
+ * and then exits with status 0. The JVM's own status would be 143, which supervisors count as a
+ * failure.
  */
 final class StopRequest implements AutoCloseable {
   /** The time that a failed command gets to print its error. */
@@ -30,24 +32,39 @@ final class StopRequest implements AutoCloseable {
     return isMade;
   }
 
-  synchronized void await() throws InterruptedException { while (!isMade) { wait(); } }
+  synchronized void await() throws InterruptedException {
+    while (!isMade) {
+      wait();
+    }
+  }
 
-void makeAtEndOfInput() { Threads.named("stdin").newThread(this::readToEnd).start(); }
+  void makeAtEndOfInput() {
+    Threads.named("stdin").newThread(this::readToEnd).start();
+  }
 
-private void readToEnd() {
-try { System.in.transferTo(OutputStream.nullOutputStream()); } catch (IOException e) { LoggerFactory.getLogger(StopRequest.class).debug("Standard input has ended", e); }
-make(); }
+  private void readToEnd() {
+    try {
+      System.in.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException e) {
+      LoggerFactory.getLogger(StopRequest.class).debug("Standard input has ended", e);
+    }
+    make();
+  }
 
-private synchronized void make() { isMade = true; notifyAll(); }
+  private synchronized void make() {
+    isMade = true;
+    notifyAll();
+  }
 
-/** The work is done, and has printed its results. */
+  /** The work is done, and has printed its results. */
   void succeeded() {
     status.complete(0);
   }
 
   /** Only a halt replaces the status that the JVM gives a signal. */
   private void stopProcess() {
-    synchronized (this) { make();
+    synchronized (this) {
+      make();
       if (!isWatched && !status.isDone()) {
         Runtime.getRuntime().halt(0);
       }

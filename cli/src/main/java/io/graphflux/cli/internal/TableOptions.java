@@ -20,10 +20,16 @@ import picocli.CommandLine.Option;
  * NAME=} is for the tables of that node type or relation.
  */
 final class TableOptions {
-  @Option(names = "--nodes", paramLabel = "[TYPE=]FILE", description = "A node table. Repeat it for more types, rows or columns.")
+  @Option(
+      names = "--nodes",
+      paramLabel = "[TYPE=]FILE",
+      description = "A node table. Repeat it for more types, rows or columns.")
   List<String> nodes = new ArrayList<>();
 
-  @Option(names = "--edges", paramLabel = "[SRC:NAME:DST=]FILE", description = "An edge table. Repeat it for more relations or rows.")
+  @Option(
+      names = "--edges",
+      paramLabel = "[SRC:NAME:DST=]FILE",
+      description = "An edge table. Repeat it for more relations or rows.")
   List<String> edges = new ArrayList<>();
 
   @Option(
@@ -47,19 +53,25 @@ final class TableOptions {
   @Option(
       names = "--relation-column",
       paramLabel = "COLUMN",
-      description = "The column that names each edge's relation (default: a second column headed " + "relation).")
+      description =
+          "The column that names each edge's relation (default: a second column headed "
+              + "relation).")
   List<String> relationColumn = new ArrayList<>();
 
   @Option(
       names = "--features",
       paramLabel = "COLUMNS",
-      description = "Numbers, or lists such as \"1,2,3\", to join into the float32 vector x; for edges," + " edge_attr.")
+      description =
+          "Numbers, or lists such as \"1,2,3\", to join into the float32 vector x; for edges,"
+              + " edge_attr.")
   List<String> features = new ArrayList<>();
 
   @Option(
       names = "--standardize",
       paramLabel = "COLUMNS",
-      description = "Add these to the features, scaled to mean 0 and deviation 1 over the training " + "rows.")
+      description =
+          "Add these to the features, scaled to mean 0 and deviation 1 over the training "
+              + "rows.")
   List<String> standardize = new ArrayList<>();
 
   @Option(
@@ -68,28 +80,45 @@ final class TableOptions {
       description = "Add these to the features, one-hot encoded; a|b is two categories.")
   List<String> oneHot = new ArrayList<>();
 
-  @Option(names = "--label", paramLabel = "COLUMN", description = "Store this as y: named classes 0 to k-1 in sorted order, with -1 for empty or " + "NA. Fractional numbers are kept unchanged.")
+  @Option(
+      names = "--label",
+      paramLabel = "COLUMN",
+      description =
+          "Store this as y: named classes 0 to k-1 in sorted order, with -1 for empty or "
+              + "NA. Fractional numbers are kept unchanged.")
   List<String> label = new ArrayList<>();
 
   @Option(names = "--regression", paramLabel = "COLUMN", description = "Store this as y unchanged.")
   List<String> regression = new ArrayList<>();
 
-  @Option(names = "--categories", paramLabel = "COLUMNS", description = "Encode each as classes, as --label does.")
+  @Option(
+      names = "--categories",
+      paramLabel = "COLUMNS",
+      description = "Encode each as classes, as --label does.")
   List<String> categories = new ArrayList<>();
 
   @Option(
       names = "--time",
       paramLabel = "COLUMNS",
-      description = "Read these dates or epoch numbers as times, with -1 for empty. Applies to edge " + "tables, if there are any.")
+      description =
+          "Read these dates or epoch numbers as times, with -1 for empty. Applies to edge "
+              + "tables, if there are any.")
   List<String> time = new ArrayList<>();
 
-  @Option(names = "--split-column", paramLabel = "COLUMN", description = "The column that names each node's split, in any letter case; valid and " + "validation mean val.")
+  @Option(
+      names = "--split-column",
+      paramLabel = "COLUMN",
+      description =
+          "The column that names each node's split, in any letter case; valid and "
+              + "validation mean val.")
   List<String> splitColumn = new ArrayList<>();
 
   @Option(
       names = "--foreign-key",
       paramLabel = "COLUMN:NAME:DST",
-      description = "Add a relation NAME from each node to the DST node whose key is in COLUMN, " + "unless that is empty.")
+      description =
+          "Add a relation NAME from each node to the DST node whose key is in COLUMN, "
+              + "unless that is empty.")
   List<String> foreignKeys = new ArrayList<>();
 
   @Option(names = "--skip", paramLabel = "COLUMNS", description = "Columns to ignore.")

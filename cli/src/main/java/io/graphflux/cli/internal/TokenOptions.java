@@ -22,7 +22,8 @@ final class TokenOptions {
   @Option(
       names = "--token-file",
       paramLabel = "FILE",
-      description = "A file with the workers' bearer token (default: the variable GRAPHFLUX_TOKEN).")
+      description =
+          "A file with the workers' bearer token (default: the variable GRAPHFLUX_TOKEN).")
   @Nullable Path file;
 
   private @Nullable String read;

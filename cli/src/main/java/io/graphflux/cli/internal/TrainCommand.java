@@ -23,7 +23,9 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "train",
-    description = "Train a reference model on nodes, links or whole graphs, or on the batches that " + "feed records.")
+    description =
+        "Train a reference model on nodes, links or whole graphs, or on the batches that "
+            + "feed records.")
 final class TrainCommand implements Runnable {
   private final Console console;
 
@@ -56,7 +58,10 @@ final class TrainCommand implements Runnable {
       description = "The width of hidden layers (default: 64, or 32 for graphs).")
   @Nullable Integer hidden;
 
-  @Option(names = "--lr", paramLabel = "RATE", description = "Adam's learning rate (default: 0.01).")
+  @Option(
+      names = "--lr",
+      paramLabel = "RATE",
+      description = "Adam's learning rate (default: 0.01).")
   @Nullable Float learningRate;
 
   @Option(
@@ -100,7 +105,8 @@ final class TrainCommand implements Runnable {
   @Option(
       names = "--best-by",
       paramLabel = "SCORE",
-      description = "The val score that picks the best epoch (default: accuracy, or auc for links).")
+      description =
+          "The val score that picks the best epoch (default: accuracy, or auc for links).")
   @Nullable String bestBy;
 
   @Option(

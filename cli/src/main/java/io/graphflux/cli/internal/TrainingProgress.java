@@ -3,9 +3,7 @@ package io.graphflux.cli.internal;
 import io.graphflux.train.internal.Training;
 import java.util.Locale;
 
-/**
- * Shows training progress as a bar, and prints a line after each epoch.
- */
+/** Shows training progress as a bar, and prints a line after each epoch. */
 record TrainingProgress(ProgressBar bar, int epochs, String metric) implements Training.Listener {
   @Override
   public void noticed(String line) {

@@ -30,9 +30,16 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "tune",
-    description = "Search for the fastest threads, window and memory limit, and write them for --settings.",
-footer = {"%nIt tries all, a quarter and a sixteenth of --memory; from 1 thread to one per core, unless --threads or --workers is given; and the automatic window beside --window, or else 1, 2, 4 and so on to 64.",
-"%n--json prints file, best and trials. A trial has settings, and either failure or batches_per_s, seeds_per_s, loader_wait_share and peak_batch_bytes."}) final class TuneCommand implements Runnable {
+    description =
+        "Search for the fastest threads, window and memory limit, and write them for --settings.",
+    footer = {
+      "%nIt tries --memory, a quarter of it and a sixteenth. It tries from 1 thread to one per"
+          + " core, unless --threads or --workers is given. It compares the automatic window with"
+          + " --window, or else with 1, 2, 4 and so on to 64.",
+      "%n--json prints file, best and trials. A trial has settings, and either failure or"
+          + " batches_per_s, seeds_per_s, loader_wait_share and peak_batch_bytes."
+    })
+final class TuneCommand implements Runnable {
   private static final double MOST_SECONDS = 86_400;
   private static final List<Long> WINDOWS =
       List.of(Trial.SELF_TUNING, 1L, 2L, 4L, 8L, 16L, 32L, 64L);
@@ -45,16 +52,22 @@ footer = {"%nIt tries all, a quarter and a sixteenth of --memory; from 1 thread 
   @Option(
       names = "--out",
       paramLabel = "FILE",
-      description = "The file to write (default: settings.output.json). Only a settings file is overwritten.")
+      description =
+          "The file to write (default: settings.json). Only a settings file is overwritten.")
   Path out = Path.of("settings.json");
 
-  @Option(names = "--seconds", paramLabel = "N", description = "The time limit, from when the source is open (default: 30).")
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description = "The time limit, from when the source is open (default: 30).")
   double seconds = 30;
 
   @Option(
       names = "--step-ms",
       paramLabel = "N",
-      description = "Your trainer's milliseconds per batch of any size, simulated by sleeping " + "(default: 0).")
+      description =
+          "Your trainer's milliseconds per batch of any size, simulated by sleeping "
+              + "(default: 0).")
   double stepMillis;
 
   @Option(

@@ -21,22 +21,23 @@ final class WorkerOptions {
   @Option(
       names = "--timeout",
       paramLabel = "SECONDS",
-      description = "A worker has failed if it is silent this long, or takes 30 times as long to " + "answer (default: 10). Raise it for slow batches or plans.")
+      description =
+          "A worker has failed if it is silent this long, or takes 30 times as long to "
+              + "answer (default: 10). Raise it for slow batches or plans.")
   @Nullable Double timeout;
 
   @Option(
       names = "--patience",
       paramLabel = "SECONDS",
-      description = "Fail, with each worker's last error, if none serves a batch for this long " + "(default: 30).")
+      description =
+          "Fail, with each worker's last error, if none serves a batch for this long "
+              + "(default: 30).")
   @Nullable Double patience;
 
   @Option(names = "--tls", description = "Use TLS, trusting the JVM's certificates.")
   boolean tls;
 
-  @Option(
-      names = "--tls-ca",
-      paramLabel = "FILE",
-      description = "Use TLS, trusting this PEM file.")
+  @Option(names = "--tls-ca", paramLabel = "FILE", description = "Use TLS, trusting this PEM file.")
   @Nullable Path trusted;
 
   @Option(
@@ -49,9 +50,12 @@ final class WorkerOptions {
   @Mixin TokenOptions tokenOptions = new TokenOptions();
 
   void checkEitherThisOr(@Nullable Path store) {
-if ((store == null) == (addresses == null)) { throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT."); } }
+    if ((store == null) == (addresses == null)) {
+      throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT.");
+    }
+  }
 
-Workers workers() {
+  Workers workers() {
     Workers workers = Workers.at(requireNonNull(addresses)).sharedMemory(!noSharedMemory);
     workers = rowCache.applyTo(workers);
     workers = timeout == null ? workers : workers.timeout(Seconds.of(timeout));

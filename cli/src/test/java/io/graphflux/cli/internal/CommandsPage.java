@@ -35,10 +35,10 @@ final class CommandsPage {
               PlanOptions.BatchOptions.class),
           new Section("Loader flags", SourceOptions.class, SamplerJars.class),
           new Section("Resource flags", FlowOptions.class),
-          new Section("Client flags", WorkerOptions.class, TokenOptions.class, RowCacheOption.class),
-          new Section("Server flags", ListenOptions.class),
           new Section(
-              "Device flags", DeviceOptions.class, GpuFlowOptions.class),
+              "Client flags", WorkerOptions.class, TokenOptions.class, RowCacheOption.class),
+          new Section("Server flags", ListenOptions.class),
+          new Section("Device flags", DeviceOptions.class, GpuFlowOptions.class),
           new Section("Text flags", TextOptions.class));
 
   /** Flags that several commands share, by the classes that declare them. */
@@ -77,17 +77,19 @@ final class CommandsPage {
         SHARED.stream()
             .filter(section -> command.args().stream().anyMatch(section::has))
             .map(section -> link(section, command, all))
-            .collect(joining("; "));
+            .collect(joining(", "));
     return block("## " + command.name())
         + block(usage(command))
         + block(prose(command.usageMessage().description()))
         + block(
             command.args().stream()
                 .filter(argument -> SHARED.stream().noneMatch(section -> section.has(argument)))
+                .filter(argument -> !prose(argument.description()).matches("The store to \\w+\\."))
+                .sorted(Comparator.comparing(ArgSpec::isOption))
                 .map(CommandsPage::line)
                 .collect(joining("\n")))
         + block(prose(command.usageMessage().footer()))
-        + block(shared.isEmpty() ? "" : "Also: " + shared + ".");
+        + block(shared.isEmpty() ? "" : "Shared flags: " + shared + ".");
   }
 
   private static String describe(Section section, List<CommandSpec> all) {
@@ -97,6 +99,7 @@ final class CommandsPage {
                 owner ->
                     section.flagsIn(all).stream()
                         .filter(flag -> fieldOf(flag).getDeclaringClass() == owner))
+            .sorted(Comparator.comparing(ArgSpec::isOption))
             .map(CommandsPage::line)
             .collect(joining("\n", "\n", "\n"));
   }
@@ -104,7 +107,7 @@ final class CommandsPage {
   /** Of a section that a command takes only in part, it names the smaller part. */
   private static String link(Section section, CommandSpec command, List<CommandSpec> all) {
     String title = section.title.toLowerCase(Locale.ROOT);
-    String link = "[" + title + "](#" + title.replace(' ', '-') + ")";
+    String link = "[" + title.replace(" flags", "") + "](#" + title.replace(' ', '-') + ")";
     List<ArgSpec> taken = command.args().stream().filter(section::has).toList();
     List<ArgSpec> others =
         section.flagsIn(all).stream()
@@ -114,8 +117,8 @@ final class CommandsPage {
       return link;
     }
     return taken.size() <= others.size()
-        ? names(taken) + " of the " + link
-        : link + " except " + names(others);
+        ? link + " (only " + names(taken) + ")"
+        : link + " (except " + names(others) + ")";
   }
 
   private static String usage(CommandSpec command) {

@@ -22,9 +22,12 @@ import org.apache.commons.io.FileUtils;
 import org.slf4j.LoggerFactory;
 
 /**
- * Exports a graph, or a list of graphs, for other tools. Set its options, and then call {@link #to}. Each option changes this object and returns it. The graph stays open.
+ * Exports a graph, or a list of graphs, for other tools. Set its options, and then call {@link
+ * #to}. Each option changes this object and returns it. The graph stays open.
  *
- * <p><b>Parquet and CSV</b> give a folder with the files below. A tensor is one flat list, and classes and times are integers. In CSV, text that starts with one of {@code =+-@'}, a tab or a carriage return gets a leading apostrophe, so that a spreadsheet does not run it.
+ * <p><b>Parquet and CSV</b> give a folder with the files below. A tensor is one flat list, and
+ * classes and times are integers. In CSV, text that starts with one of {@code =+-@'}, a tab or a
+ * carriage return gets a leading apostrophe, so that a spreadsheet does not run it.
  *
  * <pre>
  * graph.yaml                     types, shapes, class names and time units
@@ -36,9 +39,15 @@ import org.slf4j.LoggerFactory;
  * graph-split-*, label-*
  * </pre>
  *
- * <p><b>NumPy</b> gives a folder in the {@linkplain io.graphflux.files layout that import reads}. Its {@code meta.json} holds the exact names, class names and time units. bfloat16 is written as its bits, in int16. Importing any of these three gives the same graph version, unless mask columns then add splits.
+ * <p><b>NumPy</b> gives a folder in the {@linkplain io.graphflux.files layout that import reads}.
+ * Its {@code meta.json} holds the exact names, class names and time units. bfloat16 is written as
+ * its bits, in int16. Importing any of these three gives the same graph version, unless mask
+ * columns then add splits.
  *
- * <p><b>DGL</b> gives one file, with types sorted by name as in DGL. Graph columns become labels, graph splits the labels {@code NAME_idx}, node and edge splits the columns {@code NAME_mask}, and booleans uint8. An import leaves edge masks as columns, which {@code split --mask} turns into splits again. Text, class names and time units are left out, with a notice.
+ * <p><b>DGL</b> gives one file, with types sorted by name as in DGL. Graph columns become labels,
+ * graph splits the labels {@code NAME_idx}, node and edge splits the columns {@code NAME_mask}, and
+ * booleans uint8. An import leaves edge masks as columns, which {@code split --mask} turns into
+ * splits again. Text, class names and time units are left out, with a notice.
  */
 public final class GraphExport {
   private final GraphList graphs;

@@ -42,7 +42,10 @@ import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Imports files as a store, or a table as seeds. Set its options, and then call {@link #into} or {@link #seedsFor}. Each option changes this object and returns it, and it holds nothing open between calls. The {@linkplain io.graphflux.files package's documentation} describes each known format.
+ * Imports files as a store, or a table as seeds. Set its options, and then call {@link #into} or
+ * {@link #seedsFor}. Each option changes this object and returns it, and it holds nothing open
+ * between calls. The {@linkplain io.graphflux.files package's documentation} describes each known
+ * format.
  */
 public final class GraphImport {
   private Consumer<ImportJob> reader;

@@ -17,9 +17,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes a model's outputs for the seeds of one plan to a CSV or Parquet file, like that of {@code graphflux predict}. Each seed is written once, however often its batch comes. It is for one thread at a time.
+ * Writes a model's outputs for the seeds of one plan to a CSV or Parquet file, like that of {@code
+ * graphflux predict}. Each seed is written once, however often its batch comes. It is for one
+ * thread at a time.
  *
- * <p>Rows wait in nameless files in the file's folder, and only {@link #finish} creates or replaces the file. A {@code kill -9} during that call leaves a hidden {@code .NAME.partial-...}, which the next write of the file removes.
+ * <p>Rows wait in nameless files in the file's folder, and only {@link #finish} creates or replaces
+ * the file. A {@code kill -9} during that call leaves a hidden {@code .NAME.partial-...}, which the
+ * next write of the file removes.
  *
  * <p>A row starts with the seed's {@code key}, or a link's {@code src} and {@code dst}, and in a
  * temporal plan its {@code time}. Keys are in a batch only if the plan's columns name {@code key}.
@@ -55,7 +59,9 @@ public final class PredictionWriter implements AutoCloseable {
   }
 
   /**
-   * For any batches, and required for links that are not triplets, since only the plan tells which end is the source. Pass {@code loader.graph()}: where nodes have no keys, their ids are then written as {@code key}, {@code src} and {@code dst}.
+   * For any batches, and required for links that are not triplets, since only the plan tells which
+   * end is the source. Pass {@code loader.graph()}: where nodes have no keys, their ids are then
+   * written as {@code key}, {@code src} and {@code dst}.
    */
   public static PredictionWriter create(Path file, Plan plan, GraphInfo graph) {
     return new PredictionWriter(file, plan, graph);

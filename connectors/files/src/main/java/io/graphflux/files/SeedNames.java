@@ -25,9 +25,7 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The columns that identify each seed in a file of predictions: its keys or ids, and its time.
- */
+/** The columns that identify each seed in a file of predictions: its keys or ids, and its time. */
 final class SeedNames {
   private final Batch batch;
   private final @Nullable GraphInfo graph;

@@ -11,9 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/**
- * Records off-heap which seeds were written, by {@code input_id}, so that each is written once.
- */
+/** Records off-heap which seeds were written, by {@code input_id}, so that each is written once. */
 final class WrittenSeeds {
   private static final int PAGE_SEEDS = 1 << 20;
 

@@ -27,9 +27,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs an experiment's trials one after another, with one graph open at a time.
- */
+/** Runs an experiment's trials one after another, with one graph open at a time. */
 public final class Experiments implements AutoCloseable {
   private final Map<GraphSpec, Graph> open = new HashMap<>();
 

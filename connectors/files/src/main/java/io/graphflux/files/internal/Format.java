@@ -3,9 +3,7 @@ package io.graphflux.files.internal;
 import io.graphflux.GraphFluxException;
 import java.nio.file.Path;
 
-/**
- * A known file format, which can be imported with no description from the user.
- */
+/** A known file format, which can be imported with no description from the user. */
 public interface Format {
   /** What it is called in messages. */
   String name();

@@ -13,7 +13,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state of one import. A format adds nodes, edges and columns to its builder, with their data in its scratch space.
+ * The state of one import. A format adds nodes, edges and columns to its builder, with their data
+ * in its scratch space.
  */
 public final class ImportJob {
   private final ImportOptions options;

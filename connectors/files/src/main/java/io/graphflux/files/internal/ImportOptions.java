@@ -18,9 +18,7 @@ import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/**
- * The options of an import, as {@link GraphImport} documents them. Null means not set.
- */
+/** The options of an import, as {@link GraphImport} documents them. Null means not set. */
 public final class ImportOptions {
   public @Nullable Boolean header;
   public @Nullable Character separator;

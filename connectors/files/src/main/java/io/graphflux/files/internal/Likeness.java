@@ -32,7 +32,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The store that {@link io.graphflux.files.GraphImport#like} names, whose feature scaling and class codes an import reuses.
+ * The store that {@link io.graphflux.files.GraphImport#like} names, whose feature scaling and class
+ * codes an import reuses.
  */
 public record Likeness(Path store, GraphInfo graph) {
   /** Reads the description of a fixed, live or sharded store. */

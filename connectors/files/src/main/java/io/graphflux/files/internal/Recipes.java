@@ -12,7 +12,8 @@ import io.graphflux.internal.Setting;
 import java.util.List;
 
 /**
- * The last step of an import: it computes standardized and one-hot features, once edges and splits are final.
+ * The last step of an import: it computes standardized and one-hot features, once edges and splits
+ * are final.
  */
 final class Recipes {
   private Recipes() {}

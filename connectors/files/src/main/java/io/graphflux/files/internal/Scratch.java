@@ -23,7 +23,9 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * Temporary storage for an import, in unlinked files on the store's disk, which vanish however the process ends. Small allocations stay in memory. So do large ones up to a fixed limit, which saves a sort of up to 130 million edges the page faults of a file.
+ * Temporary storage for an import, in unlinked files on the store's disk, which vanish however the
+ * process ends. Small allocations stay in memory. So do large ones up to a fixed limit, which saves
+ * a sort of up to 130 million edges the page faults of a file.
  */
 public final class Scratch implements Space, AutoCloseable {
   private static final int SMALL = 64 << 10;

@@ -8,9 +8,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An append-only buffer of values, which spills to a scratch file when it grows large.
- */
+/** An append-only buffer of values, which spills to a scratch file when it grows large. */
 public final class Spill {
   private static final int FIRST_BUFFER = 1 << 10;
   private static final int LARGEST_BUFFER = 256 << 10;

@@ -13,9 +13,7 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
-/**
- * Turns other tools' mask columns, such as {@code train_mask}, into splits.
- */
+/** Turns other tools' mask columns, such as {@code train_mask}, into splits. */
 public final class Splits {
   public static final int MOST_SPLITS = 256;
 

@@ -6,7 +6,8 @@ import java.nio.file.Path;
 import org.apache.commons.io.FileUtils;
 
 /**
- * A hidden path beside a target, where a file or folder is written before it is renamed to the target. Leftovers are removed on close, at JVM shutdown, or after a kill by the next run.
+ * A hidden path beside a target, where a file or folder is written before it is renamed to the
+ * target. Leftovers are removed on close, at JVM shutdown, or after a kill by the next run.
  */
 public final class Staging implements AutoCloseable {
   private final Path path;

@@ -1,5 +1,6 @@
 /**
- * What all formats share: the import job, scratch files, and the removal of self-loops and addition of reverse edges.
+ * What all formats share: the import job, scratch files, and the removal of self-loops and addition
+ * of reverse edges.
  */
 @NullMarked
 package io.graphflux.files.internal;

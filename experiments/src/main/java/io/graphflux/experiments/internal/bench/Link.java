@@ -24,7 +24,8 @@ import java.util.function.ToLongFunction;
 import org.slf4j.LoggerFactory;
 
 /**
- * A loopback TCP proxy that simulates a slow network and a slow worker. It delays both directions, limits the bandwidth of responses, and holds back each batch in turn for {@code slow_ms}.
+ * A loopback TCP proxy that simulates a slow network and a slow worker. It delays both directions,
+ * limits the bandwidth of responses, and holds back each batch in turn for {@code slow_ms}.
  */
 final class Link implements AutoCloseable {
   private static final int CHUNK_BYTES = 64 << 10;

@@ -12,9 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
-/**
- * The meter registry of one loader or follower, which records every latency in a histogram.
- */
+/** The meter registry of one loader or follower, which records every latency in a histogram. */
 final class Probe extends SimpleMeterRegistry {
   static final int DIGITS = 3;
 

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.HdrHistogram.Histogram;
 
-/**
- * The time series that is sampled during a run, and the totals for its summary.
- */
+/** The time series that is sampled during a run, and the totals for its summary. */
 final class Series {
   private final Probe probe;
   private final Stopwatch watch;

@@ -3,9 +3,7 @@ package io.graphflux.experiments.internal.report;
 import io.graphflux.experiments.internal.results.Summary;
 import java.util.function.ToDoubleFunction;
 
-/**
- * A metric by which the report compares policies.
- */
+/** A metric by which the report compares policies. */
 record Figure(String title, Unit unit, ToDoubleFunction<Summary> value) {
   static final Figure THROUGHPUT = new Figure("Batches/s", Unit.RATE, Summary::batchesPerSecond);
   static final Figure WAIT = new Figure("Trainer wait", Unit.SHARE, Summary::waitShare);

@@ -3,9 +3,7 @@ package io.graphflux.experiments.internal.report;
 import java.util.List;
 import java.util.stream.DoubleStream;
 
-/**
- * One metric's values over the finished repeats, sorted.
- */
+/** One metric's values over the finished repeats, sorted. */
 record Spread(List<Double> values) {
   static Spread of(DoubleStream values) {
     return new Spread(values.filter(Double::isFinite).sorted().boxed().toList());

@@ -6,9 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * One backpressure policy to compare: a window, ordering and lag. A window of 0 tunes itself.
- */
+/** One backpressure policy to compare: a window, ordering and lag. A window of 0 tunes itself. */
 public record Policy(String name, int window, boolean unordered, Lag lag) {
   static List<Policy> read(Yaml entries, boolean hasEvents) {
     Map<String, Policy> policies = new LinkedHashMap<>();

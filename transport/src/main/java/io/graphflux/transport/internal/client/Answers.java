@@ -12,9 +12,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientResponse;
 
-/**
- * Reads the length of a worker's HTTP response, and the body of a small one.
- */
+/** Reads the length of a worker's HTTP response, and the body of a small one. */
 final class Answers {
   private Answers() {}
 

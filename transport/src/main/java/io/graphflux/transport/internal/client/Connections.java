@@ -32,9 +32,7 @@ import reactor.core.publisher.Sinks;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.util.retry.Retry;
 
-/**
- * One loader's HTTP connections to its workers, and the opening poll of their graph versions.
- */
+/** One loader's HTTP connections to its workers, and the opening poll of their graph versions. */
 public final class Connections implements AutoCloseable {
   /** The loader's window is the real limit. */
   private static final int MOST_CONNECTIONS = 1 << 16;

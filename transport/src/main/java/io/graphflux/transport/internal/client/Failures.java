@@ -16,9 +16,7 @@ import java.time.Duration;
 import javax.net.ssl.SSLException;
 import reactor.netty.http.client.PrematureCloseException;
 
-/**
- * Turns a failed request's exception into a message that gives the cause and what to do.
- */
+/** Turns a failed request's exception into a message that gives the cause and what to do. */
 public final class Failures {
   private Failures() {}
 
@@ -34,9 +32,7 @@ public final class Failures {
           + ".";
     }
     if (failure instanceof java.util.concurrent.TimeoutException) {
-      return "its answer took far too long. Check the network, or raise "
-          + Setting.TIMEOUT
-          + ".";
+      return "its answer took far too long. Check the network, or raise " + Setting.TIMEOUT + ".";
     }
     if (isOfTls(failure)) {
       boolean isPlain =

@@ -18,7 +18,9 @@ import reactor.core.Disposables;
 import reactor.core.publisher.MonoSink;
 
 /**
- * The state of one request across its retries and hedged attempts. All attempts share the requester's one block, so only one at a time receives into it. Only {@link #claim} is called outside the pool's thread.
+ * The state of one request across its retries and hedged attempts. All attempts share the
+ * requester's one block, so only one at a time receives into it. Only {@link #claim} is called
+ * outside the pool's thread.
  */
 final class Fetch<T> {
   final WorkerRequest<T> request;

@@ -10,7 +10,8 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClient;
 
 /**
- * Tells one worker which feature rows the trainer caches, so that it leaves them out of samples. A worker that was not told sends whole samples, so a failure here never fails a batch.
+ * Tells one worker which feature rows the trainer caches, so that it leaves them out of samples. A
+ * worker that was not told sends whole samples, so a failure here never fails a batch.
  */
 final class HeldSender {
   /** How long to wait before telling a worker again that did not take the list. */

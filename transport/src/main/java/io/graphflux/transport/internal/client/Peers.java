@@ -26,7 +26,8 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientResponse;
 
 /**
- * Fetches data from shards that this process does not hold, through a pool of their workers with failover.
+ * Fetches data from shards that this process does not hold, through a pool of their workers with
+ * failover.
  */
 public final class Peers implements OtherShards, AutoCloseable {
   /**
@@ -102,7 +103,7 @@ public final class Peers implements OtherShards, AutoCloseable {
 
   @Override
   public CompletableFuture<Block> ask(int shard, byte[] request, Reservation reservation) {
-    WorkerRequest<Block> request =
+    WorkerRequest<Block> ofShard =
         new WorkerRequest<>(
             "shard " + shard,
             false,
@@ -113,8 +114,7 @@ public final class Peers implements OtherShards, AutoCloseable {
                     .posting(uri("/" + shard) + "&of=" + shardCount, Protocol.BYTES, request)
                     .response((response, body) -> receive(response, body, reservation))
                     .single());
-    return pool
-        .fetch(request)
+    return pool.fetch(ofShard)
         .doOnNext(answer -> missing.remove(shard))
         .onErrorMap(failure -> explain(shard, failure))
         .toFuture();

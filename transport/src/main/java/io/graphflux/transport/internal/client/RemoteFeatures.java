@@ -71,7 +71,7 @@ public final class RemoteFeatures implements FeatureSource {
       for (int row = first; row < first + count; row++) {
         ids.putLong(request.id(row));
       }
-      WorkerRequest<byte[]> request =
+      WorkerRequest<byte[]> ofRows =
           new WorkerRequest<>(
               "rows of " + Messages.quote(request.column()),
               false,
@@ -80,7 +80,7 @@ public final class RemoteFeatures implements FeatureSource {
           .target()
           .put(
               (long) first * rowBytes,
-              requireNonNull(pool.fetch(request).onErrorMap(Refusal::asLocal).block()));
+              requireNonNull(pool.fetch(ofRows).onErrorMap(Refusal::asLocal).block()));
     }
   }
 

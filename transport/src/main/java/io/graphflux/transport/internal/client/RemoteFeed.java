@@ -107,7 +107,9 @@ public final class RemoteFeed {
         "batch " + number,
         true,
         (worker, claim) ->
-            worker.samples().sampleWithSchema(uri, null, number, requester, claim, RemoteFeed::read));
+            worker
+                .samples()
+                .sampleWithSchema(uri, null, number, requester, claim, RemoteFeed::read));
   }
 
   private static Answer read(SampleBlock block, UnaryOperator<String> headers) {

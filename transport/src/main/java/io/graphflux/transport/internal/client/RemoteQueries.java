@@ -23,7 +23,9 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Sends on-demand queries to workers. Each worker must have the graph version that most had at the start. Once one answers from a store that replaced it, all must have that store, so no later query sees the old graph.
+ * Sends on-demand queries to workers. Each worker must have the graph version that most had at the
+ * start. Once one answers from a store that replaced it, all must have that store, so no later
+ * query sees the old graph.
  */
 public final class RemoteQueries {
   private RemoteQueries() {}

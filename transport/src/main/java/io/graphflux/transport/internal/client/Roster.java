@@ -15,7 +15,8 @@ import java.util.function.ToIntFunction;
 import reactor.core.publisher.Mono;
 
 /**
- * The members of a {@link WorkerPool}: it adds and removes workers, and readmits those that failed. Only the pool's thread uses it.
+ * The members of a {@link WorkerPool}: it adds and removes workers, and readmits those that failed.
+ * Only the pool's thread uses it.
  */
 final class Roster {
   private final Connections connections;

@@ -57,7 +57,9 @@ final class SampleClient {
 
   /** A batch, whose block is claimed once its size is known. */
   Mono<SampleBlock> sample(Request request) {
-    return heldSender.naming(request.requester.held(), http).flatMap(client -> sample(client, request));
+    return heldSender
+        .naming(request.requester.held(), http)
+        .flatMap(client -> sample(client, request));
   }
 
   private Mono<SampleBlock> sample(HttpClient client, Request request) {

@@ -5,7 +5,8 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks one at a time and in order. The submitting thread runs its task, unless another thread is already running tasks and so takes it over. Tasks must not throw.
+ * Runs tasks one at a time and in order. The submitting thread runs its task, unless another thread
+ * is already running tasks and so takes it over. Tasks must not throw.
  */
 final class SerialExecutor {
   private final Queue<Runnable> tasks = new ArrayDeque<>();

@@ -11,7 +11,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client's side of one request for a batch in shared memory. It holds the segment that the request offers for reuse. Unless the response names that segment, it is freed, because a slow worker might still write to it.
+ * The client's side of one request for a batch in shared memory. It holds the segment that the
+ * request offers for reuse. Unless the response names that segment, it is freed, because a slow
+ * worker might still write to it.
  */
 final class ShareOffer implements AutoCloseable {
   private final Adopter adopter;

@@ -34,9 +34,7 @@ import reactor.netty.resources.ConnectionProvider;
 import reactor.util.context.Context;
 import reactor.util.retry.Retry;
 
-/**
- * The HTTP client for one worker.
- */
+/** The HTTP client for one worker. */
 public final class WorkerClient {
   /**
    * Large enough to spare system calls. A read passes through the kernel's buffer, Netty's and the

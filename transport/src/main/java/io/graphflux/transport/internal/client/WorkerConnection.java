@@ -15,7 +15,8 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 
 /**
- * One worker's health, backoff and latency, as its pool sees them. Only the pool's thread uses it. Times come from {@link System#nanoTime}.
+ * One worker's health, backoff and latency, as its pool sees them. Only the pool's thread uses it.
+ * Times come from {@link System#nanoTime}.
  */
 final class WorkerConnection {
 

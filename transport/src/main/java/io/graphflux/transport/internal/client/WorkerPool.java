@@ -27,7 +27,9 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Load balancing, hedging and failover over a loader's workers. Batches are deterministic, so recovery is only a retry on another worker. Events are handled one at a time: on the pool's thread, or for low latency on the thread that posts them.
+ * Load balancing, hedging and failover over a loader's workers. Batches are deterministic, so
+ * recovery is only a retry on another worker. Events are handled one at a time: on the pool's
+ * thread, or for low latency on the thread that posts them.
  */
 final class WorkerPool implements AutoCloseable {
 
@@ -234,7 +236,8 @@ final class WorkerPool implements AutoCloseable {
     fetch.lastAsked = now;
     attempt.request.update(
         fetch
-            .request.send()
+            .request
+            .send()
             .apply(member.client, reserve -> fetch.claim(attempt, reserve))
             .retryWhen(
                 Refusal.retry(HttpResponseStatus.NOT_FOUND, MOST_RESENDS)

@@ -39,9 +39,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
-/**
- * Keeps a local store up to date with a worker's live graph, by long polling on its own thread.
- */
+/** Keeps a local store up to date with a worker's live graph, by long polling on its own thread. */
 public final class Replication implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
   private static final ThreadFactory THREADS = Threads.named("replica");

@@ -26,7 +26,9 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Downloads a live store from a worker into a staging folder inside the target, and moves the files into place once they are complete. A target with that staging folder and no manifest holds only the remains of an interrupted copy.
+ * Downloads a live store from a worker into a staging folder inside the target, and moves the files
+ * into place once they are complete. A target with that staging folder and no manifest holds only
+ * the remains of an interrupted copy.
  */
 final class StoreCopy {
   private static final String STAGE = ".copy";

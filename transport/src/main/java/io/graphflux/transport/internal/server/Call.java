@@ -21,9 +21,7 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
-/**
- * One HTTP request to a worker, with its response and the graph versions that it may read.
- */
+/** One HTTP request to a worker, with its response and the graph versions that it may read. */
 record Call(
     HttpServerRequest request,
     HttpServerResponse response,

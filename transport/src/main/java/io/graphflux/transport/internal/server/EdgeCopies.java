@@ -7,9 +7,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.stream.Stream;
 
-/**
- * Weak references to the copies of edges that one plan has opened, to count their memory.
- */
+/** Weak references to the copies of edges that one plan has opened, to count their memory. */
 final class EdgeCopies {
   private final Set<VisibleEdges> copies = Collections.newSetFromMap(new WeakHashMap<>());
 

@@ -16,7 +16,6 @@ import io.graphflux.sample.internal.block.HeldRows;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.Refusal;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import reactor.core.publisher.Mono;
@@ -25,9 +24,12 @@ import reactor.core.scheduler.Schedulers;
 /** The routes by which a trainer reads rows of a column, and tells which of them it holds. */
 final class FeatureRoutes {
 
-  private static final String TOO_MANY_ROWS = "The ids of a request, and their rows, take at most " + Messages.bytes(Protocol.MOST_ROW_BYTES) + " each. Ask for fewer at once.";
+  private static final String TOO_MANY_ROWS =
+      "The ids of a request, and their rows, take at most "
+          + Messages.bytes(Protocol.MOST_ROW_BYTES)
+          + " each. Ask for fewer at once.";
 
-private final SampleService service;
+  private final SampleService service;
   private final Uploads uploads;
 
   FeatureRoutes(SampleService service, Uploads uploads) {
@@ -79,8 +81,6 @@ private final SampleService service;
           }
         });
   }
-
-  
 
   Mono<Void> held(Call call, String hash) {
     return uploads.body(

@@ -1,13 +1,13 @@
 package io.graphflux.transport.internal.server;
-import io.graphflux.live.internal.History;
-import java.util.function.Consumer;
 
 import io.graphflux.feed.internal.Recordings;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.History;
 import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -40,7 +40,10 @@ final class FeedRoutes {
     long asked = System.nanoTime();
     Thinning thinning = thinning(call);
     call.checkSampler();
-    return recorded(call, number, live -> live.activity().followers.note(call.client(), number + 1)).flatMap(history -> service.sample(
+    return recorded(call, number, live -> live.activity().followers.note(call.client(), number + 1))
+        .flatMap(
+            history ->
+                service.sample(
                     call,
                     null,
                     this,
@@ -57,11 +60,19 @@ final class FeedRoutes {
   }
 
   /** The live graph, once it has recorded this batch. */
-private static Mono<History> recorded(Call call, long number, Consumer<History> beforeWaiting) {
-return call.versions().since(call).then(Mono.defer(() -> { beforeWaiting.accept(call.versions().live());
-return call.versions().waitFor(call, latest -> latest.batches() > number, "batch " + number); })); }
+  private static Mono<History> recorded(Call call, long number, Consumer<History> beforeWaiting) {
+    return call.versions()
+        .since(call)
+        .then(
+            Mono.defer(
+                () -> {
+                  beforeWaiting.accept(call.versions().live());
+                  return call.versions()
+                      .waitFor(call, latest -> latest.batches() > number, "batch " + number);
+                }));
+  }
 
-private static Thinning thinning(Call call) {
+  private static Thinning thinning(Call call) {
     try {
       return new Thinning(
           call.parameter("keep").map(Double::parseDouble).orElse(1.0),

@@ -49,7 +49,8 @@ final class LogRoutes {
                     .waitFor(call, latest -> latest.commit() > known.commit(), "the next")
                     .publishOn(Schedulers.boundedElastic())
                     .map(history -> Bodies.withMemory(() -> read(history, known.commit() + 1))))
-        .flatMap(call::sendBytes); }
+        .flatMap(call::sendBytes);
+  }
 
   private static byte[] read(History history, long first) {
     ByteArrayOutputStream body = new ByteArrayOutputStream();

@@ -17,9 +17,7 @@ import io.graphflux.stream.internal.source.SampleJob;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.QueryJson;
-import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -48,8 +46,8 @@ final class PlanRoutes {
         Bodies.LARGEST,
         0,
         "A plan takes at most "
-                    + Messages.bytes(Bodies.LARGEST)
-                    + ". Store long lists of seeds as a split.",
+            + Messages.bytes(Bodies.LARGEST)
+            + ". Store long lists of seeds as a split.",
         body -> {
           Plan plan = Plan.fromJson(new String(body, UTF_8));
           return call.versions()
@@ -171,8 +169,8 @@ final class PlanRoutes {
             Bodies.LARGEST,
             0,
             "A batch takes at most "
-                        + Messages.count(Bodies.LARGEST / Long.BYTES)
-                        + " chosen seeds. Choose fewer.",
+                + Messages.count(Bodies.LARGEST / Long.BYTES)
+                + " chosen seeds. Choose fewer.",
             body -> Mono.just(Bodies.withMemory(() -> positionsIn(body))))
         .flatMap(
             positions ->

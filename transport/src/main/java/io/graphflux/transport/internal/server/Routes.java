@@ -25,7 +25,8 @@ import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
 /**
- * A worker's HTTP handler: it checks the token, dispatches to a route, and turns a failure into an error response.
+ * A worker's HTTP handler: it checks the token, dispatches to a route, and turns a failure into an
+ * error response.
  */
 public final class Routes
     implements BiFunction<HttpServerRequest, HttpServerResponse, Publisher<Void>> {

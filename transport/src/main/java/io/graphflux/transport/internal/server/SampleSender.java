@@ -20,7 +20,8 @@ import reactor.core.publisher.MonoSink;
 import reactor.netty.http.server.HttpServerResponse;
 
 /**
- * Writes a sample from its block to the socket in pieces, so that a stalled client is detected, and TLS buffers no second copy.
+ * Writes a sample from its block to the socket in pieces, so that a stalled client is detected, and
+ * TLS buffers no second copy.
  */
 final class SampleSender {
 

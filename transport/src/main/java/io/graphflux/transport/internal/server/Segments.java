@@ -19,7 +19,9 @@ import reactor.core.Disposable;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * The shared-memory segments that a worker has mapped. A segment belongs to the client once its notice is sent. The worker writes to it again only for a request with that segment's ticket, and otherwise unmaps it. So a crash or delay on one side cannot change a batch that the other holds.
+ * The shared-memory segments that a worker has mapped. A segment belongs to the client once its
+ * notice is sent. The worker writes to it again only for a request with that segment's ticket, and
+ * otherwise unmaps it. So a crash or delay on one side cannot change a batch that the other holds.
  */
 final class Segments implements AutoCloseable {
   /** Below this the socket is as fast. */

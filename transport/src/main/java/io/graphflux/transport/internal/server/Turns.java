@@ -29,7 +29,8 @@ import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * A fair scheduler of a worker's threads and memory. Clients are served round robin, a sample starts only when it is likely to fit, and a client that stops reading is disconnected.
+ * A fair scheduler of a worker's threads and memory. Clients are served round robin, a sample
+ * starts only when it is likely to fit, and a client that stops reading is disconnected.
  */
 final class Turns implements AutoCloseable {
   static final int MOST_WAITING = 4096;

@@ -10,7 +10,6 @@ import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,8 +95,6 @@ public final class UploadedTable {
     }
     return table;
   }
-
-  
 
   private Frame frame() {
     forEachBatch(

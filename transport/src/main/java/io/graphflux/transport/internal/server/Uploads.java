@@ -7,7 +7,6 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.http.server.HttpServerRequest;
@@ -25,14 +24,10 @@ final class Uploads {
    * What a function makes of a request's body, on a thread that may block unless the body is small.
    *
    * @param answerBytes what the function needs beside the body
- * @param tooLarge the error for a body past the limit
+   * @param tooLarge the error for a body past the limit
    */
   <T> Mono<T> body(
-      Call call,
-      int limit,
-      int answerBytes,
-      String tooLarge,
-      Function<byte[], Mono<T>> use) {
+      Call call, int limit, int answerBytes, String tooLarge, Function<byte[], Mono<T>> use) {
     HttpServerRequest request = call.request();
     boolean chunked = request.requestHeaders().contains(HttpHeaderNames.TRANSFER_ENCODING);
     long length =
@@ -46,7 +41,8 @@ final class Uploads {
       throw Refusal.busy(
           "The worker is reading other plans and tables. Ask again.", Duration.ofSeconds(1));
     }
-    Mono<byte[]> read = Bodies.read(request.receive(), length, limit, () -> Refusal.tooLarge(tooLarge));
+    Mono<byte[]> read =
+        Bodies.read(request.receive(), length, limit, () -> Refusal.tooLarge(tooLarge));
     return (bytes <= SMALL_BODY ? read : read.publishOn(Schedulers.boundedElastic()))
         .flatMap(use)
         .doFinally(signal -> room.release(bytes + answerBytes));

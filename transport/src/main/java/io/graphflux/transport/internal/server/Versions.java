@@ -15,7 +15,8 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Finds the graph version that one request names, and waits without blocking for a commit that has not arrived. It keeps its graphs open until it is closed, even if the store is replaced.
+ * Finds the graph version that one request names, and waits without blocking for a commit that has
+ * not arrived. It keeps its graphs open until it is closed, even if the store is replaced.
  */
 final class Versions implements AutoCloseable {
   private final ServedGraphs all;
@@ -120,8 +121,9 @@ final class Versions implements AutoCloseable {
         call,
         () -> {
           throw Refusal.conflict(
-              "Its store was replaced by one with other commits, so its batches do not follow"
-                  + " those that you have. Start the follower again, from a batch that both stores have.");
+              "Its store was replaced by one with other commits, so its batches do not follow those"
+                  + " that you have. Start the follower again, from a batch that both stores"
+                  + " have.");
         });
   }
 

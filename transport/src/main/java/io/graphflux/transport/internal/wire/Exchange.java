@@ -13,9 +13,9 @@ import java.util.List;
 import java.util.zip.CRC32;
 
 /**
- * The checksum of one request and its response. Both sides compute it, and the response ends with it. It
- * covers the request as the worker saw it, so the client also learns of a damaged request. It is a
- * CRC-32, which Python has too, over these lines and then the answer's body:
+ * The checksum of one request and its response. Both sides compute it, and the response ends with
+ * it. It covers the request as the worker saw it, so the client also learns of a damaged request.
+ * It is a CRC-32, which Python has too, over these lines and then the answer's body:
  *
  * <pre>
  * METHOD TARGET | the CRC-32 of the request's body, or 0 if it was unread | status | each of COVERED

@@ -50,9 +50,11 @@ public final class Refusal extends GraphFluxException {
     this.retryMillis = Math.max(SOONEST_RETRY_MILLIS, retryMillis);
   }
 
-  public static Refusal tooLarge(String cause) { return new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, cause); }
+  public static Refusal tooLarge(String cause) {
+    return new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, cause);
+  }
 
-public static Refusal conflict(String cause) {
+  public static Refusal conflict(String cause) {
     return new Refusal(HttpResponseStatus.CONFLICT, cause);
   }
 

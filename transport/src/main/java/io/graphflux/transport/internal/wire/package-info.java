@@ -1,5 +1,6 @@
 /**
- * The HTTP protocol that workers and clients share: addresses, bodies, checksums and error responses.
+ * The HTTP protocol that workers and clients share: addresses, bodies, checksums and error
+ * responses.
  */
 @NullMarked
 package io.graphflux.transport.internal.wire;

@@ -10,9 +10,7 @@ import java.util.Optional;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/**
- * Refuses PyTorch, pickle, MATLAB and Excel files, with an error that says how to convert each.
- */
+/** Refuses PyTorch, pickle, MATLAB and Excel files, with an error that says how to convert each. */
 public final class ForeignFiles {
   /** The number that {@code torch.save} pickled first, before it wrote zip archives. */
   private static final String OLD_TORCH = "\u0080\u0002\u008a\nl\u00fc\u009cF\u00f9 j\u00a8P\u0019";

@@ -190,8 +190,7 @@ final class ColumnarTable implements TableSource {
     int count = shape.isEmpty() ? 1 : shape.stream().reduce(1, (a, b) -> a * b);
     if (count != type.width()) {
       throw error(
-          column,
-          "it has " + count + " values, and " + type + " needs " + type.width() + FIX_LIST);
+          column, "it has " + count + " values, and " + type + " needs " + type.width() + FIX_LIST);
     }
     ElementType element = type.element();
     try {

@@ -1,5 +1,4 @@
 package io.graphflux.files.internal.dgl;
-import io.graphflux.internal.Setting;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,6 +15,7 @@ import io.graphflux.graph.internal.Adjacency;
 import io.graphflux.graph.internal.Compressed;
 import io.graphflux.graph.internal.EdgeList;
 import io.graphflux.graph.internal.MemberView;
+import io.graphflux.internal.Setting;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
@@ -69,7 +69,10 @@ public final class DglWriter {
         && union.edgeSets().values().stream()
             .anyMatch(set -> set.columns().length() > Integer.MAX_VALUE)) {
       throw new GraphFluxException(
-          file + ": a relation has too many edges for int32 ids. Leave out " + Setting.INT32_IDS + ".");
+          file
+              + ": a relation has too many edges for int32 ids. Leave out "
+              + Setting.INT32_IDS
+              + ".");
     }
     if (IntStream.range(0, graphs.size())
         .anyMatch(

@@ -4,7 +4,8 @@ import io.graphflux.memory.internal.Region;
 import io.graphflux.memory.internal.Space;
 
 /**
- * Allocates from a few large scratch files, so that a list of many graphs does not need a file for each.
+ * Allocates from a few large scratch files, so that a list of many graphs does not need a file for
+ * each.
  */
 final class Slabs implements Space {
   private static final long LARGEST = 256 << 20;

@@ -21,9 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/**
- * Sorts a document's nodes and edges into one table for each type, and imports those tables.
- */
+/** Sorts a document's nodes and edges into one table for each type, and imports those tables. */
 final class DocumentTables {
   private static final String LABEL = "label";
 

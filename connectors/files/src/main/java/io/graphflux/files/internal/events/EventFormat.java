@@ -7,9 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Parses lines of CSV or JSON Lines into events.
- */
+/** Parses lines of CSV or JSON Lines into events. */
 public interface EventFormat {
   /**
    * JSON Lines if the first line with content opens an object or a list of them, or most do, and

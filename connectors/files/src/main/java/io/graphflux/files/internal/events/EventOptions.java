@@ -6,9 +6,7 @@ import io.graphflux.frame.ColumnType;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The options of a file of events, as {@link EventFile} documents them.
- */
+/** The options of a file of events, as {@link EventFile} documents them. */
 public final class EventOptions {
   public final ImportOptions text;
   public @Nullable String type;

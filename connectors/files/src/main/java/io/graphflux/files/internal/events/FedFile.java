@@ -20,7 +20,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the line at which to resume feeding a file. The log identifies a file by its path and its unzipped contents, even if it has grown. If the two disagree, an error asks the user for the line.
+ * Finds the line at which to resume feeding a file. The log identifies a file by its path and its
+ * unzipped contents, even if it has grown. If the two disagree, an error asks the user for the
+ * line.
  */
 public final class FedFile {
   private static final Comparator<FileSource> BY_AGE = Comparator.comparingLong(FileSource::commit);

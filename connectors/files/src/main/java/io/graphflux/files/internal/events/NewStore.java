@@ -61,7 +61,9 @@ public final class NewStore {
         for (EventData single : event.singles()) {
           if (isFirst && single.type() != null) {
             throw unsound(
-                "the first events of " + lines.path() + " name types, and cannot show all that the graph will have");
+                "the first events of "
+                    + lines.path()
+                    + " name types, and cannot show all that the graph will have");
           }
           if (single.kind() == EventData.Kind.NODE || single.kind() == EventData.Kind.EDGE) {
             add(single, format, isFirst);

@@ -73,7 +73,8 @@ record Banner(boolean dense, Values values, Symmetry symmetry) {
                     Symmetry.SKEW)));
     if (banner.dense && banner.values == Values.PATTERN) {
       throw new GraphFluxException(
-          file + ", line 1: an array has values, so it cannot be a pattern. Write real or integer.");
+          file
+              + ", line 1: an array has values, so it cannot be a pattern. Write real or integer.");
     }
     return banner;
   }

@@ -27,7 +27,8 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * Collects the edges of the tables given for one relation. A relation column may assign them to other relations.
+ * Collects the edges of the tables given for one relation. A relation column may assign them to
+ * other relations.
  */
 final class EdgeCollector {
   private static final int MOST_RELATIONS = 1 << 14;

@@ -24,7 +24,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds whether a table's features are computed (standardized, one-hot or filled with means), and from which columns.
+ * Finds whether a table's features are computed (standardized, one-hot or filled with means), and
+ * from which columns.
  */
 final class FeatureColumns {
   /** {@code x}, or for edges {@code edge_attr}. */

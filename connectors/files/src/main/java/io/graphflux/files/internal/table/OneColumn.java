@@ -6,9 +6,7 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 
-/**
- * An in-memory table with one column of text.
- */
+/** An in-memory table with one column of text. */
 public final class OneColumn implements TableSource {
   private final Path path;
   private final String name;

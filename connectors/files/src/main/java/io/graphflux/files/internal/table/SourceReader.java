@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a raw column from which features are computed later: categories as text, and numbers as float64.
+ * Reads a raw column from which features are computed later: categories as text, and numbers as
+ * float64.
  */
 final class SourceReader implements ColumnReader {
   /** Far more categories than a recipe takes, so that a column of ids does not fill the heap. */
@@ -101,7 +102,8 @@ final class SourceReader implements ColumnReader {
     if (columns.containsKey(vector)) {
       throw new GraphFluxException(
           String.format(
-              "%s gives %s unchanged, and %s has columns to compute it from. Name the first file's columns in %s, or pass %s, so that it is computed from both.",
+              "%s gives %s unchanged, and %s has columns to compute it from. Name the first file's"
+                  + " columns in %s, or pass %s, so that it is computed from both.",
               files.get(vector),
               vector,
               files.get(sources.get(0).column()),

@@ -5,9 +5,7 @@ import io.graphflux.files.internal.cell.TableSource;
 import java.nio.file.Path;
 import java.util.List;
 
-/**
- * A wrapper around a table, which delegates every method that it does not override.
- */
+/** A wrapper around a table, which delegates every method that it does not override. */
 public interface TableView extends TableSource {
   TableSource table();
 

@@ -10,9 +10,7 @@ import io.graphflux.frame.ElementType;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Texts;
 
-/**
- * An append-only list of texts, which spills to scratch files.
- */
+/** An append-only list of texts, which spills to scratch files. */
 public final class TextSpill {
   private final Scratch scratch;
   private final Spill bytes;

@@ -4,7 +4,8 @@ import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Setting;
 
 /**
- * A line that cannot be parsed as a row. It fails an import, while a feed rejects the line and continues.
+ * A line that cannot be parsed as a row. It fails an import, while a feed rejects the line and
+ * continues.
  */
 public final class BadRow extends GraphFluxException {
   private static final long serialVersionUID = 1L;

@@ -106,7 +106,8 @@ record Spelling(@Nullable Function<String, @Nullable String> plain, @Nullable Do
 
   private static Spelling markDoubt(String cell, Dialect dialect) {
     String cause =
-        "has a comma or point that could be a decimal mark, a thousands separator or a list separator. Remove thousands separators, or pass "
+        "has a comma or point that could be a decimal mark, a thousands separator or a list"
+            + " separator. Remove thousands separators, or pass "
             + Setting.DECIMAL.to("comma or point");
     return new Spelling(null, new Doubt(cell, cause, dialect.separator().equals(",")));
   }

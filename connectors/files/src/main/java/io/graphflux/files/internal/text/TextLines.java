@@ -157,7 +157,8 @@ public final class TextLines implements AutoCloseable {
     if (holds('\0')) {
       throw new BadRow(
           place(),
-          "the line has a zero byte, so the file is neither text nor in a known format. For UTF-16, pass "
+          "the line has a zero byte, so the file is neither text nor in a known format. For UTF-16,"
+              + " pass "
               + Setting.ENCODING.to("UTF-16LE"));
     }
     if (holds(TextBytes.NOT_TEXT)) {

@@ -15,7 +15,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * Reads the one-column tables that a YAML description names: the members of splits, and the offsets of graphs.
+ * Reads the one-column tables that a YAML description names: the members of splits, and the offsets
+ * of graphs.
  */
 record IdFiles(TableEntries entries, ImportJob job) {
   /** The nodes whose keys a file lists, in its order. */
