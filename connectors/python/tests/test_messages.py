@@ -49,9 +49,9 @@ def test_a_loader_leaves_a_column_that_looks_like_a_flag(cli, tmp_path):
 def test_an_error_in_the_middle_of_a_pass_names_an_argument():
     with another_worker("--memory=1KiB") as address:
         workers = Workers(address, token=worker().token)
-        with NeighborLoader(workers, [5], batch_size=64) as small:
-            with pytest.raises(GraphFluxError, match="num_neighbors"):
-                next(iter(small))
+        small = NeighborLoader(workers, [5], batch_size=64)
+        with small, pytest.raises(GraphFluxError, match="num_neighbors"):
+            next(iter(small))
 
 
 def test_a_bad_jar_names_the_argument(tmp_path):

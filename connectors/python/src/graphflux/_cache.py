@@ -14,7 +14,6 @@ from ._batch import Batch
 from ._cuda import OutOfMemory
 from ._errors import CLOSED, Differs, GraphFluxError
 from ._filling import PRESAMPLED, Filled, Filling, Probe, held_with
-from ._worker_pool import TICK, WorkerPool
 from ._gpu_sampler import GpuSampler
 from ._handoff import Handoff
 from ._held import Held
@@ -24,6 +23,7 @@ from ._sizes import spell
 from ._source import Source
 from ._tables import Table, tables_of
 from ._window import SECONDS_TO_END, close_at_exit
+from ._worker_pool import TICK, WorkerPool
 
 Probes = Callable[[int, int], Sequence[Probe]]
 """Given a batch's number and a count, names from one to so many batches that are like it."""

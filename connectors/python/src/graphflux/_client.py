@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import functools
-import os
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from ._as_sampled import AsSampled
 from ._closing import Closing
-from ._errors import LARGEST, GraphFluxError, in_range
+from ._errors import LARGEST, in_range
 from ._features import Given
-from ._worker_pool import WorkerPool
 from ._local import Jars
 from ._pool import Pool
 from ._service import P, Service
 from ._source import open_source
-from ._window import finalize_elsewhere
+from ._worker_pool import WorkerPool
 
 
 class Client(Closing, Generic[P]):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ._batch import Batch
 from ._names import Names, Owner
-from ._output import Fields, Key, Place, has_pyg, store_at, all_attributes
+from ._output import Fields, Key, Place, all_attributes, has_pyg, store_at
 
 # For each attribute, where each graph's rows start, and what was added to each graph's values.
 Parts = dict[Key, tuple[NDArray[Any], NDArray[Any]]]

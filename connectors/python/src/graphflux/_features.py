@@ -10,7 +10,6 @@ from . import _sizes
 from ._batch import Batch
 from ._cache import Cache, Probes, Seen
 from ._feature_source import CheckedSource, FeatureSource
-from ._worker_pool import WorkerPool
 from ._gpu_sampler import GpuSampler, refuse
 from ._graph_column import RowReader
 from ._held import Held, NodeColumn
@@ -18,6 +17,7 @@ from ._names import Names
 from ._node_column import Column
 from ._output import Fields, Output
 from ._schema import Schema
+from ._worker_pool import WorkerPool
 
 Given = Mapping[Any, FeatureSource]
 """A user's sources, by attribute or by node type and attribute."""

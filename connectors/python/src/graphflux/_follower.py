@@ -156,7 +156,9 @@ class Follower(Client[Recording]):
         stop = in_range("stop", stop, start, LARGEST)
         if not 0 < keep <= 1:
             raise ValueError(f"keep must be above 0 and at most 1, not {keep!r}.")
-        return self._replay(start, _FollowerSchedule(self._feed, stop, Choice(float(keep), _spared(spare)), LARGEST))
+        return self._replay(
+            start, _FollowerSchedule(self._feed, stop, Choice(float(keep), _spared(spare)), LARGEST)
+        )
 
     def retained(self) -> range:
         """Asks the workers for the numbers of the batches that are recorded and still retained."""
@@ -210,12 +212,16 @@ class Follower(Client[Recording]):
             retained = self.retained()
             first = max(self._next, retained.start)
             with contextlib.suppress(Erased):
-                self._seeds_before = cast(Recorded, self._worker_pool.fetch_now((0, first, Choice()))).seeds_before
+                self._seeds_before = cast(
+                    Recorded, self._worker_pool.fetch_now((0, first, Choice()))
+                ).seeds_before
         return _prepare(self._output, self._worker_pool.fetch_now((0, self._next, self._choice)))
 
     def _following(self) -> _Made:
         if self._window is None:
-            self._window = self._open(self._next, _FollowerSchedule(self._feed, LARGEST, self._choice, self._behind))
+            self._window = self._open(
+                self._next, _FollowerSchedule(self._feed, LARGEST, self._choice, self._behind)
+            )
         try:
             return self._window.take()
         except Exception:

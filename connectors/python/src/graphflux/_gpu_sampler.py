@@ -16,7 +16,6 @@ from ._batch import Batch
 from ._cuda import OutOfMemory
 from ._device_pool import DeviceLease, DevicePool
 from ._errors import Differs, GraphFluxError
-from ._worker_pool import WorkerPool
 from ._graph_column import RowReader
 from ._handoff import Handoff
 from ._held import Held
@@ -30,6 +29,7 @@ from ._service import LOG
 from ._sizes import spell
 from ._source import Source
 from ._tables import tables_of
+from ._worker_pool import WorkerPool
 
 
 def refuse(reason: object) -> ValueError:
@@ -43,7 +43,12 @@ class GpuSampler:
     """
 
     def __init__(
-        self, source: Source, worker_pool: WorkerPool[Receipt], handoff: Handoff, size: int | None, is_asked: bool
+        self,
+        source: Source,
+        worker_pool: WorkerPool[Receipt],
+        handoff: Handoff,
+        size: int | None,
+        is_asked: bool,
     ) -> None:
         self._worker_pool = worker_pool
         self._handoff = handoff

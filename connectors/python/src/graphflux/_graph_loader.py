@@ -107,7 +107,9 @@ class DataLoader(Loader, pyg_loader("DataLoader")):  # type: ignore[misc]
             stores = () if original is None else original[0].stores
             for store in stores[len(stores) > 1 :]:
                 if not isinstance(store._key, tuple) and (not store.can_infer_num_nodes or "ptr" in store):
-                    raise Unfit("its graphs have no known number of nodes, or are batches", "Set their num_nodes.")
+                    raise Unfit(
+                        "its graphs have no known number of nodes, or are batches", "Set their num_nodes."
+                    )
             collation = Collation(names, follow_batch or (), exclude_keys or (), options.columns)
             return Recipe(
                 plan={"graphs": True, "seeds": split, "columns": collation.columns()},

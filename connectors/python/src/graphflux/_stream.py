@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import os
 import warnings
 import weakref
 import zlib
@@ -17,12 +15,12 @@ from ._batch import Batch
 from ._chosen import Chosen, request
 from ._closing import Closing
 from ._control import WindowControl
-from ._errors import CLOSED, LARGEST, GraphFluxError, in_range
-from ._worker_pool import WorkerPool
+from ._errors import LARGEST, in_range
 from ._pool import Pool
 from ._remote import PlanSender
 from ._settings import Settings, SettingsPath
-from ._window import RankSchedule, Position, Window, finalize_elsewhere
+from ._window import Position, RankSchedule, Window
+from ._worker_pool import WorkerPool
 from ._workers import Workers
 
 T = TypeVar("T")
@@ -125,7 +123,9 @@ class Stream(Closing, EpochPosition, Generic[T]):
         tuned = Settings.read(settings)
         self._control = WindowControl(tuned.window_unless(window))
         self._pool = Pool(in_range("memory", tuned.memory_unless(memory), 1, LARGEST))
-        self._worker_pool = WorkerPool(workers, PlanSender({**tuned.plan(), **plan}, seed_table), self._pool, commit)
+        self._worker_pool = WorkerPool(
+            workers, PlanSender({**tuned.plan(), **plan}, seed_table), self._pool, commit
+        )
         self._prepare: Callable[[Batch], T] = prepare or (lambda batch: cast(T, batch))
         self._schedule = RankSchedule(self._worker_pool.pinned.batches, rank, world_size)
         self._windows: weakref.WeakSet[Window[T]] = weakref.WeakSet()
@@ -148,7 +148,9 @@ class Stream(Closing, EpochPosition, Generic[T]):
         if window is None or window.position != start or window.has_failed():
             if window is not None:
                 window.close()
-            window = Window(self._worker_pool, self._pool, self._schedule, start, self._control, self._prepare)
+            window = Window(
+                self._worker_pool, self._pool, self._schedule, start, self._control, self._prepare
+            )
             self._windows.add(window)
         return _Epoch(self, window)
 

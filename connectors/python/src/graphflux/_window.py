@@ -17,8 +17,8 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from ._batch import Batch
 from ._control import Timing, WindowControl
 from ._errors import CLOSED
-from ._worker_pool import Fetch, WorkerPool, spawn
 from ._pool import NoRoom, Pool
+from ._worker_pool import Fetch, WorkerPool, spawn
 
 T = TypeVar("T")
 
@@ -152,7 +152,9 @@ class Window(Generic[T]):
         now = time.monotonic()
         if self._last_delivery is not None:
             step, timing = asked - self._last_delivery, Timing.of(slot.seconds, slot.server_timing)
-            self._control.delivered(step, now - asked, timing, self._worker_pool.threads, self._pool.affordable())
+            self._control.delivered(
+                step, now - asked, timing, self._worker_pool.threads, self._pool.affordable()
+            )
         self._last_delivery = now
         self.fill(epoch)
         return result

@@ -12,9 +12,9 @@ from ._batch import Batch
 from ._errors import CLOSED, Erased, GraphFluxError
 from ._held import NOTHING, Held
 from ._http import Call, Connections, NotYet, Refusal
-from ._worker_state import WorkerState
 from ._pool import Lease, NoRoom, Pool
 from ._service import Ask, P, Service
+from ._worker_state import WorkerState
 from ._workers import FAULTS, Workers, connector, look_up, open_service
 
 T = TypeVar("T")

@@ -31,6 +31,8 @@ final class Document {
   /** Whether ids only number the nodes, so that their labels are the better keys. */
   boolean prefersLabels;
 
+  private boolean hasGraph;
+
   Document(Path file, ImportJob job) {
     this.file = file;
     this.job = job;
@@ -101,6 +103,13 @@ final class Document {
   static IllegalArgumentException tooLong() {
     return new IllegalArgumentException(
         "a value has more than " + Messages.count(LONGEST_VALUE) + " characters. Shorten it");
+  }
+
+  void startGraph() {
+    if (hasGraph) {
+      throw secondGraph();
+    }
+    hasGraph = true;
   }
 
   static IllegalArgumentException secondGraph() {

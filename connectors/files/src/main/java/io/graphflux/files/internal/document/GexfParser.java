@@ -42,15 +42,12 @@ final class GexfParser {
   }
 
   private void readRoot() throws XMLStreamException {
-    boolean hasGraph = false;
     while (xml.nextChild()) {
       if (!xml.name().equals("graph")) {
         // The format allows only <meta> here, which says who wrote the file.
         xml.skip();
-      } else if (hasGraph) {
-        throw Document.secondGraph();
       } else {
-        hasGraph = true;
+        document.startGraph();
         readGraph();
       }
     }

@@ -52,17 +52,14 @@ final class GmlParser {
   }
 
   private void readFile() throws IOException {
-    boolean hasGraph = false;
     for (String key = nextKey(""); !key.isEmpty(); key = nextKey("")) {
       if (!key.equals("graph")) {
         JsonNode value = nextValue(0);
         if (value.isObject()) {
           document.leaveOut(Messages.quote(key));
         }
-      } else if (hasGraph) {
-        throw Document.secondGraph();
       } else {
-        hasGraph = true;
+        document.startGraph();
         readGraph();
       }
     }

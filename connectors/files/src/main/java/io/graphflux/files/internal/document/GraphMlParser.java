@@ -26,16 +26,13 @@ final class GraphMlParser {
   }
 
   private void readRoot() throws XMLStreamException {
-    boolean hasGraph = false;
     while (xml.nextChild()) {
       if (xml.name().equals("key")) {
         readKey();
       } else if (!xml.name().equals("graph")) {
         readOther();
-      } else if (hasGraph) {
-        throw Document.secondGraph();
       } else {
-        hasGraph = true;
+        document.startGraph();
         readGraph();
       }
     }
