@@ -39,6 +39,8 @@ class Workers:
 
     Args:
         addresses: ``HOST:PORT``, several of them with commas between, or a sequence of them.
+            A host name stands for a worker at each of its IP addresses, and is looked up again
+            every 5 seconds, and as soon as a worker fails.
         token: The workers' token; by default that in ``GRAPHFLUX_TOKEN``, if any.
         tls: ``True`` to trust the system's authorities, or the PEM file of those to trust.
         timeout: A worker that is silent for so many seconds has failed.

@@ -87,7 +87,7 @@ class TablesFileTest {
         "nodes: {file: papers.csv, types: {a: float}}|unknown dtype \"float\"",
         "nodes: {file: papers.csv, label: z}|has no column \"z\"",
         "nodes: {file: papers.csv, key: topic, splits: {a: train.txt}}|line 1, column 1: \"p2\" is"
-            + " no node",
+            + " not a node",
         "nodes: {file: absent.csv}|absent.csv: no such file",
         "nodes: [|not valid YAML"
       })
