@@ -156,7 +156,7 @@ def test_a_position_that_does_not_fit_is_refused():
     [
         ({"seeds": "nope"}, {}, "nope"),
         ({"seed_table": "0" * 32}, {}, "Give the table"),
-        ({"ids": {1}}, {}, "no set"),
+        ({"ids": {1}}, {}, "hold a set"),
         (PLAN, {"rank": 1}, "both rank and world_size"),
         (PLAN, {"rank": 2, "world_size": 2}, "from 0 to 1"),
         (PLAN, {"window": 0}, "window"),
