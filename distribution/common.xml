@@ -29,8 +29,11 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>loader/FORMATS.md</include>
+        <include>transport/PROTOCOL.md</include>
         <include>docs/**</include>
-        <include>examples/experiments/*.yaml</include>
+        <include>examples/experiments/*</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

@@ -49,7 +49,10 @@ def test_a_page_runs_in_an_empty_folder(name, tmp_path):
     launcher.parent.mkdir()
     launcher.write_text(f'#!/bin/sh\nexec {shlex.join(_command.command())} "$@"\n')
     launcher.chmod(0o755)
-    paths = {"PATH": f"{launcher.parent}:{os.environ['PATH']}", "PYTHONPATH": str(Path(graphflux.__file__).parents[1])}
+    paths = {
+        "PATH": f"{launcher.parent}:{os.environ['PATH']}",
+        "PYTHONPATH": str(Path(graphflux.__file__).parents[1]),
+    }
 
     printed = subprocess.run(
         ["bash", "-ec", f"trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n{script}"],

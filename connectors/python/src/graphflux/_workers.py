@@ -20,6 +20,7 @@ from urllib.parse import quote
 
 from ._errors import LARGEST, GraphFluxError, in_range
 from ._http import Call, Connections, Damaged, Endpoint, Refusal
+from ._message import Message, read_message
 from ._service import P, Service, Terms
 
 T = TypeVar("T")
@@ -38,6 +39,8 @@ class Workers:
 
     Args:
         addresses: ``HOST:PORT``, several of them with commas between, or a sequence of them.
+            A host name stands for a worker at each of its IP addresses, and is looked up again
+            every 5 seconds, and as soon as a worker fails.
         token: The workers' token; by default that in ``GRAPHFLUX_TOKEN``, if any.
         tls: ``True`` to trust the system's authorities, or the PEM file of those to trust.
         timeout: A worker that is silent for so many seconds has failed.
@@ -255,6 +258,8 @@ def _check_call(outcomes: Iterable[object]) -> None:
 
 def explain(worker: Connections, fault: BaseException) -> str:
     """One line that names the worker and what went wrong."""
+    if isinstance(fault, Refusal) and fault.status != 401 and isinstance(fault.args[0], Message):
+        return read_message("", [{"text": f"Worker {worker.endpoint}: "}, *fault.args[0].parts])
     cause = str(fault.strerror or fault) if isinstance(fault, OSError) else str(fault)
     if isinstance(fault, ssl.SSLError):
         cause = f"TLS failed: {cause}. Check tls=, and that the certificate names this host"

@@ -13,37 +13,37 @@ final class KeyFileOptions {
   @Option(
       names = "--keys-file",
       paramLabel = "FILE",
-      description = "Make the split --name of the keys in a file; for edges, pairs of keys.")
+      description = "Create the split --name from a file of keys, or of key pairs for edges.")
   @Nullable Path file;
 
   @Option(
       names = "--header",
       paramLabel = "yes|no",
-      description = "Whether that file starts with names (detected).")
+      description = "Whether --keys-file has a header (default: detected).")
   @Nullable YesNo header;
 
   @Option(
       names = "--separator",
       paramLabel = "CHAR",
-      description = "Its separator: one character, tab or space (detected).")
+      description = "The separator of --keys-file (default: detected).")
   @Nullable String separator;
 
   @Option(
       names = "--comments",
       paramLabel = "yes|no",
-      description = "Whether # and %% start comments in it (detected).")
+      description = "Whether --keys-file has comments (default: detected).")
   @Nullable YesNo comments;
 
   @Option(
       names = "--quotes",
       paramLabel = "yes|no",
-      description = "Whether its cells may be quoted (yes).")
+      description = "Whether --keys-file has quoting (default: yes).")
   @Nullable YesNo quotes;
 
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Its encoding (UTF-8, else windows-1252).")
+      description = "The encoding of --keys-file (default: UTF-8).")
   @Nullable String encoding;
 
   KeyFile open(Console console) {

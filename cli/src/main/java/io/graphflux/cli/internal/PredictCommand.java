@@ -15,9 +15,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "predict",
-    description = "Write a saved model's scores or embeddings, a row for each seed.",
-    footer =
-        "%nThe plan starts as the one that the model was evaluated with, and the flags amend it.")
+    description = "Write a saved model's scores or embeddings, one row per seed.",
+    footer = "%nPlan flags override the plan that the model was evaluated with.")
 final class PredictCommand implements Runnable {
   private final Console console;
 
@@ -28,7 +27,7 @@ final class PredictCommand implements Runnable {
       names = "--model",
       required = true,
       paramLabel = "FILE",
-      description = "What train --save wrote.")
+      description = "A file that train --save wrote.")
   @Nullable Path model;
 
   @Option(
@@ -38,9 +37,7 @@ final class PredictCommand implements Runnable {
       description = "The .csv or .parquet file to write or replace.")
   @Nullable Path out;
 
-  @Option(
-      names = "--embeddings",
-      description = "Write each seed's embedding in place of its scores.")
+  @Option(names = "--embeddings", description = "Write embeddings instead of scores.")
   boolean embeddings;
 
   @Mixin PlanOptions planOptions = new PlanOptions();

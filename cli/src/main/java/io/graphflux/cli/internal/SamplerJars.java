@@ -20,7 +20,7 @@ final class SamplerJars {
       names = "--sampler-jars",
       split = ",",
       paramLabel = "JAR",
-      description = "Jars of further samplers, for this process.")
+      description = "Jars with your own samplers. Workers need them too.")
   List<Path> jars = new ArrayList<>();
 
   private @Nullable List<Sampler> samplers;

@@ -57,7 +57,13 @@ class DocsLinksTest {
   /** The manual, the changelog, and the pages that lie beside the code. */
   private static List<Path> allPages() throws IOException {
     Stream<String> others =
-        Stream.of("CHANGELOG.md", "loader/FORMATS.md", "transport/PROTOCOL.md", "examples/README.md", "examples/experiments/README.md", "examples/gpu/README.md");
+        Stream.of(
+            "CHANGELOG.md",
+            "loader/FORMATS.md",
+            "transport/PROTOCOL.md",
+            "examples/README.md",
+            "examples/experiments/README.md",
+            "examples/gpu/README.md");
     return Stream.concat(DocsTest.pages().stream(), others.map(Call.CHECKOUT::resolve)).toList();
   }
 

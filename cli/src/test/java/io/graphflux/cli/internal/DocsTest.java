@@ -137,7 +137,9 @@ class DocsTest {
         }
       }
     }
-    script = "PATH=$PWD:$PATH; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n" + script.replace("sleep 5", wait);
+    script =
+        "PATH=$PWD:$PATH; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n"
+            + script.replace("sleep 5", wait);
     assertThat(
             Call.run(new ProcessBuilder("bash", "-e", "-c", script).directory(folder.toFile()))
                 .out())

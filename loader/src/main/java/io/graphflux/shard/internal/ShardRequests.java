@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The five requests that a shard answers: how each is written, and what it does. {@code
- * docs/formats.md} has their bytes.
+ * transport/PROTOCOL.md} has their bytes.
  */
 final class ShardRequests {
   private static final int DRAW = 1;

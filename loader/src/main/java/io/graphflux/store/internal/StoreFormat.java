@@ -4,7 +4,7 @@ import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 
-/** The names of a store's files. {@code docs/formats.md} describes their contents. */
+/** The names of a store's files. {@code loader/FORMATS.md} describes their contents. */
 public final class StoreFormat {
   public static final String MANIFEST = "graph.json";
 

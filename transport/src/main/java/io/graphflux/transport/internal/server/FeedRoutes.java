@@ -3,9 +3,11 @@ package io.graphflux.transport.internal.server;
 import io.graphflux.feed.internal.Recordings;
 import io.graphflux.internal.Json;
 import io.graphflux.internal.Messages;
+import io.graphflux.live.internal.History;
 import io.graphflux.stream.internal.source.Thinning;
 import io.graphflux.transport.internal.wire.Refusal;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -38,16 +40,7 @@ final class FeedRoutes {
     long asked = System.nanoTime();
     Thinning thinning = thinning(call);
     call.checkSampler();
-    return call.versions()
-        .since(call)
-        .then(
-            Mono.fromRunnable(
-                () -> call.versions().live().activity().followers.note(call.client(), number + 1)))
-        .then(
-            Mono.defer(
-                () ->
-                    call.versions()
-                        .waitFor(call, latest -> latest.batches() > number, "batch " + number)))
+    return recorded(call, number, live -> live.activity().followers.note(call.client(), number + 1))
         .flatMap(
             history ->
                 service.sample(
@@ -61,16 +54,22 @@ final class FeedRoutes {
   }
 
   Mono<Void> plan(Call call, long number) {
-    return call.versions()
-        .since(call)
-        .then(Mono.fromRunnable(() -> call.versions().live()))
-        .then(
-            Mono.defer(
-                () ->
-                    call.versions()
-                        .waitFor(call, latest -> latest.batches() > number, "batch " + number)))
+    return recorded(call, number, live -> {})
         .publishOn(Schedulers.boundedElastic())
         .flatMap(history -> call.sendJson(Recordings.plan(history, number).toJson()));
+  }
+
+  /** The live graph, once it has recorded this batch. */
+  private static Mono<History> recorded(Call call, long number, Consumer<History> beforeWaiting) {
+    return call.versions()
+        .since(call)
+        .then(
+            Mono.defer(
+                () -> {
+                  beforeWaiting.accept(call.versions().live());
+                  return call.versions()
+                      .waitFor(call, latest -> latest.batches() > number, "batch " + number);
+                }));
   }
 
   private static Thinning thinning(Call call) {

@@ -17,9 +17,7 @@ import io.graphflux.stream.internal.source.SampleJob;
 import io.graphflux.transport.internal.wire.Bodies;
 import io.graphflux.transport.internal.wire.Protocol;
 import io.graphflux.transport.internal.wire.QueryJson;
-import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -47,12 +45,9 @@ final class PlanRoutes {
         call,
         Bodies.LARGEST,
         0,
-        () ->
-            new Refusal(
-                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                "A plan takes at most "
-                    + Messages.bytes(Bodies.LARGEST)
-                    + ". Store long lists of seeds as a split."),
+        "A plan takes at most "
+            + Messages.bytes(Bodies.LARGEST)
+            + ". Store long lists of seeds as a split.",
         body -> {
           Plan plan = Plan.fromJson(new String(body, UTF_8));
           return call.versions()
@@ -74,7 +69,7 @@ final class PlanRoutes {
             call,
             Bodies.LARGEST,
             0,
-            () -> new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, QueryJson.tooLarge()),
+            QueryJson.tooLarge(),
             body -> Mono.just(Bodies.withMemory(() -> QueryJson.read(body))))
         .flatMap(
             query ->
@@ -99,7 +94,7 @@ final class PlanRoutes {
         call,
         SeedTableIpc.LARGEST,
         0,
-        UploadedTable::tooLarge,
+        SeedTableIpc.LIMIT,
         body -> {
           SeedTable table = Bodies.withMemory(() -> UploadedTable.read(body, hash));
           service.accept(table);
@@ -173,12 +168,9 @@ final class PlanRoutes {
             call,
             Bodies.LARGEST,
             0,
-            () ->
-                new Refusal(
-                    HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                    "A batch takes at most "
-                        + Messages.count(Bodies.LARGEST / Long.BYTES)
-                        + " chosen seeds. Choose fewer."),
+            "A batch takes at most "
+                + Messages.count(Bodies.LARGEST / Long.BYTES)
+                + " chosen seeds. Choose fewer.",
             body -> Mono.just(Bodies.withMemory(() -> positionsIn(body))))
         .flatMap(
             positions ->

@@ -10,7 +10,6 @@ import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.internal.plan.SeedTable;
 import io.graphflux.transport.internal.wire.Refusal;
 import io.graphflux.transport.internal.wire.SeedTableIpc;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,10 +96,6 @@ public final class UploadedTable {
     return table;
   }
 
-  static Refusal tooLarge() {
-    return new Refusal(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, SeedTableIpc.LIMIT);
-  }
-
   private Frame frame() {
     forEachBatch(
         batch -> {
@@ -109,7 +104,7 @@ public final class UploadedTable {
           if (rows > SeedTableIpc.LARGEST
               || columns.stream().mapToLong(column -> column.size(rows)).sum()
                   > SeedTableIpc.LARGEST) {
-            throw tooLarge();
+            throw Refusal.tooLarge(SeedTableIpc.LIMIT);
           }
         });
     Map<String, Column> frame = new HashMap<>();

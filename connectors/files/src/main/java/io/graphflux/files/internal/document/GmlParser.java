@@ -52,17 +52,14 @@ final class GmlParser {
   }
 
   private void readFile() throws IOException {
-    boolean hasGraph = false;
     for (String key = nextKey(""); !key.isEmpty(); key = nextKey("")) {
       if (!key.equals("graph")) {
         JsonNode value = nextValue(0);
         if (value.isObject()) {
           document.leaveOut(Messages.quote(key));
         }
-      } else if (hasGraph) {
-        throw Document.secondGraph();
       } else {
-        hasGraph = true;
+        document.startGraph();
         readGraph();
       }
     }
@@ -164,6 +161,6 @@ final class GmlParser {
     return new IllegalArgumentException(
         token.isEmpty()
             ? "the file ends where GML has " + wanted + ". Check that it is whole"
-            : Messages.quote(token) + " stands where GML has " + wanted + ". Mend it");
+            : Messages.quote(token) + " stands where GML has " + wanted + ". Fix it");
   }
 }
