@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
@@ -102,7 +103,8 @@ final class RowCache implements AutoCloseable {
   /** It holds only nodes whose id {@code isRemote}, and reads those from {@code shards}. */
   RowCache(GraphInfo graph, long budget, IntPredicate isRemote, FeatureSource shards) {
     this.graph = graph;
-    this.budget = budget;
+    // Counting takes a byte of heap for each node, and no stream may fail for the sake of a cache.
+    this.budget = graph.nodeCount() <= Runtime.getRuntime().maxMemory() / 4 ? budget : 0;
     this.isRemote = isRemote;
     this.shards = shards;
   }
@@ -194,22 +196,24 @@ final class RowCache implements AutoCloseable {
   }
 
   private Table fetch(ColumnRef column, BitSet chosen, Arena arena) {
-    int[] ids = chosen.stream().filter(isRemote).toArray();
-    chosen.clear();
-    Arrays.stream(ids).forEach(chosen::set);
+    BitSet ids = new BitSet();
+    chosen.stream().filter(isRemote).forEach(ids::set);
+    PrimitiveIterator.OfInt next = ids.stream().iterator();
+    int size = ids.cardinality();
     ColumnType type = column.type(graph);
-    Rows rows = Rows.allocate(arena::allocate, ids.length, type.rowBytes());
-    for (int first = 0, count; first < ids.length; first += count) {
+    Rows rows = Rows.allocate(arena::allocate, size, type.rowBytes());
+    for (int first = 0, count; first < size; first += count) {
       arena.lifetime().checkOpen();
-      count = rows.runAt(first, Math.min(FeatureRequest.rowsAtOnce(type), ids.length - first));
-      IntList some = new IntList(Arrays.copyOfRange(ids, first, first + count));
+      count = rows.runAt(first, Math.min(FeatureRequest.rowsAtOnce(type), size - first));
+      int[] some = new int[count];
+      Arrays.setAll(some, place -> next.nextInt());
       shards.read(
           new FeatureRequest(
-              new ColumnRows(column, some, place -> 0),
+              new ColumnRows(column, new IntList(some), place -> 0),
               type,
               requireNonNull(rows.range(first, count))));
     }
-    return new Table(chosen, column.part().info(graph).count(), rows);
+    return new Table(ids, column.part().info(graph).count(), rows);
   }
 
   @Override

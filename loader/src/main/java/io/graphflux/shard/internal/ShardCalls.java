@@ -28,7 +28,9 @@ final class ShardCalls implements AutoCloseable {
    * No limit of its own: a sampling thread has one round open at a time, and that is about one
    * batch.
    */
-  private final BlockPool pool = new BlockPool(Long.MAX_VALUE, () -> {});
+  private final BlockPool pool = new BlockPool(Long.MAX_VALUE, this::freeIfClosed);
+
+  private volatile boolean keepsBlocks = true;
 
   ShardCalls(int shardCount, @Nullable HeldShards held, OtherShards others) {
     this.shardCount = shardCount;
@@ -114,8 +116,16 @@ final class ShardCalls implements AutoCloseable {
     }
   }
 
+  private void freeIfClosed() {
+    if (!keepsBlocks) {
+      pool.shrinkTo(0);
+    }
+  }
+
+  /** A batch that is being made may still ask. Its blocks are freed as they return. */
   @Override
   public void close() {
-    pool.close();
+    keepsBlocks = false;
+    freeIfClosed();
   }
 }
