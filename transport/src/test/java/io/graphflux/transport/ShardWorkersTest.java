@@ -7,13 +7,19 @@ import static org.awaitility.Awaitility.await;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.feature.FeatureSource;
+import io.graphflux.frame.Column;
 import io.graphflux.frame.ColumnType;
 import io.graphflux.frame.ElementType;
 import io.graphflux.graph.AdjacencyFormat;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphBuilder;
 import io.graphflux.graph.Relation;
 import io.graphflux.graph.internal.RandomGraphs;
 import io.graphflux.internal.Mix;
+import io.graphflux.memory.internal.Lifetime;
+import io.graphflux.memory.internal.Region;
+import io.graphflux.memory.internal.Rows;
+import io.graphflux.memory.internal.Space;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.shard.ShardedStore;
@@ -23,9 +29,12 @@ import io.graphflux.stream.Loader;
 import io.graphflux.stream.OnDemand;
 import io.graphflux.stream.Query;
 import io.graphflux.stream.SampleSource;
+import io.graphflux.transport.internal.client.Peers;
+import io.graphflux.transport.internal.server.ServedGraph;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.lang.ref.WeakReference;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -39,9 +48,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -227,6 +238,117 @@ class ShardWorkersTest {
       listed.close();
       assertThat(Growing.digests(loader)).isEqualTo(expected);
     }
+  }
+
+  @Test
+  void aLoaderClosesAtOnceWhileAShardKeepsItWaitingForRows() throws Exception {
+    Path store = saved(GRAPH, 2);
+    Worker asked = start(store, 0);
+    try (Relay relay = new Relay(start(store, 1).address())) {
+      Workers listed = Workers.at(asked.address(), relay.address()).timeout(Duration.ofMinutes(1));
+      Loader loader = Loader.of(listed.rowCache(0), PLAN);
+      opened.push(loader);
+      bytesOfAnEpoch(loader, whole(GRAPH, PLAN));
+      CountDownLatch waits = new CountDownLatch(1);
+      relay.editRequest =
+          request -> {
+            if (request.startsWith("POST /v1/shards/")) {
+              relay.deafAfter = 0;
+              waits.countDown();
+              return "";
+            }
+            return request;
+          };
+      loader.map(0, Batch::number).onErrorComplete().subscribe();
+      waits.await();
+
+      assertThat(CompletableFuture.runAsync(loader::close)).succeedsWithin(Duration.ofSeconds(5));
+    }
+  }
+
+  @Test
+  void aStoreThatStaysOpenKeepsNoCacheOfAClosedWorker() {
+    try (ShardedStore store = ShardedStore.open(saved(GRAPH, 2), Set.of(0), Preload.NO)) {
+      // A cache refers to the peers that fill it.
+      WeakReference<Peers> peers = serveAndClose(store);
+
+      await()
+          .until(
+              () -> {
+                System.gc();
+                return peers.refersTo(null);
+              });
+    }
+  }
+
+  private WeakReference<Peers> serveAndClose(ShardedStore store) {
+    Peers peers = all().asPeers(store.shards());
+    ServedGraph.of(store.shards(), peers, peers::close).close();
+    return new WeakReference<>(peers);
+  }
+
+  @Test
+  void cachedRowsOfAnyWidthAndTypeChangeNoBatch() {
+    Random random = new Random(1);
+    GraphBuilder builder = RandomGraphs.communities(333, 4, 1, 2, 1).toBuilder();
+    builder.nodes("none", 0).nodes("few", 1);
+    Map.of("node", 333, "none", 0, "few", 1)
+        .forEach(
+            (nodes, count) -> {
+              for (int width : new int[] {0, 1, 3, 8, 9, 70}) {
+                byte[] bytes = new byte[count * width];
+                random.nextBytes(bytes);
+                Region rows = Space.COLLECTED.allocate(bytes.length);
+                rows.put(0, bytes);
+                builder.nodeColumn(
+                    nodes,
+                    "c" + width,
+                    new Column(
+                        ColumnType.of(ElementType.UINT8, width),
+                        Rows.of(rows, count, width),
+                        Lifetime.COLLECTED,
+                        null));
+              }
+            });
+    Graph graph = builder.build();
+    Plan plan = Plan.nodes("all").nodeType("node").fanout(4, 4).batchSize(50);
+    List<String> expected = whole(graph, plan);
+    workersCache = 5000;
+    Path store = saved(graph, 3);
+    IntStream.range(0, 3).forEach(shard -> start(store, shard));
+
+    for (Workers source :
+        List.of(
+            all().rowCache(1), all().rowCache(5000), all(), Workers.at(workers.get(0).address()))) {
+      try (Loader loader = Loader.of(source, plan)) {
+        IntStream.range(0, 8).forEach(epoch -> bytesOfAnEpoch(loader, expected));
+      }
+    }
+  }
+
+  @Test
+  void aTrainerWithMemoryForOneBatchGetsItsRowsFromShardsAndLeavesNoThread() {
+    Path store = saved(WIDE, 3);
+    IntStream.range(0, 3).forEach(shard -> start(store, shard));
+    List<String> expected = whole(WIDE, PLAN);
+    long largest;
+    try (Loader loader = Loader.of(WIDE, PLAN)) {
+      largest = loader.map(0, Batch::byteSize).reduce(Math::max).block();
+    }
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+
+    try (Loader loader = Loader.of(all(), PLAN, Flow.defaults().memory(largest).window(8))) {
+      bytesOfAnEpoch(loader, expected);
+      loader.map(0, Batch::number).take(3).blockLast();
+    }
+
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(thread -> !before.contains(thread))
+                    .noneMatch(
+                        thread -> thread.getName().matches("graphflux-(fleet|row-cache).*")));
   }
 
   @Test

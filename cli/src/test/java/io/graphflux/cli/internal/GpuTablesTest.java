@@ -18,6 +18,7 @@ import io.graphflux.internal.Setting;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.Sample;
 import io.graphflux.shard.ShardedStore;
+import io.graphflux.store.Preload;
 import io.graphflux.stream.Flow;
 import io.graphflux.stream.Loader;
 import io.graphflux.stream.SampleOn;
@@ -41,6 +42,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Sinks;
 
 /** A GPU gives the CPU's batches, whatever it holds. */
 @Tag("gpu")
@@ -111,6 +113,21 @@ class GpuTablesTest {
     try (ShardedStore shards = ShardedStore.open(folder.resolve("shards"))) {
       assertEqualForNoneSomeAndAll(
           SampleSource.of(shards), PLAN.batchSize(1000), FEATURE_BYTES / 4);
+    }
+  }
+
+  @Test
+  void shardsOfSeveralWorkers() {
+    Path store = folder.resolve("shards");
+    ShardedStore.save(GRAPH, store, 2);
+    Sinks.Many<List<String>> addresses = Sinks.many().replay().latest();
+    Workers all = Workers.at(addresses.asFlux());
+    try (ShardedStore even = ShardedStore.open(store, Set.of(0), Preload.NO);
+        ShardedStore odd = ShardedStore.open(store, Set.of(1), Preload.NO);
+        Worker a = Worker.start(even, all, 0);
+        Worker b = Worker.start(odd, all, 0)) {
+      addresses.tryEmitNext(List.of(a.address(), b.address()));
+      assertEqualForNoneSomeAndAll(all.rowCache(50_000), PLAN.batchSize(500), FEATURE_BYTES / 4);
     }
   }
 

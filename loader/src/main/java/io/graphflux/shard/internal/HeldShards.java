@@ -125,12 +125,16 @@ public final class HeldShards {
     }
     return snapshot(
         (shard, request, reservation) ->
-            CompletableFuture.failedFuture(new IllegalStateException("Every shard is held here.")));
+            CompletableFuture.failedFuture(new IllegalStateException("Every shard is held here.")),
+        outline().lifetime());
   }
 
-  /** The graph, with the shards that are not held here asked through {@code others}. */
-  public Snapshot snapshot(OtherShards others) {
-    return new ShardSnapshot(this, others);
+  /**
+   * The graph, with the shards that are not held here asked through {@code others}. Its cache and
+   * buffers are freed when {@code owner} is closed.
+   */
+  public Snapshot snapshot(OtherShards others, Lifetime owner) {
+    return new ShardSnapshot(this, others, owner);
   }
 
   public void verify() {

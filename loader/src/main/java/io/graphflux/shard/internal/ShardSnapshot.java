@@ -52,13 +52,13 @@ final class ShardSnapshot implements Snapshot {
   private final ShardFeatures features;
   private final Map<ColumnRef, long[]> keptSplits = new ConcurrentHashMap<>();
 
-  ShardSnapshot(HeldShards held, OtherShards others) {
+  ShardSnapshot(HeldShards held, OtherShards others, Lifetime owner) {
     layout = held.layout();
     graph = held.outline();
     outline = new GraphSnapshot(graph);
     exchanges = new ShardCalls(layout.shardCount(), held, others);
     features = new ShardFeatures(layout, exchanges, others.cacheBytes());
-    graph.lifetime().beforeFree(features::close);
+    owner.beforeFree(features::close);
   }
 
   @Override

@@ -49,8 +49,9 @@ public final class ServedGraph implements AutoCloseable {
   }
 
   public static ServedGraph of(HeldShards held, OtherShards others, Runnable free) {
-    History history = History.of(held.outline(), held.snapshot(others));
-    return new ServedGraph(() -> history, held, null, free);
+    Lifetime cache = new Lifetime("graph", free);
+    History history = History.of(held.outline(), held.snapshot(others, cache));
+    return new ServedGraph(() -> history, held, null, cache::close);
   }
 
   public static ServedGraph of(Watcher watcher) {
