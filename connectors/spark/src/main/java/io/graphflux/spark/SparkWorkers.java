@@ -100,7 +100,8 @@ public final class SparkWorkers implements AutoCloseable {
     /**
      * Each worker's budget for batches; 512 MiB by default. It may use as much again to answer the
      * other workers. Both lie outside the heap, so count them in {@code
-     * spark.executor.memoryOverhead}.
+     * spark.executor.memoryOverhead}. A task of {@code writeEpoch} may also use twice this. No task
+     * caches rows of other shards.
      */
     public Builder memory(long bytes) {
       memory = Flow.defaults().memory(bytes).memory();

@@ -47,7 +47,8 @@ final class EpochTask implements Function<Integer, EpochTask.Written> {
     Position start = Position.fromJson(position);
     Flow flow = settings.flow().rank(file, files).filler(false);
     try (Heartbeat heartbeat = Heartbeat.start(registry, false);
-        Loader loader = Loader.of(settings.patientClient(heartbeat.lists()), plan(), flow);
+        Loader loader =
+            Loader.of(settings.patientClient(heartbeat.lists()).rowCache(0), plan(), flow);
         // It makes no folder, so an attempt that outlives its job cannot bring the staging one
         // back.
         OutputStream out = staging.fileSystem().createFile(staging.resolve(name)).build()) {

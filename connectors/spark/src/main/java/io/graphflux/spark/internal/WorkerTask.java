@@ -121,7 +121,11 @@ record WorkerTask(
     try (ShardedStore held = verified(shard, copy);
         Worker worker =
             Worker.start(
-                held, settings.client(heartbeat.lists()), address, settings.flow(), access)) {
+                held,
+                settings.client(heartbeat.lists()).rowCache(0),
+                address,
+                settings.flow(),
+                access)) {
       // By name, which is what a certificate holds.
       String host = address.getHostString().replaceAll("[\\[\\]]", "");
       heartbeat.announce(new Address(host, Address.parse(worker.address()).port()).toString());
