@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.GraphFluxException;
 import io.graphflux.internal.Messages;
+import io.graphflux.internal.Setting;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -52,7 +53,7 @@ record Console(OutputStream out, PrintStream err, boolean terminal) {
   }
 
   void notice(String line) {
-    err.println(Messages.printable(line));
+    err.println(Messages.printable(Setting.spell(line)));
   }
 
   void error(String line) {

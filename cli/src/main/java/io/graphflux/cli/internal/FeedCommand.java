@@ -208,6 +208,11 @@ final class FeedCommand implements Runnable {
 
   private void feed(
       LiveGraph graph, Optional<Plan> plan, EventSourceOptions.Source source, RejectsFile rejects) {
+    if (plan.isEmpty() && graph.history().latest().batches() > 0) {
+      console.notice(
+          "Earlier feeds of this store recorded batches. This one has no plan flags, such as"
+              + " --links, so it records none, and trainers that follow get nothing.");
+    }
     AtomicReference<@Nullable FeedCounts> counts = new AtomicReference<>();
     Feeder feeder =
         feeder(graph, plan)

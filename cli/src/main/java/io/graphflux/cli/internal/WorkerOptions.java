@@ -3,6 +3,7 @@ package io.graphflux.cli.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.transport.Workers;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,10 @@ final class WorkerOptions {
   void checkEitherThisOr(@Nullable Path store) {
     if ((store == null) == (addresses == null)) {
       throw new IllegalArgumentException("Give either a STORE or --workers HOST:PORT.");
+    }
+    if (store != null && store.toString().matches("[^/]+:[0-9]+") && !Files.exists(store)) {
+      throw new IllegalArgumentException(
+          "There is no store at " + store + ". If that names workers, put --workers before it.");
     }
   }
 

@@ -7,6 +7,7 @@ import io.graphflux.device.Transform;
 import io.graphflux.graph.GraphInfo;
 import io.graphflux.graph.internal.Names;
 import io.graphflux.graph.internal.Part;
+import io.graphflux.internal.Setting;
 import io.graphflux.sample.Plan;
 import io.graphflux.sample.internal.plan.PlanKey;
 import io.graphflux.sample.internal.plan.SeedParts;
@@ -138,6 +139,19 @@ public final class Training {
             "The model learns which links exist, and not their y. To learn y, import it as classes,"
                 + " and ask for no negatives.");
       }
+      String seedType = task == Task.NODE ? SeedParts.of(plan.spec(), graph).toString() : "";
+      if (task == Task.NODE
+          && graph.edgeCount() > 0
+          && ModelSpec.relationsOf(train.schema()).stream()
+              .noneMatch(relation -> relation.destination().equals(seedType))) {
+        listener.noticed(
+            "No edges lead to "
+                + seedType
+                + ", so the model sees only each seed's own x. Import the graph with "
+                + Setting.UNDIRECTED
+                + ".");
+      }
+
       if (plans.splitsLackTimes()) {
         listener.noticed(
             "Only the seed table has times for its seeds, so val and test are left out. Give them a"

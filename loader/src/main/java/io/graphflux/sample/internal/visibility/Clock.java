@@ -292,9 +292,9 @@ public final class Clock {
     return column == null || timeless.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "These have no column "
+            "These types have no column "
                 + Messages.quote(column)
-                + ", and so are always visible (an edge, once its nodes are): "
+                + ", so their own time hides none of them: "
                 + timeless.stream().map(Part::toString).collect(joining(", "))
                 + ".");
   }
