@@ -20,7 +20,7 @@ PROMISES = {
     "guide-pyg.md": [r"epoch 2: loss 0\.[01]", r"the same batch: True"],
     "guide-tables.md": [r"test accuracy +0\.9", r'key,class,scores\n"c0",'],
     "guide-gpu.md": [r"bottleneck", r"12 batches, such as", r"the same batches"],
-    "guide-feeder.md": [r"u1,u2,1700012000,0\.9", r"u1,u150,1700012000,0\.[0-8]"],
+    "guide-feeder.md": [r'"u2",1700012000,0\.9', r'"u150",1700012000,0\.[0-8]'],
 }
 
 
