@@ -9,7 +9,7 @@ import dgl
 import torch
 from dgl import dataloading
 from torch import Tensor
-from workloads import CORES, Job, Settings, link_positives, load, load_ids, measure, parse
+from workloads import CORES, Job, Settings, link_positives, load, load_ids, measure, parse, small_graphs
 
 Ids = Tensor | dict[str, Tensor]
 STOCK: Settings = {"fused": True}
@@ -100,16 +100,8 @@ def sampled(args: Namespace) -> Job:
 
 
 def graphs(args: Namespace) -> Job:
-    node_counts, edge_counts = (load(args, name).diff().tolist() for name in ("node_ptr.npy", "edge_ptr.npy"))
-    parts = zip(
-        load(args, "x.npy").split(node_counts),
-        load_ids(args, "edge_index.npy").split(edge_counts, dim=1),
-        load(args, "edge_attr.npy").split(edge_counts),
-        load(args, "y.npy"),
-        strict=True,
-    )
     dataset = []
-    for x, (src, dst), edge_attr, y in parts:
+    for x, (src, dst), edge_attr, y in small_graphs(args):
         graph = dgl.graph((src, dst), num_nodes=len(x))
         graph.ndata["x"], graph.edata["edge_attr"] = x, edge_attr
         dataset.append((graph, y))

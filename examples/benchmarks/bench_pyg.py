@@ -8,7 +8,7 @@ import torch_geometric
 from torch_geometric.data import Data, HeteroData
 from torch_geometric.loader import DataLoader, LinkNeighborLoader, NeighborLoader
 from torch_geometric.sampler import NegativeSampling, NeighborSampler
-from workloads import CORES, Job, Settings, link_positives, load, load_ids, measure, parse
+from workloads import CORES, Job, Settings, link_positives, load, load_ids, measure, parse, small_graphs
 
 STOCK: Settings = {"gather": "main", "edges": "unsorted"}
 
@@ -82,15 +82,10 @@ def link(args: Namespace) -> Job:
 
 
 def graphs(args: Namespace) -> Job:
-    node_counts, edge_counts = (load(args, name).diff().tolist() for name in ("node_ptr.npy", "edge_ptr.npy"))
-    parts = zip(
-        load(args, "x.npy").split(node_counts),
-        load_ids(args, "edge_index.npy").split(edge_counts, dim=1),
-        load(args, "edge_attr.npy").split(edge_counts),
-        load(args, "y.npy").split(1),
-        strict=True,
-    )
-    dataset = [Data(x, edge_index.contiguous(), edge_attr, y) for x, edge_index, edge_attr, y in parts]
+    dataset = [
+        Data(x, edge_index.contiguous(), edge_attr, y.view(1))
+        for x, edge_index, edge_attr, y in small_graphs(args)
+    ]
     return Job(DataLoader(dataset, **batching(args)), count)
 
 

@@ -22,7 +22,13 @@ SOURCES = Path("sources.tar")
 SPARE_PACKAGES = Path("spare-packages")
 MOST_BYTES = 45_000_000
 
-COPIED = [Path("examples/gpu"), Path("loader/src/main/resources"), PYTHON / "src", PYTHON / "tests"]
+COPIED = [
+    Path("examples/gpu"),
+    Path("examples/benchmarks"),
+    Path("loader/src/main/resources"),
+    PYTHON / "src",
+    PYTHON / "tests",
+]
 TESTED_MODULES = ["loader", "transport", "cli"]
 # The machine's own torch takes the place of the first. The check reads no Parquet, Kafka or HTTP/3.
 UNUSED_JARS = re.compile("pytorch-native|duckdb|kafka-clients|zstd|snappy|netty-codec-native-quic")

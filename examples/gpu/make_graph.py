@@ -1,23 +1,17 @@
-"""Writes a benchmark graph as a folder of .npy files, the same one each time.
-
-Degrees have a power-law tail, most edges stay inside a community, and a node's label follows from its
-community. Ids carry no locality. Edges go both ways, and are sorted by destination.
-"""
+"""Writes a graph of the benchmarks' generator as a folder of .npy files, with a split for validation."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
-from numpy.typing import NDArray
 
-INSIDE_COMMUNITY = 0.7
-TAIL_SHAPE = 2.2
-# The length of a class's centre, against unit noise on each feature.
-SIGNAL = 2.0
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "benchmarks"))
+
+from make_graphs import make_edges, make_features, make_nodes
+
 VAL_NODES = 2048
-CHUNK = 1 << 22
 
 
 class Size(NamedTuple):
@@ -35,43 +29,13 @@ SIZES = {
 }
 
 
-def make_edges(random: Generator, community: NDArray[np.int64], draws: int) -> NDArray[np.int64]:
-    # A stub is an edge's end. Hubs own many, and so are drawn often.
-    owned = 1 + (16 * np.minimum(random.pareto(TAIL_SHAPE, len(community)), 400.0)).astype(np.int64)
-    order = np.argsort(community, kind="stable").astype(np.int32)
-    stubs = np.repeat(order, owned[order])
-    starts = np.r_[0, np.cumsum(np.bincount(community, weights=owned).astype(np.int64))]
-    parts = []
-    for done in range(0, draws, CHUNK):
-        count = min(CHUNK, draws - done)
-        u = stubs[np.sort(random.integers(0, len(stubs), count))].astype(np.int64)
-        inside = random.random(count) < INSIDE_COMMUNITY
-        low = np.where(inside, starts[community[u]], 0)
-        high = np.where(inside, starts[community[u] + 1], len(stubs))
-        v = stubs[random.integers(low, high)].astype(np.int64)
-        u, v = u[u != v], v[u != v]
-        parts += [v << 32 | u, u << 32 | v]
-    keys = np.concatenate(parts)
-    parts.clear()
-    keys.sort()
-    keys = keys[np.r_[True, keys[1:] != keys[:-1]]]
-    edges = np.empty((2, len(keys)), np.int64)
-    np.bitwise_and(keys, 0xFFFFFFFF, out=edges[0])
-    np.right_shift(keys, 32, out=edges[1])
-    return edges
-
-
 def write(size: Size, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(0)
-    community = random.permutation(size.nodes) % (size.classes * max(1, size.nodes // (size.classes * 4000)))
-    np.save(folder / "edge_index.npy", make_edges(random, community, size.draws))
-    y = community % size.classes
-    centres = random.standard_normal((size.classes, size.features), np.float32)
-    centres *= SIGNAL / np.linalg.norm(centres, axis=1, keepdims=True)
-    x = random.standard_normal((size.nodes, size.features), np.float32)
-    x += centres[y]
-    np.save(folder / "x.npy", x)
+    nodes = make_nodes(random, size.nodes, size.classes * max(1, size.nodes // (size.classes * 4000)))
+    np.save(folder / "edge_index.npy", make_edges(random, nodes, nodes, size.draws, both_ways=True))
+    y = nodes.community % size.classes
+    np.save(folder / "x.npy", make_features(random, y, size.classes, size.features))
     np.save(folder / "y.npy", y)
     order = random.permutation(size.nodes)
     np.save(folder / "val_idx.npy", np.sort(order[-VAL_NODES:]))
