@@ -14,9 +14,11 @@ import io.graphflux.memory.internal.Texts;
 import io.graphflux.memory.internal.Values;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
@@ -206,9 +208,14 @@ public final class Column {
   /** As {@link #toLongArray}; throws {@link ArithmeticException} if a value does not fit. */
   public int[] toIntArray() {
     int[] all = new int[elementCount()];
-    forEachElement(
-        (index, chunk, offset) ->
-            all[index] = Math.toIntExact(Elements.readLong(type.element(), chunk, offset)));
+    if (type.element() == ElementType.INT32) {
+      IntBuffer target = IntBuffer.wrap(all);
+      forEachChunk(chunk -> target.put(chunk.buffer().asIntBuffer()));
+    } else {
+      forEachElement(
+          (index, chunk, offset) ->
+              all[index] = Math.toIntExact(Elements.readLong(type.element(), chunk, offset)));
+    }
     return all;
   }
 
@@ -305,17 +312,22 @@ public final class Column {
   }
 
   private void forEachElement(ElementVisitor visitor) {
+    int[] next = {0};
+    forEachChunk(
+        chunk -> {
+          int index = next[0];
+          for (long offset = 0; offset < chunk.size(); offset += type.element().bytes()) {
+            visitor.visit(index++, chunk, offset);
+          }
+          next[0] = index;
+        });
+  }
+
+  private void forEachChunk(Consumer<Region> visitor) {
     Rows rows = rows();
     lifetime.run(
         FileCheck.READ,
-        () -> {
-          for (int c = 0, index = 0; c < rows.chunkCount(); c++) {
-            Region chunk = rows.chunk(c);
-            for (long offset = 0; offset < chunk.size(); offset += type.element().bytes()) {
-              visitor.visit(index++, chunk, offset);
-            }
-          }
-        });
+        () -> IntStream.range(0, rows.chunkCount()).mapToObj(rows::chunk).forEach(visitor));
   }
 
   private int elementCount() {

@@ -90,22 +90,12 @@ public final class NativeGather {
     long[] chunks = rows.addresses();
     int width = rows.width();
     long to = target.at(0, (long) ids.size() * width);
+    boolean streams = (long) ids.size() * width >= STREAMED_FROM;
     for (int done = 0; done < ids.size(); done += ROWS_AT_ONCE) {
       int count = Math.min(ROWS_AT_ONCE, ids.size() - done);
       listAddresses(rows, chunks, ids, done, count, list.address);
-      if (isOfFile) {
-        copyFromFile(list.address, count, width, to + (long) done * width);
-      } else {
-        copy(
-            instructions,
-            list.address,
-            count,
-            width,
-            to + (long) done * width,
-            (long) ids.size() * width >= STREAMED_FROM);
-      }
+      copyListed(instructions, list, count, width, to + (long) done * width, isOfFile, streams);
     }
-    noteUse(isOfFile ? 1 : 2);
   }
 
   /** Likewise for the rows at the first so many addresses, which lie in no file. */
@@ -113,12 +103,23 @@ public final class NativeGather {
     Region list = ADDRESSES.get();
     list.buffer().asLongBuffer().put(addresses, 0, count);
     long to = target.at(offset, (long) count * width);
-    if (target.isOfFile) {
+    copyListed(BEST, list, count, width, to, target.isOfFile, target.size() >= STREAMED_FROM);
+  }
+
+  private static void copyListed(
+      int instructions,
+      Region list,
+      int count,
+      int width,
+      long to,
+      boolean isOfFile,
+      boolean streams) {
+    if (isOfFile) {
       copyFromFile(list.address, count, width, to);
     } else {
-      copy(BEST, list.address, count, width, to, target.size() >= STREAMED_FROM);
+      copy(instructions, list.address, count, width, to, streams);
     }
-    noteUse(target.isOfFile ? 1 : 2);
+    noteUse(isOfFile ? 1 : 2);
   }
 
   private static void listAddresses(

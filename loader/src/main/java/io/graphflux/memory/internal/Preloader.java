@@ -43,7 +43,10 @@ public final class Preloader {
   /** Tells of rows that are about to be read at random. */
   public synchronized void expect(Collection<Rows> reads) {
     List<Rows> mapped = reads.stream().distinct().filter(Rows::isMapped).toList();
-    boolean areNew = mapped.stream().filter(Rows::expectedFirst).count() > 0;
+    boolean areNew = false;
+    for (Rows rows : mapped) {
+      areNew |= rows.expectedFirst();
+    }
     if (areNew
         && !always
         && byteSize(mapped) > FITS_ANYWHERE

@@ -82,8 +82,12 @@ public final class ShardFeatures implements FeatureSource, AutoCloseable {
       this.table = table;
       RowIds ids = request.wanted().ids();
       rows = new int[ids.size()];
-      Arrays.fill(rows, -1);
-      missed = table == null ? ids : table.find(ids, rows);
+      if (table == null) {
+        Arrays.fill(rows, -1);
+        missed = ids;
+      } else {
+        missed = table.find(ids, rows);
+      }
     }
 
     ShardGathering.Source misses() {

@@ -16,6 +16,7 @@ import io.graphflux.stream.SampleOn;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -139,19 +140,9 @@ public final class Training {
             "The model learns which links exist, and not their y. To learn y, import it as classes,"
                 + " and ask for no negatives.");
       }
-      String seedType = task == Task.NODE ? SeedParts.of(plan.spec(), graph).toString() : "";
-      if (task == Task.NODE
-          && graph.edgeCount() > 0
-          && ModelSpec.relationsOf(train.schema()).stream()
-              .noneMatch(relation -> relation.destination().equals(seedType))) {
-        listener.noticed(
-            "No edges lead to "
-                + seedType
-                + ", so the model sees only each seed's own x. Import the graph with "
-                + Setting.UNDIRECTED
-                + ".");
+      if (task == Task.NODE) {
+        noEdgesToSeeds(train).ifPresent(listener::noticed);
       }
-
       if (plans.splitsLackTimes()) {
         listener.noticed(
             "Only the seed table has times for its seeds, so val and test are left out. Give them a"
@@ -168,6 +159,21 @@ public final class Training {
               test)
           .epochs(train, listener);
     }
+  }
+
+  private Optional<String> noEdgesToSeeds(Loader train) {
+    String type = SeedParts.of(plans.training().spec(), graph).toString();
+    boolean isReached =
+        ModelSpec.relationsOf(train.schema()).stream()
+            .anyMatch(relation -> relation.destination().equals(type));
+    return isReached || graph.edgeCount() == 0
+        ? Optional.empty()
+        : Optional.of(
+            "No edges lead to "
+                + type
+                + ", so the model sees only each seed's own x. Import the graph with "
+                + Setting.UNDIRECTED
+                + ".");
   }
 
   /** The plan of the training batches. */

@@ -75,7 +75,7 @@ public record OwnColumns(List<SampleField> fields, FeatureSource source) {
     Map<String, IntList> nodeIds = new HashMap<>();
     List<FeatureRequest> requests = new ArrayList<>();
     for (SampleField field : fields) {
-      IntList ids = nodeIds.computeIfAbsent(field.owner(), type -> sample.nodeIds(type));
+      IntList ids = nodeIds.computeIfAbsent(field.owner(), sample::nodeIds);
       ColumnRows all = ColumnRows.ofNodes(field.owner(), field.name(), ids);
       Optional<IntList> missed =
           schema.heldOf(field).map(entry -> entry.missed(ids, Snapshot.UNCHANGED));

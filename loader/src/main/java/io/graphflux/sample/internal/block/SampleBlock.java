@@ -17,7 +17,6 @@ import io.graphflux.memory.internal.Reservation;
 import io.graphflux.memory.internal.Rows;
 import io.graphflux.memory.internal.Space;
 import io.graphflux.memory.internal.Values;
-import java.nio.IntBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -191,12 +190,9 @@ public final class SampleBlock {
     return column(field.scope(), field.owner(), field.name());
   }
 
-  /** A copy of a type's node ids. The caller pins the sample. */
+  /** A copy of a type's node ids. */
   public IntList nodeIds(String type) {
-    IntBuffer view = column(Scope.NODES, type, Names.NODE_ID).buffer().asIntBuffer();
-    int[] ids = new int[view.remaining()];
-    view.get(ids);
-    return new IntList(ids);
+    return new IntList(column(Scope.NODES, type, Names.NODE_ID).toIntArray());
   }
 
   /** The node columns of which the block lacks the held rows. */
